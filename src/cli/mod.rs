@@ -1,0 +1,110 @@
+//! The command line: one file per command, and all printing and exit codes.
+
+mod check;
+mod explain;
+mod new;
+mod output;
+mod project;
+mod rules;
+mod test;
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::output::Failure;
+
+/// Syntax trees can nest very deeply, and ast-grep follows them by recursion. Unused stack costs
+/// address space only.
+const STACK_SIZE: usize = 64 << 20;
+
+/// Checks code and agent guidance against a team's golden principles.
+#[derive(Parser)]
+#[command(
+    name = "goldsweep",
+    version,
+    after_help = "Without a command, goldsweep runs `check`.\n\n\
+        Exit codes: 0 clean, 1 findings or a failed test, 2 the job could not be done in full.\n\n\
+        Example:\n  goldsweep --sarif goldsweep.sarif"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Threads to work with [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    Test(test::Args),
+    New(new::Args),
+    Rules(rules::Args),
+    Explain(explain::Args),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Clean = 0,
+    Failed = 1,
+    Incomplete = 2,
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
+    let exit = match Cli::try_parse_from(with_default_command(args)) {
+        Ok(cli) => execute(cli).unwrap_or_else(|failure| {
+            failure.print();
+            Exit::Incomplete
+        }),
+        Err(error) => {
+            let _ = error.print();
+            if error.use_stderr() { Exit::Incomplete } else { Exit::Clean }
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+/// Inserts `check` unless a command is named, before or after global options.
+fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
+    let cli = Cli::command();
+    let mut rest = args.iter().skip(1).map(|arg| arg.to_string_lossy());
+    let first = loop {
+        let Some(arg) = rest.next() else { break None };
+        let flag = arg.strip_prefix("--").map(|flag| flag.split('=').next());
+        if !cli.get_arguments().any(|global| Some(global.get_long()) == flag) {
+            break Some(arg);
+        }
+        if !arg.contains('=') {
+            rest.next();
+        }
+    };
+    let is_command = |arg: &str| {
+        ["help", "-h", "--help", "-V", "--version"].contains(&arg)
+            || cli.find_subcommand(arg).is_some()
+    };
+    if !first.is_some_and(|arg| is_command(&arg)) {
+        args.insert(args.len().min(1), "check".into());
+    }
+    args
+}
+
+fn execute(cli: Cli) -> Result<Exit, Failure> {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(cli.threads.map_or(0, NonZeroUsize::get))
+        .stack_size(STACK_SIZE)
+        .build();
+    let pool = pool.map_err(|error| {
+        Failure::new(format!("cannot start threads: {error}"), "Ask for fewer with --threads.")
+    })?;
+    pool.install(|| match cli.command {
+        Command::Check(args) => check::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::New(args) => new::run(&args),
+        Command::Rules(args) => rules::run(&args),
+        Command::Explain(args) => explain::run(&args),
+    })
+}

@@ -1,0 +1,141 @@
+//! Standard output and standard error: failures, colour, progress and closed pipes.
+
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::finding::Severity;
+use crate::git::GitError;
+use crate::report::diagnostic::{Diagnostic, Excerpt, Style};
+use crate::rule::LoadError;
+use crate::store::WriteError;
+
+/// Why a command could not do its job.
+pub(super) struct Failure(Vec<LoadError>);
+
+impl Failure {
+    pub(super) fn new(message: impl Into<String>, mend: impl Into<String>) -> Self {
+        Self(vec![LoadError::general(message, mend)])
+    }
+
+    pub(super) fn print(&self) {
+        let style = style_of(&io::stderr());
+        for error in &self.0 {
+            let excerpt = error
+                .place
+                .as_ref()
+                .map(|(file, span)| Excerpt::new(&file.name, &file.source, span.clone()));
+            let help = vec![error.mend.clone()];
+            note(
+                &Diagnostic {
+                    severity: Severity::Error,
+                    heading: String::new(),
+                    message: error.message.clone(),
+                    excerpt,
+                    help,
+                }
+                .render(style),
+            );
+        }
+        if self.0.len() > 1 {
+            note(&format!("{} errors; nothing was checked.", self.0.len()));
+        }
+    }
+}
+
+impl From<Vec<LoadError>> for Failure {
+    fn from(errors: Vec<LoadError>) -> Self {
+        Self(errors)
+    }
+}
+
+impl From<WriteError> for Failure {
+    fn from(error: WriteError) -> Self {
+        Self::new(error.to_string(), "Check the path, its permissions and the free space.")
+    }
+}
+
+impl From<GitError> for Failure {
+    fn from(error: GitError) -> Self {
+        Self::new(error.to_string(), "Check that git is installed and can read this repository.")
+    }
+}
+
+/// Writes results. A reader that has closed the pipe has seen enough, which is no failure.
+pub(super) fn to_stdout(
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Failure> {
+    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::new(
+            format!("cannot write the results: {error}"),
+            "Check where standard output leads.",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line that is not a result.
+pub(super) fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub(super) fn style_of(stream: &impl IsTerminal) -> Style {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let is_forced =
+        |name| std::env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
+    let is_screen =
+        stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    let width = terminal_size::terminal_size()
+        .filter(|_| is_screen)
+        .map(|(width, _)| usize::from(width.0).clamp(40, 120));
+    Style {
+        colour: !is_set("NO_COLOR")
+            && (is_screen || is_forced("CLICOLOR_FORCE") || is_forced("FORCE_COLOR")),
+        width: width.unwrap_or(Style::PLAIN.width),
+    }
+}
+
+/// A bar on standard error, drawn only on a terminal and only once the run has proved long.
+pub(super) struct Progress {
+    started: Option<Instant>,
+    done: AtomicU64,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Progress {
+    const DELAY: Duration = Duration::from_millis(500);
+
+    pub(super) fn new() -> Self {
+        Self {
+            started: io::stderr().is_terminal().then(Instant::now),
+            done: AtomicU64::new(0),
+            bar: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn advance(&self, total: usize) {
+        let Some(started) = self.started else { return };
+        let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+        if started.elapsed() > Self::DELAY {
+            let style = || {
+                ProgressStyle::with_template("checking {bar:30} {pos}/{len} files")
+                    .unwrap_or_else(|_| ProgressStyle::default_bar())
+            };
+            self.bar
+                .get_or_init(|| ProgressBar::new(total as u64).with_style(style()))
+                .set_position(done.min(total as u64));
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! `goldsweep rules`.
+
+use serde_json::json;
+
+use super::Exit;
+use super::output::{self, Failure};
+use super::project::{Project, RuleArgs};
+use crate::rule::Rule;
+use crate::source::words;
+
+/// List the rules that a check would use
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  goldsweep rules --all")]
+pub(super) struct Args {
+    #[command(flatten)]
+    rules: RuleArgs,
+
+    /// Also list the rules that are off, such as those of packs
+    #[arg(long, conflicts_with = "select")]
+    all: bool,
+
+    /// How to print the list
+    #[arg(long, value_enum, default_value = "terminal")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "text")]
+    Terminal,
+    Json,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    let project = Project::here()?;
+    let selected = project.load(&args.rules)?;
+    let everything = args
+        .all
+        .then(|| {
+            project.load(&RuleArgs { select: selected.known_ids.clone(), ..args.rules.clone() })
+        })
+        .transpose()?;
+    let rules = &everything.as_ref().unwrap_or(&selected).rules;
+    let status =
+        |rule: &Rule| if selected.get(&rule.id).is_some() { rule.status.name() } else { "off" };
+    output::to_stdout(|out| match args.format {
+        Format::Json => {
+            let describe = |rule: &Rule| {
+                json!({
+                    "id": rule.id, "aliases": rule.aliases, "severity": rule.severity, "status": status(rule), "matcher": rule.table,
+                    "message": rule.message.summary(), "file": (!rule.file.is_built_in).then_some(&rule.file.name),
+                })
+            };
+            writeln!(
+                out,
+                "{:#}",
+                json!({"version": 1, "rules": rules.iter().map(describe).collect::<Vec<_>>()})
+            )
+        }
+        Format::Terminal => {
+            let width = rules.iter().map(|rule| rule.id.chars().count()).max().unwrap_or(0);
+            rules.iter().try_for_each(|rule| {
+                let message = words::printable_line(&words::one_line(&rule.message.summary(), 80));
+                writeln!(
+                    out,
+                    "{:width$}  {:7}  {:7}  {message}",
+                    rule.id,
+                    rule.severity.name(),
+                    status(rule)
+                )
+            })
+        }
+    })?;
+    Ok(Exit::Clean)
+}

@@ -1,0 +1,89 @@
+//! `goldsweep test`.
+
+use std::io;
+
+use rayon::prelude::*;
+
+use super::Exit;
+use super::output::{self, Failure};
+use super::project::{Project, RuleArgs};
+use crate::finding::Severity;
+use crate::report::diagnostic::{Diagnostic, Excerpt};
+use crate::rule::{Example, Rule};
+use crate::scan::{self, Verdict};
+use crate::source::words;
+
+/// Try each rule on its own good and bad examples
+#[derive(clap::Args)]
+#[command(
+    after_help = "Without names, the repository's own rules are tested.\n\nExample:\n  goldsweep test no-console"
+)]
+pub(super) struct Args {
+    /// Test only these rules
+    #[arg(value_name = "ID_OR_GLOB")]
+    ids: Vec<String>,
+
+    #[command(flatten)]
+    rules: RuleArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    let mut selection = args.rules.clone();
+    selection.select.extend(args.ids.iter().cloned());
+    let set = Project::here()?.load(&selection)?;
+    let rules: Vec<_> = set
+        .rules
+        .iter()
+        .filter(|rule| !rule.file.is_built_in || !selection.select.is_empty())
+        .collect();
+    let examples: Vec<_> = rules
+        .iter()
+        .flat_map(|&rule| rule.examples.iter().map(move |example| (rule, example)))
+        .collect();
+    let failures: Vec<_> = examples
+        .par_iter()
+        .filter_map(|&(rule, example)| {
+            describe(rule, example, scan::run_example(&set, rule, example))
+        })
+        .collect();
+    let untested: Vec<_> =
+        rules.iter().filter(|rule| rule.examples.is_empty()).map(|rule| rule.id.as_str()).collect();
+    output::to_stdout(|out| {
+        for failure in &failures {
+            writeln!(out, "{}", failure.render(output::style_of(&io::stdout())))?;
+        }
+        if !untested.is_empty() {
+            writeln!(out, "No examples: {}", untested.join(", "))?;
+        }
+        let (rule_count, example_count) =
+            (words::count(rules.len(), "rule"), words::count(examples.len(), "example"));
+        writeln!(
+            out,
+            "{rule_count}, {example_count}: {} passed, {} failed.",
+            examples.len() - failures.len(),
+            failures.len()
+        )
+    })?;
+    Ok(if failures.is_empty() { Exit::Clean } else { Exit::Failed })
+}
+
+fn describe(rule: &Rule, example: &Example, verdict: Verdict) -> Option<Diagnostic> {
+    let (name, message, mend) = match verdict {
+        Verdict::Pass => return None,
+        Verdict::Miss(message) => ("miss", message, "Widen the matcher, or correct the example."),
+        Verdict::FalseAlarm(message) => {
+            ("false alarm", message, "Narrow the matcher, or correct the example.")
+        }
+        Verdict::WrongRepair(message) => {
+            ("wrong repair", message, "Correct `repair.replace`, or the example's `fixed`.")
+        }
+        Verdict::Unchecked(message) => ("unchecked", message, "Correct the example."),
+    };
+    Some(Diagnostic {
+        severity: Severity::Error,
+        heading: format!("{name}[{}]", rule.id),
+        message,
+        excerpt: Some(Excerpt::new(&rule.file.name, &rule.file.source, example.span.clone())),
+        help: vec![mend.to_owned()],
+    })
+}

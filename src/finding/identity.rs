@@ -1,0 +1,39 @@
+//! What makes a finding the same finding after lines move.
+//!
+//! Baselines store these hashes, so their recipe is part of the stored format.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Finding;
+
+/// The hash of a finding's text without its white space, so that reformatting keeps it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct TextHash(pub(crate) u64);
+
+impl TextHash {
+    pub(crate) fn of(text: &str) -> Self {
+        let dense: String = text.split_whitespace().collect();
+        let hash = blake3::hash(dense.as_bytes());
+        Self(u64::from_be_bytes(*hash.as_bytes().first_chunk().unwrap_or(&[0; 8])))
+    }
+}
+
+/// Gives each of the sorted findings its fingerprint: its identity and its occurrence.
+pub(crate) fn assign_fingerprints(findings: &mut [Finding]) {
+    for same_file in findings.chunk_by_mut(|a, b| a.path == b.path) {
+        let mut seen: HashMap<(String, TextHash), u64> = HashMap::new();
+        for finding in same_file {
+            let occurrence = seen.entry((finding.rule.clone(), finding.text_hash)).or_default();
+            *occurrence += 1;
+            let mut hasher = blake3::Hasher::new();
+            for field in [finding.rule.as_bytes(), finding.path.as_bytes()] {
+                hasher.update(&(field.len() as u64).to_be_bytes()).update(field);
+            }
+            hasher.update(&finding.text_hash.0.to_be_bytes());
+            hasher.update(&occurrence.to_be_bytes());
+            finding.fingerprint = hasher.finalize().to_hex()[..32].to_owned();
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What a scan says: findings, their repairs and identities, and problems.
+
+mod identity;
+mod problem;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use identity::{TextHash, assign_fingerprints};
+pub(crate) use problem::{Problem, ProblemKind};
+
+use crate::source::{Position, RelPath, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub(crate) const NAMES: &[(&str, Self)] =
+        &[("error", Self::Error), ("warning", Self::Warning), ("note", Self::Note)];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub(crate) rule: String,
+    pub(crate) severity: Severity,
+    /// A trial rule reports and never fails a run.
+    pub(crate) trial: bool,
+    pub(crate) message: String,
+    pub(crate) path: RelPath,
+    pub(crate) place: Place,
+    pub(crate) text_hash: TextHash,
+    pub(crate) fingerprint: String,
+    pub(crate) evidence: Vec<Evidence>,
+    pub(crate) repair: Option<Repair>,
+}
+
+impl Finding {
+    /// Puts findings in the order of every report.
+    pub(crate) fn sort(findings: &mut [Self]) {
+        findings.sort_by(|a, b| a.order().cmp(&b.order()));
+    }
+
+    fn order(&self) -> impl Ord {
+        (&self.path, self.place.start, self.place.end, &self.rule, &self.message)
+    }
+}
+
+/// A span with its lines and columns; `end` is exclusive.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub(crate) span: Span,
+    pub(crate) start: Position,
+    pub(crate) end: Position,
+}
+
+impl Place {
+    pub(crate) fn new(source: &crate::source::Source, span: Span) -> Self {
+        let span = source.clamp(span);
+        Self { start: source.position(span.start), end: source.position(span.end), span }
+    }
+}
+
+/// One fact that supports a finding, with the place that shows it, if any.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Evidence {
+    pub(crate) message: String,
+    pub(crate) path: Option<String>,
+    pub(crate) line: Option<usize>,
+}
+
+impl Evidence {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Safety {
+    Safe,
+    #[default]
+    Review,
+}
+
+/// Edits to the finding's own file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Repair {
+    pub(crate) safety: Safety,
+    pub(crate) edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Edit {
+    pub(crate) place: Place,
+    pub(crate) text: String,
+}

@@ -1,0 +1,57 @@
+//! What could not be checked. Unchecked is never clean, so every format names these.
+
+use serde::{Deserialize, Serialize};
+
+use crate::source::RelPath;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Problem {
+    /// `None` when the problem concerns the whole run.
+    pub(crate) path: Option<RelPath>,
+    pub(crate) kind: ProblemKind,
+    pub(crate) message: String,
+}
+
+impl Problem {
+    pub(crate) fn at(path: &RelPath, kind: ProblemKind, message: impl Into<String>) -> Self {
+        Self { path: Some(path.clone()), kind, message: message.into() }
+    }
+
+    pub(crate) fn general(kind: ProblemKind, message: impl Into<String>) -> Self {
+        Self { path: None, kind, message: message.into() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum ProblemKind {
+    Unreadable,
+    TooLarge,
+    OverLimit,
+    InternalError,
+    SyntaxError,
+    NotFollowed,
+    NotAFile,
+    NothingToCheck,
+    GitUnavailable,
+}
+
+impl ProblemKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Unreadable => "unreadable",
+            Self::TooLarge => "too-large",
+            Self::OverLimit => "over-limit",
+            Self::InternalError => "internal-error",
+            Self::SyntaxError => "syntax-error",
+            Self::NotFollowed => "not-followed",
+            Self::NotAFile => "not-a-file",
+            Self::NothingToCheck => "nothing-to-check",
+            Self::GitUnavailable => "git-unavailable",
+        }
+    }
+
+    /// Whether the job was left undone, which is exit code 2.
+    pub(crate) fn fails_run(self) -> bool {
+        matches!(self, Self::Unreadable | Self::TooLarge | Self::OverLimit | Self::InternalError)
+    }
+}

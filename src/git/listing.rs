@@ -1,0 +1,74 @@
+//! The files of the index, of a commit, and of the work tree.
+
+use super::{GitError, Repo, records};
+use crate::source::RelPath;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    File,
+    Symlink,
+    Submodule,
+}
+
+/// A path that git stores, with its object.
+#[derive(Debug)]
+pub(crate) struct Listed {
+    pub(crate) path: RelPath,
+    pub(crate) mode: Mode,
+    pub(crate) object: String,
+    /// A sparse checkout leaves this path out of the work tree.
+    pub(crate) sparse: bool,
+}
+
+impl Repo {
+    pub(crate) fn index_files(&self) -> Result<Vec<Listed>, GitError> {
+        let output = self.run(&["ls-files", "-z", "-t", "--stage", "--", self.pathspec()])?;
+        let parse = |record| {
+            let (fields, path) = self.split_record(record)?;
+            let [tag, mode, object, _stage] = fields[..] else { return None };
+            Some(listed(path, mode, object, tag == "S"))
+        };
+        let mut files: Vec<_> = records(&output).filter_map(parse).collect();
+        // A path in conflict is listed once for each side.
+        files.dedup_by(|a, b| a.path == b.path);
+        Ok(files)
+    }
+
+    pub(crate) fn commit_files(&self, commit: &str) -> Result<Vec<Listed>, GitError> {
+        let output =
+            self.run(&["ls-tree", "-z", "-r", "--end-of-options", commit, self.pathspec()])?;
+        let parse = |record| {
+            let (fields, path) = self.split_record(record)?;
+            let [mode, _kind, object] = fields[..] else { return None };
+            Some(listed(path, mode, object, false))
+        };
+        Ok(records(&output).filter_map(parse).collect())
+    }
+
+    /// Files that git neither tracks nor ignores. A nested repository is listed as its folder.
+    pub(crate) fn untracked_files(&self) -> Result<Vec<RelPath>, GitError> {
+        let args = ["ls-files", "-z", "--others", "--exclude-standard", "--", self.pathspec()];
+        let output = self.run(&args)?;
+        let paths = records(&output).map(|path| path.strip_suffix(b"/").unwrap_or(path));
+        Ok(paths.filter_map(|path| self.below_root(path)).collect())
+    }
+
+    fn split_record<'a>(&self, record: &'a [u8]) -> Option<(Vec<&'a str>, RelPath)> {
+        let tab = memchr::memchr(b'\t', record)?;
+        let fields = str::from_utf8(&record[..tab]).ok()?.split(' ').collect();
+        Some((fields, self.below_root(&record[tab + 1..])?))
+    }
+}
+
+fn listed(path: RelPath, mode: &str, object: &str, sparse: bool) -> Listed {
+    Listed {
+        path,
+        mode: match mode {
+            "120000" => Mode::Symlink,
+            "160000" => Mode::Submodule,
+            _ => Mode::File,
+        },
+        object: object.to_owned(),
+        sparse,
+    }
+}

@@ -1,0 +1,115 @@
+//! The only calls to the `git` program.
+//!
+//! A scanned repository is untrusted, so every call turns off the settings through which it could
+//! make git run a program, write, or use the network.
+
+mod blobs;
+mod listing;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub(crate) use blobs::{BlobError, Blobs};
+pub(crate) use listing::{Listed, Mode};
+
+use crate::source::RelPath;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum GitError {
+    #[error("cannot run git: {0}")]
+    Spawn(#[from] std::io::Error),
+    #[error("git {command} failed: {stderr}")]
+    Failed { command: String, stderr: String },
+}
+
+/// A git work tree, seen from the folder that is goldsweep's root.
+#[derive(Clone, Debug)]
+pub(crate) struct Repo {
+    top: PathBuf,
+    /// The root's path below `top`: empty, or ending in `/`.
+    prefix: String,
+}
+
+impl Repo {
+    /// The repository that holds `root`, found without starting git.
+    pub(crate) fn containing(root: &Path) -> Option<Self> {
+        let top = root.ancestors().find(|folder| is_top_level(folder))?;
+        let below = RelPath::from_native(root.strip_prefix(top).ok()?);
+        Some(Self {
+            top: top.to_owned(),
+            prefix: if below.is_empty() { String::new() } else { format!("{below}/") },
+        })
+    }
+
+    pub(crate) fn top(&self) -> &Path {
+        &self.top
+    }
+
+    pub(crate) fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
+    /// Turns a path that git printed into a root-relative one, if it lies under the root.
+    fn below_root(&self, path: &[u8]) -> Option<RelPath> {
+        let rest = path.strip_prefix(self.prefix.as_bytes())?;
+        (!rest.is_empty()).then(|| RelPath::from_bytes(rest))
+    }
+
+    fn pathspec(&self) -> &str {
+        if self.prefix.is_empty() { "." } else { &self.prefix }
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new("git");
+        command.current_dir(&self.top).stdin(Stdio::null());
+        command.args(["--no-pager", "--literal-pathspecs"]);
+        for setting in [
+            "core.fsmonitor=false",
+            "core.hooksPath=/dev/null",
+            "core.quotePath=false",
+            "log.showSignature=false",
+            "protocol.allow=never",
+        ] {
+            command.args(["-c", setting]);
+        }
+        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
+        command.env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
+        // Inside a hook these describe the hook's repository, which may not be this one.
+        command.env_remove("GIT_DIR").env_remove("GIT_PREFIX");
+        command.env("GIT_WORK_TREE", &self.top);
+        if !self.holds_current_dir() {
+            command.env_remove("GIT_INDEX_FILE");
+        }
+        command
+    }
+
+    fn holds_current_dir(&self) -> bool {
+        let current = std::env::current_dir().ok();
+        current.and_then(|dir| Self::containing(&dir)).is_some_and(|repo| repo.top == self.top)
+    }
+
+    /// Runs git at the top level and returns its standard output.
+    fn run<S: AsRef<OsStr>>(&self, args: &[S]) -> Result<Vec<u8>, GitError> {
+        let output = self.command().args(args).output()?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let command = args.first().map(|arg| arg.as_ref().to_string_lossy());
+        Err(GitError::Failed {
+            command: command.unwrap_or_default().into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+        })
+    }
+}
+
+/// Whether `folder` is the top of a repository, a submodule or a linked work tree.
+pub(crate) fn is_top_level(folder: &Path) -> bool {
+    let git = folder.join(".git");
+    git.is_file() || git.join("HEAD").exists()
+}
+
+/// The fields of output that git ends with NUL under `-z`.
+fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&byte| byte == 0).filter(|record| !record.is_empty())
+}

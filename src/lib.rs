@@ -1,0 +1,26 @@
+//! goldsweep checks a repository's code and its agent guidance against declarative rules.
+//!
+//! The command line is the product, and [`run`] is the library's whole public face.
+//! `docs/architecture.md` describes the modules.
+
+mod cli;
+mod drift;
+mod finding;
+mod git;
+mod guidance;
+mod matcher;
+mod parse;
+mod report;
+mod rule;
+mod scan;
+mod source;
+mod store;
+mod tree;
+
+/// Runs goldsweep with `args`, of which the first is the program's name, and returns its exit code:
+/// 0 when clean, 1 on findings, 2 when the job could not be done in full.
+pub fn run(
+    args: impl IntoIterator<Item = impl Into<std::ffi::OsString>>,
+) -> std::process::ExitCode {
+    cli::run(args.into_iter().map(Into::into).collect())
+}

@@ -1,0 +1,96 @@
+//! One module per matcher table: its TOML, its compiled form and its run.
+
+mod file;
+mod hit;
+pub(crate) mod prefilter;
+mod survey;
+mod syntax;
+mod template;
+mod text;
+
+pub(crate) use file::{File, Limits, Refusal};
+pub(crate) use hit::{Capture, Hit, Identity};
+pub(crate) use survey::{Shared, Survey};
+pub(crate) use template::{Captures, Template};
+
+use self::prefilter::{Filter, Sightings};
+use crate::parse::fields::Field;
+use crate::parse::grammar::Language;
+use crate::source::{RelPath, words};
+
+pub(crate) enum Matcher {
+    PerFile(Box<dyn FileMatcher>),
+    WholeTree(Box<dyn TreeMatcher>),
+}
+
+/// What rule loading and scope need to know of any matcher.
+pub(crate) trait Check: Send + Sync {
+    /// Whether the matcher can read a file of this name.
+    fn reads(&self, path: &str) -> bool;
+
+    /// The names that a message or a repair may use.
+    fn captures(&self) -> Captures {
+        Captures::default()
+    }
+
+    /// A file name for an example that gives none.
+    fn example_path(&self) -> Option<String> {
+        None
+    }
+}
+
+/// A matcher whose verdict depends on one file's path and content alone, and so is cached.
+pub(crate) trait FileMatcher: Check {
+    /// What a file of this language must contain to match.
+    fn filter(&self, _language: Option<Language>) -> Filter {
+        Filter::default()
+    }
+
+    fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, Refusal>;
+}
+
+/// A matcher whose verdict spans files. It runs on every scan, and may cache facts per file.
+pub(crate) trait TreeMatcher: Check {
+    /// `false` when names alone matter: symlinks and special files are then in scope like any other.
+    fn reads_content(&self) -> bool {
+        true
+    }
+
+    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)>;
+}
+
+impl Matcher {
+    pub(crate) fn check(&self) -> &dyn Check {
+        match self {
+            Self::PerFile(matcher) => matcher.as_ref(),
+            Self::WholeTree(matcher) => matcher.as_ref(),
+        }
+    }
+}
+
+/// Compiles one matcher table, recording its faults.
+pub(crate) type Compile = fn(Field<'_>) -> Option<Matcher>;
+
+/// The checks behind `[builtin]`, by the name in its `check` key. Later modules provide them.
+pub(crate) type Builtins = [(&'static str, Compile)];
+
+const TABLES: &[(&str, Compile)] = &[("text", text::compile), ("syntax", syntax::compile)];
+
+pub(crate) fn table_names() -> Vec<&'static str> {
+    TABLES.iter().map(|table| table.0).chain(["builtin"]).collect()
+}
+
+/// Compiles the matcher table `table`, whose key is one of [`table_names`].
+pub(crate) fn compile(table: Field<'_>, builtins: &Builtins) -> Option<Matcher> {
+    if let Some((_, compile)) = TABLES.iter().find(|known| known.0 == table.key) {
+        return compile(table);
+    }
+    table.entries()?;
+    let Some(check) = table.get("check") else {
+        return table.key_fault(
+            "`builtin` needs `check`",
+            words::suggest("", builtins.iter().map(|check| check.0)),
+        );
+    };
+    check.choice(builtins)?(table)
+}

@@ -1,0 +1,196 @@
+//! Skips work that cannot find anything.
+//!
+//! Each rule states what text a match needs. One pass over a file finds that text for all rules;
+//! a rule runs only if its needs are met, and then only on the nodes that span them.
+
+mod need;
+mod regex;
+mod tokens;
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use aho_corasick::{AhoCorasick, Input, MatchKind};
+use regex_automata::meta::Regex;
+
+pub(crate) use self::need::{Filter, Need};
+pub(crate) use self::regex::{exact_texts, literals_of, within_node};
+pub(crate) use self::tokens::{Phrase, Token};
+use crate::source::Span;
+
+/// The filters of several rules, searched for together.
+pub(crate) struct Prefilter {
+    /// `None` if the literals were too many for one automaton; every rule then runs.
+    searcher: Option<AhoCorasick>,
+    /// For each literal, the phrases that start with it or with a prefix of it.
+    phrases_at_literal: Vec<Vec<usize>>,
+    phrases: Vec<Phrase>,
+    plans: Vec<Plan>,
+}
+
+struct Plan {
+    file: Test,
+    node: Test,
+}
+
+/// A [`Need`] whose phrases are numbered.
+enum Test {
+    Phrase(usize),
+    Regex(Box<(regex_syntax::hir::Hir, OnceLock<Option<Regex>>)>),
+    All(Vec<Test>),
+    Any(Vec<Test>),
+}
+
+/// Where each phrase starts in one file, in order.
+pub(crate) struct Found<'a> {
+    prefilter: &'a Prefilter,
+    text: &'a str,
+    starts: Vec<Vec<usize>>,
+}
+
+/// What the pass found for one rule.
+pub(crate) struct Sightings<'a> {
+    found: &'a Found<'a>,
+    plan: &'a Plan,
+    /// The reference path: test every node, whatever was found.
+    pub(crate) exhaustive: bool,
+}
+
+impl Prefilter {
+    pub(crate) fn new(filters: impl IntoIterator<Item = Filter>) -> Self {
+        let mut numbers = HashMap::new();
+        let plan = |filter: Filter| Plan {
+            file: Test::new(filter.file, &mut numbers),
+            node: Test::new(filter.node, &mut numbers),
+        };
+        let plans = filters.into_iter().map(plan).collect();
+        let mut phrases: Vec<_> = numbers.into_iter().collect();
+        phrases.sort_by_key(|(_, number)| *number);
+        let phrases: Vec<Phrase> = phrases.into_iter().map(|(phrase, _)| phrase).collect();
+
+        let mut by_literal: HashMap<&[u8], Vec<usize>> = HashMap::new();
+        for (number, phrase) in phrases.iter().enumerate() {
+            by_literal.entry(&phrase.first.text).or_default().push(number);
+        }
+        let literals: Vec<&[u8]> = by_literal.keys().copied().collect();
+        // Longest-match search can use SIMD where overlapping search cannot. It misses only the
+        // literals that are prefixes of the one that it reports, so those are added back.
+        let with_prefixes = |literal: &&[u8]| {
+            (1..=literal.len())
+                .filter_map(|len| by_literal.get(&literal[..len]))
+                .flatten()
+                .copied()
+                .collect()
+        };
+        Self {
+            searcher: AhoCorasick::builder()
+                .match_kind(MatchKind::LeftmostLongest)
+                .build(&literals)
+                .ok(),
+            phrases_at_literal: literals.iter().map(with_prefixes).collect(),
+            phrases,
+            plans,
+        }
+    }
+
+    pub(crate) fn search<'a>(&'a self, text: &'a str) -> Found<'a> {
+        let mut starts = vec![Vec::new(); self.phrases.len()];
+        if let Some(searcher) = self.searcher.as_ref().filter(|_| !starts.is_empty()) {
+            let mut from = 0;
+            while let Some(literal) = searcher.find(Input::new(text).range(from..)) {
+                for &number in &self.phrases_at_literal[literal.pattern()] {
+                    if self.phrases[number].stands_at(text.as_bytes(), literal.start()) {
+                        starts[number].push(literal.start());
+                    }
+                }
+                from = literal.start() + 1;
+            }
+        }
+        Found { prefilter: self, text, starts }
+    }
+}
+
+impl Found<'_> {
+    /// The sightings for the filter that was given to [`Prefilter::new`] at `index`.
+    pub(crate) fn sightings(&self, index: usize, exhaustive: bool) -> Sightings<'_> {
+        Sightings { found: self, plan: &self.prefilter.plans[index], exhaustive }
+    }
+
+    fn passes(&self, test: &Test, span: &Span) -> bool {
+        match test {
+            Test::Phrase(number) => {
+                let starts = &self.starts[*number];
+                let next = starts.partition_point(|&start| start < span.start);
+                self.prefilter.searcher.is_none()
+                    || starts.get(next).is_some_and(|&start| start < span.end)
+            }
+            Test::Regex(regex) => {
+                let compiled =
+                    regex.1.get_or_init(|| Regex::builder().build_from_hir(&regex.0).ok());
+                compiled.as_ref().is_none_or(|compiled| compiled.is_match(self.text))
+            }
+            Test::All(tests) => tests.iter().all(|test| self.passes(test, span)),
+            Test::Any(tests) => tests.iter().any(|test| self.passes(test, span)),
+        }
+    }
+
+    /// The fewest offsets of which whatever passes `test` must span one; `None` if there are none such.
+    fn anchors(&self, test: &Test) -> Option<Vec<usize>> {
+        match test {
+            Test::Phrase(number) => {
+                self.prefilter.searcher.as_ref().map(|_| self.starts[*number].clone())
+            }
+            Test::Regex(_) => None,
+            Test::All(tests) => {
+                tests.iter().filter_map(|test| self.anchors(test)).min_by_key(Vec::len)
+            }
+            Test::Any(tests) => Some(
+                tests.iter().map(|test| self.anchors(test)).collect::<Option<Vec<_>>>()?.concat(),
+            ),
+        }
+    }
+}
+
+impl Sightings<'_> {
+    pub(crate) fn file_may_match(&self) -> bool {
+        self.found.passes(&self.plan.file, &(0..self.found.text.len()))
+    }
+
+    /// Whether the rule has no filter, so that every file in its scope passes.
+    pub(crate) fn needs_nothing(&self) -> bool {
+        matches!(&self.plan.file, Test::All(tests) if tests.is_empty())
+    }
+
+    pub(crate) fn node_may_match(&self, span: &Span) -> bool {
+        self.found.passes(&self.plan.node, span)
+    }
+
+    /// Sorted offsets of which every match spans one, if the rule needs any text inside its match.
+    pub(crate) fn anchors(&self) -> Option<Vec<usize>> {
+        let mut anchors = self.found.anchors(&self.plan.node)?;
+        anchors.sort_unstable();
+        Some(anchors)
+    }
+}
+
+impl Test {
+    fn new(need: Need, numbers: &mut HashMap<Phrase, usize>) -> Self {
+        let mut each = |needs: Vec<Need>| {
+            needs.into_iter().map(|need| Self::new(need, numbers)).collect::<Vec<_>>()
+        };
+        match need {
+            Need::Regex(hir) => Self::Regex(Box::new((*hir, OnceLock::new()))),
+            Need::Any(needs) => Self::Any(each(needs)),
+            Need::All(needs) => {
+                let mut tests = each(needs);
+                // A regex is another pass over the file, so it waits for the phrases to pass.
+                tests.sort_by_key(|test| matches!(test, Self::Regex(_)));
+                Self::All(tests)
+            }
+            Need::Phrase(phrase) => {
+                let next = numbers.len();
+                Self::Phrase(*numbers.entry(phrase).or_insert(next))
+            }
+        }
+    }
+}

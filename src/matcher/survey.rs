@@ -1,0 +1,142 @@
+//! What a whole-tree matcher sees, and what the matchers of one scan share.
+
+use std::any::{Any, TypeId};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{File, Limits, Refusal};
+use crate::finding::Problem;
+use crate::source::{RelPath, Source};
+use crate::store::{Cache, CacheKey};
+use crate::tree::{Entry, ReadError, Tree};
+
+/// One rule's view of a scan.
+pub(crate) struct Survey<'a> {
+    /// The rule's whole scope, sorted. Path arguments do not narrow it, since a verdict may depend
+    /// on other files; the scanner drops the hits outside them.
+    pub(crate) files: Vec<&'a Entry>,
+    /// A real file for a finding that has none of its own, such as a missing file.
+    pub(crate) anchor: RelPath,
+    pub(crate) shared: &'a Shared<'a>,
+}
+
+impl<'a> std::ops::Deref for Survey<'a> {
+    type Target = Shared<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        self.shared
+    }
+}
+
+pub(crate) struct Shared<'a> {
+    pub(crate) tree: &'a Tree,
+    pub(crate) cache: &'a Cache,
+    pub(crate) limits: Limits,
+    /// The sorted paths that the diff touches, when there is a diff.
+    pub(crate) changed: Option<&'a [RelPath]>,
+    problems: Mutex<Vec<Problem>>,
+    counts: Mutex<BTreeMap<&'static str, usize>>,
+    indexes: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+}
+
+impl<'a> Shared<'a> {
+    pub(crate) fn new(
+        tree: &'a Tree,
+        cache: &'a Cache,
+        limits: Limits,
+        changed: Option<&'a [RelPath]>,
+    ) -> Self {
+        Self {
+            tree,
+            cache,
+            limits,
+            changed,
+            problems: Mutex::default(),
+            counts: Mutex::default(),
+            indexes: Mutex::default(),
+        }
+    }
+
+    /// A file's text. `None` means binary, or a problem that is now recorded.
+    pub(crate) fn source(&self, entry: &Entry) -> Option<Source> {
+        Source::decode(self.bytes(entry).ok()?)
+    }
+
+    /// A file's bytes. An error is recorded as a problem.
+    pub(crate) fn bytes(&self, entry: &Entry) -> Result<Vec<u8>, ReadError> {
+        self.tree.read(entry, self.limits.max_file_size).inspect_err(|error| {
+            if let Some(refusal) = Refusal::of_read(error) {
+                self.problem(refusal.at(&entry.path));
+            }
+        })
+    }
+
+    /// Derives a fact from one file, or recalls it. `name` must cover all that `derive` depends on
+    /// besides the file's names and content. `None` is as for [`Shared::source`].
+    pub(crate) fn fact<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        entry: &Entry,
+        derive: impl FnOnce(&File) -> Result<T, Refusal>,
+    ) -> Option<T> {
+        let bytes = self.bytes(entry).ok()?;
+        let key = self.key(name.as_bytes(), entry, &bytes);
+        let (fact, syntax_error) = match key.and_then(|key| self.cache.get(key)) {
+            Some(recalled) => recalled,
+            None => {
+                let source = Source::decode(bytes)?;
+                let file = File::new(entry, &source, &self.limits);
+                let fact = Refusal::on_panic(|| derive(&file));
+                let derived = (
+                    fact.map_err(|refusal| self.problem(refusal.at(&entry.path))).ok()?,
+                    file.syntax_error(),
+                );
+                key.inspect(|&key| self.cache.put(key, &derived));
+                derived
+            }
+        };
+        if let Some(refusal) = syntax_error {
+            self.problem(refusal.at(&entry.path));
+        }
+        Some(fact)
+    }
+
+    /// The cache key of what `recipe` makes of a file; `None` when the cache is off.
+    pub(crate) fn key(&self, recipe: &[u8], entry: &Entry, bytes: &[u8]) -> Option<CacheKey> {
+        self.cache.is_on().then(|| {
+            let names: Vec<_> = entry.names().map(RelPath::as_bytes).collect();
+            CacheKey::of(&[recipe, &names.join(&0), bytes])
+        })
+    }
+
+    /// The scan's one `T`, built by the first rule that needs it. Rules run one after another; call
+    /// this outside parallel loops, or two threads may both build it.
+    pub(crate) fn index<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> Arc<T> {
+        let built = lock(&self.indexes).get(&TypeId::of::<T>()).cloned();
+        built.and_then(|index| index.downcast().ok()).unwrap_or_else(|| {
+            let index = Arc::new(build());
+            lock(&self.indexes).insert(TypeId::of::<T>(), index.clone());
+            index
+        })
+    }
+
+    pub(crate) fn problem(&self, problem: Problem) {
+        lock(&self.problems).push(problem);
+    }
+
+    /// Sets a figure of the run's summary, such as `unresolved_imports`.
+    pub(crate) fn count(&self, name: &'static str, value: usize) {
+        lock(&self.counts).insert(name, value);
+    }
+
+    pub(crate) fn finish(self) -> (Vec<Problem>, BTreeMap<&'static str, usize>) {
+        (std::mem::take(&mut *lock(&self.problems)), std::mem::take(&mut *lock(&self.counts)))
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,143 @@
+//! `[syntax]`: an ast-grep rule object, or a tree-sitter query.
+
+mod grammar_facts;
+mod object;
+mod object_filter;
+mod object_reader;
+mod pattern;
+mod pattern_filter;
+mod query;
+mod query_filter;
+
+use self::object::Object;
+use self::query::Query;
+use super::prefilter::{Filter, Sightings};
+use super::{Captures, Check, File, FileMatcher, Hit, Matcher, Refusal};
+use crate::parse::fields::{Faults, Field, Table};
+use crate::parse::grammar::{self, LANGUAGES, Language};
+use crate::source::words;
+
+const OBJECT_KEYS: &[&str] = &["constraints", "utils", "transform", "rewriters"];
+
+struct Syntax {
+    /// The rule, compiled for each of its languages.
+    variants: Vec<(Language, Variant)>,
+}
+
+enum Variant {
+    Object(Box<Object>),
+    Query(Query),
+}
+
+pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
+    let table = field.table(&[&["language", "rule", "query"], OBJECT_KEYS].concat())?;
+    let languages = table.require("language").and_then(|field| field.one_or_more(read_language));
+    if table.exactly_one(&["rule", "query"])?.key == "query" {
+        for extra in OBJECT_KEYS.iter().filter_map(|key| table.get(key)) {
+            extra.key_fault::<()>(
+                format!("`{}` belongs to `rule`, not to `query`", extra.key),
+                "Use predicates such as `#match?` in the query.",
+            );
+        }
+    }
+    let Some(languages) = languages else {
+        object_reader::check_keys(table);
+        return None;
+    };
+    let mut variants = Vec::new();
+    for &language in &languages {
+        if language == Language::TypeScript && !languages.contains(&Language::Tsx) {
+            variants.extend(compile_typescript(table));
+        } else if !variants.iter().any(|(known, _)| *known == language) {
+            variants.extend(Variant::compile(table, language).map(|variant| (language, variant)));
+        }
+    }
+    (!variants.is_empty()).then(|| Matcher::PerFile(Box::new(Syntax { variants })))
+}
+
+fn read_language(field: Field<'_>) -> Option<Language> {
+    let name = field.string()?;
+    name.parse().ok().or_else(|| {
+        let mend = match name.to_ascii_lowercase().as_str() {
+            "toml" => "Use a `[data]` or `[text]` rule for TOML.".to_owned(),
+            _ => words::suggest(name, LANGUAGES.iter().map(|row| row.0)),
+        };
+        field.fault(format!("there is no grammar for `{name}`"), mend)
+    })
+}
+
+/// TypeScript includes .tsx, whose grammar differs: `<T>x` exists only in one, and JSX only in the
+/// other. A rule that fits just one of them has nothing to find in the other.
+fn compile_typescript(table: Table<'_>) -> Vec<(Language, Variant)> {
+    let attempt = |language| {
+        let faults = Faults::default();
+        let variant = Variant::compile(Table(table.0.with_faults(&faults)), language);
+        variant.filter(|_| faults.is_empty()).map(|variant| (language, variant))
+    };
+    let variants: Vec<_> =
+        [Language::TypeScript, Language::Tsx].into_iter().filter_map(attempt).collect();
+    if variants.is_empty() {
+        Variant::compile(table, Language::TypeScript);
+    }
+    variants
+}
+
+impl Variant {
+    fn compile(table: Table<'_>, language: Language) -> Option<Self> {
+        match table.get("query") {
+            Some(query) => Query::compile(query, language).map(Self::Query),
+            None => Object::compile(table, language).map(|object| Self::Object(Box::new(object))),
+        }
+    }
+}
+
+impl Syntax {
+    fn variants_in(&self, host: Option<Language>) -> impl Iterator<Item = &(Language, Variant)> {
+        let occurs = move |language| {
+            host.is_some_and(|host| host == language || grammar::embeds(host, language))
+        };
+        self.variants.iter().filter(move |(language, _)| occurs(*language))
+    }
+}
+
+impl Check for Syntax {
+    fn reads(&self, path: &str) -> bool {
+        self.variants_in(grammar::language_of(path)).next().is_some()
+    }
+
+    fn captures(&self) -> Captures {
+        match self.variants.first() {
+            Some((_, Variant::Object(object))) => object.captures(),
+            Some((_, Variant::Query(query))) => query.captures(),
+            None => Captures::default(),
+        }
+    }
+
+    fn example_path(&self) -> Option<String> {
+        self.variants
+            .first()
+            .map(|(language, _)| format!("example.{}", grammar::extension_of(*language)))
+    }
+}
+
+impl FileMatcher for Syntax {
+    fn filter(&self, host: Option<Language>) -> Filter {
+        Filter::any(self.variants_in(host).map(|(_, variant)| match variant {
+            Variant::Object(object) => object.filter(),
+            Variant::Query(query) => query.filter(),
+        }))
+    }
+
+    fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, Refusal> {
+        let mut hits = Vec::new();
+        for (language, variant) in self.variants_in(file.language()) {
+            for ast in file.asts()?.iter().filter(|ast| ast.lang() == language) {
+                hits.extend(match variant {
+                    Variant::Object(object) => object.run(file, ast, sightings)?,
+                    Variant::Query(query) => query.run(file, ast, sightings)?,
+                });
+            }
+        }
+        Ok(hits)
+    }
+}

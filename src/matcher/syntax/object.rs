@@ -1,0 +1,228 @@
+//! An ast-grep rule object, compiled for one language, and the nodes that it is tried on.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use ast_grep_config::{GlobalRules, RuleCore, SerializableRuleConfig};
+use ast_grep_core::Matcher as _;
+use ast_grep_core::meta_var::MetaVarEnv;
+use ast_grep_core::tree_sitter::StrDoc;
+use serde_json::Value;
+use tree_sitter::Node;
+
+use super::object_filter;
+use super::object_reader::{self, Reader};
+use crate::finding::ProblemKind;
+use crate::matcher::prefilter::{Filter, Sightings};
+use crate::matcher::{Capture, Captures, File, Hit, Refusal};
+use crate::parse::fields::Table;
+use crate::parse::grammar::{self, Ast, Language};
+
+/// How deep ast-grep may recurse, which the scanner's stacks hold with room to spare.
+const MAX_RECURSION: usize = 30_000;
+
+type Env<'tree> = MetaVarEnv<'tree, StrDoc<Language>>;
+
+pub(super) struct Object {
+    language: Language,
+    core: RuleCore,
+    json: Value,
+    occurrences: BTreeMap<String, usize>,
+    captures: Vec<String>,
+    /// The node kinds that can match; `None` for any.
+    kinds: Option<Vec<u16>>,
+    /// ast-grep follows a file's nesting by recursion for this rule.
+    recurses_down: bool,
+    recurses_along: bool,
+}
+
+impl Object {
+    pub(super) fn compile(table: Table<'_>, language: Language) -> Option<Self> {
+        let mut reader = Reader::new(language);
+        let mut json = Value::from(reader.core(table));
+        let has_recursive_util = reader.check_recursion();
+        let rule = table.get("rule").filter(|_| table.0.faults.is_empty())?;
+        json["language"] = grammar::name_of(language).into();
+        let config = serde_json::from_value::<SerializableRuleConfig<Language>>(json.clone())
+            .map_err(|error| error.to_string());
+        let core = config.and_then(|config| {
+            config
+                .get_matcher(&GlobalRules::default())
+                .map_err(|error| object_reader::causes(&error))
+        });
+        let core = core
+            .map_err(|cause| {
+                table.0.key_fault::<()>(
+                    format!("ast-grep refuses this rule: {cause}"),
+                    "Compare it with ast-grep's rule reference.",
+                )
+            })
+            .ok()?;
+
+        let kinds: Option<Vec<u16>> =
+            core.potential_kinds().map(|kinds| kinds.iter().map(|kind| kind as u16).collect());
+        if kinds.as_ref().is_some_and(Vec::is_empty) {
+            return rule.fault(
+                "no node can match all of this: its parts need different node kinds",
+                "Use `has` or `inside` for a part that describes another node.",
+            );
+        }
+        if kinds.is_none() {
+            if let Some(pattern) = reader.unparsed.first() {
+                return object_reader::unparsed_fault(*pattern, language);
+            }
+            if !json.to_string().contains("\"strictness\":\"template\"") {
+                return rule.fault(
+                    "this rule does not say which nodes it matches",
+                    "Add a `kind` or a `pattern`. For plain text, use a `[text]` rule.",
+                );
+            }
+        }
+        let transformed = json["transform"]
+            .as_object()
+            .into_iter()
+            .flat_map(|transforms| transforms.keys().cloned());
+        Some(Self {
+            language,
+            core,
+            captures: reader.bound.into_keys().chain(transformed).collect(),
+            kinds,
+            recurses_down: has_recursive_util
+                || reader.descends
+                || reader.occurrences.values().any(|&count| count > 1),
+            recurses_along: has_recursive_util,
+            occurrences: reader.occurrences,
+            json,
+        })
+    }
+
+    pub(super) fn captures(&self) -> Captures {
+        Captures { names: self.captures.iter().cloned().collect(), any_case: false }
+    }
+
+    pub(super) fn filter(&self) -> Filter {
+        object_filter::derive(&self.json, self.language, &self.occurrences)
+    }
+
+    pub(super) fn run(
+        &self,
+        file: &File,
+        ast: &Ast,
+        sightings: &Sightings,
+    ) -> Result<Vec<Hit>, Refusal> {
+        let root = grammar::root_node(ast);
+        self.check_recursion(root)?;
+        let mut hits = Vec::new();
+        let mut in_time = true;
+        let mut visit = |node| {
+            in_time = in_time && grammar::in_time(file.deadline).is_continue();
+            if in_time {
+                hits.extend(self.match_node(ast, node, sightings));
+            }
+        };
+        let anchors = if sightings.exhaustive { None } else { sightings.anchors() };
+        match anchors {
+            Some(anchors) => visit_spanning(root, &anchors, |node| {
+                if self.may_be(node.kind_id()) && sightings.node_may_match(&node.byte_range()) {
+                    visit(node);
+                }
+            }),
+            // One walk for all such rules has recorded each node's kind.
+            None if !sightings.exhaustive && file.language() == Some(self.language) => {
+                let mut cursor = root.walk();
+                for (index, _) in
+                    file.node_kinds()?.iter().enumerate().filter(|(_, kind)| self.may_be(**kind))
+                {
+                    cursor.goto_descendant(index);
+                    visit(cursor.node());
+                }
+            }
+            None => grammar::walk(root, |node, _| {
+                visit(node);
+                true
+            }),
+        }
+        if in_time { Ok(hits) } else { Err(File::out_of_time()) }
+    }
+
+    fn may_be(&self, kind: u16) -> bool {
+        self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind))
+    }
+
+    fn check_recursion(&self, root: Node<'_>) -> Result<(), Refusal> {
+        if !self.recurses_down || root.descendant_count() <= MAX_RECURSION {
+            return Ok(());
+        }
+        let mut longest = 0;
+        grammar::walk(root, |node, depth| {
+            longest = longest
+                .max(depth + if self.recurses_along { node.child_count() as usize } else { 0 });
+            longest <= MAX_RECURSION
+        });
+        if longest <= MAX_RECURSION {
+            return Ok(());
+        }
+        let message = format!(
+            "not checked in full: a rule would recurse through more than {MAX_RECURSION} nodes. Add the file to `exclude` in goldsweep.toml."
+        );
+        Err(Refusal::new(ProblemKind::OverLimit, message))
+    }
+
+    fn match_node<'tree>(
+        &self,
+        ast: &'tree Ast,
+        node: Node<'tree>,
+        sightings: &Sightings,
+    ) -> Option<Hit> {
+        let mut env = Cow::Owned(Env::new());
+        self.core.match_node_with_env(ast.adopt(node), &mut env)?;
+        // Around a syntax error the parser invents and skips tokens. A match there counts only if
+        // the text that the rule needs is really written, which the fast path has checked already.
+        if sightings.exhaustive
+            && rests_on_error(node, &env)
+            && !(sightings.file_may_match() && sightings.node_may_match(&node.byte_range()))
+        {
+            return None;
+        }
+        Some(Hit {
+            captures: self
+                .captures
+                .iter()
+                .filter_map(|name| Some((name.clone(), captured(&env, name)?)))
+                .collect(),
+            ..Hit::at(node.byte_range())
+        })
+    }
+}
+
+fn rests_on_error(node: Node<'_>, env: &Env<'_>) -> bool {
+    let mut related = env.get_labels("secondary").into_iter().flatten();
+    node.has_error() || related.any(|other| other.get_inner_node().has_error())
+}
+
+fn captured(env: &Env<'_>, name: &str) -> Option<Capture> {
+    if let Some(text) = env.get_transformed(name) {
+        return Some(Capture::Text(String::from_utf8_lossy(text).into_owned()));
+    }
+    if let Some(node) = env.get_match(name) {
+        return Some(Capture::Span(node.range()));
+    }
+    let nodes = env.get_multiple_matches(name);
+    Some(Capture::Span(nodes.first()?.range().start..nodes.last()?.range().end))
+}
+
+/// Visits, once each, the nodes that span one of the sorted `offsets`.
+fn visit_spanning<'tree>(root: Node<'tree>, offsets: &[usize], mut visit: impl FnMut(Node<'tree>)) {
+    let mut cursor = root.walk();
+    visit(root);
+    for &offset in offsets {
+        while cursor.node().end_byte() <= offset && cursor.goto_parent() {}
+        while cursor.goto_first_child_for_byte(offset).is_some() {
+            if cursor.node().start_byte() > offset {
+                cursor.goto_parent();
+                break;
+            }
+            visit(cursor.node());
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Structured data in which every key and value knows where it was written.
+
+mod toml;
+mod yaml;
+
+pub(crate) use self::toml::parse_toml;
+pub(crate) use self::yaml::parse_yaml;
+use crate::source::Span;
+
+/// Deeper data is refused, so that code may walk a [`Node`] by recursion.
+pub(crate) const MAX_DEPTH: usize = 128;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Node {
+    pub(crate) span: Span,
+    pub(crate) value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value {
+    Null,
+    Bool(bool),
+    Number(serde_json::Number),
+    /// TOML dates are strings too.
+    String(String),
+    List(Vec<Node>),
+    /// In the order written.
+    Map(Vec<Member>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Member {
+    pub(crate) key: String,
+    pub(crate) key_span: Span,
+    pub(crate) node: Node,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct DataError {
+    pub(crate) span: Span,
+    pub(crate) message: String,
+    /// The text may be valid, but it passes one of our limits.
+    pub(crate) over_limit: bool,
+}
+
+impl Node {
+    pub(crate) fn as_str(&self) -> Option<&str> {
+        match &self.value {
+            Value::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The members of a map; none for any other value.
+    pub(crate) fn members(&self) -> &[Member] {
+        match &self.value {
+            Value::Map(members) => members,
+            _ => &[],
+        }
+    }
+
+    /// The items of a list; none for any other value.
+    pub(crate) fn items(&self) -> &[Self] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Self> {
+        let member = self.members().iter().rfind(|member| member.key == key)?;
+        Some(&member.node)
+    }
+
+    pub(crate) fn type_name(&self) -> &'static str {
+        match self.value {
+            Value::Null => "empty",
+            Value::Bool(_) => "a boolean",
+            Value::Number(_) => "a number",
+            Value::String(_) => "a string",
+            Value::List(_) => "a list",
+            Value::Map(_) => "a table",
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Null => serde_json::Value::Null,
+            Value::Bool(flag) => (*flag).into(),
+            Value::Number(number) => number.clone().into(),
+            Value::String(text) => text.as_str().into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Map(members) => {
+                members.iter().map(|member| (member.key.clone(), member.node.to_json())).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The tree-sitter grammars, and parsing with a time limit.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use ast_grep_core::AstGrep;
+use ast_grep_core::tree_sitter::StrDoc;
+pub(crate) use ast_grep_language::SupportLang as Language;
+use ast_grep_language::{Language as _, LanguageExt};
+use tree_sitter::{Node, ParseOptions, Parser};
+
+use crate::source::Span;
+
+pub(crate) type Ast = AstGrep<StrDoc<Language>>;
+
+/// Each language's name in rule files, and an extension that selects it.
+pub(crate) const LANGUAGES: &[(&str, &str, Language)] = &[
+    ("bash", "sh", Language::Bash),
+    ("c", "c", Language::C),
+    ("cpp", "cpp", Language::Cpp),
+    ("csharp", "cs", Language::CSharp),
+    ("css", "css", Language::Css),
+    ("dart", "dart", Language::Dart),
+    ("elixir", "ex", Language::Elixir),
+    ("go", "go", Language::Go),
+    ("haskell", "hs", Language::Haskell),
+    ("hcl", "tf", Language::Hcl),
+    ("html", "html", Language::Html),
+    ("java", "java", Language::Java),
+    ("javascript", "js", Language::JavaScript),
+    ("json", "json", Language::Json),
+    ("kotlin", "kt", Language::Kotlin),
+    ("lua", "lua", Language::Lua),
+    ("markdown", "md", Language::Markdown),
+    ("nix", "nix", Language::Nix),
+    ("php", "php", Language::Php),
+    ("python", "py", Language::Python),
+    ("ruby", "rb", Language::Ruby),
+    ("rust", "rs", Language::Rust),
+    ("scala", "scala", Language::Scala),
+    ("solidity", "sol", Language::Solidity),
+    ("swift", "swift", Language::Swift),
+    ("tsx", "tsx", Language::Tsx),
+    ("typescript", "ts", Language::TypeScript),
+    ("yaml", "yml", Language::Yaml),
+    ("zig", "zig", Language::Zig),
+];
+
+pub(crate) fn language_of(path: &str) -> Option<Language> {
+    thread_local! {
+        // Every rule asks about the same file in turn, and ast-grep searches a long list.
+        static LAST: RefCell<(String, Option<Language>)> = RefCell::default();
+    }
+    let extension = crate::source::path::extension(path)?;
+    LAST.with_borrow_mut(|last| {
+        if last.0 != extension {
+            *last = (extension.to_owned(), Language::from_path(path));
+        }
+        last.1
+    })
+}
+
+pub(crate) fn name_of(language: Language) -> &'static str {
+    LANGUAGES.iter().find(|row| row.2 == language).map_or("", |row| row.0)
+}
+
+pub(crate) fn extension_of(language: Language) -> &'static str {
+    LANGUAGES.iter().find(|row| row.2 == language).map_or("", |row| row.1)
+}
+
+/// Whether files of `host` can embed `language`, as HTML does in `<script>` and `<style>`.
+pub(crate) fn embeds(host: Language, language: Language) -> bool {
+    let names = host.injectable_languages().unwrap_or_default();
+    names.iter().any(|name| name.parse().ok() == Some(language))
+}
+
+/// Parses `text`. Passing the deadline gives `None`.
+pub(crate) fn parse(language: Language, text: &str, deadline: Instant) -> Option<Ast> {
+    thread_local! {
+        static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+    }
+    let mut on_progress = |_: &_| in_time(deadline);
+    let tree = PARSER.with_borrow_mut(|parser| {
+        parser.set_language(&language.get_ts_language()).ok()?;
+        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        parser.parse_with_options(
+            &mut read,
+            None,
+            Some(ParseOptions::new().progress_callback(&mut on_progress)),
+        )
+    })?;
+    Some(Ast::doc(StrDoc { src: text.to_owned(), lang: language, tree }))
+}
+
+/// A progress callback's answer. Reading the clock at every call would slow parsing.
+pub(crate) fn in_time(deadline: Instant) -> ControlFlow<()> {
+    thread_local! {
+        static CALLS: std::cell::Cell<u8> = const { std::cell::Cell::new(0) };
+    }
+    CALLS.set(CALLS.get().wrapping_add(8));
+    if CALLS.get() == 0 && Instant::now() > deadline {
+        ControlFlow::Break(())
+    } else {
+        ControlFlow::Continue(())
+    }
+}
+
+pub(crate) fn root_node(ast: &Ast) -> Node<'_> {
+    ast.root().get_inner_node()
+}
+
+/// Visits `root` and the nodes below it in source order, without recursion. `visit` gets each
+/// node's depth, and answers whether to enter it.
+pub(crate) fn walk<'tree>(root: Node<'tree>, mut visit: impl FnMut(Node<'tree>, usize) -> bool) {
+    let mut cursor = root.walk();
+    let mut depth = 0;
+    loop {
+        if visit(cursor.node(), depth) && cursor.goto_first_child() {
+            depth += 1;
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+            depth -= 1;
+        }
+    }
+}
+
+/// The first place that the grammar could not parse.
+pub(crate) fn first_error(ast: &Ast) -> Option<Span> {
+    let mut node = Some(root_node(ast)).filter(Node::has_error)?;
+    while !node.is_error()
+        && let Some(child) = node.children(&mut node.walk()).find(Node::has_error)
+    {
+        node = child;
+    }
+    Some(node.byte_range())
+}

@@ -1,0 +1,37 @@
+//! Markdown, as GitHub renders it.
+
+use pulldown_cmark::{Event, Options, Parser};
+
+use crate::source::Span;
+
+/// The block between two `---` lines at the top of a file.
+#[derive(Clone, Debug)]
+pub(crate) struct FrontMatter {
+    pub(crate) content: Span,
+    /// Where the Markdown starts.
+    pub(crate) body_start: usize,
+}
+
+pub(crate) fn front_matter(text: &str) -> Option<FrontMatter> {
+    let mut lines = text.split_inclusive('\n');
+    let start = lines.next().filter(|line| line.trim_end() == "---")?.len();
+    let mut end = start;
+    for line in lines {
+        if line.trim_end() == "---" {
+            return Some(FrontMatter { content: start..end, body_start: end + line.len() });
+        }
+        end += line.len();
+    }
+    None
+}
+
+/// The events of the text after any front matter, with their spans in the whole text.
+pub(crate) fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Span)> {
+    let start = front_matter(text).map_or(0, |block| block.body_start);
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_TASKLISTS;
+    let events = Parser::new_ext(&text[start..], options).into_offset_iter();
+    events.map(move |(event, span)| (event, span.start + start..span.end + start))
+}

@@ -1,0 +1,7 @@
+//! Grammars, Markdown, and data with spans.
+
+pub(crate) mod data;
+pub(crate) mod fields;
+pub(crate) mod grammar;
+pub(crate) mod markdown;
+pub(crate) mod regions;

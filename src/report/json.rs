@@ -1,0 +1,99 @@
+//! `--format json`, version 1. Fields may be added; none changes or goes.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::Report;
+use crate::finding::{self, Evidence, Safety, Severity};
+use crate::source::{Position, RelPath};
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    findings: Vec<Finding<'a>>,
+    problems: Vec<Problem<'a>>,
+    summary: BTreeMap<&'a str, usize>,
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    rule: &'a str,
+    severity: Severity,
+    trial: bool,
+    message: &'a str,
+    path: &'a RelPath,
+    start: Position,
+    end: Position,
+    fingerprint: &'a str,
+    evidence: &'a [Evidence],
+    repair: Option<Repair<'a>>,
+}
+
+#[derive(Serialize)]
+struct Repair<'a> {
+    safety: Safety,
+    edits: Vec<Edit<'a>>,
+}
+
+#[derive(Serialize)]
+struct Edit<'a> {
+    start: Position,
+    end: Position,
+    text: &'a str,
+}
+
+#[derive(Serialize)]
+struct Problem<'a> {
+    path: Option<&'a RelPath>,
+    kind: &'a str,
+    message: &'a str,
+}
+
+pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let outcome = report.outcome;
+    let mut summary = outcome.summary.clone();
+    summary.extend([
+        ("findings", outcome.findings.len()),
+        ("errors", report.count(Severity::Error)),
+        ("warnings", report.count(Severity::Warning)),
+        ("notes", report.count(Severity::Note)),
+        ("problems", outcome.problems.len()),
+    ]);
+    let problems = outcome.problems.iter().map(|problem| Problem {
+        path: problem.path.as_ref(),
+        kind: problem.kind.name(),
+        message: &problem.message,
+    });
+    let document = Document {
+        version: 1,
+        findings: outcome.findings.iter().map(convert).collect(),
+        problems: problems.collect(),
+        summary,
+    };
+    serde_json::to_writer_pretty(&mut *out, &document)?;
+    writeln!(out)
+}
+
+fn convert(finding: &finding::Finding) -> Finding<'_> {
+    Finding {
+        rule: &finding.rule,
+        severity: finding.severity,
+        trial: finding.trial,
+        message: &finding.message,
+        path: &finding.path,
+        start: finding.place.start,
+        end: finding.place.end,
+        fingerprint: &finding.fingerprint,
+        evidence: &finding.evidence,
+        repair: finding.repair.as_ref().map(|repair| Repair {
+            safety: repair.safety,
+            edits: repair
+                .edits
+                .iter()
+                .map(|edit| Edit { start: edit.place.start, end: edit.place.end, text: &edit.text })
+                .collect(),
+        }),
+    }
+}

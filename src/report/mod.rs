@@ -1,0 +1,115 @@
+//! One file per output format.
+
+mod compact;
+pub(crate) mod diagnostic;
+mod json;
+mod line_hash;
+mod sarif;
+pub(crate) mod stats;
+mod terminal;
+
+use std::io::{self, Write};
+
+use crate::finding::{Finding, Problem, Severity};
+use crate::rule::{Rule, RuleSet};
+use crate::scan::Outcome;
+use crate::source::{RelPath, Source, words};
+use crate::tree::Tree;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// Each finding with an excerpt, its reason and its repair
+    #[value(aliases = ["text", "human", "full"])]
+    Terminal,
+    /// One line a finding
+    #[value(aliases = ["short", "concise"])]
+    Compact,
+    /// One JSON document
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+/// A finished run, with all that any format needs to show it.
+pub(crate) struct Report<'a> {
+    pub(crate) outcome: &'a Outcome,
+    pub(crate) rules: &'a RuleSet,
+    pub(crate) tree: &'a Tree,
+    /// The root's path inside its repository: empty, or ending in `/`.
+    pub(crate) prefix: &'a str,
+    /// The code-scanning category.
+    pub(crate) category: &'a str,
+}
+
+impl Report<'_> {
+    pub(crate) fn write(
+        &self,
+        format: Format,
+        style: diagnostic::Style,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        match format {
+            Format::Terminal => terminal::write(self, style, out),
+            Format::Compact => compact::write(self, out),
+            Format::Json => json::write(self, out),
+            Format::Sarif => sarif::write(self, out),
+        }
+    }
+
+    fn rule(&self, finding: &Finding) -> Option<&Rule> {
+        let rules = &self.rules.rules;
+        rules.binary_search_by(|rule| rule.id.cmp(&finding.rule)).ok().map(|index| &rules[index])
+    }
+
+    /// Findings keep no text, so formats that show some read the file again.
+    fn source(&self, path: &RelPath) -> Option<Source> {
+        let entries = self.tree.entries();
+        let entry = &entries[entries.binary_search_by(|entry| entry.path.cmp(path)).ok()?];
+        self.tree.source(entry, self.rules.settings.limits.max_file_size).ok()
+    }
+
+    fn count(&self, severity: Severity) -> usize {
+        self.outcome.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    /// The closing sentence of the formats that people read.
+    fn summary_line(&self) -> String {
+        let figure = |name| self.outcome.summary.get(name).copied().unwrap_or(0);
+        let counts = Severity::NAMES.iter().map(|&(name, severity)| (self.count(severity), name));
+        let counts: Vec<_> = counts
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, name)| words::count(count, name))
+            .collect();
+        let found = if counts.is_empty() { "No findings".to_owned() } else { counts.join(", ") };
+        let trial = self.outcome.findings.iter().filter(|finding| finding.trial).count();
+        let unchecked =
+            self.outcome.problems.iter().filter(|problem| problem.kind.fails_run()).count();
+        let asides = [
+            (trial, "from trial rules"),
+            (figure("binary_files"), "binary skipped"),
+            (figure("nested_repositories"), "nested repositories skipped"),
+            (unchecked, "could not be checked"),
+        ];
+        let asides = asides
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("; {count} {what}"));
+        format!(
+            "{found} ({}, {}{}).",
+            words::count(figure("files"), "file"),
+            words::count(figure("rules"), "rule"),
+            asides.collect::<String>()
+        )
+    }
+}
+
+/// `path: message`, or the message alone for a problem of the whole run.
+fn problem_text(problem: &Problem) -> String {
+    let path = problem.path.as_ref().map(|path| format!("{path}: ")).unwrap_or_default();
+    words::printable_line(&format!("{path}{}", problem.message))
+}
+
+/// `error`, or `trial error` for a finding that cannot fail the run.
+fn level_text(finding: &Finding) -> String {
+    format!("{}{}", if finding.trial { "trial " } else { "" }, finding.severity.name())
+}

@@ -1,0 +1,173 @@
+//! Finds the config and the rule files: on disk, in a stored tree, or built in.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::LoadError;
+use crate::source::{RelPath, Source, path};
+use crate::tree::{self, CONFIG_FILE, Found, Kind, ReadError, Root, Tree};
+
+pub(crate) const RULE_DIR: &str = ".goldsweep/rules";
+const MAX_FILE_SIZE: u64 = 8 << 20;
+const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/builtin_rules.rs"));
+
+/// A rule file or a config.
+#[derive(Clone, Debug)]
+pub(crate) struct SourceFile {
+    /// What messages call it.
+    pub(crate) name: String,
+    /// Its path, if it lies inside the root.
+    pub(crate) path: Option<RelPath>,
+    pub(crate) is_built_in: bool,
+    pub(crate) source: Arc<Source>,
+}
+
+impl SourceFile {
+    /// The opt-in pack that a built-in rule belongs to.
+    pub(crate) fn pack(&self) -> Option<&str> {
+        let rest = self.name.strip_prefix("rules/packs/").filter(|_| self.is_built_in)?;
+        rest.split('/').next()
+    }
+
+    fn read(
+        name: &str,
+        is_inside: bool,
+        bytes: Result<Vec<u8>, ReadError>,
+    ) -> Result<Self, LoadError> {
+        let source = bytes.and_then(|bytes| Source::decode(bytes).ok_or(ReadError::Binary));
+        let source = source.map_err(|error| {
+            LoadError::general(
+                format!("cannot read {name}: {error}"),
+                "Save it as a readable text file, or remove it.",
+            )
+        })?;
+        Ok(Self {
+            name: name.to_owned(),
+            path: is_inside.then(|| name.into()),
+            is_built_in: false,
+            source: Arc::new(source),
+        })
+    }
+}
+
+pub(super) type Files = Vec<Result<SourceFile, LoadError>>;
+
+pub(super) fn built_in() -> impl Iterator<Item = SourceFile> {
+    BUILT_IN.iter().map(|&(name, text)| SourceFile {
+        name: name.to_owned(),
+        path: None,
+        is_built_in: true,
+        source: Arc::new(Source::new(text)),
+    })
+}
+
+/// Where a repository's config and rules are read from.
+#[derive(Clone, Copy)]
+pub(crate) enum Folder<'a> {
+    /// The disk, whatever ignore files say.
+    Disk(&'a Root),
+    Stored(&'a Tree),
+}
+
+impl Folder<'_> {
+    pub(super) fn config(self) -> Option<Result<SourceFile, LoadError>> {
+        match self {
+            Self::Disk(root) => {
+                let path = root.folder.join(CONFIG_FILE);
+                path.symlink_metadata().ok()?;
+                Some(read_from_disk(&path, &root.folder, true))
+            }
+            Self::Stored(tree) => tree.get(CONFIG_FILE).map(|_| read_stored(tree, CONFIG_FILE)),
+        }
+    }
+
+    /// The rule files below a root-relative folder; `None` if there is no such folder.
+    pub(super) fn rule_files(self, dir: &str) -> Option<Files> {
+        match self {
+            Self::Disk(root) => on_disk(&root.folder.join(dir), &root.folder, true),
+            Self::Stored(tree) => {
+                let Found::Folder(_) = tree.resolve(dir) else { return None };
+                let named = tree.entries().iter().filter_map(|entry| {
+                    let name = entry
+                        .names()
+                        .find(|name| path::is_within(name, dir) && is_rule_file(name))?;
+                    entry.is_file().then(|| read_stored(tree, name))
+                });
+                Some(named.collect())
+            }
+        }
+    }
+}
+
+/// The rule files at `start`. Those that a repository names are `confined` to its root; those named
+/// on the command line may lie anywhere.
+pub(super) fn on_disk(start: &Path, root: &Path, confined: bool) -> Option<Files> {
+    if start.is_file() {
+        return Some(vec![read_from_disk(start, root, confined)]);
+    }
+    let mut files = Vec::new();
+    let mut pending = vec![Some(start.to_owned()).filter(|start| start.is_dir())?];
+    let mut seen: HashSet<PathBuf> = HashSet::new();
+    while let Some(folder) = pending.pop() {
+        let real = folder.canonicalize().ok()?;
+        if confined && !real.starts_with(root) {
+            files.push(Err(leaves_root(&display_name(&folder, root))));
+        } else if seen.insert(real.clone()) {
+            let (entries, problems) = tree::files_on_disk(&real);
+            files.extend(problems.into_iter().map(|problem| {
+                Err(LoadError::general(problem.message, "Every rule folder must be readable."))
+            }));
+            for entry in entries {
+                let path = entry.path.under(&folder);
+                if matches!(entry.kind, Kind::Link(_)) && path.is_dir() {
+                    pending.push(path);
+                } else if is_rule_file(&entry.path)
+                    && path.canonicalize().map_or(true, |real| seen.insert(real))
+                {
+                    files.push(read_from_disk(&path, root, confined));
+                }
+            }
+        }
+    }
+    Some(files)
+}
+
+/// Editors and macOS leave hidden companions, such as `.#rule.toml` and `._rule.toml`.
+fn is_rule_file(file: &str) -> bool {
+    let name = path::file_name(file);
+    name.to_ascii_lowercase().ends_with(".toml")
+        && name != CONFIG_FILE
+        && !name.starts_with(".#")
+        && !name.starts_with("._")
+}
+
+fn read_from_disk(path: &Path, root: &Path, confined: bool) -> Result<SourceFile, LoadError> {
+    let name = display_name(path, root);
+    if confined && path.canonicalize().is_ok_and(|real| !real.starts_with(root)) {
+        return Err(leaves_root(&name));
+    }
+    SourceFile::read(&name, path.starts_with(root), tree::read_file(path, MAX_FILE_SIZE))
+}
+
+fn read_stored(tree: &Tree, name: &str) -> Result<SourceFile, LoadError> {
+    let bytes = match tree.resolve(name) {
+        Found::Entry(entry) => tree.read(entry, MAX_FILE_SIZE),
+        _ => Err(ReadError::NotAFile),
+    };
+    SourceFile::read(name, true, bytes)
+}
+
+fn display_name(path: &Path, root: &Path) -> String {
+    path.strip_prefix(root).map_or_else(
+        |_| path.display().to_string(),
+        |inside| RelPath::from_native(inside).to_string(),
+    )
+}
+
+fn leaves_root(name: &str) -> LoadError {
+    LoadError::general(
+        format!("{name} is a symlink that leads outside the root"),
+        "Copy it into the repository, or name its folder with --rules.",
+    )
+}

@@ -1,0 +1,253 @@
+//! Turns a repository's config and rule files into a rule set, or into all that is wrong with them.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::discover::{self, Files};
+use super::read::Parsed;
+use super::select::{Selection, Selector};
+use super::{Folder, RULE_DIR, Rule, RuleSet, Settings, SourceFile};
+use crate::matcher::Builtins;
+use crate::parse::fields::{Fault, Faults};
+use crate::source::{RelPath, Span, words};
+use crate::tree::Root;
+
+/// A fault of the config, of a rule file or of the selection.
+#[derive(Debug)]
+pub(crate) struct LoadError {
+    pub(crate) place: Option<(SourceFile, Span)>,
+    pub(crate) message: String,
+    pub(crate) mend: String,
+}
+
+impl LoadError {
+    pub(crate) fn general(message: impl Into<String>, mend: impl Into<String>) -> Self {
+        Self { place: None, message: message.into(), mend: mend.into() }
+    }
+
+    fn all_in(file: &SourceFile, faults: Faults) -> Vec<Self> {
+        let place = |Fault { span, message, mend }| Self {
+            place: Some((file.clone(), span)),
+            message,
+            mend,
+        };
+        faults.into_vec().into_iter().map(place).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Loader<'a> {
+    pub(crate) root: &'a Root,
+    pub(crate) builtins: &'a Builtins,
+    /// `--rules`, as absolute paths.
+    pub(crate) extra_dirs: &'a [PathBuf],
+    /// `--select`.
+    pub(crate) select: &'a [String],
+}
+
+impl Loader<'_> {
+    pub(crate) fn load(&self, folder: Folder<'_>) -> Result<RuleSet, Vec<LoadError>> {
+        let mut errors = Vec::new();
+        let config_faults = Faults::default();
+        let config = folder.config().and_then(|file| file.map_err(|error| errors.push(error)).ok());
+        let settings =
+            config.map_or_else(Settings::default, |file| Settings::read(file, &config_faults));
+
+        let (rule_dirs, files) = self.discover(folder, &settings, &config_faults);
+        let files: Vec<_> = files
+            .into_iter()
+            .filter_map(|file| file.map_err(|error| errors.push(error)).ok())
+            .collect();
+        let file_count = files.len();
+        let parsed = in_parallel(
+            files,
+            |file| file,
+            |file, faults| Parsed::new(file.clone(), faults),
+            &mut errors,
+        );
+        errors.extend(duplicate_ids(&parsed));
+        // A file that did not parse may hold the rule that a name means.
+        if parsed.len() == file_count {
+            self.check_names(&settings, &parsed, &config_faults, &mut errors);
+        }
+        if let Some(config) = &settings.file {
+            errors.extend(LoadError::all_in(config, config_faults));
+        }
+
+        let selection = Selection::new(&settings, self.select);
+        let selected = parsed.iter().filter(|rule| selection.includes(rule)).collect();
+        let mut rules = in_parallel(
+            selected,
+            |rule| &rule.file,
+            |rule, faults| rule.compile(self.builtins, faults),
+            &mut errors,
+        );
+        if !errors.is_empty() {
+            errors.sort_by_key(|error| {
+                error.place.as_ref().map(|(file, span)| (file.name.clone(), span.start))
+            });
+            return Err(errors);
+        }
+        apply_overrides(&settings, &mut rules);
+        rules.sort_by(|a, b| a.id.cmp(&b.id));
+        let known_ids =
+            parsed.iter().flat_map(|rule| rule.aliases.iter().chain([&rule.id])).cloned().collect();
+        Ok(RuleSet { settings, rules, known_ids, rule_dirs })
+    }
+
+    fn discover(
+        &self,
+        folder: Folder<'_>,
+        settings: &Settings,
+        config_faults: &Faults,
+    ) -> (Vec<String>, Files) {
+        let mut dirs = vec![RULE_DIR.to_owned()];
+        let mut files: Files = discover::built_in().map(Ok).collect();
+        files.extend(folder.rule_files(RULE_DIR).into_iter().flatten());
+        for dir in &settings.rule_dirs {
+            match folder.rule_files(&dir.name) {
+                Some(found) => files.extend(found),
+                None => config_faults.add(
+                    dir.span.clone(),
+                    format!("there is no folder `{}`", dir.name),
+                    "Create it, or remove it from `rule_dirs`.",
+                ),
+            }
+            dirs.push(dir.name.clone());
+        }
+        for dir in self.extra_dirs {
+            let inside = dir
+                .strip_prefix(&self.root.folder)
+                .ok()
+                .map(|inside| RelPath::from_native(inside).to_string());
+            match (folder, &inside) {
+                (Folder::Stored(_), Some(inside)) => files.extend(folder.rule_files(inside).into_iter().flatten()),
+                _ => match discover::on_disk(dir, &self.root.folder, false).filter(|found| !found.is_empty()) {
+                    Some(found) => files.extend(found),
+                    None => files.push(Err(LoadError::general(
+                        format!("--rules {} holds no .toml rule file", dir.display()),
+                        "Name a folder of rule files. `goldsweep import` converts ast-grep's YAML rules.",
+                    ))),
+                },
+            }
+            dirs.extend(inside);
+        }
+        // Folders may overlap.
+        let mut seen = HashSet::new();
+        files.retain(|file| {
+            file.as_ref().map_or(true, |file| seen.insert((file.is_built_in, file.name.clone())))
+        });
+        (dirs, files)
+    }
+
+    /// A name that matches no rule would silently select, ignore or change nothing.
+    fn check_names(
+        &self,
+        settings: &Settings,
+        rules: &[Parsed],
+        config_faults: &Faults,
+        errors: &mut Vec<LoadError>,
+    ) {
+        let mend_if_unknown = |name: &str| {
+            let selector = Selector::new(name);
+            let is_known = rules.iter().any(|rule| selector.matches(&rule.id, &rule.aliases));
+            let close = || words::closest(name, rules.iter().map(|rule| rule.id.as_str()));
+            (!is_known).then(|| {
+                close().map_or("`goldsweep rules --all` lists the rules.".to_owned(), |id| {
+                    format!("Did you mean `{id}`?")
+                })
+            })
+        };
+        for flag in self.select {
+            errors.extend(
+                mend_if_unknown(flag)
+                    .map(|mend| LoadError::general(format!("`{flag}` matches no rule"), mend)),
+            );
+        }
+        let overridden = settings.overrides.iter().map(|change| &change.rules);
+        for named in settings.select.iter().flatten().chain(&settings.ignore).chain(overridden) {
+            if let Some(mend) = mend_if_unknown(&named.name) {
+                config_faults.add(
+                    named.span.clone(),
+                    format!("`{}` matches no rule", named.name),
+                    mend,
+                );
+            }
+        }
+        let packs: BTreeSet<_> = rules.iter().filter_map(|rule| rule.file.pack()).collect();
+        for named in settings.packs.iter().filter(|named| !packs.contains(named.name.as_str())) {
+            config_faults.add(
+                named.span.clone(),
+                format!("there is no pack `{}`", named.name),
+                words::suggest(&named.name, packs.iter().copied()),
+            );
+        }
+    }
+}
+
+fn in_parallel<I: Send + Sync, O: Send>(
+    inputs: Vec<I>,
+    file_of: impl Fn(&I) -> &SourceFile + Sync,
+    read: impl Fn(&I, &Faults) -> Option<O> + Sync,
+    errors: &mut Vec<LoadError>,
+) -> Vec<O> {
+    let read = |input| {
+        let faults = Faults::default();
+        let output = crate::matcher::Refusal::on_panic(|| Ok(read(input, &faults))).ok().flatten();
+        if output.is_none() && faults.is_empty() {
+            faults.add(
+                0..0,
+                "goldsweep failed internally on this rule",
+                "Please report it; removing the file gets past it.",
+            );
+        }
+        (output, LoadError::all_in(file_of(input), faults))
+    };
+    let (outputs, failures): (Vec<_>, Vec<_>) = inputs.par_iter().map(read).unzip();
+    errors.extend(failures.into_iter().flatten());
+    outputs.into_iter().flatten().collect()
+}
+
+fn duplicate_ids(rules: &[Parsed]) -> Vec<LoadError> {
+    let mut holders: HashMap<&str, &SourceFile> = HashMap::new();
+    let mut errors = Vec::new();
+    for rule in rules {
+        for id in rule.aliases.iter().chain([&rule.id]) {
+            let Some(first) = holders.insert(id, &rule.file) else { continue };
+            let (holder, mend) = if first.is_built_in {
+                (
+                    "a built-in rule",
+                    format!(
+                        "Choose another id. To change the built-in rule, add `[rules.\"{id}\"]` to goldsweep.toml."
+                    ),
+                )
+            } else {
+                (first.name.as_str(), "Give one of them another `id`.".to_owned())
+            };
+            let place = Some((rule.file.clone(), rule.id_span.clone()));
+            errors.push(LoadError {
+                place,
+                message: format!("the id `{id}` is already taken by {holder}"),
+                mend,
+            });
+        }
+    }
+    errors
+}
+
+fn apply_overrides(settings: &Settings, rules: &mut [Rule]) {
+    for change in &settings.overrides {
+        let selector = Selector::new(&change.rules.name);
+        for rule in rules.iter_mut().filter(|rule| selector.matches(&rule.id, &rule.aliases)) {
+            rule.severity = change.severity.unwrap_or(rule.severity);
+            rule.status = change.status.unwrap_or(rule.status);
+            if let Some(files) = &change.files {
+                rule.scope.files = files.clone();
+            }
+            rule.scope.exclude.extend(change.exclude.clone());
+            rule.exemptions.extend(change.exemptions.iter().cloned());
+        }
+    }
+}

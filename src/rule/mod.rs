@@ -1,0 +1,125 @@
+//! Settings and rule files: discovery, validation and selection.
+
+mod discover;
+mod example;
+mod load;
+mod read;
+mod scope;
+mod select;
+mod settings;
+mod starter;
+
+use jiff::civil::Date;
+
+pub(crate) use discover::{Folder, RULE_DIR, SourceFile};
+pub(crate) use example::Example;
+pub(crate) use load::{LoadError, Loader};
+pub(crate) use read::{check_id, check_rule_text};
+pub(crate) use scope::Scope;
+pub(crate) use settings::Settings;
+pub(crate) use starter::starter;
+
+use crate::finding::{Safety, Severity};
+use crate::matcher::{Matcher, Template};
+use crate::source::{Globs, path};
+
+pub(crate) const BASELINE_FILE: &str = ".goldsweep/baseline.jsonl";
+pub(crate) const LEDGER_FILE: &str = ".goldsweep/ledger.jsonl";
+
+pub(crate) struct Rule {
+    pub(crate) id: String,
+    /// Earlier ids, which still name this rule.
+    pub(crate) aliases: Vec<String>,
+    pub(crate) message: Template,
+    pub(crate) rationale: Option<String>,
+    pub(crate) url: Option<String>,
+    pub(crate) severity: Severity,
+    pub(crate) status: Status,
+    pub(crate) scope: Scope,
+    pub(crate) team: Option<String>,
+    pub(crate) provenance: Vec<String>,
+    /// The name of the matcher's table.
+    pub(crate) table: String,
+    pub(crate) matcher: Matcher,
+    pub(crate) repair: RepairSpec,
+    pub(crate) examples: Vec<Example>,
+    pub(crate) exemptions: Vec<Exemption>,
+    pub(crate) owners: Vec<Owner>,
+    pub(crate) file: SourceFile,
+    /// Changes whenever the rule's findings in a file could.
+    pub(crate) digest: u128,
+}
+
+impl Rule {
+    pub(crate) fn answers_to(&self, id: &str) -> bool {
+        self.id == id || self.aliases.iter().any(|alias| alias == id)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Retired,
+    Trial,
+    #[default]
+    Active,
+}
+
+impl Status {
+    pub(crate) const NAMES: &[(&str, Self)] =
+        &[("trial", Self::Trial), ("active", Self::Active), ("retired", Self::Retired)];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|named| named.1 == self).map_or("", |named| named.0)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct RepairSpec {
+    pub(crate) replace: Option<Template>,
+    pub(crate) safety: Safety,
+    pub(crate) guidance: Option<String>,
+}
+
+/// Files in which a rule's findings are accepted, for a reason.
+#[derive(Clone)]
+pub(crate) struct Exemption {
+    pub(crate) files: Globs,
+    pub(crate) reason: String,
+    /// The last day on which it covers.
+    pub(crate) expires: Option<Date>,
+    /// The rule file or config that holds it, and where its globs are written.
+    pub(crate) file: SourceFile,
+    pub(crate) span: crate::source::Span,
+}
+
+/// A tool that may enforce the same principle.
+pub(crate) struct Owner {
+    pub(crate) tool: String,
+    pub(crate) check: String,
+}
+
+/// The settings of a repository and the rules that a run selected, sorted by id.
+#[derive(Default)]
+pub(crate) struct RuleSet {
+    pub(crate) settings: Settings,
+    pub(crate) rules: Vec<Rule>,
+    /// The ids and aliases of all rules, selected or not.
+    pub(crate) known_ids: Vec<String>,
+    /// The rule folders inside the root.
+    rule_dirs: Vec<String>,
+}
+
+impl RuleSet {
+    pub(crate) fn get(&self, id: &str) -> Option<&Rule> {
+        self.rules.iter().find(|rule| rule.answers_to(id))
+    }
+
+    /// Whether `file` is one of goldsweep's own, which ordinary rules must not read: a rule would
+    /// trip over its own examples.
+    pub(crate) fn is_policy_file(&self, file: &str) -> bool {
+        let is_rule_file = || {
+            file.ends_with(".toml") && self.rule_dirs.iter().any(|dir| path::is_within(file, dir))
+        };
+        file == BASELINE_FILE || file == LEDGER_FILE || is_rule_file()
+    }
+}

@@ -1,0 +1,251 @@
+//! Reads one rule file.
+
+use std::sync::Arc;
+
+use super::scope::Layer;
+use super::{Exemption, Owner, RepairSpec, Rule, Scope, SourceFile, Status, example};
+use crate::finding::{Safety, Severity};
+use crate::matcher::{self, Builtins, Captures, Template};
+use crate::parse::data::{self, Node};
+use crate::parse::fields::{Fault, Faults, Field, Table};
+use crate::source::{Source, Span, path};
+
+const FORMAT_VERSION: u64 = 1;
+const KEYS: &[&str] = &[
+    "version",
+    "id",
+    "aliases",
+    "message",
+    "rationale",
+    "url",
+    "severity",
+    "status",
+    "files",
+    "exclude",
+    "layer",
+    "team",
+    "provenance",
+    "repair",
+    "examples",
+    "exemption",
+    "owner",
+];
+
+/// A parsed rule file and the names that it claims. Compiling waits until the rule is selected.
+pub(super) struct Parsed {
+    pub(super) file: SourceFile,
+    document: Node,
+    pub(super) id: String,
+    pub(super) id_span: Span,
+    pub(super) aliases: Vec<String>,
+}
+
+/// Parses a TOML file, and refuses one written for a later goldsweep.
+pub(super) fn parse_versioned(file: &SourceFile, faults: &Faults) -> Option<Node> {
+    let text = file.source.text();
+    let document = data::parse_toml(text).map_err(|error| {
+        let line = file.source.slice(file.source.lines_around(error.span.clone()));
+        let mend = if error.message.contains("escape") {
+            "Write regexes in 'single quotes', where a backslash is only a backslash."
+        } else if line.contains(['“', '”', '‘', '’']) {
+            "Replace the curly quotes with straight ones."
+        } else if line.contains('\u{a0}') {
+            "Replace the non-breaking space with a plain one."
+        } else {
+            "Mend the TOML syntax here."
+        };
+        faults.add(error.span, format!("invalid TOML: {}", error.message), mend);
+    });
+    let document = document.ok()?;
+    if let Some(field) = Field::root(&document, faults).get("version") {
+        match field.number()? {
+            FORMAT_VERSION => {}
+            0 => {
+                return field
+                    .fault("there is no format version 0", "Write `version = 1`, or leave it out.");
+            }
+            newer => {
+                let message = format!(
+                    "this file has format version {newer}, and this goldsweep reads up to {FORMAT_VERSION}"
+                );
+                return field.fault(message, "Upgrade goldsweep.");
+            }
+        }
+    }
+    Some(document)
+}
+
+/// Says why `id` cannot be a rule's id. Ids appear in comments, globs and file names.
+pub(crate) fn check_id(id: &str) -> Result<(), String> {
+    let is_part = |part: &str| {
+        part.starts_with(char::is_alphanumeric)
+            && part.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+    };
+    if id.split('/').all(is_part) && id.len() <= 200 {
+        Ok(())
+    } else {
+        Err(format!(
+            "`{id}` cannot be a rule's id: it may hold only letters, digits, `-`, `_` and `.`, in parts joined by `/`"
+        ))
+    }
+}
+
+/// Compiles rule text that is not in a file yet.
+pub(crate) fn check_rule_text(text: &str, builtins: &Builtins) -> Result<Rule, Vec<Fault>> {
+    let file = SourceFile {
+        name: "rule.toml".to_owned(),
+        path: None,
+        is_built_in: false,
+        source: Arc::new(Source::new(text)),
+    };
+    let faults = Faults::default();
+    let rule = Parsed::new(file, &faults).and_then(|parsed| parsed.compile(builtins, &faults));
+    rule.ok_or_else(|| faults.into_vec())
+}
+
+impl Parsed {
+    pub(super) fn new(file: SourceFile, faults: &Faults) -> Option<Self> {
+        let document = parse_versioned(&file, faults)?;
+        let table = Table(Field::root(&document, faults));
+        let read_id = |field: Field<'_>| {
+            let id = field.string()?;
+            check_id(id).map_or_else(
+                |cause| field.fault(cause, "Write it like \"no-console\"."),
+                |()| Some(id.to_owned()),
+            )
+        };
+        let (id, id_span) = match table.get("id") {
+            Some(field) => (read_id(field), field.node.span.clone()),
+            None => (Some(default_id(&file, faults)), 0..0),
+        };
+        let aliases = table.read("aliases", |field| field.each(read_id)).unwrap_or_default();
+        Some(Self { id: id.unwrap_or_else(|| file.name.clone()), id_span, aliases, file, document })
+    }
+
+    pub(super) fn compile(&self, builtins: &Builtins, faults: &Faults) -> Option<Rule> {
+        let tables = matcher::table_names();
+        let table = Field::root(&self.document, faults).table(&[KEYS, &tables].concat())?;
+        let matcher_table = table.exactly_one(&tables);
+        // Matchers stop early once they see a fault, so they must not see those of other keys.
+        let matcher_faults = Faults::default();
+        let matcher = matcher_table
+            .and_then(|field| matcher::compile(field.with_faults(&matcher_faults), builtins));
+        let captures = matcher
+            .as_ref()
+            .filter(|_| matcher_faults.is_empty())
+            .map(|matcher| matcher.check().captures());
+        for fault in matcher_faults.into_vec() {
+            faults.add(fault.span, fault.message, fault.mend);
+        }
+        let template = |field: Field<'_>| match &captures {
+            Some(captures) => Template::read(field, captures),
+            None => Some(Template::parse(field.string()?, &Captures::default())),
+        };
+        let text = |key| table.read(key, Field::text).map(|text| text.trim().to_owned());
+        let message =
+            table.require("message").filter(|field| field.text().is_some()).and_then(template);
+        let (rationale, url, team) = (text("rationale"), table.read("url", read_url), text("team"));
+        let severity = table.read("severity", |field| field.choice(Severity::NAMES));
+        let status = table.read("status", |field| field.choice(Status::NAMES));
+        let scope = Scope {
+            files: table.read("files", Field::some_globs).unwrap_or_default(),
+            exclude: table.read("exclude", Field::globs).into_iter().collect(),
+            layer: table.read("layer", |field| field.choice(Layer::NAMES)).unwrap_or_default(),
+        };
+        let provenance = table.read("provenance", Field::strings);
+        let repair = table.read("repair", |field| read_repair(field, template));
+        let examples =
+            table.read("examples", |field| example::read(field, matcher.as_ref(), &scope));
+        let exemptions = read_exemptions(table, &self.file);
+        let owners = table.read("owner", |field| field.each(read_owner));
+        let digest = blake3::Hasher::new()
+            .update(self.id.as_bytes())
+            .update(&[0])
+            .update(self.file.source.text().as_bytes())
+            .finalize();
+        faults.is_empty().then_some(Rule {
+            id: self.id.clone(),
+            aliases: self.aliases.clone(),
+            message: message?,
+            rationale,
+            url,
+            severity: severity.unwrap_or(Severity::Error),
+            status: status.unwrap_or_default(),
+            scope,
+            team,
+            provenance: provenance.unwrap_or_default(),
+            table: matcher_table?.key.to_owned(),
+            matcher: matcher?,
+            repair: repair.unwrap_or_default(),
+            examples: examples.unwrap_or_default(),
+            exemptions,
+            owners: owners.unwrap_or_default(),
+            file: self.file.clone(),
+            digest: u128::from_be_bytes(*digest.as_bytes().first_chunk()?),
+        })
+    }
+}
+
+fn default_id(file: &SourceFile, faults: &Faults) -> String {
+    let name =
+        path::file_name(&file.name).rsplit(std::path::MAIN_SEPARATOR).next().unwrap_or_default();
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    if let Err(cause) = check_id(stem) {
+        faults.add(0..0, cause, "Rename the file, or give it an `id`.");
+    }
+    stem.to_owned()
+}
+
+fn read_url(field: Field<'_>) -> Option<String> {
+    match field.text()? {
+        url if (url.starts_with("https://") || url.starts_with("http://"))
+            && url.bytes().all(|byte| byte.is_ascii_graphic()) =>
+        {
+            Some(url.to_owned())
+        }
+        _ => field.fault(
+            "`url` is not a web address",
+            "Write it like \"https://example.com/style\", percent-encoded.",
+        ),
+    }
+}
+
+fn read_repair(
+    field: Field<'_>,
+    template: impl FnOnce(Field<'_>) -> Option<Template>,
+) -> Option<RepairSpec> {
+    let table = field.table(&["replace", "safety", "guidance"])?;
+    let safety = table.read("safety", |field| {
+        field.choice(&[("safe", Safety::Safe), ("review", Safety::Review)])
+    });
+    Some(RepairSpec {
+        replace: table.read("replace", template),
+        safety: safety.unwrap_or_default(),
+        guidance: table.read("guidance", Field::text).map(|text| text.trim().to_owned()),
+    })
+}
+
+pub(super) fn read_exemptions(owner: Table<'_>, file: &SourceFile) -> Vec<Exemption> {
+    let read = |field: Field<'_>| {
+        let table = field.table(&["files", "reason", "expires"])?;
+        let files = table.require("files");
+        let (globs, reason) =
+            (files.and_then(Field::some_globs), table.require("reason").and_then(Field::text));
+        let expires = table.read("expires", Field::date);
+        Some(Exemption {
+            files: globs?,
+            reason: reason?.to_owned(),
+            expires,
+            file: file.clone(),
+            span: files?.node.span.clone(),
+        })
+    };
+    owner.read("exemption", |field| field.each(read)).unwrap_or_default()
+}
+
+fn read_owner(field: Field<'_>) -> Option<Owner> {
+    let table = field.table(&["tool", "check"])?;
+    let [tool, check] =
+        ["tool", "check"].map(|key| table.require(key).and_then(Field::text).map(str::to_owned));
+    Some(Owner { tool: tool?, check: check? })
+}

@@ -1,0 +1,43 @@
+//! The files that a rule applies to.
+
+use crate::guidance;
+use crate::source::Globs;
+use crate::tree::Entry;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Layer {
+    Code,
+    Ai,
+    #[default]
+    Any,
+}
+
+impl Layer {
+    pub(crate) const NAMES: &[(&str, Self)] =
+        &[("code", Self::Code), ("ai", Self::Ai), ("any", Self::Any)];
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scope {
+    /// Empty means every file.
+    pub(crate) files: Globs,
+    /// The rule's own exclusions, then those that the config adds for it.
+    pub(crate) exclude: Vec<Globs>,
+    pub(crate) layer: Layer,
+}
+
+impl Scope {
+    /// Whether any of the file's names is in scope and is one that `reads` accepts.
+    pub(crate) fn covers(&self, entry: &Entry, reads: impl Fn(&str) -> bool) -> bool {
+        let is_excluded = |name: &str| self.exclude.iter().any(|globs| globs.is_match(name));
+        let is_named = |name: &str| {
+            reads(name)
+                && (self.files.is_empty() || self.files.is_match(name))
+                && !is_excluded(name)
+        };
+        entry.names().any(|name| is_named(name))
+            // Findings are reported under the real path, so excluding it is final.
+            && (entry.aliases.is_empty() || !is_excluded(&entry.path))
+            && (self.layer == Layer::Any || entry.names().any(|name| guidance::is_ai_layer(name)) == (self.layer == Layer::Ai))
+    }
+}

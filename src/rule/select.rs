@@ -1,0 +1,62 @@
+//! Which rules a run uses.
+
+use globset::{Glob, GlobMatcher};
+
+use super::Settings;
+use super::read::Parsed;
+
+/// A rule's id or alias, or a glob over ids in which `*` also crosses `/`.
+pub(super) struct Selector {
+    text: String,
+    glob: Option<GlobMatcher>,
+}
+
+impl Selector {
+    pub(super) fn new(text: &str) -> Self {
+        let glob = text.contains(['*', '?', '[', '{']).then(|| Glob::new(text).ok()).flatten();
+        Self { text: text.to_owned(), glob: glob.map(|glob| glob.compile_matcher()) }
+    }
+
+    pub(super) fn matches(&self, id: &str, aliases: &[String]) -> bool {
+        self.names(id, aliases) || self.glob.as_ref().is_some_and(|glob| glob.is_match(id))
+    }
+
+    fn names(&self, id: &str, aliases: &[String]) -> bool {
+        self.text == id || aliases.contains(&self.text)
+    }
+}
+
+pub(super) struct Selection<'a> {
+    settings: &'a Settings,
+    flags: Vec<Selector>,
+    select: Option<Vec<Selector>>,
+    ignore: Vec<Selector>,
+}
+
+impl<'a> Selection<'a> {
+    pub(super) fn new(settings: &'a Settings, flags: &[String]) -> Self {
+        let compile = |names: &[super::settings::Named]| {
+            names.iter().map(|named| Selector::new(&named.name)).collect()
+        };
+        Self {
+            settings,
+            flags: flags.iter().map(|flag| Selector::new(flag)).collect(),
+            select: settings.select.as_deref().map(compile),
+            ignore: compile(&settings.ignore),
+        }
+    }
+
+    /// `--select` replaces the config's choice; `ignore` yields only to a rule named there in full.
+    pub(super) fn includes(&self, rule: &Parsed) -> bool {
+        let any = |selectors: &[Selector]| {
+            selectors.iter().any(|selector| selector.matches(&rule.id, &rule.aliases))
+        };
+        if !self.flags.is_empty() {
+            return self.flags.iter().any(|flag| flag.names(&rule.id, &rule.aliases))
+                || (any(&self.flags) && !any(&self.ignore));
+        }
+        let pack = rule.file.pack();
+        let in_pack = self.settings.packs.iter().any(|named| Some(named.name.as_str()) == pack);
+        (in_pack || self.select.as_deref().map_or(pack.is_none(), any)) && !any(&self.ignore)
+    }
+}

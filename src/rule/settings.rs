@@ -1,0 +1,124 @@
+//! `goldsweep.toml`.
+
+use std::time::Duration;
+
+use super::read::{parse_versioned, read_exemptions};
+use super::{Exemption, SourceFile, Status};
+use crate::finding::Severity;
+use crate::matcher::Limits;
+use crate::parse::fields::{Faults, Field};
+use crate::source::{Globs, Span, path};
+
+const KEYS: &[&str] =
+    &["version", "select", "ignore", "packs", "exclude", "rule_dirs", "rules", "limits"];
+const MAX_SECONDS_PER_FILE: u64 = 24 * 60 * 60;
+
+#[derive(Default)]
+pub(crate) struct Settings {
+    pub(crate) file: Option<SourceFile>,
+    /// `None` selects the repository's rules and the default built-in ones.
+    pub(crate) select: Option<Vec<Named>>,
+    pub(crate) ignore: Vec<Named>,
+    pub(crate) packs: Vec<Named>,
+    pub(crate) exclude: Globs,
+    pub(crate) rule_dirs: Vec<Named>,
+    pub(crate) overrides: Vec<Override>,
+    pub(crate) limits: Limits,
+}
+
+/// A name in the config, with its place for when it turns out to name nothing.
+#[derive(Clone)]
+pub(crate) struct Named {
+    pub(crate) name: String,
+    pub(crate) span: Span,
+}
+
+/// `[rules."id"]`: what the repository changes about the rules that an id or a glob names.
+pub(crate) struct Override {
+    pub(crate) rules: Named,
+    pub(crate) severity: Option<Severity>,
+    pub(crate) status: Option<Status>,
+    pub(crate) files: Option<Globs>,
+    pub(crate) exclude: Option<Globs>,
+    pub(crate) exemptions: Vec<Exemption>,
+}
+
+impl Settings {
+    /// Reads what it can, so that the rules can be checked in the same run as a faulty config.
+    pub(super) fn read(file: SourceFile, faults: &Faults) -> Self {
+        let document = parse_versioned(&file, faults);
+        let Some(table) =
+            document.as_ref().and_then(|document| Field::root(document, faults).table(KEYS))
+        else {
+            return Self { file: Some(file), ..Self::default() };
+        };
+        let names = |key| table.read(key, |field| field.each(read_name));
+        let overrides = table.read("rules", |field| match field.node.members() {
+            [] if !field.node.items().is_empty() || field.node.as_str().is_some() => field
+                .key_fault(
+                    "`rules` holds settings per rule, like `[rules.\"no-console\"]`",
+                    "To name folders of rule files, use `rule_dirs`.",
+                ),
+            _ => field.entries(),
+        });
+        Self {
+            select: names("select"),
+            ignore: names("ignore").unwrap_or_default(),
+            packs: names("packs").unwrap_or_default(),
+            exclude: table.read("exclude", Field::globs).unwrap_or_default(),
+            rule_dirs: table
+                .read("rule_dirs", |field| field.each(read_rule_dir))
+                .unwrap_or_default(),
+            overrides: overrides
+                .into_iter()
+                .flatten()
+                .filter_map(|field| read_override(field, &file))
+                .collect(),
+            limits: table.read("limits", read_limits).unwrap_or_default(),
+            file: Some(file),
+        }
+    }
+}
+
+fn read_name(field: Field<'_>) -> Option<Named> {
+    Some(Named { name: field.text()?.to_owned(), span: field.node.span.clone() })
+}
+
+fn read_rule_dir(field: Field<'_>) -> Option<Named> {
+    let dir = read_name(field)?;
+    match path::join("", &dir.name)
+        .filter(|name| !name.is_empty() && !std::path::Path::new(&dir.name).has_root())
+    {
+        Some(name) => Some(Named { name, ..dir }),
+        None => field.fault(
+            "a rule folder in the config must lie below the root",
+            "Name a folder outside it with --rules.",
+        ),
+    }
+}
+
+fn read_override(field: Field<'_>, file: &SourceFile) -> Option<Override> {
+    let table = field.table(&["severity", "status", "files", "exclude", "exemption"])?;
+    Some(Override {
+        rules: Named { name: field.key.to_owned(), span: field.key_span() },
+        severity: table.read("severity", |field| field.choice(Severity::NAMES)),
+        status: table.read("status", |field| field.choice(Status::NAMES)),
+        files: table.read("files", Field::some_globs),
+        exclude: table.read("exclude", Field::globs),
+        exemptions: read_exemptions(table, file),
+    })
+}
+
+fn read_limits(field: Field<'_>) -> Option<Limits> {
+    let table = field.table(&["max_file_size", "seconds_per_file"])?;
+    let default = Limits::default();
+    let seconds = table.read("seconds_per_file", Field::number);
+    Some(Limits {
+        max_file_size: table
+            .read("max_file_size", Field::byte_size)
+            .unwrap_or(default.max_file_size),
+        time_per_file: seconds.map_or(default.time_per_file, |seconds| {
+            Duration::from_secs(seconds.min(MAX_SECONDS_PER_FILE))
+        }),
+    })
+}

@@ -1,0 +1,109 @@
+//! Tries a rule on one of its examples, by scanning a tree that holds only that example.
+
+use super::{Options, scan_with};
+use crate::finding::{Finding, ProblemKind};
+use crate::rule::{Example, Rule, RuleSet};
+use crate::source::Source;
+use crate::store::Cache;
+use crate::tree::Tree;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Pass,
+    /// A bad example, or an expected line of it, was not flagged.
+    Miss(String),
+    /// A good example, or an unexpected line of a bad one, was flagged.
+    FalseAlarm(String),
+    WrongRepair(String),
+    /// The example could not be checked, so it shows nothing.
+    Unchecked(String),
+}
+
+pub(crate) fn run_example(set: &RuleSet, rule: &Rule, example: &Example) -> Verdict {
+    let cache = Cache::off();
+    let input = &example.input;
+    let options = Options {
+        ignore_scope: input.is_unnamed,
+        changed: input.changed.as_deref(),
+        ..Options::new(&cache)
+    };
+    let mut outcome = scan_with(&Tree::default().overlay(input.entries()), set, &[rule], options);
+    if let Some(problem) = outcome.problems.iter().find(|problem| problem.kind.fails_run()) {
+        return Verdict::Unchecked(problem.message.clone());
+    }
+    // Whether an exemption has expired depends on the day, and a rule's test must not.
+    outcome.findings.retain(|finding| {
+        input.is_unnamed
+            || !rule.exemptions.iter().any(|exemption| exemption.files.is_match(&finding.path))
+    });
+    let has_problem = |kind| outcome.problems.iter().any(|problem| problem.kind == kind);
+    match (example.is_bad, outcome.findings.first()) {
+        (false, None) => Verdict::Pass,
+        (false, Some(finding)) => Verdict::FalseAlarm(format!(
+            "this good example is flagged at {}: {}",
+            at(example, finding),
+            finding.message
+        )),
+        (true, None) if has_problem(ProblemKind::NothingToCheck) => {
+            Verdict::Miss("this bad example lies outside the rule's scope".to_owned())
+        }
+        (true, None) if has_problem(ProblemKind::SyntaxError) => {
+            Verdict::Miss("this bad example is not flagged, and it has a syntax error".to_owned())
+        }
+        (true, None) => Verdict::Miss("this bad example is not flagged".to_owned()),
+        (true, Some(_)) => check_lines(example, &outcome.findings)
+            .or_else(|| check_repair(example, &outcome.findings))
+            .unwrap_or(Verdict::Pass),
+    }
+}
+
+fn at(example: &Example, finding: &Finding) -> String {
+    let line = finding.place.start.line;
+    if example.input.is_unnamed {
+        format!("its line {line}")
+    } else {
+        format!("{}:{line}", finding.path)
+    }
+}
+
+fn check_lines(example: &Example, findings: &[Finding]) -> Option<Verdict> {
+    let mut expected = example.lines.clone()?;
+    let mut found: Vec<_> = findings.iter().map(|finding| finding.place.start.line).collect();
+    expected.sort_unstable();
+    found.sort_unstable();
+    let times = |lines: &[usize], line: usize| lines.iter().filter(|&&other| other == line).count();
+    let message =
+        format!("findings were expected on lines {expected:?}, and are on lines {found:?}");
+    if expected.iter().any(|&line| times(&expected, line) > times(&found, line)) {
+        Some(Verdict::Miss(message))
+    } else {
+        (found != expected).then_some(Verdict::FalseAlarm(message))
+    }
+}
+
+fn check_repair(example: &Example, findings: &[Finding]) -> Option<Verdict> {
+    let expected = Source::new(example.fixed.as_deref()?);
+    let (path, text) = example
+        .input
+        .files
+        .iter()
+        .find(|(path, _)| findings.iter().any(|finding| *finding.path == **path))?;
+    let source = Source::new(text.as_str());
+    let repairs = findings
+        .iter()
+        .filter(|finding| *finding.path == **path)
+        .filter_map(|finding| finding.repair.as_ref());
+    let mut edits: Vec<_> = repairs.flat_map(|repair| &repair.edits).collect();
+    edits.sort_by_key(|edit| (edit.place.span.start, std::cmp::Reverse(edit.place.span.end)));
+    let (mut fixed, mut done) = (String::new(), 0);
+    for edit in edits {
+        // Of nested matches, one pass repairs the outermost.
+        if edit.place.span.start >= done {
+            fixed.extend([source.slice(done..edit.place.span.start), &edit.text]);
+            done = edit.place.span.end;
+        }
+    }
+    fixed.push_str(source.slice(done..usize::MAX));
+    (fixed.trim_end() != expected.text().trim_end())
+        .then(|| Verdict::WrongRepair(format!("the repair gives {fixed:?}, not the `fixed` text")))
+}

@@ -1,0 +1,180 @@
+//! The one scanner: a tree and rules in, findings and problems out.
+
+mod examples;
+mod located;
+mod per_file;
+mod stats;
+mod whole_tree;
+
+use std::collections::BTreeMap;
+
+pub(crate) use examples::{Verdict, run_example};
+pub(crate) use stats::Stats;
+
+use crate::finding::{self, Finding, Problem, ProblemKind};
+use crate::matcher::{Check, Refusal, Shared};
+use crate::rule::{Rule, RuleSet, Status};
+use crate::source::{RelPath, path};
+use crate::store::Cache;
+use crate::tree::{Entry, Found, Kind, ReadError, Tree};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Options<'a> {
+    /// The files and folders to report on; `None` for all.
+    pub(crate) paths: Option<&'a Paths>,
+    /// The sorted paths that a diff touches.
+    pub(crate) changed: Option<&'a [RelPath]>,
+    /// Take the reference path, which skips nothing.
+    pub(crate) exhaustive: bool,
+    /// Let rules read files outside their `files`, `exclude` and `layer`.
+    pub(crate) ignore_scope: bool,
+    pub(crate) cache: &'a Cache,
+    /// Told the number of files, each time that one is done.
+    pub(crate) progress: &'a (dyn Fn(usize) + Sync),
+}
+
+impl<'a> Options<'a> {
+    pub(crate) fn new(cache: &'a Cache) -> Self {
+        Self {
+            paths: None,
+            changed: None,
+            exhaustive: false,
+            ignore_scope: false,
+            cache,
+            progress: &|_| {},
+        }
+    }
+}
+
+/// Root-relative files and folders that narrow a scan.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Paths(pub(crate) std::collections::BTreeSet<String>);
+
+impl Paths {
+    pub(crate) fn covers(&self, file: &str) -> bool {
+        self.0.contains(file) || path::ancestors(file).any(|folder| self.0.contains(folder))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    /// Sorted, as are the problems.
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) problems: Vec<Problem>,
+    /// Figures that depend on the input alone, never on timing or the cache.
+    pub(crate) summary: BTreeMap<&'static str, usize>,
+    pub(crate) stats: Stats,
+}
+
+/// Scans `tree` with those rules of `set` that are not retired.
+pub(crate) fn scan(tree: &Tree, set: &RuleSet, options: Options<'_>) -> Outcome {
+    let rules: Vec<_> = set.rules.iter().filter(|rule| rule.status != Status::Retired).collect();
+    scan_with(tree, set, &rules, options)
+}
+
+/// Scans `tree` with `rules`, under the settings of `set`.
+pub(crate) fn scan_with(
+    tree: &Tree,
+    set: &RuleSet,
+    rules: &[&Rule],
+    options: Options<'_>,
+) -> Outcome {
+    let shared = Shared::new(tree, options.cache, set.settings.limits, options.changed);
+    let is_candidate = |entry: &&Entry| {
+        !set.is_policy_file(&entry.path)
+            && (options.ignore_scope || !set.settings.exclude.is_match(&entry.path))
+    };
+    let scan = Scan {
+        set,
+        options,
+        entries: tree.entries().iter().filter(is_candidate).collect(),
+        shared: &shared,
+    };
+    let mut tally = Tally::default();
+    per_file::run(&scan, rules, &mut tally);
+    whole_tree::run(&scan, rules, &mut tally);
+
+    let nested = scan
+        .entries
+        .iter()
+        .filter(|entry| entry.kind == Kind::Nested && scan.is_wanted(entry))
+        .count();
+    let (mut problems, mut summary) = shared.finish();
+    problems.extend(tree.problems().iter().cloned());
+    let Tally { mut findings, mut in_scope, binary, stats } = tally;
+    in_scope.sort_unstable();
+    in_scope.dedup();
+    if in_scope.is_empty() && findings.is_empty() {
+        problems.push(Problem::general(
+            ProblemKind::NothingToCheck,
+            "no selected rule reads any of these files",
+        ));
+    }
+    problems.sort();
+    problems.dedup();
+    Finding::sort(&mut findings);
+    finding::assign_fingerprints(&mut findings);
+    summary.extend([
+        ("rules", rules.len()),
+        ("files", in_scope.len() - binary),
+        ("binary_files", binary),
+        ("nested_repositories", nested),
+    ]);
+    Outcome { findings, problems, summary, stats }
+}
+
+/// What both passes of one scan work from.
+struct Scan<'a> {
+    set: &'a RuleSet,
+    options: Options<'a>,
+    /// The file set, without what the config excludes.
+    entries: Vec<&'a Entry>,
+    shared: &'a Shared<'a>,
+}
+
+#[derive(Default)]
+struct Tally {
+    findings: Vec<Finding>,
+    /// Indexes into [`Scan::entries`].
+    in_scope: Vec<usize>,
+    binary: usize,
+    stats: Stats,
+}
+
+impl Scan<'_> {
+    fn is_wanted(&self, entry: &Entry) -> bool {
+        self.options.paths.is_none_or(|paths| entry.names().any(|name| paths.covers(name)))
+    }
+
+    fn in_scope(&self, rule: &Rule, entry: &Entry) -> bool {
+        let check: &dyn Check = rule.matcher.check();
+        if self.options.ignore_scope {
+            entry.names().any(|name| check.reads(name))
+        } else {
+            rule.scope.covers(entry, |name| check.reads(name))
+        }
+    }
+
+    /// Names an entry that a rule would read, if only it were a file.
+    fn explain_unread(&self, entry: &Entry) {
+        let not_followed =
+            |why: &str| Some(Refusal::new(ProblemKind::NotFollowed, format!("not checked: {why}")));
+        let refusal = match &entry.kind {
+            Kind::Link(_) => match self.shared.tree.resolve(&entry.path) {
+                Found::OutsideRoot => not_followed("this symlink leads outside the root"),
+                Found::InsideNested => not_followed("this symlink leads into a nested repository"),
+                Found::Missing => not_followed("this symlink leads to nothing in the file set"),
+                Found::Entry(_) | Found::Folder(_) => None,
+            },
+            Kind::Special => Refusal::of_read(&ReadError::NotAFile),
+            Kind::Sparse => Some(Refusal::new(
+                ProblemKind::NotAFile,
+                "not checked: the sparse checkout leaves it out",
+            )),
+            Kind::File(_) | Kind::Nested => None,
+        };
+        if let Some(refusal) = refusal {
+            self.shared.problem(refusal.at(&entry.path));
+        }
+    }
+}

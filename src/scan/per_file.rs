@@ -1,0 +1,169 @@
+//! Runs the rules that look at one file at a time: cache, then prefilter, then matchers.
+
+use std::sync::OnceLock;
+use std::time::Instant;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::located::Located;
+use super::stats::Meter;
+use super::{Scan, Tally};
+use crate::finding::Finding;
+use crate::matcher::prefilter::{Filter, Prefilter};
+use crate::matcher::{File, FileMatcher, Matcher, Refusal};
+use crate::parse::grammar::{LANGUAGES, Language};
+use crate::rule::Rule;
+use crate::source::{self, Source};
+use crate::tree::{Entry, Kind, ReadError};
+
+pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
+    let rules = rules.iter().filter_map(|rule| match &rule.matcher {
+        Matcher::PerFile(matcher) => Some((*rule, matcher.as_ref())),
+        Matcher::WholeTree(_) => None,
+    });
+    let rules: Vec<_> = rules.collect();
+    let pass = Pass {
+        scan,
+        prefilters: (0..=LANGUAGES.len()).map(|_| OnceLock::new()).collect(),
+        meter: Meter::new(rules.len()),
+        rules,
+    };
+    let check = |(index, entry): (usize, &&Entry)| {
+        let checked = pass.check(entry);
+        (scan.options.progress)(scan.entries.len());
+        Some((index, checked?))
+    };
+    // Small batches, since one large file can cost as much as a thousand others.
+    let checked: Vec<_> =
+        scan.entries.par_iter().enumerate().with_max_len(16).filter_map(check).collect();
+    for (index, checked) in checked {
+        tally.in_scope.push(index);
+        match checked {
+            Checked::Binary => tally.binary += 1,
+            Checked::Text(findings) => tally.findings.extend(findings),
+        }
+    }
+    pass.meter.add_to(&mut tally.stats, pass.rules.iter().map(|(rule, _)| rule.id.as_str()));
+}
+
+struct Pass<'a> {
+    scan: &'a Scan<'a>,
+    rules: Vec<(&'a Rule, &'a dyn FileMatcher)>,
+    /// One for each language and one for other files, each built when its first file is met.
+    prefilters: Vec<OnceLock<Prefilter>>,
+    meter: Meter,
+}
+
+enum Checked {
+    Binary,
+    Text(Vec<Finding>),
+}
+
+/// What the rules in scope made of one file.
+#[derive(Default, Serialize, Deserialize)]
+struct Verdict {
+    /// Each with its rule's position among the rules in scope.
+    found: Vec<(usize, Located)>,
+    refusals: Vec<Refusal>,
+}
+
+impl Pass<'_> {
+    /// `None` when the file is out of scope, or could not be read.
+    fn check(&self, entry: &Entry) -> Option<Checked> {
+        let Scan { shared, options, .. } = self.scan;
+        if entry.kind == Kind::Nested || !self.scan.is_wanted(entry) {
+            return None;
+        }
+        let in_scope: Vec<_> = (0..self.rules.len())
+            .filter(|&index| self.scan.in_scope(self.rules[index].0, entry))
+            .collect();
+        if in_scope.is_empty() {
+            return None;
+        }
+        if !entry.is_file() {
+            self.scan.explain_unread(entry);
+            return None;
+        }
+        let bytes = match shared.bytes(entry) {
+            Ok(bytes) if !source::is_binary(&bytes) => bytes,
+            Ok(_) | Err(ReadError::Binary) => return Some(Checked::Binary),
+            Err(_) => return Some(Checked::Text(Vec::new())),
+        };
+        self.meter.read(bytes.len());
+        let recipe = in_scope
+            .iter()
+            .fold(0_u128, |sum, &index| sum.wrapping_add(self.rules[index].0.digest));
+        // The reference path must not be answered from the fast path's results.
+        let key = shared.key(&recipe.to_be_bytes(), entry, &bytes).filter(|_| !options.exhaustive);
+        let recalled =
+            key.and_then(|key| shared.cache.get::<Verdict>(key)).inspect(|_| self.meter.recalled());
+        let verdict = recalled.unwrap_or_else(|| {
+            let source = Source::decode(bytes).unwrap_or_default();
+            let verdict = self.judge(&File::new(entry, &source, &shared.limits), &in_scope);
+            // A time-out may not recur.
+            if let Some(key) =
+                key.filter(|_| verdict.refusals.iter().all(|refusal| !refusal.kind.fails_run()))
+            {
+                shared.cache.put(key, &verdict);
+            }
+            verdict
+        });
+        verdict.refusals.into_iter().for_each(|refusal| shared.problem(refusal.at(&entry.path)));
+        let finding = |(position, located): (usize, Located)| {
+            Some(located.into_finding(self.rules[*in_scope.get(position)?].0, &entry.path))
+        };
+        Some(Checked::Text(verdict.found.into_iter().filter_map(finding).collect()))
+    }
+
+    fn judge(&self, file: &File<'_>, in_scope: &[usize]) -> Verdict {
+        let exhaustive = self.scan.options.exhaustive;
+        let found = self.prefilter(file.language()).search(file.text());
+        let mut verdict = Verdict::default();
+        let mut syntax_matters = false;
+        for (position, &index) in in_scope.iter().enumerate() {
+            let (rule, matcher) = self.rules[index];
+            let sightings = found.sightings(index, exhaustive);
+            let may_match = sightings.file_may_match();
+            if !may_match && !exhaustive {
+                continue;
+            }
+            let (started, parse_time) = (Instant::now(), file.parse_time());
+            let located = Refusal::on_panic(|| {
+                let hits = matcher.run(file, &sightings)?;
+                Ok(hits
+                    .into_iter()
+                    .map(|hit| (position, Located::new(rule, file.source, hit)))
+                    .collect::<Vec<_>>())
+            });
+            match located {
+                Ok(located) => verdict.found.extend(located),
+                Err(refusal) => verdict.refusals.push(refusal),
+            }
+            let used_syntax = file.take_syntax_used();
+            // Without the text that a rule needs, a syntax error can hide nothing from it.
+            syntax_matters |= used_syntax && may_match;
+            let own_time = started.elapsed().saturating_sub(file.parse_time() - parse_time);
+            self.meter.ran(
+                index,
+                own_time,
+                used_syntax.then_some(file.text().len()),
+                sightings.needs_nothing(),
+            );
+        }
+        verdict.refusals.extend(file.syntax_error().filter(|_| syntax_matters));
+        if file.is_parsed() {
+            self.meter.parsed(file.text().len(), file.parse_time());
+        }
+        verdict
+    }
+
+    fn prefilter(&self, language: Option<Language>) -> &Prefilter {
+        let slot =
+            LANGUAGES.iter().position(|row| Some(row.2) == language).unwrap_or(LANGUAGES.len());
+        let filter = |(_, matcher): &(&Rule, &dyn FileMatcher)| {
+            Refusal::on_panic(|| Ok(matcher.filter(language))).unwrap_or_else(|_| Filter::default())
+        };
+        self.prefilters[slot].get_or_init(|| Prefilter::new(self.rules.iter().map(filter)))
+    }
+}

@@ -1,0 +1,103 @@
+//! Runs the rules whose verdicts span files, one after another; each may work in parallel.
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::located::Located;
+use super::stats::RuleStats;
+use super::{Scan, Tally};
+use crate::finding::Problem;
+use crate::matcher::{Hit, Matcher, Refusal, Survey, TreeMatcher};
+use crate::rule::Rule;
+use crate::source::RelPath;
+use crate::tree::{CONFIG_FILE, Entry};
+
+pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
+    let mut hits = Vec::new();
+    for &rule in rules {
+        if let Matcher::WholeTree(matcher) = &rule.matcher {
+            let found = run_rule(scan, rule, matcher.as_ref(), tally);
+            hits.extend(found.into_iter().map(|(path, hit)| (path, rule, hit)));
+        }
+    }
+    hits.sort_by(|a, b| a.0.cmp(&b.0));
+    let findings = hits.par_chunk_by_mut(|a, b| a.0 == b.0).flat_map_iter(|same_file| {
+        let tree = scan.shared.tree;
+        let has_spans = same_file.iter().any(|(_, rule, hit)| {
+            hit.span != (0..0) || hit.repair.is_some() || rule.repair.replace.is_some()
+        });
+        let entry = tree.get(&same_file[0].0).filter(|_| has_spans);
+        let source = entry
+            .and_then(|entry| tree.source(entry, scan.shared.limits.max_file_size).ok())
+            .unwrap_or_default();
+        same_file.iter_mut().map(move |(path, rule, hit)| {
+            Located::new(rule, &source, std::mem::take(hit)).into_finding(rule, path)
+        })
+    });
+    tally.findings.par_extend(findings);
+}
+
+fn run_rule(
+    scan: &Scan<'_>,
+    rule: &Rule,
+    matcher: &dyn TreeMatcher,
+    tally: &mut Tally,
+) -> Vec<(RelPath, Hit)> {
+    let started = Instant::now();
+    let in_scope: Vec<_> = scan
+        .entries
+        .par_iter()
+        .copied()
+        .enumerate()
+        .filter(|(_, entry)| scan.in_scope(rule, entry))
+        .collect();
+    let mut files = Vec::new();
+    for (index, entry) in in_scope {
+        if entry.is_file() || !matcher.reads_content() {
+            files.push(entry);
+            tally.in_scope.extend(scan.is_wanted(entry).then_some(index));
+        } else if scan.is_wanted(entry) {
+            scan.explain_unread(entry);
+        }
+    }
+    let files_run = files.len() as u64;
+    let survey = Survey { files, anchor: anchor(scan, rule), shared: scan.shared };
+    let mut hits = Refusal::on_panic(|| Ok(matcher.run(&survey))).unwrap_or_else(|refusal| {
+        scan.shared
+            .problem(Problem::general(refusal.kind, format!("{}: {}", rule.id, refusal.message)));
+        Vec::new()
+    });
+    if let Some(paths) = scan.options.paths {
+        hits.retain(|(path, _)| {
+            scan.shared
+                .tree
+                .get(path)
+                .map_or_else(|| paths.covers(path), |entry| scan.is_wanted(entry))
+        });
+    }
+    tally.stats.rules.push(RuleStats {
+        id: rule.id.clone(),
+        time: started.elapsed(),
+        files_run,
+        ..RuleStats::default()
+    });
+    hits
+}
+
+/// The rule's own file, else the config, else the first file nearest the root.
+fn anchor(scan: &Scan<'_>, rule: &Rule) -> RelPath {
+    let tree = scan.shared.tree;
+    let own = rule
+        .file
+        .path
+        .iter()
+        .map(RelPath::as_str)
+        .chain([CONFIG_FILE, "README.md"])
+        .find_map(|path| tree.get(path));
+    let depth = |entry: &&Entry| (entry.path.matches('/').count(), entry.path.starts_with('.'));
+    let anchor = own
+        .filter(|entry| entry.is_file())
+        .or_else(|| tree.entries().iter().filter(|entry| entry.is_file()).min_by_key(depth));
+    anchor.map_or_else(|| CONFIG_FILE.into(), |entry| entry.path.clone())
+}

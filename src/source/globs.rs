@@ -1,0 +1,101 @@
+//! Root-relative globs in gitignore style.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+/// A list of globs. One that names a folder covers all below it; `!glob` takes back earlier ones.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Globs {
+    patterns: Vec<String>,
+    set: GlobSet,
+    /// For each glob of `set`, whether its pattern began with `!`.
+    negated: Vec<bool>,
+}
+
+impl Globs {
+    pub(crate) fn new<S: AsRef<str>>(
+        patterns: impl IntoIterator<Item = S>,
+    ) -> Result<Self, globset::Error> {
+        let mut globs = Self::default();
+        let mut builder = GlobSetBuilder::new();
+        for pattern in patterns {
+            let pattern = pattern.as_ref();
+            let body = pattern.strip_prefix('!').unwrap_or(pattern);
+            for glob in spell_out(body) {
+                let mut glob = GlobBuilder::new(&glob);
+                glob.literal_separator(true).backslash_escape(true).empty_alternates(true);
+                builder.add(glob.build()?);
+                globs.negated.push(body.len() < pattern.len());
+            }
+            globs.patterns.push(pattern.to_owned());
+        }
+        globs.set = builder.build()?;
+        Ok(globs)
+    }
+
+    pub(crate) fn patterns(&self) -> &[String] {
+        &self.patterns
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.patterns.is_empty()
+    }
+
+    pub(crate) fn is_match(&self, path: &str) -> bool {
+        if self.is_empty() {
+            false
+        } else if self.negated.contains(&true) {
+            let last = self.set.matches(path).pop();
+            last.is_some_and(|index| !self.negated[index])
+        } else {
+            self.set.is_match(path)
+        }
+    }
+}
+
+/// The plain globs that one gitignore-style pattern stands for.
+fn spell_out(pattern: &str) -> Vec<String> {
+    let body = pattern.trim_end_matches('/');
+    let anchored = match body.strip_prefix("./").or_else(|| body.strip_prefix('/')) {
+        Some(rest) => rest.to_owned(),
+        None if body.contains('/') => body.to_owned(),
+        None if matches!(body, "" | "." | "**") => return vec!["**".to_owned()],
+        None => format!("**/{body}"),
+    };
+    let below = format!("{anchored}/**");
+    if anchored.ends_with("/**") {
+        vec![anchored]
+    } else if pattern.ends_with('/') {
+        vec![below]
+    } else if anchored.ends_with("/*") {
+        // `src/*` means the files of that folder: `*` stops at `/`.
+        vec![anchored]
+    } else {
+        vec![anchored, below]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Globs;
+
+    #[test]
+    fn globs_follow_gitignore_style() {
+        let cases: &[(&[&str], &str, bool)] = &[
+            (&["*.ts"], "a/b/c.ts", true),
+            (&["src/*.ts"], "src/a/b.ts", false),
+            (&["src/*.ts"], "pkg/src/b.ts", false),
+            (&["src/*"], "src/a/b.ts", false),
+            (&["vendor"], "a/vendor/b.ts", true),
+            (&["/vendor"], "a/vendor/b.ts", false),
+            (&["./vendor"], "vendor/b.ts", true),
+            (&["vendor/"], "vendor", false),
+            (&["*.{ts,tsx}"], "a.tsx", true),
+            (&["src/**", "!*.md"], "src/a.md", false),
+            (&["src/**", "!*.md", "keep.md"], "src/keep.md", true),
+        ];
+        for &(patterns, path, expected) in cases {
+            let globs = Globs::new(patterns).unwrap();
+            assert_eq!(globs.is_match(path), expected, "{patterns:?} on {path}");
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Paths, globs, decoded text and positions in it.
+
+mod decode;
+mod globs;
+mod lines;
+pub(crate) mod path;
+pub(crate) mod words;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+pub(crate) use decode::{SNIFF_LEN, is_binary};
+pub(crate) use globs::Globs;
+use lines::LineIndex;
+pub(crate) use lines::Position;
+pub(crate) use path::RelPath;
+
+/// A byte range in the text of a [`Source`].
+pub(crate) type Span = Range<usize>;
+
+/// A file's text as every matcher sees it: UTF-8, no BOM, and `\n` line ends.
+///
+/// Lines and columns are those of the saved file, whatever its encoding.
+#[derive(Debug, Default)]
+pub(crate) struct Source {
+    text: String,
+    lines: OnceLock<LineIndex>,
+}
+
+impl Source {
+    /// Decodes a saved file. Binary content gives `None`.
+    pub(crate) fn decode(bytes: Vec<u8>) -> Option<Self> {
+        decode::decode(bytes).map(Self::new)
+    }
+
+    pub(crate) fn new(text: impl Into<String>) -> Self {
+        Self { text: decode::normalise_line_ends(text.into()), lines: OnceLock::new() }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The nearest valid span, so that a stale or mid-character offset cannot panic.
+    pub(crate) fn clamp(&self, span: Span) -> Span {
+        let start = self.text.floor_char_boundary(span.start);
+        start..self.text.ceil_char_boundary(span.end).max(start)
+    }
+
+    pub(crate) fn slice(&self, span: Span) -> &str {
+        &self.text[self.clamp(span)]
+    }
+
+    pub(crate) fn position(&self, offset: usize) -> Position {
+        let offset = self.text.floor_char_boundary(offset);
+        self.lines().position(&self.text, offset)
+    }
+
+    /// The span of a 1-based line, without its line end.
+    pub(crate) fn line(&self, number: usize) -> Option<Span> {
+        self.lines().line(&self.text, number)
+    }
+
+    /// The whole lines that `span` touches, without the last line end.
+    pub(crate) fn lines_around(&self, span: Span) -> Span {
+        let lines = self.lines();
+        let line_at = |offset| lines.line(&self.text, lines.line_number(offset));
+        let last = span.end.saturating_sub(1).max(span.start);
+        let start = line_at(span.start).map_or(0, |line| line.start);
+        start..line_at(last).map_or(start, |line| line.end)
+    }
+
+    fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
+    }
+}

@@ -1,0 +1,61 @@
+//! Small helpers for the text of messages.
+
+use std::borrow::Cow;
+
+/// The known name that `unknown` is most likely a slip for.
+pub(crate) fn closest<'a>(
+    unknown: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let fold = |name: &str| name.to_lowercase().replace(['_', '-'], "");
+    let unknown = fold(unknown);
+    let allowed = (unknown.chars().count() / 3).max(1);
+    known
+        .into_iter()
+        .map(|name| (strsim::osa_distance(&unknown, &fold(name)), name))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min()
+        .map(|(_, name)| name)
+}
+
+/// "Did you mean" for the closest name, else the names themselves if they are few.
+pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.into_iter().collect();
+    match closest(unknown, known.iter().copied()) {
+        Some(name) => format!("Did you mean `{name}`?"),
+        None if (1..=32).contains(&known.len()) => format!("Use one of: {}.", known.join(", ")),
+        None => "Check its spelling.".to_owned(),
+    }
+}
+
+/// `text` on one line, cut to `max_chars`.
+pub(crate) fn one_line(text: &str, max_chars: usize) -> String {
+    let mut words = text.split_whitespace();
+    let first = words.next().unwrap_or_default().chars();
+    let mut chars = first.chain(words.flat_map(|word| std::iter::once(' ').chain(word.chars())));
+    let mut line: String = chars.by_ref().take(max_chars).collect();
+    if chars.next().is_some() {
+        line.pop();
+        line.push('…');
+    }
+    line
+}
+
+/// Replaces each character that could drive a terminal or reorder its text, except tabs and line ends.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |c: char| {
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if text.contains(is_unsafe) { text.replace(is_unsafe, "\u{fffd}").into() } else { text.into() }
+}
+
+/// [`printable`] for a path or message that must stay on its line.
+pub(crate) fn printable_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n")
+}
+
+/// "1 file", "2 files".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

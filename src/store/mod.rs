@@ -1,0 +1,76 @@
+//! The only file writes, and the cache.
+
+mod cache;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+pub(crate) use cache::{Cache, CacheKey};
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {}: {cause}", path.display())]
+pub(crate) struct WriteError {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Existing {
+    Replace,
+    Keep,
+}
+
+/// Replaces or creates a file, so that a reader or a crash sees it wholly old or wholly new.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
+    let result = match fs::metadata(path) {
+        // Renaming over a pipe or `/dev/stdout` would destroy it.
+        Ok(metadata) if !metadata.is_file() => fs::write(path, bytes),
+        Ok(_) => fs::canonicalize(path).and_then(|real| put(&real, bytes, Existing::Replace, true)),
+        Err(_) => put(path, bytes, Existing::Replace, true),
+    };
+    result.map_err(|cause| failed(path, cause))
+}
+
+/// Creates a file, and fails if the name is taken.
+pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
+    put(path, bytes, Existing::Keep, true).map_err(|cause| failed(path, cause))
+}
+
+/// Fails if a symlink would lead a write to `path` out of `root`.
+pub(crate) fn ensure_inside(root: &Path, path: &Path) -> Result<(), WriteError> {
+    let real = path.ancestors().find_map(|ancestor| fs::canonicalize(ancestor).ok());
+    if real.is_some_and(|real| real.starts_with(root)) {
+        Ok(())
+    } else {
+        Err(failed(path, io::Error::other("a symlink leads it outside the root")))
+    }
+}
+
+fn failed(path: &Path, cause: io::Error) -> WriteError {
+    WriteError { path: path.to_owned(), cause }
+}
+
+fn put(path: &Path, bytes: &[u8], existing: Existing, durable: bool) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let folder = folder.unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".goldsweep-").suffix(".tmp");
+    // A temporary file is private by default; the umask should decide, as for any new file.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.tempfile_in(folder)?;
+    if let Ok(metadata) = fs::metadata(path) {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    file.write_all(bytes)?;
+    if durable {
+        file.as_file().sync_all()?;
+    }
+    match existing {
+        Existing::Replace => file.persist(path),
+        Existing::Keep => file.persist_noclobber(path),
+    }?;
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! Lists the work tree.
+
+use std::collections::HashSet;
+use std::fs::{self, FileType};
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ignore::WalkBuilder;
+use rayon::prelude::*;
+
+use super::{Content, Entry, Kind, Root};
+use crate::finding::{Problem, ProblemKind};
+use crate::git::{self, GitError, Listed, Mode, Repo};
+use crate::source::{RelPath, path};
+
+pub(super) fn list(root: &Root) -> (Vec<Entry>, Vec<Problem>) {
+    let folder = &root.folder;
+    let (mut entries, problems) = match root.repo.as_ref().map(|repo| list_with_git(folder, repo)) {
+        Some(Ok(entries)) => (entries, Vec::new()),
+        Some(Err(error)) => {
+            let (entries, mut problems) = walk(folder, true);
+            let message = format!(
+                "{error}. The folder was walked instead, which misses files that are both tracked and ignored."
+            );
+            problems.push(Problem::general(ProblemKind::GitUnavailable, message));
+            (entries, problems)
+        }
+        None => walk(folder, true),
+    };
+    entries.extend(link_targets(folder, &entries));
+    (entries, problems)
+}
+
+/// Everything below `folder`, relative to it, whatever ignore files say.
+pub(crate) fn files_on_disk(folder: &Path) -> (Vec<Entry>, Vec<Problem>) {
+    let (mut entries, problems) = walk(folder, false);
+    entries.sort_by(|a, b| a.path.cmp(&b.path));
+    (entries, problems)
+}
+
+fn list_with_git(root: &Path, repo: &Repo) -> Result<Vec<Entry>, GitError> {
+    let (tracked, untracked) = rayon::join(|| repo.index_files(), || repo.untracked_files());
+    let (tracked, untracked) = (tracked?, untracked?);
+    let folders: HashSet<&str> = tracked.iter().map(|file| path::parent(&file.path)).collect();
+    let folders: HashSet<&str> =
+        folders.iter().flat_map(|&folder| path::ancestors(folder).chain([folder])).collect();
+    // Git still lists the files of a tracked folder that has become a symlink, to anywhere.
+    let linked: Vec<&str> = folders
+        .into_par_iter()
+        .filter(|folder| !folder.is_empty() && root.join(folder).is_symlink())
+        .collect();
+    let tracked = tracked
+        .par_iter()
+        .filter(|file| !linked.iter().any(|folder| path::is_within(&file.path, folder)))
+        .filter_map(|file| tracked_entry(root, file));
+    let untracked = untracked.into_par_iter().filter_map(|path| {
+        let file_type = path.under(root).symlink_metadata().ok()?.file_type();
+        Some(entry(root, path, file_type))
+    });
+    Ok(tracked.chain(untracked).collect())
+}
+
+fn tracked_entry(root: &Path, file: &Listed) -> Option<Entry> {
+    let path = file.path.clone();
+    let kind = match path.under(root).symlink_metadata() {
+        _ if file.mode == Mode::Submodule => Kind::Nested,
+        Ok(metadata) if metadata.is_dir() => return None,
+        // Where symlinks are unsupported, git writes the target into a plain file.
+        Ok(metadata) if metadata.is_file() && file.mode == Mode::Symlink => {
+            let bytes = super::read_file(&path.under(root), super::MAX_LINK_TARGET_LEN);
+            match bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok()) {
+                Some(target) if !target.contains('\n') => Kind::Link(target),
+                _ => Kind::File(Content::Disk),
+            }
+        }
+        Ok(metadata) => return Some(entry(root, path, metadata.file_type())),
+        Err(_) if file.sparse => Kind::Sparse,
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return None;
+        }
+        // Reading it will report the cause, if a rule wants the file.
+        Err(_) => Kind::File(Content::Disk),
+    };
+    Some(Entry::new(path, kind))
+}
+
+fn entry(root: &Path, path: RelPath, file_type: FileType) -> Entry {
+    let kind = if file_type.is_file() {
+        Kind::File(Content::Disk)
+    } else if file_type.is_dir() {
+        Kind::Nested
+    } else if let Ok(target) = fs::read_link(path.under(root)) {
+        Kind::Link(match target.strip_prefix(root) {
+            Ok(inside) => "../".repeat(path.matches('/').count()) + &RelPath::from_native(inside),
+            Err(_) => target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        })
+    } else {
+        Kind::Special
+    };
+    Entry::new(path, kind)
+}
+
+fn walk(root: &Path, obey_ignore_files: bool) -> (Vec<Entry>, Vec<Problem>) {
+    let nested = Arc::new(Mutex::new(Vec::new()));
+    let found_nested = Arc::clone(&nested);
+    let mut walker = WalkBuilder::new(root);
+    walker.standard_filters(false).require_git(false);
+    walker.git_ignore(obey_ignore_files).ignore(obey_ignore_files);
+    walker.filter_entry(move |item| {
+        let is_folder = item.file_type().is_some_and(|kind| kind.is_dir());
+        let is_nested = obey_ignore_files && is_folder && git::is_top_level(item.path());
+        if is_nested {
+            found_nested
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(item.path().to_owned());
+        }
+        !is_nested && item.file_name() != ".git"
+    });
+    let relative = |path: &Path| RelPath::from_native(path.strip_prefix(root).unwrap_or(path));
+    let (mut entries, mut problems) = (Vec::new(), Vec::new());
+    for item in walker.build() {
+        match item {
+            Ok(item) => {
+                let file_type = item.file_type().filter(|kind| !kind.is_dir());
+                entries.extend(file_type.map(|kind| entry(root, relative(item.path()), kind)));
+            }
+            Err(error) => {
+                let message =
+                    format!("cannot list a folder: {error}. Mend its permissions, or ignore it.");
+                problems.push(Problem::general(ProblemKind::Unreadable, message));
+            }
+        }
+    }
+    let nested = nested.lock().unwrap_or_else(PoisonError::into_inner);
+    entries.extend(nested.iter().map(|folder| Entry::new(relative(folder), Kind::Nested)));
+    (entries, problems)
+}
+
+/// The files inside the root that listed symlinks lead to, since ignore rules may have hidden them.
+fn link_targets(root: &Path, entries: &[Entry]) -> Vec<Entry> {
+    let target_of = |link: &Entry| {
+        let real = fs::canonicalize(link.path.under(root)).ok()?;
+        let inside = real.strip_prefix(root).ok()?;
+        let is_foreign = inside.iter().any(|part| part == ".git")
+            || real.ancestors().take_while(|folder| *folder != root).any(git::is_top_level);
+        (real.is_file() && !is_foreign)
+            .then(|| Entry::new(RelPath::from_native(inside), Kind::File(Content::Disk)))
+    };
+    let links = entries.iter().filter(|entry| matches!(entry.kind, Kind::Link(_)));
+    links.filter_map(target_of).collect()
+}

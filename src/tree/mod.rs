@@ -1,0 +1,194 @@
+//! A set of files to scan: the work tree, the index, a commit, or an overlay in memory.
+
+mod disk;
+mod links;
+mod read;
+mod root;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) use disk::files_on_disk;
+pub(crate) use links::Found;
+pub(crate) use read::{ReadError, read_file};
+pub(crate) use root::{CONFIG_FILE, Root};
+
+use crate::finding::Problem;
+use crate::git::{Blobs, GitError, Listed, Mode, Repo};
+use crate::source::{RelPath, path};
+
+const MAX_LINK_TARGET_LEN: u64 = 4096;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tree {
+    /// Sorted by path.
+    entries: Vec<Entry>,
+    /// The folder that holds the files, when they are on disk.
+    folder: Option<PathBuf>,
+    repo: Option<Repo>,
+    blobs: Option<Arc<Blobs>>,
+    /// The commit whose files these are.
+    commit: Option<String>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub(crate) path: RelPath,
+    pub(crate) kind: Kind,
+    /// The other names under which symlinks reach this file.
+    pub(crate) aliases: Vec<RelPath>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    File(Content),
+    /// A symlink, with its target as written.
+    Link(String),
+    /// A submodule or nested repository, which is not entered.
+    Nested,
+    /// A FIFO, socket or device, which is never opened.
+    Special,
+    /// Tracked, but left out by a sparse checkout.
+    Sparse,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    Disk,
+    Blob(Arc<str>),
+    Memory(Arc<[u8]>),
+}
+
+impl Entry {
+    pub(crate) fn new(path: RelPath, kind: Kind) -> Self {
+        Self { path, kind, aliases: Vec::new() }
+    }
+
+    pub(crate) fn in_memory(path: &str, bytes: &[u8]) -> Self {
+        Self::new(path.into(), Kind::File(Content::Memory(bytes.into())))
+    }
+
+    pub(crate) fn is_file(&self) -> bool {
+        matches!(self.kind, Kind::File(_))
+    }
+
+    /// The file's own path, then its aliases.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &RelPath> {
+        std::iter::once(&self.path).chain(&self.aliases)
+    }
+}
+
+impl Tree {
+    /// What git tracks plus what it does not ignore; outside git, a walk that obeys ignore files.
+    pub(crate) fn work_tree(root: &Root) -> Self {
+        let (entries, problems) = disk::list(root);
+        Self {
+            entries,
+            folder: Some(root.folder.clone()),
+            repo: root.repo.clone(),
+            problems,
+            ..Self::default()
+        }
+        .finish()
+    }
+
+    pub(crate) fn commit(repo: &Repo, commit: &str) -> Result<Self, GitError> {
+        Ok(Self {
+            commit: Some(commit.to_owned()),
+            ..Self::stored(repo, repo.commit_files(commit)?)
+        })
+    }
+
+    /// The content that is staged for the next commit.
+    pub(crate) fn index(repo: &Repo) -> Result<Self, GitError> {
+        Ok(Self::stored(repo, repo.index_files()?))
+    }
+
+    fn stored(repo: &Repo, files: Vec<Listed>) -> Self {
+        let blobs = Blobs::new(repo);
+        let entry = |file: Listed| {
+            let kind = match file.mode {
+                Mode::File => Kind::File(Content::Blob(file.object.into())),
+                Mode::Submodule => Kind::Nested,
+                Mode::Symlink => match blobs.read(&file.object, MAX_LINK_TARGET_LEN) {
+                    Ok(target) => Kind::Link(String::from_utf8_lossy(&target).into_owned()),
+                    Err(_) => Kind::Sparse,
+                },
+            };
+            Entry::new(file.path, kind)
+        };
+        Self {
+            entries: files.into_iter().map(entry).collect(),
+            repo: Some(repo.clone()),
+            blobs: Some(Arc::new(blobs)),
+            ..Self::default()
+        }
+        .finish()
+    }
+
+    /// This tree with `changes` added or put in place of the files of the same path.
+    pub(crate) fn overlay(&self, changes: impl IntoIterator<Item = Entry>) -> Self {
+        let mut changes: HashMap<_, _> =
+            changes.into_iter().map(|entry| (entry.path.clone(), entry)).collect();
+        let mut tree = self.clone();
+        for entry in &mut tree.entries {
+            entry.aliases.clear();
+            if let Some(changed) = changes.remove(&entry.path) {
+                *entry = changed;
+            }
+        }
+        tree.entries.extend(changes.into_values());
+        tree.finish()
+    }
+
+    fn finish(mut self) -> Self {
+        self.entries.sort_by(|a, b| a.path.cmp(&b.path));
+        self.entries.dedup_by(|a, b| a.path == b.path);
+        self.attach_aliases();
+        self
+    }
+
+    pub(crate) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The entry of exactly this path; [`Tree::resolve`] follows symlinks.
+    pub(crate) fn get(&self, path: &str) -> Option<&Entry> {
+        let index = self.entries.partition_point(|entry| entry.path.as_str() < path);
+        self.entries.get(index).filter(|entry| entry.path.as_str() == path)
+    }
+
+    /// The entries at any depth below `folder`.
+    pub(crate) fn below(&self, folder: &str) -> &[Entry] {
+        &self.entries[self.range_below(folder)]
+    }
+
+    fn range_below(&self, folder: &str) -> std::ops::Range<usize> {
+        if folder.is_empty() {
+            return 0..self.entries.len();
+        }
+        let prefix = format!("{folder}/");
+        let start = self.entries.partition_point(|entry| *entry.path < *prefix);
+        start
+            ..start
+                + self.entries[start..]
+                    .partition_point(|entry| path::is_within(&entry.path, folder))
+    }
+
+    /// The folder on disk, for the work tree and overlays of it.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// The repository and the revision whose history led to these files.
+    pub(crate) fn history(&self) -> Option<(&Repo, &str)> {
+        Some((self.repo.as_ref()?, self.commit.as_deref().unwrap_or("HEAD")))
+    }
+
+    /// What went wrong while the files were listed.
+    pub(crate) fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+}

@@ -1,0 +1,98 @@
+//! Reads one file, within a size limit, and never opens anything but a regular file.
+
+use std::fs::OpenOptions;
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::{Content, Entry, Kind, Tree};
+use crate::git::BlobError;
+use crate::source::{self, SNIFF_LEN, Source};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ReadError {
+    #[error("it is not text")]
+    Binary,
+    #[error("it has {size} bytes, and the limit is {limit}")]
+    TooLarge { size: u64, limit: u64 },
+    #[error("it is not a regular file")]
+    NotAFile,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Tree {
+    pub(crate) fn read(&self, entry: &Entry, max_size: u64) -> Result<Vec<u8>, ReadError> {
+        match (&entry.kind, &self.folder, &self.blobs) {
+            (Kind::File(Content::Memory(bytes)), ..) if bytes.len() as u64 > max_size => {
+                Err(refuse(bytes, bytes.len() as u64, max_size))
+            }
+            (Kind::File(Content::Memory(bytes)), ..) => Ok(bytes.to_vec()),
+            (Kind::File(Content::Disk), Some(folder), _) => {
+                read_listed(&entry.path.under(folder), max_size)
+            }
+            (Kind::File(Content::Blob(object)), _, Some(blobs)) => {
+                blobs.read(object, max_size).map_err(|error| match error {
+                    BlobError::TooLarge { size, head } => refuse(&head, size, max_size),
+                    BlobError::Io(error) => error.into(),
+                })
+            }
+            _ => Err(ReadError::NotAFile),
+        }
+    }
+
+    pub(crate) fn source(&self, entry: &Entry, max_size: u64) -> Result<Source, ReadError> {
+        Source::decode(self.read(entry, max_size)?).ok_or(ReadError::Binary)
+    }
+
+    /// The file's size in bytes, whatever its content.
+    pub(crate) fn size(&self, entry: &Entry) -> Result<u64, ReadError> {
+        match (&entry.kind, &self.folder, &self.blobs) {
+            (Kind::File(Content::Disk), Some(folder), _) => {
+                Ok(entry.path.under(folder).symlink_metadata()?.len())
+            }
+            (Kind::File(Content::Blob(object)), _, Some(blobs)) => {
+                match blobs.read(object, 1 << 20) {
+                    Ok(bytes) => Ok(bytes.len() as u64),
+                    Err(BlobError::TooLarge { size, .. }) => Ok(size),
+                    Err(BlobError::Io(error)) => Err(error.into()),
+                }
+            }
+            _ => Ok(self.read(entry, u64::MAX)?.len() as u64),
+        }
+    }
+}
+
+/// Reads a file that the user named, following symlinks.
+pub(crate) fn read_file(path: &Path, max_size: u64) -> Result<Vec<u8>, ReadError> {
+    let real = path.canonicalize()?;
+    if !real.is_file() {
+        return Err(ReadError::NotAFile);
+    }
+    read_listed(&real, max_size)
+}
+
+fn read_listed(path: &Path, max_size: u64) -> Result<Vec<u8>, ReadError> {
+    let mut options = OpenOptions::new();
+    options.read(true);
+    // The file may have become a symlink or a FIFO since it was listed.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        libc::O_NOFOLLOW | libc::O_NONBLOCK,
+    );
+    let file = options.open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(ReadError::NotAFile);
+    }
+    let size = metadata.len();
+    let wanted = if size > max_size { size.min(SNIFF_LEN as u64) } else { size };
+    let mut bytes = Vec::with_capacity(usize::try_from(wanted).unwrap_or_default());
+    file.take(wanted).read_to_end(&mut bytes)?;
+    if size > max_size { Err(refuse(&bytes, size, max_size)) } else { Ok(bytes) }
+}
+
+/// A large binary file is only binary: no rule would have read it.
+fn refuse(head: &[u8], size: u64, limit: u64) -> ReadError {
+    if source::is_binary(head) { ReadError::Binary } else { ReadError::TooLarge { size, limit } }
+}
