@@ -33,6 +33,8 @@ pub(crate) enum ProblemKind {
     NotAFile,
     NothingToCheck,
     GitUnavailable,
+    LimitedHistory,
+    NoDiff,
 }
 
 impl ProblemKind {
@@ -47,6 +49,8 @@ impl ProblemKind {
             Self::NotAFile => "not-a-file",
             Self::NothingToCheck => "nothing-to-check",
             Self::GitUnavailable => "git-unavailable",
+            Self::LimitedHistory => "limited-history",
+            Self::NoDiff => "no-diff",
         }
     }
 

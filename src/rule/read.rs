@@ -61,8 +61,10 @@ pub(super) fn parse_versioned(file: &SourceFile, faults: &Faults) -> Option<Node
         match field.number()? {
             FORMAT_VERSION => {}
             0 => {
-                return field
-                    .fault("there is no format version 0", "Write `version = 1`, or leave it out.");
+                return field.fault(
+                    "there is no format version 0",
+                    "Write `version = 1`, or leave it out.",
+                );
             }
             newer => {
                 let message = format!(

@@ -1,13 +1,16 @@
 //! Structured data in which every key and value knows where it was written.
 
+mod json;
 mod toml;
 mod yaml;
 
+pub(crate) use self::json::parse_json;
 pub(crate) use self::toml::parse_toml;
 pub(crate) use self::yaml::parse_yaml;
 use crate::source::Span;
 
-/// Deeper data is refused, so that code may walk a [`Node`] by recursion.
+/// Deeper YAML is refused, so that code may walk a [`Node`] by recursion. The JSON and TOML parsers
+/// have limits of their own.
 pub(crate) const MAX_DEPTH: usize = 128;
 
 #[derive(Clone, Debug, PartialEq)]
