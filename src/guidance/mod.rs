@@ -1,7 +1,63 @@
 //! The AI layer: the files that instruct a coding agent.
 
-use crate::source::path;
+mod classify;
+mod discover;
+mod document;
+pub(crate) mod front_matter;
+mod invocation;
+mod pointers;
+mod role;
 
-pub(crate) fn is_ai_layer(file: &str) -> bool {
-    matches!(path::file_name(file), "AGENTS.md" | "CLAUDE.md" | "GEMINI.md" | "SKILL.md")
+use std::collections::HashMap;
+
+pub(crate) use document::{Document, Format};
+pub(crate) use invocation::{Invocation, Runs};
+pub(crate) use pointers::Import;
+pub(crate) use role::{Kind, Role, Tool};
+
+use crate::source::{Globs, RelPath};
+use crate::tree::Tree;
+
+/// All the guidance of one tree.
+#[derive(Default)]
+pub(crate) struct AiLayer {
+    /// Sorted by path. A file that symlinks give several names is here once.
+    documents: Vec<Document>,
+    by_path: HashMap<String, usize>,
+}
+
+impl AiLayer {
+    /// `configured` names more guidance. Files over `max_file_size` are listed without their text.
+    pub(crate) fn of(tree: &Tree, configured: &Globs, max_file_size: u64) -> Self {
+        let documents = discover::documents(tree, configured, max_file_size);
+        let paths = documents.iter().map(|document| document.path.to_string());
+        Self { by_path: paths.zip(0..).collect(), documents }
+    }
+
+    pub(crate) fn documents(&self) -> &[Document] {
+        &self.documents
+    }
+
+    /// The document of this real path.
+    pub(crate) fn get(&self, path: &str) -> Option<&Document> {
+        self.documents.get(*self.by_path.get(path)?)
+    }
+
+    /// Each document of this kind, once for every role in which it is one.
+    pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (&Document, &Role)> {
+        self.documents.iter().flat_map(move |document| {
+            let roles = document.roles.iter().filter(move |role| role.kind == kind);
+            roles.map(move |role| (document, role))
+        })
+    }
+
+    /// The files that the skill at `skill` bundles, without its SKILL.md.
+    pub(crate) fn bundle<'a>(&'a self, skill: &'a RelPath) -> impl Iterator<Item = &'a Document> {
+        let prefix = skill.strip_suffix("SKILL.md").unwrap_or(skill);
+        let start = self.documents.partition_point(|document| *document.path < *prefix);
+        let below = self.documents[start..].iter();
+        below.take_while(move |document| document.path.starts_with(prefix)).filter(
+            move |document| document.is(Kind::SkillFile) && document.owner.as_ref() == Some(skill),
+        )
+    }
 }

@@ -2,14 +2,15 @@
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{File, Limits, Refusal};
 use crate::finding::Problem;
-use crate::source::{RelPath, Source};
+use crate::guidance::{AiLayer, Document, Format};
+use crate::source::{Globs, RelPath, Source};
 use crate::store::{Cache, CacheKey};
 use crate::tree::{Entry, ReadError, Tree};
 
@@ -21,6 +22,21 @@ pub(crate) struct Survey<'a> {
     /// A real file for a finding that has none of its own, such as a missing file.
     pub(crate) anchor: RelPath,
     pub(crate) shared: &'a Shared<'a>,
+}
+
+impl<'a> Survey<'a> {
+    /// The guidance in the rule's scope that has text. What could not be read is named as a problem.
+    pub(crate) fn documents(&self) -> Vec<&'a Document> {
+        let layer = self.shared.ai_layer();
+        let document = |entry: &&Entry| {
+            let document = layer.get(&entry.path).filter(|found| found.format != Format::Other)?;
+            if document.source.is_none() {
+                self.source(entry)?;
+            }
+            Some(document)
+        };
+        self.files.iter().filter_map(document).collect()
+    }
 }
 
 impl<'a> std::ops::Deref for Survey<'a> {
@@ -37,6 +53,9 @@ pub(crate) struct Shared<'a> {
     pub(crate) limits: Limits,
     /// The sorted paths that the diff touches, when there is a diff.
     pub(crate) changed: Option<&'a [RelPath]>,
+    /// What the config adds to the AI layer.
+    guidance: &'a Globs,
+    ai_layer: OnceLock<AiLayer>,
     problems: Mutex<Vec<Problem>>,
     counts: Mutex<BTreeMap<&'static str, usize>>,
     indexes: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
@@ -48,16 +67,26 @@ impl<'a> Shared<'a> {
         cache: &'a Cache,
         limits: Limits,
         changed: Option<&'a [RelPath]>,
+        guidance: &'a Globs,
     ) -> Self {
         Self {
             tree,
             cache,
             limits,
             changed,
+            guidance,
+            ai_layer: OnceLock::new(),
             problems: Mutex::default(),
             counts: Mutex::default(),
             indexes: Mutex::default(),
         }
+    }
+
+    /// The tree's guidance, whatever the scope of a rule. The first call must be made outside
+    /// parallel loops.
+    pub(crate) fn ai_layer(&self) -> &AiLayer {
+        self.ai_layer
+            .get_or_init(|| AiLayer::of(self.tree, self.guidance, self.limits.max_file_size))
     }
 
     /// A file's text. `None` means binary, or a problem that is now recorded.

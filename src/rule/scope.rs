@@ -1,6 +1,6 @@
 //! The files that a rule applies to.
 
-use crate::guidance;
+use crate::guidance::AiLayer;
 use crate::source::Globs;
 use crate::tree::Entry;
 
@@ -27,8 +27,17 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
+    pub(crate) fn needs_ai_layer(&self) -> bool {
+        self.layer != Layer::Any
+    }
+
     /// Whether any of the file's names is in scope and is one that `reads` accepts.
-    pub(crate) fn covers(&self, entry: &Entry, reads: impl Fn(&str) -> bool) -> bool {
+    pub(crate) fn covers<'a>(
+        &self,
+        entry: &Entry,
+        reads: impl Fn(&str) -> bool,
+        ai_layer: impl FnOnce() -> &'a AiLayer,
+    ) -> bool {
         let is_excluded = |name: &str| self.exclude.iter().any(|globs| globs.is_match(name));
         let is_named = |name: &str| {
             reads(name)
@@ -38,6 +47,6 @@ impl Scope {
         entry.names().any(|name| is_named(name))
             // Findings are reported under the real path, so excluding it is final.
             && (entry.aliases.is_empty() || !is_excluded(&entry.path))
-            && (self.layer == Layer::Any || entry.names().any(|name| guidance::is_ai_layer(name)) == (self.layer == Layer::Ai))
+            && (self.layer == Layer::Any || ai_layer().get(&entry.path).is_some() == (self.layer == Layer::Ai))
     }
 }

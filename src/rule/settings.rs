@@ -9,8 +9,17 @@ use crate::matcher::Limits;
 use crate::parse::fields::{Faults, Field};
 use crate::source::{Globs, Span, path};
 
-const KEYS: &[&str] =
-    &["version", "select", "ignore", "packs", "exclude", "rule_dirs", "rules", "limits"];
+const KEYS: &[&str] = &[
+    "version",
+    "select",
+    "ignore",
+    "packs",
+    "exclude",
+    "guidance",
+    "rule_dirs",
+    "rules",
+    "limits",
+];
 const MAX_SECONDS_PER_FILE: u64 = 24 * 60 * 60;
 
 #[derive(Default)]
@@ -21,6 +30,8 @@ pub(crate) struct Settings {
     pub(crate) ignore: Vec<Named>,
     pub(crate) packs: Vec<Named>,
     pub(crate) exclude: Globs,
+    /// More files for the AI layer.
+    pub(crate) guidance: Globs,
     pub(crate) rule_dirs: Vec<Named>,
     pub(crate) overrides: Vec<Override>,
     pub(crate) limits: Limits,
@@ -66,6 +77,7 @@ impl Settings {
             ignore: names("ignore").unwrap_or_default(),
             packs: names("packs").unwrap_or_default(),
             exclude: table.read("exclude", Field::globs).unwrap_or_default(),
+            guidance: table.read("guidance", Field::globs).unwrap_or_default(),
             rule_dirs: table
                 .read("rule_dirs", |field| field.each(read_rule_dir))
                 .unwrap_or_default(),

@@ -79,7 +79,17 @@ pub(crate) fn scan_with(
     rules: &[&Rule],
     options: Options<'_>,
 ) -> Outcome {
-    let shared = Shared::new(tree, options.cache, set.settings.limits, options.changed);
+    let shared = Shared::new(
+        tree,
+        options.cache,
+        set.settings.limits,
+        options.changed,
+        &set.settings.guidance,
+    );
+    if rules.iter().any(|rule| rule.scope.needs_ai_layer()) {
+        // Built here, since scope is tested in parallel loops.
+        shared.ai_layer();
+    }
     let is_candidate = |entry: &&Entry| {
         !set.is_policy_file(&entry.path)
             && (options.ignore_scope || !set.settings.exclude.is_match(&entry.path))
@@ -151,7 +161,7 @@ impl Scan<'_> {
         if self.options.ignore_scope {
             entry.names().any(|name| check.reads(name))
         } else {
-            rule.scope.covers(entry, |name| check.reads(name))
+            rule.scope.covers(entry, |name| check.reads(name), || self.shared.ai_layer())
         }
     }
 

@@ -1,0 +1,160 @@
+//! Finds the documents: by name, then the files of skills, then what those point to.
+
+use std::collections::{BTreeMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::{Document, Kind, Role, classify};
+use crate::source::{Globs, RelPath, path};
+use crate::tree::{Entry, Tree};
+
+/// The folders of a skill that the specification names.
+const BUNDLE_FOLDERS: &[&str] = &["assets", "references", "scripts"];
+/// A SKILL.md in one of these, inside another skill, is a sample of that skill.
+const SAMPLE_FOLDERS: &[&str] = &["assets", "examples", "references", "template", "templates"];
+
+struct Candidate<'a> {
+    entry: &'a Entry,
+    roles: Vec<Role>,
+    owner: Option<RelPath>,
+}
+
+type Candidates<'a> = BTreeMap<RelPath, Candidate<'a>>;
+
+pub(super) fn documents(tree: &Tree, configured: &Globs, max_size: u64) -> Vec<Document> {
+    let read = |candidates: Candidates<'_>| -> Vec<Document> {
+        let read_one = |(_, Candidate { entry, roles, owner })| {
+            Document::read(tree, entry, roles, owner, max_size)
+        };
+        candidates.into_par_iter().map(read_one).collect()
+    };
+    let mut candidates = by_name(tree, configured);
+    add_bundles(tree, &mut candidates);
+    let mut documents = read(candidates);
+    drop_other_regressions(&mut documents);
+
+    let mut followed = 0;
+    while followed < documents.len() {
+        let imported = pointed_to(tree, &documents, followed, Kind::Imported);
+        followed = documents.len();
+        documents.extend(read(imported));
+    }
+    // One step only: a second would take in most of a repository's documentation.
+    documents.extend(read(pointed_to(tree, &documents, 0, Kind::Linked)));
+    documents.sort_by(|a, b| a.path.cmp(&b.path));
+    documents
+}
+
+fn by_name<'a>(tree: &'a Tree, configured: &Globs) -> Candidates<'a> {
+    let plugin_root = |entry: &'a Entry| {
+        let folder = entry.path.strip_suffix(".claude-plugin/plugin.json")?;
+        Some(folder.trim_end_matches('/'))
+    };
+    let plugins: HashSet<_> = tree.entries().iter().filter_map(plugin_root).collect();
+    let is_plugin = |folder: &str| plugins.contains(folder);
+    let candidate = |entry: &'a Entry| {
+        let mut roles: Vec<_> =
+            entry.names().filter_map(|name| classify::role_of(name, &is_plugin)).collect();
+        if entry.names().any(|name| configured.is_match(name)) {
+            let path = entry.path.clone();
+            roles.push(Role { kind: Kind::Configured, tool: None, path, base: String::new() });
+        }
+        if !entry.is_file() {
+            roles.extend(classify::folder_role_of(&entry.path));
+            roles.truncate(1);
+            roles.iter_mut().for_each(|role| role.kind = Kind::NotAFile);
+        }
+        (!roles.is_empty()).then(|| (entry.path.clone(), Candidate { entry, roles, owner: None }))
+    };
+    tree.entries().par_iter().filter_map(candidate).collect()
+}
+
+/// Gives each file in a skill's folder to the nearest skill.
+fn add_bundles<'a>(tree: &'a Tree, candidates: &mut Candidates<'a>) {
+    let skill_role = |candidate: &Candidate<'_>| {
+        candidate.roles.iter().find(|role| role.kind == Kind::Skill).cloned()
+    };
+    let mut skills: Vec<_> = candidates
+        .iter()
+        .filter(|(path, _)| path::file_name(path) == "SKILL.md")
+        .filter_map(|(path, candidate)| Some((path.clone(), skill_role(candidate)?)))
+        .collect();
+    // Outer skills first, so that inner ones take their files back.
+    skills.sort_by_key(|(path, _)| path.len());
+    for (skill, role) in skills {
+        if candidates.get(&skill).and_then(skill_role).is_none() {
+            continue;
+        }
+        let folder = path::parent(&skill);
+        let is_project = folder.is_empty();
+        for entry in tree.below(folder).iter().filter(|entry| entry.path != skill) {
+            let inside = path::parent(entry.path[folder.len()..].trim_start_matches('/'));
+            let is_in = |folders: &[&str]| folders.iter().any(|name| path::is_within(inside, name));
+            let is_sample = inside.split('/').any(|part| SAMPLE_FOLDERS.contains(&part));
+            let has_own_role = candidates.get(&entry.path).is_some_and(|other| {
+                other.roles.iter().any(|role| !matches!(role.kind, Kind::Stray | Kind::SkillFile))
+            });
+            if !entry.is_file()
+                || (is_project && !is_in(BUNDLE_FOLDERS))
+                || (has_own_role && !is_sample)
+            {
+                continue;
+            }
+            if classify::is_fixture(inside) {
+                candidates.remove(&entry.path);
+                continue;
+            }
+            let roles =
+                vec![Role { kind: Kind::SkillFile, path: entry.path.clone(), ..role.clone() }];
+            let owner = Some(skill.clone());
+            candidates.insert(entry.path.clone(), Candidate { entry, roles, owner });
+        }
+    }
+}
+
+/// A folder named `regressions` holds cases only if some file in it has a case's headings.
+fn drop_other_regressions(documents: &mut Vec<Document>) {
+    let is_case = |document: &Document| {
+        let mut lines = document.text().lines().map(str::trim_end);
+        lines.any(|line| matches!(line, "## Prompt fragment" | "## Framework hook"))
+    };
+    let folders: HashSet<_> = documents
+        .iter()
+        .filter(|document| document.is(Kind::RegressionCase) && is_case(document))
+        .map(|document| path::parent(&document.path).to_owned())
+        .collect();
+    documents.retain_mut(|document| {
+        let is_index = matches!(path::file_name(&document.path), "README.md" | "index.md");
+        if is_index || !folders.contains(path::parent(&document.path)) {
+            document.roles.retain(|role| role.kind != Kind::RegressionCase);
+        }
+        !document.roles.is_empty()
+    });
+}
+
+/// The files, not yet among `documents`, that those from `start` on import or link to.
+fn pointed_to<'a>(
+    tree: &'a Tree,
+    documents: &[Document],
+    start: usize,
+    kind: Kind,
+) -> Candidates<'a> {
+    let known: HashSet<_> = documents.iter().map(|document| &document.path).collect();
+    let mut found = Candidates::new();
+    for document in &documents[start..] {
+        let targets: Vec<_> = match kind {
+            Kind::Imported => {
+                document.imports.iter().filter_map(|import| import.target.as_ref()).collect()
+            }
+            _ => document.links.iter().collect(),
+        };
+        let targets = targets.into_iter().filter(|target| !known.contains(target));
+        for entry in targets.filter_map(|target| tree.get(target)) {
+            let role = Role { kind, path: entry.path.clone(), ..document.role().clone() };
+            let owner = Some(document.path.clone());
+            let candidate = Candidate { entry, roles: vec![role], owner };
+            found.entry(entry.path.clone()).or_insert(candidate);
+        }
+    }
+    found
+}

@@ -1,0 +1,152 @@
+//! One file of the AI layer.
+
+use super::front_matter::FrontMatter;
+use super::pointers::{self, Import};
+use super::{Invocation, Kind, Role, Tool, invocation};
+use crate::parse::data::{self, DataError, Node};
+use crate::source::{RelPath, Source, path};
+use crate::tree::{Entry, Tree};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    /// Plain text counts too.
+    Markdown,
+    Json,
+    Toml,
+    Yaml,
+    /// A script or an asset, which is listed and not read.
+    Other,
+}
+
+pub(crate) struct Document {
+    /// The real path; each role has the name under which its tool finds the file.
+    pub(crate) path: RelPath,
+    /// Never empty. The most telling one comes first.
+    pub(crate) roles: Vec<Role>,
+    pub(crate) format: Format,
+    /// `None` for [`Format::Other`], and for what could not be read as text.
+    pub(crate) source: Option<Source>,
+    pub(crate) front_matter: Option<FrontMatter>,
+    pub(crate) imports: Vec<Import>,
+    /// The Markdown files that it links to, or tells the reader to consult.
+    pub(crate) links: Vec<RelPath>,
+    /// The SKILL.md that bundles it, else the first document that imports it or links to it.
+    pub(crate) owner: Option<RelPath>,
+}
+
+impl Document {
+    pub(super) fn read(
+        tree: &Tree,
+        entry: &Entry,
+        mut roles: Vec<Role>,
+        owner: Option<RelPath>,
+        max_size: u64,
+    ) -> Self {
+        roles.sort_by_key(|role| role.kind);
+        let format = format_of(&roles[0]);
+        let source = (format != Format::Other).then(|| tree.source(entry, max_size).ok()).flatten();
+        let markdown = source.as_ref().filter(|_| format == Format::Markdown).map(Source::text);
+        let (imports, links) = markdown
+            .filter(|_| roles[0].kind != Kind::Linked)
+            .map(|text| pointers::find(tree, text, &entry.path, &roles))
+            .unwrap_or_default();
+        let front_matter = markdown.and_then(FrontMatter::read);
+        Self {
+            path: entry.path.clone(),
+            roles,
+            format,
+            source,
+            front_matter,
+            imports,
+            links,
+            owner,
+        }
+    }
+
+    pub(crate) fn role(&self) -> &Role {
+        &self.roles[0]
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        self.role().kind
+    }
+
+    pub(crate) fn is(&self, kind: Kind) -> bool {
+        self.roles.iter().any(|role| role.kind == kind)
+    }
+
+    /// Empty when the file was not read.
+    pub(crate) fn text(&self) -> &str {
+        self.source.as_ref().map_or("", Source::text)
+    }
+
+    /// The content of a JSON, TOML or YAML file.
+    pub(crate) fn data(&self) -> Option<Result<Node, DataError>> {
+        let text = self.source.as_ref()?.text();
+        match self.format {
+            Format::Json => Some(data::parse_json(text)),
+            Format::Toml => Some(data::parse_toml(text)),
+            Format::Yaml => data::parse_yaml(text).map(|all| all.into_iter().next()).transpose(),
+            Format::Markdown | Format::Other => None,
+        }
+    }
+
+    /// The hooks and MCP servers that its settings or its front matter start.
+    pub(crate) fn invocations(&self) -> Vec<Invocation> {
+        match (&self.front_matter, self.kind()) {
+            (Some(front), Kind::Skill | Kind::Command | Kind::Subagent) => {
+                invocation::find(&front.fields)
+            }
+            (_, Kind::Settings) => {
+                self.data().and_then(Result::ok).as_ref().map(invocation::find).unwrap_or_default()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Every name by which this skill, command or subagent can be called, without `/` or `$`.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let is_callable =
+            |role: &&Role| matches!(role.kind, Kind::Skill | Kind::Command | Kind::Subagent);
+        let mut names: Vec<_> = self.roles.iter().filter(is_callable).flat_map(names_of).collect();
+        if !names.is_empty() {
+            let declared = self.front_matter.as_ref().and_then(|front| front.text("name"));
+            names.extend(declared.map(str::to_owned));
+        }
+        names.retain(|name| !name.is_empty());
+        names.sort();
+        names.dedup();
+        names
+    }
+}
+
+fn names_of(role: &Role) -> Vec<String> {
+    if role.kind == Kind::Skill {
+        return vec![path::file_name(path::parent(&role.path)).to_owned()];
+    }
+    let local = role.local_path();
+    let folders = if local.starts_with('.') { 2 } else { 1 };
+    let below = local.splitn(folders + 1, '/').last().unwrap_or(local);
+    let suffixes = [".prompt.md", ".agent.md", ".chatmode.md", ".md", ".toml"];
+    let stem = suffixes.iter().find_map(|suffix| below.strip_suffix(suffix)).unwrap_or(below);
+    let mut names = vec![path::file_name(stem).to_owned(), stem.replace('/', ":")];
+    // Cline calls a workflow by its whole file name.
+    names.extend((role.tool == Some(Tool::Cline)).then(|| path::file_name(below).to_owned()));
+    names
+}
+
+fn format_of(role: &Role) -> Format {
+    let extension = path::extension(&role.path).map(str::to_ascii_lowercase);
+    match (extension.as_deref(), role.kind) {
+        (_, Kind::NotAFile) => Format::Other,
+        (Some("md" | "mdc" | "mdx" | "markdown"), _) => Format::Markdown,
+        (_, Kind::SkillFile) => Format::Other,
+        (Some("json" | "jsonc" | "hook"), _) => Format::Json,
+        (Some("toml"), _) => Format::Toml,
+        (Some("yaml" | "yml"), _) => Format::Yaml,
+        (None | Some("txt"), Kind::Instructions | Kind::Rule | Kind::Configured) => {
+            Format::Markdown
+        }
+        _ => Format::Other,
+    }
+}

@@ -1,0 +1,118 @@
+//! Front matter, read so that one faulty field hides no other.
+
+use crate::parse::data::{DataError, Member, Node, Value, parse_yaml};
+use crate::parse::markdown;
+use crate::source::Span;
+
+pub(crate) struct FrontMatter {
+    /// A map, with spans in the whole file. A field that is no YAML holds its text as written.
+    pub(crate) fields: Node,
+    pub(crate) faults: Vec<SyntaxFault>,
+    /// Where the Markdown starts.
+    pub(crate) body_start: usize,
+}
+
+pub(crate) struct SyntaxFault {
+    /// The field that it lies in, if any.
+    pub(crate) key: Option<String>,
+    pub(crate) error: DataError,
+}
+
+impl FrontMatter {
+    pub(super) fn read(text: &str) -> Option<Self> {
+        let markdown::FrontMatter { content, body_start } = markdown::front_matter(text)?;
+        let mut faults = Vec::new();
+        let members = members_in(text, content.clone()).unwrap_or_else(|error| {
+            let read_field = |field| members_of_field(text, field, &mut faults);
+            let members = fields_in(text, &content).into_iter().flat_map(read_field).collect();
+            // Passing a limit, unlike a slip, may take several fields together.
+            if faults.is_empty() || error.over_limit {
+                faults.retain(|fault| !fault.error.over_limit);
+                faults.push(SyntaxFault { key: None, error });
+            }
+            members
+        });
+        Some(Self {
+            fields: Node { span: content, value: Value::Map(members) },
+            faults,
+            body_start,
+        })
+    }
+
+    pub(crate) fn member(&self, key: &str) -> Option<&Member> {
+        self.fields.members().iter().rfind(|member| member.key == key)
+    }
+
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+        self.fields.get(key)?.as_str()
+    }
+}
+
+fn members_in(text: &str, span: Span) -> Result<Vec<Member>, DataError> {
+    let moved = |inner: Span| inner.start + span.start..inner.end + span.start;
+    let documents = parse_yaml(&text[span.clone()])
+        .map_err(|error| DataError { span: moved(error.span.clone()), ..error })?;
+    let Some(mut node) = documents.into_iter().next() else { return Ok(Vec::new()) };
+    shift(&mut node, span.start);
+    match node.value {
+        Value::Map(members) => Ok(members),
+        Value::Null => Ok(Vec::new()),
+        _ => Err(DataError {
+            span: node.span,
+            message: "this is no `key: value` pair".to_owned(),
+            over_limit: false,
+        }),
+    }
+}
+
+fn shift(node: &mut Node, by: usize) {
+    node.span = node.span.start + by..node.span.end + by;
+    match &mut node.value {
+        Value::List(items) => items.iter_mut().for_each(|item| shift(item, by)),
+        Value::Map(members) => {
+            for member in members {
+                member.key_span = member.key_span.start + by..member.key_span.end + by;
+                shift(&mut member.node, by);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Cuts `content` before each line that starts with a key.
+fn fields_in(text: &str, content: &Span) -> Vec<Span> {
+    let mut fields: Vec<Span> = Vec::new();
+    let mut start = content.start;
+    for line in text[content.clone()].split_inclusive('\n') {
+        let end = start + line.len();
+        match fields.last_mut() {
+            Some(field) if key_of(line).is_none() => field.end = end,
+            _ => fields.push(start..end),
+        }
+        start = end;
+    }
+    fields
+}
+
+fn key_of(line: &str) -> Option<&str> {
+    let (key, _) = line.split_once(':')?;
+    let is_key = key.starts_with(|c: char| c.is_ascii_alphabetic())
+        && key.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
+    is_key.then_some(key)
+}
+
+fn members_of_field(text: &str, field: Span, faults: &mut Vec<SyntaxFault>) -> Vec<Member> {
+    members_in(text, field.clone()).unwrap_or_else(|mut error| {
+        let written = text[field.clone()].trim_end();
+        let end = field.start + written.len();
+        error.span = error.span.start.min(end)..error.span.end.min(end);
+        let key = key_of(written);
+        faults.push(SyntaxFault { key: key.map(str::to_owned), error });
+        let member = |key: &str| {
+            let value = written[key.len() + 1..].trim_start();
+            let node = Node { span: end - value.len()..end, value: Value::String(value.into()) };
+            Member { key: key.into(), key_span: field.start..field.start + key.len(), node }
+        };
+        key.map(member).into_iter().collect()
+    })
+}
