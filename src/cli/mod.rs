@@ -2,6 +2,7 @@
 
 mod check;
 mod explain;
+mod import;
 mod new;
 mod output;
 mod project;
@@ -43,6 +44,7 @@ enum Command {
     Check(check::Args),
     Test(test::Args),
     New(new::Args),
+    Import(import::Args),
     Rules(rules::Args),
     Explain(explain::Args),
 }
@@ -104,6 +106,7 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Check(args) => check::run(&args),
         Command::Test(args) => test::run(&args),
         Command::New(args) => new::run(&args),
+        Command::Import(args) => import::run(&args),
         Command::Rules(args) => rules::run(&args),
         Command::Explain(args) => explain::run(&args),
     })

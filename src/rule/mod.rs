@@ -2,6 +2,7 @@
 
 mod discover;
 mod example;
+mod import;
 mod load;
 mod read;
 mod scope;
@@ -13,6 +14,7 @@ use jiff::civil::Date;
 
 pub(crate) use discover::{Folder, RULE_DIR, SourceFile};
 pub(crate) use example::Example;
+pub(crate) use import::{Import, Loss, import};
 pub(crate) use load::{LoadError, Loader};
 pub(crate) use read::{check_id, check_rule_text};
 pub(crate) use scope::Scope;

@@ -1,0 +1,67 @@
+//! Converts ast-grep's YAML rules, with their tests, into rule files.
+
+mod convert;
+mod globs;
+mod project;
+mod toml_text;
+
+use std::path::Path;
+
+use self::project::Project;
+use crate::matcher::Builtins;
+
+#[derive(Default)]
+pub(crate) struct Import {
+    /// Each rule's id and the text of its file.
+    pub(crate) rules: Vec<(String, String)>,
+    pub(crate) losses: Vec<Loss>,
+}
+
+/// Something that the import could not carry over.
+pub(crate) struct Loss {
+    /// The file, and the rule if there is one.
+    pub(crate) place: String,
+    pub(crate) message: String,
+    /// A whole rule or file is missing, not just a detail of one.
+    pub(crate) is_whole: bool,
+}
+
+impl Loss {
+    pub(crate) fn whole(place: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { place: place.into(), message: message.into(), is_whole: true }
+    }
+
+    fn detail(place: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { is_whole: false, ..Self::whole(place, message) }
+    }
+}
+
+/// Converts a rule file, a folder of them, or an `sgconfig.yml` project, for use under `root`.
+pub(crate) fn import(path: &Path, root: &Path, builtins: &Builtins) -> Import {
+    let mut import = Import::default();
+    let project = Project::read(path, root, &mut import.losses);
+    for document in &project.rules {
+        let id = document.id();
+        let place = format!("{} ({id})", document.file);
+        let mut details = Vec::new();
+        let text = if import.rules.iter().any(|(known, _)| *known == convert::rule_id(id)) {
+            Err("an earlier rule has the same id".to_owned())
+        } else {
+            convert::convert(document, &project, builtins, &mut details)
+        };
+        match text {
+            Ok(text) => {
+                import.rules.push((convert::rule_id(id), text));
+                import.losses.extend(details.into_iter().map(|text| Loss::detail(&place, text)));
+            }
+            Err(cause) => import.losses.push(Loss::whole(place, cause)),
+        }
+    }
+    for test in &project.tests {
+        if !project.rules.iter().any(|rule| rule.id() == test.id()) {
+            let message = format!("these tests are for `{}`, and no rule has that id", test.id());
+            import.losses.push(Loss::detail(&test.file, message));
+        }
+    }
+    import
+}

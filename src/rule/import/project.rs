@@ -1,0 +1,130 @@
+//! Finds and parses the YAML documents of an ast-grep project.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::Loss;
+use crate::parse::data;
+use crate::source::{RelPath, Source, path};
+use crate::tree::{self, ReadError};
+
+const CONFIG_NAMES: &[&str] = &["sgconfig.yml", "sgconfig.yaml"];
+const MAX_FILE_SIZE: u64 = 8 << 20;
+
+#[derive(Default)]
+pub(super) struct Project {
+    pub(super) rules: Vec<Document>,
+    pub(super) utils: Vec<Document>,
+    pub(super) tests: Vec<Document>,
+    /// The project's folder below our root, which its globs are relative to: empty, or ending in `/`.
+    pub(super) prefix: String,
+}
+
+pub(super) struct Document {
+    pub(super) file: String,
+    pub(super) value: Value,
+    stem: String,
+}
+
+impl Document {
+    pub(super) fn id(&self) -> &str {
+        self.value["id"].as_str().unwrap_or(&self.stem)
+    }
+}
+
+impl Project {
+    pub(super) fn read(path: &Path, root: &Path, losses: &mut Vec<Loss>) -> Self {
+        let config = CONFIG_NAMES.iter().map(|name| path.join(name)).find(|file| file.is_file());
+        let start = config.as_deref().unwrap_or(path);
+        let documents = documents_at(start, losses);
+        let mut project = Self::default();
+        match &documents[..] {
+            [config] if start.is_file() && config.value.get("ruleDirs").is_some() => {
+                project.follow(config, start.parent().unwrap_or(start), root, losses);
+            }
+            _ => project.sort_in(documents, losses),
+        }
+        project
+    }
+
+    fn follow(&mut self, config: &Document, folder: &Path, root: &Path, losses: &mut Vec<Loss>) {
+        let real = Path::new(".").join(folder).canonicalize().unwrap_or_default();
+        let below = RelPath::from_native(real.strip_prefix(root).unwrap_or(Path::new("")));
+        if !below.is_empty() {
+            self.prefix = format!("{below}/");
+        }
+        for (key, value) in config.value.as_object().into_iter().flatten() {
+            let entries = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            let dirs =
+                entries.iter().filter_map(|entry| entry.get("testDir").unwrap_or(entry).as_str());
+            let dirs: Vec<PathBuf> = dirs.map(|dir| folder.join(dir)).collect();
+            let mut read =
+                || dirs.iter().flat_map(|dir| documents_at(dir, losses)).collect::<Vec<_>>();
+            match key.as_str() {
+                "ruleDirs" | "testConfigs" => {
+                    let documents = read();
+                    self.sort_in(documents, losses);
+                }
+                "utilDirs" => self.utils.extend(read()),
+                _ => losses.push(Loss::detail(&config.file, format!("`{key}` has no equivalent"))),
+            }
+        }
+    }
+
+    fn sort_in(&mut self, documents: Vec<Document>, losses: &mut Vec<Loss>) {
+        for document in documents {
+            let has = |key| document.value.get(key).is_some();
+            if has("rule") {
+                self.rules.push(document);
+            } else if has("valid") || has("invalid") {
+                self.tests.push(document);
+            } else if has("snapshots") {
+                let message =
+                    "snapshots have no equivalent; an example can state `lines` and `fixed`";
+                losses.push(Loss::detail(document.file, message));
+            } else {
+                losses
+                    .push(Loss::whole(document.file, "it is neither an ast-grep rule nor a test"));
+            }
+        }
+    }
+}
+
+fn documents_at(start: &Path, losses: &mut Vec<Loss>) -> Vec<Document> {
+    let mut files = vec![start.to_owned()];
+    if start.is_dir() {
+        let (entries, problems) = tree::files_on_disk(start);
+        let place = start.display().to_string();
+        losses.extend(problems.into_iter().map(|problem| Loss::whole(&place, problem.message)));
+        let yaml = entries
+            .iter()
+            .filter(|entry| matches!(path::extension(&entry.path), Some("yml" | "yaml")));
+        files = yaml.map(|entry| entry.path.under(start)).collect();
+    }
+    let mut documents = Vec::new();
+    for path in files {
+        let file = path.display().to_string();
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        match parse(&path) {
+            Ok(values) => documents.extend(values.into_iter().map(|value| Document {
+                file: file.clone(),
+                value,
+                stem: stem.to_string(),
+            })),
+            Err(cause) => losses.push(Loss::whole(file, cause)),
+        }
+    }
+    documents
+}
+
+fn parse(path: &Path) -> Result<Vec<Value>, String> {
+    let source = tree::read_file(path, MAX_FILE_SIZE)
+        .and_then(|bytes| Source::decode(bytes).ok_or(ReadError::Binary))
+        .map_err(|error| format!("cannot read it: {error}"))?;
+    let nodes = data::parse_yaml(source.text()).map_err(|error| {
+        let line = source.position(error.span.start).line;
+        format!("invalid YAML on line {line}: {}", error.message)
+    })?;
+    Ok(nodes.iter().map(data::Node::to_json).filter(|value| !value.is_null()).collect())
+}
