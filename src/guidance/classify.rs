@@ -41,7 +41,7 @@ pub(super) fn role_of(name: &RelPath, is_plugin: &impl Fn(&str) -> bool) -> Opti
     let role = if file == "SKILL.md" {
         match home {
             Some(home) => role(Kind::Skill, home.tool, home.base),
-            None => role(Kind::Skill, None, plugin().unwrap_or_default()),
+            None => role(Kind::Skill, plugin().and(Some(Claude)), plugin().unwrap_or_default()),
         }
     } else if let Some((kind, tool)) = by_file_name(name) {
         let base = home.filter(|home| home.rest == file).map(|home| home.base);

@@ -3,4 +3,5 @@
 
 mod project;
 
+mod ai_front_matter;
 mod text_rules;

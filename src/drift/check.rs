@@ -1,0 +1,57 @@
+//! The frame of a check that reads guidance and takes no settings.
+
+use rayon::prelude::*;
+
+use crate::finding::{Evidence, Severity};
+use crate::guidance::Document;
+use crate::matcher::{Check, Hit, Matcher, Survey, TreeMatcher};
+use crate::parse::fields::Field;
+use crate::source::{RelPath, Span};
+
+pub(super) type Hits = Vec<(RelPath, Hit)>;
+
+struct Plain(fn(&Survey) -> Hits);
+
+pub(super) fn compile(field: Field<'_>, run: fn(&Survey) -> Hits) -> Option<Matcher> {
+    field.table(&["check"])?;
+    Some(Matcher::WholeTree(Box::new(Plain(run))))
+}
+
+impl Check for Plain {
+    fn reads(&self, _path: &str) -> bool {
+        true
+    }
+
+    fn example_path(&self) -> Option<String> {
+        Some("AGENTS.md".to_owned())
+    }
+}
+
+impl TreeMatcher for Plain {
+    fn run(&self, survey: &Survey) -> Hits {
+        self.0(survey)
+    }
+}
+
+/// Runs `check` on each document in scope, in parallel.
+pub(super) fn each_document(survey: &Survey, check: impl Fn(&Document) -> Vec<Hit> + Sync) -> Hits {
+    let hits_of = |document: &&Document| {
+        let path = document.path.clone();
+        check(document).into_iter().map(move |hit| (path.clone(), hit))
+    };
+    survey.documents().par_iter().flat_map_iter(hits_of).collect()
+}
+
+/// A hit with its own words, and the severity that its evidence supports.
+pub(super) fn hit(span: Span, ceiling: Severity, message: impl Into<String>) -> Hit {
+    Hit { message: Some(message.into()), ceiling: Some(ceiling), ..Hit::at(span) }
+}
+
+/// Evidence that points at a place in a document.
+pub(super) fn evidence(document: &Document, offset: usize, message: impl Into<String>) -> Evidence {
+    Evidence {
+        message: message.into(),
+        path: Some(document.path.to_string()),
+        line: document.source.as_ref().map(|source| source.position(offset).line),
+    }
+}
