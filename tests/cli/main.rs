@@ -1,7 +1,18 @@
 //! Tests through the real binary, in scratch repositories.
 #![cfg(test)]
 
+mod generated;
 mod project;
 
 mod ai_front_matter;
+mod cache;
+mod file_set;
+mod import;
+mod inputs;
+mod prefilter;
+mod rule_commands;
+mod rule_errors;
+mod sarif;
+mod syntax_rules;
+mod terminal;
 mod text_rules;

@@ -49,6 +49,17 @@ impl Project {
         self
     }
 
+    /// Copies the files of `folder` into the root.
+    pub(crate) fn copy_in(&self, folder: &Path) -> &Self {
+        for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build() {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                self.write(path.strip_prefix(folder).unwrap(), fs::read(&path).unwrap());
+            }
+        }
+        self
+    }
+
     pub(crate) fn read(&self, path: &str) -> String {
         fs::read_to_string(self.root().join(path)).unwrap()
     }
@@ -196,3 +207,14 @@ fn text(value: &Value) -> &str {
 
 /// For comparing with an empty list of findings or problems.
 pub(crate) const NONE: [&str; 0] = [];
+
+/// Asserts that a generated file of this repository holds `text`; `GOLDSWEEP_UPDATE=1` rewrites it.
+#[track_caller]
+pub(crate) fn assert_current(path: &str, text: &str) {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    if std::env::var_os("GOLDSWEEP_UPDATE").is_some() {
+        fs::write(&file, text).unwrap();
+    }
+    let is_current = fs::read_to_string(file).is_ok_and(|saved| saved == text);
+    assert!(is_current, "{path} is out of date: run the tests with GOLDSWEEP_UPDATE=1");
+}

@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# Installs the pinned linters that CI uses, outside the checkout, and puts them on PATH.
+# Needs Python 3 and micromamba.
+TOOLS=${GOLDSWEEP_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/goldsweep-tools}
+mkdir -p "$TOOLS"
+
+for component in clippy fmt; do
+  cargo "$component" --version >/dev/null 2>&1 || rustup component add "${component/fmt/rustfmt}"
+done
+
+[[ -d $TOOLS/python ]] || python3 -m venv "$TOOLS/python"
+"$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0
+
+[[ -d $TOOLS/conda ]] ||
+  micromamba create --quiet --yes --prefix "$TOOLS/conda" --channel conda-forge \
+    actionlint=1.7.12 shellcheck=0.11.0
+
+export PATH="$TOOLS/python/bin:$TOOLS/conda/bin:$PATH"

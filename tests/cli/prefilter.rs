@@ -1,0 +1,71 @@
+//! The fast path finds what the reference path finds.
+
+use std::collections::BTreeSet;
+
+use crate::generated::{self, LANGUAGES, Language};
+use crate::project::{NO_CONSOLE, Project};
+
+const RULES: usize = 120;
+const FILES: usize = 60;
+
+fn assert_paths_agree(language: &Language) {
+    for (seed, mut rng) in generated::seeds(2) {
+        let project = Project::plain();
+        let rule = |number| match number % 8 {
+            0 => generated::text_rule(&mut rng),
+            _ => generated::syntax_rule(language, &mut rng),
+        };
+        let valid = generated::add_valid_rules(&project, &(0..RULES).map(rule).collect::<Vec<_>>());
+        for number in 0..FILES {
+            project.write(format!("f{number}.{}", language.extension), language.program(&mut rng));
+        }
+        let [fast, reference] =
+            ["--no-cache", "--no-prefilter"].map(|flag| project.check(&[flag]).exits(1));
+        let [found, expected] = [&fast, &reference].map(|run| BTreeSet::from_iter(run.findings()));
+        if let Some(finding) = found.symmetric_difference(&expected).next() {
+            let (place, rule) = finding.split_once(' ').unwrap();
+            panic!(
+                "seed {seed}: {finding} (on the fast path: {})\n{}\n{}",
+                found.contains(finding),
+                project.read(&format!(".goldsweep/rules/{rule}.toml")),
+                project.read(place.split(':').next().unwrap())
+            );
+        }
+        assert!(fast.stdout == reference.stdout, "seed {seed}: the outputs differ");
+
+        // Two paths that found nothing would agree too.
+        let matching: BTreeSet<_> =
+            found.iter().filter_map(|finding| finding.split(' ').nth(1)).collect();
+        assert!(valid > RULES / 2 && matching.len() > valid / 3, "{valid} {}", matching.len());
+    }
+}
+
+#[test]
+fn prefilter_on_equals_prefilter_off() {
+    std::thread::scope(|scope| {
+        for language in LANGUAGES {
+            scope.spawn(|| assert_paths_agree(language));
+        }
+    });
+}
+
+#[test]
+fn only_files_that_could_match_are_parsed() {
+    let project = Project::new();
+    project.rule("r", NO_CONSOLE).write("hit.js", "console /* c */\n.log(1)");
+    project.write("words.js", "console.error(log)").write("part.js", "myconsole.log(1)");
+    let run = project.check(&["--stats"]).says("parsed 1 files");
+    assert_eq!(run.findings(), ["hit.js:1:1 r"]);
+    project.check(&["--stats", "--no-prefilter"]).says("parsed 3 files");
+}
+
+#[test]
+fn stats_name_a_rule_that_forces_a_full_parse() {
+    let project = Project::new();
+    project.rule("needs-text", NO_CONSOLE).write("a.js", "console.log(1)");
+    project.rule("any-name", "message = 'm'\n[syntax]\nlanguage = 'js'\nrule.kind = 'identifier'");
+    let stats = project.check(&["--stats"]).stderr;
+    let forcing: Vec<_> =
+        stats.lines().filter(|line| line.contains("forces a full parse")).collect();
+    assert!(matches!(forcing[..], [line] if line.starts_with("any-name")), "{stats}");
+}
