@@ -8,6 +8,7 @@ mod drift;
 mod finding;
 mod git;
 mod guidance;
+mod index;
 mod matcher;
 mod parse;
 mod report;

@@ -1,5 +1,6 @@
 //! The AI layer: the files that instruct a coding agent.
 
+pub(crate) mod claims;
 mod classify;
 mod discover;
 mod document;

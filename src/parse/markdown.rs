@@ -35,3 +35,12 @@ pub(crate) fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Span)> {
     let events = Parser::new_ext(&text[start..], options).into_offset_iter();
     events.map(move |(event, span)| (event, span.start + start..span.end + start))
 }
+
+/// The target and the span of each `[label]: target`.
+pub(crate) fn definitions(text: &str) -> Vec<(String, Span)> {
+    let start = front_matter(text).map_or(0, |block| block.body_start);
+    let parser = Parser::new_ext(&text[start..], Options::ENABLE_FOOTNOTES);
+    let all = parser.reference_definitions().iter();
+    all.map(|(_, link)| (link.dest.to_string(), link.span.start + start..link.span.end + start))
+        .collect()
+}

@@ -1,5 +1,6 @@
 //! Grammars, Markdown, and data with spans.
 
+pub(crate) mod anchors;
 pub(crate) mod data;
 pub(crate) mod fields;
 pub(crate) mod grammar;

@@ -15,4 +15,5 @@ mod rule_errors;
 mod sarif;
 mod syntax_rules;
 mod terminal;
+mod dead_links;
 mod text_rules;

@@ -1,0 +1,178 @@
+//! Links that lead nowhere, and symlinks that do.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::{home_folders, is_template};
+use crate::finding::{Evidence, Safety, Severity};
+use crate::guidance::claims::{self, Link};
+use crate::guidance::{Document, Format};
+use crate::index::ignored::Ignored;
+use crate::index::paths;
+use crate::matcher::{Hit, Identity, Survey};
+use crate::parse::anchors;
+use crate::source::{RelPath, path, words};
+use crate::tree::{Entry, Found, Kind};
+
+/// What a documentation site adds to a link to find its page.
+const PAGE_ENDINGS: &[&str] = &[".md", ".mdx", ".rst", ".ipynb", "/index.md", "/index.mdx"];
+
+pub(super) fn run(survey: &Survey) -> Vec<(RelPath, Hit)> {
+    let ignored = survey.index(|| Ignored::of(survey.tree));
+    let check = |document: &Document| {
+        let mut checker = Checker { survey, ignored: &ignored, document, anchors: HashMap::new() };
+        let links = claims::links(document.text());
+        let hits = links.iter().filter_map(|link| checker.check(link));
+        hits.map(|hit| (document.path.clone(), hit)).collect::<Vec<_>>()
+    };
+    let documents = survey.documents().into_par_iter();
+    let documents = documents.filter(|document| document.format == Format::Markdown);
+    let mut hits: Vec<_> = documents.flat_map_iter(check).collect();
+    hits.extend(survey.files.iter().filter_map(|entry| broken_symlink(survey, &ignored, entry)));
+    hits
+}
+
+fn broken_symlink(survey: &Survey, ignored: &Ignored, entry: &Entry) -> Option<(RelPath, Hit)> {
+    let Kind::Link(target) = &entry.kind else { return None };
+    let wanted = path::join(path::parent(&entry.path), target)?;
+    if !matches!(survey.tree.resolve(&entry.path), Found::Missing)
+        || ignored.covers(survey.tree, &wanted)
+    {
+        return None;
+    }
+    let other_case = paths::in_other_case(survey.tree, &wanted);
+    let evidence =
+        other_case.map(|real| Evidence::new(format!("`{real}` differs in letter case.")));
+    let hit = Hit {
+        message: Some(format!("This symlink points to `{target}`, which leads to no file.")),
+        identity: Identity::Text(target.clone()),
+        evidence: evidence.into_iter().collect(),
+        ..Hit::default()
+    };
+    Some((entry.path.clone(), hit))
+}
+
+struct Checker<'a> {
+    survey: &'a Survey<'a>,
+    ignored: &'a Ignored,
+    document: &'a Document,
+    /// By file; `None` when they cannot be known.
+    anchors: HashMap<RelPath, Option<Vec<String>>>,
+}
+
+impl Checker<'_> {
+    fn check(&mut self, link: &Link) -> Option<Hit> {
+        let tree = self.survey.tree;
+        if link.path.is_empty() {
+            return self.check_fragment(link, tree.get(&self.document.path)?);
+        }
+        let mut folders = home_folders(self.document);
+        if link.path.starts_with('/') {
+            // The root of a documentation site may be any folder above.
+            folders = [""].into_iter().chain(path::ancestors(&self.document.path)).collect();
+        }
+        // A link that climbs out of the root may be meant for the forge, as `../../issues` is.
+        path::join(folders[0], &link.path)?;
+        let targets: Vec<_> =
+            folders.iter().filter_map(|folder| path::join(folder, &link.path)).collect();
+        for target in &targets {
+            match tree.resolve(target) {
+                Found::Missing => {}
+                Found::Entry(entry) => return self.check_fragment(link, entry),
+                _ => return None,
+            }
+        }
+        if targets.iter().any(|target| self.is_page(target) || self.ignored.covers(tree, target)) {
+            return None;
+        }
+        let other_case = folders.iter().find_map(|folder| {
+            Some((*folder, paths::in_other_case(tree, &path::join(folder, &link.path)?)?))
+        });
+        if let Some((folder, real)) = other_case {
+            let message = format!("`{}` has the wrong letter case: it is `{real}`.", link.path);
+            let mut hit = self.hit(link, message);
+            hit.repair = self.repair(link, &paths::relative(folder, &real), Safety::Safe);
+            return Some(hit);
+        }
+        let ceiling = self.ceiling_without_history(link)?;
+        let mut hit = self.hit(link, format!("The link to `{}` leads to no file.", link.path));
+        hit.ceiling = Some(ceiling);
+        Some(hit)
+    }
+
+    fn ceiling_without_history(&self, link: &Link) -> Option<Severity> {
+        let is_file = path::extension(&link.path).is_some_and(|ending| ending != "html");
+        let is_route = link.path.starts_with('/');
+        if link.is_placeholder || is_template(self.document) {
+            None
+        } else if is_route {
+            link.path.ends_with(".md").then_some(Severity::Warning)
+        } else if is_file {
+            Some(Severity::Error)
+        } else {
+            link.path.contains('/').then_some(Severity::Warning)
+        }
+    }
+
+    fn is_page(&self, target: &str) -> bool {
+        let stem = [".html", ".md"].iter().find_map(|ending| target.strip_suffix(ending));
+        let stem = stem.unwrap_or(target);
+        PAGE_ENDINGS.iter().any(|ending| self.survey.tree.get(&format!("{stem}{ending}")).is_some())
+    }
+
+    fn check_fragment(&mut self, link: &Link, target: &Entry) -> Option<Hit> {
+        let written = link.fragment.as_deref()?;
+        let fragment = written.to_lowercase();
+        let fragment = fragment.strip_prefix("user-content-").unwrap_or(&fragment);
+        let is_line =
+            fragment.strip_prefix('l').is_some_and(|rest| rest.starts_with(char::is_numeric));
+        if is_line || matches!(fragment, "top" | "readme") || is_template(self.document) {
+            return None;
+        }
+        let survey = self.survey;
+        let anchors = self.anchors.entry(target.path.clone()).or_insert_with(|| {
+            path::extension(&target.path).filter(|ending| matches!(*ending, "md" | "mdc"))?;
+            let source = survey.source(target)?;
+            (!anchors::are_incomplete(source.text())).then(|| anchors::of(source.text()))
+        });
+        let anchors = anchors.as_ref()?;
+        // Renderers disagree on punctuation, and a reader finds the heading all the same.
+        let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+        let wanted = letters(fragment);
+        if anchors.iter().any(|anchor| letters(anchor) == wanted) {
+            return None;
+        }
+        let closest =
+            words::closest(fragment, anchors.iter().map(String::as_str)).map(str::to_owned);
+        let place = if link.path.is_empty() { "This file" } else { &format!("`{}`", link.path) };
+        let mut hit = self.hit(link, format!("{place} has no heading for `#{written}`."));
+        if let Some(closest) = closest {
+            hit.evidence.push(Evidence::new(format!("The closest anchor is `#{closest}`.")));
+            let start = link.span.end.saturating_sub(written.len());
+            if self.document.text().get(start..link.span.end) == Some(written) {
+                hit.repair = Some((Safety::Review, vec![(start..link.span.end, closest)]));
+            }
+        }
+        Some(hit)
+    }
+
+    fn hit(&self, link: &Link, message: String) -> Hit {
+        Hit { message: Some(message), ..Hit::at(link.span.clone()) }
+    }
+
+    fn repair(
+        &self,
+        link: &Link,
+        new: &str,
+        safety: Safety,
+    ) -> Option<(Safety, Vec<(crate::source::Span, String)>)> {
+        let span = link.span.start..link.span.start + link.path.len();
+        let lead = ["./", "/"].into_iter().find(|lead| link.path.starts_with(lead));
+        let lead = lead.filter(|_| !new.starts_with("../")).unwrap_or_default();
+        let tail = if link.path.ends_with('/') { "/" } else { "" };
+        let new = format!("{lead}{}{tail}", new.replace(' ', "%20"));
+        (self.document.text().get(span.clone()) == Some(&link.path))
+            .then(|| (safety, vec![(span, new)]))
+    }
+}

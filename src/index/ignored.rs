@@ -1,0 +1,57 @@
+//! What the tree's own `.gitignore` files leave out: build output and local files.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::source::path;
+use crate::tree::Tree;
+
+const MAX_FILE_SIZE: u64 = 1 << 20;
+
+pub(crate) struct Ignored {
+    /// By folder. Each file is compiled when first asked.
+    files: HashMap<String, OnceLock<Option<Gitignore>>>,
+}
+
+impl Ignored {
+    pub(crate) fn of(tree: &Tree) -> Self {
+        let files =
+            tree.entries().iter().filter(|entry| path::file_name(&entry.path) == ".gitignore");
+        let folders = files.map(|entry| (path::parent(&entry.path).to_owned(), OnceLock::new()));
+        Self { files: folders.collect() }
+    }
+
+    /// Whether git would ignore a file or a folder at `path`, or all that such a folder holds.
+    pub(crate) fn covers(&self, tree: &Tree, path: &str) -> bool {
+        let has_ignored_content =
+            || path::extension(path).is_none() && self.matches(tree, &format!("{path}/\u{1}"));
+        self.matches(tree, path)
+            || has_ignored_content()
+            || path::ancestors(path).any(|folder| !folder.is_empty() && self.matches(tree, folder))
+    }
+
+    fn matches(&self, tree: &Tree, path: &str) -> bool {
+        let is_folder = path::extension(path).is_none() || !tree.below(path).is_empty();
+        let verdict = path::ancestors(path).find_map(|folder| {
+            let rules = self.files.get(folder)?.get_or_init(|| compile(tree, folder)).as_ref()?;
+            match rules.matched(path[folder.len()..].trim_start_matches('/'), is_folder) {
+                Match::None => None,
+                found => Some(found.is_ignore()),
+            }
+        });
+        verdict.unwrap_or(false)
+    }
+}
+
+fn compile(tree: &Tree, folder: &str) -> Option<Gitignore> {
+    let source = tree.source(tree.get(&path::join(folder, ".gitignore")?)?, MAX_FILE_SIZE).ok()?;
+    let mut builder = GitignoreBuilder::new(".");
+    for line in source.text().lines() {
+        // Git, too, passes over a line that is no glob.
+        let _ = builder.add_line(None, line);
+    }
+    builder.build().ok()
+}

@@ -1,0 +1,4 @@
+//! What the repository has: paths, scripts, symbols and imports.
+
+pub(crate) mod ignored;
+pub(crate) mod paths;
