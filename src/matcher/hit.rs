@@ -1,7 +1,7 @@
 //! What a matcher reports. The scanner adds the rule's words and makes it a finding.
 
 use crate::finding::{Evidence, Safety, Severity};
-use crate::source::Span;
+use crate::source::{RelPath, Span};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hit {
@@ -9,6 +9,8 @@ pub(crate) struct Hit {
     pub(crate) span: Span,
     pub(crate) captures: Vec<(String, Capture)>,
     pub(crate) identity: Identity,
+    /// The folder or deleted file that a hit at the anchor is about. Path arguments test this.
+    pub(crate) subject: Option<RelPath>,
     /// Said in place of the rule's message, by built-in checks.
     pub(crate) message: Option<String>,
     /// The highest severity that the evidence supports.
@@ -21,6 +23,11 @@ pub(crate) struct Hit {
 impl Hit {
     pub(crate) fn at(span: Span) -> Self {
         Self { span, ..Self::default() }
+    }
+
+    pub(crate) fn capturing(mut self, name: &str, text: impl Into<String>) -> Self {
+        self.captures.push((name.to_owned(), Capture::Text(text.into())));
+        self
     }
 }
 

@@ -1,7 +1,10 @@
 //! One module per matcher table: its TOML, its compiled form and its run.
 
+mod cochange;
 mod file;
+mod folders;
 mod hit;
+mod layout;
 pub(crate) mod prefilter;
 mod survey;
 mod syntax;
@@ -74,7 +77,12 @@ pub(crate) type Compile = fn(Field<'_>) -> Option<Matcher>;
 /// The checks behind `[builtin]`, by the name in its `check` key. Later modules provide them.
 pub(crate) type Builtins = [(&'static str, Compile)];
 
-const TABLES: &[(&str, Compile)] = &[("text", text::compile), ("syntax", syntax::compile)];
+const TABLES: &[(&str, Compile)] = &[
+    ("text", text::compile),
+    ("syntax", syntax::compile),
+    ("layout", layout::compile),
+    ("cochange", cochange::compile),
+];
 
 pub(crate) fn table_names() -> Vec<&'static str> {
     TABLES.iter().map(|table| table.0).chain(["builtin"]).collect()

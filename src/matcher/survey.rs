@@ -12,7 +12,7 @@ use crate::finding::Problem;
 use crate::guidance::{AiLayer, Document, Format};
 use crate::source::{Globs, RelPath, Source};
 use crate::store::{Cache, CacheKey};
-use crate::tree::{Entry, ReadError, Tree};
+use crate::tree::{Entry, Kind, ReadError, Tree};
 
 /// One rule's view of a scan.
 pub(crate) struct Survey<'a> {
@@ -21,10 +21,16 @@ pub(crate) struct Survey<'a> {
     pub(crate) files: Vec<&'a Entry>,
     /// A real file for a finding that has none of its own, such as a missing file.
     pub(crate) anchor: RelPath,
+    pub(crate) scope: &'a (dyn Fn(&Entry) -> bool + Sync),
     pub(crate) shared: &'a Shared<'a>,
 }
 
 impl<'a> Survey<'a> {
+    /// Whether a file is in scope by this very name. It need not exist.
+    pub(crate) fn covers(&self, path: &RelPath) -> bool {
+        (self.scope)(&Entry::new(path.clone(), Kind::Sparse))
+    }
+
     /// The guidance in the rule's scope that has text. What could not be read is named as a problem.
     pub(crate) fn documents(&self) -> Vec<&'a Document> {
         let layer = self.shared.ai_layer();

@@ -90,16 +90,8 @@ pub(crate) fn scan_with(
         // Built here, since scope is tested in parallel loops.
         shared.ai_layer();
     }
-    let is_candidate = |entry: &&Entry| {
-        !set.is_policy_file(&entry.path)
-            && (options.ignore_scope || !set.settings.exclude.is_match(&entry.path))
-    };
-    let scan = Scan {
-        set,
-        options,
-        entries: tree.entries().iter().filter(is_candidate).collect(),
-        shared: &shared,
-    };
+    let mut scan = Scan { set, options, entries: Vec::new(), shared: &shared };
+    scan.entries = tree.entries().iter().filter(|entry| scan.is_candidate(entry)).collect();
     let mut tally = Tally::default();
     per_file::run(&scan, rules, &mut tally);
     whole_tree::run(&scan, rules, &mut tally);
@@ -152,6 +144,11 @@ struct Tally {
 }
 
 impl Scan<'_> {
+    fn is_candidate(&self, entry: &Entry) -> bool {
+        !self.set.is_policy_file(&entry.path)
+            && (self.options.ignore_scope || !self.set.settings.exclude.is_match(&entry.path))
+    }
+
     fn is_wanted(&self, entry: &Entry) -> bool {
         self.options.paths.is_none_or(|paths| entry.names().any(|name| paths.covers(name)))
     }

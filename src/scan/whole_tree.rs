@@ -62,14 +62,16 @@ fn run_rule(
         }
     }
     let files_run = files.len() as u64;
-    let survey = Survey { files, anchor: anchor(scan, rule), shared: scan.shared };
+    let scope = |entry: &Entry| scan.is_candidate(entry) && scan.in_scope(rule, entry);
+    let survey = Survey { files, anchor: anchor(scan, rule), scope: &scope, shared: scan.shared };
     let mut hits = Refusal::on_panic(|| Ok(matcher.run(&survey))).unwrap_or_else(|refusal| {
         scan.shared
             .problem(Problem::general(refusal.kind, format!("{}: {}", rule.id, refusal.message)));
         Vec::new()
     });
     if let Some(paths) = scan.options.paths {
-        hits.retain(|(path, _)| {
+        hits.retain(|(path, hit)| {
+            let path = hit.subject.as_ref().unwrap_or(path);
             scan.shared
                 .tree
                 .get(path)

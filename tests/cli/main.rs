@@ -16,4 +16,5 @@ mod sarif;
 mod syntax_rules;
 mod terminal;
 mod dead_links;
+mod layout_rules;
 mod text_rules;

@@ -33,6 +33,13 @@ impl Project {
         project
     }
 
+    /// A repository whose one rule, `r`, has this message and this matcher table.
+    pub(crate) fn with_matcher(message: &str, table: &str, keys: &str) -> Self {
+        let project = Self::new();
+        project.rule("r", &format!("message = '{message}'\n[{table}]\n{keys}"));
+        project
+    }
+
     pub(crate) fn root(&self) -> PathBuf {
         self.outside("repo")
     }

@@ -1,0 +1,203 @@
+//! `[layout]`: which files may and must exist, what they are called, and how large they are.
+
+mod naming;
+mod size;
+mod wanted;
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use regex::Regex;
+
+use self::naming::Naming;
+use self::wanted::Wanted;
+use super::folders::Folders;
+use super::{Captures, Check, Hit, Identity, Matcher, Survey, TreeMatcher};
+use crate::parse::data::Value;
+use crate::parse::fields::{Field, Table};
+use crate::source::{Globs, RelPath, path};
+use crate::tree::{Found, Tree};
+
+const DEMANDS: &[&str] =
+    &["forbid", "allow", "require", "companion", "name", "case", "max_lines", "max_bytes"];
+/// Each other key, with the demands that it can refine.
+const REFINEMENTS: &[(&str, &[&str])] =
+    &[("in", &["require", "name", "case"]), ("match", &["companion"]), ("symlink", &["companion"])];
+const PATH_CAPTURES: &[&str] = &["PATH", "NAME", "STEM", "FOLDER"];
+
+struct Layout {
+    demand: Demand,
+    /// The folders that the demand is made of, in place of the files.
+    folders: Option<Folders>,
+    /// Picks the files, and names parts of their paths.
+    pattern: Option<Regex>,
+}
+
+enum Demand {
+    /// `None` forbids the whole scope.
+    Forbid(Option<Globs>),
+    Allow(Globs),
+    Naming(Naming),
+    Require(Vec<Wanted>),
+    Companion {
+        wanted: Vec<Wanted>,
+        symlink: bool,
+    },
+}
+
+pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
+    let refinements = REFINEMENTS.iter().map(|refinement| refinement.0);
+    let table = field.table(&DEMANDS.iter().copied().chain(refinements).collect::<Vec<_>>())?;
+    let chosen = table.exactly_one(DEMANDS)?;
+    refuse_misplaced(table, chosen.key);
+    let pattern = table.read("match", Field::regex);
+    let wanted = || chosen.one_or_more(|item| Wanted::read(item, &path_captures(pattern.as_ref())));
+    let demand = match chosen.key {
+        "max_lines" => return size::compile_lines(chosen),
+        "max_bytes" => return size::compile_bytes(chosen),
+        "forbid" => match chosen.node.value {
+            Value::Bool(true) => Demand::Forbid(None),
+            _ => Demand::Forbid(Some(chosen.some_globs()?)),
+        },
+        "allow" => Demand::Allow(chosen.some_globs()?),
+        "name" => Demand::Naming(Naming::Regex(chosen.regex()?)),
+        "case" => Demand::Naming(Naming::read_cases(chosen)?),
+        "require" => Demand::Require(wanted()?),
+        _ => {
+            let symlink = table.read("symlink", Field::boolean).unwrap_or(false);
+            Demand::Companion { wanted: wanted()?, symlink }
+        }
+    };
+    let folders = table.read("in", Folders::read);
+    Some(Matcher::WholeTree(Box::new(Layout { demand, folders, pattern })))
+}
+
+fn refuse_misplaced(table: Table<'_>, demand: &str) {
+    for (key, demands) in REFINEMENTS.iter().filter(|known| !known.1.contains(&demand)) {
+        if let Some(field) = table.get(key) {
+            field.key_fault::<()>(
+                format!("`{key}` has no effect on `{demand}`"),
+                format!("Remove it. It goes with: {}.", demands.join(", ")),
+            );
+        }
+    }
+}
+
+fn path_captures(pattern: Option<&Regex>) -> Captures {
+    let mut captures = Captures::upper_case(PATH_CAPTURES);
+    if let Some(pattern) = pattern {
+        captures.names.extend(pattern.capture_names().flatten().map(str::to_owned));
+        captures.any_case = true;
+    }
+    captures
+}
+
+/// A file or folder that a demand is made of.
+struct Subject<'a> {
+    path: &'a str,
+    groups: Option<regex::Captures<'a>>,
+}
+
+impl Subject<'_> {
+    fn capture(&self, name: &str) -> &str {
+        let file_name = path::file_name(self.path);
+        let group = self.groups.as_ref().and_then(|groups| groups.name(name));
+        match (group, name) {
+            (Some(group), _) => group.as_str(),
+            (None, "PATH") => self.path,
+            (None, "NAME") => file_name,
+            (None, "STEM") => path::extension(file_name)
+                .map_or(file_name, |extension| &file_name[..file_name.len() - extension.len() - 1]),
+            (None, "FOLDER") => path::file_name(path::parent(self.path)),
+            _ => "",
+        }
+    }
+
+    fn hit(&self, captures: &Captures) -> Hit {
+        let add = |hit: Hit, name: &String| hit.capturing(name, self.capture(name));
+        captures.names.iter().fold(Hit::at(0..0), add)
+    }
+}
+
+impl Check for Layout {
+    fn reads(&self, path: &str) -> bool {
+        self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(path))
+    }
+
+    fn captures(&self) -> Captures {
+        let mut captures = path_captures(self.pattern.as_ref());
+        if matches!(self.demand, Demand::Require(_) | Demand::Companion { .. }) {
+            captures.names.insert("MISSING".to_owned());
+        }
+        captures
+    }
+}
+
+impl TreeMatcher for Layout {
+    fn reads_content(&self) -> bool {
+        false
+    }
+
+    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)> {
+        // A symlink's name says nothing about the name of its target.
+        let files = survey.files.iter();
+        let files: Vec<_> =
+            files.filter(|entry| entry.aliases.is_empty() || survey.covers(&entry.path)).collect();
+        let folders: BTreeSet<_> = match (&self.folders, &self.demand) {
+            (Some(_), _) => files.iter().flat_map(|entry| path::ancestors(&entry.path)).collect(),
+            (None, Demand::Require(_)) => [""].into(),
+            (None, _) => {
+                let hits = files.par_iter().flat_map_iter(|entry| {
+                    let hits = self.judge(&entry.path, survey.tree);
+                    hits.into_iter().map(|hit| (entry.path.clone(), hit))
+                });
+                return hits.collect();
+            }
+        };
+        let is_named = |folder: &&str| self.folders.as_ref().is_none_or(|all| all.is_match(folder));
+        let mut hits = Vec::new();
+        for folder in folders.into_iter().filter(is_named) {
+            for mut hit in self.judge(folder, survey.tree) {
+                let what =
+                    if let Identity::Text(what) = &hit.identity { what.as_str() } else { "" };
+                hit.identity = Identity::Text(format!("{folder}\0{what}"));
+                hit.subject = Some(folder.into());
+                hits.push((survey.anchor.clone(), hit));
+            }
+        }
+        hits
+    }
+}
+
+impl Layout {
+    fn judge(&self, path: &str, tree: &Tree) -> Vec<Hit> {
+        let groups = self.pattern.as_ref().and_then(|pattern| pattern.captures(path));
+        let subject = Subject { path, groups };
+        let hit = || subject.hit(&path_captures(self.pattern.as_ref()));
+        let hit_if = |is_broken: bool| is_broken.then(hit).into_iter().collect();
+        let (wanted, folder, symlink) = match &self.demand {
+            Demand::Forbid(globs) => {
+                return hit_if(globs.as_ref().is_none_or(|g| g.is_match(path)));
+            }
+            Demand::Allow(globs) => return hit_if(!globs.is_match(path)),
+            Demand::Naming(naming) => return hit_if(!naming.accepts(path::file_name(path))),
+            Demand::Require(wanted) => (wanted, path, false),
+            Demand::Companion { wanted, symlink } => (wanted, path::parent(path), *symlink),
+        };
+        let will_do = |found: &str| match tree.resolve(found) {
+            // Either of the two may be the link.
+            Found::Entry(target) if symlink => {
+                matches!(tree.resolve(path), Found::Entry(own) if own.path == target.path)
+            }
+            Found::Missing => false,
+            _ => !symlink,
+        };
+        let missing = wanted.iter().filter(|one| !one.exists(tree, folder, &subject, will_do));
+        missing
+            .map(|one| Hit {
+                identity: Identity::Text(one.written().to_owned()),
+                ..hit().capturing("MISSING", one.describe(folder, &subject))
+            })
+            .collect()
+    }
+}
