@@ -1,12 +1,17 @@
 //! One module per matcher table: its TOML, its compiled form and its run.
 
 mod cochange;
+mod data;
+mod dependency;
 mod file;
 mod folders;
 mod hit;
 mod layout;
+mod markdown;
+mod place;
 pub(crate) mod prefilter;
 mod survey;
+mod sync;
 mod syntax;
 mod template;
 mod text;
@@ -81,7 +86,11 @@ const TABLES: &[(&str, Compile)] = &[
     ("text", text::compile),
     ("syntax", syntax::compile),
     ("layout", layout::compile),
+    ("data", data::compile),
+    ("dependency", dependency::compile),
+    ("sync", sync::compile),
     ("cochange", cochange::compile),
+    ("markdown", markdown::compile),
 ];
 
 pub(crate) fn table_names() -> Vec<&'static str> {

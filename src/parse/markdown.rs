@@ -2,7 +2,12 @@
 
 use pulldown_cmark::{Event, Options, Parser};
 
-use crate::source::Span;
+use crate::source::{Span, path};
+
+pub(crate) fn is_markdown(file: &str) -> bool {
+    let extension = path::extension(file).unwrap_or_default();
+    ["md", "markdown", "mdx", "mdc"].iter().any(|known| known.eq_ignore_ascii_case(extension))
+}
 
 /// The block between two `---` lines at the top of a file.
 #[derive(Clone, Debug)]

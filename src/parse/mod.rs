@@ -4,5 +4,7 @@ pub(crate) mod anchors;
 pub(crate) mod data;
 pub(crate) mod fields;
 pub(crate) mod grammar;
+pub(crate) mod manifest;
 pub(crate) mod markdown;
+pub(crate) mod outline;
 pub(crate) mod regions;

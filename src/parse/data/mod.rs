@@ -1,9 +1,11 @@
 //! Structured data in which every key and value knows where it was written.
 
+mod format;
 mod json;
 mod toml;
 mod yaml;
 
+pub(crate) use self::format::Format;
 pub(crate) use self::json::parse_json;
 pub(crate) use self::toml::parse_toml;
 pub(crate) use self::yaml::parse_yaml;

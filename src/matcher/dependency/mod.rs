@@ -1,0 +1,190 @@
+//! `[dependency]`: banned, required or pinned packages in manifests.
+
+mod load;
+mod names;
+
+use rayon::prelude::*;
+use regex::Regex;
+
+use self::load::{Loaded, Workspaces};
+use self::names::{NameList, Names};
+use super::data::Condition;
+use super::{Captures, Check, Hit, Identity, Matcher, Survey, TreeMatcher};
+use crate::parse::fields::{Field, Table};
+use crate::parse::manifest::{Dependency, Ecosystem, ManifestKind, Origin, Purpose};
+use crate::source::RelPath;
+
+const DEMANDS: &[&str] = &["ban", "allow", "require", "pinned", "version", "inherited"];
+const SELECTORS: &[&str] = &["ecosystem", "kinds", "sources", "when", "packages", "except"];
+
+struct Dependencies {
+    demand: Demand,
+    /// Each of these three is empty when the rule does not narrow it.
+    ecosystems: Vec<Ecosystem>,
+    purposes: Vec<Purpose>,
+    origins: Vec<Origin>,
+    when: Option<Condition>,
+    packages: Option<NameList>,
+    except: Option<NameList>,
+}
+
+enum Demand {
+    /// `ban` and `allow` say this of `packages` and of all but `except`.
+    Absent,
+    Require(Vec<String>),
+    Pinned(bool),
+    Version(Regex),
+    Inherited(bool),
+}
+
+pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
+    let table = field.table(&[DEMANDS, SELECTORS].concat())?;
+    let ecosystems = choices(table, "ecosystem", Ecosystem::NAMES);
+    let purposes = choices(table, "kinds", Purpose::NAMES);
+    let origins = choices(table, "sources", Origin::NAMES);
+    let when = table.read("when", Condition::read);
+    let chosen = table.exactly_one(DEMANDS)?;
+    let (packages_key, except_key, useless): (_, _, &[&str]) = match chosen.key {
+        "ban" => ("ban", "except", &["packages"]),
+        "allow" => ("packages", "allow", &["except"]),
+        "require" => ("packages", "except", &["packages", "except"]),
+        _ => ("packages", "except", &[]),
+    };
+    for field in useless.iter().filter_map(|key| table.get(key)) {
+        let message = format!("`{}` has no effect on `{}`", field.key, chosen.key);
+        field.key_fault::<()>(message, format!("Name the packages in `{}`.", chosen.key));
+    }
+    if let Some(field) = table.get("when").filter(|_| ecosystems == [Ecosystem::Go]) {
+        field.key_fault::<()>("`when` reads JSON and TOML, and go.mod is neither", "Use `files`.");
+    }
+    let [packages, except] = [packages_key, except_key].map(|key| table.read(key, NameList::read));
+    let demand = match chosen.key {
+        "require" => Demand::Require(chosen.one_or_more(read_required)?),
+        "pinned" => Demand::Pinned(chosen.boolean()?),
+        "version" => Demand::Version(chosen.regex()?),
+        "inherited" => Demand::Inherited(chosen.boolean()?),
+        _ => Demand::Absent,
+    };
+    let matcher = Dependencies { demand, ecosystems, purposes, origins, when, packages, except };
+    Some(Matcher::WholeTree(Box::new(matcher)))
+}
+
+fn choices<T: Copy>(table: Table<'_>, key: &str, options: &[(&str, T)]) -> Vec<T> {
+    table.read(key, |field| field.one_or_more(|item| item.choice(options))).unwrap_or_default()
+}
+
+fn read_required(field: Field<'_>) -> Option<String> {
+    match names::read_name(field)? {
+        name if name.contains('*') => field.fault("`require` takes no `*`", "Name the package."),
+        name => Some(name.to_owned()),
+    }
+}
+
+impl Check for Dependencies {
+    fn reads(&self, path: &str) -> bool {
+        ManifestKind::of(path).is_some_and(|kind| {
+            self.ecosystems.is_empty() || self.ecosystems.contains(&kind.ecosystem())
+        })
+    }
+
+    fn captures(&self) -> Captures {
+        Captures::upper_case(&["PACKAGE", "VERSION", "KIND"])
+    }
+
+    fn example_path(&self) -> Option<String> {
+        let name = match self.ecosystems[..] {
+            [Ecosystem::Npm] => "package.json",
+            [Ecosystem::Cargo] => "Cargo.toml",
+            [Ecosystem::Python] => "pyproject.toml",
+            [Ecosystem::Go] => "go.mod",
+            _ => return None,
+        };
+        Some(name.to_owned())
+    }
+}
+
+impl TreeMatcher for Dependencies {
+    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)> {
+        let [packages, except] =
+            [&self.packages, &self.except].map(|list| list.as_ref().map(|it| it.names(survey)));
+        if matches!(packages, Some(None)) || matches!(except, Some(None)) {
+            return Vec::new();
+        }
+        let (packages, except) = (packages.flatten(), except.flatten());
+        let workspaces = survey.index(Workspaces::default);
+        let hits = survey.files.par_iter().flat_map_iter(|entry| {
+            let loaded = load::load(entry, survey, &workspaces);
+            let hits = loaded.map(|it| self.judge(&it, packages.as_deref(), except.as_deref()));
+            hits.into_iter().flatten().map(|hit| (entry.path.clone(), hit))
+        });
+        hits.collect()
+    }
+}
+
+impl Dependencies {
+    fn judge(&self, loaded: &Loaded, packages: Option<&Names>, except: Option<&Names>) -> Vec<Hit> {
+        let (manifest, ecosystem) = (&loaded.manifest, loaded.kind.ecosystem());
+        let meets = |when: &Condition| manifest.document.as_ref().is_some_and(|it| when.holds(it));
+        if !self.when.as_ref().is_none_or(meets) {
+            return Vec::new();
+        }
+        let selected =
+            manifest.dependencies.iter().zip(&loaded.is_resolved).filter(|&(it, &known)| {
+                self.selects(it.purpose)
+                    && (self.origins.is_empty()
+                        || (known && self.origins.contains(&it.supply.origin)))
+                    && packages.is_none_or(|names| names.holds(ecosystem, &it.name))
+                    && !except.is_some_and(|names| names.holds(ecosystem, &it.name))
+            });
+        if let Demand::Require(names) = &self.demand {
+            let present: Vec<_> = selected.map(|(it, _)| ecosystem.normalise(&it.name)).collect();
+            let is_missing = |name: &&String| {
+                manifest.is_complete && !present.contains(&ecosystem.normalise(name))
+            };
+            let hit = |name: &String| {
+                Hit { identity: Identity::Text(name.clone()), ..Hit::at(0..0) }
+                    .capturing("PACKAGE", name)
+            };
+            return names.iter().filter(is_missing).map(hit).collect();
+        }
+        let broken = selected.filter(|&(it, &is_resolved)| self.is_broken_by(it, is_resolved));
+        broken.map(|(dependency, _)| hit(dependency, ecosystem)).collect()
+    }
+
+    fn selects(&self, purpose: Purpose) -> bool {
+        if !self.purposes.is_empty() {
+            return self.purposes.contains(&purpose);
+        }
+        match (&self.demand, purpose) {
+            (_, Purpose::Indirect) => false,
+            // A peer's range says what the package works with, and installs nothing.
+            (Demand::Pinned(_), Purpose::Peer) => false,
+            (Demand::Require(_) | Demand::Inherited(_), Purpose::Workspace) => false,
+            _ => true,
+        }
+    }
+
+    fn is_broken_by(&self, dependency: &Dependency, is_resolved: bool) -> bool {
+        let supply = &dependency.supply;
+        match &self.demand {
+            Demand::Absent => true,
+            Demand::Require(_) => false,
+            Demand::Inherited(wanted) => dependency.inherits.is_some() != *wanted,
+            Demand::Version(regex) => is_resolved && !regex.is_match(&supply.version),
+            Demand::Pinned(wanted) => {
+                let has_releases = matches!(supply.origin, Origin::Registry | Origin::Git);
+                is_resolved && has_releases && supply.is_pinned != *wanted
+            }
+        }
+    }
+}
+
+/// The identity leaves the version out, so that an upgrade is no new finding.
+fn hit(dependency: &Dependency, ecosystem: Ecosystem) -> Hit {
+    let (name, kind) = (&dependency.name, dependency.purpose.name());
+    let identity = Identity::Text(format!("{}\0{kind}", ecosystem.normalise(name)));
+    Hit { identity, ..Hit::at(dependency.span.clone()) }
+        .capturing("PACKAGE", name)
+        .capturing("VERSION", &dependency.supply.version)
+        .capturing("KIND", kind)
+}

@@ -1,0 +1,164 @@
+//! A place that values are drawn from: some files, and what to take from each.
+
+use rayon::prelude::*;
+use regex::Regex;
+
+use super::data::{Query, text_of};
+use super::prefilter::{Filter, Prefilter};
+use super::{Capture, File, FileMatcher, Matcher, Refusal, Survey, syntax};
+use crate::finding::{Problem, ProblemKind};
+use crate::parse::fields::{Field, Table};
+use crate::source::{Globs, RelPath, Span};
+use crate::tree::Entry;
+
+pub(super) struct Place {
+    files: Globs,
+    extractor: Extractor,
+    /// Takes values out of what the extractor gives.
+    regex: Option<Regex>,
+}
+
+enum Extractor {
+    Text,
+    Names,
+    Data(Query),
+    Syntax(Box<dyn FileMatcher>),
+}
+
+pub(super) struct Drawn {
+    pub(super) value: String,
+    pub(super) path: RelPath,
+    pub(super) span: Span,
+}
+
+impl Place {
+    pub(super) fn read(field: Field<'_>) -> Option<Self> {
+        let table = field.table(&[&["files", "regex", "names", "syntax"], Query::KEYS].concat())?;
+        let files = table.require("files").and_then(Field::some_globs);
+        let regex = table.read("regex", Field::regex);
+        let extractor = Extractor::read(table);
+        Some(Self { files: files?, extractor: extractor?, regex })
+    }
+
+    pub(super) fn reads(&self, path: &str) -> bool {
+        self.files.is_match(path)
+            && match &self.extractor {
+                Extractor::Data(query) => query.reads(path),
+                Extractor::Syntax(matcher) => matcher.reads(path),
+                Extractor::Text | Extractor::Names => true,
+            }
+    }
+
+    /// The place's globs, for a message.
+    pub(super) fn describe(&self) -> String {
+        let globs = self.files.patterns().iter().filter(|glob| !glob.starts_with('!'));
+        globs.map(|glob| glob.trim_start_matches('/')).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The values in order. `None` when a file could not be read, which is now a problem: any
+    /// value might be in it.
+    pub(super) fn draw(&self, survey: &Survey<'_>) -> Option<Vec<Drawn>> {
+        let is_here = |entry: &&Entry| entry.is_file() && entry.names().any(|it| self.reads(it));
+        let mut files: Vec<_> = survey.files.iter().copied().filter(is_here).collect();
+        if files.is_empty() {
+            // A file that is not checked, such as a generated one, can still be compared with.
+            files = survey.tree.entries().iter().filter(is_here).collect();
+        }
+        let drawn: Vec<_> = files.par_iter().map(|entry| self.draw_from(entry, survey)).collect();
+        Some(drawn.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    /// [`Place::draw`] for a place that a rule depends on: finding nothing is a problem too.
+    pub(super) fn draw_some(&self, survey: &Survey<'_>) -> Option<Vec<Drawn>> {
+        let drawn = self.draw(survey)?;
+        if drawn.is_empty() {
+            let message = format!(
+                "a rule finds no values in `{}`, so it compares nothing. Check its globs and patterns.",
+                self.describe()
+            );
+            survey.problem(Problem::general(ProblemKind::NothingToCheck, message));
+            return None;
+        }
+        Some(drawn)
+    }
+
+    fn draw_from(&self, entry: &Entry, survey: &Survey<'_>) -> Option<Vec<Drawn>> {
+        let drawn = |(value, span)| Drawn { value, path: entry.path.clone(), span };
+        if matches!(self.extractor, Extractor::Names) {
+            let names = entry.names().filter(|name| self.reads(name));
+            return Some(names.flat_map(|name| self.narrow(name, 0..0, "")).map(drawn).collect());
+        }
+        let source = match survey.bytes(entry).map(crate::source::Source::decode) {
+            Ok(Some(source)) => source,
+            Ok(None) | Err(crate::tree::ReadError::Binary) => return Some(Vec::new()),
+            Err(_) => return None,
+        };
+        let file = File::new(entry, &source, &survey.limits);
+        let report = |refusal: Refusal| survey.problem(refusal.at(&entry.path));
+        let pieces = Refusal::on_panic(|| self.extractor.pieces(&file)).map_err(report).ok()?;
+        file.syntax_error().map(report);
+        let narrow = |(text, span): (String, Span)| self.narrow(&text, span, file.text());
+        Some(pieces.into_iter().flat_map(narrow).map(drawn).collect())
+    }
+
+    /// Applies `regex` to `text`, which is written at `span` of `whole`.
+    fn narrow(&self, text: &str, span: Span, whole: &str) -> Vec<(String, Span)> {
+        let Some(regex) = &self.regex else { return vec![(text.to_owned(), span)] };
+        // Quotes shift the text, and escapes lose it.
+        let start = whole.get(span.clone()).and_then(|written| written.find(text));
+        let value = |groups: regex::Captures<'_>| {
+            let first_group = || groups.iter().skip(1).flatten().next();
+            let found = groups.name("value").or_else(first_group).unwrap_or(groups.get_match());
+            let inner = |at| span.start + at + found.start()..span.start + at + found.end();
+            (!found.is_empty())
+                .then(|| (found.as_str().to_owned(), start.map_or(span.clone(), inner)))
+        };
+        regex.captures_iter(text).filter_map(value).collect()
+    }
+}
+
+impl Extractor {
+    fn read(table: Table<'_>) -> Option<Self> {
+        const CHOICES: &[&str] = &["path", "names", "syntax"];
+        if table.get("path").is_none() {
+            for stray in Query::KEYS.iter().filter_map(|key| table.get(key)) {
+                stray.key_fault::<()>(format!("`{}` needs `path`", stray.key), "Add `path`.");
+            }
+        }
+        if CHOICES.iter().all(|key| table.get(key).is_none()) {
+            return Some(Self::Text);
+        }
+        let chosen = table.exactly_one(CHOICES)?;
+        match chosen.key {
+            "path" => Query::read(table).map(Self::Data),
+            "names" => Some(if chosen.boolean()? { Self::Names } else { Self::Text }),
+            _ => match syntax::compile(chosen)? {
+                Matcher::PerFile(matcher) => Some(Self::Syntax(matcher)),
+                Matcher::WholeTree(_) => None,
+            },
+        }
+    }
+
+    fn pieces(&self, file: &File<'_>) -> Result<Vec<(String, Span)>, Refusal> {
+        Ok(match self {
+            Self::Text | Self::Names => vec![(file.text().to_owned(), 0..file.text().len())],
+            Self::Data(query) => {
+                let documents = query.documents(file)?;
+                let selected = documents.iter().filter_map(|it| query.select(it)).flatten();
+                selected.map(|it| (text_of(&it.node, file.source).into(), it.span())).collect()
+            }
+            Self::Syntax(matcher) => {
+                let prefilter = Prefilter::new([Filter::default()]);
+                let hits = matcher.run(file, &prefilter.search(file.text()).sightings(0, true))?;
+                let piece = |hit: super::Hit| {
+                    let named = hit.captures.into_iter().find(|capture| capture.0 == "VALUE");
+                    match named.map_or(Capture::Span(hit.span.clone()), |capture| capture.1) {
+                        Capture::Span(span) => (file.source.slice(span.clone()).to_owned(), span),
+                        Capture::Text(text) => (text, hit.span),
+                    }
+                };
+                hits.into_iter().map(piece).collect()
+            }
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! go.mod.
+
+use super::{Dependency, Manifest, Purpose, Supply, lines};
+use crate::source::Span;
+
+pub(super) fn read(text: &str) -> Manifest {
+    let mut manifest = Manifest { is_complete: true, ..Manifest::default() };
+    let mut replacements = Vec::new();
+    let mut block = None;
+    for (offset, line) in lines(text) {
+        let (code, comment) = line.split_once("//").unwrap_or((line, ""));
+        let words = words(code, offset);
+        let (directive, arguments) = match (block, &words[..]) {
+            (_, []) => continue,
+            (Some(_), [(")", _)]) => {
+                block = None;
+                continue;
+            }
+            (None, [(directive, _), ("(", _)]) => {
+                block = Some(*directive);
+                continue;
+            }
+            (Some(directive), arguments) => (directive, arguments),
+            (None, [(directive, _), arguments @ ..]) => (*directive, arguments),
+        };
+        match (directive, arguments) {
+            (_, [("(", _), (")", _)]) => {}
+            ("require", [(name, span), (version, _)]) => {
+                let is_indirect =
+                    comment.split(';').next().is_some_and(|it| it.trim() == "indirect");
+                let purpose = if is_indirect { Purpose::Indirect } else { Purpose::Runtime };
+                let supply = Supply::registry(version, true);
+                manifest.dependencies.push(Dependency::new(name, span.clone(), purpose, supply));
+            }
+            ("replace", [_, ("=>", _), _, ..] | [_, _, ("=>", _), _, ..]) => {
+                replacements.push(arguments.to_vec());
+            }
+            ("require" | "replace", _) => manifest.unread.push(offset..offset + line.len()),
+            _ => {}
+        }
+    }
+    for words in replacements {
+        replace(&mut manifest.dependencies, &words);
+    }
+    manifest
+}
+
+/// Applies `old [version] => new [version]`. Code still imports a replaced module by its old path,
+/// so both count.
+fn replace(dependencies: &mut Vec<Dependency>, words: &[(&str, Span)]) {
+    let mut sides = words.split(|word| word.0 == "=>");
+    let (Some([(old, _), only @ ..]), Some(new)) = (sides.next(), sides.next()) else { return };
+    let is_replaced = |it: &&mut Dependency| {
+        it.name == *old && only.first().is_none_or(|version| version.0 == it.supply.version)
+    };
+    let Some(replaced) = dependencies.iter_mut().find(is_replaced) else { return };
+    match new {
+        [(name, span), (version, _)] => {
+            replaced.supply = Supply::registry(version, true);
+            if name != old {
+                let fork =
+                    Dependency::new(name, span.clone(), replaced.purpose, replaced.supply.clone());
+                dependencies.push(fork);
+            }
+        }
+        _ => {
+            replaced.supply = Supply { version: replaced.supply.version.clone(), ..Supply::local() }
+        }
+    }
+}
+
+/// The words of a line, without quotes. A bracket is a word of its own.
+fn words(code: &str, offset: usize) -> Vec<(&str, Span)> {
+    let mut words = Vec::new();
+    let mut rest = code.trim_start();
+    while !rest.is_empty() {
+        let is_end = |c: char| c.is_whitespace() || matches!(c, '(' | ')');
+        let len = match rest.chars().next() {
+            Some(quote @ ('"' | '`')) => rest[1..].find(quote).map_or(rest.len(), |at| at + 2),
+            _ => rest.find(is_end).unwrap_or(rest.len()).max(1),
+        };
+        let start = offset + code.len() - rest.len();
+        words.push((rest[..len].trim_matches(['"', '`']), start..start + len));
+        rest = rest[len..].trim_start();
+    }
+    words
+}
