@@ -6,6 +6,7 @@ mod dependency;
 mod file;
 mod folders;
 mod hit;
+mod imports;
 mod layout;
 mod markdown;
 mod place;
@@ -85,6 +86,7 @@ pub(crate) type Builtins = [(&'static str, Compile)];
 const TABLES: &[(&str, Compile)] = &[
     ("text", text::compile),
     ("syntax", syntax::compile),
+    ("imports", imports::compile),
     ("layout", layout::compile),
     ("data", data::compile),
     ("dependency", dependency::compile),

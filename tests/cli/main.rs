@@ -11,6 +11,8 @@ mod data_rules;
 mod dependency_rules;
 mod file_set;
 mod import;
+mod imports;
+mod imports_resolution;
 mod inputs;
 mod layout_rules;
 mod markdown_rules;

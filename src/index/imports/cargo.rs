@@ -1,0 +1,222 @@
+//! Resolves Rust paths to the files of modules, by Cargo's manifests and the standard layout.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::files::{FileId, Files, at};
+use super::{Import, Target, Written};
+use crate::parse::data::{Member, Node};
+use crate::source::path;
+
+/// Each file directly in one of these is the root of a crate.
+const TARGET_FOLDERS: &[&str] = &["src/bin", "tests", "examples", "benches"];
+
+pub(super) fn resolve(files: &Files<'_>, from: &str, written: &[Written]) -> Vec<Import> {
+    let manifest = path::ancestors(from).find_map(|folder| Manifest::in_folder(files, folder));
+    let crates = manifest.as_ref().map(|manifest| manifest.crates(files)).unwrap_or_default();
+    let mut modules = manifest.unwrap_or_default().lineage(files, from);
+    modules.reverse();
+    let importer = Importer { files, modules, crates };
+    written.iter().filter_map(|written| importer.resolve(written)).collect()
+}
+
+/// A module that has a file, or would have one.
+#[derive(Clone)]
+struct Module {
+    file: Option<FileId>,
+    /// Where the files of its submodules are.
+    folder: String,
+}
+
+impl Module {
+    fn root(files: &Files<'_>, file: FileId) -> Self {
+        Self { file: Some(file), folder: path::parent(files.path(file)).to_owned() }
+    }
+
+    fn of_folder(files: &Files<'_>, folder: String) -> Self {
+        let file =
+            files.find("", &format!("{folder}.rs")).or_else(|| files.find(&folder, "mod.rs"));
+        Self { file, folder }
+    }
+}
+
+struct Crate {
+    package: String,
+    /// Its library's root, when that is in the tree.
+    root: Option<FileId>,
+}
+
+#[derive(Default)]
+struct Manifest<'a> {
+    folder: &'a str,
+    document: Option<Arc<Node>>,
+}
+
+impl<'a> Manifest<'a> {
+    fn in_folder(files: &Files<'a>, folder: &str) -> Option<Self> {
+        let file = files.find(folder, "Cargo.toml")?;
+        Some(Self { folder: path::parent(files.path(file)), document: Some(files.document(file)?) })
+    }
+
+    fn get(&self, keys: &[&str]) -> Option<&Node> {
+        at(self.document.as_deref()?, keys)
+    }
+
+    fn text(&self, keys: &[&str]) -> Option<&str> {
+        self.get(keys)?.as_str()
+    }
+
+    fn library(&self, files: &Files<'_>) -> Option<FileId> {
+        files.find(self.folder, self.text(&["lib", "path"]).unwrap_or("src/lib.rs"))
+    }
+
+    /// The crates that the package's code can name.
+    fn crates(&self, files: &Files<'a>) -> HashMap<String, Crate> {
+        let targets = self.get(&["target"]).map(Node::members).unwrap_or_default();
+        let owners = self.get(&[]).into_iter().chain(targets.iter().map(|target| &target.node));
+        let tables =
+            owners.flat_map(Node::members).filter(|table| table.key.ends_with("dependencies"));
+        let mut crates: HashMap<_, _> = tables
+            .flat_map(|table| table.node.members())
+            .map(|dependency| self.dependency(files, dependency))
+            .collect();
+        if let Some((package, root)) = self.text(&["package", "name"]).zip(self.library(files)) {
+            let name = identifier(self.text(&["lib", "name"]).unwrap_or(package));
+            crates.entry(name).or_insert(Crate { package: identifier(package), root: Some(root) });
+        }
+        crates
+    }
+
+    fn dependency(&self, files: &Files<'a>, dependency: &Member) -> (String, Crate) {
+        let key = dependency.key.as_str();
+        let workspace = dependency.node.get("workspace").and_then(|_| {
+            let folders = std::iter::once(self.folder).chain(path::ancestors(self.folder));
+            let mut above = folders.filter_map(|folder| Self::in_folder(files, folder));
+            above.find(|manifest| manifest.get(&["workspace"]).is_some())
+        });
+        let inherited = workspace.as_ref().and_then(|workspace| {
+            Some((workspace.folder, workspace.get(&["workspace", "dependencies", key])?))
+        });
+        let (folder, table) = inherited.unwrap_or((self.folder, &dependency.node));
+        let local = table
+            .get("path")
+            .and_then(|place| Self::in_folder(files, &path::join(folder, place.as_str()?)?));
+        let renamed = table.get("package").and_then(Node::as_str);
+        let library = local
+            .as_ref()
+            .filter(|_| renamed.is_none())
+            .and_then(|local| local.text(&["lib", "name"]));
+        let root = local.as_ref().and_then(|local| local.library(files));
+        (
+            identifier(library.unwrap_or(key)),
+            Crate { package: identifier(renamed.unwrap_or(key)), root },
+        )
+    }
+
+    /// The module of the file `from`, then those around it, up to the root of its crate.
+    fn lineage(&self, files: &Files<'_>, from: &str) -> Vec<Module> {
+        let targets = ["bin", "test", "example", "bench"].iter().filter_map(|key| self.get(&[key]));
+        let declared =
+            targets.flat_map(Node::items).filter_map(|target| target.get("path")?.as_str());
+        let declared = declared.filter_map(|place| files.find(self.folder, place));
+        let roots: Vec<_> = self.library(files).into_iter().chain(declared).collect();
+        let holds_targets = |folder: &str| {
+            TARGET_FOLDERS
+                .iter()
+                .any(|name| path::join(self.folder, name).as_deref() == Some(folder))
+        };
+        let root_in = |folder: &str| {
+            let declared =
+                roots.iter().copied().find(|&root| path::parent(files.path(root)) == folder);
+            // Within a module, `main.rs` is one more module.
+            let is_module = || Module::of_folder(files, folder.to_owned()).file.is_some();
+            let usual = || files.find(folder, "lib.rs").or_else(|| files.find(folder, "main.rs"));
+            declared.or_else(|| usual().filter(|_| !is_module()))
+        };
+        let (file, folder, name) =
+            (files.find("", from), path::parent(from), path::file_name(from));
+        let is_root = file.is_some_and(|file| roots.contains(&file))
+            || holds_targets(folder) && name != "mod.rs"
+            || name == "build.rs" && folder == self.folder
+            || matches!(name, "lib.rs" | "main.rs") && root_in(folder).is_some();
+        if is_root {
+            return vec![Module { file, folder: folder.to_owned() }];
+        }
+        let own = if name == "mod.rs" { folder } else { from.trim_end_matches(".rs") };
+        let mut lineage = vec![Module { file, folder: own.to_owned() }];
+        for folder in path::ancestors(own) {
+            let root = root_in(folder);
+            let is_top =
+                folder == self.folder || path::file_name(folder) == "src" || holds_targets(folder);
+            if root.is_some() || is_top {
+                lineage.push(Module { file: root, folder: folder.to_owned() });
+                break;
+            }
+            lineage.push(Module::of_folder(files, folder.to_owned()));
+        }
+        lineage
+    }
+}
+
+fn identifier(name: &str) -> String {
+    name.replace('-', "_")
+}
+
+struct Importer<'a> {
+    files: &'a Files<'a>,
+    /// From the root of the crate down to the file's own module.
+    modules: Vec<Module>,
+    crates: HashMap<String, Crate>,
+}
+
+impl Importer<'_> {
+    /// `None` for a path that starts at a type.
+    fn resolve(&self, written: &Written) -> Option<Import> {
+        let segments: Vec<_> = written.name.trim_start_matches("::").split("::").collect();
+        let descend = |module: Option<&Module>, taken: usize| {
+            let (file, more) =
+                module.map_or((None, 0), |module| self.descend(module, &segments[taken..]));
+            let name = segments[..taken + more].join("::");
+            Import { name, ..written.leading_to(Target::file_or_unresolved(file)) }
+        };
+        let head = *segments.first()?;
+        let known = self.crates.get(head);
+        let mut import = match head {
+            "crate" => return Some(descend(self.modules.first(), 1)),
+            "self" => return Some(descend(self.modules.last(), 1)),
+            "super" => {
+                let ups = segments.iter().take_while(|segment| **segment == "super").count();
+                return Some(descend(self.modules.iter().rev().nth(ups), ups));
+            }
+            _ if let Some(root) = known.and_then(|known| known.root) => {
+                descend(Some(&Module::root(self.files, root)), 1)
+            }
+            _ if known.is_none() && head.starts_with(char::is_uppercase) => return None,
+            // A library's name may differ from its package's, so an unknown crate may be real.
+            _ => written.leading_to(Target::Outside),
+        };
+        let names = std::iter::once(head).chain(known.map(|known| known.package.as_str()));
+        import.packages = names.map(|name| [&[name], &segments[1..]].concat().join("::")).collect();
+        import.packages.dedup();
+        Some(import)
+    }
+
+    /// The file of the deepest module on the way, and the number of segments that lead to it.
+    fn descend(&self, start: &Module, segments: &[&str]) -> (Option<FileId>, usize) {
+        let mut found = (start.file, 0);
+        let mut folder = start.folder.clone();
+        for (index, segment) in segments.iter().enumerate() {
+            let module =
+                Module::of_folder(self.files, path::join(&folder, segment).unwrap_or_default());
+            if module.file.is_some() {
+                found = (module.file, index + 1);
+            }
+            // An inline module has no file, though its submodules may.
+            if !self.files.is_folder(&module.folder) {
+                break;
+            }
+            folder = module.folder;
+        }
+        found
+    }
+}

@@ -1,0 +1,161 @@
+//! Resolves JavaScript and TypeScript imports in a checkout that is neither installed nor built.
+
+use super::files::{FileId, Files, at};
+use super::node_packages::{self, Package, Workspaces};
+use super::tsconfig::Aliases;
+use super::{Import, Target, Written};
+use crate::source::path;
+
+const EXTENSIONS: &[&str] =
+    &["ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs", "d.ts", "json", "vue", "svelte"];
+/// The extensions of compiled files, and those of their sources.
+const COMPILED: &[(&str, &[&str])] = &[
+    (".js", &["ts", "tsx", "js", "jsx", "d.ts"]),
+    (".jsx", &["tsx", "jsx"]),
+    (".mjs", &["mts", "mjs", "d.mts"]),
+    (".cjs", &["cts", "cjs", "d.cts"]),
+];
+const BUILD_FOLDERS: &[&str] = &["dist", "lib", "build", "out", "esm", "cjs", "types"];
+
+pub(super) fn resolve(
+    files: &Files<'_>,
+    workspaces: &Workspaces,
+    from: &str,
+    written: &[Written],
+) -> Vec<Import> {
+    let importer =
+        Importer { files, workspaces, from, aliases: Aliases::of(files, workspaces, from) };
+    let resolve = |written: &Written| {
+        // Bundlers take options after `?`.
+        let name = written.name.split('?').next().unwrap_or_default();
+        if name.is_empty() || name.starts_with('/') {
+            written.leading_to(Target::Unresolved)
+        } else if matches!(name.split('/').next(), Some("." | "..")) {
+            written.leading_to(Target::file_or_unresolved(importer.relative(name)))
+        } else {
+            let package = name.strip_prefix("node:").unwrap_or(name).to_owned();
+            Import { packages: vec![package], ..written.leading_to(importer.bare(name)) }
+        }
+    };
+    written.iter().map(resolve).collect()
+}
+
+struct Importer<'a> {
+    files: &'a Files<'a>,
+    workspaces: &'a Workspaces,
+    from: &'a str,
+    aliases: Aliases,
+}
+
+impl Importer<'_> {
+    fn relative(&self, name: &str) -> Option<FileId> {
+        let place = path::join(path::parent(self.from), name)?;
+        if matches!(path::file_name(name), "" | "." | "..") {
+            self.folder(&place)
+        } else {
+            self.module(&place)
+        }
+    }
+
+    fn bare(&self, name: &str) -> Target {
+        let alias = self.aliases.expand(self.files, name);
+        let places = alias.iter().flat_map(|alias| &alias.1);
+        let from_base = self.aliases.base_url.as_ref().and_then(|base| path::join(base, name));
+        if let Some(file) = places.clone().chain(&from_base).find_map(|place| self.module(place)) {
+            return Target::Files(vec![file]);
+        }
+        if name.starts_with('#') {
+            return self.private(name);
+        }
+        if let Some((package, subpath)) = self.workspaces.find(self.files, self.from, name) {
+            return Target::Files(vec![self.entry(&package, subpath)]);
+        }
+        let is_aliased = alias.as_ref().is_some_and(|alias| alias.0 != "*")
+            && !places.into_iter().any(|place| place.contains("node_modules/"));
+        // No package has such a name, so it is an alias that only a bundler's settings define.
+        let is_unknown_alias = name.starts_with("@/") || name.starts_with(['~', '$', '.']);
+        if is_aliased || is_unknown_alias { Target::Unresolved } else { Target::Outside }
+    }
+
+    /// A `#name` from the `imports` of the nearest package.json.
+    fn private(&self, name: &str) -> Target {
+        let manifest =
+            path::ancestors(self.from).find_map(|folder| self.files.find(folder, "package.json"));
+        let Some(package) = manifest.map(|manifest| Package::new(self.files, manifest)) else {
+            return Target::Unresolved;
+        };
+        let targets = self
+            .files
+            .document(package.manifest)
+            .and_then(|manifest| Some(node_packages::mapped(manifest.get("imports")?, name)));
+        let (local, outside): (Vec<_>, Vec<_>) =
+            targets.into_iter().flatten().partition(|target| target.starts_with('.'));
+        let places: Vec<_> =
+            local.iter().filter_map(|target| path::join(&package.folder, target)).collect();
+        match self.first_source(&package, &places) {
+            None if !outside.is_empty() => Target::Outside,
+            file => Target::file_or_unresolved(file),
+        }
+    }
+
+    /// When the entry's source cannot be told, the manifest stands for the package.
+    fn entry(&self, package: &Package, subpath: &str) -> FileId {
+        let mut places = package.entries(self.files, subpath);
+        let plain = if subpath.is_empty() { "index" } else { subpath };
+        places.extend(path::join(&package.folder, plain));
+        self.first_source(package, &places).unwrap_or(package.manifest)
+    }
+
+    fn first_source(&self, package: &Package, places: &[String]) -> Option<FileId> {
+        let present = places.iter().find_map(|place| self.module(place));
+        present.or_else(|| places.iter().find_map(|place| self.source_of_built(package, place)))
+    }
+
+    /// `dist/esm/a.js` is built from `src/a.ts`.
+    fn source_of_built(&self, package: &Package, built: &str) -> Option<FileId> {
+        let config = self
+            .files
+            .find(&package.folder, "tsconfig.json")
+            .and_then(|file| self.files.document(file));
+        let option =
+            |key| path::join("", at(config.as_deref()?, &["compilerOptions", key])?.as_str()?);
+        let within = built.strip_prefix(&package.folder)?.trim_start_matches('/');
+        let mut rest = option("outDir")
+            .and_then(|out| within.strip_prefix(&format!("{out}/")))
+            .unwrap_or(within);
+        while let Some((_, below)) =
+            rest.split_once('/').filter(|(top, _)| BUILD_FOLDERS.contains(top))
+        {
+            rest = below;
+        }
+        let stem = rest.rsplit_once('.').map_or(rest, |(stem, _)| stem).trim_end_matches(".d");
+        let roots = option("rootDir").into_iter().chain(["src".to_owned(), String::new()]);
+        roots
+            .filter(|_| rest != within)
+            .find_map(|root| self.module(&path::join(&package.folder, &format!("{root}/{stem}"))?))
+    }
+
+    /// The file that `place` names, with or without an extension, or the entry of that folder.
+    fn module(&self, place: &str) -> Option<FileId> {
+        self.file(place).or_else(|| self.folder(place))
+    }
+
+    fn file(&self, place: &str) -> Option<FileId> {
+        let with = |stem: &str, extensions: &[&str]| {
+            extensions
+                .iter()
+                .find_map(|extension| self.files.find("", &format!("{stem}.{extension}")))
+        };
+        let source =
+            COMPILED.iter().find_map(|(end, sources)| with(place.strip_suffix(end)?, sources));
+        source.or_else(|| self.files.find("", place)).or_else(|| with(place, EXTENSIONS))
+    }
+
+    fn folder(&self, place: &str) -> Option<FileId> {
+        let manifest = self.files.find(place, "package.json");
+        let entries =
+            manifest.map(|manifest| Package::new(self.files, manifest).entries(self.files, ""));
+        let mut entries = entries.into_iter().flatten().chain(path::join(place, "index"));
+        entries.find_map(|entry| self.file(&entry))
+    }
+}

@@ -1,0 +1,251 @@
+//! Reads what Rust code takes from other modules: `use`, `extern crate` and qualified paths.
+//!
+//! It works on tokens, since much of that stands inside macros. Names are rewritten so that they
+//! mean the same at the top of the file as where they stand.
+
+use std::collections::HashMap;
+
+use tree_sitter::Node;
+
+use super::tokens::Tokens;
+use super::{Usage, Written};
+
+const MAX_NESTING: usize = 64;
+/// The words that may stand before a path that starts with `::`.
+const KEYWORDS: &[&str] = &[
+    "as", "dyn", "else", "for", "if", "impl", "in", "let", "match", "mut", "return", "use",
+    "where", "while",
+];
+
+pub(super) fn read(root: Node<'_>, text: &str) -> Vec<Written> {
+    let mut reader = Reader {
+        tokens: Tokens::of(root, text),
+        index: 0,
+        depth: 0,
+        modules: Vec::new(),
+        test_item: None,
+        paths: Vec::new(),
+        bindings: HashMap::new(),
+    };
+    while reader.index < reader.tokens.nodes.len() {
+        reader.step();
+    }
+    reader.paths.iter().map(|path| reader.spell_out(path)).collect()
+}
+
+struct Path<'a> {
+    written: Written,
+    segments: Vec<&'a str>,
+    /// The inline modules around it.
+    scope: Vec<&'a str>,
+}
+
+struct Reader<'a> {
+    tokens: Tokens<'a>,
+    index: usize,
+    /// The number of open brackets.
+    depth: usize,
+    /// Each open inline module, and the depth outside it.
+    modules: Vec<(&'a str, usize)>,
+    /// The test-only item that is being read.
+    test_item: Option<TestItem>,
+    paths: Vec<Path<'a>>,
+    /// The path that a name stands for in a scope.
+    bindings: HashMap<(Vec<&'a str>, &'a str), Vec<&'a str>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum TestItem {
+    /// It ends with the first `;` or `}` at this depth.
+    At(usize),
+    /// An inner attribute covers all until this depth is left.
+    Within(usize),
+}
+
+impl<'a> Reader<'a> {
+    fn peek(&self, ahead: usize) -> &'a str {
+        self.tokens.text(self.index + ahead)
+    }
+
+    fn scope(&self) -> Vec<&'a str> {
+        self.modules.iter().map(|module| module.0).collect()
+    }
+
+    fn step(&mut self) {
+        let (start, token) = (self.index, self.peek(0));
+        match (token, self.peek(1)) {
+            ("#", _) if self.test_item.is_none() => self.test_item = self.test_attribute(),
+            ("{" | "(" | "[", _) => self.depth += 1,
+            ("}" | ")" | "]" | ";", _) => self.close(token),
+            ("mod", name) if is_name(name) => {
+                self.bindings.insert((self.scope(), name), vec!["self", name]);
+                if self.peek(2) == "{" && self.modules.len() < MAX_NESTING {
+                    self.modules.push((name, self.depth));
+                }
+            }
+            ("pub", "(") if self.peek(2) == "in" => {
+                while !matches!(self.peek(0), ")" | "") {
+                    self.index += 1;
+                }
+            }
+            ("use", next) if is_name(next) || matches!(next, "::" | "{") => {
+                self.index += 1;
+                return self.use_tree(start, &[], 0);
+            }
+            ("extern", "crate") if self.peek(2) != "self" => {
+                self.index += 2;
+                return self.use_tree(start, &[""], 0);
+            }
+            _ if self.starts_path() => {
+                let segments = self.segments();
+                if segments.len() > 1 {
+                    self.add(segments, start, start);
+                }
+                self.index = self.index.max(start + 1);
+                return;
+            }
+            _ => {}
+        }
+        self.index += 1;
+    }
+
+    fn close(&mut self, token: &str) {
+        if token != ";" {
+            self.depth = self.depth.saturating_sub(1);
+            self.modules.pop_if(|module| module.1 >= self.depth);
+        }
+        let depth = self.depth;
+        self.test_item.take_if(|item| match *item {
+            TestItem::At(start) => depth < start || depth == start && matches!(token, ";" | "}"),
+            TestItem::Within(start) => depth < start,
+        });
+    }
+
+    /// `#[test]`, `#[cfg(test)]` and `#[cfg(all(test, …))]`.
+    fn test_attribute(&self) -> Option<TestItem> {
+        let is_inner = self.peek(1) == "!";
+        let words: [_; 7] = std::array::from_fn(|at| self.peek(at + 1 + usize::from(is_inner)));
+        let is_test = matches!(
+            words,
+            ["[", "test", "]", ..]
+                | ["[", _, "::", "test", ..]
+                | ["[", "cfg", "(", "test", ")", ..]
+                | ["[", "cfg", "(", "all", "(", "test", _]
+        );
+        // On a field, a variant or an arm, the attribute ends at a comma that is hard to find.
+        let closing = (1..32).find(|&at| self.peek(at) == "]")?;
+        let is_item = is_inner || !matches!(self.peek(closing + 2), ":" | "," | "::" | "=>");
+        (is_test && is_item).then_some(if is_inner {
+            TestItem::Within(self.depth)
+        } else {
+            TestItem::At(self.depth)
+        })
+    }
+
+    fn starts_path(&self) -> bool {
+        let before = self.tokens.before(self.index);
+        match self.peek(0) {
+            "::" => {
+                !(before.ends_with('>') && !matches!(before, "->" | "=>")
+                    || before.starts_with('$')
+                    || is_name(before))
+            }
+            name => is_name(name) && self.peek(1) == "::" && !matches!(before, "::" | "." | "$"),
+        }
+    }
+
+    /// Takes the names that `::` joins. A leading `::` gives an empty first one.
+    fn segments(&mut self) -> Vec<&'a str> {
+        let mut segments = Vec::new();
+        if self.peek(0) == "::" {
+            segments.push("");
+            self.index += 1;
+        }
+        while is_name(self.peek(0)) {
+            segments.push(self.peek(0).trim_start_matches("r#").trim_start_matches('$'));
+            self.index += 1;
+            if self.peek(0) != "::" || !is_name(self.peek(1)) {
+                break;
+            }
+            self.index += 1;
+        }
+        segments
+    }
+
+    fn use_tree(&mut self, statement: usize, prefix: &[&'a str], nesting: usize) {
+        let first = if nesting == 0 { statement } else { self.index };
+        let mut segments = [prefix, &self.segments()].concat();
+        self.index += usize::from(self.peek(0) == "::");
+        if self.peek(0) == "{" && nesting < MAX_NESTING {
+            while matches!(self.peek(0), "{" | ",") && self.peek(1) != "}" {
+                self.index += 1;
+                self.use_tree(statement, &segments, nesting + 1);
+            }
+            self.index += usize::from(matches!(self.peek(0), "{" | ","));
+            // Anything else is a macro's variable, and the brace is left open for `close`.
+            if self.peek(0) == "}" {
+                self.index += 1
+            } else {
+                self.depth += 1
+            }
+            return;
+        }
+        if segments.len() > 1 {
+            segments.pop_if(|last| *last == "self");
+        }
+        let (name, taken) = match self.peek(0) {
+            "*" => (None, 1),
+            "as" => (Some(self.peek(1)), 2),
+            _ => (segments.last().copied(), 0),
+        };
+        self.index += taken;
+        // `use log::log` does not change what `log::` means.
+        if let Some(name) = name.filter(|name| segments.first() != Some(name)) {
+            self.bindings.entry((self.scope(), name)).or_insert_with(|| segments.clone());
+        }
+        if segments.iter().any(|segment| !segment.is_empty()) {
+            self.add(segments, statement, first);
+        }
+    }
+
+    fn add(&mut self, segments: Vec<&'a str>, statement: usize, first: usize) {
+        let span = self.tokens.span(first, self.index.saturating_sub(1));
+        let mut written = Written::new("", span);
+        written.site.statement = self.tokens.span(statement, statement).start;
+        written.site.usage.extend(self.test_item.map(|_| Usage::Tests));
+        self.paths.push(Path { written, segments, scope: self.scope() });
+    }
+
+    fn spell_out(&self, path: &Path<'a>) -> Written {
+        let mut written = path.written.clone();
+        let mut segments = path.segments.clone();
+        // One name may be bound to a path that starts with another.
+        for _ in 0..3 {
+            let Some(bound) = self.bindings.get(&(path.scope.clone(), segments[0])) else { break };
+            if bound.is_empty() {
+                break;
+            }
+            written.site.continues_import |= bound[..] != ["self", segments[0]];
+            segments.splice(..1, bound.iter().copied());
+        }
+        if matches!(segments[0], "self" | "super") {
+            segments.retain(|segment| *segment != "self");
+            let ups = segments.iter().take_while(|segment| **segment == "super").count();
+            let inline = ups.min(path.scope.len());
+            let start = (inline == ups).then_some("self").into_iter();
+            segments.splice(
+                ..inline,
+                start.chain(path.scope[..path.scope.len() - inline].iter().copied()),
+            );
+        }
+        written.name = segments.join("::");
+        written
+    }
+}
+
+fn is_name(token: &str) -> bool {
+    let word = token.strip_prefix("r#").unwrap_or(token);
+    let is_word =
+        word.starts_with(|c: char| c.is_alphabetic() || c == '_') && !word.contains(['"', '\'']);
+    token == "$crate" || is_word && !KEYWORDS.contains(&token)
+}

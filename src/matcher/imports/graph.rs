@@ -1,0 +1,153 @@
+//! The imports of a rule's files, and if need be of all the files that they lead to.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::finding::{Problem, ProblemKind};
+use crate::index::imports::{self, Family, FileId, Import, Resolver, Target, Usage};
+use crate::matcher::Survey;
+use crate::source::{RelPath, path};
+use crate::tree::Entry;
+
+/// The files that the rules of this scan have resolved so far.
+#[derive(Default)]
+struct Resolved(Mutex<HashMap<FileId, Arc<[Import]>>>);
+
+pub(super) struct Graph<'a> {
+    survey: &'a Survey<'a>,
+    skip: &'a [Usage],
+    importers: BTreeSet<FileId>,
+    imports: BTreeMap<FileId, Arc<[Import]>>,
+}
+
+/// One import and one file that it leads to, if any.
+#[derive(Clone, Copy)]
+pub(super) struct Link<'a> {
+    pub(super) from: FileId,
+    pub(super) to: Option<FileId>,
+    pub(super) import: &'a Import,
+}
+
+impl<'a> Graph<'a> {
+    pub(super) fn load(survey: &'a Survey<'a>, skip: &'a [Usage], follow: bool) -> Self {
+        let entries = survey.tree.entries();
+        let id = |entry: &&Entry| entries.partition_point(|other| other.path < entry.path);
+        let importers: BTreeSet<_> = survey.files.iter().map(id).collect();
+        let mut graph = Self { survey, skip, importers, imports: BTreeMap::new() };
+        let resolved = survey.index(Resolved::default);
+        let mut resolved = resolved.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let resolver = Resolver::new(survey.tree, survey.limits.max_file_size);
+        let mut wave = graph.importers.clone();
+        while !wave.is_empty() {
+            let unread = wave.par_iter().filter(|file| !resolved.contains_key(file));
+            let read: Vec<_> = unread
+                .map(|&file| (file, graph.read(&resolver, file).unwrap_or_default().into()))
+                .collect();
+            resolved.extend(read);
+            graph
+                .imports
+                .extend(wave.iter().filter_map(|file| Some((*file, resolved.get(file)?.clone()))));
+            let next = wave.iter().filter(|_| follow).flat_map(|&file| graph.links(file));
+            wave = next
+                .filter_map(|link| link.to)
+                .filter(|&file| !graph.imports.contains_key(&file) && graph.can_follow(file))
+                .collect();
+        }
+        let all = resolved.values().flat_map(|imports| imports.iter());
+        let unresolved = all.filter(|import| import.target == Target::Unresolved);
+        survey.count("unresolved_imports", unresolved.count());
+        resolver.into_problems().into_iter().for_each(|problem| survey.problem(problem));
+        graph
+    }
+
+    fn read(&self, resolver: &Resolver<'_>, file: FileId) -> Option<Vec<Import>> {
+        let (entry, family) = (self.entry(file), self.family(file)?);
+        let written = self.survey.fact("imports", entry, |file| {
+            let ast = file.asts()?.first();
+            Ok(ast.map(|ast| imports::read(family, ast, file.source)).unwrap_or_default())
+        })?;
+        Some(resolver.resolve(family, &entry.path, &written))
+    }
+
+    /// A file outside the rule's scope must not fail the run, since no `exclude` could mend that.
+    fn can_follow(&self, file: FileId) -> bool {
+        if self.family(file).is_none() {
+            return false;
+        }
+        let size = self.survey.tree.size(self.entry(file));
+        let is_readable = size.is_ok_and(|size| size <= self.survey.limits.max_file_size);
+        if !is_readable {
+            let message = "chains of imports were not followed through this file: it is too large or cannot be read";
+            self.survey.problem(Problem::at(self.path(file), ProblemKind::NotFollowed, message));
+        }
+        is_readable
+    }
+
+    pub(super) fn entries(&self) -> &'a [Entry] {
+        self.survey.tree.entries()
+    }
+
+    fn entry(&self, file: FileId) -> &'a Entry {
+        &self.entries()[file]
+    }
+
+    pub(super) fn path(&self, file: FileId) -> &'a RelPath {
+        &self.entry(file).path
+    }
+
+    pub(super) fn family(&self, file: FileId) -> Option<Family> {
+        self.entry(file).names().find_map(|name| Family::of(name))
+    }
+
+    /// The files in the rule's scope.
+    pub(super) fn importers(&self) -> impl Iterator<Item = FileId> {
+        self.importers.iter().copied()
+    }
+
+    pub(super) fn is_importer(&self, file: FileId) -> bool {
+        self.importers.contains(&file)
+    }
+
+    pub(super) fn all_links(&self) -> impl Iterator<Item = Link<'_>> {
+        self.imports.keys().flat_map(|&file| self.links(file))
+    }
+
+    /// What a file imports, without itself and without what the rule skips.
+    pub(super) fn links(&self, from: FileId) -> impl Iterator<Item = Link<'_>> {
+        let imports = self.imports.get(&from).into_iter().flat_map(|imports| imports.iter());
+        imports
+            .filter(|import| !import.site.usage.iter().any(|usage| self.skip.contains(usage)))
+            .flat_map(move |import| {
+                let files = match &import.target {
+                    Target::Files(files) => &files[..],
+                    Target::Outside | Target::Unresolved => &[],
+                };
+                let ends = files.iter().copied().map(Some).chain(files.is_empty().then_some(None));
+                ends.map(move |to| Link { from, to, import })
+            })
+            .filter(move |link| link.to != Some(from))
+    }
+
+    /// Where a link leads, as people would name it: Go imports folders.
+    pub(super) fn destination(&self, link: &Link<'_>) -> String {
+        match link.to {
+            Some(file) if self.family(file) == Some(Family::Go) => {
+                match path::parent(self.path(file)) {
+                    "" => ".".to_owned(),
+                    folder => folder.to_owned(),
+                }
+            }
+            Some(file) => self.path(file).to_string(),
+            None => link.import.name.clone(),
+        }
+    }
+
+    /// Says that part of the rule has nothing to act on.
+    pub(super) fn idle(&self, cause: &str) {
+        let message =
+            format!("{cause}, so that part of the rule checks nothing. Mend or remove it.");
+        self.survey.problem(Problem::at(&self.survey.anchor, ProblemKind::NothingToCheck, message));
+    }
+}
