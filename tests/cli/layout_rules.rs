@@ -92,6 +92,13 @@ fn case_looks_at_the_name_up_to_its_first_dot() {
 }
 
 #[test]
+fn never_beside_flags_a_file_only_where_the_other_exists() {
+    let files = ["a.js", "a.ts", "b.js", "sub/b.ts"];
+    let project = with_files("$PATH", "match = '[.]js$'\nnever_beside = '$STEM.*'", &files);
+    assert_eq!(project.check(&[]).messages(), ["a.js"]);
+}
+
+#[test]
 fn sizes_are_limits_that_may_be_reached() {
     let project = with_files("$SIZE > $LIMIT", "max_lines = 2", &[]);
     project.write("a", "1\r\n2\r\n").write("b", "1\n2\n3").write("c", "");

@@ -18,11 +18,23 @@ use crate::parse::fields::{Field, Table};
 use crate::source::{Globs, RelPath, path};
 use crate::tree::{Found, Tree};
 
-const DEMANDS: &[&str] =
-    &["forbid", "allow", "require", "companion", "name", "case", "max_lines", "max_bytes"];
+const DEMANDS: &[&str] = &[
+    "forbid",
+    "allow",
+    "require",
+    "companion",
+    "never_beside",
+    "name",
+    "case",
+    "max_lines",
+    "max_bytes",
+];
 /// Each other key, with the demands that it can refine.
-const REFINEMENTS: &[(&str, &[&str])] =
-    &[("in", &["require", "name", "case"]), ("match", &["companion"]), ("symlink", &["companion"])];
+const REFINEMENTS: &[(&str, &[&str])] = &[
+    ("in", &["require", "name", "case"]),
+    ("match", &["companion", "never_beside"]),
+    ("symlink", &["companion"]),
+];
 const PATH_CAPTURES: &[&str] = &["PATH", "NAME", "STEM", "FOLDER"];
 
 struct Layout {
@@ -39,6 +51,8 @@ enum Demand {
     Allow(Globs),
     Naming(Naming),
     Require(Vec<Wanted>),
+    /// The opposite of a companion: the file is wrong where one of these exists.
+    NeverBeside(Vec<Wanted>),
     Companion {
         wanted: Vec<Wanted>,
         symlink: bool,
@@ -63,6 +77,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
         "name" => Demand::Naming(Naming::Regex(chosen.regex()?)),
         "case" => Demand::Naming(Naming::read_cases(chosen)?),
         "require" => Demand::Require(wanted()?),
+        "never_beside" => Demand::NeverBeside(wanted()?),
         _ => {
             let symlink = table.read("symlink", Field::boolean).unwrap_or(false);
             Demand::Companion { wanted: wanted()?, symlink }
@@ -181,6 +196,14 @@ impl Layout {
             }
             Demand::Allow(globs) => return hit_if(!globs.is_match(path)),
             Demand::Naming(naming) => return hit_if(!naming.accepts(path::file_name(path))),
+            Demand::NeverBeside(others) => {
+                let is_other =
+                    |found: &str| found != path && !matches!(tree.resolve(found), Found::Missing);
+                let folder = path::parent(path);
+                return hit_if(
+                    others.iter().any(|one| one.exists(tree, folder, &subject, is_other)),
+                );
+            }
             Demand::Require(wanted) => (wanted, path, false),
             Demand::Companion { wanted, symlink } => (wanted, path::parent(path), *symlink),
         };
