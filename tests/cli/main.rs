@@ -7,6 +7,7 @@ mod project;
 mod ai_front_matter;
 mod cache;
 mod cochange_rules;
+mod cookbook;
 mod data_rules;
 mod dead_links;
 mod dependency_rules;
