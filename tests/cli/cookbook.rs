@@ -17,7 +17,8 @@ fn recipes() -> Vec<String> {
     };
     let mut recipes = Vec::new();
     for kind in names_in(&cookbook()) {
-        recipes.extend(names_in(&cookbook().join(&kind)).iter().map(|name| format!("{kind}/{name}")));
+        recipes
+            .extend(names_in(&cookbook().join(&kind)).iter().map(|name| format!("{kind}/{name}")));
     }
     recipes.sort();
     recipes
@@ -39,7 +40,10 @@ fn every_recipe_is_filed_by_its_matcher_and_has_a_reason_and_both_kinds_of_examp
         }
         for verdict in ["bad", "good"] {
             let examples = rule["examples"].get(verdict).and_then(toml::Value::as_array);
-            assert!(examples.is_some_and(|list| !list.is_empty()), "{recipe}: no {verdict} example");
+            assert!(
+                examples.is_some_and(|list| !list.is_empty()),
+                "{recipe}: no {verdict} example"
+            );
         }
     }
 }

@@ -108,11 +108,11 @@ fn pinned_means_what_each_ecosystem_means() {
 
 #[test]
 fn catalogs_are_resolved_and_can_name_the_packages() {
-    let manifest =
-        r#"{"dependencies": {"a": "catalog:", "b": "1.0.0", "c": "catalog:old", "d": "1.0.0"}}"#;
+    let manifest = r#"{"dependencies": {"a": "catalog:", "b": "1.0.0", "c": "catalog:old", "d": "npm:a@1.0.0"}}"#;
     let drawn = "packages = { files = 'pnpm-workspace.yaml', path = '$.catalog', keys = true }";
     for (keys, expected) in [
         ("pinned = true".to_owned(), "c runtime"),
+        ("ban = ['b', 'c']\nskip_inherited = true".to_owned(), "b runtime"),
         (format!("inherited = true\n{drawn}"), "b runtime"),
     ] {
         let project = with_rule(&keys);
@@ -148,7 +148,7 @@ fn rules_that_cannot_work_do_not_load() {
     for (keys, error) in [
         ("ecosystem = 'npm'", "needs one of"),
         ("ban = 'lodash@4'", "not a package name"),
-        ("ban = 'a'\npackages = 'b'", "no effect"),
+        ("ban = 'a'\npackages = 'b'", "does not go with"),
         ("require = 'a*'", "takes no `*`"),
         ("ban = 'a'\nkinds = 'devs'", "Did you mean `dev`?"),
         ("ban = 'a'\necosystem = 'go'\nwhen = '@.a'", "go.mod is neither"),

@@ -15,7 +15,8 @@ use crate::parse::manifest::{Dependency, Ecosystem, ManifestKind, Origin, Purpos
 use crate::source::RelPath;
 
 const DEMANDS: &[&str] = &["ban", "allow", "require", "pinned", "version", "inherited"];
-const SELECTORS: &[&str] = &["ecosystem", "kinds", "sources", "when", "packages", "except"];
+const SELECTORS: &[&str] =
+    &["ecosystem", "kinds", "sources", "when", "packages", "except", "skip_inherited"];
 
 struct Dependencies {
     demand: Demand,
@@ -26,6 +27,7 @@ struct Dependencies {
     when: Option<Condition>,
     packages: Option<NameList>,
     except: Option<NameList>,
+    skip_inherited: bool,
 }
 
 enum Demand {
@@ -48,11 +50,12 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
         "ban" => ("ban", "except", &["packages"]),
         "allow" => ("packages", "allow", &["except"]),
         "require" => ("packages", "except", &["packages", "except"]),
+        "inherited" => ("packages", "except", &["skip_inherited"]),
         _ => ("packages", "except", &[]),
     };
     for field in useless.iter().filter_map(|key| table.get(key)) {
-        let message = format!("`{}` has no effect on `{}`", field.key, chosen.key);
-        field.key_fault::<()>(message, format!("Name the packages in `{}`.", chosen.key));
+        let message = format!("`{}` does not go with `{}`", field.key, chosen.key);
+        field.key_fault::<()>(message, "Remove it.");
     }
     if let Some(field) = table.get("when").filter(|_| ecosystems == [Ecosystem::Go]) {
         field.key_fault::<()>("`when` reads JSON and TOML, and go.mod is neither", "Use `files`.");
@@ -65,7 +68,17 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
         "inherited" => Demand::Inherited(chosen.boolean()?),
         _ => Demand::Absent,
     };
-    let matcher = Dependencies { demand, ecosystems, purposes, origins, when, packages, except };
+    let skip_inherited = table.read("skip_inherited", Field::boolean).unwrap_or(false);
+    let matcher = Dependencies {
+        demand,
+        ecosystems,
+        purposes,
+        origins,
+        when,
+        packages,
+        except,
+        skip_inherited,
+    };
     Some(Matcher::WholeTree(Box::new(matcher)))
 }
 
@@ -130,11 +143,15 @@ impl Dependencies {
         }
         let selected =
             manifest.dependencies.iter().zip(&loaded.is_resolved).filter(|&(it, &known)| {
+                // A workspace offers its entries by key, so an alias is another entry.
+                let name =
+                    if matches!(self.demand, Demand::Inherited(_)) { &it.key } else { &it.name };
                 self.selects(it.purpose)
+                    && !(self.skip_inherited && it.inherits.is_some())
                     && (self.origins.is_empty()
                         || (known && self.origins.contains(&it.supply.origin)))
-                    && packages.is_none_or(|names| names.holds(ecosystem, &it.name))
-                    && !except.is_some_and(|names| names.holds(ecosystem, &it.name))
+                    && packages.is_none_or(|names| names.holds(ecosystem, name))
+                    && !except.is_some_and(|names| names.holds(ecosystem, name))
             });
         if let Demand::Require(names) = &self.demand {
             let present: Vec<_> = selected.map(|(it, _)| ecosystem.normalise(&it.name)).collect();

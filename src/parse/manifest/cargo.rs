@@ -36,6 +36,7 @@ pub(super) fn inherit(key: &str, workspace: &Node) -> Option<(String, Supply)> {
 fn dependency(member: &Member, purpose: Purpose) -> Dependency {
     let (name, supply) = resolve(&member.key, &member.node);
     Dependency {
+        key: member.key.clone(),
         inherits: is_set(&member.node, "workspace").then(String::new),
         ..Dependency::new(name, member.key_span.clone(), purpose, supply)
     }

@@ -88,6 +88,8 @@ impl Origin {
 pub(crate) struct Dependency {
     /// The package's real name, whatever it is renamed to.
     pub(crate) name: String,
+    /// The name that it is listed under.
+    pub(crate) key: String,
     pub(crate) span: Span,
     pub(crate) purpose: Purpose,
     pub(crate) supply: Supply,
@@ -107,7 +109,7 @@ pub(crate) struct Supply {
 
 impl Dependency {
     fn new(name: &str, span: Span, purpose: Purpose, supply: Supply) -> Self {
-        Self { name: name.to_owned(), span, purpose, supply, inherits: None }
+        Self { name: name.to_owned(), key: name.to_owned(), span, purpose, supply, inherits: None }
     }
 }
 

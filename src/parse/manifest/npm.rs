@@ -25,6 +25,7 @@ pub(super) fn read(document: &Node) -> Manifest {
             };
             let (name, supply) = resolve(&member.key, specifier);
             manifest.dependencies.push(Dependency {
+                key: member.key.clone(),
                 inherits: specifier.strip_prefix("catalog:").map(|name| name.trim().to_owned()),
                 ..Dependency::new(name, member.key_span.clone(), purpose, supply)
             });
