@@ -32,7 +32,7 @@ rules:
   - id: python-packages
     level: error
     kind: pair
-    primary: "**/*.py"
+    primary: "**/[!_]*.py"
     partner: "{dir}/__init__.py"
   - id: conflict-markers
     level: error
