@@ -17,7 +17,6 @@ mod imports;
 mod imports_resolution;
 mod inputs;
 mod layout_rules;
-mod layout_rules;
 mod markdown_rules;
 mod prefilter;
 mod rule_commands;
