@@ -6,6 +6,7 @@
 mod cli;
 mod drift;
 mod finding;
+mod gate;
 mod git;
 mod guidance;
 mod index;

@@ -1,52 +1,37 @@
 //! `goldsweep check`.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Exit;
+use super::change::{self, ChangeArgs};
 use super::output::{self, Failure, Progress};
-use super::project::{Project, RuleArgs};
-use crate::finding::Severity;
-use crate::report::diagnostic::Style;
-use crate::report::{self, Format, Report};
-use crate::scan::{self, Options, Outcome};
-use crate::store::{self, Cache};
-use crate::tree::Tree;
+use super::results::ResultArgs;
+use super::workspace::{ScanArgs, Workspace};
+use crate::gate::Baseline;
+use crate::report;
 
 /// Check the repository against its rules (the default command)
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  goldsweep check src --select 'no-*' --format compact")]
+#[command(
+    after_help = "Examples:\n  goldsweep check src --select 'no-*' --format compact\n  goldsweep check --since origin/main"
+)]
 pub(super) struct Args {
     /// Report only on these files and folders
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
     #[command(flatten)]
-    rules: RuleArgs,
+    scan: ScanArgs,
 
-    /// How to print the results
-    #[arg(long, value_enum, default_value = "terminal")]
-    format: Format,
+    #[command(flatten)]
+    change: ChangeArgs,
 
-    /// Write the results to FILE instead of standard output
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    results: ResultArgs,
 
-    /// Also write a SARIF log to FILE
-    #[arg(long, value_name = "FILE")]
-    sarif: Option<PathBuf>,
-
-    /// The code-scanning category of the SARIF log
-    #[arg(long, value_name = "NAME", default_value = "goldsweep")]
-    category: String,
-
-    /// The lowest severity that gives exit code 1
-    #[arg(long, value_enum, value_name = "SEVERITY", default_value = "error")]
-    fail_on: FailOn,
-
-    /// Neither read nor write the cache
+    /// Also report the findings that the baseline accepts
     #[arg(long)]
-    no_cache: bool,
+    no_baseline: bool,
 
     /// Parse every file and try every node: slow, and the reference for the fast path
     #[arg(long)]
@@ -57,83 +42,32 @@ pub(super) struct Args {
     stats: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum FailOn {
-    Error,
-    Warning,
-    Note,
-    Never,
-}
-
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let (project, paths) = Project::around(&args.paths)?;
-    let (rules, tree) =
-        rayon::join(|| project.load(&args.rules), || Tree::work_tree(&project.root));
-    let rules = rules?;
-    let cache = if args.no_cache { Cache::off() } else { Cache::for_root(&project.root.folder) };
+    let open = if args.change.staged { Workspace::open_staged } else { Workspace::open };
+    let mut workspace = open(&args.paths, &args.scan)?;
+    let baseline = if args.no_baseline { Baseline::default() } else { workspace.baseline()? };
     let progress = Progress::new();
-    let options = Options {
-        paths: paths.as_ref(),
-        exhaustive: args.no_prefilter,
-        progress: &|total| progress.advance(total),
-        ..Options::new(&cache)
+    let advance = |total| progress.advance(total);
+    let mut gate = workspace.gate();
+    gate.options.exhaustive = args.no_prefilter;
+    gate.options.progress = &advance;
+    let outcome = if args.change.is_given() {
+        let (outcome, reviewer) =
+            change::judge(&workspace, gate, &baseline, &args.change, &args.scan.rules)?;
+        reviewer.into_iter().for_each(|rule| workspace.set.put(rule));
+        outcome
+    } else {
+        let mut outcome = gate.judge(&workspace.tree);
+        baseline.apply(&workspace.set, &workspace.tree, &mut outcome);
+        outcome
     };
-    let outcome = scan::scan(&tree, &rules, options);
     drop(progress);
-    cache.save();
 
-    let prefix = project.root.prefix();
-    let category = category(args, prefix, paths.is_some());
-    let report =
-        Report { outcome: &outcome, rules: &rules, tree: &tree, prefix, category: &category };
-    // Each output is attempted, so that one failure does not cost the other.
-    let sarif = args.sarif.as_deref().map_or(Ok(()), |path| save(&report, Format::Sarif, path));
-    match &args.output {
-        Some(path) => save(&report, args.format, path)?,
-        None => output::to_stdout(|out| {
-            report.write(args.format, output::style_of(&io::stdout()), out)
-        })?,
-    }
-    sarif?;
+    let is_partial =
+        workspace.paths.is_some() || !args.scan.rules.select.is_empty() || args.change.is_given();
+    let exit = args.results.deliver(&workspace, &outcome, is_partial.then_some("partial"))?;
     if args.stats {
         output::note(report::stats::render(&outcome.stats).trim_end());
     }
-    Ok(exit_code(&outcome, args.fail_on))
-}
-
-/// Uploading a partial scan under the full scan's category would close the alerts that it skipped.
-fn category(args: &Args, prefix: &str, has_paths: bool) -> String {
-    let is_partial = has_paths || !args.rules.select.is_empty();
-    let category = format!(
-        "{}/{prefix}{}",
-        args.category.trim_end_matches('/'),
-        if is_partial { "partial" } else { "" }
-    );
-    category.trim_end_matches('/').to_owned()
-}
-
-fn save(report: &Report<'_>, format: Format, path: &Path) -> Result<(), Failure> {
-    let mut bytes = Vec::new();
-    report.write(format, Style::PLAIN, &mut bytes).map_err(|error| {
-        Failure::new(format!("cannot render the results: {error}"), "Please report this.")
-    })?;
-    Ok(store::write(path, &bytes)?)
-}
-
-fn exit_code(outcome: &Outcome, fail_on: FailOn) -> Exit {
-    let threshold = match fail_on {
-        FailOn::Error => Some(Severity::Error),
-        FailOn::Warning => Some(Severity::Warning),
-        FailOn::Note => Some(Severity::Note),
-        FailOn::Never => None,
-    };
-    if outcome.problems.iter().any(|problem| problem.kind.fails_run()) {
-        Exit::Incomplete
-    } else if threshold.is_some_and(|threshold| {
-        outcome.findings.iter().any(|finding| !finding.trial && finding.severity >= threshold)
-    }) {
-        Exit::Failed
-    } else {
-        Exit::Clean
-    }
+    Ok(exit)
 }

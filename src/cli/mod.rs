@@ -1,13 +1,19 @@
 //! The command line: one file per command, and all printing and exit codes.
 
+mod baseline;
+mod change;
 mod check;
 mod explain;
+mod hook;
 mod import;
+mod init;
 mod new;
 mod output;
 mod project;
+mod results;
 mod rules;
 mod test;
+mod workspace;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -42,11 +48,14 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Init(init::Args),
+    Baseline(baseline::Args),
     Test(test::Args),
     New(new::Args),
     Import(import::Args),
     Rules(rules::Args),
     Explain(explain::Args),
+    Hook(hook::Args),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -104,6 +113,9 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
     })?;
     pool.install(|| match cli.command {
         Command::Check(args) => check::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Baseline(args) => baseline::run(&args),
+        Command::Hook(args) => Ok(hook::run(&args)),
         Command::Test(args) => test::run(&args),
         Command::New(args) => new::run(&args),
         Command::Import(args) => import::run(&args),

@@ -4,7 +4,6 @@ use super::Exit;
 use super::output::{self, Failure};
 use super::project::{Project, RuleArgs};
 use crate::rule::{self, RULE_DIR};
-use crate::store;
 
 /// Start a rule file in .goldsweep/rules
 #[derive(clap::Args)]
@@ -23,10 +22,9 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     rule::check_id(id).map_err(|cause| Failure::new(cause, "Write it like no-console."))?;
     let project = Project::here()?;
     let name = format!("{RULE_DIR}/{id}.toml");
-    let path = project.root.folder.join(&name);
     // Other rules may be broken just now; that is no reason to refuse a new one.
     let is_taken = project.load(&RuleArgs::default()).is_ok_and(|set| set.known_ids.contains(id));
-    if is_taken || path.symlink_metadata().is_ok() {
+    if is_taken || project.has(&name) {
         return Err(Failure::new(format!("there is already a rule `{id}`"), "Choose another id."));
     }
     let text = rule::starter(id, args.language.as_deref());
@@ -35,8 +33,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
             faults.into_iter().next().map(|fault| (fault.message, fault.mend)).unwrap_or_default();
         return Err(Failure::new(message, mend));
     }
-    store::ensure_inside(&project.root.folder, &path)?;
-    store::create(&path, text.as_bytes())?;
+    project.create(&name, text.as_bytes())?;
     output::to_stdout(|out| {
         writeln!(out, "Created {name}. Edit it, then run `goldsweep test {id}`.")
     })?;

@@ -21,12 +21,16 @@ impl Failure {
         Self(vec![LoadError::general(message, mend)])
     }
 
+    pub(super) fn first_message(&self) -> &str {
+        self.0.first().map_or("", |error| &error.message)
+    }
+
     pub(super) fn print(&self) {
         let style = style_of(&io::stderr());
         for error in &self.0 {
             let excerpt = error
                 .place
-                .as_ref()
+                .as_deref()
                 .map(|(file, span)| Excerpt::new(&file.name, &file.source, span.clone()));
             let help = vec![error.mend.clone()];
             note(

@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::output::Failure;
-use crate::drift;
+use crate::git::Repo;
 use crate::matcher::{Builtins, Compile};
 use crate::rule::{Folder, Loader, RuleSet};
 use crate::scan::Paths;
 use crate::source::RelPath;
-use crate::tree::Root;
+use crate::tree::{CONFIG_FILE, Root};
+use crate::{drift, gate, store};
 
 /// The checks that `[builtin]` can name, from every module that provides some.
-const CHECK_LISTS: &[&Builtins] = &[drift::CHECKS];
+const CHECK_LISTS: &[&Builtins] = &[drift::CHECKS, gate::CHECKS];
 
 #[derive(Clone, Default, clap::Args)]
 pub(super) struct RuleArgs {
@@ -24,7 +25,20 @@ pub(super) struct RuleArgs {
     pub(super) select: Vec<String>,
 }
 
+impl RuleArgs {
+    pub(super) fn selectors(&self) -> Vec<String> {
+        // A glob's braces hold commas of their own.
+        let split = |flag: &String| match flag.contains('{') {
+            true => vec![flag.clone()],
+            false => flag.split(',').map(|id| id.trim().to_owned()).collect(),
+        };
+        self.select.iter().flat_map(split).collect()
+    }
+}
+
 pub(super) struct Project {
+    /// The folder from which the root was looked for.
+    pub(super) start: PathBuf,
     pub(super) root: Root,
     pub(super) builtins: Vec<(&'static str, Compile)>,
 }
@@ -35,15 +49,16 @@ impl Project {
     }
 
     pub(super) fn at(start: &Path) -> Self {
-        Self { root: Root::find(start), builtins: CHECK_LISTS.concat() }
+        Self { start: start.to_owned(), root: Root::find(start), builtins: CHECK_LISTS.concat() }
     }
 
     /// The project that `paths` lie in, and those paths relative to its root; `None` for all of it.
     pub(super) fn around(paths: &[PathBuf]) -> Result<(Self, Option<Paths>), Failure> {
         let paths = paths.iter().map(|path| absolute(path)).collect::<Result<Vec<_>, _>>()?;
         let mut project = Self::here()?;
-        if let Some(first) = paths.first().filter(|_| !paths.iter().any(|path| project.holds(path)))
-        {
+        let is_own_project = matches!(&paths[..], [only] if only.join(CONFIG_FILE).is_file());
+        let is_elsewhere = is_own_project || !paths.iter().any(|path| project.holds(path));
+        if let Some(first) = paths.first().filter(|_| is_elsewhere) {
             project = Self::at(
                 first.ancestors().find(|path| path.is_dir() && !path.is_symlink()).unwrap_or(first),
             );
@@ -64,6 +79,44 @@ impl Project {
         Ok((project, (!is_everything).then_some(paths)))
     }
 
+    /// The project of a file that an agent working in `folder` has edited. A file elsewhere, such
+    /// as a scratch file, has none.
+    pub(super) fn of_edited(file: &Path, folder: &Path) -> Option<(Self, Paths)> {
+        let file = absolute(file).ok()?;
+        let mut project = Self::at(file.parent()?);
+        if project.root.repo.is_none() && !project.has(CONFIG_FILE) {
+            project = Self::at(&canonical(folder).ok()?);
+        }
+        let inside = RelPath::from_native(file.strip_prefix(&project.root.folder).ok()?);
+        Some((project, Paths([inside.to_string()].into())))
+    }
+
+    pub(super) fn repo(&self) -> Result<&Repo, Failure> {
+        self.root.repo.as_ref().ok_or_else(|| {
+            let message = format!("{} is not in a git repository", self.root.folder.display());
+            Failure::new(message, "This needs git: run it in a clone.")
+        })
+    }
+
+    /// Whether anything is at this root-relative path.
+    pub(super) fn has(&self, path: &str) -> bool {
+        self.root.folder.join(path).symlink_metadata().is_ok()
+    }
+
+    /// Replaces or creates a file inside the root.
+    pub(super) fn write(&self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
+        let path = self.root.folder.join(path);
+        store::ensure_inside(&self.root.folder, &path)?;
+        Ok(store::write(&path, bytes)?)
+    }
+
+    /// Creates a file inside the root, and fails if the name is taken.
+    pub(super) fn create(&self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
+        let path = self.root.folder.join(path);
+        store::ensure_inside(&self.root.folder, &path)?;
+        Ok(store::create(&path, bytes)?)
+    }
+
     /// Whether `path` is below the root, and not in a nested repository.
     fn holds(&self, path: &Path) -> bool {
         let root = &self.root.folder;
@@ -82,20 +135,11 @@ impl Project {
     ) -> Result<RuleSet, Failure> {
         let extra_dirs =
             args.dirs.iter().map(|dir| canonical(dir)).collect::<Result<Vec<_>, _>>()?;
-        // A glob's braces hold commas of their own.
-        let split = |flag: &'_ String| {
-            if flag.contains('{') {
-                vec![flag.clone()]
-            } else {
-                flag.split(',').map(|id| id.trim().to_owned()).collect()
-            }
-        };
-        let select: Vec<_> = args.select.iter().flat_map(split).collect();
         Ok(Loader {
             root: &self.root,
             builtins: &self.builtins,
             extra_dirs: &extra_dirs,
-            select: &select,
+            select: &args.selectors(),
         }
         .load(folder)?)
     }

@@ -37,7 +37,10 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let everything = args
         .all
         .then(|| {
-            project.load(&RuleArgs { select: selected.known_ids.clone(), ..args.rules.clone() })
+            project.load(&RuleArgs {
+                select: selected.known_ids.iter().cloned().collect(),
+                ..args.rules.clone()
+            })
         })
         .transpose()?;
     let rules = &everything.as_ref().unwrap_or(&selected).rules;

@@ -57,6 +57,15 @@ impl Finding {
     }
 }
 
+/// Something in a change that a reviewer should see, and that fails nothing.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub(crate) struct Notice {
+    pub(crate) path: RelPath,
+    pub(crate) line: usize,
+    pub(crate) kind: &'static str,
+    pub(crate) message: String,
+}
+
 /// A span with its lines and columns; `end` is exclusive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Place {

@@ -35,6 +35,7 @@ pub(crate) enum ProblemKind {
     GitUnavailable,
     LimitedHistory,
     NoDiff,
+    NoBasePolicy,
 }
 
 impl ProblemKind {
@@ -51,6 +52,7 @@ impl ProblemKind {
             Self::GitUnavailable => "git-unavailable",
             Self::LimitedHistory => "limited-history",
             Self::NoDiff => "no-diff",
+            Self::NoBasePolicy => "no-base-policy",
         }
     }
 

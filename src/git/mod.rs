@@ -4,6 +4,7 @@
 //! make git run a program, write, or use the network.
 
 mod blobs;
+mod compare;
 mod listing;
 
 use std::ffi::OsStr;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub(crate) use blobs::{BlobError, Blobs};
+pub(crate) use compare::BaseError;
 pub(crate) use listing::{Listed, Mode};
 
 use crate::source::RelPath;
@@ -91,16 +93,20 @@ impl Repo {
 
     /// Runs git at the top level and returns its standard output.
     fn run<S: AsRef<OsStr>>(&self, args: &[S]) -> Result<Vec<u8>, GitError> {
-        let output = self.command().args(args).output()?;
-        if output.status.success() {
-            return Ok(output.stdout);
-        }
-        let command = args.first().map(|arg| arg.as_ref().to_string_lossy());
-        Err(GitError::Failed {
-            command: command.unwrap_or_default().into_owned(),
-            stderr: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
-        })
+        finish(self.command(), args)
     }
+}
+
+fn finish<S: AsRef<OsStr>>(mut command: Command, args: &[S]) -> Result<Vec<u8>, GitError> {
+    let output = command.args(args).output()?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let command = args.first().map(|arg| arg.as_ref().to_string_lossy());
+    Err(GitError::Failed {
+        command: command.unwrap_or_default().into_owned(),
+        stderr: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+    })
 }
 
 /// Whether `folder` is the top of a repository, a submodule or a linked work tree.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::folders::Folders;
-use super::{Captures, Check, Hit, Identity, Matcher, Survey, TreeMatcher};
+use super::{Captures, Check, Hit, Identity, Matcher, Needs, Survey, TreeMatcher};
 use crate::finding::{Problem, ProblemKind};
 use crate::parse::fields::Field;
 use crate::source::{Globs, RelPath, path};
@@ -43,6 +43,10 @@ impl Cochange {
 impl Check for Cochange {
     fn reads(&self, path: &str) -> bool {
         self.folder_of(path, &self.when).is_some()
+    }
+
+    fn needs(&self) -> Needs {
+        Needs::Diff
     }
 
     fn captures(&self) -> Captures {

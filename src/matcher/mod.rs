@@ -19,7 +19,7 @@ mod text;
 
 pub(crate) use file::{File, Limits, Refusal};
 pub(crate) use hit::{Capture, Hit, Identity};
-pub(crate) use survey::{Shared, Survey};
+pub(crate) use survey::{Remarks, Shared, Survey};
 pub(crate) use template::{Captures, Template};
 
 use self::prefilter::{Filter, Sightings};
@@ -30,6 +30,25 @@ use crate::source::{RelPath, words};
 pub(crate) enum Matcher {
     PerFile(Box<dyn FileMatcher>),
     WholeTree(Box<dyn TreeMatcher>),
+    /// A check of the rules or of their findings, which a later module runs after the scan.
+    Review(Review),
+}
+
+/// The name of the check.
+pub(crate) struct Review(pub(crate) String);
+
+impl Check for Review {
+    fn reads(&self, _path: &str) -> bool {
+        true
+    }
+}
+
+/// What a matcher's verdict depends on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Needs {
+    Files,
+    History,
+    Diff,
 }
 
 /// What rule loading and scope need to know of any matcher.
@@ -40,6 +59,10 @@ pub(crate) trait Check: Send + Sync {
     /// The names that a message or a repair may use.
     fn captures(&self) -> Captures {
         Captures::default()
+    }
+
+    fn needs(&self) -> Needs {
+        Needs::Files
     }
 
     /// A file name for an example that gives none.
@@ -73,7 +96,13 @@ impl Matcher {
         match self {
             Self::PerFile(matcher) => matcher.as_ref(),
             Self::WholeTree(matcher) => matcher.as_ref(),
+            Self::Review(review) => review,
         }
+    }
+
+    /// Compiles a `[builtin]` table that names a review.
+    pub(crate) fn review(field: Field<'_>) -> Option<Self> {
+        Some(Self::Review(Review(field.table(&["check"])?.get("check")?.string()?.to_owned())))
     }
 }
 

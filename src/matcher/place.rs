@@ -134,7 +134,7 @@ impl Extractor {
             "names" => Some(if chosen.boolean()? { Self::Names } else { Self::Text }),
             _ => match syntax::compile(chosen)? {
                 Matcher::PerFile(matcher) => Some(Self::Syntax(matcher)),
-                Matcher::WholeTree(_) => None,
+                Matcher::WholeTree(_) | Matcher::Review(_) => None,
             },
         }
     }

@@ -1,7 +1,7 @@
 //! What a whole-tree matcher sees, and what the matchers of one scan share.
 
 use std::any::{Any, TypeId};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use serde::Serialize;
@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use super::{File, Limits, Refusal};
 use crate::finding::Problem;
 use crate::guidance::{AiLayer, Document, Format};
+use crate::parse::directive;
 use crate::source::{Globs, RelPath, Source};
 use crate::store::{Cache, CacheKey};
 use crate::tree::{Entry, Kind, ReadError, Tree};
@@ -39,6 +40,7 @@ impl<'a> Survey<'a> {
             if document.source.is_none() {
                 self.source(entry)?;
             }
+            self.note_directives(&entry.path, document.text().as_bytes());
             Some(document)
         };
         self.files.iter().filter_map(document).collect()
@@ -62,9 +64,17 @@ pub(crate) struct Shared<'a> {
     /// What the config adds to the AI layer.
     guidance: &'a Globs,
     ai_layer: OnceLock<AiLayer>,
-    problems: Mutex<Vec<Problem>>,
-    counts: Mutex<BTreeMap<&'static str, usize>>,
+    remarks: Mutex<Remarks>,
     indexes: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+}
+
+/// What a scan learns besides its findings.
+#[derive(Default)]
+pub(crate) struct Remarks {
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) counts: BTreeMap<&'static str, usize>,
+    /// The files read that may hold an inline allow.
+    pub(crate) addressed: BTreeSet<RelPath>,
 }
 
 impl<'a> Shared<'a> {
@@ -82,8 +92,7 @@ impl<'a> Shared<'a> {
             changed,
             guidance,
             ai_layer: OnceLock::new(),
-            problems: Mutex::default(),
-            counts: Mutex::default(),
+            remarks: Mutex::default(),
             indexes: Mutex::default(),
         }
     }
@@ -102,11 +111,19 @@ impl<'a> Shared<'a> {
 
     /// A file's bytes. An error is recorded as a problem.
     pub(crate) fn bytes(&self, entry: &Entry) -> Result<Vec<u8>, ReadError> {
-        self.tree.read(entry, self.limits.max_file_size).inspect_err(|error| {
+        let bytes = self.tree.read(entry, self.limits.max_file_size).inspect_err(|error| {
             if let Some(refusal) = Refusal::of_read(error) {
                 self.problem(refusal.at(&entry.path));
             }
-        })
+        })?;
+        self.note_directives(&entry.path, &bytes);
+        Ok(bytes)
+    }
+
+    fn note_directives(&self, path: &RelPath, bytes: &[u8]) {
+        if directive::is_mentioned(bytes) {
+            lock(&self.remarks).addressed.insert(path.clone());
+        }
     }
 
     /// Derives a fact from one file, or recalls it. `name` must cover all that `derive` depends on
@@ -159,16 +176,16 @@ impl<'a> Shared<'a> {
     }
 
     pub(crate) fn problem(&self, problem: Problem) {
-        lock(&self.problems).push(problem);
+        lock(&self.remarks).problems.push(problem);
     }
 
     /// Sets a figure of the run's summary, such as `unresolved_imports`.
     pub(crate) fn count(&self, name: &'static str, value: usize) {
-        lock(&self.counts).insert(name, value);
+        lock(&self.remarks).counts.insert(name, value);
     }
 
-    pub(crate) fn finish(self) -> (Vec<Problem>, BTreeMap<&'static str, usize>) {
-        (std::mem::take(&mut *lock(&self.problems)), std::mem::take(&mut *lock(&self.counts)))
+    pub(crate) fn finish(self) -> Remarks {
+        std::mem::take(&mut *lock(&self.remarks))
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod anchors;
 pub(crate) mod data;
+pub(crate) mod directive;
 pub(crate) mod fields;
 pub(crate) mod grammar;
 pub(crate) mod manifest;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Report, level_text, problem_text};
+use super::{Report, level_text, notice_line, problem_line};
 use crate::source::words::printable_line;
 
 pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
@@ -17,7 +17,12 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
         )?;
     }
     for problem in &report.outcome.problems {
-        writeln!(out, "problem[{}] {}", problem.kind.name(), problem_text(problem))?;
+        writeln!(out, "{}", problem_line(problem))?;
     }
+    report
+        .outcome
+        .notices
+        .iter()
+        .try_for_each(|notice| writeln!(out, "{}", notice_line(notice)))?;
     writeln!(out, "{}", report.summary_line())
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Report;
-use crate::finding::{self, Evidence, Safety, Severity};
+use crate::finding::{self, Evidence, Notice, Safety, Severity};
 use crate::source::{Position, RelPath};
 
 #[derive(Serialize)]
@@ -14,6 +14,7 @@ struct Document<'a> {
     version: u32,
     findings: Vec<Finding<'a>>,
     problems: Vec<Problem<'a>>,
+    review: &'a [Notice],
     summary: BTreeMap<&'a str, usize>,
 }
 
@@ -70,6 +71,7 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
         version: 1,
         findings: outcome.findings.iter().map(convert).collect(),
         problems: problems.collect(),
+        review: &outcome.notices,
         summary,
     };
     serde_json::to_writer_pretty(&mut *out, &document)?;

@@ -1,16 +1,21 @@
 //! One file per output format.
 
+mod agent;
 mod compact;
 pub(crate) mod diagnostic;
+mod github;
+mod gitlab;
 mod json;
+mod junit;
 mod line_hash;
+pub(crate) mod markdown;
 mod sarif;
 pub(crate) mod stats;
 mod terminal;
 
 use std::io::{self, Write};
 
-use crate::finding::{Finding, Problem, Severity};
+use crate::finding::{Finding, Notice, Problem, Severity};
 use crate::rule::{Rule, RuleSet};
 use crate::scan::Outcome;
 use crate::source::{RelPath, Source, words};
@@ -28,6 +33,16 @@ pub(crate) enum Format {
     Json,
     /// SARIF 2.1.0, for code scanning
     Sarif,
+    /// Annotations and a step summary, for GitHub Actions
+    Github,
+    /// A Code Quality report, for GitLab
+    Gitlab,
+    /// JUnit XML
+    Junit,
+    /// Tables, for a comment or a summary
+    Markdown,
+    /// Terse, with repair guidance, for a coding agent
+    Agent,
 }
 
 /// A finished run, with all that any format needs to show it.
@@ -53,12 +68,25 @@ impl Report<'_> {
             Format::Compact => compact::write(self, out),
             Format::Json => json::write(self, out),
             Format::Sarif => sarif::write(self, out),
+            Format::Github => github::write(self, out),
+            Format::Gitlab => gitlab::write(self, out),
+            Format::Junit => junit::write(self, out),
+            Format::Markdown => markdown::write(self, out),
+            Format::Agent => agent::write(self, out),
         }
     }
 
     fn rule(&self, finding: &Finding) -> Option<&Rule> {
-        let rules = &self.rules.rules;
-        rules.binary_search_by(|rule| rule.id.cmp(&finding.rule)).ok().map(|index| &rules[index])
+        self.rules.get(&finding.rule)
+    }
+
+    /// The message, the evidence and the repair guidance, a line each.
+    fn full_text(&self, finding: &Finding) -> String {
+        let mut lines = vec![finding.message.clone()];
+        lines.extend(finding.evidence.iter().map(|evidence| evidence.message.clone()));
+        let guidance = self.rule(finding).and_then(|rule| rule.repair.guidance.as_deref());
+        lines.extend(guidance.map(|how| format!("Repair: {}", words::one_line(how, 600))));
+        lines.join("\n")
     }
 
     /// Findings keep no text, so formats that show some read the file again.
@@ -86,6 +114,9 @@ impl Report<'_> {
             self.outcome.problems.iter().filter(|problem| problem.kind.fails_run()).count();
         let asides = [
             (trial, "from trial rules"),
+            (figure("suppressed"), "suppressed"),
+            (figure("baselined"), "in the baseline"),
+            (figure("existing"), "from before the change"),
             (figure("binary_files"), "binary skipped"),
             (figure("nested_repositories"), "nested repositories skipped"),
             (unchecked, "could not be checked"),
@@ -107,6 +138,14 @@ impl Report<'_> {
 fn problem_text(problem: &Problem) -> String {
     let path = problem.path.as_ref().map(|path| format!("{path}: ")).unwrap_or_default();
     words::printable_line(&format!("{path}{}", problem.message))
+}
+
+pub(crate) fn problem_line(problem: &Problem) -> String {
+    format!("problem[{}] {}", problem.kind.name(), problem_text(problem))
+}
+
+fn notice_line(Notice { path, line, kind, message }: &Notice) -> String {
+    words::printable_line(&format!("review[{kind}] {path}:{line}: {message}"))
 }
 
 /// `error`, or `trial error` for a finding that cannot fail the run.

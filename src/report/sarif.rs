@@ -230,6 +230,9 @@ fn invocation(report: &Report<'_>) -> Invocation {
         );
         notifications.push(notification("notification-limit", "warning", text));
     }
+    let notices = report.outcome.notices.iter().take(MAX_NOTIFICATIONS);
+    notifications
+        .extend(notices.map(|it| notification(it.kind, "note", escape(&super::notice_line(it)))));
     let is_complete = problems.first().is_none_or(|problem| !problem.kind.fails_run());
     Invocation::builder()
         .execution_successful(is_complete)

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::diagnostic::{Diagnostic, Excerpt, Style};
-use super::{Report, level_text, problem_text};
+use super::{Report, level_text, notice_line, problem_line};
 use crate::finding::{Finding, Problem};
 use crate::source::{Source, words};
 
@@ -27,7 +27,7 @@ pub(super) fn write(report: &Report<'_>, style: Style, out: &mut dyn Write) -> i
             same_kind.len().min(MAX_HARMLESS_PROBLEMS)
         };
         for problem in &same_kind[..shown] {
-            writeln!(out, "problem[{}] {}", kind.name(), problem_text(problem))?;
+            writeln!(out, "{}", problem_line(problem))?;
         }
         if shown < same_kind.len() {
             writeln!(
@@ -38,6 +38,11 @@ pub(super) fn write(report: &Report<'_>, style: Style, out: &mut dyn Write) -> i
             )?;
         }
     }
+    report
+        .outcome
+        .notices
+        .iter()
+        .try_for_each(|notice| writeln!(out, "{}", notice_line(notice)))?;
     writeln!(out, "{}", report.summary_line())
 }
 

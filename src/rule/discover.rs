@@ -1,6 +1,6 @@
 //! Finds the config and the rule files: on disk, in a stored tree, or built in.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -62,6 +62,10 @@ pub(super) fn built_in() -> impl Iterator<Item = SourceFile> {
     })
 }
 
+pub(crate) fn pack_names() -> BTreeSet<String> {
+    built_in().filter_map(|file| file.pack().map(str::to_owned)).collect()
+}
+
 /// Where a repository's config and rules are read from.
 #[derive(Clone, Copy)]
 pub(crate) enum Folder<'a> {
@@ -72,13 +76,19 @@ pub(crate) enum Folder<'a> {
 
 impl Folder<'_> {
     pub(super) fn config(self) -> Option<Result<SourceFile, LoadError>> {
+        self.file(CONFIG_FILE, MAX_FILE_SIZE)
+    }
+
+    /// The file at this root-relative path; `None` if there is none.
+    pub(crate) fn file(self, name: &str, max_size: u64) -> Option<Result<SourceFile, LoadError>> {
         match self {
             Self::Disk(root) => {
-                let path = root.folder.join(CONFIG_FILE);
+                let path = root.folder.join(name);
                 path.symlink_metadata().ok()?;
-                Some(read_from_disk(&path, &root.folder, true))
+                Some(read_from_disk(&path, &root.folder, true, max_size))
             }
-            Self::Stored(tree) => tree.get(CONFIG_FILE).map(|_| read_stored(tree, CONFIG_FILE)),
+            Self::Stored(tree) => (!matches!(tree.resolve(name), Found::Missing))
+                .then(|| read_stored(tree, name, max_size)),
         }
     }
 
@@ -92,7 +102,7 @@ impl Folder<'_> {
                     let name = entry
                         .names()
                         .find(|name| path::is_within(name, dir) && is_rule_file(name))?;
-                    entry.is_file().then(|| read_stored(tree, name))
+                    entry.is_file().then(|| read_stored(tree, name, MAX_FILE_SIZE))
                 });
                 Some(named.collect())
             }
@@ -104,7 +114,7 @@ impl Folder<'_> {
 /// on the command line may lie anywhere.
 pub(super) fn on_disk(start: &Path, root: &Path, confined: bool) -> Option<Files> {
     if start.is_file() {
-        return Some(vec![read_from_disk(start, root, confined)]);
+        return Some(vec![read_from_disk(start, root, confined, MAX_FILE_SIZE)]);
     }
     let mut files = Vec::new();
     let mut pending = vec![Some(start.to_owned()).filter(|start| start.is_dir())?];
@@ -125,7 +135,7 @@ pub(super) fn on_disk(start: &Path, root: &Path, confined: bool) -> Option<Files
                 } else if is_rule_file(&entry.path)
                     && path.canonicalize().map_or(true, |real| seen.insert(real))
                 {
-                    files.push(read_from_disk(&path, root, confined));
+                    files.push(read_from_disk(&path, root, confined, MAX_FILE_SIZE));
                 }
             }
         }
@@ -142,17 +152,22 @@ fn is_rule_file(file: &str) -> bool {
         && !name.starts_with("._")
 }
 
-fn read_from_disk(path: &Path, root: &Path, confined: bool) -> Result<SourceFile, LoadError> {
+fn read_from_disk(
+    path: &Path,
+    root: &Path,
+    confined: bool,
+    max_size: u64,
+) -> Result<SourceFile, LoadError> {
     let name = display_name(path, root);
     if confined && path.canonicalize().is_ok_and(|real| !real.starts_with(root)) {
         return Err(leaves_root(&name));
     }
-    SourceFile::read(&name, path.starts_with(root), tree::read_file(path, MAX_FILE_SIZE))
+    SourceFile::read(&name, path.starts_with(root), tree::read_file(path, max_size))
 }
 
-fn read_stored(tree: &Tree, name: &str) -> Result<SourceFile, LoadError> {
+fn read_stored(tree: &Tree, name: &str, max_size: u64) -> Result<SourceFile, LoadError> {
     let bytes = match tree.resolve(name) {
-        Found::Entry(entry) => tree.read(entry, MAX_FILE_SIZE),
+        Found::Entry(entry) => tree.read(entry, max_size),
         _ => Err(ReadError::NotAFile),
     };
     SourceFile::read(name, true, bytes)

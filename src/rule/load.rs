@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::discover::{self, Files};
 use super::read::Parsed;
 use super::select::{Selection, Selector};
-use super::{Folder, RULE_DIR, Rule, RuleSet, Settings, SourceFile};
+use super::{Exemption, Folder, RULE_DIR, Rule, RuleSet, Settings, SourceFile};
 use crate::matcher::Builtins;
 use crate::parse::fields::{Fault, Faults};
 use crate::source::{RelPath, Span, words};
@@ -17,7 +17,7 @@ use crate::tree::Root;
 /// A fault of the config, of a rule file or of the selection.
 #[derive(Debug)]
 pub(crate) struct LoadError {
-    pub(crate) place: Option<(SourceFile, Span)>,
+    pub(crate) place: Option<Box<(SourceFile, Span)>>,
     pub(crate) message: String,
     pub(crate) mend: String,
 }
@@ -29,7 +29,7 @@ impl LoadError {
 
     fn all_in(file: &SourceFile, faults: Faults) -> Vec<Self> {
         let place = |Fault { span, message, mend }| Self {
-            place: Some((file.clone(), span)),
+            place: Some(Box::new((file.clone(), span))),
             message,
             mend,
         };
@@ -86,11 +86,11 @@ impl Loader<'_> {
         );
         if !errors.is_empty() {
             errors.sort_by_key(|error| {
-                error.place.as_ref().map(|(file, span)| (file.name.clone(), span.start))
+                error.place.as_deref().map(|(file, span)| (file.name.clone(), span.start))
             });
             return Err(errors);
         }
-        apply_overrides(&settings, &mut rules);
+        apply_overrides(&settings, &parsed, &mut rules);
         rules.sort_by(|a, b| a.id.cmp(&b.id));
         let known_ids =
             parsed.iter().flat_map(|rule| rule.aliases.iter().chain([&rule.id])).cloned().collect();
@@ -226,7 +226,7 @@ fn duplicate_ids(rules: &[Parsed]) -> Vec<LoadError> {
             } else {
                 (first.name.as_str(), "Give one of them another `id`.".to_owned())
             };
-            let place = Some((rule.file.clone(), rule.id_span.clone()));
+            let place = Some(Box::new((rule.file.clone(), rule.id_span.clone())));
             errors.push(LoadError {
                 place,
                 message: format!("the id `{id}` is already taken by {holder}"),
@@ -237,17 +237,23 @@ fn duplicate_ids(rules: &[Parsed]) -> Vec<LoadError> {
     errors
 }
 
-fn apply_overrides(settings: &Settings, rules: &mut [Rule]) {
+fn apply_overrides(settings: &Settings, all: &[Parsed], rules: &mut [Rule]) {
     for change in &settings.overrides {
         let selector = Selector::new(&change.rules.name);
-        for rule in rules.iter_mut().filter(|rule| selector.matches(&rule.id, &rule.aliases)) {
+        let named = all.iter().filter(|rule| selector.matches(&rule.id, &rule.aliases)).count();
+        let selected = rules.iter_mut().filter(|rule| selector.matches(&rule.id, &rule.aliases));
+        let selected: Vec<_> = selected.collect();
+        let serves_unselected = selected.len() < named;
+        for rule in selected {
             rule.severity = change.severity.unwrap_or(rule.severity);
             rule.status = change.status.unwrap_or(rule.status);
             if let Some(files) = &change.files {
                 rule.scope.files = files.clone();
             }
             rule.scope.exclude.extend(change.exclude.clone());
-            rule.exemptions.extend(change.exemptions.iter().cloned());
+            rule.exemptions.extend(
+                change.exemptions.iter().map(|it| Exemption { serves_unselected, ..it.clone() }),
+            );
         }
     }
 }

@@ -10,20 +10,23 @@ mod select;
 mod settings;
 mod starter;
 
+use std::collections::BTreeSet;
+
 use jiff::civil::Date;
 
-pub(crate) use discover::{Folder, RULE_DIR, SourceFile};
+pub(crate) use discover::{Folder, RULE_DIR, SourceFile, pack_names};
 pub(crate) use example::Example;
 pub(crate) use import::{Import, Loss, import};
 pub(crate) use load::{LoadError, Loader};
 pub(crate) use read::{check_id, check_rule_text};
-pub(crate) use scope::Scope;
+pub(crate) use scope::{Layer, Scope};
+pub(crate) use select::is_selected_by;
 pub(crate) use settings::Settings;
 pub(crate) use starter::starter;
 
 use crate::finding::{Safety, Severity};
 use crate::matcher::{Matcher, Template};
-use crate::source::{Globs, path};
+use crate::source::{Globs, Span, path};
 
 pub(crate) const BASELINE_FILE: &str = ".goldsweep/baseline.jsonl";
 pub(crate) const LEDGER_FILE: &str = ".goldsweep/ledger.jsonl";
@@ -43,6 +46,8 @@ pub(crate) struct Rule {
     /// The name of the matcher's table.
     pub(crate) table: String,
     pub(crate) matcher: Matcher,
+    /// The matcher's table as JSON, which is the same however the TOML is laid out.
+    pub(crate) definition: String,
     pub(crate) repair: RepairSpec,
     pub(crate) examples: Vec<Example>,
     pub(crate) exemptions: Vec<Exemption>,
@@ -91,7 +96,11 @@ pub(crate) struct Exemption {
     pub(crate) expires: Option<Date>,
     /// The rule file or config that holds it, and where its globs are written.
     pub(crate) file: SourceFile,
-    pub(crate) span: crate::source::Span,
+    pub(crate) span: Span,
+    /// Its whole `[[exemption]]` table, if it is written as one.
+    pub(crate) removable: Option<Span>,
+    /// It also belongs to a rule that this run leaves out.
+    pub(crate) serves_unselected: bool,
 }
 
 /// A tool that may enforce the same principle.
@@ -106,14 +115,33 @@ pub(crate) struct RuleSet {
     pub(crate) settings: Settings,
     pub(crate) rules: Vec<Rule>,
     /// The ids and aliases of all rules, selected or not.
-    pub(crate) known_ids: Vec<String>,
+    pub(crate) known_ids: BTreeSet<String>,
     /// The rule folders inside the root.
     rule_dirs: Vec<String>,
 }
 
 impl RuleSet {
     pub(crate) fn get(&self, id: &str) -> Option<&Rule> {
-        self.rules.iter().find(|rule| rule.answers_to(id))
+        match self.rules.binary_search_by(|rule| rule.id.as_str().cmp(id)) {
+            Ok(index) => self.rules.get(index),
+            Err(_) => self.rules.iter().find(|rule| rule.answers_to(id)),
+        }
+    }
+
+    /// The rule that switches on the review of this name.
+    pub(crate) fn review(&self, check: &str) -> Option<&Rule> {
+        self.rules.iter().find(|rule| {
+            rule.status != Status::Retired
+                && matches!(&rule.matcher, Matcher::Review(review) if review.0 == check)
+        })
+    }
+
+    /// Adds `rule`, in place of any of its id.
+    pub(crate) fn put(&mut self, rule: Rule) {
+        match self.rules.binary_search_by(|other| other.id.cmp(&rule.id)) {
+            Ok(index) => self.rules[index] = rule,
+            Err(index) => self.rules.insert(index, rule),
+        }
     }
 
     /// Whether `file` is one of goldsweep's own, which ordinary rules must not read: a rule would

@@ -178,6 +178,7 @@ impl Parsed {
             provenance: provenance.unwrap_or_default(),
             table: matcher_table?.key.to_owned(),
             matcher: matcher?,
+            definition: format!("{} {}", matcher_table?.key, matcher_table?.node.to_json()),
             repair: repair.unwrap_or_default(),
             examples: examples.unwrap_or_default(),
             exemptions,
@@ -240,9 +241,20 @@ pub(super) fn read_exemptions(owner: Table<'_>, file: &SourceFile) -> Vec<Exempt
             expires,
             file: file.clone(),
             span: files?.node.span.clone(),
+            removable: whole_table(field.node, &file.source),
+            serves_unselected: false,
         })
     };
     owner.read("exemption", |field| field.each(read)).unwrap_or_default()
+}
+
+/// The lines from a table's `[[header]]` to its last key, with one blank line before them.
+fn whole_table(table: &Node, source: &Source) -> Option<Span> {
+    let end = table.members().iter().map(|member| member.node.span.end).max()?;
+    let lines = source.lines_around(table.span.start..end);
+    let blank_line = usize::from(source.slice(0..lines.start).ends_with("\n\n"));
+    let is_table = source.slice(lines.clone()).trim_start().starts_with("[[");
+    is_table.then(|| lines.start - blank_line..(lines.end + 1).min(source.text().len()))
 }
 
 fn read_owner(field: Field<'_>) -> Option<Owner> {

@@ -31,6 +31,15 @@ impl Scope {
         self.layer != Layer::Any
     }
 
+    /// Whether the globs take in a file of this name.
+    pub(crate) fn names(&self, path: &str) -> bool {
+        (self.files.is_empty() || self.files.is_match(path)) && !self.excludes(path)
+    }
+
+    pub(crate) fn excludes(&self, path: &str) -> bool {
+        self.exclude.iter().any(|globs| globs.is_match(path))
+    }
+
     /// Whether any of the file's names is in scope and is one that `reads` accepts.
     pub(crate) fn covers<'a>(
         &self,
@@ -38,15 +47,9 @@ impl Scope {
         reads: impl Fn(&str) -> bool,
         ai_layer: impl FnOnce() -> &'a AiLayer,
     ) -> bool {
-        let is_excluded = |name: &str| self.exclude.iter().any(|globs| globs.is_match(name));
-        let is_named = |name: &str| {
-            reads(name)
-                && (self.files.is_empty() || self.files.is_match(name))
-                && !is_excluded(name)
-        };
-        entry.names().any(|name| is_named(name))
+        entry.names().any(|name| reads(name) && self.names(name))
             // Findings are reported under the real path, so excluding it is final.
-            && (entry.aliases.is_empty() || !is_excluded(&entry.path))
+            && (entry.aliases.is_empty() || !self.excludes(&entry.path))
             && (self.layer == Layer::Any || ai_layer().get(&entry.path).is_some() == (self.layer == Layer::Ai))
     }
 }

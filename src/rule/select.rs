@@ -26,6 +26,11 @@ impl Selector {
     }
 }
 
+/// Whether any of these ids or globs names the rule.
+pub(crate) fn is_selected_by(names: &[String], rule: &super::Rule) -> bool {
+    names.iter().any(|name| Selector::new(name).matches(&rule.id, &rule.aliases))
+}
+
 pub(super) struct Selection<'a> {
     settings: &'a Settings,
     flags: Vec<Selector>,

@@ -1,6 +1,6 @@
 //! Tries a rule on one of its examples, by scanning a tree that holds only that example.
 
-use super::{Options, scan_with};
+use super::{Options, Outcome, scan_with};
 use crate::finding::{Finding, ProblemKind};
 use crate::rule::{Example, Rule, RuleSet};
 use crate::source::Source;
@@ -19,15 +19,22 @@ pub(crate) enum Verdict {
     Unchecked(String),
 }
 
-pub(crate) fn run_example(set: &RuleSet, rule: &Rule, example: &Example) -> Verdict {
+pub(crate) fn scan_example(
+    set: &RuleSet,
+    rule: &Rule,
+    example: &Example,
+    ignore_scope: bool,
+) -> Outcome {
     let cache = Cache::off();
     let input = &example.input;
-    let options = Options {
-        ignore_scope: input.is_unnamed,
-        changed: input.changed.as_deref(),
-        ..Options::new(&cache)
-    };
-    let mut outcome = scan_with(&Tree::default().overlay(input.entries()), set, &[rule], options);
+    let options =
+        Options { ignore_scope, changed: input.changed.as_deref(), ..Options::new(&cache) };
+    scan_with(&Tree::default().overlay(input.entries()), set, &[rule], options)
+}
+
+pub(crate) fn run_example(set: &RuleSet, rule: &Rule, example: &Example) -> Verdict {
+    let input = &example.input;
+    let mut outcome = scan_example(set, rule, example, input.is_unnamed);
     if let Some(problem) = outcome.problems.iter().find(|problem| problem.kind.fails_run()) {
         return Verdict::Unchecked(problem.message.clone());
     }

@@ -68,6 +68,11 @@ impl Located {
     }
 }
 
+/// The finding for a hit that was made after the scan. It has no fingerprint yet.
+pub(crate) fn finding_of(rule: &Rule, path: &RelPath, source: &Source, hit: Hit) -> Finding {
+    Located::new(rule, source, hit).into_finding(rule, path)
+}
+
 fn identity<'a>(source: &'a Source, hit: &'a Hit) -> &'a str {
     let span = &hit.span;
     match &hit.identity {

@@ -6,13 +6,15 @@ mod per_file;
 mod stats;
 mod whole_tree;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use examples::{Verdict, run_example};
+pub(crate) use examples::{Verdict, run_example, scan_example};
+pub(crate) use located::finding_of;
 pub(crate) use stats::Stats;
+pub(crate) use whole_tree::anchor;
 
-use crate::finding::{self, Finding, Problem, ProblemKind};
-use crate::matcher::{Check, Refusal, Shared};
+use crate::finding::{self, Finding, Notice, Problem, ProblemKind};
+use crate::matcher::{Check, Refusal, Remarks, Shared};
 use crate::rule::{Rule, RuleSet, Status};
 use crate::source::{RelPath, path};
 use crate::store::Cache;
@@ -22,6 +24,8 @@ use crate::tree::{Entry, Found, Kind, ReadError, Tree};
 pub(crate) struct Options<'a> {
     /// The files and folders to report on; `None` for all.
     pub(crate) paths: Option<&'a Paths>,
+    /// The only files whose own content matters. Verdicts that span files still see them all.
+    pub(crate) focus: Option<&'a Paths>,
     /// The sorted paths that a diff touches.
     pub(crate) changed: Option<&'a [RelPath]>,
     /// Take the reference path, which skips nothing.
@@ -37,6 +41,7 @@ impl<'a> Options<'a> {
     pub(crate) fn new(cache: &'a Cache) -> Self {
         Self {
             paths: None,
+            focus: None,
             changed: None,
             exhaustive: false,
             ignore_scope: false,
@@ -48,7 +53,7 @@ impl<'a> Options<'a> {
 
 /// Root-relative files and folders that narrow a scan.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Paths(pub(crate) std::collections::BTreeSet<String>);
+pub(crate) struct Paths(pub(crate) BTreeSet<String>);
 
 impl Paths {
     pub(crate) fn covers(&self, file: &str) -> bool {
@@ -64,6 +69,29 @@ pub(crate) struct Outcome {
     /// Figures that depend on the input alone, never on timing or the cache.
     pub(crate) summary: BTreeMap<&'static str, usize>,
     pub(crate) stats: Stats,
+    /// The files read that may hold an inline allow.
+    pub(crate) addressed: BTreeSet<RelPath>,
+    pub(crate) notices: Vec<Notice>,
+}
+
+impl Outcome {
+    pub(crate) fn add(&mut self, findings: Vec<Finding>) {
+        if !findings.is_empty() {
+            self.findings.extend(findings);
+            Finding::sort(&mut self.findings);
+        }
+    }
+
+    pub(crate) fn add_problems(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        self.problems.extend(problems);
+        self.problems.sort();
+        self.problems.dedup();
+    }
+
+    /// Whether part of the job was left undone.
+    pub(crate) fn is_incomplete(&self) -> bool {
+        self.problems.iter().any(|problem| problem.kind.fails_run())
+    }
 }
 
 /// Scans `tree` with those rules of `set` that are not retired.
@@ -101,7 +129,7 @@ pub(crate) fn scan_with(
         .iter()
         .filter(|entry| entry.kind == Kind::Nested && scan.is_wanted(entry))
         .count();
-    let (mut problems, mut summary) = shared.finish();
+    let Remarks { mut problems, counts: mut summary, addressed } = shared.finish();
     problems.extend(tree.problems().iter().cloned());
     let Tally { mut findings, mut in_scope, binary, stats } = tally;
     in_scope.sort_unstable();
@@ -122,7 +150,7 @@ pub(crate) fn scan_with(
         ("binary_files", binary),
         ("nested_repositories", nested),
     ]);
-    Outcome { findings, problems, summary, stats }
+    Outcome { findings, problems, summary, stats, addressed, notices: Vec::new() }
 }
 
 /// What both passes of one scan work from.
@@ -151,6 +179,11 @@ impl Scan<'_> {
 
     fn is_wanted(&self, entry: &Entry) -> bool {
         self.options.paths.is_none_or(|paths| entry.names().any(|name| paths.covers(name)))
+    }
+
+    fn is_in_focus(&self, entry: &Entry) -> bool {
+        let covers = |focus: &Paths| entry.names().any(|name| focus.covers(name));
+        self.is_wanted(entry) && self.options.focus.is_none_or(covers)
     }
 
     fn in_scope(&self, rule: &Rule, entry: &Entry) -> bool {

@@ -20,7 +20,7 @@ use crate::tree::{Entry, Kind, ReadError};
 pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
     let rules = rules.iter().filter_map(|rule| match &rule.matcher {
         Matcher::PerFile(matcher) => Some((*rule, matcher.as_ref())),
-        Matcher::WholeTree(_) => None,
+        Matcher::WholeTree(_) | Matcher::Review(_) => None,
     });
     let rules: Vec<_> = rules.collect();
     let pass = Pass {
@@ -72,7 +72,7 @@ impl Pass<'_> {
     /// `None` when the file is out of scope, or could not be read.
     fn check(&self, entry: &Entry) -> Option<Checked> {
         let Scan { shared, options, .. } = self.scan;
-        if entry.kind == Kind::Nested || !self.scan.is_wanted(entry) {
+        if entry.kind == Kind::Nested || !self.scan.is_in_focus(entry) {
             return None;
         }
         let in_scope: Vec<_> = (0..self.rules.len())

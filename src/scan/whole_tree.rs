@@ -11,7 +11,7 @@ use crate::finding::Problem;
 use crate::matcher::{Hit, Matcher, Refusal, Survey, TreeMatcher};
 use crate::rule::Rule;
 use crate::source::RelPath;
-use crate::tree::{CONFIG_FILE, Entry};
+use crate::tree::{CONFIG_FILE, Entry, Tree};
 
 pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
     let mut hits = Vec::new();
@@ -63,7 +63,12 @@ fn run_rule(
     }
     let files_run = files.len() as u64;
     let scope = |entry: &Entry| scan.is_candidate(entry) && scan.in_scope(rule, entry);
-    let survey = Survey { files, anchor: anchor(scan, rule), scope: &scope, shared: scan.shared };
+    let survey = Survey {
+        files,
+        anchor: anchor(scan.shared.tree, rule),
+        scope: &scope,
+        shared: scan.shared,
+    };
     let mut hits = Refusal::on_panic(|| Ok(matcher.run(&survey))).unwrap_or_else(|refusal| {
         scan.shared
             .problem(Problem::general(refusal.kind, format!("{}: {}", rule.id, refusal.message)));
@@ -88,8 +93,7 @@ fn run_rule(
 }
 
 /// The rule's own file, else the config, else the first file nearest the root.
-fn anchor(scan: &Scan<'_>, rule: &Rule) -> RelPath {
-    let tree = scan.shared.tree;
+pub(crate) fn anchor(tree: &Tree, rule: &Rule) -> RelPath {
     let own = rule
         .file
         .path

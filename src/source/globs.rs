@@ -40,6 +40,26 @@ impl Globs {
         self.patterns.is_empty()
     }
 
+    /// Paths that the globs would match, with a name that no real file has for each wildcard.
+    pub(crate) fn samples(&self) -> Vec<String> {
+        const MAX_SAMPLES: usize = 256;
+        let wanted = self.patterns.iter().filter(|pattern| !pattern.starts_with('!'));
+        let mut pending: Vec<_> =
+            wanted.flat_map(|pattern| spell_out(pattern).into_iter().take(1)).collect();
+        let mut samples = Vec::new();
+        while let Some(glob) = pending.pop().filter(|_| samples.len() < MAX_SAMPLES) {
+            let choice =
+                glob.split_once('}').and_then(|(head, tail)| Some((head.rsplit_once('{')?, tail)));
+            if let Some(((head, options), tail)) = choice {
+                pending.extend(options.split(',').map(|option| format!("{head}{option}{tail}")));
+            } else {
+                samples.push(glob.replace("**", "\u{1}/\u{1}").replace(['*', '?'], "\u{1}"));
+            }
+        }
+        samples.retain(|sample| self.is_match(sample));
+        samples
+    }
+
     pub(crate) fn is_match(&self, path: &str) -> bool {
         if self.is_empty() {
             false

@@ -95,6 +95,11 @@ pub(crate) fn is_within(path: &str, folder: &str) -> bool {
     folder.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// How many names, counted from the end, two paths have in common.
+pub(crate) fn shared_tail(a: &str, b: &str) -> usize {
+    a.rsplit('/').zip(b.rsplit('/')).take_while(|(a, b)| a == b).count()
+}
+
 /// Joins and resolves `.` and `..` by name alone. Leaving the root gives `None`.
 pub(crate) fn join(folder: &str, relative: &str) -> Option<String> {
     let mut parts = Vec::new();

@@ -37,6 +37,12 @@ pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     put(path, bytes, Existing::Keep, true).map_err(|cause| failed(path, cause))
 }
 
+/// Adds to the end of a file in one write, so that concurrent writers do not interleave.
+pub(crate) fn append(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
+    let file = fs::OpenOptions::new().create(true).append(true).open(path);
+    file.and_then(|mut file| file.write_all(bytes)).map_err(|cause| failed(path, cause))
+}
+
 /// Fails if a symlink would lead a write to `path` out of `root`.
 pub(crate) fn ensure_inside(root: &Path, path: &Path) -> Result<(), WriteError> {
     let real = path.ancestors().find_map(|ancestor| fs::canonicalize(ancestor).ok());

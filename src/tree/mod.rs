@@ -143,6 +143,20 @@ impl Tree {
         tree.finish()
     }
 
+    /// This tree, reading from `other`'s folder the files that are not among the sorted `changed`.
+    /// That is much faster than asking git for each.
+    pub(crate) fn borrowing(mut self, other: &Self, changed: &[RelPath]) -> Self {
+        for entry in self.entries.iter_mut().filter(|entry| entry.is_file()) {
+            let twin =
+                other.get(&entry.path).filter(|_| changed.binary_search(&entry.path).is_err());
+            if let Some(twin) = twin {
+                entry.kind = twin.kind.clone();
+            }
+        }
+        self.folder.clone_from(&other.folder);
+        self
+    }
+
     fn finish(mut self) -> Self {
         self.entries.sort_by(|a, b| a.path.cmp(&b.path));
         self.entries.dedup_by(|a, b| a.path == b.path);

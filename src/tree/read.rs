@@ -44,6 +44,11 @@ impl Tree {
         Source::decode(self.read(entry, max_size)?).ok_or(ReadError::Binary)
     }
 
+    /// The text at `path`, for showing or placing a finding. Empty where there is none.
+    pub(crate) fn text_of(&self, path: &str, max_size: u64) -> Source {
+        self.get(path).and_then(|entry| self.source(entry, max_size).ok()).unwrap_or_default()
+    }
+
     /// The file's size in bytes, whatever its content.
     pub(crate) fn size(&self, entry: &Entry) -> Result<u64, ReadError> {
         match (&entry.kind, &self.folder, &self.blobs) {

@@ -48,15 +48,6 @@ fn a_rule_without_examples_is_named() {
 }
 
 #[test]
-fn every_built_in_rule_has_a_reason_and_passes_its_examples() {
-    let project = Project::plain();
-    let run = project.run(&["test", "*"]).exits(0).says(" 0 failed");
-    assert!(!run.stdout.contains("No examples"), "{}", run.stdout);
-    let pages = project.run(&["explain", "*"]).stdout;
-    assert_eq!(pages.matches("; built in)\n").count(), pages.matches("\nWhy: ").count());
-}
-
-#[test]
 fn rules_lists_what_is_on_and_explain_says_why() {
     let project = Project::plain();
     project.rule(

@@ -113,10 +113,12 @@ impl Reading<'_> {
     fn missing_fields(&self, fields: &Node) -> Vec<Hit> {
         let owner = self.schema.owner;
         let always = self.schema.required.iter().map(|&key| (key, String::new()));
-        let sometimes = self.schema.required_when.iter().filter_map(|&(other, value, key)| {
-            (fields.get(other)?.as_str()? == value)
-                .then(|| (key, format!(" with `{other}: {value}`")))
-        });
+        let sometimes = self
+            .schema
+            .required_when
+            .iter()
+            .filter(|(other, value, _)| fields.get(other).and_then(Node::as_str) == Some(value))
+            .map(|&(other, value, key)| (key, format!(" with `{other}: {value}`")));
         let missing = |(key, condition): (&str, String)| {
             let (span, state) = match fields.members().iter().rfind(|member| member.key == key) {
                 None => (self.first_line(), "missing"),

@@ -1,0 +1,134 @@
+//! `--since` and `--staged`: the base of a change, and the policy that held there.
+
+use super::output::Failure;
+use super::project::RuleArgs;
+use super::workspace::Workspace;
+use crate::finding::{Problem, ProblemKind};
+use crate::gate::{Baseline, Change, Gate, Policy, WEAKENED};
+use crate::git::{BaseError, Repo};
+use crate::rule::{self, BASELINE_FILE, Folder, RULE_DIR, Rule, RuleSet};
+use crate::scan::Outcome;
+use crate::source::{RelPath, path};
+use crate::tree::CONFIG_FILE;
+
+#[derive(clap::Args)]
+pub(super) struct ChangeArgs {
+    /// Report only what was introduced since HEAD left REF, and any weakening of the rules
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
+
+    /// Check the staged content, and report only what it introduces
+    #[arg(long)]
+    pub(super) staged: bool,
+
+    /// List weakenings of the rules without failing: for when a reviewer has agreed to them
+    #[arg(long, requires = "since")]
+    accept_policy_change: bool,
+}
+
+impl ChangeArgs {
+    pub(super) fn is_given(&self) -> bool {
+        self.since.is_some() || self.staged
+    }
+}
+
+/// What the change introduced, and the base's rule that reviewed its policy, if one did.
+pub(super) fn judge(
+    workspace: &Workspace,
+    gate: Gate<'_>,
+    baseline: &Baseline,
+    args: &ChangeArgs,
+    rules: &RuleArgs,
+) -> Result<(Outcome, Option<Rule>), Failure> {
+    let repo = workspace.repo()?;
+    let base = match &args.since {
+        Some(revision) => Some(repo.merge_base(revision).map_err(|error| missing(repo, &error))?),
+        None => repo.commit_id("HEAD"),
+    };
+    let change = Change::new(repo, base.as_deref(), &workspace.tree)?;
+    let mut outcome = change.introduced(gate, baseline);
+    let Some(base) = base.filter(|_| args.since.is_some()) else { return Ok((outcome, None)) };
+
+    let project = &workspace.project;
+    let all_rules = RuleArgs { select: Vec::new(), ..rules.clone() };
+    let stored = Folder::Stored(&change.base);
+    let loaded = project.load_from(stored, &all_rules);
+    let (mut base_set, base_baseline) = match loaded
+        .and_then(|set| Ok((set, Baseline::load(stored)?)))
+    {
+        Ok(loaded) => loaded,
+        // The gate fails at such a base anyway, and the change that mends it must pass.
+        Err(failure) => {
+            let message = format!(
+                "the change was not checked for weakened rules, since those of the base do not load: {}",
+                failure.first_message()
+            );
+            outcome.add_problems([Problem::general(ProblemKind::NoBasePolicy, message)]);
+            return Ok((outcome, None));
+        }
+    };
+    let is_asked_for =
+        |rule: &&Rule| rules.select.is_empty() || rule::is_selected_by(&rules.selectors(), rule);
+    let Some(rule) = base_set.review(WEAKENED).filter(is_asked_for) else {
+        return Ok((outcome, None));
+    };
+    let former_root = former_root(workspace, repo, &base);
+    if former_root.is_none() && !has_policy(&base_set, &base_baseline) {
+        return Ok((outcome, None));
+    }
+    let full_set = (!rules.select.is_empty()).then(|| project.load(&all_rules)).transpose()?;
+    let policy = Policy {
+        change: &change,
+        base: &base_set,
+        base_baseline: &base_baseline,
+        head: Gate { set: full_set.as_ref().unwrap_or(gate.set), ..gate },
+        head_baseline: &workspace.baseline()?,
+        former_root,
+    };
+    policy.review(rule, args.accept_policy_change, &mut outcome);
+    let id = rule.id.clone();
+    Ok((outcome, base_set.rules.extract_if(.., |rule| rule.id == id).next()))
+}
+
+/// The change that adopts goldsweep sets its first policy, and weakens none.
+fn has_policy(set: &RuleSet, baseline: &Baseline) -> bool {
+    set.settings.file.is_some()
+        || baseline.exists()
+        || set.rules.iter().any(|it| it.file.path.is_some())
+}
+
+/// Adding or deleting a config moves the root, and so swaps the whole policy.
+fn former_root(workspace: &Workspace, repo: &Repo, base: &str) -> Option<String> {
+    let start = RelPath::from_native(workspace.project.start.strip_prefix(repo.top()).ok()?);
+    if start.is_empty() {
+        return None;
+    }
+    let has =
+        |folder: &str, name| path::join(folder, name).is_some_and(|it| repo.has_path(base, &it));
+    let mut folders = std::iter::once(start.as_str()).chain(path::ancestors(&start));
+    let former = folders.find(|folder| has(folder, CONFIG_FILE)).unwrap_or_default();
+    let has_moved = former != repo.prefix().trim_end_matches('/');
+    (has_moved && [CONFIG_FILE, RULE_DIR, BASELINE_FILE].iter().any(|name| has(former, name)))
+        .then(|| if former.is_empty() { ".".to_owned() } else { former.to_owned() })
+}
+
+fn missing(repo: &Repo, error: &BaseError) -> Failure {
+    let deepen = if repo.is_shallow() { " --unshallow" } else { "" };
+    let mend = match error {
+        BaseError::Unrelated(_) => "Name the branch that this one will be merged into.".to_owned(),
+        BaseError::Unknown(name) | BaseError::Shallow(name) => {
+            let what = match name.strip_prefix("origin/") {
+                Some(branch) => format!(" {branch}:refs/remotes/origin/{branch}"),
+                None if matches!(error, BaseError::Shallow(_)) || name.contains(['~', '^']) => {
+                    String::new()
+                }
+                None if name.len() >= 40 => format!(" {name}"),
+                None => format!(" {name}:{name}"),
+            };
+            format!(
+                "Run `git fetch{deepen} origin{what}`. In GitHub Actions, check out with `fetch-depth: 0`."
+            )
+        }
+    };
+    Failure::new(error.to_string(), mend)
+}

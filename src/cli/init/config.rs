@@ -1,0 +1,77 @@
+//! What `init` detects, and the files that it writes for that.
+
+use std::collections::BTreeSet;
+
+use crate::git::Repo;
+use crate::guidance::{AiLayer, Tool};
+use crate::parse::grammar::{self, Language};
+use crate::source::{Globs, words};
+use crate::tree::Tree;
+
+pub(super) struct Detected {
+    pub(super) packs: Vec<String>,
+    pub(super) uses_claude: bool,
+    tools: BTreeSet<Tool>,
+    guidance_files: usize,
+}
+
+impl Detected {
+    pub(super) fn in_tree(tree: &Tree) -> Self {
+        let pack_of = |path: &str| match grammar::language_of(path)? {
+            Language::TypeScript | Language::Tsx | Language::JavaScript => Some("typescript"),
+            language => Some(grammar::name_of(language)),
+        };
+        let used: BTreeSet<_> = tree.entries().iter().filter_map(|it| pack_of(&it.path)).collect();
+        let mut packs: Vec<_> = crate::rule::pack_names().into_iter().collect();
+        packs.retain(|pack| used.contains(pack.as_str()) || pack.parse::<Language>().is_err());
+        let layer = AiLayer::of(tree, &Globs::default(), 1 << 20);
+        let roles = layer.documents().iter().flat_map(|document| &document.roles);
+        let tools: BTreeSet<_> = roles.filter_map(|role| role.tool).collect();
+        let uses_claude = tools.contains(&Tool::Claude);
+        Self { packs, uses_claude, tools, guidance_files: layer.documents().len() }
+    }
+
+    pub(super) fn describe(&self) -> String {
+        let languages = self.packs.iter().filter(|pack| pack.parse::<Language>().is_ok());
+        let list = |names: Vec<&str>| match names.is_empty() {
+            true => "none found".to_owned(),
+            false => names.join(", "),
+        };
+        format!(
+            "Languages with a pack: {}.\nAgent tools: {} ({} of guidance).",
+            list(languages.map(String::as_str).collect()),
+            list(self.tools.iter().map(|tool| tool.name()).collect()),
+            words::count(self.guidance_files, "file"),
+        )
+    }
+}
+
+pub(super) fn text(packs: &[String], are_on: bool) -> String {
+    let comment = if are_on { "" } else { "# " };
+    format!(
+        "# Rules live in .goldsweep/rules. The built-in ai/* and gc/* rules need no setting.\n\
+         version = 1\n\
+         \n# Opt-in rules; `goldsweep rules --all` lists them.\n\
+         {comment}packs = {packs:?}\n\
+         \n# Files that no rule should read.\n\
+         # exclude = [\"vendor/\", \"*.min.js\"]\n\
+         \n# Rules to switch off, or to adjust.\n\
+         # ignore = [\"ai/vague\"]\n\
+         # [rules.\"ai/dead-link\"]\n\
+         # severity = \"warning\"\n"
+    )
+}
+
+/// A shipped workflow, fitted to the repository's main branch and to the root's place in it.
+pub(super) fn workflow(text: &str, repo: &Repo) -> String {
+    let quoted = |text: &str| serde_json::Value::from(text).to_string();
+    let mut text = text.to_owned();
+    if let Some(branch) = repo.default_branch().filter(|branch| branch != "main") {
+        text = text.replace("branches: [main]", &format!("branches: [{}]", quoted(&branch)));
+    }
+    if let Some(folder) = repo.prefix().strip_suffix('/') {
+        text =
+            text.replace("working-directory: .", &format!("working-directory: {}", quoted(folder)));
+    }
+    text
+}

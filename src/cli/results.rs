@@ -1,0 +1,104 @@
+//! The flags that say where findings go and which of them fail, for every command that reports some.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::Exit;
+use super::output::{self, Failure};
+use super::workspace::Workspace;
+use crate::finding::Severity;
+use crate::report::diagnostic::Style;
+use crate::report::{Format, Report};
+use crate::scan::Outcome;
+use crate::store;
+
+#[derive(clap::Args)]
+pub(super) struct ResultArgs {
+    /// How to print the results
+    #[arg(long, value_enum, default_value = "terminal")]
+    pub(super) format: Format,
+
+    /// Write the results to FILE instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    pub(super) output: Option<PathBuf>,
+
+    /// Also write a SARIF log to FILE
+    #[arg(long, value_name = "FILE")]
+    pub(super) sarif: Option<PathBuf>,
+
+    /// The code-scanning category of the SARIF log
+    #[arg(long, value_name = "NAME", default_value = "goldsweep")]
+    category: String,
+
+    /// The lowest severity that gives exit code 1
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value = "error")]
+    fail_on: FailOn,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FailOn {
+    Error,
+    Warning,
+    Note,
+    Never,
+}
+
+impl ResultArgs {
+    /// `part` names a scan that is not the full one. Uploading it under the full scan's category
+    /// would close the alerts that it skipped.
+    pub(super) fn deliver(
+        &self,
+        workspace: &Workspace,
+        outcome: &Outcome,
+        part: Option<&str>,
+    ) -> Result<Exit, Failure> {
+        let prefix = workspace.project.root.prefix();
+        let category = self.category.trim_end_matches('/');
+        let category = format!("{category}/{prefix}{}", part.unwrap_or_default());
+        let category = category.trim_end_matches('/');
+        let report =
+            Report { outcome, rules: &workspace.set, tree: &workspace.tree, prefix, category };
+        let save = |format, path: &Path| Ok(store::write(path, &render(&report, format)?)?);
+        // Each output is attempted, so that one failure does not cost the others.
+        let sarif = self.sarif.as_deref().map_or(Ok(()), |path| save(Format::Sarif, path));
+        let summary = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
+        let summary = summary.filter(|_| self.format == Format::Github).map_or(Ok(()), |path| {
+            Ok(store::append(path.as_ref(), &render(&report, Format::Markdown)?)?)
+        });
+        match &self.output {
+            Some(path) => save(self.format, path),
+            None => output::to_stdout(|out| {
+                report.write(self.format, output::style_of(&io::stdout()), out)
+            }),
+        }
+        .and(sarif)
+        .and(summary)?;
+        Ok(self.exit_code(outcome))
+    }
+
+    pub(super) fn exit_code(&self, outcome: &Outcome) -> Exit {
+        let threshold = match self.fail_on {
+            FailOn::Error => Some(Severity::Error),
+            FailOn::Warning => Some(Severity::Warning),
+            FailOn::Note => Some(Severity::Note),
+            FailOn::Never => None,
+        };
+        if outcome.is_incomplete() {
+            Exit::Incomplete
+        } else if threshold.is_some_and(|threshold| {
+            outcome.findings.iter().any(|finding| !finding.trial && finding.severity >= threshold)
+        }) {
+            Exit::Failed
+        } else {
+            Exit::Clean
+        }
+    }
+}
+
+pub(super) fn render(report: &Report<'_>, format: Format) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    report.write(format, Style::PLAIN, &mut bytes).map_err(|error| {
+        Failure::new(format!("cannot render the results: {error}"), "Please report this.")
+    })?;
+    Ok(bytes)
+}

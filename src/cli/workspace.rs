@@ -1,0 +1,84 @@
+//! What every command that scans starts from: the rules, the files and the cache.
+
+use std::path::PathBuf;
+
+use jiff::civil::Date;
+
+use super::output::Failure;
+use super::project::{Project, RuleArgs};
+use crate::gate::{Baseline, Gate};
+use crate::git::Repo;
+use crate::rule::{Folder, RuleSet};
+use crate::scan::{Options, Paths};
+use crate::store::Cache;
+use crate::tree::Tree;
+
+#[derive(Clone, Default, clap::Args)]
+pub(super) struct ScanArgs {
+    #[command(flatten)]
+    pub(super) rules: RuleArgs,
+
+    /// Judge expiry dates as on this day [default: today, in UTC]
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    today: Option<Date>,
+
+    /// Neither read nor write the cache
+    #[arg(long)]
+    no_cache: bool,
+}
+
+pub(super) struct Workspace {
+    pub(super) project: Project,
+    /// The path arguments; `None` for everything.
+    pub(super) paths: Option<Paths>,
+    pub(super) set: RuleSet,
+    pub(super) tree: Tree,
+    pub(super) cache: Cache,
+    pub(super) today: Date,
+}
+
+impl Workspace {
+    pub(super) fn open(paths: &[PathBuf], args: &ScanArgs) -> Result<Self, Failure> {
+        let (project, paths) = Project::around(paths)?;
+        Self::of(project, paths, args, |project| Ok(Tree::work_tree(&project.root)))
+    }
+
+    /// With the index's files in place of the work tree's.
+    pub(super) fn open_staged(paths: &[PathBuf], args: &ScanArgs) -> Result<Self, Failure> {
+        let (project, paths) = Project::around(paths)?;
+        Self::of(project, paths, args, |project| Ok(Tree::index(project.repo()?)?))
+    }
+
+    pub(super) fn of(
+        project: Project,
+        paths: Option<Paths>,
+        args: &ScanArgs,
+        list: impl FnOnce(&Project) -> Result<Tree, Failure> + Send,
+    ) -> Result<Self, Failure> {
+        let (set, tree) = rayon::join(|| project.load(&args.rules), || list(&project));
+        let cache =
+            if args.no_cache { Cache::off() } else { Cache::for_root(&project.root.folder) };
+        let today = || jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
+        let today = args.today.unwrap_or_else(today);
+        Ok(Self { set: set?, tree: tree?, project, paths, cache, today })
+    }
+
+    pub(super) fn gate(&self) -> Gate<'_> {
+        let options = Options { paths: self.paths.as_ref(), ..Options::new(&self.cache) };
+        Gate { set: &self.set, options, today: self.today }
+    }
+
+    pub(super) fn baseline(&self) -> Result<Baseline, Failure> {
+        Ok(Baseline::load(Folder::Disk(&self.project.root))?)
+    }
+
+    pub(super) fn repo(&self) -> Result<&Repo, Failure> {
+        self.project.repo()
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        self.cache.save();
+    }
+}

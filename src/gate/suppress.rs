@@ -1,0 +1,98 @@
+//! Drops the findings that an inline allow or an exemption covers, and notes which were needed.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use jiff::civil::Date;
+
+use super::{Gate, allows};
+use crate::finding::{Evidence, Finding};
+use crate::matcher::Matcher;
+use crate::parse::directive::Directive;
+use crate::rule::{Rule, RuleSet};
+use crate::scan::Outcome;
+use crate::source::RelPath;
+use crate::tree::Tree;
+
+pub(super) struct Excuses<'a> {
+    set: &'a RuleSet,
+    today: Date,
+    pub(super) directives: BTreeMap<RelPath, Vec<Directive>>,
+    /// The file and the offset of each rule's name, in a directive, that met a finding.
+    pub(super) needed_allows: HashSet<(RelPath, usize)>,
+    /// The file and the offset of each exemption that met a finding.
+    pub(super) needed_exemptions: HashSet<(&'a str, usize)>,
+}
+
+impl<'a> Excuses<'a> {
+    pub(super) fn read(gate: &Gate<'a>, tree: &Tree, outcome: &mut Outcome) -> Self {
+        let set = gate.set;
+        // A rule about names flags files that the scan never opened.
+        let is_unread = |finding: &&Finding| {
+            set.get(&finding.rule).is_some_and(|rule| !matches!(rule.matcher, Matcher::PerFile(_)))
+        };
+        let flagged = outcome.findings.iter().filter(is_unread).map(|finding| &finding.path);
+        let paths: BTreeSet<_> = flagged.chain(&outcome.addressed).collect();
+        let (directives, problems) =
+            allows::read(tree, paths, set.settings.limits, gate.options.cache);
+        outcome.add_problems(problems);
+        Self {
+            set,
+            today: gate.today,
+            directives: directives.into_iter().collect(),
+            needed_allows: HashSet::new(),
+            needed_exemptions: HashSet::new(),
+        }
+    }
+
+    /// Returns how many findings it dropped.
+    pub(super) fn apply(&mut self, findings: &mut Vec<Finding>) -> usize {
+        let before = findings.len();
+        let set = self.set;
+        findings.retain_mut(|finding| {
+            // Both are asked, so that each learns whether it is needed.
+            set.get(&finding.rule)
+                .is_none_or(|rule| !(self.allows(rule, finding) | self.exempts(rule, finding)))
+        });
+        before - findings.len()
+    }
+
+    fn allows(&mut self, rule: &Rule, finding: &mut Finding) -> bool {
+        let mut is_covered = false;
+        let line = finding.place.start.line;
+        for directive in self.directives.get(&finding.path).into_iter().flatten() {
+            if !directive.is_for_file && line != directive.line && line != directive.own_line {
+                continue;
+            }
+            let Some((_, name)) = directive.rules.iter().find(|(id, _)| rule.answers_to(id)) else {
+                continue;
+            };
+            self.needed_allows.insert((finding.path.clone(), name.start));
+            let expired = directive.until.filter(|until| *until < self.today);
+            match directive.fault.clone().or(expired.map(|day| format!("it expired on {day}"))) {
+                None => is_covered = true,
+                Some(why) => finding.evidence.push(Evidence {
+                    message: format!("An allow would cover this, but {why}."),
+                    path: Some(finding.path.to_string()),
+                    line: Some(directive.own_line),
+                }),
+            }
+        }
+        is_covered
+    }
+
+    fn exempts(&mut self, rule: &'a Rule, finding: &mut Finding) -> bool {
+        let mut is_covered = false;
+        for exemption in rule.exemptions.iter().filter(|it| it.files.is_match(&finding.path)) {
+            self.needed_exemptions.insert((&exemption.file.name, exemption.span.start));
+            match exemption.expires.filter(|expires| *expires < self.today) {
+                None => is_covered = true,
+                Some(day) => finding.evidence.push(Evidence {
+                    message: format!("The exemption for this file expired on {day}."),
+                    path: Some(exemption.file.name.clone()),
+                    line: Some(exemption.file.source.position(exemption.span.start).line),
+                }),
+            }
+        }
+        is_covered
+    }
+}

@@ -1,0 +1,124 @@
+//! `goldsweep: allow RULE[, RULE] [until YYYY-MM-DD] -- reason`, inside a comment.
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use crate::source::{Source, Span};
+
+const MARK: &str = "goldsweep:";
+const COMMENT_MARKS: &[char] = &['/', '#', '*', '-', ';', '!', '%', '<', '(', '{', '['];
+const CLOSERS: &[&str] = &["-->", "*/", "-}", "*)", "]]"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Directive {
+    pub(crate) span: Span,
+    /// Each id with its place.
+    pub(crate) rules: Vec<(String, Span)>,
+    pub(crate) is_for_file: bool,
+    /// The last day on which it covers.
+    pub(crate) until: Option<Date>,
+    pub(crate) reason: String,
+    /// Why it covers nothing, if it is malformed.
+    pub(crate) fault: Option<String>,
+    pub(crate) own_line: usize,
+    /// The line that it speaks for.
+    pub(crate) line: usize,
+    /// What to delete to be rid of it, where its comment holds nothing else.
+    pub(crate) removable: Option<Span>,
+}
+
+/// Whether undecoded content may hold a directive.
+pub(crate) fn is_mentioned(bytes: &[u8]) -> bool {
+    let is_wide = bytes.iter().take(64).any(|&byte| byte == 0);
+    memchr::memmem::find(bytes, MARK.as_bytes()).is_some()
+        || (is_wide && memchr::memmem::find(bytes, b"s\0w\0e\0e\0p\0:").is_some())
+}
+
+/// The directives in `comments`. Markdown's formatters put a blank line after a comment, so there
+/// `skip_blank_lines` lets a directive reach past it.
+pub(crate) fn find(
+    source: &Source,
+    comments: impl Iterator<Item = Span>,
+    skip_blank_lines: bool,
+) -> Vec<Directive> {
+    let mut directives = Vec::new();
+    for comment in comments {
+        let text = source.slice(comment.clone()).trim_end();
+        let comment = comment.start..comment.start + text.len();
+        let starts = text.match_indices(MARK).map(|(at, _)| comment.start + at);
+        directives.extend(starts.filter_map(|start| read(source, &comment, start)));
+    }
+    // From the bottom up, so that a stack of directives speaks for the line below it.
+    for index in (0..directives.len()).rev() {
+        let (own_line, mut line) = (directives[index].own_line, directives[index].line);
+        let is_blank = |line| source.line(line).is_some_and(|at| source.slice(at).trim() == "");
+        while line != own_line && skip_blank_lines && is_blank(line) {
+            line += 1;
+        }
+        let below = directives.get(index + 1).filter(|next| next.own_line == line);
+        directives[index].line = below.filter(|_| line != own_line).map_or(line, |next| next.line);
+    }
+    directives
+}
+
+fn read(source: &Source, comment: &Span, start: usize) -> Option<Directive> {
+    let line = source.lines_around(start..start);
+    let lead = source.slice(line.start.max(comment.start)..start).trim_end();
+    // A sentence about directives is no directive.
+    if !lead.is_empty() && !lead.ends_with(COMMENT_MARKS) {
+        return None;
+    }
+    let written = source.slice(start..line.end.min(comment.end)).trim_end();
+    let closed = CLOSERS.iter().find_map(|closer| written.strip_suffix(closer));
+    let written = closed.unwrap_or(written).trim_end();
+    let body = written.get(MARK.len()..)?.trim_start();
+    let (verb, rest) = body.split_at(body.find(char::is_whitespace).unwrap_or(body.len()));
+    if !matches!(verb, "allow" | "allow-file") {
+        return None;
+    }
+    let (head, reason) = rest.split_once(" --").unwrap_or((rest, ""));
+    let (names, until) = head.split_once(" until ").unzip();
+    let (names, reason) = (names.unwrap_or(head), reason.trim());
+    let rules = split_names(names, start + written.len() - rest.len());
+    let date = until.map(|date| date.trim().parse::<Date>());
+    let fault = if rules.is_empty() {
+        Some("it names no rule")
+    } else if reason.is_empty() || rules.iter().any(|(id, _)| id.contains(char::is_whitespace)) {
+        Some("it gives no reason after ` -- `")
+    } else {
+        matches!(date, Some(Err(_))).then_some("its date is not written like 2027-06-30")
+    };
+
+    let lines = source.lines_around(comment.clone());
+    let around = [lines.start..comment.start, comment.end..lines.end].map(|at| source.slice(at));
+    // JSX wraps a comment in braces.
+    let stands_alone = matches!(around.map(str::trim), ["", ""] | ["{", "}"]);
+    let own_line = source.position(start).line;
+    let is_whole_comment = lines == line && lead.chars().all(|c| COMMENT_MARKS.contains(&c));
+    let removable = match stands_alone {
+        true => lines.start..(lines.end + 1).min(source.text().len()),
+        false => lines.start + around[0].trim_end().len()..comment.end,
+    };
+    Some(Directive {
+        span: start..start + written.len(),
+        rules,
+        is_for_file: verb == "allow-file",
+        until: date.and_then(Result::ok),
+        reason: reason.to_owned(),
+        fault: fault.map(str::to_owned),
+        own_line,
+        line: if stands_alone { source.position(lines.end).line + 1 } else { own_line },
+        removable: Some(removable)
+            .filter(|_| is_whole_comment && (stands_alone || around[1].trim().is_empty())),
+    })
+}
+
+fn split_names(names: &str, mut offset: usize) -> Vec<(String, Span)> {
+    let mut rules = Vec::new();
+    for part in names.split(',') {
+        let (id, start) = (part.trim(), offset + part.len() - part.trim_start().len());
+        rules.extend((!id.is_empty()).then(|| (id.to_owned(), start..start + id.len())));
+        offset += part.len() + 1;
+    }
+    rules
+}
