@@ -8,6 +8,11 @@ use crate::matcher::Builtins;
 
 #[rustfmt::skip]
 pub(crate) const CHECKS: &Builtins = &[
-    ("dead-link", dead::link),
+    ("dead-command", dead::compile),
+    ("dead-link", dead::compile),
+    ("dead-path", dead::compile),
+    ("dead-reference", dead::compile),
+    ("dead-scope", dead::compile),
+    ("dead-symbol", dead::compile),
     ("front-matter", front_matter::compile),
 ];

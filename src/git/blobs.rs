@@ -1,6 +1,6 @@
-//! Reads stored files through one long-lived `git cat-file --batch`.
+//! Reads stored files through a long-lived `git cat-file --batch` for each thread that asks.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::{Mutex, PoisonError};
 
@@ -26,24 +26,26 @@ impl From<io::Error> for BlobError {
 #[derive(Debug)]
 pub(crate) struct Blobs {
     repo: Repo,
-    batch: Mutex<Option<Batch>>,
+    idle: Mutex<Vec<Batch>>,
 }
 
 impl Blobs {
     pub(crate) fn new(repo: &Repo) -> Self {
-        Self { repo: repo.clone(), batch: Mutex::new(None) }
+        Self { repo: repo.clone(), idle: Mutex::default() }
     }
 
     pub(crate) fn read(&self, object: &str, max_size: u64) -> Result<Vec<u8>, BlobError> {
-        let mut slot = self.batch.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut batch = match slot.take() {
-            Some(batch) => batch,
-            None => Batch::start(&self.repo)?,
-        };
-        // After an error the stream is in mid-answer, so the process is not used again.
-        let bytes = batch.read(object, max_size)?;
-        *slot = Some(batch);
-        Ok(bytes)
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let batch = idle().pop();
+        let mut batch = batch.map_or_else(|| Batch::start(&self.repo), Ok)?;
+        let bytes = batch.read(object, max_size);
+        // After most errors the stream is in mid-answer, so the process is not used again.
+        if bytes.is_ok()
+            || matches!(&bytes, Err(BlobError::Io(it)) if it.kind() == ErrorKind::NotFound)
+        {
+            idle().push(batch);
+        }
+        bytes
     }
 }
 
@@ -71,9 +73,14 @@ impl Batch {
         self.answers.read_line(&mut header)?;
         let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok());
         let size = size.ok_or_else(|| {
-            io::Error::other(format!(
-                "this clone lacks the object {object}; fetch it, or clone without --filter"
-            ))
+            let kind =
+                if header.is_empty() { ErrorKind::UnexpectedEof } else { ErrorKind::NotFound };
+            io::Error::new(
+                kind,
+                format!(
+                    "this clone lacks the object {object}; fetch it, or clone without --filter"
+                ),
+            )
         })?;
         let mut bytes = Vec::new();
         if size > max_size {

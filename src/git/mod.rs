@@ -6,6 +6,8 @@
 mod blobs;
 mod compare;
 mod listing;
+mod objects;
+mod timeline;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -14,6 +16,8 @@ use std::process::{Command, Stdio};
 pub(crate) use blobs::{BlobError, Blobs};
 pub(crate) use compare::BaseError;
 pub(crate) use listing::{Listed, Mode};
+pub(crate) use objects::{Absent, Item, Objects};
+pub(crate) use timeline::{Commit, Timeline};
 
 use crate::source::RelPath;
 

@@ -25,11 +25,6 @@ const TOOL_FOLDERS: &[(&str, Option<Tool>)] = &[
     (".windsurf", Some(Windsurf)),
 ];
 
-/// Folders whose content is data for tests, or somebody else's.
-const FIXTURE_WORDS: &[&str] =
-    &["fixture", "fixtures", "snapshots", "testdata", "testcases", "golden", "goldens"];
-const FOREIGN_FOLDERS: &[&str] =
-    &["node_modules", "site-packages", "third_party", "third-party", "vendor", "vendored"];
 const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "e2e", "evals", "integration-tests"];
 
 /// `is_plugin` tells whether a folder is the root of a Claude Code plugin.
@@ -52,7 +47,7 @@ pub(super) fn role_of(name: &RelPath, is_plugin: &impl Fn(&str) -> bool) -> Opti
         role(Template, None, "")
     } else if file.ends_with(".md") && path::ancestors(name).any(is_named("regressions")) {
         // The content decides, since cases may well live among tests.
-        return (!is_fixture(name)).then(|| role(Kind::RegressionCase, None, ""));
+        return (!path::is_sample(name)).then(|| role(Kind::RegressionCase, None, ""));
     } else if file.ends_with(".md") || file == "hooks.json" {
         let base = plugin()?;
         role(in_plugin(name[base.len()..].trim_start_matches('/'))?, Some(Claude), base)
@@ -67,28 +62,19 @@ pub(super) fn role_of(name: &RelPath, is_plugin: &impl Fn(&str) -> bool) -> Opti
     // A test folder may have instructions of its own; a whole tool set-up there is a fixture.
     let is_test_data = (role.kind != Instructions || home.is_some())
         && place.split('/').any(|folder| TEST_FOLDERS.contains(&folder));
-    (!is_fixture(place) && !is_test_data).then_some(role)
+    (!path::is_sample(place) && !is_test_data).then_some(role)
 }
 
 /// The role of a symlink that stands for one of a tool's folders, or for a skill in it.
 pub(super) fn folder_role_of(name: &RelPath) -> Option<Role> {
     let inside = format!("{name}/");
-    let home = tool_folder(&inside).filter(|home| !is_fixture(home.base))?;
+    let home = tool_folder(&inside).filter(|home| !path::is_sample(home.base))?;
     let is_shared = matches!(home.folder, ".github" | ".gitlab" | ".vscode");
     (!is_shared || home.rest.starts_with("skills/")).then(|| Role {
         kind: Kind::NotAFile,
         tool: home.tool,
         path: name.clone(),
         base: home.base.to_owned(),
-    })
-}
-
-pub(super) fn is_fixture(path: &str) -> bool {
-    path.split('/').any(|folder| {
-        let last_word = folder.trim_matches('_').rsplit(['-', '_', '.']).next().unwrap_or(folder);
-        FIXTURE_WORDS.iter().any(|word| word.eq_ignore_ascii_case(last_word))
-            || FOREIGN_FOLDERS.contains(&folder)
-            || matches!(folder, "test-data" | "test_data" | "test-cases" | "test_cases")
     })
 }
 
@@ -188,5 +174,5 @@ fn is_template(name: &str) -> bool {
     let Some(stem) = path::file_name(name).strip_suffix(".md") else { return false };
     let stem = stem.to_ascii_lowercase().replace(['-', '.'], "_");
     let is_listed = matches!(&*stem, "pull_request_template" | "plan_template" | "prd_template");
-    (is_listed || name.starts_with("PRPs/templates/")) && !is_fixture(name)
+    (is_listed || name.starts_with("PRPs/templates/")) && !path::is_sample(name)
 }

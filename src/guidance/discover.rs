@@ -100,7 +100,7 @@ fn add_bundles<'a>(tree: &'a Tree, candidates: &mut Candidates<'a>) {
             {
                 continue;
             }
-            if classify::is_fixture(inside) {
+            if path::is_sample(inside) {
                 candidates.remove(&entry.path);
                 continue;
             }

@@ -1,10 +1,13 @@
 //! One file of the AI layer.
 
+use std::sync::OnceLock;
+
+use super::claims::Claims;
 use super::front_matter::FrontMatter;
 use super::pointers::{self, Import};
 use super::{Invocation, Kind, Role, Tool, invocation};
 use crate::parse::data::{self, DataError, Node};
-use crate::source::{RelPath, Source, path};
+use crate::source::{RelPath, Source, Span, path};
 use crate::tree::{Entry, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +35,7 @@ pub(crate) struct Document {
     pub(crate) links: Vec<RelPath>,
     /// The SKILL.md that bundles it, else the first document that imports it or links to it.
     pub(crate) owner: Option<RelPath>,
+    claims: OnceLock<Claims>,
 }
 
 impl Document {
@@ -60,7 +64,12 @@ impl Document {
             imports,
             links,
             owner,
+            claims: OnceLock::new(),
         }
+    }
+
+    pub(crate) fn claims(&self) -> &Claims {
+        self.claims.get_or_init(|| Claims::of(self))
     }
 
     pub(crate) fn role(&self) -> &Role {
@@ -102,6 +111,33 @@ impl Document {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The globs of the files for which it is loaded, each with its place.
+    pub(crate) fn globs(&self) -> Vec<(String, Span)> {
+        let front =
+            self.front_matter.as_ref().filter(|_| self.is(Kind::Rule) || self.is(Kind::Skill));
+        let Some(fields) = front.map(|front| &front.fields) else { return Vec::new() };
+        if fields.get("alwaysApply").is_some_and(|it| it.value == data::Value::Bool(true)) {
+            return Vec::new();
+        }
+        let values = ["globs", "paths", "applyTo", "fileMatchPattern"].map(|key| fields.get(key));
+        let mut globs = Vec::new();
+        for node in values.into_iter().flatten().flat_map(|it| it.items().iter().chain([it])) {
+            let mut depth = 0_usize;
+            let parts = node.as_str().unwrap_or_default().split(|c| {
+                depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
+                (c == ',' && depth == 0) || c == '\n'
+            });
+            for glob in
+                parts.map(|it| it.trim_matches([' ', '"', '\''])).filter(|it| !it.is_empty())
+            {
+                let start = self.text().get(node.span.clone()).and_then(|it| it.find(glob));
+                let span = start.map(|at| node.span.start + at..node.span.start + at + glob.len());
+                globs.push((glob.to_owned(), span.unwrap_or(node.span.clone())));
+            }
+        }
+        globs
     }
 
     /// Every name by which this skill, command or subagent can be called, without `/` or `$`.

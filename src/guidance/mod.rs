@@ -13,7 +13,6 @@ use std::collections::HashMap;
 
 pub(crate) use document::{Document, Format};
 pub(crate) use invocation::{Invocation, Runs};
-pub(crate) use pointers::Import;
 pub(crate) use role::{Kind, Role, Tool};
 
 use crate::source::{Globs, RelPath};

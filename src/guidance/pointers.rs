@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::{Kind, Role, Tool, classify};
+use super::{Kind, Role, Tool};
 use crate::parse::markdown;
 use crate::source::{RelPath, Span, path};
 use crate::tree::{Found, Tree};
@@ -128,7 +128,7 @@ fn document_at(tree: &Tree, written: &str, folders: &[&str]) -> Option<RelPath> 
         words.any(|word| HISTORY_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
     };
     file_at(tree, written, folders)
-        .filter(|target| !classify::is_fixture(path::parent(target)) && !is_history(target))
+        .filter(|target| !path::is_sample(path::parent(target)) && !is_history(target))
 }
 
 fn file_at(tree: &Tree, written: &str, folders: &[&str]) -> Option<RelPath> {

@@ -33,6 +33,15 @@ impl Ignored {
             || path::ancestors(path).any(|folder| !folder.is_empty() && self.matches(tree, folder))
     }
 
+    /// Whether `relative` is ignored below some folder that has an ignore file and the path's parent.
+    pub(crate) fn covers_in_a_package(&self, tree: &Tree, relative: &str) -> bool {
+        let top = relative.split_once('/').map(|(top, _)| top);
+        self.files.keys().any(|folder| {
+            top.is_some_and(|top| !tree.below(&format!("{folder}/{top}")).is_empty())
+                && self.covers(tree, &format!("{folder}/{relative}"))
+        })
+    }
+
     fn matches(&self, tree: &Tree, path: &str) -> bool {
         let is_folder = path::extension(path).is_none() || !tree.below(path).is_empty();
         let verdict = path::ancestors(path).find_map(|folder| {

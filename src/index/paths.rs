@@ -1,7 +1,38 @@
 //! Finds files and folders from an inexact path.
 
+use std::collections::HashMap;
+
 use crate::source::path;
 use crate::tree::{Found, Tree};
+
+/// Every file and folder, by its name up to the first dot.
+pub(crate) struct Names(HashMap<String, Vec<String>>);
+
+impl Names {
+    pub(crate) fn of(tree: &Tree) -> Self {
+        let mut names: HashMap<_, Vec<_>> = HashMap::new();
+        let mut previous = "";
+        for entry in tree.entries() {
+            let new_folders =
+                path::ancestors(&entry.path).take_while(|it| !path::is_within(previous, it));
+            for name in new_folders.chain(entry.names().map(|name| name.as_str())) {
+                names.entry(stem(name).to_owned()).or_default().push(name.to_owned());
+            }
+            previous = &entry.path;
+        }
+        Self(names)
+    }
+
+    /// The paths whose last name is that of `written`, perhaps with another extension.
+    pub(crate) fn like(&self, written: &str) -> &[String] {
+        self.0.get(stem(written)).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn stem(path: &str) -> &str {
+    let name = path::file_name(path);
+    name.char_indices().skip(1).find(|(_, c)| *c == '.').map_or(name, |(dot, _)| &name[..dot])
+}
 
 /// The path that differs from `missing` only in letter case.
 pub(crate) fn in_other_case(tree: &Tree, missing: &str) -> Option<String> {

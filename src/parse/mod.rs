@@ -9,3 +9,4 @@ pub(crate) mod manifest;
 pub(crate) mod markdown;
 pub(crate) mod outline;
 pub(crate) mod regions;
+pub(crate) mod shell;

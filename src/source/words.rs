@@ -1,4 +1,4 @@
-//! Small helpers for the text of messages.
+//! Small helpers for words, names and the text of messages.
 
 use std::borrow::Cow;
 
@@ -58,4 +58,29 @@ pub(crate) fn printable_line(text: &str) -> String {
 /// "1 file", "2 files".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Whether `list`, whose words are separated by spaces, holds `word` in any case.
+pub(crate) fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+}
+
+/// The words of a name in any style: `parseHTTPHeader.ts` has parse, HTTP, Header and ts.
+pub(crate) fn of_name(name: &str) -> impl Iterator<Item = &str> {
+    let mut rest = name;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let bytes = rest.as_bytes();
+        let ends_word = |&(at, c): &(usize, char)| {
+            let starts_hump = || {
+                bytes[at - 1].is_ascii_lowercase()
+                    || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase)
+            };
+            !c.is_alphanumeric() || (c.is_ascii_uppercase() && starts_hump())
+        };
+        let end = rest.char_indices().skip(1).find(ends_word).map_or(rest.len(), |(at, _)| at);
+        let (word, tail) = rest.split_at(end);
+        rest = tail;
+        (!word.is_empty()).then_some(word)
+    })
 }

@@ -4,6 +4,7 @@ mod disk;
 mod links;
 mod read;
 mod root;
+mod stamp;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

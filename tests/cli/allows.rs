@@ -119,7 +119,8 @@ fn exemptions_cover_expire_and_go_stale() {
 fn an_exemption_of_the_config_is_stale_only_if_none_of_its_rules_needs_it() {
     let project = with_code("console.log(1)\n");
     project.rule("r2", "message = 'm'\n[text]\nregex = 'zzz'");
-    project.write("goldsweep.toml", "[[rules.'{r,r2}'.exemption]]\nfiles = 'a.ts'\nreason = 'demo'\n");
+    project
+        .write("goldsweep.toml", "[[rules.'{r,r2}'.exemption]]\nfiles = 'a.ts'\nreason = 'demo'\n");
     assert_eq!(project.check(&[]).findings(), NONE);
     assert_eq!(project.check(&["--select", "r2,gc/*"]).findings(), NONE);
     assert_eq!(

@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
-use super::{home_folders, is_template};
+use super::{Reader, each_reader, path_evidence};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{self, Link};
 use crate::guidance::{Document, Format};
+use crate::index::history::Sought;
 use crate::index::ignored::Ignored;
 use crate::index::paths;
 use crate::matcher::{Hit, Identity, Survey};
@@ -19,16 +18,15 @@ use crate::tree::{Entry, Found, Kind};
 const PAGE_ENDINGS: &[&str] = &[".md", ".mdx", ".rst", ".ipynb", "/index.md", "/index.mdx"];
 
 pub(super) fn run(survey: &Survey) -> Vec<(RelPath, Hit)> {
-    let ignored = survey.index(|| Ignored::of(survey.tree));
-    let check = |document: &Document| {
-        let mut checker = Checker { survey, ignored: &ignored, document, anchors: HashMap::new() };
-        let links = claims::links(document.text());
-        let hits = links.iter().filter_map(|link| checker.check(link));
-        hits.map(|hit| (document.path.clone(), hit)).collect::<Vec<_>>()
-    };
-    let documents = survey.documents().into_par_iter();
-    let documents = documents.filter(|document| document.format == Format::Markdown);
-    let mut hits: Vec<_> = documents.flat_map_iter(check).collect();
+    let mut hits = each_reader(survey, |reader| {
+        let Reader { survey, document, .. } = *reader;
+        let ignored = &reader.indexes.ignored;
+        let mut checker = Checker { reader, survey, ignored, document, anchors: HashMap::new() };
+        let is_markdown = document.format == Format::Markdown;
+        let links = claims::links(if is_markdown { document.text() } else { "" });
+        links.iter().filter_map(|link| checker.check(link)).collect()
+    });
+    let ignored = Ignored::of(survey.tree);
     hits.extend(survey.files.iter().filter_map(|entry| broken_symlink(survey, &ignored, entry)));
     hits
 }
@@ -54,6 +52,7 @@ fn broken_symlink(survey: &Survey, ignored: &Ignored, entry: &Entry) -> Option<(
 }
 
 struct Checker<'a> {
+    reader: &'a Reader<'a>,
     survey: &'a Survey<'a>,
     ignored: &'a Ignored,
     document: &'a Document,
@@ -67,7 +66,7 @@ impl Checker<'_> {
         if link.path.is_empty() {
             return self.check_fragment(link, tree.get(&self.document.path)?);
         }
-        let mut folders = home_folders(self.document);
+        let mut folders = self.reader.homes.clone();
         if link.path.starts_with('/') {
             // The root of a documentation site may be any folder above.
             folders = [""].into_iter().chain(path::ancestors(&self.document.path)).collect();
@@ -95,16 +94,29 @@ impl Checker<'_> {
             hit.repair = self.repair(link, &paths::relative(folder, &real), Safety::Safe);
             return Some(hit);
         }
-        let ceiling = self.ceiling_without_history(link)?;
+        let ceiling = self.ceiling_without_history(link);
+        let sought = Sought::Exactly { paths: &targets, or_earlier: ceiling.is_some() };
+        let mention = self.reader.mention(&link.span);
+        let departure = self.reader.history().of_path(self.survey.cache, mention, &sought);
         let mut hit = self.hit(link, format!("The link to `{}` leads to no file.", link.path));
-        hit.ceiling = Some(ceiling);
+        if let Some(departure) = departure {
+            let new = departure
+                .moved_to
+                .as_deref()
+                .filter(|it| !matches!(tree.resolve(it), Found::Missing));
+            hit.repair = new
+                .and_then(|new| self.repair(link, &paths::relative(folders[0], new), Safety::Safe));
+            hit.evidence.push(path_evidence(&departure));
+        } else {
+            hit.ceiling = Some(ceiling?);
+        }
         Some(hit)
     }
 
     fn ceiling_without_history(&self, link: &Link) -> Option<Severity> {
         let is_file = path::extension(&link.path).is_some_and(|ending| ending != "html");
         let is_route = link.path.starts_with('/');
-        if link.is_placeholder || is_template(self.document) {
+        if link.is_placeholder || self.reader.is_template() {
             None
         } else if is_route {
             link.path.ends_with(".md").then_some(Severity::Warning)
@@ -127,7 +139,7 @@ impl Checker<'_> {
         let fragment = fragment.strip_prefix("user-content-").unwrap_or(&fragment);
         let is_line =
             fragment.strip_prefix('l').is_some_and(|rest| rest.starts_with(char::is_numeric));
-        if is_line || matches!(fragment, "top" | "readme") || is_template(self.document) {
+        if is_line || matches!(fragment, "top" | "readme") || self.reader.is_template() {
             return None;
         }
         let survey = self.survey;

@@ -1,19 +1,32 @@
 //! The checks that resolve what guidance claims against what the repository has.
 
+mod command;
 mod link;
+mod path;
+mod reader;
+mod reference;
+mod scope;
+mod symbol;
 
-use crate::guidance::{Document, Kind};
-use crate::matcher::{Check, Hit, Matcher, Survey, TreeMatcher};
+use rayon::prelude::*;
+
+use self::reader::Indexes;
+pub(super) use self::reader::Reader;
+use super::check::Hits;
+use crate::finding::{Evidence, Problem, ProblemKind};
+use crate::index::history::Departure;
+use crate::matcher::{Check, Hit, Matcher, Needs, Survey, TreeMatcher};
 use crate::parse::fields::Field;
-use crate::source::{RelPath, path};
 
-type Run = fn(&Survey) -> Vec<(RelPath, Hit)>;
-
-struct Dead(Run);
+struct Dead(fn(&Survey) -> Hits);
 
 impl Check for Dead {
     fn reads(&self, _: &str) -> bool {
         true
+    }
+
+    fn needs(&self) -> Needs {
+        Needs::History
     }
 
     fn example_path(&self) -> Option<String> {
@@ -26,40 +39,58 @@ impl TreeMatcher for Dead {
         false
     }
 
-    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)> {
+    fn run(&self, survey: &Survey) -> Hits {
         self.0(survey)
     }
 }
 
-fn compile(table: Field<'_>, run: Run) -> Option<Matcher> {
-    table.table(&["check"])?;
+pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
+    let run = match field.table(&["check"])?.get("check")?.string()? {
+        "dead-command" => command::run,
+        "dead-link" => link::run,
+        "dead-path" => path::run,
+        "dead-reference" => reference::run,
+        "dead-scope" => scope::run,
+        _ => symbol::run,
+    };
     Some(Matcher::WholeTree(Box::new(Dead(run))))
 }
 
-pub(super) fn link(table: Field<'_>) -> Option<Matcher> {
-    compile(table, link::run)
-}
-
-/// The folders that a relative path in `document` may start from, the likeliest first.
-fn home_folders(document: &Document) -> Vec<&str> {
-    let names = document.roles.iter().map(|role| &role.path);
-    let skill = document.owner.iter().filter(|_| document.is(Kind::SkillFile));
-    let files = std::iter::once(&document.path).chain(names).chain(skill);
-    let bases = document.roles.iter().map(|role| role.base.as_str());
-    let mut folders = Vec::new();
-    for folder in files.map(|file| path::parent(file)).chain(bases).chain([""]) {
-        if !folders.contains(&folder) {
-            folders.push(folder);
-        }
+/// Runs `check` on each document in scope, and names any lack of history that it met.
+pub(super) fn each_reader(survey: &Survey, check: impl Fn(&Reader<'_>) -> Vec<Hit> + Sync) -> Hits {
+    let documents = survey.documents();
+    if documents.is_empty() {
+        return Vec::new();
     }
-    folders
+    let indexes = survey.index(|| Indexes::of(survey.tree));
+    let hits_of = |&document| {
+        let hits = check(&Reader::new(survey, &indexes, document));
+        hits.into_iter().map(|hit| (document.path.clone(), hit)).collect::<Vec<_>>()
+    };
+    let hits = documents.par_iter().with_max_len(1).flat_map_iter(hits_of).collect();
+    if let Some(cause) = indexes.history_limit() {
+        let message =
+            format!("drift was judged on limited evidence, and some may be missed: {cause}");
+        survey.problem(Problem::general(ProblemKind::LimitedHistory, message));
+    }
+    hits
 }
 
-/// Whether the text is meant to be copied elsewhere, where its paths will hold.
-fn is_template(document: &Document) -> bool {
-    let skill = document.owner.as_deref().filter(|_| document.is(Kind::SkillFile));
-    let inside = skill.and_then(|skill| document.path.strip_prefix(path::parent(skill)));
-    let inside = inside.unwrap_or(path::file_name(&document.path)).to_lowercase();
-    document.is(Kind::Template)
-        || ["template", "assets/", "example", "sample"].iter().any(|word| inside.contains(word))
+/// What history says of a file or a folder.
+fn path_evidence(departure: &Departure) -> Evidence {
+    let old = &departure.path;
+    Evidence::new(match (&departure.commit, &departure.moved_to) {
+        (None, _) => format!("`{old}` is in the last commit, and has been removed since."),
+        (Some(commit), Some(new)) => format!("Commit {commit} moved `{old}`; it is now `{new}`."),
+        (Some(commit), None) => format!("Commit {commit} removed `{old}`."),
+    })
+}
+
+/// What history says of a name in a file.
+fn name_evidence(departure: &Departure) -> Evidence {
+    let file = &departure.path;
+    Evidence::new(match &departure.commit {
+        None => format!("`{file}` has it in the last commit."),
+        Some(commit) => format!("`{file}` had it until commit {commit}."),
+    })
 }

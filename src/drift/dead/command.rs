@@ -1,0 +1,167 @@
+//! Scripts, targets, recipes, crates and entry points that do not exist.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::{Reader, each_reader, name_evidence};
+use crate::drift::check::{Hits, hit};
+use crate::finding::{Evidence, Safety, Severity};
+use crate::guidance::Kind;
+use crate::guidance::claims::{Call, Command};
+use crate::index::scripts::{Manifest, Runner};
+use crate::index::symbols::has_word;
+use crate::matcher::{Hit, Survey};
+use crate::source::{path, words};
+
+pub(super) fn run(survey: &Survey) -> Hits {
+    let documents = survey.documents();
+    let runners_of = |document: &&crate::guidance::Document| -> Vec<_> {
+        document.claims().commands.iter().filter_map(|it| Some(it.call.as_ref()?.runner)).collect()
+    };
+    let runners: std::collections::HashSet<_> =
+        documents.par_iter().flat_map_iter(runners_of).collect();
+    let manifests: HashMap<_, _> =
+        runners.into_par_iter().map(|it| (it, Manifest::all(survey.tree, it))).collect();
+    each_reader(survey, |reader| {
+        let judge = |command: &Command| {
+            let call = command.call.as_ref()?;
+            Case { reader, command, call, all: manifests.get(&call.runner)? }.judge()
+        };
+        reader.claims().commands.iter().filter_map(judge).collect()
+    })
+}
+
+struct Case<'a> {
+    reader: &'a Reader<'a>,
+    command: &'a Command,
+    call: &'a Call,
+    all: &'a [Manifest],
+}
+
+impl<'a> Case<'a> {
+    fn judge(&self) -> Option<Hit> {
+        let Self { reader, command, call, all } = *self;
+        let name = call.name.text.as_str();
+        let (own, is_certain) = self.manifests()?;
+        let runs = |manifest: &Manifest| manifest.is_open || manifest.declares(name);
+        let nearby = reader.named_near(&command.at).into_iter().filter(|_| !is_certain);
+        if own.iter().copied().chain(nearby.filter_map(|folder| self.nearest(folder))).any(runs)
+            || self.is_file(&own)
+        {
+            return None;
+        }
+        let first = own.first()?;
+        let elsewhere = all.iter().find(|manifest| manifest.declares(name));
+        let cues = reader.cues(&command.at);
+        let paths: Vec<_> = match call.runner {
+            Runner::Cargo => ["crates", "tasks", "tools", ""]
+                .iter()
+                .filter_map(|it| path::join(it, &format!("{name}/Cargo.toml")))
+                .collect(),
+            _ => own.iter().map(|manifest| manifest.path.clone()).collect(),
+        };
+        let mention = reader.mention(&command.at.span);
+        let departure = reader.history().of_script(reader.survey.cache, mention, name, &paths);
+        let departure = departure.filter(|it| it.line_is_older || !cues.is_absent);
+        let is_dependency =
+            all.iter().any(|manifest| has_word(&manifest.text, name) && !manifest.declares(name));
+        let may_run = match call.runner {
+            Runner::Cargo => is_dependency,
+            _ => {
+                call.may_be_program && !name.contains(':') && (is_dependency || departure.is_none())
+            }
+        };
+        let is_plain = !cues.is_absent && reader.is_local() && (is_certain || elsewhere.is_none());
+        let severity = match &departure {
+            _ if may_run => return None,
+            Some(_) if elsewhere.is_none() || is_certain => Severity::Error,
+            Some(_) => Severity::Warning,
+            None if command.is_started => Severity::Error,
+            None if is_plain && reader.document.kind() != Kind::Linked => Severity::Warning,
+            None => return None,
+        };
+        let message = match call.runner {
+            Runner::Cargo => format!("No crate here is called `{name}`."),
+            Runner::Make => format!("`{}` has no target `{name}`.", first.path),
+            Runner::Just => format!("`{}` has no recipe `{name}`.", first.path),
+            Runner::Node | Runner::Python => format!("`{}` has no script `{name}`.", first.path),
+        };
+        let mut found = hit(call.name.span.clone(), severity, message);
+        found.evidence.extend(departure.as_ref().map(name_evidence));
+        found.evidence.extend(
+            elsewhere.map(|it| Evidence::new(format!("`{}` has one of that name.", it.path))),
+        );
+        let known = own.iter().flat_map(|manifest| &manifest.names).map(String::as_str);
+        let successor = departure.and_then(|it| it.moved_to).filter(|new| first.declares(new));
+        let safety = if successor.is_some() { Safety::Safe } else { Safety::Review };
+        if let Some(new) = successor
+            .as_deref()
+            .or_else(|| words::closest(name, known).filter(|_| elsewhere.is_none()))
+        {
+            found.evidence.push(Evidence::new(format!("It has `{new}`.")));
+            let is_as_written = reader.document.text().get(call.name.span.clone()) == Some(name);
+            found.repair =
+                is_as_written.then(|| (safety, vec![(call.name.span.clone(), new.to_owned())]));
+        }
+        Some(found)
+    }
+
+    /// The manifests that the command may use, and whether the text says which. `None` when it runs
+    /// somewhere unknown.
+    fn manifests(&self) -> Option<(Vec<&'a Manifest>, bool)> {
+        let Self { reader, command, call, all } = *self;
+        if call.runner == Runner::Cargo
+            || call
+                .package
+                .as_deref()
+                .is_some_and(|it| it.contains(['*', '{', '[', '<', '!']) || it.contains(".."))
+        {
+            command
+                .folder
+                .as_deref()
+                .map_or(Some(String::new()), |folder| reader.folder_at(folder))?;
+            return Some((all.iter().collect(), false));
+        }
+        if let Some(package) = &call.package {
+            let is_named = |manifest: &&Manifest| {
+                manifest.package.as_deref().is_some_and(|it| path::ends_with(it, package))
+                    || manifest.folder() == package.trim_start_matches("./")
+            };
+            return Some((all.iter().filter(is_named).collect(), true));
+        }
+        let mut folders: Vec<String> = match &command.folder {
+            Some(folder) => vec![reader.folder_at(folder)?],
+            None => reader.starts().into_iter().map(str::to_owned).collect(),
+        };
+        // A block may go back to the root without saying so.
+        let is_certain =
+            command.is_started || (command.folder.is_some() && self.is_first_after_cd());
+        folders.extend((!is_certain).then(String::new));
+        let mut own: Vec<_> = folders.iter().filter_map(|folder| self.nearest(folder)).collect();
+        own.dedup_by_key(|manifest| &manifest.path);
+        Some((own, is_certain))
+    }
+
+    fn is_first_after_cd(&self) -> bool {
+        let line = self.reader.mention(&self.command.at.span).line;
+        self.command.folder.as_deref().is_some_and(|folder| line.contains(folder))
+    }
+
+    fn nearest(&self, folder: &str) -> Option<&'a Manifest> {
+        let mut folders = std::iter::once(folder).chain(path::ancestors(folder));
+        folders.find_map(|folder| self.all.iter().find(|manifest| manifest.folder() == folder))
+    }
+
+    /// `bun x.ts` runs a file, and `make x` may build one.
+    fn is_file(&self, own: &[&Manifest]) -> bool {
+        let name = &self.call.name.text;
+        let is_beside = |manifest: &&Manifest| {
+            path::join(manifest.folder(), name)
+                .is_some_and(|it| self.reader.survey.tree.get(&it).is_some())
+        };
+        name.contains("::")
+            || (name.contains('.') && !name.contains(':'))
+            || own.iter().any(is_beside)
+    }
+}

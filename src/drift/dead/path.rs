@@ -1,0 +1,246 @@
+//! Paths that lead nowhere.
+
+use super::{Reader, each_reader, path_evidence};
+use crate::drift::check::{Hits, hit};
+use crate::finding::{Evidence, Safety, Severity};
+use crate::guidance::Kind;
+use crate::guidance::claims::{Form, PathClaim};
+use crate::index::history::{Departure, Sought};
+use crate::index::paths;
+use crate::matcher::{Hit, Identity, Survey};
+use crate::source::{path, words};
+use crate::tree::Found;
+
+/// Folders that a build or a package manager makes, whether or not an ignore file says so.
+const MADE_FOLDERS: &str = "node_modules dist build target out coverage tmp temp .git .venv venv generated .cache __pycache__";
+
+pub(super) fn run(survey: &Survey) -> Hits {
+    each_reader(survey, |reader| {
+        let mut dead: Vec<(&PathClaim, Hit)> = Vec::new();
+        for claim in &reader.claims().paths {
+            // A diagram's missing folder says it for all below it.
+            let is_implied = |(other, _): &(&PathClaim, Hit)| {
+                claim.form == Form::Diagram
+                    && other.at.passage == claim.at.passage
+                    && path::is_within(&claim.path, &other.path)
+            };
+            if !dead.iter().any(is_implied) {
+                dead.extend(Case { reader, claim }.judge().map(|hit| (claim, hit)));
+            }
+        }
+        dead.into_iter()
+            .map(|(claim, hit)| Hit { identity: Identity::Text(claim.path.clone()), ..hit })
+            .collect()
+    })
+}
+
+struct Case<'a> {
+    reader: &'a Reader<'a>,
+    claim: &'a PathClaim,
+}
+
+impl Case<'_> {
+    fn judge(&self) -> Option<Hit> {
+        let Self { reader, claim } = *self;
+        let tree = reader.survey.tree;
+        let exact = self.targets(&reader.starts())?;
+        if exact.iter().any(|target| self.exists(target)) {
+            return None;
+        }
+        let nearby = self.targets(&reader.named_near(&claim.at)).unwrap_or_default();
+        let is_ignored = |target: &String| reader.indexes.ignored.covers(tree, target);
+        if nearby.iter().any(|it| self.exists(it))
+            || exact.iter().chain(&nearby).any(is_ignored)
+            || reader.indexes.ignored.covers_in_a_package(tree, &claim.path)
+        {
+            return None;
+        }
+        let is_needed = matches!(claim.form, Form::Import | Form::Started);
+        let has_namesake = !is_needed && self.has_namesake();
+        if has_namesake && !claim.is_folder && !claim.path.contains('/') {
+            return None;
+        }
+        if let Some(hit) = self.in_other_case().filter(|_| !has_namesake) {
+            return Some(hit);
+        }
+        let is_plain =
+            || !claim.is_placeholder && reader.cues(&claim.at).are_none() && reader.is_local();
+        let or_earlier = is_needed || (!has_namesake && claim.path.contains('/') && is_plain());
+        let mention = reader.mention(&claim.at.span);
+        let ask = |sought| reader.history().of_path(reader.survey.cache, mention, &sought);
+        if let Some(departure) = ask(Sought::Exactly { paths: &exact, or_earlier }) {
+            return self.departed(&departure, has_namesake, true);
+        }
+        if has_namesake || claim.path.split('/').any(|part| words::is_among(MADE_FOLDERS, part)) {
+            return None;
+        }
+        if is_needed {
+            let message = format!("`{}` does not exist.", claim.path);
+            let is_sure = claim.form == Form::Import || reader.document.is(Kind::Settings);
+            let severity = if is_sure { Severity::Error } else { Severity::Warning };
+            return (!claim.is_placeholder && !reader.is_template())
+                .then(|| hit(claim.at.span.clone(), severity, message));
+        }
+        let may_be_partial = claim.form != Form::Loose || claim.is_file_name();
+        let tails = [claim.path.clone()];
+        let sought = Sought::Ending { tails: &tails, folder: reader.package_folder() };
+        if let Some(departure) =
+            (may_be_partial && !claim.is_placeholder).then(|| ask(sought)).flatten()
+        {
+            return self.departed(&departure, false, false);
+        }
+        self.never_seen(&exact, or_earlier)
+    }
+
+    /// The claim's path from each of `starts`. `None` when it may lie outside the root.
+    fn targets(&self, starts: &[&str]) -> Option<Vec<String>> {
+        let claim = self.claim;
+        let starts =
+            if claim.form == Form::Import { &starts[..starts.len().min(1)] } else { starts };
+        let below = claim.below.as_deref().map(|folder| format!("{folder}/{}", claim.path));
+        let is_elsewhere = |folder: &str| {
+            self.reader.folder_at(folder).is_none() && folder.starts_with(['~', '/', '$', '<', '.'])
+        };
+        if claim.form != Form::Diagram && claim.below.as_deref().is_some_and(is_elsewhere) {
+            return None;
+        }
+        let spellings = below.iter().chain([&claim.path]);
+        let mut targets: Vec<_> = spellings
+            .flat_map(|it| starts.iter().filter_map(|start| path::join(start, it)))
+            .collect();
+        targets.dedup();
+        (!targets.is_empty()).then_some(targets)
+    }
+
+    fn exists(&self, target: &str) -> bool {
+        !matches!(self.reader.survey.tree.resolve(target), Found::Missing)
+            || self
+                .reader
+                .indexes
+                .names
+                .like(target)
+                .iter()
+                .any(|real| is_spelling_of(real, target, true))
+    }
+
+    /// Whether the path exists below some other folder, perhaps with names left out.
+    fn has_namesake(&self) -> bool {
+        let written = self.claim.path.trim_start_matches("../");
+        self.reader.indexes.names.like(written).iter().any(|real| {
+            let mut folders = path::parent(real).split('/');
+            is_spelling_of(real, written, false)
+                && path::parent(written)
+                    .split('/')
+                    .all(|part| part.is_empty() || folders.any(|it| it == part))
+        })
+    }
+
+    fn in_other_case(&self) -> Option<Hit> {
+        let Self { reader, claim } = *self;
+        let is_definite =
+            claim.is_file_name() && (claim.path.contains('/') || claim.form == Form::Import);
+        let (home, real) = reader.homes.iter().filter(|_| is_definite).find_map(|home| {
+            Some((home, paths::in_other_case(reader.survey.tree, &path::join(home, &claim.path)?)?))
+        })?;
+        let message = format!("`{}` has the wrong letter case: it is `{real}`.", claim.path);
+        let hit = hit(claim.at.span.clone(), Severity::Error, message);
+        let hit = Hit { repair: self.repair(&paths::relative(home, &real), Safety::Safe), ..hit };
+        (!reader.cues(&claim.at).is_absent).then_some(hit)
+    }
+
+    fn departed(&self, departure: &Departure, has_namesake: bool, is_exact: bool) -> Option<Hit> {
+        let Self { reader, claim } = *self;
+        let cues = reader.cues(&claim.at);
+        let is_bare = !claim.path.contains('/');
+        let is_needed = matches!(claim.form, Form::Import | Form::Started);
+        let is_current = departure.was_true && (departure.line_is_older || !cues.is_absent);
+        // A common name may have matched by chance.
+        let is_chance = is_bare && (!is_exact || has_namesake);
+        let severity = if is_needed || (is_current && !is_chance && !cues.is_invented) {
+            Severity::Error
+        } else if (is_current && (!is_chance || reader.is_local() || has_namesake))
+            || cues.are_none()
+        {
+            Severity::Warning
+        } else {
+            return None;
+        };
+        let new = departure.moved_to.as_deref().filter(|new| self.exists(new));
+        let message = match new {
+            Some(new) => format!("`{}` has moved to `{new}`.", claim.path),
+            None => format!("`{}` no longer exists.", claim.path),
+        };
+        // The new path is spelt from the folder that the old one was, if it still lies below it.
+        let start =
+            departure.path.strip_suffix(claim.path.trim_start_matches("../")).unwrap_or_default();
+        let spelling =
+            new.map(|new| match claim.form == Form::Import || claim.path.starts_with("../") {
+                true => paths::relative(reader.homes[0], new),
+                false => new.strip_prefix(start).unwrap_or(new).to_owned(),
+            });
+        let is_safe = severity == Severity::Error && is_exact && claim.below.is_none();
+        Some(Hit {
+            evidence: vec![path_evidence(departure)],
+            repair: spelling.and_then(|it| {
+                self.repair(&it, if is_safe { Safety::Safe } else { Safety::Review })
+            }),
+            ..hit(claim.at.span.clone(), severity, message)
+        })
+    }
+
+    /// Without history, only a path whose folder exists is worth a word.
+    fn never_seen(&self, exact: &[String], is_plain: bool) -> Option<Hit> {
+        let Self { reader, claim } = *self;
+        let is_folder =
+            |folder: &str| matches!(reader.survey.tree.resolve(folder), Found::Folder(_));
+        let target = exact.iter().find(|target| is_folder(path::parent(target)))?;
+        let folder = path::parent(target);
+        let skill = reader.document.owner.as_ref().unwrap_or(&reader.document.path);
+        let is_bundled = skill.ends_with("/SKILL.md")
+            && path::is_within(path::parent(folder), path::parent(skill))
+            && !claim.is_placeholder
+            && reader.cues(&claim.at).are_none();
+        let is_definite =
+            matches!(claim.form, Form::Code | Form::Run | Form::Diagram | Form::Prose)
+                && (claim.is_folder || claim.is_file_name());
+        if !is_definite || !(is_plain || is_bundled) {
+            return None;
+        }
+        let siblings = paths::children(reader.survey.tree, folder);
+        let close = words::closest(path::file_name(target), siblings);
+        let mut evidence = vec![Evidence::new(format!("The folder `{folder}` has no such entry."))];
+        evidence.extend(
+            close.map(|name| Evidence::new(format!("The closest name there is `{name}`."))),
+        );
+        let severity =
+            if reader.document.kind() == Kind::Linked { Severity::Note } else { Severity::Warning };
+        Some(Hit {
+            evidence,
+            ..hit(claim.at.span.clone(), severity, format!("`{}` does not exist.", claim.path))
+        })
+    }
+
+    fn repair(
+        &self,
+        new: &str,
+        safety: Safety,
+    ) -> Option<(Safety, Vec<(crate::source::Span, String)>)> {
+        let claim = self.claim;
+        let written = self.reader.document.text().get(claim.at.span.clone())?;
+        let start = claim.at.span.start
+            + written.find(&claim.path).filter(|_| claim.form != Form::Diagram)?;
+        Some((safety, vec![(start..start + claim.path.len(), new.to_owned())]))
+    }
+}
+
+/// Whether `written` names `real` as an import would: without its extension, or as the `.js` that it
+/// compiles to. Unless `is_whole`, only the last names are compared.
+fn is_spelling_of(real: &str, written: &str, is_whole: bool) -> bool {
+    let (real, written) =
+        if is_whole { (real, written) } else { (path::file_name(real), path::file_name(written)) };
+    let source = written.strip_suffix("js").is_some_and(|stem| {
+        real.strip_prefix(stem).is_some_and(|ending| matches!(ending, "ts" | "tsx"))
+    });
+    source
+        || real.strip_prefix(written).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}

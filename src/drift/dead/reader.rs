@@ -1,0 +1,184 @@
+//! One document as an agent reads it: where its paths start, and whether it is about this repository.
+
+use std::sync::OnceLock;
+
+use crate::guidance::claims::{At, Claims, Cues, Form, PathClaim};
+use crate::guidance::{Document, Kind};
+use crate::index::history::{History, Mention};
+use crate::index::ignored::Ignored;
+use crate::index::paths::Names;
+use crate::matcher::Survey;
+use crate::source::{Span, path};
+use crate::tree::{Found, Tree};
+
+/// What the checks of one scan share.
+pub(in crate::drift) struct Indexes {
+    pub(super) ignored: Ignored,
+    pub(super) names: Names,
+    history: OnceLock<History>,
+}
+
+impl Indexes {
+    pub(super) fn of(tree: &Tree) -> Self {
+        Self { ignored: Ignored::of(tree), names: Names::of(tree), history: OnceLock::new() }
+    }
+
+    pub(super) fn history_limit(&self) -> Option<&'static str> {
+        self.history.get()?.limit()
+    }
+}
+
+pub(in crate::drift) struct Reader<'a> {
+    pub(in crate::drift) survey: &'a Survey<'a>,
+    pub(super) indexes: &'a Indexes,
+    pub(in crate::drift) document: &'a Document,
+    /// The folders that a relative path may start from, the likeliest first.
+    pub(in crate::drift) homes: Vec<&'a str>,
+    /// The folders that the text names, each with its passage.
+    named: OnceLock<Vec<(usize, String)>>,
+    is_local: OnceLock<bool>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(
+        survey: &'a Survey<'a>,
+        indexes: &'a Indexes,
+        document: &'a Document,
+    ) -> Self {
+        let names = document.roles.iter().map(|role| &role.path);
+        let skill = document.owner.iter().filter(|_| document.is(Kind::SkillFile));
+        let files = std::iter::once(&document.path).chain(names).chain(skill);
+        let bases = document.roles.iter().map(|role| role.base.as_str());
+        let mut homes = Vec::new();
+        for folder in files.map(|file| path::parent(file)).chain(bases).chain([""]) {
+            if !homes.contains(&folder) {
+                homes.push(folder);
+            }
+        }
+        Self { survey, indexes, document, homes, named: OnceLock::new(), is_local: OnceLock::new() }
+    }
+
+    pub(in crate::drift) fn claims(&self) -> &'a Claims {
+        self.document.claims()
+    }
+
+    pub(in crate::drift) fn cues(&self, at: &At) -> Cues {
+        self.claims().cues(self.document.text(), at)
+    }
+
+    pub(super) fn history(&self) -> &History {
+        self.indexes.history.get_or_init(|| History::of(self.survey.tree))
+    }
+
+    pub(super) fn mention(&self, span: &Span) -> Mention<'a> {
+        let slice = |span: Span| self.document.text().get(span).unwrap_or_default();
+        let line = self.document.source.as_ref().map(|source| source.lines_around(span.clone()));
+        Mention {
+            document: &self.document.path,
+            name: slice(span.clone()),
+            line: slice(line.unwrap_or(0..0)).trim(),
+        }
+    }
+
+    /// The homes, and the folders between them and the root.
+    pub(super) fn starts(&self) -> Vec<&'a str> {
+        let mut starts = self.homes.clone();
+        starts.extend(path::ancestors(&self.document.path).filter(|it| !self.homes.contains(it)));
+        starts
+    }
+
+    /// The folders that the text gives as the setting of a claim: in its section, in the headings
+    /// above it, or before the first section.
+    pub(in crate::drift) fn named_near(&self, at: &At) -> Vec<&str> {
+        let passages = &self.claims().passages;
+        let own =
+            at.passage.and_then(|index| passages.get(index)).map_or(&[][..], |it| &it.headings);
+        let named = self.named.get_or_init(|| {
+            let folder =
+                |claim: &PathClaim| Some((claim.at.passage?, self.folder_at(&claim.path)?));
+            self.claims().paths.iter().filter_map(folder).collect()
+        });
+        let is_near = |index: usize| {
+            own.starts_with(&passages[index].headings)
+                || self.document.text()[passages[index].span.clone()].contains("relative to")
+        };
+        let mut near: Vec<_> =
+            named.iter().filter(|it| is_near(it.0)).map(|it| it.1.as_str()).collect();
+        near.sort_unstable();
+        near.dedup();
+        near
+    }
+
+    /// The folder that `written` leads to from any start.
+    pub(in crate::drift) fn folder_at(&self, written: &str) -> Option<String> {
+        self.starts().iter().find_map(|start| {
+            match self.survey.tree.resolve(&path::join(start, written)?) {
+                Found::Folder(folder) => Some(folder),
+                _ => None,
+            }
+        })
+    }
+
+    /// The nearest folder with a manifest, within which a partial path or a symbol is looked for.
+    pub(super) fn package_folder(&self) -> &str {
+        let tree = self.survey.tree;
+        let base = &self.document.role().base;
+        let is_package = |folder: &&str| {
+            let manifests = ["package.json", "Cargo.toml", "pyproject.toml", "go.mod"];
+            manifests.iter().any(|name| tree.get(&format!("{folder}/{name}")).is_some())
+        };
+        std::iter::once(base.as_str())
+            .chain(path::ancestors(base))
+            .find(is_package)
+            .unwrap_or_default()
+    }
+
+    /// Whether the text is meant to be copied elsewhere, where its paths will hold.
+    pub(super) fn is_template(&self) -> bool {
+        let document = self.document;
+        let skill = document.owner.as_deref().filter(|_| document.is(Kind::SkillFile));
+        let inside = skill.and_then(|skill| document.path.strip_prefix(path::parent(skill)));
+        let inside = inside.unwrap_or(path::file_name(&document.path)).to_lowercase();
+        document.is(Kind::Template)
+            || ["template", "assets/", "example", "sample"].iter().any(|word| inside.contains(word))
+    }
+
+    /// Whether it speaks of this repository. Many skills teach a library or a method, and name the
+    /// files of an imagined project; most of the paths in a local one exist.
+    pub(in crate::drift) fn is_local(&self) -> bool {
+        *self.is_local.get_or_init(|| {
+            let (mut alive, mut all) = (0, 0);
+            let own_folder =
+                path::parent(self.document.owner.as_ref().unwrap_or(&self.document.path));
+            let is_skill = matches!(self.document.kind(), Kind::Skill | Kind::SkillFile);
+            for claim in self.claims().paths.iter().filter(|it| it.path.contains('/')) {
+                if claim.form == Form::Loose
+                    || claim.is_placeholder
+                    || !(claim.is_folder || claim.is_file_name())
+                {
+                    continue;
+                }
+                let mut like = self.indexes.names.like(&claim.path).iter();
+                match like.find(|it| path::ends_with(it, claim.path.trim_start_matches("../"))) {
+                    Some(found) if is_skill && path::is_within(found, own_folder) => {}
+                    found => (alive, all) = (alive + usize::from(found.is_some()), all + 1),
+                }
+            }
+            let is_always_loaded = matches!(
+                self.document.kind(),
+                Kind::Instructions
+                    | Kind::Rule
+                    | Kind::Review
+                    | Kind::Settings
+                    | Kind::Imported
+                    | Kind::Configured
+            );
+            !self.is_template()
+                && if is_always_loaded {
+                    all < 8 || alive * 3 >= all
+                } else {
+                    alive >= 2 && alive * 5 >= all * 3
+                }
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! Skills, commands and subagents that do not exist, and the files of a skill that nothing mentions.
+
+use std::collections::BTreeSet;
+
+use super::{Reader, each_reader, path_evidence};
+use crate::drift::check::{Hits, hit};
+use crate::finding::{Evidence, Safety, Severity};
+use crate::guidance::claims::{Callable, Reference};
+use crate::guidance::{Document, Format, Kind};
+use crate::index::history::Sought;
+use crate::index::symbols::has_word;
+use crate::matcher::{Hit, Identity, Survey};
+use crate::source::{path, words};
+
+/// What tools ship, under names that a repository need not define.
+const SHIPPED: &str = "agent ask build edit explore general general-purpose plan";
+/// Files that tools and people read without being sent there.
+const CUSTOMARY: &str = "readme license licence notice changelog agents claude index __init__ metadata _meta package \
+    requirements pyproject tsconfig openai";
+
+pub(super) fn run(survey: &Survey) -> Hits {
+    let layer = survey.ai_layer();
+    let known: BTreeSet<_> = layer.documents().iter().flat_map(Document::names).collect();
+    let mut hits = each_reader(survey, |reader| {
+        let unknown = reader.claims().references.iter().filter(|it| !known.contains(&it.name));
+        unknown.filter_map(|reference| judge(reader, reference, &known)).collect()
+    });
+    for (skill, _) in layer.of_kind(Kind::Skill) {
+        let files = unmentioned(survey, skill).into_iter().filter(|file| survey.covers(&file.path));
+        hits.extend(files.map(|file| {
+            let message = format!(
+                "Nothing in the skill `{}` mentions this file.",
+                path::file_name(path::parent(&skill.path))
+            );
+            // A script may be run from elsewhere, but a reference is read only when it is named.
+            let severity =
+                if file.format == Format::Markdown { Severity::Warning } else { Severity::Note };
+            (
+                file.path.clone(),
+                Hit {
+                    identity: Identity::Text("unmentioned".to_owned()),
+                    ..hit(0..0, severity, message)
+                },
+            )
+        }));
+    }
+    hits.dedup_by(|a, b| a.0 == b.0 && a.1.span == (0..0) && b.1.span == (0..0));
+    hits
+}
+
+fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -> Option<Hit> {
+    let Reference { at, name, kind } = reference;
+    let noun = match kind {
+        Callable::Skill => "skill",
+        Callable::Command => "command",
+        Callable::Subagent => "subagent",
+    };
+    let cues = reader.cues(at);
+    let tails = [
+        "skills/*/SKILL.md",
+        "commands/*.md",
+        "agents/*.md",
+        "workflows/*.md",
+        "prompts/*.prompt.md",
+        "commands/*.toml",
+    ];
+    let bases =
+        [".claude", ".agents", ".cursor", ".github", ".codex", ".gemini", ".clinerules", ""];
+    let base = &reader.document.role().base;
+    let paths = bases
+        .iter()
+        .flat_map(|folder| tails.map(|tail| format!("{folder}/{}", tail.replace('*', name))));
+    let paths: Vec<_> = paths.filter_map(|it| path::join(base, &it)).collect();
+    let sought = Sought::Exactly { paths: &paths, or_earlier: false };
+    let departure =
+        reader.history().of_path(reader.survey.cache, reader.mention(&at.span), &sought);
+    let message = format!("There is no {noun} `{name}` in this repository.");
+    if let Some(departure) = departure.filter(|it| it.line_is_older || !cues.is_absent) {
+        return Some(Hit {
+            evidence: vec![path_evidence(&departure)],
+            ..hit(at.span.clone(), Severity::Error, message)
+        });
+    }
+    // It may be the user's own, or a plugin's, so its absence alone proves little.
+    let is_declared = at.passage.is_none();
+    let close = words::closest(name, known.iter().map(String::as_str)).filter(|_| name.len() > 7);
+    let is_named_in_full = *kind != Callable::Command && name.contains('-');
+    if words::is_among(SHIPPED, name)
+        || !cues.are_none()
+        || reader.is_template()
+        || !(is_declared || is_named_in_full || close.is_some())
+    {
+        return None;
+    }
+    let has_its_kind =
+        *kind != Callable::Skill || reader.survey.ai_layer().of_kind(Kind::Skill).next().is_some();
+    let is_likely = is_declared
+        || close.is_some()
+        || (*kind == Callable::Skill
+            && has_its_kind
+            && reader.document.kind() == Kind::Instructions);
+    Some(Hit {
+        evidence: close
+            .iter()
+            .map(|it| Evidence::new(format!("The closest name is `{it}`.")))
+            .collect(),
+        repair: close
+            .filter(|_| !is_declared)
+            .map(|it| (Safety::Review, vec![(at.span.clone(), it.to_owned())])),
+        identity: Identity::Text(name.clone()),
+        ..hit(at.span.clone(), if is_likely { Severity::Warning } else { Severity::Note }, message)
+    })
+}
+
+fn unmentioned<'a>(survey: &'a Survey<'a>, skill: &'a Document) -> Vec<&'a Document> {
+    let layer = survey.ai_layer();
+    let folder = path::parent(&skill.path);
+    let bundle: Vec<_> = layer.bundle(&skill.path).collect();
+    let is_unmentioned = |file: &&Document| {
+        let inside = file.path[folder.len()..].trim_start_matches('/');
+        let stem = path::file_name(inside).split('.').next().unwrap_or_default();
+        let is_offered = path::parent(inside)
+            .split('/')
+            .next()
+            .is_some_and(|top| words::is_among("references reference scripts", top));
+        let folders: Vec<_> = path::ancestors(inside)
+            .filter(|it| !it.is_empty())
+            .map(|it| format!("{}/", path::file_name(it)))
+            .collect();
+        let mentions = |text: &str| {
+            // A folder counts where it is named alone or with a wildcard, not as part of another file's path.
+            let names_folder = |folder: &String| {
+                text.split(folder.as_str())
+                    .skip(1)
+                    .any(|rest| !rest.starts_with(char::is_alphanumeric))
+            };
+            has_word(text, stem) || folders.iter().any(names_folder)
+        };
+        let mut scripts = bundle.iter().filter(|it| it.source.is_none() && it.path != file.path);
+        is_offered
+            && !stem.is_empty()
+            && !stem.contains("test")
+            && !words::is_among(CUSTOMARY, stem)
+            && !mentions(skill.text())
+            && !bundle.iter().any(|other| other.path != file.path && mentions(other.text()))
+            && !layer
+                .documents()
+                .iter()
+                .any(|other| other.path != file.path && other.text().contains(inside))
+            && !scripts.any(|script| mentions(survey.tree.text_of(&script.path, 1 << 20).text()))
+    };
+    bundle.iter().copied().filter(is_unmentioned).collect()
+}

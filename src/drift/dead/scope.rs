@@ -1,0 +1,56 @@
+//! The globs of a scoped rule that match no file.
+
+use super::{Reader, each_reader, path_evidence};
+use crate::drift::check::{Hits, hit};
+use crate::finding::Severity;
+use crate::index::history::Sought;
+use crate::matcher::{Hit, Identity, Survey};
+use crate::source::{Globs, path};
+
+pub(super) fn run(survey: &Survey) -> Hits {
+    each_reader(survey, |reader| {
+        let globs = reader.document.globs();
+        let dead: Vec<_> = globs.iter().filter(|(glob, _)| !is_alive(reader, glob)).collect();
+        let judge = |(glob, span): &(String, crate::source::Span)| {
+            let literal = glob.split(['*', '{', '[', '?']).next().unwrap_or_default();
+            let folder = if literal == glob { literal } else { path::parent(literal) };
+            // Beside a live glob, another extension is only foresight.
+            if folder.is_empty() && dead.len() < globs.len() {
+                return None;
+            }
+            let paths = [path::join(&reader.document.role().base, folder)?];
+            let sought = Sought::Exactly { paths: &paths, or_earlier: true };
+            let is_gone = reader.survey.tree.below(&paths[0]).is_empty();
+            let ask =
+                || reader.history().of_path(reader.survey.cache, reader.mention(span), &sought);
+            let departure = is_gone.then(ask).flatten();
+            let effect =
+                if dead.len() == globs.len() { ", so this guidance is never loaded" } else { "" };
+            let severity = if departure.is_some() { Severity::Error } else { Severity::Warning };
+            Some(Hit {
+                identity: Identity::Text(glob.clone()),
+                evidence: departure.iter().map(path_evidence).collect(),
+                ..hit(span.clone(), severity, format!("`{glob}` matches no file{effect}."))
+            })
+        };
+        dead.iter().copied().filter_map(judge).collect()
+    })
+}
+
+fn is_alive(reader: &Reader<'_>, glob: &str) -> bool {
+    let tree = reader.survey.tree;
+    // A glob that these crates cannot read may suit its tool.
+    let Some(globs) = Globs::new([glob]).ok().filter(|_| !glob.contains(['!', '('])) else {
+        return true;
+    };
+    let bases = reader.document.roles.iter().map(|role| role.base.as_str()).chain([""]);
+    bases.into_iter().any(|base| {
+        let mut files = tree.below(base).iter().flat_map(|entry| entry.names());
+        let is_ignored = |sample: &String| {
+            path::join(base, sample).is_some_and(|it| reader.indexes.ignored.covers(tree, &it))
+        };
+        files.any(|file| {
+            file.strip_prefix(base).is_some_and(|it| globs.is_match(it.trim_start_matches('/')))
+        }) || globs.samples().iter().any(is_ignored)
+    })
+}

@@ -1,0 +1,246 @@
+//! Shell commands: the scripts that they run by name, and the paths that they use.
+
+use super::placeholder::is_placeholder;
+use super::{At, Claims, Form, PathClaim, paths};
+use crate::guidance::{Invocation, Runs};
+use crate::index::scripts::Runner;
+use crate::parse::shell::{self, Word};
+use crate::source::{Span, path};
+
+const INTERPRETERS: &str = "bash sh zsh source node python python3 tsx ts-node deno ruby bun pwsh";
+/// Programs whose arguments name things that exist.
+const READERS: &str = "cat cargo go grep head jest just less ls make npm npx pnpm pytest rg ruff tail uv uvx \
+    vitest yarn bunx poetry pdm pipenv mypy eslint mocha docker";
+const NODE_BUILT_INS: &str = "access add approve-builds audit autoclean bin c cache cat-file catalog check ci clean \
+    completion config constraints create dedupe deploy deprecate dist-tag dlx docs doctor env exec explain fetch global \
+    help i ignored-builds import info init install install-test it licenses link list ll ln login logout ls node npm \
+    outdated owner pack patch patch-commit patch-remove pkg plugin pm policies prune publish rb rebuild recursive \
+    remove repl rm root runtime search self-update server set setup stage start store t tag team test tst un uninstall \
+    unlink unplug unpublish up update upgrade upgrade-interactive v version versions view whoami why workspaces x";
+const NODE_VALUE_FLAGS: &str = "--filter -F --workspace -C --dir --cwd --prefix --reporter --loglevel --env-file --workspace-concurrency";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Command {
+    pub(crate) at: At,
+    /// The program and its arguments.
+    pub(crate) words: Vec<String>,
+    /// Where an earlier `cd` or a flag makes it run.
+    pub(crate) folder: Option<String>,
+    pub(crate) call: Option<Call>,
+    /// A tool starts it, in a folder that is known.
+    pub(crate) is_started: bool,
+}
+
+/// The script, target, recipe or crate that a command names.
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub(crate) runner: Runner,
+    pub(crate) name: Word,
+    /// The workspace package that a filter selects.
+    pub(crate) package: Option<String>,
+    /// An installed program or a file of that name would run too.
+    pub(crate) may_be_program: bool,
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
+pub(super) fn is_shell(language: &str) -> bool {
+    is_in(" bash sh shell zsh console terminal shell-session fish powershell", language)
+}
+
+impl Claims {
+    /// Unless the text `is_labelled` as shell, only commands of known programs count.
+    pub(super) fn add_shell(&mut self, text: &str, span: Span, passage: usize, is_labelled: bool) {
+        let commands = shell::commands(&text[span.clone()], span.start);
+        self.add_commands(text, commands, (Some(passage), None), is_labelled);
+    }
+
+    pub(super) fn add_invocation(&mut self, text: &str, invocation: &Invocation) {
+        // Escapes in the literal shift offsets, so each word is looked up in it.
+        let place = |word: String, literal: &Span| {
+            let written = text.get(literal.clone()).unwrap_or_default();
+            let tail =
+                word.split_once('/').filter(|_| word.starts_with('$')).map_or(&*word, |it| it.1);
+            let is_home = tail.len() == word.len()
+                || PathClaim::read(&word, At { span: 0..word.len(), passage: None }, Form::Started)
+                    .is_some();
+            let start = written.find(tail).filter(|_| is_home).map(|at| literal.start + at);
+            Word {
+                span: start.map_or(literal.start..literal.start, |at| at..at + tail.len()),
+                text: word,
+            }
+        };
+        let words = invocation.words.iter();
+        let commands = match invocation.runs {
+            Runs::McpServer => {
+                vec![words.map(|(word, literal)| place(word.clone(), literal)).collect()]
+            }
+            Runs::Hook => words
+                .flat_map(|(line, literal)| {
+                    let placed = move |command: Vec<Word>| {
+                        command.into_iter().map(|word| place(word.text, literal)).collect()
+                    };
+                    shell::commands(line, 0).into_iter().filter(|it| !it.is_empty()).map(placed)
+                })
+                .collect(),
+        };
+        self.add_commands(text, commands, (None, invocation.cwd.clone()), true);
+    }
+
+    fn add_commands(
+        &mut self,
+        text: &str,
+        commands: Vec<Vec<Word>>,
+        (passage, mut folder): (Option<usize>, Option<String>),
+        is_labelled: bool,
+    ) {
+        let mut made = Vec::new();
+        for command in commands {
+            let is_prefix = |word: &&Word| {
+                is_in("$ > ! sudo time env exec then do", &word.text) || word.text.contains('=')
+            };
+            let words = &command[command.iter().take_while(is_prefix).count()..];
+            let Some(program) = words.first().map(|word| word.text.as_str()) else { continue };
+            let is_known =
+                is_in(INTERPRETERS, program) || is_in(READERS, program) || program == "cd";
+            if is_in("mkdir touch cp mv git curl wget tee", program) {
+                made.extend(
+                    words[1..]
+                        .iter()
+                        .map(|word| path::file_name(word.text.trim_end_matches(".git")).to_owned()),
+                );
+                continue;
+            }
+            if !(is_known || program.starts_with("./") || (is_labelled && program.contains('/'))) {
+                continue;
+            }
+            for (index, word) in words.iter().enumerate() {
+                let previous =
+                    words[..index].iter().rfind(|it| !it.text.starts_with('-') && it.text != "run");
+                let is_script =
+                    previous.is_some_and(|it| is_in(INTERPRETERS, &it.text) || it.text == "uv");
+                let is_run = (index == 0 && program.contains('/'))
+                    || (is_script && paths::has_known_extension(&word.text));
+                let form = match (is_run || (index == 1 && program == "cd"), passage) {
+                    (true, None) => Form::Started,
+                    (true, Some(_)) => Form::Run,
+                    (false, _) => Form::Loose,
+                };
+                let claim = PathClaim::read(text, At { span: word.span.clone(), passage }, form);
+                let claim = claim.filter(|it| {
+                    !it.path.split('/').any(|part| made.iter().any(|name| name == part))
+                });
+                self.paths.extend(claim.map(|claim| PathClaim { below: folder.clone(), ..claim }));
+            }
+            if program == "cd" {
+                let target = words.get(1).map_or("~", |word| &word.text);
+                folder =
+                    Some(folder.map_or(target.to_owned(), |above| format!("{above}/{target}")));
+                continue;
+            }
+            let mut own_folder = None;
+            let call = read_call(words, &mut own_folder);
+            let is_name = |it: &str| {
+                !is_placeholder(it)
+                    && it.len() > 1
+                    && it.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c))
+            };
+            self.commands.push(Command {
+                at: At {
+                    span: words[0].span.start
+                        ..words[words.len() - 1].span.end.max(words[0].span.end),
+                    passage,
+                },
+                words: words.iter().map(|word| word.text.clone()).collect(),
+                folder: own_folder.or(folder.clone()),
+                call: call
+                    .filter(|call| is_name(&call.name.text) && !call.name.text.ends_with(':')),
+                is_started: passage.is_none(),
+            });
+        }
+    }
+}
+
+/// Takes the flags off `words`, and returns the other words and each flag with its value.
+fn split_flags<'a>(
+    words: &'a [Word],
+    with_value: &str,
+) -> (Vec<&'a Word>, Vec<(&'a str, &'a str)>) {
+    let (mut plain, mut flags) = (Vec::new(), Vec::new());
+    let mut words = words.iter().take_while(|word| word.text != "--");
+    while let Some(word) = words.next() {
+        match word.text.split_once('=') {
+            Some(pair) => flags.push(pair),
+            None if is_in(with_value, &word.text) => {
+                flags.push((&*word.text, words.next().map_or("", |it| &it.text)))
+            }
+            None if word.text.starts_with('-') => flags.push((&*word.text, "")),
+            None => plain.push(word),
+        }
+    }
+    (plain, flags)
+}
+
+fn read_call(words: &[Word], folder: &mut Option<String>) -> Option<Call> {
+    let (program, rest) = (words[0].text.as_str(), &words[1..]);
+    let call = |runner, name: &Word| Call {
+        runner,
+        name: name.clone(),
+        package: None,
+        may_be_program: false,
+    };
+    let with_value = match program {
+        "npm" => &format!("{NODE_VALUE_FLAGS} -w"),
+        "make" | "just" => "-C -f -j -d --directory --file --justfile --working-directory --set",
+        "uv" | "poetry" | "pdm" => {
+            "--with --python -p --project --directory --package --extra --group --env-file --only-group"
+        }
+        _ => NODE_VALUE_FLAGS,
+    };
+    let (plain, flags) = split_flags(rest, with_value);
+    let value =
+        |names: &str| flags.iter().find(|flag| is_in(names, flag.0)).map(|flag| flag.1.to_owned());
+    *folder = value("-C --dir --cwd --prefix --directory --project");
+    let texts: Vec<_> = plain.iter().map(|word| word.text.as_str()).collect();
+    match (program, &texts[..]) {
+        ("make" | "just", [_, ..]) if value("-f --file --justfile").is_none() => {
+            Some(call(if program == "make" { Runner::Make } else { Runner::Just }, plain[0]))
+        }
+        ("cargo", [verb, ..])
+            if is_in(
+                "build b check c clippy test t run r bench doc fmt nextest publish insta",
+                verb,
+            ) =>
+        {
+            let flag = rest
+                .iter()
+                .take_while(|it| it.text != "--")
+                .position(|it| is_in("-p --package", &it.text))?;
+            Some(call(Runner::Cargo, rest.get(flag + 1)?))
+        }
+        ("uv" | "poetry" | "pdm", ["run", _, ..]) => {
+            Some(Call { may_be_program: true, ..call(Runner::Python, plain[1]) })
+        }
+        ("npm" | "pnpm" | "yarn" | "bun", _) if value("--if-present -g --global").is_none() => {
+            let skipped = if let ["workspace", _, ..] = texts[..] { 2 } else { 0 };
+            let is_explicit = matches!(*texts.get(skipped)?, "run" | "run-script");
+            let name = plain.get(skipped + usize::from(is_explicit))?;
+            let is_built_in = program == "npm"
+                || is_in(NODE_BUILT_INS, &name.text)
+                || (program, &*name.text) == ("bun", "build");
+            let is_test = name.text == "test" && program != "bun";
+            let is_everywhere = value("-r --recursive --workspaces -ws").map(|_| "*".to_owned());
+            (is_explicit || is_test || !is_built_in).then(|| Call {
+                package: value("--filter -F --workspace -w")
+                    .filter(|it| !it.is_empty())
+                    .or(is_everywhere)
+                    .or((skipped > 0).then(|| texts[1].to_owned())),
+                may_be_program: !(is_test || (is_explicit && matches!(program, "npm" | "pnpm"))),
+                ..call(Runner::Node, name)
+            })
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,99 @@
+//! Identifiers of the code, and the names of skills, commands and subagents.
+
+use super::At;
+use super::placeholder::is_placeholder;
+use crate::guidance::front_matter::FrontMatter;
+use crate::index::symbols::MIN_LEN;
+use crate::source::words;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Callable {
+    Skill,
+    Command,
+    Subagent,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Reference {
+    pub(crate) at: At,
+    pub(crate) name: String,
+    pub(crate) kind: Callable,
+}
+
+/// The distinctive identifiers of a code span such as `name`, `a.b()` or `A::b(x)`.
+pub(super) fn symbols(text: &str, at: &At) -> Vec<At> {
+    let written = &text[at.span.clone()];
+    let callee = match written.split_once(['(', '<']) {
+        Some((callee, _)) if written.ends_with([')', '>']) => callee,
+        _ => written,
+    };
+    let is_name = callee.chars().all(|c| c.is_ascii_alphanumeric() || "_.:!@".contains(c));
+    if !is_name || super::paths::has_known_extension(callee) {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    let mut start = at.span.start;
+    for part in callee.split(['.', ':', '!', '@']) {
+        // One plain word is as likely English, and an outer `_` marks a prefix or a suffix.
+        if part.len() >= MIN_LEN
+            && words::of_name(part).count() > 1
+            && !part.ends_with('_')
+            && !is_placeholder(part)
+        {
+            found.push(At { span: start..start + part.len(), passage: at.passage });
+        }
+        start += part.len() + 1;
+    }
+    found
+}
+
+/// "`/name`", "the `name` skill" or "the subagent `name`".
+pub(super) fn reference(text: &str, at: &At) -> Option<Reference> {
+    let written = text[at.span.clone()].split(' ').next()?;
+    let name = written.trim_start_matches(['/', '$', '@']);
+    let is_gap = |c: char| "`*_ ".contains(c);
+    let after = text[at.span.end..]
+        .trim_start_matches(is_gap)
+        .split(|c: char| !c.is_alphabetic())
+        .next()?;
+    let before = text[..at.span.start]
+        .trim_end_matches(is_gap)
+        .rsplit(|c: char| !c.is_alphabetic())
+        .next()?;
+    let is_called = |nouns: &[&str]| {
+        nouns.iter().any(|it| it.eq_ignore_ascii_case(after) || it.eq_ignore_ascii_case(before))
+    };
+    let kind = if is_called(&["skill"]) {
+        Callable::Skill
+    } else if is_called(&["subagent", "agent"]) {
+        Callable::Subagent
+    } else {
+        written.starts_with('/').then_some(Callable::Command)?
+    };
+    let start = at.span.start + written.len() - name.len();
+    let at = At { span: start..start + name.len(), passage: at.passage };
+    is_callable_name(name).then(|| Reference { at, name: name.to_owned(), kind })
+}
+
+/// The skills that a subagent preloads, and the subagent that a skill runs in.
+pub(super) fn in_front_matter(front: &FrontMatter) -> Vec<Reference> {
+    let mut found = Vec::new();
+    for (key, kind) in [("skills", Callable::Skill), ("agent", Callable::Subagent)] {
+        for node in front.fields.get(key).into_iter().flat_map(|it| it.items().iter().chain([it])) {
+            let names = node.as_str().into_iter().flat_map(|list| list.split(',').map(str::trim));
+            found.extend(names.filter(|name| is_callable_name(name)).map(|name| Reference {
+                at: At { span: node.span.clone(), passage: None },
+                name: name.to_owned(),
+                kind,
+            }));
+        }
+    }
+    found
+}
+
+/// A name with `:` belongs to a plugin, which may be installed from elsewhere.
+fn is_callable_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_".contains(c))
+        && !is_placeholder(name)
+}

@@ -1,0 +1,253 @@
+//! What the repository had when a line of guidance was written, and when it lost it.
+//!
+//! Nothing here walks the log. Each question probes a few commits of the first-parent chain, whose
+//! *age* is their distance from the head.
+
+mod paths;
+mod texts;
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::paths::Sought;
+use crate::git::{Absent, Commit, Item, Objects, Repo, Timeline};
+use crate::source::Source;
+use crate::store::{Cache, CacheKey};
+use crate::tree::Tree;
+
+const MAX_FILE_SIZE: u64 = 1 << 20;
+/// How many renames of a document, or of what it names, are followed.
+const MAX_RENAMES: usize = 4;
+
+/// A place in guidance that names something.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Mention<'a> {
+    pub(crate) document: &'a str,
+    /// The name as written.
+    pub(crate) name: &'a str,
+    pub(crate) line: &'a str,
+}
+
+/// How a named thing left the repository.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Departure {
+    /// The path itself, or the file that held the thing.
+    pub(crate) path: String,
+    /// `None` when the head commit still has it.
+    pub(crate) commit: Option<Commit>,
+    /// Its path, or its name, in the head commit.
+    pub(crate) moved_to: Option<String>,
+    /// It was there while the document named it.
+    pub(crate) was_true: bool,
+    /// The very line stood before it left, so the line cannot be about its leaving.
+    pub(crate) line_is_older: bool,
+}
+
+type Memo<K, V> = Mutex<HashMap<K, Arc<OnceLock<V>>>>;
+type Differences = Arc<[(String, Arc<str>, bool)]>;
+
+pub(crate) struct History {
+    /// `None` outside git, and before the first commit.
+    head: Option<(Repo, String)>,
+    past: OnceLock<Past>,
+    was_limited: AtomicBool,
+}
+
+struct Past {
+    timeline: Timeline,
+    objects: Objects,
+    is_shallow: bool,
+    texts: Memo<Arc<str>, Result<Arc<Source>, Absent>>,
+    differences: Memo<(usize, usize, String), Result<Differences, Absent>>,
+    definitions: Memo<Arc<str>, Result<Arc<[u64]>, Absent>>,
+}
+
+impl History {
+    pub(crate) fn of(tree: &Tree) -> Self {
+        let head = tree.history();
+        Self {
+            head: head.and_then(|(repo, revision)| Some((repo.clone(), repo.commit_id(revision)?))),
+            past: OnceLock::new(),
+            was_limited: AtomicBool::new(false),
+        }
+    }
+
+    /// Why some question found no full answer, if one did not.
+    pub(crate) fn limit(&self) -> Option<&'static str> {
+        self.was_limited.load(Relaxed).then(|| match self.past.get() {
+            None => "there are no commits here",
+            Some(past) if past.is_shallow => {
+                "this clone is shallow (`git fetch --unshallow` mends that)"
+            }
+            Some(_) => "this clone lacks old objects (clone without `--filter` to have them)",
+        })
+    }
+
+    /// Answers `question` through `work`, or from the cache, which holds answers by commit.
+    fn ask<T: Serialize + DeserializeOwned>(
+        &self,
+        cache: &Cache,
+        question: &impl Serialize,
+        work: impl FnOnce(&Inquiry<'_>) -> Option<T>,
+    ) -> Option<T> {
+        let Some((repo, head)) = &self.head else {
+            self.was_limited.store(true, Relaxed);
+            return None;
+        };
+        let key = CacheKey::of(&[head.as_bytes(), &postcard::to_stdvec(question).ok()?]);
+        if let Some(answer) = cache.get(key) {
+            return answer;
+        }
+        let past = self.past.get_or_init(|| Past {
+            timeline: Timeline::new(repo, head),
+            objects: Objects::new(repo),
+            is_shallow: repo.is_shallow(),
+            texts: Memo::default(),
+            differences: Memo::default(),
+            definitions: Memo::default(),
+        });
+        let inquiry = Inquiry { past, is_limited: AtomicBool::new(false) };
+        let answer = work(&inquiry);
+        if inquiry.is_limited.into_inner() {
+            self.was_limited.store(true, Relaxed);
+        } else {
+            cache.put(key, &answer);
+        }
+        answer
+    }
+}
+
+/// The probes of one question.
+struct Inquiry<'a> {
+    past: &'a Past,
+    is_limited: AtomicBool,
+}
+
+impl Inquiry<'_> {
+    fn commit(&self, age: usize) -> Option<Commit> {
+        let commit = self.past.timeline.get(age);
+        self.is_limited.fetch_or(commit.is_none() && self.past.is_shallow, Relaxed);
+        commit
+    }
+
+    fn present<T>(&self, result: Result<T, Absent>) -> Option<T> {
+        self.is_limited.fetch_or(result.is_err(), Relaxed);
+        result.ok()
+    }
+
+    fn find(&self, age: usize, path: &str) -> Option<Item> {
+        self.present(self.past.objects.find(&self.commit(age)?.id, path))?
+    }
+
+    fn text(&self, age: usize, path: &str) -> Option<Arc<Source>> {
+        self.text_of(&self.find(age, path).filter(|item| !item.is_folder)?.id)
+    }
+
+    fn text_of(&self, id: &Arc<str>) -> Option<Arc<Source>> {
+        self.present(remember(&self.past.texts, Arc::clone(id), || {
+            let bytes = self.past.objects.content(id, MAX_FILE_SIZE)?;
+            Ok(Arc::new(bytes.and_then(Source::decode).unwrap_or_default()))
+        }))
+    }
+
+    /// The files below `folder` at `age` that are gone or different at `other`.
+    fn differences(&self, age: usize, other: usize, folder: &str) -> Differences {
+        let (Some(own), Some(theirs)) = (self.commit(age), self.commit(other)) else {
+            return Arc::default();
+        };
+        let found = remember(&self.past.differences, (age, other, folder.to_owned()), || {
+            Ok(self.past.objects.differences(&own.id, &theirs.id, folder)?.into())
+        });
+        self.present(found).unwrap_or_default()
+    }
+
+    /// The age since which the document has held the name, and the document's path by age.
+    /// `None` when the mention is not committed yet.
+    fn birth(&self, mention: Mention<'_>) -> Option<Birth> {
+        let holds = |age, path: &str| {
+            self.text(age, path).is_some_and(|source| source.text().contains(mention.name))
+        };
+        let mut spells = Vec::new();
+        let mut next = holds(0, mention.document).then(|| (0, mention.document.to_owned()));
+        while let Some((start, path)) = next.take() {
+            // Probes fall on powers of two, so that questions share them.
+            let mut far = (start + 1_usize).next_power_of_two();
+            while holds(far, &path) {
+                far *= 2;
+            }
+            let age = first_true(start.max(far / 2), far, |age| !holds(age, &path)) - 1;
+            if spells.len() < MAX_RENAMES && self.text(age + 1, &path).is_none_or(is_link_text) {
+                next = self.earlier_home(age, mention).map(|path| (age + 1, path));
+            }
+            spells.push((age, path));
+        }
+        Some(Birth { age: spells.last()?.0, spells })
+    }
+
+    /// The document that the commit at `age` took the line from.
+    fn earlier_home(&self, age: usize, mention: Mention<'_>) -> Option<String> {
+        let changed = self.differences(age + 1, age, "");
+        let mut documents = changed.iter().filter(|(path, ..)| {
+            crate::parse::markdown::is_markdown(path) || path.ends_with("rules")
+        });
+        let has_line = |id| self.text_of(id).is_some_and(|it| it.text().contains(mention.line));
+        documents.find(|(_, id, _)| has_line(id)).map(|(path, ..)| path.clone())
+    }
+
+    /// Completes the story of something that `is_there` at `age`.
+    fn departure(
+        &self,
+        mention: Mention<'_>,
+        birth: Option<&Birth>,
+        (age, path): (usize, &str),
+        is_there: impl Fn(usize) -> bool,
+    ) -> (usize, Departure) {
+        let last_seen = if is_there(0) { 0 } else { first_true(0, age, is_there) };
+        let spell = birth.and_then(|it| it.spells.iter().find(|spell| spell.0 >= last_seen));
+        let document = spell.and_then(|(_, document)| self.text(last_seen, document));
+        let departure = Departure {
+            path: path.to_owned(),
+            commit: last_seen.checked_sub(1).and_then(|age| self.commit(age)),
+            moved_to: None,
+            was_true: spell.is_some(),
+            line_is_older: document.is_some_and(|source| source.text().contains(mention.line)),
+        };
+        (last_seen, departure)
+    }
+}
+
+struct Birth {
+    age: usize,
+    /// The document's paths, newest first, each with the greatest age at which it held the name.
+    spells: Vec<(usize, String)>,
+}
+
+/// A symlink's target, which git stores as the content of a file.
+fn is_link_text(source: Arc<Source>) -> bool {
+    !source.text().contains(['\n', ' '])
+}
+
+/// Where `holds` turns true, given that it is false at `low` and true at `high`.
+fn first_true(mut low: usize, mut high: usize, holds: impl Fn(usize) -> bool) -> usize {
+    while low + 1 < high {
+        // The roundest number between them, so that questions share their probes.
+        let bit = ((low + 1) ^ (high - 1)).checked_ilog2().unwrap_or(0);
+        let middle = (high - 1) >> bit << bit;
+        *(if holds(middle) { &mut high } else { &mut low }) = middle;
+    }
+    high
+}
+
+fn remember<K: Eq + std::hash::Hash, V: Clone>(
+    memo: &Memo<K, V>,
+    key: K,
+    make: impl FnOnce() -> V,
+) -> V {
+    let slot =
+        Arc::clone(memo.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
+    slot.get_or_init(make).clone()
+}

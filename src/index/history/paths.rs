@@ -1,0 +1,116 @@
+//! Whether a path once existed, and where it went.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Departure, History, Inquiry, MAX_RENAMES, Mention};
+use crate::source::path;
+use crate::store::Cache;
+
+/// How many commits before a mention are probed for what was already gone when it was written.
+const EARLIER_PROBES: [usize; 7] = [1, 8, 32, 128, 512, 1024, 2048];
+/// How many files of a folder vote on where it went.
+const MAX_VOTERS: usize = 50;
+
+#[derive(Serialize)]
+pub(crate) enum Sought<'a> {
+    /// One of these paths, while the document named it or, with `or_earlier`, before that.
+    Exactly { paths: &'a [String], or_earlier: bool },
+    /// A path below `folder` that ends in one of `tails`, when the document first named it.
+    Ending { tails: &'a [String], folder: &'a str },
+}
+
+impl History {
+    pub(crate) fn of_path(
+        &self,
+        cache: &Cache,
+        mention: Mention<'_>,
+        sought: &Sought<'_>,
+    ) -> Option<Departure> {
+        self.ask(cache, &("path", mention, sought), |inquiry| {
+            let birth = inquiry.birth(mention);
+            let born = birth.as_ref().map_or(0, |birth| birth.age);
+            let (age, path) = match *sought {
+                Sought::Exactly { paths, or_earlier } => {
+                    let later = std::iter::successors(born.checked_ilog2(), |it| it.checked_sub(2));
+                    let earlier = EARLIER_PROBES.iter().filter(|_| or_earlier).map(|it| born + it);
+                    let mut ages =
+                        [0, born].into_iter().chain(later.map(|it| 1 << it)).chain(earlier);
+                    ages.find_map(|age| {
+                        Some((
+                            age,
+                            paths.iter().find(|it| inquiry.find(age, it).is_some())?.clone(),
+                        ))
+                    })?
+                }
+                Sought::Ending { tails, folder } => {
+                    (born, inquiry.lost_ending(born, tails, folder)?)
+                }
+            };
+            let is_there = |age| inquiry.find(age, &path).is_some();
+            let (last_seen, departure) =
+                inquiry.departure(mention, birth.as_ref(), (age, &path), is_there);
+            Some(Departure { moved_to: inquiry.follow(last_seen, &path), ..departure })
+        })
+    }
+}
+
+impl Inquiry<'_> {
+    fn lost_ending(&self, age: usize, tails: &[String], folder: &str) -> Option<String> {
+        let differences = self.differences(age, 0, folder);
+        let gone = differences.iter().filter(|(_, _, is_gone)| *is_gone);
+        let names =
+            gone.flat_map(|(file, ..)| std::iter::once(&**file).chain(path::ancestors(file)));
+        let mut fitting = names.filter(|name| tails.iter().any(|tail| path::ends_with(name, tail)));
+        fitting
+            .find(|name| !path::is_sample(name) && self.find(0, name).is_none())
+            .map(str::to_owned)
+    }
+
+    /// The head's path for what was last seen at `old`.
+    fn follow(&self, mut last_seen: usize, old: &str) -> Option<String> {
+        let mut current = old.to_owned();
+        for _ in 0..MAX_RENAMES {
+            current = self.next_path(last_seen, &current)?;
+            let is_there = |age| self.find(age, &current).is_some();
+            if is_there(0) {
+                return Some(current);
+            }
+            last_seen = super::first_true(0, last_seen - 1, is_there);
+        }
+        None
+    }
+
+    /// Where the commit after `age` put `old`: at its content, else at its name with like content.
+    fn next_path(&self, age: usize, old: &str) -> Option<String> {
+        let removed = self.differences(age, age.checked_sub(1)?, old);
+        let added = self.differences(age - 1, age, "");
+        let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
+        let voters = removed.iter().step_by(removed.len().div_ceil(MAX_VOTERS).max(1));
+        for (file, id, _) in voters.clone() {
+            let new_files = added.iter().filter(|(.., is_new)| *is_new);
+            let scored = new_files.map(|(new, new_id, _)| {
+                ((new_id == id, path::shared_tail(file, new)), new, new_id)
+            });
+            let Some(((is_same, tail), new, new_id)) = scored.max_by_key(|(score, ..)| *score)
+            else {
+                continue;
+            };
+            if (is_same || (tail > 0 && self.is_alike(id, new_id)))
+                && let Some(place) = new.strip_suffix(&file[old.len()..])
+            {
+                *votes.entry(place).or_default() += 1;
+            }
+        }
+        let (place, count) = votes.into_iter().max_by_key(|(_, count)| *count)?;
+        (count * 2 > voters.count()).then(|| place.to_owned())
+    }
+
+    fn is_alike(&self, a: &std::sync::Arc<str>, b: &std::sync::Arc<str>) -> bool {
+        let (Some(a), Some(b)) = (self.text_of(a), self.text_of(b)) else { return false };
+        let lines: std::collections::HashSet<_> = a.text().lines().map(str::trim).collect();
+        let kept = b.text().lines().filter(|line| lines.contains(line.trim())).count();
+        kept * 2 >= b.text().lines().count().max(lines.len()).max(1)
+    }
+}

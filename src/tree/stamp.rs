@@ -1,0 +1,45 @@
+//! Tells that files are unchanged without reading them, as git's index does.
+
+use std::time::Duration;
+
+use super::{Content, Entry, Kind, Tree};
+
+/// A file this young could be written again within one tick of a coarse clock, unseen.
+const SETTLING_TIME: Duration = Duration::from_secs(3);
+
+impl Tree {
+    /// A hash that changes whenever the name or the content of any of `entries` does.
+    pub(crate) fn stamp(&self, entries: &[&Entry]) -> [u8; 32] {
+        let mut hasher = blake3::Hasher::new();
+        for entry in entries {
+            let mark = match &entry.kind {
+                Kind::File(Content::Blob(object)) => Some(object.as_bytes().to_vec()),
+                Kind::File(Content::Disk) => self.settled_state(entry),
+                _ => None,
+            };
+            let mark = mark.unwrap_or_else(|| self.read(entry, 64 << 20).unwrap_or_default());
+            for part in [entry.path.as_bytes(), &mark] {
+                hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+            }
+        }
+        hasher.finalize().into()
+    }
+
+    /// Unlike the time of modification, that of the last change cannot be set back.
+    #[cfg(unix)]
+    fn settled_state(&self, entry: &Entry) -> Option<Vec<u8>> {
+        use std::os::unix::fs::MetadataExt;
+
+        let state = entry.path.under(self.folder.as_ref()?).symlink_metadata().ok()?;
+        let changed = std::time::UNIX_EPOCH + Duration::from_secs(state.ctime().try_into().ok()?);
+        let times = [state.ctime(), state.ctime_nsec(), state.mtime(), state.mtime_nsec()];
+        let numbers = times.map(i64::cast_unsigned).into_iter().chain([state.ino(), state.len()]);
+        (changed.elapsed().ok()? > SETTLING_TIME)
+            .then(|| numbers.flat_map(u64::to_le_bytes).collect())
+    }
+
+    #[cfg(not(unix))]
+    fn settled_state(&self, _: &Entry) -> Option<Vec<u8>> {
+        None
+    }
+}
