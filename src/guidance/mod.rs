@@ -6,6 +6,7 @@ mod discover;
 mod document;
 pub(crate) mod front_matter;
 mod invocation;
+mod loading;
 mod pointers;
 mod role;
 

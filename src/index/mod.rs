@@ -6,3 +6,4 @@ pub(crate) mod imports;
 pub(crate) mod paths;
 pub(crate) mod scripts;
 pub(crate) mod symbols;
+pub(crate) mod toolchain;

@@ -73,3 +73,15 @@ pub(crate) fn relative(folder: &str, target: &str) -> String {
     let steps_up = folder[shared.len()..].split('/').filter(|part| !part.is_empty()).count();
     "../".repeat(steps_up) + target[shared.len()..].trim_start_matches('/')
 }
+
+/// Whether `written` names `real` as an import would: without its extension, or as the `.js` that it
+/// compiles to. Unless `is_whole`, only the last names are compared.
+pub(crate) fn is_spelling_of(real: &str, written: &str, is_whole: bool) -> bool {
+    let (real, written) =
+        if is_whole { (real, written) } else { (path::file_name(real), path::file_name(written)) };
+    let source = written.strip_suffix("js").is_some_and(|stem| {
+        real.strip_prefix(stem).is_some_and(|ending| matches!(ending, "ts" | "tsx"))
+    });
+    source
+        || real.strip_prefix(written).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}

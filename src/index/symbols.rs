@@ -60,7 +60,11 @@ pub(crate) struct Census {
 impl Census {
     pub(crate) fn take(tree: &Tree, cache: &Cache, wanted: &BTreeSet<&str>) -> Self {
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for entry in tree.entries().iter().filter(|it| it.is_file() && !is_prose(&it.path)) {
+        for entry in tree
+            .entries()
+            .iter()
+            .filter(|it| it.is_file() && !is_prose(&it.path) && !is_test_data(&it.path))
+        {
             groups
                 .entry(digest(path::parent(&entry.path).as_bytes()) % GROUPS)
                 .or_default()
@@ -248,6 +252,10 @@ fn is_prose(file: &str) -> bool {
         || path::extension(file) == Some("rst")
         || matches!(path::file_name(file), ".cursorrules" | ".windsurfrules" | ".clinerules")
         || path::is_within(file, ".goldsweep")
+}
+
+fn is_test_data(file: &str) -> bool {
+    path::extension(file) == Some("snap") || path::is_sample(path::parent(file))
 }
 
 fn is_code(file: &str) -> bool {

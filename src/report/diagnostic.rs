@@ -125,7 +125,7 @@ impl Excerpt {
             let [mark_start, mark_end] =
                 [span.start, span.end].map(|offset| offset.clamp(shown.start, shown.end));
             let push = |text: &mut String, part: Span| {
-                text.push_str(&words::printable(source.slice(part)))
+                text.push_str(&words::printable(&source.shown(part)))
             };
             text.push_str(if is_cut { "…" } else { "" });
             push(&mut text, shown.start..mark_start);

@@ -1,11 +1,13 @@
 //! Turns a matcher's hit into a finding.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::finding::{Edit, Evidence, Finding, Place, Repair, Severity, TextHash};
 use crate::matcher::{Capture, Hit, Identity};
 use crate::rule::{Rule, Status};
-use crate::source::{RelPath, Source, Span, words};
+use crate::source::{RelPath, Source, Span, secrets, words};
 
 const MAX_CAPTURE_CHARS: usize = 80;
 const MAX_MESSAGE_CHARS: usize = 1000;
@@ -31,7 +33,13 @@ impl Located {
             None => "",
         };
         let message = hit.message.clone().unwrap_or_else(|| {
-            rule.message.render("", |name| words::one_line(capture(name), MAX_CAPTURE_CHARS))
+            rule.message.render("", |name| {
+                let shown = match hit.captures.iter().find(|capture| capture.0 == name) {
+                    Some((_, Capture::Span(span))) => source.shown(span.clone()),
+                    _ => masked(capture(name), source, &hit.span),
+                };
+                words::one_line(&shown, MAX_CAPTURE_CHARS)
+            })
         });
         let replacement = rule.repair.replace.as_ref().map(|template| {
             let text =
@@ -41,14 +49,22 @@ impl Located {
         let edit = |(span, text)| Edit { place: Place::new(source, span), text };
         Self {
             place: Place::new(source, hit.span.clone()),
-            message: words::one_line(&message, MAX_MESSAGE_CHARS),
-            text_hash: TextHash::of(identity(source, &hit)),
+            message: words::one_line(&secrets::mask(&message), MAX_MESSAGE_CHARS),
+            text_hash: TextHash::of(&identity(source, &hit)),
             ceiling: hit.ceiling,
-            evidence: hit.evidence,
-            repair: replacement.or(hit.repair).map(|(safety, edits)| Repair {
-                safety,
-                edits: edits.into_iter().map(edit).collect(),
-            }),
+            evidence: hit
+                .evidence
+                .into_iter()
+                .map(|it| Evidence { message: secrets::mask(&it.message).into_owned(), ..it })
+                .collect(),
+            // Reports show a repair's text, so one that would copy a credential is not offered.
+            repair: replacement
+                .filter(|_| source.shown(hit.span.clone()) == source.slice(hit.span.clone()))
+                .or(hit.repair)
+                .map(|(safety, edits)| Repair {
+                    safety,
+                    edits: edits.into_iter().map(edit).collect(),
+                }),
         }
     }
 
@@ -73,18 +89,36 @@ pub(crate) fn finding_of(rule: &Rule, path: &RelPath, source: &Source, hit: Hit)
     Located::new(rule, source, hit).into_finding(rule, path)
 }
 
-fn identity<'a>(source: &'a Source, hit: &'a Hit) -> &'a str {
+fn identity<'a>(source: &'a Source, hit: &'a Hit) -> Cow<'a, str> {
     let span = &hit.span;
     match &hit.identity {
-        Identity::Text(text) => text,
-        Identity::MatchedText => source.slice(span.clone()),
+        Identity::Text(text) => masked(text, source, span),
+        Identity::MatchedText => source.shown(span.clone()),
         Identity::MatchedLines => {
             let lines = source.lines_around(span.clone());
-            source.slice(
+            source.shown(
                 lines.start.max(span.start.saturating_sub(IDENTITY_MARGIN))
                     ..lines.end.min(span.end + IDENTITY_MARGIN),
             )
         }
+    }
+}
+
+/// `text`, which a matcher took from near `span`, without credentials. A value may show that it is
+/// one only by the key before it.
+fn masked<'a>(text: &'a str, source: &Source, span: &Span) -> Cow<'a, str> {
+    let line_end = source.lines_around(span.clone()).end;
+    let span = span.start..line_end.min(span.end + IDENTITY_MARGIN);
+    let (plain, shown) = (source.slice(span.clone()), source.shown(span));
+    let start = shown.bytes().zip(plain.bytes()).position(|(a, b)| a != b);
+    let hidden = start.and_then(|at| {
+        plain.get(at..at + shown[at..].bytes().take_while(|&it| it == b'*').count())
+    });
+    match hidden.filter(|it| text.contains(it)) {
+        Some(secret) => {
+            secrets::mask(&text.replace(secret, &"*".repeat(secret.len()))).into_owned().into()
+        }
+        None => secrets::mask(text),
     }
 }
 

@@ -4,8 +4,10 @@ mod decode;
 mod globs;
 mod lines;
 pub(crate) mod path;
+pub(crate) mod secrets;
 pub(crate) mod words;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -49,6 +51,33 @@ impl Source {
 
     pub(crate) fn slice(&self, span: Span) -> &str {
         &self.text[self.clamp(span)]
+    }
+
+    /// The text of `span` as it may be shown: with credentials masked, also where it cuts through one.
+    pub(crate) fn shown(&self, span: Span) -> Cow<'_, str> {
+        const LINE_REACH: usize = 2048;
+        const KEY_REACH: usize = 8192;
+        let span = self.clamp(span);
+        let lines = self.lines_around(span.clone());
+        let mut around = self.clamp(
+            lines.start.max(span.start.saturating_sub(LINE_REACH))
+                ..lines.end.min(span.end + LINE_REACH).max(span.end),
+        );
+        // A line of a private key shows what it is only by the header above it.
+        if !self.text[around.clone()].trim().contains(' ') {
+            let above = self.clamp(around.start.saturating_sub(KEY_REACH)..around.start);
+            around.start = self.text[above.clone()]
+                .rfind("-----BEGIN")
+                .map_or(around.start, |at| above.start + at);
+        }
+        match secrets::mask(&self.text[around.clone()]) {
+            Cow::Borrowed(_) => self.text[span].into(),
+            Cow::Owned(masked) => masked
+                .get(span.start - around.start..span.end - around.start)
+                .unwrap_or_default()
+                .to_owned()
+                .into(),
+        }
     }
 
     pub(crate) fn position(&self, offset: usize) -> Position {

@@ -3,8 +3,8 @@
 use super::{Reader, each_reader, path_evidence};
 use crate::drift::check::{Hits, hit};
 use crate::finding::{Evidence, Safety, Severity};
-use crate::guidance::Kind;
 use crate::guidance::claims::{Form, PathClaim};
+use crate::guidance::{Kind, Tool};
 use crate::index::history::{Departure, Sought};
 use crate::index::paths;
 use crate::matcher::{Hit, Identity, Survey};
@@ -13,6 +13,9 @@ use crate::tree::Found;
 
 /// Folders that a build or a package manager makes, whether or not an ignore file says so.
 const MADE_FOLDERS: &str = "node_modules dist build target out coverage tmp temp .git .venv venv generated .cache __pycache__";
+
+/// Names that stand for a kind of file more often than for one file.
+const KINDS_OF_FILE: &str = "AGENTS.md CLAUDE.md GEMINI.md SKILL.md README.md";
 
 pub(super) fn run(survey: &Survey) -> Hits {
     each_reader(survey, |reader| {
@@ -56,8 +59,9 @@ impl Case<'_> {
             return None;
         }
         let is_needed = matches!(claim.form, Form::Import | Form::Started);
-        let has_namesake = !is_needed && self.has_namesake();
-        if has_namesake && !claim.is_folder && !claim.path.contains('/') {
+        let has_namesake = !is_needed && reader.has_namesake(&claim.path);
+        let is_any = !is_needed && words::is_among(KINDS_OF_FILE, &claim.path);
+        if is_any || (has_namesake && !claim.is_folder && !claim.path.contains('/')) {
             return None;
         }
         if let Some(hit) = self.in_other_case().filter(|_| !has_namesake) {
@@ -95,8 +99,14 @@ impl Case<'_> {
     /// The claim's path from each of `starts`. `None` when it may lie outside the root.
     fn targets(&self, starts: &[&str]) -> Option<Vec<String>> {
         let claim = self.claim;
-        let starts =
-            if claim.form == Form::Import { &starts[..starts.len().min(1)] } else { starts };
+        // Other tools leave an `@path` to the agent, which also tries it from the root.
+        let is_expanded =
+            matches!(self.reader.document.role().tool, Some(Tool::Claude | Tool::Gemini));
+        let starts = if claim.form == Form::Import && is_expanded {
+            &starts[..starts.len().min(1)]
+        } else {
+            starts
+        };
         let below = claim.below.as_deref().map(|folder| format!("{folder}/{}", claim.path));
         let is_elsewhere = |folder: &str| {
             self.reader.folder_at(folder).is_none() && folder.starts_with(['~', '/', '$', '<', '.'])
@@ -120,19 +130,7 @@ impl Case<'_> {
                 .names
                 .like(target)
                 .iter()
-                .any(|real| is_spelling_of(real, target, true))
-    }
-
-    /// Whether the path exists below some other folder, perhaps with names left out.
-    fn has_namesake(&self) -> bool {
-        let written = self.claim.path.trim_start_matches("../");
-        self.reader.indexes.names.like(written).iter().any(|real| {
-            let mut folders = path::parent(real).split('/');
-            is_spelling_of(real, written, false)
-                && path::parent(written)
-                    .split('/')
-                    .all(|part| part.is_empty() || folders.any(|it| it == part))
-        })
+                .any(|real| paths::is_spelling_of(real, target, true))
     }
 
     fn in_other_case(&self) -> Option<Hit> {
@@ -151,16 +149,19 @@ impl Case<'_> {
     fn departed(&self, departure: &Departure, has_namesake: bool, is_exact: bool) -> Option<Hit> {
         let Self { reader, claim } = *self;
         let cues = reader.cues(&claim.at);
-        let is_bare = !claim.path.contains('/');
         let is_needed = matches!(claim.form, Form::Import | Form::Started);
-        let is_current = departure.was_true && (departure.line_is_older || !cues.is_absent);
-        // A common name may have matched by chance.
-        let is_chance = is_bare && (!is_exact || has_namesake);
+        // "Do not create `x`" stays right when `x` is gone.
+        let is_warned_of = cues.is_absent && cues.is_invented && !departure.line_is_older;
+        let is_current =
+            departure.was_true && (departure.line_is_older || !cues.is_past) && !is_warned_of;
+        // A short, common name may have matched by chance.
+        let is_common =
+            words::of_name(&claim.path).count() <= 3 && claim.path.matches('/').count() <= 1;
+        let is_chance = is_common
+            && (!is_exact || has_namesake && !claim.path.contains('/') || !reader.is_local());
         let severity = if is_needed || (is_current && !is_chance && !cues.is_invented) {
             Severity::Error
-        } else if (is_current && (!is_chance || reader.is_local() || has_namesake))
-            || cues.are_none()
-        {
+        } else if (is_current || cues.are_none()) && (!is_chance || reader.is_local()) {
             Severity::Warning
         } else {
             return None;
@@ -196,13 +197,16 @@ impl Case<'_> {
         let target = exact.iter().find(|target| is_folder(path::parent(target)))?;
         let folder = path::parent(target);
         let skill = reader.document.owner.as_ref().unwrap_or(&reader.document.path);
-        let is_bundled = skill.ends_with("/SKILL.md")
-            && path::is_within(path::parent(folder), path::parent(skill))
+        let is_bundled = skill
+            .strip_suffix("/SKILL.md")
+            .is_some_and(|it| path::is_within(path::parent(folder), it))
+            && claim.path.contains('/')
+            && claim.is_file_name()
+            && claim.form != Form::Diagram
             && !claim.is_placeholder
             && reader.cues(&claim.at).are_none();
-        let is_definite =
-            matches!(claim.form, Form::Code | Form::Run | Form::Diagram | Form::Prose)
-                && (claim.is_folder || claim.is_file_name());
+        let is_definite = claim.form != Form::Loose
+            && (claim.is_folder || claim.is_file_name() || claim.path.matches('/').count() > 2);
         if !is_definite || !(is_plain || is_bundled) {
             return None;
         }
@@ -231,16 +235,4 @@ impl Case<'_> {
             + written.find(&claim.path).filter(|_| claim.form != Form::Diagram)?;
         Some((safety, vec![(start..start + claim.path.len(), new.to_owned())]))
     }
-}
-
-/// Whether `written` names `real` as an import would: without its extension, or as the `.js` that it
-/// compiles to. Unless `is_whole`, only the last names are compared.
-fn is_spelling_of(real: &str, written: &str, is_whole: bool) -> bool {
-    let (real, written) =
-        if is_whole { (real, written) } else { (path::file_name(real), path::file_name(written)) };
-    let source = written.strip_suffix("js").is_some_and(|stem| {
-        real.strip_prefix(stem).is_some_and(|ending| matches!(ending, "ts" | "tsx"))
-    });
-    source
-        || real.strip_prefix(written).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }

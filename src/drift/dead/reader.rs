@@ -6,7 +6,7 @@ use crate::guidance::claims::{At, Claims, Cues, Form, PathClaim};
 use crate::guidance::{Document, Kind};
 use crate::index::history::{History, Mention};
 use crate::index::ignored::Ignored;
-use crate::index::paths::Names;
+use crate::index::paths::{self, Names};
 use crate::matcher::Survey;
 use crate::source::{Span, path};
 use crate::tree::{Found, Tree};
@@ -133,6 +133,18 @@ impl<'a> Reader<'a> {
             .unwrap_or_default()
     }
 
+    /// Whether the path exists below some other folder, perhaps with names left out.
+    pub(in crate::drift) fn has_namesake(&self, written: &str) -> bool {
+        let written = written.trim_start_matches("../");
+        self.indexes.names.like(written).iter().any(|real| {
+            let mut folders = path::parent(real).split('/');
+            paths::is_spelling_of(real, written, false)
+                && path::parent(written)
+                    .split('/')
+                    .all(|part| part.is_empty() || folders.any(|it| it == part))
+        })
+    }
+
     /// Whether the text is meant to be copied elsewhere, where its paths will hold.
     pub(super) fn is_template(&self) -> bool {
         let document = self.document;
@@ -147,10 +159,12 @@ impl<'a> Reader<'a> {
     /// files of an imagined project; most of the paths in a local one exist.
     pub(in crate::drift) fn is_local(&self) -> bool {
         *self.is_local.get_or_init(|| {
+            let document = self.document;
+            let is_standing = document.is_standing()
+                || matches!(document.kind(), Kind::Review | Kind::Settings | Kind::Configured);
+            let skill = document.owner.as_ref().unwrap_or(&document.path).strip_suffix("/SKILL.md");
+            let starts = self.starts();
             let (mut alive, mut all) = (0, 0);
-            let own_folder =
-                path::parent(self.document.owner.as_ref().unwrap_or(&self.document.path));
-            let is_skill = matches!(self.document.kind(), Kind::Skill | Kind::SkillFile);
             for claim in self.claims().paths.iter().filter(|it| it.path.contains('/')) {
                 if claim.form == Form::Loose
                     || claim.is_placeholder
@@ -158,27 +172,27 @@ impl<'a> Reader<'a> {
                 {
                     continue;
                 }
-                let mut like = self.indexes.names.like(&claim.path).iter();
-                match like.find(|it| path::ends_with(it, claim.path.trim_start_matches("../"))) {
-                    Some(found) if is_skill && path::is_within(found, own_folder) => {}
-                    found => (alive, all) = (alive + usize::from(found.is_some()), all + 1),
+                // Any large repository has some `src/index.ts`.
+                let may_be_partial = is_standing || claim.path.matches('/').count() > 1;
+                let found = self.indexes.names.like(&claim.path).iter().find(|real| {
+                    (may_be_partial && path::ends_with(real, &claim.path))
+                        || starts
+                            .iter()
+                            .any(|start| path::join(start, &claim.path).as_ref() == Some(real))
+                });
+                if !found
+                    .zip(skill)
+                    .is_some_and(|(found, skill)| path::is_within(found, path::parent(skill)))
+                {
+                    (alive, all) = (alive + usize::from(found.is_some()), all + 1);
                 }
             }
-            let is_always_loaded = matches!(
-                self.document.kind(),
-                Kind::Instructions
-                    | Kind::Rule
-                    | Kind::Review
-                    | Kind::Settings
-                    | Kind::Imported
-                    | Kind::Configured
-            );
-            !self.is_template()
-                && if is_always_loaded {
-                    all < 8 || alive * 3 >= all
-                } else {
-                    alive >= 2 && alive * 5 >= all * 3
-                }
+            let is_convincing = if is_standing {
+                all < 8 || alive * 3 >= all
+            } else {
+                alive >= 2 && alive * 5 >= all * 3
+            };
+            is_convincing && !self.is_template()
         })
     }
 }

@@ -53,7 +53,7 @@ fn judge(reader: &Reader<'_>, census: &Census, at: &At) -> Option<Hit> {
         let severity = if cues.are_none() { Severity::Error } else { Severity::Warning };
         let evidence = [name_evidence(&departure)].into_iter().chain(near).collect();
         let found = hit(at.span.clone(), severity, format!("`{name}` is no longer in the code."));
-        return (departure.line_is_older || !cues.is_absent).then_some(Hit {
+        return (!cues.is_past && (departure.line_is_older || !cues.is_absent)).then_some(Hit {
             evidence,
             repair,
             ..found

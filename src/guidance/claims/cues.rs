@@ -4,9 +4,11 @@ use super::passage::{Passage, Shape};
 use crate::source::Span;
 
 /// Words and phrases, separated by `|`.
-const ABSENT: &str = "no|not|never|don't|doesn't|isn't|won't|avoid|without|instead|rather than|unlike|wrong|bad|\
-    incorrect|removed|deleted|dropped|gone|renamed|replaced|replaces|formerly|former|previously|used to|\
-    legacy|old|older|deprecated|obsolete|was|were|migrated|migrating|moved|retired|superseded|originally|missing";
+const PAST: &str = "removed|deleted|dropped|gone|renamed|replaced|replaces|formerly|former|previously|used to be|\
+    legacy|old|older|deprecated|obsolete|was|were|migrated|migrating|moved|retired|superseded|originally|missing|\
+    no longer|anymore|exist|exists|there is no|there's no|reintroduce|recreate";
+/// These count only before the name.
+const NEGATING: &str = "no|not|never|don't|doesn't|isn't|won't|avoid|without|instead of|rather than|unlike|wrong|bad|incorrect";
 const INVENTED: &str = "e g|eg|example|examples|such as|like|for instance|say|sample|suppose|imagine|hypothetical|\
     your|might|could|would|if|when|unless|optional|optionally|or similar|etc|becomes|pattern|convention|naming|\
     create|creates|created|creating|new|add a|add an|adding|write|writes|written|save|saves|saved|generate|\
@@ -18,7 +20,9 @@ const REACH: usize = 240;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cues {
-    /// The text may be saying that the thing is gone, or is not to be used.
+    /// The text may be saying that the thing is gone.
+    pub(crate) is_past: bool,
+    /// That, or that it is not to be used.
     pub(crate) is_absent: bool,
     /// The thing may be an example, be made later, or lie elsewhere.
     pub(crate) is_invented: bool,
@@ -33,7 +37,7 @@ impl Cues {
     pub(crate) fn around(text: &str, passages: &[Passage], index: usize, span: &Span) -> Self {
         let Some(passage) = passages.get(index) else { return Self::default() };
         let mut words = String::from(" ");
-        let mut add = |passage: &Passage, within: Span| {
+        let add = |words: &mut String, passage: &Passage, within: Span| {
             let runs = passage
                 .plain
                 .iter()
@@ -52,22 +56,31 @@ impl Cues {
             Shape::Row => vec![passage.span.clone()],
             Shape::Heading | Shape::Prose => vec![sentence(text, &passage.span, span)],
         };
-        own.iter().for_each(|within| add(passage, within.clone()));
+        for within in &own {
+            let end = if matches!(passage.shape, Shape::Code(_)) { within.end } else { span.start };
+            add(&mut words, passage, within.start..end);
+        }
         let lead = passage
             .lead
             .map(|lead| &passages[lead])
             .filter(|it| !matches!(it.shape, Shape::Code(_)));
         if let Some(lead) = lead {
-            add(lead, sentence(text, &lead.span, &(lead.span.end..lead.span.end)));
+            add(&mut words, lead, sentence(text, &lead.span, &(lead.span.end..lead.span.end)));
         }
         if let Some(heading) = passage.headings.last().and_then(|&index| passages.get(index)) {
-            add(heading, heading.span.clone());
+            add(&mut words, heading, heading.span.clone());
         }
-        let has = |list: &str| list.split('|').any(|cue| words.contains(&format!(" {cue} ")));
+        let before = words.clone();
+        own.iter().for_each(|within| add(&mut words, passage, span.end..within.end));
+        let has = |words: &str, list: &str| {
+            list.split('|').any(|cue| words.contains(&format!(" {cue} ")))
+        };
         let is_crossed_out = own
             .iter()
             .any(|it| text.get(it.clone()).is_some_and(|it| it.contains(['❌', '✗', '🚫'])));
-        Self { is_absent: has(ABSENT) || is_crossed_out, is_invented: has(INVENTED) }
+        let is_past = has(&words, PAST);
+        let is_absent = is_past || is_crossed_out || has(&before, NEGATING);
+        Self { is_past, is_absent, is_invented: has(&words, INVENTED) }
     }
 }
 

@@ -8,9 +8,10 @@ mod names;
 mod passage;
 mod paths;
 mod placeholder;
+mod statement;
 
 pub(crate) use self::commands::{Call, Command};
-pub(crate) use self::cues::{Cues, sentence};
+pub(crate) use self::cues::Cues;
 pub(crate) use self::links::{Link, links};
 pub(crate) use self::names::{Callable, Reference};
 pub(crate) use self::passage::{Passage, Shape};

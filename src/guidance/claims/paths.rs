@@ -56,16 +56,22 @@ impl PathClaim {
             .strip_prefix('/')
             .or_else(|| Some(written.strip_prefix('@')?.split_once('/')?.1))
         {
-            (written, form) = (Some(rest).filter(|rest| rest.contains('/'))?, Form::Loose);
+            (written, form) = (
+                Some(rest).filter(|rest| rest.contains('/'))?,
+                if unquoted.starts_with('@') && rest.matches('/').count() >= 2 {
+                    form
+                } else {
+                    Form::Loose
+                },
+            );
         }
         let start = at.span.end - written.len();
-        written = written.split([':', '#']).next().filter(|_| !whole.contains("://"))?;
+        written = written
+            .split([':', '#'])
+            .next()
+            .filter(|_| !["://", "...", "…"].iter().any(|it| whole.contains(it)))?;
         written = written.trim_end_matches(['"', '\'', '\\']);
-        let wildcard = written
-            .find(['*', '<', '{', '$', '…', '?', '%'])
-            .into_iter()
-            .chain(written.find("..."))
-            .min();
+        let wildcard = written.find(['*', '<', '{', '$', '?', '%']);
         if let Some(at) = wildcard {
             written = &written[..=written[..at].rfind('/')?];
         }

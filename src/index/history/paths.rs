@@ -1,17 +1,20 @@
 //! Whether a path once existed, and where it went.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Departure, History, Inquiry, MAX_RENAMES, Mention};
+use super::{Departure, Differences, History, Inquiry, MAX_RENAMES, Mention};
 use crate::source::path;
 use crate::store::Cache;
 
 /// How many commits before a mention are probed for what was already gone when it was written.
 const EARLIER_PROBES: [usize; 7] = [1, 8, 32, 128, 512, 1024, 2048];
 /// How many files of a folder vote on where it went.
-const MAX_VOTERS: usize = 50;
+const MAX_VOTERS: usize = 20;
+/// How many added files are compared with a deleted one.
+const MAX_SUCCESSORS: usize = 8;
 
 #[derive(Serialize)]
 pub(crate) enum Sought<'a> {
@@ -89,16 +92,9 @@ impl Inquiry<'_> {
         let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
         let voters = removed.iter().step_by(removed.len().div_ceil(MAX_VOTERS).max(1));
         for (file, id, _) in voters.clone() {
-            let new_files = added.iter().filter(|(.., is_new)| *is_new);
-            let scored = new_files.map(|(new, new_id, _)| {
-                ((new_id == id, path::shared_tail(file, new)), new, new_id)
-            });
-            let Some(((is_same, tail), new, new_id)) = scored.max_by_key(|(score, ..)| *score)
-            else {
-                continue;
-            };
-            if (is_same || (tail > 0 && self.is_alike(id, new_id)))
-                && let Some(place) = new.strip_suffix(&file[old.len()..])
+            if let Some(place) = self
+                .successor(file, id, &added)
+                .and_then(|new| new.strip_suffix(&file[old.len()..]))
             {
                 *votes.entry(place).or_default() += 1;
             }
@@ -107,7 +103,22 @@ impl Inquiry<'_> {
         (count * 2 > voters.count()).then(|| place.to_owned())
     }
 
-    fn is_alike(&self, a: &std::sync::Arc<str>, b: &std::sync::Arc<str>) -> bool {
+    fn successor<'a>(&self, file: &str, id: &Arc<str>, added: &'a Differences) -> Option<&'a str> {
+        let new_files = added.iter().filter(|(.., is_new)| *is_new);
+        let mut scored: Vec<_> = new_files
+            .map(|(new, new_id, _)| {
+                let is_neighbour = path::parent(new) == path::parent(file);
+                ((new_id == id, path::shared_tail(file, new), is_neighbour), new, new_id)
+            })
+            .filter(|(score, ..)| *score != (false, 0, false))
+            .collect();
+        scored.sort_by_key(|(score, ..)| std::cmp::Reverse(*score));
+        let mut best = scored.into_iter().take(MAX_SUCCESSORS);
+        best.find(|(score, _, new_id)| score.0 || self.is_alike(id, new_id))
+            .map(|(_, new, _)| new.as_str())
+    }
+
+    fn is_alike(&self, a: &Arc<str>, b: &Arc<str>) -> bool {
         let (Some(a), Some(b)) = (self.text_of(a), self.text_of(b)) else { return false };
         let lines: std::collections::HashSet<_> = a.text().lines().map(str::trim).collect();
         let kept = b.text().lines().filter(|line| lines.contains(line.trim())).count();

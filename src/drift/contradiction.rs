@@ -1,0 +1,129 @@
+//! Guidance against other guidance, and against the tools that the repository uses.
+
+use std::collections::HashMap;
+
+use super::check::{self, Hits, evidence, hit};
+use super::dead::{Reader, each_reader};
+use crate::finding::{Evidence, Severity};
+use crate::guidance::claims::At;
+use crate::guidance::{Document, Kind};
+use crate::index::symbols::has_word;
+use crate::index::toolchain::{self, Toolchain};
+use crate::matcher::{Hit, Matcher, Survey};
+use crate::parse::fields::Field;
+use crate::source::words;
+
+pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
+    check::compile(field, |survey| {
+        let toolchain = Toolchain::of(survey.tree);
+        let mut hits = each_reader(survey, |reader| wrong_tools(reader, &toolchain));
+        hits.extend(opposed_demands(survey));
+        hits
+    })
+}
+
+fn opposed_demands(survey: &Survey) -> Hits {
+    let mut documents: Vec<_> = survey.ai_layer().documents().iter().collect();
+    documents.retain(|it| it.is_standing() || it.kind() == Kind::Skill);
+    documents.sort_by_key(|document| (document.role().base.len(), document.kind()));
+    let mut demands: HashMap<(bool, String), Vec<(&Document, usize, usize)>> = HashMap::new();
+    let mut hits = Vec::new();
+    for document in documents {
+        let claims = document.claims();
+        for statement in claims.statements(document.text()) {
+            let Some((is_order, act)) = statement.demand().filter(|(_, act)| act.contains(' '))
+            else {
+                continue;
+            };
+            let passage = &claims.passages[statement.passage];
+            let mut opposed = demands.get(&(!is_order, act.clone())).into_iter().flatten();
+            if let Some(&(other, offset, index)) =
+                opposed.find(|it| it.0.path == document.path || it.0.overlaps(document))
+                && survey.covers(&document.path)
+            {
+                // Two sections of one file may each have a condition of their own.
+                let theirs = &other.claims().passages[index];
+                let is_apart = other.path == document.path
+                    && (theirs.lead != passage.lead || theirs.headings != passage.headings);
+                let has_condition = |it: &crate::guidance::claims::Passage| {
+                    let setting = it.lead.into_iter().chain(it.headings.last().copied());
+                    let mut words = setting.flat_map(|at| {
+                        document.text()[claims.passages[at].span.clone()].split([' ', '*'])
+                    });
+                    words.any(|word| words::is_among("if when for in on during only while", word))
+                };
+                let severity = if is_apart && (has_condition(passage) || has_condition(theirs)) {
+                    Severity::Note
+                } else {
+                    Severity::Warning
+                };
+                let verb = if is_order { "forbidden" } else { "required" };
+                let message =
+                    format!("To {} is {verb} in `{}`.", words::one_line(&act, 80), other.path);
+                let found = hit(statement.span.clone(), severity, message);
+                hits.push((
+                    document.path.clone(),
+                    Hit {
+                        evidence: vec![evidence(other, offset, "It says the opposite here.")],
+                        ..found
+                    },
+                ));
+            }
+            demands.entry((is_order, act)).or_default().push((
+                document,
+                statement.span.start,
+                statement.passage,
+            ));
+        }
+    }
+    hits
+}
+
+fn wrong_tools(reader: &Reader<'_>, toolchain: &Toolchain) -> Vec<Hit> {
+    let (document, claims) = (reader.document, reader.claims());
+    let commands = claims.commands.iter().filter_map(|command| {
+        Some((command.at.clone(), toolchain::tool_of(&command.words)?, command.folder.as_deref()))
+    });
+    let statements =
+        if document.is_standing() { claims.statements(document.text()) } else { Vec::new() };
+    let told = statements.iter().filter_map(|statement| {
+        let pair =
+            statement.words.windows(2).find(|it| it[0] == "use" && toolchain::is_tool(&it[1]))?;
+        Some((
+            At { span: statement.span.clone(), passage: Some(statement.passage) },
+            pair[1].as_str(),
+            None,
+        ))
+    });
+    let mut hits: Vec<Hit> = Vec::new();
+    let mut reported = Vec::new();
+    for (at, tool, folder) in commands.chain(told) {
+        let folder = folder.map_or(Some(document.role().base.clone()), |it| reader.folder_at(it));
+        let Some((used, witness)) = folder.and_then(|it| toolchain.rival_of(tool, &it)) else {
+            continue;
+        };
+        // A passage that names both is comparing them.
+        let passage =
+            at.passage.map(|index| claims.passages[index].span.clone()).unwrap_or(at.span.clone());
+        if reported.contains(&tool)
+            || has_word(&document.text()[passage].to_lowercase(), used)
+            || document.kind() == Kind::Linked
+            || reader.cues(&at).is_absent
+            || !reader.is_local()
+        {
+            continue;
+        }
+        reported.push(tool);
+        let evidence = vec![Evidence {
+            message: format!("This shows {used}."),
+            path: Some(witness.to_owned()),
+            line: None,
+        }];
+        let severity = if document.is_standing() { Severity::Warning } else { Severity::Note };
+        hits.push(Hit {
+            evidence,
+            ..hit(at.span, severity, format!("This says {tool}, but the repository uses {used}."))
+        });
+    }
+    hits
+}

@@ -1,0 +1,91 @@
+//! Regression cases that lack a section, or whose hook names a file or a section that is gone.
+
+use super::check::{self, hit};
+use super::dead::{Reader, each_reader};
+use crate::finding::Severity;
+use crate::guidance::Kind;
+use crate::guidance::claims::Form;
+use crate::matcher::{Hit, Identity, Matcher};
+use crate::parse::fields::Field;
+use crate::parse::{markdown, outline};
+use crate::source::{Span, path};
+use crate::tree::Found;
+
+const HOOK: &str = "Framework hook";
+const SECTIONS: &[&str] = &["Prompt fragment", "Expected behavior", HOOK];
+
+pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
+    check::compile(field, |survey| {
+        each_reader(survey, |reader| match reader.document.is(Kind::RegressionCase) {
+            true => check_case(reader),
+            false => Vec::new(),
+        })
+    })
+}
+
+fn check_case(reader: &Reader<'_>) -> Vec<Hit> {
+    let sections = outline::sections(reader.document.text());
+    let title = sections.first().map_or(0..0, |it| it.heading.clone());
+    let fault = |span: Span, name: &str, message: String| Hit {
+        identity: Identity::Text(name.to_owned()),
+        ..hit(span, Severity::Error, message)
+    };
+    let mut hits = Vec::new();
+    if !sections.first().is_some_and(|it| it.level == 1 && it.title.starts_with("Regression:")) {
+        hits.push(fault(
+            title.clone(),
+            "title",
+            "A case opens with `# Regression:` and the behaviour.".to_owned(),
+        ));
+    }
+    for &name in SECTIONS {
+        match sections.iter().find(|it| {
+            it.level == 2 && it.title.replace("viour", "vior").eq_ignore_ascii_case(name)
+        }) {
+            None => hits.push(fault(
+                title.clone(),
+                name,
+                format!("This case lacks the section `{name}`."),
+            )),
+            Some(it) if !it.has_content => hits.push(fault(
+                it.heading.clone(),
+                name,
+                format!("The section `{name}` is empty."),
+            )),
+            Some(it) if name == HOOK => hits.extend(check_hooks(reader, &it.body)),
+            Some(_) => {}
+        }
+    }
+    hits
+}
+
+fn check_hooks(reader: &Reader<'_>, section: &Span) -> Vec<Hit> {
+    let (tree, text) = (reader.survey.tree, reader.document.text());
+    let starts: Vec<_> = path::ancestors(&reader.document.path).collect();
+    let hooks = reader.claims().paths.iter().filter(|claim| {
+        section.contains(&claim.at.span.start)
+            && matches!(claim.form, Form::Code | Form::Run)
+            && claim.is_file_name()
+    });
+    let check = |claim: &crate::guidance::claims::PathClaim| {
+        let mut found =
+            starts.iter().filter_map(|start| Some(tree.resolve(&path::join(start, &claim.path)?)));
+        let span = claim.at.span.clone();
+        let Some(Found::Entry(entry)) = found.find(|it| matches!(it, Found::Entry(_))) else {
+            let message = format!("The hook names `{}`, which does not exist.", claim.path);
+            return (!claim.is_placeholder && !reader.has_namesake(&claim.path))
+                .then(|| hit(span, Severity::Error, message));
+        };
+        let (name, _) = text[span.end..].strip_prefix("` (")?.lines().next()?.split_once(')')?;
+        let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let target = reader.survey.source(entry).filter(|_| markdown::is_markdown(&entry.path))?;
+        let titles: Vec<_> =
+            outline::sections(target.text()).iter().map(|it| letters(&it.title)).collect();
+        let wanted = letters(name.trim_end_matches(" section"));
+        let is_there =
+            titles.iter().any(|it| it.contains(&wanted) || (it.len() > 3 && wanted.contains(it)));
+        let message = format!("`{}` has no section `{name}`.", claim.path);
+        (!is_there).then(|| hit(span.end + 3..span.end + 3 + name.len(), Severity::Error, message))
+    };
+    hooks.filter_map(check).collect()
+}

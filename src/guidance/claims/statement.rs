@@ -1,0 +1,72 @@
+//! The sentences of a document, and what they order or forbid.
+
+use super::{Claims, Shape, cues};
+use crate::source::Span;
+
+const ORDERS: &[&str] = &["always", "you must always", "you must", "you should always", "must"];
+const BANS: &[&str] = &[
+    "never",
+    "do not ever",
+    "do not",
+    "don't",
+    "you must not",
+    "you must never",
+    "you should never",
+    "must not",
+];
+
+pub(crate) struct Statement {
+    pub(crate) span: Span,
+    pub(crate) passage: usize,
+    /// In lower case, without markup.
+    pub(crate) words: Vec<String>,
+    pub(crate) has_code: bool,
+    /// Nothing follows it in its passage, and it introduces no other.
+    pub(crate) ends_passage: bool,
+}
+
+impl Statement {
+    /// What it orders (`true`) or forbids.
+    pub(crate) fn demand(&self) -> Option<(bool, String)> {
+        let text = self.words.join(" ");
+        let after = |openers: &[&str]| {
+            openers.iter().find_map(|it| Some(text.strip_prefix(it)?.strip_prefix(' ')?.to_owned()))
+        };
+        after(BANS).map(|act| (false, act)).or_else(|| Some((true, after(ORDERS)?)))
+    }
+}
+
+impl Claims {
+    pub(crate) fn statements(&self, text: &str) -> Vec<Statement> {
+        let mut found = Vec::new();
+        for (index, passage) in
+            self.passages.iter().enumerate().filter(|(_, it)| it.shape == Shape::Prose)
+        {
+            let introduces =
+                self.passages.get(index + 1).is_some_and(|next| next.lead == Some(index));
+            let mut start = passage.span.start;
+            while start < passage.span.end {
+                let end = cues::sentence(text, &passage.span, &(start..start + 1))
+                    .end
+                    .max(text.ceil_char_boundary(start + 1));
+                let written = &text[start..end];
+                let words = written.split_whitespace().map(|word| {
+                    word.trim_matches(|c: char| "*_`\"“”.,;:!".contains(c))
+                        .to_lowercase()
+                        .replace('’', "'")
+                });
+                let is_last = !text[end.min(passage.span.end)..passage.span.end]
+                    .contains(char::is_alphanumeric);
+                found.push(Statement {
+                    span: end - written.trim_start().len()..end,
+                    passage: index,
+                    words: words.filter(|word| !word.is_empty()).collect(),
+                    has_code: written.contains(['`', '[', '(']),
+                    ends_passage: is_last && !introduces && !written.ends_with(':'),
+                });
+                start = end;
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,95 @@
+//! What is loaded, repeated, contradicted or vague in the AI layer.
+
+use crate::project::{NONE, Project};
+
+fn found(rule: &str, files: &[(&str, &str)]) -> Vec<String> {
+    let project = Project::new();
+    files.iter().for_each(|(path, text)| _ = project.write(path, text));
+    let findings = project.check(&["--select", rule]).findings();
+    findings.iter().map(|it| it.split(' ').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_codex_budget_is_for_a_folders_whole_chain() {
+    let half = "0123456789abcde\n".repeat(1024);
+    let more = format!("{half}x\n");
+    let files = [
+        ("AGENTS.md", &*half),
+        ("a/AGENTS.md", &half),
+        ("b/AGENTS.md", &more),
+        ("b/c/AGENTS.md", "x"),
+    ];
+    assert_eq!(found("ai/budget", &files), ["b/AGENTS.md:1025:1"]);
+}
+
+#[test]
+fn misplaced_guidance_is_unloaded_unless_other_guidance_points_to_it() {
+    let files = [
+        (".claude/skills/ship.md", "---\nname: ship\n---\n"),
+        (".claude/settings.json", "{\n\"hooks\": }"),
+        (".cursor/rules/a.md", "x"),
+        (".cursor/rules/b.md", "x"),
+        ("AGENTS.md", "Read .cursor/rules/b.md first."),
+        ("CLAUDE.md", "@AGENTS.md"),
+    ];
+    assert_eq!(
+        found("ai/unloaded", &files),
+        [".claude/settings.json:2:10", ".claude/skills/ship.md:1:1", ".cursor/rules/a.md:1:1"]
+    );
+}
+
+#[test]
+fn copies_may_differ_in_the_name_of_their_tool_and_in_nothing_else() {
+    let text = "Notes for Codex.\nUse tabs.\nTest first.\nName things well.\nCommit often.\n";
+    let copy = text.replace("Codex", "Claude Code");
+    assert_eq!(found("ai/duplicate", &[("AGENTS.md", text), ("CLAUDE.md", &copy)]), NONE);
+    let drifted = copy.replace("tabs", "spaces");
+    assert_eq!(
+        found("ai/duplicate", &[("AGENTS.md", text), ("CLAUDE.md", &drifted)]),
+        ["CLAUDE.md:2:1"]
+    );
+}
+
+#[test]
+fn opposite_demands_clash_only_where_scopes_overlap() {
+    let (always, never) = ("- **Always** mock the database.\n", "Do not mock the database.\n");
+    assert_eq!(found("ai/contradiction", &[("a/AGENTS.md", always), ("b/AGENTS.md", never)]), NONE);
+    assert_eq!(
+        found("ai/contradiction", &[("AGENTS.md", always), ("b/AGENTS.md", never)]),
+        ["b/AGENTS.md:1:1"]
+    );
+    let qualified = "Never mock the database in end-to-end tests.\n";
+    assert_eq!(
+        found("ai/contradiction", &[("AGENTS.md", always), ("b/AGENTS.md", qualified)]),
+        NONE
+    );
+}
+
+#[test]
+fn a_rival_package_manager_or_test_runner_clashes() {
+    let manifest = ("package.json", r#"{"devDependencies": {"vitest": "3"}}"#);
+    let guidance = ("AGENTS.md", "Run `npm i -g x`.\n\nRun `yarn install`.\n\nRun `npx jest`.\n");
+    assert_eq!(
+        found("ai/contradiction", &[manifest, guidance, ("bun.lock", "")]),
+        ["AGENTS.md:3:6", "AGENTS.md:5:6"]
+    );
+    assert_eq!(
+        found("ai/contradiction", &[guidance, ("bun.lock", ""), ("docs/yarn.lock", "")]),
+        NONE
+    );
+}
+
+#[test]
+fn a_sentence_is_vague_only_if_nothing_makes_it_concrete() {
+    let text = "- Write clean, readable code.\n- Follow best practices:\n  - Pin versions.\n- Handle `None` properly.\n";
+    assert_eq!(found("ai/vague", &[("AGENTS.md", text)]), ["AGENTS.md:1:3"]);
+}
+
+#[test]
+fn a_regression_case_needs_its_sections_and_a_live_hook() {
+    let case = "# Regression: x\n\n## Prompt fragment\n\nFix.\n\n## Framework hook\n\n- `docs/gone.md`\n- `<project-local>/a.md`\n";
+    assert_eq!(
+        found("ai/regression-case", &[("regressions/x.md", case)]),
+        ["regressions/x.md:1:1", "regressions/x.md:9:4"]
+    );
+}
