@@ -105,7 +105,11 @@ fn wrong_tools(reader: &Reader<'_>, toolchain: &Toolchain) -> Vec<Hit> {
         // A passage that names both is comparing them.
         let passage =
             at.passage.map(|index| claims.passages[index].span.clone()).unwrap_or(at.span.clone());
+        // In a file that knows the right tool, a mention in passing is about something else.
+        let lead = document.text()[passage.start.min(at.span.start)..at.span.start].to_lowercase();
+        let is_in_passing = lead.ends_with(" `") && !lead.ends_with("run `") && !lead.ends_with(": `");
         if reported.contains(&tool)
+            || (is_in_passing && has_word(document.text(), used))
             || has_word(&document.text()[passage].to_lowercase(), used)
             || document.kind() == Kind::Linked
             || reader.cues(&at).is_absent

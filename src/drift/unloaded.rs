@@ -33,7 +33,7 @@ fn run(survey: &Survey) -> Hits {
             document.roles.iter().map(|role| why_not(layer, document, role)).collect();
         let reason = reasons
             .and_then(|all| all.into_iter().next())
-            .filter(|_| !is_pointed_to(layer, &document.path));
+            .filter(|_| !is_pointed_to(survey, &document.path));
         let whole = reason.map(|(severity, message)| whole_file(severity, message));
         whole
             .into_iter()
@@ -44,7 +44,7 @@ fn run(survey: &Survey) -> Hits {
     for &(wrong, right) in MISPLACED {
         if let Some(entry) =
             survey.tree.get(wrong).filter(|it| it.is_file() && it.aliases.is_empty())
-            && !is_pointed_to(layer, wrong)
+            && !is_pointed_to(survey, wrong)
             && (survey.tree.get(right).is_none() || wrong.ends_with(".json"))
             && survey.covers(&entry.path)
         {
@@ -59,15 +59,17 @@ fn whole_file(severity: Severity, message: String) -> Hit {
     Hit { identity: Identity::Text("place".to_owned()), ..hit(0..0, severity, message) }
 }
 
-/// Other guidance may send the agent to a file that no tool loads by itself.
-fn is_pointed_to(layer: &AiLayer, file: &str) -> bool {
+/// Other guidance, or a workflow, may send the agent to a file that no tool loads by itself.
+fn is_pointed_to(survey: &Survey, file: &str) -> bool {
     let name = path::file_name(file);
     let name = if name.eq_ignore_ascii_case("skill.md") {
         path::file_name(path::parent(file))
     } else {
         name
     };
-    layer.documents().iter().any(|other| *other.path != *file && other.text().contains(name))
+    let mut workflows = survey.tree.below(".github/workflows").iter();
+    survey.ai_layer().documents().iter().any(|other| *other.path != *file && other.text().contains(name))
+        || workflows.any(|it| survey.tree.text_of(&it.path, 1 << 20).text().contains(name))
 }
 
 fn why_not(layer: &AiLayer, document: &Document, role: &Role) -> Option<(Severity, String)> {

@@ -52,7 +52,8 @@ impl Case<'_> {
         }
         let nearby = self.targets(&reader.named_near(&claim.at)).unwrap_or_default();
         let is_ignored = |target: &String| reader.indexes.ignored.covers(tree, target);
-        if nearby.iter().any(|it| self.exists(it))
+        let is_made = claim.path.split('/').any(|part| words::is_among(MADE_FOLDERS, part));
+        if (is_made && claim.is_folder) || nearby.iter().any(|it| self.exists(it))
             || exact.iter().chain(&nearby).any(is_ignored)
             || reader.indexes.ignored.covers_in_a_package(tree, &claim.path)
         {
@@ -75,7 +76,7 @@ impl Case<'_> {
         if let Some(departure) = ask(Sought::Exactly { paths: &exact, or_earlier }) {
             return self.departed(&departure, has_namesake, true);
         }
-        if has_namesake || claim.path.split('/').any(|part| words::is_among(MADE_FOLDERS, part)) {
+        if has_namesake || is_made {
             return None;
         }
         if is_needed {
@@ -85,7 +86,8 @@ impl Case<'_> {
             return (!claim.is_placeholder && !reader.is_template())
                 .then(|| hit(claim.at.span.clone(), severity, message));
         }
-        let may_be_partial = claim.form != Form::Loose || claim.is_file_name();
+        // Documents written for people use bare names mostly as illustrations.
+        let may_be_partial = (claim.form != Form::Loose || claim.is_file_name()) && (claim.path.contains('/') || reader.document.kind() != Kind::Linked);
         let tails = [claim.path.clone()];
         let sought = Sought::Ending { tails: &tails, folder: reader.package_folder() };
         if let Some(departure) =
