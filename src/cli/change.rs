@@ -73,9 +73,6 @@ pub(super) fn judge(
         return Ok((outcome, None));
     };
     let former_root = former_root(workspace, repo, &base);
-    if former_root.is_none() && !has_policy(&base_set, &base_baseline) {
-        return Ok((outcome, None));
-    }
     let full_set = (!rules.select.is_empty()).then(|| project.load(&all_rules)).transpose()?;
     let policy = Policy {
         change: &change,
@@ -83,6 +80,7 @@ pub(super) fn judge(
         base_baseline: &base_baseline,
         head: Gate { set: full_set.as_ref().unwrap_or(gate.set), ..gate },
         head_baseline: &workspace.baseline()?,
+        is_adoption: former_root.is_none() && !has_policy(&base_set, &base_baseline),
         former_root,
     };
     policy.review(rule, args.accept_policy_change, &mut outcome);
@@ -90,7 +88,6 @@ pub(super) fn judge(
     Ok((outcome, base_set.rules.extract_if(.., |rule| rule.id == id).next()))
 }
 
-/// The change that adopts goldsweep sets its first policy, and weakens none.
 fn has_policy(set: &RuleSet, baseline: &Baseline) -> bool {
     set.settings.file.is_some()
         || baseline.exists()

@@ -58,7 +58,13 @@ impl ResultArgs {
         let category = category.trim_end_matches('/');
         let report =
             Report { outcome, rules: &workspace.set, tree: &workspace.tree, prefix, category };
-        let save = |format, path: &Path| Ok(store::write(path, &render(&report, format)?)?);
+        let save = |format, path: &Path| {
+            let bytes = render(&report, format)?;
+            match path.to_str() {
+                Some("-" | "/dev/stdout") => output::to_stdout(|out| out.write_all(&bytes)),
+                _ => Ok(store::write(path, &bytes)?),
+            }
+        };
         // Each output is attempted, so that one failure does not cost the others.
         let sarif = self.sarif.as_deref().map_or(Ok(()), |path| save(Format::Sarif, path));
         let summary = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());

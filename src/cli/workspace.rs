@@ -8,7 +8,7 @@ use super::output::Failure;
 use super::project::{Project, RuleArgs};
 use crate::gate::{Baseline, Gate};
 use crate::git::Repo;
-use crate::rule::{Folder, RuleSet};
+use crate::rule::{BASELINE_FILE, Folder, RuleSet};
 use crate::scan::{Options, Paths};
 use crate::store::Cache;
 use crate::tree::Tree;
@@ -69,7 +69,10 @@ impl Workspace {
     }
 
     pub(super) fn baseline(&self) -> Result<Baseline, Failure> {
-        Ok(Baseline::load(Folder::Disk(&self.project.root))?)
+        let is_staged = self.tree.folder().is_none() && self.tree.get(BASELINE_FILE).is_some();
+        let folder =
+            if is_staged { Folder::Stored(&self.tree) } else { Folder::Disk(&self.project.root) };
+        Ok(Baseline::load(folder)?)
     }
 
     pub(super) fn repo(&self) -> Result<&Repo, Failure> {

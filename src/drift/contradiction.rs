@@ -26,7 +26,7 @@ fn opposed_demands(survey: &Survey) -> Hits {
     let mut documents: Vec<_> = survey.ai_layer().documents().iter().collect();
     documents.retain(|it| it.is_standing() || it.kind() == Kind::Skill);
     documents.sort_by_key(|document| (document.role().base.len(), document.kind()));
-    let mut demands: HashMap<(bool, String), Vec<(&Document, usize, usize)>> = HashMap::new();
+    let mut demands: HashMap<_, Vec<(&Document, usize, usize)>> = HashMap::new();
     let mut hits = Vec::new();
     for document in documents {
         let claims = document.claims();
@@ -107,7 +107,8 @@ fn wrong_tools(reader: &Reader<'_>, toolchain: &Toolchain) -> Vec<Hit> {
             at.passage.map(|index| claims.passages[index].span.clone()).unwrap_or(at.span.clone());
         // In a file that knows the right tool, a mention in passing is about something else.
         let lead = document.text()[passage.start.min(at.span.start)..at.span.start].to_lowercase();
-        let is_in_passing = lead.ends_with(" `") && !lead.ends_with("run `") && !lead.ends_with(": `");
+        let is_in_passing =
+            lead.ends_with(" `") && !lead.ends_with("run `") && !lead.ends_with(": `");
         if reported.contains(&tool)
             || (is_in_passing && has_word(document.text(), used))
             || has_word(&document.text()[passage].to_lowercase(), used)

@@ -2,33 +2,20 @@
 
 use super::check::{self, Hits, hit};
 use crate::finding::Severity;
-use crate::guidance::{AiLayer, Document, Format, Kind, Role, Tool};
+use crate::guidance::{AiLayer, Document, Format, Kind, MISPLACED, Role, Tool};
 use crate::matcher::{Hit, Identity, Matcher, Survey};
 use crate::parse::data::Value;
 use crate::parse::fields::Field;
 use crate::source::{path, words};
 
 const CLAUDE_IMPORT_HOPS: usize = 4;
-/// Where people put a file, and where its tool looks.
-const MISPLACED: &[(&str, &str)] = &[
-    (".claude/mcp.json", ".mcp.json"),
-    (".claude/hooks.json", ".claude/settings.json"),
-    (".github/copilot_instructions.md", ".github/copilot-instructions.md"),
-    ("copilot-instructions.md", ".github/copilot-instructions.md"),
-    ("agents.md", "AGENTS.md"),
-    ("Agents.md", "AGENTS.md"),
-    ("claude.md", "CLAUDE.md"),
-    ("Claude.md", "CLAUDE.md"),
-    ("gemini.md", "GEMINI.md"),
-];
-
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     check::compile(field, run)
 }
 
 fn run(survey: &Survey) -> Hits {
     let layer = survey.ai_layer();
-    let mut hits = check::each_document(survey, |document| {
+    check::each_document(survey, |document| {
         let reasons: Option<Vec<_>> =
             document.roles.iter().map(|role| why_not(layer, document, role)).collect();
         let reason = reasons
@@ -40,19 +27,7 @@ fn run(survey: &Survey) -> Hits {
             .chain(broken_settings(document))
             .chain(passed_over(layer, document))
             .collect()
-    });
-    for &(wrong, right) in MISPLACED {
-        if let Some(entry) =
-            survey.tree.get(wrong).filter(|it| it.is_file() && it.aliases.is_empty())
-            && !is_pointed_to(survey, wrong)
-            && (survey.tree.get(right).is_none() || wrong.ends_with(".json"))
-            && survey.covers(&entry.path)
-        {
-            let message = format!("No tool looks for `{wrong}`. It belongs in `{right}`.");
-            hits.push((entry.path.clone(), whole_file(Severity::Warning, message)));
-        }
-    }
-    hits
+    })
 }
 
 fn whole_file(severity: Severity, message: String) -> Hit {
@@ -68,7 +43,11 @@ fn is_pointed_to(survey: &Survey, file: &str) -> bool {
         name
     };
     let mut workflows = survey.tree.below(".github/workflows").iter();
-    survey.ai_layer().documents().iter().any(|other| *other.path != *file && other.text().contains(name))
+    survey
+        .ai_layer()
+        .documents()
+        .iter()
+        .any(|other| *other.path != *file && other.text().contains(name))
         || workflows.any(|it| survey.tree.text_of(&it.path, 1 << 20).text().contains(name))
 }
 
@@ -77,6 +56,11 @@ fn why_not(layer: &AiLayer, document: &Document, role: &Role) -> Option<(Severit
     let said = |severity, message: &str| Some((severity, message.to_owned()));
     if words::is_among("README.md index.md LICENSE.md CHANGELOG.md", name) {
         return None;
+    }
+    if let Some((wrong, right)) = MISPLACED.iter().find(|it| it.0 == &*role.path) {
+        let is_superseded = layer.get(right).is_some() && !wrong.ends_with(".json");
+        let message = format!("No tool looks for `{wrong}`. It belongs in `{right}`.");
+        return (!is_superseded).then_some((Severity::Warning, message));
     }
     match (role.kind, role.tool) {
         (Kind::Rule, Some(Tool::Cursor)) if name.ends_with(".md") && name != "RULE.md" => {

@@ -8,13 +8,19 @@ use serde::{Deserialize, Serialize};
 
 use super::Finding;
 
-/// The hash of a finding's text without its white space, so that reformatting keeps it.
+/// The hash of a finding's text without white space and trailing commas, so that reformatting keeps it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct TextHash(pub(crate) u64);
 
 impl TextHash {
     pub(crate) fn of(text: &str) -> Self {
-        let dense: String = text.split_whitespace().collect();
+        let mut dense = String::with_capacity(text.len());
+        for c in text.chars().filter(|c| !c.is_whitespace()) {
+            if matches!(c, ')' | ']' | '}') && dense.ends_with(',') {
+                dense.pop();
+            }
+            dense.push(c);
+        }
         let hash = blake3::hash(dense.as_bytes());
         Self(u64::from_be_bytes(*hash.as_bytes().first_chunk().unwrap_or(&[0; 8])))
     }

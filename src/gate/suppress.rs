@@ -60,7 +60,7 @@ impl<'a> Excuses<'a> {
         let mut is_covered = false;
         let line = finding.place.start.line;
         for directive in self.directives.get(&finding.path).into_iter().flatten() {
-            if !directive.is_for_file && line != directive.line && line != directive.own_line {
+            if !directive.is_for_file && !(directive.own_line..=directive.line).contains(&line) {
                 continue;
             }
             let Some((_, name)) = directive.rules.iter().find(|(id, _)| rule.answers_to(id)) else {

@@ -25,6 +25,18 @@ const TOOL_FOLDERS: &[(&str, Option<Tool>)] = &[
     (".windsurf", Some(Windsurf)),
 ];
 
+/// Where people put a file, and where its tool looks.
+pub(crate) const MISPLACED: &[(&str, &str)] = &[
+    (".claude/mcp.json", ".mcp.json"),
+    (".claude/hooks.json", ".claude/settings.json"),
+    (".github/copilot_instructions.md", ".github/copilot-instructions.md"),
+    ("copilot-instructions.md", ".github/copilot-instructions.md"),
+    ("agents.md", "AGENTS.md"),
+    ("Agents.md", "AGENTS.md"),
+    ("claude.md", "CLAUDE.md"),
+    ("Claude.md", "CLAUDE.md"),
+    ("gemini.md", "GEMINI.md"),
+];
 const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "e2e", "evals", "integration-tests"];
 
 /// `is_plugin` tells whether a folder is the root of a Claude Code plugin.
@@ -38,6 +50,8 @@ pub(super) fn role_of(name: &RelPath, is_plugin: &impl Fn(&str) -> bool) -> Opti
             Some(home) => role(Kind::Skill, home.tool, home.base),
             None => role(Kind::Skill, plugin().and(Some(Claude)), plugin().unwrap_or_default()),
         }
+    } else if MISPLACED.iter().any(|(wrong, _)| *wrong == name.as_str()) {
+        role(Stray, None, "")
     } else if let Some((kind, tool)) = by_file_name(name) {
         let base = home.filter(|home| home.rest == file).map(|home| home.base);
         role(kind, tool, base.unwrap_or(path::parent(name)))

@@ -93,10 +93,11 @@ fn add_bundles<'a>(tree: &'a Tree, candidates: &mut Candidates<'a>) {
             let is_sample = inside.split('/').any(|part| SAMPLE_FOLDERS.contains(&part));
             let has_own_role = candidates.get(&entry.path).is_some_and(|other| {
                 other.roles.iter().any(|role| match role.kind {
- Kind::Stray | Kind::SkillFile => false,
- // Some skills ship their whole text as an AGENTS.md, for tools without skills.
- Kind::Instructions => !folder.contains("skills/"),
- _ => true })
+                    Kind::Stray | Kind::SkillFile => false,
+                    // Some skills ship their whole text as an AGENTS.md, for tools without skills.
+                    Kind::Instructions => !folder.contains("skills/"),
+                    _ => true,
+                })
             });
             if !entry.is_file()
                 || (is_project && !is_in(BUNDLE_FOLDERS))

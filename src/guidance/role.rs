@@ -57,7 +57,7 @@ pub(crate) enum Kind {
     Configured,
     /// A document that guidance points to, for reading on demand.
     Linked,
-    /// Markdown in a folder of skills that belongs to no skill.
+    /// Guidance in a place where no tool looks.
     Stray,
     /// A symlink, or another entry that is no file, in a place of guidance.
     NotAFile,

@@ -21,7 +21,7 @@ pub(crate) struct Directive {
     /// Why it covers nothing, if it is malformed.
     pub(crate) fault: Option<String>,
     pub(crate) own_line: usize,
-    /// The line that it speaks for.
+    /// The last line that it speaks for.
     pub(crate) line: usize,
     /// What to delete to be rid of it, where its comment holds nothing else.
     pub(crate) removable: Option<Span>,
@@ -42,21 +42,27 @@ pub(crate) fn find(
     skip_blank_lines: bool,
 ) -> Vec<Directive> {
     let mut directives = Vec::new();
+    let mut comment_lines = std::collections::HashSet::new();
     for comment in comments {
         let text = source.slice(comment.clone()).trim_end();
         let comment = comment.start..comment.start + text.len();
+        if source.slice(source.lines_around(comment.clone())).trim() == text {
+            comment_lines.insert(source.position(comment.start).line);
+        }
         let starts = text.match_indices(MARK).map(|(at, _)| comment.start + at);
         directives.extend(starts.filter_map(|start| read(source, &comment, start)));
     }
-    // From the bottom up, so that a stack of directives speaks for the line below it.
-    for index in (0..directives.len()).rev() {
-        let (own_line, mut line) = (directives[index].own_line, directives[index].line);
-        let is_blank = |line| source.line(line).is_some_and(|at| source.slice(at).trim() == "");
-        while line != own_line && skip_blank_lines && is_blank(line) {
-            line += 1;
+    for directive in directives.iter_mut().filter(|it| it.line != it.own_line) {
+        // The reason may go on for a line, or another tool's directive may stand between.
+        let is_passed = |line| {
+            source
+                .line(line)
+                .is_some_and(|at| source.slice(at).trim().is_empty() && skip_blank_lines)
+                || comment_lines.contains(&line)
+        };
+        while is_passed(directive.line) {
+            directive.line += 1;
         }
-        let below = directives.get(index + 1).filter(|next| next.own_line == line);
-        directives[index].line = below.filter(|_| line != own_line).map_or(line, |next| next.line);
     }
     directives
 }
@@ -76,7 +82,8 @@ fn read(source: &Source, comment: &Span, start: usize) -> Option<Directive> {
     if !matches!(verb, "allow" | "allow-file") {
         return None;
     }
-    let (head, reason) = rest.split_once(" --").unwrap_or((rest, ""));
+    let (head, reason) =
+        rest.split_once(" --").or_else(|| rest.split_once(" —")).unwrap_or((rest, ""));
     let (names, until) = head.split_once(" until ").unzip();
     let (names, reason) = (names.unwrap_or(head), reason.trim());
     let rules = split_names(names, start + written.len() - rest.len());

@@ -117,7 +117,7 @@ impl<'a> Field<'a> {
     pub(crate) fn number(self) -> Option<u64> {
         match &self.node.value {
             Value::Number(number) if number.is_u64() => number.as_u64(),
-            _ => self.wrong_type("a whole number, zero or more", "100"),
+            _ => self.wrong_type("a whole number, zero or more", "1"),
         }
     }
 

@@ -32,7 +32,7 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
             let (path, start) = (&finding.path, finding.place.start);
             let mut text = format!("  {path}:{}:{}", start.line, start.column);
             text.push_str(&own_words(!is_uniform, finding));
-            text.extend(finding.evidence.iter().take(2).map(|it| format!(" {}", it.message)));
+            text.extend(finding.evidence.iter().take(2).map(|it| format!(" ({})", it.message)));
             if let Some([edit]) = finding.repair.as_ref().map(|repair| &repair.edits[..]) {
                 text.push_str(&format!(" => {:?}", one_line(&edit.text, 160)));
             }

@@ -118,7 +118,7 @@ impl Report<'_> {
             (figure("baselined"), "in the baseline"),
             (figure("existing"), "from before the change"),
             (figure("binary_files"), "binary skipped"),
-            (figure("nested_repositories"), "nested repositories skipped"),
+            (figure("nested_repositories"), "skipped as nested repositories"),
             (unchecked, "could not be checked"),
         ];
         let asides = asides

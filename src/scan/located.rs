@@ -9,7 +9,7 @@ use crate::matcher::{Capture, Hit, Identity};
 use crate::rule::{Rule, Status};
 use crate::source::{RelPath, Source, Span, secrets, words};
 
-const MAX_CAPTURE_CHARS: usize = 80;
+const MAX_CAPTURE_CHARS: usize = 160;
 const MAX_MESSAGE_CHARS: usize = 1000;
 /// How much of a long line, to each side of the match, belongs to a finding's identity.
 const IDENTITY_MARGIN: usize = 200;
@@ -93,7 +93,15 @@ fn identity<'a>(source: &'a Source, hit: &'a Hit) -> Cow<'a, str> {
     let span = &hit.span;
     match &hit.identity {
         Identity::Text(text) => masked(text, source, span),
-        Identity::MatchedText => source.shown(span.clone()),
+        Identity::MatchedText => {
+            // A finding about a block is the same finding after an edit of the block's body.
+            let head = source.slice(span.clone()).split_once('\n').map(|(head, _)| head.trim_end());
+            let head = head.filter(|it| {
+                it.ends_with(':')
+                    || it.ends_with(" {") && !it.ends_with(", {") && !it.ends_with("= {")
+            });
+            source.shown(head.map_or(span.clone(), |head| span.start..span.start + head.len()))
+        }
         Identity::MatchedLines => {
             let lines = source.lines_around(span.clone());
             source.shown(

@@ -9,7 +9,7 @@ use super::stats::RuleStats;
 use super::{Scan, Tally};
 use crate::finding::Problem;
 use crate::matcher::{Hit, Matcher, Refusal, Survey, TreeMatcher};
-use crate::rule::Rule;
+use crate::rule::{Layer, Rule};
 use crate::source::RelPath;
 use crate::tree::{CONFIG_FILE, Entry, Tree};
 
@@ -45,13 +45,18 @@ fn run_rule(
     tally: &mut Tally,
 ) -> Vec<(RelPath, Hit)> {
     let started = Instant::now();
-    let in_scope: Vec<_> = scan
-        .entries
-        .par_iter()
-        .copied()
-        .enumerate()
-        .filter(|(_, entry)| scan.in_scope(rule, entry))
-        .collect();
+    let covered = |index: usize| {
+        Some((index, scan.entries[index])).filter(|(_, entry)| scan.in_scope(rule, entry))
+    };
+    let in_scope: Vec<_> = if rule.scope.layer == Layer::Ai && !scan.options.ignore_scope {
+        let documents = scan.shared.ai_layer().documents().iter();
+        let indexes = documents.filter_map(|it| {
+            scan.entries.binary_search_by_key(&&it.path, |entry| &entry.path).ok()
+        });
+        indexes.filter_map(covered).collect()
+    } else {
+        (0..scan.entries.len()).into_par_iter().filter_map(covered).collect()
+    };
     let mut files = Vec::new();
     for (index, entry) in in_scope {
         if entry.is_file() || !matcher.reads_content() {

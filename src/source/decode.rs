@@ -12,9 +12,9 @@ pub(crate) fn is_binary(bytes: &[u8]) -> bool {
         return false;
     }
     // A source file with a stray NUL in a string must not become a silent miss.
-    let is_utf8 = str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |_| true);
+    let invalid: usize = head.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
     let controls = head.iter().filter(|&&byte| byte < b'\t').count();
-    !is_utf8 || controls * 16 > head.len()
+    controls * 16 > head.len() || invalid * 16 > head.len()
 }
 
 pub(super) fn decode(mut bytes: Vec<u8>) -> Option<String> {

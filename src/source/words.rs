@@ -21,7 +21,9 @@ pub(crate) fn closest<'a>(
 /// "Did you mean" for the closest name, else the names themselves if they are few.
 pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
-    match closest(unknown, known.iter().copied()) {
+    let completed =
+        known.iter().copied().find(|name| unknown.len() > 2 && name.starts_with(unknown));
+    match closest(unknown, known.iter().copied()).or(completed) {
         Some(name) => format!("Did you mean `{name}`?"),
         None if (1..=32).contains(&known.len()) => format!("Use one of: {}.", known.join(", ")),
         None => "Check its spelling.".to_owned(),

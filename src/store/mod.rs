@@ -23,8 +23,15 @@ enum Existing {
 
 /// Replaces or creates a file, so that a reader or a crash sees it wholly old or wholly new.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
+    // Standard output may lead to a log, which others are writing too.
+    if ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
+        .iter()
+        .any(|it| path.starts_with(it))
+    {
+        return append(path, bytes);
+    }
     let result = match fs::metadata(path) {
-        // Renaming over a pipe or `/dev/stdout` would destroy it.
+        // Renaming over a pipe would destroy it.
         Ok(metadata) if !metadata.is_file() => fs::write(path, bytes),
         Ok(_) => fs::canonicalize(path).and_then(|real| put(&real, bytes, Existing::Replace, true)),
         Err(_) => put(path, bytes, Existing::Replace, true),

@@ -26,7 +26,7 @@ fn an_allow_covers_its_own_line_or_the_next_when_it_stands_alone() {
 #[test]
 fn stacked_allows_and_lists_of_rules_cover_one_line() {
     let project = with_code(
-        "// goldsweep: allow r -- demo\n// goldsweep: allow s, t -- demo\nconsole.log(x, y)\n",
+        "// goldsweep: allow r -- a reason\n// that goes on\n// goldsweep: allow s, t -- demo\nconsole.log(x, y)\n",
     );
     project.rule("s", "message = 'm'\n[text]\nregex = 'x,'");
     project.rule("t", "message = 'm'\n[text]\nregex = 'y\\)'");

@@ -29,6 +29,18 @@ fn it_survives_moved_lines_new_line_ends_and_reformatting() {
 }
 
 #[test]
+fn it_survives_a_trailing_comma_and_an_edit_inside_a_flagged_block() {
+    let project = with_debt();
+    let handler = |call| format!("try:\n    f()\nexcept:\n    {call}\n");
+    project
+        .write("goldsweep.toml", "packs = ['python']")
+        .write("c.py", handler("g(1)"))
+        .run(&["baseline"]);
+    project.write("c.py", handler("g(2)")).write("b.js", "console.log(\n  3,\n)\n");
+    assert_eq!(project.check(&[]).findings(), NONE);
+}
+
+#[test]
 fn a_replacement_a_copy_and_a_move_to_an_old_file_are_new() {
     let project = with_debt();
     project.write("a.js", "console.log(1)\nconsole.log(9)\nconsole.log(1)\nconsole.log(3)\n");

@@ -42,7 +42,7 @@ fn the_rule_reference_is_current() {
     let mut page = "# Built-in rules\n\n<!-- Generated from rules/ by a test: run it with GOLDSWEEP_UPDATE=1. -->\n\n\
         `ai/*` and `gc/*` are on by default. The others are packs, which `packs = [\"python\"]` in\n\
         goldsweep.toml switches on. `goldsweep explain ID` shows a rule with its examples. An owner is a\n\
-        standard linter's check that can [take the rule over](retirement.md).\n"
+        standard linter's check that does the same job.\n"
         .to_owned();
     let mut group = "";
     let rules = built_in_rules();

@@ -96,6 +96,19 @@ fn the_config_of_the_change_cannot_hide_a_weakening() {
 }
 
 #[test]
+fn code_cannot_be_hidden_as_guidance_or_behind_one_moved_file() {
+    let project = gated();
+    project.rule("r", &format!("layer = 'code'\n{RULE}")).commit("confine");
+    assert_eq!(weakenings(project.write("goldsweep.toml", "guidance = 'src/n.py'")).len(), 1);
+    project.remove("goldsweep.toml").remove("src/gen/g.py").write("src/x/g.py", "bad = 2\n");
+    project.rule(
+        "r",
+        &format!("layer = 'code'\n{}", RULE.replace("\"src/gen/\"", "\"src/gen/\", \"src/x/\"")),
+    );
+    assert_eq!(weakenings(&project), ["`r` now excludes `src/x/`."]);
+}
+
+#[test]
 fn the_base_can_switch_the_check_off() {
     let project = gated();
     project.write("goldsweep.toml", "ignore = ['gc/policy-weakened']").commit("opt out");
@@ -156,6 +169,7 @@ fn adopting_is_no_weakening_but_moving_the_root_is() {
     project.write("AGENTS.md", "[a](a.md)").write("web/a.py", "").commit("start");
     project.write("goldsweep.toml", "exclude = ['vendor']").run(&["baseline"]).says("1 added");
     assert_eq!(weakenings(&project), NONE);
+    assert_eq!(weakenings(project.write("goldsweep.toml", "ignore = ['ai/dead-link']")).len(), 1);
     project.commit("adopt");
     project.write("web/goldsweep.toml", "");
     project.check(&["--since", "main", "web"]).exits(1).says("The root has moved");

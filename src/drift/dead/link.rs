@@ -100,12 +100,14 @@ impl Checker<'_> {
         let departure = self.reader.history().of_path(self.survey.cache, mention, &sought);
         let mut hit = self.hit(link, format!("The link to `{}` leads to no file.", link.path));
         if let Some(departure) = departure {
+            let safety =
+                if super::keeps_its_name(&departure) { Safety::Safe } else { Safety::Review };
             let new = departure
                 .moved_to
                 .as_deref()
                 .filter(|it| !matches!(tree.resolve(it), Found::Missing));
-            hit.repair = new
-                .and_then(|new| self.repair(link, &paths::relative(folders[0], new), Safety::Safe));
+            hit.repair =
+                new.and_then(|new| self.repair(link, &paths::relative(folders[0], new), safety));
             hit.evidence.push(path_evidence(&departure));
         } else {
             hit.ceiling = Some(ceiling?);

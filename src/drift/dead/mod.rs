@@ -76,6 +76,14 @@ pub(super) fn each_reader(survey: &Survey, check: impl Fn(&Reader<'_>) -> Vec<Hi
     hits
 }
 
+/// A file that took another name as it moved may only resemble the old one.
+fn keeps_its_name(departure: &Departure) -> bool {
+    departure
+        .moved_to
+        .as_ref()
+        .is_some_and(|new| crate::source::path::shared_tail(new, &departure.path) > 0)
+}
+
 /// What history says of a file or a folder.
 fn path_evidence(departure: &Departure) -> Evidence {
     let old = &departure.path;

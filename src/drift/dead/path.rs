@@ -53,7 +53,8 @@ impl Case<'_> {
         let nearby = self.targets(&reader.named_near(&claim.at)).unwrap_or_default();
         let is_ignored = |target: &String| reader.indexes.ignored.covers(tree, target);
         let is_made = claim.path.split('/').any(|part| words::is_among(MADE_FOLDERS, part));
-        if (is_made && claim.is_folder) || nearby.iter().any(|it| self.exists(it))
+        if (is_made && claim.is_folder)
+            || nearby.iter().any(|it| self.exists(it))
             || exact.iter().chain(&nearby).any(is_ignored)
             || reader.indexes.ignored.covers_in_a_package(tree, &claim.path)
         {
@@ -87,7 +88,8 @@ impl Case<'_> {
                 .then(|| hit(claim.at.span.clone(), severity, message));
         }
         // Documents written for people use bare names mostly as illustrations.
-        let may_be_partial = (claim.form != Form::Loose || claim.is_file_name()) && (claim.path.contains('/') || reader.document.kind() != Kind::Linked);
+        let may_be_partial = (claim.form != Form::Loose || claim.is_file_name())
+            && (claim.path.contains('/') || reader.document.kind() != Kind::Linked);
         let tails = [claim.path.clone()];
         let sought = Sought::Ending { tails: &tails, folder: reader.package_folder() };
         if let Some(departure) =
@@ -181,7 +183,10 @@ impl Case<'_> {
                 true => paths::relative(reader.homes[0], new),
                 false => new.strip_prefix(start).unwrap_or(new).to_owned(),
             });
-        let is_safe = severity == Severity::Error && is_exact && claim.below.is_none();
+        let is_safe = severity == Severity::Error
+            && is_exact
+            && claim.below.is_none()
+            && super::keeps_its_name(departure);
         Some(Hit {
             evidence: vec![path_evidence(departure)],
             repair: spelling.and_then(|it| {

@@ -10,7 +10,7 @@ use super::debt::{self, Key};
 use super::{Baseline, Change, Gate};
 use crate::finding::{self, Evidence, Finding, Notice};
 use crate::matcher::{Hit, Identity};
-use crate::rule::{Rule, RuleSet, SourceFile, Status};
+use crate::rule::{Layer, Rule, RuleSet, SourceFile, Status};
 use crate::scan::{self, Outcome};
 use crate::source::{RelPath, Span, words};
 
@@ -25,6 +25,8 @@ pub(crate) struct Policy<'a> {
     pub(crate) head_baseline: &'a Baseline,
     /// The folder, from the top level, whose policy applied at the base in place of the root's.
     pub(crate) former_root: Option<String>,
+    /// The base has no policy of its own, so a first baseline and first exclusions are expected.
+    pub(crate) is_adoption: bool,
 }
 
 struct Weakening {
@@ -44,13 +46,33 @@ impl Policy<'_> {
     /// Adds each weakening to `outcome`: as a finding of `rule`, or as a notice if `is_accepted`.
     pub(crate) fn review(&self, rule: &Rule, is_accepted: bool, outcome: &mut Outcome) {
         let mut found = self.settings();
+        found.extend(self.baseline_growth());
+        if self.is_adoption {
+            outcome.notices.extend(found.drain(..).filter_map(|it| {
+                Some(Notice {
+                    path: it.place?.0,
+                    line: 1,
+                    kind: "first-policy",
+                    message: it.message,
+                })
+            }));
+        }
         for old in &self.base.rules {
             match self.head.set.get(&old.id) {
-                Some(new) => found.extend(self.edits(old, new)),
+                Some(new) => {
+                    found.extend(self.edits(old, new));
+                    let path = new.file.path.clone().filter(|_| old.definition != new.definition);
+                    let message = format!("The matcher of `{}` was edited.", new.id);
+                    outcome.notices.extend(path.map(|path| Notice {
+                        path,
+                        line: 1,
+                        kind: "edited-matcher",
+                        message,
+                    }));
+                }
                 None => found.push(self.removal(old)),
             }
         }
-        found.extend(self.baseline_growth());
         found.extend(allows::review(self, &mut outcome.notices));
 
         let (tree, max_size) = (self.change.head, self.head.set.settings.limits.max_file_size);
@@ -88,6 +110,15 @@ impl Policy<'_> {
         found.extend(scope::grown(self.change, &[&old.exclude], &[&new.exclude], |_| true).map(
             |glob| Weakening::new(at(&glob), format!("`{glob}` is now excluded from every rule.")),
         ));
+        if self.base.rules.iter().any(|rule| rule.scope.layer == Layer::Code) {
+            let gained = scope::grown(self.change, &[&old.guidance], &[&new.guidance], |_| true);
+            found.extend(gained.map(|glob| {
+                Weakening::new(
+                    at(&glob),
+                    format!("`{glob}` is now guidance, which rules for code skip."),
+                )
+            }));
+        }
         if !old.guidance.is_empty() {
             let lost = scope::shrunk(self.change, &old.guidance, Some(&new.guidance));
             found.extend(lost.map(|name| {

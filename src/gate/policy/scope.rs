@@ -67,8 +67,12 @@ pub(super) fn grown(
         let Ok(glob) = Globs::new([pattern]) else { return false };
         let follows_a_rename = || {
             let mut moved = change.renames.iter();
-            moved
-                .any(|(new, old)| glob.is_match(new) && !glob.is_match(old) && matches(before, old))
+            moved.any(|(new, old)| {
+                glob.is_match(new)
+                    && !glob.is_match(old)
+                    && matches(before, old)
+                    && !matches(after, old)
+            })
         };
         let is_wider = || glob.samples().iter().any(|sample| !matches(before, sample));
         lost.is_some_and(|path| glob.is_match(path)) || (is_wider() && !follows_a_rename())
