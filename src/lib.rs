@@ -6,17 +6,20 @@
 mod cli;
 mod drift;
 mod finding;
+mod forge;
 mod gate;
 mod git;
 mod guidance;
 mod index;
 mod matcher;
 mod parse;
+mod repair;
 mod report;
 mod rule;
 mod scan;
 mod source;
 mod store;
+mod sweep;
 mod tree;
 
 /// Runs goldsweep with `args`, of which the first is the program's name, and returns its exit code:

@@ -4,14 +4,17 @@ mod baseline;
 mod change;
 mod check;
 mod explain;
+mod fix;
 mod hook;
 mod import;
 mod init;
 mod new;
 mod output;
 mod project;
+mod publish;
 mod results;
 mod rules;
+mod sweep;
 mod test;
 mod workspace;
 
@@ -50,6 +53,8 @@ enum Command {
     Check(check::Args),
     Init(init::Args),
     Baseline(baseline::Args),
+    Fix(fix::Args),
+    Sweep(sweep::Args),
     Test(test::Args),
     New(new::Args),
     Import(import::Args),
@@ -116,6 +121,8 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Init(args) => init::run(&args),
         Command::Baseline(args) => baseline::run(&args),
         Command::Hook(args) => Ok(hook::run(&args)),
+        Command::Fix(args) => fix::run(&args),
+        Command::Sweep(args) => sweep::run(&args),
         Command::Test(args) => test::run(&args),
         Command::New(args) => new::run(&args),
         Command::Import(args) => import::run(&args),

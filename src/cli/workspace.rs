@@ -8,8 +8,9 @@ use super::output::Failure;
 use super::project::{Project, RuleArgs};
 use crate::gate::{Baseline, Gate};
 use crate::git::Repo;
+use crate::repair::Mender;
 use crate::rule::{BASELINE_FILE, Folder, RuleSet};
-use crate::scan::{Options, Paths};
+use crate::scan::{Options, Outcome, Paths};
 use crate::store::Cache;
 use crate::tree::Tree;
 
@@ -73,6 +74,32 @@ impl Workspace {
         let folder =
             if is_staged { Folder::Stored(&self.tree) } else { Folder::Disk(&self.project.root) };
         Ok(Baseline::load(folder)?)
+    }
+
+    /// Gives `work` a mender that knows every rule and file, and all their findings. `outcome` is
+    /// what the arguments selected of those.
+    pub(super) fn with_mender<T>(
+        &self,
+        rules: &RuleArgs,
+        outcome: &Outcome,
+        work: impl FnOnce(Mender<'_>, &Outcome) -> T,
+    ) -> Result<T, Failure> {
+        let mut all_rules = RuleArgs { select: Vec::new(), ..rules.clone() };
+        let mut full_set = None;
+        if !rules.select.is_empty() {
+            let configured = self.project.load(&all_rules)?;
+            all_rules.select =
+                configured.rules.iter().chain(&self.set.rules).map(|it| it.id.clone()).collect();
+            full_set = Some(self.project.load(&all_rules)?);
+        }
+        let set = full_set.as_ref().unwrap_or(&self.set);
+        let gate = Gate { set, options: Options::new(&self.cache), today: self.today };
+        let all = (full_set.is_some() || self.paths.is_some()).then(|| gate.judge(&self.tree));
+        let reload = |tree: &Tree| self.project.load_from(Folder::Stored(tree), &all_rules).ok();
+        Ok(work(
+            Mender { gate, tree: &self.tree, reload: &reload },
+            all.as_ref().unwrap_or(outcome),
+        ))
     }
 
     pub(super) fn repo(&self) -> Result<&Repo, Failure> {

@@ -110,8 +110,24 @@ pub(crate) struct Repair {
     pub(crate) edits: Vec<Edit>,
 }
 
+impl Repair {
+    /// From the start of its first edit to the end of its last.
+    pub(crate) fn span(&self) -> Option<Span> {
+        let spans = self.edits.iter().map(|edit| &edit.place.span);
+        Some(spans.clone().map(|it| it.start).min()?..spans.map(|it| it.end).max()?)
+    }
+
+    pub(crate) fn lines(&self) -> std::ops::RangeInclusive<usize> {
+        let places = self.edits.iter().map(|edit| &edit.place);
+        let first = places.clone().map(|it| it.start.line).min().unwrap_or(1);
+        first..=places.map(|it| it.end.line).max().unwrap_or(1)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Edit {
     pub(crate) place: Place,
     pub(crate) text: String,
+    /// The text that it expects to find there.
+    pub(crate) replaces: TextHash,
 }

@@ -25,6 +25,7 @@ impl Problem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum ProblemKind {
     Unreadable,
+    Unwritable,
     TooLarge,
     OverLimit,
     InternalError,
@@ -42,6 +43,7 @@ impl ProblemKind {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Unreadable => "unreadable",
+            Self::Unwritable => "unwritable",
             Self::TooLarge => "too-large",
             Self::OverLimit => "over-limit",
             Self::InternalError => "internal-error",
@@ -58,6 +60,13 @@ impl ProblemKind {
 
     /// Whether the job was left undone, which is exit code 2.
     pub(crate) fn fails_run(self) -> bool {
-        matches!(self, Self::Unreadable | Self::TooLarge | Self::OverLimit | Self::InternalError)
+        matches!(
+            self,
+            Self::Unreadable
+                | Self::Unwritable
+                | Self::TooLarge
+                | Self::OverLimit
+                | Self::InternalError
+        )
     }
 }

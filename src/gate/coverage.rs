@@ -47,7 +47,7 @@ impl<'a> Coverage<'a> {
     }
 
     /// Whether the run read every file that `rule` applies to.
-    pub(super) fn of_all(&self, rule: &Rule) -> bool {
+    pub(crate) fn of_all(&self, rule: &Rule) -> bool {
         self.is_full() && self.of_rule(rule) && !self.has_failed
     }
 

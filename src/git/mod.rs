@@ -7,6 +7,7 @@ mod blobs;
 mod compare;
 mod listing;
 mod objects;
+mod remote;
 mod timeline;
 
 use std::ffi::OsStr;
@@ -17,6 +18,7 @@ pub(crate) use blobs::{BlobError, Blobs};
 pub(crate) use compare::BaseError;
 pub(crate) use listing::{Listed, Mode};
 pub(crate) use objects::{Absent, Item, Objects};
+pub(crate) use remote::{Branch, Remote};
 pub(crate) use timeline::{Commit, Timeline};
 
 use crate::source::RelPath;

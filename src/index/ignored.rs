@@ -33,6 +33,15 @@ impl Ignored {
             || path::ancestors(path).any(|folder| !folder.is_empty() && self.matches(tree, folder))
     }
 
+    /// As [`Ignored::covers`], unless `file` is tracked in spite of the same ignored folder: what it
+    /// names there would have been added too.
+    pub(crate) fn covers_apart_from(&self, tree: &Tree, path: &str, file: &str) -> bool {
+        let is_forced = |folder: &str| {
+            !folder.is_empty() && path::is_within(file, folder) && self.matches(tree, folder)
+        };
+        self.covers(tree, path) && !path::ancestors(path).any(is_forced)
+    }
+
     /// Whether `relative` is ignored below some folder that has an ignore file and the path's parent.
     pub(crate) fn covers_in_a_package(&self, tree: &Tree, relative: &str) -> bool {
         let top = relative.split_once('/').map(|(top, _)| top);

@@ -19,7 +19,7 @@ struct Document<'a> {
 }
 
 #[derive(Serialize)]
-struct Finding<'a> {
+pub(crate) struct Finding<'a> {
     rule: &'a str,
     severity: Severity,
     trial: bool,
@@ -78,7 +78,7 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
     writeln!(out)
 }
 
-fn convert(finding: &finding::Finding) -> Finding<'_> {
+pub(crate) fn convert(finding: &finding::Finding) -> Finding<'_> {
     Finding {
         rule: &finding.rule,
         severity: finding.severity,

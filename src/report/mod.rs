@@ -5,7 +5,7 @@ mod compact;
 pub(crate) mod diagnostic;
 mod github;
 mod gitlab;
-mod json;
+pub(crate) mod json;
 mod junit;
 mod line_hash;
 pub(crate) mod markdown;
@@ -114,6 +114,7 @@ impl Report<'_> {
             self.outcome.problems.iter().filter(|problem| problem.kind.fails_run()).count();
         let asides = [
             (trial, "from trial rules"),
+            (figure("repaired"), "repaired"),
             (figure("suppressed"), "suppressed"),
             (figure("baselined"), "in the baseline"),
             (figure("existing"), "from before the change"),

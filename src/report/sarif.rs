@@ -6,15 +6,15 @@ use std::io::{self, Write};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::json;
 use serde_sarif::sarif::{
-    ArtifactLocation, Invocation, Location, Message, MultiformatMessageString, Notification,
-    PhysicalLocation, PropertyBag, Region, ReportingConfiguration, ReportingDescriptor,
-    ReportingDescriptorReference, Result as SarifResult, ResultLevel, Run, RunAutomationDetails,
-    Sarif, Tool, ToolComponent,
+    ArtifactChange, ArtifactContent, ArtifactLocation, Fix, Invocation, Location, Message,
+    MultiformatMessageString, Notification, PhysicalLocation, PropertyBag, Region, Replacement,
+    ReportingConfiguration, ReportingDescriptor, ReportingDescriptorReference,
+    Result as SarifResult, ResultLevel, Run, RunAutomationDetails, Sarif, Tool, ToolComponent,
 };
 
 use super::Report;
 use super::line_hash::LineHashes;
-use crate::finding::{Finding, Problem, Severity};
+use crate::finding::{Edit, Finding, Place, Problem, Repair, Safety, Severity};
 use crate::rule::{Rule, Status};
 use crate::source::{RelPath, words};
 
@@ -131,12 +131,6 @@ fn result(
     finding: &Finding,
     hashes: &LineHashes,
 ) -> SarifResult {
-    let (start, end) = (finding.place.start, finding.place.end);
-    let region = Region::builder()
-        .start_line(start.line as i64)
-        .start_column(start.column as i64)
-        .end_line(end.line as i64)
-        .end_column(end.column as i64);
     let mut text = escape(&finding.message);
     let mut related = Vec::new();
     for evidence in &finding.evidence {
@@ -162,16 +156,48 @@ fn result(
             Severity::Note => ResultLevel::Note,
         })
         .message(message(text))
-        .locations(vec![location(report, &finding.path, region.build())])
+        .locations(vec![location(report, &finding.path, region_of(&finding.place))])
         .partial_fingerprints(BTreeMap::from([
-            ("primaryLocationLineHash".to_owned(), hashes.of_line(start.line)),
+            ("primaryLocationLineHash".to_owned(), hashes.of_line(finding.place.start.line)),
             ("goldsweep/v1".to_owned(), finding.fingerprint.clone()),
         ]))
         .build();
     result.rule_index =
         rules.binary_search_by(|rule| rule.id.cmp(&finding.rule)).ok().map(|index| index as i64);
     result.related_locations = Some(related).filter(|related| !related.is_empty());
+    result.fixes = finding.repair.as_ref().map(|repair| vec![fix(report, &finding.path, repair)]);
     result
+}
+
+fn region_of(Place { start, end, .. }: &Place) -> Region {
+    Region::builder()
+        .start_line(start.line as i64)
+        .start_column(start.column as i64)
+        .end_line(end.line as i64)
+        .end_column(end.column as i64)
+        .build()
+}
+
+fn fix(report: &Report<'_>, path: &RelPath, repair: &Repair) -> Fix {
+    let replacement = |edit: &Edit| {
+        let content = ArtifactContent::builder().text(&edit.text).build();
+        Replacement::builder()
+            .deleted_region(region_of(&edit.place))
+            .inserted_content(content)
+            .build()
+    };
+    let change = ArtifactChange::builder()
+        .artifact_location(artifact(report, path))
+        .replacements(repair.edits.iter().map(replacement).collect::<Vec<_>>());
+    let description = if repair.safety == Safety::Safe {
+        "A safe repair."
+    } else {
+        "A repair that needs review."
+    };
+    Fix::builder()
+        .description(message(description.to_owned()))
+        .artifact_changes(vec![change.build()])
+        .build()
 }
 
 /// Keeps scanned text from reading as one of SARIF's embedded links, `[text](target)`.
@@ -187,12 +213,15 @@ fn message(text: String) -> Message {
     Message::builder().text(text).build()
 }
 
-fn location(report: &Report<'_>, path: &RelPath, region: Region) -> Location {
+fn artifact(report: &Report<'_>, path: &RelPath) -> ArtifactLocation {
     let uri = percent_encode(&[report.prefix.as_bytes(), path.as_bytes()].concat(), URI_ESCAPED)
         .to_string();
-    let physical = PhysicalLocation::builder()
-        .artifact_location(ArtifactLocation::builder().uri(uri).build())
-        .region(region);
+    ArtifactLocation::builder().uri(uri).build()
+}
+
+fn location(report: &Report<'_>, path: &RelPath, region: Region) -> Location {
+    let physical =
+        PhysicalLocation::builder().artifact_location(artifact(report, path)).region(region);
     Location::builder().physical_location(physical.build()).build()
 }
 

@@ -21,7 +21,7 @@ pub(crate) use load::{LoadError, Loader};
 pub(crate) use read::{check_id, check_rule_text};
 pub(crate) use scope::{Layer, Scope};
 pub(crate) use select::is_selected_by;
-pub(crate) use settings::Settings;
+pub(crate) use settings::{Settings, SweepSettings};
 pub(crate) use starter::starter;
 
 use crate::finding::{Safety, Severity};
@@ -58,6 +58,14 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
+    /// Changes with what the rule finds, says and writes; not with its comments, scope or exemptions.
+    pub(crate) fn version(&self) -> String {
+        let spell = |template: &Template| template.render("", |name| format!("${name}"));
+        let replace = self.repair.replace.as_ref().map(spell).unwrap_or_default();
+        let parts = [self.definition.clone(), spell(&self.message), replace];
+        blake3::hash(parts.join("\0").as_bytes()).to_hex()[..12].to_owned()
+    }
+
     pub(crate) fn answers_to(&self, id: &str) -> bool {
         self.id == id || self.aliases.iter().any(|alias| alias == id)
     }

@@ -19,8 +19,9 @@ const KEYS: &[&str] = &[
     "rule_dirs",
     "rules",
     "limits",
+    "sweep",
 ];
-const MAX_SECONDS_PER_FILE: u64 = 24 * 60 * 60;
+const MAX_SECONDS: u64 = 24 * 60 * 60;
 
 #[derive(Default)]
 pub(crate) struct Settings {
@@ -35,6 +36,31 @@ pub(crate) struct Settings {
     pub(crate) rule_dirs: Vec<Named>,
     pub(crate) overrides: Vec<Override>,
     pub(crate) limits: Limits,
+    pub(crate) sweep: SweepSettings,
+}
+
+pub(crate) struct SweepSettings {
+    pub(crate) max_findings: usize,
+    pub(crate) max_files: usize,
+    pub(crate) max_open: usize,
+    /// Lines for the shell, which run only under `--run-commands`.
+    pub(crate) setup: Vec<String>,
+    pub(crate) verify: Vec<String>,
+    pub(crate) timeout: Duration,
+}
+
+impl Default for SweepSettings {
+    fn default() -> Self {
+        let timeout = Duration::from_secs(20 * 60);
+        Self {
+            max_findings: 40,
+            max_files: 15,
+            max_open: 3,
+            setup: Vec::new(),
+            verify: Vec::new(),
+            timeout,
+        }
+    }
 }
 
 /// A name in the config, with its place for when it turns out to name nothing.
@@ -87,6 +113,7 @@ impl Settings {
                 .filter_map(|field| read_override(field, &file))
                 .collect(),
             limits: table.read("limits", read_limits).unwrap_or_default(),
+            sweep: table.read("sweep", read_sweep).unwrap_or_default(),
             file: Some(file),
         }
     }
@@ -121,6 +148,28 @@ fn read_override(field: Field<'_>, file: &SourceFile) -> Option<Override> {
     })
 }
 
+fn read_sweep(field: Field<'_>) -> Option<SweepSettings> {
+    let table = field.table(&[
+        "max_findings",
+        "max_files",
+        "max_open",
+        "setup",
+        "verify",
+        "timeout_seconds",
+    ])?;
+    let default = SweepSettings::default();
+    let count = |key| table.read(key, |field| usize::try_from(field.number()?).ok());
+    let seconds = table.read("timeout_seconds", Field::number);
+    Some(SweepSettings {
+        max_findings: count("max_findings").unwrap_or(default.max_findings),
+        max_files: count("max_files").unwrap_or(default.max_files),
+        max_open: count("max_open").unwrap_or(default.max_open),
+        setup: table.read("setup", Field::strings).unwrap_or_default(),
+        verify: table.read("verify", Field::strings).unwrap_or_default(),
+        timeout: seconds.map_or(default.timeout, |it| Duration::from_secs(it.min(MAX_SECONDS))),
+    })
+}
+
 fn read_limits(field: Field<'_>) -> Option<Limits> {
     let table = field.table(&["max_file_size", "seconds_per_file"])?;
     let default = Limits::default();
@@ -129,8 +178,7 @@ fn read_limits(field: Field<'_>) -> Option<Limits> {
         max_file_size: table
             .read("max_file_size", Field::byte_size)
             .unwrap_or(default.max_file_size),
-        time_per_file: seconds.map_or(default.time_per_file, |seconds| {
-            Duration::from_secs(seconds.min(MAX_SECONDS_PER_FILE))
-        }),
+        time_per_file: seconds
+            .map_or(default.time_per_file, |seconds| Duration::from_secs(seconds.min(MAX_SECONDS))),
     })
 }

@@ -46,7 +46,11 @@ impl Located {
                 template.render(indentation(source, &hit.span), |name| capture(name).to_owned());
             (rule.repair.safety, vec![(hit.span.clone(), text)])
         });
-        let edit = |(span, text)| Edit { place: Place::new(source, span), text };
+        let edit = |(span, text): (Span, String)| Edit {
+            replaces: TextHash::of(source.slice(span.clone())),
+            place: Place::new(source, span),
+            text,
+        };
         Self {
             place: Place::new(source, hit.span.clone()),
             message: words::one_line(&secrets::mask(&message), MAX_MESSAGE_CHARS),

@@ -5,6 +5,7 @@ mod globs;
 mod lines;
 pub(crate) mod path;
 pub(crate) mod secrets;
+mod splice;
 pub(crate) mod words;
 
 use std::borrow::Cow;
@@ -16,6 +17,7 @@ pub(crate) use globs::Globs;
 use lines::LineIndex;
 pub(crate) use lines::Position;
 pub(crate) use path::RelPath;
+pub(crate) use splice::splice;
 
 /// A byte range in the text of a [`Source`].
 pub(crate) type Span = Range<usize>;

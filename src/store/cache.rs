@@ -67,6 +67,11 @@ impl Cache {
         }
     }
 
+    /// A place beside the cache for other disposable state of this root.
+    pub(crate) fn companion(&self, extension: &str) -> Option<PathBuf> {
+        self.file.as_ref().map(|file| file.with_extension(extension))
+    }
+
     pub(crate) fn is_on(&self) -> bool {
         self.file.is_some()
     }

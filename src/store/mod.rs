@@ -1,12 +1,14 @@
 //! The only file writes, and the cache.
 
 mod cache;
+mod scratch;
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use cache::{Cache, CacheKey};
+pub(crate) use scratch::Scratch;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write {}: {cause}", path.display())]
@@ -37,6 +39,20 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
         Err(_) => put(path, bytes, Existing::Replace, true),
     };
     result.map_err(|cause| failed(path, cause))
+}
+
+/// Replaces a file inside `root`, if it still holds `old`.
+pub(crate) fn replace(root: &Path, path: &Path, old: &[u8], new: &[u8]) -> Result<(), WriteError> {
+    ensure_inside(root, path)?;
+    if !path.is_file() || fs::read(path).map_err(|cause| failed(path, cause))? != old {
+        return Err(failed(path, io::Error::other("it has changed since it was read")));
+    }
+    write(path, new)
+}
+
+/// Removes a file that goldsweep made. One that will not go does no harm.
+pub(crate) fn remove(path: &Path) {
+    let _ = fs::remove_file(path);
 }
 
 /// Creates a file, and fails if the name is taken.
@@ -75,6 +91,12 @@ fn put(path: &Path, bytes: &[u8], existing: Existing, durable: bool) -> io::Resu
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut file = builder.tempfile_in(folder)?;
     if let Ok(metadata) = fs::metadata(path) {
+        // Only root can give a file away, and only root needs to.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()));
+        }
         file.as_file().set_permissions(metadata.permissions())?;
     }
     file.write_all(bytes)?;

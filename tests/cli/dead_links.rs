@@ -51,3 +51,14 @@ fn a_broken_symlink_is_found_and_a_sound_one_is_checked_once() {
     let expected = [".claude/skills:1:1 ai/dead-link", "AGENTS.md:1:5 ai/dead-link"];
     assert_eq!(check(&project).findings(), expected);
 }
+
+#[test]
+fn a_document_that_is_tracked_in_an_ignored_folder_has_its_links_checked() {
+    let project = Project::new();
+    project.write(".gitignore", "notes/\nbuild/\n");
+    project.write("notes/AGENTS.md", "See [a](missing.md) and [b](../build/out.md).\n");
+    project.git(&["add", "-f", "notes"]);
+    let run = project.check(&["--select", "ai/dead-link"]);
+    assert_eq!(run.findings().len(), 1, "{}", run.stdout);
+    run.says("missing.md");
+}

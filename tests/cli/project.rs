@@ -14,6 +14,20 @@ language = ["javascript", "typescript"]
 rule = { pattern = "console.log($$$ARGS)" }
 "#;
 
+/// A rule with a safe repair.
+pub(crate) const NO_OLD: &str = r#"
+message = "Call `fresh`."
+[syntax]
+language = "typescript"
+rule = { pattern = "old($A)" }
+[repair]
+replace = "fresh($A)"
+safety = "safe"
+[examples]
+bad = ["old(1)"]
+good = ["fresh(1)"]
+"#;
+
 pub(crate) struct Project {
     scratch: TempDir,
 }
@@ -69,6 +83,24 @@ impl Project {
 
     pub(crate) fn read(&self, path: &str) -> String {
         fs::read_to_string(self.root().join(path)).unwrap()
+    }
+
+    pub(crate) fn bytes(&self, path: &str) -> Vec<u8> {
+        fs::read(self.root().join(path)).unwrap()
+    }
+
+    /// `candidates.json` of a `sweep` with `args`, whose folder is `outside("out")`.
+    #[track_caller]
+    pub(crate) fn sweep(&self, args: &[&str]) -> Value {
+        let out = self.outside("out");
+        Run::of(self.command().arg("sweep").arg("--out").arg(&out).args(args)).exits(0);
+        serde_json::from_slice(&fs::read(out.join("candidates.json")).unwrap()).unwrap()
+    }
+
+    /// Applies the patch of one of that sweep's candidates.
+    pub(crate) fn apply(&self, candidate: &Value) {
+        let patch = self.outside("out").join(candidate["patch"].as_str().unwrap());
+        self.git(&["apply", "--whitespace=nowarn", patch.to_str().unwrap()]);
     }
 
     pub(crate) fn remove(&self, path: &str) -> &Self {

@@ -82,7 +82,8 @@ impl Checker<'_> {
                 _ => return None,
             }
         }
-        if targets.iter().any(|target| self.is_page(target) || self.ignored.covers(tree, target)) {
+        let is_ignored = |it: &str| self.ignored.covers_apart_from(tree, it, &self.document.path);
+        if targets.iter().any(|target| self.is_page(target) || is_ignored(target)) {
             return None;
         }
         let other_case = folders.iter().find_map(|folder| {

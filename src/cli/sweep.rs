@@ -1,0 +1,211 @@
+//! `goldsweep sweep`.
+
+use std::path::{Path, PathBuf};
+
+use super::Exit;
+use super::output::{self, Failure};
+use super::project::Project;
+use super::publish::PublishArgs;
+use super::workspace::{ScanArgs, Workspace};
+use crate::rule::Folder;
+use crate::source::{Source, words};
+use crate::store;
+use crate::sweep::{Planner, Sweep, Trace, Verification};
+use crate::tree::{self, Tree};
+
+pub(super) const CANDIDATES_FILE: &str = "candidates.json";
+const MAX_LISTED: usize = 20;
+const TRACES: &str = "traces.jsonl";
+
+/// Propose small, ranked repairs for all findings, and change nothing in the checkout
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  goldsweep sweep --run-commands --out ../sweep\n  \
+    goldsweep sweep --publish --from ../sweep --forge-url https://github.com --repo acme/shop")]
+pub(super) struct Args {
+    /// Write candidates.json, and a patch for each candidate, to DIR
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Run the config's `sweep.verify` commands on each patch, in a copy. They must not be near a
+    /// token, so publish in a run of its own, with --from
+    #[arg(long, conflicts_with = "publish")]
+    run_commands: bool,
+
+    /// Also count the failures in FILE (repeatable)
+    #[arg(long, value_name = "FILE")]
+    trace: Vec<PathBuf>,
+
+    #[command(flatten)]
+    scan: ScanArgs,
+
+    #[command(flatten)]
+    publishing: PublishArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    let forge = args.publishing.publish.then(|| args.publishing.forge()).transpose()?;
+    let project = Project::here()?;
+    let head = forge.as_ref().map(|_| publishable_head(&project)).transpose()?;
+    let workspace = Workspace::of(project, None, &args.scan, |project| match &head {
+        Some(head) => Ok(Tree::commit(project.repo()?, head)?),
+        None => Ok(Tree::work_tree(&project.root)),
+    })?;
+    let settings = &workspace.set.settings.sweep;
+    let mut traces = Vec::new();
+    for file in &args.trace {
+        traces.extend(Trace::read_all(&read_text(file)?).map_err(|cause| {
+            Failure::new(
+                format!("cannot use {}: {cause}", file.display()),
+                "Write a trace like {\"category\": \"RULE\", \"reason\": \"…\"}.",
+            )
+        })?);
+    }
+    let root = &workspace.project.root;
+    let remembered = workspace.cache.companion(TRACES).filter(|_| forge.is_none());
+    let earlier =
+        remembered.as_deref().and_then(|file| Trace::read_all(&read_text(file).ok()?).ok());
+    traces.extend(earlier.into_iter().flatten());
+    let baseline = match head {
+        Some(_) => crate::gate::Baseline::load(Folder::Stored(&workspace.tree))?,
+        None => workspace.baseline()?,
+    };
+    let outcome = workspace.gate().judge(&workspace.tree);
+    let is_partial = !args.scan.rules.select.is_empty();
+    let (mut sweep, mut is_complete) =
+        workspace.with_mender(&args.scan.rules, &outcome, |mender, all| {
+            let planner = Planner {
+                mender,
+                root,
+                outcome: &outcome,
+                all_findings: &all.findings,
+                baseline: &baseline,
+                gate: workspace.gate(),
+            };
+            match forge.as_ref().zip(head.as_deref()) {
+                Some((forge, head)) => args.publishing.run(
+                    forge,
+                    (workspace.repo()?, head),
+                    &planner,
+                    traces,
+                    is_partial,
+                ),
+                None => Ok((Sweep::plan(&planner, traces, &|_, _| false), true)),
+            }
+        })??;
+    if args.run_commands && settings.verify.is_empty() {
+        output::note("Nothing was verified: goldsweep.toml has no `verify` under [sweep].");
+    } else if args.run_commands {
+        if let Err(error) =
+            sweep.verify(&workspace.tree, settings, |id| output::note(&format!("verifying {id}")))
+        {
+            sweep.problems.push(format!("problem[not-verified] {error}"));
+            Failure::new(
+                format!("nothing was verified: {error}"),
+                "Mend `setup` and `verify` under [sweep], or the build.",
+            )
+            .print();
+            is_complete = false;
+        }
+        if let Some(file) = remembered.filter(|_| !sweep.failures.is_empty()) {
+            let lines = sweep
+                .traces
+                .iter()
+                .filter(|it| !it.at.is_empty())
+                .filter_map(|it| serde_json::to_string(it).ok());
+            let _ = store::write(&file, lines.collect::<Vec<_>>().join("\n").as_bytes());
+        }
+    }
+    args.out.as_deref().map(|folder| save(&sweep, folder)).transpose()?;
+    outcome
+        .problems
+        .iter()
+        .filter(|it| it.kind.fails_run())
+        .for_each(|it| output::note(&crate::report::problem_line(it)));
+    output::to_stdout(|out| {
+        out.write_all(words::printable(&listing(&sweep, forge.is_none())).as_bytes())
+    })?;
+    Ok(if is_complete && !outcome.is_incomplete() { Exit::Clean } else { Exit::Incomplete })
+}
+
+fn publishable_head(project: &Project) -> Result<String, Failure> {
+    let repo = project.repo()?;
+    if repo.is_shallow() {
+        let mend =
+            "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`.";
+        return Err(Failure::new(
+            "--publish needs the whole history, and this clone is shallow",
+            mend,
+        ));
+    }
+    repo.commit_id("HEAD")
+        .ok_or_else(|| Failure::new("--publish needs a commit", "Commit and push first."))
+}
+
+pub(super) fn read_text(file: &Path) -> Result<String, Failure> {
+    let failed = |cause: String| {
+        Failure::new(format!("cannot read {}: {cause}", file.display()), "Check the path.")
+    };
+    let bytes = tree::read_file(file, 1 << 30).map_err(|error| failed(error.to_string()))?;
+    Ok(Source::decode(bytes).ok_or_else(|| failed("it is not text".to_owned()))?.text().to_owned())
+}
+
+/// The list goes last, so that it never names a patch that is not there.
+fn save(sweep: &Sweep, folder: &Path) -> Result<(), Failure> {
+    let list = folder.join(CANDIDATES_FILE);
+    let earlier = read_text(&list)
+        .ok()
+        .and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
+    if !folder.exists() {
+        // Inside a checkout, the next scan would otherwise read the patches.
+        store::create(&folder.join(".gitignore"), b"*\n")?;
+    }
+    let mut written = std::collections::HashSet::new();
+    for (name, bytes) in
+        sweep.candidates.iter().filter_map(|it| Some((it.patch.as_deref()?, &it.patch_bytes)))
+    {
+        store::write(&folder.join(name), bytes)?;
+        written.insert(name);
+    }
+    store::write(&list, format!("{:#}\n", serde_json::json!(sweep)).as_bytes())?;
+    let old_patches = earlier
+        .iter()
+        .filter_map(|it| it["candidates"].as_array())
+        .flatten()
+        .filter_map(|it| it["patch"].as_str());
+    for name in old_patches
+        .filter(|it| !written.contains(it) && it.ends_with(".patch") && !it.contains(['/', '\\']))
+    {
+        store::remove(&folder.join(name));
+    }
+    Ok(())
+}
+
+fn listing(sweep: &Sweep, lists_each: bool) -> String {
+    let mut text = String::new();
+    for candidate in sweep.candidates.iter().take(if lists_each { MAX_LISTED } else { 0 }) {
+        let kind = match (candidate.verification, &candidate.patch) {
+            (Verification::Passed, _) => "verified",
+            (Verification::Failed, _) => "failed",
+            (_, Some(_)) => "patch",
+            (_, None) => "task",
+        };
+        text += &format!(
+            "{:.2}  {kind:8}  {}  [{}]\n",
+            candidate.priority_score,
+            words::printable_line(&candidate.title),
+            candidate.id
+        );
+    }
+    text.extend(sweep.skipped.iter().map(|it| format!("skipped {}: {}\n", it.id, it.reason)));
+    let (all, patches) =
+        (sweep.candidates.len(), sweep.candidates.iter().filter(|it| it.patch.is_some()).count());
+    let problems = match sweep.problems.len() {
+        0 => String::new(),
+        count => format!("; {} (`goldsweep check` lists them)", words::count(count, "problem")),
+    };
+    text + &format!(
+        "{}: {patches} with a patch, {}{problems}.\n",
+        words::count(all, "candidate"),
+        words::count(all - patches, "task")
+    )
+}

@@ -1,0 +1,171 @@
+//! Requests to one API, with its token, its paging and its rate limits.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use ureq::http::{HeaderMap, Request};
+use ureq::tls::{RootCerts, TlsConfig};
+
+use super::ForgeError;
+use crate::source::words;
+
+const TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_ATTEMPTS: u32 = 5;
+const MAX_WAIT_SECONDS: u64 = 15 * 60;
+const MAX_ANSWER_BYTES: u64 = 64 << 20;
+const MAX_PAGES: usize = 5000;
+
+pub(super) struct Client {
+    agent: ureq::Agent,
+    api: String,
+    token: String,
+    /// GitHub asks for a pause between writes.
+    write_pause: Duration,
+}
+
+impl Client {
+    pub(super) fn new(api: String, token: String, is_local: bool) -> Self {
+        #[expect(deprecated, reason = "ring builds everywhere with a C compiler alone")]
+        let provider = rustls::crypto::ring::default_provider();
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(Arc::new(provider));
+        let config = ureq::Agent::config_builder()
+            .tls_config(tls.build())
+            .timeout_global(Some(TIMEOUT))
+            .http_status_as_error(false)
+            // A redirect could carry the token to another host.
+            .max_redirects(0)
+            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
+            .user_agent(concat!("goldsweep/", env!("CARGO_PKG_VERSION")));
+        let write_pause = Duration::from_secs(u64::from(!is_local));
+        Self { agent: config.build().into(), api, token, write_pause }
+    }
+
+    pub(super) fn get(&self, path: &str) -> Result<Value, ForgeError> {
+        Ok(self.send("GET", path, None)?.0)
+    }
+
+    pub(super) fn write(
+        &self,
+        method: &str,
+        path: &str,
+        body: &Value,
+    ) -> Result<Value, ForgeError> {
+        std::thread::sleep(self.write_pause);
+        Ok(self.send(method, path, Some(body))?.0)
+    }
+
+    /// Pages are asked for by number, so that no address from an answer is ever followed.
+    pub(super) fn list(&self, path: &str) -> Result<Vec<Value>, ForgeError> {
+        let mut items = Vec::new();
+        for page in 1..=MAX_PAGES {
+            let (Value::Array(found), headers) =
+                self.send("GET", &format!("{path}&page={page}"), None)?
+            else {
+                return Err(ForgeError::Failed(format!("GET {path} gave no list")));
+            };
+            let has_more = !found.is_empty()
+                && header(&headers, "link").is_some_and(|it| it.contains("rel=\"next\""));
+            items.extend(found);
+            if !has_more {
+                return Ok(items);
+            }
+        }
+        Err(ForgeError::Failed(format!("GET {path} has more than {MAX_PAGES} pages")))
+    }
+
+    fn send(
+        &self,
+        method: &str,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<(Value, HeaderMap), ForgeError> {
+        let mut attempt = 0;
+        loop {
+            attempt += 1;
+            // A creation that failed in transit may have happened; the next run will see it.
+            let pause = (method != "POST").then(|| 1 << (attempt - 1));
+            let (wait, error) = match self.exchange(method, path, body) {
+                Err(cause) => {
+                    (pause, ForgeError::Failed(format!("{method} {path}: {}", self.redact(&cause))))
+                }
+                Ok((200..300, headers, text)) => {
+                    let value = serde_json::from_str(&text);
+                    return Ok((
+                        value.map_err(|_| {
+                            ForgeError::Failed(format!("{method} {path} gave no JSON"))
+                        })?,
+                        headers,
+                    ));
+                }
+                Ok((status, headers, text)) => {
+                    let wait = if status >= 500 {
+                        pause
+                    } else {
+                        rate_limit_wait(status, &headers, &text, attempt)
+                    };
+                    (
+                        wait,
+                        ForgeError::Refused {
+                            status,
+                            message: format!("{method} {path}: {}", self.redact(&text)),
+                        },
+                    )
+                }
+            };
+            match wait.filter(|&seconds| attempt < MAX_ATTEMPTS && seconds <= MAX_WAIT_SECONDS) {
+                Some(seconds) => std::thread::sleep(Duration::from_secs(seconds)),
+                None => return Err(error),
+            }
+        }
+    }
+
+    fn exchange(
+        &self,
+        method: &str,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<(u16, HeaderMap, String), String> {
+        let request = Request::builder()
+            .method(method)
+            .uri(format!("{}{path}", self.api))
+            .header("Authorization", format!("Bearer {}", self.token))
+            .header("Accept", "application/json");
+        let answer = match body {
+            Some(body) => request
+                .header("Content-Type", "application/json")
+                .body(body.to_string())
+                .map(|it| self.agent.run(it)),
+            None => request.body(()).map(|it| self.agent.run(it)),
+        };
+        let (head, mut body) =
+            answer.map_err(|it| it.to_string())?.map_err(|it| it.to_string())?.into_parts();
+        let text = body.with_config().limit(MAX_ANSWER_BYTES).lossy_utf8(true).read_to_string();
+        Ok((head.status.as_u16(), head.headers, text.map_err(|it| it.to_string())?))
+    }
+
+    fn redact(&self, text: &str) -> String {
+        words::one_line(&text.replace(&self.token, "***"), 300)
+    }
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// The seconds to wait, if this refusal is a rate limit.
+fn rate_limit_wait(status: u16, headers: &HeaderMap, text: &str, attempt: u32) -> Option<u64> {
+    let number = |name| header(headers, name)?.parse::<u64>().ok();
+    let until_reset = || {
+        let reset =
+            number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0))?;
+        Some(reset.saturating_sub(jiff::Timestamp::now().as_second().unsigned_abs()) + 1)
+    };
+    let unspecified = (status == 429 || text.contains("rate limit")).then(|| 60 << (attempt - 1));
+    number("retry-after")
+        .or_else(until_reset)
+        .or(unspecified)
+        .filter(|_| matches!(status, 403 | 429))
+}

@@ -1,0 +1,159 @@
+//! Tries repairs on an overlay, and keeps those that prove themselves there.
+
+mod patch;
+mod proof;
+pub(crate) mod sandbox;
+
+use std::collections::{BTreeMap, HashMap};
+
+pub(crate) use self::patch::patch;
+pub(crate) use self::proof::has_parser;
+use self::proof::{Draft, Fault};
+use crate::finding::{Finding, TextHash};
+use crate::gate::Gate;
+use crate::rule::RuleSet;
+use crate::source::RelPath;
+use crate::tree::Tree;
+
+/// Every attempt repairs a finding, refuses one or halves a batch, so this only bounds the time.
+const MAX_ATTEMPTS: usize = 500;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Mender<'a> {
+    pub(crate) gate: Gate<'a>,
+    pub(crate) tree: &'a Tree,
+    /// Loads the rules of a tree in which a rule file or the config was edited.
+    pub(crate) reload: &'a (dyn Fn(&Tree) -> Option<RuleSet> + Sync),
+}
+
+/// A file's bytes before and after.
+#[derive(Clone)]
+pub(crate) struct Rewrite {
+    pub(crate) old: Vec<u8>,
+    pub(crate) new: Vec<u8>,
+}
+
+type Identity = (RelPath, String, TextHash);
+
+#[derive(Default)]
+pub(crate) struct Mended {
+    pub(crate) files: BTreeMap<RelPath, Rewrite>,
+    /// As first reported, before any edit moved them.
+    pub(crate) repaired: Vec<Finding>,
+    refused: HashMap<Identity, String>,
+}
+
+impl Mended {
+    /// Why the repair of this finding was not made, if it was tried.
+    pub(crate) fn refusal(&self, finding: &Finding) -> Option<&str> {
+        self.refused.get(&identity(finding)).map(String::as_str)
+    }
+}
+
+fn identity(finding: &Finding) -> Identity {
+    (finding.path.clone(), finding.rule.clone(), finding.text_hash)
+}
+
+impl Mender<'_> {
+    /// Repairs those of `findings` that are `wanted`. `findings` is all that the tree has.
+    pub(crate) fn mend(&self, findings: &[Finding], wanted: impl Fn(&Finding) -> bool) -> Mended {
+        let originals: HashMap<_, _> =
+            findings.iter().filter(|it| wanted(it)).map(|it| (&it.fingerprint, it)).collect();
+        let mut open: BTreeMap<RelPath, Vec<Finding>> = BTreeMap::new();
+        for finding in originals.values().filter(|it| it.repair.is_some()) {
+            let same_file = || of_file(findings, &finding.path).to_vec();
+            open.entry(finding.path.clone()).or_insert_with(same_file);
+        }
+        let mut mended = Mended::default();
+        // A fault that no one repair can be blamed for halves what is tried together.
+        let (mut per_file, mut file_count) = (HashMap::new(), usize::MAX);
+        let mut repaired_at_last_retry = 0;
+        for _ in 0..MAX_ATTEMPTS {
+            let is_due = |it: &&Finding| {
+                originals.contains_key(&it.fingerprint) && mended.refusal(it).is_none()
+            };
+            let batches = open.iter().map(|(path, all)| {
+                (
+                    path,
+                    all,
+                    disjoint(
+                        all.iter().filter(is_due),
+                        per_file.get(path).copied().unwrap_or(usize::MAX),
+                    ),
+                )
+            });
+            let batches: Vec<_> = batches.filter(|it| !it.2.is_empty()).take(file_count).collect();
+            if batches.is_empty() {
+                // What was refused may pass after other repairs, and a second run must find nothing to do.
+                if mended.refused.is_empty() || repaired_at_last_retry == mended.repaired.len() {
+                    return mended;
+                }
+                repaired_at_last_retry = mended.repaired.len();
+                mended.refused.clear();
+                continue;
+            }
+            let drafts = batches.into_iter().map(|(path, all, chosen)| Draft { path, all, chosen });
+            let drafts: Vec<_> = drafts.collect();
+            match proof::attempt(self, findings, &mended.files, &drafts) {
+                Ok(proved) => {
+                    let chosen = drafts.iter().flat_map(|draft| &draft.chosen);
+                    mended.repaired.extend(
+                        chosen.filter_map(|it| Some((*originals.get(&it.fingerprint)?).clone())),
+                    );
+                    for (path, rewrite, remaining) in proved {
+                        mended.files.insert(path.clone(), rewrite);
+                        open.insert(path, remaining);
+                    }
+                    per_file
+                        .values_mut()
+                        .chain([&mut file_count])
+                        .for_each(|it| *it = it.saturating_mul(2));
+                }
+                Err(faults) => {
+                    for Fault { draft, repair, reason } in faults {
+                        let Some(draft) =
+                            draft.or((drafts.len() == 1).then_some(0)).map(|it| &drafts[it])
+                        else {
+                            file_count = drafts.len() / 2;
+                            continue;
+                        };
+                        match repair.or((draft.chosen.len() == 1).then_some(0)) {
+                            Some(index) => {
+                                _ = mended
+                                    .refused
+                                    .entry(identity(draft.chosen[index]))
+                                    .or_insert(reason)
+                            }
+                            None => _ = per_file.insert(draft.path.clone(), draft.chosen.len() / 2),
+                        }
+                    }
+                }
+            }
+        }
+        for finding in open
+            .values()
+            .flatten()
+            .filter(|it| it.repair.is_some() && originals.contains_key(&it.fingerprint))
+        {
+            mended
+                .refused
+                .entry(identity(finding))
+                .or_insert(format!("it was not reached in {MAX_ATTEMPTS} rounds"));
+        }
+        mended
+    }
+}
+
+fn of_file<'a>(sorted: &'a [Finding], path: &RelPath) -> &'a [Finding] {
+    let start = sorted.partition_point(|it| it.path < *path);
+    &sorted[start..start + sorted[start..].partition_point(|it| it.path == *path)]
+}
+
+/// The first repairs that neither overlap nor touch. The others go round again.
+fn disjoint<'a>(findings: impl Iterator<Item = &'a Finding>, limit: usize) -> Vec<&'a Finding> {
+    let mut spans: Vec<_> =
+        findings.filter_map(|it| Some((it.repair.as_ref()?.span()?, it))).collect();
+    spans.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+    spans.dedup_by(|next, kept| next.0.start < kept.0.end || next.0.start == kept.0.start);
+    spans.into_iter().map(|(_, finding)| finding).take(limit).collect()
+}

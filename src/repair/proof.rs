@@ -1,0 +1,237 @@
+//! One attempt: the edits must leave no new syntax error, no trace of their findings, and no new one.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::{Mender, Rewrite, identity, of_file};
+use crate::finding::{Finding, TextHash};
+use crate::gate::Gate;
+use crate::matcher::Limits;
+use crate::parse::data::Format;
+use crate::parse::grammar::{self, Language};
+use crate::scan::{Options, Paths};
+use crate::source::{self, RelPath, Source, Span};
+use crate::tree::{CONFIG_FILE, Content, Entry, Kind};
+
+/// The repairs to try in one file.
+pub(super) struct Draft<'a> {
+    pub(super) path: &'a RelPath,
+    pub(super) all: &'a [Finding],
+    /// In the order of their edits.
+    pub(super) chosen: Vec<&'a Finding>,
+}
+
+/// With the indexes of the draft and of the repair to blame, where those are known.
+pub(super) struct Fault {
+    pub(super) draft: Option<usize>,
+    pub(super) repair: Option<usize>,
+    pub(super) reason: String,
+}
+
+/// Each file rewritten, with the findings that it has left.
+type Proved = Vec<(RelPath, Rewrite, Vec<Finding>)>;
+
+pub(super) fn attempt(
+    mender: &Mender<'_>,
+    original: &[Finding],
+    done: &BTreeMap<RelPath, Rewrite>,
+    drafts: &[Draft<'_>],
+) -> Result<Proved, Vec<Fault>> {
+    let edit = |(index, draft): (usize, &Draft<'_>)| {
+        rewrite(mender, done.get(draft.path), draft).map_err(|reason| Fault {
+            draft: Some(index),
+            repair: None,
+            reason,
+        })
+    };
+    let (rewrites, faults): (Vec<_>, Vec<_>) =
+        drafts.par_iter().enumerate().map(edit).partition_map(|it| match it {
+            Ok(rewrite) => rayon::iter::Either::Left(rewrite),
+            Err(fault) => rayon::iter::Either::Right(fault),
+        });
+    if !faults.is_empty() {
+        return Err(faults);
+    }
+    let files = done.iter().chain(drafts.iter().map(|it| it.path).zip(&rewrites));
+    let edited: BTreeMap<_, _> = files.collect();
+    let entry = |(path, it): (&&RelPath, &&Rewrite)| {
+        Entry::new((*path).clone(), Kind::File(Content::Memory(it.new.as_slice().into())))
+    };
+    let tree = mender.tree.overlay(edited.iter().map(entry));
+    let unplaced = |reason: String| Fault { draft: None, repair: None, reason };
+
+    let set = mender.gate.set;
+    let edits_rules =
+        edited.keys().any(|path| set.is_policy_file(path) || path.as_str() == CONFIG_FILE);
+    let reloaded = edits_rules.then(|| {
+        (mender.reload)(&tree).ok_or_else(|| vec![unplaced("the rules would not load".to_owned())])
+    });
+    let reloaded = reloaded.transpose()?;
+    let focus = Paths(drafts.iter().map(|draft| draft.path.to_string()).collect());
+    let options = Options {
+        focus: (!edits_rules).then_some(&focus),
+        progress: &|_| {},
+        ..mender.gate.options
+    };
+    let outcome =
+        Gate { set: reloaded.as_ref().unwrap_or(set), options, ..mender.gate }.judge(&tree);
+
+    let mut faults = Vec::new();
+    let mut proved = Vec::new();
+    for (index, (draft, rewrite)) in drafts.iter().zip(&rewrites).enumerate() {
+        let failed = outcome
+            .problems
+            .iter()
+            .find(|it| it.kind.fails_run() && it.path.as_ref() == Some(draft.path));
+        faults.extend(failed.map(|it| Fault {
+            draft: Some(index),
+            repair: None,
+            reason: format!("the result was {}", it.message),
+        }));
+        let remaining =
+            account_for(draft, of_file(&outcome.findings, draft.path), |repair, reason| {
+                faults.push(Fault { draft: Some(index), repair, reason });
+            });
+        proved.push((draft.path.clone(), rewrite.clone(), remaining));
+    }
+    let elsewhere = outcome
+        .findings
+        .chunk_by(|a, b| a.path == b.path)
+        .filter(|it| !focus.0.contains(it[0].path.as_str()));
+    for same_file in elsewhere {
+        let count =
+            |findings: &[Finding], rule: &str| findings.iter().filter(|it| it.rule == rule).count();
+        let before = of_file(original, &same_file[0].path);
+        let mut rules: Vec<_> = same_file.iter().map(|it| it.rule.as_str()).collect();
+        rules.sort_unstable();
+        rules.dedup();
+        let grown = rules.into_iter().find(|rule| count(same_file, rule) > count(before, rule));
+        faults.extend(
+            grown.map(|rule| unplaced(format!("it would break `{rule}` in {}", same_file[0].path))),
+        );
+    }
+    if faults.is_empty() { Ok(proved) } else { Err(faults) }
+}
+
+fn rewrite(
+    mender: &Mender<'_>,
+    earlier: Option<&Rewrite>,
+    draft: &Draft<'_>,
+) -> Result<Rewrite, String> {
+    let limits = mender.gate.set.settings.limits;
+    let Rewrite { old, new: current } = match earlier {
+        Some(rewrite) => rewrite.clone(),
+        None => {
+            let entry = mender.tree.get(draft.path).ok_or("the file is not in the file set")?;
+            let bytes =
+                mender.tree.read(entry, limits.max_file_size).map_err(|it| it.to_string())?;
+            Rewrite { old: bytes.clone(), new: bytes }
+        }
+    };
+    let source = Source::decode(current.clone()).ok_or("the file is not text")?;
+    let edits = draft.chosen.iter().filter_map(|it| it.repair.as_ref()).flat_map(|it| &it.edits);
+    let mut edits: Vec<_> = edits.collect();
+    edits.sort_by_key(|edit| edit.place.span.start);
+    if edits.iter().any(|edit| TextHash::of(source.slice(edit.place.span.clone())) != edit.replaces)
+    {
+        return Err("the file has changed since it was read".to_owned());
+    }
+    let edits: Vec<_> =
+        edits.iter().map(|edit| (edit.place.span.clone(), edit.text.as_str())).collect();
+    let new = source::splice(&current, &source, &edits)
+        .ok_or("the file's encoding cannot hold the new text")?;
+    let after = Source::decode(new.clone()).unwrap_or_default();
+    match [&source, &after].map(|it| syntax_errors(draft.path, it.text(), &limits)) {
+        [Some(before), Some(after)] if after <= before => Ok(Rewrite { old, new }),
+        [Some(_), Some(_)] => Err("it would add a syntax error".to_owned()),
+        _ => Err("the file takes too long to parse".to_owned()),
+    }
+}
+
+/// Whether the syntax of such a file can be checked.
+pub(crate) fn has_parser(path: &str) -> bool {
+    grammar::language_of(path).is_some() || Format::of(path).is_some()
+}
+
+fn syntax_errors(path: &str, text: &str, limits: &Limits) -> Option<usize> {
+    let mut count = Format::of(path).map_or(0, |format| usize::from(format.parse(text).is_err()));
+    if let Some(language) = grammar::language_of(path).filter(|it| *it != Language::Markdown) {
+        let ast = grammar::parse(language, text, Instant::now() + limits.time_per_file)?;
+        for ast in ast.get_injections(|name| name.parse().ok()).iter().chain([&ast]) {
+            grammar::walk(grammar::root_node(ast), |node, _| {
+                // Python's grammar accepts a block with nothing in it, and Python does not.
+                let is_hollow = language == Language::Python
+                    && node.kind() == "block"
+                    && node.named_child_count() == 0;
+                count += usize::from(node.is_error() || node.is_missing() || is_hollow);
+                node.has_error() || language == Language::Python
+            });
+        }
+    }
+    Some(count)
+}
+
+/// Shows each of `after` to be one that the file had and that was not repaired, and gives it that
+/// one's fingerprint. `blame` is told of any other.
+fn account_for(
+    draft: &Draft<'_>,
+    after: &[Finding],
+    mut blame: impl FnMut(Option<usize>, String),
+) -> Vec<Finding> {
+    let chosen: std::collections::HashSet<_> =
+        draft.chosen.iter().map(|it| &it.fingerprint).collect();
+    let mut left: HashMap<_, Vec<&Finding>> = HashMap::new();
+    for finding in draft.all.iter().rev().filter(|it| !chosen.contains(&it.fingerprint)) {
+        left.entry(identity(finding)).or_default().push(finding);
+    }
+    let same: Vec<_> =
+        after.iter().map(|it| left.get_mut(&identity(it)).and_then(Vec::pop)).collect();
+    // An edit changes the text, and so the identity, of the findings around it and inside it.
+    let edited_lines = |it: &Finding| Some(it.repair.as_ref()?.lines());
+    let is_beside_an_edit = |it: &&Finding| {
+        let mut edited = draft.chosen.iter().filter_map(|it| edited_lines(it));
+        edited
+            .any(|lines| it.place.start.line <= *lines.end() && *lines.start() <= it.place.end.line)
+    };
+    let mut altered: Vec<_> = left.into_values().flatten().filter(is_beside_an_edit).collect();
+    altered.sort_by_key(|it| (it.place.start, it.place.end));
+    let placed = new_spans(&draft.chosen);
+    let mut remaining = Vec::new();
+    for (finding, same) in after.iter().zip(same) {
+        let heir = || Some(altered.remove(altered.iter().position(|it| it.rule == finding.rule)?));
+        if let Some(old) = same.or_else(heir) {
+            remaining.push(Finding { fingerprint: old.fingerprint.clone(), ..finding.clone() });
+            continue;
+        }
+        let span = &finding.place.span;
+        let mut touching = (0..placed.len())
+            .filter(|&it| placed[it].start <= span.end && span.start <= placed[it].end);
+        let culprit = touching.next().filter(|_| touching.next().is_none());
+        blame(
+            culprit,
+            match draft.chosen[culprit.unwrap_or(0)].rule == finding.rule {
+                true => "the finding would still be there".to_owned(),
+                false => format!("it would break `{}`", finding.rule),
+            },
+        );
+    }
+    remaining
+}
+
+/// Where the text of each repair stands once all are made.
+fn new_spans(chosen: &[&Finding]) -> Vec<Span> {
+    let mut shift = 0_isize;
+    let place = |repair: &crate::finding::Repair| {
+        let old = repair.span().unwrap_or(0..0);
+        let start = old.start.saturating_add_signed(shift);
+        shift += repair
+            .edits
+            .iter()
+            .map(|it| it.text.len() as isize - it.place.span.len() as isize)
+            .sum::<isize>();
+        start..old.end.saturating_add_signed(shift)
+    };
+    chosen.iter().filter_map(|it| it.repair.as_ref()).map(place).collect()
+}

@@ -1,0 +1,57 @@
+//! A temporary folder outside the work tree.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{WriteError, failed};
+
+pub(crate) struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub(crate) fn new() -> Result<Self, WriteError> {
+        let folder = tempfile::Builder::new().prefix("goldsweep-").tempdir();
+        folder.map(Self).map_err(|cause| failed(&std::env::temp_dir(), cause))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// Gives `path` this content, unless it has it: build tools go by the time of the last write.
+    pub(crate) fn put(
+        &self,
+        path: &Path,
+        bytes: &[u8],
+        like: Option<&Path>,
+    ) -> Result<(), WriteError> {
+        let is_file = path.symlink_metadata().is_ok_and(|it| it.is_file());
+        if is_file && fs::read(path).is_ok_and(|old| old == bytes) {
+            return Ok(());
+        }
+        let permissions = like.and_then(|it| fs::metadata(it).ok()).map(|it| it.permissions());
+        let written = make_room(path).and_then(|()| fs::write(path, bytes));
+        written
+            .and_then(|()| permissions.map_or(Ok(()), |it| fs::set_permissions(path, it)))
+            .map_err(|cause| failed(path, cause))
+    }
+
+    pub(crate) fn link(&self, path: &Path, target: &str) -> Result<(), WriteError> {
+        #[cfg(unix)]
+        let link = |target: &str| std::os::unix::fs::symlink(target, path);
+        // As git does where symlinks need privileges.
+        #[cfg(not(unix))]
+        let link = |target: &str| fs::write(path, target);
+        make_room(path).and_then(|()| link(target)).map_err(|cause| failed(path, cause))
+    }
+
+    /// A new, empty file for a program's output.
+    pub(crate) fn log(&self) -> Result<(fs::File, PathBuf), WriteError> {
+        let path = self.path().join("output.log");
+        Ok((fs::File::create(&path).map_err(|cause| failed(&path, cause))?, path))
+    }
+}
+
+fn make_room(path: &Path) -> std::io::Result<()> {
+    let _ = fs::remove_file(path);
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}

@@ -1,0 +1,55 @@
+//! CODEOWNERS.
+
+use crate::source::{Globs, Source};
+use crate::tree::{self, Root, Tree};
+
+const PLACES: &[&str] = &[
+    ".github/CODEOWNERS",
+    ".gitea/CODEOWNERS",
+    ".forgejo/CODEOWNERS",
+    "CODEOWNERS",
+    "docs/CODEOWNERS",
+    ".gitlab/CODEOWNERS",
+];
+const MAX_FILE_SIZE: u64 = 3 << 20;
+
+pub(crate) struct Owners {
+    lines: Vec<(Globs, String)>,
+    prefix: String,
+}
+
+impl Owners {
+    pub(crate) fn read(root: &Root, tree: &Tree) -> Self {
+        let read = |place: &&str| match root.repo.as_ref().filter(|repo| !repo.prefix().is_empty())
+        {
+            Some(repo) => {
+                let path = repo
+                    .top()
+                    .join(place)
+                    .canonicalize()
+                    .ok()
+                    .filter(|it| it.starts_with(repo.top()))?;
+                Source::decode(tree::read_file(&path, MAX_FILE_SIZE).ok()?)
+            }
+            None => tree.source(tree.get(place)?, MAX_FILE_SIZE).ok(),
+        };
+        let source = PLACES.iter().find_map(read).unwrap_or_default();
+        let line = |line: &str| {
+            let line = line.split(" #").next()?.replace("\\ ", "\0").replace('[', "\\[");
+            let mut words = line.split_whitespace();
+            let pattern = words.next().filter(|it| !it.starts_with(['#', '!']))?.replace('\0', " ");
+            Some((Globs::new([pattern]).ok()?, words.collect::<Vec<_>>().join(" ")))
+        };
+        Self {
+            lines: source.text().lines().filter_map(line).collect(),
+            prefix: root.prefix().to_owned(),
+        }
+    }
+
+    /// The last line that matches decides, even when it names nobody.
+    pub(crate) fn of(&self, path: &str) -> Option<&str> {
+        let path = format!("{}{path}", self.prefix);
+        let (_, owners) = self.lines.iter().rfind(|(globs, _)| globs.is_match(&path))?;
+        Some(owners.as_str()).filter(|owners| !owners.is_empty())
+    }
+}

@@ -1,0 +1,193 @@
+//! Turns all findings, accepted debt included, into candidates.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::batch::{self, Batch};
+use super::candidate::{Candidate, Plan, Risk};
+use super::owners::Owners;
+use crate::finding::{Finding, Safety};
+use crate::gate::{Baseline, Coverage, Gate};
+use crate::repair::{self, Mender, Rewrite};
+use crate::rule::{BASELINE_FILE, Rule};
+use crate::scan::Outcome;
+use crate::source::{Source, secrets, words};
+use crate::tree::Root;
+
+pub(crate) struct Planner<'a> {
+    /// Has the selected rules, and the mender has them all.
+    pub(crate) gate: Gate<'a>,
+    pub(crate) mender: Mender<'a>,
+    pub(crate) all_findings: &'a [Finding],
+    pub(crate) root: &'a Root,
+    pub(crate) outcome: &'a Outcome,
+    pub(crate) baseline: &'a Baseline,
+}
+
+impl Planner<'_> {
+    /// Findings that `is_held` keep their place in a batch and get no repair, so that holding one
+    /// back changes no other candidate.
+    pub(super) fn candidates(&self, is_held: &dyn Fn(&Rule, &Finding) -> bool) -> Vec<Candidate> {
+        let set = self.gate.set;
+        let owners = Owners::read(self.root, self.mender.tree);
+        let mut groups: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
+        for same_file in self.outcome.findings.chunk_by(|a, b| a.path == b.path) {
+            let owner = owners.of(&same_file[0].path);
+            same_file
+                .iter()
+                .for_each(|it| groups.entry((it.rule.as_str(), owner)).or_default().push(it));
+        }
+        let mut candidates = Vec::new();
+        for ((id, owner), findings) in groups {
+            let Some(rule) = set.get(id) else { continue };
+            let owner = owner.or(rule.team.as_deref());
+            let place = |batch: &Batch<'_>, candidate| Candidate {
+                owner: owner.map(str::to_owned),
+                folder: batch.folder.clone(),
+                ..candidate
+            };
+            let (repairable, mut tasks): (Vec<_>, Vec<_>) =
+                findings.into_iter().partition(|it| it.repair.is_some());
+            let mut refusals = HashMap::new();
+            for batch in batch::cut(repairable, &set.settings.sweep) {
+                let due: Vec<_> =
+                    batch.findings.iter().copied().filter(|it| !is_held(rule, it)).collect();
+                let candidate =
+                    self.repair(self.id(rule, owner, &batch), rule, &due, &mut refusals);
+                tasks.extend(due.iter().filter(|it| refusals.contains_key(&it.fingerprint)));
+                candidates.extend(candidate.map(|it| place(&batch, it)));
+            }
+            tasks.sort_by_key(|it| (&it.path, it.place.start));
+            for batch in batch::cut(tasks, &set.settings.sweep) {
+                let findings = batch.findings.iter().copied().cloned().collect();
+                let mut task =
+                    Candidate::new(self.id(rule, owner, &batch) + "-task", rule, findings);
+                let reasons = batch.findings.iter().filter_map(|it| refusals.get(&it.fingerprint));
+                task.unproved
+                    .extend(reasons.map(|why| format!("The rule's repair was refused: {why}.")));
+                task.unproved.dedup();
+                candidates.push(place(&batch, task));
+            }
+        }
+        candidates.extend(self.pruning());
+        candidates
+    }
+
+    fn id(&self, rule: &Rule, owner: Option<&str>, batch: &Batch<'_>) -> String {
+        let parts = [
+            self.root.prefix(),
+            &rule.id,
+            owner.unwrap_or_default(),
+            &batch.folder,
+            &batch.part.to_string(),
+        ];
+        let name: String = rule
+            .id
+            .chars()
+            .take(60)
+            .map(|c| if c.is_ascii_alphanumeric() { c } else { '-' })
+            .collect();
+        format!(
+            "{}-{}",
+            name.trim_start_matches('-'),
+            &blake3::hash(parts.join("\0").as_bytes()).to_hex()[..10]
+        )
+    }
+
+    /// `refusals` learns, by fingerprint, why a finding is left.
+    fn repair(
+        &self,
+        id: String,
+        rule: &Rule,
+        due: &[&Finding],
+        refusals: &mut HashMap<String, String>,
+    ) -> Option<Candidate> {
+        let wanted: HashSet<_> = due.iter().map(|it| &it.fingerprint).collect();
+        let mut mended = self.mender.mend(self.all_findings, |it| wanted.contains(&it.fingerprint));
+        let exposed = mended.files.extract_if(.., |path, rewrite| {
+            let patch = repair::patch(&BTreeMap::from([(path.clone(), rewrite.clone())]), "");
+            !secrets::find(Source::decode(patch).unwrap_or_default().text()).is_empty()
+        });
+        let exposed: HashSet<_> = exposed.map(|(path, _)| path).collect();
+        for finding in due {
+            let why = if exposed.contains(&finding.path) {
+                Some("its patch would show a credential")
+            } else {
+                mended.refusal(finding)
+            };
+            refusals.extend(why.map(|why| (finding.fingerprint.clone(), why.to_owned())));
+        }
+        let mut repaired = mended.repaired;
+        repaired.retain(|it| !exposed.contains(&it.path));
+        Finding::sort(&mut repaired);
+        let is_safe = repaired
+            .iter()
+            .all(|it| !it.trial && it.repair.as_ref().is_some_and(|it| it.safety == Safety::Safe));
+        let mut candidate = (!repaired.is_empty()).then(|| Candidate::new(id, rule, repaired))?;
+        let unparsed: Vec<_> =
+            mended.files.keys().filter(|path| !repair::has_parser(path)).collect();
+        candidate.proof.extend(
+            (unparsed.len() < mended.files.len())
+                .then(|| "No file has a new syntax error.".to_owned()),
+        );
+        candidate.proof.extend(
+            [
+                "The findings are gone.",
+                "No rule has a new finding.",
+                "A second pass changes nothing.",
+            ]
+            .map(str::to_owned),
+        );
+        candidate.unproved.extend(
+            unparsed
+                .iter()
+                .map(|path| format!("No grammar reads {path}, so its syntax was not checked.")),
+        );
+        candidate.unproved.extend((!is_safe).then(|| {
+            "The rule does not call this repair safe, so it may change the meaning.".to_owned()
+        }));
+        Some(candidate.with_patch(
+            mended.files,
+            self.root.prefix(),
+            if is_safe { Risk::Low } else { Risk::Medium },
+        ))
+    }
+
+    /// The one candidate that edits the baseline.
+    fn pruning(&self) -> Option<Candidate> {
+        let (gate, tree) = (self.gate, self.mender.tree);
+        let pruned = self.baseline.pruned(
+            gate.set,
+            tree,
+            &self.outcome.findings,
+            &Coverage::new(&gate, &self.outcome.problems),
+        );
+        let old = tree
+            .read(
+                tree.get(BASELINE_FILE).filter(|_| self.baseline.differs_from(&pruned))?,
+                u64::MAX,
+            )
+            .ok()?;
+        let dropped = words::count(self.baseline.len() - pruned.len(), "repaired finding");
+        let plan = Plan {
+            action: "",
+            principle:
+                "The baseline accepts only findings that still exist, under their present paths."
+                    .to_owned(),
+            rationale: Some("A stale line would let its finding come back unnoticed.".to_owned()),
+            guidance: None,
+            places: vec![BASELINE_FILE.to_owned()],
+            good_example: None,
+            done_when: "goldsweep baseline --prune".to_owned(),
+        };
+        let id =
+            format!("baseline-{}", &blake3::hash(self.root.prefix().as_bytes()).to_hex()[..10]);
+        let mut candidate =
+            Candidate::blank(id, format!("Prune {dropped} from the baseline"), "baseline", plan);
+        candidate.proof.push("Each dropped line's rule checked its file in full, and found nothing there to match it.".to_owned());
+        let files = BTreeMap::from([(
+            BASELINE_FILE.into(),
+            Rewrite { old, new: pruned.render().into_bytes() },
+        )]);
+        Some(candidate.with_patch(files, self.root.prefix(), Risk::Low))
+    }
+}

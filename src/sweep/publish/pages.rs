@@ -1,0 +1,136 @@
+//! The words of pull requests, commits and the dashboard. Scanned text goes in only as inert text.
+
+use std::collections::BTreeMap;
+
+use crate::finding::Finding;
+use crate::report::markdown::text;
+use crate::source::{secrets, words};
+use crate::sweep::{Candidate, Sweep};
+
+const MAX_PLACES: usize = 30;
+const MAX_TASKS: usize = 15;
+const MAX_LIST_ITEMS: usize = 40;
+/// Leaves room in a body for the comment that holds the memory.
+const MAX_PAGE_BYTES: usize = 18_000;
+const MAX_DASHBOARD_BYTES: usize = 45_000;
+
+/// For a title or a commit, where Markdown's escapes do not work.
+pub(super) fn plain(raw: &str) -> String {
+    let line = words::printable_line(&words::one_line(raw, 200));
+    [("@", "@\u{200b}"), ("#", "#\u{200b}"), ("!", "!\u{200b}"), ("GH-", "GH\u{200b}-")]
+        .iter()
+        .fold(line, |line, (from, to)| line.replace(from, to))
+}
+
+fn fenced(code: &str) -> String {
+    let code: String =
+        words::printable(&secrets::mask(code.trim_end())).chars().take(1500).collect();
+    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}\n{}\n{fence}\n", code.replace("<!--", "<\u{200b}!--"))
+}
+
+fn list(title: &str, items: impl IntoIterator<Item = String>, limit: usize) -> String {
+    let items: Vec<_> = items.into_iter().collect();
+    let mut section: String = items.iter().take(limit).map(|item| format!("- {item}\n")).collect();
+    if items.len() > limit {
+        section += &format!("- and {} more\n", items.len() - limit);
+    }
+    if items.is_empty() { section } else { format!("\n{title}\n\n{section}") }
+}
+
+fn principle(candidate: &Candidate) -> String {
+    let plan = &candidate.execution_plan;
+    let parts = [Some(&plan.principle), plan.rationale.as_ref()].into_iter().flatten();
+    parts.map(|part| text(&words::one_line(part, 600))).collect::<Vec<_>>().join(" ") + "\n"
+}
+
+fn place(finding: &Finding) -> String {
+    let evidence = finding.evidence.first().map_or("", |it| &it.message);
+    text(&words::one_line(&format!("{}: {} {evidence}", finding.path, finding.message), 300))
+}
+
+/// It names no line, so that edits elsewhere in a file leave it as it is.
+pub(super) fn pull_request(candidate: &Candidate) -> String {
+    let lines = |lines: &[String]| lines.iter().map(|line| text(line)).collect::<Vec<_>>();
+    let mut places: Vec<_> = candidate.findings.iter().map(place).collect();
+    places.dedup();
+    let page = [
+        principle(candidate),
+        candidate
+            .owner
+            .as_ref()
+            .map(|owner| format!("\nOwner: {}\n", text(owner)))
+            .unwrap_or_default(),
+        list("**Checked**", lines(&candidate.proof), MAX_LIST_ITEMS),
+        list("**Not checked**", lines(&candidate.unproved), MAX_LIST_ITEMS),
+        list("**Findings**", places, MAX_PLACES),
+    ];
+    cut(page.concat(), MAX_PAGE_BYTES)
+        + "\nClose this to turn it down: it returns only if the rule changes. \
+           Add a commit, and goldsweep leaves the branch to you."
+}
+
+/// `open` and `held` are lines of Markdown.
+pub(super) fn dashboard(
+    sweep: &Sweep,
+    findings: &[Finding],
+    accepted: &[bool],
+    open: &[String],
+    held: &[String],
+) -> String {
+    let mut debt: BTreeMap<&str, [usize; 2]> = BTreeMap::new();
+    for (finding, &is_accepted) in findings.iter().zip(accepted) {
+        let counts = debt.entry(&finding.rule).or_default();
+        *counts = [counts[0] + 1, counts[1] + usize::from(is_accepted)];
+    }
+    let mut page = "goldsweep rewrites this page when something changes.\n\n## Debt\n\n".to_owned();
+    page += if debt.is_empty() {
+        "No findings.\n"
+    } else {
+        "| Rule | Findings | In the baseline |\n|---|---:|---:|\n"
+    };
+    page.extend(
+        debt.iter().take(200).map(|(rule, [all, old])| format!("| `{rule}` | {all} | {old} |\n")),
+    );
+    page += &list("## Open pull requests", open.iter().cloned(), MAX_LIST_ITEMS);
+    page += &list("## Held back", held.iter().cloned(), MAX_LIST_ITEMS);
+    page += &list(
+        "## Not checked in full",
+        sweep.problems.iter().map(|it| text(&words::one_line(it, 200))),
+        10,
+    );
+    let tasks: Vec<_> = sweep.candidates.iter().filter(|it| it.patch.is_none()).collect();
+    if !tasks.is_empty() {
+        page += &format!(
+            "\n## Tasks\n\nWith no mechanical repair: {}. `goldsweep sweep --out DIR` gives every brief.\n",
+            tasks.len()
+        );
+    }
+    for task in tasks.iter().take(MAX_TASKS) {
+        let plan = &task.execution_plan;
+        let brief = [
+            format!("\n### {}\n\n{}", text(&task.title), principle(task)),
+            plan.guidance.as_ref().map(|how| format!("\n{}\n", text(how))).unwrap_or_default(),
+            list("Places:", plan.places.iter().map(|it| text(it)), 10),
+            plan.good_example
+                .as_ref()
+                .map(|code| format!("\nA good example:\n\n{}", fenced(code)))
+                .unwrap_or_default(),
+            format!("\nDone when this passes:\n\n{}", fenced(&plan.done_when)),
+        ];
+        page.extend(
+            Some(brief.concat()).filter(|brief| page.len() + brief.len() < MAX_DASHBOARD_BYTES),
+        );
+    }
+    cut(page, MAX_DASHBOARD_BYTES)
+}
+
+fn cut(mut page: String, max_bytes: usize) -> String {
+    if page.len() > max_bytes {
+        page.truncate(
+            page[..page.floor_char_boundary(max_bytes)].rfind('\n').map_or(0, |at| at + 1),
+        );
+    }
+    page
+}

@@ -1,0 +1,116 @@
+//! Failed attempts, which lower a category's priority and in the end skip a candidate.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Candidate;
+
+const FORMAT_VERSION: u64 = 1;
+const FAILURES_TO_SKIP: usize = 2;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Trace {
+    pub(crate) v: u64,
+    #[serde(alias = "failed_category")]
+    pub(crate) category: String,
+    #[serde(alias = "candidate_id")]
+    pub(crate) candidate: String,
+    pub(crate) stage: String,
+    #[serde(alias = "failure_reason")]
+    pub(crate) reason: String,
+    pub(crate) strategy: String,
+    pub(crate) output: String,
+    /// With these two, it lapses when the rule or the code changes.
+    pub(crate) rule_version: String,
+    pub(crate) patch_hash: String,
+    /// Tells one failure from the next, and from itself read twice.
+    pub(crate) at: String,
+}
+
+impl Trace {
+    pub(super) fn of(candidate: &Candidate, reason: String, output: String) -> Self {
+        Self {
+            v: FORMAT_VERSION,
+            category: candidate.category.clone(),
+            candidate: candidate.id.clone(),
+            stage: "verify".to_owned(),
+            reason,
+            strategy: candidate.execution_plan.action.to_owned(),
+            output,
+            rule_version: candidate.rule_version.clone(),
+            patch_hash: candidate.patch_hash.clone().unwrap_or_default(),
+            at: jiff::Timestamp::now().to_string(),
+        }
+    }
+
+    /// Reads one trace, a list, JSON lines, or the `traces` of a `candidates.json`.
+    pub(crate) fn read_all(text: &str) -> Result<Vec<Self>, String> {
+        let mut traces = Vec::new();
+        for value in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
+            let value = value.map_err(|error| error.to_string())?;
+            let list = value.get("traces").unwrap_or(&value);
+            for item in list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice) {
+                let trace = Self::deserialize(item).map_err(|error| error.to_string())?;
+                if trace.v > FORMAT_VERSION {
+                    return Err(format!(
+                        "it has format version {}, which needs a later goldsweep",
+                        trace.v
+                    ));
+                } else if trace.category.is_empty() && trace.candidate.is_empty() {
+                    return Err("a trace names neither a `category` nor a `candidate`".to_owned());
+                }
+                traces.push(trace);
+            }
+        }
+        Ok(traces)
+    }
+
+    /// Whether this is a failure of that very candidate, or of its whole category.
+    pub(super) fn concerns(&self, candidate: &Candidate) -> bool {
+        let fits = |own: &str, theirs: &str| own.is_empty() || own == theirs;
+        let is_named = match self.patch_hash.is_empty() {
+            true if self.category.is_empty() => self.candidate == candidate.id,
+            _ => fits(&self.category, &candidate.category),
+        };
+        is_named
+            && fits(&self.rule_version, &candidate.rule_version)
+            && fits(&self.patch_hash, candidate.patch_hash.as_deref().unwrap_or_default())
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Skipped {
+    pub(crate) id: String,
+    pub(crate) title: String,
+    pub(crate) reason: String,
+}
+
+/// Forgets the traces that have lapsed, ranks `candidates`, and takes out those that failed too often.
+pub(super) fn rank(candidates: &mut Vec<Candidate>, traces: &mut Vec<Trace>) -> Vec<Skipped> {
+    let mut seen = std::collections::HashSet::new();
+    traces.retain(|it| it.at.is_empty() || seen.insert((it.candidate.clone(), it.at.clone())));
+    traces.retain(|trace| candidates.iter().any(|it| trace.concerns(it)));
+    let categories = traces.iter().filter_map(|trace| {
+        Some(candidates.iter().find(|it| trace.concerns(it))?.category.clone())
+    });
+    let categories: Vec<_> = categories.collect();
+    let mut skipped = Vec::new();
+    candidates.retain_mut(|candidate| {
+        candidate.score(categories.iter().filter(|it| **it == candidate.category).count());
+        let last = traces.iter().filter(|it| it.concerns(candidate)).nth(FAILURES_TO_SKIP - 1);
+        skipped.extend(last.map(|trace| Skipped {
+            id: candidate.id.clone(),
+            title: candidate.title.clone(),
+            reason: format!(
+                "it failed twice, and waits for the rule or the code to change: {}",
+                trace.reason
+            ),
+        }));
+        last.is_none()
+    });
+    candidates.sort_by(|a, b| {
+        b.priority_score.total_cmp(&a.priority_score).then_with(|| a.id.cmp(&b.id))
+    });
+    skipped
+}

@@ -1,0 +1,157 @@
+//! `fix`: what it repairs, what it refuses, and how it writes.
+
+use crate::project::{NO_OLD, Project};
+
+fn with_rule(rule: &str) -> Project {
+    let project = Project::new();
+    project.rule("no-old", rule);
+    project
+}
+
+#[test]
+fn safe_repairs_are_made_and_the_others_wait_for_review() {
+    let project = with_rule(NO_OLD);
+    project.rule("no-older", &NO_OLD.replace("old(", "older(").replace("\"safe\"", "\"review\""));
+    project.write("a.ts", "old(1);\nolder(2);\n");
+    let run = project.run(&["fix", "--format", "json"]).exits(1).says("fix --review");
+    assert_eq!(run.findings(), ["a.ts:2:1 no-older"]);
+    assert_eq!(project.read("a.ts"), "fresh(1);\nolder(2);\n");
+    project.run(&["fix", "--review"]).exits(0);
+    assert_eq!(project.read("a.ts"), "fresh(1);\nfresh(2);\n");
+}
+
+#[test]
+fn diff_changes_nothing_and_git_applies_it() {
+    let project = with_rule(NO_OLD);
+    project.write("a b/é.ts", "old(1);").commit("start");
+    let patch = project.run(&["fix", "--diff"]).exits(1).stdout;
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+    project.write("../p.patch", patch).git(&["apply", "../p.patch"]);
+    assert_eq!(project.read("a b/é.ts"), "fresh(1);");
+}
+
+#[test]
+fn nested_matches_go_round_again() {
+    let project = with_rule(NO_OLD);
+    project.write("a.ts", "old(old(old(1)) + old(2));\n").run(&["fix"]).exits(0);
+    assert_eq!(project.read("a.ts"), "fresh(fresh(fresh(1)) + fresh(2));\n");
+}
+
+#[test]
+fn a_repair_that_fails_its_proof_stays_a_finding_with_the_reason() {
+    for (replace, reason) in [
+        ("fresh($A", "it would add a syntax error"),
+        ("old($A + 1)", "the finding would still be there"),
+        ("banned($A)", "it would break `ban`"),
+    ] {
+        let project = with_rule(&NO_OLD.replace("fresh($A)", replace));
+        project.rule("ban", "message = 'm'\n[text]\nregex = 'banned'");
+        project.write("a.ts", "old(1);\n");
+        project.run(&["fix", "--select", "no-old"]).exits(1).says(reason);
+        assert_eq!(project.read("a.ts"), "old(1);\n");
+    }
+}
+
+#[test]
+fn one_bad_repair_does_not_hold_back_the_others_in_its_file() {
+    let project = with_rule(NO_OLD);
+    project.rule("ban", "message = 'm'\n[text]\nregex = 'fresh\\(2'");
+    project.write("a.ts", "old(1);\nold(2);\nold(3);\n").run(&["fix"]).exits(1);
+    assert_eq!(project.read("a.ts"), "fresh(1);\nold(2);\nfresh(3);\n");
+}
+
+#[test]
+fn a_python_block_is_never_left_empty() {
+    let rule = "message = 'm'\n[syntax]\nlanguage = 'python'\nrule = { pattern = 'print($A)' }\n\
+        [repair]\nreplace = ''\nsafety = 'safe'";
+    let project = with_rule(rule);
+    let code = "def f():\n    print(1)\n\nx = 1\n";
+    project.write("a.py", code).run(&["fix"]).exits(1).says("syntax error");
+    assert_eq!(project.read("a.py"), code);
+}
+
+#[test]
+fn text_that_the_encoding_cannot_hold_is_not_written() {
+    let project = with_rule(&NO_OLD.replace("fresh($A)", "新($A)"));
+    project.write("a.ts", b"old('caf\xe9');\n").run(&["fix"]).exits(1).says("encoding");
+    assert_eq!(project.bytes("a.ts"), b"old('caf\xe9');\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn mode_and_symlinks_stay_and_nothing_outside_the_root_is_written() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = with_rule(NO_OLD);
+    project.write("a.ts", "old(1);\n").write("../far.ts", "old(2);\n");
+    project.link("near.ts", "a.ts").link("far.ts", "../far.ts");
+    let file = project.root().join("a.ts");
+    std::fs::set_permissions(&file, PermissionsExt::from_mode(0o750)).unwrap();
+    project.run(&["fix"]).exits(0);
+    assert_eq!([project.read("near.ts"), project.read("../far.ts")], ["fresh(1);\n", "old(2);\n"]);
+    assert!(project.root().join("near.ts").is_symlink());
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o750);
+}
+
+#[test]
+fn accepted_debt_is_repaired_on_request_and_leaves_the_baseline() {
+    let project = with_rule(NO_OLD);
+    project.write("a.ts", "old(1);\n").run(&["baseline"]).exits(0);
+    project.run(&["fix"]).exits(0);
+    assert_eq!(project.read("a.ts"), "old(1);\n");
+    project.run(&["fix", "--no-baseline"]).exits(0);
+    assert_eq!(project.read("a.ts"), "fresh(1);\n");
+    assert_eq!(project.read(".goldsweep/baseline.jsonl"), "");
+}
+
+#[test]
+fn unused_allows_and_exemptions_are_removed() {
+    let project = with_rule(&format!("{NO_OLD}\n[[exemption]]\nfiles = ['a.ts']\nreason = 'r'\n"));
+    project.write("a.ts", "x();\n").write("b.ts", "// goldsweep: allow no-old -- why\nx();\n");
+    project.run(&["fix", "--fail-on", "note"]).exits(0);
+    assert_eq!(project.read("b.ts"), "x();\n");
+    assert_eq!(project.read(".goldsweep/rules/no-old.toml"), NO_OLD);
+}
+
+#[test]
+fn guidance_follows_a_move_a_letter_case_and_a_renamed_script() {
+    let project = Project::new();
+    project
+        .write("src/api/routes.ts", "export const routes = [];\n")
+        .write("docs/Guide.md", "# G\n");
+    project.write("package.json", r#"{"scripts": {"check-types": "tsc --noEmit"}}"#);
+    let guidance = "Routes are in `src/api/routes.ts`.\n\nRead [it](docs/guide.md).\n\nRun `npm run check-types`.\n";
+    project.write("AGENTS.md", guidance).commit("start");
+    project.git(&["mv", "src/api", "src/http"]);
+    project.write("package.json", r#"{"scripts": {"typecheck": "tsc --noEmit"}}"#).commit("move");
+    project.run(&["fix", "--review"]).exits(0);
+    let expected = guidance.replace("api", "http").replace("guide", "Guide");
+    assert_eq!(project.read("AGENTS.md"), expected.replace("check-types", "typecheck"));
+}
+
+#[test]
+fn repairs_are_sarif_fixes() {
+    let project = with_rule(NO_OLD);
+    let log = project.write("a.ts", "'é'; old(1);\n").run(&["--format", "sarif"]).exits(1).json();
+    let change = &log["runs"][0]["results"][0]["fixes"][0]["artifactChanges"][0];
+    assert_eq!(change["artifactLocation"]["uri"], "a.ts");
+    assert_eq!(change["replacements"][0]["deletedRegion"]["startColumn"], 6);
+    assert_eq!(change["replacements"][0]["insertedContent"]["text"], "fresh(1)");
+}
+
+#[test]
+fn killed_while_it_writes_each_file_is_wholly_old_or_wholly_new() {
+    let project = with_rule(NO_OLD);
+    let [old, new] =
+        ["old", "fresh"].map(|name| format!("{name}(1);\n{}", "// filler\n".repeat(200)));
+    let names: Vec<_> = (0..150).map(|number| format!("f{number:03}.ts")).collect();
+    names.iter().for_each(|name| _ = project.write(name, &old));
+    let mut fix = project.command().arg("fix").stdout(std::process::Stdio::null()).spawn().unwrap();
+    while project.read(&names[0]) == old && fix.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    fix.kill().unwrap();
+    fix.wait().unwrap();
+    assert!(names.iter().all(|name| [&old, &new].contains(&&project.read(name))));
+    project.run(&["fix"]).exits(0);
+    assert!(names.iter().all(|name| project.read(name) == new));
+}
