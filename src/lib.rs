@@ -4,6 +4,7 @@
 //! `docs/architecture.md` describes the modules.
 
 mod cli;
+mod coach;
 mod drift;
 mod finding;
 mod forge;
@@ -11,6 +12,7 @@ mod gate;
 mod git;
 mod guidance;
 mod index;
+mod ledger;
 mod matcher;
 mod parse;
 mod repair;

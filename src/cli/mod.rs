@@ -3,7 +3,9 @@
 mod baseline;
 mod change;
 mod check;
+mod coach;
 mod explain;
+mod feedback;
 mod fix;
 mod hook;
 mod import;
@@ -60,6 +62,8 @@ enum Command {
     Import(import::Args),
     Rules(rules::Args),
     Explain(explain::Args),
+    Feedback(feedback::Args),
+    Coach(coach::Args),
     Hook(hook::Args),
 }
 
@@ -120,6 +124,8 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Check(args) => check::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Baseline(args) => baseline::run(&args),
+        Command::Feedback(args) => feedback::run(&args),
+        Command::Coach(args) => coach::run(&args),
         Command::Hook(args) => Ok(hook::run(&args)),
         Command::Fix(args) => fix::run(&args),
         Command::Sweep(args) => sweep::run(&args),

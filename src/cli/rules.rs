@@ -25,7 +25,7 @@ pub(super) struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+pub(super) enum Format {
     #[value(alias = "text")]
     Terminal,
     Json,

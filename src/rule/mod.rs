@@ -9,6 +9,7 @@ mod scope;
 mod select;
 mod settings;
 mod starter;
+mod thresholds;
 
 use std::collections::BTreeSet;
 
@@ -23,13 +24,14 @@ pub(crate) use scope::{Layer, Scope};
 pub(crate) use select::is_selected_by;
 pub(crate) use settings::{Settings, SweepSettings};
 pub(crate) use starter::starter;
+pub(crate) use thresholds::Thresholds;
 
 use crate::finding::{Safety, Severity};
+use crate::ledger::LEDGER_FILE;
 use crate::matcher::{Matcher, Template};
 use crate::source::{Globs, Span, path};
 
 pub(crate) const BASELINE_FILE: &str = ".goldsweep/baseline.jsonl";
-pub(crate) const LEDGER_FILE: &str = ".goldsweep/ledger.jsonl";
 
 pub(crate) struct Rule {
     pub(crate) id: String,

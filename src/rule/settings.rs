@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::read::{parse_versioned, read_exemptions};
-use super::{Exemption, SourceFile, Status};
+use super::{Exemption, SourceFile, Status, Thresholds};
 use crate::finding::Severity;
 use crate::matcher::Limits;
 use crate::parse::fields::{Faults, Field};
@@ -19,6 +19,7 @@ const KEYS: &[&str] = &[
     "rule_dirs",
     "rules",
     "limits",
+    "coach",
     "sweep",
 ];
 const MAX_SECONDS: u64 = 24 * 60 * 60;
@@ -36,6 +37,7 @@ pub(crate) struct Settings {
     pub(crate) rule_dirs: Vec<Named>,
     pub(crate) overrides: Vec<Override>,
     pub(crate) limits: Limits,
+    pub(crate) coach: Thresholds,
     pub(crate) sweep: SweepSettings,
 }
 
@@ -112,6 +114,7 @@ impl Settings {
                 .flatten()
                 .filter_map(|field| read_override(field, &file))
                 .collect(),
+            coach: table.read("coach", Thresholds::read).unwrap_or_default(),
             limits: table.read("limits", read_limits).unwrap_or_default(),
             sweep: table.read("sweep", read_sweep).unwrap_or_default(),
             file: Some(file),

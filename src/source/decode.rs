@@ -30,7 +30,7 @@ pub(super) fn decode(mut bytes: Vec<u8>) -> Option<String> {
     Some(String::from_utf8(bytes).unwrap_or_else(|error| decode_legacy(error.as_bytes())))
 }
 
-pub(super) fn utf16_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+pub(crate) fn utf16_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     if let Some((encoding, _)) = Encoding::for_bom(bytes) {
         return (encoding != UTF_8).then_some(encoding);
     }

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-pub(crate) use decode::{SNIFF_LEN, is_binary};
+pub(crate) use decode::{SNIFF_LEN, is_binary, utf16_encoding};
 pub(crate) use globs::Globs;
 use lines::LineIndex;
 pub(crate) use lines::Position;

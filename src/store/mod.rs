@@ -1,6 +1,7 @@
 //! The only file writes, and the cache.
 
 mod cache;
+mod journal;
 mod scratch;
 
 use std::fs;
@@ -8,6 +9,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use cache::{Cache, CacheKey};
+pub(crate) use journal::Journal;
 pub(crate) use scratch::Scratch;
 
 #[derive(Debug, thiserror::Error)]

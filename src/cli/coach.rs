@@ -1,0 +1,55 @@
+//! `goldsweep coach`.
+
+use serde::Serialize;
+
+use super::Exit;
+use super::feedback::read_ledger;
+use super::output::{self, Failure};
+use super::project::{Project, RuleArgs};
+use super::rules::Format;
+use crate::coach::{self, Advice, Coach};
+use crate::ledger::Damage;
+
+/// Read the ledger: signals, a few proposals, and whether landed changes helped. Changes nothing
+#[derive(clap::Args)]
+#[command(
+    after_help = "Thresholds go under [coach] in goldsweep.toml.\n\nExample:\n  goldsweep coach --format json"
+)]
+pub(super) struct Args {
+    /// Show every proposal, and not only the best few
+    #[arg(long)]
+    all: bool,
+
+    /// How to print the advice
+    #[arg(long, value_enum, default_value = "terminal")]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u64,
+    #[serde(flatten)]
+    advice: &'a Advice<'a>,
+    problems: &'a [Damage],
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    let project = Project::here()?;
+    let thresholds = project.load(&RuleArgs::default())?.settings.coach;
+    let ledger = read_ledger(&project)?;
+    let mut advice = Coach::new(&ledger, &thresholds).advise();
+    if !args.all {
+        advice.keep_best(thresholds.max_proposals);
+    }
+    output::to_stdout(|out| match args.format {
+        Format::Json => {
+            let document = Document { version: 1, advice: &advice, problems: &ledger.damage };
+            writeln!(out, "{:#}", serde_json::json!(document))
+        }
+        Format::Terminal if ledger.events.is_empty() => {
+            writeln!(out, "The ledger is empty. `goldsweep feedback --help` shows how to fill it.")
+        }
+        Format::Terminal => out.write_all(coach::text::render(&advice).as_bytes()),
+    })?;
+    Ok(Exit::Clean)
+}

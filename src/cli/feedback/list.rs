@@ -1,0 +1,60 @@
+//! `goldsweep feedback list`.
+
+use jiff::civil::Date;
+use serde_json::json;
+
+use super::read_ledger;
+use crate::cli::Exit;
+use crate::cli::output::{self, Failure};
+use crate::cli::project::Project;
+use crate::cli::rules::Format;
+use crate::ledger::Event;
+use crate::source::words;
+
+/// Print the ledger's events, oldest first
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  goldsweep feedback list --type finding --since 2027-01-01")]
+pub(super) struct Args {
+    /// Only these events
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
+
+    /// Only events of this type (repeatable)
+    #[arg(long = "type", value_name = "TYPE")]
+    kinds: Vec<String>,
+
+    /// Only events from this day on
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    since: Option<Date>,
+
+    /// How to print them
+    #[arg(long, value_enum, default_value = "terminal")]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args, project: &Project) -> Result<Exit, Failure> {
+    let ledger = read_ledger(project)?;
+    let is_among =
+        |list: &[String], value: &str| list.is_empty() || list.iter().any(|it| it == value);
+    let is_wanted = |event: &&Event| {
+        is_among(&args.ids, event.id())
+            && is_among(&args.kinds, event.kind())
+            && args.since.is_none_or(|day| event.day() >= day)
+    };
+    let events: Vec<_> = ledger.events.iter().filter(is_wanted).collect();
+    output::to_stdout(|out| match args.format {
+        Format::Json => {
+            writeln!(
+                out,
+                "{:#}",
+                json!({"version": 1, "events": events, "problems": ledger.damage})
+            )
+        }
+        Format::Terminal => events.iter().try_for_each(|event| {
+            let line =
+                format!("{}  {:8}  {:14}  {}", event.day(), event.kind(), event.id(), event.gist());
+            writeln!(out, "{}", words::printable_line(line.trim_end()))
+        }),
+    })?;
+    Ok(Exit::Clean)
+}

@@ -1,0 +1,106 @@
+//! Reads the ledger: signals, the proposals that follow from them, and whether changes helped.
+//!
+//! The coach only reads. A proposal enters the ledger when a person decides on it.
+
+mod comparison;
+mod drafts;
+mod proposal;
+mod signals;
+pub(crate) mod text;
+mod topic;
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+
+use self::comparison::Comparison;
+use self::proposal::Proposal;
+use self::signals::Signal;
+use crate::ledger::{self, Event, Ledger};
+use crate::rule::Thresholds;
+
+#[derive(Serialize)]
+pub(crate) struct Advice<'a> {
+    /// Most urgent first.
+    signals: Vec<Signal<'a>>,
+    /// Best first.
+    pub(crate) proposals: Vec<Proposal<'a>>,
+    /// How many more were left out.
+    more_proposals: usize,
+    /// The changes that have landed and are neither kept nor reverted yet.
+    changes: Vec<Comparison<'a>>,
+}
+
+impl Advice<'_> {
+    pub(crate) fn keep_best(&mut self, count: usize) {
+        self.more_proposals = self.proposals.len().saturating_sub(count);
+        self.proposals.truncate(count);
+    }
+}
+
+pub(crate) struct Coach<'a> {
+    ledger: &'a Ledger,
+    thresholds: &'a Thresholds,
+    /// The events that no retro has closed.
+    recent: Vec<&'a Event>,
+    recorded: Vec<ledger::Proposal<'a>>,
+    /// The ids of findings that a person judged to be no fault.
+    overridden: HashSet<&'a str>,
+}
+
+impl<'a> Coach<'a> {
+    pub(crate) fn new(ledger: &'a Ledger, thresholds: &'a Thresholds) -> Self {
+        let outcome = |it: &'a Event| Some((it.text("finding")?, it.text("outcome")?));
+        let outcomes: HashMap<_, _> = ledger.of_kind("outcome").filter_map(outcome).collect();
+        let overridden =
+            outcomes.into_iter().filter(|it| it.1 == "overridden").map(|it| it.0).collect();
+        Self {
+            ledger,
+            thresholds,
+            recent: recent(ledger),
+            recorded: ledger.proposals(),
+            overridden,
+        }
+    }
+
+    pub(crate) fn advise(&self) -> Advice<'a> {
+        let changes = self.comparisons();
+        let signals = self.signals(&changes);
+        let proposals = self.proposals(self.drafts(&signals, &changes));
+        Advice { signals, proposals, more_proposals: 0, changes }
+    }
+
+    fn recent_of(&self, kind: &str) -> Vec<&'a Event> {
+        self.recent.iter().copied().filter(|event| event.kind() == kind).collect()
+    }
+
+    fn counts(&self, finding: &Event) -> bool {
+        !self.overridden.contains(finding.id())
+    }
+
+    /// The events before `event`, which is one of the ledger's, and those after it.
+    fn around(&self, event: &Event) -> (&'a [Event], &'a [Event]) {
+        let events = &self.ledger.events[..];
+        let index = events.element_offset(event);
+        index.map_or((events, &[]), |index| (&events[..index], &events[index + 1..]))
+    }
+}
+
+/// An imported retro closes the events that came with it, and the project's own closes all.
+fn recent(ledger: &Ledger) -> Vec<&Event> {
+    let mut closed = HashSet::new();
+    let mut events = Vec::new();
+    for event in ledger.events.iter().rev() {
+        match (event.kind(), event.text("origin")) {
+            ("retro", None) => break,
+            ("retro", origin) => _ = closed.insert(origin),
+            (_, origin) => events.extend((!closed.contains(&origin)).then_some(event)),
+        }
+    }
+    events.reverse();
+    events
+}
+
+fn as_ids<S: serde::Serializer>(events: &[&Event], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(events.iter().map(|event| event.id()))
+}

@@ -1,0 +1,201 @@
+//! The eight signals.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::topic::{self, Topic};
+use super::{Coach, Comparison, as_ids};
+use crate::ledger::Event;
+use crate::source::words::{count, one_line};
+
+const RUNS_TO_RECUR: usize = 2;
+const ROUNDS_OF_REWORK: u64 = 2;
+
+/// In order of urgency.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Name {
+    Recurring,
+    Escape,
+    Rework,
+    TrialRegressed,
+    EvaluateChange,
+    CleanStreak,
+    SkillGrowth,
+    RetroDue,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Level {
+    Act,
+    Consider,
+}
+
+#[derive(Serialize)]
+pub(super) struct Signal<'a> {
+    pub(super) signal: Name,
+    pub(super) level: Level,
+    pub(super) detail: String,
+    #[serde(serialize_with = "as_ids")]
+    pub(super) evidence: Vec<&'a Event>,
+    /// The landed change that it concerns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proposal: Option<&'a str>,
+}
+
+impl<'a> Signal<'a> {
+    fn new(signal: Name, detail: String, evidence: Vec<&'a Event>) -> Self {
+        Self { signal, level: Level::Consider, detail, evidence, proposal: None }
+    }
+}
+
+impl<'a> Coach<'a> {
+    pub(super) fn signals(&self, changes: &[Comparison<'a>]) -> Vec<Signal<'a>> {
+        let findings = self.recent_of("finding");
+        let mut signals = self.recurring(&findings);
+        signals
+            .extend(findings.iter().rev().copied().filter(|it| topic::is_escape(it)).map(escape));
+        signals.extend(self.rework());
+        signals.extend(changes.iter().filter_map(|change| self.of_change(change)));
+        signals.extend(self.clean_streaks());
+        signals.extend(self.skill_growth());
+        signals.extend(self.retro_due(findings.len()));
+        signals.sort_by_key(|it| (it.level, it.signal, Reverse(it.evidence.len())));
+        signals
+    }
+
+    fn recurring(&self, findings: &[&'a Event]) -> Vec<Signal<'a>> {
+        let signal = |group: Vec<&'a Event>| {
+            let (size, runs) = (group.len(), topic::count_runs(&group));
+            let detail = format!("{} over {runs} runs", describe(&group));
+            (size >= self.thresholds.recurring && runs >= RUNS_TO_RECUR)
+                .then(|| Signal::new(Name::Recurring, detail, group))
+        };
+        topic::groups(findings).into_iter().filter_map(signal).collect()
+    }
+
+    fn rework(&self) -> Option<Signal<'a>> {
+        let mut costs = self.recent_of("cost");
+        costs.retain(|cost| cost.number("rounds") >= Some(ROUNDS_OF_REWORK));
+        let detail =
+            format!("the work of {} was sent back twice or more", count(costs.len(), "phase"));
+        (costs.len() >= self.thresholds.rework_phases)
+            .then(|| Signal::new(Name::Rework, detail, costs))
+    }
+
+    fn of_change(&self, change: &Comparison<'a>) -> Option<Signal<'a>> {
+        let (id, summary) = (change.proposal, one_line(change.summary, 80));
+        let signal = if !change.escapes.is_empty() {
+            let detail = format!(
+                "{} escaped since the trial \"{summary}\" began; to end it: goldsweep feedback decide {id} reverted",
+                count(change.escapes.len(), "finding")
+            );
+            Signal {
+                level: Level::Act,
+                ..Signal::new(Name::TrialRegressed, detail, change.escapes.clone())
+            }
+        } else if change.runs_since.len() >= self.thresholds.evaluate_runs {
+            let detail =
+                format!("\"{summary}\" landed {} ago", count(change.runs_since.len(), "run"));
+            Signal::new(Name::EvaluateChange, detail, change.runs_since.clone())
+        } else {
+            return None;
+        };
+        Some(Signal { proposal: Some(id), ..signal })
+    }
+
+    fn clean_streaks(&self) -> Vec<Signal<'a>> {
+        let mut streaks: BTreeMap<&str, Vec<&Event>> = BTreeMap::new();
+        for event in &self.ledger.events {
+            match event.text("role") {
+                Some(role) if event.kind() == "cost" => {
+                    streaks.entry(role).or_default().push(event)
+                }
+                Some(role) if topic::is_serious(event) => _ = streaks.remove(role),
+                _ => {}
+            }
+        }
+        let trials = self
+            .recorded
+            .iter()
+            .filter(|it| it.event.text("kind") == Some("trial") && it.status() == "accepted");
+        trials.filter_map(|it| it.event.text("role")).for_each(|role| _ = streaks.remove(role));
+        streaks.retain(|_, costs| costs.len() >= self.thresholds.clean_phases);
+        let signal = |(role, costs): (&str, Vec<&'a Event>)| {
+            let detail = format!(
+                "{role} has done {} without a high or medium finding",
+                count(costs.len(), "phase")
+            );
+            Signal::new(Name::CleanStreak, detail, costs)
+        };
+        streaks.into_iter().map(signal).collect()
+    }
+
+    fn skill_growth(&self) -> Vec<Signal<'a>> {
+        let mut ends: BTreeMap<&str, [(&Event, u64); 2]> = BTreeMap::new();
+        for finding in self.ledger.of_kind("finding") {
+            if let (Some(skill), Some(lines @ 1..)) =
+                (finding.text("skill"), finding.number("skill_lines"))
+            {
+                ends.entry(topic::plain_name(skill)).or_insert([(finding, lines); 2])[1] =
+                    (finding, lines);
+            }
+        }
+        let signal = |(skill, [(first, then), (last, now)]): (&str, [(&'a Event, u64); 2])| {
+            let growth = now.saturating_sub(then) as f64 / then as f64;
+            let detail = format!("{skill} grew from {then} to {now} lines");
+            (growth > self.thresholds.skill_growth)
+                .then(|| Signal::new(Name::SkillGrowth, detail, vec![first, last]))
+        };
+        ends.into_iter().filter_map(signal).collect()
+    }
+
+    fn retro_due(&self, findings: usize) -> Option<Signal<'a>> {
+        let runs = self.recent_of("run").len();
+        let detail = format!(
+            "{} and {} since the last retro; when you have been through them: goldsweep feedback retro",
+            count(findings, "finding"),
+            count(runs, "closed run")
+        );
+        (findings >= self.thresholds.retro_findings || runs >= self.thresholds.retro_runs)
+            .then(|| Signal::new(Name::RetroDue, detail, Vec::new()))
+    }
+}
+
+fn escape(finding: &Event) -> Signal<'_> {
+    let text = |key| finding.text(key).unwrap_or_default();
+    let detail = format!(
+        "a {} finding got past the checks ({}): {}",
+        text("severity"),
+        text("found_by"),
+        one_line(text("finding"), 100)
+    );
+    let level = if text("severity") == "high" { Level::Act } else { Level::Consider };
+    Signal { level, ..Signal::new(Name::Escape, detail, vec![finding]) }
+}
+
+/// One lesson's findings, as in "3 `gap` findings against payments".
+pub(super) fn describe(group: &[&Event]) -> String {
+    let size = group.len();
+    match group.first().map(|first| (Topic::of(first), first.text("finding").unwrap_or_default())) {
+        Some((Topic::FalseAlarm { rule }, _)) => {
+            format!("{} of {rule}", count(size, "false alarm"))
+        }
+        Some((Topic::Missed { rule }, _)) => {
+            format!("{} that {rule} should have caught", count(size, "finding"))
+        }
+        Some((Topic::Guidance { skill: "none", category }, _)) => {
+            count(size, &format!("`{category}` finding"))
+        }
+        Some((Topic::Guidance { skill, category }, _)) => {
+            format!("{} against {skill}", count(size, &format!("`{category}` finding")))
+        }
+        Some((Topic::Wording, text)) => {
+            format!("{} like \"{}\"", count(size, "finding"), one_line(text, 60))
+        }
+        None => String::new(),
+    }
+}

@@ -1,0 +1,139 @@
+//! What a finding is about, and when two are the same lesson.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use crate::ledger::Event;
+use crate::ledger::vocabulary::FALSE_ALARM;
+use crate::source::words;
+
+/// Those who see work after every check has passed.
+const LATE_FINDERS: &str = "user acceptance incident";
+const FILLERS: &str = "the and for not but this that these those with from into here there should \
+    would could can please need needs was were are has have had its our you your why what when \
+    also just instead rather than nit think maybe too again let lets use using don does doesn";
+const MAX_WORDS: usize = 40;
+/// A word that starts more groups than this says nothing about which one a finding joins.
+const MAX_GROUPS_PER_WORD: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Topic<'a> {
+    FalseAlarm {
+        rule: &'a str,
+    },
+    /// The rule should have caught it.
+    Missed {
+        rule: &'a str,
+    },
+    /// The skill is `none` when no guidance was named.
+    Guidance {
+        skill: &'a str,
+        category: &'a str,
+    },
+    /// Nobody classed it, as with a review comment. Only its words tell.
+    Wording,
+}
+
+impl<'a> Topic<'a> {
+    pub(super) fn of(finding: &'a Event) -> Self {
+        match (finding.text("rule"), finding.text("skill"), finding.text("category")) {
+            (Some(rule), _, Some(FALSE_ALARM)) => Self::FalseAlarm { rule },
+            (Some(rule), ..) => Self::Missed { rule },
+            (None, None, None) => Self::Wording,
+            (None, skill, category) => Self::Guidance {
+                skill: plain_name(skill.unwrap_or("none")),
+                category: category.unwrap_or("other"),
+            },
+        }
+    }
+}
+
+/// Orchestra spells a skill in several ways.
+pub(super) fn plain_name(name: &str) -> &str {
+    let name = name.strip_prefix("orchestra:").unwrap_or(name);
+    match name.strip_suffix("/SKILL.md") {
+        Some(folder) => crate::source::path::file_name(folder),
+        None => name.strip_prefix("skills/").unwrap_or(name),
+    }
+}
+
+/// A high or medium finding against the work.
+pub(super) fn is_serious(finding: &Event) -> bool {
+    finding.kind() == "finding"
+        && finding.text("severity") != Some("low")
+        && finding.text("category") != Some(FALSE_ALARM)
+}
+
+pub(super) fn is_escape(finding: &Event) -> bool {
+    is_serious(finding)
+        && finding.text("found_by").is_some_and(|who| words::is_among(LATE_FINDERS, who))
+}
+
+/// A finding without a run belongs to its day.
+pub(super) fn run_of(event: &Event) -> String {
+    event.text("run").map_or_else(|| event.day().to_string(), str::to_owned)
+}
+
+pub(super) fn count_runs(events: &[&Event]) -> usize {
+    events.iter().map(|event| run_of(event)).collect::<HashSet<_>>().len()
+}
+
+/// `findings` by lesson, each group in the order given.
+pub(super) fn groups<'a>(findings: &[&'a Event]) -> Vec<Vec<&'a Event>> {
+    let mut by_topic: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    findings.iter().for_each(|&it| by_topic.entry(Topic::of(it)).or_default().push(it));
+    let unclassed = by_topic.remove(&Topic::Wording).unwrap_or_default();
+    by_topic.into_values().chain(by_wording(&unclassed)).collect()
+}
+
+/// A test for more findings of the same lesson as any of `findings`.
+pub(super) fn likeness<'a>(findings: &[&'a Event]) -> impl Fn(&Event) -> bool + use<'a> {
+    let topics: BTreeSet<_> = findings.iter().map(|&it| Topic::of(it)).collect();
+    let unclassed = findings.iter().filter(|it| Topic::of(it) == Topic::Wording);
+    let wordings: Vec<_> = unclassed.map(|it| telling_words(it)).collect();
+    move |finding| match Topic::of(finding) {
+        Topic::Wording => {
+            let own = telling_words(finding);
+            wordings.iter().any(|theirs| are_alike(&own, theirs))
+        }
+        topic => topics.iter().any(|known| *known == topic),
+    }
+}
+
+/// Each finding joins the first group whose first finding it is like, so that groups do not drift.
+fn by_wording<'a>(findings: &[&'a Event]) -> Vec<Vec<&'a Event>> {
+    let mut groups: Vec<(BTreeSet<String>, Vec<&Event>)> = Vec::new();
+    let mut by_word: HashMap<String, Vec<usize>> = HashMap::new();
+    for &finding in findings {
+        let own = telling_words(finding);
+        let sharing = own.iter().filter_map(|word| by_word.get(word));
+        let sharing: BTreeSet<_> =
+            sharing.filter(|it| it.len() <= MAX_GROUPS_PER_WORD).flatten().copied().collect();
+        match sharing.into_iter().find(|&index| are_alike(&own, &groups[index].0)) {
+            Some(index) => groups[index].1.push(finding),
+            None => {
+                own.iter()
+                    .for_each(|word| by_word.entry(word.clone()).or_default().push(groups.len()));
+                groups.push((own, vec![finding]));
+            }
+        }
+    }
+    groups.into_iter().map(|group| group.1).collect()
+}
+
+fn telling_words(finding: &Event) -> BTreeSet<String> {
+    let all = finding
+        .text("finding")
+        .unwrap_or_default()
+        .split(|c: char| !c.is_alphanumeric() && c != '_');
+    let telling = all.filter(|word| word.chars().count() > 2 && !words::is_among(FILLERS, word));
+    telling
+        .take(MAX_WORDS)
+        .map(|word| word.to_lowercase().trim_end_matches('s').to_owned())
+        .collect()
+}
+
+/// At least two words, and half of all that either has, are shared.
+fn are_alike(a: &BTreeSet<String>, b: &BTreeSet<String>) -> bool {
+    let shared = a.intersection(b).count();
+    shared >= 2 && shared * 2 >= a.len() + b.len() - shared
+}

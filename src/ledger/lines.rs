@@ -1,0 +1,79 @@
+//! The ledger as bytes. A damaged line costs that line alone.
+
+use std::collections::HashSet;
+
+use encoding_rs::UTF_16BE;
+use serde_json::Value;
+
+use super::event::FORMAT_VERSION;
+use super::{Event, Ledger, LedgerError};
+use crate::source::{Source, utf16_encoding};
+
+const CONFLICT_MARKS: &[&str] = &["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
+
+#[derive(Debug, serde::Serialize)]
+pub(crate) struct Damage {
+    pub(crate) path: String,
+    pub(crate) line: usize,
+    pub(crate) message: String,
+}
+
+pub(super) fn parse(bytes: &[u8], name: &str) -> Result<Ledger, LedgerError> {
+    let mut bytes = bytes.to_vec();
+    if utf16_encoding(&bytes).is_none() {
+        // A power cut can leave a block of zeros, which would make the whole file count as binary.
+        bytes.iter_mut().filter(|byte| **byte < b'\t').for_each(|byte| *byte = b'?');
+    }
+    let source = Source::decode(bytes).unwrap_or_default();
+    let (mut ledger, mut seen) = (Ledger::default(), HashSet::new());
+    for (text, line) in source.text().split(['\n', '\r']).zip(1..) {
+        let mut damaged =
+            |message| ledger.damage.push(Damage { path: name.to_owned(), line, message });
+        // Joining files puts a BOM in the middle, or two events on a line.
+        let text = text.trim_start_matches('\u{feff}').trim();
+        if CONFLICT_MARKS.iter().any(|mark| text.starts_with(mark)) {
+            damaged("it marks a merge conflict, of which both sides were read".to_owned());
+            continue;
+        }
+        for value in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
+            if let Ok(Some(version)) = value.as_ref().map(|it| it["v"].as_u64())
+                && version > FORMAT_VERSION
+            {
+                return Err(LedgerError::Newer { name: name.to_owned(), line, version });
+            }
+            let why = |error: serde_json::Error| match error.is_eof() {
+                true => "it is cut short".to_owned(),
+                false => format!("it is no JSON from column {} on", error.column()),
+            };
+            match value.map_err(why).and_then(Event::from_json) {
+                Ok(event) => ledger.events.extend(seen.insert(event.identity()).then_some(event)),
+                Err(message) => {
+                    damaged(message);
+                    break;
+                }
+            }
+        }
+    }
+    ledger.events.sort_by_key(|event| event.at);
+    Ok(ledger)
+}
+
+/// What to add to a file that holds `old`: in its encoding, and on new lines even if its last is torn.
+pub(super) fn continuation(old: &[u8], events: &[Event]) -> Vec<u8> {
+    let encoding = utf16_encoding(old);
+    let encode = |text: &str| -> Vec<u8> {
+        match encoding {
+            Some(it) if it == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            None => text.into(),
+        }
+    };
+    let mut bytes = vec![0; usize::from(encoding.is_some()) * (old.len() % 2)];
+    let line_end = if old.ends_with(&encode("\r\n")) { "\r\n" } else { "\n" };
+    if !bytes.is_empty() || !(old.is_empty() || old.ends_with(&encode("\n"))) {
+        bytes.extend(encode(line_end));
+    }
+    let lines = events.iter().filter_map(|event| serde_json::to_string(event).ok());
+    bytes.extend(lines.flat_map(|line| encode(&(line + line_end))));
+    bytes
+}
