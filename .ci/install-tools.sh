@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Installs the pinned linters that CI uses, outside the checkout, and puts them on PATH.
-# Needs Python 3 and micromamba.
+# Needs Python 3, npm and micromamba.
 TOOLS=${GOLDSWEEP_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/goldsweep-tools}
 mkdir -p "$TOOLS"
 
@@ -9,10 +9,15 @@ for component in clippy fmt; do
 done
 
 [[ -d $TOOLS/python ]] || python3 -m venv "$TOOLS/python"
-"$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0
+"$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 \
+  jsonschema==4.26.0 types-jsonschema==4.26.0.20261006
 
 [[ -d $TOOLS/conda ]] ||
   micromamba create --quiet --yes --prefix "$TOOLS/conda" --channel conda-forge \
     actionlint=1.7.12 shellcheck=0.11.0
+
+export GITHUB_OPENAPI=$TOOLS/openapi/node_modules/@octokit/openapi/generated/api.github.com.json
+[[ -f $GITHUB_OPENAPI ]] ||
+  npm install --silent --ignore-scripts --prefix "$TOOLS/openapi" @octokit/openapi@24.0.0
 
 export PATH="$TOOLS/python/bin:$TOOLS/conda/bin:$PATH"

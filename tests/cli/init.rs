@@ -64,3 +64,12 @@ fn an_unknown_pack_writes_nothing() {
     project.run(&["init", "--packs", "pyton"]).exits(2).says("Did you mean `python`?");
     assert!(!project.root().join("goldsweep.toml").exists());
 }
+
+#[test]
+fn the_nightly_sweep_is_offered_and_added_only_when_named() {
+    let (project, path) = (Project::new(), ".github/workflows/goldsweep-nightly.yml");
+    project.run(&["init", "--yes"]).exits(0).says("goldsweep init --nightly");
+    assert!(!project.root().join(path).exists());
+    project.run(&["init", "--nightly"]).exits(0);
+    assert!(project.read(path).contains("goldsweep sweep --publish --from"));
+}

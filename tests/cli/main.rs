@@ -1,6 +1,7 @@
 //! Tests through the real binary, in scratch repositories.
 #![cfg(test)]
 
+mod forges;
 mod generated;
 mod project;
 
@@ -34,6 +35,8 @@ mod markdown_rules;
 mod packs;
 mod policy;
 mod prefilter;
+mod publish;
+mod publish_faults;
 mod rule_commands;
 mod rule_errors;
 mod sarif;

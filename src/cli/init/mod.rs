@@ -14,6 +14,7 @@ use crate::source::words;
 use crate::tree::{CONFIG_FILE, Tree};
 
 const GATE_WORKFLOW: &str = include_str!("../../../sarif/upload.yml");
+const NIGHTLY_WORKFLOW: &str = include_str!("../../../sarif/nightly.yml");
 const HOOK_SETTINGS: &str = r#"{
   "hooks": {
     "PostToolUse": [
@@ -46,6 +47,10 @@ pub(super) struct Args {
     #[arg(long)]
     workflow: bool,
 
+    /// Add the GitHub Actions workflow that opens repairs each night
+    #[arg(long)]
+    nightly: bool,
+
     /// Have Claude Code check each file that it edits
     #[arg(long)]
     hook: bool,
@@ -71,7 +76,12 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let project = Project::here()?;
     let detected = Detected::in_tree(&Tree::work_tree(&project.root));
     say(&detected.describe())?;
-    let has_flags = args.yes || args.baseline || args.workflow || args.hook || args.packs.is_some();
+    let has_flags = args.yes
+        || args.baseline
+        || args.workflow
+        || args.nightly
+        || args.hook
+        || args.packs.is_some();
     let can_ask = !has_flags && io::stdin().is_terminal() && io::stderr().is_terminal();
     let mut offers = Offers { can_ask, declined: Vec::new() };
 
@@ -94,7 +104,12 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         if args.workflow || (!top.has(path) && offers.wants(args.yes, what, later)) {
             create(&top, path, &config::workflow(GATE_WORKFLOW, repo))?;
         }
-    } else if args.workflow {
+        let path = ".github/workflows/goldsweep-nightly.yml";
+        let (what, later) = ("Open repairs each night", "goldsweep init --nightly");
+        if args.nightly || (!top.has(path) && offers.wants(false, what, later)) {
+            create(&top, path, &config::workflow(NIGHTLY_WORKFLOW, repo))?;
+        }
+    } else if args.workflow || args.nightly {
         project.repo()?;
     }
     let (what, later) = ("Have Claude Code check each edit", "goldsweep init --hook");
