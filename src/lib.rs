@@ -5,6 +5,7 @@
 
 mod cli;
 mod coach;
+mod collect;
 mod drift;
 mod finding;
 mod forge;

@@ -46,13 +46,13 @@ pub(super) fn judge(
         None => repo.commit_id("HEAD"),
     };
     let change = Change::new(repo, base.as_deref(), &workspace.tree)?;
-    let mut outcome = change.introduced(gate, baseline);
-    let Some(base) = base.filter(|_| args.since.is_some()) else { return Ok((outcome, None)) };
-
     let project = &workspace.project;
     let all_rules = RuleArgs { select: Vec::new(), ..rules.clone() };
     let stored = Folder::Stored(&change.base);
     let loaded = project.load_from(stored, &all_rules);
+    let mut outcome = change.introduced(gate, baseline, loaded.as_ref().ok());
+    let Some(base) = base.filter(|_| args.since.is_some()) else { return Ok((outcome, None)) };
+
     let (mut base_set, base_baseline) = match loaded
         .and_then(|set| Ok((set, Baseline::load(stored)?)))
     {

@@ -1,5 +1,6 @@
 //! The command line: one file per command, and all printing and exit codes.
 
+mod audit;
 mod baseline;
 mod change;
 mod check;
@@ -57,6 +58,7 @@ enum Command {
     Baseline(baseline::Args),
     Fix(fix::Args),
     Sweep(sweep::Args),
+    Audit(audit::Args),
     Test(test::Args),
     New(new::Args),
     Import(import::Args),
@@ -129,6 +131,7 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Hook(args) => Ok(hook::run(&args)),
         Command::Fix(args) => fix::run(&args),
         Command::Sweep(args) => sweep::run(&args),
+        Command::Audit(args) => audit::run(&args),
         Command::Test(args) => test::run(&args),
         Command::New(args) => new::run(&args),
         Command::Import(args) => import::run(&args),

@@ -9,7 +9,7 @@ use crate::rule::{Folder, Loader, RuleSet};
 use crate::scan::Paths;
 use crate::source::RelPath;
 use crate::tree::{CONFIG_FILE, Root};
-use crate::{drift, gate, store};
+use crate::{collect, drift, gate, store};
 
 /// The checks that `[builtin]` can name, from every module that provides some.
 const CHECK_LISTS: &[&Builtins] = &[drift::CHECKS, gate::CHECKS];
@@ -49,7 +49,8 @@ impl Project {
     }
 
     pub(super) fn at(start: &Path) -> Self {
-        Self { start: start.to_owned(), root: Root::find(start), builtins: CHECK_LISTS.concat() }
+        let builtins = CHECK_LISTS.concat().into_iter().chain(collect::checks()).collect();
+        Self { start: start.to_owned(), root: Root::find(start), builtins }
     }
 
     /// The project that `paths` lie in, and those paths relative to its root; `None` for all of it.
@@ -126,6 +127,17 @@ impl Project {
 
     pub(super) fn load(&self, args: &RuleArgs) -> Result<RuleSet, Failure> {
         self.load_from(Folder::Disk(&self.root), args)
+    }
+
+    /// Arguments for the rules that the config selects, together with the `selected` ones.
+    pub(super) fn widen(&self, args: &RuleArgs, selected: &RuleSet) -> Result<RuleArgs, Failure> {
+        let mut all = RuleArgs { select: Vec::new(), ..args.clone() };
+        if !args.select.is_empty() {
+            let configured = self.load(&all)?;
+            all.select =
+                configured.rules.iter().chain(&selected.rules).map(|it| it.id.clone()).collect();
+        }
+        Ok(all)
     }
 
     pub(super) fn load_from(

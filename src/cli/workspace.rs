@@ -6,6 +6,7 @@ use jiff::civil::Date;
 
 use super::output::Failure;
 use super::project::{Project, RuleArgs};
+use crate::collect::{self, Collector};
 use crate::gate::{Baseline, Gate};
 use crate::git::Repo;
 use crate::repair::Mender;
@@ -33,6 +34,9 @@ pub(super) struct Workspace {
     /// The path arguments; `None` for everything.
     pub(super) paths: Option<Paths>,
     pub(super) set: RuleSet,
+    /// With what `--select` left out, when a selected rule looks at other rules.
+    all_rules: Option<RuleSet>,
+    pub(super) collector: Collector,
     pub(super) tree: Tree,
     pub(super) cache: Cache,
     pub(super) today: Date,
@@ -61,12 +65,17 @@ impl Workspace {
             if args.no_cache { Cache::off() } else { Cache::for_root(&project.root.folder) };
         let today = || jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
         let today = args.today.unwrap_or_else(today);
-        Ok(Self { set: set?, tree: tree?, project, paths, cache, today })
+        let (set, tree, collector) = (set?, tree?, Collector::default());
+        let is_part = !args.rules.select.is_empty() && collect::needs_all_rules(&set);
+        let all_rules = is_part.then(|| project.load(&project.widen(&args.rules, &set)?));
+        let all_rules = all_rules.transpose()?;
+        Ok(Self { set, all_rules, collector, tree, project, paths, cache, today })
     }
 
     pub(super) fn gate(&self) -> Gate<'_> {
         let options = Options { paths: self.paths.as_ref(), ..Options::new(&self.cache) };
-        Gate { set: &self.set, options, today: self.today }
+        let (reviewed, reviewer) = (self.all_rules.as_ref(), &self.collector);
+        Gate { set: &self.set, reviewed, reviewer, options, today: self.today }
     }
 
     pub(super) fn baseline(&self) -> Result<Baseline, Failure> {
@@ -84,16 +93,11 @@ impl Workspace {
         outcome: &Outcome,
         work: impl FnOnce(Mender<'_>, &Outcome) -> T,
     ) -> Result<T, Failure> {
-        let mut all_rules = RuleArgs { select: Vec::new(), ..rules.clone() };
-        let mut full_set = None;
-        if !rules.select.is_empty() {
-            let configured = self.project.load(&all_rules)?;
-            all_rules.select =
-                configured.rules.iter().chain(&self.set.rules).map(|it| it.id.clone()).collect();
-            full_set = Some(self.project.load(&all_rules)?);
-        }
+        let all_rules = self.project.widen(rules, &self.set)?;
+        let full_set = (!rules.select.is_empty()).then(|| self.project.load(&all_rules));
+        let full_set = full_set.transpose()?;
         let set = full_set.as_ref().unwrap_or(&self.set);
-        let gate = Gate { set, options: Options::new(&self.cache), today: self.today };
+        let gate = Gate { set, reviewed: None, options: Options::new(&self.cache), ..self.gate() };
         let all = (full_set.is_some() || self.paths.is_some()).then(|| gate.judge(&self.tree));
         let reload = |tree: &Tree| self.project.load_from(Folder::Stored(tree), &all_rules).ok();
         Ok(work(

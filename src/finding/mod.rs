@@ -2,11 +2,13 @@
 
 mod identity;
 mod problem;
+mod verdict;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use identity::{TextHash, assign_fingerprints};
 pub(crate) use problem::{Problem, ProblemKind};
+pub(crate) use verdict::{Strength, Verdict};
 
 use crate::source::{Position, RelPath, Span};
 

@@ -9,6 +9,7 @@ use super::debt::{self, Key};
 use super::{Baseline, Gate, renames};
 use crate::finding::{Finding, Problem, ProblemKind};
 use crate::git::{GitError, Repo};
+use crate::rule::RuleSet;
 use crate::scan::{Options, Outcome, Paths};
 use crate::source::{RelPath, Source};
 use crate::tree::{Kind, Tree};
@@ -50,8 +51,14 @@ impl<'a> Change<'a> {
     }
 
     /// The findings that neither the base nor the baseline has. Both sides are judged by today's
-    /// rules, so that editing a rule does not make its old findings new.
-    pub(crate) fn introduced(&self, gate: Gate<'_>, baseline: &Baseline) -> Outcome {
+    /// rules, so that editing a rule does not make its old findings new. To the checks of the rules
+    /// themselves, rule files are content: at the base those see `base_rules`.
+    pub(crate) fn introduced(
+        &self,
+        gate: Gate<'_>,
+        baseline: &Baseline,
+        base_rules: Option<&RuleSet>,
+    ) -> Outcome {
         let focus = Paths(self.changed.iter().map(RelPath::to_string).collect());
         let options = Options { focus: Some(&focus), changed: Some(&self.changed), ..gate.options };
         let mut outcome = Gate { options, ..gate }.judge(self.head);
@@ -59,7 +66,8 @@ impl<'a> Change<'a> {
         if !outcome.findings.is_empty() {
             // Path arguments name files of the head, which may have had other names.
             let options = Options { changed: Some(&[]), paths: None, progress: &|_| {}, ..options };
-            before = Gate { options, ..gate }.judge(&self.base);
+            let reviewed = base_rules.or(gate.reviewed);
+            before = Gate { options, reviewed, ..gate }.judge(&self.base);
         }
         let unread = before.problems.iter().filter(|it| it.kind == ProblemKind::Unreadable);
         outcome.add_problems(unread.map(|problem| Problem {

@@ -16,7 +16,7 @@ pub(crate) use self::baseline::Baseline;
 pub(crate) use self::change::Change;
 pub(crate) use self::coverage::Coverage;
 pub(crate) use self::policy::{Policy, WEAKENED};
-use crate::finding::{self, Finding};
+use crate::finding::{self, Finding, Problem};
 use crate::matcher::{Builtins, Matcher};
 use crate::rule::RuleSet;
 use crate::scan::{self, Options, Outcome};
@@ -25,25 +25,46 @@ use crate::tree::Tree;
 pub(crate) const CHECKS: &Builtins =
     &[(stale::CHECK, Matcher::review), (policy::WEAKENED, Matcher::review)];
 
+/// Checks the rules themselves, after the scan. A later module implements it.
+pub(crate) trait Reviewer: Sync {
+    fn review(
+        &self,
+        gate: &Gate<'_>,
+        tree: &Tree,
+        outcome: &Outcome,
+    ) -> (Vec<Finding>, Vec<Problem>);
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Gate<'a> {
     pub(crate) set: &'a RuleSet,
+    /// The rules that the reviewer looks at, where they are not those of `set`.
+    pub(crate) reviewed: Option<&'a RuleSet>,
+    pub(crate) reviewer: &'a dyn Reviewer,
     pub(crate) options: Options<'a>,
     pub(crate) today: Date,
 }
 
-impl Gate<'_> {
+impl<'a> Gate<'a> {
+    pub(crate) fn all_rules(&self) -> &'a RuleSet {
+        self.reviewed.unwrap_or(self.set)
+    }
+
     /// The findings of `tree` that no allow or exemption covers.
     pub(crate) fn judge(&self, tree: &Tree) -> Outcome {
         let mut outcome = scan::scan(tree, self.set, self.options);
         let mut excuses = suppress::Excuses::read(self, tree, &mut outcome);
-        let mut suppressed = excuses.apply(&mut outcome.findings);
+        outcome.suppressed = excuses.apply(&mut outcome.findings);
         let mut reviewed = stale::findings(self, tree, &outcome, &excuses);
+        let (about_rules, problems) = self.reviewer.review(self, tree, &outcome);
+        excuses.read_more(self, tree, &about_rules);
+        reviewed.extend(about_rules);
+        outcome.add_problems(problems);
         Finding::sort(&mut reviewed);
         finding::assign_fingerprints(&mut reviewed);
-        suppressed += excuses.apply(&mut reviewed);
+        outcome.suppressed.extend(excuses.apply(&mut reviewed));
         outcome.add(reviewed);
-        outcome.summary.insert("suppressed", suppressed);
+        outcome.summary.insert("suppressed", outcome.suppressed.len());
         outcome
     }
 }

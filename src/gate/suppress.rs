@@ -44,16 +44,23 @@ impl<'a> Excuses<'a> {
         }
     }
 
-    /// Returns how many findings it dropped.
-    pub(super) fn apply(&mut self, findings: &mut Vec<Finding>) -> usize {
-        let before = findings.len();
+    /// Also reads the allows of the files that `findings` are in, such as rule files.
+    pub(super) fn read_more(&mut self, gate: &Gate<'_>, tree: &Tree, findings: &[Finding]) {
+        let paths = findings.iter().map(|finding| &finding.path);
+        let paths: BTreeSet<_> = paths.filter(|it| !self.directives.contains_key(it)).collect();
+        let limits = self.set.settings.limits;
+        self.directives.extend(allows::read(tree, paths, limits, gate.options.cache).0);
+    }
+
+    /// Returns the findings that it dropped.
+    pub(super) fn apply(&mut self, findings: &mut Vec<Finding>) -> Vec<Finding> {
         let set = self.set;
-        findings.retain_mut(|finding| {
+        let dropped = findings.extract_if(.., |finding| {
             // Both are asked, so that each learns whether it is needed.
             set.get(&finding.rule)
-                .is_none_or(|rule| !(self.allows(rule, finding) | self.exempts(rule, finding)))
+                .is_some_and(|rule| self.allows(rule, finding) | self.exempts(rule, finding))
         });
-        before - findings.len()
+        dropped.collect()
     }
 
     fn allows(&mut self, rule: &Rule, finding: &mut Finding) -> bool {

@@ -20,7 +20,9 @@ mod text;
 pub(crate) use file::{File, Limits, Refusal};
 pub(crate) use hit::{Capture, Hit, Identity};
 pub(crate) use survey::{Remarks, Shared, Survey};
+pub(crate) use syntax::pattern::{Spec as PatternSpec, leaves};
 pub(crate) use template::{Captures, Template};
+pub(crate) use text::Text;
 
 use self::prefilter::{Filter, Sightings};
 use crate::parse::fields::Field;
@@ -69,6 +71,17 @@ pub(crate) trait Check: Send + Sync {
     fn example_path(&self) -> Option<String> {
         None
     }
+
+    fn form(&self) -> Option<Form<'_>> {
+        None
+    }
+}
+
+/// What a matcher is made of, for comparing it with another.
+pub(crate) enum Form<'a> {
+    Text(&'a Text),
+    /// For each language, the rule object as ast-grep was given it; `None` for a query.
+    Syntax(Vec<(Language, Option<&'a serde_json::Value>)>),
 }
 
 /// A matcher whose verdict depends on one file's path and content alone, and so is cached.

@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::prefilter::{self, Filter, Sightings};
-use super::{Capture, Captures, Check, File, FileMatcher, Hit, Identity, Matcher, Refusal};
+use super::{Capture, Captures, Check, File, FileMatcher, Form, Hit, Identity, Matcher, Refusal};
 use crate::parse::fields::Field;
 use crate::parse::grammar::Language;
 use crate::parse::regions::{Dialect, Region};
@@ -16,12 +16,12 @@ const REGIONS: &[(&str, Region)] = &[
     ("prose", Region::Prose),
 ];
 
-struct Text {
-    regex: Regex,
-    required: bool,
-    unless: Vec<Regex>,
+pub(crate) struct Text {
+    pub(crate) regex: Regex,
+    pub(crate) required: bool,
+    pub(crate) unless: Vec<Regex>,
     /// Empty means anywhere.
-    within: Vec<Region>,
+    pub(crate) within: Vec<Region>,
 }
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
@@ -58,6 +58,10 @@ impl Check for Text {
             names: numbers.chain(self.regex.capture_names().flatten().map(str::to_owned)).collect(),
             any_case: true,
         }
+    }
+
+    fn form(&self) -> Option<Form<'_>> {
+        Some(Form::Text(self))
     }
 
     fn example_path(&self) -> Option<String> {

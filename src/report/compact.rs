@@ -24,5 +24,6 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
         .notices
         .iter()
         .try_for_each(|notice| writeln!(out, "{}", notice_line(notice)))?;
+    super::verdicts::write(report, out)?;
     writeln!(out, "{}", report.summary_line())
 }

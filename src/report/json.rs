@@ -15,6 +15,8 @@ struct Document<'a> {
     findings: Vec<Finding<'a>>,
     problems: Vec<Problem<'a>>,
     review: &'a [Notice],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rules: Option<&'a [finding::Verdict]>,
     summary: BTreeMap<&'a str, usize>,
 }
 
@@ -72,6 +74,7 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
         findings: outcome.findings.iter().map(convert).collect(),
         problems: problems.collect(),
         review: &outcome.notices,
+        rules: outcome.verdicts.as_deref(),
         summary,
     };
     serde_json::to_writer_pretty(&mut *out, &document)?;

@@ -27,6 +27,11 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
         Some([format!("`{}`", rule.id), text(rule.repair.guidance.as_deref()?)])
     });
     table(out, "How to repair", ["Rule", "Repair"], advice.collect::<Vec<_>>().into_iter())?;
+    let rows = outcome.verdicts.as_deref().unwrap_or_default().iter().map(|it| {
+        let evidence: Vec<_> = it.evidence.iter().map(|it| text(&it.message)).collect();
+        [format!("`{}`", it.rule), it.label(), evidence.join("<br>")]
+    });
+    table(out, "Rules", ["Rule", "Verdict", "Evidence"], rows)?;
     let notices = outcome.notices.iter();
     let rows = notices.map(|it| [it.kind.to_owned(), place(&it.path, it.line), text(&it.message)]);
     table(out, "For the reviewer", ["Kind", "Place", "Message"], rows)?;

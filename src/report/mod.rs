@@ -12,6 +12,7 @@ pub(crate) mod markdown;
 mod sarif;
 pub(crate) mod stats;
 mod terminal;
+mod verdicts;
 
 use std::io::{self, Write};
 

@@ -43,6 +43,7 @@ pub(super) fn write(report: &Report<'_>, style: Style, out: &mut dyn Write) -> i
         .notices
         .iter()
         .try_for_each(|notice| writeln!(out, "{}", notice_line(notice)))?;
+    super::verdicts::write(report, out)?;
     writeln!(out, "{}", report.summary_line())
 }
 

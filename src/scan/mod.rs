@@ -72,6 +72,10 @@ pub(crate) struct Outcome {
     /// The files read that may hold an inline allow.
     pub(crate) addressed: BTreeSet<RelPath>,
     pub(crate) notices: Vec<Notice>,
+    /// What allows and exemptions took out of `findings`.
+    pub(crate) suppressed: Vec<Finding>,
+    /// An audit's, one for each rule.
+    pub(crate) verdicts: Option<Vec<finding::Verdict>>,
 }
 
 impl Outcome {
@@ -150,7 +154,7 @@ pub(crate) fn scan_with(
         ("binary_files", binary),
         ("nested_repositories", nested),
     ]);
-    Outcome { findings, problems, summary, stats, addressed, notices: Vec::new() }
+    Outcome { findings, problems, summary, stats, addressed, ..Outcome::default() }
 }
 
 /// What both passes of one scan work from.

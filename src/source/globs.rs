@@ -21,9 +21,7 @@ impl Globs {
             let pattern = pattern.as_ref();
             let body = pattern.strip_prefix('!').unwrap_or(pattern);
             for glob in spell_out(body) {
-                let mut glob = GlobBuilder::new(&glob);
-                glob.literal_separator(true).backslash_escape(true).empty_alternates(true);
-                builder.add(glob.build()?);
+                builder.add(compile(&glob)?);
                 globs.negated.push(body.len() < pattern.len());
             }
             globs.patterns.push(pattern.to_owned());
@@ -60,6 +58,16 @@ impl Globs {
         samples
     }
 
+    /// Each glob as a regex that reads a byte as a character, and whether it takes back.
+    pub(crate) fn regexes(&self) -> Vec<(String, bool)> {
+        let globs = self.patterns.iter().flat_map(|pattern| {
+            let body = pattern.strip_prefix('!').unwrap_or(pattern);
+            spell_out(body).into_iter().flat_map(|glob| compile(&glob))
+        });
+        let regexes = globs.map(|glob| glob.regex().trim_start_matches("(?-u)").to_owned());
+        regexes.zip(self.negated.iter().copied()).collect()
+    }
+
     pub(crate) fn is_match(&self, path: &str) -> bool {
         if self.is_empty() {
             false
@@ -70,6 +78,11 @@ impl Globs {
             self.set.is_match(path)
         }
     }
+}
+
+fn compile(glob: &str) -> Result<globset::Glob, globset::Error> {
+    let mut builder = GlobBuilder::new(glob);
+    builder.literal_separator(true).backslash_escape(true).empty_alternates(true).build()
 }
 
 /// The plain globs that one gitignore-style pattern stands for.

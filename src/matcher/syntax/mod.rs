@@ -4,7 +4,7 @@ mod grammar_facts;
 mod object;
 mod object_filter;
 mod object_reader;
-mod pattern;
+pub(super) mod pattern;
 mod pattern_filter;
 mod query;
 mod query_filter;
@@ -12,7 +12,7 @@ mod query_filter;
 use self::object::Object;
 use self::query::Query;
 use super::prefilter::{Filter, Sightings};
-use super::{Captures, Check, File, FileMatcher, Hit, Matcher, Refusal};
+use super::{Captures, Check, File, FileMatcher, Form, Hit, Matcher, Refusal};
 use crate::parse::fields::{Faults, Field, Table};
 use crate::parse::grammar::{self, LANGUAGES, Language};
 use crate::source::words;
@@ -111,6 +111,14 @@ impl Check for Syntax {
             Some((_, Variant::Query(query))) => query.captures(),
             None => Captures::default(),
         }
+    }
+
+    fn form(&self) -> Option<Form<'_>> {
+        let variants = self.variants.iter().map(|(language, variant)| match variant {
+            Variant::Object(object) => (*language, Some(&object.json)),
+            Variant::Query(_) => (*language, None),
+        });
+        Some(Form::Syntax(variants.collect()))
     }
 
     fn example_path(&self) -> Option<String> {

@@ -26,7 +26,7 @@ type Env<'tree> = MetaVarEnv<'tree, StrDoc<Language>>;
 pub(super) struct Object {
     language: Language,
     core: RuleCore,
-    json: Value,
+    pub(super) json: Value,
     occurrences: BTreeMap<String, usize>,
     captures: Vec<String>,
     /// The node kinds that can match; `None` for any.

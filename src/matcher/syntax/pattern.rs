@@ -9,14 +9,14 @@ use crate::parse::grammar::Language;
 
 /// A pattern as ast-grep spells it: a string, or `context` with `selector` and `strictness`.
 #[derive(Clone)]
-pub(super) struct Spec {
+pub(crate) struct Spec {
     pub(super) context: String,
-    pub(super) selector: Option<String>,
-    pub(super) strictness: Option<String>,
+    pub(crate) selector: Option<String>,
+    pub(crate) strictness: Option<String>,
 }
 
 impl Spec {
-    pub(super) fn from_json(value: &Value) -> Self {
+    pub(crate) fn from_json(value: &Value) -> Self {
         let text = |key| value[key].as_str().map(str::to_owned);
         Self {
             context: text("context").unwrap_or_default(),
@@ -29,7 +29,7 @@ impl Spec {
         json!({"context": self.context, "selector": self.selector, "strictness": self.strictness})
     }
 
-    pub(super) fn compile(&self, language: Language) -> Result<Pattern, PatternError> {
+    pub(crate) fn compile(&self, language: Language) -> Result<Pattern, PatternError> {
         let pattern = match &self.selector {
             Some(selector) => Pattern::contextual(&self.context, selector, language),
             None => Pattern::try_new(&self.context, language),
@@ -81,7 +81,7 @@ pub(super) fn has_error(node: &PatternNode) -> bool {
     }
 }
 
-pub(super) fn leaves(node: &PatternNode) -> Vec<&PatternNode> {
+pub(crate) fn leaves(node: &PatternNode) -> Vec<&PatternNode> {
     match node {
         PatternNode::Internal { children, .. } => children.iter().flat_map(leaves).collect(),
         leaf => vec![leaf],

@@ -1,0 +1,88 @@
+//! What a check of the rules works from.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::Collector;
+use crate::finding::{Finding, Problem};
+use crate::gate::Gate;
+use crate::rule::{Rule, RuleSet, Status};
+use crate::scan::Outcome;
+use crate::tree::Tree;
+
+pub(super) struct Context<'a> {
+    /// The selected rules, the cache, the path arguments and today's date.
+    pub(super) gate: &'a Gate<'a>,
+    /// The rules under review: also those that `--select` left out of the scan. At the base of a
+    /// change they are the base's.
+    pub(super) set: &'a RuleSet,
+    pub(super) tree: &'a Tree,
+    /// The scan, after allows and exemptions and before the baseline. `gate::Coverage` says where
+    /// the absence of a finding means something.
+    pub(super) outcome: &'a Outcome,
+    pub(super) is_audit: bool,
+    by_rule: OnceLock<HashMap<&'a str, Found<'a>>>,
+    problems: Mutex<Vec<Problem>>,
+}
+
+/// What the scan found for one rule.
+#[derive(Default)]
+pub(super) struct Found<'a> {
+    pub(super) reported: Vec<&'a Finding>,
+    /// What an allow or an exemption covers.
+    pub(super) suppressed: Vec<&'a Finding>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(
+        collector: &Collector,
+        gate: &'a Gate<'a>,
+        tree: &'a Tree,
+        outcome: &'a Outcome,
+    ) -> Self {
+        Self {
+            gate,
+            set: gate.all_rules(),
+            tree,
+            outcome,
+            is_audit: collector.is_audit,
+            by_rule: OnceLock::new(),
+            problems: Mutex::default(),
+        }
+    }
+
+    /// The repository's own rules that are not retired.
+    pub(super) fn own_rules(&self) -> impl Iterator<Item = &'a Rule> + use<'a> {
+        self.set.rules.iter().filter(|it| !it.file.is_built_in && it.status != Status::Retired)
+    }
+
+    /// Whether a finding in this rule's file would be shown. One that would not is wasted work.
+    pub(super) fn is_wanted(&self, rule: &Rule) -> bool {
+        let paths = self.gate.options.paths;
+        paths.is_none_or(|paths| rule.file.path.as_ref().is_some_and(|path| paths.covers(path)))
+    }
+
+    /// Empty for a rule that the scan did not run.
+    pub(super) fn found(&self, rule: &Rule) -> &Found<'a> {
+        static NOTHING: Found<'_> = Found { reported: Vec::new(), suppressed: Vec::new() };
+        let by_rule = self.by_rule.get_or_init(|| {
+            let mut by_rule: HashMap<&str, Found<'_>> = HashMap::new();
+            for finding in &self.outcome.findings {
+                by_rule.entry(&finding.rule).or_default().reported.push(finding);
+            }
+            for finding in &self.outcome.suppressed {
+                by_rule.entry(&finding.rule).or_default().suppressed.push(finding);
+            }
+            by_rule
+        });
+        by_rule.get(rule.id.as_str()).unwrap_or(&NOTHING)
+    }
+
+    pub(super) fn problem(&self, problem: Problem) {
+        self.problems.lock().unwrap_or_else(PoisonError::into_inner).push(problem);
+    }
+
+    pub(super) fn into_problems(self) -> Vec<Problem> {
+        self.problems.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,58 @@
+//! What a check reports, and how that becomes a finding.
+
+use super::{Context, Subject};
+use crate::finding::{Evidence, Finding, Strength};
+use crate::matcher::{Hit, Identity};
+use crate::rule::{Rule, SourceFile};
+use crate::scan;
+use crate::source::Span;
+
+pub(super) struct Flag {
+    /// The file that the hit's spans lie in: a rule file, the config, or any other.
+    pub(super) file: SourceFile,
+    pub(super) hit: Hit,
+    /// The rule whose verdict this is part of.
+    pub(super) about: Option<String>,
+    pub(super) strength: Option<Strength>,
+}
+
+impl Flag {
+    /// A hit in the rule's own file.
+    pub(super) fn on(rule: &Rule, hit: Hit) -> Self {
+        Self { file: rule.file.clone(), hit, about: Some(rule.id.clone()), strength: None }
+    }
+
+    /// The finding of `check`, unless its scope or the path arguments leave the file out.
+    pub(super) fn raise(
+        self,
+        check: &Rule,
+        context: &Context<'_>,
+    ) -> Option<(Finding, Option<Subject>)> {
+        let Self { file, mut hit, about, strength } = self;
+        let path = file.path.clone().unwrap_or_else(|| {
+            // No report can point outside the root, so the evidence does.
+            let line = file.source.position(hit.span.start).line;
+            hit.evidence.push(Evidence::new(format!("The rule is at {}:{line}.", file.name)));
+            let text = match &hit.identity {
+                Identity::Text(text) => text,
+                _ => file.source.slice(hit.span.clone()),
+            };
+            hit.identity = Identity::Text(format!("{} {text}", about.as_deref().unwrap_or("")));
+            (hit.span, hit.repair) = (0..0, None);
+            scan::anchor(context.tree, check)
+        });
+        let paths = context.gate.options.paths;
+        (check.scope.names(&path) && paths.is_none_or(|paths| paths.covers(&path))).then(|| {
+            let finding = scan::finding_of(check, &path, &file.source, hit);
+            (finding, about.map(|rule| Subject { rule, strength }))
+        })
+    }
+}
+
+/// The line of the rule's file that sets `key` or opens a table of that name; else the whole file.
+pub(super) fn line_of(rule: &Rule, key: &str) -> Span {
+    let source = &rule.file.source;
+    let document = crate::parse::data::parse_toml(source.text()).ok();
+    let mut members = document.iter().flat_map(|document| document.members());
+    members.find(|it| it.key == key).map_or(0..0, |it| source.lines_around(it.key_span.clone()))
+}

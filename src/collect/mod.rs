@@ -1,0 +1,88 @@
+//! Collects the rules themselves: checks of their health, and retirement on evidence.
+//!
+//! A check is one function from a [`Context`] to [`Flag`]s, one line of [`REVIEWS`], and a rule
+//! file under `rules/gc/` that names it.
+
+mod context;
+mod flag;
+mod inclusion;
+mod redundant;
+mod verdict;
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use self::context::Context;
+use self::flag::Flag;
+use crate::finding::{Finding, Problem, ProblemKind, Strength, TextHash};
+use crate::gate::{Gate, Reviewer};
+use crate::matcher::{Compile, Matcher, Refusal};
+use crate::rule::RuleSet;
+use crate::scan::Outcome;
+use crate::source::RelPath;
+use crate::tree::Tree;
+
+type Review = fn(&Context<'_>) -> Vec<Flag>;
+
+/// Each check, by the name that `[builtin]` gives it. An audit's verdict is the first that applies.
+const REVIEWS: &[(&str, Review)] = &[
+    // One line a check.
+    (redundant::CHECK, redundant::review),
+];
+
+pub(crate) fn checks() -> impl Iterator<Item = (&'static str, Compile)> {
+    REVIEWS.iter().map(|review| (review.0, Matcher::review as Compile))
+}
+
+/// Whether a run of `set` looks at rules that it may not have selected.
+pub(crate) fn needs_all_rules(set: &RuleSet) -> bool {
+    REVIEWS.iter().any(|review| set.review(review.0).is_some())
+}
+
+#[derive(Default)]
+pub(crate) struct Collector {
+    /// Also do what is slow, or too uncertain for a gate.
+    pub(crate) is_audit: bool,
+    /// What each finding is about, by its rule, path and text.
+    subjects: Mutex<HashMap<(String, RelPath, TextHash), Subject>>,
+}
+
+#[derive(Clone)]
+struct Subject {
+    rule: String,
+    strength: Option<Strength>,
+}
+
+impl Collector {
+    fn subject_of(&self, finding: &Finding) -> Option<Subject> {
+        let subjects = self.subjects.lock().unwrap_or_else(PoisonError::into_inner);
+        subjects.get(&(finding.rule.clone(), finding.path.clone(), finding.text_hash)).cloned()
+    }
+}
+
+impl Reviewer for Collector {
+    fn review(
+        &self,
+        gate: &Gate<'_>,
+        tree: &Tree,
+        outcome: &Outcome,
+    ) -> (Vec<Finding>, Vec<Problem>) {
+        let context = Context::new(self, gate, tree, outcome);
+        let mut findings = Vec::new();
+        for (name, review) in REVIEWS {
+            let Some(check) = gate.set.review(name) else { continue };
+            let flags = Refusal::on_panic(|| Ok(review(&context))).unwrap_or_else(|refusal| {
+                let message = format!("{}: {}", check.id, refusal.message);
+                context.problem(Problem::general(ProblemKind::InternalError, message));
+                Vec::new()
+            });
+            let mut subjects = self.subjects.lock().unwrap_or_else(PoisonError::into_inner);
+            for (finding, subject) in flags.into_iter().filter_map(|it| it.raise(check, &context)) {
+                let key = (finding.rule.clone(), finding.path.clone(), finding.text_hash);
+                subjects.extend(subject.map(|subject| (key, subject)));
+                findings.push(finding);
+            }
+        }
+        (findings, context.into_problems())
+    }
+}
