@@ -15,6 +15,7 @@ mod new;
 mod output;
 mod project;
 mod publish;
+mod report;
 mod results;
 mod rules;
 mod sweep;
@@ -66,6 +67,7 @@ enum Command {
     Explain(explain::Args),
     Feedback(feedback::Args),
     Coach(coach::Args),
+    Report(report::Args),
     Hook(hook::Args),
 }
 
@@ -128,6 +130,7 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Baseline(args) => baseline::run(&args),
         Command::Feedback(args) => feedback::run(&args),
         Command::Coach(args) => coach::run(&args),
+        Command::Report(args) => report::run(&args),
         Command::Hook(args) => Ok(hook::run(&args)),
         Command::Fix(args) => fix::run(&args),
         Command::Sweep(args) => sweep::run(&args),

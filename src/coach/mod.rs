@@ -9,7 +9,7 @@ mod signals;
 pub(crate) mod text;
 mod topic;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde::Serialize;
 
@@ -50,10 +50,7 @@ pub(crate) struct Coach<'a> {
 
 impl<'a> Coach<'a> {
     pub(crate) fn new(ledger: &'a Ledger, thresholds: &'a Thresholds) -> Self {
-        let outcome = |it: &'a Event| Some((it.text("finding")?, it.text("outcome")?));
-        let outcomes: HashMap<_, _> = ledger.of_kind("outcome").filter_map(outcome).collect();
-        let overridden =
-            outcomes.into_iter().filter(|it| it.1 == "overridden").map(|it| it.0).collect();
+        let overridden = ledger.overridden();
         Self {
             ledger,
             thresholds,

@@ -6,6 +6,7 @@
 mod event;
 mod lines;
 mod proposal;
+mod standing;
 pub(crate) mod vocabulary;
 
 use std::collections::HashSet;

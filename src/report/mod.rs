@@ -9,6 +9,7 @@ pub(crate) mod json;
 mod junit;
 mod line_hash;
 pub(crate) mod markdown;
+pub(crate) mod quality;
 mod sarif;
 pub(crate) mod stats;
 mod terminal;

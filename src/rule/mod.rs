@@ -5,6 +5,7 @@ mod example;
 mod import;
 mod load;
 mod read;
+mod report_settings;
 mod scope;
 mod select;
 mod settings;
@@ -20,6 +21,7 @@ pub(crate) use example::Example;
 pub(crate) use import::{Import, Loss, import};
 pub(crate) use load::{LoadError, Loader};
 pub(crate) use read::{check_id, check_rule_text};
+pub(crate) use report_settings::ReportSettings;
 pub(crate) use scope::{Layer, Scope};
 pub(crate) use select::is_selected_by;
 pub(crate) use settings::{Settings, SweepSettings};
@@ -27,7 +29,7 @@ pub(crate) use starter::starter;
 pub(crate) use thresholds::Thresholds;
 
 use crate::finding::{Safety, Severity};
-use crate::ledger::LEDGER_FILE;
+use crate::ledger::{Event, LEDGER_FILE};
 use crate::matcher::{Matcher, Template};
 use crate::source::{Globs, Span, path};
 
@@ -66,6 +68,12 @@ impl Rule {
         let replace = self.repair.replace.as_ref().map(spell).unwrap_or_default();
         let parts = [self.definition.clone(), spell(&self.message), replace];
         blake3::hash(parts.join("\0").as_bytes()).to_hex()[..12].to_owned()
+    }
+
+    /// Whether an event of the ledger is about this rule as it is now.
+    pub(crate) fn is_named_in(&self, event: &Event) -> bool {
+        event.text("rule").is_some_and(|id| self.answers_to(id))
+            && event.text("rule_version").is_none_or(|version| version == self.version())
     }
 
     pub(crate) fn answers_to(&self, id: &str) -> bool {

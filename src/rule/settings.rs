@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::read::{parse_versioned, read_exemptions};
-use super::{Exemption, SourceFile, Status, Thresholds};
+use super::{Exemption, ReportSettings, SourceFile, Status, Thresholds};
 use crate::finding::Severity;
 use crate::matcher::Limits;
 use crate::parse::fields::{Faults, Field};
@@ -20,6 +20,7 @@ const KEYS: &[&str] = &[
     "rules",
     "limits",
     "coach",
+    "report",
     "sweep",
 ];
 const MAX_SECONDS: u64 = 24 * 60 * 60;
@@ -38,6 +39,7 @@ pub(crate) struct Settings {
     pub(crate) overrides: Vec<Override>,
     pub(crate) limits: Limits,
     pub(crate) coach: Thresholds,
+    pub(crate) report: ReportSettings,
     pub(crate) sweep: SweepSettings,
 }
 
@@ -115,6 +117,7 @@ impl Settings {
                 .filter_map(|field| read_override(field, &file))
                 .collect(),
             coach: table.read("coach", Thresholds::read).unwrap_or_default(),
+            report: table.read("report", ReportSettings::read).unwrap_or_default(),
             limits: table.read("limits", read_limits).unwrap_or_default(),
             sweep: table.read("sweep", read_sweep).unwrap_or_default(),
             file: Some(file),

@@ -13,6 +13,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub(crate) use self::candidate::{Candidate, Verification};
+pub(crate) use self::owners::Owners;
 pub(crate) use self::plan::Planner;
 use self::trace::Skipped;
 pub(crate) use self::trace::Trace;

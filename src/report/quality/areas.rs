@@ -1,0 +1,111 @@
+//! The folders and owners that get a grade.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::Serialize;
+
+use super::census::Census;
+use super::grade::Tally;
+use crate::source::path;
+
+const MAX_AUTOMATIC_DEPTH: usize = 3;
+/// A smaller folder is graded whole, however much of the repository it is.
+const MIN_LINES_TO_SPLIT: usize = 2000;
+const ROOT: &str = "(root)";
+const NO_OWNER: &str = "(no owner)";
+
+#[derive(Serialize)]
+pub(super) struct Area {
+    pub(super) name: String,
+    pub(super) grade: Option<char>,
+    pub(super) score: Option<usize>,
+    #[serde(flatten)]
+    pub(super) tally: Tally,
+    /// Its score at each point of the trend, where it had files.
+    pub(super) earlier_scores: Vec<Option<usize>>,
+}
+
+impl Area {
+    pub(super) fn new(name: String, tally: Tally, earlier_scores: Vec<Option<usize>>) -> Self {
+        Self { name, grade: tally.grade(), score: tally.score(), tally, earlier_scores }
+    }
+
+    /// Since the start of the trend; `None` if it is newer than that.
+    pub(super) fn change(&self) -> Option<isize> {
+        self.score?.checked_signed_diff((*self.earlier_scores.first()?)?)
+    }
+
+    /// Its letter, with a mark if some of its files could not be checked.
+    pub(super) fn shown_grade(&self) -> String {
+        format!("{}{}", self.grade.unwrap_or('–'), if self.tally.unchecked > 0 { "?" } else { "" })
+    }
+}
+
+/// Top-level folders, except that one with over a quarter of all lines gives way to those in it.
+pub(super) fn folders(now: &Census, earlier: &[&Census], depth: Option<usize>) -> Vec<Area> {
+    let mut lines: HashMap<&str, usize> = HashMap::new();
+    for (file, tally) in &now.files {
+        path::ancestors(file).for_each(|folder| *lines.entry(folder).or_default() += tally.lines);
+    }
+    let limit = (now.total().lines / 4).max(MIN_LINES_TO_SPLIT);
+    let is_split = |(folder, lines): &(&str, usize)| {
+        let level = folder.split('/').count();
+        depth.map_or(level < MAX_AUTOMATIC_DEPTH && *lines > limit, |depth| level < depth)
+    };
+    let split: HashSet<_> = lines.into_iter().filter(is_split).map(|it| it.0).collect();
+    by_name(now, earlier, |file| {
+        let outermost_whole =
+            path::ancestors(file).filter(|it| !it.is_empty() && !split.contains(it)).last();
+        vec![match (outermost_whole, path::parent(file)) {
+            (Some(folder), _) => format!("{folder}/"),
+            (None, "") => ROOT.to_owned(),
+            (None, folder) => format!("{folder}/*"),
+        }]
+    })
+}
+
+/// A file counts in full for each of its owners. Empty if no file has any.
+pub(super) fn owners(
+    now: &Census,
+    earlier: &[&Census],
+    owners_of: &dyn Fn(&str) -> Option<String>,
+) -> Vec<Area> {
+    let mut known: HashMap<String, Vec<String>> = HashMap::new();
+    let look_up = |file: &str| {
+        let line = owners_of(file).unwrap_or_default();
+        let mut owners: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
+        owners.sort();
+        owners.dedup();
+        if owners.is_empty() { vec![NO_OWNER.to_owned()] } else { owners }
+    };
+    let mut areas = by_name(now, earlier, |file| {
+        known.entry(file.to_owned()).or_insert_with(|| look_up(file)).clone()
+    });
+    if areas.iter().all(|area| area.name == NO_OWNER) {
+        areas.clear();
+    }
+    areas
+}
+
+/// Worst first.
+fn by_name(
+    now: &Census,
+    earlier: &[&Census],
+    mut names_of: impl FnMut(&str) -> Vec<String>,
+) -> Vec<Area> {
+    let mut tallies = |census: &Census| {
+        let mut tallies: BTreeMap<String, Tally> = BTreeMap::new();
+        for (file, tally) in &census.files {
+            names_of(file).into_iter().for_each(|name| tallies.entry(name).or_default().add(tally));
+        }
+        tallies
+    };
+    let before: Vec<_> = earlier.iter().map(|census| tallies(census)).collect();
+    let area = |(name, tally): (String, Tally)| {
+        let scores = before.iter().map(|then| then.get(&name).and_then(Tally::score)).collect();
+        Area::new(name, tally, scores)
+    };
+    let mut areas: Vec<_> = tallies(now).into_iter().map(area).collect();
+    areas.sort_by_key(|area| area.score);
+    areas
+}

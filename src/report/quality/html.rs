@@ -1,0 +1,294 @@
+//! The report as one page that loads nothing else.
+
+use super::charts::{self, SEVERITY_CLASSES, Sample};
+use super::{Area, Debt, Point, Quality, grade, grouped, many, signed};
+use crate::finding::Finding;
+use crate::source::words;
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+/// Keeps the page under some 10 MB.
+const MAX_LISTED: usize = 50_000;
+/// Longer tables fold their other rows away.
+const OPEN_ROWS: usize = 15;
+
+/// `project` names the repository.
+pub(crate) fn render(quality: &Quality<'_>, project: &str) -> String {
+    let Quality { overall, .. } = quality;
+    let [formula, method] = grade::method();
+    let problems = quality.problems.iter().map(|it| format!("<td>{}", escape(it))).collect();
+    let sections = [
+        ("Trend", trend(quality)),
+        ("Folders", areas(quality, "Folder", &quality.folders)),
+        ("Owners", areas(quality, "Owner", &quality.owners)),
+        ("Debt", debt(quality)),
+        ("Rule health", health(quality)),
+        ("AI layer", guidance(quality)),
+        ("Findings", findings(quality)),
+        ("Not checked in full", table("<th>Problem", problems)),
+        ("Method", format!("<p><code>{formula}</code><p class=\"soft\">{method}")),
+    ];
+    let section =
+        |(title, body): &(&str, String)| format!("<section><h2>{title}</h2>\n{body}</section>\n");
+    let sections: String =
+        sections.iter().filter(|(_, body)| !body.is_empty()).map(section).collect();
+    let change = quality.trend.first().zip(overall.change()).map(|(first, change)| match change {
+        0 => format!(", as on {}", first.date),
+        _ => format!(", {} since {}", coloured(Some(change), 1), first.date),
+    });
+    let score =
+        overall.score.map(|score| format!("<b>{score}</b> of 100{}", change.unwrap_or_default()));
+    format!(
+        r#"<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>Quality of {project}</title>
+<style>{STYLE}</style></head>
+<body><main>
+<header>{}<div><h1>Quality of {project}</h1><p class="score">{}<p class="soft">{}</div></header>
+{sections}</main>
+<script>{SCRIPT}</script></body></html>
+"#,
+        badge(overall),
+        score.unwrap_or_default(),
+        quality.coverage(),
+        project = escape(project),
+    )
+}
+
+fn trend(quality: &Quality<'_>) -> String {
+    let (Some(first), Some(today)) = (quality.trend.first(), quality.date) else {
+        return String::new();
+    };
+    let series = |of: fn(&Point) -> Option<usize>, now: Option<usize>| -> Vec<Sample> {
+        let values =
+            quality.trend.iter().map(|point| (point.date, of(point))).chain([(today, now)]);
+        let day = |date| first.date.until(date).map_or(0, |span| span.get_days());
+        values
+            .filter_map(|(date, value)| {
+                Some(Sample { day: day(date), label: date.to_string(), value: value? })
+            })
+            .collect()
+    };
+    let from_zero = |title, samples: Vec<Sample>| {
+        charts::line(
+            title,
+            &samples,
+            [0, charts::axis_end(samples.iter().map(|it| it.value).max().unwrap_or(0))],
+        )
+    };
+    let scores = series(|it| it.score, quality.overall.score);
+    let lowest = scores.iter().map(|it| it.value).min().unwrap_or(0).min(99);
+    format!(
+        r#"<div class="charts">{}{}{}</div>"#,
+        charts::line("Score", &scores, [lowest - lowest % 20, 100]),
+        from_zero(
+            "Findings",
+            series(|it| Some(it.findings), Some(quality.overall.tally.findings()))
+        ),
+        from_zero(
+            "AI layer, in tokens",
+            series(|it| Some(it.ai_layer_tokens), Some(quality.tokens()))
+        ),
+    )
+}
+
+fn areas(quality: &Quality<'_>, title: &str, areas: &[Area]) -> String {
+    let row = |area: &Area| {
+        let score = area.score.unwrap_or(0);
+        let values: Vec<_> = area.earlier_scores.iter().copied().chain([area.score]).collect();
+        format!(
+            r#"<td class="name">{}<td>{}<td class="n">{}<td class="wide">{}{}{}{}"#,
+            escape(&area.name),
+            badge(area),
+            area.score.map_or("–".to_owned(), grouped),
+            charts::bar([(&*grade_class(area), score)], 100),
+            area.tally.by_severity().map(number).concat(),
+            number(area.tally.lines),
+            change_cell(quality, &charts::sparkline(&values, 10), area.change(), 1),
+        )
+    };
+    let heads = format!(
+        "<th>{title}<th>Grade{}<th>{}",
+        heads(&["Score"]),
+        heads(&["Errors", "Warnings", "Notes", "Lines"])
+    );
+    table(&(heads + &since_head(quality)), areas.iter().map(row).collect())
+}
+
+fn debt(quality: &Quality<'_>) -> String {
+    let most = quality.debt.first().map_or(0, |it| it.findings);
+    let row = |debt: &Debt<'_>| {
+        let values: Vec<_> =
+            debt.earlier_findings.iter().copied().chain([debt.findings]).map(Some).collect();
+        format!(
+            r#"<td class="name" title="{}">{}{}<td class="wide">{}{}{}"#,
+            escape(&debt.message),
+            rule_name(debt),
+            number(debt.findings),
+            charts::severity_bar(&debt.tally, most),
+            [debt.baselined, debt.repairable].map(number).concat(),
+            change_cell(
+                quality,
+                &charts::sparkline(&values, (debt.findings / 5).max(2)),
+                debt.change(),
+                -1
+            ),
+        )
+    };
+    let legend =
+        SEVERITY_CLASSES.map(|class| format!(r#"<i class="dot {class}"></i>{class}s "#)).concat();
+    let heads = format!(
+        r#"<th>Rule{}<th class="legend">{legend}{}"#,
+        heads(&["Findings"]),
+        heads(&["In the baseline", "With a repair"])
+    );
+    table(&(heads + &since_head(quality)), quality.debt.iter().map(row).collect())
+}
+
+fn health(quality: &Quality<'_>) -> String {
+    let health = &quality.rule_health;
+    let rows = health.complaints.iter().map(|it| {
+        format!(
+            r#"<td class="name">{}<td class="name">{}<td>{}"#,
+            escape(it.check),
+            escape(it.about),
+            escape(&it.message)
+        )
+    });
+    let verdict =
+        if health.complaints.is_empty() { " Nothing was found against them." } else { "" };
+    format!(
+        "<p>{}{verdict}</p>{}",
+        health.sentence(),
+        table("<th>Check<th>About<th>Finding", rows.collect())
+    )
+}
+
+fn guidance(quality: &Quality<'_>) -> String {
+    let most = quality.ai_layer.iter().map(|it| it.estimated_tokens).max().unwrap_or(0);
+    let rows = quality.ai_layer.iter().map(|it| {
+        let (tokens, bar) =
+            (number(it.estimated_tokens), charts::bar([("plain", it.estimated_tokens)], most));
+        format!(
+            r#"<td>{}{tokens}<td class="wide">{bar}{}"#,
+            it.kind,
+            [it.files, it.lines].map(number).concat()
+        )
+    });
+    table(
+        &format!("<th>Kind{}<th>{}", heads(&["Tokens (bytes / 4)"]), heads(&["Files", "Lines"])),
+        rows.collect(),
+    )
+}
+
+/// A closed `details` is not laid out, so that thousands of rows cost little.
+fn findings(quality: &Quality<'_>) -> String {
+    let debts: Vec<_> = quality.debt.iter().filter(|it| it.findings > 0).collect();
+    let all: usize = debts.iter().map(|it| it.findings).sum();
+    let limit = if all > MAX_LISTED { MAX_LISTED / debts.len() } else { all };
+    let group = |debt: &&Debt<'_>| {
+        let item = |it: &&Finding| {
+            let message = if it.message == debt.message {
+                String::new()
+            } else {
+                words::one_line(&it.message, 200)
+            };
+            format!(
+                "<li><code>{}:{}</code> {}\n",
+                escape(&it.path),
+                it.place.start.line,
+                escape(&message)
+            )
+        };
+        let left_out = debt.findings.saturating_sub(limit);
+        let more = (left_out > 0).then(|| format!(r#"<p class="soft">And {}; <code>goldsweep check --no-baseline</code> lists them all."#, many(left_out, "other")));
+        format!(
+            r#"<details class="rule"{}><summary><span class="name">{}</span> <b>{}</b> <span class="soft">{}</span></summary><ul>{}</ul>{}</details>"#,
+            if all <= 2 * OPEN_ROWS { " open" } else { "" },
+            rule_name(debt),
+            grouped(debt.findings),
+            escape(&words::one_line(&debt.message, 140)),
+            debt.listed.iter().take(limit).map(item).collect::<String>(),
+            more.unwrap_or_default(),
+        )
+    };
+    match all {
+        0 => String::new(),
+        _ => format!(
+            r#"<input id="filter" type="search" placeholder="Filter by path, rule or message" aria-label="Filter the findings" hidden><output id="matches" class="soft"></output>{}"#,
+            debts.iter().map(group).collect::<String>()
+        ),
+    }
+}
+
+fn rule_name(debt: &Debt<'_>) -> String {
+    escape(debt.rule) + if debt.is_trial { r#" <span class="soft">(trial)</span>"# } else { "" }
+}
+
+fn grade_class(area: &Area) -> String {
+    area.grade.map_or("ungraded".to_owned(), |grade| format!("grade-{grade}"))
+}
+
+fn badge(area: &Area) -> String {
+    format!(r#"<span class="badge {}">{}</span>"#, grade_class(area), area.shown_grade())
+}
+
+fn number(value: usize) -> String {
+    format!(r#"<td class="n{}">{}"#, if value == 0 { " soft" } else { "" }, grouped(value))
+}
+
+fn heads(titles: &[&str]) -> String {
+    titles.iter().map(|title| format!(r#"<th class="n">{title}"#)).collect()
+}
+
+fn since_head(quality: &Quality<'_>) -> String {
+    quality.since().map(|since| heads(&[&since])).unwrap_or_default()
+}
+
+fn change_cell(
+    quality: &Quality<'_>,
+    sparkline: &str,
+    change: Option<isize>,
+    good_sign: isize,
+) -> String {
+    let cell = || format!(r#"<td class="n change">{sparkline}{}"#, coloured(change, good_sign));
+    quality.since().map(|_| cell()).unwrap_or_default()
+}
+
+fn coloured(change: Option<isize>, good_sign: isize) -> String {
+    let class = match change.unwrap_or(0).signum() * good_sign {
+        1 => "better",
+        -1 => "worse",
+        _ => "soft",
+    };
+    format!(r#"<span class="{class}">{}</span>"#, signed(change))
+}
+
+/// Empty without rows. The box that shows the folded rows needs no script.
+fn table(heads: &str, rows: Vec<String>) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    let is_long = rows.len() > OPEN_ROWS + 3;
+    let row = |(index, cells): (usize, &String)| {
+        format!(
+            "<tr{}>{cells}\n",
+            if is_long && index >= OPEN_ROWS { r#" class="folded""# } else { "" }
+        )
+    };
+    let body: String = rows.iter().enumerate().map(row).collect();
+    let switch = is_long.then(|| {
+        format!(r#"<label><input type="checkbox"> Show all {}</label>"#, grouped(rows.len()))
+    });
+    format!(
+        r#"<div class="table"><table><thead><tr>{heads}<tbody>{body}</table>{}</div>"#,
+        switch.unwrap_or_default()
+    )
+}
+
+fn escape(text: &str) -> String {
+    let text = words::printable_line(text).replace('&', "&amp;");
+    text.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

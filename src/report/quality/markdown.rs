@@ -1,0 +1,180 @@
+//! The report as Markdown, and its place in `QUALITY_SCORE.md`.
+
+use super::{Area, Quality, grade, grouped, signed};
+use crate::report::markdown::text;
+use crate::source::{self, Source, Span, words};
+
+const OPENER: &str = "<!-- goldsweep report ";
+const CLOSER: &str = "<!-- end of goldsweep report -->";
+const MAX_ROWS: usize = 200;
+const MAX_REMARKS: usize = 20;
+
+pub(crate) fn render(quality: &Quality<'_>) -> String {
+    let Quality { overall, rule_health, .. } = quality;
+    let headline =
+        overall.score.map(|score| format!("**{}, {score} of 100.** ", overall.shown_grade()));
+    let [formula, method] = grade::method();
+    let complaints = rule_health.complaints.iter();
+    let complaints = complaints
+        .map(|it| vec![code(it.check), code(it.about), text(&words::one_line(&it.message, 200))]);
+    let guidance = quality.ai_layer.iter();
+    let guidance = guidance.map(|it| {
+        vec![it.kind.to_owned(), grouped(it.files), grouped(it.lines), grouped(it.estimated_tokens)]
+    });
+    let sections = [
+        ("Folders", areas(quality, "Folder", &quality.folders)),
+        ("Owners", areas(quality, "Owner", &quality.owners)),
+        ("Trend", trend(quality)),
+        ("Debt", debt(quality)),
+        (
+            "Rule health",
+            format!(
+                "{}\n\n{}",
+                rule_health.sentence(),
+                table(&["Check", "About", "Finding"], 3, complaints, MAX_REMARKS)
+            ),
+        ),
+        (
+            "AI layer",
+            table(&["Kind", "Files", "Lines", "Tokens (bytes / 4)"], 1, guidance, MAX_ROWS),
+        ),
+        (
+            "Not checked in full",
+            table(
+                &["Problem"],
+                1,
+                quality.problems.iter().map(|it| vec![text(&words::one_line(it, 200))]),
+                MAX_REMARKS,
+            ),
+        ),
+        ("Method", format!("```text\n{formula}\n```\n\n{}", textwrap::fill(&method, 100))),
+    ];
+    let mut page = format!(
+        "{OPENER}{}: rewritten by `goldsweep report --write` and by the sweep -->\n\n# Quality score\n\n{}{}\n\n",
+        stamp(quality),
+        headline.unwrap_or_default(),
+        quality.coverage()
+    );
+    for (title, body) in sections.iter().filter(|(_, body)| !body.is_empty()) {
+        page += &format!("## {title}\n\n{}\n\n", body.trim_end());
+    }
+    page + CLOSER + "\n"
+}
+
+/// Changes with grades and findings, and not with each line of code, which would mean a pull request a night.
+fn stamp(quality: &Quality<'_>) -> String {
+    let areas = [&quality.overall].into_iter().chain(&quality.folders).chain(&quality.owners);
+    let mut grades: Vec<_> =
+        areas.map(|it| (&it.name, it.shown_grade(), it.tally.by_severity())).collect();
+    grades.sort();
+    let debts = quality.debt.iter().filter(|it| it.findings > 0);
+    let debts: Vec<_> = debts.map(|it| (it.rule, it.findings, it.baselined)).collect();
+    let complaints: Vec<_> =
+        quality.rule_health.complaints.iter().map(|it| (it.check, it.about)).collect();
+    let figures = serde_json::json!([grades, debts, complaints, quality.tokens() / 1000]);
+    blake3::hash(figures.to_string().as_bytes()).to_hex()[..12].to_owned()
+}
+
+/// Where a saved file holds the report, with its last line end.
+fn region(file: &str) -> Option<Span> {
+    let end = file.rfind(CLOSER)? + CLOSER.len();
+    Some(file[..end].rfind(OPENER)?..end + usize::from(file[end..].starts_with('\n')))
+}
+
+/// `None` if `file` holds no report.
+pub(crate) fn is_current(file: &Source, quality: &Quality<'_>) -> Option<bool> {
+    Some(file.slice(region(file.text())?).starts_with(&format!("{OPENER}{}", stamp(quality))))
+}
+
+/// The saved file with the report in place of its old one, or at its end. What people wrote around it
+/// stays. `None` if the file is not text, or its encoding cannot hold the report.
+pub(crate) fn update(saved: &[u8], quality: &Quality<'_>) -> Option<Vec<u8>> {
+    let file = Source::decode(saved.to_vec())?;
+    let (old, report) = (file.text(), render(quality));
+    let (span, new) = match region(old) {
+        Some(span) => (span, report),
+        None if old.is_empty() => (0..0, report),
+        None => (
+            old.len()..old.len(),
+            format!("{}\n{report}", if old.ends_with('\n') { "" } else { "\n" }),
+        ),
+    };
+    source::splice(saved, &file, &[(span, &new)])
+}
+
+fn areas(quality: &Quality<'_>, title: &str, areas: &[Area]) -> String {
+    let since = quality.since();
+    let mut heads = vec![title, "Grade", "Score", "Errors", "Warnings", "Notes", "Lines"];
+    heads.extend(since.as_deref());
+    let row = |area: &Area| {
+        let mut row = vec![code(&area.name), area.shown_grade(), score(area.score)];
+        row.extend(area.tally.by_severity().map(grouped));
+        row.push(grouped(area.tally.lines));
+        row.extend(since.as_ref().map(|_| signed(area.change())));
+        row
+    };
+    table(&heads, 2, areas.iter().map(row), MAX_ROWS)
+}
+
+fn trend(quality: &Quality<'_>) -> String {
+    let row = |date, value, findings, tokens| {
+        vec![date, score(value), grouped(findings), grouped(tokens)]
+    };
+    let mut rows: Vec<_> = quality
+        .trend
+        .iter()
+        .map(|it| row(it.date.to_string(), it.score, it.findings, it.ai_layer_tokens))
+        .collect();
+    let Quality { overall, .. } = quality;
+    rows.extend((!rows.is_empty()).then(|| {
+        row("This report".to_owned(), overall.score, overall.tally.findings(), quality.tokens())
+    }));
+    table(&["Date", "Score", "Findings", "AI layer, in tokens"], 1, rows.into_iter(), MAX_ROWS)
+}
+
+fn debt(quality: &Quality<'_>) -> String {
+    let since = quality.since();
+    let mut heads = vec!["Rule", "Findings", "In the baseline", "With a repair"];
+    heads.extend(since.as_deref());
+    let row = |debt: &super::Debt<'_>| {
+        let mut row = vec![code(debt.rule) + if debt.is_trial { " (trial)" } else { "" }];
+        row.extend([debt.findings, debt.baselined, debt.repairable].map(grouped));
+        row.extend(since.as_ref().map(|_| signed(debt.change())));
+        row
+    };
+    table(&heads, 1, quality.debt.iter().map(row), MAX_ROWS)
+}
+
+fn score(score: Option<usize>) -> String {
+    score.map_or("–".to_owned(), grouped)
+}
+
+/// Code where that is safe, so that a name can be searched for as it is spelt.
+fn code(name: &str) -> String {
+    let name = words::printable_line(name);
+    if name.contains(['`', '|', '<', '\\']) { text(&name) } else { format!("`{name}`") }
+}
+
+/// Columns after the first `words` hold numbers. Empty without rows.
+fn table(
+    heads: &[&str],
+    words: usize,
+    rows: impl ExactSizeIterator<Item = Vec<String>>,
+    limit: usize,
+) -> String {
+    let left_out = rows.len().saturating_sub(limit);
+    let body: String = rows.take(limit).map(|row| format!("| {} |\n", row.join(" | "))).collect();
+    if body.is_empty() {
+        return body;
+    }
+    let rule = "---|".repeat(words) + &"---:|".repeat(heads.len() - words);
+    let more = if left_out > 0 {
+        format!(
+            "\nAnd {} more; `goldsweep report --format json` has them all.\n",
+            grouped(left_out)
+        )
+    } else {
+        String::new()
+    };
+    format!("| {} |\n|{rule}\n{body}{more}", heads.join(" | "))
+}

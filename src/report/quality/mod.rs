@@ -1,0 +1,172 @@
+//! Quality grades by folder and owner, with their trend, debt, rule health and the AI layer's size.
+
+mod areas;
+mod census;
+mod charts;
+mod debt;
+mod grade;
+pub(crate) mod html;
+pub(crate) mod markdown;
+mod trend;
+
+use jiff::civil::Date;
+use serde::Serialize;
+
+use self::areas::Area;
+use self::census::{Census, Guidance};
+use self::debt::{Debt, Health};
+use self::trend::Trend;
+use crate::gate::{Baseline, Gate};
+use crate::ledger::Ledger;
+use crate::scan::Outcome;
+use crate::source::words;
+use crate::tree::Tree;
+
+pub(crate) const QUALITY_FILE: &str = "QUALITY_SCORE.md";
+
+/// What is graded.
+pub(crate) struct Subject<'a> {
+    pub(crate) gate: Gate<'a>,
+    pub(crate) tree: &'a Tree,
+    /// All findings, those that the baseline accepts and those about rules included.
+    pub(crate) outcome: &'a Outcome,
+    pub(crate) baseline: &'a Baseline,
+    pub(crate) ledger: &'a Ledger,
+    /// A path's owners, separated by spaces.
+    pub(crate) owners_of: &'a dyn Fn(&str) -> Option<String>,
+}
+
+/// `report --format json`, version 1. Fields may be added; none changes or goes.
+#[derive(Serialize)]
+pub(crate) struct Quality<'a> {
+    version: u64,
+    /// The day of the last commit.
+    date: Option<Date>,
+    overall: Area,
+    /// How many files no rule reads.
+    unread_files: usize,
+    /// Oldest first.
+    trend: Vec<Point>,
+    folders: Vec<Area>,
+    owners: Vec<Area>,
+    debt: Vec<Debt<'a>>,
+    rule_health: Health<'a>,
+    ai_layer: Vec<Guidance>,
+    problems: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Point {
+    commit: String,
+    date: Date,
+    score: Option<usize>,
+    findings: usize,
+    ai_layer_tokens: usize,
+}
+
+impl<'a> Quality<'a> {
+    pub(crate) fn with_trend(subject: &Subject<'a>) -> Self {
+        Self::new(subject, Trend::measure(subject.gate, subject.tree))
+    }
+
+    /// Quicker, and enough to tell whether a saved report is current.
+    pub(crate) fn without_trend(subject: &Subject<'a>) -> Self {
+        Self::new(subject, Trend::default())
+    }
+
+    fn new(subject: &Subject<'a>, trend: Trend) -> Self {
+        let Subject { gate, tree, outcome, .. } = subject;
+        let now = Census::take(tree, gate.set, outcome);
+        let earlier: Vec<_> = trend.points.iter().map(|(_, census)| census).collect();
+        let point = |(commit, census): &(crate::git::Commit, Census)| Point {
+            commit: commit.id.clone(),
+            date: commit.day(),
+            score: census.total().score(),
+            findings: census.total().findings(),
+            ai_layer_tokens: census.tokens(),
+        };
+        let points: Vec<_> = trend.points.iter().map(point).collect();
+        // What fails the run comes first, since long lists are cut.
+        let (failed, others): (Vec<_>, Vec<_>) =
+            outcome.problems.iter().partition(|it| it.kind.fails_run());
+        let lines = |problems: Vec<_>| problems.into_iter().map(super::problem_line);
+        Self {
+            version: 1,
+            date: trend.head.as_ref().map(|head| head.day()),
+            overall: Area::new(
+                "all".to_owned(),
+                now.total(),
+                points.iter().map(|it| it.score).collect(),
+            ),
+            unread_files: now.unread,
+            trend: points,
+            folders: areas::folders(&now, &earlier, gate.set.settings.report.folder_depth),
+            owners: areas::owners(&now, &earlier, subject.owners_of),
+            debt: debt::by_rule(subject, &earlier),
+            rule_health: Health::of(subject),
+            problems: lines(failed)
+                .chain(trend.gaps.iter().cloned())
+                .chain(lines(others))
+                .collect(),
+            ai_layer: now.guidance,
+        }
+    }
+
+    fn tokens(&self) -> usize {
+        self.ai_layer.iter().map(|it| it.estimated_tokens).sum()
+    }
+
+    /// The heading of a column of changes.
+    fn since(&self) -> Option<String> {
+        self.trend.first().map(|first| format!("Since {}", first.date))
+    }
+
+    /// What the grade rests on, and what it leaves out.
+    fn coverage(&self) -> String {
+        let tally = &self.overall.tally;
+        let mut text = match tally.files {
+            0 => "No active rule reads any file, so there is no grade.".to_owned(),
+            _ => format!(
+                "{} in {} of {}.",
+                many(tally.findings(), "finding"),
+                many(tally.lines, "line"),
+                many(tally.files, "file")
+            ),
+        };
+        if self.unread_files > 0 && tally.files > 0 {
+            text +=
+                &format!(" Not graded: {} that no rule reads.", many(self.unread_files, "file"));
+        }
+        if tally.unchecked > 0 {
+            text += &format!(
+                " {} could not be checked; a ? marks the grades that lack them.",
+                many(tally.unchecked, "file")
+            );
+        }
+        text
+    }
+}
+
+/// "12,345".
+fn grouped(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// "12,345 lines".
+fn many(number: usize, noun: &str) -> String {
+    words::count(number, noun).replacen(&number.to_string(), &grouped(number), 1)
+}
+
+/// "+3", "−3", "0", or "new" for what was not there at the start.
+fn signed(change: Option<isize>) -> String {
+    match change {
+        None => "new".to_owned(),
+        Some(0) => "0".to_owned(),
+        Some(change) => {
+            format!("{}{}", if change > 0 { '+' } else { '−' }, grouped(change.unsigned_abs()))
+        }
+    }
+}

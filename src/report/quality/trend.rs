@@ -1,0 +1,77 @@
+//! Earlier commits, judged by today's rules, so that a new rule does not look like decay.
+
+use super::census::Census;
+use crate::finding::ProblemKind;
+use crate::gate::Gate;
+use crate::git::{Commit, GitError, Repo, Timeline};
+use crate::rule::ReportSettings;
+use crate::tree::Tree;
+
+const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
+/// The first Monday of 1970. Periods are counted from it, so that their ends stay put from run to run.
+const FIRST_PERIOD: i64 = 4 * SECONDS_PER_DAY;
+
+#[derive(Default)]
+pub(super) struct Trend {
+    /// Oldest first.
+    pub(super) points: Vec<(Commit, Census)>,
+    pub(super) head: Option<Commit>,
+    /// Why there are fewer points than there could be.
+    pub(super) gaps: Vec<String>,
+}
+
+impl Trend {
+    pub(super) fn measure(gate: Gate<'_>, tree: &Tree) -> Self {
+        let Some((repo, revision)) = tree.history() else { return Self::default() };
+        let Some(head) = repo.commit_id(revision) else { return Self::default() };
+        let (timeline, settings) = (Timeline::new(repo, &head), &gate.set.settings.report);
+        let mut trend = Self { head: timeline.get(0), ..Self::default() };
+        let commits = ends_of_periods(&timeline, settings);
+        if commits.len() < settings.trend_points && repo.is_shallow() {
+            trend.gaps.push("the trend is cut short, since this clone is shallow".to_owned());
+        }
+        for commit in commits.into_iter().rev() {
+            match census_at(gate, repo, &commit, tree) {
+                Ok(Some(census)) => trend.points.push((commit, census)),
+                _ => trend.gaps.push(format!(
+                    "the trend leaves out {commit}, some of whose files this clone lacks"
+                )),
+            }
+        }
+        trend
+    }
+}
+
+/// The last commit of each period that has one, before the period of the head. Newest first.
+fn ends_of_periods(timeline: &Timeline, settings: &ReportSettings) -> Vec<Commit> {
+    let period_of = |commit: &Commit| {
+        commit
+            .seconds
+            .saturating_sub(FIRST_PERIOD)
+            .div_euclid(settings.trend_days * SECONDS_PER_DAY)
+    };
+    let mut latest = timeline.get(0).as_ref().map(period_of);
+    let is_end = |commit: &Commit| {
+        let is_earlier = Some(period_of(commit)) < latest;
+        latest = latest.min(Some(period_of(commit)));
+        is_earlier
+    };
+    (1..).map_while(|age| timeline.get(age)).filter(is_end).take(settings.trend_points).collect()
+}
+
+fn census_at(
+    gate: Gate<'_>,
+    repo: &Repo,
+    commit: &Commit,
+    now: &Tree,
+) -> Result<Option<Census>, GitError> {
+    let mut tree = Tree::commit(repo, &commit.id)?;
+    if now.folder().is_some() {
+        let mut changed = repo.possibly_changed(&commit.id)?;
+        changed.sort();
+        tree = tree.borrowing(now, &changed);
+    }
+    let outcome = gate.judge(&tree);
+    let is_whole = outcome.problems.iter().all(|it| it.kind != ProblemKind::Unreadable);
+    Ok(is_whole.then(|| Census::take(&tree, gate.set, &outcome)))
+}
