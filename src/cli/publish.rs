@@ -29,6 +29,16 @@ pub(super) struct PublishArgs {
     #[arg(long, value_name = "DIR", requires = "publish")]
     from: Option<PathBuf>,
 
+    #[command(flatten)]
+    pub(super) forge: ForgeArgs,
+
+    /// The branch that pull requests go into [default: the forge's default branch]
+    #[arg(long, value_name = "BRANCH", requires = "publish")]
+    base: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ForgeArgs {
     /// The kind of forge [default: github]
     #[arg(long, value_enum, env = "GOLDSWEEP_FORGE")]
     forge: Option<Kind>,
@@ -40,10 +50,6 @@ pub(super) struct PublishArgs {
     /// The repository on the forge [default: GITHUB_REPOSITORY]
     #[arg(long, value_name = "OWNER/NAME", env = "GOLDSWEEP_REPO")]
     repo: Option<String>,
-
-    /// The branch that pull requests go into [default: the forge's default branch]
-    #[arg(long, value_name = "BRANCH", requires = "publish")]
-    base: Option<String>,
 }
 
 impl From<ForgeError> for Failure {
@@ -55,14 +61,13 @@ impl From<ForgeError> for Failure {
     }
 }
 
-impl PublishArgs {
+impl ForgeArgs {
     /// Only flags and the environment name the forge. There is no default, and no file has a say.
-    pub(super) fn forge(&self) -> Result<Forge, Failure> {
+    pub(super) fn open(&self, user: &str) -> Result<Forge, Failure> {
         let variable = |name: &str| {
             std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
         };
-        let missing =
-            |what: &str, mend: &str| Failure::new(format!("--publish needs {what}"), mend);
+        let missing = |what: &str, mend: &str| Failure::new(format!("{user} needs {what}"), mend);
         let server = self.forge_url.clone().or_else(|| variable("GITHUB_SERVER_URL"));
         let server = server
             .ok_or_else(|| missing("a forge", "Pass --forge-url, such as https://github.com."))?;
@@ -79,7 +84,9 @@ impl PublishArgs {
         Forge::new(kind, &server, api.as_deref(), &repository, token)
             .map_err(|cause| Failure::new(cause, "Correct --forge-url or --repo."))
     }
+}
 
+impl PublishArgs {
     /// The sweep that was published, and whether all of it was.
     pub(super) fn run(
         &self,
@@ -87,7 +94,6 @@ impl PublishArgs {
         (repo, head): (&Repo, &str),
         planner: &Planner<'_>,
         mut traces: Vec<Trace>,
-        is_partial: bool,
     ) -> Result<(Sweep, bool), Failure> {
         let earlier = self.from.as_deref().map(|folder| read_verdicts(folder, head)).transpose()?;
         let base = self.base.clone().map_or_else(|| forge.default_branch(), Ok)?;
@@ -120,7 +126,7 @@ impl PublishArgs {
             branches: &branches,
             base: &base,
             head,
-            is_partial,
+            is_partial: planner.is_partial,
             is_dry_run: self.dry_run,
             tell: &tell,
         };

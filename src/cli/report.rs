@@ -6,10 +6,7 @@ use super::Exit;
 use super::feedback::read_ledger;
 use super::output::{self, Failure, Progress};
 use super::workspace::{ScanArgs, Workspace};
-use crate::gate::{Baseline, Gate};
-use crate::ledger::Ledger;
 use crate::report::quality::{QUALITY_FILE, Quality, Subject, html, markdown};
-use crate::scan::Outcome;
 use crate::source::Source;
 use crate::sweep::Owners;
 use crate::{store, tree};
@@ -57,49 +54,27 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let workspace = Workspace::open(&[], &args.scan)?;
     let (baseline, ledger) = (workspace.baseline()?, read_ledger(&workspace.project)?);
     let progress = Progress::new();
-    let advance = |total| progress.advance(total);
+    let earlier =
+        if args.no_trend || args.check { 0 } else { workspace.set.settings.report.trend_points };
+    let advance = |total| progress.advance(total * (1 + earlier));
     let mut gate = workspace.gate();
     gate.options.progress = &advance;
     let outcome = gate.judge(&workspace.tree);
-    drop(progress);
-    let exit =
-        with_subject(&workspace, workspace.gate(), &outcome, (&baseline, &ledger), |subject| {
-            let assess = if args.no_trend || args.check {
-                Quality::without_trend
-            } else {
-                Quality::with_trend
-            };
-            let quality = assess(subject);
-            if args.write || args.check {
-                keep(args, &workspace, &quality)
-            } else {
-                print(args, &workspace, &quality)
-            }
-        })?;
+    let tree = &workspace.tree;
+    let owners = Owners::read(&workspace.project.root, tree);
+    let owners_of = &|path: &str| owners.of(path).map(str::to_owned);
+    let subject =
+        Subject { gate, tree, outcome: &outcome, baseline: &baseline, ledger: &ledger, owners_of };
+    let assess =
+        if args.no_trend || args.check { Quality::without_trend } else { Quality::with_trend };
+    let quality = assess(&subject);
+    progress.clear();
+    let deliver = if args.write || args.check { keep } else { print };
+    let exit = deliver(args, &workspace, &quality)?;
     for problem in outcome.problems.iter().filter(|problem| problem.kind.fails_run()) {
         output::note(&crate::report::problem_line(problem));
     }
     Ok(if outcome.is_incomplete() { Exit::Incomplete } else { exit })
-}
-
-/// Gives `work` what is to be graded. `outcome` is the gate's, before the baseline.
-pub(super) fn with_subject<T>(
-    workspace: &Workspace,
-    gate: Gate<'_>,
-    outcome: &Outcome,
-    (baseline, ledger): (&Baseline, &Ledger),
-    work: impl FnOnce(&Subject<'_>) -> T,
-) -> T {
-    let tree = &workspace.tree;
-    let owners = Owners::read(&workspace.project.root, tree);
-    work(&Subject {
-        gate,
-        tree,
-        outcome,
-        baseline,
-        ledger,
-        owners_of: &|path| owners.of(path).map(str::to_owned),
-    })
 }
 
 fn print(args: &Args, workspace: &Workspace, quality: &Quality<'_>) -> Result<Exit, Failure> {
@@ -148,8 +123,8 @@ fn keep(
             project.write(QUALITY_FILE, &new)?;
         }
         (if new == saved { "is current." } else { "was written." }, Exit::Clean)
-    } else if Source::decode(saved).and_then(|file| markdown::is_current(&file, quality))
-        == Some(true)
+    } else if Source::decode(saved).and_then(|file| markdown::saved_stamp(&file))
+        == Some(markdown::stamp(quality))
     {
         ("is current.", Exit::Clean)
     } else {

@@ -43,7 +43,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let forge = args.publishing.publish.then(|| args.publishing.forge()).transpose()?;
+    let forge =
+        args.publishing.publish.then(|| args.publishing.forge.open("--publish")).transpose()?;
     let project = Project::here()?;
     let head = forge.as_ref().map(|_| publishable_head(&project)).transpose()?;
     let workspace = Workspace::of(project, None, &args.scan, |project| match &head {
@@ -69,6 +70,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         Some(_) => crate::gate::Baseline::load(Folder::Stored(&workspace.tree))?,
         None => workspace.baseline()?,
     };
+    let ledger = super::feedback::read_ledger(&workspace.project)?;
     let outcome = workspace.gate().judge(&workspace.tree);
     let is_partial = !args.scan.rules.select.is_empty();
     let (mut sweep, mut is_complete) =
@@ -79,16 +81,14 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
                 outcome: &outcome,
                 all_findings: &all.findings,
                 baseline: &baseline,
+                ledger: &ledger,
+                is_partial,
                 gate: workspace.gate(),
             };
             match forge.as_ref().zip(head.as_deref()) {
-                Some((forge, head)) => args.publishing.run(
-                    forge,
-                    (workspace.repo()?, head),
-                    &planner,
-                    traces,
-                    is_partial,
-                ),
+                Some((forge, head)) => {
+                    args.publishing.run(forge, (workspace.repo()?, head), &planner, traces)
+                }
                 None => Ok((Sweep::plan(&planner, traces, &|_, _| false), true)),
             }
         })??;

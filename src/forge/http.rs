@@ -57,8 +57,31 @@ impl Client {
         Ok(self.send(method, path, Some(body))?.0)
     }
 
-    /// Pages are asked for by number, so that no address from an answer is ever followed.
     pub(super) fn list(&self, path: &str) -> Result<Vec<Value>, ForgeError> {
+        self.list_while(path, |_| true)
+    }
+
+    /// Stops after the first page whose last item is not `wanted`.
+    pub(super) fn list_while(
+        &self,
+        path: &str,
+        wanted: impl Fn(&Value) -> bool,
+    ) -> Result<Vec<Value>, ForgeError> {
+        self.pages(path, |last, headers| {
+            wanted(last) && header(headers, "link").is_some_and(|it| it.contains("rel=\"next\""))
+        })
+    }
+
+    pub(super) fn list_to_empty_page(&self, path: &str) -> Result<Vec<Value>, ForgeError> {
+        self.pages(path, |_, _| true)
+    }
+
+    /// Pages are asked for by number, so that no address from an answer is ever followed.
+    fn pages(
+        &self,
+        path: &str,
+        goes_on: impl Fn(&Value, &HeaderMap) -> bool,
+    ) -> Result<Vec<Value>, ForgeError> {
         let mut items = Vec::new();
         for page in 1..=MAX_PAGES {
             let (Value::Array(found), headers) =
@@ -66,8 +89,7 @@ impl Client {
             else {
                 return Err(ForgeError::Failed(format!("GET {path} gave no list")));
             };
-            let has_more = !found.is_empty()
-                && header(&headers, "link").is_some_and(|it| it.contains("rel=\"next\""));
+            let has_more = found.last().is_some_and(|last| goes_on(last, &headers));
             items.extend(found);
             if !has_more {
                 return Ok(items);

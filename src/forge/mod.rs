@@ -1,10 +1,12 @@
 //! The only HTTP: pull requests and issues on GitHub, Gitea and Forgejo.
 
 mod http;
+mod review;
 
 use serde_json::{Value, json};
 
 use self::http::Client;
+pub(crate) use self::review::{Comment, Pull};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Kind {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
+use super::standing::Standing;
 use crate::finding::{Finding, Severity};
 use crate::repair::{self, Rewrite};
 use crate::rule::Rule;
@@ -56,6 +57,8 @@ pub(crate) struct Candidate {
     pub(crate) files: BTreeMap<RelPath, Rewrite>,
     #[serde(skip)]
     pub(crate) patch_bytes: Vec<u8>,
+    #[serde(skip)]
+    pub(super) standing: Standing,
 }
 
 #[derive(Serialize)]
@@ -140,6 +143,7 @@ impl Candidate {
             trace_adjusted: false,
             files: BTreeMap::new(),
             patch_bytes: Vec::new(),
+            standing: Standing::default(),
         }
     }
 
@@ -200,11 +204,12 @@ impl Candidate {
                 (0.0, "not verified".to_owned())
             },
         ];
-        let score =
-            terms.iter().map(|term| term.0).sum::<f64>() * 0.5_f64.powi(failures.min(8) as i32);
-        self.priority_score = (score * 1000.0).round() / 1000.0;
         self.priority_reasons =
             terms.iter().map(|(points, why)| format!("+{points:.2} {why}")).collect();
+        let score =
+            self.standing.adjust(terms.iter().map(|term| term.0).sum(), &mut self.priority_reasons);
+        let score = score * 0.5_f64.powi(failures.min(8) as i32);
+        self.priority_score = (score * 1000.0).round() / 1000.0;
         self.trace_adjusted = failures > 0;
         self.priority_reasons.extend(self.trace_adjusted.then(|| {
             format!("halved for each of {} in its category", words::count(failures, "failure"))

@@ -5,6 +5,8 @@ mod candidate;
 mod owners;
 mod plan;
 pub(crate) mod publish;
+mod quality;
+mod standing;
 mod trace;
 
 use std::collections::BTreeMap;
@@ -15,6 +17,7 @@ use serde_json::Value;
 pub(crate) use self::candidate::{Candidate, Verification};
 pub(crate) use self::owners::Owners;
 pub(crate) use self::plan::Planner;
+use self::standing::Feedback;
 use self::trace::Skipped;
 pub(crate) use self::trace::Trace;
 use crate::finding::Finding;
@@ -54,16 +57,19 @@ impl Sweep {
         traces: Vec<Trace>,
         is_held: &dyn Fn(&Rule, &Finding) -> bool,
     ) -> Self {
+        let feedback = Feedback::new(planner.ledger, planner.gate.set, planner.gate.today);
         let mut sweep = Self {
             version: 1,
             commit: planner.root.repo.as_ref().and_then(|repo| repo.commit_id("HEAD")),
-            candidates: planner.candidates(is_held),
+            candidates: planner.candidates(&|rule, it| feedback.disputes(it) || is_held(rule, it)),
             skipped: Vec::new(),
             traces,
             failures: Vec::new(),
             problems: planner.outcome.problems.iter().map(crate::report::problem_line).collect(),
         };
+        sweep.candidates.iter_mut().for_each(|it| it.standing = feedback.standing(it));
         sweep.skipped = trace::rank(&mut sweep.candidates, &mut sweep.traces);
+        sweep.skipped.extend(feedback.skipped(&planner.outcome.findings));
         sweep
     }
 

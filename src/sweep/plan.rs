@@ -7,6 +7,7 @@ use super::candidate::{Candidate, Plan, Risk};
 use super::owners::Owners;
 use crate::finding::{Finding, Safety};
 use crate::gate::{Baseline, Coverage, Gate};
+use crate::ledger::Ledger;
 use crate::repair::{self, Mender, Rewrite};
 use crate::rule::{BASELINE_FILE, Rule};
 use crate::scan::Outcome;
@@ -21,6 +22,9 @@ pub(crate) struct Planner<'a> {
     pub(crate) root: &'a Root,
     pub(crate) outcome: &'a Outcome,
     pub(crate) baseline: &'a Baseline,
+    pub(crate) ledger: &'a Ledger,
+    /// `--select` left rules out.
+    pub(crate) is_partial: bool,
 }
 
 impl Planner<'_> {
@@ -47,6 +51,7 @@ impl Planner<'_> {
             };
             let (repairable, mut tasks): (Vec<_>, Vec<_>) =
                 findings.into_iter().partition(|it| it.repair.is_some());
+            tasks.retain(|it| !is_held(rule, it));
             let mut refusals = HashMap::new();
             for batch in batch::cut(repairable, &set.settings.sweep) {
                 let due: Vec<_> =
@@ -69,6 +74,7 @@ impl Planner<'_> {
             }
         }
         candidates.extend(self.pruning());
+        candidates.extend(self.regrading());
         candidates
     }
 

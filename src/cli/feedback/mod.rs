@@ -4,6 +4,7 @@ mod decide;
 mod finding;
 mod import;
 mod list;
+mod pull;
 mod runs;
 
 use jiff::Timestamp;
@@ -42,6 +43,7 @@ enum Command {
     Propose(decide::ProposeArgs),
     Decide(decide::DecideArgs),
     Import(import::Args),
+    Pull(pull::Args),
     List(list::Args),
 }
 
@@ -63,6 +65,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         Command::Propose(args) => args.events(&recorder)?,
         Command::Decide(args) => args.events(&recorder)?,
         Command::Import(args) => return import::run(args, &recorder.project),
+        Command::Pull(args) => return pull::run(args, &recorder),
         Command::List(args) => return list::run(args, &recorder.project),
     };
     // The id alone, so that a script can keep it.

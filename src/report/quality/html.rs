@@ -16,7 +16,7 @@ const OPEN_ROWS: usize = 15;
 pub(crate) fn render(quality: &Quality<'_>, project: &str) -> String {
     let Quality { overall, .. } = quality;
     let [formula, method] = grade::method();
-    let problems = quality.problems.iter().map(|it| format!("<td>{}", escape(it))).collect();
+    let problems = quality.caveats().iter().map(|it| format!("<td>{}", escape(it))).collect();
     let sections = [
         ("Trend", trend(quality)),
         ("Folders", areas(quality, "Folder", &quality.folders)),
@@ -157,8 +157,11 @@ fn health(quality: &Quality<'_>) -> String {
             escape(&it.message)
         )
     });
-    let verdict =
-        if health.complaints.is_empty() { " Nothing was found against them." } else { "" };
+    let verdict = if health.complaints.is_empty() {
+        " A check finds nothing against them; <code>goldsweep audit</code> looks further."
+    } else {
+        ""
+    };
     format!(
         "<p>{}{verdict}</p>{}",
         health.sentence(),

@@ -43,7 +43,7 @@ pub(crate) fn render(quality: &Quality<'_>) -> String {
             table(
                 &["Problem"],
                 1,
-                quality.problems.iter().map(|it| vec![text(&words::one_line(it, 200))]),
+                quality.caveats().iter().map(|it| vec![text(&words::one_line(it, 200))]),
                 MAX_REMARKS,
             ),
         ),
@@ -62,7 +62,7 @@ pub(crate) fn render(quality: &Quality<'_>) -> String {
 }
 
 /// Changes with grades and findings, and not with each line of code, which would mean a pull request a night.
-fn stamp(quality: &Quality<'_>) -> String {
+pub(crate) fn stamp(quality: &Quality<'_>) -> String {
     let areas = [&quality.overall].into_iter().chain(&quality.folders).chain(&quality.owners);
     let mut grades: Vec<_> =
         areas.map(|it| (&it.name, it.shown_grade(), it.tally.by_severity())).collect();
@@ -82,8 +82,9 @@ fn region(file: &str) -> Option<Span> {
 }
 
 /// `None` if `file` holds no report.
-pub(crate) fn is_current(file: &Source, quality: &Quality<'_>) -> Option<bool> {
-    Some(file.slice(region(file.text())?).starts_with(&format!("{OPENER}{}", stamp(quality))))
+pub(crate) fn saved_stamp(file: &Source) -> Option<String> {
+    let report = file.slice(region(file.text())?).strip_prefix(OPENER)?;
+    Some(report.chars().take_while(char::is_ascii_hexdigit).collect())
 }
 
 /// The saved file with the report in place of its old one, or at its end. What people wrote around it

@@ -9,6 +9,8 @@ pub(crate) mod html;
 pub(crate) mod markdown;
 mod trend;
 
+use std::collections::BTreeMap;
+
 use jiff::civil::Date;
 use serde::Serialize;
 
@@ -16,6 +18,7 @@ use self::areas::Area;
 use self::census::{Census, Guidance};
 use self::debt::{Debt, Health};
 use self::trend::Trend;
+use crate::finding::Problem;
 use crate::gate::{Baseline, Gate};
 use crate::ledger::Ledger;
 use crate::scan::Outcome;
@@ -52,7 +55,8 @@ pub(crate) struct Quality<'a> {
     debt: Vec<Debt<'a>>,
     rule_health: Health<'a>,
     ai_layer: Vec<Guidance>,
-    problems: Vec<String>,
+    #[serde(serialize_with = "as_in_json")]
+    problems: Vec<Problem>,
 }
 
 #[derive(Serialize)]
@@ -86,10 +90,6 @@ impl<'a> Quality<'a> {
             ai_layer_tokens: census.tokens(),
         };
         let points: Vec<_> = trend.points.iter().map(point).collect();
-        // What fails the run comes first, since long lists are cut.
-        let (failed, others): (Vec<_>, Vec<_>) =
-            outcome.problems.iter().partition(|it| it.kind.fails_run());
-        let lines = |problems: Vec<_>| problems.into_iter().map(super::problem_line);
         Self {
             version: 1,
             date: trend.head.as_ref().map(|head| head.day()),
@@ -104,10 +104,7 @@ impl<'a> Quality<'a> {
             owners: areas::owners(&now, &earlier, subject.owners_of),
             debt: debt::by_rule(subject, &earlier),
             rule_health: Health::of(subject),
-            problems: lines(failed)
-                .chain(trend.gaps.iter().cloned())
-                .chain(lines(others))
-                .collect(),
+            problems: outcome.problems.iter().chain(&trend.gaps).cloned().collect(),
             ai_layer: now.guidance,
         }
     }
@@ -119,6 +116,18 @@ impl<'a> Quality<'a> {
     /// The heading of a column of changes.
     fn since(&self) -> Option<String> {
         self.trend.first().map(|first| format!("Since {}", first.date))
+    }
+
+    /// The problems in words. Those of files that were still checked are only counted.
+    fn caveats(&self) -> Vec<String> {
+        let (grave, slight): (Vec<_>, Vec<_>) =
+            self.problems.iter().partition(|it| it.kind.fails_run() || it.path.is_none());
+        let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+        slight.iter().for_each(|problem| *counts.entry(problem.kind.name()).or_default() += 1);
+        let counted = counts.into_iter().map(|(kind, count)| {
+            format!("{kind} in {}; goldsweep check names them", many(count, "file"))
+        });
+        counted.chain(grave.into_iter().map(super::problem_text)).collect()
     }
 
     /// What the grade rests on, and what it leaves out.
@@ -145,6 +154,11 @@ impl<'a> Quality<'a> {
         }
         text
     }
+}
+
+fn as_in_json<S: serde::Serializer>(problems: &[Problem], out: S) -> Result<S::Ok, S::Error> {
+    let convert = |it: &Problem| serde_json::json!({"path": it.path, "kind": it.kind.name(), "message": it.message});
+    out.collect_seq(problems.iter().map(convert))
 }
 
 /// "12,345".

@@ -1,10 +1,11 @@
 //! Earlier commits, judged by today's rules, so that a new rule does not look like decay.
 
 use super::census::Census;
-use crate::finding::ProblemKind;
-use crate::gate::Gate;
+use crate::finding::{Finding, Problem, ProblemKind};
+use crate::gate::{Gate, Reviewer};
 use crate::git::{Commit, GitError, Repo, Timeline};
 use crate::rule::ReportSettings;
+use crate::scan::Outcome;
 use crate::tree::Tree;
 
 const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
@@ -17,7 +18,7 @@ pub(super) struct Trend {
     pub(super) points: Vec<(Commit, Census)>,
     pub(super) head: Option<Commit>,
     /// Why there are fewer points than there could be.
-    pub(super) gaps: Vec<String>,
+    pub(super) gaps: Vec<Problem>,
 }
 
 impl Trend {
@@ -28,17 +29,21 @@ impl Trend {
         let mut trend = Self { head: timeline.get(0), ..Self::default() };
         let commits = ends_of_periods(&timeline, settings);
         if commits.len() < settings.trend_points && repo.is_shallow() {
-            trend.gaps.push("the trend is cut short, since this clone is shallow".to_owned());
+            trend.note_gap("the trend is cut short, since this clone is shallow".to_owned());
         }
         for commit in commits.into_iter().rev() {
             match census_at(gate, repo, &commit, tree) {
                 Ok(Some(census)) => trend.points.push((commit, census)),
-                _ => trend.gaps.push(format!(
+                _ => trend.note_gap(format!(
                     "the trend leaves out {commit}, some of whose files this clone lacks"
                 )),
             }
         }
         trend
+    }
+
+    fn note_gap(&mut self, message: String) {
+        self.gaps.push(Problem::general(ProblemKind::LimitedHistory, message));
     }
 }
 
@@ -71,7 +76,16 @@ fn census_at(
         changed.sort();
         tree = tree.borrowing(now, &changed);
     }
-    let outcome = gate.judge(&tree);
+    let outcome = Gate { reviewer: &NoReview, ..gate }.judge(&tree);
     let is_whole = outcome.problems.iter().all(|it| it.kind != ProblemKind::Unreadable);
     Ok(is_whole.then(|| Census::take(&tree, gate.set, &outcome)))
+}
+
+/// Rule health has no trend, since the rules are today's.
+struct NoReview;
+
+impl Reviewer for NoReview {
+    fn review(&self, _: &Gate<'_>, _: &Tree, _: &Outcome) -> (Vec<Finding>, Vec<Problem>) {
+        Default::default()
+    }
 }

@@ -137,6 +137,6 @@ pub(super) fn with_marker(body: &str, state: &impl Serialize) -> String {
     format!("{}\n\n{}", body.rsplit_once(OPENER).map_or(body, |it| it.0).trim_end(), marker(state))
 }
 
-fn read<T: DeserializeOwned>(body: &str) -> Option<T> {
+pub(super) fn read<T: DeserializeOwned>(body: &str) -> Option<T> {
     serde_json::from_str(body.rsplit_once(OPENER)?.1.split_once(CLOSER)?.0).ok()
 }

@@ -1,12 +1,14 @@
 //! Brings the forge into line with a sweep, in steps that the next run can take up after any of them.
 
 mod memory;
+mod outcomes;
 mod pages;
 
 use std::collections::{BTreeMap, HashSet};
 
 pub(crate) use self::memory::Memory;
 use self::memory::{DashboardState, Proposal};
+pub(crate) use self::outcomes::sweep_event;
 use super::{Candidate, Planner, Sweep, Trace};
 use crate::forge::{self, Forge, ForgeError, Thread};
 use crate::gate::Coverage;
@@ -85,7 +87,8 @@ impl Publisher<'_> {
                 "its branch has someone else's commit"
             } else if candidate.findings.iter().any(|it| claimed.contains(memory::short(it))) {
                 "someone is working on its findings in another pull request"
-            } else if night.open.len() >= max_open {
+            } else if night.open.len() >= max_open && candidate.category != super::quality::CATEGORY
+            {
                 "it waits for an open pull request to be merged or closed"
             } else {
                 match self.open(candidate) {

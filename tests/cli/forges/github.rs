@@ -158,6 +158,10 @@ impl State {
                     .unwrap()
                     .iter()
                     .for_each(|(key, value)| thread[key] = value.clone());
+                thread["updated_at"] = jiff::Timestamp::now().to_string().into();
+                if body["state"] == "closed" {
+                    thread["closed_at"] = thread["updated_at"].clone();
+                }
                 reply(200, thread)
             }
             ("PUT", ["pulls", number, "merge"]) => self.merge(number),
@@ -197,7 +201,7 @@ impl State {
     fn merge(&mut self, number: &str) -> Answer {
         let pull = self.thread(number);
         pull["state"] = "closed".into();
-        pull["merged_at"] = "2026-01-01T00:00:00Z".into();
+        pull["merged_at"] = jiff::Timestamp::now().to_string().into();
         let branch = pull["head"]["ref"].as_str().unwrap().to_owned();
         let tree = self.git.git(&["merge-tree", "--write-tree", "main", &branch]);
         // Squashed, so that the branch's own commit never reaches main.

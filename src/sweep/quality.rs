@@ -1,0 +1,60 @@
+//! The candidate that keeps `QUALITY_SCORE.md` current.
+
+use std::collections::BTreeMap;
+
+use super::candidate::{Candidate, Plan, Risk};
+use super::{Owners, Planner};
+use crate::repair::Rewrite;
+use crate::report::quality::{QUALITY_FILE, Quality, Subject, markdown};
+use crate::source::Source;
+
+pub(super) const CATEGORY: &str = "quality-score";
+
+impl Planner<'_> {
+    /// `None` unless the file holds a report whose grades or findings are no longer true. A scan of
+    /// some rules, or one that missed files, would flatter them.
+    pub(super) fn regrading(&self) -> Option<Candidate> {
+        let (gate, tree) = (self.gate, self.mender.tree);
+        let entry =
+            tree.get(QUALITY_FILE).filter(|_| !self.is_partial && !self.outcome.is_incomplete())?;
+        let old = tree.read(entry, gate.set.settings.limits.max_file_size).ok()?;
+        let saved = markdown::saved_stamp(&Source::decode(old.clone())?)?;
+        let owners = Owners::read(self.root, tree);
+        let owners_of = &|path: &str| owners.of(path).map(str::to_owned);
+        let subject = Subject {
+            gate,
+            tree,
+            outcome: self.outcome,
+            baseline: self.baseline,
+            ledger: self.ledger,
+            owners_of,
+        };
+        let stamp =
+            Some(markdown::stamp(&Quality::without_trend(&subject))).filter(|it| *it != saved)?;
+        let new = markdown::update(&old, &Quality::with_trend(&subject))?;
+
+        let plan = Plan {
+            action: "",
+            principle: format!("{QUALITY_FILE} shows today's grades."),
+            rationale: Some(
+                "Its grades or findings have changed. Delete the file to end these updates."
+                    .to_owned(),
+            ),
+            guidance: None,
+            places: vec![QUALITY_FILE.to_owned()],
+            good_example: None,
+            done_when: "goldsweep report --check".to_owned(),
+        };
+        let id = format!(
+            "{CATEGORY}-{:.10}",
+            blake3::hash(self.root.prefix().as_bytes()).to_hex().as_str()
+        );
+        let mut candidate = Candidate::blank(id, format!("Update {QUALITY_FILE}"), CATEGORY, plan);
+        candidate.proof.push("The grades come from a full scan with every rule.".to_owned());
+        // Line counts move with every commit, which is no reason to push again or to ask again.
+        let hash = blake3::Hasher::new().update(&old).update(stamp.as_bytes()).finalize();
+        let files = BTreeMap::from([(QUALITY_FILE.into(), Rewrite { old, new })]);
+        let candidate = candidate.with_patch(files, self.root.prefix(), Risk::Low);
+        Some(Candidate { patch_hash: Some(hash.to_hex()[..16].to_owned()), ..candidate })
+    }
+}

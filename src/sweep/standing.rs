@@ -1,0 +1,124 @@
+//! What the ledger says about a candidate: where people find faults, and what they have turned down.
+
+use std::collections::{HashMap, HashSet};
+
+use jiff::civil::Date;
+
+use super::{Candidate, Skipped};
+use crate::finding::Finding;
+use crate::ledger::vocabulary::FALSE_ALARM;
+use crate::ledger::{Event, Ledger};
+use crate::rule::{Rule, RuleSet};
+use crate::source::words::count;
+
+const HOT_DAYS: i32 = 90;
+const HOT_FINDINGS: usize = 2;
+/// The share of the way to 1 that a hot spot adds.
+const HOT_LIFT: f64 = 0.25;
+const PER_REJECTION: f64 = 0.5;
+const PER_FALSE_ALARM: f64 = 0.8;
+/// More would round every score of a rule to 0, and lose their order.
+const MAX_COUNTED: usize = 3;
+
+#[derive(Clone, Default)]
+pub(super) struct Standing {
+    /// Its file with the most recent findings, and their number.
+    hot_spot: Option<(usize, String)>,
+    rejections: usize,
+    false_alarms: usize,
+}
+
+impl Standing {
+    pub(super) fn adjust(&self, mut score: f64, reasons: &mut Vec<String>) -> f64 {
+        if let Some((findings, path)) = &self.hot_spot {
+            let lift = (1.0 - score) * HOT_LIFT;
+            reasons.push(format!(
+                "+{lift:.2} a hot spot: the ledger has {findings} recent findings in {path}"
+            ));
+            score += lift;
+        }
+        for (number, factor, noun) in [
+            (self.rejections, PER_REJECTION, "rejected pull request"),
+            (self.false_alarms, PER_FALSE_ALARM, "false alarm"),
+        ] {
+            let factor = factor.powi(number.min(MAX_COUNTED) as i32);
+            reasons.extend((number > 0).then(|| {
+                format!("×{factor:.2} the ledger has {} of this rule", count(number, noun))
+            }));
+            score *= factor;
+        }
+        score
+    }
+}
+
+pub(super) struct Feedback<'a> {
+    /// Recent findings, by file.
+    heat: HashMap<&'a str, usize>,
+    by_rule: HashMap<&'a str, Standing>,
+    /// The fingerprints of false alarms.
+    disputed: HashSet<&'a str>,
+}
+
+impl<'a> Feedback<'a> {
+    pub(super) fn new(ledger: &'a Ledger, set: &'a RuleSet, today: Date) -> Self {
+        let overridden = ledger.overridden();
+        let is_hot = |it: &&Event| {
+            it.text("category") != Some(FALSE_ALARM)
+                && !overridden.contains(it.id())
+                && it.day().until(today).is_ok_and(|age| (0..=HOT_DAYS).contains(&age.get_days()))
+        };
+        let mut heat = HashMap::new();
+        for path in ledger.of_kind("finding").filter(is_hot).filter_map(|it| it.text("artifact")) {
+            *heat.entry(path).or_default() += 1;
+        }
+        let (false_alarms, outcomes): (_, Vec<_>) =
+            (ledger.false_alarms(), ledger.of_kind("sweep").collect());
+        let standing = |rule: &'a Rule| {
+            let false_alarms = false_alarms.iter().filter(|it| rule.is_named_in(it)).count();
+            (
+                &*rule.id,
+                Standing { hot_spot: None, rejections: rejections(&outcomes, rule), false_alarms },
+            )
+        };
+        let disputed = false_alarms.iter().filter_map(|it| it.text("fingerprint")).collect();
+        Self { heat, by_rule: set.rules.iter().map(standing).collect(), disputed }
+    }
+
+    /// Whether someone has called this very finding a false alarm.
+    pub(super) fn disputes(&self, finding: &Finding) -> bool {
+        self.disputed.contains(&*finding.fingerprint)
+    }
+
+    pub(super) fn skipped(&self, findings: &[Finding]) -> Vec<Skipped> {
+        let skipped = |it: &Finding| Skipped {
+            id: it.fingerprint.clone(),
+            title: format!("{} in {}", it.rule, it.path),
+            reason: format!(
+                "the ledger calls this finding of {} in {} a false alarm",
+                it.rule, it.path
+            ),
+        };
+        findings.iter().filter(|it| self.disputes(it)).map(skipped).collect()
+    }
+
+    pub(super) fn standing(&self, candidate: &Candidate) -> Standing {
+        let heat = |it: &Finding| Some((*self.heat.get(it.path.as_str())?, it.path.to_string()));
+        let hot_spot =
+            candidate.findings.iter().filter_map(heat).max().filter(|it| it.0 >= HOT_FINDINGS);
+        let of_rule = candidate.rule.as_deref().and_then(|id| self.by_rule.get(id));
+        Standing { hot_spot, ..of_rule.cloned().unwrap_or_default() }
+    }
+}
+
+/// Those since the last merge, which shows that people want the rule's repairs after all.
+fn rejections(outcomes: &[&Event], rule: &Rule) -> usize {
+    let mut rejected = HashSet::new();
+    for event in outcomes.iter().filter(|it| rule.is_named_in(it)) {
+        match event.text("outcome") {
+            Some("rejected") => _ = rejected.insert(event.number("pull")),
+            Some("merged") => rejected.clear(),
+            _ => _ = rejected.remove(&event.number("pull")),
+        }
+    }
+    rejected.len()
+}
