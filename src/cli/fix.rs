@@ -55,7 +55,11 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     if args.diff {
         let pruned = pruned(&workspace, &baseline, &outcome);
         mended.files.extend(pruned.map(|rewrite| (BASELINE_FILE.into(), rewrite)));
-        print_patch(&repair::patch(&mended.files, workspace.project.root.prefix()))?;
+        let patch = repair::patch(&mended.files, workspace.project.root.prefix());
+        match args.results.output.as_deref().filter(|it| it.as_os_str() != "-") {
+            Some(file) => store::write(file, &patch)?,
+            None => print_patch(&patch)?,
+        }
         outcome
             .problems
             .iter()

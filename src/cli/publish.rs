@@ -10,7 +10,7 @@ use crate::forge::{Forge, ForgeError, Kind};
 use crate::git::{Remote, Repo};
 use crate::source::words;
 use crate::store::Scratch;
-use crate::sweep::publish::{BRANCH_PREFIX, Memory, Publisher};
+use crate::sweep::publish::{BRANCH_PREFIX, Memory, Publisher, digest};
 use crate::sweep::{Planner, Sweep, Trace};
 
 #[derive(clap::Args)]
@@ -96,12 +96,20 @@ impl PublishArgs {
         mut traces: Vec<Trace>,
     ) -> Result<(Sweep, bool), Failure> {
         let earlier = self.from.as_deref().map(|folder| read_verdicts(folder, head)).transpose()?;
-        let base = self.base.clone().map_or_else(|| forge.default_branch(), Ok)?;
-        let memory = Memory::recall(forge, repo.prefix())?;
+        let default = forge.default_branch()?;
+        let base = self.base.clone().unwrap_or(default.clone());
+        // Each base branch has pull requests and a dashboard of its own.
+        let apart = (base != default).then(|| format!("({base})"));
+        let scope = repo.prefix().to_owned() + apart.as_deref().unwrap_or_default();
+        let memory = Memory::recall(forge, &scope, planner.mender.tree)?;
         traces.splice(0..0, memory.traces.clone());
         let mut sweep = Sweep::plan(planner, traces, &|rule, finding| {
             memory.has_rejected(rule.version(), finding)
         });
+        if let Some(base) = &apart {
+            sweep.candidates.iter_mut().for_each(|it| it.id += &format!("-{}", digest(base)));
+        }
+        memory.keep_ids(&mut sweep.candidates);
         earlier
             .iter()
             .for_each(|it| sweep.adopt_verdicts(it, &planner.mender.gate.set.settings.sweep));

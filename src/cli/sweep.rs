@@ -10,7 +10,7 @@ use super::workspace::{ScanArgs, Workspace};
 use crate::rule::Folder;
 use crate::source::{Source, words};
 use crate::store;
-use crate::sweep::{Planner, Sweep, Trace, Verification};
+use crate::sweep::{NOT_VERIFIED, Planner, Sweep, Trace, Verification};
 use crate::tree::{self, Tree};
 
 pub(super) const CANDIDATES_FILE: &str = "candidates.json";
@@ -98,7 +98,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         if let Err(error) =
             sweep.verify(&workspace.tree, settings, |id| output::note(&format!("verifying {id}")))
         {
-            sweep.problems.push(format!("problem[not-verified] {error}"));
+            sweep.problems.push(format!("{NOT_VERIFIED} {error}"));
             Failure::new(
                 format!("nothing was verified: {error}"),
                 "Mend `setup` and `verify` under [sweep], or the build.",
@@ -199,7 +199,7 @@ fn listing(sweep: &Sweep, lists_each: bool) -> String {
     text.extend(sweep.skipped.iter().map(|it| format!("skipped {}: {}\n", it.id, it.reason)));
     let (all, patches) =
         (sweep.candidates.len(), sweep.candidates.iter().filter(|it| it.patch.is_some()).count());
-    let problems = match sweep.problems.len() {
+    let problems = match sweep.problems.iter().filter(|it| !it.starts_with(NOT_VERIFIED)).count() {
         0 => String::new(),
         count => format!("; {} (`goldsweep check` lists them)", words::count(count, "problem")),
     };

@@ -56,6 +56,12 @@ impl<'a> Context<'a> {
         self.set.rules.iter().filter(|it| !it.file.is_built_in && it.status != Status::Retired)
     }
 
+    /// Whether all that `check` has to say was asked for: by `audit`, or by its rule's id in `--select`.
+    pub(super) fn is_thorough(&self, check: &str) -> bool {
+        let set = self.gate.set;
+        self.is_audit || set.review(check).is_some_and(|rule| set.asked_for.contains(&rule.id))
+    }
+
     /// Whether a finding in this rule's file would be shown. One that would not is wasted work.
     pub(super) fn is_wanted(&self, rule: &Rule) -> bool {
         let paths = self.gate.options.paths;

@@ -5,7 +5,9 @@
 
 mod context;
 mod flag;
+mod health;
 mod inclusion;
+pub(crate) mod overfit;
 mod redundant;
 mod verdict;
 
@@ -28,10 +30,20 @@ type Review = fn(&Context<'_>) -> Vec<Flag>;
 const REVIEWS: &[(&str, Review)] = &[
     // One line a check.
     (redundant::CHECK, redundant::review),
+    (health::globs::DEAD_SCOPE, health::globs::dead_scopes),
+    (overfit::CHECK, overfit::review),
+    (health::NOISY, health::noisy),
+    (crate::gate::STALE_EXEMPTION, health::globs::stale_exclusions),
+    (health::UNTESTED, health::untested),
 ];
 
 pub(crate) fn checks() -> impl Iterator<Item = (&'static str, Compile)> {
-    REVIEWS.iter().map(|review| (review.0, Matcher::review as Compile))
+    let compile =
+        |name| if name == overfit::CHECK { overfit::compile as Compile } else { Matcher::review };
+    REVIEWS
+        .iter()
+        .filter(|review| review.0 != crate::gate::STALE_EXEMPTION)
+        .map(move |review| (review.0, compile(review.0)))
 }
 
 /// Whether a run of `set` looks at rules that it may not have selected.

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use super::{Collector, Context, REVIEWS};
 use crate::finding::{Evidence, Finding, Strength, Verdict};
 use crate::gate::{Baseline, Gate};
-use crate::matcher::Matcher;
 use crate::rule::{Rule, Status};
 use crate::scan::Outcome;
 use crate::source::words;
@@ -32,7 +31,7 @@ impl Collector {
         outcome.summary.remove("suppressed");
         let asks_for = |id: &str| set.get(id).is_some_and(&is_asked_for);
         outcome.findings.retain(|finding| {
-            let is_review = |rule: &Rule| matches!(rule.matcher, Matcher::Review(_));
+            let is_review = |rule: &Rule| rule.matcher.check().review().is_some();
             set.get(&finding.rule).is_some_and(is_review)
                 && (asks_for(&finding.rule)
                     || self.subject_of(finding).is_some_and(|it| asks_for(&it.rule)))
@@ -64,9 +63,12 @@ fn verdict(
     rule: &Rule,
     mut flags: Vec<(&Finding, Option<Strength>)>,
 ) -> Verdict {
-    let check_of = |finding: &Finding| match context.set.get(&finding.rule).map(|it| &it.matcher) {
-        Some(Matcher::Review(review)) => review.0.as_str(),
-        _ => "",
+    let check_of = |finding: &Finding| {
+        context
+            .set
+            .get(&finding.rule)
+            .and_then(|it| it.matcher.check().review())
+            .unwrap_or_default()
     };
     flags.sort_by_key(|(finding, strength)| {
         let rank = REVIEWS.iter().position(|review| review.0 == check_of(finding));

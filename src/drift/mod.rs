@@ -21,7 +21,7 @@ pub(crate) const CHECKS: &Builtins = &[
     ("dead-link", dead::compile),
     ("dead-path", dead::compile),
     ("dead-reference", dead::compile),
-    ("dead-scope", dead::compile),
+    ("dead-globs", dead::compile),
     ("dead-symbol", dead::compile),
     ("duplicate", duplicate::compile),
     ("front-matter", front_matter::compile),

@@ -132,4 +132,6 @@ pub(crate) struct Edit {
     pub(crate) text: String,
     /// The text that it expects to find there.
     pub(crate) replaces: TextHash,
+    /// The parts of `text` that must be whole syntax nodes once it is in place.
+    pub(crate) intact: Vec<Span>,
 }

@@ -16,6 +16,7 @@ pub(crate) use self::baseline::Baseline;
 pub(crate) use self::change::Change;
 pub(crate) use self::coverage::Coverage;
 pub(crate) use self::policy::{Policy, WEAKENED};
+pub(crate) use self::stale::CHECK as STALE_EXEMPTION;
 use crate::finding::{self, Finding, Problem};
 use crate::matcher::{Builtins, Matcher};
 use crate::rule::RuleSet;

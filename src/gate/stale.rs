@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use super::suppress::Excuses;
 use super::{Coverage, Gate};
 use crate::finding::{Finding, Safety};
-use crate::matcher::{Hit, Identity, Matcher};
+use crate::matcher::{Hit, Identity};
 use crate::parse::directive::Directive;
 use crate::rule::{Exemption, Rule};
 use crate::scan::{self, Outcome};
 use crate::source::{RelPath, Span, words};
 use crate::tree::Tree;
 
-pub(super) const CHECK: &str = "stale-exemption";
+pub(crate) const CHECK: &str = "stale-exemption";
 
 pub(super) fn findings(
     gate: &Gate<'_>,
@@ -118,7 +118,7 @@ impl Review<'_> {
 
 /// The findings of a review come later, so what they need is not known yet.
 fn is_scanned(rule: &Rule) -> bool {
-    !matches!(rule.matcher, Matcher::Review(_))
+    rule.matcher.check().review().is_none()
 }
 
 fn hit(span: Span, message: String) -> Hit {

@@ -6,6 +6,7 @@
 mod blobs;
 mod compare;
 mod listing;
+mod merges;
 mod objects;
 mod remote;
 mod timeline;

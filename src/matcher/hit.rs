@@ -18,6 +18,15 @@ pub(crate) struct Hit {
     pub(crate) evidence: Vec<Evidence>,
     /// The matcher's own repair: what to put in place of each span.
     pub(crate) repair: Option<(Safety, Vec<(Span, String)>)>,
+    /// What the matcher made of the rule's `replace`, or why it made nothing.
+    pub(crate) replacement: Option<Result<Replacement, String>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Replacement {
+    pub(crate) text: String,
+    /// See [`Edit::intact`](crate::finding::Edit::intact).
+    pub(crate) intact: Vec<Span>,
 }
 
 impl Hit {

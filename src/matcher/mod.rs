@@ -18,7 +18,7 @@ mod template;
 mod text;
 
 pub(crate) use file::{File, Limits, Refusal};
-pub(crate) use hit::{Capture, Hit, Identity};
+pub(crate) use hit::{Capture, Hit, Identity, Replacement};
 pub(crate) use survey::{Remarks, Shared, Survey};
 pub(crate) use syntax::pattern::{Spec as PatternSpec, leaves};
 pub(crate) use template::{Captures, Template};
@@ -40,6 +40,10 @@ pub(crate) enum Matcher {
 pub(crate) struct Review(pub(crate) String);
 
 impl Check for Review {
+    fn review(&self) -> Option<&str> {
+        Some(&self.0)
+    }
+
     fn reads(&self, _path: &str) -> bool {
         true
     }
@@ -67,6 +71,11 @@ pub(crate) trait Check: Send + Sync {
         Needs::Files
     }
 
+    /// The review that it switches on, which runs after the scan.
+    fn review(&self) -> Option<&str> {
+        None
+    }
+
     /// A file name for an example that gives none.
     fn example_path(&self) -> Option<String> {
         None
@@ -92,6 +101,16 @@ pub(crate) trait FileMatcher: Check {
     }
 
     fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, Refusal>;
+
+    /// What `template` makes of a hit, or why it makes nothing. `None` leaves that to plain filling in.
+    fn replace(
+        &self,
+        _file: &File,
+        _hit: &Hit,
+        _template: &Template,
+    ) -> Option<Result<Replacement, String>> {
+        None
+    }
 }
 
 /// A matcher whose verdict spans files. It runs on every scan, and may cache facts per file.

@@ -3,12 +3,13 @@
 mod patch;
 mod proof;
 pub(crate) mod sandbox;
+mod syntax;
 
 use std::collections::{BTreeMap, HashMap};
 
 pub(crate) use self::patch::patch;
-pub(crate) use self::proof::has_parser;
 use self::proof::{Draft, Fault};
+pub(crate) use self::syntax::has_parser;
 use crate::finding::{Finding, TextHash};
 use crate::gate::Gate;
 use crate::rule::RuleSet;

@@ -1,16 +1,12 @@
 //! One attempt: the edits must leave no new syntax error, no trace of their findings, and no new one.
 
 use std::collections::{BTreeMap, HashMap};
-use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::{Mender, Rewrite, identity, of_file};
+use super::{Mender, Rewrite, identity, of_file, syntax};
 use crate::finding::{Finding, TextHash};
 use crate::gate::Gate;
-use crate::matcher::Limits;
-use crate::parse::data::Format;
-use crate::parse::grammar::{self, Language};
 use crate::scan::{Options, Paths};
 use crate::source::{self, RelPath, Source, Span};
 use crate::tree::{CONFIG_FILE, Content, Entry, Kind};
@@ -78,6 +74,9 @@ pub(super) fn attempt(
     let outcome =
         Gate { set: reloaded.as_ref().unwrap_or(set), options, ..mender.gate }.judge(&tree);
 
+    let is_edited = |id: &str| {
+        set.get(id).and_then(|it| it.file.path.as_ref()).is_some_and(|it| edited.contains_key(it))
+    };
     let mut faults = Vec::new();
     let mut proved = Vec::new();
     for (index, (draft, rewrite)) in drafts.iter().zip(&rewrites).enumerate() {
@@ -107,6 +106,8 @@ pub(super) fn attempt(
         let mut rules: Vec<_> = same_file.iter().map(|it| it.rule.as_str()).collect();
         rules.sort_unstable();
         rules.dedup();
+        // Finding more is the purpose of a repair that widens a rule.
+        rules.retain(|id| !is_edited(id));
         let grown = rules.into_iter().find(|rule| count(same_file, rule) > count(before, rule));
         faults.extend(
             grown.map(|rule| unplaced(format!("it would break `{rule}` in {}", same_file[0].path))),
@@ -138,39 +139,20 @@ fn rewrite(
     {
         return Err("the file has changed since it was read".to_owned());
     }
+    let mut shift = 0_isize;
+    let mut intact = Vec::new();
+    for edit in &edits {
+        let start = edit.place.span.start.saturating_add_signed(shift);
+        intact.extend(edit.intact.iter().map(|it| start + it.start..start + it.end));
+        shift += edit.text.len() as isize - edit.place.span.len() as isize;
+    }
     let edits: Vec<_> =
         edits.iter().map(|edit| (edit.place.span.clone(), edit.text.as_str())).collect();
     let new = source::splice(&current, &source, &edits)
         .ok_or("the file's encoding cannot hold the new text")?;
     let after = Source::decode(new.clone()).unwrap_or_default();
-    match [&source, &after].map(|it| syntax_errors(draft.path, it.text(), &limits)) {
-        [Some(before), Some(after)] if after <= before => Ok(Rewrite { old, new }),
-        [Some(_), Some(_)] => Err("it would add a syntax error".to_owned()),
-        _ => Err("the file takes too long to parse".to_owned()),
-    }
-}
-
-/// Whether the syntax of such a file can be checked.
-pub(crate) fn has_parser(path: &str) -> bool {
-    grammar::language_of(path).is_some() || Format::of(path).is_some()
-}
-
-fn syntax_errors(path: &str, text: &str, limits: &Limits) -> Option<usize> {
-    let mut count = Format::of(path).map_or(0, |format| usize::from(format.parse(text).is_err()));
-    if let Some(language) = grammar::language_of(path).filter(|it| *it != Language::Markdown) {
-        let ast = grammar::parse(language, text, Instant::now() + limits.time_per_file)?;
-        for ast in ast.get_injections(|name| name.parse().ok()).iter().chain([&ast]) {
-            grammar::walk(grammar::root_node(ast), |node, _| {
-                // Python's grammar accepts a block with nothing in it, and Python does not.
-                let is_hollow = language == Language::Python
-                    && node.kind() == "block"
-                    && node.named_child_count() == 0;
-                count += usize::from(node.is_error() || node.is_missing() || is_hollow);
-                node.has_error() || language == Language::Python
-            });
-        }
-    }
-    Some(count)
+    syntax::compare(draft.path, [source.text(), after.text()], &intact, &limits)?;
+    Ok(Rewrite { old, new })
 }
 
 /// Shows each of `after` to be one that the file had and that was not repaired, and gives it that

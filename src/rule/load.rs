@@ -94,7 +94,7 @@ impl Loader<'_> {
         rules.sort_by(|a, b| a.id.cmp(&b.id));
         let known_ids =
             parsed.iter().flat_map(|rule| rule.aliases.iter().chain([&rule.id])).cloned().collect();
-        Ok(RuleSet { settings, rules, known_ids, rule_dirs })
+        Ok(RuleSet { settings, rules, known_ids, rule_dirs, asked_for: self.select.to_vec() })
     }
 
     fn discover(

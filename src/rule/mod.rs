@@ -134,6 +134,8 @@ pub(crate) struct RuleSet {
     pub(crate) rules: Vec<Rule>,
     /// The ids and aliases of all rules, selected or not.
     pub(crate) known_ids: BTreeSet<String>,
+    /// The ids and globs of `--select`.
+    pub(crate) asked_for: Vec<String>,
     /// The rule folders inside the root.
     rule_dirs: Vec<String>,
 }
@@ -149,8 +151,7 @@ impl RuleSet {
     /// The rule that switches on the review of this name.
     pub(crate) fn review(&self, check: &str) -> Option<&Rule> {
         self.rules.iter().find(|rule| {
-            rule.status != Status::Retired
-                && matches!(&rule.matcher, Matcher::Review(review) if review.0 == check)
+            rule.status != Status::Retired && rule.matcher.check().review() == Some(check)
         })
     }
 

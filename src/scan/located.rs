@@ -5,10 +5,12 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::finding::{Edit, Evidence, Finding, Place, Repair, Severity, TextHash};
-use crate::matcher::{Capture, Hit, Identity};
+use crate::matcher::{Capture, Hit, Identity, Replacement, Template};
 use crate::rule::{Rule, Status};
 use crate::source::{RelPath, Source, Span, secrets, words};
 
+/// Opens the evidence that says why a finding lacks its rule's repair.
+pub(crate) const NO_REPAIR: &str = "The rule's repair does not fit here";
 const MAX_CAPTURE_CHARS: usize = 160;
 const MAX_MESSAGE_CHARS: usize = 1000;
 /// How much of a long line, to each side of the match, belongs to a finding's identity.
@@ -41,15 +43,41 @@ impl Located {
                 words::one_line(&shown, MAX_CAPTURE_CHARS)
             })
         });
-        let replacement = rule.repair.replace.as_ref().map(|template| {
-            let text =
-                template.render(indentation(source, &hit.span), |name| capture(name).to_owned());
-            (rule.repair.safety, vec![(hit.span.clone(), text)])
-        });
-        let edit = |(span, text): (Span, String)| Edit {
+        let fill_in = |template: &Template| {
+            let text = template
+                .render(source.indentation(hit.span.start), |name| capture(name).to_owned());
+            Ok(Replacement { text, intact: Vec::new() })
+        };
+        let replacement =
+            hit.replacement.clone().or_else(|| rule.repair.replace.as_ref().map(fill_in));
+        // Reports show a repair's text, so one that would copy a credential is not offered.
+        let replacement = replacement
+            .filter(|_| source.shown(hit.span.clone()) == source.slice(hit.span.clone()));
+        let edit = |span: Span, Replacement { text, intact }| Edit {
             replaces: TextHash::of(source.slice(span.clone())),
             place: Place::new(source, span),
             text,
+            intact,
+        };
+        let (repair, refusal) = match replacement.transpose() {
+            Ok(Some(new)) => (
+                Some(Repair {
+                    safety: rule.repair.safety,
+                    edits: vec![edit(hit.span.clone(), new)],
+                }),
+                None,
+            ),
+            Ok(None) => {
+                let plain = |(span, text)| edit(span, Replacement { text, intact: Vec::new() });
+                (
+                    hit.repair.clone().map(|(safety, edits)| Repair {
+                        safety,
+                        edits: edits.into_iter().map(plain).collect(),
+                    }),
+                    None,
+                )
+            }
+            Err(why) => (None, Some(Evidence::new(format!("{NO_REPAIR}: {why}.")))),
         };
         Self {
             place: Place::new(source, hit.span.clone()),
@@ -59,16 +87,10 @@ impl Located {
             evidence: hit
                 .evidence
                 .into_iter()
+                .chain(refusal)
                 .map(|it| Evidence { message: secrets::mask(&it.message).into_owned(), ..it })
                 .collect(),
-            // Reports show a repair's text, so one that would copy a credential is not offered.
-            repair: replacement
-                .filter(|_| source.shown(hit.span.clone()) == source.slice(hit.span.clone()))
-                .or(hit.repair)
-                .map(|(safety, edits)| Repair {
-                    safety,
-                    edits: edits.into_iter().map(edit).collect(),
-                }),
+            repair,
         }
     }
 
@@ -132,9 +154,4 @@ fn masked<'a>(text: &'a str, source: &Source, span: &Span) -> Cow<'a, str> {
         }
         None => secrets::mask(text),
     }
-}
-
-fn indentation<'a>(source: &'a Source, span: &Span) -> &'a str {
-    let line = source.slice(source.lines_around(span.start..span.start));
-    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }

@@ -133,7 +133,14 @@ impl Pass<'_> {
                 let hits = matcher.run(file, &sightings)?;
                 Ok(hits
                     .into_iter()
-                    .map(|hit| (position, Located::new(rule, file.source, hit)))
+                    .map(|mut hit| {
+                        hit.replacement = rule
+                            .repair
+                            .replace
+                            .as_ref()
+                            .and_then(|it| matcher.replace(file, &hit, it));
+                        (position, Located::new(rule, file.source, hit))
+                    })
                     .collect::<Vec<_>>())
             });
             match located {

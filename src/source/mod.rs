@@ -41,6 +41,12 @@ impl Source {
         Self { text: decode::normalise_line_ends(text.into()), lines: OnceLock::new() }
     }
 
+    /// The white space that starts the line of `offset`.
+    pub(crate) fn indentation(&self, offset: usize) -> &str {
+        let line = self.slice(self.lines_around(offset..offset));
+        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    }
+
     pub(crate) fn text(&self) -> &str {
         &self.text
     }

@@ -69,6 +69,9 @@ pub(crate) fn find(text: &str) -> Vec<Secret> {
         let is_certain = index <= TOKENS.len();
         let values = form.captures_iter(text).filter_map(|groups| groups.get(1));
         let values = values.filter(|value| is_random(value.as_str(), is_certain));
+        // In `token = base64.b64decode(text)`, it is the name of what is called.
+        let values =
+            values.filter(|value| is_certain || !text[value.end()..].starts_with(['(', '[']));
         found.extend(values.map(|value| Secret { span: value.range(), name, is_certain }));
     }
     found.sort_by_key(|secret| (secret.span.start, !secret.is_certain));

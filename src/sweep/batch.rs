@@ -7,8 +7,8 @@ use crate::rule::SweepSettings;
 
 pub(super) struct Batch<'a> {
     pub(super) folder: String,
-    /// Counts from 1 among the batches of one folder's own files.
-    pub(super) part: usize,
+    /// Its first file, if the folder's own files need several batches.
+    pub(super) part: &'a str,
     pub(super) findings: Vec<&'a Finding>,
 }
 
@@ -39,10 +39,10 @@ pub(super) fn cut<'a>(findings: Vec<&'a Finding>, caps: &SweepSettings) -> Vec<B
                 None => parts.push(same_file.to_vec()),
             }
         }
-        batches.extend(parts.into_iter().zip(1..).map(|(findings, part)| Batch {
-            folder: folder.clone(),
-            part,
-            findings,
+        let is_split = parts.len() > 1;
+        batches.extend(parts.into_iter().map(|findings| {
+            let part = findings.first().filter(|_| is_split).map_or("", |it| it.path.as_str());
+            Batch { folder: folder.clone(), part, findings }
         }));
     }
     batches

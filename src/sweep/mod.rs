@@ -26,6 +26,9 @@ use crate::rule::{Rule, SweepSettings};
 use crate::store::WriteError;
 use crate::tree::Tree;
 
+/// Opens the problem of a run whose commands fail without any patch.
+pub(crate) const NOT_VERIFIED: &str = "problem[not-verified]";
+
 /// `candidates.json`, version 1. Fields may be added; none changes or goes.
 #[derive(Serialize)]
 pub(crate) struct Sweep {
@@ -110,6 +113,15 @@ impl Sweep {
     pub(crate) fn adopt_verdicts(&mut self, earlier: &Value, settings: &SweepSettings) {
         let failures: Vec<Trace> =
             serde_json::from_value(earlier["failures"].clone()).unwrap_or_default();
+        let problems =
+            earlier["problems"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        self.problems.splice(
+            0..0,
+            problems
+                .filter(|it| it.starts_with(NOT_VERIFIED))
+                .take(1)
+                .map(|it| it.lines().next().unwrap_or(it).to_owned()),
+        );
         let verdicts = earlier["candidates"].as_array().map_or(&[][..], Vec::as_slice);
         for candidate in self.candidates.iter_mut().filter(|it| it.patch.is_some()) {
             let is_same =

@@ -10,7 +10,7 @@ use crate::gate::{Baseline, Coverage, Gate};
 use crate::ledger::Ledger;
 use crate::repair::{self, Mender, Rewrite};
 use crate::rule::{BASELINE_FILE, Rule};
-use crate::scan::Outcome;
+use crate::scan::{self, Outcome};
 use crate::source::{Source, secrets, words};
 use crate::tree::Root;
 
@@ -69,6 +69,9 @@ impl Planner<'_> {
                 let reasons = batch.findings.iter().filter_map(|it| refusals.get(&it.fingerprint));
                 task.unproved
                     .extend(reasons.map(|why| format!("The rule's repair was refused: {why}.")));
+                let misfits =
+                    batch.findings.iter().flat_map(|it| &it.evidence).map(|it| &it.message);
+                task.unproved.extend(misfits.filter(|it| it.starts_with(scan::NO_REPAIR)).cloned());
                 task.unproved.dedup();
                 candidates.push(place(&batch, task));
             }
@@ -79,13 +82,8 @@ impl Planner<'_> {
     }
 
     fn id(&self, rule: &Rule, owner: Option<&str>, batch: &Batch<'_>) -> String {
-        let parts = [
-            self.root.prefix(),
-            &rule.id,
-            owner.unwrap_or_default(),
-            &batch.folder,
-            &batch.part.to_string(),
-        ];
+        let parts =
+            [self.root.prefix(), &rule.id, owner.unwrap_or_default(), &batch.folder, batch.part];
         let name: String = rule
             .id
             .chars()

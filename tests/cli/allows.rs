@@ -53,7 +53,7 @@ fn comments_of_other_kinds_of_file_allow_too() {
         .write("d.tsx", "<p>\n  {/* goldsweep: allow r -- demo */}\n  bad\n</p>\n")
         .write("e.rs", "/// goldsweep: allow r -- demo\nfn bad() {}\n")
         .write("script", "#!/bin/sh\nbad # goldsweep: allow r -- demo\n");
-    assert_eq!(project.check(&[]).findings(), ["b.md:5:37 r"]);
+    assert_eq!(project.check(&["--select", "r,gc/stale-*"]).findings(), ["b.md:5:37 r"]);
 }
 
 #[test]

@@ -148,6 +148,7 @@ fn equal_findings_are_only_observed_and_a_huge_automaton_is_unknown() {
 
     let project = Project::new();
     project.rule("a", &text_rule("x[xy]{30}z", "")).rule("b", &text_rule("x[xy]{30}[zw]", ""));
+    project.write("goldsweep.toml", "ignore = ['gc/untested']");
     assert_eq!(redundant(&audit(&project, &[])), ["a unknown"]);
 }
 

@@ -72,7 +72,7 @@ fn what_only_looks_like_a_dead_path_is_left_alone() {
     let project =
         written("", &[("src/util/text.py", ""), ("src/old.py", "x"), (".gitignore", "out/\n")]);
     project.remove("src/old.py").write("AGENTS.md", guidance).commit("tidy");
-    assert_eq!(project.check(&[]).findings(), NONE);
+    assert_eq!(project.check(&["--select", "ai/*"]).findings(), NONE);
 }
 
 #[test]

@@ -169,3 +169,58 @@ fn publishing_needs_a_token_and_a_commit_that_the_forge_has() {
     Run::of(&mut publish()).exits(2).says("not on the forge's `main`");
     assert!(!forge.branches().contains("goldsweep/"));
 }
+
+#[test]
+fn a_rejection_follows_a_moved_file_and_a_renamed_rule() {
+    let (_fake, forge) = start("");
+    forge.night(&[]).exits(0);
+    forge.close(&forge.pulls()[0]);
+    forge
+        .person
+        .remove("a.ts")
+        .write("lib/a.ts", "old(1);\n")
+        .remove(".goldsweep/rules/no-old.toml");
+    forge.person.rule("renamed", &format!("aliases = ['no-old']{NO_OLD}"));
+    forge.push();
+    forge.night(&[]).exits(0);
+    assert_eq!(forge.pulls().len(), 1);
+}
+
+#[test]
+fn a_pull_request_keeps_its_findings_and_a_persons_title_as_batches_shift() {
+    let (_fake, forge) = start("[sweep]\nmax_files = 1");
+    forge.person.write("b.ts", "old(2);\n").write("c.ts", "old(3);\n");
+    forge.push();
+    forge.night(&[]).exits(0);
+    let last =
+        forge.pulls().into_iter().find(|it| it["title"].to_string().contains("c.ts")).unwrap();
+    forge.call("PATCH", &format!("pulls/{}", last["number"]), &json!({"title": "Mine"}));
+    forge.person.write("a.ts", "").write("b.ts", "").write("c.ts", "old(3);\nold(4);\n");
+    forge.push();
+    forge.night(&[]).exits(0).says(&format!("update #{}", last["number"]));
+    let [only] = &forge.open_pulls()[..] else { panic!() };
+    assert_eq!([&only["number"], &only["title"]], [&last["number"], &json!("Mine")]);
+    forge.quiet_night();
+}
+
+#[test]
+fn a_sweep_of_another_base_leaves_these_pull_requests_alone() {
+    let (_fake, forge) = start("");
+    forge.night(&[]).exits(0);
+    let clone = forge.fresh_clone();
+    clone.write("a.ts", "old(9);\n").commit("release");
+    clone.git(&["push", "-q", &forge.remote(), "main:release"]);
+    Run::of(&mut forge.command(&clone, &["sweep", "--publish", "--base", "release"])).exits(0);
+    let bases: Vec<_> = forge.open_pulls().iter().map(|it| it["base"]["ref"].clone()).collect();
+    assert_eq!(bases, ["main", "release"]);
+    forge.quiet_night();
+}
+
+#[test]
+fn a_build_that_fails_without_any_patch_is_on_the_dashboard() {
+    let (_fake, forge) = start("[sweep]\nverify = 'false'");
+    let clone = forge.fresh_clone();
+    clone.run(&["sweep", "--run-commands", "--out", "../out"]).exits(2);
+    Run::of(&mut forge.command(&clone, &["sweep", "--publish", "--from", "../out"])).exits(0);
+    assert!(forge.issues()[0]["body"].to_string().contains("without any patch, `false` failed"));
+}

@@ -50,7 +50,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
         "dead-link" => link::run,
         "dead-path" => path::run,
         "dead-reference" => reference::run,
-        "dead-scope" => scope::run,
+        "dead-globs" => scope::run,
         _ => symbol::run,
     };
     Some(Matcher::WholeTree(Box::new(Dead(run))))

@@ -46,7 +46,7 @@ fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
 
-pub(super) fn is_shell(language: &str) -> bool {
+pub(crate) fn is_shell(language: &str) -> bool {
     is_in(" bash sh shell zsh console terminal shell-session fish powershell", language)
 }
 

@@ -10,12 +10,13 @@ mod paths;
 mod placeholder;
 mod statement;
 
-pub(crate) use self::commands::{Call, Command};
+pub(crate) use self::commands::{Call, Command, is_shell};
 pub(crate) use self::cues::Cues;
 pub(crate) use self::links::{Link, links};
 pub(crate) use self::names::{Callable, Reference};
 pub(crate) use self::passage::{Passage, Shape};
 pub(crate) use self::paths::{Form, PathClaim};
+pub(crate) use self::placeholder::is_placeholder;
 use super::{Document, Format};
 use crate::source::Span;
 

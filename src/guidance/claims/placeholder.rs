@@ -5,7 +5,7 @@ use crate::source::words;
 const WORDS: &str = "abc bar baz foo foobar my myapp myfile mymodule myproject nnn nnnn placeholder qux \
     some something xx xxx xxxx xyz your yyy yyyy 123 1234 12345 123456";
 
-pub(super) fn is_placeholder(name: &str) -> bool {
+pub(crate) fn is_placeholder(name: &str) -> bool {
     name.contains(['<', '>', '{', '}', '$', '%', '…'])
         || name.contains("...")
         || name.contains("path/to")

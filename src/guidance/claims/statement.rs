@@ -37,36 +37,44 @@ impl Statement {
 }
 
 impl Claims {
-    pub(crate) fn statements(&self, text: &str) -> Vec<Statement> {
+    /// Each sentence of prose, with the index of its passage.
+    pub(crate) fn sentences(&self, text: &str) -> Vec<(usize, Span)> {
         let mut found = Vec::new();
         for (index, passage) in
             self.passages.iter().enumerate().filter(|(_, it)| it.shape == Shape::Prose)
         {
-            let introduces =
-                self.passages.get(index + 1).is_some_and(|next| next.lead == Some(index));
             let mut start = passage.span.start;
             while start < passage.span.end {
                 let end = cues::sentence(text, &passage.span, &(start..start + 1))
                     .end
                     .max(text.ceil_char_boundary(start + 1));
-                let written = &text[start..end];
-                let words = written.split_whitespace().map(|word| {
-                    word.trim_matches(|c: char| "*_`\"“”.,;:!".contains(c))
-                        .to_lowercase()
-                        .replace('’', "'")
-                });
-                let is_last = !text[end.min(passage.span.end)..passage.span.end]
-                    .contains(char::is_alphanumeric);
-                found.push(Statement {
-                    span: end - written.trim_start().len()..end,
-                    passage: index,
-                    words: words.filter(|word| !word.is_empty()).collect(),
-                    has_code: written.contains(['`', '[', '(']),
-                    ends_passage: is_last && !introduces && !written.ends_with(':'),
-                });
+                found.push((index, start..end));
                 start = end;
             }
         }
         found
+    }
+
+    pub(crate) fn statements(&self, text: &str) -> Vec<Statement> {
+        let statement = |(index, Span { start, end }): (usize, Span)| {
+            let (passage, written) = (&self.passages[index], &text[start..end]);
+            let introduces =
+                self.passages.get(index + 1).is_some_and(|next| next.lead == Some(index));
+            let words = written.split_whitespace().map(|word| {
+                word.trim_matches(|c: char| "*_`\"“”.,;:!".contains(c))
+                    .to_lowercase()
+                    .replace('’', "'")
+            });
+            let is_last =
+                !text[end.min(passage.span.end)..passage.span.end].contains(char::is_alphanumeric);
+            Statement {
+                span: end - written.trim_start().len()..end,
+                passage: index,
+                words: words.filter(|word| !word.is_empty()).collect(),
+                has_code: written.contains(['`', '[', '(']),
+                ends_passage: is_last && !introduces && !written.ends_with(':'),
+            }
+        };
+        self.sentences(text).into_iter().map(statement).collect()
     }
 }

@@ -5,6 +5,7 @@
 
 mod paths;
 mod texts;
+mod witness;
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

@@ -8,11 +8,14 @@ pub(super) mod pattern;
 mod pattern_filter;
 mod query;
 mod query_filter;
+mod rewrite;
 
 use self::object::Object;
 use self::query::Query;
 use super::prefilter::{Filter, Sightings};
-use super::{Captures, Check, File, FileMatcher, Form, Hit, Matcher, Refusal};
+use super::{
+    Captures, Check, File, FileMatcher, Form, Hit, Matcher, Refusal, Replacement, Template,
+};
 use crate::parse::fields::{Faults, Field, Table};
 use crate::parse::grammar::{self, LANGUAGES, Language};
 use crate::source::words;
@@ -147,5 +150,56 @@ impl FileMatcher for Syntax {
             }
         }
         Ok(hits)
+    }
+
+    fn replace(
+        &self,
+        file: &File,
+        hit: &Hit,
+        template: &Template,
+    ) -> Option<Result<Replacement, String>> {
+        let (ast, variant) =
+            self.variants_in(file.language()).find_map(|(language, variant)| {
+                let holds_hit = |ast: &&grammar::Ast| {
+                    ast.lang() == language
+                        && grammar::root_node(ast).byte_range().contains(&hit.span.start)
+                };
+                Some((file.asts().ok()?.iter().find(holds_hit)?, variant))
+            })?;
+        let mut patterns = Vec::new();
+        if let Variant::Object(object) = variant {
+            own_patterns(&object.json["rule"], &object.captures(), &mut patterns);
+        }
+        // The longest that fits is the one that matched.
+        patterns.sort_by_cached_key(|it| std::cmp::Reverse(it.summary().len()));
+        Some(
+            rewrite::Rewriter { source: file.source, root: grammar::root_node(ast), hit }
+                .replace(&patterns, template),
+        )
+    }
+}
+
+/// The patterns that describe the matched node itself.
+fn own_patterns(rule: &serde_json::Value, captures: &Captures, found: &mut Vec<Template>) {
+    let pattern = &rule["pattern"];
+    let in_context = || match pattern["selector"] {
+        serde_json::Value::Null => pattern["context"].as_str(),
+        // What is selected usually fills a body.
+        _ => Some(
+            pattern["context"]
+                .as_str()?
+                .split_once('{')?
+                .1
+                .rsplit_once('}')?
+                .0
+                .trim()
+                .trim_end_matches(';'),
+        ),
+    };
+    found.extend(
+        pattern.as_str().or_else(in_context).map(|it| Template::parse(it.trim(), captures)),
+    );
+    for inner in ["any", "all"].iter().filter_map(|key| rule[key].as_array()).flatten() {
+        own_patterns(inner, captures, found);
     }
 }

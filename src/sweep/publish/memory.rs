@@ -8,13 +8,15 @@ use serde::{Deserialize, Serialize};
 use crate::finding::Finding;
 use crate::forge::{Forge, ForgeError, Thread};
 use crate::sweep::{Candidate, Trace};
+use crate::tree::Tree;
 
 const FORMAT_VERSION: u64 = 1;
 const OPENER: &str = "<!-- goldsweep ";
 const CLOSER: &str = " -->";
 const FINGERPRINT_LEN: usize = 12;
+pub(super) const DIGEST_LEN: usize = 10;
 /// A body holds 65,536 characters.
-const MAX_FINGERPRINTS: usize = 3000;
+const MAX_FINGERPRINTS: usize = 1000;
 
 /// What a pull request proposes.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +29,10 @@ pub(super) struct Proposal {
     pub(super) rule_version: String,
     pub(super) patch_hash: String,
     pub(super) findings: Vec<String>,
+    /// For each finding, what outlasts a move of its file and a new id for its rule.
+    pub(super) marks: Vec<String>,
+    /// A title that differs from the one with this hash is a person's.
+    pub(super) title_hash: String,
     pub(super) is_ready: bool,
     /// goldsweep closed it, which is no rejection.
     pub(super) is_withdrawn: bool,
@@ -47,6 +53,13 @@ impl Proposal {
                 .take(MAX_FINGERPRINTS)
                 .map(|it| short(it).to_owned())
                 .collect(),
+            marks: candidate
+                .findings
+                .iter()
+                .take(MAX_FINGERPRINTS)
+                .map(|it| digest(&it.path) + &portable_mark(it))
+                .collect(),
+            title_hash: digest(&super::pages::plain(&candidate.title)),
             is_ready: candidate.is_ready(),
             is_withdrawn: false,
         }
@@ -69,16 +82,19 @@ impl DashboardState {
 }
 
 pub(crate) struct Memory {
+    /// The root, and the base branch unless it is the default one.
+    pub(super) scope: String,
     /// Oldest first.
     pub(super) pulls: Vec<(Thread, Proposal)>,
     pub(super) dashboard: Option<Thread>,
     pub(crate) traces: Vec<Trace>,
     /// Each finding with the version of the rule under which it was turned down.
-    rejected: HashSet<(String, String)>,
+    /// The third part is the hash of its path, or empty if that path is gone.
+    rejected: HashSet<(String, String, String)>,
 }
 
 impl Memory {
-    pub(crate) fn recall(forge: &Forge, root: &str) -> Result<Self, ForgeError> {
+    pub(crate) fn recall(forge: &Forge, root: &str, tree: &Tree) -> Result<Self, ForgeError> {
         let proposal = |pull: Thread| {
             Some((
                 read::<Proposal>(&pull.body).filter(|it| it.root == root && !it.id.is_empty())?,
@@ -104,11 +120,17 @@ impl Memory {
             found => found?,
         };
         let traces = dashboard.as_ref().and_then(state).unwrap_or_default().traces;
-        let mut memory = Self { pulls, dashboard, traces, rejected: HashSet::new() };
-        let findings = memory
+        let mut memory =
+            Self { scope: root.to_owned(), pulls, dashboard, traces, rejected: HashSet::new() };
+        let paths: HashSet<_> = tree.entries().iter().map(|it| digest(&it.path)).collect();
+        let marks = memory
             .rejections()
-            .flat_map(|(_, it)| it.findings.iter().map(|id| (id.clone(), it.rule_version.clone())));
-        memory.rejected = findings.collect();
+            .flat_map(|(_, it)| it.marks.iter().map(move |mark| (mark, &it.rule_version)));
+        let rejected = marks.filter_map(|(mark, version)| {
+            let (path, rest) = mark.split_at_checked(DIGEST_LEN)?;
+            Some((rest.to_owned(), version.clone(), paths.get(path).cloned().unwrap_or_default()))
+        });
+        memory.rejected = rejected.collect();
         Ok(memory)
     }
 
@@ -117,8 +139,40 @@ impl Memory {
     }
 
     pub(crate) fn has_rejected(&self, rule_version: String, finding: &Finding) -> bool {
-        self.rejected.contains(&(short(finding).to_owned(), rule_version))
+        let key = |path| (portable_mark(finding), rule_version.clone(), path);
+        [digest(&finding.path), String::new()]
+            .into_iter()
+            .any(|path| self.rejected.contains(&key(path)))
     }
+
+    /// Gives a batch whose bounds have shifted the id of the open pull request that has its findings,
+    /// so that reviews stay with them.
+    pub(crate) fn keep_ids(&self, candidates: &mut [Candidate]) {
+        let open: Vec<_> =
+            self.pulls.iter().filter(|(pull, _)| pull.is_open).map(|it| &it.1).collect();
+        for proposal in &open {
+            if candidates.iter().any(|it| it.id == proposal.id) {
+                continue;
+            }
+            let is_heir = |it: &&mut Candidate| {
+                let shares = |finding| proposal.findings.iter().any(|old| old == short(finding));
+                it.patch.is_some()
+                    && open.iter().all(|other| other.id != it.id)
+                    && it.findings.iter().any(shares)
+            };
+            if let Some(heir) = candidates.iter_mut().find(is_heir) {
+                heir.id.clone_from(&proposal.id);
+            }
+        }
+    }
+}
+
+pub(crate) fn digest(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..DIGEST_LEN].to_owned()
+}
+
+pub(super) fn portable_mark(finding: &Finding) -> String {
+    digest(&format!("{} {}", crate::source::path::file_name(&finding.path), finding.text_hash.0))
 }
 
 pub(super) fn short(finding: &Finding) -> &str {

@@ -6,14 +6,14 @@ mod pages;
 
 use std::collections::{BTreeMap, HashSet};
 
-pub(crate) use self::memory::Memory;
 use self::memory::{DashboardState, Proposal};
+pub(crate) use self::memory::{Memory, digest};
 pub(crate) use self::outcomes::sweep_event;
+use self::pages::text;
 use super::{Candidate, Planner, Sweep, Trace};
 use crate::forge::{self, Forge, ForgeError, Thread};
 use crate::gate::Coverage;
 use crate::git::{Branch, GitError, Remote};
-use crate::report::markdown::text;
 use crate::source::words;
 
 pub(crate) const BRANCH_PREFIX: &str = "goldsweep/";
@@ -162,14 +162,16 @@ impl Publisher<'_> {
             return Ok(true);
         }
         let Some(candidate) = candidate else {
+            let has_failed = self.sweep.skipped.iter().any(|it| it.id == old.id);
+            let why = if has_failed { "failing verification" } else { "obsolete" };
             let is_obsolete = self.was_checked(&old.category);
             return if is_obsolete {
-                self.withdraw(pull, old, "obsolete").map(|()| false)
+                self.withdraw(pull, old, why).map(|()| false)
             } else {
                 Ok(true)
             };
         };
-        let new = Proposal::of(candidate, self.planner.root.prefix());
+        let new = Proposal::of(candidate, &self.memory.scope);
         // A run without verification takes nothing back from an earlier one.
         let is_news =
             candidate.verification != super::Verification::NotRun && new.is_ready != old.is_ready;
@@ -181,7 +183,12 @@ impl Publisher<'_> {
             return self.withdraw(pull, old, "replaced by a draft").map(|()| false);
         }
         self.push(candidate)?;
-        let title = self.forge.title(&pages::plain(&candidate.title), !new.is_ready);
+        let own = self.forge.title("", !old.is_ready);
+        let title =
+            match pull.title.strip_prefix(&own).is_some_and(|it| digest(it) == old.title_hash) {
+                true => self.forge.title(&pages::plain(&candidate.title), !new.is_ready),
+                false => pull.title.clone(),
+            };
         let body = memory::with_marker(&pages::pull_request(candidate), &new);
         self.write(&format!("update #{}", pull.number), || {
             self.forge.edit_pull(pull.number, &title, &body, false)
@@ -232,7 +239,7 @@ impl Publisher<'_> {
 
     fn open(&self, candidate: &Candidate) -> Result<Option<u64>, PublishError> {
         self.push(candidate)?;
-        let proposal = Proposal::of(candidate, self.planner.root.prefix());
+        let proposal = Proposal::of(candidate, &self.memory.scope);
         let (title, body) = (
             pages::plain(&candidate.title),
             memory::with_marker(&pages::pull_request(candidate), &proposal),
@@ -276,7 +283,7 @@ impl Publisher<'_> {
     }
 
     fn update_dashboard(&self, night: &Night) -> Result<(), PublishError> {
-        let Planner { gate, mender, root, outcome, baseline, .. } = self.planner;
+        let Planner { gate, mender, outcome, baseline, .. } = self.planner;
         let (set, findings) = (gate.set, &outcome.findings);
         let mut held = night.held.clone();
         held.extend(
@@ -285,10 +292,14 @@ impl Publisher<'_> {
         let is_rejected = |it: &&crate::finding::Finding| {
             set.get(&it.rule).is_some_and(|rule| self.memory.has_rejected(rule.version(), it))
         };
-        let rejected: HashSet<_> = findings.iter().filter(is_rejected).map(memory::short).collect();
+        let rejected: HashSet<_> =
+            findings.iter().filter(is_rejected).map(memory::portable_mark).collect();
         for (pull, proposal) in self.memory.rejections() {
-            let count =
-                proposal.findings.iter().filter(|it| rejected.contains(it.as_str())).count();
+            let count = proposal
+                .marks
+                .iter()
+                .filter(|it| it.get(memory::DIGEST_LEN..).is_some_and(|it| rejected.contains(it)))
+                .count();
             held.extend((count > 0).then(|| {
                 format!("{} turned down in #{}.", words::count(count, "finding"), pull.number)
             }));
@@ -315,8 +326,8 @@ impl Publisher<'_> {
                 });
             }
         }
-        let body = memory::with_marker(&page, &DashboardState::new(root.prefix(), traces));
-        let title = pages::plain(&format!("goldsweep dashboard {}", root.prefix()));
+        let body = memory::with_marker(&page, &DashboardState::new(&self.memory.scope, traces));
+        let title = pages::plain(&format!("goldsweep dashboard {}", self.memory.scope));
         match &self.memory.dashboard {
             Some(issue) if issue.body.trim() == body => Ok(()),
             Some(issue) => self

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::finding::Finding;
-use crate::report::markdown::text;
+use crate::report::markdown;
 use crate::source::{secrets, words};
 use crate::sweep::{Candidate, Sweep};
 
@@ -20,6 +20,20 @@ pub(super) fn plain(raw: &str) -> String {
     [("@", "@\u{200b}"), ("#", "#\u{200b}"), ("!", "!\u{200b}"), ("GH-", "GH\u{200b}-")]
         .iter()
         .fold(line, |line, (from, to)| line.replace(from, to))
+}
+
+/// Inert Markdown that keeps the code spans of `raw`.
+pub(super) fn text(raw: &str) -> String {
+    let parts: Vec<_> = raw.split('`').collect();
+    if parts.len() % 2 == 0 || parts.iter().skip(1).rev().skip(1).any(|it| it.is_empty()) {
+        return markdown::text(raw);
+    }
+    let code = |part: &str| format!("`{}`", plain(part).replace('<', "<\u{200b}"));
+    parts
+        .iter()
+        .enumerate()
+        .map(|(index, part)| if index % 2 == 0 { markdown::text(part) } else { code(part) })
+        .collect()
 }
 
 fn fenced(code: &str) -> String {
@@ -53,8 +67,11 @@ fn place(finding: &Finding) -> String {
 /// It names no line, so that edits elsewhere in a file leave it as it is.
 pub(super) fn pull_request(candidate: &Candidate) -> String {
     let lines = |lines: &[String]| lines.iter().map(|line| text(line)).collect::<Vec<_>>();
-    let mut places: Vec<_> = candidate.findings.iter().map(place).collect();
-    places.dedup();
+    let places: Vec<_> = candidate.findings.iter().map(place).collect();
+    let places = places.chunk_by(|a, b| a == b).map(|same| match same.len() {
+        1 => same[0].clone(),
+        count => format!("{} ({count} times)", same[0]),
+    });
     let page = [
         principle(candidate),
         candidate
@@ -67,7 +84,8 @@ pub(super) fn pull_request(candidate: &Candidate) -> String {
         list("**Findings**", places, MAX_PLACES),
     ];
     cut(page.concat(), MAX_PAGE_BYTES)
-        + "\nClose this to turn it down: it returns only if the rule changes. \
+        + "\nClose this to turn it down: it returns only if the rule or the flagged code changes. \
+           A hidden comment in this text remembers that, so leave the text in place. \
            Add a commit, and goldsweep leaves the branch to you."
 }
 

@@ -1,0 +1,68 @@
+//! Rules and guidance that were fitted to one incident.
+
+mod particulars;
+mod pattern;
+mod prose;
+mod scope;
+mod tokens;
+mod trial;
+
+use rayon::prelude::*;
+
+use self::trial::Trial;
+use super::{Context, Flag};
+use crate::gate::Gate;
+use crate::matcher::{Check, Hit, Identity, Matcher, Survey, TreeMatcher};
+use crate::parse::data::parse_toml;
+use crate::parse::fields::Field;
+use crate::rule::Rule;
+use crate::source::RelPath;
+use crate::tree::Tree;
+
+pub(super) const CHECK: &str = "overfit";
+
+/// Reads guidance in the scan, and switches on the review of rule files after it.
+struct Overfit;
+
+pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
+    field.table(&["check"])?;
+    Some(Matcher::WholeTree(Box::new(Overfit)))
+}
+
+impl Check for Overfit {
+    fn reads(&self, _path: &str) -> bool {
+        true
+    }
+
+    fn example_path(&self) -> Option<String> {
+        Some("AGENTS.md".to_owned())
+    }
+
+    fn review(&self) -> Option<&str> {
+        Some(CHECK)
+    }
+}
+
+impl TreeMatcher for Overfit {
+    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)> {
+        prose::run(survey)
+    }
+}
+
+pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
+    let rules: Vec<_> = context.own_rules().filter(|rule| context.is_wanted(rule)).collect();
+    let (gate, tree, is_thorough) = (context.gate, context.tree, context.is_thorough(CHECK));
+    let flags = |rule: &&Rule| {
+        let hits = of_rule(gate, tree, rule, is_thorough);
+        hits.into_iter().map(|hit| Flag::on(rule, hit)).collect::<Vec<_>>()
+    };
+    rules.par_iter().flat_map_iter(flags).collect()
+}
+
+/// How `rule` is overfitted, if it is. It need not be one of the gate's.
+pub(crate) fn of_rule(gate: &Gate<'_>, tree: &Tree, rule: &Rule, is_thorough: bool) -> Vec<Hit> {
+    let Ok(document) = parse_toml(rule.file.source.text()) else { return Vec::new() };
+    let trial = Trial { gate, tree, rule, document: &document };
+    let hits = scope::judge(&trial, is_thorough).into_iter().chain(pattern::judge(&trial));
+    hits.map(|hit| Hit { identity: Identity::MatchedText, ..hit }).collect()
+}

@@ -1,0 +1,110 @@
+//! Experiments on a rule: rewrite some of its strings, and see what it then finds.
+
+use crate::finding::{Evidence, Finding, Safety};
+use crate::gate::Gate;
+use crate::matcher::Hit;
+use crate::parse::data::Node;
+use crate::rule::{self, Rule};
+use crate::scan::{self, Options, Verdict};
+use crate::source::{Span, words};
+use crate::tree::Tree;
+
+const MAX_SHOWN: usize = 3;
+
+/// Spans of the rule's file, in order, with the TOML to put there.
+pub(super) type Edits = Vec<(Span, String)>;
+
+pub(super) struct Trial<'a> {
+    pub(super) gate: &'a Gate<'a>,
+    pub(super) tree: &'a Tree,
+    pub(super) rule: &'a Rule,
+    pub(super) document: &'a Node,
+}
+
+/// What a more general rule finds.
+pub(super) struct Reach {
+    pub(super) caught: usize,
+    pub(super) missed: Vec<Finding>,
+}
+
+impl Trial<'_> {
+    /// The rule after `edits`, if it still passes its examples.
+    pub(super) fn variant(&self, edits: &Edits) -> Option<Rule> {
+        let mut text = self.rule.file.source.text().to_owned();
+        edits.iter().rev().for_each(|(span, new)| text.replace_range(span.clone(), new));
+        let variant = rule::check_rule_text(&text, &[]).ok()?;
+        let passes = |example| scan::run_example(self.gate.set, &variant, example) == Verdict::Pass;
+        variant.examples.iter().all(passes).then_some(variant)
+    }
+
+    pub(super) fn findings(&self, rule: &Rule) -> Vec<Finding> {
+        let mut findings = scan::scan_with(
+            self.tree,
+            self.gate.set,
+            &[rule],
+            Options::new(self.gate.options.cache),
+        )
+        .findings;
+        findings.retain(|it| {
+            !self.rule.exemptions.iter().any(|exemption| exemption.files.is_match(&it.path))
+        });
+        findings
+    }
+
+    pub(super) fn reach(&self, variant: &Rule) -> Reach {
+        let own = self.findings(self.rule);
+        let places: std::collections::HashSet<_> =
+            own.iter().map(|it| (&it.path, it.place.start.line)).collect();
+        let mut missed = self.findings(variant);
+        missed.retain(|it| !places.contains(&(&it.path, it.place.start.line)));
+        Reach { caught: own.len(), missed }
+    }
+
+    /// Whether the rule's own words name this, which shows that its author meant it.
+    pub(super) fn explains(&self, name: &str) -> bool {
+        let rule = self.rule;
+        let parts = [
+            Some(&rule.id),
+            Some(&rule.message.summary()),
+            rule.rationale.as_ref(),
+            rule.repair.guidance.as_ref(),
+        ]
+        .map(|it| it.cloned());
+        let prose = parts.into_iter().flatten().collect::<Vec<_>>().join(" ").to_lowercase();
+        let is_said = |word: &str| {
+            words::of_name(&prose)
+                .any(|it| it.trim_end_matches('s') == word.to_lowercase().trim_end_matches('s'))
+        };
+        prose.contains(&name.to_lowercase()) && name.len() > 4 || words::of_name(name).all(is_said)
+    }
+}
+
+impl Reach {
+    /// `cause` is a sentence without its full stop.
+    pub(super) fn hit(&self, span: Span, cause: &str, edits: Edits) -> Hit {
+        let all = self.caught + self.missed.len();
+        let count = format!(", and catches {} of {}", self.caught, words::count(all, "instance"));
+        let show = |it: &Finding| Evidence {
+            message: "It misses this one.".to_owned(),
+            path: Some(it.path.to_string()),
+            line: Some(it.place.start.line),
+        };
+        Hit {
+            message: Some(format!("{cause}{}.", if self.missed.is_empty() { "" } else { &count })),
+            evidence: self.missed.iter().take(MAX_SHOWN).map(show).collect(),
+            repair: Some((Safety::Review, edits)),
+            ..Hit::at(span)
+        }
+    }
+}
+
+/// `text` as a TOML string.
+pub(super) fn quoted(text: &str) -> String {
+    toml_edit::Value::from(text).to_string()
+}
+
+/// The strings of a list, or the one string.
+pub(super) fn strings(node: Option<&Node>) -> Vec<(&str, Span)> {
+    let items = node.into_iter().flat_map(|node| std::iter::once(node).chain(node.items()));
+    items.filter_map(|item| Some((item.as_str()?, item.span.clone()))).collect()
+}
