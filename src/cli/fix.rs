@@ -156,7 +156,7 @@ fn print_patch(patch: &[u8]) -> Result<(), Failure> {
     if masked != text {
         output::note("A credential is masked, so this patch will not apply as it stands.");
     }
-    output::to_stdout(|out| match (std::io::stdout().is_terminal(), masked == text) {
+    output::to_stdout_verbatim(|out| match (std::io::stdout().is_terminal(), masked == text) {
         (true, _) => out.write_all(words::printable(&masked.replace("\r\n", "\n")).as_bytes()),
         (false, true) => out.write_all(patch),
         (false, false) => out.write_all(masked.as_bytes()),

@@ -5,6 +5,7 @@ mod baseline;
 mod change;
 mod check;
 mod coach;
+mod escape;
 mod explain;
 mod feedback;
 mod fix;
@@ -79,8 +80,9 @@ enum Exit {
 }
 
 pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
+    crate::store::survive_size_limit();
     let exit = match Cli::try_parse_from(with_default_command(args)) {
-        Ok(cli) => execute(cli).unwrap_or_else(|failure| {
+        Ok(cli) => without_panics(|| execute(cli)).unwrap_or_else(|failure| {
             failure.print();
             Exit::Incomplete
         }),
@@ -90,6 +92,21 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
         }
     };
     ExitCode::from(exit as u8)
+}
+
+/// Turns a panic that no file was blamed for into a failure.
+fn without_panics(work: impl FnOnce() -> Result<Exit, Failure>) -> Result<Exit, Failure> {
+    // A panic's message may quote a scanned file, with its credentials and control characters.
+    if std::env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {
+        std::panic::set_hook(Box::new(|panic| {
+            let place = panic.location().map(ToString::to_string).unwrap_or_default();
+            output::note(&format!("goldsweep panicked at {place}"));
+        }));
+    }
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        let mend = "Please report it, with the output of a run with RUST_BACKTRACE=1.";
+        Err(Failure::new("goldsweep failed internally", mend))
+    })
 }
 
 /// Inserts `check` unless a command is named, before or after global options.

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::escape::Escaping;
 use crate::finding::Severity;
 use crate::git::GitError;
 use crate::report::diagnostic::{Diagnostic, Excerpt, Style};
@@ -33,7 +34,7 @@ impl Failure {
                 .as_deref()
                 .map(|(file, span)| Excerpt::new(&file.name, &file.source, span.clone()));
             let help = vec![error.mend.clone()];
-            note(
+            to_stderr(
                 &Diagnostic {
                     severity: Severity::Error,
                     heading: String::new(),
@@ -68,8 +69,15 @@ impl From<GitError> for Failure {
     }
 }
 
-/// Writes results. A reader that has closed the pipe has seen enough, which is no failure.
+/// Writes results.
 pub(super) fn to_stdout(
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Failure> {
+    to_stdout_verbatim(|out| write(&mut Escaping(out)))
+}
+
+/// Writes exact bytes. A reader that has closed the pipe has seen enough, which is no failure.
+pub(super) fn to_stdout_verbatim(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Failure> {
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
@@ -84,6 +92,10 @@ pub(super) fn to_stdout(
 
 /// Writes a line that is not a result.
 pub(super) fn note(text: &str) {
+    to_stderr(&crate::source::words::printable(text));
+}
+
+fn to_stderr(text: &str) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 

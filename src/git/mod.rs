@@ -62,7 +62,12 @@ impl Repo {
     /// Turns a path that git printed into a root-relative one, if it lies under the root.
     fn below_root(&self, path: &[u8]) -> Option<RelPath> {
         let rest = path.strip_prefix(self.prefix.as_bytes())?;
-        (!rest.is_empty()).then(|| RelPath::from_bytes(rest))
+        // Git checks names as it adds or checks out files, but lists whatever an index or a tree holds.
+        let is_separator = |byte: &u8| *byte == b'/' || (cfg!(windows) && b"\\:".contains(byte));
+        let is_name = |part: &[u8]| {
+            !matches!(part, b"" | b"." | b"..") && !part.eq_ignore_ascii_case(b".git")
+        };
+        rest.split(is_separator).all(is_name).then(|| RelPath::from_bytes(rest))
     }
 
     fn pathspec(&self) -> &str {
@@ -70,7 +75,7 @@ impl Repo {
     }
 
     fn command(&self) -> Command {
-        let mut command = Command::new("git");
+        let mut command = program();
         command.current_dir(&self.top).stdin(Stdio::null());
         command.args(["--no-pager", "--literal-pathspecs"]);
         for setting in [
@@ -104,6 +109,21 @@ impl Repo {
     }
 }
 
+/// Git runs in the repository, where a relative entry of `PATH` would find the repository's own `git`.
+fn program() -> Command {
+    let mut command = Command::new("git");
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let (absolute, relative): (Vec<_>, Vec<_>) =
+        std::env::split_paths(&path).partition(|folder| folder.is_absolute());
+    if !relative.is_empty() {
+        match std::env::join_paths(absolute).ok().filter(|path| !path.is_empty()) {
+            Some(path) => command.env("PATH", path),
+            None => command.env_remove("PATH"),
+        };
+    }
+    command
+}
+
 fn finish<S: AsRef<OsStr>>(mut command: Command, args: &[S]) -> Result<Vec<u8>, GitError> {
     let output = command.args(args).output()?;
     if output.status.success() {
@@ -120,6 +140,12 @@ fn finish<S: AsRef<OsStr>>(mut command: Command, args: &[S]) -> Result<Vec<u8>, 
 pub(crate) fn is_top_level(folder: &Path) -> bool {
     let git = folder.join(".git");
     git.is_file() || git.join("HEAD").exists()
+}
+
+/// Whether the canonical path `real` is below `root`, and none of git's own files, which hold
+/// credentials and name programs.
+pub(crate) fn is_in_work_tree(root: &Path, real: &Path) -> bool {
+    real.strip_prefix(root).is_ok_and(|it| !it.iter().any(|part| part.eq_ignore_ascii_case(".git")))
 }
 
 /// The fields of output that git ends with NUL under `-z`.

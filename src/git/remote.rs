@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use base64::Engine;
 
@@ -118,7 +118,7 @@ impl Remote {
     }
 
     fn run(&self, args: &[&str], input: &[u8]) -> Result<String, GitError> {
-        let mut command = Command::new("git");
+        let mut command = super::program();
         for (name, _) in std::env::vars_os() {
             if name
                 .to_str()

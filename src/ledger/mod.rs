@@ -52,8 +52,8 @@ impl Ledger {
     /// A ledger that belongs to the repository, and so may not lead out of it.
     pub(crate) fn read_inside(root: &Path, name: &str) -> Result<Self, LedgerError> {
         let path = root.join(name);
-        if path.canonicalize().is_ok_and(|real| !real.starts_with(root)) {
-            let cause = io::Error::other("a symlink leads it outside the root");
+        if path.canonicalize().is_ok_and(|real| !crate::git::is_in_work_tree(root, &real)) {
+            let cause = io::Error::other("a symlink leads it outside the root, or into .git");
             return Err(LedgerError::Read { name: name.to_owned(), cause });
         }
         Self::read_file(&path, name)

@@ -1,5 +1,6 @@
 //! Tries repairs on an overlay, and keeps those that prove themselves there.
 
+mod job;
 mod patch;
 mod proof;
 pub(crate) mod sandbox;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::Rewrite;
+use super::job::Job;
 use crate::source::{RelPath, secrets, words};
 use crate::store::{Scratch, WriteError};
 use crate::tree::{self, Kind, Tree};
@@ -65,14 +66,14 @@ impl<'a> Sandbox<'a> {
         let (log, log_path) =
             self.scratch.log().map_err(|it| failed(format!("was not run: {it}")))?;
         let mut command = self.command(line);
-        let child = log.try_clone().and_then(|copy| command.stdout(copy).stderr(log).spawn());
-        let mut child = child.map_err(|error| failed(format!("did not start: {error}")))?;
+        let job = log.try_clone().and_then(|copy| Job::start(command.stdout(copy).stderr(log)));
+        let mut job = job.map_err(|error| failed(format!("did not start: {error}")))?;
         let deadline = Instant::now() + self.timeout;
-        while Instant::now() < deadline && matches!(child.try_wait(), Ok(None)) {
+        while Instant::now() < deadline && job.status().is_none() {
             std::thread::sleep(Duration::from_millis(10));
         }
-        let status = child.try_wait().ok().flatten();
-        end_with_descendants(&mut child);
+        let status = job.status();
+        drop(job);
         let reason = match status {
             Some(status) if status.success() => return Ok(()),
             Some(status) => format!("failed ({status})"),
@@ -112,18 +113,6 @@ impl<'a> Sandbox<'a> {
         command.env("GIT_CEILING_DIRECTORIES", self.scratch.path()).env("PWD", self.folder());
         // Python would take a compiled file for current when a patch keeps the size within a second.
         command.env("PYTHONDONTWRITEBYTECODE", "1");
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         command
     }
-}
-
-fn end_with_descendants(child: &mut Child) {
-    #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(
-        rustix::process::Pid::from_child(child),
-        rustix::process::Signal::KILL,
-    );
-    let _ = child.kill();
-    let _ = child.wait();
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::LoadError;
+use crate::git::is_in_work_tree;
 use crate::source::{RelPath, Source, path};
 use crate::tree::{self, CONFIG_FILE, Found, Kind, ReadError, Root, Tree};
 
@@ -121,7 +122,7 @@ pub(super) fn on_disk(start: &Path, root: &Path, confined: bool) -> Option<Files
     let mut seen: HashSet<PathBuf> = HashSet::new();
     while let Some(folder) = pending.pop() {
         let real = folder.canonicalize().ok()?;
-        if confined && !real.starts_with(root) {
+        if confined && !is_in_work_tree(root, &real) {
             files.push(Err(leaves_root(&display_name(&folder, root))));
         } else if seen.insert(real.clone()) {
             let (entries, problems) = tree::files_on_disk(&real);
@@ -159,7 +160,7 @@ fn read_from_disk(
     max_size: u64,
 ) -> Result<SourceFile, LoadError> {
     let name = display_name(path, root);
-    if confined && path.canonicalize().is_ok_and(|real| !real.starts_with(root)) {
+    if confined && path.canonicalize().is_ok_and(|real| !is_in_work_tree(root, &real)) {
         return Err(leaves_root(&name));
     }
     SourceFile::read(&name, path.starts_with(root), tree::read_file(path, max_size))
@@ -182,7 +183,7 @@ fn display_name(path: &Path, root: &Path) -> String {
 
 fn leaves_root(name: &str) -> LoadError {
     LoadError::general(
-        format!("{name} is a symlink that leads outside the root"),
+        format!("{name} is a symlink that leads outside the root, or into .git"),
         "Copy it into the repository, or name its folder with --rules.",
     )
 }

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+/// Comparing two names takes the product of their lengths.
+const MAX_NAME_LEN: usize = 300;
+
 /// The known name that `unknown` is most likely a slip for.
 pub(crate) fn closest<'a>(
     unknown: &str,
@@ -12,6 +15,7 @@ pub(crate) fn closest<'a>(
     let allowed = (unknown.chars().count() / 3).max(1);
     known
         .into_iter()
+        .filter(|name| name.len().max(unknown.len()) <= MAX_NAME_LEN)
         .map(|name| (strsim::osa_distance(&unknown, &fold(name)), name))
         .filter(|&(distance, _)| distance <= allowed)
         .min()
@@ -43,13 +47,19 @@ pub(crate) fn one_line(text: &str, max_chars: usize) -> String {
     line
 }
 
-/// Replaces each character that could drive a terminal or reorder its text, except tabs and line ends.
+/// Whether `c` could drive a terminal or reorder its text. Tabs and line ends cannot.
+pub(crate) fn is_unprintable(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Replaces each unprintable character.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if text.contains(is_unsafe) { text.replace(is_unsafe, "\u{fffd}").into() } else { text.into() }
+    if text.contains(is_unprintable) {
+        text.replace(is_unprintable, "\u{fffd}").into()
+    } else {
+        text.into()
+    }
 }
 
 /// [`printable`] for a path or message that must stay on its line.

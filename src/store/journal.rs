@@ -4,7 +4,9 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use super::{WriteError, ensure_inside, failed};
+use super::{WriteError, ensure_inside, failed, interrupt};
+
+const MAX_SIZE: u64 = 128 << 20;
 
 /// A file under an exclusive lock, which ends when this is dropped or the process dies.
 pub(crate) struct Journal<'a> {
@@ -26,8 +28,7 @@ impl<'a> Journal<'a> {
             let mut file = OpenOptions::new().create(true).read(true).append(true).open(path)?;
             // Where a file system has no locks, one write in append mode still keeps lines whole.
             let _ = file.lock();
-            let mut content = Vec::new();
-            file.read_to_end(&mut content)?;
+            let content = read_all(&mut file)?;
             Ok(Self { path, file, content })
         };
         open().map_err(|cause| failed(path, cause))
@@ -38,13 +39,13 @@ impl<'a> Journal<'a> {
         if !fs::metadata(path)?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let (mut file, mut content) = (File::open(path)?, Vec::new());
+        let mut file = File::open(path)?;
         let _ = file.lock_shared();
-        file.read_to_end(&mut content)?;
-        Ok(content)
+        read_all(&mut file)
     }
 
     pub(crate) fn append(mut self, bytes: &[u8]) -> Result<(), WriteError> {
+        let _whole = interrupt::postpone();
         let written = self.file.write_all(bytes).and_then(|()| self.file.sync_data());
         written.map_err(|cause| {
             // A full disk takes part of a write.
@@ -52,4 +53,14 @@ impl<'a> Journal<'a> {
             failed(self.path, cause)
         })
     }
+}
+
+fn read_all(file: &mut File) -> io::Result<Vec<u8>> {
+    let size = file.metadata()?.len();
+    if size > MAX_SIZE {
+        return Err(io::Error::other(format!("it has {size} bytes, and the limit is {MAX_SIZE}")));
+    }
+    let mut content = Vec::new();
+    file.read_to_end(&mut content)?;
+    Ok(content)
 }

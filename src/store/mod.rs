@@ -1,6 +1,8 @@
 //! The only file writes, and the cache.
 
+mod atomic;
 mod cache;
+mod interrupt;
 mod journal;
 mod scratch;
 
@@ -8,21 +10,20 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub(crate) use atomic::is_temporary;
+use atomic::{Existing, put};
 pub(crate) use cache::{Cache, CacheKey};
+pub(crate) use interrupt::{OnInterrupt, survive_size_limit};
 pub(crate) use journal::Journal;
 pub(crate) use scratch::Scratch;
+
+use crate::git::{self, Repo};
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write {}: {cause}", path.display())]
 pub(crate) struct WriteError {
     path: PathBuf,
     cause: io::Error,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Existing {
-    Replace,
-    Keep,
 }
 
 /// Replaces or creates a file, so that a reader or a crash sees it wholly old or wholly new.
@@ -34,6 +35,7 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     {
         return append(path, bytes);
     }
+    ensure_not_diverted(path)?;
     let result = match fs::metadata(path) {
         // Renaming over a pipe would destroy it.
         Ok(metadata) if !metadata.is_file() => fs::write(path, bytes),
@@ -46,19 +48,21 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
 /// Replaces a file inside `root`, if it still holds `old`.
 pub(crate) fn replace(root: &Path, path: &Path, old: &[u8], new: &[u8]) -> Result<(), WriteError> {
     ensure_inside(root, path)?;
-    if !path.is_file() || fs::read(path).map_err(|cause| failed(path, cause))? != old {
-        return Err(failed(path, io::Error::other("it has changed since it was read")));
-    }
-    write(path, new)
+    let real = fs::canonicalize(path);
+    real.and_then(|real| put(&real, new, Existing::Holding(old), true))
+        .map_err(|cause| failed(path, cause))
 }
 
 /// Removes a file that goldsweep made. One that will not go does no harm.
 pub(crate) fn remove(path: &Path) {
-    let _ = fs::remove_file(path);
+    if ensure_not_diverted(path).is_ok() {
+        let _ = fs::remove_file(path);
+    }
 }
 
 /// Creates a file, and fails if the name is taken.
 pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
+    ensure_not_diverted(path)?;
     put(path, bytes, Existing::Keep, true).map_err(|cause| failed(path, cause))
 }
 
@@ -68,13 +72,13 @@ pub(crate) fn append(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     file.and_then(|mut file| file.write_all(bytes)).map_err(|cause| failed(path, cause))
 }
 
-/// Fails if a symlink would lead a write to `path` out of `root`.
+/// Fails if a symlink would lead a write to `path` out of `root`, or into git's own files.
 pub(crate) fn ensure_inside(root: &Path, path: &Path) -> Result<(), WriteError> {
     let real = path.ancestors().find_map(|ancestor| fs::canonicalize(ancestor).ok());
-    if real.is_some_and(|real| real.starts_with(root)) {
+    if real.is_some_and(|real| git::is_in_work_tree(root, &real)) {
         Ok(())
     } else {
-        Err(failed(path, io::Error::other("a symlink leads it outside the root")))
+        Err(failed(path, io::Error::other("a symlink leads it outside the root, or into .git")))
     }
 }
 
@@ -82,32 +86,24 @@ fn failed(path: &Path, cause: io::Error) -> WriteError {
     WriteError { path: path.to_owned(), cause }
 }
 
-fn put(path: &Path, bytes: &[u8], existing: Existing, durable: bool) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let folder = folder.unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".goldsweep-").suffix(".tmp");
-    // A temporary file is private by default; the umask should decide, as for any new file.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(folder)?;
-    if let Ok(metadata) = fs::metadata(path) {
-        // Only root can give a file away, and only root needs to.
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            let _ = fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()));
+/// A workflow names its output, such as `goldsweep.sarif`, and the repository may have put a symlink
+/// there. Such a link must stay in that repository, or else in the current folder.
+fn ensure_not_diverted(path: &Path) -> Result<(), WriteError> {
+    let current = std::env::current_dir().and_then(fs::canonicalize).ok();
+    for link in path.ancestors().filter(|it| it.is_symlink()) {
+        let Ok(folder) = Path::new(".").join(link.parent().unwrap_or(link)).canonicalize() else {
+            continue;
+        };
+        let repo = Repo::containing(&folder);
+        let owner = repo.as_ref().map(Repo::top).or(current.as_deref());
+        // A home folder, and what lies above it, holds the user's own links.
+        let is_foreign = |owner: &&Path| {
+            folder.starts_with(owner)
+                && !std::env::home_dir().is_some_and(|home| home.starts_with(owner))
+        };
+        if let Some(owner) = owner.filter(is_foreign) {
+            ensure_inside(owner, path)?;
         }
-        file.as_file().set_permissions(metadata.permissions())?;
     }
-    file.write_all(bytes)?;
-    if durable {
-        file.as_file().sync_all()?;
-    }
-    match existing {
-        Existing::Replace => file.persist(path),
-        Existing::Keep => file.persist_noclobber(path),
-    }?;
     Ok(())
 }

@@ -3,18 +3,23 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{WriteError, failed};
+use super::{OnInterrupt, WriteError, failed, interrupt};
 
-pub(crate) struct Scratch(tempfile::TempDir);
+pub(crate) struct Scratch {
+    folder: tempfile::TempDir,
+    _removal: OnInterrupt,
+}
 
 impl Scratch {
     pub(crate) fn new() -> Result<Self, WriteError> {
         let folder = tempfile::Builder::new().prefix("goldsweep-").tempdir();
-        folder.map(Self).map_err(|cause| failed(&std::env::temp_dir(), cause))
+        let folder = folder.map_err(|cause| failed(&std::env::temp_dir(), cause))?;
+        let path = folder.path().to_owned();
+        Ok(Self { folder, _removal: OnInterrupt::new(move || _ = fs::remove_dir_all(&path)) })
     }
 
     pub(crate) fn path(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     /// Gives `path` this content, unless it has it: build tools go by the time of the last write.
@@ -29,6 +34,7 @@ impl Scratch {
             return Ok(());
         }
         let permissions = like.and_then(|it| fs::metadata(it).ok()).map(|it| it.permissions());
+        let _whole = interrupt::postpone();
         let written = make_room(path).and_then(|()| fs::write(path, bytes));
         written
             .and_then(|()| permissions.map_or(Ok(()), |it| fs::set_permissions(path, it)))
@@ -41,6 +47,7 @@ impl Scratch {
         // As git does where symlinks need privileges.
         #[cfg(not(unix))]
         let link = |target: &str| fs::write(path, target);
+        let _whole = interrupt::postpone();
         make_room(path).and_then(|()| link(target)).map_err(|cause| failed(path, cause))
     }
 

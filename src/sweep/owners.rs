@@ -28,7 +28,7 @@ impl Owners {
                     .join(place)
                     .canonicalize()
                     .ok()
-                    .filter(|it| it.starts_with(repo.top()))?;
+                    .filter(|it| crate::git::is_in_work_tree(repo.top(), it))?;
                 Source::decode(tree::read_file(&path, MAX_FILE_SIZE).ok()?)
             }
             None => tree.source(tree.get(place)?, MAX_FILE_SIZE).ok(),

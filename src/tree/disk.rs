@@ -13,6 +13,7 @@ use super::{Content, Entry, Kind, Root};
 use crate::finding::{Problem, ProblemKind};
 use crate::git::{self, GitError, Listed, Mode, Repo};
 use crate::source::{RelPath, path};
+use crate::store::is_temporary;
 
 pub(super) fn list(root: &Root) -> (Vec<Entry>, Vec<Problem>) {
     let folder = &root.folder;
@@ -54,7 +55,8 @@ fn list_with_git(root: &Path, repo: &Repo) -> Result<Vec<Entry>, GitError> {
         .par_iter()
         .filter(|file| !linked.iter().any(|folder| path::is_within(&file.path, folder)))
         .filter_map(|file| tracked_entry(root, file));
-    let untracked = untracked.into_par_iter().filter_map(|path| {
+    let untracked = untracked.into_par_iter().filter(|it| !is_temporary(path::file_name(it)));
+    let untracked = untracked.filter_map(|path| {
         let file_type = path.under(root).symlink_metadata().ok()?.file_type();
         Some(entry(root, path, file_type))
     });
@@ -104,11 +106,23 @@ fn entry(root: &Path, path: RelPath, file_type: FileType) -> Entry {
 fn walk(root: &Path, obey_ignore_files: bool) -> (Vec<Entry>, Vec<Problem>) {
     let nested = Arc::new(Mutex::new(Vec::new()));
     let found_nested = Arc::clone(&nested);
+    if let Some(problem) = obey_ignore_files.then(|| unsafe_ignore_file(root, root)).flatten() {
+        return (Vec::new(), vec![problem]);
+    }
+    let (refuse, refused) = std::sync::mpsc::channel();
+    let top = root.to_owned();
     let mut walker = WalkBuilder::new(root);
     walker.standard_filters(false).require_git(false);
     walker.git_ignore(obey_ignore_files).ignore(obey_ignore_files);
     walker.filter_entry(move |item| {
         let is_folder = item.file_type().is_some_and(|kind| kind.is_dir());
+        if obey_ignore_files
+            && is_folder
+            && let Some(problem) = unsafe_ignore_file(&top, item.path())
+        {
+            let _ = refuse.send(problem);
+            return false;
+        }
         let is_nested = obey_ignore_files && is_folder && git::is_top_level(item.path());
         if is_nested {
             found_nested
@@ -116,7 +130,9 @@ fn walk(root: &Path, obey_ignore_files: bool) -> (Vec<Entry>, Vec<Problem>) {
                 .unwrap_or_else(PoisonError::into_inner)
                 .push(item.path().to_owned());
         }
-        !is_nested && item.file_name() != ".git"
+        !is_nested
+            && item.file_name() != ".git"
+            && !item.file_name().to_str().is_some_and(is_temporary)
     });
     let relative = |path: &Path| RelPath::from_native(path.strip_prefix(root).unwrap_or(path));
     let (mut entries, mut problems) = (Vec::new(), Vec::new());
@@ -133,9 +149,26 @@ fn walk(root: &Path, obey_ignore_files: bool) -> (Vec<Entry>, Vec<Problem>) {
             }
         }
     }
+    problems.extend(refused.try_iter());
     let nested = nested.lock().unwrap_or_else(PoisonError::into_inner);
     entries.extend(nested.iter().map(|folder| Entry::new(relative(folder), Kind::Nested)));
     (entries, problems)
+}
+
+/// The walker would open an ignore file wherever it leads, and wait for a pipe.
+fn unsafe_ignore_file(root: &Path, folder: &Path) -> Option<Problem> {
+    let is_unsafe = |file: &std::path::PathBuf| {
+        file.exists() && !file.canonicalize().is_ok_and(|it| it.is_file() && it.starts_with(root))
+    };
+    let file =
+        [".gitignore", ".ignore"].map(|name| folder.join(name)).into_iter().find(is_unsafe)?;
+    let message =
+        "its folder was not checked: this is no regular file inside the root. Replace it with one.";
+    Some(Problem::at(
+        &RelPath::from_native(file.strip_prefix(root).ok()?),
+        ProblemKind::Unreadable,
+        message,
+    ))
 }
 
 /// The files inside the root that listed symlinks lead to, since ignore rules may have hidden them.

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::Loss;
+use crate::git;
 use crate::parse::data;
 use crate::source::{RelPath, Source, path};
-use crate::tree::{self, ReadError};
+use crate::tree::{self, ReadError, Root};
 
 const CONFIG_NAMES: &[&str] = &["sgconfig.yml", "sgconfig.yaml"];
 const MAX_FILE_SIZE: u64 = 8 << 20;
@@ -37,18 +38,32 @@ impl Project {
     pub(super) fn read(path: &Path, root: &Path, losses: &mut Vec<Loss>) -> Self {
         let config = CONFIG_NAMES.iter().map(|name| path.join(name)).find(|file| file.is_file());
         let start = config.as_deref().unwrap_or(path);
-        let documents = documents_at(start, losses);
+        let folder = Path::new(".").join(if start.is_dir() {
+            start
+        } else {
+            start.parent().unwrap_or(start)
+        });
+        let folder = folder.canonicalize().unwrap_or_default();
+        let home =
+            if folder.starts_with(root) { root.to_owned() } else { Root::find(&folder).folder };
+        let documents = documents_at(start, &home, losses);
         let mut project = Self::default();
         match &documents[..] {
             [config] if start.is_file() && config.value.get("ruleDirs").is_some() => {
-                project.follow(config, start.parent().unwrap_or(start), root, losses);
+                project.follow(config, start.parent().unwrap_or(start), [root, &home], losses);
             }
             _ => project.sort_in(documents, losses),
         }
         project
     }
 
-    fn follow(&mut self, config: &Document, folder: &Path, root: &Path, losses: &mut Vec<Loss>) {
+    fn follow(
+        &mut self,
+        config: &Document,
+        folder: &Path,
+        [root, home]: [&Path; 2],
+        losses: &mut Vec<Loss>,
+    ) {
         let real = Path::new(".").join(folder).canonicalize().unwrap_or_default();
         let below = RelPath::from_native(real.strip_prefix(root).unwrap_or(Path::new("")));
         if !below.is_empty() {
@@ -60,7 +75,7 @@ impl Project {
                 entries.iter().filter_map(|entry| entry.get("testDir").unwrap_or(entry).as_str());
             let dirs: Vec<PathBuf> = dirs.map(|dir| folder.join(dir)).collect();
             let mut read =
-                || dirs.iter().flat_map(|dir| documents_at(dir, losses)).collect::<Vec<_>>();
+                || dirs.iter().flat_map(|dir| documents_at(dir, home, losses)).collect::<Vec<_>>();
             match key.as_str() {
                 "ruleDirs" | "testConfigs" => {
                     let documents = read();
@@ -91,9 +106,11 @@ impl Project {
     }
 }
 
-fn documents_at(start: &Path, losses: &mut Vec<Loss>) -> Vec<Document> {
+/// Nothing is read outside `home`, the root of the project that is imported.
+fn documents_at(start: &Path, home: &Path, losses: &mut Vec<Loss>) -> Vec<Document> {
+    let strays = |path: &Path| path.canonicalize().is_ok_and(|it| !git::is_in_work_tree(home, &it));
     let mut files = vec![start.to_owned()];
-    if start.is_dir() {
+    if start.is_dir() && !strays(start) {
         let (entries, problems) = tree::files_on_disk(start);
         let place = start.display().to_string();
         losses.extend(problems.into_iter().map(|problem| Loss::whole(&place, problem.message)));
@@ -106,7 +123,8 @@ fn documents_at(start: &Path, losses: &mut Vec<Loss>) -> Vec<Document> {
     for path in files {
         let file = path.display().to_string();
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        match parse(&path) {
+        let outside = || Err("it lies outside the project; import it by its real path".to_owned());
+        match if strays(&path) { outside() } else { parse(&path) } {
             Ok(values) => documents.extend(values.into_iter().map(|value| Document {
                 file: file.clone(),
                 value,
