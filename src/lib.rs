@@ -32,3 +32,10 @@ pub fn run(
 ) -> std::process::ExitCode {
     cli::run(args.into_iter().map(Into::into).collect())
 }
+
+/// For the binary, whose allocator tells how many bytes tree-sitter takes or gives back.
+#[doc(hidden)]
+#[inline]
+pub fn count_parser_memory(change: isize) {
+    parse::memory::count(change);
+}

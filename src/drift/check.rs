@@ -29,15 +29,26 @@ impl Check for Plain {
 
 impl TreeMatcher for Plain {
     fn run(&self, survey: &Survey) -> Hits {
-        self.0(survey)
+        run_on_guidance(survey, self.0)
     }
+}
+
+/// Runs a check, and names the documents that it could not read in full.
+pub(super) fn run_on_guidance(survey: &Survey, run: impl FnOnce(&Survey) -> Hits) -> Hits {
+    let hits = run(survey);
+    survey.name_flaws();
+    hits
 }
 
 /// Runs `check` on each document in scope, in parallel.
 pub(super) fn each_document(survey: &Survey, check: impl Fn(&Document) -> Vec<Hit> + Sync) -> Hits {
     let hits_of = |document: &&Document| {
         let path = document.path.clone();
-        check(document).into_iter().map(move |hit| (path.clone(), hit))
+        document
+            .guarded(|| check(document))
+            .into_iter()
+            .flatten()
+            .map(move |hit| (path.clone(), hit))
     };
     survey.documents().par_iter().flat_map_iter(hits_of).collect()
 }

@@ -97,7 +97,12 @@ fn wrong_tools(reader: &Reader<'_>, toolchain: &Toolchain) -> Vec<Hit> {
     });
     let mut hits: Vec<Hit> = Vec::new();
     let mut reported = Vec::new();
-    for (at, tool, folder) in commands.chain(told) {
+    let mut named: Vec<_> = commands.chain(told).collect();
+    document.bound(&mut named, "names of tools");
+    for (at, tool, folder) in named {
+        if reported.contains(&tool) {
+            continue;
+        }
         let folder = folder.map_or(Some(document.role().base.clone()), |it| reader.folder_at(it));
         let Some((used, witness)) = folder.and_then(|it| toolchain.rival_of(tool, &it)) else {
             continue;
@@ -109,8 +114,7 @@ fn wrong_tools(reader: &Reader<'_>, toolchain: &Toolchain) -> Vec<Hit> {
         let lead = document.text()[passage.start.min(at.span.start)..at.span.start].to_lowercase();
         let is_in_passing =
             lead.ends_with(" `") && !lead.ends_with("run `") && !lead.ends_with(": `");
-        if reported.contains(&tool)
-            || (is_in_passing && has_word(document.text(), used))
+        if (is_in_passing && has_word(document.text(), used))
             || has_word(&document.text()[passage].to_lowercase(), used)
             || document.kind() == Kind::Linked
             || reader.cues(&at).is_absent

@@ -1,12 +1,14 @@
 //! Reads the inline allows of a file.
 
 use crate::finding::Problem;
-use crate::matcher::{File, Limits, Shared};
+use crate::matcher::{File, Limits, Refusal, Shared};
 use crate::parse::directive::{self, Directive};
 use crate::parse::regions::{Dialect, Regions};
 use crate::source::{Globs, RelPath};
 use crate::store::Cache;
 use crate::tree::Tree;
+
+const MAX_DIRECTIVES: usize = 10_000;
 
 /// The directives of each of `paths` that has some, and why any could not be read.
 pub(super) fn read<'a>(
@@ -34,7 +36,10 @@ pub(super) fn read<'a>(
     (found, problems)
 }
 
-fn in_file(file: &File<'_>) -> Result<Vec<Directive>, crate::matcher::Refusal> {
+fn in_file(file: &File<'_>) -> Result<Vec<Directive>, Refusal> {
+    if directive::count_marks(file.text()) > MAX_DIRECTIVES {
+        return Err(Refusal::over(MAX_DIRECTIVES, "inline allows"));
+    }
     let script = (file.dialect().is_none() && file.text().starts_with("#!"))
         .then(|| Regions::of_text(Dialect::HashComments, file.text()));
     let regions = script.as_ref().map_or_else(|| file.regions(), Ok)?;

@@ -13,6 +13,7 @@ use crate::source::{Span, words};
 use crate::tree::Tree;
 
 const FORMAT_VERSION: u64 = 1;
+const MAX_FILE_SIZE: u64 = 256 << 20;
 
 #[derive(Clone, Default)]
 pub(crate) struct Baseline {
@@ -36,7 +37,9 @@ pub(super) struct Line {
 
 impl Baseline {
     pub(crate) fn load(folder: Folder<'_>) -> Result<Self, Vec<LoadError>> {
-        let Some(file) = folder.file(BASELINE_FILE, u64::MAX) else { return Ok(Self::default()) };
+        let Some(file) = folder.file(BASELINE_FILE, MAX_FILE_SIZE) else {
+            return Ok(Self::default());
+        };
         let file = file.map_err(|error| vec![error])?;
         let mut lines = Vec::new();
         let mut start = 0;

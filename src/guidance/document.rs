@@ -10,6 +10,10 @@ use crate::parse::data::{self, DataError, Node};
 use crate::source::{RelPath, Source, Span, path};
 use crate::tree::{Entry, Tree};
 
+/// Twice what the most generous tool loads.
+const MAX_LEN: usize = 8 << 20;
+const MAX_CLAIMS: usize = 5_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     /// Plain text counts too.
@@ -36,6 +40,15 @@ pub(crate) struct Document {
     /// The SKILL.md that bundles it, else the first document that imports it or links to it.
     pub(crate) owner: Option<RelPath>,
     claims: OnceLock<Claims>,
+    flaw: OnceLock<Flaw>,
+}
+
+/// Why a document was not read in full.
+pub(crate) enum Flaw {
+    Panicked,
+    /// A limit, and what it counts.
+    Over(usize, &'static str),
+    Data(String),
 }
 
 impl Document {
@@ -49,27 +62,71 @@ impl Document {
         roles.sort_by_key(|role| role.kind);
         let format = format_of(&roles[0]);
         let source = (format != Format::Other).then(|| tree.source(entry, max_size).ok()).flatten();
-        let markdown = source.as_ref().filter(|_| format == Format::Markdown).map(Source::text);
-        let (imports, links) = markdown
-            .filter(|_| roles[0].kind != Kind::Linked)
-            .map(|text| pointers::find(tree, text, &entry.path, &roles))
-            .unwrap_or_default();
-        let front_matter = markdown.and_then(FrontMatter::read);
-        Self {
+        let mut document = Self {
             path: entry.path.clone(),
             roles,
             format,
-            source,
-            front_matter,
-            imports,
-            links,
+            source: None,
+            front_matter: None,
+            imports: Vec::new(),
+            links: Vec::new(),
             owner,
             claims: OnceLock::new(),
+            flaw: OnceLock::new(),
+        };
+        let text = source.as_ref().map(Source::text);
+        if text.is_some_and(|text| text.len() > MAX_LEN) {
+            document.note(Flaw::Over(MAX_LEN, "bytes of guidance"));
+            return document;
         }
+        if let Some(text) = text.filter(|_| format == Format::Markdown) {
+            let read = document.guarded(|| {
+                let is_followed = document.kind() != Kind::Linked;
+                let pointers =
+                    is_followed.then(|| pointers::find(tree, text, &entry.path, &document.roles));
+                (pointers.unwrap_or_default(), FrontMatter::read(text))
+            });
+            let Some(read) = read else { return document };
+            ((document.imports, document.links), document.front_matter) = read;
+        }
+        if let Some(cause) = document.front_matter.as_ref().and_then(|it| it.limit.clone()) {
+            document.note(Flaw::Data(cause));
+        }
+        Self { source, ..document }
     }
 
     pub(crate) fn claims(&self) -> &Claims {
-        self.claims.get_or_init(|| Claims::of(self))
+        self.claims.get_or_init(|| {
+            let mut claims = self.guarded(|| Claims::of(self)).unwrap_or_default();
+            self.bound(&mut claims.paths, "paths");
+            self.bound(&mut claims.commands, "commands");
+            self.bound(&mut claims.symbols, "names of symbols");
+            self.bound(&mut claims.references, "references");
+            claims
+        })
+    }
+
+    /// Runs `work` on this document, so that a panic costs no other.
+    pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+        result.map_err(|_| self.note(Flaw::Panicked)).ok()
+    }
+
+    /// Keeps as many claims of one kind as can be judged quickly.
+    pub(crate) fn bound<T>(&self, claims: &mut Vec<T>, what: &'static str) {
+        if claims.len() > MAX_CLAIMS {
+            claims.truncate(MAX_CLAIMS);
+            self.note(Flaw::Over(MAX_CLAIMS, what));
+        }
+    }
+
+    fn note(&self, flaw: Flaw) {
+        let _ = self.flaw.set(flaw);
+    }
+
+    /// The first one that has been met so far.
+    pub(crate) fn flaw(&self) -> Option<&Flaw> {
+        self.flaw.get()
     }
 
     pub(crate) fn role(&self) -> &Role {
@@ -92,12 +149,16 @@ impl Document {
     /// The content of a JSON, TOML or YAML file.
     pub(crate) fn data(&self) -> Option<Result<Node, DataError>> {
         let text = self.source.as_ref()?.text();
-        match self.format {
+        let data = match self.format {
             Format::Json => Some(data::parse_json(text)),
             Format::Toml => Some(data::parse_toml(text)),
             Format::Yaml => data::parse_yaml(text).map(|all| all.into_iter().next()).transpose(),
             Format::Markdown | Format::Other => None,
+        };
+        if let Some(Err(DataError { over_limit: true, message, .. })) = &data {
+            self.note(Flaw::Data(message.clone()));
         }
+        data
     }
 
     /// The hooks and MCP servers that its settings or its front matter start.
@@ -129,14 +190,14 @@ impl Document {
                 depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
                 (c == ',' && depth == 0) || c == '\n'
             });
-            for glob in
-                parts.map(|it| it.trim_matches([' ', '"', '\''])).filter(|it| !it.is_empty())
-            {
+            let parts = parts.map(|it| it.trim_matches([' ', '"', '\'']));
+            for glob in parts.filter(|it| !it.is_empty()).take(MAX_CLAIMS + 1) {
                 let start = self.text().get(node.span.clone()).and_then(|it| it.find(glob));
                 let span = start.map(|at| node.span.start + at..node.span.start + at + glob.len());
                 globs.push((glob.to_owned(), span.unwrap_or(node.span.clone())));
             }
         }
+        self.bound(&mut globs, "globs");
         globs
     }
 

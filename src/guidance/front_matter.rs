@@ -4,10 +4,15 @@ use crate::parse::data::{DataError, Member, Node, Value, parse_yaml};
 use crate::parse::markdown;
 use crate::source::Span;
 
+/// More would say nothing new.
+const MAX_FAULTS: usize = 100;
+
 pub(crate) struct FrontMatter {
     /// A map, with spans in the whole file. A field that is no YAML holds its text as written.
     pub(crate) fields: Node,
     pub(crate) faults: Vec<SyntaxFault>,
+    /// The limit that it passes. Its fields with aliases or collections are then left as written.
+    pub(crate) limit: Option<String>,
     /// Where the Markdown starts.
     pub(crate) body_start: usize,
 }
@@ -21,18 +26,28 @@ pub(crate) struct SyntaxFault {
 impl FrontMatter {
     pub(super) fn read(text: &str) -> Option<Self> {
         let markdown::FrontMatter { content, body_start } = markdown::front_matter(text)?;
-        let mut faults = Vec::new();
+        let (mut faults, mut limit) = (Vec::new(), None);
         let members = members_in(text, content.clone()).unwrap_or_else(|error| {
-            let read_field = |field| members_of_field(text, field, &mut faults);
-            let members = fields_in(text, &content).into_iter().flat_map(read_field).collect();
             // Passing a limit, unlike a slip, may take several fields together.
-            if faults.is_empty() || error.over_limit {
-                faults.retain(|fault| !fault.error.over_limit);
+            limit = error.over_limit.then(|| format!("in its front matter, {}", error.message));
+            let read_field = |field: Span| {
+                let is_suspect =
+                    error.over_limit && text[field.clone()].contains(['&', '*', '[', '{']);
+                let read =
+                    if is_suspect { Err(error.clone()) } else { members_in(text, field.clone()) };
+                read.unwrap_or_else(|error| as_written(text, field, error, &mut faults))
+            };
+            let members = fields_in(text, &content).into_iter().flat_map(read_field).collect();
+            if faults.is_empty() {
                 faults.push(SyntaxFault { key: None, error });
             }
             members
         });
+        let passed = faults.iter().find(|fault| fault.error.over_limit);
+        let limit = limit.or_else(|| Some(passed?.error.message.clone()));
+        faults.truncate(MAX_FAULTS);
         Some(Self {
+            limit,
             fields: Node { span: content, value: Value::Map(members) },
             faults,
             body_start,
@@ -101,18 +116,21 @@ fn key_of(line: &str) -> Option<&str> {
     is_key.then_some(key)
 }
 
-fn members_of_field(text: &str, field: Span, faults: &mut Vec<SyntaxFault>) -> Vec<Member> {
-    members_in(text, field.clone()).unwrap_or_else(|mut error| {
-        let written = text[field.clone()].trim_end();
-        let end = field.start + written.len();
-        error.span = error.span.start.min(end)..error.span.end.min(end);
-        let key = key_of(written);
-        faults.push(SyntaxFault { key: key.map(str::to_owned), error });
-        let member = |key: &str| {
-            let value = written[key.len() + 1..].trim_start();
-            let node = Node { span: end - value.len()..end, value: Value::String(value.into()) };
-            Member { key: key.into(), key_span: field.start..field.start + key.len(), node }
-        };
-        key.map(member).into_iter().collect()
-    })
+fn as_written(
+    text: &str,
+    field: Span,
+    mut error: DataError,
+    faults: &mut Vec<SyntaxFault>,
+) -> Vec<Member> {
+    let written = text[field.clone()].trim_end();
+    let end = field.start + written.len();
+    error.span = error.span.start.min(end)..error.span.end.min(end);
+    let key = key_of(written);
+    faults.push(SyntaxFault { key: key.map(str::to_owned), error });
+    let member = |key: &str| {
+        let value = written[key.len() + 1..].trim_start();
+        let node = Node { span: end - value.len()..end, value: Value::String(value.into()) };
+        Member { key: key.into(), key_span: field.start..field.start + key.len(), node }
+    };
+    key.map(member).into_iter().collect()
 }

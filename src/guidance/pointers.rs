@@ -106,7 +106,8 @@ fn at_imports(tree: &Tree, text: &str, prose: Span, folders: &[&str]) -> Vec<Imp
 fn kiro_imports(tree: &Tree, text: &str, base: &str) -> Vec<Import> {
     let import = |(at, opener): (usize, &str)| {
         let start = at + opener.len();
-        let (written, _) = text[start..].lines().next()?.split_once("]]")?;
+        let end = text.floor_char_boundary(start + path::MAX_WRITTEN_LEN);
+        let (written, _) = text[start..end].lines().next()?.split_once("]]")?;
         let target = file_at(tree, written.trim(), &[base]);
         Some(Import { span: start..start + written.len(), target })
     };

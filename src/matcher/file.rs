@@ -11,6 +11,8 @@ use crate::parse::regions::{Dialect, Regions};
 use crate::source::{RelPath, Source};
 use crate::tree::{Entry, ReadError};
 
+const MAX_HITS: usize = 100_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Limits {
     pub(crate) max_file_size: u64,
@@ -19,7 +21,7 @@ pub(crate) struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_file_size: 32 << 20, time_per_file: Duration::from_secs(60) }
+        Self { max_file_size: 32 << 20, time_per_file: Duration::from_secs(15) }
     }
 }
 
@@ -54,12 +56,24 @@ impl Refusal {
         Some(Self::new(kind, format!("not checked: {error}. {mend}")))
     }
 
+    /// For a limit that no setting raises.
+    pub(crate) fn over(limit: usize, what: &str) -> Self {
+        let mend = "Split the file, or add it to `exclude` in goldsweep.toml.";
+        Self::new(
+            ProblemKind::OverLimit,
+            format!("not checked in full: it passes the limit of {limit} {what}. {mend}"),
+        )
+    }
+
+    pub(crate) fn of_panic() -> Self {
+        let message = "not checked: goldsweep failed internally. Please report it; `exclude` in goldsweep.toml gets past it.";
+        Self::new(ProblemKind::InternalError, message)
+    }
+
     /// Runs `work`, so that a panic costs one file and not the run.
     pub(crate) fn on_panic<T>(work: impl FnOnce() -> Result<T, Self>) -> Result<T, Self> {
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
-            let message = "not checked: goldsweep failed internally. Please report it; `exclude` in goldsweep.toml gets past it.";
-            Err(Self::new(ProblemKind::InternalError, message))
-        })
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+            .unwrap_or_else(|_| Err(Self::of_panic()))
     }
 
     pub(crate) fn at(self, path: &RelPath) -> Problem {
@@ -117,12 +131,15 @@ impl<'a> File<'a> {
         let asts = self.asts.get_or_init(|| {
             let started = Instant::now();
             let ast = grammar::parse(language, self.text(), self.deadline)?;
-            let mut asts = ast.get_injections(|name| name.parse().ok());
+            let mut asts = grammar::parse_embedded(&ast, self.text(), self.deadline)?;
             asts.insert(0, ast);
             self.parse_time.set(started.elapsed());
             Some(asts)
         });
-        asts.as_deref().ok_or_else(Self::out_of_time)
+        asts.as_deref().ok_or_else(|| match Instant::now() > self.deadline {
+            true => Self::out_of_time(),
+            false => Refusal::over(grammar::MAX_TREE_BYTES, "bytes for its syntax tree"),
+        })
     }
 
     /// A file of unknown type counts as plain text.
@@ -149,6 +166,17 @@ impl<'a> File<'a> {
             }
             kinds
         }))
+    }
+
+    /// Fails once the file's time is up, or a rule that has `hits` so far has too many.
+    pub(crate) fn may_go_on(&self, hits: usize) -> Result<(), Refusal> {
+        if hits > MAX_HITS {
+            Err(Refusal::over(MAX_HITS, "findings of one rule"))
+        } else if grammar::in_time(self.deadline).is_break() {
+            Err(Self::out_of_time())
+        } else {
+            Ok(())
+        }
     }
 
     pub(crate) fn out_of_time() -> Refusal {

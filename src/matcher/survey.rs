@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{File, Limits, Refusal};
-use crate::finding::Problem;
-use crate::guidance::{AiLayer, Document, Format};
+use crate::finding::{Problem, ProblemKind};
+use crate::guidance::{AiLayer, Document, Flaw, Format};
 use crate::parse::directive;
 use crate::source::{Globs, RelPath, Source};
 use crate::store::{Cache, CacheKey};
@@ -38,12 +38,32 @@ impl<'a> Survey<'a> {
         let document = |entry: &&Entry| {
             let document = layer.get(&entry.path).filter(|found| found.format != Format::Other)?;
             if document.source.is_none() {
-                self.source(entry)?;
+                // Reading it again names the cause, unless that is a flaw.
+                self.source(entry).filter(|_| document.flaw().is_none())?;
             }
             self.note_directives(&entry.path, document.text().as_bytes());
             Some(document)
         };
         self.files.iter().filter_map(document).collect()
+    }
+
+    /// Names the guidance in scope that was not read in full. Checks meet such flaws as they go.
+    pub(crate) fn name_flaws(&self) {
+        let layer = self.shared.ai_layer();
+        for document in self.files.iter().filter_map(|entry| layer.get(&entry.path)) {
+            let refusal = match document.flaw() {
+                None => continue,
+                Some(Flaw::Panicked) => Refusal::of_panic(),
+                Some(Flaw::Over(limit, what)) => Refusal::over(*limit, what),
+                Some(Flaw::Data(cause)) => Refusal::new(
+                    ProblemKind::OverLimit,
+                    format!(
+                        "not checked in full: {cause}. Simplify it, or add it to `exclude` in goldsweep.toml."
+                    ),
+                ),
+            };
+            self.problem(refusal.at(&document.path));
+        }
     }
 }
 

@@ -85,6 +85,7 @@ impl FileMatcher for Text {
         let text = file.text();
         if self.required {
             for found in self.regex.find_iter(text) {
+                file.may_go_on(0)?;
                 if self.is_within(file, &found.range())? {
                     return Ok(Vec::new());
                 }
@@ -96,6 +97,7 @@ impl FileMatcher for Text {
         // Remembered, because a minified line may hold thousands of matches.
         let mut last_lines = (None, false);
         for groups in self.regex.captures_iter(text) {
+            file.may_go_on(hits.len())?;
             let span = groups.get_match().range();
             // `^$` also matches after the final line end, where there is no line.
             if span.start == text.len() && text.ends_with('\n') {

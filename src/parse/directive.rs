@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::source::{Source, Span};
 
 const MARK: &str = "goldsweep:";
+const MAX_LEN: usize = 4096;
 const COMMENT_MARKS: &[char] = &['/', '#', '*', '-', ';', '!', '%', '<', '(', '{', '['];
 const CLOSERS: &[&str] = &["-->", "*/", "-}", "*)", "]]"];
 
@@ -34,6 +35,11 @@ pub(crate) fn is_mentioned(bytes: &[u8]) -> bool {
         || (is_wide && memchr::memmem::find(bytes, b"s\0w\0e\0e\0p\0:").is_some())
 }
 
+/// How many directives `text` holds at most.
+pub(crate) fn count_marks(text: &str) -> usize {
+    text.matches(MARK).count()
+}
+
 /// The directives in `comments`. Markdown's formatters put a blank line after a comment, so there
 /// `skip_blank_lines` lets a directive reach past it.
 pub(crate) fn find(
@@ -52,6 +58,7 @@ pub(crate) fn find(
         let starts = text.match_indices(MARK).map(|(at, _)| comment.start + at);
         directives.extend(starts.filter_map(|start| read(source, &comment, start)));
     }
+    let mut passed = 0..0;
     for directive in directives.iter_mut().filter(|it| it.line != it.own_line) {
         // The reason may go on for a line, or another tool's directive may stand between.
         let is_passed = |line| {
@@ -60,9 +67,13 @@ pub(crate) fn find(
                 .is_some_and(|at| source.slice(at).trim().is_empty() && skip_blank_lines)
                 || comment_lines.contains(&line)
         };
-        while is_passed(directive.line) {
-            directive.line += 1;
+        if !passed.contains(&directive.line) {
+            passed = directive.line..directive.line;
+            while is_passed(passed.end) {
+                passed.end += 1;
+            }
         }
+        directive.line = passed.end;
     }
     directives
 }
@@ -74,7 +85,7 @@ fn read(source: &Source, comment: &Span, start: usize) -> Option<Directive> {
     if !lead.is_empty() && !lead.ends_with(COMMENT_MARKS) {
         return None;
     }
-    let written = source.slice(start..line.end.min(comment.end)).trim_end();
+    let written = source.slice(start..line.end.min(comment.end).min(start + MAX_LEN)).trim_end();
     let closed = CLOSERS.iter().find_map(|closer| written.strip_suffix(closer));
     let written = closed.unwrap_or(written).trim_end();
     let body = written.get(MARK.len()..)?.trim_start();
@@ -101,7 +112,9 @@ fn read(source: &Source, comment: &Span, start: usize) -> Option<Directive> {
     // JSX wraps a comment in braces.
     let stands_alone = matches!(around.map(str::trim), ["", ""] | ["{", "}"]);
     let own_line = source.position(start).line;
-    let is_whole_comment = lines == line && lead.chars().all(|c| COMMENT_MARKS.contains(&c));
+    let is_whole_comment = lines == line
+        && comment.len() <= MAX_LEN
+        && lead.chars().all(|c| COMMENT_MARKS.contains(&c));
     let removable = match stands_alone {
         true => lines.start..(lines.end + 1).min(source.text().len()),
         false => lines.start + around[0].trim_end().len()..comment.end,

@@ -236,7 +236,9 @@ impl<'a> Field<'a> {
             Err(error) => error.to_string(),
         };
         let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        let mend = if cause.contains("look-around") || cause.contains("backreference") {
+        let mend = if cause.contains("limit") || cause.contains("maximum number of nested") {
+            "Use smaller counts and fewer groups, or ASCII classes such as `(?-u:\\w)`."
+        } else if cause.contains("look-around") || cause.contains("backreference") {
             "Match the simple form, and state the exception with `unless` or `not`."
         } else {
             "Use the syntax of Rust's regex crate, in 'single quotes' so that backslashes stay."

@@ -10,9 +10,13 @@ pub(crate) use ast_grep_language::SupportLang as Language;
 use ast_grep_language::{Language as _, LanguageExt};
 use tree_sitter::{Node, ParseOptions, Parser};
 
+use super::memory;
 use crate::source::Span;
 
 pub(crate) type Ast = AstGrep<StrDoc<Language>>;
+
+pub(crate) const MAX_TREE_BYTES: usize = 640 << 20;
+const MAX_COPIED_BYTES: usize = 64 << 20;
 
 /// Each language's name in rule files, and an extension that selects it.
 pub(crate) const LANGUAGES: &[(&str, &str, Language)] = &[
@@ -75,20 +79,57 @@ pub(crate) fn embeds(host: Language, language: Language) -> bool {
     names.iter().any(|name| name.parse().ok() == Some(language))
 }
 
-/// Parses `text`. Passing the deadline gives `None`.
+/// Parses `text`. Passing the deadline, or [`MAX_TREE_BYTES`], gives `None`.
 pub(crate) fn parse(language: Language, text: &str, deadline: Instant) -> Option<Ast> {
+    parse_within(language, text, &[], deadline)
+}
+
+/// The scripts and styles in `host`, as [`parse`] gives them.
+pub(crate) fn parse_embedded(host: &Ast, text: &str, deadline: Instant) -> Option<Vec<Ast>> {
+    let found = host.lang().extract_injections(host.root()).into_iter();
+    let mut parts: Vec<(Language, _)> =
+        found.filter_map(|(name, ranges)| Some((name.parse().ok()?, ranges))).collect();
+    // Each tree owns a copy of the whole text, so many scripts are parsed as one.
+    if parts.len().saturating_mul(text.len()) > MAX_COPIED_BYTES {
+        parts
+            .sort_by_key(|(language, it)| (name_of(*language), it.first().map(|it| it.start_byte)));
+        parts.dedup_by(|next, kept| {
+            let is_same = next.0 == kept.0;
+            kept.1.extend(next.1.iter().filter(|_| is_same));
+            is_same
+        });
+    }
+    parts.iter().map(|(language, ranges)| parse_within(*language, text, ranges, deadline)).collect()
+}
+
+/// No `ranges` stand for the whole text.
+fn parse_within(
+    language: Language,
+    text: &str,
+    ranges: &[tree_sitter::Range],
+    deadline: Instant,
+) -> Option<Ast> {
     thread_local! {
         static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
     }
-    let mut on_progress = |_: &_| in_time(deadline);
+    super::panic_on_request(text);
+    let before = memory::held();
+    let mut on_progress = |_: &_| {
+        let is_full = memory::held().wrapping_sub(before) > MAX_TREE_BYTES.cast_signed();
+        if is_full { ControlFlow::Break(()) } else { in_time(deadline) }
+    };
     let tree = PARSER.with_borrow_mut(|parser| {
         parser.set_language(&language.get_ts_language()).ok()?;
+        parser.set_included_ranges(ranges).ok()?;
         let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-        parser.parse_with_options(
+        let tree = parser.parse_with_options(
             &mut read,
             None,
             Some(ParseOptions::new().progress_callback(&mut on_progress)),
-        )
+        );
+        // A parse that was stopped keeps all that it has built.
+        parser.reset();
+        tree
     })?;
     Some(Ast::doc(StrDoc { src: text.to_owned(), lang: language, tree }))
 }

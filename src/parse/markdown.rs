@@ -32,6 +32,7 @@ pub(crate) fn front_matter(text: &str) -> Option<FrontMatter> {
 
 /// The events of the text after any front matter, with their spans in the whole text.
 pub(crate) fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Span)> {
+    super::panic_on_request(text);
     let start = front_matter(text).map_or(0, |block| block.body_start);
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES

@@ -7,6 +7,14 @@ pub(crate) mod fields;
 pub(crate) mod grammar;
 pub(crate) mod manifest;
 pub(crate) mod markdown;
+pub(crate) mod memory;
 pub(crate) mod outline;
 pub(crate) mod regions;
 pub(crate) mod shell;
+
+/// Lets the tests show what a panic in a parser costs. A release build has none of it.
+fn panic_on_request(text: &str) {
+    static MARK: std::sync::LazyLock<Option<String>> =
+        std::sync::LazyLock::new(|| std::env::var("GOLDSWEEP_PANIC_ON").ok());
+    debug_assert!(!MARK.as_ref().is_some_and(|mark| text.contains(mark)), "{text}");
+}

@@ -18,10 +18,9 @@ pub(crate) fn commands(text: &str, offset: usize) -> Vec<Vec<Word>> {
     let (mut at, mut here_end, mut is_redirected) = (0, None::<String>, false);
     while let Some(c) = text[at..].chars().next() {
         let rest = &text[at..];
-        let line_len = rest.find('\n').unwrap_or(rest.len());
         at += match c {
             '\\' if rest[1..].starts_with('\n') => 2,
-            '#' => line_len,
+            '#' => rest.find('\n').unwrap_or(rest.len()),
             '\n' | ';' | '&' | '|' | '(' | ')' | '`' => {
                 let is_break = c == ')' || rest.starts_with("\n\n");
                 if commands.last().is_some_and(|last: &Vec<Word>| !last.is_empty()) {
@@ -61,7 +60,16 @@ fn read_word(text: &str) -> (String, usize) {
     let (mut word, mut quote) = (String::new(), None);
     for (at, c) in text.char_indices() {
         // An unclosed quote is an apostrophe.
-        let is_closed = || text[at + 1..].lines().take(40).any(|line| line.contains(c));
+        let is_closed = || {
+            let mut lines = 0;
+            text[at + 1..]
+                .chars()
+                .take_while(|&it| {
+                    lines += usize::from(it == '\n');
+                    lines < 40
+                })
+                .any(|it| it == c)
+        };
         match (quote, c) {
             (None, '"' | '\'') if is_closed() => quote = Some(c),
             (Some(open), _) if open == c => quote = None,

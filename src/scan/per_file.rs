@@ -11,7 +11,7 @@ use super::stats::Meter;
 use super::{Scan, Tally};
 use crate::finding::Finding;
 use crate::matcher::prefilter::{Filter, Prefilter};
-use crate::matcher::{File, FileMatcher, Matcher, Refusal};
+use crate::matcher::{File, FileMatcher, Hit, Matcher, Refusal};
 use crate::parse::grammar::{LANGUAGES, Language};
 use crate::rule::Rule;
 use crate::source::{self, Source};
@@ -100,7 +100,11 @@ impl Pass<'_> {
             key.and_then(|key| shared.cache.get::<Verdict>(key)).inspect(|_| self.meter.recalled());
         let verdict = recalled.unwrap_or_else(|| {
             let source = Source::decode(bytes).unwrap_or_default();
-            let verdict = self.judge(&File::new(entry, &source, &shared.limits), &in_scope);
+            let file = File::new(entry, &source, &shared.limits);
+            let verdict =
+                Refusal::on_panic(|| Ok(self.judge(&file, &in_scope))).unwrap_or_else(|refusal| {
+                    Verdict { refusals: vec![refusal], ..Verdict::default() }
+                });
             // A time-out may not recur.
             if let Some(key) =
                 key.filter(|_| verdict.refusals.iter().all(|refusal| !refusal.kind.fails_run()))
@@ -131,17 +135,14 @@ impl Pass<'_> {
             let (started, parse_time) = (Instant::now(), file.parse_time());
             let located = Refusal::on_panic(|| {
                 let hits = matcher.run(file, &sightings)?;
-                Ok(hits
-                    .into_iter()
-                    .map(|mut hit| {
-                        hit.replacement = rule
-                            .repair
-                            .replace
-                            .as_ref()
-                            .and_then(|it| matcher.replace(file, &hit, it));
-                        (position, Located::new(rule, file.source, hit))
-                    })
-                    .collect::<Vec<_>>())
+                let count = hits.len();
+                let locate = |mut hit: Hit| {
+                    file.may_go_on(count)?;
+                    hit.replacement =
+                        rule.repair.replace.as_ref().and_then(|it| matcher.replace(file, &hit, it));
+                    Ok((position, Located::new(rule, file.source, hit)))
+                };
+                hits.into_iter().map(locate).collect::<Result<Vec<_>, _>>()
             });
             match located {
                 Ok(located) => verdict.found.extend(located),

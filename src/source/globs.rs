@@ -41,7 +41,9 @@ impl Globs {
     /// Paths that the globs would match, with a name that no real file has for each wildcard.
     pub(crate) fn samples(&self) -> Vec<String> {
         const MAX_SAMPLES: usize = 256;
-        let wanted = self.patterns.iter().filter(|pattern| !pattern.starts_with('!'));
+        let wanted = self.patterns.iter().filter(|pattern| {
+            !pattern.starts_with('!') && pattern.len() <= super::path::MAX_WRITTEN_LEN
+        });
         let mut pending: Vec<_> =
             wanted.flat_map(|pattern| spell_out(pattern).into_iter().take(1)).collect();
         let mut samples = Vec::new();

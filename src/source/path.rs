@@ -7,6 +7,9 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
+pub(crate) const MAX_WRITTEN_LEN: usize = 1024;
+const MAX_WRITTEN_DEPTH: usize = 32;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RelPath {
     text: Arc<str>,
@@ -68,6 +71,11 @@ impl Serialize for RelPath {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.text)
     }
+}
+
+/// Whether a word in a text is short enough to be meant as a path or a glob.
+pub(crate) fn is_plausible(written: &str) -> bool {
+    written.len() <= MAX_WRITTEN_LEN && written.matches('/').count() <= MAX_WRITTEN_DEPTH
 }
 
 pub(crate) fn file_name(path: &str) -> &str {

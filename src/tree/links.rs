@@ -27,6 +27,9 @@ pub(crate) enum Found<'a> {
 impl Tree {
     /// Follows `path`, which may hold `.`, `..` and symlinks.
     pub(crate) fn resolve<'a>(&'a self, path: &str) -> Found<'a> {
+        if path.len() as u64 > super::MAX_LINK_TARGET_LEN {
+            return Found::Missing;
+        }
         let mut pending: Vec<&str> = path.rsplit('/').collect();
         let mut current = String::new();
         let mut hops = 0;

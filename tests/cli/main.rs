@@ -20,6 +20,7 @@ mod data_rules;
 mod dead_links;
 mod dependency_rules;
 mod drift;
+mod faults;
 mod feedback;
 mod feedback_pull;
 mod file_set;

@@ -16,14 +16,18 @@ use crate::tree::{Entry, Found, Kind};
 
 /// What a documentation site adds to a link to find its page.
 const PAGE_ENDINGS: &[&str] = &[".md", ".mdx", ".rst", ".ipynb", "/index.md", "/index.mdx"];
+/// For each document. Finding one takes a look at every anchor.
+const MAX_SUGGESTIONS: usize = 100;
 
 pub(super) fn run(survey: &Survey) -> Vec<(RelPath, Hit)> {
     let mut hits = each_reader(survey, |reader| {
         let Reader { survey, document, .. } = *reader;
         let ignored = &reader.indexes.ignored;
-        let mut checker = Checker { reader, survey, ignored, document, anchors: HashMap::new() };
+        let mut checker =
+            Checker { reader, survey, ignored, document, anchors: HashMap::new(), misses: 0 };
         let is_markdown = document.format == Format::Markdown;
-        let links = claims::links(if is_markdown { document.text() } else { "" });
+        let mut links = claims::links(if is_markdown { document.text() } else { "" });
+        document.bound(&mut links, "links");
         links.iter().filter_map(|link| checker.check(link)).collect()
     });
     let ignored = Ignored::of(survey.tree);
@@ -57,8 +61,12 @@ struct Checker<'a> {
     ignored: &'a Ignored,
     document: &'a Document,
     /// By file; `None` when they cannot be known.
-    anchors: HashMap<RelPath, Option<Vec<String>>>,
+    anchors: HashMap<RelPath, Option<Anchors>>,
+    misses: usize,
 }
+
+/// Each anchor, by its letters.
+type Anchors = HashMap<String, String>;
 
 impl Checker<'_> {
     fn check(&mut self, link: &Link) -> Option<Hit> {
@@ -146,20 +154,23 @@ impl Checker<'_> {
             return None;
         }
         let survey = self.survey;
+        // Renderers disagree on punctuation, and a reader finds the heading all the same.
+        let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
         let anchors = self.anchors.entry(target.path.clone()).or_insert_with(|| {
             path::extension(&target.path).filter(|ending| matches!(*ending, "md" | "mdc"))?;
             let source = survey.source(target)?;
-            (!anchors::are_incomplete(source.text())).then(|| anchors::of(source.text()))
+            (!anchors::are_incomplete(source.text())).then(|| {
+                anchors::of(source.text()).into_iter().rev().map(|it| (letters(&it), it)).collect()
+            })
         });
         let anchors = anchors.as_ref()?;
-        // Renderers disagree on punctuation, and a reader finds the heading all the same.
-        let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
-        let wanted = letters(fragment);
-        if anchors.iter().any(|anchor| letters(anchor) == wanted) {
+        if anchors.contains_key(&letters(fragment)) {
             return None;
         }
-        let closest =
-            words::closest(fragment, anchors.iter().map(String::as_str)).map(str::to_owned);
+        self.misses += 1;
+        let known =
+            anchors.values().map(String::as_str).take_while(|_| self.misses <= MAX_SUGGESTIONS);
+        let closest = words::closest(fragment, known).map(str::to_owned);
         let place = if link.path.is_empty() { "This file" } else { &format!("`{}`", link.path) };
         let mut hit = self.hit(link, format!("{place} has no heading for `#{written}`."));
         if let Some(closest) = closest {

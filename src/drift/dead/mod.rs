@@ -40,7 +40,7 @@ impl TreeMatcher for Dead {
     }
 
     fn run(&self, survey: &Survey) -> Hits {
-        self.0(survey)
+        super::check::run_on_guidance(survey, self.0)
     }
 }
 
@@ -63,9 +63,9 @@ pub(super) fn each_reader(survey: &Survey, check: impl Fn(&Reader<'_>) -> Vec<Hi
         return Vec::new();
     }
     let indexes = survey.index(|| Indexes::of(survey.tree));
-    let hits_of = |&document| {
-        let hits = check(&Reader::new(survey, &indexes, document));
-        hits.into_iter().map(|hit| (document.path.clone(), hit)).collect::<Vec<_>>()
+    let hits_of = |&document: &&crate::guidance::Document| {
+        let hits = document.guarded(|| check(&Reader::new(survey, &indexes, document)));
+        hits.into_iter().flatten().map(|hit| (document.path.clone(), hit)).collect::<Vec<_>>()
     };
     let hits = documents.par_iter().with_max_len(1).flat_map_iter(hits_of).collect();
     if let Some(cause) = indexes.history_limit() {

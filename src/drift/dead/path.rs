@@ -23,11 +23,9 @@ pub(super) fn run(survey: &Survey) -> Hits {
         for claim in &reader.claims().paths {
             // A diagram's missing folder says it for all below it.
             let is_implied = |(other, _): &(&PathClaim, Hit)| {
-                claim.form == Form::Diagram
-                    && other.at.passage == claim.at.passage
-                    && path::is_within(&claim.path, &other.path)
+                other.at.passage == claim.at.passage && path::is_within(&claim.path, &other.path)
             };
-            if !dead.iter().any(is_implied) {
+            if claim.form != Form::Diagram || !dead.iter().any(is_implied) {
                 dead.extend(Case { reader, claim }.judge().map(|hit| (claim, hit)));
             }
         }

@@ -1,8 +1,9 @@
 //! One document as an agent reads it: where its paths start, and whether it is about this repository.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use crate::guidance::claims::{At, Claims, Cues, Form, PathClaim};
+use crate::guidance::claims::{At, Claims, Cues, Form};
 use crate::guidance::{Document, Kind};
 use crate::index::history::{History, Mention};
 use crate::index::ignored::Ignored;
@@ -34,8 +35,8 @@ pub(in crate::drift) struct Reader<'a> {
     pub(in crate::drift) document: &'a Document,
     /// The folders that a relative path may start from, the likeliest first.
     pub(in crate::drift) homes: Vec<&'a str>,
-    /// The folders that the text names, each with its passage.
-    named: OnceLock<Vec<(usize, String)>>,
+    /// The folders that the text names, by the headings under which they hold.
+    named: OnceLock<BTreeMap<Vec<usize>, BTreeSet<String>>>,
     is_local: OnceLock<bool>,
 }
 
@@ -94,16 +95,23 @@ impl<'a> Reader<'a> {
         let own =
             at.passage.and_then(|index| passages.get(index)).map_or(&[][..], |it| &it.headings);
         let named = self.named.get_or_init(|| {
-            let folder =
-                |claim: &PathClaim| Some((claim.at.passage?, self.folder_at(&claim.path)?));
-            self.claims().paths.iter().filter_map(folder).collect()
+            let mut named: BTreeMap<Vec<usize>, BTreeSet<String>> = BTreeMap::new();
+            for claims in self.claims().paths.chunk_by(|a, b| a.at.passage == b.at.passage) {
+                let Some(passage) = claims[0].at.passage.map(|index| &passages[index]) else {
+                    continue;
+                };
+                let holds_anywhere =
+                    self.document.text()[passage.span.clone()].contains("relative to");
+                let section = if holds_anywhere { &[][..] } else { &passage.headings };
+                named
+                    .entry(section.to_vec())
+                    .or_default()
+                    .extend(claims.iter().filter_map(|it| self.folder_at(&it.path)));
+            }
+            named
         });
-        let is_near = |index: usize| {
-            own.starts_with(&passages[index].headings)
-                || self.document.text()[passages[index].span.clone()].contains("relative to")
-        };
-        let mut near: Vec<_> =
-            named.iter().filter(|it| is_near(it.0)).map(|it| it.1.as_str()).collect();
+        let sections = (0..=own.len()).filter_map(|depth| named.get(&own[..depth]));
+        let mut near: Vec<_> = sections.flatten().map(String::as_str).collect();
         near.sort_unstable();
         near.dedup();
         near

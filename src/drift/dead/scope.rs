@@ -40,7 +40,8 @@ pub(super) fn run(survey: &Survey) -> Hits {
 fn is_alive(reader: &Reader<'_>, glob: &str) -> bool {
     let tree = reader.survey.tree;
     // A glob that these crates cannot read may suit its tool.
-    let Some(globs) = Globs::new([glob]).ok().filter(|_| !glob.contains(['!', '('])) else {
+    let is_plain = !glob.contains(['!', '(']) && path::is_plausible(glob);
+    let Some(globs) = is_plain.then(|| Globs::new([glob]).ok()).flatten() else {
         return true;
     };
     let bases = reader.document.roles.iter().map(|role| role.base.as_str()).chain([""]);

@@ -54,11 +54,11 @@ impl Reading<'_> {
         if self.document.format == Format::Toml {
             return match self.document.data() {
                 Some(Ok(fields)) => self.check_fields(&fields),
-                Some(Err(error)) => {
+                Some(Err(error)) if !error.over_limit => {
                     let message = format!("This file is not valid TOML: {}.", error.message);
                     vec![named("syntax", "", hit(error.span, self.severity(), message))]
                 }
-                None => Vec::new(),
+                _ => Vec::new(),
             };
         }
         let Some(front) = &self.document.front_matter else {
@@ -71,14 +71,11 @@ impl Reading<'_> {
             return Vec::new();
         }
         let mut hits = syntax::faults(self, front);
-        let is_unread = |hit: &Hit| {
-            let mut faulty =
-                front.faults.iter().filter_map(|fault| front.member(fault.key.as_ref()?));
-            faulty.any(|member| member.node.span == hit.span && member.key != "description")
-        };
-        if !front.faults.iter().any(|fault| fault.error.over_limit) {
-            hits.extend(self.check_fields(&front.fields).into_iter().filter(|hit| !is_unread(hit)));
-        }
+        let faulty = front.faults.iter().filter_map(|fault| front.member(fault.key.as_ref()?));
+        let unread: Vec<_> =
+            faulty.filter(|it| it.key != "description").map(|it| &it.node.span).collect();
+        let found = self.check_fields(&front.fields).into_iter();
+        hits.extend(found.filter(|hit| !unread.contains(&&hit.span)));
         hits
     }
 

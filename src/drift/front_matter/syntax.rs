@@ -47,7 +47,8 @@ pub(super) fn faults(reading: &Reading<'_>, front: &FrontMatter) -> Vec<Hit> {
     let is_tolerated = |fault: &&SyntaxFault| {
         fault.key.as_deref().is_some_and(|key| reading.schema.verbatim.contains(&key))
     };
-    let faults = front.faults.iter().filter(|fault| !is_tolerated(fault));
+    let faults =
+        front.faults.iter().filter(|fault| !is_tolerated(fault) && !fault.error.over_limit);
     let mut hits: Vec<_> = faults.map(|fault| explain(reading, front, fault)).collect();
     let mut seen = HashSet::new();
     for member in front.fields.members().iter().filter(|member| !seen.insert(&member.key)) {
@@ -62,7 +63,7 @@ fn explain(reading: &Reading<'_>, front: &FrontMatter, fault: &SyntaxFault) -> H
     let key = fault.key.as_deref().unwrap_or_default();
     // Every tool documents that a skill's front matter is YAML. For other files, some retry leniently.
     let severity = match reading.role.kind {
-        Kind::Skill if !fault.error.over_limit => Severity::Error,
+        Kind::Skill => Severity::Error,
         _ => Severity::Warning,
     };
     let bare = front.member(key).and_then(|member| {

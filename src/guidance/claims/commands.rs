@@ -96,7 +96,7 @@ impl Claims {
         (passage, mut folder): (Option<usize>, Option<String>),
         is_labelled: bool,
     ) {
-        let mut made = Vec::new();
+        let mut made = std::collections::HashSet::new();
         for command in commands {
             let is_prefix = |word: &&Word| {
                 is_in("$ > ! sudo time env exec then do", &word.text) || word.text.contains('=')
@@ -129,15 +129,13 @@ impl Claims {
                     (false, _) => Form::Loose,
                 };
                 let claim = PathClaim::read(text, At { span: word.span.clone(), passage }, form);
-                let claim = claim.filter(|it| {
-                    !it.path.split('/').any(|part| made.iter().any(|name| name == part))
-                });
+                let claim = claim.filter(|it| !it.path.split('/').any(|part| made.contains(part)));
                 self.paths.extend(claim.map(|claim| PathClaim { below: folder.clone(), ..claim }));
             }
             if program == "cd" {
                 let target = words.get(1).map_or("~", |word| &word.text);
-                folder =
-                    Some(folder.map_or(target.to_owned(), |above| format!("{above}/{target}")));
+                let below = folder.map_or(target.to_owned(), |above| format!("{above}/{target}"));
+                folder = Some(if path::is_plausible(&below) { below } else { "~".into() });
                 continue;
             }
             let mut own_folder = None;

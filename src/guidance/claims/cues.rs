@@ -17,6 +17,8 @@ const INVENTED: &str = "e g|eg|example|examples|such as|like|for instance|say|sa
     upstream|their|its|external|repo|repository|repos|clone|checkout|installed";
 /// How far to each side of a name its sentence is read.
 const REACH: usize = 240;
+/// How much of a heading or a table's row is read.
+const MAX_READ_LEN: usize = 4096;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cues {
@@ -38,9 +40,11 @@ impl Cues {
         let Some(passage) = passages.get(index) else { return Self::default() };
         let mut words = String::from(" ");
         let add = |words: &mut String, passage: &Passage, within: Span| {
-            let runs = passage
-                .plain
+            let within = within.start..within.end.min(within.start + MAX_READ_LEN);
+            let first = passage.plain.partition_point(|run| run.end <= within.start);
+            let runs = passage.plain[first..]
                 .iter()
+                .take_while(|run| run.start < within.end)
                 .map(|run| run.start.max(within.start)..run.end.min(within.end));
             let parts = runs.filter_map(|run| text.get(run));
             for word in

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::placeholder::is_placeholder;
 use crate::parse::markdown;
-use crate::source::Span;
+use crate::source::{Span, path};
 
 static HTML_LINK: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r#"<(?:a|img) (?:[^>]* )?(?:href|src)=["']([^"']+)["']"#).ok());
@@ -35,7 +35,12 @@ pub(crate) fn links(text: &str) -> Vec<Link> {
             ) => links.extend(link(text, span, &dest_url)),
             Event::Html(html) | Event::InlineHtml(html) if !html.contains("<!--") => {
                 let tags = HTML_LINK.iter().flat_map(|regex| regex.captures_iter(&html));
-                links.extend(tags.filter_map(|tag| link(text, span.clone(), tag.get(1)?.as_str())));
+                let is_as_written = text.get(span.clone()) == Some(&html);
+                links.extend(tags.filter_map(|tag| {
+                    let target = tag.get(1)?;
+                    let own = span.start + target.start()..span.start + target.end();
+                    link(text, if is_as_written { own } else { span.clone() }, target.as_str())
+                }));
             }
             _ => {}
         }
@@ -55,6 +60,7 @@ fn link(text: &str, whole: Span, target: &str) -> Option<Link> {
     let location = location.unwrap_or(target).split('?').next()?;
     let location = without_line_number(location);
     if target.is_empty()
+        || !path::is_plausible(location)
         || location.contains(':')
         || ["//", "~", "www.", "@"].iter().any(|start| location.starts_with(start))
     {

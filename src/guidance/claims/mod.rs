@@ -57,8 +57,10 @@ impl Claims {
                 _ => claims.add_prose(text, passage, index),
             }
         }
+        let ends: std::collections::HashSet<_> =
+            document.imports.iter().map(|it| it.span.end).collect();
+        claims.paths.retain(|claim| !ends.contains(&claim.at.span.end));
         for import in &document.imports {
-            claims.paths.retain(|claim| claim.at.span.end != import.span.end);
             let at = At { span: import.span.clone(), passage: None };
             claims.paths.extend(
                 import.target.is_none().then(|| PathClaim::read(text, at, Form::Import)).flatten(),

@@ -49,7 +49,7 @@ pub(crate) struct PathClaim {
 
 impl PathClaim {
     pub(crate) fn read(text: &str, mut at: At, mut form: Form) -> Option<Self> {
-        let whole = text.get(at.span.clone())?;
+        let whole = text.get(at.span.clone()).filter(|it| path::is_plausible(it))?;
         let unquoted = whole.trim_start_matches(['"', '\'', '\\']);
         let mut written = below_home(unquoted).unwrap_or(unquoted);
         if let Some(rest) = written

@@ -56,8 +56,13 @@ impl Claims {
     }
 
     pub(crate) fn statements(&self, text: &str) -> Vec<Statement> {
+        let last_letters: Vec<_> = (self.passages.iter())
+            .map(|it| {
+                Some(it.span.start + text.get(it.span.clone())?.rfind(char::is_alphanumeric)?)
+            })
+            .collect();
         let statement = |(index, Span { start, end }): (usize, Span)| {
-            let (passage, written) = (&self.passages[index], &text[start..end]);
+            let written = &text[start..end];
             let introduces =
                 self.passages.get(index + 1).is_some_and(|next| next.lead == Some(index));
             let words = written.split_whitespace().map(|word| {
@@ -65,8 +70,7 @@ impl Claims {
                     .to_lowercase()
                     .replace('’', "'")
             });
-            let is_last =
-                !text[end.min(passage.span.end)..passage.span.end].contains(char::is_alphanumeric);
+            let is_last = last_letters[index].is_none_or(|at| at < end);
             Statement {
                 span: end - written.trim_start().len()..end,
                 passage: index,

@@ -76,6 +76,7 @@ impl FileMatcher for Data {
             }
             let mut seen = HashSet::new();
             for one in &selected {
+                file.may_go_on(hits.len())?;
                 let failures = self.failures(one, file.source, &mut seen);
                 hits.extend(failures.into_iter().map(|why| self.hit(one, why, file.source)));
             }

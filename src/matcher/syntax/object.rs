@@ -113,20 +113,20 @@ impl Object {
         let root = grammar::root_node(ast);
         self.check_recursion(root)?;
         let mut hits = Vec::new();
-        let mut in_time = true;
+        let mut verdict = Ok(());
         let mut visit = |node| {
-            in_time = in_time && grammar::in_time(file.deadline).is_continue();
-            if in_time {
+            if verdict.is_ok() {
+                verdict = file.may_go_on(hits.len());
                 hits.extend(self.match_node(ast, node, sightings));
             }
         };
         let anchors = if sightings.exhaustive { None } else { sightings.anchors() };
         match anchors {
-            Some(anchors) => visit_spanning(root, &anchors, |node| {
+            Some(anchors) => visit_spanning(root, &anchors, file, |node| {
                 if self.may_be(node.kind_id()) && sightings.node_may_match(&node.byte_range()) {
                     visit(node);
                 }
-            }),
+            })?,
             // One walk for all such rules has recorded each node's kind.
             None if !sightings.exhaustive && file.language() == Some(self.language) => {
                 let mut cursor = root.walk();
@@ -142,7 +142,7 @@ impl Object {
                 true
             }),
         }
-        if in_time { Ok(hits) } else { Err(File::out_of_time()) }
+        verdict.map(|()| hits)
     }
 
     fn may_be(&self, kind: u16) -> bool {
@@ -212,10 +212,16 @@ fn captured(env: &Env<'_>, name: &str) -> Option<Capture> {
 }
 
 /// Visits, once each, the nodes that span one of the sorted `offsets`.
-fn visit_spanning<'tree>(root: Node<'tree>, offsets: &[usize], mut visit: impl FnMut(Node<'tree>)) {
+fn visit_spanning<'tree>(
+    root: Node<'tree>,
+    offsets: &[usize],
+    file: &File,
+    mut visit: impl FnMut(Node<'tree>),
+) -> Result<(), Refusal> {
     let mut cursor = root.walk();
     visit(root);
     for &offset in offsets {
+        file.may_go_on(0)?;
         while cursor.node().end_byte() <= offset && cursor.goto_parent() {}
         while cursor.goto_first_child_for_byte(offset).is_some() {
             if cursor.node().start_byte() > offset {
@@ -225,4 +231,5 @@ fn visit_spanning<'tree>(root: Node<'tree>, offsets: &[usize], mut visit: impl F
             visit(cursor.node());
         }
     }
+    Ok(())
 }

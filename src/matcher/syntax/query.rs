@@ -109,6 +109,7 @@ impl Query {
         let mut matches =
             cursor.matches_with_options(&self.query, root, file.text().as_bytes(), options);
         while let Some(found) = matches.next() {
+            file.may_go_on(hits.len())?;
             hits.extend(self.hit(found));
         }
         drop(matches);

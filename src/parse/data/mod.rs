@@ -14,6 +14,7 @@ use crate::source::Span;
 /// Deeper YAML is refused, so that code may walk a [`Node`] by recursion. The JSON and TOML parsers
 /// have limits of their own.
 pub(crate) const MAX_DEPTH: usize = 128;
+const MAX_SEPARATORS: usize = 2_000_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Node {
@@ -100,4 +101,12 @@ impl Node {
             }
         }
     }
+}
+
+/// Refuses text whose tree would take too much memory. Each of `marks` may start a value.
+fn check_size(text: &str, marks: &[u8; 3]) -> Result<(), DataError> {
+    let mut found = memchr::memchr3_iter(marks[0], marks[1], marks[2], text.as_bytes());
+    let Some(at) = found.nth(MAX_SEPARATORS) else { return Ok(()) };
+    let message = format!("it has more than {MAX_SEPARATORS} separators");
+    Err(DataError { span: at..at, message, over_limit: true })
 }

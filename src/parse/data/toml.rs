@@ -6,10 +6,11 @@ use toml::de::{DeTable, DeValue};
 use super::{DataError, Member, Node, Value};
 
 pub(crate) fn parse_toml(text: &str) -> Result<Node, DataError> {
+    super::check_size(text, b",=[")?;
     let table = DeTable::parse(text).map_err(|error| DataError {
         span: error.span().unwrap_or_default(),
         message: error.message().to_owned(),
-        over_limit: false,
+        over_limit: error.message().contains("recurs"),
     })?;
     Ok(Node { span: 0..0, value: map(table.into_inner()) })
 }

@@ -9,9 +9,11 @@ use crate::source::Span;
 
 /// How much aliases may copy in one file, in values plus 16-byte pieces of text.
 const MAX_ALIAS_WEIGHT: usize = 500_000;
+const MAX_KEY_CHARS: usize = 1024;
 
 /// The documents of `text`, with aliases expanded.
 pub(crate) fn parse_yaml(text: &str) -> Result<Vec<Node>, DataError> {
+    super::check_size(text, b",-:")?;
     let offsets = ByteOffsets::new(text);
     let mut builder = Builder::default();
     for event in Parser::new_from_str(text) {
@@ -168,7 +170,7 @@ fn members(children: Vec<Node>) -> Vec<Member> {
             merged.extend(node.items().iter().chain([&node]).flat_map(Node::members).cloned());
         } else {
             own.push(Member {
-                key: key.as_str().map_or_else(|| key.to_json().to_string(), str::to_owned),
+                key: key.as_str().map_or_else(|| key_text(&key), str::to_owned),
                 key_span: key.span,
                 node,
             });
@@ -180,6 +182,11 @@ fn members(children: Vec<Node>) -> Vec<Member> {
         own.extend(merged.into_iter().filter(|member| taken.insert(member.key.clone())));
     }
     own
+}
+
+/// Cut short, since a key within a key would double its escapes at each level.
+fn key_text(key: &Node) -> String {
+    key.to_json().to_string().chars().take(MAX_KEY_CHARS).collect()
 }
 
 /// Resolves an unquoted scalar by the YAML 1.2 core schema.
