@@ -31,6 +31,9 @@ runs:
   steps:
     - name: Install goldsweep
       shell: bash
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
       run: '"$GITHUB_ACTION_PATH/sarif/install.sh"'
 
     - id: check

@@ -10,7 +10,7 @@ done
 
 [[ -d $TOOLS/python ]] || python3 -m venv "$TOOLS/python"
 "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 \
-  jsonschema==4.26.0 types-jsonschema==4.26.0.20261006
+  maturin==1.16.0 jsonschema==4.26.0 types-jsonschema==4.26.0.20261006
 
 [[ -d $TOOLS/conda ]] ||
   micromamba create --quiet --yes --prefix "$TOOLS/conda" --channel conda-forge \

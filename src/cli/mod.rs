@@ -5,6 +5,7 @@ mod baseline;
 mod change;
 mod check;
 mod coach;
+mod completions;
 mod escape;
 mod explain;
 mod feedback;
@@ -19,6 +20,7 @@ mod publish;
 mod report;
 mod results;
 mod rules;
+mod schema;
 mod sweep;
 mod test;
 mod workspace;
@@ -70,6 +72,9 @@ enum Command {
     Coach(coach::Args),
     Report(report::Args),
     Hook(hook::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
+    Man(completions::ManArgs),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -148,6 +153,9 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Feedback(args) => feedback::run(&args),
         Command::Coach(args) => coach::run(&args),
         Command::Report(args) => report::run(&args),
+        Command::Schema(args) => schema::run(&args),
+        Command::Completions(args) => completions::run(&args),
+        Command::Man(_) => completions::man(),
         Command::Hook(args) => Ok(hook::run(&args)),
         Command::Fix(args) => fix::run(&args),
         Command::Sweep(args) => sweep::run(&args),

@@ -154,7 +154,7 @@ fn health(quality: &Quality<'_>) -> String {
             r#"<td class="name">{}<td class="name">{}<td>{}"#,
             escape(it.check),
             escape(it.about),
-            escape(&it.message)
+            prose(&it.message)
         )
     });
     let verdict = if health.complaints.is_empty() {
@@ -202,7 +202,7 @@ fn findings(quality: &Quality<'_>) -> String {
                 "<li><code>{}:{}</code> {}\n",
                 escape(&it.path),
                 it.place.start.line,
-                escape(&message)
+                prose(&message)
             )
         };
         let left_out = debt.findings.saturating_sub(limit);
@@ -212,7 +212,7 @@ fn findings(quality: &Quality<'_>) -> String {
             if all <= 2 * OPEN_ROWS { " open" } else { "" },
             rule_name(debt),
             grouped(debt.findings),
-            escape(&words::one_line(&debt.message, 140)),
+            prose(&words::one_line(&debt.message, 140)),
             debt.listed.iter().take(limit).map(item).collect::<String>(),
             more.unwrap_or_default(),
         )
@@ -289,6 +289,18 @@ fn table(heads: &str, rows: Vec<String>) -> String {
         r#"<div class="table"><table><thead><tr>{heads}<tbody>{body}</table>{}</div>"#,
         switch.unwrap_or_default()
     )
+}
+
+/// A message, whose backticks mark code.
+fn prose(text: &str) -> String {
+    let text = escape(text);
+    if text.matches('`').count() % 2 == 1 {
+        return text;
+    }
+    let mark = |(index, part): (usize, &str)| {
+        if index % 2 == 1 { format!("<code>{part}</code>") } else { part.to_owned() }
+    };
+    text.split('`').enumerate().map(mark).collect()
 }
 
 fn escape(text: &str) -> String {
