@@ -10,7 +10,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from measure import Command, interleave, output_of, print_header, print_row
+from measure import Command, committed_copy, interleave, output_of, print_header, print_row
 
 HERE = Path(__file__).resolve().parent
 RULES = HERE / "ast-grep"
@@ -81,12 +81,13 @@ def main() -> None:
     print_header(output_of(["ast-grep", "--version"], HERE).strip())
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["GOLDSWEEP_CACHE_DIR"] = str(Path(scratch, "cache"))
+        corpus = committed_copy(args.corpus, Path(scratch, "corpus"))
         for name, ids in sets.items():
             peer, ours = prepare(ids, Path(scratch, name), args.goldsweep.resolve())
             label = f"`{name}` ({len(ids)})"
-            compare(f"{label}, no cache", peer, [*ours, "--no-cache"], args.corpus, args.runs)
+            compare(f"{label}, no cache", peer, [*ours, "--no-cache"], corpus, args.runs)
             if name == "all":
-                compare(f"{label}, warm cache", peer, ours, args.corpus, args.runs)
+                compare(f"{label}, warm cache", peer, ours, corpus, args.runs)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Times commands against each other, interleaved so that noise falls on all alike."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -27,6 +28,15 @@ def output_of(command: Command, folder: Path) -> str:
     if run.returncode not in (0, 1):
         sys.exit(f"{command[0]} failed with {run.returncode}:\n{run.stderr}")
     return run.stdout
+
+
+def committed_copy(corpus: Path, folder: Path) -> Path:
+    """Copy the corpus into a git repository, as users have their code."""
+    shutil.copytree(corpus, folder)
+    author = ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"]
+    for step in (["init", "-q"], ["add", "--force", "."], [*author, "commit", "-qm", "Corpus"]):
+        output_of(["git", *step], folder)
+    return folder
 
 
 def cost_of(command: Command, folder: Path) -> Cost:

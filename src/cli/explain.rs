@@ -21,8 +21,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let set = Project::here()?
-        .load(&RuleArgs { dirs: args.dirs.clone(), select: vec![args.id.clone()] })?;
+    let set = Project::here()?.load(&RuleArgs {
+        dirs: args.dirs.clone(),
+        select: vec![args.id.clone()],
+        language: None,
+    })?;
     let pages: Vec<_> = set.rules.iter().map(page).collect();
     output::to_stdout(|out| writeln!(out, "{}", words::printable(&pages.join("\n\n\n"))))?;
     Ok(Exit::Clean)

@@ -11,8 +11,12 @@ use super::project::Project;
 use super::results::render;
 use super::workspace::{ScanArgs, Workspace};
 use crate::finding::{ProblemKind, Severity};
+use crate::matcher::Matcher;
+use crate::parse::grammar::{self, Language};
 use crate::report::{Format, Report};
-use crate::source::Source;
+use crate::rule::{Layer, Rule};
+use crate::scan::{Outcome, Paths};
+use crate::source::{RelPath, Source, path};
 use crate::tree::Tree;
 
 /// Check the file that a coding agent has just edited, and tell the agent what to repair
@@ -46,11 +50,8 @@ fn answer(args: &Args) -> Result<(), Failure> {
         return Ok(());
     };
     let Some((project, paths)) = Project::of_edited(&file, &folder) else { return Ok(()) };
-    let workspace =
-        Workspace::of(project, Some(paths), &args.scan, |it| Ok(Tree::work_tree(&it.root)))?;
+    let (workspace, mut outcome) = judge(project, paths, &args.scan)?;
     let Workspace { set, tree, .. } = &workspace;
-    let mut outcome = workspace.gate().judge(tree);
-    workspace.baseline()?.apply(set, tree, &mut outcome);
     outcome.findings.retain(|finding| finding.severity > Severity::Note);
     outcome.problems.retain(|it| it.kind.fails_run() || it.kind == ProblemKind::NotFollowed);
     if outcome.findings.is_empty() && outcome.problems.is_empty() {
@@ -66,6 +67,45 @@ fn answer(args: &Args) -> Result<(), Failure> {
         json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
     };
     output::to_stdout(|out| writeln!(out, "{answer}"))
+}
+
+/// An agent waits for this after every edit. So a file of code is judged without listing the others,
+/// unless the verdict could depend on them.
+fn judge(project: Project, paths: Paths, args: &ScanArgs) -> Result<(Workspace, Outcome), Failure> {
+    let path = RelPath::from(paths.0.first().map_or("", String::as_str));
+    let mut args = args.clone();
+    args.rules.language = grammar::language_of(&path);
+    let may_be_guidance = matches!(
+        args.rules.language,
+        None | Some(Language::Markdown | Language::Json | Language::Yaml)
+    ) || path::ancestors(&path).any(|folder| {
+        path::file_name(folder).starts_with('.')
+            || project.root.folder.join(folder).join("SKILL.md").exists()
+    });
+    let list = |it: &Project| {
+        let alone = (!may_be_guidance).then(|| Tree::of_file(&it.root, &path)).flatten();
+        Ok(alone.unwrap_or_else(|| Tree::work_tree(&it.root)))
+    };
+    let mut workspace = Workspace::of(project, Some(paths), &args, list)?;
+    let needs_others = |rule: &Rule| match rule.matcher {
+        Matcher::PerFile(_) => rule.scope.needs_ai_layer() && rule.scope.names(&path),
+        Matcher::WholeTree(_) => rule.scope.layer != Layer::Ai,
+        Matcher::Review(_) => false,
+    };
+    let is_alone = workspace.tree.entries().len() == 1;
+    let is_enough = !workspace.set.settings.guidance.is_match(&path)
+        && !workspace.set.rules.iter().any(needs_others);
+    let mut outcome = (!is_alone || is_enough).then(|| workspace.gate().judge(&workspace.tree));
+    let baseline = workspace.baseline()?;
+    // Only the whole tree shows whether a file is a baselined one under a new name.
+    let may_be_renamed = is_alone && baseline.exists() && !baseline.names(&path);
+    outcome.take_if(|it| may_be_renamed && !it.findings.is_empty());
+    let mut outcome = outcome.unwrap_or_else(|| {
+        workspace.tree = Tree::work_tree(&workspace.project.root);
+        workspace.gate().judge(&workspace.tree)
+    });
+    baseline.apply(&workspace.set, &workspace.tree, &mut outcome);
+    Ok((workspace, outcome))
 }
 
 fn read_event() -> Result<Value, Failure> {

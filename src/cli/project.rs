@@ -23,6 +23,9 @@ pub(super) struct RuleArgs {
     /// Use only these rules (repeatable, or separated by commas)
     #[arg(long, value_name = "ID_OR_GLOB")]
     pub(super) select: Vec<String>,
+
+    #[arg(skip)]
+    pub(super) language: Option<crate::parse::grammar::Language>,
 }
 
 impl RuleArgs {
@@ -152,6 +155,7 @@ impl Project {
             builtins: &self.builtins,
             extra_dirs: &extra_dirs,
             select: &args.selectors(),
+            language: args.language,
         }
         .load(folder)?)
     }

@@ -61,6 +61,10 @@ impl Baseline {
         self.lines.len()
     }
 
+    pub(crate) fn names(&self, path: &str) -> bool {
+        self.lines.iter().any(|line| line.path == path)
+    }
+
     pub(crate) fn exists(&self) -> bool {
         self.file.is_some()
     }

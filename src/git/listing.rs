@@ -53,6 +53,13 @@ impl Repo {
         Ok(paths.filter_map(|path| self.below_root(path)).collect())
     }
 
+    /// Whether git tracks the file, or does not ignore it.
+    pub(crate) fn lists(&self, path: &RelPath) -> Result<bool, GitError> {
+        let path = format!("{}{path}", self.prefix);
+        let args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", &path];
+        Ok(!self.run(&args)?.is_empty())
+    }
+
     fn split_record<'a>(&self, record: &'a [u8]) -> Option<(Vec<&'a str>, RelPath)> {
         let tab = memchr::memchr(b'\t', record)?;
         let fields = str::from_utf8(&record[..tab]).ok()?.split(' ').collect();

@@ -11,6 +11,7 @@ use super::select::{Selection, Selector};
 use super::{Exemption, Folder, RULE_DIR, Rule, RuleSet, Settings, SourceFile};
 use crate::matcher::Builtins;
 use crate::parse::fields::{Fault, Faults};
+use crate::parse::grammar::Language;
 use crate::source::{RelPath, Span, words};
 use crate::tree::Root;
 
@@ -45,6 +46,8 @@ pub(crate) struct Loader<'a> {
     pub(crate) extra_dirs: &'a [PathBuf],
     /// `--select`.
     pub(crate) select: &'a [String],
+    /// Only one file of this language will be reported on, so other syntax rules need no compiling.
+    pub(crate) language: Option<Language>,
 }
 
 impl Loader<'_> {
@@ -77,7 +80,12 @@ impl Loader<'_> {
         }
 
         let selection = Selection::new(&settings, self.select);
-        let selected = parsed.iter().filter(|rule| selection.includes(rule)).collect();
+        let selected = parsed
+            .iter()
+            .filter(|rule| {
+                selection.includes(rule) && self.language.is_none_or(|it| rule.may_read(it))
+            })
+            .collect();
         let mut rules = in_parallel(
             selected,
             |rule| &rule.file,

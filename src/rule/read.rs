@@ -8,6 +8,7 @@ use crate::finding::{Safety, Severity};
 use crate::matcher::{self, Builtins, Captures, Template};
 use crate::parse::data::{self, Node};
 use crate::parse::fields::{Fault, Faults, Field, Table};
+use crate::parse::grammar::{self, Language};
 use crate::source::{Source, Span, path};
 
 const FORMAT_VERSION: u64 = 1;
@@ -122,6 +123,21 @@ impl Parsed {
         };
         let aliases = table.read("aliases", |field| field.each(read_id)).unwrap_or_default();
         Some(Self { id: id.unwrap_or_else(|| file.name.clone()), id_span, aliases, file, document })
+    }
+
+    /// `false` for a syntax rule of other languages than `host` and those that it embeds.
+    pub(super) fn may_read(&self, host: Language) -> bool {
+        let Some(node) = self.document.get("syntax").and_then(|it| it.get("language")) else {
+            return true;
+        };
+        let fits = |name: &str| {
+            name.parse().ok().is_none_or(|it| {
+                it == host
+                    || grammar::embeds(host, it)
+                    || (it, host) == (Language::TypeScript, Language::Tsx)
+            })
+        };
+        node.items().iter().chain([node]).filter_map(Node::as_str).any(fits)
     }
 
     pub(super) fn compile(&self, builtins: &Builtins, faults: &Faults) -> Option<Rule> {

@@ -66,3 +66,21 @@ fn its_own_failures_go_to_the_person() {
     send(&project, "not JSON").exits(1).says("no hook event");
     after_edit(project.rule("r", "broken").write("a.js", ""), "a.js").exits(1).says("invalid TOML");
 }
+
+#[test]
+fn what_depends_on_other_files_is_still_seen() {
+    let project = Project::new();
+    project
+        .rule("r", NO_CONSOLE)
+        .write(".gitignore", "dist/\n")
+        .write("dist/a.js", "console.log(1)\n");
+    assert_eq!(after_edit(&project, "dist/a.js").stdout, "");
+
+    project.write("old.js", "console.log(1)\n").run(&["baseline"]).exits(0);
+    after_edit(project.write("new.js", "console.log(1)\n"), "new.js").says("block");
+    assert_eq!(after_edit(project.remove("old.js"), "new.js").stdout, "");
+
+    project.rule("pairs", "message = 'm'\nfiles = ['*.py']\n[layout]\ncompanion = '$STEM.pyi'");
+    after_edit(project.write("a.py", ""), "a.py").says("pairs");
+    assert_eq!(after_edit(project.write("a.pyi", ""), "a.py").stdout, "");
+}

@@ -99,7 +99,8 @@ pub(super) fn of_pattern(trial: &Trial<'_>, pattern: &str) -> Vec<Particular> {
             node.is_named() && (kind.ends_with("string") || kind.ends_with("string_literal"));
         let is_number =
             ["number", "integer", "float", "int_literal", "integer_literal"].contains(&kind);
-        if is_string && is_one_off_text(text) && !text.contains('$') || is_number && text.len() > 1
+        if is_string && is_one_off_text(text) && !text.contains('$')
+            || is_number && text.len() > 1 && !text.starts_with('0')
         {
             found.push(Particular {
                 span,
@@ -233,7 +234,7 @@ static QUOTED: Shape = shape!(r#""((?:[\w :,!'/#-]|\\[.?()])+)"|'((?:[\w :,!/#-]
 
 /// Only a regex that is little more than escaped text can be a copy.
 pub(super) fn of_regex(regex: &str) -> Vec<Particular> {
-    if regex.contains('|') || !regex.contains(r"\(") && !regex.contains('=') {
+    if regex.contains('|') || ![r"\(", r"\[", "="].iter().any(|it| regex.contains(it)) {
         return Vec::new();
     }
     let text = |it: regex::Match<'_>| {

@@ -19,7 +19,7 @@ use crate::source::{RelPath, Span, path};
 
 static ILLUSTRATES: Shape = shape!(
     r"(?i)\b(?:e\.g|eg|examples?|such as|like|for instance|say|samples?|format|formatted|style|syntax|",
-    r"template|placeholder|bad|wrong|incorrect|good|becomes|output|prints|instead of|rather than)\b|→|->|❌|✅|✗|✓"
+    r"template|placeholder|bad|wrong|incorrect|good|becomes|output|prints)\b|→|->|❌|✅|✗|✓"
 );
 
 /// A sentence, or a line of a code block.
