@@ -7,6 +7,7 @@ use super::front_matter::FrontMatter;
 use super::pointers::{self, Import};
 use super::{Invocation, Kind, Role, Tool, invocation};
 use crate::parse::data::{self, DataError, Node};
+use crate::parse::markdown;
 use crate::source::{RelPath, Source, Span, path};
 use crate::tree::{Entry, Tree};
 
@@ -80,6 +81,10 @@ impl Document {
             return document;
         }
         if let Some(text) = text.filter(|_| format == Format::Markdown) {
+            if markdown::is_too_dense(text) {
+                document.note(Flaw::Over(markdown::MAX_MARKS, markdown::MARKS));
+                return document;
+            }
             let read = document.guarded(|| {
                 let is_followed = document.kind() != Kind::Linked;
                 let pointers =

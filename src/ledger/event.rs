@@ -68,6 +68,12 @@ impl Event {
 
     /// A field that signals count must not be misread as absent.
     fn check(&self) -> Result<(), String> {
+        let known = ["finding", "outcome", "cost", "run", "proposal", "decision", "retro"];
+        let is_meant =
+            |it: &&str| *it != self.kind() && it.eq_ignore_ascii_case(self.kind().trim());
+        if let Some(kind) = known.into_iter().find(is_meant) {
+            return Err(format!("its `type` must be written `{kind}`"));
+        }
         let (texts, numbers, choice): (&[&str], &[&str], _) = match self.kind() {
             "" => return Err("it has no `type`".to_owned()),
             "finding" => (&[], &["skill_lines"], Some(("severity", SEVERITIES))),

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::{Problem, ProblemKind};
 use crate::parse::grammar::{self, Ast, Language};
+use crate::parse::markdown;
 use crate::parse::regions::{Dialect, Regions};
 use crate::source::{RelPath, Source};
 use crate::tree::{Entry, ReadError};
@@ -142,6 +143,14 @@ impl<'a> File<'a> {
         })
     }
 
+    /// The text, if it can be parsed as Markdown.
+    pub(crate) fn markdown(&self) -> Result<&'a str, Refusal> {
+        match markdown::is_too_dense(self.text()) {
+            true => Err(Refusal::over(markdown::MAX_MARKS, markdown::MARKS)),
+            false => Ok(self.text()),
+        }
+    }
+
     /// A file of unknown type counts as plain text.
     pub(crate) fn regions(&self) -> Result<&Regions, Refusal> {
         Ok(match self.dialect().unwrap_or(Dialect::PlainText) {
@@ -149,7 +158,11 @@ impl<'a> File<'a> {
                 let asts = self.asts()?;
                 self.regions.get_or_init(|| Regions::of_syntax(asts))
             }
-            dialect => self.regions.get_or_init(|| Regions::of_text(dialect, self.text())),
+            dialect => {
+                let is_unread = dialect == Dialect::Markdown && self.regions.get().is_none();
+                let text = if is_unread { self.markdown()? } else { self.text() };
+                self.regions.get_or_init(|| Regions::of_text(dialect, text))
+            }
         })
     }
 

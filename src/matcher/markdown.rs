@@ -122,7 +122,7 @@ impl Check for Markdown {
 
 impl FileMatcher for Markdown {
     fn run(&self, file: &File, _: &Sightings) -> Result<Vec<Hit>, Refusal> {
-        let sections = outline::sections(file.text());
+        let sections = outline::sections(file.markdown()?);
         let mut hits = Vec::new();
         if self.title && sections.first().is_none_or(|first| first.level != 1) {
             hits.push(missing("title"));

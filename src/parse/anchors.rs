@@ -38,10 +38,11 @@ pub(crate) fn of(text: &str) -> Vec<String> {
     anchors
 }
 
-/// Whether a site generator adds headings that the text does not show.
+/// Whether a site generator adds headings that the text does not show, or it cannot be parsed.
 pub(crate) fn are_incomplete(text: &str) -> bool {
     const INCLUDES: &[&str] = &["::: ", "--8<--", "{{#include", "{%", "{!", "<!--@include", "{{<"];
-    text.lines().any(|line| INCLUDES.iter().any(|mark| line.trim_start().starts_with(mark)))
+    markdown::is_too_dense(text)
+        || text.lines().any(|line| INCLUDES.iter().any(|mark| line.trim_start().starts_with(mark)))
 }
 
 fn slug(title: &str) -> String {

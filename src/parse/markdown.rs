@@ -9,6 +9,16 @@ pub(crate) fn is_markdown(file: &str) -> bool {
     ["md", "markdown", "mdx", "mdc"].iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
+/// The parser builds a node or two for each.
+pub(crate) const MAX_MARKS: usize = 1_000_000;
+pub(crate) const MARKS: &str = "line ends and punctuation marks of Markdown";
+
+/// Whether parsing `text` would take too much memory.
+pub(crate) fn is_too_dense(text: &str) -> bool {
+    let is_mark = |byte: &u8| byte.is_ascii_punctuation() || *byte == b'\n';
+    text.len() > MAX_MARKS && text.bytes().filter(is_mark).nth(MAX_MARKS).is_some()
+}
+
 /// The block between two `---` lines at the top of a file.
 #[derive(Clone, Debug)]
 pub(crate) struct FrontMatter {
@@ -30,10 +40,12 @@ pub(crate) fn front_matter(text: &str) -> Option<FrontMatter> {
     None
 }
 
-/// The events of the text after any front matter, with their spans in the whole text.
+/// The events of the text after any front matter, with their spans in the whole text. One that
+/// [`is_too_dense`] has none.
 pub(crate) fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Span)> {
     super::panic_on_request(text);
     let start = front_matter(text).map_or(0, |block| block.body_start);
+    let start = if is_too_dense(text) { text.len() } else { start };
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH

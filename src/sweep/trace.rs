@@ -51,6 +51,10 @@ impl Trace {
             let value = value.map_err(|error| error.to_string())?;
             let list = value.get("traces").unwrap_or(&value);
             for item in list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice) {
+                let mut item = item.clone();
+                item.as_object_mut()
+                    .into_iter()
+                    .for_each(|it| it.retain(|_, value| !value.is_null()));
                 let trace = Self::deserialize(item).map_err(|error| error.to_string())?;
                 if trace.v > FORMAT_VERSION {
                     return Err(format!(

@@ -10,6 +10,8 @@ use crate::guidance::front_matter::{FrontMatter, SyntaxFault};
 use crate::matcher::Hit;
 use crate::source::Span;
 
+const NBSP: char = '\u{a0}';
+
 pub(super) fn without_front_matter(reading: &Reading<'_>) -> Option<Hit> {
     let (text, schema) = (reading.document.text(), reading.schema);
     let (span, message) = match opener(reading) {
@@ -66,6 +68,17 @@ fn explain(reading: &Reading<'_>, front: &FrontMatter, fault: &SyntaxFault) -> H
         Kind::Skill => Severity::Error,
         _ => Severity::Warning,
     };
+    let text = reading.document.text();
+    let after_colon = front.member(key).map(|member| member.key_span.end + 1);
+    if let Some(at) =
+        after_colon.filter(|&at| text.get(at..).is_some_and(|it| it.starts_with(NBSP)))
+    {
+        let span = at..at + NBSP.len_utf8();
+        let message =
+            format!("A non-breaking space follows `{key}:`, where YAML needs a plain one.");
+        let repair = Some((Safety::Review, vec![(span.clone(), " ".to_owned())]));
+        return named("syntax", key, Hit { repair, ..hit(span, severity, message) });
+    }
     let bare = front.member(key).and_then(|member| {
         let value = &reading.document.text()[member.node.span.clone()];
         let is_bare = !value.contains('\n') && !value.starts_with(['"', '\'', '|', '>', '{']);

@@ -21,7 +21,7 @@ const JSONC: ParseOptions = ParseOptions {
 
 /// Text without a value gives [`Value::Null`].
 pub(crate) fn parse_json(text: &str) -> Result<Node, DataError> {
-    super::check_size(text, b",:[")?;
+    super::check_size(text, b",:[", super::MAX_SEPARATORS)?;
     let parsed =
         jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC).map_err(|error| {
             DataError {

@@ -104,9 +104,9 @@ impl Node {
 }
 
 /// Refuses text whose tree would take too much memory. Each of `marks` may start a value.
-fn check_size(text: &str, marks: &[u8; 3]) -> Result<(), DataError> {
-    let mut found = memchr::memchr3_iter(marks[0], marks[1], marks[2], text.as_bytes());
-    let Some(at) = found.nth(MAX_SEPARATORS) else { return Ok(()) };
-    let message = format!("it has more than {MAX_SEPARATORS} separators");
+pub(super) fn check_size(text: &str, marks: &[u8], limit: usize) -> Result<(), DataError> {
+    let found = || text.bytes().enumerate().filter(|(_, byte)| marks.contains(byte)).nth(limit);
+    let Some((at, _)) = (text.len() > limit).then(found).flatten() else { return Ok(()) };
+    let message = format!("it has more than {limit} separators");
     Err(DataError { span: at..at, message, over_limit: true })
 }

@@ -6,7 +6,8 @@ use toml::de::{DeTable, DeValue};
 use super::{DataError, Member, Node, Value};
 
 pub(crate) fn parse_toml(text: &str) -> Result<Node, DataError> {
-    super::check_size(text, b",=[")?;
+    // This parser first keeps every token, white space too.
+    super::check_size(text, b",.=[]{} \t\n", super::MAX_SEPARATORS)?;
     let table = DeTable::parse(text).map_err(|error| DataError {
         span: error.span().unwrap_or_default(),
         message: error.message().to_owned(),

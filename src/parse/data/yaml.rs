@@ -13,7 +13,7 @@ const MAX_KEY_CHARS: usize = 1024;
 
 /// The documents of `text`, with aliases expanded.
 pub(crate) fn parse_yaml(text: &str) -> Result<Vec<Node>, DataError> {
-    super::check_size(text, b",-:")?;
+    super::check_size(text, b",-:?[", super::MAX_SEPARATORS)?;
     let offsets = ByteOffsets::new(text);
     let mut builder = Builder::default();
     for event in Parser::new_from_str(text) {

@@ -10,6 +10,8 @@ mod requirements;
 use super::data::{DataError, Format, Node, Value};
 use crate::source::{Span, path};
 
+const MAX_LINES: usize = 200_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ecosystem {
     Npm,
@@ -187,6 +189,9 @@ impl ManifestKind {
     }
 
     pub(crate) fn parse(self, file: &str, text: &str) -> Result<Manifest, DataError> {
+        if matches!(self, Self::Requirements | Self::GoMod) {
+            super::data::check_size(text, b"\n", MAX_LINES)?;
+        }
         let (format, read): (_, fn(&Node) -> Manifest) = match self {
             Self::Requirements => return Ok(requirements::read(file, text)),
             Self::GoMod => return Ok(go::read(text)),

@@ -47,6 +47,17 @@ fn data_that_is_too_deep_too_large_or_multiplied_by_aliases() {
 }
 
 #[test]
+fn markdown_and_manifests_that_are_too_dense() {
+    let marks = format!("@{}", "[".repeat(1_000_000));
+    refused("[markdown]\nheadings = ['A']", "a.md", &marks, "punctuation marks");
+    refused("[text]\nregex = '@'\nwithin = 'prose'", "a.md", &marks, "punctuation marks");
+    refused("", "AGENTS.md", &marks, "punctuation marks");
+    for path in ["requirements.txt", "go.mod"] {
+        refused("[dependency]\nban = 'pad'", path, &"a\n".repeat(200_001), "200000 separators");
+    }
+}
+
+#[test]
 fn too_many_findings_allows_or_claims() {
     refused("[text]\nregex = '@'", "a.txt", &"@\n".repeat(100_001), "100000 findings");
     refused("", "a.js", &"// goldsweep: allow r -- why\n".repeat(10_001), "10000 inline allows");

@@ -71,3 +71,23 @@ fn each_gives_the_result_of_the_clean_file() {
         project.write(path, text);
     }
 }
+
+#[test]
+fn a_non_breaking_space_in_front_matter_is_named_and_repaired() {
+    let (project, text) = (Project::new(), "---\nname: demo\ndescription: Use it\n---\n");
+    project.write(SKILL, text.replace(": Use", ":\u{a0}Use"));
+    project.check(&[]).exits(1).says("A non-breaking space follows `description:`");
+    project.run(&["fix", "--review"]).exits(0);
+    assert_eq!(project.read(SKILL), text);
+}
+
+#[test]
+fn a_trace_may_hold_null_and_a_miscased_event_is_named() {
+    let project = Project::new();
+    project.rule("no-old", NO_OLD).write("a.ts", "old(1);\n");
+    project.write("../t.json", r#"{"category": "no-old", "reason": null}"#);
+    assert_eq!(project.sweep(&["--trace", "../t.json"])["candidates"][0]["trace_adjusted"], true);
+    project
+        .write(LEDGER, r#"{"type": "Finding", "ts": "2026-01-01T00:00:00Z", "severity": "high"}"#);
+    project.run(&["coach"]).says("ledger.jsonl:1").says("must be written `finding`");
+}
