@@ -24,7 +24,7 @@ pub(super) enum Verdict {
 #[derive(Serialize)]
 pub(super) struct Comparison<'a> {
     pub(super) proposal: &'a str,
-    pub(super) summary: &'a str,
+    pub(super) summary: String,
     pub(super) verdict: Verdict,
     pub(super) reason: String,
     before: Window<'a>,
@@ -111,7 +111,7 @@ impl<'a> Coach<'a> {
             self.counts(finding)
                 && match is_saving || evidence.is_empty() {
                     true => is_in_reach(change, finding),
-                    false => is_alike(finding) || finding.text("rule") == change.text("target"),
+                    false => is_alike(finding) || finding.text("rule") == Some(change.target()),
                 }
         };
         let [before, after] =
@@ -139,7 +139,9 @@ impl<'a> Coach<'a> {
         } else {
             (Verdict::TooEarly, format!("it would rest on one finding: {figures}"))
         };
-        let summary = change.text("summary").unwrap_or_default();
+        let summary = change
+            .text("summary")
+            .map_or_else(|| format!("Promote {}", change.target()), str::to_owned);
         Comparison {
             proposal: change.id(),
             summary,
@@ -156,7 +158,7 @@ impl<'a> Coach<'a> {
 
 /// Whether a finding is about the role, rule, skill or path that was changed.
 fn is_in_reach(change: &Event, finding: &Event) -> bool {
-    let target = change.text("target").unwrap_or_default();
+    let target = change.target();
     if change.text("kind") == Some("trial") {
         return finding.text("role") == change.text("role");
     }

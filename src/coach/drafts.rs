@@ -62,17 +62,12 @@ impl<'a> Coach<'a> {
 
     fn for_verdict(&self, comparison: &Comparison<'a>) -> Option<Proposal<'a>> {
         let Comparison { change, reason, .. } = comparison;
-        let (id, summary) = (change.id(), one_line(comparison.summary, 100));
+        let (id, summary) = (change.id(), one_line(&comparison.summary, 100));
         let new = |kind, evidence: &[&'a Event]| Proposal {
             why: format!("{reason}."),
             role: change.text("role"),
             change: Some(id),
-            ..Proposal::new(
-                format!("{kind} {id}"),
-                kind,
-                change.text("target").unwrap_or_default(),
-                evidence.to_vec(),
-            )
+            ..Proposal::new(format!("{kind} {id}"), kind, change.target(), evidence.to_vec())
         };
         match comparison.verdict {
             Verdict::Keep => Some(Proposal {

@@ -87,7 +87,7 @@ impl<'a> Coach<'a> {
     }
 
     fn of_change(&self, change: &Comparison<'a>) -> Option<Signal<'a>> {
-        let (id, summary) = (change.proposal, one_line(change.summary, 80));
+        let (id, summary) = (change.proposal, one_line(&change.summary, 80));
         let signal = if !change.escapes.is_empty() {
             let detail = format!(
                 "{} escaped since the trial \"{summary}\" began; to end it: goldsweep feedback decide {id} reverted",

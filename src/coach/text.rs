@@ -29,7 +29,7 @@ pub(crate) fn render(advice: &Advice<'_>) -> String {
             Verdict::Restore => "restore",
             Verdict::TooEarly => "too early to say",
         };
-        lines.push(format!("  {}  {}", change.proposal, one_line(change.summary, 100)));
+        lines.push(format!("  {}  {}", change.proposal, one_line(&change.summary, 100)));
         lines.push(format!("    {verdict}: {}", change.reason));
     }
     lines.extend([

@@ -105,10 +105,15 @@ fn by_wording<'a>(findings: &[&'a Event]) -> Vec<Vec<&'a Event>> {
     let mut by_word: HashMap<String, Vec<usize>> = HashMap::new();
     for &finding in findings {
         let own = telling_words(finding);
-        let sharing = own.iter().filter_map(|word| by_word.get(word));
-        let sharing: BTreeSet<_> =
-            sharing.filter(|it| it.len() <= MAX_GROUPS_PER_WORD).flatten().copied().collect();
-        match sharing.into_iter().find(|&index| are_alike(&own, &groups[index].0)) {
+        let lists = own.iter().filter_map(|word| by_word.get(word));
+        let (rare, common): (Vec<_>, Vec<_>) =
+            lists.partition(|it| it.len() <= MAX_GROUPS_PER_WORD);
+        let mut sharing = rare.iter().flat_map(|it| it.iter().copied()).collect::<Vec<_>>();
+        sharing.sort_unstable();
+        // A group appears once for each rare word that it shares, which rules most out at no cost.
+        let may_be_alike = |same: &&[usize]| (same.len() + common.len()) * 2 >= own.len();
+        let mut likely = sharing.chunk_by(|a, b| a == b).filter(may_be_alike).map(|same| same[0]);
+        match likely.find(|&index| are_alike(&own, &groups[index].0)) {
             Some(index) => groups[index].1.push(finding),
             None => {
                 own.iter()

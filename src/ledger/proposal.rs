@@ -6,7 +6,8 @@ use jiff::Timestamp;
 
 use super::{Event, Ledger};
 
-/// A `proposal` event with its decisions, oldest first.
+/// A `proposal` event with its decisions, oldest first. A rule's `promotion` is a proposal and its
+/// acceptance in one.
 pub(crate) struct Proposal<'a> {
     pub(crate) event: &'a Event,
     pub(crate) decisions: Vec<&'a Event>,
@@ -15,7 +16,7 @@ pub(crate) struct Proposal<'a> {
 impl Proposal<'_> {
     /// `proposed`, or the last decision.
     pub(crate) fn status(&self) -> &str {
-        self.decisions.last().and_then(|it| it.text("decision")).unwrap_or("proposed")
+        self.decisions.last().map_or("proposed", |it| it.text("decision").unwrap_or("accepted"))
     }
 
     /// The decisions that can follow.
@@ -29,17 +30,29 @@ impl Proposal<'_> {
     }
 }
 
+impl Event {
+    /// What a proposal or a promotion changes.
+    pub(crate) fn target(&self) -> &str {
+        self.text("target").or(self.text("rule")).unwrap_or_default()
+    }
+}
+
 impl Ledger {
-    pub(crate) fn proposals(&self) -> Vec<Proposal<'_>> {
+    pub(crate) fn proposals<'a>(&'a self) -> Vec<Proposal<'a>> {
         let mut decisions: HashMap<_, Vec<_>> = HashMap::new();
         for decision in self.of_kind("decision") {
             decisions.entry(decision.text("proposal")).or_default().push(decision);
         }
-        let fold = |event| {
-            let decisions = decisions.remove(&Event::text(event, "id")).unwrap_or_default();
-            Proposal { event, decisions }
+        let fold = |event: &'a Event| {
+            let own = (event.kind() == "promotion").then_some(event);
+            let later = decisions.remove(&Some(event.id())).unwrap_or_default();
+            Proposal { event, decisions: own.into_iter().chain(later).collect() }
         };
-        self.of_kind("proposal").map(fold).collect()
+        self.events
+            .iter()
+            .filter(|it| matches!(it.kind(), "proposal" | "promotion"))
+            .map(fold)
+            .collect()
     }
 }
 
@@ -54,8 +67,7 @@ pub(crate) fn decision(at: Timestamp, proposal: &str, decision: &str, note: Opti
     event.with("decision", decision).with("note", note)
 }
 
-/// The events for a change that was made at once, such as a rule's promotion. The coach compares
-/// the findings before and after it.
+/// The events for a change that was made at once. The coach compares the findings before and after it.
 pub(crate) fn landed_change(proposal: Event, note: Option<&str>) -> Vec<Event> {
     let accepted = decision(proposal.at, proposal.id(), "accepted", note);
     vec![proposal, accepted]

@@ -207,3 +207,15 @@ fn two_escapes_end_a_trial_at_once() {
         holding(&[landed("trial"), vec![escape("a", "medium"), escape("a", "medium")]].concat());
     assert_eq!(project.proposed()[0], "restore skills/pay");
 }
+
+#[test]
+fn a_promotion_is_a_landed_change_that_false_alarms_count_against() {
+    let promotion = json!({"type": "promotion", "id": "p-1", "rule": "no-old"});
+    let alarm = with(finding("a"), json!({"rule": "no-old", "category": "false-alarm"}));
+    let quiet = holding(&[vec![promotion.clone(), finding("a")], runs("a b c")].concat());
+    assert_eq!(quiet.advised("proposals", &["summary"]), ["Keep \"Promote no-old\""]);
+    let noisy = holding(&[vec![promotion, alarm.clone(), alarm], runs("a b c")].concat());
+    assert_eq!(noisy.proposed(), ["restore no-old"]);
+    noisy.decide("accepted");
+    assert_eq!(noisy.advised("changes", &["verdict"]), NONE);
+}
