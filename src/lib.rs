@@ -13,6 +13,7 @@ mod gate;
 mod git;
 mod guidance;
 mod index;
+mod learn;
 mod ledger;
 mod matcher;
 mod parse;

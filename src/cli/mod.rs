@@ -13,10 +13,13 @@ mod fix;
 mod hook;
 mod import;
 mod init;
+mod learn;
 mod new;
 mod output;
 mod project;
+mod promote;
 mod publish;
+mod replay;
 mod report;
 mod results;
 mod rules;
@@ -68,6 +71,9 @@ enum Command {
     Import(import::Args),
     Rules(rules::Args),
     Explain(explain::Args),
+    Learn(learn::Args),
+    Replay(replay::Args),
+    Promote(promote::Args),
     Feedback(feedback::Args),
     Coach(coach::Args),
     Report(report::Args),
@@ -160,6 +166,9 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Fix(args) => fix::run(&args),
         Command::Sweep(args) => sweep::run(&args),
         Command::Audit(args) => audit::run(&args),
+        Command::Learn(args) => learn::run(&args),
+        Command::Replay(args) => replay::run(&args),
+        Command::Promote(args) => promote::run(&args),
         Command::Test(args) => test::run(&args),
         Command::New(args) => new::run(&args),
         Command::Import(args) => import::run(&args),

@@ -120,13 +120,19 @@ pub(super) struct Progress {
     started: Option<Instant>,
     done: AtomicU64,
     bar: OnceLock<ProgressBar>,
+    template: String,
 }
 
 impl Progress {
     const DELAY: Duration = Duration::from_millis(500);
 
     pub(super) fn new() -> Self {
+        Self::counting("checking", "files")
+    }
+
+    pub(super) fn counting(doing: &str, things: &str) -> Self {
         Self {
+            template: format!("{doing} {{bar:30}} {{pos}}/{{len}} {things}"),
             started: io::stderr().is_terminal().then(Instant::now),
             done: AtomicU64::new(0),
             bar: OnceLock::new(),
@@ -138,7 +144,7 @@ impl Progress {
         let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
         if started.elapsed() > Self::DELAY {
             let style = || {
-                ProgressStyle::with_template("checking {bar:30} {pos}/{len} files")
+                ProgressStyle::with_template(&self.template)
                     .unwrap_or_else(|_| ProgressStyle::default_bar())
             };
             self.bar

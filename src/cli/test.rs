@@ -67,7 +67,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     Ok(if failures.is_empty() { Exit::Clean } else { Exit::Failed })
 }
 
-fn describe(rule: &Rule, example: &Example, verdict: Verdict) -> Option<Diagnostic> {
+pub(super) fn describe(rule: &Rule, example: &Example, verdict: Verdict) -> Option<Diagnostic> {
     let (name, message, mend) = match verdict {
         Verdict::Pass => return None,
         Verdict::Miss(message) => ("miss", message, "Widen the matcher, or correct the example."),

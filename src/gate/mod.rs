@@ -36,6 +36,15 @@ pub(crate) trait Reviewer: Sync {
     ) -> (Vec<Finding>, Vec<Problem>);
 }
 
+/// For runs that ask what the rules find, and not what is wrong with the rules.
+pub(crate) struct NoReview;
+
+impl Reviewer for NoReview {
+    fn review(&self, _: &Gate<'_>, _: &Tree, _: &Outcome) -> (Vec<Finding>, Vec<Problem>) {
+        (Vec::new(), Vec::new())
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Gate<'a> {
     pub(crate) set: &'a RuleSet,

@@ -6,6 +6,7 @@
 mod blobs;
 mod compare;
 mod listing;
+mod log;
 mod merges;
 mod objects;
 mod remote;
@@ -18,6 +19,7 @@ use std::process::{Command, Stdio};
 pub(crate) use blobs::{BlobError, Blobs};
 pub(crate) use compare::BaseError;
 pub(crate) use listing::{Listed, Mode};
+pub(crate) use log::{ChangedFile, Logged, Version, Walk};
 pub(crate) use objects::{Absent, Item, Objects};
 pub(crate) use remote::{Branch, Remote};
 pub(crate) use timeline::{Commit, Timeline};

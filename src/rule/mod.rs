@@ -19,6 +19,7 @@ use jiff::civil::Date;
 
 pub(crate) use discover::{Folder, RULE_DIR, SourceFile, pack_names};
 pub(crate) use example::Example;
+pub(crate) use import::toml_text::render as toml_text;
 pub(crate) use import::{Import, Loss, import};
 pub(crate) use load::{LoadError, Loader};
 pub(crate) use read::{check_id, check_rule_text};

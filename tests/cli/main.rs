@@ -36,6 +36,7 @@ mod inclusion;
 mod init;
 mod inputs;
 mod layout_rules;
+mod learning;
 mod markdown_rules;
 mod overfit_prose;
 mod overfit_rules;

@@ -1,11 +1,10 @@
 //! Earlier commits, judged by today's rules, so that a new rule does not look like decay.
 
 use super::census::Census;
-use crate::finding::{Finding, Problem, ProblemKind};
-use crate::gate::{Gate, Reviewer};
+use crate::finding::{Problem, ProblemKind};
+use crate::gate::{Gate, NoReview};
 use crate::git::{Commit, GitError, Repo, Timeline};
 use crate::rule::ReportSettings;
-use crate::scan::Outcome;
 use crate::tree::Tree;
 
 const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
@@ -79,13 +78,4 @@ fn census_at(
     let outcome = Gate { reviewer: &NoReview, ..gate }.judge(&tree);
     let is_whole = outcome.problems.iter().all(|it| it.kind != ProblemKind::Unreadable);
     Ok(is_whole.then(|| Census::take(&tree, gate.set, &outcome)))
-}
-
-/// Rule health has no trend, since the rules are today's.
-struct NoReview;
-
-impl Reviewer for NoReview {
-    fn review(&self, _: &Gate<'_>, _: &Tree, _: &Outcome) -> (Vec<Finding>, Vec<Problem>) {
-        Default::default()
-    }
 }

@@ -3,7 +3,7 @@
 mod convert;
 mod globs;
 mod project;
-mod toml_text;
+pub(super) mod toml_text;
 
 use std::path::Path;
 

@@ -5,7 +5,7 @@ use toml_edit::{Array, DocumentMut, Item, Table};
 
 const MAX_INLINE_LEN: usize = 80;
 
-pub(super) fn render(members: &Map<String, Value>) -> String {
+pub(crate) fn render(members: &Map<String, Value>) -> String {
     DocumentMut::from(table(members, true)).to_string()
 }
 

@@ -38,6 +38,9 @@ complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "new" -d 'Start 
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "import" -d 'Convert ast-grep rules, with their tests, into rule files'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "rules" -d 'List the rules that a check would use'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "explain" -d 'Show what a rule asks for, why, and how to repair it'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "learn" -d 'Draft rules from the commits that corrected a result'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "replay" -d 'Run a rule over history, without checking anything out'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "promote" -d 'Make a trial rule active, and baseline what it finds today'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "feedback" -d 'Record findings, runs and decisions in the ledger, which `coach` reads'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "coach" -d 'Read the ledger: signals, a few proposals, and whether landed changes helped. Changes nothing'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "report" -d 'Grade each folder and owner, with the trend, the debt, rule health and the size of the AI layer'
@@ -172,6 +175,29 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand rules" -s h -l help 
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand explain" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand explain" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand explain" -s h -l help -d 'Print help'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l out -d 'Write the drafts to DIR [default: .goldsweep/drafts]' -r -F
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l model -d 'The model that produced the result, kept verbatim' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l prompt -d 'The prompt that produced the result, kept verbatim' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l transcript -d 'A folder with the agent\'s transcript in Markdown, or that file' -r -F
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l since -d 'With --mine: read back to this day or revision [default: the last 1000 commits]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l rules -d 'Also count the rule files in DIR as existing rules (repeatable)' -r -F
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l format -d 'How to print the results' -r -f -a "text\t''
+json\t''"
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l today -d 'Date the ledger\'s events, and judge expiry, as on this day [default: today, in UTC]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l threads -d 'Threads to work with [default: one for each core]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l no-record -d 'Add nothing to the ledger'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l mine -d 'Rank the corrections that recur in history, and write nothing'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -s h -l help -d 'Print help'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand replay" -l rules -d 'Also look for it in DIR (repeatable)' -r -F
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand replay" -l since -d 'Go back to this day or revision [default: the last 1000 commits]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand replay" -l format -d 'How to print the results' -r -f -a "text\t''
+json\t''"
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand replay" -l threads -d 'Threads to work with [default: one for each core]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand replay" -s h -l help -d 'Print help'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand promote" -l rules -d 'Also look for it in DIR (repeatable)' -r -F
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand promote" -l today -d 'Date the ledger\'s event, and judge expiry, as on this day [default: today, in UTC]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand promote" -l threads -d 'Threads to work with [default: one for each core]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand promote" -s h -l help -d 'Print help'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __fish_seen_subcommand_from finding false-alarm resolve cost run retro propose decide import pull list" -l today -d 'Date new events on this day [default: now, in UTC]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __fish_seen_subcommand_from finding false-alarm resolve cost run retro propose decide import pull list" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __fish_seen_subcommand_from finding false-alarm resolve cost run retro propose decide import pull list" -s h -l help -d 'Print help'

@@ -1,0 +1,173 @@
+//! Tries each cluster's pattern on the code before and after the fix, and keeps the few that
+//! explain the most edits.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::lab::{self, Lab};
+use super::narrow;
+use super::pair::Pair;
+use super::shapes::{Cluster, Form, LOCAL_ORDER, Site, is_distinctive, is_file_of};
+use crate::finding::Finding;
+use crate::parse::grammar::{self, Language};
+use crate::rule::Rule;
+use crate::source::Span;
+use crate::tree::Tree;
+
+/// A large commit has thousands of edits that are like no other.
+const MAX_SINGLES: usize = 500;
+/// With fewer edits than this, what the fix left beside them says nothing.
+const MIN_FOR_CONTRAST: usize = 3;
+/// A local name that is renamed alike in this many files is a convention.
+const MIN_FILES_FOR_LOCAL: usize = 3;
+
+/// A cluster whose pattern has been tried.
+pub(super) struct Tried {
+    pub(super) cluster: Cluster,
+    /// Where it matches in the old files: each pair's index, and the span.
+    pub(super) caught: Vec<(usize, Span)>,
+    /// Where it matches in lines that the fix wrote.
+    pub(super) on_corrected: Vec<(usize, Span)>,
+    /// Where it matches in the rest of the fixed files.
+    pub(super) left: Vec<(usize, Span)>,
+}
+
+impl Tried {
+    pub(super) fn files(&self) -> usize {
+        self.cluster.sites.iter().map(|site| site.pair).collect::<HashSet<_>>().len()
+    }
+
+    pub(super) fn edits(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.cluster.sites.iter().flat_map(edits_of)
+    }
+
+    pub(super) fn leaves_many(&self) -> bool {
+        self.left.len() * 2 > self.cluster.sites.len()
+    }
+
+    /// Why the pattern cannot be a rule.
+    pub(super) fn obstacle(&self) -> Option<&'static str> {
+        let shape = &self.cluster.shape;
+        let is_vague =
+            shape.names.is_empty() || (shape.form == Form::Rename && !is_distinctive(&shape.shown));
+        if !self.on_corrected.is_empty() {
+            Some("every pattern for it also matches code that the fix wrote")
+        } else if is_vague && self.leaves_many() {
+            Some("every pattern for it also matches much that the fix left as it was")
+        } else {
+            None
+        }
+    }
+}
+
+fn edits_of(site: &Site) -> impl Iterator<Item = (usize, usize)> {
+    site.edits.iter().map(|&edit| (site.pair, edit))
+}
+
+/// The `[syntax]` table for a cluster. `widely` takes in JavaScript along with TypeScript.
+pub(super) fn matcher_of(cluster: &Cluster, widely: bool) -> Value {
+    let language = match cluster.language {
+        Language::JavaScript | Language::TypeScript | Language::Tsx if widely => {
+            json!(["typescript", "javascript"])
+        }
+        Language::Tsx => json!("typescript"),
+        language => json!(grammar::name_of(language)),
+    };
+    json!({"language": language, "rule": cluster.shape.rule, "transform": cluster.shape.transform})
+}
+
+pub(super) fn probe(lab: Lab<'_>, id: &str, cluster: &Cluster) -> Option<(Rule, Value)> {
+    [true, false].into_iter().find_map(|widely| {
+        let matcher = matcher_of(cluster, widely);
+        Some((lab.probe(id, "syntax", &matcher)?, matcher))
+    })
+}
+
+pub(super) fn choose(lab: Lab<'_>, pairs: &[Pair], mut clusters: Vec<Cluster>) -> Vec<Tried> {
+    clusters.retain(|it| !it.shape.names.is_empty() || it.sites.len() >= MIN_FOR_CONTRAST);
+    clusters.sort_by_key(|it| (Reverse(it.sites.len()), it.shape.order));
+    clusters.truncate(clusters.partition_point(|it| it.sites.len() > 1) + MAX_SINGLES);
+    let trees = [lab::side(pairs, |pair| &pair.old), lab::side(pairs, |pair| &pair.new)];
+    let mut tried = try_all(lab, pairs, &trees, clusters);
+    let narrowed = tried.iter().filter_map(|it| narrow::narrowed(pairs, it)).collect();
+    tried.extend(try_all(lab, pairs, &trees, narrowed));
+    tried.retain(|it| {
+        let is_local =
+            it.cluster.shape.form == Form::Rename && it.cluster.shape.order >= LOCAL_ORDER;
+        !is_local || (it.files() >= MIN_FILES_FOR_LOCAL && is_distinctive(&it.cluster.shape.shown))
+    });
+    cover(tried)
+}
+
+fn try_all(lab: Lab<'_>, pairs: &[Pair], trees: &[Tree; 2], clusters: Vec<Cluster>) -> Vec<Tried> {
+    let compile = |(index, cluster)| Some((probe(lab, &format!("p{index}"), &cluster)?.0, cluster));
+    let compiled: Vec<_> = clusters.into_par_iter().enumerate().filter_map(compile).collect();
+    let [before, after] =
+        trees.each_ref().map(|tree| lab.scan(tree, compiled.iter().map(|it| &it.0)));
+    let index_of: HashMap<_, _> = pairs.iter().map(|pair| pair.path.as_str()).zip(0..).collect();
+    let judge = |(rule, mut cluster): (Rule, Cluster)| {
+        let place = |it: &Finding| Some((*index_of.get(it.path.as_str())?, it.place.span.clone()));
+        let caught: Vec<(usize, Span)> = before.of(&rule).iter().filter_map(place).collect();
+        cluster.sites.retain(|site| {
+            let span = &pairs[site.pair].old[site.old].span;
+            caught.iter().any(|(pair, hit)| *pair == site.pair && lab::overlap(span, hit))
+        });
+        let is_written = |(pair, span): &(usize, Span)| {
+            pairs[*pair].wrote(pairs[*pair].new.source.position(span.start).line)
+        };
+        // The module that takes another's place may well import that one.
+        let successor = cluster.after().filter(|_| cluster.shape.form == Form::Import);
+        let is_elsewhere =
+            |it: &&Finding| !successor.as_ref().is_some_and(|module| is_file_of(module, &it.path));
+        let (on_corrected, left) =
+            after.of(&rule).iter().filter(is_elsewhere).filter_map(place).partition(is_written);
+        (!cluster.sites.is_empty()).then_some(Tried { cluster, caught, on_corrected, left })
+    };
+    compiled.into_iter().filter_map(judge).collect()
+}
+
+/// Takes the best pattern, then the best for the edits that remain, and so on.
+fn cover(mut tried: Vec<Tried>) -> Vec<Tried> {
+    tried.sort_by_cached_key(|it| {
+        let (cluster, sites) = (&it.cluster, it.cluster.sites.len());
+        let is_doubtful = sites >= MIN_FOR_CONTRAST && it.leaves_many();
+        let edits = it.edits().collect::<BTreeSet<_>>().len();
+        let quality =
+            (it.obstacle().is_some(), sites == 1, is_doubtful, sites > 1 && !cluster.is_uniform());
+        (quality, Reverse(edits), cluster.shape.order, it.left.len())
+    });
+    let mut covered = HashSet::new();
+    let mut chosen: Vec<Tried> = Vec::new();
+    for candidate in tried {
+        let sites = &candidate.cluster.sites;
+        let is_new = |site: &&Site| edits_of(site).all(|edit| !covered.contains(&edit));
+        // Several modules may be swapped in what the diff takes for one edit.
+        let is_import = candidate.cluster.shape.form == Form::Import;
+        if !is_import && sites.iter().filter(is_new).count() * 2 <= sites.len() {
+            continue;
+        }
+        let edits: HashSet<_> = candidate.edits().collect();
+        if candidate.obstacle().is_none() && !is_import {
+            chosen.retain(|earlier| !earlier.edits().all(|edit| edits.contains(&edit)));
+        }
+        covered.extend(edits.into_iter().filter(|_| !is_import));
+        chosen.push(candidate);
+    }
+    chosen.sort_by_key(|it| Reverse(it.caught.len()));
+    // A pattern without a repair adds nothing to one that finds all that it does.
+    let mut kept: Vec<Tried> = Vec::new();
+    for candidate in chosen {
+        let includes = |wider: &Tried| {
+            wider.obstacle().is_none()
+                && candidate.caught.iter().all(|it| wider.caught.contains(it))
+        };
+        if candidate.cluster.replace().is_some() || !kept.iter().any(includes) {
+            kept.push(candidate);
+        }
+    }
+    kept.sort_by_key(|it| Reverse(it.cluster.sites.len()));
+    kept
+}

@@ -1,0 +1,176 @@
+//! The commits to learn from, and their net change to each file.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::Refusal;
+use super::pair::Pair;
+use super::syntax::is_learnable;
+use crate::finding::{Problem, ProblemKind};
+use crate::git::{BlobError, Blobs, ChangedFile, Logged, Repo, Version, Walk};
+use crate::parse::grammar;
+use crate::rule::RuleSet;
+use crate::source::{RelPath, Source, path};
+
+/// Larger source files are generated.
+const MAX_FILE_SIZE: u64 = 2 << 20;
+
+pub(crate) struct Correction {
+    pub(crate) result: Logged,
+    /// Oldest first, and never empty.
+    pub(crate) fixes: Vec<Logged>,
+}
+
+/// What the fixes did to a file. Where another commit came between two of them, it has two.
+pub(super) struct FileChange {
+    pub(super) file: ChangedFile,
+    /// Indexes into [`Correction::fixes`].
+    pub(super) fixes: Vec<usize>,
+}
+
+/// The changed source files, compared by syntax.
+#[derive(Default)]
+pub(super) struct Compared {
+    pub(super) pairs: Vec<Pair>,
+    /// The lines of the source files that are new, without tests.
+    pub(super) new_file_lines: usize,
+    pub(super) new_files: Vec<RelPath>,
+    /// The source files that could not be compared.
+    pub(super) problems: Vec<Problem>,
+}
+
+impl Correction {
+    /// The first of `revisions` is the result, or a range that starts at it.
+    pub(crate) fn resolve(repo: &Repo, revisions: &[String]) -> Result<Self, Refusal> {
+        let mut result = None;
+        let mut fixes = Vec::new();
+        for revision in revisions {
+            if revision.contains("...") {
+                let message = format!("`{revision}` names the commits of two branches");
+                return Err(Refusal::new(message, "Write a range with two dots: RESULT..FIX."));
+            }
+            match revision.split_once("..") {
+                Some((from, to)) => {
+                    let (from, to) = (find(repo, from)?, find(repo, to)?);
+                    let range = [to.commit.id, format!("^{}", from.commit.id)];
+                    fixes.extend(
+                        repo.log(&[&range[0], &range[1]], Walk::default())?.into_iter().rev(),
+                    );
+                    result.get_or_insert(from);
+                }
+                None if result.is_none() => result = Some(find(repo, revision)?),
+                None => fixes.push(find(repo, revision)?),
+            }
+        }
+        let usage =
+            "Give the commit that was corrected, then its fixes: `goldsweep learn HEAD~1 HEAD`.";
+        let result = result.filter(|_| !fixes.is_empty());
+        let result =
+            result.ok_or_else(|| Refusal::new("there is no fix commit to learn from", usage))?;
+        let mut seen = HashSet::new();
+        fixes.retain(|fix| seen.insert(fix.commit.id.clone()));
+        let mut ordered: Vec<Logged> = Vec::new();
+        for fix in fixes {
+            let (id, result_id) = (&fix.commit.id, &result.commit.id);
+            if id == result_id || !repo.is_ancestor(result_id, id) {
+                let message = format!("{id:.10} does not come after the result, {result_id:.10}");
+                return Err(Refusal::new(message, usage));
+            }
+            let later = ordered.iter().rev().take_while(|it| repo.is_ancestor(id, &it.commit.id));
+            ordered.insert(ordered.len() - later.count(), fix);
+        }
+        Ok(Self { result, fixes: ordered })
+    }
+
+    pub(crate) fn last(&self) -> &Logged {
+        self.fixes.last().unwrap_or(&self.result)
+    }
+}
+
+pub(super) fn find(repo: &Repo, revision: &str) -> Result<Logged, Refusal> {
+    let id = repo.commit_id(if revision.is_empty() { "HEAD" } else { revision });
+    id.map(|id| repo.logged(&id)).transpose()?.flatten().ok_or_else(|| {
+        let mend = match repo.is_shallow() {
+            true => "This clone is shallow: run `git fetch --unshallow`.",
+            false => "Check it against `git log`.",
+        };
+        Refusal::new(format!("this clone has no commit `{revision}`"), mend)
+    })
+}
+
+/// A later fix may undo or finish an earlier one, so only their sum is evidence.
+pub(super) fn net_changes(fixes: &[Logged]) -> Vec<FileChange> {
+    let mut changes: Vec<FileChange> = Vec::new();
+    for (index, fix) in fixes.iter().enumerate() {
+        let earlier = changes.len();
+        for file in &fix.files {
+            let leads_here = |it: &&mut FileChange| file.old.is_some() && it.file.new == file.old;
+            match changes[..earlier].iter_mut().rfind(leads_here) {
+                Some(change) => {
+                    change.file.new.clone_from(&file.new);
+                    change.fixes.push(index);
+                }
+                None => changes.push(FileChange { file: file.clone(), fixes: vec![index] }),
+            }
+        }
+    }
+    changes.retain(|change| change.file.old != change.file.new);
+    changes
+}
+
+/// `Ok(None)` for a file that is binary, or so large that a program wrote it.
+pub(super) fn read(blobs: &Blobs, version: &Version) -> Result<Option<Source>, String> {
+    match blobs.read(&version.object, MAX_FILE_SIZE) {
+        Ok(bytes) => Ok(Source::decode(bytes)),
+        Err(BlobError::TooLarge { .. }) => Ok(None),
+        Err(BlobError::Io(error)) => Err(error.to_string()),
+    }
+}
+
+pub(super) fn is_test(file: &str) -> bool {
+    let is_test_word = |word: &str| matches!(word, "test" | "tests" | "spec" | "e2e" | "conftest");
+    file.split(['/', '.', '_', '-']).any(is_test_word)
+}
+
+pub(super) fn compare(blobs: &Blobs, set: &RuleSet, changes: &[FileChange]) -> Compared {
+    let one = |change: &FileChange| {
+        let mut compared = Compared::default();
+        let new = change.file.new.as_ref()?;
+        let language = grammar::language_of(&new.path).filter(|&it| is_learnable(it))?;
+        if path::is_sample(&new.path) || set.settings.exclude.is_match(&new.path) {
+            return None;
+        }
+        let old = change.file.old.as_ref().map(|old| read(blobs, old)).transpose();
+        let problem =
+            |kind, why: &str| Problem::at(&new.path, kind, format!("not compared: {why}"));
+        match (old, read(blobs, new)) {
+            (Err(why), _) | (_, Err(why)) => {
+                compared.problems.push(problem(ProblemKind::Unreadable, &why))
+            }
+            (Ok(None), Ok(Some(source))) => {
+                compared.new_files.push(new.path.clone());
+                compared.new_file_lines =
+                    if is_test(&new.path) { 0 } else { source.text().lines().count() };
+            }
+            (Ok(Some(Some(old))), Ok(Some(source))) => {
+                match Pair::new(&new.path, language, old, source, &change.fixes) {
+                    Some(pair) => compared.pairs.push(pair),
+                    None => compared
+                        .problems
+                        .push(problem(ProblemKind::OverLimit, "it nests too deeply")),
+                }
+            }
+            _ => {}
+        }
+        Some(compared)
+    };
+    let mut all = Compared::default();
+    for compared in changes.par_iter().filter_map(one).collect::<Vec<_>>() {
+        all.pairs.extend(compared.pairs);
+        all.new_file_lines += compared.new_file_lines;
+        all.new_files.extend(compared.new_files);
+        all.problems.extend(compared.problems);
+    }
+    all
+}

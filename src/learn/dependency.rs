@@ -1,0 +1,121 @@
+//! A dependency that the fix swapped for another.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use super::correction::{self, FileChange};
+use super::examples::Sample;
+use super::idea::Idea;
+use super::lesson::{self, Spot};
+use super::pair::Pair;
+use super::shapes::Form;
+use super::weigh::Scales;
+use crate::git::Blobs;
+use crate::parse::manifest::{Dependency, Ecosystem, ManifestKind, Purpose};
+use crate::source::{Source, path};
+
+struct Swap {
+    kind: ManifestKind,
+    new: String,
+    spot: Spot,
+}
+
+pub(super) fn ideas(
+    blobs: &Blobs,
+    changes: &[FileChange],
+    pairs: &[Pair],
+    scales: &Scales<'_>,
+) -> Vec<Idea> {
+    let mut swaps: BTreeMap<String, Vec<Swap>> = BTreeMap::new();
+    for (old, swap) in changes.iter().filter_map(|change| swaps_in(blobs, change, scales)).flatten()
+    {
+        swaps.entry(old).or_default().push(swap);
+    }
+    swaps.into_iter().filter_map(|(old, swaps)| idea(&old, swaps, pairs, scales)).collect()
+}
+
+fn swaps_in(
+    blobs: &Blobs,
+    change: &FileChange,
+    scales: &Scales<'_>,
+) -> Option<Vec<(String, Swap)>> {
+    let (old, new) = change.file.old.as_ref().zip(change.file.new.as_ref())?;
+    let kind = ManifestKind::of(&new.path).filter(|_| !path::is_sample(&new.path))?;
+    let read = |version| -> Option<(Source, Vec<Dependency>)> {
+        let source = correction::read(blobs, version).ok()??;
+        let mut listed = kind.parse(&new.path, source.text()).ok()?.dependencies;
+        listed.retain(|it| it.purpose != Purpose::Indirect);
+        Some((source, listed))
+    };
+    let ((before, olds), (after, news)) = (read(old)?, read(new)?);
+    let only_in = |side: &[Dependency], other: &[Dependency]| {
+        let name = |it: &Dependency| kind.ecosystem().normalise(&it.name);
+        let only = side.iter().filter(|it| other.iter().all(|other| name(other) != name(it)));
+        only.map(|it| (name(it), it.clone())).collect::<BTreeMap<_, _>>()
+    };
+    let (mut removed, mut added) = (only_in(&olds, &news), only_in(&news, &olds));
+    // Among several, only the message can tell which took the place of which.
+    if removed.len() > 1 || scales.is_feature() {
+        removed.retain(|_, it| scales.names(&it.name));
+    }
+    if added.len() > 1 {
+        added.retain(|_, it| scales.names(&it.name));
+    }
+    let successor = added.values().next().filter(|_| added.len() == 1)?;
+    let swap = |old: Dependency| {
+        let became = Some(lesson::excerpt(&after, &successor.span));
+        let spot = Spot { became, ..Spot::new(&new.path, &before, old.span) };
+        (old.name, Swap { kind, new: successor.name.clone(), spot })
+    };
+    Some(removed.into_values().map(swap).collect())
+}
+
+fn idea(old: &str, swaps: Vec<Swap>, pairs: &[Pair], scales: &Scales<'_>) -> Option<Idea> {
+    let (kind, new) = swaps.first().map(|swap| (swap.kind, swap.new.clone()))?;
+    let ecosystem = Ecosystem::NAMES.iter().find(|named| named.1 == kind.ecosystem())?.0;
+    let mut instances: Vec<_> = swaps.into_iter().map(|swap| swap.spot).collect();
+    instances.extend(pairs.iter().filter_map(|pair| dropped_import(pair, old)));
+    let matcher = json!({"ecosystem": ecosystem, "ban": [old]});
+    Some(Idea {
+        message: format!("Depend on `{new}` instead of `{old}`."),
+        before: old.to_owned(),
+        advice: Some(format!(
+            "Move the code that uses `{old}` to `{new}`, then remove the dependency."
+        )),
+        samples: vec![vec![Sample { bad: manifest(kind, old), good: manifest(kind, &new) }]],
+        instances,
+        terms: vec![vec![old.to_owned()]],
+        is_named: scales.names(old) || scales.names(&new),
+        after: Some(new),
+        ..Idea::new(Form::Dependency, "dependency", matcher, &format!("no dependency {old}"))
+    })
+}
+
+fn dropped_import(pair: &Pair, package: &str) -> Option<Spot> {
+    let is_of_package = |module: &str| {
+        let (module, package) = (module.replace('-', "_"), package.replace('-', "_"));
+        module
+            .strip_prefix(&package)
+            .is_some_and(|it| it.is_empty() || it.starts_with(['/', '.', ':']))
+    };
+    let old = pair.old_imports.iter().find(|it| is_of_package(&it.module))?;
+    let is_dropped = !pair.new_imports.iter().any(|it| is_of_package(&it.module));
+    is_dropped
+        .then(|| Spot::new(&pair.path, &pair.old.source, pair.old[old.statement].span.clone()))
+}
+
+/// The least manifest that lists the package.
+fn manifest(kind: ManifestKind, package: &str) -> serde_json::Value {
+    let (path, code) = match kind {
+        ManifestKind::PackageJson => {
+            ("package.json", json!({"dependencies": {package: "*"}}).to_string())
+        }
+        ManifestKind::CargoToml => ("Cargo.toml", format!("dependencies.{package} = \"*\"")),
+        ManifestKind::Pyproject | ManifestKind::Requirements => {
+            ("requirements.txt", package.to_owned())
+        }
+        ManifestKind::GoMod => ("go.mod", format!("require {package} v1.0.0")),
+    };
+    json!({"path": path, "code": code})
+}

@@ -1,0 +1,116 @@
+//! The rule file for an idea, and the proof that it is fit to be tried.
+
+use serde_json::{Value, json};
+use toml_edit::{DocumentMut, Item, Table};
+
+use super::idea::Idea;
+use super::lab::Lab;
+use super::linters::Setting;
+use super::{Request, examples, reason};
+use crate::collect::overfit;
+use crate::rule::{self, Rule};
+use crate::scan::Options;
+use crate::source::secrets;
+use crate::store::Cache;
+use crate::tree::Tree;
+
+/// The keys that decide what the rule finds.
+fn core(idea: &Idea) -> Value {
+    let globs = idea.files.iter().flatten();
+    let (exclude, files): (Vec<_>, Vec<_>) = globs.partition(|glob| glob.starts_with('!'));
+    let exclude: Vec<_> = exclude.iter().map(|glob| &glob[1..]).collect();
+    json!({
+        "id": idea.id,
+        "message": idea.message.replace('$', "\\$"),
+        "rationale": null,
+        "status": "trial",
+        "files": (!files.is_empty()).then_some(files),
+        "exclude": (!exclude.is_empty()).then_some(exclude),
+        "provenance": null,
+        idea.table: idea.matcher,
+    })
+}
+
+pub(super) fn probe(lab: Lab<'_>, idea: &Idea) -> Option<Rule> {
+    lab.compile(&core(idea))
+}
+
+/// The file's text, or why there can be none.
+pub(super) fn draft(
+    lab: Lab<'_>,
+    request: &Request<'_>,
+    tree: &Tree,
+    idea: &Idea,
+    owner: Option<&Setting>,
+) -> Result<String, String> {
+    let correction = request.correction;
+    let is_its_fix = |fix: &&crate::git::Logged| {
+        fix.paths().any(|path| idea.instances.iter().any(|it| *it.path == **path))
+    };
+    let mut fixes: Vec<_> = correction.fixes.iter().filter(is_its_fix).collect();
+    if fixes.is_empty() {
+        fixes.extend(&correction.fixes);
+    }
+    let mut provenance = vec![correction.result.commit.id.clone()];
+    provenance.extend(fixes.iter().map(|fix| fix.commit.id.clone()));
+    provenance.extend(request.model.map(|model| format!("model: {model}")));
+    provenance.extend(request.prompt.map(|prompt| format!("prompt: {}", secrets::mask(prompt))));
+
+    let mut document = core(idea);
+    document["rationale"] = Some(reason::stated(fixes)).filter(|it| !it.is_empty()).into();
+    document["provenance"] = provenance.into();
+    if idea.replace.is_none()
+        && let Some(matcher) = document[idea.table].as_object_mut()
+    {
+        matcher.shift_remove("transform");
+    }
+    if idea.replace.is_some() || idea.advice.is_some() {
+        document["repair"] = json!({"replace": idea.replace, "guidance": idea.advice});
+    }
+    document["examples"] = examples::passing(lab, &document, &idea.samples)
+        .ok_or("the corrected code gives no example that can stand alone")?;
+    document["exemption"] = idea.exempt.as_ref().map(|file| {
+        json!([{"files": [format!("/{}", globset::escape(file))], "reason": "The replacement lives here, and is built on it."}])
+    }).into();
+    document["owner"] = owner.map(|it| json!([{"tool": it.tool, "check": it.check}])).into();
+    let text = laid_out(&document).ok_or("its draft is no TOML")?;
+    let rule =
+        rule::check_rule_text(&text, lab.builtins).ok().filter(|rule| examples::passes(lab, rule));
+    let rule = rule.ok_or("its draft fails its own examples")?;
+    let cache = Cache::off();
+    match overfit::of_rule(&lab.gate(Options::new(&cache)), tree, &rule, true).first() {
+        Some(hit) => Err(format!(
+            "its draft is overfitted ({})",
+            hit.message.as_deref().unwrap_or_default().trim_end_matches('.')
+        )),
+        None => Ok(text),
+    }
+}
+
+/// As `import` lays a rule out, but with a pattern's alternatives in lists and not in tables.
+fn laid_out(document: &Value) -> Option<String> {
+    let mut document: DocumentMut = rule::toml_text(document.as_object()?).parse().ok()?;
+    document.get_mut("syntax").and_then(Item::as_table_mut).into_iter().for_each(fold_lists);
+    for key in ["exemption", "owner"] {
+        if let Some(item) = document.remove(key) {
+            document.insert(key, item.into_array_of_tables().ok()?.into());
+        }
+    }
+    Some(document.to_string())
+}
+
+fn fold_lists(table: &mut Table) {
+    table.set_implicit(true);
+    for (mut key, item) in table.iter_mut() {
+        if item.is_array_of_tables() {
+            item.make_value();
+            key.fmt();
+            if let Some(list) = item.as_array_mut() {
+                list.iter_mut().for_each(|it| it.decor_mut().set_prefix("\n  "));
+                list.set_trailing_comma(true);
+                list.set_trailing("\n");
+            }
+        }
+        item.as_table_mut().into_iter().for_each(fold_lists);
+    }
+}

@@ -1,0 +1,145 @@
+//! A draft's examples: the corrected statements, as they were and as they became.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::lab::Lab;
+use super::pair::Pair;
+use super::shapes::{Cluster, Site};
+use super::syntax::{Code, Id, fragment};
+use crate::finding::TextHash;
+use crate::parse::grammar::{self, Language};
+use crate::rule::Rule;
+use crate::scan::{self, Verdict};
+use crate::source::secrets;
+
+const MAX_EXAMPLES: usize = 3;
+const MAX_PLACES: usize = 12;
+const SHORT_LINES: usize = 3;
+const MAX_CHARS: usize = 3000;
+
+/// A bad example and a good one, as a rule file has them.
+pub(super) struct Sample {
+    pub(super) bad: Value,
+    pub(super) good: Value,
+}
+
+pub(super) fn samples(pairs: &[Pair], cluster: &Cluster) -> Vec<Vec<Sample>> {
+    // One of each kind of place first, and short ones before long ones.
+    let mut sites: Vec<_> = cluster.sites.iter().collect();
+    sites.sort_by_key(|site| pairs[site.pair].old[site.old].span.len());
+    let mut seen = HashSet::new();
+    let (varied, rest): (Vec<_>, Vec<_>) = sites.into_iter().partition(|site| {
+        let code = &pairs[site.pair].old;
+        seen.insert(code[site.old].parent.map(|parent| code[parent].kind))
+    });
+    varied
+        .into_iter()
+        .chain(rest)
+        .take(MAX_PLACES)
+        .map(|site| ways(&pairs[site.pair], site))
+        .collect()
+}
+
+/// The whole statement if it is short, else as little around the edit as will do.
+fn ways(pair: &Pair, site: &Site) -> Vec<Sample> {
+    let (old, new) = (&pair.old, &pair.new);
+    let mut news = site.new.into_iter().flat_map(|id| new.upwards(id));
+    let olds = old.upwards(site.old).take_while(|&id| !old.is_block(id));
+    let mut around: Vec<_> = olds.map(|id| (id, news.next().or(pair.partner(id)))).collect();
+    around.retain(|&(id, _)| old[id].span.len() <= MAX_CHARS);
+    let is_short_statement = |&(id, _): &(Id, _)| {
+        old[id].parent.is_some_and(|it| old.is_block(it))
+            && old.text(id).lines().count() <= SHORT_LINES
+    };
+    around.sort_by_key(|way| !is_short_statement(way));
+    let sample = |(before, after): (Id, Option<Id>)| {
+        let bad = standing_alone(old, before)?;
+        let good = match after {
+            Some(after) => standing_alone(new, after)?,
+            None if old[before].parent.is_some_and(|it| old.is_block(it)) => {
+                what_stayed(pair, before)
+            }
+            None => return None,
+        };
+        Some((bad, good))
+            .filter(|(bad, good)| secrets::find(bad).is_empty() && secrets::find(good).is_empty())
+    };
+    let path = format!("example.{}", grammar::extension_of(old.language));
+    let forms = |(bad, good): (String, String)| {
+        let is_dialect = matches!(old.language, Language::Tsx | Language::JavaScript);
+        let is_jsx = is_dialect && (bad.contains("</") || bad.contains("/>"));
+        let named = is_dialect.then(|| Sample {
+            bad: json!({"path": path, "code": bad}),
+            good: json!({"path": path, "code": good}),
+        });
+        (!is_jsx).then(|| Sample { bad: bad.into(), good: good.into() }).into_iter().chain(named)
+    };
+    around.into_iter().filter_map(sample).take(5).flat_map(forms).collect()
+}
+
+/// For a deleted statement, a short one that stayed beside it.
+fn what_stayed(pair: &Pair, deleted: Id) -> String {
+    let block = pair.old[deleted].parent.and_then(|block| pair.partner(block));
+    let statements = block.map(|block| pair.new.named_children(block)).unwrap_or_default();
+    let mut short = statements.into_iter().filter(|&id| !pair.new.text(id).contains('\n'));
+    short.find_map(|id| standing_alone(&pair.new, id)).unwrap_or_default()
+}
+
+/// The node's text without its indentation, inside whatever it needs to be parsed.
+fn standing_alone(code: &Code, id: Id) -> Option<String> {
+    let start = code[id].span.start;
+    let line = code.source.slice(code.source.lines_around(start..start));
+    let indent = &line[..line.len() - line.trim_start().len()];
+    let text = code.text(id).replace(&format!("\n{indent}"), "\n");
+    Some(fragment::context_for(code.language, &text, code[id].kind)?.replacen('§', &text, 1))
+}
+
+/// The `[examples]` table, of the samples that pass. `document` is the rule without examples.
+pub(super) fn passing(lab: Lab<'_>, document: &Value, samples: &[Vec<Sample>]) -> Option<Value> {
+    let (mut bad, mut good) = (Vec::new(), Vec::new());
+    for ways in samples {
+        let passed = ways.iter().find_map(|sample| {
+            let mut document = document.clone();
+            document["examples"] = json!({"bad": [sample.bad], "good": [sample.good]});
+            let rule = lab.compile(&document).filter(|rule| passes(lab, rule))?;
+            Some((with_fixed(lab, &rule, sample), sample.good.clone()))
+        });
+        if let Some((one, other)) = passed.filter(|it| !bad.contains(&it.0)) {
+            bad.push(one);
+            good.extend((!good.contains(&other)).then_some(other));
+        }
+        if bad.len() == MAX_EXAMPLES {
+            break;
+        }
+    }
+    (!bad.is_empty()).then(|| json!({"bad": bad, "good": good}))
+}
+
+pub(super) fn passes(lab: Lab<'_>, rule: &Rule) -> bool {
+    rule.examples.iter().all(|example| scan::run_example(lab.set, rule, example) == Verdict::Pass)
+}
+
+/// The bad example, with the text that the repair gives, if that is what the fix wrote.
+fn with_fixed(lab: Lab<'_>, rule: &Rule, sample: &Sample) -> Value {
+    let code = |it: &Value| it.as_str().or(it["code"].as_str()).map(str::to_owned);
+    let repaired = || {
+        let mut text = code(&sample.bad)?;
+        let [finding] =
+            &scan::scan_example(lab.set, rule, rule.examples.first()?, true).findings[..]
+        else {
+            return None;
+        };
+        let edit = finding.repair.as_ref()?.edits.first()?;
+        text.get(edit.place.span.clone())?;
+        text.replace_range(edit.place.span.clone(), &edit.text);
+        (TextHash::of(&text) == TextHash::of(&code(&sample.good)?)).then_some(text)
+    };
+    match repaired() {
+        Some(fixed) => {
+            json!({"path": sample.bad.get("path"), "code": code(&sample.bad), "fixed": fixed})
+        }
+        None => sample.bad.clone(),
+    }
+}

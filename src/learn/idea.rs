@@ -1,0 +1,163 @@
+//! A lesson with its matcher, before it is known where it belongs.
+
+use serde_json::Value;
+
+use super::choose::{self, Tried};
+use super::examples::{self, Sample};
+use super::lab::Lab;
+use super::lesson::{self, Spot};
+use super::pair::Pair;
+use super::shapes::Form;
+use super::syntax::imports::Binding;
+use super::wording;
+use crate::parse::grammar::Language;
+use crate::source::words;
+
+const MAX_ID_WORDS: usize = 6;
+
+pub(super) struct Idea {
+    pub(super) form: Form,
+    pub(super) language: Option<Language>,
+    pub(super) key: String,
+    pub(super) id: String,
+    pub(super) message: String,
+    pub(super) before: String,
+    pub(super) after: Option<String>,
+    /// The matcher's table, and its content.
+    pub(super) table: &'static str,
+    pub(super) matcher: Value,
+    pub(super) files: Option<Vec<String>>,
+    pub(super) replace: Option<String>,
+    pub(super) advice: Option<String>,
+    /// For each place, the ways to show it, of which the first that passes is taken.
+    pub(super) samples: Vec<Vec<Sample>>,
+    pub(super) instances: Vec<Spot>,
+    /// `None` if a scan finds them.
+    pub(super) siblings: Option<Vec<Spot>>,
+    /// Guidance about it would mention all the terms of one of these lists.
+    pub(super) terms: Vec<Vec<String>>,
+    /// What a rule about it would have to name.
+    pub(super) subject: Option<String>,
+    /// The names that the pattern spells out, and those that its repair brings in.
+    pub(super) names: Vec<String>,
+    /// The names in what it became.
+    pub(super) new_names: Vec<String>,
+    /// The file in which the replacement lives, if the pattern matches there.
+    pub(super) exempt: Option<String>,
+    pub(super) head: Option<String>,
+    /// Where the corrected files took the old and the new name from.
+    pub(super) imports: Vec<Binding>,
+    /// The fix changed the definition of the pattern's own name.
+    pub(super) changes_definition: bool,
+    /// The commit message speaks of it.
+    pub(super) is_named: bool,
+    /// The fix has another lesson with several times as many edits.
+    pub(super) is_minor: bool,
+    pub(super) obstacle: Option<String>,
+}
+
+impl Idea {
+    pub(super) fn new(form: Form, table: &'static str, matcher: Value, id: &str) -> Self {
+        Self {
+            form,
+            language: None,
+            key: digest(&format!("{table} {matcher}")),
+            id: slug(id),
+            message: String::new(),
+            before: String::new(),
+            after: None,
+            table,
+            matcher,
+            files: None,
+            replace: None,
+            advice: None,
+            samples: Vec::new(),
+            instances: Vec::new(),
+            siblings: None,
+            terms: Vec::new(),
+            subject: None,
+            names: Vec::new(),
+            new_names: Vec::new(),
+            exempt: None,
+            head: None,
+            imports: Vec::new(),
+            changes_definition: false,
+            is_named: false,
+            is_minor: false,
+            obstacle: None,
+        }
+    }
+
+    pub(super) fn of_edits(
+        lab: Lab<'_>,
+        pairs: &[Pair],
+        tried: &Tried,
+        is_named: bool,
+    ) -> Option<Self> {
+        let (cluster, shape) = (&tried.cluster, &tried.cluster.shape);
+        let after = cluster.after();
+        let added = cluster.added_names();
+        let instance = |site: &super::shapes::Site| {
+            let pair = &pairs[site.pair];
+            let became = site.new.map(|new| lesson::excerpt(&pair.new.source, &pair.new[new].span));
+            Spot {
+                became,
+                ..Spot::new(&pair.path, &pair.old.source, pair.old[site.old].span.clone())
+            }
+        };
+        let mut instances: Vec<_> = cluster.sites.iter().map(instance).collect();
+        instances.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
+        let edited = || cluster.sites.iter().map(|site| &pairs[site.pair]);
+        let old_imports = edited()
+            .flat_map(|pair| &pair.old_imports)
+            .filter(|it| Some(&it.local) == shape.head.as_ref());
+        let new_imports: Vec<_> = edited()
+            .flat_map(|pair| &pair.new_imports)
+            .filter(|it| added.contains(&it.local))
+            .collect();
+        let subject = shape.names.last().filter(|_| shape.form != Form::Import);
+        let changes_definition = |name: &String| {
+            pairs.iter().any(|pair| {
+                let parameters =
+                    |id| pair.old[id].parent.and_then(|it| pair.old.child(it, "parameters"));
+                let has_changed = |id| !pair.edits_at(id).is_empty();
+                pair.old
+                    .definitions_of(name)
+                    .any(|id| has_changed(id) || parameters(id).is_some_and(has_changed))
+            })
+        };
+        let (id, message) = wording::describe(cluster);
+        Some(Self {
+            language: Some(cluster.language),
+            key: digest(&cluster.key()),
+            message,
+            before: shape.shown.clone(),
+            replace: cluster.replace(),
+            advice: wording::advice(cluster, new_imports.first().copied()),
+            samples: examples::samples(pairs, cluster),
+            instances,
+            subject: wording::subject(cluster),
+            terms: wording::terms(cluster, &added),
+            names: [&shape.names[..], &added].concat(),
+            new_names: cluster.new_names(),
+            head: shape.head.clone(),
+            imports: old_imports.chain(new_imports).cloned().collect(),
+            changes_definition: subject.is_some_and(changes_definition),
+            is_named,
+            obstacle: tried.obstacle().map(str::to_owned),
+            after,
+            ..Self::new(shape.form, "syntax", choose::probe(lab, "p", cluster)?.1, &id)
+        })
+    }
+}
+
+pub(super) fn digest(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..16].to_owned()
+}
+
+/// Words joined by `-`, fit for an id.
+pub(super) fn slug(text: &str) -> String {
+    let words = words::of_name(text).filter(|word| word.is_ascii() && word.len() < 32);
+    let slug = words.take(MAX_ID_WORDS).collect::<Vec<_>>().join("-").to_ascii_lowercase();
+    if slug.is_empty() { "lesson".to_owned() } else { slug }
+}

@@ -1,0 +1,86 @@
+//! Compiles rules that are in no file yet, and tries them with the scanner.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use super::pair::Pair;
+use super::syntax::Code;
+use crate::finding::{Finding, Problem};
+use crate::gate::{Gate, NoReview};
+use crate::git::Repo;
+use crate::matcher::Builtins;
+use crate::rule::{self, Rule, RuleSet};
+use crate::scan::{self, Options};
+use crate::store::Cache;
+use crate::tree::{Entry, Tree};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lab<'a> {
+    pub(crate) repo: &'a Repo,
+    /// The repository's settings, and its rules in use.
+    pub(crate) set: &'a RuleSet,
+    pub(crate) builtins: &'a Builtins,
+    pub(crate) today: jiff::civil::Date,
+}
+
+/// The findings of each rule by its id, and what could not be checked.
+#[derive(Default)]
+pub(super) struct Found {
+    by_rule: HashMap<String, Vec<Finding>>,
+    pub(super) problems: Vec<Problem>,
+}
+
+impl Found {
+    pub(super) fn of(&self, rule: &Rule) -> &[Finding] {
+        self.by_rule.get(&rule.id).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl<'a> Lab<'a> {
+    pub(super) fn gate(&self, options: Options<'a>) -> Gate<'a> {
+        Gate { set: self.set, reviewed: None, reviewer: &NoReview, options, today: self.today }
+    }
+
+    pub(super) fn compile(&self, document: &Value) -> Option<Rule> {
+        rule::check_rule_text(&rule::toml_text(document.as_object()?), self.builtins).ok()
+    }
+
+    /// A rule that only matches.
+    pub(super) fn probe(&self, id: &str, table: &str, matcher: &Value) -> Option<Rule> {
+        self.compile(&json!({"id": id, "message": "found", table: matcher}))
+    }
+
+    pub(super) fn scan<'r>(&self, tree: &Tree, rules: impl IntoIterator<Item = &'r Rule>) -> Found {
+        self.scan_with(tree, rules, Options::new(&Cache::off()))
+    }
+
+    pub(super) fn scan_with<'r>(
+        &self,
+        tree: &Tree,
+        rules: impl IntoIterator<Item = &'r Rule>,
+        options: Options<'_>,
+    ) -> Found {
+        let rules: Vec<_> = rules.into_iter().collect();
+        let mut found = Found::default();
+        if !rules.is_empty() {
+            let outcome = scan::scan_with(tree, self.set, &rules, options);
+            for finding in outcome.findings {
+                found.by_rule.entry(finding.rule.clone()).or_default().push(finding);
+            }
+            found.problems = outcome.problems;
+            found.problems.retain(|problem| problem.kind.fails_run());
+        }
+        found
+    }
+}
+
+/// One side of the compared files, as a tree of its own.
+pub(super) fn side(pairs: &[Pair], of: impl Fn(&Pair) -> &Code) -> Tree {
+    let entry = |pair: &Pair| Entry::in_memory(&pair.path, of(pair).source.text().as_bytes());
+    Tree::default().overlay(pairs.iter().map(entry))
+}
+
+pub(super) fn overlap(a: &crate::source::Span, b: &crate::source::Span) -> bool {
+    a.start < b.end && b.start < a.end
+}

@@ -1,0 +1,199 @@
+//! Finds the corrections that recur across ordinary history.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::shapes::{self, Cluster, Form, LOCAL_ORDER};
+use super::{Lab, Refusal, choose, correction, wording};
+use crate::finding::Problem;
+use crate::git::{Blobs, Logged};
+use crate::source::RelPath;
+use crate::tree::Tree;
+
+/// A larger commit is an import, a move or a run of a formatter.
+const MAX_COMMIT_FILES: usize = 200;
+/// How many patterns are tried on today's files.
+const MAX_TRIED: usize = 300;
+/// What stands this many times more often than it was corrected is accepted.
+const MAX_REMAINING_PER_EDIT: usize = 10;
+
+#[derive(Serialize)]
+pub(crate) struct Mined {
+    pub(crate) version: u64,
+    pub(crate) commits_read: usize,
+    /// Those that change too many files to be corrections.
+    pub(crate) commits_skipped: usize,
+    pub(crate) corrections: Vec<Recurring>,
+    #[serde(serialize_with = "super::lesson::write_problems")]
+    pub(crate) problems: Vec<Problem>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Recurring {
+    pub(crate) summary: String,
+    pub(crate) form: Form,
+    pub(crate) before: String,
+    pub(crate) after: Option<String>,
+    /// Oldest first.
+    pub(crate) commits: Vec<String>,
+    pub(crate) edits: usize,
+    pub(crate) files: usize,
+    /// The matches at HEAD.
+    pub(crate) remaining: usize,
+    /// The number of commits, times the share of all known places that were corrected.
+    pub(crate) score: f64,
+}
+
+/// One pattern, with its sites from all commits.
+struct Vein {
+    cluster: Cluster,
+    commits: BTreeSet<usize>,
+    files: BTreeSet<RelPath>,
+    /// Each edit's commit, pair and index.
+    edits: BTreeSet<(usize, usize, usize)>,
+}
+
+/// `progress` is told the number of commits, each time that one is done.
+pub(crate) fn mine(
+    lab: Lab<'_>,
+    since: Option<&str>,
+    limit: usize,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Mined, Refusal> {
+    let history = super::history(lab.repo, since, limit, false)?;
+    let blobs = Blobs::new(lab.repo);
+    let read = |(index, commit): (usize, &Logged)| {
+        let found =
+            (commit.files.len() <= MAX_COMMIT_FILES).then(|| veins_of(lab, &blobs, index, commit));
+        progress(history.len());
+        found
+    };
+    let found: Vec<_> = history.par_iter().enumerate().filter_map(read).collect();
+    let commits_read = found.len();
+    let (mut veins, mut problems) = (BTreeMap::<String, Vein>::new(), Vec::new());
+    for (of_commit, unread) in found {
+        problems.extend(unread);
+        for vein in of_commit {
+            match veins.get_mut(&vein.cluster.key()) {
+                Some(known) => known.absorb(vein),
+                None => drop(veins.insert(vein.cluster.key(), vein)),
+            }
+        }
+    }
+    let head = Tree::commit(lab.repo, &lab.repo.commit_id("HEAD").unwrap_or_default())?;
+    let (corrections, unchecked) = rank(lab, &head, recurring(veins), &history);
+    problems.extend(unchecked);
+    problems.sort();
+    problems.dedup_by(|a, b| a.path == b.path);
+    Ok(Mined {
+        version: 1,
+        commits_read,
+        commits_skipped: history.len() - commits_read,
+        corrections,
+        problems,
+    })
+}
+
+fn veins_of(
+    lab: Lab<'_>,
+    blobs: &Blobs,
+    index: usize,
+    commit: &Logged,
+) -> (Vec<Vein>, Vec<Problem>) {
+    let mut changes = correction::net_changes(std::slice::from_ref(commit));
+    changes.retain(|change| change.file.old.is_some());
+    let compared = correction::compare(blobs, lab.set, &changes);
+    let clusters = shapes::clusters(&compared.pairs, &changes).into_iter();
+    let vein = |cluster: Cluster| Vein {
+        commits: [index].into(),
+        files: cluster.sites.iter().map(|site| compared.pairs[site.pair].path.clone()).collect(),
+        edits: cluster
+            .sites
+            .iter()
+            .flat_map(|site| site.edits.iter().map(|&edit| (index, site.pair, edit)))
+            .collect(),
+        cluster,
+    };
+    let veins =
+        clusters.filter(|it| !it.shape.names.is_empty() && it.shape.order < LOCAL_ORDER).map(vein);
+    (veins.collect(), compared.problems.clone())
+}
+
+impl Vein {
+    fn absorb(&mut self, other: Self) {
+        self.cluster.sites.extend(other.cluster.sites);
+        self.commits.extend(other.commits);
+        self.files.extend(other.files);
+        self.edits.extend(other.edits);
+    }
+}
+
+/// Those that were corrected alike in several commits and files, and never the other way round.
+fn recurring(veins: BTreeMap<String, Vein>) -> Vec<Vein> {
+    let directions: HashSet<_> = veins
+        .values()
+        .filter_map(|it| Some((it.cluster.shape.shown.clone(), it.cluster.after()?)))
+        .collect();
+    let recurs = |vein: &Vein| {
+        let (cluster, spread) = (&vein.cluster, vein.commits.len().min(vein.files.len()));
+        match (cluster.shape.form, cluster.after()) {
+            // Code that goes takes its calls with it, so these need more evidence.
+            (Form::DeletedCall | Form::DeletedArgument, _) => spread >= 3,
+            (Form::AddedArgument, _) => spread >= 2,
+            (_, Some(after)) => {
+                spread >= 2 && !directions.contains(&(after, cluster.shape.shown.clone()))
+            }
+            (_, None) => false,
+        }
+    };
+    let mut veins: Vec<_> = veins.into_values().filter(recurs).collect();
+    veins.sort_by_key(|it| {
+        (Reverse(it.commits.len()), Reverse(it.edits.len()), it.cluster.shape.order)
+    });
+    veins.truncate(MAX_TRIED);
+    veins
+}
+
+fn rank(
+    lab: Lab<'_>,
+    head: &Tree,
+    veins: Vec<Vein>,
+    history: &[Logged],
+) -> (Vec<Recurring>, Vec<Problem>) {
+    let compile = |(index, vein): (usize, Vein)| {
+        Some((choose::probe(lab, &format!("p{index}"), &vein.cluster)?.0, vein))
+    };
+    let compiled: Vec<_> = veins.into_par_iter().enumerate().filter_map(compile).collect();
+    let found = lab.scan(head, compiled.iter().map(|it| &it.0));
+    let mut covered: HashSet<&(usize, usize, usize)> = HashSet::new();
+    let mut ranked = Vec::new();
+    for (rule, Vein { cluster, commits, files, edits }) in &compiled {
+        let (sites, remaining) = (cluster.sites.len(), found.of(rule).len());
+        let is_deletion = matches!(cluster.shape.form, Form::DeletedCall | Form::DeletedArgument);
+        let is_new = edits.iter().filter(|it| !covered.contains(it)).count() * 2 > edits.len();
+        if is_new && remaining <= sites * if is_deletion { 1 } else { MAX_REMAINING_PER_EDIT } {
+            covered.extend(edits);
+            let score = (commits.len() * sites) as f64 / (sites + remaining) as f64;
+            ranked.push(Recurring {
+                summary: wording::describe(cluster).1,
+                form: cluster.shape.form,
+                before: cluster.shape.shown.clone(),
+                after: cluster.after(),
+                commits: commits
+                    .iter()
+                    .rev()
+                    .map(|&index| history[index].commit.id.clone())
+                    .collect(),
+                edits: sites,
+                files: files.len(),
+                remaining,
+                score: (score * 100.0).round() / 100.0,
+            });
+        }
+    }
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.edits.cmp(&a.edits)));
+    (ranked, found.problems)
+}

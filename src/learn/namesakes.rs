@@ -1,0 +1,121 @@
+//! Keeps a pattern off other things of the same name, off the definition that has to stay, and off
+//! the body of its own replacement.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::idea::Idea;
+use super::narrow;
+use super::shapes::{self, Form, exactly, is_distinctive};
+use super::syntax::Code;
+use super::syntax::imports::{self, Binding};
+use crate::finding::Finding;
+use crate::parse::grammar;
+use crate::source::path;
+use crate::tree::Tree;
+
+const MAX_FILES: usize = 400;
+const MAX_FILE_SIZE: u64 = 2 << 20;
+
+/// How a file with siblings comes by the pattern's name.
+struct Origins {
+    root: &'static str,
+    stem: String,
+    /// The kinds of its own definitions of the name.
+    definitions: Vec<&'static str>,
+    /// Each import of the name, with the kind of its statement.
+    imports: Vec<(&'static str, Binding)>,
+    /// Conditions for the replacement's definitions in it, where they hold a sibling.
+    implementations: Vec<Value>,
+}
+
+/// The matcher of `idea`, narrowed by what its `siblings` in `tree` show; `None` if nothing does.
+pub(super) fn guarded(idea: &Idea, tree: &Tree, siblings: &[Finding]) -> Option<Value> {
+    let by_file = siblings.chunk_by(|a, b| a.path == b.path).filter(|_| idea.table == "syntax");
+    let by_file: Vec<_> = by_file.take(MAX_FILES).collect();
+    let files: Vec<_> = by_file.par_iter().filter_map(|it| origins(idea, tree, it)).collect();
+    let mut conditions: Vec<Value> = Vec::new();
+    for condition in files.iter().flat_map(|file| &file.implementations) {
+        conditions.extend((!conditions.contains(condition)).then(|| condition.clone()));
+    }
+    conditions.extend(idea.head.iter().flat_map(|name| of_namesakes(idea, name, &files)));
+    let mut matcher = Some(idea.matcher.clone()).filter(|_| !conditions.is_empty())?;
+    conditions.into_iter().for_each(|condition| shapes::exclude(&mut matcher["rule"], condition));
+    Some(matcher)
+}
+
+fn origins(idea: &Idea, tree: &Tree, siblings: &[Finding]) -> Option<Origins> {
+    let (file, name) = (&siblings.first()?.path, idea.head.as_deref().unwrap_or_default());
+    let code = Code::parse(grammar::language_of(file)?, tree.text_of(file, MAX_FILE_SIZE))?;
+    let imports =
+        imports::bindings(&code).into_iter().filter(|it| it.local == name && !name.is_empty());
+    let body = |it: &Finding| narrow::implementation(&code, &it.place.span, &idea.new_names);
+    Some(Origins {
+        root: code[0].kind,
+        stem: path::file_name(file).split('.').next()?.to_owned(),
+        definitions: code
+            .definitions_of(name)
+            .filter_map(|id| Some(code[code[id].parent?].kind))
+            .collect(),
+        imports: imports.map(|it| (code[it.statement].kind, it)).collect(),
+        implementations: siblings.iter().filter_map(body).collect(),
+    })
+}
+
+fn any_kind(kinds: &BTreeSet<&str>) -> Vec<Value> {
+    kinds.iter().map(|kind| json!({"kind": kind})).collect()
+}
+
+fn of_namesakes(idea: &Idea, name: &str, files: &[Origins]) -> Vec<Value> {
+    let own: Vec<_> = idea.imports.iter().filter(|it| it.local == name).collect();
+    let kinds = any_kind(&files.iter().flat_map(|file| file.definitions.iter().copied()).collect());
+    let (mut conditions, mut bindings) = (Vec::new(), Vec::new());
+    // With the name's own definition renamed or gone, any other is of something else.
+    let are_others = !own.is_empty() && (idea.changes_definition || !is_distinctive(name));
+    if !kinds.is_empty() && are_others {
+        bindings.push(json!({"any": kinds, "has": {"field": "name", "regex": exactly(name)}}));
+    } else if !kinds.is_empty() && idea.form == Form::Rename && !idea.changes_definition {
+        conditions.push(json!({"inside": {"any": kinds, "field": "name"}}));
+    }
+    let last = |module: &str| module.rsplit(['/', '.', ':']).next().unwrap_or_default().to_owned();
+    let foreign = |(_, import): &(_, Binding)| {
+        let (module, stem) = (&import.module, last(&import.module));
+        if import.is_relative() {
+            let is_other = |file: &Origins| file.stem == stem && !file.definitions.is_empty();
+            let is_foreign = are_others
+                && files.iter().any(is_other)
+                && own.iter().all(|it| last(&it.module) != stem);
+            return is_foreign.then(|| format!(r"\b{}\b", regex::escape(&stem)));
+        }
+        // A name of several words is the same thing, through whichever package it comes.
+        let is_known = own.is_empty()
+            || is_distinctive(name)
+            || own.iter().any(|it| package(&it.module) == package(module));
+        (!is_known)
+            .then(|| format!(r#"(from |use |["']){}["'/.: ]"#, regex::escape(package(module))))
+    };
+    let imports = files.iter().flat_map(|file| &file.imports);
+    let (statements, modules): (BTreeSet<_>, BTreeSet<_>) =
+        imports.filter_map(|it| Some((it.0, foreign(it)?))).unzip();
+    if !modules.is_empty() {
+        let regexes = [format!(r"\b{}\b", regex::escape(name)), Vec::from_iter(modules).join("|")];
+        bindings.push(
+            json!({"any": any_kind(&statements), "all": regexes.map(|it| json!({"regex": it}))}),
+        );
+    }
+    if let Some(file) = files.first().filter(|_| !bindings.is_empty()) {
+        let binds = json!({"stopBy": "end", "any": bindings});
+        conditions.push(json!({"inside": {"kind": file.root, "stopBy": "end", "has": binds}}));
+    }
+    conditions
+}
+
+/// `@scope` of `@scope/name`, `os` of `os.path`. A path that starts with a host is its own package.
+fn package(module: &str) -> &str {
+    match module.split_once('/') {
+        Some((host, _)) if host.contains('.') => module,
+        _ => module.split(['/', '.', ':']).next().unwrap_or(module),
+    }
+}

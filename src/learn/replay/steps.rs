@@ -1,0 +1,167 @@
+//! Scans as little of each commit as the rule's matcher allows.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::Moment;
+use super::account::{Account, Step};
+use crate::finding::{Finding, Problem, ProblemKind};
+use crate::git::{BlobError, Blobs, GitError, Logged};
+use crate::learn::Lab;
+use crate::matcher::{Matcher, Needs};
+use crate::rule::Rule;
+use crate::scan::Options;
+use crate::source::RelPath;
+use crate::store::Cache;
+use crate::tree::{Entry, Tree};
+
+/// How many commits are scanned whole, for a rule whose verdict spans files.
+const MAX_WHOLE_SCANS: usize = 50;
+/// A change that a diff lacked counts as made up for if it comes within this many commits.
+const FOLLOW_UP: usize = 3;
+/// The findings of this many commits are held at a time.
+const BATCH: usize = 256;
+
+pub(super) struct Walk<'a> {
+    pub(super) lab: Lab<'a>,
+    pub(super) rule: &'a Rule,
+    /// Oldest first.
+    pub(super) history: &'a [Logged],
+    pub(super) progress: &'a (dyn Fn(usize) + Sync),
+}
+
+impl Walk<'_> {
+    /// Returns how many commits it scanned.
+    pub(super) fn run(&self, account: &mut Account) -> Result<usize, GitError> {
+        if self.rule.matcher.check().needs() == Needs::Diff {
+            self.by_diff(account);
+            return Ok(self.history.len());
+        }
+        if let Some(parent) = self.history.first().and_then(|first| first.parent.as_ref()) {
+            account.enter(self.scan(&Tree::commit(self.lab.repo, parent)?, None));
+        }
+        // Whether a file is guidance may depend on other files.
+        if matches!(self.rule.matcher, Matcher::PerFile(_)) && !self.rule.scope.needs_ai_layer() {
+            self.by_file(account);
+            return Ok(self.history.len());
+        }
+        let runs: Vec<_> =
+            self.history.chunks(self.history.len().div_ceil(MAX_WHOLE_SCANS)).collect();
+        for last in runs.iter().filter_map(|run| run.last()) {
+            let tree = Tree::commit(self.lab.repo, &last.commit.id)?;
+            let now = |path: &String| (Some(path.clone()), tree.get(path).map(|_| path.clone()));
+            account.enter(Step {
+                files: account.open.keys().map(now).collect(),
+                ..self.scan(&tree, Some(last))
+            });
+            (self.progress)(runs.len());
+        }
+        Ok(runs.len())
+    }
+
+    fn scan(&self, tree: &Tree, at: Option<&Logged>) -> Step {
+        let found = self.lab.scan(tree, [self.rule]);
+        let findings = found.of(self.rule).to_vec();
+        Step {
+            at: at.map(|it| Moment::from(&it.commit)),
+            findings,
+            problems: found.problems,
+            files: Vec::new(),
+        }
+    }
+
+    fn by_file(&self, account: &mut Account) {
+        let blobs = Blobs::new(self.lab.repo);
+        let settings = &self.lab.set.settings;
+        let is_read = |path: &str| {
+            self.rule.matcher.check().reads(path)
+                && self.rule.scope.names(path)
+                && !settings.exclude.is_match(path)
+        };
+        let step = |commit: &Logged| {
+            let (mut entries, mut problems) = (Vec::new(), Vec::new());
+            for new in
+                commit.files.iter().filter_map(|it| it.new.as_ref()).filter(|it| is_read(&it.path))
+            {
+                let problem = |kind, why: String| {
+                    Problem::at(&new.path, kind, format!("not checked in {}: {why}", commit.commit))
+                };
+                match blobs.read(&new.object, settings.limits.max_file_size) {
+                    Ok(bytes) => entries.push(Entry::in_memory(&new.path, &bytes)),
+                    Err(BlobError::TooLarge { head, .. }) if crate::source::is_binary(&head) => {}
+                    Err(BlobError::TooLarge { size, .. }) => problems
+                        .push(problem(ProblemKind::TooLarge, format!("it has {size} bytes"))),
+                    Err(BlobError::Io(error)) => {
+                        problems.push(problem(ProblemKind::Unreadable, error.to_string()))
+                    }
+                }
+            }
+            let mut step = self.scan(&Tree::default().overlay(entries), Some(commit));
+            step.problems.extend(problems);
+            step.files = commit
+                .files
+                .iter()
+                .map(|file| {
+                    let new = file.new.as_ref().filter(|it| is_read(&it.path));
+                    (
+                        file.old.as_ref().map(|it| it.path.to_string()),
+                        new.map(|it| it.path.to_string()),
+                    )
+                })
+                .collect();
+            (self.progress)(self.history.len());
+            step
+        };
+        for batch in self.history.chunks(BATCH) {
+            batch
+                .par_iter()
+                .map(step)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|step| account.enter(step));
+        }
+    }
+
+    fn by_diff(&self, account: &mut Account) {
+        let cache = Cache::off();
+        let scan = |commits: &[Logged]| -> Vec<Finding> {
+            let changed: BTreeSet<RelPath> =
+                commits.iter().flat_map(Logged::paths).cloned().collect();
+            let tree =
+                Tree::default().overlay(changed.iter().map(|path| Entry::in_memory(path, b"")));
+            let changed = Vec::from_iter(changed);
+            let options = Options { changed: Some(&changed), ..Options::new(&cache) };
+            self.lab.scan_with(&tree, [self.rule], options).of(self.rule).to_vec()
+        };
+        for (index, commit) in self.history.iter().enumerate() {
+            let findings = scan(&self.history[index..=index]);
+            let later = (index + 1..self.history.len()).take(if findings.is_empty() {
+                0
+            } else {
+                FOLLOW_UP
+            });
+            // A commit that needed the change for its own sake makes up for nothing.
+            let follow_ups: Vec<_> = later
+                .filter(|&next| {
+                    !self.history[next].paths().any(|path| self.rule.matcher.check().reads(path))
+                })
+                .map(|next| {
+                    (&self.history[next], scan(&[commit.clone(), self.history[next].clone()]))
+                })
+                .collect();
+            for finding in &findings {
+                let mended = follow_ups
+                    .iter()
+                    .find(|(_, left)| left.iter().all(|it| it.path != finding.path));
+                account.record(
+                    finding,
+                    Moment::from(&commit.commit),
+                    mended.map(|it| Moment::from(&it.0.commit)),
+                );
+            }
+            account.mark(Some(Moment::from(&commit.commit)));
+            (self.progress)(self.history.len());
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Every pattern that could describe an edit, from the changed name out to the call around it.
+//!
+//! Like edits propose the same pattern, which is how they are clustered.
+
+mod calls;
+mod imports;
+mod names;
+mod rewrite;
+mod spell;
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+pub(super) use self::imports::is_file_of;
+pub(super) use self::names::{LOCAL_ORDER, is_distinctive};
+pub(super) use self::rewrite::EXPRESSION_ORDER;
+use super::correction::FileChange;
+use super::pair::Pair;
+use super::syntax::Id;
+use crate::index::symbols::has_word;
+use crate::parse::grammar::{self, Language};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Form {
+    Rename,
+    Rewrite,
+    AddedArgument,
+    DeletedArgument,
+    DeletedCall,
+    Import,
+    Dependency,
+    Companion,
+    /// A change that no pattern describes.
+    Other,
+}
+
+/// What a rule would match.
+#[derive(Clone, Debug)]
+pub(super) struct Shape {
+    pub(super) form: Form,
+    /// An ast-grep rule object.
+    pub(super) rule: Value,
+    pub(super) transform: Option<Value>,
+    /// The pattern as people read it.
+    pub(super) shown: String,
+    /// The names that it spells out.
+    pub(super) names: Vec<String>,
+    /// The name among them that a file has to import or define, such as `os` in `os.getenv($A)`.
+    pub(super) head: Option<String>,
+    /// Among shapes that explain the same edits, the lowest is what a person would write.
+    pub(super) order: usize,
+}
+
+/// One place that a shape describes, and what the fix made of it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Site {
+    /// An index into the pairs.
+    pub(super) pair: usize,
+    pub(super) old: Id,
+    pub(super) new: Option<Id>,
+    /// The pair's edits that the shape explains.
+    pub(super) edits: Vec<usize>,
+    /// What it became, with the shape's metavariables.
+    pub(super) after: Option<String>,
+    /// A template that makes the edit, if one can.
+    pub(super) replace: Option<String>,
+    /// The fix changed more of the expression than `replace` would.
+    pub(super) is_partial: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Cluster {
+    pub(super) shape: Shape,
+    pub(super) language: Language,
+    pub(super) sites: Vec<Site>,
+}
+
+type Proposal = (Shape, Site);
+
+impl Shape {
+    fn new(form: Form, rule: Value, shown: String, names: Vec<String>, order: usize) -> Self {
+        Self { form, rule, transform: None, shown, names, head: None, order }
+    }
+}
+
+impl Cluster {
+    /// The same for the same pattern in any commit.
+    pub(super) fn key(&self) -> String {
+        key(self.language, &self.shape)
+    }
+
+    /// What at least `percent` of the sites that tell have in common.
+    fn agreed(&self, percent: usize, of: impl Fn(&Site) -> Option<&str>) -> Option<String> {
+        let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
+        self.sites.iter().filter_map(of).for_each(|it| *votes.entry(it).or_default() += 1);
+        let (text, count) = votes.into_iter().max_by_key(|vote| vote.1)?;
+        (count * 100 >= self.sites.len() * percent).then(|| text.to_owned())
+    }
+
+    pub(super) fn after(&self) -> Option<String> {
+        self.agreed(75, |site| site.after.as_deref())
+    }
+
+    /// Whether the fix made the same of nearly every site.
+    pub(super) fn is_uniform(&self) -> bool {
+        self.agreed(90, |site| site.after.as_deref()).is_some() && !self.is_partial()
+    }
+
+    fn is_partial(&self) -> bool {
+        self.sites.iter().filter(|site| site.is_partial).count() * 2 > self.sites.len()
+    }
+
+    pub(super) fn replace(&self) -> Option<String> {
+        self.agreed(90, |site| site.replace.as_deref()).filter(|_| !self.is_partial())
+    }
+
+    /// The names in what the pattern became, outside strings.
+    pub(super) fn new_names(&self) -> Vec<String> {
+        let after = self.after().unwrap_or_default();
+        let code = after.split(['"', '\'', '`']).step_by(2);
+        let words =
+            code.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c)));
+        words
+            .filter(|it| it.starts_with(|c: char| c.is_alphabetic() || c == '_'))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    pub(super) fn added_names(&self) -> Vec<String> {
+        self.new_names().into_iter().filter(|name| !has_word(&self.shape.shown, name)).collect()
+    }
+
+    /// The names of the pattern that the fix did away with.
+    pub(super) fn removed_names(&self) -> Vec<&str> {
+        let is_kept = |name: &str| {
+            let keeps = |it: &Site| it.after.as_ref().is_some_and(|it| has_word(it, name));
+            self.sites.iter().filter(|site| keeps(site)).count() * 2 > self.sites.len()
+        };
+        self.shape.names.iter().map(String::as_str).filter(|name| !is_kept(name)).collect()
+    }
+}
+
+fn key(language: Language, shape: &Shape) -> String {
+    let family = match language {
+        Language::JavaScript | Language::Tsx => Language::TypeScript,
+        other => other,
+    };
+    format!("{} {}", grammar::name_of(family), shape.rule)
+}
+
+/// Sorted by key. `changes` are all of the correction's, which may show that a module is gone.
+pub(super) fn clusters(pairs: &[Pair], changes: &[FileChange]) -> Vec<Cluster> {
+    let of_pair = |(index, pair): (usize, &Pair)| {
+        let mut proposals = rewrite::propose(pair);
+        names::add_import_sites(pair, &mut proposals);
+        proposals.iter_mut().for_each(|(_, site)| site.pair = index);
+        proposals
+    };
+    let mut proposals: Vec<_> = pairs.par_iter().enumerate().flat_map_iter(of_pair).collect();
+    proposals.extend(imports::propose(pairs, changes));
+    let mut clusters: BTreeMap<String, Cluster> = BTreeMap::new();
+    for (shape, site) in proposals {
+        let language = pairs[site.pair].old.language;
+        let key = key(language, &shape);
+        let cluster = clusters.entry(key).or_insert(Cluster { shape, language, sites: Vec::new() });
+        let mut of_this_pair = cluster.sites.iter().rev().take_while(|it| it.pair == site.pair);
+        if !of_this_pair.any(|known| known.old == site.old) {
+            cluster.sites.push(site);
+        }
+    }
+    clusters.into_values().collect()
+}
+
+/// A regex for exactly this text.
+pub(super) fn exactly(text: &str) -> String {
+    format!("^{}$", regex::escape(text))
+}
+
+/// A rule for the nodes that lie exactly `depth` levels below one that `outer` matches.
+fn below(outer: Value, depth: usize) -> Value {
+    (0..depth).fold(outer, |rule, _| json!({"inside": rule}))
+}
+
+/// Adds a condition under which `rule` does not match.
+pub(super) fn exclude(rule: &mut Value, condition: Value) {
+    match rule.get_mut("not") {
+        None => rule["not"] = condition,
+        Some(not) => match not.get_mut("any").and_then(Value::as_array_mut) {
+            Some(any) => any.push(condition),
+            None => *not = json!({"any": [not.take(), condition]}),
+        },
+    }
+}

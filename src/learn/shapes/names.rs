@@ -1,0 +1,107 @@
+//! A name that became another, wherever it stands.
+
+use ast_grep_language::Language as _;
+use serde_json::{Value, json};
+
+use super::rewrite::Sides;
+use super::{Form, Proposal, Shape, Site, exactly};
+use crate::learn::pair::Pair;
+use crate::learn::syntax::{Code, Id};
+use crate::parse::grammar::Language;
+use crate::source::words;
+
+const ORDER: usize = 20;
+/// A local's name is rarely a lesson, so it comes last.
+pub(in crate::learn) const LOCAL_ORDER: usize = 1000;
+const FREE_KINDS: &[&str] = &["identifier", "type_identifier", "package_identifier"];
+const LABEL_KINDS: &[&str] = &[
+    "property_identifier",
+    "shorthand_property_identifier",
+    "shorthand_property_identifier_pattern",
+    "field_identifier",
+    "shorthand_field_identifier",
+];
+
+/// A name of several words seldom means two things in one repository.
+pub(in crate::learn) fn is_distinctive(name: &str) -> bool {
+    words::of_name(name).count() > 1
+}
+
+pub(super) fn propose(sides: Sides<'_>, old: Id, new: Id) -> Vec<Proposal> {
+    let code = &sides.pair.old;
+    let name = code.text(old);
+    let Some(after) = sides.new.after(new, &[]) else { return Vec::new() };
+    let is_local = sides.old.is_local(old);
+    // In the arguments of a Rust macro nothing but a bare name can match, so there it comes first.
+    let is_first =
+        code.language == Language::Rust && is_distinctive(name) && sides.pair.new.is_name(new);
+    let order = if is_local {
+        LOCAL_ORDER
+    } else if is_first {
+        0
+    } else {
+        ORDER
+    };
+    let shape = Shape::new(
+        Form::Rename,
+        rule_for(code, old),
+        name.to_owned(),
+        vec![name.to_owned()],
+        order,
+    );
+    let site = Site {
+        old,
+        new: Some(new),
+        edits: sides.pair.edits_at(old),
+        replace: (is_local || !after.has_stray_local).then(|| after.text.clone()),
+        after: Some(after.text),
+        is_partial: sides.changed_arguments_of(old),
+        ..Site::default()
+    };
+    vec![(Shape { head: Some(name.to_owned()), ..shape }, site)]
+}
+
+fn rule_for(code: &Code, id: Id) -> Value {
+    let (kind, name) = (code[id].kind, code.text(id));
+    let groups = [FREE_KINDS, LABEL_KINDS];
+    let kinds = groups.into_iter().filter(|kinds| kinds.contains(&kind) || is_distinctive(name));
+    let mut kinds: Vec<_> =
+        kinds.flatten().copied().filter(|it| code.language.kind_to_id(it) != 0).collect();
+    if !kinds.contains(&kind) {
+        kinds.push(kind);
+    }
+    match kinds[..] {
+        [kind] => json!({"kind": kind, "regex": exactly(name)}),
+        _ => {
+            let kinds: Vec<_> = kinds.iter().map(|kind| json!({"kind": kind})).collect();
+            json!({"regex": exactly(name), "any": kinds})
+        }
+    }
+}
+
+/// Imports are sorted, so the diff cannot tell which name became which. The uses can.
+pub(super) fn add_import_sites(pair: &Pair, proposals: &mut Vec<Proposal>) {
+    let mut added = Vec::new();
+    for old in &pair.old_imports {
+        let Some((name, id)) = &old.item else { continue };
+        if pair.new_imports.iter().any(|new| new.item_name() == Some(name)) {
+            continue;
+        }
+        let is_use = |it: &&Proposal| it.0.form == Form::Rename && it.0.shown == *name;
+        let Some((shape, site)) = proposals.iter().find(is_use) else { continue };
+        let after = site.after.as_deref();
+        let new = pair.new_imports.iter().find(|new| new.item_name() == after);
+        if let Some(new) = new.filter(|_| pair.old_imports.iter().all(|it| it.item_name() != after))
+        {
+            let site = Site {
+                old: *id,
+                new: new.item.as_ref().map(|item| item.1),
+                edits: pair.edits_at(*id),
+                is_partial: false,
+                ..site.clone()
+            };
+            added.push((shape.clone(), site));
+        }
+    }
+    proposals.extend(added);
+}

@@ -1,0 +1,237 @@
+//! From a correction to its lessons.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::correction::{self, Compared, FileChange};
+use super::idea::{self, Idea};
+use super::lab::Lab;
+use super::lesson::{self, Home, Lesson, Spot, Study, Written};
+use super::placement::{self, Facts};
+use super::prior::Prior;
+use super::prose;
+use super::shapes::{self, Form, is_distinctive};
+use super::survey::Survey;
+use super::weigh::Scales;
+use super::{
+    Correction, Refusal, Transcript, brief, choose, companion, dependency, draft, linters, reason,
+};
+
+use crate::git::Blobs;
+use crate::parse::grammar;
+use crate::rule::Rule;
+use crate::scan::Paths;
+use crate::source::{secrets, words};
+
+use crate::tree::Tree;
+
+pub(crate) struct Request<'a> {
+    pub(crate) correction: &'a Correction,
+    pub(crate) model: Option<&'a str>,
+    pub(crate) prompt: Option<&'a str>,
+    pub(crate) transcript: Option<&'a Transcript>,
+    /// The repository's rules, with those that are switched off.
+    pub(crate) rules: &'a [&'a Rule],
+    /// For the key of each one-off in the ledger, the commit that fixed it.
+    pub(crate) one_offs: &'a HashMap<String, String>,
+    /// Whether another rule or draft has this id.
+    pub(crate) is_taken: &'a (dyn Fn(&str) -> bool + Sync),
+    pub(crate) progress: &'a (dyn Fn(usize) + Sync),
+}
+
+pub(crate) fn study(lab: Lab<'_>, request: &Request<'_>) -> Result<Study, Refusal> {
+    let correction = request.correction;
+    let start = correction
+        .fixes
+        .first()
+        .and_then(|fix| fix.parent.as_ref())
+        .unwrap_or(&correction.result.commit.id);
+    let (before, after) =
+        (Tree::commit(lab.repo, start)?, Tree::commit(lab.repo, &correction.last().commit.id)?);
+    let blobs = Blobs::new(lab.repo);
+    let changes = correction::net_changes(&correction.fixes);
+    let compared = correction::compare(&blobs, lab.set, &changes);
+    let (pairs, scales) = (&compared.pairs, Scales::new(&correction.fixes, &compared));
+    let stated = reason::stated(&correction.fixes);
+
+    let kept = scales.keep(choose::choose(lab, pairs, shapes::clusters(pairs, &changes)));
+    let explained: HashSet<_> = kept.iter().flat_map(choose::Tried::edits).collect();
+    let mut ideas: Vec<_> = kept
+        .iter()
+        .filter_map(|it| Idea::of_edits(lab, pairs, it, scales.is_named(&it.cluster)))
+        .collect();
+    let most = ideas.first().map_or(0, |it| it.instances.len());
+    ideas.iter_mut().for_each(|it| it.is_minor = it.instances.len() * 3 <= most);
+    ideas.extend(dependency::ideas(&blobs, &changes, pairs, &scales));
+    if !scales.is_feature() {
+        // Where edits to code teach something, the other source files belong to that.
+        let files = pairs.iter().filter(|_| !ideas.is_empty()).map(|pair| pair.path.as_str());
+        let files = files
+            .chain(ideas.iter().flat_map(|it| &it.instances).map(|it| it.path.as_str()))
+            .collect();
+        let companions = companion::ideas(lab, correction, &changes, &files, &before)?;
+        ideas.extend(companions);
+        ideas.extend(
+            ideas
+                .is_empty()
+                .then(|| without_pattern(correction, &compared, &changes, &stated))
+                .flatten(),
+        );
+    }
+    name_apart(&mut ideas, request);
+
+    let mut problems = compared.problems.clone();
+    let mut lessons = Vec::new();
+    if !ideas.is_empty() {
+        let paths =
+            Paths(ideas.iter().flat_map(|it| &it.instances).map(|it| it.path.clone()).collect());
+        let prior = Prior::new(lab, request, [&before, &after], &paths)?;
+        let survey = Survey::take(lab, &after, &compared, &mut ideas, request.progress);
+        problems.extend(survey.problems.iter().cloned());
+        let teacher = Teacher { lab, request, prior, survey, tree: &after, stated: &stated };
+        lessons.extend(ideas.into_iter().map(|idea| teacher.lesson(idea)));
+    }
+    problems.sort();
+    problems.dedup_by(|a, b| a.path == b.path);
+    let edits = pairs.iter().map(|pair| pair.diff.edits.len()).sum::<usize>();
+    Ok(Study {
+        version: 1,
+        result: correction.result.commit.id.clone(),
+        fixes: correction.fixes.iter().map(|fix| fix.commit.id.clone()).collect(),
+        model: request.model.map(str::to_owned),
+        prompt: request.prompt.map(|prompt| secrets::mask(prompt).into_owned()),
+        reason: stated,
+        is_feature: scales.is_feature(),
+        files_compared: pairs.len(),
+        other_edits: edits.saturating_sub(explained.len()),
+        lessons,
+        problems,
+    })
+}
+
+/// The fix as a whole, when none of its edits makes a pattern.
+fn without_pattern(
+    correction: &Correction,
+    compared: &Compared,
+    changes: &[FileChange],
+    stated: &str,
+) -> Option<Idea> {
+    let is_compared =
+        |path: &str| grammar::language_of(path).is_some_and(super::syntax::is_learnable);
+    let edited = compared.pairs.iter().find_map(|pair| {
+        let edit = pair.diff.edits.iter().min_by_key(|edit| pair.is_in_import(edit))?;
+        let spot = Spot::new(&pair.path, &pair.old.source, pair.old_span(edit).clone());
+        Some(Spot {
+            became: edit.new.map(|id| lesson::excerpt(&pair.new.source, &pair.new[id].span)),
+            ..spot
+        })
+    });
+    let other = changes.iter().filter(|it| {
+        it.file.old.is_none()
+            || it.file.new.is_none()
+            || it.file.path().is_some_and(|it| !is_compared(it))
+    });
+    let spot = edited.or_else(|| {
+        other.filter_map(|it| Some(Spot::file(it.file.path()?, String::new()))).next()
+    })?;
+    let summary = reason::subject(correction.fixes.first()?);
+    let telling =
+        words::of_name(reason::principle(stated).unwrap_or_default()).filter(|word| word.len() > 3);
+    let terms: BTreeSet<_> = telling
+        .filter(|word| !words::is_among("that this with from when must should always never", word))
+        .map(prose::stem)
+        .collect();
+    let names =
+        stated.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| is_distinctive(it));
+    Some(Idea {
+        key: idea::digest(&stated.to_lowercase()),
+        language: grammar::language_of(&spot.path),
+        instances: vec![spot],
+        siblings: Some(Vec::new()),
+        terms: vec![terms.into_iter().collect()],
+        names: names.map(str::to_owned).collect(),
+        obstacle: Some("no pattern describes the change".to_owned()),
+        message: summary.clone(),
+        ..Idea::new(Form::Other, "", Value::Null, &summary)
+    })
+}
+
+fn name_apart(ideas: &mut [Idea], request: &Request<'_>) {
+    let mut used = HashSet::new();
+    for idea in ideas {
+        let numbered = (2..).map(|number| format!("{}-{number}", idea.id));
+        let mut ids = std::iter::once(idea.id.clone()).chain(numbered);
+        idea.id =
+            ids.find(|id| !(request.is_taken)(id) && used.insert(id.clone())).unwrap_or_default();
+    }
+}
+
+struct Teacher<'a> {
+    lab: Lab<'a>,
+    request: &'a Request<'a>,
+    prior: Prior<'a>,
+    survey: Survey,
+    tree: &'a Tree,
+    stated: &'a str,
+}
+
+impl Teacher<'_> {
+    fn lesson(&self, mut idea: Idea) -> Lesson {
+        let siblings = idea.siblings.take().unwrap_or_default();
+        let lapses = self.prior.lapses(&idea);
+        let setting = linters::setting_for(&idea, self.tree);
+        let place = |idea: &Idea| {
+            placement::place(&Facts {
+                idea,
+                siblings: siblings.len(),
+                lapses: &lapses,
+                setting: setting.as_ref(),
+                seen_before: self.request.one_offs.get(&idea.key).map(String::as_str),
+                has_principle: reason::principle(self.stated).is_some(),
+                guidance: &self.prior.guidance,
+                transcript: self.request.transcript,
+            })
+        };
+        let mut placement = place(&idea);
+        let mut files = Vec::new();
+        if placement.wants_draft {
+            let owner = setting.as_ref().filter(|_| placement.home == Home::Linter);
+            match draft::draft(self.lab, self.request, self.tree, &idea, owner) {
+                Ok(text) => {
+                    files.push(Written { kind: "rule", path: format!("{}.toml", idea.id), text })
+                }
+                Err(why) => {
+                    idea.obstacle = Some(why);
+                    placement = place(&idea);
+                }
+            }
+        }
+        let (reach, why_reach) = placement::reach(&idea, self.survey.own_name(&idea));
+        let is_guidance = placement.is_guidance();
+        let mut lesson = Lesson {
+            id: idea.id.clone(),
+            key: idea.key.clone(),
+            form: idea.form,
+            summary: idea.message.clone(),
+            before: Some(idea.before.clone()).filter(|it| !it.is_empty()),
+            after: idea.after.clone(),
+            instances: idea.instances.clone(),
+            siblings,
+            one_off: placement.is_one_off,
+            home: placement.home,
+            target: placement.target,
+            why: placement.why,
+            reach,
+            why_reach,
+            did_not_hold: lapses,
+            files,
+        };
+        if is_guidance {
+            let exists =
+                lesson.target.as_ref().is_some_and(|target| self.tree.get(target).is_some());
+            lesson.files = brief::files(self.request, &idea, &lesson, self.stated, exists);
+        }
+        lesson
+    }
+}

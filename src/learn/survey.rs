@@ -1,0 +1,137 @@
+//! One scan of the corrected tree for all ideas: their siblings, and which of their names are the
+//! project's own.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde_json::json;
+
+use super::correction::Compared;
+use super::idea::Idea;
+use super::lab::Lab;
+use super::lesson::Spot;
+use super::shapes::{Form, is_distinctive, is_file_of};
+use super::{draft, namesakes};
+use crate::finding::{Finding, Problem};
+use crate::rule::Rule;
+use crate::scan::{Options, Paths};
+use crate::source::{RelPath, path};
+use crate::store::Cache;
+use crate::tree::Tree;
+
+const MAX_FILE_SIZE: u64 = 32 << 20;
+const DEFINES: &str = r"^\s*(export |pub\S* |async |default |abstract )*(def|class|fn|func( \([^)]*\))?|function|struct|enum|trait|type|interface|const|macro_rules!) ";
+
+pub(super) struct Survey {
+    defined: BTreeSet<String>,
+    pub(super) problems: Vec<Problem>,
+}
+
+impl Survey {
+    /// Gives each idea its siblings, and narrows it where they show that it goes too far.
+    pub(super) fn take(
+        lab: Lab<'_>,
+        tree: &Tree,
+        compared: &Compared,
+        ideas: &mut [Idea],
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Self {
+        let probe = |idea: &Idea| {
+            draft::probe(lab, idea).filter(|_| idea.siblings.is_none() && idea.obstacle.is_none())
+        };
+        let rules: Vec<_> = ideas.iter().map(probe).collect();
+        let definitions = definitions(lab, ideas);
+        let cache = Cache::off();
+        let options = Options { progress, ..Options::new(&cache) };
+        let found =
+            lab.scan_with(tree, rules.iter().flatten().chain(definitions.values()), options);
+        for (idea, rule) in ideas.iter_mut().zip(&rules) {
+            let Some(rule) = rule else { continue };
+            let mut findings = found.of(rule).to_vec();
+            if let Some(matcher) = namesakes::guarded(idea, tree, &findings)
+                && let Some(rule) = lab.probe(&idea.id, idea.table, &matcher)
+            {
+                let paths = Paths(findings.iter().map(|it| it.path.to_string()).collect());
+                let options = Options { paths: Some(&paths), ..Options::new(&cache) };
+                findings = lab.scan_with(tree, [&rule], options).of(&rule).to_vec();
+                idea.matcher = matcher;
+            }
+            settle(idea, tree, compared, findings);
+        }
+        let defined = definitions.into_iter().filter(|(_, rule)| !found.of(rule).is_empty());
+        Self { defined: defined.map(|it| it.0).collect(), problems: found.problems }
+    }
+
+    /// One of the idea's names that the project defines.
+    pub(super) fn own_name<'a>(&self, idea: &'a Idea) -> Option<&'a str> {
+        telling_names(idea).find(|name| self.defined.contains(*name)).map(String::as_str)
+    }
+}
+
+/// What the fix itself wrote is accepted code, and no sibling.
+fn settle(idea: &mut Idea, tree: &Tree, compared: &Compared, mut findings: Vec<Finding>) {
+    if idea.table == "syntax" {
+        let successor = idea.after.as_ref().filter(|_| idea.form == Form::Import);
+        let is_home = |path: &RelPath| {
+            compared.new_files.contains(path)
+                || successor.is_some_and(|module| is_file_of(module, path))
+        };
+        let homes: BTreeSet<_> =
+            findings.extract_if(.., |it| is_home(&it.path)).map(|it| it.path).collect();
+        let is_written = |it: &Finding| {
+            compared
+                .pairs
+                .iter()
+                .any(|pair| pair.path == it.path && pair.wrote(it.place.start.line))
+        };
+        if homes.len() > 1 || findings.iter().any(is_written) {
+            idea.obstacle = Some("its pattern also matches code that the fix wrote".to_owned());
+            return;
+        }
+        // One new file that still does it, or the new module, is where the replacement lives.
+        idea.exempt = homes.first().map(ToString::to_string);
+    }
+    let of_file = |findings: &[Finding]| {
+        let source = tree.text_of(&findings[0].path, MAX_FILE_SIZE);
+        findings.iter().map(|it| Spot::of(it, &source)).collect::<Vec<_>>()
+    };
+    idea.siblings = Some(findings.chunk_by(|a, b| a.path == b.path).flat_map(of_file).collect());
+}
+
+/// For each telling name, a rule that finds its definitions in files of the same language.
+fn definitions(lab: Lab<'_>, ideas: &[Idea]) -> HashMap<String, Rule> {
+    let mut rules = HashMap::new();
+    for idea in ideas {
+        let Some(extension) = idea.instances.first().and_then(|it| path::extension(&it.path))
+        else {
+            continue;
+        };
+        let files = [format!("*.{extension}"), format!("*.{}", extension.trim_end_matches('x'))];
+        for name in telling_names(idea) {
+            let (id, regex) = (
+                format!("defines/{}-{}", idea.id, rules.len()),
+                format!(r"{DEFINES}{}\b", regex::escape(name)),
+            );
+            let document =
+                json!({"id": id, "message": "found", "files": files, "text": {"regex": regex}});
+            if !rules.contains_key(name) {
+                rules.extend(lab.compile(&document).map(|rule| (name.clone(), rule)));
+            }
+        }
+    }
+    rules
+}
+
+/// The names that make a lesson local, if the project defines them. A plain word that nothing
+/// imports is the language's own, and a module's member is that module's, whatever namesakes they have.
+fn telling_names(idea: &Idea) -> impl Iterator<Item = &String> {
+    let is_of_module = |name: &str| {
+        let has_it = |it: &String| {
+            it.contains(&format!(".{name}")) && !it.starts_with('$') && !it.starts_with("self.")
+        };
+        has_it(&idea.before) || idea.after.as_ref().is_some_and(has_it)
+    };
+    let is_imported = |name: &String| idea.imports.iter().any(|it| it.local == *name);
+    let is_telling =
+        move |name: &&String| is_imported(name) || is_distinctive(name) && !is_of_module(name);
+    idea.names.iter().filter(is_telling).filter(|_| idea.form != Form::Import)
+}

@@ -1,0 +1,10 @@
+//! Source files as trees without their formatting, and the edits between two of them.
+
+mod code;
+mod diff;
+pub(super) mod fragment;
+pub(super) mod imports;
+mod roles;
+
+pub(super) use code::{Code, Id, is_learnable};
+pub(super) use diff::{Diff, Edit};

@@ -1,0 +1,81 @@
+//! The "Guidance files considered" of an agent's transcript.
+
+use crate::parse::outline;
+use crate::source::{path, secrets, words};
+
+const HEADING: &str = "guidance files considered";
+
+/// The guidance files that an agent came across.
+#[derive(Default)]
+pub(crate) struct Transcript {
+    pub(super) entries: Vec<Considered>,
+    /// Without the section, the transcript says nothing of what was read.
+    pub(crate) has_list: bool,
+}
+
+pub(super) struct Considered {
+    pub(super) path: String,
+    pub(super) is_read: bool,
+    pub(super) reason: Option<String>,
+}
+
+impl Transcript {
+    /// Takes in one Markdown file. An entry may be a bullet, nested bullets or a table's row.
+    pub(crate) fn add(&mut self, text: &str) {
+        let sections = outline::sections(text);
+        for section in sections.iter().filter(|it| it.title.to_lowercase().contains(HEADING)) {
+            self.has_list = true;
+            let mut entries: Vec<(&str, String)> = Vec::new();
+            for line in text[section.body.clone()].lines() {
+                match (leading_path(line), entries.last_mut()) {
+                    (Some((path, rest)), _) => entries.push((path, rest.to_lowercase())),
+                    (None, Some((_, facts))) => *facts += &format!("\n{}", line.to_lowercase()),
+                    (None, None) => {}
+                }
+            }
+            self.entries.extend(entries.iter().map(|(path, facts)| Considered {
+                path: path.trim_start_matches("./").to_owned(),
+                is_read: is_read(facts),
+                reason: value_of(facts, "reason").map(|it| words::one_line(&secrets::mask(it), 80)),
+            }));
+        }
+    }
+
+    /// A transcript may give a path from another folder than the root.
+    pub(super) fn entry(&self, file: &str) -> Option<&Considered> {
+        let is_absolute_form =
+            |it: &&Considered| it.path.starts_with(['/', '<']) && path::ends_with(&it.path, file);
+        self.entries
+            .iter()
+            .find(|it| it.path == file)
+            .or_else(|| self.entries.iter().find(is_absolute_form))
+    }
+}
+
+/// The path with which an entry starts, and the rest of its line.
+fn leading_path(line: &str) -> Option<(&str, &str)> {
+    let is_decoration = |c: char| c.is_whitespace() || "-*+|`[\"':".contains(c);
+    let line = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let line = line.strip_prefix(". ").unwrap_or(line).trim_start_matches(is_decoration);
+    let labelled = line.get(..4).filter(|it| it.eq_ignore_ascii_case("path")).map(|_| &line[4..]);
+    let line = labelled
+        .filter(|it| it.starts_with(is_decoration))
+        .map_or(line, |it| it.trim_start_matches(is_decoration));
+    let end =
+        line.find(|c: char| c.is_whitespace() || "`|]*\"',;:".contains(c)).unwrap_or(line.len());
+    let (path, rest) = line.split_at(end);
+    let is_file = path::file_name(path).trim_end_matches('.').contains('.');
+    is_file.then_some((path, rest))
+}
+
+fn value_of<'a>(facts: &'a str, key: &str) -> Option<&'a str> {
+    let value = facts.split_once(key)?.1.trim_start_matches(['`', '*', ':', '=', ' ']);
+    value.split(['\n', '`', ';', '|']).next().map(str::trim).filter(|it| !it.is_empty())
+}
+
+fn is_read(facts: &str) -> bool {
+    let status = value_of(facts, "status").unwrap_or(facts);
+    let mut tokens = status.split(|c: char| !c.is_alphanumeric());
+    let first = tokens.find(|it| words::is_among("read not never unread skipped", it));
+    first == Some("read")
+}

@@ -1,0 +1,112 @@
+//! A lesson's id, message and advice, and the terms by which others would speak of it.
+
+use super::shapes::{Cluster, Form, is_distinctive};
+use super::syntax::imports::Binding;
+use crate::index::symbols::has_word;
+
+/// A pattern as code: `a` for `$A`, and `…` for any arguments.
+fn elided(pattern: &str) -> String {
+    let text = pattern.replace("$$$ARGS", "…").replace("$$$REST", "…").replace("$_", "…");
+    ('A'..='Z').fold(text, |text, name| {
+        text.replace(&format!("${name}"), &name.to_lowercase().to_string())
+    })
+}
+
+/// An id and a message.
+pub(super) fn describe(cluster: &Cluster) -> (String, String) {
+    let shape = &cluster.shape;
+    let (before, after) = (elided(&shape.shown), cluster.after().map(|it| elided(&it)));
+    let (names, added) = (shape.names.join(" "), cluster.added_names());
+    let id = match added.first().filter(|_| cluster.removed_names().is_empty()) {
+        Some(added) if !names.is_empty() => format!("{names} needs {added}"),
+        _ if shape.form == Form::Import => format!("no import {names}"),
+        _ if names.is_empty() => {
+            format!("no {} {before}", shape.rule["pattern"]["selector"].as_str().unwrap_or("plain"))
+        }
+        _ if cluster.removed_names().is_empty() => format!("use {names}"),
+        _ => format!("no {names}"),
+    };
+    let message = match (shape.form, after) {
+        (Form::Import, Some(after)) => match before.split_once(" from ") {
+            Some((items, module)) => {
+                format!("Import `{items}` from `{after}`, not from `{module}`.")
+            }
+            None => format!("Import `{after}` instead of `{before}`."),
+        },
+        (Form::Import, None) => format!("Do not import `{before}`."),
+        (Form::DeletedCall, _) => format!("Remove the call of `{before}`."),
+        (Form::DeletedArgument, _) => format!("Leave the argument out of `{before}`."),
+        (Form::AddedArgument, _) => format!("Pass `{}` to `{before}`.", added_key(cluster)),
+        (_, Some(after)) => format!("Use `{after}` instead of `{before}`."),
+        (_, None) => format!("Do not use `{before}`."),
+    };
+    let id = if shape.form == Form::AddedArgument {
+        format!("{names} needs {}", added_key(cluster))
+    } else {
+        id
+    };
+    (id, message)
+}
+
+/// The name of an added argument, whose value may differ from place to place.
+fn added_key(cluster: &Cluster) -> &str {
+    let after =
+        cluster.sites.first().and_then(|site| site.after.as_deref()?.split_once("$$$ARGS, "));
+    let entry = after.unwrap_or_default().1.trim_start_matches(['{', ' ']);
+    let mut words = entry.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.next().unwrap_or_default()
+}
+
+pub(super) fn advice(cluster: &Cluster, import: Option<&Binding>) -> Option<String> {
+    let mut sentences = Vec::new();
+    let mut became: Vec<_> =
+        cluster.sites.iter().filter_map(|site| site.after.as_deref()).map(elided).collect();
+    became.sort();
+    became.dedup();
+    became.truncate(3);
+    if matches!(cluster.shape.form, Form::DeletedCall | Form::DeletedArgument) {
+        sentences
+            .push("Delete it, and keep whatever its arguments do that is still needed.".to_owned());
+    } else if cluster.replace().is_none() && !became.is_empty() {
+        sentences.push(format!("It was corrected to `{}`.", became.join("`, or `")));
+    }
+    sentences.extend(import.map(|it| match &it.item {
+        Some((item, _)) if !it.module.starts_with('.') => {
+            format!("Import `{item}` from `{}`.", it.module)
+        }
+        None if !it.module.starts_with('.') => format!("Import `{}`.", it.module),
+        _ => format!("Import `{}`.", it.local),
+    }));
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+/// The first run of names and dots: `os.getenv` of `os.getenv($A)`.
+fn dotted(pattern: &str) -> String {
+    let runs = pattern.split(|c: char| !c.is_alphanumeric() && !"_.:/@-$".contains(c));
+    let runs = runs.map(|run| {
+        if run.starts_with('$') { run.split_once('.').unwrap_or_default().1 } else { run }
+    });
+    runs.map(|run| run.trim_matches(['.', ':']))
+        .find(|run| !run.is_empty() && *run != "new")
+        .unwrap_or_default()
+        .to_owned()
+}
+
+/// The name or callee that the fix did away with.
+pub(super) fn subject(cluster: &Cluster) -> Option<String> {
+    let name = dotted(&cluster.shape.shown);
+    cluster.removed_names().iter().any(|it| has_word(&name, it)).then_some(name)
+}
+
+pub(super) fn terms(cluster: &Cluster, added: &[String]) -> Vec<Vec<String>> {
+    let removed = cluster.removed_names();
+    if removed.is_empty() {
+        let with_callee = |name: &String| vec![dotted(&cluster.shape.shown), name.clone()];
+        return added.iter().take(1).map(with_callee).collect();
+    }
+    let successor = cluster.after().map(|after| dotted(&after));
+    let successor = successor.filter(|it| added.iter().any(|name| has_word(it, name)));
+    let others =
+        removed.into_iter().map(str::to_owned).chain(successor).filter(|it| is_distinctive(it));
+    subject(cluster).into_iter().chain(others).map(|term| vec![term]).collect()
+}
