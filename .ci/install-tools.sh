@@ -20,4 +20,7 @@ export GITHUB_OPENAPI=$TOOLS/openapi/node_modules/@octokit/openapi/generated/api
 [[ -f $GITHUB_OPENAPI ]] ||
   npm install --silent --ignore-scripts --prefix "$TOOLS/openapi" @octokit/openapi@24.0.0
 
-export PATH="$TOOLS/python/bin:$TOOLS/conda/bin:$PATH"
+[[ -x $TOOLS/eslint/node_modules/.bin/eslint ]] ||
+  npm install --silent --ignore-scripts --prefix "$TOOLS/eslint" eslint@10.17.0
+
+export PATH="$TOOLS/python/bin:$TOOLS/conda/bin:$TOOLS/eslint/node_modules/.bin:$PATH"

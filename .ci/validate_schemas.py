@@ -10,6 +10,7 @@ from pathlib import Path
 from jsonschema import Draft7Validator
 
 RULE_FILES = ["rules/*.toml", "docs/cookbook/*.toml", "benches/*.toml", "*.goldsweep/rules/*.toml"]
+RULE_FILES += [":!rules/owners"]
 CONFIGS = ["goldsweep.toml", "*/goldsweep.toml"]
 
 

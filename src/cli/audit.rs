@@ -5,16 +5,21 @@ use super::output::{Failure, Progress};
 use super::project::{Project, RuleArgs};
 use super::results::ResultArgs;
 use super::workspace::{ScanArgs, Workspace};
-use crate::rule;
 use crate::tree::Tree;
 
 /// Give a verdict on each rule, with its evidence
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  goldsweep audit\n  goldsweep audit no-console --format json")]
+#[command(
+    after_help = "Examples:\n  goldsweep audit\n  goldsweep audit no-console --run-commands --format json"
+)]
 pub(super) struct Args {
     /// Report only on these rules, or only what these checks find
     #[arg(value_name = "ID_OR_GLOB")]
     ids: Vec<String>,
+
+    /// Also ask the repository's linters and compilers, by running them in a copy
+    #[arg(long)]
+    run_commands: bool,
 
     #[command(flatten)]
     scan: ScanArgs,
@@ -28,17 +33,16 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     asked.select.extend(args.ids.iter().cloned());
     let mut workspace = open_all(&args.scan, &asked)?;
     workspace.collector.is_audit = true;
+    workspace.collector.runs_commands = args.run_commands;
+    workspace.collector.asked = asked.selectors();
     let baseline = workspace.baseline()?;
     let progress = Progress::new();
     let advance = |total| progress.advance(total);
     let mut gate = workspace.gate();
     gate.options.progress = &advance;
-    let names = asked.selectors();
-    let outcome = workspace.collector.audit(&gate, &workspace.tree, &baseline, |rule| {
-        names.is_empty() || rule::is_selected_by(&names, rule)
-    });
+    let outcome = workspace.collector.audit(&gate, &workspace.tree, &baseline);
     drop(progress);
-    let part = if names.is_empty() { "audit" } else { "audit-partial" };
+    let part = if asked.select.is_empty() { "audit" } else { "audit-partial" };
     args.results.deliver(&workspace, &outcome, Some(part))
 }
 

@@ -3,6 +3,7 @@
 use super::output::Failure;
 use super::project::RuleArgs;
 use super::workspace::Workspace;
+use crate::collect::Retirer;
 use crate::finding::{Problem, ProblemKind};
 use crate::gate::{Baseline, Change, Gate, Policy, WEAKENED};
 use crate::git::{BaseError, Repo};
@@ -24,6 +25,10 @@ pub(super) struct ChangeArgs {
     /// List weakenings of the rules without failing: for when a reviewer has agreed to them
     #[arg(long, requires = "since")]
     accept_policy_change: bool,
+
+    /// Prove each retirement to a linter again, by running that linter in a copy
+    #[arg(long, requires = "since")]
+    pub(super) run_commands: bool,
 }
 
 impl ChangeArgs {
@@ -49,7 +54,8 @@ pub(super) fn judge(
     let project = &workspace.project;
     let all_rules = RuleArgs { select: Vec::new(), ..rules.clone() };
     let stored = Folder::Stored(&change.base);
-    let loaded = project.load_from(stored, &all_rules);
+    let loaded =
+        project.load_from(stored, &all_rules).and_then(|set| workspace.woken(set, &change.base));
     let mut outcome = change.introduced(gate, baseline, loaded.as_ref().ok());
     let Some(base) = base.filter(|_| args.since.is_some()) else { return Ok((outcome, None)) };
 
@@ -73,12 +79,18 @@ pub(super) fn judge(
         return Ok((outcome, None));
     };
     let former_root = former_root(workspace, repo, &base);
-    let full_set = (!rules.select.is_empty()).then(|| project.load(&all_rules)).transpose()?;
+    let full_set = (!rules.select.is_empty())
+        .then(|| workspace.woken(project.load(&all_rules)?, &workspace.tree))
+        .transpose()?;
+    let head = Gate { set: full_set.as_ref().unwrap_or(gate.set), reviewed: None, ..gate };
+    let nothing = Outcome::default();
+    let retirer = Retirer::new(&workspace.collector, &head, &workspace.tree, &nothing);
     let policy = Policy {
         change: &change,
         base: &base_set,
         base_baseline: &base_baseline,
-        head: Gate { set: full_set.as_ref().unwrap_or(gate.set), ..gate },
+        head,
+        confirm: &|rule| retirer.confirm(rule),
         head_baseline: &workspace.baseline()?,
         is_adoption: former_root.is_none() && !has_policy(&base_set, &base_baseline),
         former_root,

@@ -45,6 +45,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let open = if args.change.staged { Workspace::open_staged } else { Workspace::open };
     let mut workspace = open(&args.paths, &args.scan)?;
+    workspace.collector.runs_commands = args.change.run_commands;
     let baseline = if args.no_baseline { Baseline::default() } else { workspace.baseline()? };
     let progress = Progress::new();
     let advance = |total| progress.advance(total);

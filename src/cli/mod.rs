@@ -22,6 +22,7 @@ mod publish;
 mod replay;
 mod report;
 mod results;
+mod retire;
 mod rules;
 mod schema;
 mod sweep;
@@ -66,6 +67,7 @@ enum Command {
     Fix(fix::Args),
     Sweep(sweep::Args),
     Audit(audit::Args),
+    Retire(retire::Args),
     Test(test::Args),
     New(new::Args),
     Import(import::Args),
@@ -169,6 +171,7 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Learn(args) => learn::run(&args),
         Command::Replay(args) => replay::run(&args),
         Command::Promote(args) => promote::run(&args),
+        Command::Retire(args) => retire::run(&args),
         Command::Test(args) => test::run(&args),
         Command::New(args) => new::run(&args),
         Command::Import(args) => import::run(&args),

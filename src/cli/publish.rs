@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::output::{self, Failure};
 use super::sweep::read_text;
+use crate::collect::Claims;
 use crate::forge::{Forge, ForgeError, Kind};
 use crate::git::{Remote, Repo};
 use crate::source::words;
@@ -87,6 +88,12 @@ impl ForgeArgs {
 }
 
 impl PublishArgs {
+    /// What the run named by `--from` found tools to cover.
+    pub(super) fn claims(&self, head: Option<&str>) -> Result<Option<Claims>, Failure> {
+        let earlier = self.from.as_deref().zip(head).map(|(it, head)| read_verdicts(it, head));
+        Ok(earlier.transpose()?.as_ref().map(crate::sweep::claims_of))
+    }
+
     /// The sweep that was published, and whether all of it was.
     pub(super) fn run(
         &self,

@@ -7,6 +7,7 @@ use super::output::{self, Failure};
 use super::project::Project;
 use super::publish::PublishArgs;
 use super::workspace::{ScanArgs, Workspace};
+use crate::collect::Proposals;
 use crate::rule::Folder;
 use crate::source::{Source, words};
 use crate::store;
@@ -72,6 +73,10 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     };
     let ledger = super::feedback::read_ledger(&workspace.project)?;
     let outcome = workspace.gate().judge(&workspace.tree);
+    let claims = args.publishing.claims(head.as_deref())?;
+    let proposals =
+        Proposals::find(&workspace.gate(), &workspace.tree, &outcome, args.run_commands, claims);
+    proposals.problems.iter().for_each(|it| output::note(&crate::report::problem_line(it)));
     let is_partial = !args.scan.rules.select.is_empty();
     let (mut sweep, mut is_complete) =
         workspace.with_mender(&args.scan.rules, &outcome, |mender, all| {
@@ -82,6 +87,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
                 all_findings: &all.findings,
                 baseline: &baseline,
                 ledger: &ledger,
+                proposals: &proposals,
                 is_partial,
                 gate: workspace.gate(),
             };
@@ -124,6 +130,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     output::to_stdout(|out| {
         out.write_all(words::printable(&listing(&sweep, forge.is_none())).as_bytes())
     })?;
+    is_complete &= proposals.problems.iter().all(|it| !it.kind.fails_run());
     Ok(if is_complete && !outcome.is_incomplete() { Exit::Clean } else { Exit::Incomplete })
 }
 

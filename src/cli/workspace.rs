@@ -65,11 +65,19 @@ impl Workspace {
             if args.no_cache { Cache::off() } else { Cache::for_root(&project.root.folder) };
         let today = || jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
         let today = args.today.unwrap_or_else(today);
-        let (set, tree, collector) = (set?, tree?, Collector::default());
+        let (mut set, tree, collector) = (set?, tree?, Collector::default());
         let is_part = !args.rules.select.is_empty() && collect::needs_all_rules(&set);
         let all_rules = is_part.then(|| project.load(&project.widen(&args.rules, &set)?));
-        let all_rules = all_rules.transpose()?;
+        let mut all_rules = all_rules.transpose()?;
+        let mut sets: Vec<_> = all_rules.iter_mut().chain([&mut set]).collect();
+        collect::wake(&mut sets, &tree, &cache, today)?;
         Ok(Self { set, all_rules, collector, tree, project, paths, cache, today })
+    }
+
+    /// `set`, with the retired rules in force again whose owner has changed in `tree`.
+    pub(super) fn woken(&self, mut set: RuleSet, tree: &Tree) -> Result<RuleSet, Failure> {
+        collect::wake(&mut [&mut set], tree, &self.cache, self.today)?;
+        Ok(set)
     }
 
     pub(super) fn gate(&self) -> Gate<'_> {
@@ -95,11 +103,14 @@ impl Workspace {
     ) -> Result<T, Failure> {
         let all_rules = self.project.widen(rules, &self.set)?;
         let full_set = (!rules.select.is_empty()).then(|| self.project.load(&all_rules));
-        let full_set = full_set.transpose()?;
+        let full_set = full_set.map(|set| self.woken(set?, &self.tree)).transpose()?;
         let set = full_set.as_ref().unwrap_or(&self.set);
         let gate = Gate { set, reviewed: None, options: Options::new(&self.cache), ..self.gate() };
         let all = (full_set.is_some() || self.paths.is_some()).then(|| gate.judge(&self.tree));
-        let reload = |tree: &Tree| self.project.load_from(Folder::Stored(tree), &all_rules).ok();
+        let reload = |tree: &Tree| {
+            let set = self.project.load_from(Folder::Stored(tree), &all_rules).ok()?;
+            self.woken(set, tree).ok()
+        };
         Ok(work(
             Mender { gate, tree: &self.tree, reload: &reload },
             all.as_ref().unwrap_or(outcome),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::Collector;
+use super::owner::{Lab, Setup, Tool};
 use crate::finding::{Finding, Problem};
 use crate::gate::Gate;
 use crate::rule::{Rule, RuleSet, Status};
@@ -21,6 +22,9 @@ pub(super) struct Context<'a> {
     /// the absence of a finding means something.
     pub(super) outcome: &'a Outcome,
     pub(super) is_audit: bool,
+    pub(super) collector: &'a Collector,
+    setups: OnceLock<Vec<Setup>>,
+    lab: OnceLock<Result<Lab<'a>, String>>,
     by_rule: OnceLock<HashMap<&'a str, Found<'a>>>,
     problems: Mutex<Vec<Problem>>,
 }
@@ -35,7 +39,7 @@ pub(super) struct Found<'a> {
 
 impl<'a> Context<'a> {
     pub(super) fn new(
-        collector: &Collector,
+        collector: &'a Collector,
         gate: &'a Gate<'a>,
         tree: &'a Tree,
         outcome: &'a Outcome,
@@ -46,6 +50,9 @@ impl<'a> Context<'a> {
             tree,
             outcome,
             is_audit: collector.is_audit,
+            collector,
+            setups: OnceLock::new(),
+            lab: OnceLock::new(),
             by_rule: OnceLock::new(),
             problems: Mutex::default(),
         }
@@ -82,6 +89,26 @@ impl<'a> Context<'a> {
             by_rule
         });
         by_rule.get(rule.id.as_str()).unwrap_or(&NOTHING)
+    }
+
+    /// What the rule reports, from a scan of its own.
+    pub(super) fn findings_of(&self, rule: &Rule) -> Vec<Finding> {
+        self.gate.findings_of(self.tree, rule)
+    }
+
+    /// Every tool that can own a rule, as the repository has set it up.
+    pub(super) fn setups(&self) -> &[Setup] {
+        self.setups.get_or_init(|| {
+            let tools =
+                Tool::names(self.set).into_iter().filter_map(|it| Tool::named(self.set, &it));
+            tools.map(|tool| Setup::of(tool, self.tree)).collect()
+        })
+    }
+
+    /// The scratch copy in which tools run. Making it runs the config's `sweep.setup`.
+    pub(super) fn lab(&self) -> Result<&Lab<'a>, String> {
+        let lab = self.lab.get_or_init(|| Lab::new(self.tree, &self.set.settings.sweep));
+        lab.as_ref().map_err(Clone::clone)
     }
 
     pub(super) fn problem(&self, problem: Problem) {

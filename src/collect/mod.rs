@@ -8,7 +8,11 @@ mod flag;
 mod health;
 mod inclusion;
 pub(crate) mod overfit;
+mod owner;
 mod redundant;
+mod restated;
+mod retire;
+mod tombstone;
 mod verdict;
 
 use std::collections::HashMap;
@@ -16,10 +20,14 @@ use std::sync::{Mutex, PoisonError};
 
 use self::context::Context;
 use self::flag::Flag;
-use crate::finding::{Finding, Problem, ProblemKind, Strength, TextHash};
+use self::retire::proposal::Proposing;
+pub(crate) use self::retire::proposal::{Claims, Proposals};
+pub(crate) use self::retire::{Refused, Retirer, rewrite};
+pub(crate) use self::tombstone::wake;
+use crate::finding::{Evidence, Finding, Problem, ProblemKind, Strength, TextHash};
 use crate::gate::{Gate, Reviewer};
 use crate::matcher::{Compile, Matcher, Refusal};
-use crate::rule::RuleSet;
+use crate::rule::{self, Rule, RuleSet};
 use crate::scan::Outcome;
 use crate::source::RelPath;
 use crate::tree::Tree;
@@ -28,13 +36,14 @@ type Review = fn(&Context<'_>) -> Vec<Flag>;
 
 /// Each check, by the name that `[builtin]` gives it. An audit's verdict is the first that applies.
 const REVIEWS: &[(&str, Review)] = &[
-    // One line a check.
+    (tombstone::CHECK, tombstone::review),
     (redundant::CHECK, redundant::review),
     (health::globs::DEAD_SCOPE, health::globs::dead_scopes),
     (overfit::CHECK, overfit::review),
     (health::NOISY, health::noisy),
     (crate::gate::STALE_EXEMPTION, health::globs::stale_exclusions),
     (health::UNTESTED, health::untested),
+    (restated::CHECK, restated::review),
 ];
 
 pub(crate) fn checks() -> impl Iterator<Item = (&'static str, Compile)> {
@@ -49,12 +58,20 @@ pub(crate) fn checks() -> impl Iterator<Item = (&'static str, Compile)> {
 /// Whether a run of `set` looks at rules that it may not have selected.
 pub(crate) fn needs_all_rules(set: &RuleSet) -> bool {
     REVIEWS.iter().any(|review| set.review(review.0).is_some())
+        || set.rules.iter().any(|rule| rule.tombstone().is_some())
 }
 
 #[derive(Default)]
 pub(crate) struct Collector {
     /// Also do what is slow, or too uncertain for a gate.
     pub(crate) is_audit: bool,
+    /// Tools may be asked, in a scratch copy.
+    pub(crate) runs_commands: bool,
+    /// The ids and globs that an audit is confined to; none for all.
+    pub(crate) asked: Vec<String>,
+    proposing: Option<Proposing>,
+    /// What an audit learnt about each rule, short of a finding.
+    remarks: Mutex<HashMap<String, Vec<Evidence>>>,
     /// What each finding is about, by its rule, path and text.
     subjects: Mutex<HashMap<(String, RelPath, TextHash), Subject>>,
 }
@@ -66,6 +83,20 @@ struct Subject {
 }
 
 impl Collector {
+    fn is_asked_for(&self, rule: &Rule) -> bool {
+        self.asked.is_empty() || rule::is_selected_by(&self.asked, rule)
+    }
+
+    /// Whether what `check` finds about `rule` would be shown.
+    fn shows(&self, set: &RuleSet, check: &str, rule: &Rule) -> bool {
+        self.is_asked_for(rule) || set.review(check).is_some_and(|it| self.is_asked_for(it))
+    }
+
+    fn remark(&self, rule: &Rule, message: String) {
+        let mut remarks = self.remarks.lock().unwrap_or_else(PoisonError::into_inner);
+        remarks.entry(rule.id.clone()).or_default().push(Evidence::new(message));
+    }
+
     fn subject_of(&self, finding: &Finding) -> Option<Subject> {
         let subjects = self.subjects.lock().unwrap_or_else(PoisonError::into_inner);
         subjects.get(&(finding.rule.clone(), finding.path.clone(), finding.text_hash)).cloned()

@@ -1,6 +1,7 @@
 //! An audit's verdict on each rule.
 
 use std::collections::HashMap;
+use std::sync::PoisonError;
 
 use super::{Collector, Context, REVIEWS};
 use crate::finding::{Evidence, Finding, Strength, Verdict};
@@ -11,16 +12,11 @@ use crate::source::words;
 use crate::tree::Tree;
 
 impl Collector {
-    /// The findings about the rules that `is_asked_for`, and a verdict on each. Asking for a check
+    /// The findings about the rules that were asked for, and a verdict on each. Asking for a check
     /// shows all that it found.
-    pub(crate) fn audit(
-        &self,
-        gate: &Gate<'_>,
-        tree: &Tree,
-        baseline: &Baseline,
-        is_asked_for: impl Fn(&Rule) -> bool,
-    ) -> Outcome {
+    pub(crate) fn audit(&self, gate: &Gate<'_>, tree: &Tree, baseline: &Baseline) -> Outcome {
         let set = gate.set;
+        let is_asked_for = |rule: &Rule| self.is_asked_for(rule);
         let scanned = gate.judge(tree);
         let mut outcome = Outcome {
             findings: scanned.findings.clone(),
@@ -29,7 +25,7 @@ impl Collector {
             ..Outcome::default()
         };
         outcome.summary.remove("suppressed");
-        let asks_for = |id: &str| set.get(id).is_some_and(&is_asked_for);
+        let asks_for = |id: &str| set.get(id).is_some_and(is_asked_for);
         outcome.findings.retain(|finding| {
             let is_review = |rule: &Rule| rule.matcher.check().review().is_some();
             set.get(&finding.rule).is_some_and(is_review)
@@ -88,7 +84,10 @@ fn verdict(
     let (verdict, strength) = match flags.first() {
         Some((_, Some(Strength::Unknown))) => ("keep", Some(Strength::Unknown)),
         Some((finding, strength)) => (check_of(finding), *strength),
-        None if rule.status == Status::Retired => ("retired", None),
+        None if rule.status == Status::Retired => {
+            evidence.extend(super::tombstone::epitaph(rule));
+            ("retired", None)
+        }
         None => {
             evidence.push(Evidence::new(match found.reported.len() + found.suppressed.len() {
                 0 => "It finds nothing today, which is no reason to retire it.".to_owned(),
@@ -97,6 +96,10 @@ fn verdict(
             ("keep", None)
         }
     };
+    let mut remarks = context.collector.remarks.lock().unwrap_or_else(PoisonError::into_inner);
+    // What a tool answered says more than a count, so it goes first.
+    let at = if verdict == "keep" && flags.is_empty() { 0 } else { evidence.len() };
+    evidence.splice(at..at, remarks.remove(&rule.id).unwrap_or_default());
     Verdict {
         rule: rule.id.clone(),
         status: rule.status.name(),

@@ -37,6 +37,8 @@ pub(crate) enum ProblemKind {
     LimitedHistory,
     NoDiff,
     NoBasePolicy,
+    OwnerFailed,
+    OwnerNotAsked,
 }
 
 impl ProblemKind {
@@ -55,6 +57,8 @@ impl ProblemKind {
             Self::LimitedHistory => "limited-history",
             Self::NoDiff => "no-diff",
             Self::NoBasePolicy => "no-base-policy",
+            Self::OwnerFailed => "owner-failed",
+            Self::OwnerNotAsked => "owner-not-asked",
         }
     }
 
@@ -67,6 +71,7 @@ impl ProblemKind {
                 | Self::TooLarge
                 | Self::OverLimit
                 | Self::InternalError
+                | Self::OwnerFailed
         )
     }
 }

@@ -19,7 +19,7 @@ pub(crate) use self::policy::{Policy, WEAKENED};
 pub(crate) use self::stale::CHECK as STALE_EXEMPTION;
 use crate::finding::{self, Finding, Problem};
 use crate::matcher::{Builtins, Matcher};
-use crate::rule::RuleSet;
+use crate::rule::{Rule, RuleSet};
 use crate::scan::{self, Options, Outcome};
 use crate::tree::Tree;
 
@@ -58,6 +58,15 @@ pub(crate) struct Gate<'a> {
 impl<'a> Gate<'a> {
     pub(crate) fn all_rules(&self) -> &'a RuleSet {
         self.reviewed.unwrap_or(self.set)
+    }
+
+    /// What one rule would report in the whole of `tree`, even if it is retired or not selected.
+    pub(crate) fn findings_of(&self, tree: &Tree, rule: &Rule) -> Vec<Finding> {
+        let (set, options) = (self.all_rules(), Options::new(self.options.cache));
+        let mut outcome = scan::scan_with(tree, set, &[rule], options);
+        suppress::Excuses::read(&Gate { set, ..*self }, tree, &mut outcome)
+            .apply(&mut outcome.findings);
+        outcome.findings
     }
 
     /// The findings of `tree` that no allow or exemption covers.

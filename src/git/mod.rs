@@ -10,6 +10,7 @@ mod log;
 mod merges;
 mod objects;
 mod remote;
+mod search;
 mod timeline;
 
 use std::ffi::OsStr;

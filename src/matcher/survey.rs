@@ -95,6 +95,7 @@ pub(crate) struct Remarks {
     pub(crate) counts: BTreeMap<&'static str, usize>,
     /// The files read that may hold an inline allow.
     pub(crate) addressed: BTreeSet<RelPath>,
+    pub(crate) ai_layer: Option<AiLayer>,
 }
 
 impl<'a> Shared<'a> {
@@ -205,7 +206,10 @@ impl<'a> Shared<'a> {
     }
 
     pub(crate) fn finish(self) -> Remarks {
-        std::mem::take(&mut *lock(&self.remarks))
+        Remarks {
+            ai_layer: self.ai_layer.into_inner(),
+            ..std::mem::take(&mut *lock(&self.remarks))
+        }
     }
 }
 

@@ -1,14 +1,15 @@
 //! Runs a repository's own commands in an exported copy, without git state or credentials.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::Rewrite;
 use super::job::Job;
-use crate::source::{RelPath, secrets, words};
-use crate::store::{Scratch, WriteError};
+use crate::source::{RelPath, path, secrets, words};
+use crate::store::{self, Scratch, WriteError};
 use crate::tree::{self, Kind, Tree};
 
 /// Variables with one of these in their names are withheld.
@@ -31,12 +32,20 @@ pub(crate) struct Failed {
     pub(crate) output: String,
 }
 
+/// What a command did, whether or not it succeeded.
+pub(crate) struct Ran {
+    pub(crate) printed: String,
+    /// It started, and was not stopped for taking too long.
+    pub(crate) has_ended: bool,
+    pub(crate) failed: Option<Failed>,
+}
+
 impl<'a> Sandbox<'a> {
     pub(crate) fn new(tree: &'a Tree, timeout: Duration) -> Result<Self, WriteError> {
         Ok(Self { tree, scratch: Scratch::new()?, timeout })
     }
 
-    fn folder(&self) -> PathBuf {
+    pub(crate) fn folder(&self) -> PathBuf {
         self.scratch.path().join("copy")
     }
 
@@ -59,13 +68,71 @@ impl<'a> Sandbox<'a> {
         Ok(())
     }
 
+    /// Gives one file of the copy this content.
+    pub(crate) fn put(&self, file: &str, bytes: &[u8]) -> Result<(), WriteError> {
+        let original = self.tree.folder().map(|root| root.join(file));
+        self.scratch.put(&self.inside(file)?, bytes, original.as_deref())
+    }
+
+    /// Undoes [`Sandbox::put`].
+    pub(crate) fn restore(&self, file: &str) -> Result<(), WriteError> {
+        match self.tree.get(file).and_then(|entry| self.tree.read(entry, u64::MAX).ok()) {
+            Some(bytes) => self.put(file, &bytes),
+            None => self.inside(file).map(|path| store::remove(&path)),
+        }
+    }
+
+    /// The path of `file` in the copy, unless a symlink would lead a write out of it.
+    fn inside(&self, file: &str) -> Result<PathBuf, WriteError> {
+        let scratch = self.scratch.path();
+        let scratch = scratch.canonicalize().unwrap_or_else(|_| scratch.to_owned());
+        store::ensure_inside(&scratch, &self.folder().join(path::parent(file)))?;
+        Ok(self.folder().join(file))
+    }
+
+    /// Links a folder of the checkout that is not in the file set, unless the copy has its own.
+    pub(crate) fn borrow(&self, folder: &str) {
+        let original = self.tree.folder().map(|root| root.join(folder)).filter(|it| it.is_dir());
+        let link = self.inside(folder).ok().filter(|it| it.symlink_metadata().is_err());
+        if let Some((original, link)) = original.zip(link) {
+            let _ = self.scratch.link(&link, &original.to_string_lossy());
+        }
+    }
+
+    /// The root-relative path of a file that a command run in `folder` has named. Tools name files
+    /// from there, or from a workspace above it.
+    pub(crate) fn locate(&self, folder: &str, named: &str) -> Option<String> {
+        let copy = self.folder();
+        if Path::new(named).is_absolute() {
+            let real = copy.canonicalize().ok()?;
+            let inside =
+                [&copy, &real].iter().find_map(|it| Path::new(named).strip_prefix(it).ok());
+            return inside.map(|it| RelPath::from_native(it).to_string());
+        }
+        let named = named.replace(std::path::MAIN_SEPARATOR, "/");
+        let starts = std::iter::once(folder).chain(path::ancestors(folder));
+        starts.filter_map(|start| path::join(start, &named)).find(|it| copy.join(it).is_file())
+    }
+
     /// Runs `line` through the shell.
     pub(crate) fn run(&self, line: &str) -> Result<(), Failed> {
+        self.capture(line, "", Vec::new()).failed.map_or(Ok(()), Err)
+    }
+
+    /// Runs `line` in `folder`, with more variables.
+    pub(crate) fn capture(&self, line: &str, folder: &str, env: Vec<(&str, OsString)>) -> Ran {
+        let (mut command, folder) = (self.command(line), self.folder().join(folder));
+        command.current_dir(&folder).env("PWD", &folder).envs(env);
+        let failed =
+            |failed| Ran { printed: String::new(), has_ended: false, failed: Some(failed) };
+        self.wait_for(line, command).unwrap_or_else(failed)
+    }
+
+    fn wait_for(&self, line: &str, mut command: Command) -> Result<Ran, Failed> {
         let failed =
             |reason: String| Failed { reason: format!("`{line}` {reason}"), output: String::new() };
         let (log, log_path) =
             self.scratch.log().map_err(|it| failed(format!("was not run: {it}")))?;
-        let mut command = self.command(line);
         let job = log.try_clone().and_then(|copy| Job::start(command.stdout(copy).stderr(log)));
         let mut job = job.map_err(|error| failed(format!("did not start: {error}")))?;
         let deadline = Instant::now() + self.timeout;
@@ -74,22 +141,26 @@ impl<'a> Sandbox<'a> {
         }
         let status = job.status();
         drop(job);
+        let printed = tree::read_file(&log_path, 256 << 20).unwrap_or_default();
+        let printed = String::from_utf8_lossy(&printed).into_owned();
+        let has_ended = status.is_some();
         let reason = match status {
-            Some(status) if status.success() => return Ok(()),
+            Some(status) if status.success() => {
+                return Ok(Ran { printed, has_ended, failed: None });
+            }
             Some(status) => format!("failed ({status})"),
             None => format!("took more than {} seconds", self.timeout.as_secs()),
         };
-        let printed = tree::read_file(&log_path, 64 << 20).unwrap_or_default();
-        let printed =
-            String::from_utf8_lossy(&printed).replace(&*self.folder().to_string_lossy(), ".");
         let mut lines: Vec<_> = printed
+            .replace(&*self.folder().to_string_lossy(), ".")
             .lines()
             .rev()
             .take(OUTPUT_LINES)
             .map(|it| words::one_line(&secrets::mask(it), 200))
             .collect();
         lines.reverse();
-        Err(Failed { output: lines.join("\n"), ..failed(reason) })
+        let failed = Some(Failed { output: lines.join("\n"), ..failed(reason) });
+        Ok(Ran { printed, has_ended, failed })
     }
 
     fn command(&self, line: &str) -> Command {

@@ -55,7 +55,16 @@ impl SourceFile {
 pub(super) type Files = Vec<Result<SourceFile, LoadError>>;
 
 pub(super) fn built_in() -> impl Iterator<Item = SourceFile> {
-    BUILT_IN.iter().map(|&(name, text)| SourceFile {
+    embedded(false)
+}
+
+pub(crate) fn built_in_owners() -> impl Iterator<Item = SourceFile> {
+    embedded(true)
+}
+
+fn embedded(are_owners: bool) -> impl Iterator<Item = SourceFile> {
+    let files = BUILT_IN.iter().filter(move |it| it.0.starts_with("rules/owners/") == are_owners);
+    files.map(|&(name, text)| SourceFile {
         name: name.to_owned(),
         path: None,
         is_built_in: true,

@@ -28,7 +28,7 @@ impl LoadError {
         Self { place: None, message: message.into(), mend: mend.into() }
     }
 
-    fn all_in(file: &SourceFile, faults: Faults) -> Vec<Self> {
+    pub(crate) fn all_in(file: &SourceFile, faults: Faults) -> Vec<Self> {
         let place = |Fault { span, message, mend }| Self {
             place: Some(Box::new((file.clone(), span))),
             message,
@@ -63,6 +63,9 @@ impl Loader<'_> {
             .into_iter()
             .filter_map(|file| file.map_err(|error| errors.push(error)).ok())
             .collect();
+        let owner_files = folder.rule_files(super::OWNER_DIR).into_iter().flatten();
+        let owner_files =
+            owner_files.filter_map(|it| it.map_err(|it| errors.push(it)).ok()).collect();
         let file_count = files.len();
         let parsed = in_parallel(
             files,
@@ -102,7 +105,14 @@ impl Loader<'_> {
         rules.sort_by(|a, b| a.id.cmp(&b.id));
         let known_ids =
             parsed.iter().flat_map(|rule| rule.aliases.iter().chain([&rule.id])).cloned().collect();
-        Ok(RuleSet { settings, rules, known_ids, rule_dirs, asked_for: self.select.to_vec() })
+        Ok(RuleSet {
+            settings,
+            rules,
+            known_ids,
+            owner_files,
+            rule_dirs,
+            asked_for: self.select.to_vec(),
+        })
     }
 
     fn discover(

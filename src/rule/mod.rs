@@ -6,6 +6,7 @@ mod import;
 mod load;
 mod read;
 mod report_settings;
+mod retirement;
 mod schema;
 mod scope;
 mod select;
@@ -17,13 +18,14 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 
-pub(crate) use discover::{Folder, RULE_DIR, SourceFile, pack_names};
+pub(crate) use discover::{Folder, RULE_DIR, SourceFile, built_in_owners, pack_names};
 pub(crate) use example::Example;
 pub(crate) use import::toml_text::render as toml_text;
 pub(crate) use import::{Import, Loss, import};
 pub(crate) use load::{LoadError, Loader};
-pub(crate) use read::{check_id, check_rule_text};
+pub(crate) use read::{check_id, check_rule_text, parse_versioned};
 pub(crate) use report_settings::ReportSettings;
+pub(crate) use retirement::{Heir, Retirement};
 pub(crate) use schema::json_schema;
 pub(crate) use scope::{Layer, Scope};
 pub(crate) use select::is_selected_by;
@@ -36,6 +38,7 @@ use crate::ledger::{Event, LEDGER_FILE};
 use crate::matcher::{Matcher, Template};
 use crate::source::{Globs, Span, path};
 
+pub(crate) const OWNER_DIR: &str = ".goldsweep/owners";
 pub(crate) const BASELINE_FILE: &str = ".goldsweep/baseline.jsonl";
 
 pub(crate) struct Rule {
@@ -59,6 +62,7 @@ pub(crate) struct Rule {
     pub(crate) examples: Vec<Example>,
     pub(crate) exemptions: Vec<Exemption>,
     pub(crate) owners: Vec<Owner>,
+    pub(crate) retirement: Option<Retirement>,
     pub(crate) file: SourceFile,
     /// Changes whenever the rule's findings in a file could.
     pub(crate) digest: u128,
@@ -139,6 +143,8 @@ pub(crate) struct RuleSet {
     pub(crate) known_ids: BTreeSet<String>,
     /// The ids and globs of `--select`.
     pub(crate) asked_for: Vec<String>,
+    /// What the repository says of the tools that can own a rule.
+    pub(crate) owner_files: Vec<SourceFile>,
     /// The rule folders inside the root.
     rule_dirs: Vec<String>,
 }
@@ -172,6 +178,9 @@ impl RuleSet {
         let is_rule_file = || {
             file.ends_with(".toml") && self.rule_dirs.iter().any(|dir| path::is_within(file, dir))
         };
-        file == BASELINE_FILE || file == LEDGER_FILE || is_rule_file()
+        path::is_within(file, OWNER_DIR)
+            || file == BASELINE_FILE
+            || file == LEDGER_FILE
+            || is_rule_file()
     }
 }

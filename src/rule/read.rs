@@ -30,6 +30,7 @@ const KEYS: &[&str] = &[
     "examples",
     "exemption",
     "owner",
+    "retirement",
 ];
 
 /// A parsed rule file and the names that it claims. Compiling waits until the rule is selected.
@@ -42,7 +43,7 @@ pub(super) struct Parsed {
 }
 
 /// Parses a TOML file, and refuses one written for a later goldsweep.
-pub(super) fn parse_versioned(file: &SourceFile, faults: &Faults) -> Option<Node> {
+pub(crate) fn parse_versioned(file: &SourceFile, faults: &Faults) -> Option<Node> {
     let text = file.source.text();
     let document = data::parse_toml(text).map_err(|error| {
         let line = file.source.slice(file.source.lines_around(error.span.clone()));
@@ -176,6 +177,7 @@ impl Parsed {
             table.read("examples", |field| example::read(field, matcher.as_ref(), &scope));
         let exemptions = read_exemptions(table, &self.file);
         let owners = table.read("owner", |field| field.each(read_owner));
+        let retirement = table.read("retirement", super::retirement::read);
         let digest = blake3::Hasher::new()
             .update(self.id.as_bytes())
             .update(&[0])
@@ -199,6 +201,7 @@ impl Parsed {
             examples: examples.unwrap_or_default(),
             exemptions,
             owners: owners.unwrap_or_default(),
+            retirement,
             file: self.file.clone(),
             digest: u128::from_be_bytes(*digest.as_bytes().first_chunk()?),
         })

@@ -74,6 +74,8 @@ pub(crate) struct Outcome {
     pub(crate) notices: Vec<Notice>,
     /// What allows and exemptions took out of `findings`.
     pub(crate) suppressed: Vec<Finding>,
+    /// The tree's guidance, if a rule needed it.
+    pub(crate) ai_layer: Option<crate::guidance::AiLayer>,
     /// An audit's, one for each rule.
     pub(crate) verdicts: Option<Vec<finding::Verdict>>,
 }
@@ -133,7 +135,7 @@ pub(crate) fn scan_with(
         .iter()
         .filter(|entry| entry.kind == Kind::Nested && scan.is_wanted(entry))
         .count();
-    let Remarks { mut problems, counts: mut summary, addressed } = shared.finish();
+    let Remarks { mut problems, counts: mut summary, addressed, ai_layer } = shared.finish();
     problems.extend(tree.problems().iter().cloned());
     let Tally { mut findings, mut in_scope, binary, stats } = tally;
     in_scope.sort_unstable();
@@ -154,7 +156,7 @@ pub(crate) fn scan_with(
         ("binary_files", binary),
         ("nested_repositories", nested),
     ]);
-    Outcome { findings, problems, summary, stats, addressed, ..Outcome::default() }
+    Outcome { findings, problems, summary, stats, addressed, ai_layer, ..Outcome::default() }
 }
 
 /// What both passes of one scan work from.

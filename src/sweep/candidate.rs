@@ -53,6 +53,8 @@ pub(crate) struct Candidate {
     pub(crate) unproved: Vec<String>,
     pub(crate) verification: Verification,
     pub(crate) trace_adjusted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) retirement: Option<super::retirement::Claim>,
     #[serde(skip)]
     pub(crate) files: BTreeMap<RelPath, Rewrite>,
     #[serde(skip)]
@@ -141,6 +143,7 @@ impl Candidate {
             unproved: Vec::new(),
             verification: Verification::NotRun,
             trace_adjusted: false,
+            retirement: None,
             files: BTreeMap::new(),
             patch_bytes: Vec::new(),
             standing: Standing::default(),

@@ -6,6 +6,7 @@ mod owners;
 mod plan;
 pub(crate) mod publish;
 mod quality;
+mod retirement;
 mod standing;
 mod trace;
 
@@ -17,6 +18,7 @@ use serde_json::Value;
 pub(crate) use self::candidate::{Candidate, Verification};
 pub(crate) use self::owners::Owners;
 pub(crate) use self::plan::Planner;
+pub(crate) use self::retirement::claims_of;
 use self::standing::Feedback;
 use self::trace::Skipped;
 pub(crate) use self::trace::Trace;
@@ -68,7 +70,13 @@ impl Sweep {
             skipped: Vec::new(),
             traces,
             failures: Vec::new(),
-            problems: planner.outcome.problems.iter().map(crate::report::problem_line).collect(),
+            problems: planner
+                .outcome
+                .problems
+                .iter()
+                .chain(&planner.proposals.problems)
+                .map(crate::report::problem_line)
+                .collect(),
         };
         sweep.candidates.iter_mut().for_each(|it| it.standing = feedback.standing(it));
         sweep.skipped = trace::rank(&mut sweep.candidates, &mut sweep.traces);

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::batch::{self, Batch};
 use super::candidate::{Candidate, Plan, Risk};
 use super::owners::Owners;
+use crate::collect::Proposals;
 use crate::finding::{Finding, Safety};
 use crate::gate::{Baseline, Coverage, Gate};
 use crate::ledger::Ledger;
@@ -23,6 +24,7 @@ pub(crate) struct Planner<'a> {
     pub(crate) outcome: &'a Outcome,
     pub(crate) baseline: &'a Baseline,
     pub(crate) ledger: &'a Ledger,
+    pub(crate) proposals: &'a Proposals<'a>,
     /// `--select` left rules out.
     pub(crate) is_partial: bool,
 }
@@ -40,8 +42,11 @@ impl Planner<'_> {
                 .iter()
                 .for_each(|it| groups.entry((it.rule.as_str(), owner)).or_default().push(it));
         }
-        let mut candidates = Vec::new();
-        for ((id, owner), findings) in groups {
+        let mut candidates = self.retirements(is_held);
+        let retiring = candidates.iter().flat_map(|it| &it.findings);
+        let retiring: HashSet<_> = retiring.map(|it| it.fingerprint.clone()).collect();
+        for ((id, owner), mut findings) in groups {
+            findings.retain(|it| !retiring.contains(&it.fingerprint));
             let Some(rule) = set.get(id) else { continue };
             let owner = owner.or(rule.team.as_deref());
             let place = |batch: &Batch<'_>, candidate| Candidate {

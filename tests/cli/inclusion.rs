@@ -160,6 +160,7 @@ fn near_inclusions_of_syntax_are_not() {
     let cases = [
         ("rule.pattern = 'f($A, $B)'", "rule.pattern = 'f($X, $X)'"),
         ("rule.pattern = 'f($$$)'", "rule.pattern = 'f($A)'"),
+        ("rule.pattern = { context = 'f($A)', strictness = 'cst' }", "rule.pattern = 'f($A)'"),
         ("rule.pattern = 'x => 1'", "rule.pattern = '$P => 1'"),
         ("rule.pattern = 'f($$$, g(1))'", "rule.pattern = 'f($$$, g($A))'"),
         (

@@ -74,6 +74,12 @@ impl Gap {
     }
 }
 
+/// A short text that `regex` matches.
+pub(super) fn sample_of(regex: &str) -> Option<String> {
+    let regex = expression::Expression::new(regex, true)?;
+    regex.sample(|_| true)
+}
+
 /// A rule, made ready to be compared.
 pub(super) struct Profile<'a> {
     pub(super) rule: &'a Rule,
@@ -131,6 +137,11 @@ impl<'a> Profile<'a> {
             // A verdict that spans files may change either way with the files that it sees.
             _ => gap(Proof::of(self.reach.is_same(&wide.reach)), Gap::Scope),
         }
+    }
+
+    /// Whether the matchers alone already rule out that `wide` covers this rule.
+    pub(super) fn is_unlike(&self, wide: &Self) -> bool {
+        matches!(self.matches_within(wide), Proof::Fails(_))
     }
 
     fn matches_within(&self, wide: &Self) -> Proof {

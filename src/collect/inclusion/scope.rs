@@ -54,6 +54,9 @@ impl<'a> Reach<'a> {
         if wide.layer != Layer::Any && wide.layer != self.layer {
             return Proof::Fails(None);
         }
+        if wide.holes.is_empty() && wide.files.patterns() == self.files.patterns() {
+            return Proof::Holds;
+        }
         match self.samples.iter().find(|path| !wide.holds(path)) {
             Some(path) => Proof::Fails(Some(path.replace('\u{1}', "x"))),
             None => Proof::Holds,

@@ -74,11 +74,7 @@ impl Prover<'_> {
             (
                 Shape::Pattern { node, strictness },
                 Shape::Pattern { node: goal, strictness: own },
-            ) => {
-                let is_comparable = strictness == own && pattern::is_same(node, goal)
-                    || strictness.as_deref() == Some("cst") && own.is_none();
-                is_comparable && self.fits(node, goal)
-            }
+            ) => strictness == own && pattern::is_same(node, goal) && self.fits(node, goal),
             (Shape::Kind(a), Shape::Kind(b)) | (Shape::Other(a), Shape::Other(b)) => a == b,
             (Shape::Regex(a), Shape::Regex(b)) => {
                 matches!(expression::implies(&[a], &[b], Texts::Any), Proof::Holds)

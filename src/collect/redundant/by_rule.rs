@@ -39,7 +39,7 @@ pub(in crate::collect) fn covers(set: &RuleSet, today: Date, cache: &Cache) -> C
     if rules.iter().all(|rule| rule.file.is_built_in) {
         return Covers::default();
     }
-    let key = key(set, &rules, today);
+    let key = key(b"covers", set, &rules, today);
     cache.get(key).unwrap_or_else(|| {
         let covers = prove(&rules, today);
         cache.put(key, &covers);
@@ -47,7 +47,13 @@ pub(in crate::collect) fn covers(set: &RuleSet, today: Date, cache: &Cache) -> C
     })
 }
 
-fn key(set: &RuleSet, rules: &[&Rule], today: Date) -> CacheKey {
+/// Covers all that a comparison of `rules` depends on.
+pub(in crate::collect) fn key(
+    question: &[u8],
+    set: &RuleSet,
+    rules: &[&Rule],
+    today: Date,
+) -> CacheKey {
     let mut parts = Vec::new();
     for rule in rules {
         parts.extend(rule.digest.to_be_bytes());
@@ -55,7 +61,7 @@ fn key(set: &RuleSet, rules: &[&Rule], today: Date) -> CacheKey {
         parts.extend(rule.exemptions.iter().map(|it| u8::from(it.expires < Some(today))));
     }
     let config = set.settings.file.as_ref().map_or("", |file| file.source.text());
-    CacheKey::of(&[b"covers", config.as_bytes(), &parts])
+    CacheKey::of(&[question, config.as_bytes(), &parts])
 }
 
 fn prove(rules: &[&Rule], today: Date) -> Covers {

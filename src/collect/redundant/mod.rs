@@ -1,6 +1,7 @@
 //! Rules that something stronger already enforces.
 
 pub(super) mod by_rule;
+mod by_tool;
 pub(super) mod observed;
 
 use self::observed::Sightings;
@@ -25,6 +26,9 @@ pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
             .is_some_and(|(rule, owner)| allowed_away(context, rule, owner).is_none())
     });
     let proved = covers.proved.iter().filter_map(pair).map(|(rule, owner)| {
+        if let Some(proposing) = &context.collector.proposing {
+            proposing.note(rule, super::retire::to_rule(context, rule, owner));
+        }
         let message = format!(
             "`{0}` is redundant (proved): `{1}` covers it. Run `goldsweep retire {0}`.",
             rule.id, owner.id
@@ -32,9 +36,12 @@ pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
         flag(rule, Strength::Proved, message, proof_by(rule, owner))
     });
     let mut flags: Vec<_> = proved.collect();
+    if context.is_audit || context.collector.proposing.is_some() {
+        let open = context.own_rules().filter(|it| !covers.proved.contains_key(&it.id));
+        flags.extend(open.filter_map(|rule| by_tool::review(context, rule)));
+    }
     if context.is_audit {
         for (rule, other) in observed::pairs(context, &covers.proved) {
-            covers.undecided.remove(&rule.id);
             flags.push(observation(context, rule, other));
         }
         flags.extend(covers.undecided.iter().filter_map(pair).map(|(rule, other)| {
@@ -42,6 +49,9 @@ pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
             flag(rule, Strength::Unknown, message, vec![about(other, &Gap::TooLarge.describe())])
         }));
     }
+    // The strongest claim about a rule is the one that stands.
+    flags.sort_by(|a, b| (&a.about, b.strength).cmp(&(&b.about, a.strength)));
+    flags.dedup_by(|a, b| a.about == b.about);
     flags
 }
 

@@ -48,6 +48,15 @@ pub(in crate::collect) fn missed_example(
     missed.map(|index| index + 1)
 }
 
+pub(in crate::collect) fn flags_an_example(
+    context: &Context<'_>,
+    rule: &Rule,
+    other: &Rule,
+) -> bool {
+    let mut bad = rule.examples.iter().filter(|it| it.is_bad);
+    bad.any(|example| !scan::scan_example(context.set, other, example, true).findings.is_empty())
+}
+
 /// Each rule without a proved owner whose findings and bad examples another rule all reports.
 pub(super) fn pairs<'a>(
     context: &Context<'a>,

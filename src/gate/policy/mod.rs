@@ -2,6 +2,7 @@
 
 mod allows;
 mod matcher;
+mod retirement;
 mod scope;
 
 use std::collections::BTreeMap;
@@ -10,7 +11,7 @@ use super::debt::{self, Key};
 use super::{Baseline, Change, Gate};
 use crate::finding::{self, Evidence, Finding, Notice};
 use crate::matcher::{Hit, Identity};
-use crate::rule::{Layer, Rule, RuleSet, SourceFile, Status};
+use crate::rule::{Heir, Layer, Rule, RuleSet, SourceFile, Status};
 use crate::scan::{self, Outcome};
 use crate::source::{RelPath, Span, words};
 
@@ -27,6 +28,8 @@ pub(crate) struct Policy<'a> {
     pub(crate) former_root: Option<String>,
     /// The base has no policy of its own, so a first baseline and first exclusions are expected.
     pub(crate) is_adoption: bool,
+    /// Proves a retirement again, or says why this run cannot.
+    pub(crate) confirm: &'a dyn Fn(&Rule) -> Result<(), String>,
 }
 
 struct Weakening {
@@ -61,6 +64,7 @@ impl Policy<'_> {
             match self.head.set.get(&old.id) {
                 Some(new) => {
                     found.extend(self.edits(old, new));
+                    found.extend(self.retirement(old, new, &mut outcome.notices));
                     let path = new.file.path.clone().filter(|_| old.definition != new.definition);
                     let message = format!("The matcher of `{}` was edited.", new.id);
                     outcome.notices.extend(path.map(|path| Notice {
@@ -147,8 +151,16 @@ impl Policy<'_> {
             let (from, to) = (old.severity.name(), new.severity.name());
             add("severity", format!("was lowered from {from} to {to}"));
         }
-        if new.status < old.status {
-            add("status", format!("went from {} to {}", old.status.name(), new.status.name()));
+        // Retirement to an owner is judged apart. Such a rule counts as what it would wake to.
+        let standing = |rule: &Rule| match rule.tombstone() {
+            Some(record) if !matches!(record.heir, Heir::Obsolete(_)) => record.was,
+            _ => rule.status,
+        };
+        if standing(new) < standing(old) {
+            add(
+                "status",
+                format!("went from {} to {}", standing(old).name(), standing(new).name()),
+            );
         }
         for (text, what) in scope::of_rule(self.change, old, new) {
             add(&text, what);
@@ -175,7 +187,8 @@ impl Policy<'_> {
         let mut old = self.base.rules.iter();
         old.any(|old| match new {
             Some(new) => {
-                new.answers_to(&old.id) && old.status >= new.status && old.severity >= new.severity
+                let held = old.status >= new.status || old.tombstone().is_some();
+                new.answers_to(&old.id) && held && old.severity >= new.severity
             }
             None => old.answers_to(id) && old.status == Status::Active,
         })

@@ -200,6 +200,7 @@ impl Publisher<'_> {
     fn was_checked(&self, category: &str) -> bool {
         let gate = &self.planner.gate;
         match gate.set.get(category) {
+            _ if category == super::retirement::TO_TOOL => self.planner.proposals.has_answers,
             Some(rule) if rule.status != crate::rule::Status::Retired => {
                 Coverage::new(gate, &self.planner.outcome.problems).of_all(rule)
             }

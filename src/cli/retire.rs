@@ -1,0 +1,133 @@
+//! `goldsweep retire`.
+
+use super::output::{self, Failure};
+use super::workspace::{ScanArgs, Workspace};
+use super::{Exit, audit};
+use crate::collect::{self, Refused, Retirer};
+use crate::rule::{self, Heir, Retirement, Rule, Status};
+use crate::source::{RelPath, words};
+use crate::{report, store, tree};
+
+/// Retire a rule that something stronger is proved to cover
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  goldsweep retire no-print --run-commands\n  \
+    goldsweep retire no-old-api --obsolete 'The old API was shut down.'")]
+pub(super) struct Args {
+    /// The rule's id
+    id: String,
+
+    /// Also ask the repository's linters and compilers, by running them in a copy
+    #[arg(long)]
+    run_commands: bool,
+
+    /// Retire it without an owner, because the principle no longer holds
+    #[arg(long, value_name = "REASON", conflicts_with = "run_commands")]
+    obsolete: Option<String>,
+
+    /// Say what would happen, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    #[command(flatten)]
+    scan: ScanArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    let reason = args.obsolete.as_deref().map(|it| words::one_line(it, 2000));
+    if reason.as_deref() == Some("") {
+        return Err(Failure::new(
+            "--obsolete needs a reason",
+            "Say why the principle no longer holds.",
+        ));
+    }
+    let mut asked = args.scan.rules.clone();
+    asked.select = vec![args.id.clone()];
+    let mut workspace = audit::open_all(&args.scan, &asked)?;
+    workspace.collector.runs_commands = args.run_commands;
+    let rule = workspace.set.get(&args.id).ok_or_else(|| {
+        Failure::new(format!("`{}` is not one rule's id", args.id), "Retire one rule at a time.")
+    })?;
+    let path = own_file(&workspace, rule)?;
+    let gate = workspace.gate();
+    let outcome = gate.judge(&workspace.tree);
+    let retirer = Retirer::new(&workspace.collector, &gate, &workspace.tree, &outcome);
+    let record =
+        match reason.map_or_else(|| retirer.prove(rule), |it| Ok(retirer.obsolete(rule, &it))) {
+            Ok(record) => record,
+            Err(refused) => return refuse(rule, &refused),
+        };
+    let root = &workspace.project.root.folder;
+    let old = tree::read_file(&path.under(root), u64::MAX).unwrap_or_default();
+    let new = collect::rewrite(rule, &record, &old).ok_or_else(|| {
+        let message = format!("cannot add the record to {path} without changing the rest of it");
+        Failure::new(message, "Save the file as UTF-8, and delete any `retirement` key in it.")
+    })?;
+    if !args.dry_run {
+        store::replace(root, &path.under(root), &old, &new)?;
+    }
+    say(&account(&workspace, rule, &record, args.dry_run))?;
+    Ok(Exit::Clean)
+}
+
+fn own_file<'a>(workspace: &Workspace, rule: &'a Rule) -> Result<&'a RelPath, Failure> {
+    let id = &rule.id;
+    let mut overrides = workspace.set.settings.overrides.iter().filter(|it| it.status.is_some());
+    if overrides.any(|it| rule::is_selected_by(std::slice::from_ref(&it.rules.name), rule)) {
+        let message = format!("goldsweep.toml sets the status of `{id}`, whatever its file says");
+        return Err(Failure::new(message, "Remove `status` there first."));
+    }
+    rule.file.path.as_ref().ok_or_else(|| match rule.file.is_built_in {
+        true => {
+            Failure::new(format!("`{id}` is built in"), "Add it to `ignore` in goldsweep.toml.")
+        }
+        false => Failure::new(
+            format!("{} lies outside this repository", rule.file.name),
+            "Add the rule to `ignore` in goldsweep.toml.",
+        ),
+    })
+}
+
+fn refuse(rule: &Rule, refused: &Refused) -> Result<Exit, Failure> {
+    let verb = if rule.tombstone().is_some() { "renewed" } else { "retired" };
+    let mut lines =
+        vec![format!("`{}` was not {verb}: no stronger owner is proved to cover it.", rule.id)];
+    lines.extend(refused.reasons.iter().map(|reason| format!("  {reason}")));
+    lines.extend(refused.problems.iter().map(|it| format!("  {}", report::problem_line(it))));
+    lines.push(
+        "Finding nothing is no reason to retire a rule. If its principle no longer holds, pass --obsolete REASON.".to_owned(),
+    );
+    say(&lines)?;
+    Ok(if refused.problems.iter().any(|it| it.kind.fails_run()) {
+        Exit::Incomplete
+    } else {
+        Exit::Failed
+    })
+}
+
+fn account(workspace: &Workspace, rule: &Rule, record: &Retirement, is_dry: bool) -> Vec<String> {
+    let (id, owner) = (&rule.id, record.heir.describe());
+    let is_obsolete = matches!(record.heir, Heir::Obsolete(_));
+    let how = if is_obsolete { "as obsolete".to_owned() } else { format!("to {owner}") };
+    let mut lines =
+        vec![match (is_dry, rule.tombstone().is_some() || rule.status == Status::Retired) {
+            (true, _) => format!("Would retire `{id}` {how}."),
+            (false, true) => {
+                format!("Renewed the record of `{id}`, retired {how}, in {}.", rule.file.name)
+            }
+            (false, false) => format!("Retired `{id}` {how}, in {}.", rule.file.name),
+        }];
+    lines.extend(record.evidence.iter().map(|it| format!("  {it}")));
+    if is_obsolete {
+        let orphans = workspace.set.rules.iter().filter(|it| it.is_retired_to(rule));
+        lines.extend(orphans.map(|it| format!("`{}` was retired to it, and runs again.", it.id)));
+    } else {
+        lines.push("The rule runs again by itself if its owner changes.".to_owned());
+    }
+    lines
+}
+
+fn say(lines: &[String]) -> Result<(), Failure> {
+    output::to_stdout(|out| {
+        lines.iter().try_for_each(|it| writeln!(out, "{}", words::printable_line(it)))
+    })
+}

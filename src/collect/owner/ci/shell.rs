@@ -1,0 +1,197 @@
+//! Shell text in a CI step, and the scripts that it calls.
+
+use super::{Search, Step};
+use crate::index::scripts::Runner;
+use crate::parse::data::{self, Node};
+use crate::parse::shell;
+use crate::source::{path, words::is_among};
+
+/// A tool's name after one of these is an operand, and does not run it.
+const NOT_RUNNING: &str = "install add i echo printf which cat cd grep test rm cp mv ls chmod curl \
+    wget git docker gh";
+const NODE_RUNNERS: &str = "npm pnpm yarn bun turbo nx lerna npm-run-all run-s run-p";
+
+impl Search<'_> {
+    pub(super) fn script(&mut self, text: &str, at: &Step) {
+        let mut at = at.clone();
+        for command in shell::commands(text, 0) {
+            let Some(last) = command.last() else { continue };
+            let words: Vec<_> = command.iter().map(|word| word.text.clone()).collect();
+            match &words[..] {
+                [cd, folder] if cd == "cd" => {
+                    let folder = path::join(&at.folder, folder);
+                    at.folder =
+                        folder.filter(|it| !self.tree.below(it).is_empty()).unwrap_or_default();
+                }
+                [set, flag] if set == "set" && flag == "+e" => at.may_fail = true,
+                _ => {
+                    let rest = text[last.span.end..].lines().next().unwrap_or_default();
+                    let rest = rest.split([';', '#']).next().unwrap_or_default();
+                    let is_forgiven = rest.split_once("||").is_some_and(|(_, then)| {
+                        then.contains("exit 0")
+                            || !(then.contains("exit")
+                                || then.contains("false")
+                                || then.contains('{'))
+                    });
+                    let mut here = Step { may_fail: at.may_fail || is_forgiven, ..at.clone() };
+                    let settings: Vec<_> = words
+                        .iter()
+                        .filter(|it| it.contains('=') && !it.starts_with('-'))
+                        .collect();
+                    here.is_strict |= settings.iter().any(|it| self.tool.ci.strict.is_match(it));
+                    at.is_strict |= here.is_strict && words[0] == "export";
+                    self.command(&words, &here);
+                }
+            }
+        }
+    }
+
+    /// Launchers such as `uv run` and `npx` are many, so any word may be the program.
+    fn command(&mut self, words: &[String], at: &Step) {
+        if words.iter().any(|word| is_among("--version --help", word)) {
+            return;
+        }
+        for (index, word) in words.iter().enumerate() {
+            let program = path::file_name(word.trim_start_matches(['@', '+']));
+            let operands = &words[index + 1..];
+            let line: Vec<_> = [program.to_owned()].iter().chain(operands).cloned().collect();
+            let is_selected =
+                index > 0 && is_among("-p --package --filter -F --with", &words[index - 1]);
+            if is_selected {
+                continue;
+            }
+            let is_script = index > 0
+                && is_among(NODE_RUNNERS, &words[0])
+                && self.node_scripts(&words[..=index], operands, at);
+            if is_script {
+                continue;
+            } else if self.tool.ci.command.is_match(&line.join(" ")) {
+                return self.record(at, line);
+            }
+            match program {
+                "make" => return self.recipes(Runner::Make, operands, at),
+                "just" => return self.recipes(Runner::Just, operands, at),
+                "pre-commit" | "prek" if operands.iter().any(|it| it == "run") => {
+                    return self.hooks(at);
+                }
+                "tox" => return self.file("tox.ini", at),
+                "cargo" => return self.cargo_alias(operands, at),
+                "-c" => return self.script(operands.first().map_or("", String::as_str), at),
+                _ if is_among(NOT_RUNNING, program) => return,
+                _ if word.ends_with(".sh") || index == 0 && word.contains('/') => {
+                    self.file(word, at)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn file(&mut self, name: &str, at: &Step) {
+        if let Some(file) = path::join(&at.folder, name) {
+            let text = self.text(&file).replace("commands =", "");
+            self.follow(file, |search| search.script(&text, at));
+        }
+    }
+
+    fn cargo_alias(&mut self, operands: &[String], at: &Step) {
+        let Some((name, rest)) = operands.split_first() else { return };
+        let config = data::parse_toml(&self.text(".cargo/config.toml")).ok();
+        if let Some(alias) = config.as_ref().and_then(|it| it.get("alias")?.get(name)?.as_str()) {
+            let line = format!("cargo {alias} {}", rest.join(" "));
+            self.follow(format!("cargo {name}"), |search| search.script(&line, at));
+        }
+    }
+
+    /// Follows the script that the last of `words` names, and says whether there is one.
+    fn node_scripts(&mut self, words: &[String], operands: &[String], at: &Step) -> bool {
+        let Some(name) = words.last().filter(|it| !it.starts_with('-')) else { return false };
+        let is_everywhere = words.iter().chain(operands).any(|word| {
+            let flag = word.split('=').next().unwrap_or(word);
+            is_among("turbo nx lerna -r --recursive --workspaces workspaces --filter -F -w --prefix --cwd -C", flag)
+        });
+        let own = path::join(&at.folder, "package.json").unwrap_or_default();
+        let manifests: Vec<_> = match is_everywhere {
+            true => {
+                let all = self.tree.below(&at.folder).iter().map(|it| it.path.as_str());
+                all.filter(|it| path::file_name(it) == "package.json" && !path::is_sample(it))
+                    .collect()
+            }
+            false => vec![&own],
+        };
+        let mut is_found = false;
+        for manifest in manifests {
+            let text = self.text(manifest);
+            let document = text
+                .contains(&format!("\"{name}\""))
+                .then(|| data::parse_json(&text).ok())
+                .flatten();
+            let script = document
+                .as_ref()
+                .and_then(|it| it.get("scripts")?.get(name))
+                .and_then(Node::as_str);
+            let Some(script) = script else { continue };
+            let passed: Vec<_> =
+                operands.iter().map(String::as_str).filter(|it| *it != "--").collect();
+            let line = format!("{script} {}", passed.join(" "));
+            let at = Step { folder: path::parent(manifest).to_owned(), ..at.clone() };
+            self.follow(format!("{manifest} {name}"), |search| search.script(&line, &at));
+            is_found = true;
+        }
+        is_found
+    }
+
+    fn recipes(&mut self, runner: Runner, operands: &[String], at: &Step) {
+        let mut at = at.clone();
+        if let Some(pair) = operands.windows(2).find(|pair| pair[0] == "-C") {
+            at.folder = path::join(&at.folder, &pair[1]).unwrap_or_default();
+        }
+        let mut files = runner.file_names().iter().filter_map(|name| path::join(&at.folder, name));
+        let Some(file) = files.find(|file| self.tree.get(file).is_some()) else { return };
+        let text = expand(&self.text(&file));
+        for target in operands {
+            self.recipe(&file, &text, target, &at);
+        }
+    }
+
+    fn recipe(&mut self, file: &str, text: &str, target: &str, at: &Step) {
+        let mut is_inside = false;
+        self.follow(format!("{file} {target}"), |search| {
+            for line in text.lines().filter(|line| !line.trim().is_empty()) {
+                if !line.starts_with([' ', '\t']) {
+                    let head = line.split_once(':').filter(|(_, needs)| !needs.starts_with('='));
+                    let names = |it: &str| {
+                        it.split_whitespace().any(|name| name.trim_start_matches('@') == target)
+                    };
+                    let needs = head
+                        .filter(|(head, _)| !line.starts_with('#') && names(head))
+                        .map(|it| it.1);
+                    is_inside = needs.is_some();
+                    let needs = needs.unwrap_or_default().split('#').next().unwrap_or_default();
+                    needs.split_whitespace().for_each(|other| search.recipe(file, text, other, at));
+                } else if is_inside {
+                    let line = line.trim_start().trim_start_matches('@');
+                    let at = Step { may_fail: at.may_fail || line.starts_with('-'), ..at.clone() };
+                    search.script(line.trim_start_matches('-'), &at);
+                }
+            }
+        });
+    }
+}
+
+/// A makefile with its continued lines joined and its plain variables filled in.
+fn expand(text: &str) -> String {
+    let text = text.replace("\\\n", " ").replace("$(MAKE)", "make");
+    let variables = text.lines().filter_map(|line| {
+        let (name, value) = line.split_once('=')?;
+        let name = name.trim_end_matches([':', '?', ' ']);
+        let is_plain =
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        // What stands before the last `/` is a folder of tools, often another variable.
+        let value = value.trim();
+        let value = if value.contains('$') { value.rsplit('/').next()? } else { value };
+        (is_plain && !value.contains('$') && value.len() < 200).then_some((name, value))
+    });
+    variables.fold(text.clone(), |text, (name, value)| {
+        text.replace(&format!("$({name})"), value).replace(&format!("${{{name}}}"), value)
+    })
+}

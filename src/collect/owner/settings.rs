@@ -1,0 +1,198 @@
+//! A tool's settings and versions, reduced to what could change its verdicts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::tool::{SettingsFile, Tool};
+use crate::matcher::Limits;
+use crate::parse::data::{Format, Node};
+use crate::parse::grammar;
+use crate::source::{Globs, path};
+use crate::tree::Tree;
+
+const MAX_FILE_SIZE: u64 = 32 << 20;
+/// The keys under which settings name other settings.
+const LINK_KEYS: &[&str] = &["extend", "extends", "plugins", "jsPlugins"];
+const LINK_ENDINGS: &[&str] =
+    &["", ".json", ".js", ".mjs", ".cjs", ".ts", "/index.js", "/index.ts"];
+/// Each kind of file that pins versions, and how it writes that of the package `@`.
+const PINS: &[(&[&str], &str)] = &[
+    (
+        &["{uv,poetry,pdm}.lock", "pylock.toml"],
+        r#"(?m)^name = "(?<name>@)"\nversion = "(?<version>[^"]+)""#,
+    ),
+    (
+        &[
+            "{requirements,constraints}*.txt",
+            "*-requirements.txt",
+            "**/requirements/*.txt",
+            "pyproject.toml",
+            "tox.ini",
+        ],
+        r#"(?m)(?:^|["' ])(?<name>@) *==(?<version>[\w.]+)"#,
+    ),
+    (
+        &["package-lock.json", "npm-shrinkwrap.json"],
+        r#"node_modules/(?<name>@)": *\{\s*"version": *"(?<version>[^"]+)""#,
+    ),
+    (
+        &["pnpm-lock.yaml", "bun.lock"],
+        r#"(?m)(?:^  '?/?|\[")(?<name>@)[\x40/](?<version>\d[\w.-]*)"#,
+    ),
+    (&["yarn.lock"], r#"(?m)^"?(?<name>@)\x40.*\n +version:? "?(?<version>[\w.-]+)"#),
+    (&["package.json"], r#""(?<name>@)": *"(?<version>[~^]?\d[^"]*)""#),
+    (
+        &["go.mod", ".tool-versions", "{,.}mise.toml"],
+        r#"(?m)^\s*(?:require )?"?(?<name>@)"?[ =]+"?v?(?<version>\d[\w.-]*)"#,
+    ),
+];
+
+pub(super) struct Settings {
+    /// The digest of what matters in the file.
+    pub(super) digest: String,
+    /// The folder that it speaks for; `None` for any.
+    pub(super) folder: Option<String>,
+    /// It counts only through the settings that name it.
+    pub(super) is_linked: bool,
+    pub(super) links: Vec<String>,
+}
+
+pub(in crate::collect) fn digest(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..12].to_owned()
+}
+
+/// The tool's settings by path, with those that CI has `named` for a folder, and the files that
+/// either lead to.
+pub(super) fn all(
+    tool: &Tool,
+    tree: &Tree,
+    named: Vec<(String, Option<String>)>,
+) -> BTreeMap<String, Settings> {
+    let kind_of = |file: &str| tool.settings.iter().find(|it| it.files.is_match(file));
+    let own = tree.entries().iter().filter_map(|entry| {
+        let is_shared = kind_of(&entry.path)?.is_shared;
+        let folder = path::parent(&entry.path).trim_end_matches(".cargo").trim_end_matches('/');
+        Some((entry.path.to_string(), (!is_shared).then(|| folder.to_owned())))
+    });
+    let roots: BTreeMap<_, _> = own.chain(named).collect();
+    let mut pending: Vec<_> = roots.keys().cloned().collect();
+    let mut found: BTreeMap<String, Settings> = BTreeMap::new();
+    while let Some(file) = pending.pop() {
+        if found.contains_key(&file) {
+            continue;
+        }
+        let mut links = Vec::new();
+        let source = match tree.resolve(&file) {
+            crate::tree::Found::Entry(entry) => tree.text_of(&entry.path, MAX_FILE_SIZE),
+            _ => continue,
+        };
+        let Some(text) = essence(&file, source.text(), kind_of(&file), &mut links) else {
+            continue;
+        };
+        let resolve = |link: &String| {
+            let link = path::join(path::parent(&file), link)?;
+            let mut spellings = LINK_ENDINGS.iter().map(|ending| format!("{link}{ending}"));
+            spellings.find(|it| tree.get(it).is_some() && path::file_name(it) != "package.json")
+        };
+        let links: Vec<_> = links.iter().filter_map(resolve).collect();
+        pending.extend(links.iter().cloned());
+        let (folder, is_linked) = (roots.get(&file).cloned().flatten(), !roots.contains_key(&file));
+        found.insert(file, Settings { digest: digest(&text), folder, is_linked, links });
+    }
+    found
+}
+
+/// The same for two texts that differ only in layout, comments or other tools' keys. `None` if the
+/// file says nothing to this tool.
+fn essence(
+    file: &str,
+    text: &str,
+    kind: Option<&SettingsFile>,
+    links: &mut Vec<String>,
+) -> Option<String> {
+    if let Some(regex) = kind.and_then(|it| it.matching.0.as_ref()) {
+        let parts: String =
+            regex.find_iter(text).flat_map(|it| it.as_str().split_whitespace()).collect();
+        return (!parts.is_empty()).then_some(parts);
+    }
+    let guess = if text.trim_start().starts_with('{') { Format::Json } else { Format::Toml };
+    let format = Format::of(file).or(grammar::language_of(file).is_none().then_some(guess));
+    if let Some(documents) = format.and_then(|format| format.parse(text).ok()) {
+        let whole = documents.first()?;
+        let keys = kind.map_or(&[][..], |it| &it.keys);
+        let part = |key: &String| key.split('.').try_fold(whole, Node::get).map(Node::to_json);
+        let mut value = match keys {
+            [] => whole.to_json(),
+            _ => keys.iter().filter_map(|key| Some((key.clone(), part(key)?))).collect(),
+        };
+        value.as_object_mut().map(|table| table.remove("$schema"));
+        value.sort_all_objects();
+        collect_links(&value, false, links);
+        let is_silent =
+            !keys.is_empty() && value.as_object().is_some_and(serde_json::Map::is_empty);
+        return (!is_silent || kind.is_some_and(|it| it.counts_without_keys))
+            .then(|| value.to_string());
+    }
+    let lines = text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
+    tokens(file, text, links).or_else(|| Some(lines.collect::<Vec<_>>().join("\n")))
+}
+
+fn collect_links(value: &Value, is_link: bool, links: &mut Vec<String>) {
+    match value {
+        Value::String(text) if is_link => links.push(text.clone()),
+        Value::Array(items) => items.iter().for_each(|it| collect_links(it, is_link, links)),
+        Value::Object(table) => {
+            table
+                .iter()
+                .for_each(|(key, it)| collect_links(it, LINK_KEYS.contains(&key.as_str()), links));
+        }
+        _ => {}
+    }
+}
+
+/// A program without what a formatter may change. What it imports by a relative path is a link.
+fn tokens(file: &str, text: &str, links: &mut Vec<String>) -> Option<String> {
+    let deadline = Instant::now() + Limits::default().time_per_file;
+    let ast = grammar::parse(grammar::language_of(file)?, text, deadline)?;
+    let mut tokens = Vec::new();
+    grammar::walk(grammar::root_node(&ast), |node, _| {
+        let token = text.get(node.byte_range()).unwrap_or_default();
+        if node.child_count() == 0 && !node.is_extra() && !["'", "\"", ",", ";"].contains(&token) {
+            let is_import =
+                tokens.iter().rev().take(2).any(|it| ["from", "import", "require"].contains(it));
+            links.extend((is_import && token.starts_with('.')).then(|| token.to_owned()));
+            tokens.push(token);
+        }
+        true
+    });
+    Some(tokens.join(" "))
+}
+
+/// The versions of the tool and its plugins, by the file that pins them.
+pub(super) fn versions(tool: &Tool, tree: &Tree) -> BTreeMap<String, String> {
+    let mut found = BTreeMap::new();
+    let Some(packages) = &tool.packages else { return found };
+    for (files, form) in PINS {
+        let globs = Globs::new(*files).unwrap_or_default();
+        let mut files = tree.entries().iter().filter(|it| globs.is_match(&it.path)).peekable();
+        let regex = files.peek().and_then(|_| Regex::new(&form.replace('@', packages)).ok());
+        let Some(regex) = regex else { continue };
+        for entry in files {
+            let source = tree.text_of(&entry.path, MAX_FILE_SIZE);
+            let pins = regex.captures_iter(source.text());
+            let pins: BTreeSet<_> =
+                pins.map(|it| format!("{} {}", &it["name"], &it["version"])).collect();
+            let pins = Vec::from_iter(pins).join(", ");
+            if !pins.is_empty() {
+                found.insert(
+                    entry.path.to_string(),
+                    if pins.len() > 60 { digest(&pins) } else { pins },
+                );
+            }
+        }
+    }
+    found
+}

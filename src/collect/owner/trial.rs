@@ -1,0 +1,208 @@
+//! Asks a tool whether it covers a rule, by experiment.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::lab::Report;
+use super::probe::{Aim, Bench, Probe};
+use super::relevance::{Standing, is_at, judge};
+use super::specimen::{self, Specimen};
+use super::{Answer, Setup, build};
+use crate::collect::Context;
+use crate::rule::Rule;
+use crate::source::{path, words};
+
+/// How many of the scope's parts the relevant checks are learnt from.
+const MAX_PARTS: usize = 200;
+
+/// `files` are those in the rule's scope.
+pub(in crate::collect) fn ask(
+    context: &Context<'_>,
+    setup: &Setup,
+    rule: &Rule,
+    files: &[&str],
+) -> Answer {
+    let attempt = || {
+        let is_text = |file| !context.tree.text_of(file, u64::MAX).text().is_empty();
+        if let Some(file) = files.iter().find(|file| !setup.reads(file) && is_text(file)) {
+            return Err(Answer::Misses(format!("it does not read {file}, which the rule covers")));
+        }
+        let hosts = hosts(setup, files);
+        let mut bad = Specimen::all(context.set, rule, true);
+        if bad.is_empty() || hosts.is_empty() {
+            let lack = if bad.is_empty() { "bad example" } else { "file in its scope" };
+            return Err(Answer::Misses(format!("the rule has no {lack} to try it on")));
+        }
+        // What was retired to this rule now rests on the tool too.
+        for other in context.set.rules.iter().filter(|it| it.is_retired_to(rule)) {
+            let examples = Specimen::all(context.set, other, true).into_iter();
+            bad.extend(
+                examples
+                    .map(|it| Specimen { title: format!("`{}`'s {}", other.id, it.title), ..it }),
+            );
+        }
+        bad.extend(specimen::for_other_branches(context.set, rule, &bad).map_err(Answer::Misses)?);
+        let lab = context.lab().map_err(Answer::Failed)?;
+        let bench = Bench { lab, setup, tree: context.tree, set: context.set, rule };
+        let trial = Trial { bench, leaders: leaders(setup, &hosts), hosts, bad };
+        trial.run(context).or_else(|answer| match answer {
+            Answer::Misses(_) => build::ask(context, &trial)?.ok_or(answer),
+            _ => Err(answer),
+        })
+    };
+    attempt().unwrap_or_else(|answer| answer)
+}
+
+/// The files that a specimen is put into. The tool's own settings must stay as they are.
+fn hosts<'a>(setup: &Setup, files: &[&'a str]) -> Vec<&'a str> {
+    let tool = &setup.tool;
+    let keeps_text = !tool.forms.is_empty() && tool.forms.iter().all(|it| it.1.contains("{file}"));
+    let mut seen = BTreeSet::new();
+    let is_host = |file: &&str| {
+        let kind = (path::parent(file).to_owned(), file.contains("_test."));
+        setup.reads(file)
+            && !tool.leave.is_match(file)
+            && (keeps_text || !setup.settings.contains_key(*file))
+            && (tool.place.is_none() || seen.insert(kind))
+    };
+    files.iter().copied().filter(is_host).collect()
+}
+
+/// One host for each top folder, nearest settings and kind of file.
+fn leaders<'a>(setup: &Setup, hosts: &[&'a str]) -> Vec<&'a str> {
+    let folders: BTreeSet<_> =
+        setup.settings.values().filter_map(|it| it.folder.as_deref()).collect();
+    let mut seen = BTreeSet::new();
+    let is_first = |file: &&'a str| {
+        let nearest = path::ancestors(file).find(|folder| folders.contains(folder));
+        let top = path::parent(file).split('/').next();
+        seen.insert((nearest, top, path::file_name(file).split_once('.').map(|it| it.1)))
+    };
+    hosts.iter().copied().filter(is_first).take(MAX_PARTS).collect()
+}
+
+pub(super) struct Trial<'a> {
+    pub(super) bench: Bench<'a>,
+    pub(super) hosts: Vec<&'a str>,
+    leaders: Vec<&'a str>,
+    pub(super) bad: Vec<Specimen>,
+}
+
+impl Trial<'_> {
+    fn run(&self, context: &Context<'_>) -> Result<Answer, Answer> {
+        let Bench { set, rule, setup, .. } = self.bench;
+        let mut standings = BTreeMap::new();
+        for specimen in &self.bad {
+            let probes = self.try_out(specimen, &self.leaders, Aim::Flagged)?;
+            self.learn(specimen, &probes, &mut standings)?;
+            // Most tools own nothing of most rules, which one run shows.
+            if probes.iter().all(|probe| judge(specimen, probe, &standings).is_err()) {
+                let Some(probe) = probes.first() else {
+                    return Err(Answer::Misses(format!(
+                        "the rule does not flag {} in any of its files",
+                        specimen.title
+                    )));
+                };
+                judge(specimen, probe, &standings)?;
+            }
+        }
+        let good = Specimen::all(set, rule, false);
+        let (mut alarms, mut passed) = (Vec::new(), 0);
+        for specimen in good.iter().filter(|it| !it.is_placed || setup.reads(&it.path)) {
+            let probes = self.try_out(specimen, &self.leaders, Aim::Anywhere)?;
+            passed += usize::from(probes.iter().any(|probe| probe.errors.is_empty()));
+            for probe in probes {
+                let checks = probe.reports.into_iter().map(|it| it.said.check);
+                let checks = checks.filter(|check| standings.get(check) == Some(&Ok(())));
+                alarms.extend(checks.map(|check| (check, &specimen.title)));
+            }
+        }
+        standings.extend(alarms.iter().map(|it| (it.0.clone(), Err("also flags a good example"))));
+        let mut checks = BTreeSet::new();
+        for specimen in &self.bad {
+            for probe in self.try_out(specimen, &self.hosts, Aim::Flagged)? {
+                checks.extend(judge(specimen, &probe, &standings).map_err(|answer| {
+                    let alarm = alarms
+                        .iter()
+                        .find(|it| probe.reports.iter().any(|said| said.said.check == it.0));
+                    alarm.map_or(answer, |(check, title)| {
+                        Answer::Misses(format!("its {check} also flags {title}"))
+                    })
+                })?);
+            }
+        }
+        let today = self.check_today(context, &checks)?;
+        let (checks, count) = (Vec::from_iter(checks), words::count);
+        let mut evidence = vec![format!(
+            "{} failed {} by {}, in {}.",
+            setup.tool.name,
+            count(self.bad.len(), "bad example"),
+            checks.join(", "),
+            count(self.hosts.len(), "place")
+        )];
+        evidence
+            .extend((passed > 0).then(|| format!("It passed {}.", count(passed, "good example"))));
+        evidence.extend((passed < good.len()).then(|| {
+            format!("It could not check {}.", count(good.len() - passed, "good example"))
+        }));
+        evidence.extend(
+            (today > 0).then(|| format!("It reported the rule's {}.", count(today, "finding"))),
+        );
+        evidence.extend(self.caution(&standings)?);
+        Ok(Answer::Covers { checks, evidence })
+    }
+
+    /// A rule may leave open a name that the tool's list spells out. The examples say what the
+    /// author meant, so that refuses nothing.
+    fn caution(&self, standings: &BTreeMap<String, Standing>) -> Result<Option<String>, Answer> {
+        let Bench { set, rule, setup, .. } = self.bench;
+        for specimen in self.bad.iter().filter_map(|it| it.loosened(set, rule)) {
+            let probes = self.try_out(&specimen, &self.leaders[..1], Aim::Flagged)?;
+            let is_missed =
+                |it: &Probe| it.errors.is_empty() && judge(&specimen, it, standings).is_err();
+            if probes.iter().any(is_missed) {
+                let (name, code) = (&setup.tool.name, specimen.title);
+                return Ok(Some(format!(
+                    "Caution: the rule also bans code like {code}, which {name} allows."
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn try_out(
+        &self,
+        specimen: &Specimen,
+        hosts: &[&str],
+        aim: Aim,
+    ) -> Result<Vec<Probe>, Answer> {
+        self.bench.try_out(specimen, hosts, aim).map_err(Answer::Failed)
+    }
+
+    /// Returns how many findings the rule has today.
+    fn check_today(
+        &self,
+        context: &Context<'_>,
+        checks: &BTreeSet<String>,
+    ) -> Result<usize, Answer> {
+        let Bench { lab, setup, rule, .. } = self.bench;
+        let findings = context.findings_of(rule);
+        let mut asked: Vec<_> = findings.iter().map(|it| it.path.as_str()).collect();
+        asked.dedup();
+        let reports = lab.run(setup, &BTreeMap::new(), &asked).map_err(Answer::Failed)?;
+        for finding in &findings {
+            let is_it = |it: &Report| {
+                it.fails
+                    && *finding.path == it.said.path
+                    && checks.contains(&it.said.check)
+                    && is_at(it, &finding.place)
+            };
+            if !reports.iter().any(is_it) {
+                let (path, line) = (&finding.path, finding.place.start.line);
+                return Err(Answer::Misses(format!(
+                    "it does not report today's finding at {path}:{line}"
+                )));
+            }
+        }
+        Ok(findings.len())
+    }
+}

@@ -1,0 +1,203 @@
+//! A retired rule keeps watch on its owner, and runs again when that changes.
+
+mod review;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::OnceLock;
+
+use jiff::civil::Date;
+use rayon::prelude::*;
+
+pub(super) use self::review::{CHECK, epitaph, review};
+use super::inclusion::Profile;
+use super::owner::{self, Setup, Tool};
+use super::redundant::by_rule;
+use crate::finding::Evidence;
+use crate::guidance::AiLayer;
+use crate::rule::{Heir, LoadError, Retirement, Rule, RuleSet, Status};
+use crate::source::path;
+use crate::store::Cache;
+use crate::tree::Tree;
+
+/// Puts back in force each retired rule of `sets` whose owner has changed. The first set has all
+/// the rules, and the others are selections of it.
+pub(crate) fn wake(
+    sets: &mut [&mut RuleSet],
+    tree: &Tree,
+    cache: &Cache,
+    today: Date,
+) -> Result<(), Vec<LoadError>> {
+    let Some(all) = sets.first() else { return Ok(()) };
+    Tool::validate(all)?;
+    let retired: Vec<_> = all.rules.iter().filter_map(|it| Some((it, it.tombstone()?))).collect();
+    let tools: BTreeSet<_> = retired.iter().filter_map(|it| it.1.heir.tool()).collect();
+    let setups: HashMap<_, _> = tools
+        .into_iter()
+        .filter_map(|name| Some((name, Setup::of(Tool::named(all, name)?, tree))))
+        .collect();
+    let guard = Guard { set: all, tree, cache, today, setups };
+    let losses: Vec<_> = retired
+        .par_iter()
+        .map(|(rule, record)| (rule.id.clone(), guard.losses(rule, record)))
+        .collect();
+    let losses: HashMap<_, _> = losses.into_iter().filter(|it| !it.1.is_empty()).collect();
+    for rule in sets.iter_mut().flat_map(|set| &mut set.rules) {
+        if let Some((record, lost)) = rule.retirement.as_mut().zip(losses.get(&rule.id)) {
+            record.lost.clone_from(lost);
+            rule.status = record.was;
+        }
+    }
+    Ok(())
+}
+
+/// The files in which the rule's findings count.
+pub(super) fn files_of<'a>(
+    set: &RuleSet,
+    tree: &'a Tree,
+    rule: &Rule,
+    today: Date,
+) -> Vec<&'a str> {
+    let layer = OnceLock::new();
+    let layer = || {
+        layer.get_or_init(|| {
+            AiLayer::of(tree, &set.settings.guidance, set.settings.limits.max_file_size)
+        })
+    };
+    let is_exempt = |file: &str| {
+        rule.exemptions
+            .iter()
+            .any(|it| it.expires.is_none_or(|on| on >= today) && it.files.is_match(file))
+    };
+    let covered = tree.entries().iter().filter(|it| {
+        it.is_file() && rule.scope.covers(it, |name| rule.matcher.check().reads(name), layer)
+    });
+    let files = covered.map(|entry| entry.path.as_str());
+    files
+        .filter(|it| {
+            !set.is_policy_file(it) && !set.settings.exclude.is_match(it) && !is_exempt(it)
+        })
+        .collect()
+}
+
+/// What a retirement to a tool rests on: the rule as it was proved, and what `of_tool` gives.
+pub(super) fn watch(
+    rule: &Rule,
+    heir: &Heir,
+    of_tool: impl FnOnce() -> BTreeMap<String, String>,
+) -> BTreeMap<String, String> {
+    let mut watch = if let Heir::Tool { .. } = heir { of_tool() } else { BTreeMap::new() };
+    let holes = rule.scope.exclude.iter().chain(rule.exemptions.iter().map(|it| &it.files));
+    let globs: Vec<_> =
+        std::iter::once(&rule.scope.files).chain(holes).map(|it| it.patterns()).collect();
+    let own = serde_json::json!([rule.definition, globs, rule.scope.layer as u8]);
+    watch.insert("rule".to_owned(), owner::digest(&own.to_string()));
+    watch
+}
+
+struct Guard<'a> {
+    set: &'a RuleSet,
+    tree: &'a Tree,
+    cache: &'a Cache,
+    today: Date,
+    setups: HashMap<&'a str, Setup>,
+}
+
+impl Guard<'_> {
+    fn losses(&self, rule: &Rule, record: &Retirement) -> Vec<Evidence> {
+        let name = match &record.heir {
+            Heir::Obsolete(_) => return Vec::new(),
+            Heir::Rule(id) => return Vec::from_iter(self.loss_of_rule(rule, record, id)),
+            Heir::Tool { name, .. } | Heir::Build { tool: name, .. } => name,
+        };
+        let Some(setup) = self.setups.get(name.as_str()) else {
+            return vec![Evidence::new(format!("No owner file describes `{name}`."))];
+        };
+        let now = watch(rule, &record.heir, || {
+            setup.watch(&files_of(self.set, self.tree, rule, self.today))
+        });
+        let keys: BTreeSet<_> = now.keys().chain(record.watch.keys()).collect();
+        let changes = keys
+            .into_iter()
+            .filter_map(|key| self.change(name, key, record.watch.get(key), now.get(key)));
+        let mut lost: Vec<_> = changes.collect();
+        if let Heir::Build { symbols, .. } = &record.heir
+            && let Some((file, symbol)) = owner::defines_any(&setup.tool, self.tree, symbols)
+        {
+            lost.push(Evidence {
+                message: format!("`{symbol}` is defined again."),
+                path: Some(file),
+                line: None,
+            });
+        }
+        lost
+    }
+
+    fn change(
+        &self,
+        tool: &str,
+        key: &str,
+        old: Option<&String>,
+        new: Option<&String>,
+    ) -> Option<Evidence> {
+        let (kind, file) = key.split_once(' ').unwrap_or((key, ""));
+        let folder = path::parent(file);
+        // A package that was deleted takes its settings with it.
+        let is_vacated =
+            self.tree.below(folder).is_empty() && !path::file_name(folder).starts_with('.');
+        let message = match (kind, old, new) {
+            _ if old == new || kind != "ci" && new.is_none() && is_vacated => return None,
+            ("settings", None, _) => format!("{file} holds new settings for {tool}."),
+            ("settings", _, None) => format!("{file} no longer holds settings for {tool}."),
+            ("settings", ..) => format!("The settings of {tool} in {file} have changed."),
+            ("version", Some(old), Some(new)) if old.contains(' ') && new.contains(' ') => {
+                format!("{file} has gone from {old} to {new}.")
+            }
+            ("version", ..) => format!("What {file} pins of {tool} has changed."),
+            ("ci", _, None) => format!("{file} no longer runs {tool}."),
+            ("ci", ..) => format!("The way that {file} runs {tool} has changed."),
+            _ => "The rule's matcher or scope is not the one that was proved.".to_owned(),
+        };
+        Some(Evidence {
+            message,
+            path: self.tree.get(file).map(|it| it.path.to_string()),
+            line: None,
+        })
+    }
+
+    /// Inclusion is cheap, so it is proved again, and an edit that keeps it wakes nothing.
+    fn loss_of_rule(&self, rule: &Rule, record: &Retirement, id: &str) -> Option<Evidence> {
+        let Some(owner) = self.set.get(id) else {
+            let fate = if self.set.known_ids.contains(id) { "switched off" } else { "gone" };
+            return Some(Evidence::new(format!("`{id}` is {fate}.")));
+        };
+        let heir_of = |rule: &&Rule| match &rule.tombstone()?.heir {
+            Heir::Rule(id) => self.set.get(id),
+            _ => None,
+        };
+        let is_ring = std::iter::successors(Some(owner), heir_of)
+            .take(self.set.rules.len())
+            .any(|it| it.id == rule.id);
+        let status = owner
+            .tombstone()
+            .filter(|it| !matches!(it.heir, Heir::Obsolete(_)))
+            .map_or(owner.status, |it| it.was);
+        let shortfall = match status {
+            _ if is_ring => "is retired to this rule in turn".to_owned(),
+            Status::Retired => "is retired, and has no owner".to_owned(),
+            status if status < record.was => "is only on trial".to_owned(),
+            _ => {
+                let key = by_rule::key(b"within", self.set, &[rule, owner], self.today);
+                let gap = self.cache.get(key).unwrap_or_else(|| {
+                    let gap = Profile::of(rule, self.today)
+                        .is_within(&Profile::of(owner, self.today))
+                        .err();
+                    self.cache.put(key, &gap);
+                    gap
+                });
+                gap?.describe()
+            }
+        };
+        let path = owner.file.path.as_ref().map(ToString::to_string);
+        Some(Evidence { message: format!("`{id}` {shortfall}."), path, line: None })
+    }
+}

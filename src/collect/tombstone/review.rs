@@ -1,0 +1,115 @@
+//! Tells of the retired rules whose owner has changed, or no longer covers them.
+
+use crate::collect::retire::by_tool;
+use crate::collect::{Context, Flag, flag};
+use crate::finding::{Evidence, Severity};
+use crate::matcher::{Hit, Identity};
+use crate::rule::{Heir, Retirement, Rule};
+use crate::source::{path, words};
+
+pub(in crate::collect) const CHECK: &str = "owner-lost";
+const MAX_FILES_NAMED: usize = 3;
+
+pub(in crate::collect) fn review(context: &Context<'_>) -> Vec<Flag> {
+    let retired = context.set.rules.iter().filter(|rule| context.is_wanted(rule));
+    retired.filter_map(|rule| review_one(context, rule, rule.tombstone()?)).collect()
+}
+
+fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option<Flag> {
+    let (id, date, owner) = (&rule.id, record.date, record.heir.describe());
+    let collector = context.collector;
+    let may_ask =
+        context.is_audit && collector.runs_commands && collector.shows(context.set, CHECK, rule);
+    let answer =
+        record.heir.tool().filter(|_| may_ask).map(|tool| by_tool(context, rule, Some(tool)));
+    if let Some(Err(refused)) = &answer {
+        refused.problems.iter().for_each(|problem| context.problem(problem.clone()));
+    }
+    let (mut evidence, mut ceiling) = (record.lost.clone(), None);
+    let unguarded = || unguarded(context, rule, record);
+    let (state, message) = match answer {
+        Some(Ok(new)) if record.lost.is_empty() => {
+            collector.remark(rule, "This run proved it again.".to_owned());
+            let warnings = new
+                .evidence
+                .into_iter()
+                .filter(|it| it.starts_with("Warning") && !record.evidence.contains(it));
+            warnings.for_each(|it| collector.remark(rule, it));
+            return None;
+        }
+        Some(Ok(new)) => {
+            let has_warning = new.evidence.iter().any(|it| it.starts_with("Warning"));
+            ceiling = (!has_warning).then_some(Severity::Note);
+            evidence.extend(new.evidence.into_iter().map(Evidence::new));
+            let renew = format!("`goldsweep retire {id} --run-commands` renews the record");
+            (
+                "proved",
+                format!(
+                    "{owner} has changed since `{id}` was retired on {date}, and this run proved it again. {renew}."
+                ),
+            )
+        }
+        Some(Err(refused)) if refused.problems.is_empty() => {
+            evidence.extend(refused.reasons.into_iter().map(Evidence::new));
+            let mend = if record.lost.is_empty() { " Set its `status` to \"active\"." } else { "" };
+            (
+                "lost",
+                format!(
+                    "The loss is confirmed: {owner} no longer covers `{id}`, retired on {date}, in {}.{mend}",
+                    unguarded()
+                ),
+            )
+        }
+        _ if record.lost.is_empty() => return None,
+        _ => {
+            let what =
+                if context.gate.options.changed.is_some() { "This change" } else { "A change" };
+            let message = format!(
+                "{what} touched {owner}, the owner of `{id}`, retired on {date}: {} may be unguarded, so the rule runs again.",
+                unguarded()
+            );
+            ("changed", message)
+        }
+    };
+    let hit = Hit {
+        message: Some(message),
+        identity: Identity::Text(format!("{id} {date} {state}")),
+        ceiling,
+        evidence,
+        ..Hit::at(flag::line_of(rule, "status"))
+    };
+    Some(Flag::on(rule, hit))
+}
+
+/// The rule's files below the settings that changed; else all of them.
+fn unguarded(context: &Context<'_>, rule: &Rule, record: &Retirement) -> String {
+    let all = super::files_of(context.set, context.tree, rule, context.gate.today);
+    let holds_some = |folder: &&str| all.iter().any(|file| path::is_within(file, folder));
+    let folders =
+        record.lost.iter().map(|it| it.path.as_deref().map(path::parent).filter(holds_some));
+    let folders = folders
+        .collect::<Option<Vec<_>>>()
+        .filter(|it| !it.is_empty() && matches!(record.heir, Heir::Tool { .. }));
+    let is_below = |file: &&str| {
+        folders.as_ref().is_none_or(|all| all.iter().any(|it| path::is_within(file, it)))
+    };
+    let files: Vec<_> = all.iter().copied().filter(is_below).collect();
+    let more = if files.len() > MAX_FILES_NAMED { ", …" } else { "" };
+    match &files[..files.len().min(MAX_FILES_NAMED)] {
+        [] => "new files in its scope".to_owned(),
+        first => format!("{} ({}{more})", words::count(files.len(), "file"), first.join(", ")),
+    }
+}
+
+/// What the record says of a rule that rests.
+pub(in crate::collect) fn epitaph(rule: &Rule) -> Vec<Evidence> {
+    let Some(record) = rule.tombstone() else {
+        return vec![Evidence::new("Its file records no owner, so nothing keeps watch.")];
+    };
+    let first = match &record.heir {
+        Heir::Obsolete(reason) => format!("Retired on {} as obsolete: {reason}", record.date),
+        heir => format!("Retired on {} to {}.", record.date, heir.describe()),
+    };
+    let lines = [&first].into_iter().chain(&record.evidence);
+    lines.map(|it| Evidence::new(crate::source::secrets::mask(it))).collect()
+}

@@ -1,0 +1,41 @@
+//! Retirements in a change.
+
+use super::{Policy, Weakening};
+use crate::finding::{Evidence, Notice};
+use crate::rule::{Heir, OWNER_DIR, Rule};
+
+impl Policy<'_> {
+    /// A record that is new or renewed is only text, unless this run proves it.
+    pub(super) fn retirement(
+        &self,
+        old: &Rule,
+        new: &Rule,
+        notices: &mut Vec<Notice>,
+    ) -> Option<Weakening> {
+        let record = new.tombstone().filter(|it| !matches!(it.heir, Heir::Obsolete(_)))?;
+        let earlier = old.tombstone();
+        if earlier.is_some_and(|it| it.heir == record.heir && it.watch == record.watch) {
+            return None;
+        }
+        let what = if earlier.is_some() { "anew " } else { "" };
+        let message = format!("`{}` was retired {what}to {}", new.id, record.heir.describe());
+        let tool =
+            record.heir.tool().map(|name| format!("{OWNER_DIR}/{}.toml", name.to_lowercase()));
+        let is_redefined =
+            |file: &&String| self.change.changed.iter().any(|it| it.eq_ignore_ascii_case(file));
+        let proof = match tool.as_ref().filter(is_redefined) {
+            Some(file) => {
+                Err(format!("This change also edits {file}, which says how the owner is asked."))
+            }
+            None => (self.confirm)(new),
+        };
+        let place = self.place(new, "status");
+        let Err(why) = proof else {
+            let (path, message) = (place?.0, format!("{message}, which this run proved."));
+            notices.push(Notice { path, line: 1, kind: "proved-retirement", message });
+            return None;
+        };
+        let message = format!("{message}, which this run did not prove.");
+        Some(Weakening { place, message, evidence: vec![Evidence::new(why)] })
+    }
+}

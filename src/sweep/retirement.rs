@@ -1,0 +1,113 @@
+//! Candidates that retire a rule. They are always drafts: people decide on policy.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Planner;
+use super::candidate::{Candidate, Risk};
+use crate::collect::{self, Claims};
+use crate::finding::Finding;
+use crate::repair::{self, Rewrite};
+use crate::rule::{Heir, Retirement, Rule};
+use crate::source::{Source, secrets, words};
+
+const TO_RULE: &str = "retirement";
+/// Apart, since only a run that asked the tools can say that such a proposal no longer holds.
+pub(super) const TO_TOOL: &str = "retirement-to-tool";
+const LABEL: &str = "The gate counts a retirement as a weakened policy unless its own run proves it \
+    again. A reviewer who agrees adds the label `policy-change`.";
+
+/// What `candidates.json` says of a retirement to a tool, for the run that publishes.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Claim {
+    rule: String,
+    tool: String,
+    checks: Vec<String>,
+    deleted: Vec<String>,
+    evidence: Vec<String>,
+}
+
+/// The claims of an earlier run. The record's watch is never taken from it.
+pub(crate) fn claims_of(earlier: &Value) -> Claims {
+    let candidates = earlier["candidates"].as_array().into_iter().flatten();
+    let claims = candidates.filter_map(|it| Claim::deserialize(&it["retirement"]).ok());
+    let tidy = |items: Vec<String>| -> Vec<_> {
+        items.iter().take(40).map(|it| words::printable_line(&words::one_line(it, 400))).collect()
+    };
+    let read = |Claim { rule, tool, checks, deleted, evidence }| {
+        let heir = match deleted.is_empty() {
+            true => Heir::Tool { name: tool, checks: tidy(checks) },
+            false => Heir::Build { tool, symbols: tidy(deleted) },
+        };
+        (rule, (heir, tidy(evidence)))
+    };
+    claims.map(read).collect()
+}
+
+impl Planner<'_> {
+    pub(super) fn retirements(&self, is_held: &dyn Fn(&Rule, &Finding) -> bool) -> Vec<Candidate> {
+        let proposals = self.proposals.all.iter().filter_map(|(rule, record, finding)| {
+            let check = self.gate.set.get(&finding.rule).filter(|it| !is_held(it, finding))?;
+            self.retirement(check, rule, record, finding)
+        });
+        proposals.collect()
+    }
+
+    fn retirement(
+        &self,
+        check: &Rule,
+        rule: &Rule,
+        record: &Retirement,
+        finding: &Finding,
+    ) -> Option<Candidate> {
+        let (tree, prefix) = (self.mender.tree, self.root.prefix());
+        let path = rule.file.path.clone()?;
+        let old = tree.read(tree.get(&path)?, u64::MAX).ok()?;
+        let new = collect::rewrite(rule, record, &old)?;
+        let files = BTreeMap::from([(path, Rewrite { old, new })]);
+        let patch = Source::decode(repair::patch(&files, prefix)).unwrap_or_default();
+        if !secrets::find(patch.text()).is_empty() {
+            return None;
+        }
+        let name =
+            rule.id.chars().take(60).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' });
+        let hash = |text: String, len| blake3::hash(text.as_bytes()).to_hex()[..len].to_owned();
+        let id = format!(
+            "retire-{}-{}",
+            name.collect::<String>(),
+            hash(format!("{prefix}\0{}", rule.id), 10)
+        );
+        let mut candidate = Candidate::new(id, check, vec![finding.clone()]);
+        candidate.title =
+            format!("Retire {} to {}", rule.id, record.heir.describe().replace('`', ""));
+        candidate.category =
+            if record.heir.tool().is_some() { TO_TOOL } else { TO_RULE }.to_owned();
+        candidate.owner.clone_from(&rule.team);
+        let flag = if record.heir.tool().is_some() { " --run-commands" } else { "" };
+        candidate.execution_plan.done_when = format!("goldsweep retire {}{flag}", rule.id);
+        let (warnings, proof): (Vec<_>, Vec<_>) =
+            record.evidence.iter().cloned().partition(|it| it.starts_with("Warning"));
+        candidate.proof = proof;
+        candidate.unproved = warnings.into_iter().chain([LABEL.to_owned()]).collect();
+        let (checks, deleted) = match record.heir.clone() {
+            Heir::Tool { checks, .. } => (checks, Vec::new()),
+            Heir::Build { symbols, .. } => (Vec::new(), symbols),
+            Heir::Rule(_) | Heir::Obsolete(_) => Default::default(),
+        };
+        candidate.retirement = record.heir.tool().map(|tool| Claim {
+            rule: rule.id.clone(),
+            tool: tool.to_owned(),
+            checks,
+            deleted,
+            evidence: record.evidence.clone(),
+        });
+        // The date is no reason to push the same proposal again each night.
+        let lasting = format!("{} {:?} {:?}", rule.digest, record.heir, record.watch);
+        Some(Candidate {
+            patch_hash: Some(hash(lasting, 16)),
+            ..candidate.with_patch(files, prefix, Risk::Medium)
+        })
+    }
+}
