@@ -23,7 +23,10 @@ impl Transcript {
     /// Takes in one Markdown file. An entry may be a bullet, nested bullets or a table's row.
     pub(crate) fn add(&mut self, text: &str) {
         let sections = outline::sections(text);
-        for section in sections.iter().filter(|it| it.title.to_lowercase().contains(HEADING)) {
+        for section in sections
+            .iter()
+            .filter(|it| words::one_line(&it.title.to_lowercase(), usize::MAX).contains(HEADING))
+        {
             self.has_list = true;
             let mut entries: Vec<(&str, String)> = Vec::new();
             for line in text[section.body.clone()].lines() {

@@ -119,7 +119,7 @@ fn prose_that_did_not_hold_gets_a_rule_and_a_transcript_tells_whether_it_was_rea
         ("1. **AGENTS.md** (not read)", "never-read"),
         ("- `docs/AGENTS.md`: read\n\n### Git\n\n- `AGENTS.md`: read", "never-read"),
     ] {
-        let text = format!("\u{feff}# Chat\n\n### Guidance files considered\n\n{list}\n");
+        let text = format!("\u{feff}# Chat\n\n### Guidance files\u{a0}considered\n\n{list}\n");
         project.write(chat.join("transcript.md"), text.replace('\n', "\r\n"));
         let lesson = only_lesson(&project, &["--transcript", chat.to_str().unwrap()]);
         assert_eq!(causes(&lesson), [format!("AGENTS.md {cause}")], "{list}");
