@@ -137,7 +137,11 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         everything.rules.iter().filter(|it| !it.file.is_built_in && set.get(&it.id).is_none());
     let rules: Vec<&Rule> = set.rules.iter().chain(unused).collect();
     let is_taken = |id: &str| {
-        let draft = tree::read_file(&out.join(format!("{id}.toml")), MAX_FILE_SIZE);
+        let file = out.join(format!("{id}.toml"));
+        if args.out.is_none() && !project.keeps(&file) {
+            return false;
+        }
+        let draft = tree::read_file(&file, MAX_FILE_SIZE);
         set.known_ids.contains(id)
             || draft.is_ok_and(|it| !is_of_this(&String::from_utf8_lossy(&it)))
     };
@@ -181,6 +185,9 @@ fn save(project: &Project, out: Option<&Path>, file: &mut Written) -> Result<(),
     let shown = out.unwrap_or(Path::new(DRAFT_DIR)).join(&file.path);
     let real = if out.is_some() { shown.clone() } else { project.root.folder.join(&shown) };
     file.path = shown.display().to_string();
+    if out.is_none() {
+        store::ensure_inside(&project.root.folder, &real)?;
+    }
     match tree::read_file(&real, MAX_FILE_SIZE) {
         Ok(bytes) if bytes == file.text.as_bytes() => {}
         Ok(_) => output::note(&format!(

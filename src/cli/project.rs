@@ -107,6 +107,11 @@ impl Project {
         self.root.folder.join(path).symlink_metadata().is_ok()
     }
 
+    /// Whether no symlink leads `path` out of the root, or into git's own files.
+    pub(super) fn keeps(&self, path: &Path) -> bool {
+        store::ensure_inside(&self.root.folder, path).is_ok()
+    }
+
     /// Replaces or creates a file inside the root.
     pub(super) fn write(&self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
         let path = self.root.folder.join(path);

@@ -48,7 +48,13 @@ impl OneRule {
             if !project.has(DRAFT_DIR) {
                 return Err(failure);
             }
-            args.dirs.push(project.root.folder.join(DRAFT_DIR));
+            let drafts = project.root.folder.join(DRAFT_DIR);
+            if !project.keeps(&drafts) {
+                let message =
+                    format!("{DRAFT_DIR} is a symlink that leads outside the root, or into .git");
+                return Err(Failure::new(message, "Name the real folder with --rules."));
+            }
+            args.dirs.push(drafts);
             project.load(&args)
         })
     }

@@ -120,8 +120,8 @@ impl Folder<'_> {
     }
 }
 
-/// The rule files at `start`. Those that a repository names are `confined` to its root; those named
-/// on the command line may lie anywhere.
+/// The rule files at `start`. Those in a repository's own folders are `confined` to its root; a folder
+/// named on the command line may lie anywhere.
 pub(super) fn on_disk(start: &Path, root: &Path, confined: bool) -> Option<Files> {
     if start.is_file() {
         return Some(vec![read_from_disk(start, root, confined, MAX_FILE_SIZE)]);

@@ -142,7 +142,7 @@ impl Loader<'_> {
                 .map(|inside| RelPath::from_native(inside).to_string());
             match (folder, &inside) {
                 (Folder::Stored(_), Some(inside)) => files.extend(folder.rule_files(inside).into_iter().flatten()),
-                _ => match discover::on_disk(dir, &self.root.folder, false).filter(|found| !found.is_empty()) {
+                _ => match discover::on_disk(dir, &self.root.folder, dir.starts_with(&self.root.folder)).filter(|found| !found.is_empty()) {
                     Some(found) => files.extend(found),
                     None => files.push(Err(LoadError::general(
                         format!("--rules {} holds no .toml rule file", dir.display()),

@@ -138,6 +138,8 @@ fn directives_imports_diffs_patches_and_owners() {
         }
         survives(&project, seed, &["check", "--since", "HEAD~"]);
         survives(&project, seed, &["sweep"]).says("candidate");
+        survives(&project, seed, &["replay", "no-old"]);
+        survives(&project, seed, &["learn", "HEAD~", "HEAD", "--no-record", "--out", "../drafts"]);
 
         // The patch and the writer are two ways to one result.
         let patch = project.command().args(["fix", "--review", "--diff"]).output().unwrap();

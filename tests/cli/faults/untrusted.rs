@@ -24,6 +24,13 @@ const USES: &[&str] = &[
     "report",
     "report --format html",
     "report --format json",
+    "retire no-old",
+    "replay no-old",
+    "replay no-old --format json",
+    "replay no-old --since=--output=../far/ref",
+    "replay draft",
+    "learn --mine",
+    "learn --mine --since=--output=../far/ref",
     "coach --all",
     "coach --format json",
     "feedback list",
@@ -37,6 +44,12 @@ const USES: &[&str] = &[
     "import .",
     "report --write",
     "report --check",
+    "learn HEAD~ HEAD",
+    "learn HEAD~2..HEAD --out out --format json",
+    "learn -- --output=../far/ref HEAD",
+    "promote trial",
+    "promote draft",
+    "retire trial --obsolete reason",
     "new more",
     "init --yes --hook --nightly",
     "baseline",
@@ -49,6 +62,11 @@ const EVENT: &str = r#"{"v":1,"type":"finding","id":"f1","ts":"2026-01-01T00:00:
 fn sample() -> Project {
     let project = Project::new();
     project.rule("no-old", NO_OLD).write("a.ts", "old(1);\n").write("b.ts", "old(2);\n");
+    let owner = "[[owner]]\ntool = 'eslint'\ncheck = 'no-restricted-syntax'\n";
+    project.rule("trial", &format!("status = 'trial'{}{owner}", NO_OLD.replace("old(", "older(")));
+    let draft = format!("status = 'trial'{}", NO_OLD.replace("old(", "oldest("));
+    project.write(".goldsweep/drafts/draft.toml", draft);
+    project.write("eslint.config.js", "export default [];\n");
     project.write("lib/c.ts", "export const totalPrice = 1;\n").write("--output=x.ts", "old(3);\n");
     project.write("AGENTS.md", "See `lib/c.ts` and `totalPrice`.\n").commit("start");
     project.git(&["mv", "lib", "src"]);
@@ -121,6 +139,9 @@ fn nothing_in_a_repository_or_its_git_settings_is_run() {
     project.git(&["symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/--output=ran"]);
     for name in [
         "git",
+        "eslint",
+        "npx",
+        "node_modules/.bin/eslint",
         ".git/hooks/post-index-change",
         ".git/hooks/reference-transaction",
         ".git/hooks/post-checkout",
@@ -211,6 +232,8 @@ const PLACES: &[&[&str]] = &[
         ".goldsweep-write.tmp",
     ],
     &[LEDGER, ".orchestra/feedback.jsonl", "out/", ".claude/"],
+    &[".goldsweep/drafts/", ".goldsweep/regressions/", "eslint.config.js"],
+    &[".goldsweep/drafts/far.toml"],
     &[BASELINE],
     &["goldsweep.toml"],
     &[".goldsweep/rules/far.toml"],
