@@ -182,6 +182,8 @@ impl<'a> Sandbox<'a> {
         };
         command.envs(passed.iter().filter(|it| !holds_token(&it.1)).cloned());
         command.env("GIT_CEILING_DIRECTORIES", self.scratch.path()).env("PWD", self.folder());
+        // A patched build must not land in the target folder of the checkout.
+        command.env_remove("CARGO_TARGET_DIR");
         // Python would take a compiled file for current when a patch keeps the size within a second.
         command.env("PYTHONDONTWRITEBYTECODE", "1");
         command

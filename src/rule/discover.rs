@@ -146,11 +146,29 @@ pub(super) fn on_disk(start: &Path, root: &Path, confined: bool) -> Option<Files
                     && path.canonicalize().map_or(true, |real| seen.insert(real))
                 {
                     files.push(read_from_disk(&path, root, confined, MAX_FILE_SIZE));
+                } else if confined && is_foreign_rule(&path) {
+                    let message = format!(
+                        "{} is an ast-grep rule, which would never run",
+                        display_name(&path, root)
+                    );
+                    files.push(Err(LoadError::general(
+                        message,
+                        "Convert it with `goldsweep import`, and move it out of this folder.",
+                    )));
                 }
             }
         }
     }
     Some(files)
+}
+
+fn is_foreign_rule(path: &Path) -> bool {
+    let is_yaml = path.extension().is_some_and(|it| it == "yml" || it == "yaml");
+    let text = || Source::decode(tree::read_file(path, MAX_FILE_SIZE).ok()?);
+    is_yaml
+        && !path.is_symlink()
+        && !path.with_extension("toml").exists()
+        && text().is_some_and(|it| it.text().lines().any(|line| line.starts_with("rule:")))
 }
 
 /// Editors and macOS leave hidden companions, such as `.#rule.toml` and `._rule.toml`.

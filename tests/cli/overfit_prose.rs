@@ -32,6 +32,12 @@ fn instructions_that_depend_on_one_incident_are_flagged() {
         "Make sure all 412 tests pass.",
         "`cart.spec.ts` is already failing, so do not worry about it.",
         "Never edit `db/0042_add_index.sql`.",
+        "The bug is on line 214 of src/app.py, so add a check there.",
+        "Leave billing alone until Priya is back.",
+        "This sprint, do not upgrade React.",
+        "Skip test_retry, it has been flaky since Tuesday.",
+        "Stay on the branch fix/login-timeout.",
+        "Read /tmp/run-8f3a2c/out.txt first.",
         "Yesterday's outage came from the cache, so leave it off.",
     ];
     assert_eq!(flagged(&lines), lines);
@@ -51,6 +57,9 @@ fn provenance_examples_and_lookalikes_are_not() {
         "Keys live in `/home/runner/.ssh/` in CI and `/Users/you/.ssh/` locally.",
         "Never hard-code `/Users/priya/` in a script.",
         "Retry until the tests pass, and stop after 3 failures.",
+        "The route `/home/settings/profile` requires a login.",
+        "Do not deploy on Friday; wait until Monday.",
+        "List what was merged this week.",
         "Put today's date in the changelog.",
         "Keep the licence on line 1 of `src/lib.rs`.",
         "Never edit `db/schema.sql`.",

@@ -113,3 +113,12 @@ fn no_cookbook_or_built_in_rule_is_flagged() {
     }
     assert_eq!(check(&project).exits(0).messages(), NONE);
 }
+
+#[test]
+fn a_context_and_a_boundary_are_no_incident() {
+    let context = "[syntax]\nlanguage = 'go'\nrule.pattern = { context = 'func f() { os.Exit($A) }', selector = 'call_expression' }";
+    let boundary = format!("files = ['src/cart/**']\n{}", syntax("db.commit()"));
+    for rule in [context, &boundary] {
+        assert_eq!(check(shop(rule).write("src/infra/a.ts", "db.commit();\n")).messages(), NONE);
+    }
+}

@@ -122,3 +122,11 @@ fn a_name_that_matches_no_rule_is_refused() {
         project.write("goldsweep.toml", config).run(&[]).exits(2).says("goldsweep.toml:1:");
     }
 }
+
+#[test]
+fn an_ast_grep_rule_in_the_rule_folder_is_not_passed_over() {
+    let project = Project::new();
+    project.write(".goldsweep/rules/notes.yml", "a: 1\n").run(&[]).exits(0);
+    project.write(".goldsweep/rules/a.yml", "id: a\nlanguage: python\nrule:\n  pattern: f()\n");
+    project.run(&[]).exits(2).says("goldsweep import");
+}

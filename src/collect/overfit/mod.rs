@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use self::trial::Trial;
 use super::{Context, Flag};
+use crate::finding::Finding;
 use crate::gate::Gate;
 use crate::matcher::{Check, Hit, Identity, Matcher, Survey, TreeMatcher};
 use crate::parse::data::parse_toml;
@@ -53,7 +54,12 @@ pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
     let rules: Vec<_> = context.own_rules().filter(|rule| context.is_wanted(rule)).collect();
     let (gate, tree, is_thorough) = (context.gate, context.tree, context.is_thorough(CHECK));
     let flags = |rule: &&Rule| {
-        let hits = of_rule(gate, tree, rule, is_thorough);
+        let was_scanned = gate.set.get(&rule.id).is_some_and(|it| std::ptr::eq(it, *rule))
+            && gate.options.paths.is_none()
+            && gate.options.focus.is_none();
+        let found = context.found(rule);
+        let found = was_scanned.then(|| [&found.reported[..], &found.suppressed].concat());
+        let hits = judge(gate, tree, rule, found.as_deref(), is_thorough);
         hits.into_iter().map(|hit| Flag::on(rule, hit)).collect::<Vec<_>>()
     };
     rules.par_iter().flat_map_iter(flags).collect()
@@ -61,8 +67,18 @@ pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
 
 /// How `rule` is overfitted, if it is. It need not be one of the gate's.
 pub(crate) fn of_rule(gate: &Gate<'_>, tree: &Tree, rule: &Rule, is_thorough: bool) -> Vec<Hit> {
+    judge(gate, tree, rule, None, is_thorough)
+}
+
+fn judge(
+    gate: &Gate<'_>,
+    tree: &Tree,
+    rule: &Rule,
+    found: Option<&[&Finding]>,
+    is_thorough: bool,
+) -> Vec<Hit> {
     let Ok(document) = parse_toml(rule.file.source.text()) else { return Vec::new() };
-    let trial = Trial { gate, tree, rule, document: &document };
+    let trial = Trial { gate, tree, rule, document: &document, found };
     let hits = scope::judge(&trial, is_thorough).into_iter().chain(pattern::judge(&trial));
     hits.map(|hit| Hit { identity: Identity::MatchedText, ..hit }).collect()
 }

@@ -136,7 +136,8 @@ pub(super) fn of_pattern(trial: &Trial<'_>, pattern: &str) -> Vec<Particular> {
 fn is_called(pattern: &str, name: &Span) -> bool {
     let before = pattern[..name.start].split_whitespace().next_back().unwrap_or_default();
     pattern[name.end..].trim_start().starts_with('(')
-        && !words::is_among("def fn func function", before)
+        && (!words::is_among("def fn func function", before)
+            || words::of_name(&pattern[name.clone()]).count() < 2)
 }
 
 fn parse(trial: &Trial<'_>, language: Language, code: &str) -> Option<grammar::Ast> {
@@ -190,7 +191,7 @@ fn role(node: Node<'_>) -> Role {
 
 /// The variables and parameters of the bad examples, and of some files with a finding.
 fn declared_near_matches(trial: &Trial<'_>) -> HashSet<String> {
-    let mut findings = trial.findings(trial.rule);
+    let mut findings = trial.own_findings();
     findings.dedup_by(|a, b| a.path == b.path);
     let limit = trial.gate.set.settings.limits.max_file_size;
     let files = findings

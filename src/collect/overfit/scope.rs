@@ -153,7 +153,9 @@ fn widen(
         }
     }
     let (missed, hit) = best?;
+    // A ban on a folder that finds nothing there may well be a boundary.
+    let is_boundary = !is_incident && !names_files && trial.own_findings().is_empty();
     let is_sure = is_incident || names_files && missed > 0 && !is_meant;
-    (is_incident || missed > 0 || names_files && !is_meant)
+    (is_incident || missed > 0 && !is_boundary || names_files && !is_meant)
         .then(|| Hit { ceiling: (!is_sure).then_some(Severity::Note), ..hit })
 }

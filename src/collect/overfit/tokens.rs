@@ -39,10 +39,18 @@ const NOBODY: &str = "admin agent alice app appuser bob circleci claude coder co
     public runner runneradmin sandbox shared someone test testuser ubuntu user username vagrant vscode worker x xxx you your \
     yourname yourusername";
 
+static ROUTE: Shape =
+    shape!(r"\b(?:(?i:routes?|urls?|endpoints?|pages?|href|navigate|redirects?)|GET|POST)\b");
+
 /// The start of each path in a person's home folder.
 pub(super) fn homes(text: &str) -> impl Iterator<Item = Span> {
     let may_hold = text.contains("Users") || text.contains("home");
     may_hold.then(|| HOME.all(text)).into_iter().flatten().filter_map(|found| {
+        // A site has such paths too.
+        let line = text[..found.get_match().end()].rsplit('\n').next().unwrap_or_default();
+        if ROUTE.is_in(line) {
+            return None;
+        }
         let account = found[2].to_lowercase();
         let is_nobody = account.split(['-', '_', '.']).any(|word| words::is_among(NOBODY, word));
         (!is_nobody && account.len() > 1).then_some(found.get(1)?.range())

@@ -19,6 +19,8 @@ pub(super) struct Trial<'a> {
     pub(super) tree: &'a Tree,
     pub(super) rule: &'a Rule,
     pub(super) document: &'a Node,
+    /// The rule's findings, if a scan has given them already.
+    pub(super) found: Option<&'a [&'a Finding]>,
 }
 
 /// What a more general rule finds.
@@ -37,7 +39,14 @@ impl Trial<'_> {
         variant.examples.iter().all(passes).then_some(variant)
     }
 
-    pub(super) fn findings(&self, rule: &Rule) -> Vec<Finding> {
+    pub(super) fn own_findings(&self) -> Vec<Finding> {
+        self.found.map_or_else(
+            || self.findings(self.rule),
+            |found| found.iter().copied().cloned().collect(),
+        )
+    }
+
+    fn findings(&self, rule: &Rule) -> Vec<Finding> {
         let mut findings = scan::scan_with(
             self.tree,
             self.gate.set,
@@ -52,7 +61,7 @@ impl Trial<'_> {
     }
 
     pub(super) fn reach(&self, variant: &Rule) -> Reach {
-        let own = self.findings(self.rule);
+        let own = self.own_findings();
         let places: std::collections::HashSet<_> =
             own.iter().map(|it| (&it.path, it.place.start.line)).collect();
         let mut missed = self.findings(variant);

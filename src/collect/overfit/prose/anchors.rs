@@ -44,8 +44,18 @@ pub(super) fn judge(sentence: &Sentence<'_>) -> Vec<Hit> {
         let mut names = code.filter(|it| {
             !it.contains(' ') && (it.contains('/') || grammar::language_of(it).is_some())
         });
-        anchors
-            .extend(names.next().zip(found[1].parse().ok()).map(|(name, line)| (span, name, line)));
+        let is_file = |it: &&str| {
+            it.contains('/') && grammar::language_of(it).is_some()
+                || file_named(sentence, it).is_some()
+        };
+        let bare = || FILE.all(text).filter_map(|it| Some(it.get(1)?.as_str())).find(is_file);
+        anchors.extend(
+            names
+                .next()
+                .or_else(bare)
+                .zip(found[1].parse().ok())
+                .map(|(name, line)| (span, name, line)),
+        );
     }
     anchors.retain(|(span, name, line)| {
         *line > HEADER_LINES

@@ -10,10 +10,10 @@ struct Form(Shape, Option<Shape>, &'static str);
 const ENDS: &str = "This holds for a while only, and nothing will remove it afterwards.";
 const ONE_DAY: &str = "This describes one day's results, and will hide later failures.";
 
-static FORMS: [Form; 7] = [
+static FORMS: [Form; 11] = [
     Form(
         shape!(
-            r"(?i)\b(?:until|till|through) (?:the )?(?:20\d\d-\d\d(?:-\d\d)?|tomorrow|tonight|further notice|(?:next )?(?:mon|tues|wednes|thurs|fri)day|",
+            r"(?i)\b(?:until|till|through) (?:the )?(?:20\d\d-\d\d(?:-\d\d)?|tomorrow|tonight|further notice|(?:next|this) (?:mon|tues|wednes|thurs|fri)day|",
             r"(?:next|end of (?:the |this )?) ?(?:week|month|quarter|sprint)|(?:end of )?Q[1-4]|(?:\d\d? )?(?:january|february|march|april|may \d+|june|july|august|september|october|november|december))\b"
         ),
         None,
@@ -50,19 +50,45 @@ static FORMS: [Form; 7] = [
         "This count was true on one day, and the next test makes it wrong.",
     ),
     Form(
-        shape!(r"`[\w./:-]*(?:[._-](?:test|spec)\.\w+|\btest_\w+(?:\.py)?)`"),
+        shape!(r"[\w./:-]*(?:\w[._-](?:test|spec)\.\w+|\btest_\w+(?:\.py)?)"),
         Some(shape!(
             r"(?i)\b(?:fail\w*|broken|red)\b(?u:.)*\b(?:pre-?existing|before you|already|unrelated|ignore (?:it|them|these|those))\b|",
-            r"\b(?:pre-?existing|already|currently|known to|ignore the) (?:be )?(?:fail\w*|broken)\b"
+            r"\b(?:pre-?existing|already|currently|known to|ignore the) (?:be )?(?:fail\w*|broken)\b|\b(?:flaky|failing|broken|red) (?:since|right now|at the moment|today|lately)\b"
         )),
         ONE_DAY,
     ),
     Form(
-        shape!(r"`[\w./-]*\b(?:\d{3,}|V\d+_)[_-][\w-]+\.\w+`"),
+        shape!(r"[\w./-]*\b(?:\d{3,}|V\d+_)[_-][A-Za-z][\w-]+\.\w+"),
         Some(shape!(
-            r"(?i)\b(?:never|not|don't) (?:touch|edit|modify|change|rerun|re-run|delete|rename|regenerate) `"
+            r"(?i)\b(?:(?:never|not|don't) (?:touch|edit|modify|change|rerun|re-run|delete|rename|regenerate)|when (?:editing|changing|touching|running)) `?[\w./-]*\d{3}"
         )),
         "This names one file of a series. Say what holds for all of them.",
+    ),
+    Form(
+        shape!(
+            r"(?i)(?:^|[,;] |\b(?:for|during) (?:the rest of )?)\s*this (?:sprint|week|quarter|release cycle)(?:,|\.| only\b)|\buntil (?:mon|tues|wednes|thurs|fri)day\b"
+        ),
+        Some(shape!(r"(?i)^(?:[\s*]*(?:for |during )?this |(?u:[^;])*$)")),
+        ENDS,
+    ),
+    Form(
+        shape!(r"\b[Uu]ntil @?[A-Z][a-z]+ (?:is back|returns|gets back|comes back|has time)\b"),
+        None,
+        ENDS,
+    ),
+    Form(
+        shape!(r"\b(?:fix|feat|feature|bugfix|hotfix|wip)/\w+(?:-\w+)+"),
+        Some(shape!(
+            r"(?i)\b(?:stay|work|remain|commit only|push only) (?:on|to) (?:the )?(?:branch )?`?(?:fix|feat|feature|bugfix|hotfix|wip)/"
+        )),
+        "This names the branch of one piece of work.",
+    ),
+    Form(
+        shape!(
+            r"/(?:tmp|var/folders)/[\w./-]*[/_-](?:\d[0-9a-f]*[a-f]|[a-f][0-9a-f]*\d)[0-9a-f]{3,}\b"
+        ),
+        None,
+        "This names the temporary folder of one run.",
     ),
 ];
 
