@@ -43,7 +43,7 @@ pub(crate) use self::transcript::Transcript;
 use crate::git::{GitError, Logged, Repo, Walk};
 
 /// Where drafts wait for a person, unless `--out` names another folder.
-pub(crate) const DRAFT_DIR: &str = ".goldsweep/drafts";
+pub(crate) use crate::rule::DRAFT_DIR;
 
 /// Why there is nothing to learn from.
 pub(crate) struct Refusal {

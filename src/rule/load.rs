@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::discover::{self, Files};
 use super::read::Parsed;
 use super::select::{Selection, Selector};
-use super::{Exemption, Folder, RULE_DIR, Rule, RuleSet, Settings, SourceFile};
+use super::{DRAFT_DIR, Exemption, Folder, RULE_DIR, Rule, RuleSet, Settings, SourceFile};
 use crate::matcher::Builtins;
 use crate::parse::fields::{Fault, Faults};
 use crate::parse::grammar::Language;
@@ -173,6 +173,9 @@ impl Loader<'_> {
             let is_known = rules.iter().any(|rule| selector.matches(&rule.id, &rule.aliases));
             let close = || words::closest(name, rules.iter().map(|rule| rule.id.as_str()));
             (!is_known).then(|| {
+                if self.root.folder.join(DRAFT_DIR).join(format!("{name}.toml")).is_file() {
+                    return format!("It is a draft: add `--rules {DRAFT_DIR}`.");
+                }
                 close().map_or("`goldsweep rules --all` lists the rules.".to_owned(), |id| {
                     format!("Did you mean `{id}`?")
                 })

@@ -39,6 +39,7 @@ use crate::matcher::{Matcher, Template};
 use crate::source::{Globs, Span, path};
 
 pub(crate) const OWNER_DIR: &str = ".goldsweep/owners";
+pub(crate) const DRAFT_DIR: &str = ".goldsweep/drafts";
 pub(crate) const BASELINE_FILE: &str = ".goldsweep/baseline.jsonl";
 
 pub(crate) struct Rule {

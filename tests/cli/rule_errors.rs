@@ -130,3 +130,14 @@ fn an_ast_grep_rule_in_the_rule_folder_is_not_passed_over() {
     project.write(".goldsweep/rules/a.yml", "id: a\nlanguage: python\nrule:\n  pattern: f()\n");
     project.run(&[]).exits(2).says("goldsweep import");
 }
+
+#[test]
+fn a_name_that_is_unknown_says_where_to_look() {
+    let project = Project::new();
+    project
+        .write(".goldsweep/drafts/d.toml", "")
+        .run(&["test", "d"])
+        .exits(2)
+        .says("--rules .goldsweep/drafts");
+    project.run(&["feedback", "list", "f-1"]).exits(2).says("no event `f-1`");
+}
