@@ -52,7 +52,7 @@ impl Tried {
     pub(super) fn obstacle(&self) -> Option<&'static str> {
         let shape = &self.cluster.shape;
         let is_vague =
-            shape.names.is_empty() || (shape.form == Form::Rename && !is_distinctive(&shape.shown));
+            shape.is_nameless() || (shape.form == Form::Rename && !is_distinctive(&shape.shown));
         if !self.on_corrected.is_empty() {
             Some("every pattern for it also matches code that the fix wrote")
         } else if is_vague && self.leaves_many() {
@@ -87,7 +87,7 @@ pub(super) fn probe(lab: Lab<'_>, id: &str, cluster: &Cluster) -> Option<(Rule, 
 }
 
 pub(super) fn choose(lab: Lab<'_>, pairs: &[Pair], mut clusters: Vec<Cluster>) -> Vec<Tried> {
-    clusters.retain(|it| !it.shape.names.is_empty() || it.sites.len() >= MIN_FOR_CONTRAST);
+    clusters.retain(|it| !it.shape.is_nameless() || it.sites.len() >= MIN_FOR_CONTRAST);
     clusters.sort_by_key(|it| (Reverse(it.sites.len()), it.shape.order));
     clusters.truncate(clusters.partition_point(|it| it.sites.len() > 1) + MAX_SINGLES);
     let trees = [lab::side(pairs, |pair| &pair.old), lab::side(pairs, |pair| &pair.new)];

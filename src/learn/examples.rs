@@ -48,6 +48,7 @@ fn ways(pair: &Pair, site: &Site) -> Vec<Sample> {
     let mut news = site.new.into_iter().flat_map(|id| new.upwards(id));
     let olds = old.upwards(site.old).take_while(|&id| !old.is_block(id));
     let mut around: Vec<_> = olds.map(|id| (id, news.next().or(pair.partner(id)))).collect();
+    around.extend(old.handler_around(site.old).map(|id| (id, pair.partner(id))));
     around.retain(|&(id, _)| old[id].span.len() <= MAX_CHARS);
     let is_short_statement = |&(id, _): &(Id, _)| {
         old[id].parent.is_some_and(|it| old.is_block(it))

@@ -26,6 +26,7 @@ mod reason;
 mod recent;
 pub(crate) mod replay;
 mod shapes;
+mod slip;
 mod study;
 mod survey;
 mod syntax;

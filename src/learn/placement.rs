@@ -50,10 +50,7 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
     let Facts { idea, siblings, .. } = *facts;
     let instances = idea.instances.len();
     let nowhere = |why: &str| Placement::new(Home::Nowhere, None, why);
-    let one_off = || Placement {
-        is_one_off: true,
-        ..nowhere("One instance with no siblings is a one-off. If it comes again, it will count.")
-    };
+    let one_off = |why: &str| Placement { is_one_off: true, ..nowhere(why) };
     if let Some(lapse) = facts.lapses.iter().find(|it| it.cause.is_of_a_rule()) {
         let why = format!("A rule for this exists, so no twin is drafted. {}", mend(lapse.cause));
         return Placement::new(Home::Rule, Some(lapse.source.clone()), why);
@@ -62,12 +59,16 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
         let recurs = instances > 1 || facts.seen_before.is_some();
         return match recurs || facts.has_principle || !facts.lapses.is_empty() {
             true => in_guidance(facts, &format!("It takes judgement: {obstacle}.")),
-            false if idea.form == Form::Other => one_off(),
-            false => nowhere(&format!("It was corrected once, and {obstacle}.")),
+            false if idea.form == Form::Other => {
+                one_off(&format!("It is a one-off: {obstacle}, so no siblings were looked for."))
+            }
+            false => one_off(&format!("It was corrected once, and {obstacle}.")),
         };
     }
     if instances + siblings == 1 && facts.seen_before.is_none() {
-        return one_off();
+        return one_off(
+            "One instance with no siblings is a one-off. If it comes again, it will count.",
+        );
     }
     let is_in_one_file = idea.instances.iter().all(|it| it.path == idea.instances[0].path);
     if idea.changes_definition && idea.form == Form::AddedArgument && !idea.is_named {

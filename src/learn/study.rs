@@ -8,6 +8,7 @@ use super::correction::{self, Compared, FileChange};
 use super::idea::{self, Idea};
 use super::lab::Lab;
 use super::lesson::{self, Home, Lesson, Spot, Study, Written};
+use super::pair::Pair;
 use super::placement::{self, Facts};
 use super::prior::Prior;
 use super::prose;
@@ -55,7 +56,15 @@ pub(crate) fn study(lab: Lab<'_>, request: &Request<'_>) -> Result<Study, Refusa
     let (pairs, scales) = (&compared.pairs, Scales::new(&correction.fixes, &compared));
     let stated = reason::stated(&correction.fixes);
 
-    let kept = scales.keep(choose::choose(lab, pairs, shapes::clusters(pairs, &changes)));
+    let mut clusters = shapes::clusters(pairs, &changes);
+    clusters.iter_mut().for_each(|it| it.shape.is_asked_for = scales.asks_for(it));
+    let chosen = choose::choose(lab, pairs, clusters);
+    let key_of = |it: &choose::Tried| idea::digest(&it.cluster.key());
+    let is_slip = |it: &choose::Tried| {
+        scales.is_slip(&it.cluster, request.one_offs.contains_key(&key_of(it)))
+    };
+    let slip_key = chosen.first().filter(|it| chosen.len() == 1 && is_slip(it)).map(key_of);
+    let kept = scales.keep(chosen, is_slip);
     let explained: HashSet<_> = kept.iter().flat_map(choose::Tried::edits).collect();
     let mut ideas: Vec<_> = kept
         .iter()
@@ -75,7 +84,7 @@ pub(crate) fn study(lab: Lab<'_>, request: &Request<'_>) -> Result<Study, Refusa
         ideas.extend(
             ideas
                 .is_empty()
-                .then(|| without_pattern(correction, &compared, &changes, &stated))
+                .then(|| without_pattern(correction, &compared, &changes, &stated, slip_key))
                 .flatten(),
         );
     }
@@ -94,7 +103,6 @@ pub(crate) fn study(lab: Lab<'_>, request: &Request<'_>) -> Result<Study, Refusa
     }
     problems.sort();
     problems.dedup_by(|a, b| a.path == b.path);
-    let edits = pairs.iter().map(|pair| pair.diff.edits.len()).sum::<usize>();
     Ok(Study {
         version: 1,
         result: correction.result.commit.id.clone(),
@@ -104,18 +112,33 @@ pub(crate) fn study(lab: Lab<'_>, request: &Request<'_>) -> Result<Study, Refusa
         reason: stated,
         is_feature: scales.is_feature(),
         files_compared: pairs.len(),
-        other_edits: edits.saturating_sub(explained.len()),
+        other_edits: other_edits(pairs, &explained, &lessons),
         lessons,
         problems,
     })
 }
 
-/// The fix as a whole, when none of its edits makes a pattern.
+/// How many edits no pattern explains, and no lesson shows.
+fn other_edits(pairs: &[Pair], explained: &HashSet<(usize, usize)>, lessons: &[Lesson]) -> usize {
+    let shown: HashSet<_> =
+        lessons.iter().flat_map(|it| &it.instances).map(|it| (it.path.as_str(), it.line)).collect();
+    let of_pair = |(index, pair): (usize, &Pair)| {
+        let line = |edit| pair.old.source.position(pair.old_span(edit).start).line;
+        let edits = pair.diff.edits.iter().enumerate();
+        let unexplained = edits.filter(|(edit, _)| !explained.contains(&(index, *edit)));
+        unexplained.filter(|(_, edit)| !shown.contains(&(pair.path.as_str(), line(edit)))).count()
+    };
+    pairs.iter().enumerate().map(of_pair).sum()
+}
+
+/// The fix as a whole, when none of its edits makes a pattern. A slip keeps its pattern's key, so
+/// that the next one like it counts.
 fn without_pattern(
     correction: &Correction,
     compared: &Compared,
     changes: &[FileChange],
     stated: &str,
+    slip_key: Option<String>,
 ) -> Option<Idea> {
     let is_compared =
         |path: &str| grammar::language_of(path).is_some_and(super::syntax::is_learnable);
@@ -144,14 +167,18 @@ fn without_pattern(
         .collect();
     let names =
         stated.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| is_distinctive(it));
+    let obstacle = match slip_key {
+        Some(_) => "it puts right a name, value or operator that may be right elsewhere",
+        None => "no pattern was found that would make a rule",
+    };
     Some(Idea {
-        key: idea::digest(&stated.to_lowercase()),
+        key: slip_key.unwrap_or_else(|| idea::digest(&stated.to_lowercase())),
         language: grammar::language_of(&spot.path),
         instances: vec![spot],
         siblings: Some(Vec::new()),
         terms: vec![terms.into_iter().collect()],
         names: names.map(str::to_owned).collect(),
-        obstacle: Some("no pattern describes the change".to_owned()),
+        obstacle: Some(obstacle.to_owned()),
         message: summary.clone(),
         ..Idea::new(Form::Other, "", Value::Null, &summary)
     })

@@ -6,6 +6,7 @@ use super::choose::Tried;
 use super::correction::{Compared, is_test};
 use super::pair::Pair;
 use super::shapes::{Cluster, EXPRESSION_ORDER, Form, LOCAL_ORDER, is_distinctive};
+use super::slip::{self, Slip};
 use crate::git::Logged;
 use crate::index::symbols::has_word;
 use crate::source::words;
@@ -15,6 +16,7 @@ const MAX_HELPER_LINES: usize = 30;
 /// In a fix with no more kinds of edit than this, each of them is its point.
 const FEW_KINDS: usize = 4;
 const FEATURE_WORDS: &str = "feat feature add adds added implement implements introduce support";
+const BUG_WORDS: &str = "fix fixes fixed bug bugfix hotfix";
 const SWAP_WORDS: &str = "replace replaces replaced instead rename renames renamed migrate switch \
     prefer deprecate deprecated stop avoid drop remove use";
 
@@ -97,6 +99,31 @@ impl<'a> Scales<'a> {
             || (is_telling && !self.is_feature() && cluster.added_names().iter().any(in_subject))
     }
 
+    /// Whether a subject has both the operator that the cluster loses and the one that it gains.
+    pub(super) fn asks_for(&self, cluster: &Cluster) -> bool {
+        let has =
+            |fix: &Logged, sign| fix.subject().split([' ', '`', ',', '.']).any(|it| it == sign);
+        cluster.shape.names.is_empty()
+            && slip::stricter(self.pairs, cluster).is_some_and(|[old, new]| {
+                self.fixes.iter().any(|fix| has(fix, old) && has(fix, new))
+            })
+    }
+
+    /// Whether it is an ordinary bug fix. `has_recurred` if the ledger has a one-off like it.
+    pub(super) fn is_slip(&self, cluster: &Cluster, has_recurred: bool) -> bool {
+        match slip::of(self.pairs, cluster) {
+            None => false,
+            Some(Slip::Meaning) => true,
+            Some(Slip::Choice { is_plain }) => {
+                let is_named =
+                    self.is_named(cluster) || cluster.shape.names.iter().any(|it| self.names(it));
+                let is_bug =
+                    self.subjects_hold(BUG_WORDS, 1) && !self.subjects_hold(SWAP_WORDS, usize::MAX);
+                (is_plain || is_bug) && !is_named && !has_recurred
+            }
+        }
+    }
+
     fn stands_out(&self, tried: &Tried, kinds: usize) -> bool {
         let (cluster, sites) = (&tried.cluster, tried.cluster.sites.len());
         let is_named = self.is_named(cluster);
@@ -108,7 +135,7 @@ impl<'a> Scales<'a> {
         if is_among_many && (tried.left.len() > 2 * sites || sites == 1 && !is_simple(tried)) {
             return false;
         }
-        if is_named {
+        if is_named || cluster.shape.is_asked_for {
             return true;
         }
         // `$A.get($$$ARGS)` would match every `get` of every type.
@@ -132,10 +159,10 @@ impl<'a> Scales<'a> {
     }
 
     /// Those that stand out, and those that do away with a name that one of these does.
-    pub(super) fn keep(&self, chosen: Vec<Tried>) -> Vec<Tried> {
+    pub(super) fn keep(&self, chosen: Vec<Tried>, is_slip: impl Fn(&Tried) -> bool) -> Vec<Tried> {
         let kinds = chosen.len();
         let (mut kept, rest): (Vec<_>, Vec<_>) =
-            chosen.into_iter().partition(|it| self.stands_out(it, kinds));
+            chosen.into_iter().partition(|it| self.stands_out(it, kinds) && !is_slip(it));
         // What no pattern can catch is told once, by its clearest case.
         let mut has_obstacle = false;
         kept.retain(|it| {

@@ -17,9 +17,18 @@ pub(super) fn describe(cluster: &Cluster) -> (String, String) {
     let shape = &cluster.shape;
     let (before, after) = (elided(&shape.shown), cluster.after().map(|it| elided(&it)));
     let (names, added) = (shape.names.join(" "), cluster.added_names());
-    let id = match added.first().filter(|_| cluster.removed_names().is_empty()) {
+    let id = match added
+        .iter()
+        .find(|it| *it != "new")
+        .filter(|_| cluster.removed_names().is_empty())
+    {
         Some(added) if !names.is_empty() => format!("{names} needs {added}"),
         _ if shape.form == Form::Import => format!("no import {names}"),
+        _ if shape.is_asked_for => {
+            let signs = [("!", "not "), ("=", "equals "), ("|", "or ")];
+            let named = signs.iter().filter(|(sign, _)| before.contains(sign));
+            format!("no loose {}", named.map(|it| it.1).collect::<String>())
+        }
         _ if names.is_empty() => {
             format!("no {} {before}", shape.rule["pattern"]["selector"].as_str().unwrap_or("plain"))
         }
@@ -34,6 +43,7 @@ pub(super) fn describe(cluster: &Cluster) -> (String, String) {
             None => format!("Import `{after}` instead of `{before}`."),
         },
         (Form::Import, None) => format!("Do not import `{before}`."),
+        (Form::DeletedCall, _) if !before.contains('…') => format!("Remove `{before}`."),
         (Form::DeletedCall, _) => format!("Remove the call of `{before}`."),
         (Form::DeletedArgument, _) => format!("Leave the argument out of `{before}`."),
         (Form::AddedArgument, _) => format!("Pass `{}` to `{before}`.", added_key(cluster)),
@@ -64,7 +74,9 @@ pub(super) fn advice(cluster: &Cluster, import: Option<&Binding>) -> Option<Stri
     became.sort();
     became.dedup();
     became.truncate(3);
-    if matches!(cluster.shape.form, Form::DeletedCall | Form::DeletedArgument) {
+    if cluster.shape.form == Form::DeletedCall && !cluster.shape.shown.contains('$') {
+        sentences.push("Delete it.".to_owned());
+    } else if matches!(cluster.shape.form, Form::DeletedCall | Form::DeletedArgument) {
         sentences
             .push("Delete it, and keep whatever its arguments do that is still needed.".to_owned());
     } else if cluster.replace().is_none() && !became.is_empty() {

@@ -7,6 +7,7 @@ mod imports;
 mod names;
 mod rewrite;
 mod spell;
+mod statements;
 
 use std::collections::BTreeMap;
 
@@ -53,6 +54,8 @@ pub(super) struct Shape {
     pub(super) head: Option<String>,
     /// Among shapes that explain the same edits, the lowest is what a person would write.
     pub(super) order: usize,
+    /// It has no name, but the commit message asks for its operator to be swapped.
+    pub(super) is_asked_for: bool,
 }
 
 /// One place that a shape describes, and what the fix made of it.
@@ -82,8 +85,13 @@ pub(super) struct Cluster {
 type Proposal = (Shape, Site);
 
 impl Shape {
+    /// Whether nothing says what it is about, as with `$A + $B`.
+    pub(super) fn is_nameless(&self) -> bool {
+        self.names.is_empty() && !self.is_asked_for
+    }
+
     fn new(form: Form, rule: Value, shown: String, names: Vec<String>, order: usize) -> Self {
-        Self { form, rule, transform: None, shown, names, head: None, order }
+        Self { form, rule, transform: None, shown, names, head: None, order, is_asked_for: false }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::json;
 
 use super::spell::{Speller, Spelt};
-use super::{Form, Proposal, Shape, Site, below, calls, exclude, names};
+use super::{Form, Proposal, Shape, Site, below, calls, exclude, names, statements};
 use crate::learn::pair::Pair;
 use crate::learn::syntax::{Code, Edit, Id};
 use crate::source::{Span, words};
@@ -43,6 +43,7 @@ pub(super) fn propose(pair: &Pair) -> Vec<Proposal> {
             new: speller(&pair.new, new_locals),
         };
         proposals.extend(calls::propose(sides, edit));
+        proposals.extend(statements::propose(sides, edit));
         for (level, id) in ladder(pair, edit).into_iter().enumerate() {
             if let Some(new) = pair.partner(id).filter(|_| seen.insert(id)) {
                 sides.propose_at(id, new, level, &mut proposals);
@@ -91,6 +92,10 @@ impl<'a> Sides<'a> {
 
     fn propose_at(self, old: Id, new: Id, level: usize, proposals: &mut Vec<Proposal>) {
         let (before, after) = (&self.pair.old, &self.pair.new);
+        // `True` and `3` mean something else in each place.
+        if before.is_constant(old) || before.is_number(old) {
+            return;
+        }
         if before.is_name(old)
             && (after.is_name(new) || after.is_member(new) && !self.wraps(old, new))
         {
@@ -154,9 +159,13 @@ impl<'a> Sides<'a> {
         let after = self.new.after(new, &before.holes);
         let keeps = |name: &String| new_code.leaves(new).any(|id| new_code.text(id) == name);
         let removes_name = !before.names.iter().all(keeps);
+        // `is_empty()` says what the 0 of `len() == 0` said, so it holds for no other number.
+        let absorbs_literal = !before.has_data
+            && !before.holes.is_empty()
+            && after.as_ref().is_some_and(|it| !it.has_literal);
+        let has_own_literal = before.has_literal && !absorbs_literal && !old_code.is_entry(old);
         // The name is the lesson then, and the rest belongs to this one place.
-        let is_mixed = removes_name
-            && (before.has_stray_local || before.has_literal && !old_code.is_entry(old));
+        let is_mixed = removes_name && (before.has_stray_local || has_own_literal);
         // One local for another is about this function's data.
         let is_inserted = |&index: &usize| self.pair.diff.edits[index].old.is_none();
         let swaps_data = !removes_name

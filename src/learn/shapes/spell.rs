@@ -34,6 +34,8 @@ pub(super) struct Spelt {
     pub(super) holes: Vec<u64>,
     /// It spells out a string or a number.
     pub(super) has_literal: bool,
+    /// One of those is neither 0, 1 nor -1, which often stand for "none" or "all".
+    pub(super) has_data: bool,
     /// It needs a local name that the other side does not give.
     pub(super) has_stray_local: bool,
     /// A metavariable stands for statements, whose layout one line cannot keep.
@@ -149,6 +151,7 @@ impl Speller<'_> {
             }
             spelt.has_self |= code.is_self(id);
             spelt.has_literal |= node.is_named && !is_word;
+            spelt.has_data |= node.is_named && !is_word && !matches!(text, "0" | "1" | "-1");
             // Such text would be read as a metavariable, or carries names of its own.
             let is_unfit = text.contains('\n')
                 || !node.children.is_empty()

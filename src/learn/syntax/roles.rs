@@ -36,6 +36,10 @@ impl Code {
         is_among("true false none null nil undefined", self.text(id))
     }
 
+    pub(crate) fn is_number(&self, id: Id) -> bool {
+        self[id].children.is_empty() && self.text(id).starts_with(|c: char| c.is_ascii_digit())
+    }
+
     pub(crate) fn is_self(&self, id: Id) -> bool {
         matches!(self.text(id), "self" | "this" | "cls")
     }
@@ -121,6 +125,12 @@ impl Code {
     /// The outermost function that holds the node.
     pub(crate) fn function_around(&self, id: Id) -> Option<Id> {
         self.upwards(id).filter(|&id| is_among(FUNCTIONS, self[id].kind)).last()
+    }
+
+    /// The `except` clause that holds the node, in the same function.
+    pub(crate) fn handler_around(&self, id: Id) -> Option<Id> {
+        let mut around = self.upwards(id).take_while(|&id| !is_among(FUNCTIONS, self[id].kind));
+        around.find(|&id| self[id].kind == "except_clause")
     }
 
     /// The parameters and variables of a function, and of those inside it.

@@ -6,6 +6,7 @@ mod patterns;
 mod placement;
 mod promote;
 mod replay;
+mod slips;
 mod tutorial;
 
 use serde_json::Value;

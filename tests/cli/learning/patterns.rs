@@ -79,10 +79,10 @@ fn arguments_and_receivers_become_metavariables() {
         repaired(
             "java",
             "class A { void f() { Assert.check(a); } }",
-            "class A { void f() { Assert.verify(a); } }",
+            "class A { void f() { Assert.checkThat(a); } }",
             "class B { void g() { Assert.check(1, 2); } }"
         ),
-        "class B { void g() { Assert.verify(1, 2); } }"
+        "class B { void g() { Assert.checkThat(1, 2); } }"
     );
 }
 
@@ -451,7 +451,7 @@ fn drafts_pass_gc_overfit_and_one_that_would_not_is_withheld() {
     let project = Project::new();
     let [before, after] = ["INC-4821", "down"].map(|it| format!("report('{it}')\n"));
     project.write("b.py", format!("{before}report('no stock left')\n"));
-    corrected(&project, "Reword", &[("a.py", &before, &after)]);
+    corrected(&project, "Reword the report", &[("a.py", &before, &after)]);
     let lesson = only_lesson(&project, &[]);
     assert_eq!(lesson["files"], serde_json::json!([]), "{lesson:#}");
     assert!(lesson["why"].as_str().unwrap().contains("overfitted"), "{lesson:#}");
