@@ -5,6 +5,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::Collector;
 use super::owner::{Lab, Setup, Tool};
+use super::redundant::FileAllows;
 use crate::finding::{Finding, Problem};
 use crate::gate::Gate;
 use crate::rule::{Rule, RuleSet, Status};
@@ -26,6 +27,7 @@ pub(super) struct Context<'a> {
     setups: OnceLock<Vec<Setup>>,
     lab: OnceLock<Result<Lab<'a>, String>>,
     by_rule: OnceLock<HashMap<&'a str, Found<'a>>>,
+    file_allows: OnceLock<FileAllows<'a>>,
     problems: Mutex<Vec<Problem>>,
 }
 
@@ -54,6 +56,7 @@ impl<'a> Context<'a> {
             setups: OnceLock::new(),
             lab: OnceLock::new(),
             by_rule: OnceLock::new(),
+            file_allows: OnceLock::new(),
             problems: Mutex::default(),
         }
     }
@@ -94,6 +97,13 @@ impl<'a> Context<'a> {
     /// What the rule reports, from a scan of its own.
     pub(super) fn findings_of(&self, rule: &Rule) -> Vec<Finding> {
         self.gate.findings_of(self.tree, rule)
+    }
+
+    pub(super) fn file_allows(&self) -> &FileAllows<'a> {
+        self.file_allows.get_or_init(|| {
+            let rules: Vec<_> = self.set.rules.iter().filter(|it| !it.file.is_built_in).collect();
+            FileAllows::read(self.set, self.tree, self.gate.options.cache, self.gate.today, &rules)
+        })
     }
 
     /// Every tool that can own a rule, as the repository has set it up.

@@ -24,7 +24,7 @@ use self::retire::proposal::Proposing;
 pub(crate) use self::retire::proposal::{Claims, Proposals};
 pub(crate) use self::retire::{Refused, Retirer, rewrite};
 pub(crate) use self::tombstone::wake;
-use crate::finding::{Evidence, Finding, Problem, ProblemKind, Strength, TextHash};
+use crate::finding::{Evidence, Finding, Problem, ProblemKind, Severity, Strength, TextHash};
 use crate::gate::{Gate, Reviewer};
 use crate::matcher::{Compile, Matcher, Refusal};
 use crate::rule::{self, Rule, RuleSet};
@@ -120,7 +120,15 @@ impl Reviewer for Collector {
                 Vec::new()
             });
             let mut subjects = self.subjects.lock().unwrap_or_else(PoisonError::into_inner);
-            for (finding, subject) in flags.into_iter().filter_map(|it| it.raise(check, &context)) {
+            for (mut finding, subject) in
+                flags.into_iter().filter_map(|it| it.raise(check, &context))
+            {
+                // That an owner has changed is a warning; that it is lost must fail the run.
+                let is_proved =
+                    subject.as_ref().is_some_and(|it| it.strength == Some(Strength::Proved));
+                if *name == tombstone::CHECK && is_proved && finding.severity == Severity::Warning {
+                    finding.severity = Severity::Error;
+                }
                 let key = (finding.rule.clone(), finding.path.clone(), finding.text_hash);
                 subjects.extend(subject.map(|subject| (key, subject)));
                 findings.push(finding);

@@ -11,7 +11,7 @@ use crate::tree::Tree;
 const MAX_DIRECTIVES: usize = 10_000;
 
 /// The directives of each of `paths` that has some, and why any could not be read.
-pub(super) fn read<'a>(
+pub(crate) fn read<'a>(
     tree: &Tree,
     paths: impl rayon::iter::IntoParallelIterator<Item = &'a RelPath>,
     limits: Limits,

@@ -12,6 +12,7 @@ mod suppress;
 
 use jiff::civil::Date;
 
+pub(crate) use self::allows::read as read_allows;
 pub(crate) use self::baseline::Baseline;
 pub(crate) use self::change::Change;
 pub(crate) use self::coverage::Coverage;

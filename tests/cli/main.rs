@@ -54,6 +54,7 @@ mod retire;
 mod retire_ci;
 mod retire_linters;
 mod retire_sweep;
+mod retire_watch;
 mod rule_commands;
 mod rule_errors;
 mod rule_health;

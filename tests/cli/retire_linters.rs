@@ -114,6 +114,60 @@ fn ruff_has_a_ban_list_only_if_its_check_is_selected() {
     }
 }
 
+#[test]
+#[ignore = "needs ruff"]
+fn ruff_does_not_own_a_rule_that_bans_more_than_its_check() {
+    let config = |length| {
+        format!("[tool.ruff]\nline-length = {length}\nlint.select = ['S', 'E', 'DTZ', 'T20']\n")
+    };
+    let with = |pattern: &str, bad: &str| {
+        let project = python(&config(100));
+        project.rule("r", &syntax_rule("python", pattern, bad, "x = 1"));
+        project
+    };
+    let now = "from datetime import datetime\ndatetime.now()";
+    for (pattern, bad, why) in [
+        ("requests.get($$$A)", "requests.get(url)", "`requests.get(url, timeout=value)`"),
+        ("datetime.now($$$A)", now, "`datetime.now(value)`"),
+        ("yaml.load($$$A)", "yaml.load(f)", "leaves arguments open"),
+        ("subprocess.run($$$A)", "subprocess.run(cmd, shell=True)", "which ruff allows"),
+        ("hashlib.$A($$$)", "hashlib.md5(b)", "which ruff allows"),
+    ] {
+        refuses(&with(pattern, bad), why);
+    }
+    retire(&with("datetime.now()", now)).exits(0).says("DTZ005");
+    retire(&with("datetime.utcnow()", &now.replace("now", "utcnow"))).exits(0).says("DTZ003");
+    retire(&with("print($$$A)", "print(total, end='')")).exits(0).says("T201");
+    let project = with("requests.get($$$A)", "requests.get(url)");
+    let declared =
+        project.read(".goldsweep/rules/r.toml") + "[[owner]]\ntool = 'ruff'\ncheck = 'S113'";
+    retire(project.rule("r", &declared)).exits(0).says("Caution: the rule also bans");
+
+    let long = format!(
+        "message = 'm'\nfiles = ['*.py']\ntext.regex = '^.{{81,}}$'\nexamples.bad = ['x = \"{}\"']",
+        "a b ".repeat(30)
+    );
+    refuses(python(&config(100)).rule("r", &long), "(81 characters)");
+    retire(python(&config(80)).rule("r", &long)).exits(0).says("E501");
+}
+
+#[test]
+#[ignore = "needs ruff"]
+fn ruff_is_watched_for_what_it_skips_and_not_for_order_or_formatting() {
+    let violation = ("app/a.py", "print(1)\n");
+    for switch in [(".ignore", "app/\n"), ("app/dist/b.py", "y = 1\n")] {
+        let project = python(T20);
+        retires_and_wakes(&project, "ruff (T201)", violation, switch);
+        refuses(&project, "ruff does not cover it");
+    }
+    let (project, format) = (python(T20), "[tool.ruff.format]\nquote-style = 'single'\n");
+    retire(&project).exits(0);
+    project.write("pyproject.toml", T20.replace("'F', 'T20'", "'T20', 'F'") + format);
+    assert_eq!(project.check(&[]).findings(), NONE);
+    // Below, any table of ruff's starts a config that inherits nothing.
+    project.write("app/pyproject.toml", format).check(&[]).says("holds new settings for ruff");
+}
+
 const WORKSPACE: &str = "[workspace]\nresolver = '2'\nmembers = ['a', 'b']\n[workspace.lints.clippy]\ntodo = 'deny'\ndbg_macro = 'deny'\n";
 
 fn member(name: &str) -> String {

@@ -2,6 +2,8 @@
 
 mod build;
 mod ci;
+mod doubt;
+mod ignored;
 mod lab;
 mod output;
 mod probe;
@@ -10,6 +12,7 @@ mod settings;
 mod specimen;
 mod tool;
 mod trial;
+mod variant;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,9 +20,12 @@ pub(super) use self::build::defines_any;
 pub(super) use self::lab::Lab;
 pub(super) use self::settings::digest;
 pub(super) use self::tool::Tool;
-pub(super) use self::trial::ask;
+pub(super) use self::trial::{ask, uncovered};
 use crate::source::path;
 use crate::tree::Tree;
+
+/// How the warning starts that CI does not run a tool.
+pub(super) const NOT_IN_CI: &str = "No CI file seems to run";
 
 /// What a tool answered about a rule.
 #[derive(Clone)]
@@ -45,6 +51,8 @@ pub(super) struct Setup {
     steps: Vec<(ci::Step, ci::Reach)>,
     settings: BTreeMap<String, settings::Settings>,
     versions: BTreeMap<String, String>,
+    versions_in_ci: BTreeMap<String, String>,
+    ignored: ignored::Ignored,
 }
 
 impl Setup {
@@ -55,8 +63,12 @@ impl Setup {
             files.map(|file| (file, Some(step.folder.clone())))
         });
         let settings = settings::all(&tool, tree, named.collect());
+        let ci_files = steps.iter().map(|it| it.file.as_str()).collect();
+        let versions_in_ci = settings::versions_in_ci(&tool, tree, ci_files);
+        let (versions, ignored) =
+            (settings::versions(&tool, tree), ignored::Ignored::of(&tool, tree));
         let steps = steps.into_iter().map(|step| (step.clone(), step.reach(&tool, tree))).collect();
-        Self { versions: settings::versions(&tool, tree), settings, steps, tool }
+        Self { versions, versions_in_ci, ignored, settings, steps, tool }
     }
 
     pub(super) fn is_in_use(&self) -> bool {
@@ -96,7 +108,7 @@ impl Setup {
                 gap.warning
             ));
         };
-        let absent = format!("No CI file seems to run {name} as a blocking step");
+        let absent = format!("{NOT_IN_CI} {name} as a blocking step");
         Some(match self.steps.first().map(|it| &it.0) {
             None => format!("{absent}."),
             Some(step) if step.may_fail => {
@@ -134,6 +146,17 @@ impl Setup {
             let text = serde_json::json!([may_fail, folder, words, is_strict, conditions]);
             let known = watch.entry(format!("ci {}", step.file)).or_default();
             *known = digest(&format!("{known}{text}"));
+            let pinned = self.versions_in_ci.get(&step.file);
+            watch.extend(pinned.map(|it| (format!("version {}", step.file), it.clone())));
+        }
+        // Only what hides a file of the scope is watched, so most edits to `.gitignore` are not.
+        for file in files.iter().filter(|file| self.reads(file)) {
+            let hiding = self.ignored.by(file);
+            watch.extend(hiding.map(|it| (format!("ignore {it}"), "hides files".to_owned())));
+        }
+        let is_skipped = |it: &&str| self.tool.skips.iter().any(|name| name == path::file_name(it));
+        for folder in folders.into_iter().filter(is_skipped) {
+            watch.insert(format!("folder {folder}"), "skipped by default".to_owned());
         }
         if let Some(file) = &self.tool.own_file {
             let parsed = crate::parse::data::parse_toml(file.source.text()).ok();

@@ -6,9 +6,9 @@ use std::time::Instant;
 use regex::Regex;
 use serde_json::Value;
 
-use super::tool::{SettingsFile, Tool};
+use super::tool::{Pattern, SettingsFile, Tool};
 use crate::matcher::Limits;
-use crate::parse::data::{Format, Node};
+use crate::parse::data::Format;
 use crate::parse::grammar;
 use crate::source::{Globs, path};
 use crate::tree::Tree;
@@ -49,6 +49,8 @@ const PINS: &[(&[&str], &str)] = &[
         r#"(?m)^\s*(?:require )?"?(?<name>@)"?[ =]+"?v?(?<version>\d[\w.-]*)"#,
     ),
 ];
+/// `ruff==1.2`, `eslint@9` or `RUFF_VERSION: 1.2`.
+const CI_PIN: &str = r#"(?im)(?:^|[^\w-])(?<name>@)(?: *[=<>~]=+ *|\x40|[_-]version[:="' ]+)v?(?<version>\d[\w.*-]*)"#;
 
 pub(super) struct Settings {
     /// The digest of what matters in the file.
@@ -121,11 +123,15 @@ fn essence(
     let guess = if text.trim_start().starts_with('{') { Format::Json } else { Format::Toml };
     let format = Format::of(file).or(grammar::language_of(file).is_none().then_some(guess));
     if let Some(documents) = format.and_then(|format| format.parse(text).ok()) {
-        let whole = documents.first()?;
+        let mut whole = documents.first()?.to_json();
+        if let Some(kind) = kind {
+            kind.except.iter().for_each(|key| _ = remove(&mut whole, key));
+            sort_lists(&mut whole, &kind.unordered);
+        }
         let keys = kind.map_or(&[][..], |it| &it.keys);
-        let part = |key: &String| key.split('.').try_fold(whole, Node::get).map(Node::to_json);
+        let part = |key: &String| key.split('.').try_fold(&whole, |it, name| it.get(name)).cloned();
         let mut value = match keys {
-            [] => whole.to_json(),
+            [] => whole.clone(),
             _ => keys.iter().filter_map(|key| Some((key.clone(), part(key)?))).collect(),
         };
         value.as_object_mut().map(|table| table.remove("$schema"));
@@ -138,6 +144,24 @@ fn essence(
     }
     let lines = text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
     tokens(file, text, links).or_else(|| Some(lines.collect::<Vec<_>>().join("\n")))
+}
+
+fn remove(value: &mut Value, dotted: &str) -> Option<Value> {
+    match dotted.split_once('.') {
+        Some((first, rest)) => remove(value.get_mut(first)?, rest),
+        None => value.as_object_mut()?.remove(dotted),
+    }
+}
+
+fn sort_lists(value: &mut Value, unordered: &Pattern) {
+    for (key, inner) in value.as_object_mut().into_iter().flatten() {
+        match inner {
+            Value::Array(items) if unordered.is_match(key) => {
+                items.sort_by_cached_key(Value::to_string);
+            }
+            _ => sort_lists(inner, unordered),
+        }
+    }
 }
 
 fn collect_links(value: &Value, is_link: bool, links: &mut Vec<String>) {
@@ -180,19 +204,27 @@ pub(super) fn versions(tool: &Tool, tree: &Tree) -> BTreeMap<String, String> {
         let mut files = tree.entries().iter().filter(|it| globs.is_match(&it.path)).peekable();
         let regex = files.peek().and_then(|_| Regex::new(&form.replace('@', packages)).ok());
         let Some(regex) = regex else { continue };
-        for entry in files {
-            let source = tree.text_of(&entry.path, MAX_FILE_SIZE);
-            let pins = regex.captures_iter(source.text());
-            let pins: BTreeSet<_> =
-                pins.map(|it| format!("{} {}", &it["name"], &it["version"])).collect();
-            let pins = Vec::from_iter(pins).join(", ");
-            if !pins.is_empty() {
-                found.insert(
-                    entry.path.to_string(),
-                    if pins.len() > 60 { digest(&pins) } else { pins },
-                );
-            }
-        }
+        found.extend(files.filter_map(|entry| pins(&regex, tree, &entry.path)));
     }
     found
+}
+
+/// The same for the CI files that run the tool.
+pub(super) fn versions_in_ci(
+    tool: &Tool,
+    tree: &Tree,
+    files: BTreeSet<&str>,
+) -> BTreeMap<String, String> {
+    let packages = tool.packages.as_ref().filter(|_| !files.is_empty());
+    let regex = packages.and_then(|it| Regex::new(&CI_PIN.replace('@', it)).ok());
+    files.into_iter().filter_map(|file| pins(regex.as_ref()?, tree, file)).collect()
+}
+
+fn pins(regex: &Regex, tree: &Tree, file: &str) -> Option<(String, String)> {
+    let source = tree.text_of(file, MAX_FILE_SIZE);
+    let pins = regex.captures_iter(source.text());
+    let pins: BTreeSet<_> = pins.map(|it| format!("{} {}", &it["name"], &it["version"])).collect();
+    let pins = Vec::from_iter(pins).join(", ");
+    (!pins.is_empty())
+        .then(|| (file.to_owned(), if pins.len() > 60 { digest(&pins) } else { pins }))
 }

@@ -104,7 +104,7 @@ impl Specimen {
         Some(Self { title: shown(&other.code), ..other })
     }
 
-    fn parses(&self, set: &RuleSet) -> bool {
+    pub(super) fn parses(&self, set: &RuleSet) -> bool {
         let deadline = Instant::now() + set.settings.limits.time_per_file;
         let ast = grammar::language_of(&self.path)
             .and_then(|it| grammar::parse(it, &self.code, deadline));
@@ -112,7 +112,7 @@ impl Specimen {
     }
 }
 
-fn shown(code: &str) -> String {
+pub(super) fn shown(code: &str) -> String {
     format!("`{}`", words::one_line(&secrets::mask(code), 60))
 }
 

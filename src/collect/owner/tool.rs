@@ -16,6 +16,9 @@ const KEYS: &[&str] = &[
     "installed_in",
     "packages",
     "leave",
+    "ignore_files",
+    "skips",
+    "arguments",
     "place",
     "broken",
     "read_nothing",
@@ -41,6 +44,9 @@ pub(in crate::collect) struct Tool {
     pub(super) installed_in: Vec<String>,
     pub(super) packages: Option<String>,
     pub(super) leave: Globs,
+    pub(super) ignore_files: Vec<String>,
+    pub(super) skips: Vec<String>,
+    pub(super) arguments: Vec<String>,
     pub(super) place: Option<String>,
     pub(super) broken: Pattern,
     pub(super) read_nothing: Pattern,
@@ -71,6 +77,10 @@ pub(super) struct SettingsFile {
     pub(super) files: Globs,
     /// Dotted paths to the parts that matter; none for the whole file.
     pub(super) keys: Vec<String>,
+    /// Dotted paths to parts of those that do not.
+    pub(super) except: Vec<String>,
+    /// The keys whose lists mean the same in any order.
+    pub(super) unordered: Pattern,
     pub(super) counts_without_keys: bool,
     pub(super) matching: Pattern,
     /// It may apply to files outside its folder.
@@ -171,6 +181,9 @@ impl Tool {
         set(&mut self.installed_in, table.read("installed_in", |it| it.each(read_folder)));
         set(&mut self.packages, table.read("packages", Field::regex).map(|_| text("packages")));
         set(&mut self.leave, table.read("leave", Field::globs));
+        set(&mut self.ignore_files, table.read("ignore_files", Field::strings));
+        set(&mut self.skips, table.read("skips", Field::strings));
+        set(&mut self.arguments, table.read("arguments", Field::strings));
         set(&mut self.place, text("place").map(Some));
         set(&mut self.broken, pattern("broken"));
         set(&mut self.read_nothing, pattern("read_nothing"));
@@ -206,10 +219,20 @@ fn read_folder(field: Field<'_>) -> Option<String> {
 }
 
 fn read_settings(field: Field<'_>) -> Option<SettingsFile> {
-    let table = field.table(&["files", "keys", "counts_without_keys", "matching", "is_shared"])?;
+    let table = field.table(&[
+        "files",
+        "keys",
+        "except",
+        "unordered",
+        "counts_without_keys",
+        "matching",
+        "is_shared",
+    ])?;
     let is_on = |key| table.read(key, Field::boolean).unwrap_or(false);
     Some(SettingsFile {
         keys: table.read("keys", Field::strings).unwrap_or_default(),
+        except: table.read("except", Field::strings).unwrap_or_default(),
+        unordered: Pattern::read(table, "unordered"),
         counts_without_keys: is_on("counts_without_keys"),
         matching: Pattern::read(table, "matching"),
         is_shared: is_on("is_shared"),

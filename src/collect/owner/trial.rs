@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::lab::Report;
 use super::probe::{Aim, Bench, Probe};
-use super::relevance::{Standing, is_at, judge};
+use super::relevance::{is_at, judge};
 use super::specimen::{self, Specimen};
-use super::{Answer, Setup, build};
+use super::{Answer, Setup, Tool, build};
 use crate::collect::Context;
+use crate::finding::Finding;
 use crate::rule::Rule;
 use crate::source::{path, words};
 
@@ -25,6 +25,10 @@ pub(in crate::collect) fn ask(
         let is_text = |file| !context.tree.text_of(file, u64::MAX).text().is_empty();
         if let Some(file) = files.iter().find(|file| !setup.reads(file) && is_text(file)) {
             return Err(Answer::Misses(format!("it does not read {file}, which the rule covers")));
+        }
+        let mut read = files.iter().filter(|file| setup.reads(file));
+        if let Some((file, by)) = read.find_map(|file| Some((file, setup.ignored.by(file)?))) {
+            return Err(Answer::Misses(format!("{by} hides {file} from it")));
         }
         let hosts = hosts(setup, files);
         let mut bad = Specimen::all(context.set, rule, true);
@@ -83,7 +87,7 @@ fn leaders<'a>(setup: &Setup, hosts: &[&'a str]) -> Vec<&'a str> {
 pub(super) struct Trial<'a> {
     pub(super) bench: Bench<'a>,
     pub(super) hosts: Vec<&'a str>,
-    leaders: Vec<&'a str>,
+    pub(super) leaders: Vec<&'a str>,
     pub(super) bad: Vec<Specimen>,
 }
 
@@ -130,8 +134,8 @@ impl Trial<'_> {
                 })?);
             }
         }
-        let today = self.check_today(context, &checks)?;
         let (checks, count) = (Vec::from_iter(checks), words::count);
+        let today = self.check_today(context, &checks)?;
         let mut evidence = vec![format!(
             "{} failed {} by {}, in {}.",
             setup.tool.name,
@@ -147,26 +151,21 @@ impl Trial<'_> {
         evidence.extend(
             (today > 0).then(|| format!("It reported the rule's {}.", count(today, "finding"))),
         );
-        evidence.extend(self.caution(&standings)?);
-        Ok(Answer::Covers { checks, evidence })
-    }
-
-    /// A rule may leave open a name that the tool's list spells out. The examples say what the
-    /// author meant, so that refuses nothing.
-    fn caution(&self, standings: &BTreeMap<String, Standing>) -> Result<Option<String>, Answer> {
-        let Bench { set, rule, setup, .. } = self.bench;
-        for specimen in self.bad.iter().filter_map(|it| it.loosened(set, rule)) {
-            let probes = self.try_out(&specimen, &self.leaders[..1], Aim::Flagged)?;
-            let is_missed =
-                |it: &Probe| it.errors.is_empty() && judge(&specimen, it, standings).is_err();
-            if probes.iter().any(is_missed) {
-                let (name, code) = (&setup.tool.name, specimen.title);
-                return Ok(Some(format!(
-                    "Caution: the rule also bans code like {code}, which {name} allows."
+        if let Some(doubt) = self.doubt(&checks, &standings)? {
+            // By naming the check, the author says that it is what the rule means.
+            let declared =
+                rule.owners.iter().filter(|it| it.tool.eq_ignore_ascii_case(&setup.tool.name));
+            let is_declared =
+                |check: &String| declared.clone().any(|it| Tool::is_called(check, &it.check));
+            if !checks.iter().all(is_declared) {
+                return Err(Answer::Misses(format!(
+                    "{doubt} (if {} is all that the rule means, declare it as `[[owner]]`)",
+                    checks.join(", ")
                 )));
             }
+            evidence.push(format!("Caution: {doubt}."));
         }
-        Ok(None)
+        Ok(Answer::Covers { checks, evidence })
     }
 
     pub(super) fn try_out(
@@ -179,30 +178,64 @@ impl Trial<'_> {
     }
 
     /// Returns how many findings the rule has today.
-    fn check_today(
-        &self,
-        context: &Context<'_>,
-        checks: &BTreeSet<String>,
-    ) -> Result<usize, Answer> {
-        let Bench { lab, setup, rule, .. } = self.bench;
-        let findings = context.findings_of(rule);
-        let mut asked: Vec<_> = findings.iter().map(|it| it.path.as_str()).collect();
-        asked.dedup();
-        let reports = lab.run(setup, &BTreeMap::new(), &asked).map_err(Answer::Failed)?;
-        for finding in &findings {
-            let is_it = |it: &Report| {
-                it.fails
-                    && *finding.path == it.said.path
-                    && checks.contains(&it.said.check)
-                    && is_at(it, &finding.place)
-            };
-            if !reports.iter().any(is_it) {
-                let (path, line) = (&finding.path, finding.place.start.line);
-                return Err(Answer::Misses(format!(
-                    "it does not report today's finding at {path}:{line}"
-                )));
-            }
+    fn check_today(&self, context: &Context<'_>, checks: &[String]) -> Result<usize, Answer> {
+        let findings = context.findings_of(self.bench.rule);
+        match unreported(self.bench, &findings, checks).map_err(Answer::Failed)?.first() {
+            None => Ok(findings.len()),
+            Some(Finding { path, place, .. }) => Err(Answer::Misses(format!(
+                "it does not report today's finding at {path}:{}",
+                place.start.line
+            ))),
         }
-        Ok(findings.len())
     }
+}
+
+fn unreported<'a>(
+    bench: Bench<'_>,
+    findings: &'a [Finding],
+    checks: &[String],
+) -> Result<Vec<&'a Finding>, String> {
+    let mut asked: Vec<_> = findings.iter().map(|it| it.path.as_str()).collect();
+    asked.dedup();
+    let reports = bench.lab.run(bench.setup, &BTreeMap::new(), &asked)?;
+    let is_reported = |finding: &Finding| {
+        reports.iter().any(|it| {
+            it.fails
+                && *finding.path == it.said.path
+                && checks.contains(&it.said.check)
+                && is_at(it, &finding.place)
+        })
+    };
+    Ok(findings.iter().filter(|it| !is_reported(it)).collect())
+}
+
+/// Those of `files` in which `checks` let a bad example or one of today's findings through.
+pub(in crate::collect) fn uncovered<'a>(
+    context: &Context<'_>,
+    setup: &Setup,
+    rule: &Rule,
+    files: &[&'a str],
+    checks: &[String],
+) -> Option<Vec<&'a str>> {
+    let (set, lab) = (context.set, context.lab().ok()?);
+    let bench = Bench { lab, setup, tree: context.tree, set, rule };
+    let standings = checks.iter().map(|it| (it.clone(), Ok(()))).collect();
+    let (hosts, findings) = (hosts(setup, files), context.findings_of(rule));
+    let today = unreported(bench, &findings, checks).ok()?;
+    let mut missed: BTreeSet<_> = today.iter().map(|it| it.path.to_string()).collect();
+    for specimen in Specimen::all(set, rule, true) {
+        let probes = bench.try_out(&specimen, &hosts, Aim::Flagged).ok()?.into_iter();
+        for probe in probes.filter(|it| judge(&specimen, it, &standings).is_err()) {
+            // An example that is put beside its host speaks for the folder.
+            missed.extend(setup.tool.place.as_ref().map(|_| path::parent(&probe.host).to_owned()));
+            missed.insert(probe.host);
+        }
+    }
+    let is_missed = |file: &&str| {
+        missed.contains(*file)
+            || missed.contains(path::parent(file))
+            || !setup.reads(file)
+            || setup.ignored.by(file).is_some()
+    };
+    Some(files.iter().copied().filter(is_missed).collect())
 }

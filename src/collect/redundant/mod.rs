@@ -2,8 +2,10 @@
 
 pub(super) mod by_rule;
 mod by_tool;
+mod file_allows;
 pub(super) mod observed;
 
+pub(super) use self::file_allows::FileAllows;
 use self::observed::Sightings;
 use super::inclusion::{Gap, Profile};
 use super::{Context, Flag, flag};
@@ -55,12 +57,18 @@ pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
     flags
 }
 
-/// A finding of `rule` at which an inline allow silences `owner` alone.
+/// The file and line of a place where an inline allow silences `owner`, and not `rule`.
 pub(super) fn allowed_away<'a>(
-    context: &Context<'a>,
+    context: &'a Context<'_>,
     rule: &Rule,
     owner: &Rule,
-) -> Option<&'a Finding> {
+) -> Option<(&'a str, usize)> {
+    let finding = allowed_finding(context, rule, owner);
+    let place = finding.map(|it| (it.path.as_str(), it.place.start.line));
+    place.or_else(|| context.file_allows().of_owner(rule, owner))
+}
+
+fn allowed_finding<'a>(context: &Context<'a>, rule: &Rule, owner: &Rule) -> Option<&'a Finding> {
     let allowed = &context.found(owner).suppressed;
     let reported = &context.found(rule).reported;
     if allowed.is_empty() || reported.is_empty() {

@@ -133,10 +133,9 @@ impl<'a> Retirer<'a> {
                     (Ok(()), _) if other.status < former_status(rule) => {
                         "is only on trial".to_owned()
                     }
-                    (Ok(()), Some(it)) => format!(
-                        "is allowed at {}:{}, where this rule is not",
-                        it.path, it.place.start.line
-                    ),
+                    (Ok(()), Some((file, line))) => {
+                        format!("is allowed at {file}:{line}, where this rule is not")
+                    }
                     (Ok(()), None) => return Ok(to_rule(context, rule, other)),
                 };
             reasons.push(format!("`{}` {shortfall}.", other.id));

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 pub(super) use self::review::{CHECK, epitaph, review};
 use super::inclusion::Profile;
 use super::owner::{self, Setup, Tool};
-use super::redundant::by_rule;
+use super::redundant::{FileAllows, by_rule};
 use crate::finding::Evidence;
 use crate::guidance::AiLayer;
 use crate::rule::{Heir, LoadError, Retirement, Rule, RuleSet, Status};
@@ -35,7 +35,11 @@ pub(crate) fn wake(
         .into_iter()
         .filter_map(|name| Some((name, Setup::of(Tool::named(all, name)?, tree))))
         .collect();
-    let guard = Guard { set: all, tree, cache, today, setups };
+    let to_rules = retired.iter().filter(|it| matches!(it.1.heir, Heir::Rule(_)));
+    let to_rules: Vec<_> = to_rules.map(|it| it.0).collect();
+    let allows =
+        (!to_rules.is_empty()).then(|| FileAllows::read(all, tree, cache, today, &to_rules));
+    let guard = Guard { set: all, tree, cache, today, setups, allows };
     let losses: Vec<_> = retired
         .par_iter()
         .map(|(rule, record)| (rule.id.clone(), guard.losses(rule, record)))
@@ -94,12 +98,25 @@ pub(super) fn watch(
     watch
 }
 
+/// Whether `key` is only in `from`, and `to` has the same step or pin under a new name beside it.
+fn is_renamed(key: &str, from: &BTreeMap<String, String>, to: &BTreeMap<String, String>) -> bool {
+    fn place(key: &str) -> Option<(&str, &str)> {
+        let (kind, file) = key.split_once(' ')?;
+        ["ci", "version"].contains(&kind).then(|| (kind, path::parent(file)))
+    }
+    let is_twin = |(other, value): (&String, &String)| {
+        !from.contains_key(other) && place(other) == place(key) && from.get(key) == Some(value)
+    };
+    place(key).is_some() && !to.contains_key(key) && to.iter().any(is_twin)
+}
+
 struct Guard<'a> {
     set: &'a RuleSet,
     tree: &'a Tree,
     cache: &'a Cache,
     today: Date,
     setups: HashMap<&'a str, Setup>,
+    allows: Option<FileAllows<'a>>,
 }
 
 impl Guard<'_> {
@@ -116,8 +133,17 @@ impl Guard<'_> {
             setup.watch(&files_of(self.set, self.tree, rule, self.today))
         });
         let keys: BTreeSet<_> = now.keys().chain(record.watch.keys()).collect();
+        // A pin in a CI file is watched with its step, and says nothing more once that is gone.
+        let went_with_step = |key: &str| {
+            let step = key.strip_prefix("version ").map(|file| format!("ci {file}"));
+            step.is_some_and(|it| record.watch.contains_key(&it) && !now.contains_key(&it))
+        };
         let changes = keys
             .into_iter()
+            .filter(|key| !went_with_step(key))
+            .filter(|key| {
+                !is_renamed(key, &record.watch, &now) && !is_renamed(key, &now, &record.watch)
+            })
             .filter_map(|key| self.change(name, key, record.watch.get(key), now.get(key)));
         let mut lost: Vec<_> = changes.collect();
         if let Heir::Build { symbols, .. } = &record.heir
@@ -146,6 +172,11 @@ impl Guard<'_> {
             self.tree.below(folder).is_empty() && !path::file_name(folder).starts_with('.');
         let message = match (kind, old, new) {
             _ if old == new || kind != "ci" && new.is_none() && is_vacated => return None,
+            ("ignore" | "folder", _, None) => return None,
+            ("ignore", ..) => format!("{file} hides files in the rule's scope from {tool}."),
+            ("folder", ..) => {
+                format!("{file}/ is in the rule's scope, and {tool} skips it by default.")
+            }
             ("settings", None, _) => format!("{file} holds new settings for {tool}."),
             ("settings", _, None) => format!("{file} no longer holds settings for {tool}."),
             ("settings", ..) => format!("The settings of {tool} in {file} have changed."),
@@ -194,7 +225,16 @@ impl Guard<'_> {
                     self.cache.put(key, &gap);
                     gap
                 });
-                gap?.describe()
+                let Some(gap) = gap else {
+                    let (file, line) = self.allows.as_ref()?.of_owner(rule, owner)?;
+                    let message = format!("`{id}` is allowed in all of {file}.");
+                    return Some(Evidence {
+                        message,
+                        path: Some(file.to_owned()),
+                        line: Some(line),
+                    });
+                };
+                gap.describe()
             }
         };
         let path = owner.file.path.as_ref().map(ToString::to_string);

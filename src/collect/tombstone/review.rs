@@ -1,14 +1,17 @@
 //! Tells of the retired rules whose owner has changed, or no longer covers them.
 
+use crate::collect::owner::{self, NOT_IN_CI};
 use crate::collect::retire::by_tool;
 use crate::collect::{Context, Flag, flag};
-use crate::finding::{Evidence, Severity};
+use crate::finding::{Evidence, Severity, Strength};
 use crate::matcher::{Hit, Identity};
 use crate::rule::{Heir, Retirement, Rule};
 use crate::source::{path, words};
 
 pub(in crate::collect) const CHECK: &str = "owner-lost";
 const MAX_FILES_NAMED: usize = 3;
+const MAX_VIOLATIONS_SHOWN: usize = 20;
+const LOST: &str = "lost";
 
 pub(in crate::collect) fn review(context: &Context<'_>) -> Vec<Flag> {
     let retired = context.set.rules.iter().filter(|rule| context.is_wanted(rule));
@@ -26,7 +29,7 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
         refused.problems.iter().for_each(|problem| context.problem(problem.clone()));
     }
     let (mut evidence, mut ceiling) = (record.lost.clone(), None);
-    let unguarded = || unguarded(context, rule, record);
+    let lacks_ci = |record: &Retirement| record.evidence.iter().any(|it| it.contains(NOT_IN_CI));
     let (state, message) = match answer {
         Some(Ok(new)) if record.lost.is_empty() => {
             collector.remark(rule, "This run proved it again.".to_owned());
@@ -36,6 +39,14 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
                 .filter(|it| it.starts_with("Warning") && !record.evidence.contains(it));
             warnings.for_each(|it| collector.remark(rule, it));
             return None;
+        }
+        Some(Ok(new)) if lacks_ci(&new) && !lacks_ci(record) => {
+            let warnings = new.evidence.into_iter().filter(|it| it.contains(NOT_IN_CI));
+            evidence.extend(warnings.map(Evidence::new));
+            let message = format!(
+                "CI no longer runs {owner} as a blocking step on all the files of `{id}`, retired on {date}, so the rule runs again. Restore the step, or set the rule's `status` to \"active\"."
+            );
+            ("unrun", message)
         }
         Some(Ok(new)) => {
             let has_warning = new.evidence.iter().any(|it| it.starts_with("Warning"));
@@ -52,11 +63,23 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
         Some(Err(refused)) if refused.problems.is_empty() => {
             evidence.extend(refused.reasons.into_iter().map(Evidence::new));
             let mend = if record.lost.is_empty() { " Set its `status` to \"active\"." } else { "" };
+            let files = uncovered(context, rule, record);
+            let mut live = context.findings_of(rule);
+            live.retain(|it| files.contains(&it.path.as_str()));
+            evidence.extend(live.iter().take(MAX_VIOLATIONS_SHOWN).map(|it| Evidence {
+                message: it.message.clone(),
+                path: Some(it.path.to_string()),
+                line: Some(it.place.start.line),
+            }));
+            let found = live.first().map_or_else(String::new, |first| {
+                let (count, line) = (words::count(live.len(), "violation"), first.place.start.line);
+                format!(" The rule finds {count} there, starting at {}:{line}.", first.path)
+            });
             (
-                "lost",
+                LOST,
                 format!(
-                    "The loss is confirmed: {owner} no longer covers `{id}`, retired on {date}, in {}.{mend}",
-                    unguarded()
+                    "The loss is confirmed: {owner} no longer covers `{id}`, retired on {date}, in {}.{found}{mend}",
+                    listed(&files)
                 ),
             )
         }
@@ -66,7 +89,7 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
                 if context.gate.options.changed.is_some() { "This change" } else { "A change" };
             let message = format!(
                 "{what} touched {owner}, the owner of `{id}`, retired on {date}: {} may be unguarded, so the rule runs again.",
-                unguarded()
+                listed(&unguarded(context, rule, record))
             );
             ("changed", message)
         }
@@ -78,11 +101,20 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
         evidence,
         ..Hit::at(flag::line_of(rule, "status"))
     };
-    Some(Flag::on(rule, hit))
+    Some(Flag { strength: (state == LOST).then_some(Strength::Proved), ..Flag::on(rule, hit) })
+}
+
+/// The files in which the tool is shown to have stopped; all of them if it falls short another way.
+fn uncovered<'a>(context: &Context<'a>, rule: &Rule, record: &Retirement) -> Vec<&'a str> {
+    let all = super::files_of(context.set, context.tree, rule, context.gate.today);
+    let Heir::Tool { name, checks } = &record.heir else { return all };
+    let setup = context.setups().iter().find(|it| it.tool.name.eq_ignore_ascii_case(name));
+    let files = setup.and_then(|setup| owner::uncovered(context, setup, rule, &all, checks));
+    files.filter(|it| !it.is_empty()).unwrap_or(all)
 }
 
 /// The rule's files below the settings that changed; else all of them.
-fn unguarded(context: &Context<'_>, rule: &Rule, record: &Retirement) -> String {
+fn unguarded<'a>(context: &Context<'a>, rule: &Rule, record: &Retirement) -> Vec<&'a str> {
     let all = super::files_of(context.set, context.tree, rule, context.gate.today);
     let holds_some = |folder: &&str| all.iter().any(|file| path::is_within(file, folder));
     let folders =
@@ -93,7 +125,10 @@ fn unguarded(context: &Context<'_>, rule: &Rule, record: &Retirement) -> String 
     let is_below = |file: &&str| {
         folders.as_ref().is_none_or(|all| all.iter().any(|it| path::is_within(file, it)))
     };
-    let files: Vec<_> = all.iter().copied().filter(is_below).collect();
+    all.iter().copied().filter(is_below).collect()
+}
+
+fn listed(files: &[&str]) -> String {
     let more = if files.len() > MAX_FILES_NAMED { ", …" } else { "" };
     match &files[..files.len().min(MAX_FILES_NAMED)] {
         [] => "new files in its scope".to_owned(),

@@ -1,0 +1,48 @@
+//! The files that a tool's own walk passes over, though it would check them if they were named.
+
+use std::collections::HashMap;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::Tool;
+use crate::source::path;
+use crate::tree::Tree;
+
+const MAX_FILE_SIZE: u64 = 1 << 20;
+
+/// For each name of an ignore file, strongest first: the path and the patterns of each, by folder.
+pub(super) struct Ignored(Vec<HashMap<String, (String, Gitignore)>>);
+
+impl Ignored {
+    pub(super) fn of(tool: &Tool, tree: &Tree) -> Self {
+        let read = |file: &str| {
+            let mut builder = GitignoreBuilder::new(".");
+            for line in tree.text_of(file, MAX_FILE_SIZE).text().lines() {
+                // The tools pass over a line that is no glob, too.
+                builder.add_line(None, line).ok();
+            }
+            Some((path::parent(file).to_owned(), (file.to_owned(), builder.build().ok()?)))
+        };
+        let named = |name: &String| {
+            let files = tree.entries().iter().map(|it| it.path.as_str());
+            files.filter(|it| path::file_name(it) == name).filter_map(read).collect()
+        };
+        Self(tool.ignore_files.iter().map(named).collect())
+    }
+
+    /// The ignore file that hides `file`, or a folder above it.
+    pub(super) fn by(&self, file: &str) -> Option<&str> {
+        let folders = file.match_indices('/').map(|(at, _)| (&file[..at], true));
+        folders.chain([(file, false)]).find_map(|(place, is_folder)| {
+            let nearest_first = self
+                .0
+                .iter()
+                .flat_map(|files| path::ancestors(place).filter_map(|it| files.get_key_value(it)));
+            let mut answers = nearest_first.map(|(folder, (name, patterns))| {
+                (name, patterns.matched(place[folder.len()..].trim_start_matches('/'), is_folder))
+            });
+            let (name, answer) = answers.find(|it| !it.1.is_none())?;
+            answer.is_ignore().then_some(name.as_str())
+        })
+    }
+}
