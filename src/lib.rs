@@ -1,6 +1,6 @@
 //! goldsweep checks a repository's code and its agent guidance against declarative rules.
 //!
-//! The command line is the product, and [`run`] is the library's whole public face.
+//! The command line is the product, and [`run`] is all that the library promises.
 //! `docs/architecture.md` describes the modules.
 
 mod cli;
