@@ -143,8 +143,17 @@ impl<'a> Shared<'a> {
 
     fn note_directives(&self, path: &RelPath, bytes: &[u8]) {
         if directive::is_mentioned(bytes) {
-            lock(&self.remarks).addressed.insert(path.clone());
+            self.address(path);
         }
+    }
+
+    /// Notes that a file may hold an inline allow.
+    pub(crate) fn address(&self, path: &RelPath) {
+        lock(&self.remarks).addressed.insert(path.clone());
+    }
+
+    pub(crate) fn is_addressed(&self, path: &RelPath) -> bool {
+        lock(&self.remarks).addressed.contains(path)
     }
 
     /// Derives a fact from one file, or recalls it. `name` must cover all that `derive` depends on

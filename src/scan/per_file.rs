@@ -15,6 +15,7 @@ use crate::matcher::{File, FileMatcher, Hit, Matcher, Refusal};
 use crate::parse::grammar::{LANGUAGES, Language};
 use crate::rule::Rule;
 use crate::source::{self, Source};
+use crate::store::CacheKey;
 use crate::tree::{Entry, Kind, ReadError};
 
 pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
@@ -68,6 +69,14 @@ struct Verdict {
     refusals: Vec<Refusal>,
 }
 
+/// Leads from an unchanged file's state to its verdict, so that the file need not be read.
+#[derive(Serialize, Deserialize)]
+struct Shortcut {
+    verdict: CacheKey,
+    size: usize,
+    is_addressed: bool,
+}
+
 impl Pass<'_> {
     /// `None` when the file is out of scope, or could not be read.
     fn check(&self, entry: &Entry) -> Option<Checked> {
@@ -85,17 +94,30 @@ impl Pass<'_> {
             self.scan.explain_unread(entry);
             return None;
         }
+        let recipe = in_scope
+            .iter()
+            .fold(0_u128, |sum, &index| sum.wrapping_add(self.rules[index].0.digest))
+            .to_be_bytes();
+        // The reference path must not be answered from the fast path's results.
+        let is_cached = shared.cache.is_on() && !options.exhaustive;
+        // Taken before the file is read, so that a write in between can only make it useless.
+        let mark = is_cached.then(|| shared.tree.mark(entry)).flatten();
+        let shortcut =
+            mark.and_then(|mark| shared.key(&[b"mark", &recipe[..]].concat(), entry, &mark));
+        if let Some(verdict) = shortcut.and_then(|key| self.recall_unread(key, entry)) {
+            return Some(self.deliver(entry, &in_scope, verdict));
+        }
         let bytes = match shared.bytes(entry) {
             Ok(bytes) if !source::is_binary(&bytes) => bytes,
             Ok(_) | Err(ReadError::Binary) => return Some(Checked::Binary),
             Err(_) => return Some(Checked::Text(Vec::new())),
         };
         self.meter.read(bytes.len());
-        let recipe = in_scope
-            .iter()
-            .fold(0_u128, |sum, &index| sum.wrapping_add(self.rules[index].0.digest));
-        // The reference path must not be answered from the fast path's results.
-        let key = shared.key(&recipe.to_be_bytes(), entry, &bytes).filter(|_| !options.exhaustive);
+        let key = shared.key(&recipe, entry, &bytes).filter(|_| is_cached);
+        if let Some((shortcut, verdict)) = shortcut.zip(key) {
+            let is_addressed = shared.is_addressed(&entry.path);
+            shared.cache.put(shortcut, &Shortcut { verdict, size: bytes.len(), is_addressed });
+        }
         let recalled =
             key.and_then(|key| shared.cache.get::<Verdict>(key)).inspect(|_| self.meter.recalled());
         let verdict = recalled.unwrap_or_else(|| {
@@ -113,11 +135,29 @@ impl Pass<'_> {
             }
             verdict
         });
+        Some(self.deliver(entry, &in_scope, verdict))
+    }
+
+    fn recall_unread(&self, shortcut: CacheKey, entry: &Entry) -> Option<Verdict> {
+        let shared = self.scan.shared;
+        let Shortcut { verdict, size, is_addressed } = shared.cache.get(shortcut)?;
+        let verdict =
+            shared.cache.get(verdict).filter(|_| size as u64 <= shared.limits.max_file_size)?;
+        if is_addressed {
+            shared.address(&entry.path);
+        }
+        self.meter.read(size);
+        self.meter.recalled();
+        Some(verdict)
+    }
+
+    fn deliver(&self, entry: &Entry, in_scope: &[usize], verdict: Verdict) -> Checked {
+        let shared = self.scan.shared;
         verdict.refusals.into_iter().for_each(|refusal| shared.problem(refusal.at(&entry.path)));
         let finding = |(position, located): (usize, Located)| {
             Some(located.into_finding(self.rules[*in_scope.get(position)?].0, &entry.path))
         };
-        Some(Checked::Text(verdict.found.into_iter().filter_map(finding).collect()))
+        Checked::Text(verdict.found.into_iter().filter_map(finding).collect())
     }
 
     fn judge(&self, file: &File<'_>, in_scope: &[usize]) -> Verdict {

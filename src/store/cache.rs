@@ -21,7 +21,7 @@ const UNUSED_FILE_LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// Unused entries that are always kept, so that switching branches or rules stays warm.
 const SPARE_ENTRIES: usize = 20_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, serde::Deserialize)]
 pub(crate) struct CacheKey([u8; 16]);
 
 impl CacheKey {

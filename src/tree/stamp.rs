@@ -12,17 +12,22 @@ impl Tree {
     pub(crate) fn stamp(&self, entries: &[&Entry]) -> [u8; 32] {
         let mut hasher = blake3::Hasher::new();
         for entry in entries {
-            let mark = match &entry.kind {
-                Kind::File(Content::Blob(object)) => Some(object.as_bytes().to_vec()),
-                Kind::File(Content::Disk) => self.settled_state(entry),
-                _ => None,
-            };
-            let mark = mark.unwrap_or_else(|| self.read(entry, 64 << 20).unwrap_or_default());
+            let mark =
+                self.mark(entry).unwrap_or_else(|| self.read(entry, 64 << 20).unwrap_or_default());
             for part in [entry.path.as_bytes(), &mark] {
                 hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
             }
         }
         hasher.finalize().into()
+    }
+
+    /// Bytes that change whenever the file's content does. `None` if only reading it can tell.
+    pub(crate) fn mark(&self, entry: &Entry) -> Option<Vec<u8>> {
+        match &entry.kind {
+            Kind::File(Content::Blob(object)) => Some(object.as_bytes().to_vec()),
+            Kind::File(Content::Disk) => self.settled_state(entry),
+            _ => None,
+        }
     }
 
     /// Unlike the time of modification, that of the last change cannot be set back.

@@ -119,3 +119,26 @@ fn a_scan_leaves_the_work_tree_alone() {
     project.check(&[]).exits(1);
     assert_eq!(project.git(&["status", "--porcelain", "--ignored"]), "");
 }
+
+#[test]
+fn a_settled_file_is_recalled_with_its_allows_until_it_changes_in_any_way() {
+    let project = small_project();
+    project
+        .write("a.js", "console.log(1) // goldsweep: allow r -- demo\n")
+        .write("b.js", "console.lag(1)");
+    // Only files that have rested this long are trusted to be unchanged without being read.
+    std::thread::sleep(std::time::Duration::from_millis(4100));
+    let cold = project.check(&[]).stdout;
+    assert_eq!(project.check(&[]).stdout, cold);
+
+    let file = project.root().join("b.js");
+    let modified = file.metadata().unwrap().modified().unwrap();
+    project.write("b.js", "console.log(1)");
+    fs::File::options().write(true).open(file).unwrap().set_modified(modified).unwrap();
+    assert!(project.check(&[]).findings().contains(&"b.js:1:1 r".to_owned()));
+    project
+        .write("goldsweep.toml", "[limits]\nmax_file_size = 20")
+        .check(&[])
+        .exits(2)
+        .says("too-large");
+}

@@ -9,6 +9,7 @@ use super::tokens::{self, Shape, shape};
 use super::trial::{Trial, strings};
 use crate::parse::grammar::{self, Language};
 use crate::source::{Span, words};
+use crate::store::CacheKey;
 
 /// Names that everyone gives to the same thing, and those that a language defines.
 const COMMON: &str = "_ arguments args bool bytes cls console context ctx dict document e err error exports false float fn \
@@ -122,9 +123,10 @@ pub(super) fn of_pattern(trial: &Trial<'_>, pattern: &str) -> Vec<Particular> {
             && !kind.contains("attribute_item")
     });
     if !receivers.is_empty() {
-        let locals = declared_near_matches(trial);
+        let samples = samples(trial);
         receivers.retain(|it| {
-            locals.contains(&it.name) || found.iter().any(|other| other.name == it.name)
+            samples.iter().any(|(path, code)| declares(trial, path, code, &it.name))
+                || found.iter().any(|other| other.name == it.name)
         });
     }
     found.extend(receivers);
@@ -189,8 +191,8 @@ fn role(node: Node<'_>) -> Role {
     }
 }
 
-/// The variables and parameters of the bad examples, and of some files with a finding.
-fn declared_near_matches(trial: &Trial<'_>) -> HashSet<String> {
+/// The path and the text of the bad examples, and of some files with a finding.
+fn samples(trial: &Trial<'_>) -> Vec<(String, String)> {
     let mut findings = trial.own_findings();
     findings.dedup_by(|a, b| a.path == b.path);
     let limit = trial.gate.set.settings.limits.max_file_size;
@@ -204,27 +206,37 @@ fn declared_near_matches(trial: &Trial<'_>) -> HashSet<String> {
         .iter()
         .filter(|it| it.is_bad)
         .flat_map(|it| it.input.files.iter().cloned());
-    let mut names = HashSet::new();
-    for (path, code) in files.chain(examples) {
-        let Some(ast) = grammar::language_of(&path).and_then(|it| parse(trial, it, &code)) else {
-            continue;
+    files.chain(examples).collect()
+}
+
+/// Whether `name` is a variable or a parameter somewhere in `code`.
+fn declares(trial: &Trial<'_>, path: &str, code: &str, name: &str) -> bool {
+    let cache = trial.gate.options.cache;
+    let key = CacheKey::of(&[b"declares", path.as_bytes(), code.as_bytes(), name.as_bytes()]);
+    cache.get(key).unwrap_or_else(|| {
+        let Some(ast) = grammar::language_of(path).and_then(|it| parse(trial, it, code)) else {
+            return false;
         };
+        let mut is_declared = false;
         grammar::walk(grammar::root_node(&ast), |node, depth| {
-            let bound = node.parent().filter(|it| it.kind() == "expression_list").unwrap_or(node);
-            let parent = bound.parent().map_or("", |it| it.kind());
-            let is_declaration = ["declarat", "assignment", "for_", "range_clause"]
-                .iter()
-                .any(|it| parent.contains(it));
-            // At the top of a file it may be a shared client or a required module.
-            let is_variable =
-                is_declaration && is_field(bound, &["name", "left", "pattern"]) && depth > 3;
-            if node.kind() == "identifier" && (is_variable || parent.contains("parameter")) {
-                names.extend(code.get(node.byte_range()).map(str::to_owned));
-            }
-            true
+            is_declared |= code.get(node.byte_range()) == Some(name)
+                && node.kind() == "identifier"
+                && is_bound(node, depth);
+            !is_declared
         });
-    }
-    names
+        cache.put(key, &is_declared);
+        is_declared
+    })
+}
+
+fn is_bound(name: Node<'_>, depth: usize) -> bool {
+    let bound = name.parent().filter(|it| it.kind() == "expression_list").unwrap_or(name);
+    let parent = bound.parent().map_or("", |it| it.kind());
+    let is_declaration =
+        ["declarat", "assignment", "for_", "range_clause"].iter().any(|it| parent.contains(it));
+    // At the top of a file it may be a shared client or a required module.
+    parent.contains("parameter")
+        || is_declaration && is_field(bound, &["name", "left", "pattern"]) && depth > 3
 }
 
 static ARGUMENT: Shape =
