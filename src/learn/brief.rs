@@ -12,8 +12,7 @@ const MAX_SYMPTOMS: usize = 5;
 
 /// `text` exactly, in a fence that nothing in it can close.
 fn fenced(language: &str, text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let fence = crate::parse::markdown::fence_for(text);
     format!("{fence}{language}\n{}\n{fence}\n", secrets::mask(text))
 }
 

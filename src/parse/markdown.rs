@@ -62,3 +62,9 @@ pub(crate) fn definitions(text: &str) -> Vec<(String, Span)> {
     all.map(|(_, link)| (link.dest.to_string(), link.span.start + start..link.span.end + start))
         .collect()
 }
+
+/// A fence that nothing in `code` can close.
+pub(crate) fn fence_for(code: &str) -> String {
+    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(longest.max(2) + 1)
+}

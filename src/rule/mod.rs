@@ -20,7 +20,7 @@ use jiff::civil::Date;
 
 pub(crate) use discover::{Folder, RULE_DIR, SourceFile, built_in_owners, pack_names};
 pub(crate) use example::Example;
-pub(crate) use import::toml_text::render as toml_text;
+pub(crate) use import::toml_text::{render as toml_text, toml_string};
 pub(crate) use import::{Import, Loss, import};
 pub(crate) use load::{LoadError, Loader};
 pub(crate) use read::{check_id, check_rule_text, parse_versioned};

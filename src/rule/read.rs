@@ -138,7 +138,7 @@ impl Parsed {
                     || (it, host) == (Language::TypeScript, Language::Tsx)
             })
         };
-        node.items().iter().chain([node]).filter_map(Node::as_str).any(fits)
+        node.strings().any(|(name, _)| fits(name))
     }
 
     pub(super) fn compile(&self, builtins: &Builtins, faults: &Faults) -> Option<Rule> {

@@ -1,9 +1,9 @@
 //! The rule file that `new` writes. It loads and passes its examples as it stands.
 
+use super::toml_string;
 use crate::parse::grammar::Language;
 
 pub(crate) fn starter(id: &str, language: Option<&str>) -> String {
-    let quote = |text: &str| toml_edit::Value::from(text).to_string();
     let (matcher, bad) = match language {
         None => (
             "[text]\nregex = '\\bold_name\\b'\n# within = \"code\"  # or comments, strings, prose"
@@ -12,7 +12,10 @@ pub(crate) fn starter(id: &str, language: Option<&str>) -> String {
         ),
         Some(name) => {
             let (rule, bad) = syntax_sample(name.parse().ok());
-            (format!("[syntax]\nlanguage = {}\nrule = {{ {rule} }}", quote(name)), bad.to_owned())
+            (
+                format!("[syntax]\nlanguage = {}\nrule = {{ {rule} }}", toml_string(name)),
+                bad.to_owned(),
+            )
         }
     };
     format!(
@@ -29,9 +32,9 @@ pub(crate) fn starter(id: &str, language: Option<&str>) -> String {
          \n[examples]\n\
          bad = [{bad}]\n\
          good = [{good}]\n",
-        id = quote(id),
-        good = quote(&bad.replace("old_name", "new_name")),
-        bad = quote(&bad),
+        id = toml_string(id),
+        good = toml_string(&bad.replace("old_name", "new_name")),
+        bad = toml_string(&bad),
     )
 }
 

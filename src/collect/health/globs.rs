@@ -9,7 +9,7 @@ use crate::index::history::{History, Mention, Sought};
 use crate::index::ignored::Ignored;
 use crate::matcher::Hit;
 use crate::parse::data::{Node, parse_toml};
-use crate::rule::{Rule, SourceFile};
+use crate::rule::{Rule, SourceFile, toml_string};
 use crate::source::{Globs, Span, path};
 use crate::tree::Kind;
 
@@ -83,11 +83,9 @@ pub(in crate::collect) fn stale_exclusions(context: &Context<'_>) -> Vec<Flag> {
 /// The lists under `key`. Rules from outside the root serve other repositories too, and are left out.
 fn lists<'a>(context: &Context<'a>, key: &str) -> Vec<List<'a>> {
     let read = |file, rule, node: &Node| {
-        let items =
-            node.get(key).into_iter().flat_map(|node| std::iter::once(node).chain(node.items()));
-        let globs = items.filter_map(|item| {
-            Some((item.as_str().filter(|it| !it.starts_with('!'))?.to_owned(), item.span.clone()))
-        });
+        let items = node.get(key).into_iter().flat_map(Node::strings);
+        let globs =
+            items.filter(|it| !it.0.starts_with('!')).map(|(glob, span)| (glob.to_owned(), span));
         List { file, rule, globs: globs.collect() }
     };
     let rules =
@@ -196,9 +194,7 @@ impl<'a, 'b> Census<'a, 'b> {
             (Some(commit), None) => format!("Commit {commit} removed `{old}`."),
             (None, _) => format!("`{old}` is in the last commit, and has been removed since."),
         }));
-        hit.repair = moved.map(|it| {
-            (Safety::Review, vec![(span.clone(), toml_edit::Value::from(it).to_string())])
-        });
+        hit.repair = moved.map(|it| (Safety::Review, vec![(span.clone(), toml_string(&it))]));
         hit
     }
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::particulars::{self, Particular};
 use super::tokens;
-use super::trial::{Edits, Trial, quoted};
+use super::trial::{Edits, Trial};
 use crate::finding::{Evidence, Severity};
 use crate::matcher::Hit;
 use crate::parse::data::Node;
-use crate::rule::Rule;
+use crate::rule::{Rule, toml_string};
 use crate::scan::{self, Options};
 use crate::source::Span;
 use crate::tree::{Entry, Tree};
@@ -120,7 +120,7 @@ fn edits(trial: &Trial<'_>, written: &[Written<'_>], freed: &BTreeSet<&str>) -> 
         {
             text.replace_range(part.span.clone(), &part.general);
         }
-        (text != it.text).then(|| (it.span.clone(), quoted(&text)))
+        (text != it.text).then(|| (it.span.clone(), toml_string(&text)))
     };
     let mut edits: Edits = written.iter().filter_map(rewrite).collect();
     // The rule's own repair would write the one statement's names everywhere.
@@ -142,7 +142,9 @@ fn edits(trial: &Trial<'_>, written: &[Written<'_>], freed: &BTreeSet<&str>) -> 
                 );
             }
         }
-        edits.extend((Some(&*text) != node.as_str()).then(|| (node.span.clone(), quoted(&text))));
+        edits.extend(
+            (Some(&*text) != node.as_str()).then(|| (node.span.clone(), toml_string(&text))),
+        );
     }
     edits.sort_by_key(|(span, _)| span.start);
     edits

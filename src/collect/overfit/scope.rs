@@ -1,10 +1,11 @@
 //! A scope or an exclusion that was drawn around one incident.
 
 use super::tokens::{self, Shape, shape};
-use super::trial::{Trial, quoted, strings};
+use super::trial::{Trial, strings};
 use crate::finding::Severity;
 use crate::matcher::Hit;
 use crate::parse::grammar;
+use crate::rule::toml_string;
 use crate::source::{Span, path, words};
 
 /// A scope of more files than this was not drawn around one incident.
@@ -145,7 +146,8 @@ fn widen(
     // Another top-level folder, such as the tests, has standards of its own.
     for folder in folders.iter().take(last + 1).filter(|it| !it.is_empty() || nearest.is_empty()) {
         let glob = format!("{folder}/**{extension}");
-        let edits = vec![(span.clone(), format!("[{}]", quoted(glob.trim_start_matches('/'))))];
+        let edits =
+            vec![(span.clone(), format!("[{}]", toml_string(glob.trim_start_matches('/'))))];
         let Some(variant) = trial.variant(&edits) else { break };
         let reach = trial.reach(&variant);
         if best.as_ref().is_none_or(|(missed, _)| reach.missed.len() > *missed) {

@@ -107,13 +107,7 @@ impl Reach {
     }
 }
 
-/// `text` as a TOML string.
-pub(super) fn quoted(text: &str) -> String {
-    toml_edit::Value::from(text).to_string()
-}
-
 /// The strings of a list, or the one string.
 pub(super) fn strings(node: Option<&Node>) -> Vec<(&str, Span)> {
-    let items = node.into_iter().flat_map(|node| std::iter::once(node).chain(node.items()));
-    items.filter_map(|item| Some((item.as_str()?, item.span.clone()))).collect()
+    node.into_iter().flat_map(Node::strings).collect()
 }

@@ -127,6 +127,5 @@ pub(super) fn at<'a>(node: &'a Node, keys: &[&str]) -> Option<&'a Node> {
 
 /// A string, or the strings of a list.
 pub(super) fn strings(node: Option<&Node>) -> Vec<&str> {
-    let items = node.into_iter().flat_map(|node| std::iter::once(node).chain(node.items()));
-    items.filter_map(Node::as_str).collect()
+    node.into_iter().flat_map(Node::strings).map(|it| it.0).collect()
 }

@@ -73,6 +73,11 @@ impl Node {
         }
     }
 
+    /// The one string, or the strings of a list, each with its span.
+    pub(crate) fn strings(&self) -> impl Iterator<Item = (&str, Span)> {
+        self.items().iter().chain([self]).filter_map(|it| Some((it.as_str()?, it.span.clone())))
+    }
+
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {
         let member = self.members().iter().rfind(|member| member.key == key)?;
         Some(&member.node)

@@ -53,3 +53,8 @@ fn one_a_line(mut items: Array) -> Array {
     items.set_trailing("\n");
     items
 }
+
+/// `text` as a TOML string.
+pub(crate) fn toml_string(text: &str) -> String {
+    toml_edit::Value::from(text).to_string()
+}

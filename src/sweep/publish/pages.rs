@@ -39,8 +39,7 @@ pub(super) fn text(raw: &str) -> String {
 fn fenced(code: &str) -> String {
     let code: String =
         words::printable(&secrets::mask(code.trim_end())).chars().take(1500).collect();
-    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let fence = crate::parse::markdown::fence_for(&code);
     format!("{fence}\n{}\n{fence}\n", code.replace("<!--", "<\u{200b}!--"))
 }
 

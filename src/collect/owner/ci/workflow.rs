@@ -133,7 +133,7 @@ fn path_filter(event: &Node) -> Vec<String> {
 
 /// A string, or the strings of a list.
 fn strings(node: &Node) -> impl Iterator<Item = &str> {
-    node.items().iter().chain([node]).filter_map(Node::as_str)
+    node.strings().map(|it| it.0)
 }
 
 fn words(line: &str) -> Vec<String> {
