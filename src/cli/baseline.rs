@@ -47,7 +47,7 @@ pub(super) fn update(
     let advance = |total| progress.advance(total);
     let mut gate = workspace.gate();
     gate.options.progress = &advance;
-    let outcome = gate.judge(tree);
+    let outcome = gate.check(tree);
     let mut new =
         old.pruned(set, tree, &outcome.findings, &Coverage::new(&gate, &outcome.problems));
     drop(progress);

@@ -6,7 +6,7 @@ use super::workspace::Workspace;
 use crate::collect::Retirer;
 use crate::finding::{Problem, ProblemKind};
 use crate::gate::{Baseline, Change, Gate, Policy, WEAKENED};
-use crate::git::{BaseError, Repo};
+use crate::git::{BaseError, Git};
 use crate::rule::{self, BASELINE_FILE, Folder, RULE_DIR, Rule, RuleSet};
 use crate::scan::Outcome;
 use crate::source::{RelPath, path};
@@ -45,17 +45,17 @@ pub(super) fn judge(
     args: &ChangeArgs,
     rules: &RuleArgs,
 ) -> Result<(Outcome, Option<Rule>), Failure> {
-    let repo = workspace.repo()?;
+    let git = workspace.git()?;
     let base = match &args.since {
-        Some(revision) => Some(repo.merge_base(revision).map_err(|error| missing(repo, &error))?),
-        None => repo.commit_id("HEAD"),
+        Some(revision) => Some(git.merge_base(revision).map_err(|error| missing(git, &error))?),
+        None => git.commit_id("HEAD"),
     };
-    let change = Change::new(repo, base.as_deref(), &workspace.tree)?;
+    let change = Change::new(git, base.as_deref(), &workspace.tree)?;
     let project = &workspace.project;
     let all_rules = RuleArgs { select: Vec::new(), ..rules.clone() };
     let stored = Folder::Stored(&change.base);
     let loaded =
-        project.load_from(stored, &all_rules).and_then(|set| workspace.woken(set, &change.base));
+        project.load_from(stored, &all_rules).and_then(|set| workspace.reactivated(set, &change.base));
     let mut outcome = change.introduced(gate, baseline, loaded.as_ref().ok());
     let Some(base) = base.filter(|_| args.since.is_some()) else { return Ok((outcome, None)) };
 
@@ -78,9 +78,9 @@ pub(super) fn judge(
     let Some(rule) = base_set.review(WEAKENED).filter(is_asked_for) else {
         return Ok((outcome, None));
     };
-    let former_root = former_root(workspace, repo, &base);
+    let former_root = former_root(workspace, git, &base);
     let full_set = (!rules.select.is_empty())
-        .then(|| workspace.woken(project.load(&all_rules)?, &workspace.tree))
+        .then(|| workspace.reactivated(project.load(&all_rules)?, &workspace.tree))
         .transpose()?;
     let head = Gate { set: full_set.as_ref().unwrap_or(gate.set), reviewed: None, ..gate };
     let nothing = Outcome::default();
@@ -107,23 +107,23 @@ fn has_policy(set: &RuleSet, baseline: &Baseline) -> bool {
 }
 
 /// Adding or deleting a config moves the root, and so swaps the whole policy.
-fn former_root(workspace: &Workspace, repo: &Repo, base: &str) -> Option<String> {
-    let start = RelPath::from_native(workspace.project.start.strip_prefix(repo.top()).ok()?);
+fn former_root(workspace: &Workspace, git: &Git, base: &str) -> Option<String> {
+    let start = RelPath::from_native(workspace.project.start.strip_prefix(git.top()).ok()?);
     if start.is_empty() {
         return None;
     }
     let has =
-        |folder: &str, name| path::join(folder, name).is_some_and(|it| repo.has_path(base, &it));
+        |folder: &str, name| path::join(folder, name).is_some_and(|it| git.has_path(base, &it));
     let mut folders = std::iter::once(start.as_str()).chain(path::ancestors(&start));
     let former = folders.find(|folder| has(folder, CONFIG_FILE)).unwrap_or_default();
-    let has_moved = former != repo.prefix().trim_end_matches('/');
+    let has_moved = former != git.prefix().trim_end_matches('/');
     (has_moved && [CONFIG_FILE, RULE_DIR, BASELINE_FILE].iter().any(|name| has(former, name)))
         .then(|| if former.is_empty() { ".".to_owned() } else { former.to_owned() })
 }
 
-fn missing(repo: &Repo, error: &BaseError) -> Failure {
-    let deepen = if repo.is_shallow() { " --unshallow" } else { "" };
-    let mend = match error {
+fn missing(git: &Git, error: &BaseError) -> Failure {
+    let deepen = if git.is_shallow() { " --unshallow" } else { "" };
+    let help = match error {
         BaseError::Unrelated(_) => "Name the branch that this one will be merged into.".to_owned(),
         BaseError::Unknown(name) | BaseError::Shallow(name) => {
             let what = match name.strip_prefix("origin/") {
@@ -139,5 +139,5 @@ fn missing(repo: &Repo, error: &BaseError) -> Failure {
             )
         }
     };
-    Failure::new(error.to_string(), mend)
+    Failure::new(error.to_string(), help)
 }

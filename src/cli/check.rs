@@ -58,7 +58,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         reviewer.into_iter().for_each(|rule| workspace.set.put(rule));
         outcome
     } else {
-        let mut outcome = gate.judge(&workspace.tree);
+        let mut outcome = gate.check(&workspace.tree);
         baseline.apply(&workspace.set, &workspace.tree, &mut outcome);
         outcome
     };

@@ -6,7 +6,7 @@ use super::Exit;
 use super::feedback::read_ledger;
 use super::output::{self, Failure};
 use super::project::{Project, RuleArgs};
-use super::rules::Format;
+use super::rules::ListFormat;
 use crate::coach::{self, Advice, Coach};
 use crate::ledger::Damage;
 
@@ -22,7 +22,7 @@ pub(super) struct Args {
 
     /// How to print the advice
     #[arg(long, value_enum, default_value = "terminal")]
-    format: Format,
+    format: ListFormat,
 }
 
 #[derive(Serialize)]
@@ -42,14 +42,14 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         advice.keep_best(thresholds.max_proposals);
     }
     output::to_stdout(|out| match args.format {
-        Format::Json => {
+        ListFormat::Json => {
             let document = Document { version: 1, advice: &advice, problems: &ledger.damage };
             writeln!(out, "{:#}", serde_json::json!(document))
         }
-        Format::Terminal if ledger.events.is_empty() => {
+        ListFormat::Terminal if ledger.events.is_empty() => {
             writeln!(out, "The ledger is empty. `goldsweep feedback --help` shows how to fill it.")
         }
-        Format::Terminal => out.write_all(coach::text::render(&advice).as_bytes()),
+        ListFormat::Terminal => out.write_all(coach::text::render(&advice).as_bytes()),
     })?;
     Ok(Exit::Clean)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Exit;
 use super::output::{self, Failure};
 use super::project::{Project, RuleArgs};
-use crate::rule::{Example, Heir, Rule};
+use crate::rule::{Example, Successor, Rule};
 use crate::source::{Globs, words};
 
 /// Show what a rule asks for, why, and how to repair it
@@ -43,9 +43,9 @@ fn page(rule: &Rule) -> String {
     let excluded: Vec<_> = rule.scope.exclude.iter().flat_map(Globs::patterns).cloned().collect();
     let owners: Vec<_> =
         rule.owners.iter().map(|owner| format!("{} {}", owner.tool, owner.check)).collect();
-    let retired = rule.tombstone().map(|it| match &it.heir {
-        Heir::Obsolete(reason) => format!("on {}, as obsolete: {reason}", it.date),
-        heir => format!("on {}, to {}", it.date, heir.describe()),
+    let retired = rule.tombstone().map(|it| match &it.successor {
+        Successor::Obsolete(reason) => format!("on {}, as obsolete: {reason}", it.date),
+        successor => format!("on {}, to {}", it.date, successor.describe()),
     });
     let mut facts = vec![
         ("Matcher", format!("[{}]", rule.table)),

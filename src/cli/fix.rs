@@ -10,7 +10,7 @@ use super::results::ResultArgs;
 use super::workspace::{ScanArgs, Workspace};
 use crate::finding::{Evidence, Finding, Problem, ProblemKind, Safety};
 use crate::gate::{Baseline, Coverage};
-use crate::repair::{self, Mended, Mender, Rewrite};
+use crate::repair::{self, Repaired, Repairer, Rewrite};
 use crate::rule::BASELINE_FILE;
 use crate::scan::Outcome;
 use crate::source::{secrets, words};
@@ -46,16 +46,16 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let workspace = Workspace::open(&args.paths, &args.scan)?;
     let baseline = workspace.baseline()?;
-    let (mut outcome, mut mended) = mend(args, &workspace, &baseline)?;
+    let (mut outcome, mut repaired) = repair(args, &workspace, &baseline)?;
     let summary = format!(
         "{} in {}",
-        words::count(mended.repaired.len(), "finding"),
-        words::count(mended.files.len(), "file")
+        words::count(repaired.repaired.len(), "finding"),
+        words::count(repaired.files.len(), "file")
     );
     if args.diff {
         let pruned = pruned(&workspace, &baseline, &outcome);
-        mended.files.extend(pruned.map(|rewrite| (BASELINE_FILE.into(), rewrite)));
-        let patch = repair::patch(&mended.files, workspace.project.root.prefix());
+        repaired.files.extend(pruned.map(|rewrite| (BASELINE_FILE.into(), rewrite)));
+        let patch = repair::patch(&repaired.files, workspace.project.root.prefix());
         match args.results.output.as_deref().filter(|it| it.as_os_str() != "-") {
             Some(file) => store::write(file, &patch)?,
             None => print_patch(&patch)?,
@@ -70,7 +70,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         return Ok(args.results.exit_code(&outcome));
     }
     let root = workspace.project.root.folder.clone();
-    let unwritten = mended.files.iter().filter_map(|(path, Rewrite { old, new })| {
+    let unwritten = repaired.files.iter().filter_map(|(path, Rewrite { old, new })| {
         let error = store::replace(&root, &path.under(&root), old, new).err()?;
         Some(Problem::at(path, ProblemKind::Unwritable, format!("not repaired: {error}")))
     });
@@ -78,7 +78,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     drop(workspace);
 
     let workspace = Workspace::open(&args.paths, &args.scan)?;
-    let mut outcome = workspace.gate().judge(&workspace.tree);
+    let mut outcome = workspace.gate().check(&workspace.tree);
     if let Some(Rewrite { old, new }) = pruned(&workspace, &baseline, &outcome) {
         store::replace(&root, &root.join(BASELINE_FILE), &old, &new)?;
         output::note(&format!("Pruned {BASELINE_FILE}."));
@@ -87,7 +87,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         baseline.apply(&workspace.set, &workspace.tree, &mut outcome);
     }
     for finding in &mut outcome.findings {
-        let refusal = mended
+        let refusal = repaired
             .refusal(finding)
             .map(|why| Evidence::new(format!("Its repair was not made: {why}.")));
         finding.repair.take_if(|_| refusal.is_some());
@@ -100,7 +100,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         .count();
     let is_written =
         |it: &&Finding| unwritten.iter().all(|problem| problem.path.as_ref() != Some(&it.path));
-    outcome.summary.insert("repaired", mended.repaired.iter().filter(is_written).count());
+    outcome.summary.insert("repaired", repaired.repaired.iter().filter(is_written).count());
     outcome.add_problems(unwritten);
     let is_partial = workspace.paths.is_some() || !args.scan.rules.select.is_empty();
     let exit = args.results.deliver(&workspace, &outcome, is_partial.then_some("partial"))?;
@@ -116,24 +116,24 @@ fn is_safe(finding: &Finding) -> bool {
 
 /// The findings of the selected rules, and their repairs. The proof takes in every rule and file,
 /// whatever the arguments select.
-fn mend(
+fn repair(
     args: &Args,
     workspace: &Workspace,
     baseline: &Baseline,
-) -> Result<(Outcome, Mended), Failure> {
-    let outcome = workspace.gate().judge(&workspace.tree);
+) -> Result<(Outcome, Repaired), Failure> {
+    let outcome = workspace.gate().check(&workspace.tree);
     let accepted = baseline.accepts(&workspace.set, &workspace.tree, &outcome.findings);
     let reported =
         outcome.findings.iter().zip(accepted).filter(|(_, is_old)| args.no_baseline || !is_old);
     let repairable = reported.filter(|(it, _)| it.repair.is_some() && (args.review || is_safe(it)));
     let wanted: HashSet<_> = repairable.map(|(it, _)| it.fingerprint.clone()).collect();
     if wanted.is_empty() {
-        return Ok((outcome, Mended::default()));
+        return Ok((outcome, Repaired::default()));
     }
-    let mended = workspace.with_mender(&args.scan.rules, &outcome, |mender: Mender<'_>, all| {
-        mender.mend(&all.findings, |it| wanted.contains(&it.fingerprint))
+    let repaired = workspace.with_repairer(&args.scan.rules, &outcome, |repairer: Repairer<'_>, all| {
+        repairer.repair_all(&all.findings, |it| wanted.contains(&it.fingerprint))
     })?;
-    Ok((outcome, mended))
+    Ok((outcome, repaired))
 }
 
 fn pruned(workspace: &Workspace, baseline: &Baseline, outcome: &Outcome) -> Option<Rewrite> {

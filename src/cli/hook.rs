@@ -13,7 +13,7 @@ use super::workspace::{ScanArgs, Workspace};
 use crate::finding::{ProblemKind, Severity};
 use crate::matcher::Matcher;
 use crate::parse::grammar::{self, Language};
-use crate::report::{Format, Report};
+use crate::report::{ReportFormat, Report};
 use crate::rule::{Layer, Rule};
 use crate::scan::{Outcome, Paths};
 use crate::source::{RelPath, Source, path};
@@ -58,7 +58,7 @@ fn answer(args: &Args) -> Result<(), Failure> {
         return Ok(());
     }
     let report = Report { outcome: &outcome, rules: set, tree, prefix: "", category: "" };
-    let text = String::from_utf8_lossy(&render(&report, Format::Agent)?).into_owned();
+    let text = String::from_utf8_lossy(&render(&report, ReportFormat::Agent)?).into_owned();
     let fails = outcome.findings.iter().any(|it| it.severity == Severity::Error && !it.trial);
     let answer = if fails {
         json!({"decision": "block", "reason": text})
@@ -95,14 +95,14 @@ fn judge(project: Project, paths: Paths, args: &ScanArgs) -> Result<(Workspace, 
     let is_alone = workspace.tree.entries().len() == 1;
     let is_enough = !workspace.set.settings.guidance.is_match(&path)
         && !workspace.set.rules.iter().any(needs_others);
-    let mut outcome = (!is_alone || is_enough).then(|| workspace.gate().judge(&workspace.tree));
+    let mut outcome = (!is_alone || is_enough).then(|| workspace.gate().check(&workspace.tree));
     let baseline = workspace.baseline()?;
     // Only the whole tree shows whether a file is a baselined one under a new name.
     let may_be_renamed = is_alone && baseline.exists() && !baseline.names(&path);
     outcome.take_if(|it| may_be_renamed && !it.findings.is_empty());
     let mut outcome = outcome.unwrap_or_else(|| {
         workspace.tree = Tree::work_tree(&workspace.project.root);
-        workspace.gate().judge(&workspace.tree)
+        workspace.gate().check(&workspace.tree)
     });
     baseline.apply(&workspace.set, &workspace.tree, &mut outcome);
     Ok((workspace, outcome))
@@ -110,8 +110,8 @@ fn judge(project: Project, paths: Paths, args: &ScanArgs) -> Result<(Workspace, 
 
 fn read_event() -> Result<Value, Failure> {
     let failed = |cause: String| {
-        let mend = "Run it as an agent's hook: `goldsweep init --hook` sets that up.";
-        Failure::new(format!("standard input holds no hook event: {cause}"), mend)
+        let help = "Run it as an agent's hook: `goldsweep init --hook` sets that up.";
+        Failure::new(format!("standard input holds no hook event: {cause}"), help)
     };
     if io::stdin().is_terminal() {
         return Err(failed("it is a terminal".to_owned()));

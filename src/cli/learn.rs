@@ -8,7 +8,7 @@ use super::output::{self, Failure, Progress};
 use super::project::{Project, RuleArgs};
 use crate::finding::Problem;
 use crate::learn::{
-    self, Correction, DRAFT_DIR, Lab, Lesson, Refusal, Request, Study, Transcript, Written,
+    self, Correction, DRAFT_DIR, Context, Lesson, Refusal, Request, Study, Transcript, Written,
 };
 use crate::ledger::{self, Event, Ledger};
 use crate::rule::{Rule, RuleSet};
@@ -62,7 +62,7 @@ pub(super) struct Args {
 
     /// How to print the results
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    format: LearnFormat,
 
     /// Date the ledger's events, and judge expiry, as on this day [default: today, in UTC]
     #[arg(long, value_name = "YYYY-MM-DD")]
@@ -70,12 +70,12 @@ pub(super) struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Format {
+pub(super) enum LearnFormat {
     Text,
     Json,
 }
 
-impl Format {
+impl LearnFormat {
     /// Prints a result, and what could not be read for it.
     pub(super) fn print<T: serde::Serialize>(
         self,
@@ -94,7 +94,7 @@ impl Format {
 
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
-        Self::new(refusal.message, refusal.mend)
+        Self::new(refusal.message, refusal.help)
     }
 }
 
@@ -102,28 +102,28 @@ pub(super) fn day(today: Option<jiff::civil::Date>) -> jiff::civil::Date {
     jiff::tz::Offset::UTC.to_datetime(ledger::now(today)).date()
 }
 
-pub(super) fn lab<'a>(
+pub(super) fn context<'a>(
     project: &'a Project,
     set: &'a RuleSet,
     today: Option<jiff::civil::Date>,
-) -> Result<Lab<'a>, Failure> {
-    Ok(Lab { repo: project.repo()?, set, builtins: &project.builtins, today: day(today) })
+) -> Result<Context<'a>, Failure> {
+    Ok(Context { git: project.git()?, set, builtins: &project.builtins, today: day(today) })
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let project = Project::here()?;
     let rule_args = RuleArgs { dirs: args.dirs.clone(), ..RuleArgs::default() };
     let set = project.load(&rule_args)?;
-    let lab = lab(&project, &set, args.today)?;
+    let context = context(&project, &set, args.today)?;
     if args.mine {
         let progress = Progress::counting("reading", "commits");
         let limit = if args.since.is_some() { usize::MAX } else { 1000 };
         let mined =
-            learn::mine(lab, args.since.as_deref(), limit, &|total| progress.advance(total))?;
+            learn::mine(context, args.since.as_deref(), limit, &|total| progress.advance(total))?;
         drop(progress);
         return args.format.print(&mined, learn::text::mined, &mined.problems);
     }
-    let correction = Correction::resolve(lab.repo, &args.commits)?;
+    let correction = Correction::resolve(context.git, &args.commits)?;
     let transcript = args.transcript.as_deref().map(read_transcript).transpose()?;
     let ledger = Ledger::read(&project.root.folder)?;
     let is_of_this = |text: &str| correction.fixes.iter().any(|fix| text.contains(&fix.commit.id));
@@ -162,7 +162,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         is_taken: &is_taken,
         progress: &|total| progress.advance(total),
     };
-    let mut study = learn::study(lab, &request)?;
+    let mut study = learn::study(context, &request)?;
     drop(progress);
 
     for file in study.lessons.iter_mut().flat_map(|lesson| &mut lesson.files) {

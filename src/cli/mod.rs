@@ -117,8 +117,8 @@ fn without_panics(work: impl FnOnce() -> Result<Exit, Failure>) -> Result<Exit, 
         }));
     }
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
-        let mend = "Please report it, with the output of a run with RUST_BACKTRACE=1.";
-        Err(Failure::new("goldsweep failed internally", mend))
+        let help = "Please report it, with the output of a run with RUST_BACKTRACE=1.";
+        Err(Failure::new("goldsweep failed internally", help))
     })
 }
 

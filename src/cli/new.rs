@@ -29,9 +29,9 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     }
     let text = rule::starter(id, args.language.as_deref());
     if let Err(faults) = rule::check_rule_text(&text, &project.builtins) {
-        let (message, mend) =
-            faults.into_iter().next().map(|fault| (fault.message, fault.mend)).unwrap_or_default();
-        return Err(Failure::new(message, mend));
+        let (message, help) =
+            faults.into_iter().next().map(|fault| (fault.message, fault.help)).unwrap_or_default();
+        return Err(Failure::new(message, help));
     }
     project.create(&name, text.as_bytes())?;
     output::to_stdout(|out| {

@@ -18,8 +18,8 @@ use crate::store::WriteError;
 pub(super) struct Failure(Vec<LoadError>);
 
 impl Failure {
-    pub(super) fn new(message: impl Into<String>, mend: impl Into<String>) -> Self {
-        Self(vec![LoadError::general(message, mend)])
+    pub(super) fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self(vec![LoadError::general(message, help)])
     }
 
     pub(super) fn first_message(&self) -> &str {
@@ -33,7 +33,7 @@ impl Failure {
                 .place
                 .as_deref()
                 .map(|(file, span)| Excerpt::new(&file.name, &file.source, span.clone()));
-            let help = vec![error.mend.clone()];
+            let help = vec![error.help.clone()];
             to_stderr(
                 &Diagnostic {
                     severity: Severity::Error,

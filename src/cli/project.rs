@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::output::Failure;
-use crate::git::Repo;
+use crate::git::Git;
 use crate::matcher::{Builtins, Compile};
 use crate::rule::{Folder, Loader, RuleSet};
 use crate::scan::Paths;
@@ -88,15 +88,15 @@ impl Project {
     pub(super) fn of_edited(file: &Path, folder: &Path) -> Option<(Self, Paths)> {
         let file = absolute(file).ok()?;
         let mut project = Self::at(file.parent()?);
-        if project.root.repo.is_none() && !project.has(CONFIG_FILE) {
+        if project.root.git.is_none() && !project.has(CONFIG_FILE) {
             project = Self::at(&canonical(folder).ok()?);
         }
         let inside = RelPath::from_native(file.strip_prefix(&project.root.folder).ok()?);
         Some((project, Paths([inside.to_string()].into())))
     }
 
-    pub(super) fn repo(&self) -> Result<&Repo, Failure> {
-        self.root.repo.as_ref().ok_or_else(|| {
+    pub(super) fn git(&self) -> Result<&Git, Failure> {
+        self.root.git.as_ref().ok_or_else(|| {
             let message = format!("{} is not in a git repository", self.root.folder.display());
             Failure::new(message, "This needs git: run it in a clone.")
         })
@@ -186,8 +186,8 @@ fn not_found(path: &Path, error: &std::io::Error) -> Failure {
     let command = path.to_str().and_then(|word| {
         crate::source::words::closest(word, cli.get_subcommands().map(clap::Command::get_name))
     });
-    let mend = command.map_or("Check the path.".to_owned(), |command| {
+    let help = command.map_or("Check the path.".to_owned(), |command| {
         format!("Check the path. Or did you mean `goldsweep {command}`?")
     });
-    Failure::new(format!("cannot open {}: {error}", path.display()), mend)
+    Failure::new(format!("cannot open {}: {error}", path.display()), help)
 }

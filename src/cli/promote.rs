@@ -38,8 +38,8 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         Status::Trial => {}
         Status::Active => return say(&format!("`{id}` is active already."), Exit::Clean),
         Status::Retired => {
-            let mend = "To bring it back, set `status = \"trial\"` in its file first.";
-            return Err(Failure::new(format!("`{id}` is retired"), mend));
+            let help = "To bring it back, set `status = \"trial\"` in its file first.";
+            return Err(Failure::new(format!("`{id}` is retired"), help));
         }
     }
     if let Some(why) = refusal(&set, rule) {
@@ -54,7 +54,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let advance = |total| progress.advance(total);
     let options = Options { progress: &advance, ..Options::new(&cache) };
     let (reviewer, today) = (&Collector::default(), learn::day(args.today));
-    let outcome = Gate { set: &set, reviewed: None, reviewer, options, today }.judge(&tree);
+    let outcome = Gate { set: &set, reviewed: None, reviewer, options, today }.check(&tree);
     drop(progress);
     if outcome.is_incomplete() {
         let problems = outcome.problems.iter().filter(|problem| problem.kind.fails_run());
@@ -130,10 +130,10 @@ impl RuleFile {
         });
         if is_overridden || rule.file.is_built_in {
             let message = format!("`{id}` is not put on trial by a rule file of this repository");
-            let mend = format!(
+            let help = format!(
                 "Set its `status` in {CONFIG_FILE}, then run `goldsweep baseline --select {id}`."
             );
-            return Err(Failure::new(message, mend));
+            return Err(Failure::new(message, help));
         }
         let path = project.root.folder.join(&rule.file.name);
         let failure = |cause: String| {

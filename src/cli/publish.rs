@@ -8,7 +8,7 @@ use super::output::{self, Failure};
 use super::sweep::read_text;
 use crate::collect::Claims;
 use crate::forge::{Forge, ForgeError, Kind};
-use crate::git::{Remote, Repo};
+use crate::git::{Remote, Git};
 use crate::source::words;
 use crate::store::Scratch;
 use crate::sweep::publish::{BRANCH_PREFIX, Memory, Publisher, digest};
@@ -68,7 +68,7 @@ impl ForgeArgs {
         let variable = |name: &str| {
             std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
         };
-        let missing = |what: &str, mend: &str| Failure::new(format!("{user} needs {what}"), mend);
+        let missing = |what: &str, help: &str| Failure::new(format!("{user} needs {what}"), help);
         let server = self.forge_url.clone().or_else(|| variable("GITHUB_SERVER_URL"));
         let server = server
             .ok_or_else(|| missing("a forge", "Pass --forge-url, such as https://github.com."))?;
@@ -98,7 +98,7 @@ impl PublishArgs {
     pub(super) fn run(
         &self,
         forge: &Forge,
-        (repo, head): (&Repo, &str),
+        (git, head): (&Git, &str),
         planner: &Planner<'_>,
         mut traces: Vec<Trace>,
     ) -> Result<(Sweep, bool), Failure> {
@@ -107,8 +107,8 @@ impl PublishArgs {
         let base = self.base.clone().unwrap_or(default.clone());
         // Each base branch has pull requests and a dashboard of its own.
         let apart = (base != default).then(|| format!("({base})"));
-        let scope = repo.prefix().to_owned() + apart.as_deref().unwrap_or_default();
-        let memory = Memory::recall(forge, &scope, planner.mender.tree)?;
+        let scope = git.prefix().to_owned() + apart.as_deref().unwrap_or_default();
+        let memory = Memory::recall(forge, &scope, planner.repairer.tree)?;
         traces.splice(0..0, memory.traces.clone());
         let mut sweep = Sweep::plan(planner, traces, &|rule, finding| {
             memory.has_rejected(rule.version(), finding)
@@ -119,10 +119,10 @@ impl PublishArgs {
         memory.keep_ids(&mut sweep.candidates);
         earlier
             .iter()
-            .for_each(|it| sweep.adopt_verdicts(it, &planner.mender.gate.set.settings.sweep));
+            .for_each(|it| sweep.adopt_verdicts(it, &planner.repairer.gate.set.settings.sweep));
 
         let scratch = Scratch::new()?;
-        let remote = Remote::new(repo, scratch.path(), &forge.git_url, &forge.token)?;
+        let remote = Remote::new(git, scratch.path(), &forge.git_url, &forge.token)?;
         let branches = remote.branches(&base, head, BRANCH_PREFIX)?.ok_or_else(|| {
             Failure::new(
                 format!("the checked-out commit is not on the forge's `{base}`"),

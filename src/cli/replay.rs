@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Exit;
-use super::learn::{self, Format};
+use super::learn::{self, LearnFormat};
 use super::output::{Failure, Progress};
 use super::project::{Project, RuleArgs};
 use crate::learn::{DRAFT_DIR, replay, text};
@@ -22,7 +22,7 @@ pub(super) struct Args {
 
     /// How to print the results
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    format: LearnFormat,
 }
 
 #[derive(clap::Args)]
@@ -74,9 +74,9 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let set = args.rule.load(&project)?;
     let progress = Progress::counting("replaying", "commits");
     let limit = if args.since.is_some() { usize::MAX } else { 1000 };
-    let (lab, rule) = (learn::lab(&project, &set, None)?, args.rule.get(&set)?);
+    let (context, rule) = (learn::context(&project, &set, None)?, args.rule.get(&set)?);
     let replay =
-        replay::replay(lab, rule, args.since.as_deref(), limit, &|total| progress.advance(total))?;
+        replay::replay(context, rule, args.since.as_deref(), limit, &|total| progress.advance(total))?;
     drop(progress);
     args.format.print(&replay, text::replay, &replay.problems)
 }

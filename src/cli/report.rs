@@ -19,7 +19,7 @@ use crate::{store, tree};
 pub(super) struct Args {
     /// How to print the report [default: as the name of FILE suggests, else markdown]
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<PageFormat>,
 
     /// Write the report to FILE instead of standard output
     #[arg(long, short, value_name = "FILE")]
@@ -42,7 +42,7 @@ pub(super) struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum PageFormat {
     #[value(alias = "md")]
     Markdown,
     /// One page, with charts, that loads nothing else
@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let advance = |total| progress.advance(total * (1 + earlier));
     let mut gate = workspace.gate();
     gate.options.progress = &advance;
-    let outcome = gate.judge(&workspace.tree);
+    let outcome = gate.check(&workspace.tree);
     let tree = &workspace.tree;
     let owners = Owners::read(&workspace.project.root, tree);
     let owners_of = &|path: &str| owners.of(path).map(str::to_owned);
@@ -81,15 +81,15 @@ fn print(args: &Args, workspace: &Workspace, quality: &Quality<'_>) -> Result<Ex
     let file = args.output.as_deref().filter(|file| file.as_os_str() != "-");
     let extension = file.and_then(|file| file.extension()?.to_str()).map(str::to_lowercase);
     let format = args.format.unwrap_or(match extension.as_deref() {
-        Some("html" | "htm") => Format::Html,
-        Some("json") => Format::Json,
-        _ => Format::Markdown,
+        Some("html" | "htm") => PageFormat::Html,
+        Some("json") => PageFormat::Json,
+        _ => PageFormat::Markdown,
     });
     let project = workspace.project.root.folder.file_name().unwrap_or_default().to_string_lossy();
     let text = match format {
-        Format::Markdown => markdown::render(quality),
-        Format::Html => html::render(quality, &project),
-        Format::Json => format!("{:#}\n", serde_json::json!(quality)),
+        PageFormat::Markdown => markdown::render(quality),
+        PageFormat::Html => html::render(quality, &project),
+        PageFormat::Json => format!("{:#}\n", serde_json::json!(quality)),
     };
     match file {
         Some(file) => store::write(file, text.as_bytes())?,

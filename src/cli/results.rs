@@ -8,7 +8,7 @@ use super::output::{self, Failure};
 use super::workspace::Workspace;
 use crate::finding::Severity;
 use crate::report::diagnostic::Style;
-use crate::report::{Format, Report};
+use crate::report::{ReportFormat, Report};
 use crate::scan::Outcome;
 use crate::store;
 
@@ -16,7 +16,7 @@ use crate::store;
 pub(super) struct ResultArgs {
     /// How to print the results
     #[arg(long, value_enum, default_value = "terminal")]
-    pub(super) format: Format,
+    pub(super) format: ReportFormat,
 
     /// Write the results to FILE instead of standard output
     #[arg(long, short, value_name = "FILE")]
@@ -66,10 +66,10 @@ impl ResultArgs {
             }
         };
         // Each output is attempted, so that one failure does not cost the others.
-        let sarif = self.sarif.as_deref().map_or(Ok(()), |path| save(Format::Sarif, path));
+        let sarif = self.sarif.as_deref().map_or(Ok(()), |path| save(ReportFormat::Sarif, path));
         let summary = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
-        let summary = summary.filter(|_| self.format == Format::Github).map_or(Ok(()), |path| {
-            Ok(store::append(path.as_ref(), &render(&report, Format::Markdown)?)?)
+        let summary = summary.filter(|_| self.format == ReportFormat::Github).map_or(Ok(()), |path| {
+            Ok(store::append(path.as_ref(), &render(&report, ReportFormat::Markdown)?)?)
         });
         match &self.output {
             Some(path) => save(self.format, path),
@@ -101,7 +101,7 @@ impl ResultArgs {
     }
 }
 
-pub(super) fn render(report: &Report<'_>, format: Format) -> Result<Vec<u8>, Failure> {
+pub(super) fn render(report: &Report<'_>, format: ReportFormat) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     report.write(format, Style::PLAIN, &mut bytes).map_err(|error| {
         Failure::new(format!("cannot render the results: {error}"), "Please report this.")

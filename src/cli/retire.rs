@@ -4,7 +4,7 @@ use super::output::{self, Failure};
 use super::workspace::{ScanArgs, Workspace};
 use super::{Exit, audit};
 use crate::collect::{self, Refused, Retirer};
-use crate::rule::{self, Heir, Retirement, Rule, Status};
+use crate::rule::{self, Successor, Retirement, Rule, Status};
 use crate::source::{RelPath, words};
 use crate::{report, store, tree};
 
@@ -49,7 +49,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     })?;
     let path = own_file(&workspace, rule)?;
     let gate = workspace.gate();
-    let outcome = gate.judge(&workspace.tree);
+    let outcome = gate.check(&workspace.tree);
     let retirer = Retirer::new(&workspace.collector, &gate, &workspace.tree, &outcome);
     let record =
         match reason.map_or_else(|| retirer.prove(rule), |it| Ok(retirer.obsolete(rule, &it))) {
@@ -105,8 +105,8 @@ fn refuse(rule: &Rule, refused: &Refused) -> Result<Exit, Failure> {
 }
 
 fn account(workspace: &Workspace, rule: &Rule, record: &Retirement, is_dry: bool) -> Vec<String> {
-    let (id, owner) = (&rule.id, record.heir.describe());
-    let is_obsolete = matches!(record.heir, Heir::Obsolete(_));
+    let (id, owner) = (&rule.id, record.successor.describe());
+    let is_obsolete = matches!(record.successor, Successor::Obsolete(_));
     let how = if is_obsolete { "as obsolete".to_owned() } else { format!("to {owner}") };
     let mut lines =
         vec![match (is_dry, rule.tombstone().is_some() || rule.status == Status::Retired) {

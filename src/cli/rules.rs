@@ -21,11 +21,11 @@ pub(super) struct Args {
 
     /// How to print the list
     #[arg(long, value_enum, default_value = "terminal")]
-    format: Format,
+    format: ListFormat,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Format {
+pub(super) enum ListFormat {
     #[value(alias = "text")]
     Terminal,
     Json,
@@ -47,7 +47,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let status =
         |rule: &Rule| if selected.get(&rule.id).is_some() { rule.status.name() } else { "off" };
     output::to_stdout(|out| match args.format {
-        Format::Json => {
+        ListFormat::Json => {
             let describe = |rule: &Rule| {
                 json!({
                     "id": rule.id, "aliases": rule.aliases, "severity": rule.severity, "status": status(rule), "matcher": rule.table,
@@ -60,7 +60,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
                 json!({"version": 1, "rules": rules.iter().map(describe).collect::<Vec<_>>()})
             )
         }
-        Format::Terminal => {
+        ListFormat::Terminal => {
             let width = rules.iter().map(|rule| rule.id.chars().count()).max().unwrap_or(0);
             rules.iter().try_for_each(|rule| {
                 let message = words::printable_line(&words::one_line(&rule.message.summary(), 80));

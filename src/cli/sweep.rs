@@ -49,7 +49,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let project = Project::here()?;
     let head = forge.as_ref().map(|_| publishable_head(&project)).transpose()?;
     let workspace = Workspace::of(project, None, &args.scan, |project| match &head {
-        Some(head) => Ok(Tree::commit(project.repo()?, head)?),
+        Some(head) => Ok(Tree::commit(project.git()?, head)?),
         None => Ok(Tree::work_tree(&project.root)),
     })?;
     let settings = &workspace.set.settings.sweep;
@@ -72,16 +72,16 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         None => workspace.baseline()?,
     };
     let ledger = super::feedback::read_ledger(&workspace.project)?;
-    let outcome = workspace.gate().judge(&workspace.tree);
+    let outcome = workspace.gate().check(&workspace.tree);
     let claims = args.publishing.claims(head.as_deref())?;
     let proposals =
         Proposals::find(&workspace.gate(), &workspace.tree, &outcome, args.run_commands, claims);
     proposals.problems.iter().for_each(|it| output::note(&crate::report::problem_line(it)));
     let is_partial = !args.scan.rules.select.is_empty();
     let (mut sweep, mut is_complete) =
-        workspace.with_mender(&args.scan.rules, &outcome, |mender, all| {
+        workspace.with_repairer(&args.scan.rules, &outcome, |repairer, all| {
             let planner = Planner {
-                mender,
+                repairer,
                 root,
                 outcome: &outcome,
                 all_findings: &all.findings,
@@ -93,7 +93,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
             };
             match forge.as_ref().zip(head.as_deref()) {
                 Some((forge, head)) => {
-                    args.publishing.run(forge, (workspace.repo()?, head), &planner, traces)
+                    args.publishing.run(forge, (workspace.git()?, head), &planner, traces)
                 }
                 None => Ok((Sweep::plan(&planner, traces, &|_, _| false), true)),
             }
@@ -135,16 +135,16 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
 }
 
 fn publishable_head(project: &Project) -> Result<String, Failure> {
-    let repo = project.repo()?;
-    if repo.is_shallow() {
-        let mend =
+    let git = project.git()?;
+    if git.is_shallow() {
+        let help =
             "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`.";
         return Err(Failure::new(
             "--publish needs the whole history, and this clone is shallow",
-            mend,
+            help,
         ));
     }
-    repo.commit_id("HEAD")
+    git.commit_id("HEAD")
         .ok_or_else(|| Failure::new("--publish needs a commit", "Commit and push first."))
 }
 

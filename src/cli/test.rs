@@ -68,7 +68,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
 }
 
 pub(super) fn describe(rule: &Rule, example: &Example, verdict: Verdict) -> Option<Diagnostic> {
-    let (name, message, mend) = match verdict {
+    let (name, message, help) = match verdict {
         Verdict::Pass => return None,
         Verdict::Miss(message) => ("miss", message, "Widen the matcher, or correct the example."),
         Verdict::FalseAlarm(message) => {
@@ -84,6 +84,6 @@ pub(super) fn describe(rule: &Rule, example: &Example, verdict: Verdict) -> Opti
         heading: format!("{name}[{}]", rule.id),
         message,
         excerpt: Some(Excerpt::new(&rule.file.name, &rule.file.source, example.span.clone())),
-        help: vec![mend.to_owned()],
+        help: vec![help.to_owned()],
     })
 }

@@ -8,8 +8,8 @@ use super::output::Failure;
 use super::project::{Project, RuleArgs};
 use crate::collect::{self, Collector};
 use crate::gate::{Baseline, Gate};
-use crate::git::Repo;
-use crate::repair::Mender;
+use crate::git::Git;
+use crate::repair::Repairer;
 use crate::rule::{BASELINE_FILE, Folder, RuleSet};
 use crate::scan::{Options, Outcome, Paths};
 use crate::store::Cache;
@@ -51,7 +51,7 @@ impl Workspace {
     /// With the index's files in place of the work tree's.
     pub(super) fn open_staged(paths: &[PathBuf], args: &ScanArgs) -> Result<Self, Failure> {
         let (project, paths) = Project::around(paths)?;
-        Self::of(project, paths, args, |project| Ok(Tree::index(project.repo()?)?))
+        Self::of(project, paths, args, |project| Ok(Tree::index(project.git()?)?))
     }
 
     pub(super) fn of(
@@ -70,13 +70,13 @@ impl Workspace {
         let all_rules = is_part.then(|| project.load(&project.widen(&args.rules, &set)?));
         let mut all_rules = all_rules.transpose()?;
         let mut sets: Vec<_> = all_rules.iter_mut().chain([&mut set]).collect();
-        collect::wake(&mut sets, &tree, &cache, today)?;
+        collect::reactivate(&mut sets, &tree, &cache, today)?;
         Ok(Self { set, all_rules, collector, tree, project, paths, cache, today })
     }
 
     /// `set`, with the retired rules in force again whose owner has changed in `tree`.
-    pub(super) fn woken(&self, mut set: RuleSet, tree: &Tree) -> Result<RuleSet, Failure> {
-        collect::wake(&mut [&mut set], tree, &self.cache, self.today)?;
+    pub(super) fn reactivated(&self, mut set: RuleSet, tree: &Tree) -> Result<RuleSet, Failure> {
+        collect::reactivate(&mut [&mut set], tree, &self.cache, self.today)?;
         Ok(set)
     }
 
@@ -95,30 +95,30 @@ impl Workspace {
 
     /// Gives `work` a mender that knows every rule and file, and all their findings. `outcome` is
     /// what the arguments selected of those.
-    pub(super) fn with_mender<T>(
+    pub(super) fn with_repairer<T>(
         &self,
         rules: &RuleArgs,
         outcome: &Outcome,
-        work: impl FnOnce(Mender<'_>, &Outcome) -> T,
+        work: impl FnOnce(Repairer<'_>, &Outcome) -> T,
     ) -> Result<T, Failure> {
         let all_rules = self.project.widen(rules, &self.set)?;
         let full_set = (!rules.select.is_empty()).then(|| self.project.load(&all_rules));
-        let full_set = full_set.map(|set| self.woken(set?, &self.tree)).transpose()?;
+        let full_set = full_set.map(|set| self.reactivated(set?, &self.tree)).transpose()?;
         let set = full_set.as_ref().unwrap_or(&self.set);
         let gate = Gate { set, reviewed: None, options: Options::new(&self.cache), ..self.gate() };
-        let all = (full_set.is_some() || self.paths.is_some()).then(|| gate.judge(&self.tree));
+        let all = (full_set.is_some() || self.paths.is_some()).then(|| gate.check(&self.tree));
         let reload = |tree: &Tree| {
             let set = self.project.load_from(Folder::Stored(tree), &all_rules).ok()?;
-            self.woken(set, tree).ok()
+            self.reactivated(set, tree).ok()
         };
         Ok(work(
-            Mender { gate, tree: &self.tree, reload: &reload },
+            Repairer { gate, tree: &self.tree, reload: &reload },
             all.as_ref().unwrap_or(outcome),
         ))
     }
 
-    pub(super) fn repo(&self) -> Result<&Repo, Failure> {
-        self.project.repo()
+    pub(super) fn git(&self) -> Result<&Git, Failure> {
+        self.project.git()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::Collector;
-use super::owner::{Lab, Setup, Tool};
+use super::owner::{ToolRunner, Setup, Tool};
 use super::redundant::FileAllows;
 use crate::finding::{Finding, Problem};
 use crate::gate::Gate;
@@ -25,7 +25,7 @@ pub(super) struct Context<'a> {
     pub(super) is_audit: bool,
     pub(super) collector: &'a Collector,
     setups: OnceLock<Vec<Setup>>,
-    lab: OnceLock<Result<Lab<'a>, String>>,
+    lab: OnceLock<Result<ToolRunner<'a>, String>>,
     by_rule: OnceLock<HashMap<&'a str, Found<'a>>>,
     file_allows: OnceLock<FileAllows<'a>>,
     problems: Mutex<Vec<Problem>>,
@@ -116,8 +116,8 @@ impl<'a> Context<'a> {
     }
 
     /// The scratch copy in which tools run. Making it runs the config's `sweep.setup`.
-    pub(super) fn lab(&self) -> Result<&Lab<'a>, String> {
-        let lab = self.lab.get_or_init(|| Lab::new(self.tree, &self.set.settings.sweep));
+    pub(super) fn lab(&self) -> Result<&ToolRunner<'a>, String> {
+        let lab = self.lab.get_or_init(|| ToolRunner::new(self.tree, &self.set.settings.sweep));
         lab.as_ref().map_err(Clone::clone)
     }
 

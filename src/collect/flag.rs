@@ -7,7 +7,7 @@ use crate::rule::{Rule, SourceFile};
 use crate::scan;
 use crate::source::Span;
 
-pub(super) struct Flag {
+pub(super) struct RuleHit {
     /// The file that the hit's spans lie in: a rule file, the config, or any other.
     pub(super) file: SourceFile,
     pub(super) hit: Hit,
@@ -16,7 +16,7 @@ pub(super) struct Flag {
     pub(super) strength: Option<Strength>,
 }
 
-impl Flag {
+impl RuleHit {
     /// A hit in the rule's own file.
     pub(super) fn on(rule: &Rule, hit: Hit) -> Self {
         Self { file: rule.file.clone(), hit, about: Some(rule.id.clone()), strength: None }

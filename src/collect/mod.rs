@@ -1,6 +1,6 @@
 //! Collects the rules themselves: checks of their health, and retirement on evidence.
 //!
-//! A check is one function from a [`Context`] to [`Flag`]s, one line of [`REVIEWS`], and a rule
+//! A check is one function from a [`Context`] to [`RuleHit`]s, one line of [`REVIEWS`], and a rule
 //! file under `rules/gc/` that names it.
 
 mod context;
@@ -19,20 +19,20 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use self::context::Context;
-use self::flag::Flag;
+use self::flag::RuleHit;
 use self::retire::proposal::Proposing;
 pub(crate) use self::retire::proposal::{Claims, Proposals};
 pub(crate) use self::retire::{Refused, Retirer, rewrite};
-pub(crate) use self::tombstone::wake;
+pub(crate) use self::tombstone::reactivate;
 use crate::finding::{Evidence, Finding, Problem, ProblemKind, Severity, Strength, TextHash};
 use crate::gate::{Gate, Reviewer};
-use crate::matcher::{Compile, Matcher, Refusal};
+use crate::matcher::{Compile, Matcher, CheckError};
 use crate::rule::{self, Rule, RuleSet};
 use crate::scan::Outcome;
 use crate::source::RelPath;
 use crate::tree::Tree;
 
-type Review = fn(&Context<'_>) -> Vec<Flag>;
+type Review = fn(&Context<'_>) -> Vec<RuleHit>;
 
 /// Each check, by the name that `[builtin]` gives it. An audit's verdict is the first that applies.
 const REVIEWS: &[(&str, Review)] = &[
@@ -114,7 +114,7 @@ impl Reviewer for Collector {
         let mut findings = Vec::new();
         for (name, review) in REVIEWS {
             let Some(check) = gate.set.review(name) else { continue };
-            let flags = Refusal::on_panic(|| Ok(review(&context))).unwrap_or_else(|refusal| {
+            let flags = CheckError::on_panic(|| Ok(review(&context))).unwrap_or_else(|refusal| {
                 let message = format!("{}: {}", check.id, refusal.message);
                 context.problem(Problem::general(ProblemKind::InternalError, message));
                 Vec::new()

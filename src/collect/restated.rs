@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{Context, Flag};
+use super::{Context, RuleHit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{Passage, Shape};
-use crate::guidance::{AiLayer, Document, Format, Kind};
-use crate::index::symbols;
+use crate::guidance::{AiLayer, Document, DocumentKind, Kind};
+use crate::repo::symbols;
 use crate::matcher::Hit;
-use crate::rule::{Heir, Rule, SourceFile, Status};
+use crate::rule::{Successor, Rule, SourceFile, Status};
 use crate::scan::{self, Options};
 use crate::source::{Globs, Source, Span, path, words};
 use crate::store::Cache;
@@ -26,7 +26,7 @@ const FILLER: &str = "a an the and or nor in of to for with is are be it its any
     repository project file files python typescript javascript rust go important";
 const MAX_WORDS: usize = 40;
 
-pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
+pub(super) fn review(context: &Context<'_>) -> Vec<RuleHit> {
     let rules: Vec<_> = context.set.rules.iter().filter(|rule| is_enforced(rule)).collect();
     if rules.is_empty() {
         return Vec::new();
@@ -36,7 +36,7 @@ pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
     let read = || AiLayer::of(context.tree, &settings.guidance, settings.limits.max_file_size);
     let layer = context.outcome.ai_layer.as_ref().unwrap_or_else(|| own_layer.get_or_init(read));
     let is_standing = |document: &&Document| {
-        document.format == Format::Markdown
+        document.format == DocumentKind::Markdown
             && matches!(
                 document.kind(),
                 Kind::Instructions | Kind::Rule | Kind::Imported | Kind::Configured
@@ -81,7 +81,7 @@ pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
 fn is_enforced(rule: &Rule) -> bool {
     let has_owner = rule
         .tombstone()
-        .is_some_and(|it| it.was == Status::Active && !matches!(it.heir, Heir::Obsolete(_)));
+        .is_some_and(|it| it.was == Status::Active && !matches!(it.successor, Successor::Obsolete(_)));
     (rule.status == Status::Active || has_owner)
         && rule.severity > Severity::Note
         && rule.table != "builtin"
@@ -193,14 +193,14 @@ fn reaches_as_far(context: &Context<'_>, rule: &Rule, document: &Document) -> bo
     !inside.is_empty() && !outside.iter().any(is_missed)
 }
 
-fn flag(document: &Document, passage: &Passage, rule: &Rule) -> Flag {
+fn flag(document: &Document, passage: &Passage, rule: &Rule) -> RuleHit {
     let source = Source::new(document.text());
     let lines = source.lines_around(passage.span.clone());
     let (first, last) = (source.position(lines.start).line, source.position(lines.end).line);
     let place =
         if first == last { format!("Line {first}") } else { format!("Lines {first} to {last}") };
     let enforcer = match rule.tombstone().filter(|_| rule.status == Status::Retired) {
-        Some(record) => format!("{}, the owner of `{}`,", record.heir.describe(), rule.id),
+        Some(record) => format!("{}, the owner of `{}`,", record.successor.describe(), rule.id),
         None => format!("`{}`", rule.id),
     };
     let hit = Hit {
@@ -221,7 +221,7 @@ fn flag(document: &Document, passage: &Passage, rule: &Rule) -> Flag {
         is_built_in: false,
         source: source.into(),
     };
-    Flag { file, hit, about: None, strength: None }
+    RuleHit { file, hit, about: None, strength: None }
 }
 
 /// The passage's lines, if they hold nothing else; with a blank line, if one stands on each side.

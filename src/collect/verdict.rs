@@ -17,7 +17,7 @@ impl Collector {
     pub(crate) fn audit(&self, gate: &Gate<'_>, tree: &Tree, baseline: &Baseline) -> Outcome {
         let set = gate.set;
         let is_asked_for = |rule: &Rule| self.is_asked_for(rule);
-        let scanned = gate.judge(tree);
+        let scanned = gate.check(tree);
         let mut outcome = Outcome {
             findings: scanned.findings.clone(),
             problems: scanned.problems.clone(),

@@ -3,7 +3,7 @@
 use super::check::{self, Hits, hit};
 use crate::finding::{Evidence, Severity};
 use crate::guidance::{AiLayer, Document, Kind, Role, Tool};
-use crate::matcher::{Hit, Identity, Matcher, Survey};
+use crate::matcher::{Hit, Identity, Matcher, TreeContext};
 use crate::parse::data::Value;
 use crate::parse::fields::Field;
 
@@ -16,9 +16,9 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     check::compile(field, run)
 }
 
-fn run(survey: &Survey) -> Hits {
-    let layer = survey.ai_layer();
-    check::each_document(survey, |document| {
+fn run(tree_context: &TreeContext) -> Hits {
+    let layer = tree_context.ai_layer();
+    check::each_document(tree_context, |document| {
         let of_role = |role| {
             [
                 codex_chain(layer, document, role),

@@ -4,15 +4,15 @@ use rayon::prelude::*;
 
 use crate::finding::{Evidence, Severity};
 use crate::guidance::Document;
-use crate::matcher::{Check, Hit, Matcher, Survey, TreeMatcher};
+use crate::matcher::{Check, Hit, Matcher, TreeContext, TreeMatcher};
 use crate::parse::fields::Field;
 use crate::source::{RelPath, Span};
 
 pub(super) type Hits = Vec<(RelPath, Hit)>;
 
-struct Plain(fn(&Survey) -> Hits);
+struct Plain(fn(&TreeContext) -> Hits);
 
-pub(super) fn compile(field: Field<'_>, run: fn(&Survey) -> Hits) -> Option<Matcher> {
+pub(super) fn compile(field: Field<'_>, run: fn(&TreeContext) -> Hits) -> Option<Matcher> {
     field.table(&["check"])?;
     Some(Matcher::WholeTree(Box::new(Plain(run))))
 }
@@ -28,20 +28,20 @@ impl Check for Plain {
 }
 
 impl TreeMatcher for Plain {
-    fn run(&self, survey: &Survey) -> Hits {
-        run_on_guidance(survey, self.0)
+    fn run(&self, tree_context: &TreeContext) -> Hits {
+        run_on_guidance(tree_context, self.0)
     }
 }
 
 /// Runs a check, and names the documents that it could not read in full.
-pub(super) fn run_on_guidance(survey: &Survey, run: impl FnOnce(&Survey) -> Hits) -> Hits {
-    let hits = run(survey);
-    survey.name_flaws();
+pub(super) fn run_on_guidance(tree_context: &TreeContext, run: impl FnOnce(&TreeContext) -> Hits) -> Hits {
+    let hits = run(tree_context);
+    tree_context.name_flaws();
     hits
 }
 
 /// Runs `check` on each document in scope, in parallel.
-pub(super) fn each_document(survey: &Survey, check: impl Fn(&Document) -> Vec<Hit> + Sync) -> Hits {
+pub(super) fn each_document(tree_context: &TreeContext, check: impl Fn(&Document) -> Vec<Hit> + Sync) -> Hits {
     let hits_of = |document: &&Document| {
         let path = document.path.clone();
         document
@@ -50,7 +50,7 @@ pub(super) fn each_document(survey: &Survey, check: impl Fn(&Document) -> Vec<Hi
             .flatten()
             .map(move |hit| (path.clone(), hit))
     };
-    survey.documents().par_iter().flat_map_iter(hits_of).collect()
+    tree_context.documents().par_iter().flat_map_iter(hits_of).collect()
 }
 
 /// A hit with its own words, and the severity that its evidence supports.

@@ -7,23 +7,23 @@ use super::dead::{Reader, each_reader};
 use crate::finding::{Evidence, Severity};
 use crate::guidance::claims::At;
 use crate::guidance::{Document, Kind};
-use crate::index::symbols::has_word;
-use crate::index::toolchain::{self, Toolchain};
-use crate::matcher::{Hit, Matcher, Survey};
+use crate::repo::symbols::has_word;
+use crate::repo::toolchain::{self, Toolchain};
+use crate::matcher::{Hit, Matcher, TreeContext};
 use crate::parse::fields::Field;
 use crate::source::words;
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
-    check::compile(field, |survey| {
-        let toolchain = Toolchain::of(survey.tree);
-        let mut hits = each_reader(survey, |reader| wrong_tools(reader, &toolchain));
-        hits.extend(opposed_demands(survey));
+    check::compile(field, |tree_context| {
+        let toolchain = Toolchain::of(tree_context.tree);
+        let mut hits = each_reader(tree_context, |reader| wrong_tools(reader, &toolchain));
+        hits.extend(opposed_demands(tree_context));
         hits
     })
 }
 
-fn opposed_demands(survey: &Survey) -> Hits {
-    let mut documents: Vec<_> = survey.ai_layer().documents().iter().collect();
+fn opposed_demands(tree_context: &TreeContext) -> Hits {
+    let mut documents: Vec<_> = tree_context.ai_layer().documents().iter().collect();
     documents.retain(|it| it.is_standing() || it.kind() == Kind::Skill);
     documents.sort_by_key(|document| (document.role().base.len(), document.kind()));
     let mut demands: HashMap<_, Vec<(&Document, usize, usize)>> = HashMap::new();
@@ -39,7 +39,7 @@ fn opposed_demands(survey: &Survey) -> Hits {
             let mut opposed = demands.get(&(!is_order, act.clone())).into_iter().flatten();
             if let Some(&(other, offset, index)) =
                 opposed.find(|it| it.0.path == document.path || it.0.overlaps(document))
-                && survey.covers(&document.path)
+                && tree_context.covers(&document.path)
             {
                 // Two sections of one file may each have a condition of their own.
                 let theirs = &other.claims().passages[index];

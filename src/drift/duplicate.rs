@@ -6,7 +6,7 @@ use super::check::{self, Hits, evidence, hit};
 use crate::finding::{Severity, TextHash};
 use crate::guidance::claims::Shape;
 use crate::guidance::{Document, Kind};
-use crate::matcher::{Hit, Identity, Matcher, Survey};
+use crate::matcher::{Hit, Identity, Matcher, TreeContext};
 use crate::parse::fields::Field;
 use crate::source::{Span, path, words};
 
@@ -17,9 +17,9 @@ const MIN_COPY_LINES: usize = 4;
 const TOOL_WORDS: &str = "claude code codex cursor gemini copilot github windsurf cline kiro opencode agent agents anthropic openai";
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
-    check::compile(field, |survey| {
-        let mut hits = diverged_copies(survey);
-        hits.extend(repeated_passages(survey));
+    check::compile(field, |tree_context| {
+        let mut hits = diverged_copies(tree_context);
+        hits.extend(repeated_passages(tree_context));
         hits
     })
 }
@@ -60,9 +60,9 @@ pub(super) fn is_copy(a: &Document, b: &Document) -> bool {
 }
 
 /// Copies are the instructions of one folder, or what has one name, kept for different tools.
-fn diverged_copies(survey: &Survey) -> Hits {
+fn diverged_copies(tree_context: &TreeContext) -> Hits {
     let mut families: BTreeMap<_, Vec<&Document>> = BTreeMap::new();
-    for document in survey.documents() {
+    for document in tree_context.documents() {
         let role = document.role();
         let name = match role.kind {
             Kind::Instructions => "",
@@ -107,9 +107,9 @@ fn diverged_copies(survey: &Survey) -> Hits {
     hits
 }
 
-fn repeated_passages(survey: &Survey) -> Hits {
+fn repeated_passages(tree_context: &TreeContext) -> Hits {
     let mut documents: Vec<_> =
-        survey.ai_layer().documents().iter().filter(|it| it.is_standing()).collect();
+        tree_context.ai_layer().documents().iter().filter(|it| it.is_standing()).collect();
     documents.sort_by_key(|document| (document.role().base.len(), document.kind()));
     let mut seen: HashMap<TextHash, Vec<(&Document, usize)>> = HashMap::new();
     let mut hits = Vec::new();
@@ -130,7 +130,7 @@ fn repeated_passages(survey: &Survey) -> Hits {
                 None => earlier.push((document, passage.span.start)),
             }
         }
-        for (name, passages) in repeats.into_iter().filter(|_| survey.covers(&document.path)) {
+        for (name, passages) in repeats.into_iter().filter(|_| tree_context.covers(&document.path)) {
             let (other, offset, span) = passages[0];
             let more = if passages.len() > 1 {
                 format!(" So do {} more passages.", passages.len() - 1)

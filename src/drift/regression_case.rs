@@ -15,8 +15,8 @@ const HOOK: &str = "Framework hook";
 const SECTIONS: &[&str] = &["Prompt fragment", "Expected behavior", HOOK];
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
-    check::compile(field, |survey| {
-        each_reader(survey, |reader| match reader.document.is(Kind::RegressionCase) {
+    check::compile(field, |tree_context| {
+        each_reader(tree_context, |reader| match reader.document.is(Kind::RegressionCase) {
             true => check_case(reader),
             false => Vec::new(),
         })
@@ -60,7 +60,7 @@ fn check_case(reader: &Reader<'_>) -> Vec<Hit> {
 }
 
 fn check_hooks(reader: &Reader<'_>, section: &Span) -> Vec<Hit> {
-    let (tree, text) = (reader.survey.tree, reader.document.text());
+    let (tree, text) = (reader.tree_context.tree, reader.document.text());
     let starts: Vec<_> = path::ancestors(&reader.document.path).collect();
     let hooks = reader.claims().paths.iter().filter(|claim| {
         section.contains(&claim.at.span.start)
@@ -78,7 +78,7 @@ fn check_hooks(reader: &Reader<'_>, section: &Span) -> Vec<Hit> {
         };
         let (name, _) = text[span.end..].strip_prefix("` (")?.lines().next()?.split_once(')')?;
         let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let target = reader.survey.source(entry).filter(|_| markdown::is_markdown(&entry.path))?;
+        let target = reader.tree_context.source(entry).filter(|_| markdown::is_markdown(&entry.path))?;
         let titles: Vec<_> =
             outline::sections(target.text()).iter().map(|it| letters(&it.title)).collect();
         let wanted = letters(name.trim_end_matches(" section"));

@@ -8,7 +8,7 @@ use crate::parse::fields::Field;
 use crate::source::secrets::{self, Secret};
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
-    check::compile(field, |survey| check::each_document(survey, check_document))
+    check::compile(field, |tree_context| check::each_document(tree_context, check_document))
 }
 
 fn check_document(document: &Document) -> Vec<Hit> {

@@ -2,8 +2,8 @@
 
 use super::check::{self, Hits, hit};
 use crate::finding::Severity;
-use crate::guidance::{AiLayer, Document, Format, Kind, MISPLACED, Role, Tool};
-use crate::matcher::{Hit, Identity, Matcher, Survey};
+use crate::guidance::{AiLayer, Document, DocumentKind, Kind, MISPLACED, Role, Tool};
+use crate::matcher::{Hit, Identity, Matcher, TreeContext};
 use crate::parse::data::Value;
 use crate::parse::fields::Field;
 use crate::source::{path, words};
@@ -13,14 +13,14 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     check::compile(field, run)
 }
 
-fn run(survey: &Survey) -> Hits {
-    let layer = survey.ai_layer();
-    check::each_document(survey, |document| {
+fn run(tree_context: &TreeContext) -> Hits {
+    let layer = tree_context.ai_layer();
+    check::each_document(tree_context, |document| {
         let reasons: Option<Vec<_>> =
             document.roles.iter().map(|role| why_not(layer, document, role)).collect();
         let reason = reasons
             .and_then(|all| all.into_iter().next())
-            .filter(|_| !is_pointed_to(survey, &document.path));
+            .filter(|_| !is_pointed_to(tree_context, &document.path));
         let whole = reason.map(|(severity, message)| whole_file(severity, message));
         whole
             .into_iter()
@@ -35,20 +35,20 @@ fn whole_file(severity: Severity, message: String) -> Hit {
 }
 
 /// Other guidance, or a workflow, may send the agent to a file that no tool loads by itself.
-fn is_pointed_to(survey: &Survey, file: &str) -> bool {
+fn is_pointed_to(tree_context: &TreeContext, file: &str) -> bool {
     let name = path::file_name(file);
     let name = if name.eq_ignore_ascii_case("skill.md") {
         path::file_name(path::parent(file))
     } else {
         name
     };
-    let mut workflows = survey.tree.below(".github/workflows").iter();
-    survey
+    let mut workflows = tree_context.tree.below(".github/workflows").iter();
+    tree_context
         .ai_layer()
         .documents()
         .iter()
         .any(|other| *other.path != *file && other.text().contains(name))
-        || workflows.any(|it| survey.tree.text_of(&it.path, 1 << 20).text().contains(name))
+        || workflows.any(|it| tree_context.tree.text_of(&it.path, 1 << 20).text().contains(name))
 }
 
 fn why_not(layer: &AiLayer, document: &Document, role: &Role) -> Option<(Severity, String)> {
@@ -120,7 +120,7 @@ fn why_not(layer: &AiLayer, document: &Document, role: &Role) -> Option<(Severit
 
 fn broken_settings(document: &Document) -> Option<Hit> {
     let is_settings = document.is(Kind::Settings)
-        && document.format != Format::Markdown
+        && document.format != DocumentKind::Markdown
         && !document.text().trim().is_empty();
     let (span, message) = match document.data().filter(|_| is_settings)? {
         Err(error) if !error.over_limit => {

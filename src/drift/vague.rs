@@ -30,7 +30,7 @@ static VAGUE: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
-    check::compile(field, |survey| check::each_document(survey, check_document))
+    check::compile(field, |tree_context| check::each_document(tree_context, check_document))
 }
 
 fn check_document(document: &Document) -> Vec<Hit> {

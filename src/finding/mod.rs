@@ -41,7 +41,7 @@ pub(crate) struct Finding {
     pub(crate) trial: bool,
     pub(crate) message: String,
     pub(crate) path: RelPath,
-    pub(crate) place: Place,
+    pub(crate) place: Location,
     pub(crate) text_hash: TextHash,
     pub(crate) fingerprint: String,
     pub(crate) evidence: Vec<Evidence>,
@@ -70,13 +70,13 @@ pub(crate) struct Notice {
 
 /// A span with its lines and columns; `end` is exclusive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Place {
+pub(crate) struct Location {
     pub(crate) span: Span,
     pub(crate) start: Position,
     pub(crate) end: Position,
 }
 
-impl Place {
+impl Location {
     pub(crate) fn new(source: &crate::source::Source, span: Span) -> Self {
         let span = source.clamp(span);
         Self { start: source.position(span.start), end: source.position(span.end), span }
@@ -128,7 +128,7 @@ impl Repair {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Edit {
-    pub(crate) place: Place,
+    pub(crate) place: Location,
     pub(crate) text: String,
     /// The text that it expects to find there.
     pub(crate) replaces: TextHash,

@@ -1,7 +1,7 @@
 //! Reads the inline allows of a file.
 
 use crate::finding::Problem;
-use crate::matcher::{File, Limits, Refusal, Shared};
+use crate::matcher::{File, Limits, CheckError, Shared};
 use crate::parse::directive::{self, Directive};
 use crate::parse::regions::{Dialect, Regions};
 use crate::source::{Globs, RelPath};
@@ -36,9 +36,9 @@ pub(crate) fn read<'a>(
     (found, problems)
 }
 
-fn in_file(file: &File<'_>) -> Result<Vec<Directive>, Refusal> {
+fn in_file(file: &File<'_>) -> Result<Vec<Directive>, CheckError> {
     if directive::count_marks(file.text()) > MAX_DIRECTIVES {
-        return Err(Refusal::over(MAX_DIRECTIVES, "inline allows"));
+        return Err(CheckError::over(MAX_DIRECTIVES, "inline allows"));
     }
     let script = (file.dialect().is_none() && file.text().starts_with("#!"))
         .then(|| Regions::of_text(Dialect::HashComments, file.text()));

@@ -48,8 +48,8 @@ impl Baseline {
             start = span.end + 1;
             if !text.trim().is_empty() {
                 let place = || Some(Box::new((file.clone(), span.clone())));
-                let line = read_line(text).map_err(|(message, mend)| {
-                    vec![LoadError { place: place(), message, mend: mend.to_owned() }]
+                let line = read_line(text).map_err(|(message, help)| {
+                    vec![LoadError { place: place(), message, help: help.to_owned() }]
                 })?;
                 lines.push(Line { span, ..line });
             }

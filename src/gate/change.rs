@@ -8,7 +8,7 @@ use similar::{DiffTag, TextDiff};
 use super::debt::{self, Key};
 use super::{Baseline, Gate, renames};
 use crate::finding::{Finding, Problem, ProblemKind};
-use crate::git::{GitError, Repo};
+use crate::git::{GitError, Git};
 use crate::rule::RuleSet;
 use crate::scan::{Options, Outcome, Paths};
 use crate::source::{RelPath, Source};
@@ -28,10 +28,10 @@ pub(crate) struct Change<'a> {
 
 impl<'a> Change<'a> {
     /// From `base` to `head`. Before the first commit there is no base.
-    pub(crate) fn new(repo: &Repo, base: Option<&str>, head: &'a Tree) -> Result<Self, GitError> {
-        let old = base.map(|commit| Tree::commit(repo, commit)).transpose()?.unwrap_or_default();
+    pub(crate) fn new(git: &Git, base: Option<&str>, head: &'a Tree) -> Result<Self, GitError> {
+        let old = base.map(|commit| Tree::commit(git, commit)).transpose()?.unwrap_or_default();
         let suspects = match base.filter(|_| head.folder().is_some()) {
-            Some(commit) => repo.possibly_changed(commit)?,
+            Some(commit) => git.possibly_changed(commit)?,
             None => head.entries().iter().map(|entry| entry.path.clone()).collect(),
         };
         let mut changed: BTreeSet<_> =
@@ -61,13 +61,13 @@ impl<'a> Change<'a> {
     ) -> Outcome {
         let focus = Paths(self.changed.iter().map(RelPath::to_string).collect());
         let options = Options { focus: Some(&focus), changed: Some(&self.changed), ..gate.options };
-        let mut outcome = Gate { options, ..gate }.judge(self.head);
+        let mut outcome = Gate { options, ..gate }.check(self.head);
         let mut before = Outcome::default();
         if !outcome.findings.is_empty() {
             // Path arguments name files of the head, which may have had other names.
             let options = Options { changed: Some(&[]), paths: None, progress: &|_| {}, ..options };
             let reviewed = base_rules.or(gate.reviewed);
-            before = Gate { options, reviewed, ..gate }.judge(&self.base);
+            before = Gate { options, reviewed, ..gate }.check(&self.base);
         }
         let unread = before.problems.iter().filter(|it| it.kind == ProblemKind::Unreadable);
         outcome.add_problems(unread.map(|problem| Problem {

@@ -25,7 +25,7 @@ impl<'a> Key<'a> {
 }
 
 /// More files than this with one finding in common say nothing about which was renamed to which.
-const MAX_HEIRS_TRIED: usize = 64;
+const MAX_SUCCESSORS_TRIED: usize = 64;
 
 /// For each of `found`, the index of the one of `known` that it is. Of equal findings, the first
 /// are matched. The entries of a path that `is_gone` pass to one file that `is_new`.
@@ -35,10 +35,10 @@ pub(super) fn pair(
     is_gone: impl Fn(&str) -> bool,
     is_new: impl Fn(&str) -> bool,
 ) -> Vec<Option<usize>> {
-    let heirs = heirs(known, found, is_gone, is_new);
+    let successors = successors(known, found, is_gone, is_new);
     let mut open: HashMap<Key<'_>, Vec<usize>> = HashMap::new();
     for (index, key) in known.iter().enumerate().rev() {
-        let path = heirs.get(key.path).copied().unwrap_or(key.path);
+        let path = successors.get(key.path).copied().unwrap_or(key.path);
         open.entry(Key { path, ..*key }).or_default().push(index);
     }
     found.iter().map(|key| open.get_mut(key)?.pop()).collect()
@@ -56,7 +56,7 @@ fn by_file<'a>(keys: &[Key<'a>], wanted: impl Fn(&str) -> bool) -> BTreeMap<&'a 
 }
 
 /// The new path of each vanished one.
-fn heirs<'a>(
+fn successors<'a>(
     known: &[Key<'a>],
     found: &[Key<'a>],
     is_gone: impl Fn(&str) -> bool,
@@ -77,26 +77,26 @@ fn heirs<'a>(
     let mut pairs = Vec::new();
     for (&old, counts) in &gone {
         let sharing = counts.keys().filter_map(|key| holders.get(key));
-        let sharing = sharing.flat_map(|paths| paths.iter().take(MAX_HEIRS_TRIED));
+        let sharing = sharing.flat_map(|paths| paths.iter().take(MAX_SUCCESSORS_TRIED));
         let namesakes = by_name.get(path::file_name(old)).into_iter().flatten();
-        for &heir in sharing.chain(namesakes).collect::<HashSet<_>>() {
-            let held = &new[heir];
+        for &successor in sharing.chain(namesakes).collect::<HashSet<_>>() {
+            let held = &new[successor];
             let shared: usize =
                 counts.iter().map(|(key, &count)| count.min(*held.get(key).unwrap_or(&0))).sum();
             let [had, has] = [counts, held].map(|counts| counts.values().sum::<usize>());
-            let likeness = path::shared_tail(old, heir);
+            let likeness = path::shared_tail(old, successor);
             // A file that shares one line with a large deleted one is not that file renamed.
             if shared > 0 && (shared * 2 >= had || likeness > 0) {
-                pairs.push((Reverse(shared), Reverse(likeness), has - shared, old, heir));
+                pairs.push((Reverse(shared), Reverse(likeness), has - shared, old, successor));
             }
         }
     }
     pairs.sort_unstable();
-    let (mut heirs, mut taken) = (HashMap::new(), HashSet::new());
-    for (.., old, heir) in pairs {
-        if !heirs.contains_key(old) && taken.insert(heir) {
-            heirs.insert(old, heir);
+    let (mut successors, mut taken) = (HashMap::new(), HashSet::new());
+    for (.., old, successor) in pairs {
+        if !successors.contains_key(old) && taken.insert(successor) {
+            successors.insert(old, successor);
         }
     }
-    heirs
+    successors
 }

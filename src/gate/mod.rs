@@ -65,24 +65,24 @@ impl<'a> Gate<'a> {
     pub(crate) fn findings_of(&self, tree: &Tree, rule: &Rule) -> Vec<Finding> {
         let (set, options) = (self.all_rules(), Options::new(self.options.cache));
         let mut outcome = scan::scan_with(tree, set, &[rule], options);
-        suppress::Excuses::read(&Gate { set, ..*self }, tree, &mut outcome)
+        suppress::Suppressions::read(&Gate { set, ..*self }, tree, &mut outcome)
             .apply(&mut outcome.findings);
         outcome.findings
     }
 
     /// The findings of `tree` that no allow or exemption covers.
-    pub(crate) fn judge(&self, tree: &Tree) -> Outcome {
+    pub(crate) fn check(&self, tree: &Tree) -> Outcome {
         let mut outcome = scan::scan(tree, self.set, self.options);
-        let mut excuses = suppress::Excuses::read(self, tree, &mut outcome);
-        outcome.suppressed = excuses.apply(&mut outcome.findings);
-        let mut reviewed = stale::findings(self, tree, &outcome, &excuses);
+        let mut suppressions = suppress::Suppressions::read(self, tree, &mut outcome);
+        outcome.suppressed = suppressions.apply(&mut outcome.findings);
+        let mut reviewed = stale::findings(self, tree, &outcome, &suppressions);
         let (about_rules, problems) = self.reviewer.review(self, tree, &outcome);
-        excuses.read_more(self, tree, &about_rules);
+        suppressions.read_more(self, tree, &about_rules);
         reviewed.extend(about_rules);
         outcome.add_problems(problems);
         Finding::sort(&mut reviewed);
         finding::assign_fingerprints(&mut reviewed);
-        outcome.suppressed.extend(excuses.apply(&mut reviewed));
+        outcome.suppressed.extend(suppressions.apply(&mut reviewed));
         outcome.add(reviewed);
         outcome.summary.insert("suppressed", outcome.suppressed.len());
         outcome

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::suppress::Excuses;
+use super::suppress::Suppressions;
 use super::{Coverage, Gate};
 use crate::finding::{Finding, Safety};
 use crate::matcher::{Hit, Identity};
@@ -18,15 +18,15 @@ pub(super) fn findings(
     gate: &Gate<'_>,
     tree: &Tree,
     outcome: &Outcome,
-    excuses: &Excuses<'_>,
+    suppressions: &Suppressions<'_>,
 ) -> Vec<Finding> {
     let Some(rule) = gate.set.review(CHECK) else { return Vec::new() };
-    let review = Review { gate, excuses, coverage: Coverage::new(gate, &outcome.problems) };
+    let review = Review { gate, suppressions, coverage: Coverage::new(gate, &outcome.problems) };
     let is_wanted = |path: &str| {
         rule.scope.names(path) && gate.options.paths.is_none_or(|paths| paths.covers(path))
     };
     let mut findings = Vec::new();
-    for (path, directives) in excuses.directives.iter().filter(|(path, _)| is_wanted(path)) {
+    for (path, directives) in suppressions.directives.iter().filter(|(path, _)| is_wanted(path)) {
         let hits: Vec<_> = directives.iter().flat_map(|it| review.allow(path, it)).collect();
         if !hits.is_empty() {
             let source = tree.text_of(path, gate.set.settings.limits.max_file_size);
@@ -53,7 +53,7 @@ pub(super) fn findings(
 
 struct Review<'a> {
     gate: &'a Gate<'a>,
-    excuses: &'a Excuses<'a>,
+    suppressions: &'a Suppressions<'a>,
     coverage: Coverage<'a>,
 }
 
@@ -69,9 +69,9 @@ impl Review<'_> {
         for (index, (id, span)) in directive.rules.iter().enumerate() {
             if !set.known_ids.contains(id) {
                 let close = words::closest(id, set.known_ids.iter().map(String::as_str));
-                let mend = close.map(|id| format!(" Did you mean `{id}`?")).unwrap_or_default();
-                hits.push(hit(span.clone(), format!("There is no rule `{id}` to allow.{mend}")));
-            } else if !self.excuses.needed_allows.contains(&(path.clone(), span.start))
+                let help = close.map(|id| format!(" Did you mean `{id}`?")).unwrap_or_default();
+                hits.push(hit(span.clone(), format!("There is no rule `{id}` to allow.{help}")));
+            } else if !self.suppressions.needed_allows.contains(&(path.clone(), span.start))
                 && set.get(id).is_some_and(|it| is_scanned(it) && self.coverage.of_file(it, path))
             {
                 unused.push(index);
@@ -96,7 +96,7 @@ impl Review<'_> {
 
     fn exemption(&self, exemption: &Exemption, owners: &[&Rule]) -> Option<Hit> {
         let key = (exemption.file.name.as_str(), exemption.span.start);
-        let is_unused = !self.excuses.needed_exemptions.contains(&key)
+        let is_unused = !self.suppressions.needed_exemptions.contains(&key)
             && !exemption.serves_unselected
             && owners
                 .iter()

@@ -13,7 +13,7 @@ use crate::scan::Outcome;
 use crate::source::RelPath;
 use crate::tree::Tree;
 
-pub(super) struct Excuses<'a> {
+pub(super) struct Suppressions<'a> {
     set: &'a RuleSet,
     today: Date,
     pub(super) directives: BTreeMap<RelPath, Vec<Directive>>,
@@ -23,7 +23,7 @@ pub(super) struct Excuses<'a> {
     pub(super) needed_exemptions: HashSet<(&'a str, usize)>,
 }
 
-impl<'a> Excuses<'a> {
+impl<'a> Suppressions<'a> {
     pub(super) fn read(gate: &Gate<'a>, tree: &Tree, outcome: &mut Outcome) -> Self {
         let set = gate.set;
         // A rule about names flags files that the scan never opened.

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-use super::Repo;
+use super::Git;
 use crate::source::SNIFF_LEN;
 
 #[derive(Debug)]
@@ -25,19 +25,19 @@ impl From<io::Error> for BlobError {
 
 #[derive(Debug)]
 pub(crate) struct Blobs {
-    repo: Repo,
+    git: Git,
     idle: Mutex<Vec<Batch>>,
 }
 
 impl Blobs {
-    pub(crate) fn new(repo: &Repo) -> Self {
-        Self { repo: repo.clone(), idle: Mutex::default() }
+    pub(crate) fn new(git: &Git) -> Self {
+        Self { git: git.clone(), idle: Mutex::default() }
     }
 
     pub(crate) fn read(&self, object: &str, max_size: u64) -> Result<Vec<u8>, BlobError> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let batch = idle().pop();
-        let mut batch = batch.map_or_else(|| Batch::start(&self.repo), Ok)?;
+        let mut batch = batch.map_or_else(|| Batch::start(&self.git), Ok)?;
         let bytes = batch.read(object, max_size);
         // After most errors the stream is in mid-answer, so the process is not used again.
         if bytes.is_ok()
@@ -57,8 +57,8 @@ struct Batch {
 }
 
 impl Batch {
-    fn start(repo: &Repo) -> io::Result<Self> {
-        let mut command = repo.command();
+    fn start(git: &Git) -> io::Result<Self> {
+        let mut command = git.command();
         command.args(["cat-file", "--batch"]);
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;

@@ -1,6 +1,6 @@
 //! The base of a change, and the files that may differ from it.
 
-use super::{GitError, Repo, records};
+use super::{GitError, Git, records};
 use crate::source::RelPath;
 
 #[derive(Debug, thiserror::Error)]
@@ -13,7 +13,7 @@ pub(crate) enum BaseError {
     Unrelated(String),
 }
 
-impl Repo {
+impl Git {
     /// The id of the commit that `revision` names.
     pub(crate) fn commit_id(&self, revision: &str) -> Option<String> {
         let commit = format!("{revision}^{{commit}}");

@@ -1,6 +1,6 @@
 //! The files of the index, of a commit, and of the work tree.
 
-use super::{GitError, Repo, records};
+use super::{GitError, Git, records};
 use crate::source::RelPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub(crate) struct Listed {
     pub(crate) sparse: bool,
 }
 
-impl Repo {
+impl Git {
     pub(crate) fn index_files(&self) -> Result<Vec<Listed>, GitError> {
         let output = self.run(&["ls-files", "-z", "-t", "--stage", "--", self.pathspec()])?;
         let parse = |record| {

@@ -1,6 +1,6 @@
 //! Commits with their messages, and the files that each one changed.
 
-use super::{Commit, GitError, Repo};
+use super::{Commit, GitError, Git};
 use crate::source::RelPath;
 
 #[derive(Clone, Debug)]
@@ -53,7 +53,7 @@ impl ChangedFile {
     }
 }
 
-impl Repo {
+impl Git {
     /// Newest first. `revisions` are commit ids, of which `^ID` excludes what lies behind it.
     pub(crate) fn log(&self, revisions: &[&str], walk: Walk<'_>) -> Result<Vec<Logged>, GitError> {
         let mut args: Vec<String> = "log -z --raw --root --no-abbrev --no-color --no-relative \

@@ -1,8 +1,8 @@
 //! Pull requests, as the subjects of commits name them.
 
-use super::{Commit, Repo};
+use super::{Commit, Git};
 
-impl Repo {
+impl Git {
     pub(crate) fn merge_of(&self, head: &str, number: u64) -> Option<Commit> {
         let grep = format!("--grep=#{number}");
         let args = [

@@ -37,13 +37,13 @@ pub(crate) enum GitError {
 
 /// A git work tree, seen from the folder that is goldsweep's root.
 #[derive(Clone, Debug)]
-pub(crate) struct Repo {
+pub(crate) struct Git {
     top: PathBuf,
     /// The root's path below `top`: empty, or ending in `/`.
     prefix: String,
 }
 
-impl Repo {
+impl Git {
     /// The repository that holds `root`, found without starting git.
     pub(crate) fn containing(root: &Path) -> Option<Self> {
         let top = root.ancestors().find(|folder| is_top_level(folder))?;
@@ -103,7 +103,7 @@ impl Repo {
 
     fn holds_current_dir(&self) -> bool {
         let current = std::env::current_dir().ok();
-        current.and_then(|dir| Self::containing(&dir)).is_some_and(|repo| repo.top == self.top)
+        current.and_then(|dir| Self::containing(&dir)).is_some_and(|git| git.top == self.top)
     }
 
     /// Runs git at the top level and returns its standard output.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{BlobError, Blobs, Repo};
+use super::{BlobError, Blobs, Git};
 
 /// An object that this clone lacks.
 #[derive(Clone, Copy, Debug)]
@@ -26,8 +26,8 @@ pub(crate) struct Objects {
 }
 
 impl Objects {
-    pub(crate) fn new(repo: &Repo) -> Self {
-        Self { blobs: Blobs::new(repo), prefix: repo.prefix.clone(), folders: Mutex::default() }
+    pub(crate) fn new(git: &Git) -> Self {
+        Self { blobs: Blobs::new(git), prefix: git.prefix.clone(), folders: Mutex::default() }
     }
 
     /// What `commit` has at this root-relative path.

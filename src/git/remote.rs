@@ -10,7 +10,7 @@ use std::process::Stdio;
 
 use base64::Engine;
 
-use super::{GitError, Repo};
+use super::{GitError, Git};
 
 const AUTHOR: [&str; 2] = ["goldsweep", "goldsweep@goldsweep.invalid"];
 const STALL_SECONDS: &str = "60";
@@ -33,13 +33,13 @@ pub(crate) struct Branch {
 impl Remote {
     /// `folder` is an empty one, which lives as long as this.
     pub(crate) fn new(
-        repo: &Repo,
+        git: &Git,
         folder: &Path,
         url: &str,
         token: &str,
     ) -> Result<Self, GitError> {
         let ask =
-            |args: &[&str]| repo.run(args).map(|it| String::from_utf8_lossy(&it).trim().to_owned());
+            |args: &[&str]| git.run(args).map(|it| String::from_utf8_lossy(&it).trim().to_owned());
         let remote = Self {
             folder: folder.to_owned(),
             borrowed_objects: ask(&[

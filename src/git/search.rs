@@ -1,11 +1,11 @@
 //! Searches history for a text.
 
-use super::{Commit, Repo};
+use super::{Commit, Git};
 use crate::source::RelPath;
 
 const MAX_COMMITS: &str = "--max-count=50";
 
-impl Repo {
+impl Git {
     /// The latest commits up to `head` that add or remove `text`, with each file in which they do.
     pub(crate) fn changes_of_text(&self, head: &str, text: &str) -> Vec<(Commit, RelPath)> {
         let search = format!("-S{text}");

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::Repo;
+use super::Git;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Commit {
@@ -37,8 +37,8 @@ struct Reader {
 
 impl Timeline {
     /// `head` is a commit's id.
-    pub(crate) fn new(repo: &Repo, head: &str) -> Self {
-        let mut command = repo.command();
+    pub(crate) fn new(git: &Git, head: &str) -> Self {
+        let mut command = git.command();
         command.args(["rev-list", "--first-parent", "--timestamp", head, "--"]);
         let child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok();
         let source = child.and_then(|mut child| {

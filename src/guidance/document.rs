@@ -16,7 +16,7 @@ const MAX_LEN: usize = 8 << 20;
 const MAX_CLAIMS: usize = 5_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
+pub(crate) enum DocumentKind {
     /// Plain text counts too.
     Markdown,
     Json,
@@ -31,8 +31,8 @@ pub(crate) struct Document {
     pub(crate) path: RelPath,
     /// Never empty. The most telling one comes first.
     pub(crate) roles: Vec<Role>,
-    pub(crate) format: Format,
-    /// `None` for [`Format::Other`], and for what could not be read as text.
+    pub(crate) format: DocumentKind,
+    /// `None` for [`DocumentKind::Other`], and for what could not be read as text.
     pub(crate) source: Option<Source>,
     pub(crate) front_matter: Option<FrontMatter>,
     pub(crate) imports: Vec<Import>,
@@ -62,7 +62,7 @@ impl Document {
     ) -> Self {
         roles.sort_by_key(|role| role.kind);
         let format = format_of(&roles[0]);
-        let source = (format != Format::Other).then(|| tree.source(entry, max_size).ok()).flatten();
+        let source = (format != DocumentKind::Other).then(|| tree.source(entry, max_size).ok()).flatten();
         let mut document = Self {
             path: entry.path.clone(),
             roles,
@@ -80,7 +80,7 @@ impl Document {
             document.note(Flaw::Over(MAX_LEN, "bytes of guidance"));
             return document;
         }
-        if let Some(text) = text.filter(|_| format == Format::Markdown) {
+        if let Some(text) = text.filter(|_| format == DocumentKind::Markdown) {
             if markdown::is_too_dense(text) {
                 document.note(Flaw::Over(markdown::MAX_MARKS, markdown::MARKS));
                 return document;
@@ -155,10 +155,10 @@ impl Document {
     pub(crate) fn data(&self) -> Option<Result<Node, DataError>> {
         let text = self.source.as_ref()?.text();
         let data = match self.format {
-            Format::Json => Some(data::parse_json(text)),
-            Format::Toml => Some(data::parse_toml(text)),
-            Format::Yaml => data::parse_yaml(text).map(|all| all.into_iter().next()).transpose(),
-            Format::Markdown | Format::Other => None,
+            DocumentKind::Json => Some(data::parse_json(text)),
+            DocumentKind::Toml => Some(data::parse_toml(text)),
+            DocumentKind::Yaml => data::parse_yaml(text).map(|all| all.into_iter().next()).transpose(),
+            DocumentKind::Markdown | DocumentKind::Other => None,
         };
         if let Some(Err(DataError { over_limit: true, message, .. })) = &data {
             self.note(Flaw::Data(message.clone()));
@@ -237,18 +237,18 @@ fn names_of(role: &Role) -> Vec<String> {
     names
 }
 
-fn format_of(role: &Role) -> Format {
+fn format_of(role: &Role) -> DocumentKind {
     let extension = path::extension(&role.path).map(str::to_ascii_lowercase);
     match (extension.as_deref(), role.kind) {
-        (_, Kind::NotAFile) => Format::Other,
-        (Some("md" | "mdc" | "mdx" | "markdown"), _) => Format::Markdown,
-        (_, Kind::SkillFile) => Format::Other,
-        (Some("json" | "jsonc" | "hook"), _) => Format::Json,
-        (Some("toml"), _) => Format::Toml,
-        (Some("yaml" | "yml"), _) => Format::Yaml,
+        (_, Kind::NotAFile) => DocumentKind::Other,
+        (Some("md" | "mdc" | "mdx" | "markdown"), _) => DocumentKind::Markdown,
+        (_, Kind::SkillFile) => DocumentKind::Other,
+        (Some("json" | "jsonc" | "hook"), _) => DocumentKind::Json,
+        (Some("toml"), _) => DocumentKind::Toml,
+        (Some("yaml" | "yml"), _) => DocumentKind::Yaml,
         (None | Some("txt"), Kind::Instructions | Kind::Rule | Kind::Configured) => {
-            Format::Markdown
+            DocumentKind::Markdown
         }
-        _ => Format::Other,
+        _ => DocumentKind::Other,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::idea::Idea;
+use super::idea::RuleCandidate;
 use super::lesson::{Lesson, Written};
 use super::{Request, reason};
 use crate::parse::grammar;
@@ -29,7 +29,7 @@ fn symptom(lesson: &Lesson) -> String {
 /// `target_exists` tells whether the guidance file is there to be hooked.
 pub(super) fn files(
     request: &Request<'_>,
-    idea: &Idea,
+    idea: &RuleCandidate,
     lesson: &Lesson,
     stated: &str,
     target_exists: bool,

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::lab::{self, Lab};
+use super::context::{self, Context};
 use super::narrow;
 use super::pair::Pair;
 use super::shapes::{Cluster, Form, LOCAL_ORDER, Site, is_distinctive, is_file_of};
@@ -79,21 +79,21 @@ pub(super) fn matcher_of(cluster: &Cluster, widely: bool) -> Value {
     json!({"language": language, "rule": cluster.shape.rule, "transform": cluster.shape.transform})
 }
 
-pub(super) fn probe(lab: Lab<'_>, id: &str, cluster: &Cluster) -> Option<(Rule, Value)> {
+pub(super) fn probe(context: Context<'_>, id: &str, cluster: &Cluster) -> Option<(Rule, Value)> {
     [true, false].into_iter().find_map(|widely| {
         let matcher = matcher_of(cluster, widely);
-        Some((lab.probe(id, "syntax", &matcher)?, matcher))
+        Some((context.probe(id, "syntax", &matcher)?, matcher))
     })
 }
 
-pub(super) fn choose(lab: Lab<'_>, pairs: &[Pair], mut clusters: Vec<Cluster>) -> Vec<Tried> {
+pub(super) fn choose(context: Context<'_>, pairs: &[Pair], mut clusters: Vec<Cluster>) -> Vec<Tried> {
     clusters.retain(|it| !it.shape.is_nameless() || it.sites.len() >= MIN_FOR_CONTRAST);
     clusters.sort_by_key(|it| (Reverse(it.sites.len()), it.shape.order));
     clusters.truncate(clusters.partition_point(|it| it.sites.len() > 1) + MAX_SINGLES);
-    let trees = [lab::side(pairs, |pair| &pair.old), lab::side(pairs, |pair| &pair.new)];
-    let mut tried = try_all(lab, pairs, &trees, clusters);
+    let trees = [context::side(pairs, |pair| &pair.old), context::side(pairs, |pair| &pair.new)];
+    let mut tried = try_all(context, pairs, &trees, clusters);
     let narrowed = tried.iter().filter_map(|it| narrow::narrowed(pairs, it)).collect();
-    tried.extend(try_all(lab, pairs, &trees, narrowed));
+    tried.extend(try_all(context, pairs, &trees, narrowed));
     tried.retain(|it| {
         let is_local =
             it.cluster.shape.form == Form::Rename && it.cluster.shape.order >= LOCAL_ORDER;
@@ -102,18 +102,18 @@ pub(super) fn choose(lab: Lab<'_>, pairs: &[Pair], mut clusters: Vec<Cluster>) -
     cover(tried)
 }
 
-fn try_all(lab: Lab<'_>, pairs: &[Pair], trees: &[Tree; 2], clusters: Vec<Cluster>) -> Vec<Tried> {
-    let compile = |(index, cluster)| Some((probe(lab, &format!("p{index}"), &cluster)?.0, cluster));
+fn try_all(context: Context<'_>, pairs: &[Pair], trees: &[Tree; 2], clusters: Vec<Cluster>) -> Vec<Tried> {
+    let compile = |(index, cluster)| Some((probe(context, &format!("p{index}"), &cluster)?.0, cluster));
     let compiled: Vec<_> = clusters.into_par_iter().enumerate().filter_map(compile).collect();
     let [before, after] =
-        trees.each_ref().map(|tree| lab.scan(tree, compiled.iter().map(|it| &it.0)));
+        trees.each_ref().map(|tree| context.scan(tree, compiled.iter().map(|it| &it.0)));
     let index_of: HashMap<_, _> = pairs.iter().map(|pair| pair.path.as_str()).zip(0..).collect();
     let judge = |(rule, mut cluster): (Rule, Cluster)| {
         let place = |it: &Finding| Some((*index_of.get(it.path.as_str())?, it.place.span.clone()));
         let caught: Vec<(usize, Span)> = before.of(&rule).iter().filter_map(place).collect();
         cluster.sites.retain(|site| {
             let span = &pairs[site.pair].old[site.old].span;
-            caught.iter().any(|(pair, hit)| *pair == site.pair && lab::overlap(span, hit))
+            caught.iter().any(|(pair, hit)| *pair == site.pair && context::overlap(span, hit))
         });
         let is_written = |(pair, span): &(usize, Span)| {
             pairs[*pair].wrote(pairs[*pair].new.source.position(span.start).line)

@@ -7,8 +7,8 @@ use serde_json::json;
 use super::Correction;
 use super::correction::FileChange;
 use super::examples::Sample;
-use super::idea::Idea;
-use super::lab::Lab;
+use super::idea::RuleCandidate;
+use super::context::Context;
 use super::lesson::Spot;
 use super::shapes::Form;
 use super::syntax::is_learnable;
@@ -30,15 +30,15 @@ const MIN_SOURCE_HABIT: usize = 3;
 
 /// `explained` are the files whose edits teach something else.
 pub(super) fn ideas(
-    lab: Lab<'_>,
+    context: Context<'_>,
     correction: &Correction,
     changes: &[FileChange],
     explained: &BTreeSet<&str>,
     before: &Tree,
-) -> Result<Vec<Idea>, GitError> {
+) -> Result<Vec<RuleCandidate>, GitError> {
     let own: BTreeSet<&RelPath> = correction.result.paths().collect();
     let is_beyond = |path: &RelPath| {
-        !own.contains(path) && !explained.contains(path.as_str()) && !lab.set.is_policy_file(path)
+        !own.contains(path) && !explained.contains(path.as_str()) && !context.set.is_policy_file(path)
     };
     let beyond =
         changes.iter().filter_map(|it| Some((&it.file.new.as_ref()?.path, it.file.old.is_none())));
@@ -46,7 +46,7 @@ pub(super) fn ideas(
     if beyond.is_empty() || correction.result.parent.is_none() && beyond.iter().all(|it| !it.1) {
         return Ok(Vec::new());
     }
-    let mut ideas: Vec<Idea> = Vec::new();
+    let mut ideas: Vec<RuleCandidate> = Vec::new();
     let mut unpaired = Vec::new();
     for &(path, is_new) in &beyond {
         match own.iter().filter(|_| is_new).find_map(|owner| namesake(owner, path, before)) {
@@ -61,7 +61,7 @@ pub(super) fn ideas(
         && let Some(parent) = &correction.result.parent
     {
         let mut history =
-            lab.repo.log(&[parent], Walk { limit: Some(HISTORY), ..Walk::default() })?;
+            context.git.log(&[parent], Walk { limit: Some(HISTORY), ..Walk::default() })?;
         history.retain(|commit| commit.files.len() <= MAX_COMMIT_FILES && commit.parent.is_some());
         // What the fix changed along with such files itself, it may have changed for their sake.
         let touched: Vec<_> = changes
@@ -83,7 +83,7 @@ fn stem(file: &str) -> &str {
 }
 
 /// `companion` is named after `owner`, as a test or a migration's undoing is.
-fn namesake(owner: &str, companion: &str, tree: &Tree) -> Option<Idea> {
+fn namesake(owner: &str, companion: &str, tree: &Tree) -> Option<RuleCandidate> {
     let (folder, extension) = (path::parent(owner), path::extension(owner)?);
     let name = path::file_name(companion);
     let (prefix, suffix) = name.split_once(stem(owner)).filter(|_| stem(owner).len() > 1)?;
@@ -125,13 +125,13 @@ fn namesake(owner: &str, companion: &str, tree: &Tree) -> Option<Idea> {
     files.extend(is_beside.then(|| format!("!{prefix}*{suffix}")));
     let (example, shown) = (format!("{folder}/example.{extension}"), format!("{prefix}…{suffix}"));
     let matcher = json!({"companion": format!("{place}{prefix}${{STEM}}{suffix}")});
-    let idea = Idea::new(
+    let idea = RuleCandidate::new(
         Form::Companion,
         "layout",
         matcher,
         &format!("{} need {prefix} {suffix}", path::file_name(folder)),
     );
-    Some(Idea {
+    Some(RuleCandidate {
         key: super::idea::digest(&format!("{files:?} {}", idea.key)),
         message: format!("Add the companion `{shown}` of this file."),
         before: format!("{folder}/*.{extension}"),
@@ -184,7 +184,7 @@ fn cochange(
     companion: &str,
     is_new: bool,
     history: &[Logged],
-) -> Option<Idea> {
+) -> Option<RuleCandidate> {
     // A new file, such as a changeset, stands for any in its folder.
     let class = is_new
         .then(|| {
@@ -239,7 +239,7 @@ fn cochange(
         path::file_name(when.folder),
         if is_new { path::parent(companion) } else { stem(companion) }
     );
-    Some(Idea {
+    Some(RuleCandidate {
         message: format!(
             "A change to `{}` needs one to `{shown}`.",
             when.glob().trim_start_matches('/')
@@ -255,6 +255,6 @@ fn cochange(
             if is_new { path::parent(companion) } else { path::file_name(companion) }.to_owned(),
         ]],
         after: Some(shown.clone()),
-        ..Idea::new(Form::Companion, "cochange", json!({"when": when.glob(), "then": then}), &id)
+        ..RuleCandidate::new(Form::Companion, "cochange", json!({"when": when.glob(), "then": then}), &id)
     })
 }

@@ -8,7 +8,7 @@ use super::Refusal;
 use super::pair::Pair;
 use super::syntax::is_learnable;
 use crate::finding::{Problem, ProblemKind};
-use crate::git::{BlobError, Blobs, ChangedFile, Logged, Repo, Version, Walk};
+use crate::git::{BlobError, Blobs, ChangedFile, Logged, Git, Version, Walk};
 use crate::parse::grammar;
 use crate::rule::RuleSet;
 use crate::source::{RelPath, Source, path};
@@ -42,7 +42,7 @@ pub(super) struct Compared {
 
 impl Correction {
     /// The first of `revisions` is the result, or a range that starts at it.
-    pub(crate) fn resolve(repo: &Repo, revisions: &[String]) -> Result<Self, Refusal> {
+    pub(crate) fn resolve(git: &Git, revisions: &[String]) -> Result<Self, Refusal> {
         let mut result = None;
         let mut fixes = Vec::new();
         for revision in revisions {
@@ -52,15 +52,15 @@ impl Correction {
             }
             match revision.split_once("..") {
                 Some((from, to)) => {
-                    let (from, to) = (find(repo, from)?, find(repo, to)?);
+                    let (from, to) = (find(git, from)?, find(git, to)?);
                     let range = [to.commit.id, format!("^{}", from.commit.id)];
                     fixes.extend(
-                        repo.log(&[&range[0], &range[1]], Walk::default())?.into_iter().rev(),
+                        git.log(&[&range[0], &range[1]], Walk::default())?.into_iter().rev(),
                     );
                     result.get_or_insert(from);
                 }
-                None if result.is_none() => result = Some(find(repo, revision)?),
-                None => fixes.push(find(repo, revision)?),
+                None if result.is_none() => result = Some(find(git, revision)?),
+                None => fixes.push(find(git, revision)?),
             }
         }
         let usage =
@@ -73,11 +73,11 @@ impl Correction {
         let mut ordered: Vec<Logged> = Vec::new();
         for fix in fixes {
             let (id, result_id) = (&fix.commit.id, &result.commit.id);
-            if id == result_id || !repo.is_ancestor(result_id, id) {
+            if id == result_id || !git.is_ancestor(result_id, id) {
                 let message = format!("{id:.10} does not come after the result, {result_id:.10}");
                 return Err(Refusal::new(message, usage));
             }
-            let later = ordered.iter().rev().take_while(|it| repo.is_ancestor(id, &it.commit.id));
+            let later = ordered.iter().rev().take_while(|it| git.is_ancestor(id, &it.commit.id));
             ordered.insert(ordered.len() - later.count(), fix);
         }
         Ok(Self { result, fixes: ordered })
@@ -88,14 +88,14 @@ impl Correction {
     }
 }
 
-pub(super) fn find(repo: &Repo, revision: &str) -> Result<Logged, Refusal> {
-    let id = repo.commit_id(if revision.is_empty() { "HEAD" } else { revision });
-    id.map(|id| repo.logged(&id)).transpose()?.flatten().ok_or_else(|| {
-        let mend = match repo.is_shallow() {
+pub(super) fn find(git: &Git, revision: &str) -> Result<Logged, Refusal> {
+    let id = git.commit_id(if revision.is_empty() { "HEAD" } else { revision });
+    id.map(|id| git.logged(&id)).transpose()?.flatten().ok_or_else(|| {
+        let help = match git.is_shallow() {
             true => "This clone is shallow: run `git fetch --unshallow`.",
             false => "Check it against `git log`.",
         };
-        Refusal::new(format!("this clone has no commit `{revision}`"), mend)
+        Refusal::new(format!("this clone has no commit `{revision}`"), help)
     })
 }
 

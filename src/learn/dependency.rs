@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::correction::{self, FileChange};
 use super::examples::Sample;
-use super::idea::Idea;
+use super::idea::RuleCandidate;
 use super::lesson::{self, Spot};
 use super::pair::Pair;
 use super::shapes::Form;
-use super::weigh::Scales;
+use super::weigh::Relevance;
 use crate::git::Blobs;
 use crate::parse::manifest::{Dependency, Ecosystem, ManifestKind, Purpose};
 use crate::source::{Source, path};
@@ -25,8 +25,8 @@ pub(super) fn ideas(
     blobs: &Blobs,
     changes: &[FileChange],
     pairs: &[Pair],
-    scales: &Scales<'_>,
-) -> Vec<Idea> {
+    scales: &Relevance<'_>,
+) -> Vec<RuleCandidate> {
     let mut swaps: BTreeMap<String, Vec<Swap>> = BTreeMap::new();
     for (old, swap) in changes.iter().filter_map(|change| swaps_in(blobs, change, scales)).flatten()
     {
@@ -38,7 +38,7 @@ pub(super) fn ideas(
 fn swaps_in(
     blobs: &Blobs,
     change: &FileChange,
-    scales: &Scales<'_>,
+    scales: &Relevance<'_>,
 ) -> Option<Vec<(String, Swap)>> {
     let (old, new) = change.file.old.as_ref().zip(change.file.new.as_ref())?;
     let kind = ManifestKind::of(&new.path).filter(|_| !path::is_sample(&new.path))?;
@@ -71,13 +71,13 @@ fn swaps_in(
     Some(removed.into_values().map(swap).collect())
 }
 
-fn idea(old: &str, swaps: Vec<Swap>, pairs: &[Pair], scales: &Scales<'_>) -> Option<Idea> {
+fn idea(old: &str, swaps: Vec<Swap>, pairs: &[Pair], scales: &Relevance<'_>) -> Option<RuleCandidate> {
     let (kind, new) = swaps.first().map(|swap| (swap.kind, swap.new.clone()))?;
     let ecosystem = Ecosystem::NAMES.iter().find(|named| named.1 == kind.ecosystem())?.0;
     let mut instances: Vec<_> = swaps.into_iter().map(|swap| swap.spot).collect();
     instances.extend(pairs.iter().filter_map(|pair| dropped_import(pair, old)));
     let matcher = json!({"ecosystem": ecosystem, "ban": [old]});
-    Some(Idea {
+    Some(RuleCandidate {
         message: format!("Depend on `{new}` instead of `{old}`."),
         before: old.to_owned(),
         advice: Some(format!(
@@ -88,7 +88,7 @@ fn idea(old: &str, swaps: Vec<Swap>, pairs: &[Pair], scales: &Scales<'_>) -> Opt
         terms: vec![vec![old.to_owned()]],
         is_named: scales.names(old) || scales.names(&new),
         after: Some(new),
-        ..Idea::new(Form::Dependency, "dependency", matcher, &format!("no dependency {old}"))
+        ..RuleCandidate::new(Form::Dependency, "dependency", matcher, &format!("no dependency {old}"))
     })
 }
 

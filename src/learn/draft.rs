@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::idea::Idea;
-use super::lab::Lab;
+use super::idea::RuleCandidate;
+use super::context::Context;
 use super::linters::Setting;
 use super::{Request, examples, reason};
 use crate::collect::overfit;
@@ -15,7 +15,7 @@ use crate::store::Cache;
 use crate::tree::Tree;
 
 /// The keys that decide what the rule finds.
-fn core(idea: &Idea) -> Value {
+fn core(idea: &RuleCandidate) -> Value {
     let globs = idea.files.iter().flatten();
     let (exclude, files): (Vec<_>, Vec<_>) = globs.partition(|glob| glob.starts_with('!'));
     let exclude: Vec<_> = exclude.iter().map(|glob| &glob[1..]).collect();
@@ -31,16 +31,16 @@ fn core(idea: &Idea) -> Value {
     })
 }
 
-pub(super) fn probe(lab: Lab<'_>, idea: &Idea) -> Option<Rule> {
-    lab.compile(&core(idea))
+pub(super) fn probe(context: Context<'_>, idea: &RuleCandidate) -> Option<Rule> {
+    context.compile(&core(idea))
 }
 
 /// The file's text, or why there can be none.
 pub(super) fn draft(
-    lab: Lab<'_>,
+    context: Context<'_>,
     request: &Request<'_>,
     tree: &Tree,
-    idea: &Idea,
+    idea: &RuleCandidate,
     owner: Option<&Setting>,
 ) -> Result<String, String> {
     let correction = request.correction;
@@ -67,7 +67,7 @@ pub(super) fn draft(
     if idea.replace.is_some() || idea.advice.is_some() {
         document["repair"] = json!({"replace": idea.replace, "guidance": idea.advice});
     }
-    document["examples"] = examples::passing(lab, &document, &idea.samples)
+    document["examples"] = examples::passing(context, &document, &idea.samples)
         .ok_or("the corrected code gives no example that can stand alone")?;
     document["exemption"] = idea.exempt.as_ref().map(|file| {
         json!([{"files": [format!("/{}", globset::escape(file))], "reason": "The replacement lives here, and is built on it."}])
@@ -75,10 +75,10 @@ pub(super) fn draft(
     document["owner"] = owner.map(|it| json!([{"tool": it.tool, "check": it.check}])).into();
     let text = laid_out(&document).ok_or("its draft is no TOML")?;
     let rule =
-        rule::check_rule_text(&text, lab.builtins).ok().filter(|rule| examples::passes(lab, rule));
+        rule::check_rule_text(&text, context.builtins).ok().filter(|rule| examples::passes(context, rule));
     let rule = rule.ok_or("its draft fails its own examples")?;
     let cache = Cache::off();
-    match overfit::of_rule(&lab.gate(Options::new(&cache)), tree, &rule, true).first() {
+    match overfit::of_rule(&context.gate(Options::new(&cache)), tree, &rule, true).first() {
         Some(hit) => Err(format!(
             "its draft is overfitted ({})",
             hit.message.as_deref().unwrap_or_default().trim_end_matches('.')

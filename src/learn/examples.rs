@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::lab::Lab;
+use super::context::Context;
 use super::pair::Pair;
 use super::shapes::{Cluster, Site};
 use super::syntax::{Code, Id, fragment};
@@ -98,14 +98,14 @@ fn standing_alone(code: &Code, id: Id) -> Option<String> {
 }
 
 /// The `[examples]` table, of the samples that pass. `document` is the rule without examples.
-pub(super) fn passing(lab: Lab<'_>, document: &Value, samples: &[Vec<Sample>]) -> Option<Value> {
+pub(super) fn passing(context: Context<'_>, document: &Value, samples: &[Vec<Sample>]) -> Option<Value> {
     let (mut bad, mut good) = (Vec::new(), Vec::new());
     for ways in samples {
         let passed = ways.iter().find_map(|sample| {
             let mut document = document.clone();
             document["examples"] = json!({"bad": [sample.bad], "good": [sample.good]});
-            let rule = lab.compile(&document).filter(|rule| passes(lab, rule))?;
-            Some((with_fixed(lab, &rule, sample), sample.good.clone()))
+            let rule = context.compile(&document).filter(|rule| passes(context, rule))?;
+            Some((with_fixed(context, &rule, sample), sample.good.clone()))
         });
         if let Some((one, other)) = passed.filter(|it| !bad.contains(&it.0)) {
             bad.push(one);
@@ -118,17 +118,17 @@ pub(super) fn passing(lab: Lab<'_>, document: &Value, samples: &[Vec<Sample>]) -
     (!bad.is_empty()).then(|| json!({"bad": bad, "good": good}))
 }
 
-pub(super) fn passes(lab: Lab<'_>, rule: &Rule) -> bool {
-    rule.examples.iter().all(|example| scan::run_example(lab.set, rule, example) == Verdict::Pass)
+pub(super) fn passes(context: Context<'_>, rule: &Rule) -> bool {
+    rule.examples.iter().all(|example| scan::run_example(context.set, rule, example) == Verdict::Pass)
 }
 
 /// The bad example, with the text that the repair gives, if that is what the fix wrote.
-fn with_fixed(lab: Lab<'_>, rule: &Rule, sample: &Sample) -> Value {
+fn with_fixed(context: Context<'_>, rule: &Rule, sample: &Sample) -> Value {
     let code = |it: &Value| it.as_str().or(it["code"].as_str()).map(str::to_owned);
     let repaired = || {
         let mut text = code(&sample.bad)?;
         let [finding] =
-            &scan::scan_example(lab.set, rule, rule.examples.first()?, true).findings[..]
+            &scan::scan_example(context.set, rule, rule.examples.first()?, true).findings[..]
         else {
             return None;
         };

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::choose::{self, Tried};
 use super::examples::{self, Sample};
-use super::lab::Lab;
+use super::context::Context;
 use super::lesson::{self, Spot};
 use super::pair::Pair;
 use super::shapes::Form;
@@ -15,7 +15,7 @@ use crate::source::words;
 
 const MAX_ID_WORDS: usize = 6;
 
-pub(super) struct Idea {
+pub(super) struct RuleCandidate {
     pub(super) form: Form,
     pub(super) language: Option<Language>,
     pub(super) key: String,
@@ -56,7 +56,7 @@ pub(super) struct Idea {
     pub(super) obstacle: Option<String>,
 }
 
-impl Idea {
+impl RuleCandidate {
     pub(super) fn new(form: Form, table: &'static str, matcher: Value, id: &str) -> Self {
         Self {
             form,
@@ -89,7 +89,7 @@ impl Idea {
     }
 
     pub(super) fn of_edits(
-        lab: Lab<'_>,
+        context: Context<'_>,
         pairs: &[Pair],
         tried: &Tried,
         is_named: bool,
@@ -146,7 +146,7 @@ impl Idea {
             is_named,
             obstacle: tried.obstacle().map(str::to_owned),
             after,
-            ..Self::new(shape.form, "syntax", choose::probe(lab, "p", cluster)?.1, &id)
+            ..Self::new(shape.form, "syntax", choose::probe(context, "p", cluster)?.1, &id)
         })
     }
 }

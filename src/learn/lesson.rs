@@ -45,7 +45,7 @@ pub(crate) struct Lesson {
     pub(crate) why: String,
     pub(crate) reach: Reach,
     pub(crate) why_reach: String,
-    pub(crate) did_not_hold: Vec<Lapse>,
+    pub(crate) did_not_hold: Vec<MissedGuard>,
     pub(crate) files: Vec<Written>,
 }
 
@@ -69,7 +69,7 @@ pub(crate) enum Reach {
 
 /// A rule or a piece of guidance that was meant to prevent the mistake.
 #[derive(Clone, Serialize)]
-pub(crate) struct Lapse {
+pub(crate) struct MissedGuard {
     /// A rule's id, or a guidance file.
     pub(crate) source: String,
     pub(crate) cause: Cause,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::idea::Idea;
+use super::idea::RuleCandidate;
 use super::shapes::Form;
 use crate::parse::grammar;
 use crate::source::path;
@@ -48,7 +48,7 @@ pub(super) struct Setting {
     pub(super) ban: Option<&'static str>,
 }
 
-pub(super) fn setting_for(idea: &Idea, tree: &Tree) -> Option<Setting> {
+pub(super) fn setting_for(idea: &RuleCandidate, tree: &Tree) -> Option<Setting> {
     let language = grammar::name_of(idea.language?);
     let edit = format!("{} -> {}", idea.before, idea.after.as_deref().unwrap_or_default());
     let is_imported =

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::shapes::{self, Cluster, Form, LOCAL_ORDER};
-use super::{Lab, Refusal, choose, correction, wording};
+use super::{Context, Refusal, choose, correction, wording};
 use crate::finding::Problem;
 use crate::git::{Blobs, Logged};
 use crate::source::RelPath;
@@ -48,7 +48,7 @@ pub(crate) struct Recurring {
 }
 
 /// One pattern, with its sites from all commits.
-struct Vein {
+struct RecurringPattern {
     cluster: Cluster,
     commits: BTreeSet<usize>,
     files: BTreeSet<RelPath>,
@@ -58,22 +58,22 @@ struct Vein {
 
 /// `progress` is told the number of commits, each time that one is done.
 pub(crate) fn mine(
-    lab: Lab<'_>,
+    context: Context<'_>,
     since: Option<&str>,
     limit: usize,
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Mined, Refusal> {
-    let history = super::history(lab.repo, since, limit, false)?;
-    let blobs = Blobs::new(lab.repo);
+    let history = super::history(context.git, since, limit, false)?;
+    let blobs = Blobs::new(context.git);
     let read = |(index, commit): (usize, &Logged)| {
         let found =
-            (commit.files.len() <= MAX_COMMIT_FILES).then(|| veins_of(lab, &blobs, index, commit));
+            (commit.files.len() <= MAX_COMMIT_FILES).then(|| veins_of(context, &blobs, index, commit));
         progress(history.len());
         found
     };
     let found: Vec<_> = history.par_iter().enumerate().filter_map(read).collect();
     let commits_read = found.len();
-    let (mut veins, mut problems) = (BTreeMap::<String, Vein>::new(), Vec::new());
+    let (mut veins, mut problems) = (BTreeMap::<String, RecurringPattern>::new(), Vec::new());
     for (of_commit, unread) in found {
         problems.extend(unread);
         for vein in of_commit {
@@ -83,8 +83,8 @@ pub(crate) fn mine(
             }
         }
     }
-    let head = Tree::commit(lab.repo, &lab.repo.commit_id("HEAD").unwrap_or_default())?;
-    let (corrections, unchecked) = rank(lab, &head, recurring(veins), &history);
+    let head = Tree::commit(context.git, &context.git.commit_id("HEAD").unwrap_or_default())?;
+    let (corrections, unchecked) = rank(context, &head, recurring(veins), &history);
     problems.extend(unchecked);
     problems.sort();
     problems.dedup_by(|a, b| a.path == b.path);
@@ -98,16 +98,16 @@ pub(crate) fn mine(
 }
 
 fn veins_of(
-    lab: Lab<'_>,
+    context: Context<'_>,
     blobs: &Blobs,
     index: usize,
     commit: &Logged,
-) -> (Vec<Vein>, Vec<Problem>) {
+) -> (Vec<RecurringPattern>, Vec<Problem>) {
     let mut changes = correction::net_changes(std::slice::from_ref(commit));
     changes.retain(|change| change.file.old.is_some());
-    let compared = correction::compare(blobs, lab.set, &changes);
+    let compared = correction::compare(blobs, context.set, &changes);
     let clusters = shapes::clusters(&compared.pairs, &changes).into_iter();
-    let vein = |cluster: Cluster| Vein {
+    let vein = |cluster: Cluster| RecurringPattern {
         commits: [index].into(),
         files: cluster.sites.iter().map(|site| compared.pairs[site.pair].path.clone()).collect(),
         edits: cluster
@@ -122,7 +122,7 @@ fn veins_of(
     (veins.collect(), compared.problems.clone())
 }
 
-impl Vein {
+impl RecurringPattern {
     fn absorb(&mut self, other: Self) {
         self.cluster.sites.extend(other.cluster.sites);
         self.commits.extend(other.commits);
@@ -132,12 +132,12 @@ impl Vein {
 }
 
 /// Those that were corrected alike in several commits and files, and never the other way round.
-fn recurring(veins: BTreeMap<String, Vein>) -> Vec<Vein> {
+fn recurring(veins: BTreeMap<String, RecurringPattern>) -> Vec<RecurringPattern> {
     let directions: HashSet<_> = veins
         .values()
         .filter_map(|it| Some((it.cluster.shape.shown.clone(), it.cluster.after()?)))
         .collect();
-    let recurs = |vein: &Vein| {
+    let recurs = |vein: &RecurringPattern| {
         let (cluster, spread) = (&vein.cluster, vein.commits.len().min(vein.files.len()));
         match (cluster.shape.form, cluster.after()) {
             // Code that goes takes its calls with it, so these need more evidence.
@@ -158,19 +158,19 @@ fn recurring(veins: BTreeMap<String, Vein>) -> Vec<Vein> {
 }
 
 fn rank(
-    lab: Lab<'_>,
+    context: Context<'_>,
     head: &Tree,
-    veins: Vec<Vein>,
+    veins: Vec<RecurringPattern>,
     history: &[Logged],
 ) -> (Vec<Recurring>, Vec<Problem>) {
-    let compile = |(index, vein): (usize, Vein)| {
-        Some((choose::probe(lab, &format!("p{index}"), &vein.cluster)?.0, vein))
+    let compile = |(index, vein): (usize, RecurringPattern)| {
+        Some((choose::probe(context, &format!("p{index}"), &vein.cluster)?.0, vein))
     };
     let compiled: Vec<_> = veins.into_par_iter().enumerate().filter_map(compile).collect();
-    let found = lab.scan(head, compiled.iter().map(|it| &it.0));
+    let found = context.scan(head, compiled.iter().map(|it| &it.0));
     let mut covered: HashSet<&(usize, usize, usize)> = HashSet::new();
     let mut ranked = Vec::new();
-    for (rule, Vein { cluster, commits, files, edits }) in &compiled {
+    for (rule, RecurringPattern { cluster, commits, files, edits }) in &compiled {
         let (sites, remaining) = (cluster.sites.len(), found.of(rule).len());
         let is_deletion = matches!(cluster.shape.form, Form::DeletedCall | Form::DeletedArgument);
         let is_new = edits.iter().filter(|it| !covered.contains(it)).count() * 2 > edits.len();

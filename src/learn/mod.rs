@@ -12,7 +12,7 @@ mod dependency;
 mod draft;
 mod examples;
 mod idea;
-mod lab;
+mod context;
 mod lesson;
 mod linters;
 mod mine;
@@ -36,12 +36,12 @@ mod weigh;
 mod wording;
 
 pub(crate) use self::correction::Correction;
-pub(crate) use self::lab::Lab;
+pub(crate) use self::context::Context;
 pub(crate) use self::lesson::{Lesson, Study, Written};
 pub(crate) use self::mine::mine;
 pub(crate) use self::study::{Request, study};
 pub(crate) use self::transcript::Transcript;
-use crate::git::{GitError, Logged, Repo, Walk};
+use crate::git::{GitError, Logged, Git, Walk};
 
 /// Where drafts wait for a person, unless `--out` names another folder.
 pub(crate) use crate::rule::DRAFT_DIR;
@@ -49,12 +49,12 @@ pub(crate) use crate::rule::DRAFT_DIR;
 /// Why there is nothing to learn from.
 pub(crate) struct Refusal {
     pub(crate) message: String,
-    pub(crate) mend: String,
+    pub(crate) help: String,
 }
 
 impl Refusal {
-    fn new(message: impl Into<String>, mend: impl Into<String>) -> Self {
-        Self { message: message.into(), mend: mend.into() }
+    fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { message: message.into(), help: help.into() }
     }
 }
 
@@ -66,16 +66,16 @@ impl From<GitError> for Refusal {
 
 /// The last `limit` commits behind HEAD, newest first, back to a day or a revision.
 fn history(
-    repo: &Repo,
+    git: &Git,
     since: Option<&str>,
     limit: usize,
     first_parent: bool,
 ) -> Result<Vec<Logged>, Refusal> {
-    let head = repo.commit_id("HEAD");
+    let head = git.commit_id("HEAD");
     let head = head.ok_or_else(|| Refusal::new("there are no commits yet", "Commit first."))?;
     let day = since.filter(|it| it.contains('-')).and_then(|it| it.parse().ok());
     let base = since.filter(|_| day.is_none()).map(|revision| {
-        repo.commit_id(revision).map(|id| format!("^{id}")).ok_or_else(|| {
+        git.commit_id(revision).map(|id| format!("^{id}")).ok_or_else(|| {
             let message = format!("`{revision}` is neither a date nor a commit of this clone");
             Refusal::new(message, "Write a date like 2026-01-31, or a revision like v2.0.")
         })
@@ -83,5 +83,5 @@ fn history(
     let base = base.transpose()?;
     let revisions: Vec<_> = [Some(head.as_str()), base.as_deref()].into_iter().flatten().collect();
     let walk = Walk { first_parent, limit: Some(limit), since: day, paths: &[] };
-    Ok(repo.log(&revisions, walk)?)
+    Ok(git.log(&revisions, walk)?)
 }

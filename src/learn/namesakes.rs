@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::idea::Idea;
+use super::idea::RuleCandidate;
 use super::narrow;
 use super::shapes::{self, Form, exactly, is_distinctive};
 use super::syntax::Code;
@@ -32,7 +32,7 @@ struct Origins {
 }
 
 /// The matcher of `idea`, narrowed by what its `siblings` in `tree` show; `None` if nothing does.
-pub(super) fn guarded(idea: &Idea, tree: &Tree, siblings: &[Finding]) -> Option<Value> {
+pub(super) fn guarded(idea: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Option<Value> {
     let by_file = siblings.chunk_by(|a, b| a.path == b.path).filter(|_| idea.table == "syntax");
     let by_file: Vec<_> = by_file.take(MAX_FILES).collect();
     let files: Vec<_> = by_file.par_iter().filter_map(|it| origins(idea, tree, it)).collect();
@@ -46,7 +46,7 @@ pub(super) fn guarded(idea: &Idea, tree: &Tree, siblings: &[Finding]) -> Option<
     Some(matcher)
 }
 
-fn origins(idea: &Idea, tree: &Tree, siblings: &[Finding]) -> Option<Origins> {
+fn origins(idea: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Option<Origins> {
     let (file, name) = (&siblings.first()?.path, idea.head.as_deref().unwrap_or_default());
     let code = Code::parse(grammar::language_of(file)?, tree.text_of(file, MAX_FILE_SIZE))?;
     let imports =
@@ -68,7 +68,7 @@ fn any_kind(kinds: &BTreeSet<&str>) -> Vec<Value> {
     kinds.iter().map(|kind| json!({"kind": kind})).collect()
 }
 
-fn of_namesakes(idea: &Idea, name: &str, files: &[Origins]) -> Vec<Value> {
+fn of_namesakes(idea: &RuleCandidate, name: &str, files: &[Origins]) -> Vec<Value> {
     let own: Vec<_> = idea.imports.iter().filter(|it| it.local == name).collect();
     let kinds = any_kind(&files.iter().flat_map(|file| file.definitions.iter().copied()).collect());
     let (mut conditions, mut bindings) = (Vec::new(), Vec::new());

@@ -19,15 +19,15 @@ enum Mark {
     /// The match holds this sign, as a format string holds `{`.
     Sign(char),
     /// The match is this field of a node of this kind.
-    Place(&'static str, &'static str),
+    Location(&'static str, &'static str),
 }
 
 impl Mark {
     fn condition(self) -> Value {
         match self {
             Self::Sign(sign) => json!({"regex": regex::escape(&sign.to_string())}),
-            Self::Place(kind, "") => json!({"inside": {"kind": kind}}),
-            Self::Place(kind, field) => json!({"inside": {"kind": kind, "field": field}}),
+            Self::Location(kind, "") => json!({"inside": {"kind": kind}}),
+            Self::Location(kind, field) => json!({"inside": {"kind": kind, "field": field}}),
         }
     }
 }
@@ -35,7 +35,7 @@ impl Mark {
 fn marks_of(code: &Code, span: &Span) -> BTreeSet<Mark> {
     let signs = code.source.slice(span.clone()).chars().filter(|&c| "{%$*&?".contains(c));
     let node = code.subtree(0).rfind(|&id| code[id].span == *span);
-    let place = node.and_then(|id| Some(Mark::Place(code[code[id].parent?].kind, code[id].field)));
+    let place = node.and_then(|id| Some(Mark::Location(code[code[id].parent?].kind, code[id].field)));
     signs.map(Mark::Sign).chain(place).collect()
 }
 
@@ -78,10 +78,10 @@ pub(super) fn narrowed(pairs: &[Pair], tried: &Tried) -> Option<Cluster> {
     let corrected: BTreeSet<_> = sites.iter().flat_map(of_site).collect();
     let accepted = if is_forced { &on_corrected } else { &tried.left };
     // What the fix merely left may be a sibling in another place, so only a sign can excuse it.
-    let can_excuse =
+    let can_suppress =
         |mark: &Mark| !corrected.contains(mark) && (is_forced || matches!(mark, Mark::Sign(_)));
     let marks = |(pair, span): &(usize, Span)| {
-        marks_of(&pairs[*pair].new, span).into_iter().filter(can_excuse).collect()
+        marks_of(&pairs[*pair].new, span).into_iter().filter(can_suppress).collect()
     };
     let mut accepted: Vec<BTreeSet<Mark>> = accepted.iter().map(marks).collect();
     let tolerated = if is_forced { 0 } else { accepted.len() / 10 };

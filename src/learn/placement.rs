@@ -1,8 +1,8 @@
 //! Where a lesson belongs, and whom it concerns.
 
 use super::Transcript;
-use super::idea::Idea;
-use super::lesson::{Cause, Home, Lapse, Reach};
+use super::idea::RuleCandidate;
+use super::lesson::{Cause, Home, MissedGuard, Reach};
 use super::linters::Setting;
 use super::shapes::Form;
 use crate::guidance::{AiLayer, Kind};
@@ -16,9 +16,9 @@ const MAX_SIBLINGS_PER_MINOR_INSTANCE: usize = 5;
 
 /// All that decides a lesson's place.
 pub(super) struct Facts<'a> {
-    pub(super) idea: &'a Idea,
+    pub(super) idea: &'a RuleCandidate,
     pub(super) siblings: usize,
-    pub(super) lapses: &'a [Lapse],
+    pub(super) lapses: &'a [MissedGuard],
     pub(super) setting: Option<&'a Setting>,
     /// The fix commit of a one-off like it, from the ledger.
     pub(super) seen_before: Option<&'a str>,
@@ -52,7 +52,7 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
     let nowhere = |why: &str| Placement::new(Home::Nowhere, None, why);
     let one_off = |why: &str| Placement { is_one_off: true, ..nowhere(why) };
     if let Some(lapse) = facts.lapses.iter().find(|it| it.cause.is_of_a_rule()) {
-        let why = format!("A rule for this exists, so no twin is drafted. {}", mend(lapse.cause));
+        let why = format!("A rule for this exists, so no twin is drafted. {}", advice(lapse.cause));
         return Placement::new(Home::Rule, Some(lapse.source.clone()), why);
     }
     if let Some(obstacle) = &idea.obstacle {
@@ -120,7 +120,7 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
     Placement { wants_draft: true, ..placement }
 }
 
-fn mend(cause: Cause) -> &'static str {
+fn advice(cause: Cause) -> &'static str {
     match cause {
         Cause::OutOfScope => "Widen its scope.",
         Cause::OnlyAWarning => "Make it an error.",
@@ -176,7 +176,7 @@ fn in_guidance(facts: &Facts<'_>, why: &str) -> Placement {
 }
 
 /// `defined` is a name of the lesson that the repository defines.
-pub(super) fn reach(idea: &Idea, defined: Option<&str>) -> (Reach, String) {
+pub(super) fn reach(idea: &RuleCandidate, defined: Option<&str>) -> (Reach, String) {
     let own_module = idea.imports.iter().find(|it| it.is_relative());
     match (idea.form, defined, own_module) {
         (Form::Companion, ..) => (Reach::Local, "it rests on this repository's layout".to_owned()),

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::idea::Idea;
-use super::lab::{self, Found, Lab};
-use super::lesson::{Cause, Lapse, Spot};
+use super::idea::RuleCandidate;
+use super::context::{self, Found, Context};
+use super::lesson::{Cause, MissedGuard, Spot};
 use super::recent::{self, Recent};
 
 use super::{Request, prose};
@@ -12,7 +12,7 @@ use crate::finding::{Finding, Severity};
 use crate::gate::Baseline;
 use crate::git::GitError;
 use crate::guidance::AiLayer;
-use crate::index::symbols::has_word;
+use crate::repo::symbols::has_word;
 use crate::matcher::Matcher;
 use crate::rule::{self, Folder, Rule, Status};
 use crate::scan::{Options, Paths};
@@ -23,7 +23,7 @@ use crate::tree::Tree;
 const MAX_FILE_SIZE: u64 = 1 << 20;
 
 pub(super) struct Prior<'a> {
-    lab: Lab<'a>,
+    context: Context<'a>,
     request: &'a Request<'a>,
     /// The files before the fix.
     tree: &'a Tree,
@@ -39,15 +39,15 @@ pub(super) struct Prior<'a> {
 
 impl<'a> Prior<'a> {
     pub(super) fn new(
-        lab: Lab<'a>,
+        context: Context<'a>,
         request: &'a Request<'a>,
         trees: [&'a Tree; 2],
         paths: &Paths,
     ) -> Result<Self, GitError> {
-        let guidance = AiLayer::of(trees[0], &lab.set.settings.guidance, MAX_FILE_SIZE);
-        let recent = recent::changes(lab, &request.correction.result, &guidance)?;
+        let guidance = AiLayer::of(trees[0], &context.set.settings.guidance, MAX_FILE_SIZE);
+        let recent = recent::changes(context, &request.correction.result, &guidance)?;
         let former = recent.iter().enumerate().filter_map(|(index, change)| {
-            let mut rule = rule::check_rule_text(change.old.text(), lab.builtins).ok()?;
+            let mut rule = rule::check_rule_text(change.old.text(), context.builtins).ok()?;
             rule.id = format!("former-{index}");
             Some((rule, index))
         });
@@ -65,17 +65,17 @@ impl<'a> Prior<'a> {
             Options { paths: Some(paths), changed: Some(&changed), ..Options::new(&cache) };
         let rules = || code_rules(request).chain(former.iter().map(|it| &it.0));
         let found = [
-            lab.scan_with(trees[0], rules(), Options { ignore_scope: true, ..options }),
-            lab.scan_with(
+            context.scan_with(trees[0], rules(), Options { ignore_scope: true, ..options }),
+            context.scan_with(
                 trees[1],
                 rules(),
                 Options { ignore_scope: true, changed: Some(&[]), ..options },
             ),
         ];
         let is_needed = code_rules(request).any(|rule| !found[0].of(rule).is_empty());
-        let standing = is_needed.then(|| lab.gate(options).judge(trees[0]).findings);
+        let standing = is_needed.then(|| context.gate(options).check(trees[0]).findings);
         Ok(Self {
-            lab,
+            context,
             request,
             tree: trees[0],
             guidance,
@@ -86,7 +86,7 @@ impl<'a> Prior<'a> {
         })
     }
 
-    pub(super) fn lapses(&self, idea: &Idea) -> Vec<Lapse> {
+    pub(super) fn lapses(&self, idea: &RuleCandidate) -> Vec<MissedGuard> {
         let mut lapses: Vec<_> =
             code_rules(self.request).filter_map(|rule| self.of_rule(rule, idea)).collect();
         if lapses.iter().any(|it| it.cause != Cause::TooNarrow) {
@@ -108,7 +108,7 @@ impl<'a> Prior<'a> {
                 };
                 let source = now.map_or(change.path.to_string(), |rule| rule.id.clone());
                 lapses.retain(|it| it.source != source);
-                lapses.push(Lapse {
+                lapses.push(MissedGuard {
                     source,
                     cause,
                     detail: format!("it caught this until {} {verb} it", change.commit),
@@ -126,7 +126,7 @@ impl<'a> Prior<'a> {
     }
 
     /// A finding of `rule` at one of the idea's places, which the fix made go away.
-    fn caught(&self, rule: &Rule, idea: &Idea) -> Option<&Finding> {
+    fn caught(&self, rule: &Rule, idea: &RuleCandidate) -> Option<&Finding> {
         let count = |side: &Found, path: &RelPath| {
             side.of(rule).iter().filter(|it| it.path == *path).count()
         };
@@ -134,15 +134,15 @@ impl<'a> Prior<'a> {
             let is_here = |spot: &Spot| {
                 *spot.path == *finding.path
                     && (finding.place.span.is_empty()
-                        || lab::overlap(&spot.span, &finding.place.span))
+                        || context::overlap(&spot.span, &finding.place.span))
             };
             idea.instances.iter().any(is_here)
                 && count(&self.found[1], &finding.path) < count(&self.found[0], &finding.path)
         })
     }
 
-    fn of_rule(&self, rule: &Rule, idea: &Idea) -> Option<Lapse> {
-        let lapse = |cause, detail: String| Some(Lapse { source: rule.id.clone(), cause, detail });
+    fn of_rule(&self, rule: &Rule, idea: &RuleCandidate) -> Option<MissedGuard> {
+        let lapse = |cause, detail: String| Some(MissedGuard { source: rule.id.clone(), cause, detail });
         let Some(finding) = self.caught(rule, idea) else {
             let subject = idea.subject.as_ref()?;
             let is_about_it =
@@ -163,7 +163,7 @@ impl<'a> Prior<'a> {
             .find(|it| it.rule == rule.id && it.path == finding.path && it.place == finding.place);
         let is_baselined = |finding: &Finding| {
             let baseline = Baseline::load(Folder::Stored(self.tree)).unwrap_or_default();
-            baseline.accepts(self.lab.set, self.tree, std::slice::from_ref(finding)) == [true]
+            baseline.accepts(self.context.set, self.tree, std::slice::from_ref(finding)) == [true]
         };
         match standing {
             _ if rule.file.path.as_ref().is_some_and(|path| self.tree.get(path).is_none()) => {
@@ -172,7 +172,7 @@ impl<'a> Prior<'a> {
             _ if rule.status == Status::Retired => {
                 lapse(Cause::SwitchedOff, "it is retired, and its owner let this through".into())
             }
-            _ if self.lab.set.get(&rule.id).is_none() => {
+            _ if self.context.set.get(&rule.id).is_none() => {
                 lapse(Cause::SwitchedOff, "the settings leave it out".into())
             }
             _ if !in_scope => {

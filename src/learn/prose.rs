@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::Transcript;
-use super::idea::Idea;
-use super::lesson::{Cause, Lapse};
+use super::idea::RuleCandidate;
+use super::lesson::{Cause, MissedGuard};
 use super::recent::Recent;
 use super::shapes::{Form, is_distinctive};
-use crate::guidance::{AiLayer, Format, Kind, Role};
-use crate::index::symbols::has_word;
+use crate::guidance::{AiLayer, DocumentKind, Kind, Role};
+use crate::repo::symbols::has_word;
 use crate::source::{path, words};
 use crate::tree::Tree;
 
@@ -18,14 +18,14 @@ const CUES: &str = "never always must should not no don't avoid prefer instead u
     forbidden banned pass add update remove";
 
 pub(super) fn lapses(
-    idea: &Idea,
+    idea: &RuleCandidate,
     tree: &Tree,
     guidance: &AiLayer,
     recent: &[Recent],
     transcript: Option<&Transcript>,
-) -> Vec<Lapse> {
+) -> Vec<MissedGuard> {
     let transcript = transcript.filter(|it| it.has_list);
-    let documents = guidance.documents().iter().filter(|it| it.format == Format::Markdown);
+    let documents = guidance.documents().iter().filter(|it| it.format == DocumentKind::Markdown);
     let documents =
         documents.filter(|it| !matches!(it.kind(), Kind::RegressionCase | Kind::Linked));
     let covers =
@@ -45,7 +45,7 @@ pub(super) fn lapses(
             100,
         );
         let (cause, why) = fate(transcript, path);
-        Some(Lapse {
+        Some(MissedGuard {
             source: path.to_owned(),
             cause,
             detail: format!("line {} says \"{quote}\"{since}; {why}", index + 1),
@@ -59,7 +59,7 @@ pub(super) fn lapses(
             && instruction(change.new.text(), idea).is_none()
         {
             let detail = format!("it spoke of this until {} removed that", change.commit);
-            lapses.push(Lapse { source: change.path.to_string(), cause: Cause::Removed, detail });
+            lapses.push(MissedGuard { source: change.path.to_string(), cause: Cause::Removed, detail });
         }
     }
     lapses
@@ -87,7 +87,7 @@ pub(super) fn stem(word: &str) -> String {
 }
 
 /// The first line outside code blocks that instructs about the idea, and its index.
-fn instruction<'a>(text: &'a str, idea: &Idea) -> Option<(usize, &'a str)> {
+fn instruction<'a>(text: &'a str, idea: &RuleCandidate) -> Option<(usize, &'a str)> {
     let mut is_code = false;
     text.lines().enumerate().find(|(_, line)| {
         is_code ^= line.trim_start().starts_with("```");
@@ -99,7 +99,7 @@ fn instruction<'a>(text: &'a str, idea: &Idea) -> Option<(usize, &'a str)> {
     })
 }
 
-fn speaks_of(line: &str, idea: &Idea) -> bool {
+fn speaks_of(line: &str, idea: &RuleCandidate) -> bool {
     // A lesson without a pattern has only the words of its principle, of which a line must have most.
     if idea.form == Form::Other {
         let stems: BTreeSet<_> = words::of_name(line).map(stem).collect();

@@ -1,9 +1,9 @@
 //! The last changes to rules and guidance before a result.
 
 use super::correction;
-use super::lab::Lab;
+use super::context::Context;
 use crate::git::{Blobs, Commit, GitError, Logged, Walk};
-use crate::guidance::{AiLayer, Format, Kind};
+use crate::guidance::{AiLayer, DocumentKind, Kind};
 use crate::rule::RULE_DIR;
 use crate::source::{RelPath, Source};
 
@@ -20,24 +20,24 @@ pub(super) struct Recent {
 }
 
 pub(super) fn changes(
-    lab: Lab<'_>,
+    context: Context<'_>,
     result: &Logged,
     guidance: &AiLayer,
 ) -> Result<Vec<Recent>, GitError> {
     let documents = guidance
         .documents()
         .iter()
-        .filter(|it| it.format == Format::Markdown && it.kind() != Kind::Linked);
+        .filter(|it| it.format == DocumentKind::Markdown && it.kind() != Kind::Linked);
     let mut paths = vec![RULE_DIR.to_owned()];
-    paths.extend(lab.set.settings.rule_dirs.iter().map(|dir| dir.name.clone()));
+    paths.extend(context.set.settings.rule_dirs.iter().map(|dir| dir.name.clone()));
     paths.extend(documents.take(MAX_DOCUMENTS).map(|it| it.path.to_string()));
     let walk = Walk { limit: Some(RECENT_CHANGES), paths: &paths, ..Walk::default() };
-    let blobs = Blobs::new(lab.repo);
+    let blobs = Blobs::new(context.git);
     let read = |version: &Option<_>| {
         version.as_ref().and_then(|it| correction::read(&blobs, it).ok()?).unwrap_or_default()
     };
     let mut recent = Vec::new();
-    for logged in lab.repo.log(&[&result.commit.id], walk)? {
+    for logged in context.git.log(&[&result.commit.id], walk)? {
         recent.extend(logged.files.iter().filter_map(|file| {
             Some(Recent {
                 commit: logged.commit.clone(),

@@ -18,7 +18,7 @@ const OPPOSITES: &str = "min/max minimum/maximum first/last start/end starts/end
     less/greater lt/gt src/dst source/target input/output";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Slip {
+pub(super) enum OneOffBug {
     /// An operator or a name became one that means something else.
     Meaning,
     /// Another value, or another name. `is_plain` unless a name is one of several words.
@@ -80,26 +80,26 @@ fn are_alike(lost: &[Token<'_>], gained: &[Token<'_>]) -> bool {
 }
 
 /// What kind of slip the edits would be, if the commit message says no more.
-pub(super) fn of(pairs: &[Pair], cluster: &Cluster) -> Option<Slip> {
+pub(super) fn of(pairs: &[Pair], cluster: &Cluster) -> Option<OneOffBug> {
     let is_swap = matches!(cluster.shape.form, Form::Rename | Form::Rewrite);
     let site = cluster.sites.first().filter(|_| is_swap && cluster.sites.len() < MIN_FOR_HABIT)?;
     let [lost, gained] = exchanged(&pairs[site.pair], site);
     let all = || lost.iter().chain(&gained);
     if all().all(|it| is_operator(it) || is_value(it)) {
         return match all().any(is_operator) {
-            true => (!are_alike(&lost, &gained)).then_some(Slip::Meaning),
+            true => (!are_alike(&lost, &gained)).then_some(OneOffBug::Meaning),
             false => {
-                (!lost.is_empty() && !gained.is_empty()).then_some(Slip::Choice { is_plain: true })
+                (!lost.is_empty() && !gained.is_empty()).then_some(OneOffBug::Choice { is_plain: true })
             }
         };
     }
     let (&[(before, old)], &[(after, new)]) = (&lost[..], &gained[..]) else { return None };
     let names = [before.text(old), after.text(new)];
     if are_opposites(names[0], names[1]) {
-        return Some(Slip::Meaning);
+        return Some(OneOffBug::Meaning);
     }
     // Another module or another keyword for the same call does the same job.
     let is_key = before.is_label(old) && before[old].parent.is_some_and(|it| before.is_entry(it));
     (cluster.sites.len() == 1 && !before.is_receiver(old) && !is_key)
-        .then(|| Slip::Choice { is_plain: !names.into_iter().any(is_distinctive) })
+        .then(|| OneOffBug::Choice { is_plain: !names.into_iter().any(is_distinctive) })
 }

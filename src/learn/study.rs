@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use serde_json::Value;
 
 use super::correction::{self, Compared, FileChange};
-use super::idea::{self, Idea};
-use super::lab::Lab;
+use super::idea::{self, RuleCandidate};
+use super::context::Context;
 use super::lesson::{self, Home, Lesson, Spot, Study, Written};
 use super::pair::Pair;
 use super::placement::{self, Facts};
@@ -14,7 +14,7 @@ use super::prior::Prior;
 use super::prose;
 use super::shapes::{self, Form, is_distinctive};
 use super::survey::Survey;
-use super::weigh::Scales;
+use super::weigh::Relevance;
 use super::{
     Correction, Refusal, Transcript, brief, choose, companion, dependency, draft, linters, reason,
 };
@@ -41,7 +41,7 @@ pub(crate) struct Request<'a> {
     pub(crate) progress: &'a (dyn Fn(usize) + Sync),
 }
 
-pub(crate) fn study(lab: Lab<'_>, request: &Request<'_>) -> Result<Study, Refusal> {
+pub(crate) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study, Refusal> {
     let correction = request.correction;
     let start = correction
         .fixes
@@ -49,16 +49,16 @@ pub(crate) fn study(lab: Lab<'_>, request: &Request<'_>) -> Result<Study, Refusa
         .and_then(|fix| fix.parent.as_ref())
         .unwrap_or(&correction.result.commit.id);
     let (before, after) =
-        (Tree::commit(lab.repo, start)?, Tree::commit(lab.repo, &correction.last().commit.id)?);
-    let blobs = Blobs::new(lab.repo);
+        (Tree::commit(context.git, start)?, Tree::commit(context.git, &correction.last().commit.id)?);
+    let blobs = Blobs::new(context.git);
     let changes = correction::net_changes(&correction.fixes);
-    let compared = correction::compare(&blobs, lab.set, &changes);
-    let (pairs, scales) = (&compared.pairs, Scales::new(&correction.fixes, &compared));
+    let compared = correction::compare(&blobs, context.set, &changes);
+    let (pairs, scales) = (&compared.pairs, Relevance::new(&correction.fixes, &compared));
     let stated = reason::stated(&correction.fixes);
 
     let mut clusters = shapes::clusters(pairs, &changes);
     clusters.iter_mut().for_each(|it| it.shape.is_asked_for = scales.asks_for(it));
-    let chosen = choose::choose(lab, pairs, clusters);
+    let chosen = choose::choose(context, pairs, clusters);
     let key_of = |it: &choose::Tried| idea::digest(&it.cluster.key());
     let is_slip = |it: &choose::Tried| {
         scales.is_slip(&it.cluster, request.one_offs.contains_key(&key_of(it)))
@@ -68,7 +68,7 @@ pub(crate) fn study(lab: Lab<'_>, request: &Request<'_>) -> Result<Study, Refusa
     let explained: HashSet<_> = kept.iter().flat_map(choose::Tried::edits).collect();
     let mut ideas: Vec<_> = kept
         .iter()
-        .filter_map(|it| Idea::of_edits(lab, pairs, it, scales.is_named(&it.cluster)))
+        .filter_map(|it| RuleCandidate::of_edits(context, pairs, it, scales.is_named(&it.cluster)))
         .collect();
     let most = ideas.first().map_or(0, |it| it.instances.len());
     ideas.iter_mut().for_each(|it| it.is_minor = it.instances.len() * 3 <= most);
@@ -79,7 +79,7 @@ pub(crate) fn study(lab: Lab<'_>, request: &Request<'_>) -> Result<Study, Refusa
         let files = files
             .chain(ideas.iter().flat_map(|it| &it.instances).map(|it| it.path.as_str()))
             .collect();
-        let companions = companion::ideas(lab, correction, &changes, &files, &before)?;
+        let companions = companion::ideas(context, correction, &changes, &files, &before)?;
         ideas.extend(companions);
         ideas.extend(
             ideas
@@ -95,10 +95,10 @@ pub(crate) fn study(lab: Lab<'_>, request: &Request<'_>) -> Result<Study, Refusa
     if !ideas.is_empty() {
         let paths =
             Paths(ideas.iter().flat_map(|it| &it.instances).map(|it| it.path.clone()).collect());
-        let prior = Prior::new(lab, request, [&before, &after], &paths)?;
-        let survey = Survey::take(lab, &after, &compared, &mut ideas, request.progress);
+        let prior = Prior::new(context, request, [&before, &after], &paths)?;
+        let survey = Survey::take(context, &after, &compared, &mut ideas, request.progress);
         problems.extend(survey.problems.iter().cloned());
-        let teacher = Teacher { lab, request, prior, survey, tree: &after, stated: &stated };
+        let teacher = Teacher { context, request, prior, survey, tree: &after, stated: &stated };
         lessons.extend(ideas.into_iter().map(|idea| teacher.lesson(idea)));
     }
     problems.sort();
@@ -139,7 +139,7 @@ fn without_pattern(
     changes: &[FileChange],
     stated: &str,
     slip_key: Option<String>,
-) -> Option<Idea> {
+) -> Option<RuleCandidate> {
     let is_compared =
         |path: &str| grammar::language_of(path).is_some_and(super::syntax::is_learnable);
     let edited = compared.pairs.iter().find_map(|pair| {
@@ -171,7 +171,7 @@ fn without_pattern(
         Some(_) => "it puts right a name, value or operator that may be right elsewhere",
         None => "no pattern was found that would make a rule",
     };
-    Some(Idea {
+    Some(RuleCandidate {
         key: slip_key.unwrap_or_else(|| idea::digest(&stated.to_lowercase())),
         language: grammar::language_of(&spot.path),
         instances: vec![spot],
@@ -180,11 +180,11 @@ fn without_pattern(
         names: names.map(str::to_owned).collect(),
         obstacle: Some(obstacle.to_owned()),
         message: summary.clone(),
-        ..Idea::new(Form::Other, "", Value::Null, &summary)
+        ..RuleCandidate::new(Form::Other, "", Value::Null, &summary)
     })
 }
 
-fn name_apart(ideas: &mut [Idea], request: &Request<'_>) {
+fn name_apart(ideas: &mut [RuleCandidate], request: &Request<'_>) {
     let mut used = HashSet::new();
     for idea in ideas {
         let numbered = (2..).map(|number| format!("{}-{number}", idea.id));
@@ -195,7 +195,7 @@ fn name_apart(ideas: &mut [Idea], request: &Request<'_>) {
 }
 
 struct Teacher<'a> {
-    lab: Lab<'a>,
+    context: Context<'a>,
     request: &'a Request<'a>,
     prior: Prior<'a>,
     survey: Survey,
@@ -204,11 +204,11 @@ struct Teacher<'a> {
 }
 
 impl Teacher<'_> {
-    fn lesson(&self, mut idea: Idea) -> Lesson {
+    fn lesson(&self, mut idea: RuleCandidate) -> Lesson {
         let siblings = idea.siblings.take().unwrap_or_default();
         let lapses = self.prior.lapses(&idea);
         let setting = linters::setting_for(&idea, self.tree);
-        let place = |idea: &Idea| {
+        let place = |idea: &RuleCandidate| {
             placement::place(&Facts {
                 idea,
                 siblings: siblings.len(),
@@ -224,7 +224,7 @@ impl Teacher<'_> {
         let mut files = Vec::new();
         if placement.wants_draft {
             let owner = setting.as_ref().filter(|_| placement.home == Home::Linter);
-            match draft::draft(self.lab, self.request, self.tree, &idea, owner) {
+            match draft::draft(self.context, self.request, self.tree, &idea, owner) {
                 Ok(text) => {
                     files.push(Written { kind: "rule", path: format!("{}.toml", idea.id), text })
                 }

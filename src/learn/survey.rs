@@ -6,8 +6,8 @@ use std::collections::{BTreeSet, HashMap};
 use serde_json::json;
 
 use super::correction::Compared;
-use super::idea::Idea;
-use super::lab::Lab;
+use super::idea::RuleCandidate;
+use super::context::Context;
 use super::lesson::Spot;
 use super::shapes::{Form, is_distinctive, is_file_of};
 use super::{draft, namesakes};
@@ -29,30 +29,30 @@ pub(super) struct Survey {
 impl Survey {
     /// Gives each idea its siblings, and narrows it where they show that it goes too far.
     pub(super) fn take(
-        lab: Lab<'_>,
+        context: Context<'_>,
         tree: &Tree,
         compared: &Compared,
-        ideas: &mut [Idea],
+        ideas: &mut [RuleCandidate],
         progress: &(dyn Fn(usize) + Sync),
     ) -> Self {
-        let probe = |idea: &Idea| {
-            draft::probe(lab, idea).filter(|_| idea.siblings.is_none() && idea.obstacle.is_none())
+        let probe = |idea: &RuleCandidate| {
+            draft::probe(context, idea).filter(|_| idea.siblings.is_none() && idea.obstacle.is_none())
         };
         let rules: Vec<_> = ideas.iter().map(probe).collect();
-        let definitions = definitions(lab, ideas);
+        let definitions = definitions(context, ideas);
         let cache = Cache::off();
         let options = Options { progress, ..Options::new(&cache) };
         let found =
-            lab.scan_with(tree, rules.iter().flatten().chain(definitions.values()), options);
+            context.scan_with(tree, rules.iter().flatten().chain(definitions.values()), options);
         for (idea, rule) in ideas.iter_mut().zip(&rules) {
             let Some(rule) = rule else { continue };
             let mut findings = found.of(rule).to_vec();
             if let Some(matcher) = namesakes::guarded(idea, tree, &findings)
-                && let Some(rule) = lab.probe(&idea.id, idea.table, &matcher)
+                && let Some(rule) = context.probe(&idea.id, idea.table, &matcher)
             {
                 let paths = Paths(findings.iter().map(|it| it.path.to_string()).collect());
                 let options = Options { paths: Some(&paths), ..Options::new(&cache) };
-                findings = lab.scan_with(tree, [&rule], options).of(&rule).to_vec();
+                findings = context.scan_with(tree, [&rule], options).of(&rule).to_vec();
                 idea.matcher = matcher;
             }
             settle(idea, tree, compared, findings);
@@ -62,13 +62,13 @@ impl Survey {
     }
 
     /// One of the idea's names that the project defines.
-    pub(super) fn own_name<'a>(&self, idea: &'a Idea) -> Option<&'a str> {
+    pub(super) fn own_name<'a>(&self, idea: &'a RuleCandidate) -> Option<&'a str> {
         telling_names(idea).find(|name| self.defined.contains(*name)).map(String::as_str)
     }
 }
 
 /// What the fix itself wrote is accepted code, and no sibling.
-fn settle(idea: &mut Idea, tree: &Tree, compared: &Compared, mut findings: Vec<Finding>) {
+fn settle(idea: &mut RuleCandidate, tree: &Tree, compared: &Compared, mut findings: Vec<Finding>) {
     if idea.table == "syntax" {
         let successor = idea.after.as_ref().filter(|_| idea.form == Form::Import);
         let is_home = |path: &RelPath| {
@@ -98,7 +98,7 @@ fn settle(idea: &mut Idea, tree: &Tree, compared: &Compared, mut findings: Vec<F
 }
 
 /// For each telling name, a rule that finds its definitions in files of the same language.
-fn definitions(lab: Lab<'_>, ideas: &[Idea]) -> HashMap<String, Rule> {
+fn definitions(context: Context<'_>, ideas: &[RuleCandidate]) -> HashMap<String, Rule> {
     let mut rules = HashMap::new();
     for idea in ideas {
         let Some(extension) = idea.instances.first().and_then(|it| path::extension(&it.path))
@@ -114,7 +114,7 @@ fn definitions(lab: Lab<'_>, ideas: &[Idea]) -> HashMap<String, Rule> {
             let document =
                 json!({"id": id, "message": "found", "files": files, "text": {"regex": regex}});
             if !rules.contains_key(name) {
-                rules.extend(lab.compile(&document).map(|rule| (name.clone(), rule)));
+                rules.extend(context.compile(&document).map(|rule| (name.clone(), rule)));
             }
         }
     }
@@ -123,7 +123,7 @@ fn definitions(lab: Lab<'_>, ideas: &[Idea]) -> HashMap<String, Rule> {
 
 /// The names that make a lesson local, if the project defines them. A plain word that nothing
 /// imports is the language's own, and a module's member is that module's, whatever namesakes they have.
-fn telling_names(idea: &Idea) -> impl Iterator<Item = &String> {
+fn telling_names(idea: &RuleCandidate) -> impl Iterator<Item = &String> {
     let is_of_module = |name: &str| {
         let has_it = |it: &String| {
             it.contains(&format!(".{name}")) && !it.starts_with('$') && !it.starts_with("self.")

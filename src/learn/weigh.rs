@@ -6,9 +6,9 @@ use super::choose::Tried;
 use super::correction::{Compared, is_test};
 use super::pair::Pair;
 use super::shapes::{Cluster, EXPRESSION_ORDER, Form, LOCAL_ORDER, is_distinctive};
-use super::slip::{self, Slip};
+use super::slip::{self, OneOffBug};
 use crate::git::Logged;
-use crate::index::symbols::has_word;
+use crate::repo::symbols::has_word;
 use crate::source::words;
 
 /// A correction may bring a helper of this many lines with it.
@@ -20,7 +20,7 @@ const BUG_WORDS: &str = "fix fixes fixed bug bugfix hotfix";
 const SWAP_WORDS: &str = "replace replaces replaced instead rename renames renamed migrate switch \
     prefer deprecate deprecated stop avoid drop remove use";
 
-pub(super) struct Scales<'a> {
+pub(super) struct Relevance<'a> {
     fixes: &'a [Logged],
     pairs: &'a [Pair],
     /// The lines that were added, outside tests.
@@ -29,7 +29,7 @@ pub(super) struct Scales<'a> {
     edits: usize,
 }
 
-impl<'a> Scales<'a> {
+impl<'a> Relevance<'a> {
     pub(super) fn new(fixes: &'a [Logged], compared: &'a Compared) -> Self {
         let lines = |code: &super::syntax::Code| {
             code.leaves(0).map(|id| code.line(id)).collect::<HashSet<_>>().len()
@@ -113,8 +113,8 @@ impl<'a> Scales<'a> {
     pub(super) fn is_slip(&self, cluster: &Cluster, has_recurred: bool) -> bool {
         match slip::of(self.pairs, cluster) {
             None => false,
-            Some(Slip::Meaning) => true,
-            Some(Slip::Choice { is_plain }) => {
+            Some(OneOffBug::Meaning) => true,
+            Some(OneOffBug::Choice { is_plain }) => {
                 let is_named =
                     self.is_named(cluster) || cluster.shape.names.iter().any(|it| self.names(it));
                 let is_bug =

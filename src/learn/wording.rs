@@ -2,7 +2,7 @@
 
 use super::shapes::{Cluster, Form, is_distinctive};
 use super::syntax::imports::Binding;
-use crate::index::symbols::has_word;
+use crate::repo::symbols::has_word;
 
 /// A pattern as code: `a` for `$A`, and `…` for any arguments.
 fn elided(pattern: &str) -> String {

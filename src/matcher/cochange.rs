@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::folders::Folders;
-use super::{Captures, Check, Hit, Identity, Matcher, Needs, Survey, TreeMatcher};
+use super::{Captures, Check, Hit, Identity, Matcher, Needs, TreeContext, TreeMatcher};
 use crate::finding::{Problem, ProblemKind};
 use crate::parse::fields::Field;
 use crate::source::{Globs, RelPath, path};
@@ -59,10 +59,10 @@ impl TreeMatcher for Cochange {
         false
     }
 
-    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)> {
-        let Some(changed) = survey.changed else {
+    fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
+        let Some(changed) = tree_context.changed else {
             let message = "`[cochange]` rules were not checked, since there is no diff. Pass `--since REF` or `--staged`.";
-            survey.problem(Problem::general(ProblemKind::NoDiff, message));
+            tree_context.problem(Problem::general(ProblemKind::NoDiff, message));
             return Vec::new();
         };
         let followed: HashSet<_> =
@@ -70,7 +70,7 @@ impl TreeMatcher for Cochange {
         // One hit a file, or excusing the one reported would excuse them all.
         let judge = |file: &RelPath| {
             let folder = self.folder_of(file, &self.when)?;
-            if followed.contains(folder) || !survey.covers(file) {
+            if followed.contains(folder) || !tree_context.covers(file) {
                 return None;
             }
             let wanted = self.then.patterns().iter().filter(|glob| !glob.starts_with('!'));
@@ -78,11 +78,11 @@ impl TreeMatcher for Cochange {
             let hit = Hit::at(0..0)
                 .capturing("PATH", file.as_str())
                 .capturing("MISSING", wanted.join(" or "));
-            Some(if survey.tree.get(file).is_some() {
+            Some(if tree_context.tree.get(file).is_some() {
                 (file.clone(), hit)
             } else {
                 let identity = Identity::Text(file.to_string());
-                (survey.anchor.clone(), Hit { identity, subject: Some(file.clone()), ..hit })
+                (tree_context.anchor.clone(), Hit { identity, subject: Some(file.clone()), ..hit })
             })
         };
         changed.iter().filter_map(judge).collect()

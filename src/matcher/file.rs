@@ -28,19 +28,19 @@ impl Default for Limits {
 
 /// Why a file was not checked in full.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Refusal {
+pub(crate) struct CheckError {
     pub(crate) kind: ProblemKind,
     pub(crate) message: String,
 }
 
-impl Refusal {
+impl CheckError {
     pub(crate) fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
     }
 
     /// `None` for a binary file, which is skipped without complaint.
     pub(crate) fn of_read(error: &ReadError) -> Option<Self> {
-        let (kind, mend) = match error {
+        let (kind, help) = match error {
             ReadError::Binary => return None,
             ReadError::TooLarge { .. } => (
                 ProblemKind::TooLarge,
@@ -54,15 +54,15 @@ impl Refusal {
                 "Make it readable, or add it to `exclude` in goldsweep.toml.",
             ),
         };
-        Some(Self::new(kind, format!("not checked: {error}. {mend}")))
+        Some(Self::new(kind, format!("not checked: {error}. {help}")))
     }
 
     /// For a limit that no setting raises.
     pub(crate) fn over(limit: usize, what: &str) -> Self {
-        let mend = "Split the file, or add it to `exclude` in goldsweep.toml.";
+        let help = "Split the file, or add it to `exclude` in goldsweep.toml.";
         Self::new(
             ProblemKind::OverLimit,
-            format!("not checked in full: it passes the limit of {limit} {what}. {mend}"),
+            format!("not checked in full: it passes the limit of {limit} {what}. {help}"),
         )
     }
 
@@ -122,7 +122,7 @@ impl<'a> File<'a> {
     }
 
     /// The file's own syntax tree, then those of the scripts and styles that it embeds.
-    pub(crate) fn asts(&self) -> Result<&[Ast], Refusal> {
+    pub(crate) fn asts(&self) -> Result<&[Ast], CheckError> {
         self.syntax_used.set(true);
         let language = self.language.or_else(|| match self.dialect() {
             Some(Dialect::Grammar(language)) => Some(language),
@@ -139,20 +139,20 @@ impl<'a> File<'a> {
         });
         asts.as_deref().ok_or_else(|| match Instant::now() > self.deadline {
             true => Self::out_of_time(),
-            false => Refusal::over(grammar::MAX_TREE_BYTES, "bytes for its syntax tree"),
+            false => CheckError::over(grammar::MAX_TREE_BYTES, "bytes for its syntax tree"),
         })
     }
 
     /// The text, if it can be parsed as Markdown.
-    pub(crate) fn markdown(&self) -> Result<&'a str, Refusal> {
+    pub(crate) fn markdown(&self) -> Result<&'a str, CheckError> {
         match markdown::is_too_dense(self.text()) {
-            true => Err(Refusal::over(markdown::MAX_MARKS, markdown::MARKS)),
+            true => Err(CheckError::over(markdown::MAX_MARKS, markdown::MARKS)),
             false => Ok(self.text()),
         }
     }
 
     /// A file of unknown type counts as plain text.
-    pub(crate) fn regions(&self) -> Result<&Regions, Refusal> {
+    pub(crate) fn regions(&self) -> Result<&Regions, CheckError> {
         Ok(match self.dialect().unwrap_or(Dialect::PlainText) {
             Dialect::Grammar(_) => {
                 let asts = self.asts()?;
@@ -167,7 +167,7 @@ impl<'a> File<'a> {
     }
 
     /// The kind of each node of the file's own tree, in source order.
-    pub(super) fn node_kinds(&self) -> Result<&[u16], Refusal> {
+    pub(super) fn node_kinds(&self) -> Result<&[u16], CheckError> {
         let root = self.asts()?.first().map(grammar::root_node);
         Ok(self.node_kinds.get_or_init(|| {
             let mut kinds = Vec::new();
@@ -182,9 +182,9 @@ impl<'a> File<'a> {
     }
 
     /// Fails once the file's time is up, or a rule that has `hits` so far has too many.
-    pub(crate) fn may_go_on(&self, hits: usize) -> Result<(), Refusal> {
+    pub(crate) fn may_go_on(&self, hits: usize) -> Result<(), CheckError> {
         if hits > MAX_HITS {
-            Err(Refusal::over(MAX_HITS, "findings of one rule"))
+            Err(CheckError::over(MAX_HITS, "findings of one rule"))
         } else if grammar::in_time(self.deadline).is_break() {
             Err(Self::out_of_time())
         } else {
@@ -192,9 +192,9 @@ impl<'a> File<'a> {
         }
     }
 
-    pub(crate) fn out_of_time() -> Refusal {
+    pub(crate) fn out_of_time() -> CheckError {
         let message = "not checked: it took too long. Raise `limits.seconds_per_file` in goldsweep.toml, or add the file to `exclude`.";
-        Refusal::new(ProblemKind::OverLimit, message)
+        CheckError::new(ProblemKind::OverLimit, message)
     }
 
     /// Whether a syntax tree was asked for since the last call.
@@ -212,7 +212,7 @@ impl<'a> File<'a> {
     }
 
     /// Names the first place that the grammar could not parse, if the file was parsed.
-    pub(crate) fn syntax_error(&self) -> Option<Refusal> {
+    pub(crate) fn syntax_error(&self) -> Option<CheckError> {
         let asts = self.asts.get()?.as_ref()?;
         let (ast, span) = asts.iter().find_map(|ast| Some((ast, grammar::first_error(ast)?)))?;
         let (language, line) =
@@ -220,6 +220,6 @@ impl<'a> File<'a> {
         let message = format!(
             "the {language} grammar cannot parse line {line}; the rest was checked, but a match near there may be missed"
         );
-        Some(Refusal::new(ProblemKind::SyntaxError, message))
+        Some(CheckError::new(ProblemKind::SyntaxError, message))
     }
 }

@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::prefilter::Sightings;
-use super::{Captures, Check, File, FileMatcher, Hit, Identity, Matcher, Refusal};
+use super::{Captures, Check, File, FileMatcher, Hit, Identity, Matcher, CheckError};
 use crate::parse::fields::Field;
 use crate::parse::markdown;
 use crate::parse::outline::{self, Section};
@@ -121,7 +121,7 @@ impl Check for Markdown {
 }
 
 impl FileMatcher for Markdown {
-    fn run(&self, file: &File, _: &Sightings) -> Result<Vec<Hit>, Refusal> {
+    fn run(&self, file: &File, _: &Sightings) -> Result<Vec<Hit>, CheckError> {
         let sections = outline::sections(file.markdown()?);
         let mut hits = Vec::new();
         if self.title && sections.first().is_none_or(|first| first.level != 1) {

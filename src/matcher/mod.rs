@@ -11,15 +11,15 @@ mod layout;
 mod markdown;
 mod place;
 pub(crate) mod prefilter;
-mod survey;
+mod tree_context;
 mod sync;
 mod syntax;
 mod template;
 mod text;
 
-pub(crate) use file::{File, Limits, Refusal};
+pub(crate) use file::{File, Limits, CheckError};
 pub(crate) use hit::{Capture, Hit, Identity, Replacement};
-pub(crate) use survey::{Remarks, Shared, Survey};
+pub(crate) use tree_context::{Remarks, Shared, TreeContext};
 pub(crate) use syntax::pattern::{Spec as PatternSpec, leaves};
 pub(crate) use template::{Captures, Template};
 pub(crate) use text::Text;
@@ -100,7 +100,7 @@ pub(crate) trait FileMatcher: Check {
         Filter::default()
     }
 
-    fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, Refusal>;
+    fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, CheckError>;
 
     /// What `template` makes of a hit, or why it makes nothing. `None` leaves that to plain filling in.
     fn replace(
@@ -120,7 +120,7 @@ pub(crate) trait TreeMatcher: Check {
         true
     }
 
-    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)>;
+    fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)>;
 }
 
 impl Matcher {

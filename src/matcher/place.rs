@@ -5,7 +5,7 @@ use regex::Regex;
 
 use super::data::{Query, text_of};
 use super::prefilter::{Filter, Prefilter};
-use super::{Capture, File, FileMatcher, Matcher, Refusal, Survey, syntax};
+use super::{Capture, File, FileMatcher, Matcher, CheckError, TreeContext, syntax};
 use crate::finding::{Problem, ProblemKind};
 use crate::parse::fields::{Field, Table};
 use crate::source::{Globs, RelPath, Span};
@@ -57,45 +57,45 @@ impl Place {
 
     /// The values in order. `None` when a file could not be read, which is now a problem: any
     /// value might be in it.
-    pub(super) fn draw(&self, survey: &Survey<'_>) -> Option<Vec<Drawn>> {
+    pub(super) fn draw(&self, tree_context: &TreeContext<'_>) -> Option<Vec<Drawn>> {
         let is_here = |entry: &&Entry| entry.is_file() && entry.names().any(|it| self.reads(it));
-        let mut files: Vec<_> = survey.files.iter().copied().filter(is_here).collect();
+        let mut files: Vec<_> = tree_context.files.iter().copied().filter(is_here).collect();
         if files.is_empty() {
             // A file that is not checked, such as a generated one, can still be compared with.
-            files = survey.tree.entries().iter().filter(is_here).collect();
+            files = tree_context.tree.entries().iter().filter(is_here).collect();
         }
-        let drawn: Vec<_> = files.par_iter().map(|entry| self.draw_from(entry, survey)).collect();
+        let drawn: Vec<_> = files.par_iter().map(|entry| self.draw_from(entry, tree_context)).collect();
         Some(drawn.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     /// [`Place::draw`] for a place that a rule depends on: finding nothing is a problem too.
-    pub(super) fn draw_some(&self, survey: &Survey<'_>) -> Option<Vec<Drawn>> {
-        let drawn = self.draw(survey)?;
+    pub(super) fn draw_some(&self, tree_context: &TreeContext<'_>) -> Option<Vec<Drawn>> {
+        let drawn = self.draw(tree_context)?;
         if drawn.is_empty() {
             let message = format!(
                 "a rule finds no values in `{}`, so it compares nothing. Check its globs and patterns.",
                 self.describe()
             );
-            survey.problem(Problem::general(ProblemKind::NothingToCheck, message));
+            tree_context.problem(Problem::general(ProblemKind::NothingToCheck, message));
             return None;
         }
         Some(drawn)
     }
 
-    fn draw_from(&self, entry: &Entry, survey: &Survey<'_>) -> Option<Vec<Drawn>> {
+    fn draw_from(&self, entry: &Entry, tree_context: &TreeContext<'_>) -> Option<Vec<Drawn>> {
         let drawn = |(value, span)| Drawn { value, path: entry.path.clone(), span };
         if matches!(self.extractor, Extractor::Names) {
             let names = entry.names().filter(|name| self.reads(name));
             return Some(names.flat_map(|name| self.narrow(name, 0..0, "")).map(drawn).collect());
         }
-        let source = match survey.bytes(entry).map(crate::source::Source::decode) {
+        let source = match tree_context.bytes(entry).map(crate::source::Source::decode) {
             Ok(Some(source)) => source,
             Ok(None) | Err(crate::tree::ReadError::Binary) => return Some(Vec::new()),
             Err(_) => return None,
         };
-        let file = File::new(entry, &source, &survey.limits);
-        let report = |refusal: Refusal| survey.problem(refusal.at(&entry.path));
-        let pieces = Refusal::on_panic(|| self.extractor.pieces(&file)).map_err(report).ok()?;
+        let file = File::new(entry, &source, &tree_context.limits);
+        let report = |refusal: CheckError| tree_context.problem(refusal.at(&entry.path));
+        let pieces = CheckError::on_panic(|| self.extractor.pieces(&file)).map_err(report).ok()?;
         file.syntax_error().map(report);
         let narrow = |(text, span): (String, Span)| self.narrow(&text, span, file.text());
         Some(pieces.into_iter().flat_map(narrow).map(drawn).collect())
@@ -139,7 +139,7 @@ impl Extractor {
         }
     }
 
-    fn pieces(&self, file: &File<'_>) -> Result<Vec<(String, Span)>, Refusal> {
+    fn pieces(&self, file: &File<'_>) -> Result<Vec<(String, Span)>, CheckError> {
         Ok(match self {
             Self::Text | Self::Names => vec![(file.text().to_owned(), 0..file.text().len())],
             Self::Data(query) => {

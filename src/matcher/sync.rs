@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::place::{Drawn, Place};
-use super::{Captures, Check, Hit, Identity, Matcher, Survey, TreeMatcher};
+use super::{Captures, Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
 use crate::parse::fields::Field;
 use crate::source::RelPath;
 
@@ -47,16 +47,16 @@ impl Check for Agreement {
 }
 
 impl TreeMatcher for Agreement {
-    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)> {
-        let Some(from) = self.from.draw_some(survey) else { return Vec::new() };
+    fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
+        let Some(from) = self.from.draw_some(tree_context) else { return Vec::new() };
         let mut hits = Vec::new();
         for place in &self.to {
-            let Some(to) = place.draw(survey) else { continue };
+            let Some(to) = place.draw(tree_context) else { continue };
             let extra =
-                if self.is_subset { Vec::new() } else { strays(&to, &from, &self.from, survey) };
+                if self.is_subset { Vec::new() } else { strays(&to, &from, &self.from, tree_context) };
             // One value, such as a version, that is wrong over there is not also missing there.
             if extra.is_empty() || values(&from).len() > 1 {
-                hits.extend(strays(&from, &to, place, survey));
+                hits.extend(strays(&from, &to, place, tree_context));
             }
             hits.extend(extra);
         }
@@ -73,12 +73,12 @@ fn strays(
     these: &[Drawn],
     those: &[Drawn],
     other: &Place,
-    survey: &Survey<'_>,
+    tree_context: &TreeContext<'_>,
 ) -> Vec<(RelPath, Hit)> {
     let (known, other) = (values(those), other.describe());
     let expected = known.iter().copied().take(MAX_EXPECTED).collect::<Vec<_>>().join(", ");
     let is_checked =
-        |path: &RelPath| survey.files.binary_search_by(|entry| entry.path.cmp(path)).is_ok();
+        |path: &RelPath| tree_context.files.binary_search_by(|entry| entry.path.cmp(path)).is_ok();
     let strays = these.iter().filter(|one| !known.contains(&*one.value) && is_checked(&one.path));
     let hit = |one: &Drawn| {
         let identity = Identity::Text(format!("{}\0{other}", one.value));

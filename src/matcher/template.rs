@@ -42,10 +42,10 @@ impl Template {
             } else {
                 words::suggest(name, captures.names.iter().map(String::as_str))
             };
-            let mend = format!("{hint} For a plain dollar sign write '\\$', in single quotes.");
+            let help = format!("{hint} For a plain dollar sign write '\\$', in single quotes.");
             field.fault::<()>(
                 format!("`{}` uses `{written}`, which the matcher does not capture", field.key),
-                mend,
+                help,
             );
         }
         Some(template)

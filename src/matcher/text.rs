@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::prefilter::{self, Filter, Sightings};
-use super::{Capture, Captures, Check, File, FileMatcher, Form, Hit, Identity, Matcher, Refusal};
+use super::{Capture, Captures, Check, File, FileMatcher, Form, Hit, Identity, Matcher, CheckError};
 use crate::parse::fields::Field;
 use crate::parse::grammar::Language;
 use crate::parse::regions::{Dialect, Region};
@@ -81,7 +81,7 @@ impl FileMatcher for Text {
         Filter::in_file(prefilter::literals_of(self.regex.as_str()))
     }
 
-    fn run(&self, file: &File, _: &Sightings) -> Result<Vec<Hit>, Refusal> {
+    fn run(&self, file: &File, _: &Sightings) -> Result<Vec<Hit>, CheckError> {
         let text = file.text();
         if self.required {
             for found in self.regex.find_iter(text) {
@@ -125,7 +125,7 @@ impl FileMatcher for Text {
 
 impl Text {
     /// A match lies where its first visible character does.
-    fn is_within(&self, file: &File, span: &Span) -> Result<bool, Refusal> {
+    fn is_within(&self, file: &File, span: &Span) -> Result<bool, CheckError> {
         if self.within.is_empty() {
             return Ok(true);
         }

@@ -13,18 +13,18 @@ use crate::source::{Globs, Span, words};
 
 /// What is wrong at one place, and how to mend it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Fault {
+pub(crate) struct ConfigError {
     pub(crate) span: Span,
     pub(crate) message: String,
-    pub(crate) mend: String,
+    pub(crate) help: String,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Faults(RefCell<Vec<Fault>>);
+pub(crate) struct Faults(RefCell<Vec<ConfigError>>);
 
 impl Faults {
-    pub(crate) fn add(&self, span: Span, message: impl Into<String>, mend: impl Into<String>) {
-        let fault = Fault { span, message: message.into(), mend: mend.into() };
+    pub(crate) fn add(&self, span: Span, message: impl Into<String>, help: impl Into<String>) {
+        let fault = ConfigError { span, message: message.into(), help: help.into() };
         let mut faults = self.0.borrow_mut();
         if !faults.contains(&fault) {
             faults.push(fault);
@@ -35,7 +35,7 @@ impl Faults {
         self.0.borrow().is_empty()
     }
 
-    pub(crate) fn into_vec(self) -> Vec<Fault> {
+    pub(crate) fn into_vec(self) -> Vec<ConfigError> {
         let mut faults = self.0.into_inner();
         faults.sort_by_key(|fault| fault.span.start);
         faults
@@ -70,8 +70,8 @@ impl<'a> Field<'a> {
     }
 
     /// Records a fault at the value. It returns `None`, so that a reader can end with it.
-    pub(crate) fn fault<T>(self, message: impl Into<String>, mend: impl Into<String>) -> Option<T> {
-        self.faults.add(self.node.span.clone(), message, mend);
+    pub(crate) fn fault<T>(self, message: impl Into<String>, help: impl Into<String>) -> Option<T> {
+        self.faults.add(self.node.span.clone(), message, help);
         None
     }
 
@@ -79,9 +79,9 @@ impl<'a> Field<'a> {
     pub(crate) fn key_fault<T>(
         self,
         message: impl Into<String>,
-        mend: impl Into<String>,
+        help: impl Into<String>,
     ) -> Option<T> {
-        self.faults.add(self.key_span.clone(), message, mend);
+        self.faults.add(self.key_span.clone(), message, help);
         None
     }
 
@@ -158,8 +158,8 @@ impl<'a> Field<'a> {
         let name = self.string()?;
         let chosen = options.iter().find(|option| option.0 == name).map(|option| option.1);
         chosen.or_else(|| {
-            let mend = words::suggest(name, options.iter().map(|option| option.0));
-            self.fault(format!("`{name}` is not a value of `{}`", self.key), mend)
+            let help = words::suggest(name, options.iter().map(|option| option.0));
+            self.fault(format!("`{name}` is not a value of `{}`", self.key), help)
         })
     }
 
@@ -236,14 +236,14 @@ impl<'a> Field<'a> {
             Err(error) => error.to_string(),
         };
         let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        let mend = if cause.contains("limit") || cause.contains("maximum number of nested") {
+        let help = if cause.contains("limit") || cause.contains("maximum number of nested") {
             "Use smaller counts and fewer groups, or ASCII classes such as `(?-u:\\w)`."
         } else if cause.contains("look-around") || cause.contains("backreference") {
             "Match the simple form, and state the exception with `unless` or `not`."
         } else {
             "Use the syntax of Rust's regex crate, in 'single quotes' so that backslashes stay."
         };
-        self.fault(format!("invalid regex: {cause}"), mend)
+        self.fault(format!("invalid regex: {cause}"), help)
     }
 
     /// A table that may hold only `keys`.
@@ -251,8 +251,8 @@ impl<'a> Field<'a> {
         for field in self.entries()?.into_iter().filter(|field| !keys.contains(&field.key)) {
             let within =
                 if self.key.is_empty() { String::new() } else { format!(" in `{}`", self.key) };
-            let mend = words::suggest(field.key, keys.iter().copied());
-            field.key_fault::<()>(format!("unknown key `{}`{within}", field.key), mend);
+            let help = words::suggest(field.key, keys.iter().copied());
+            field.key_fault::<()>(format!("unknown key `{}`{within}", field.key), help);
         }
         Some(Table(self))
     }

@@ -21,7 +21,7 @@ use crate::tree::Tree;
 const MAX_ATTEMPTS: usize = 500;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Mender<'a> {
+pub(crate) struct Repairer<'a> {
     pub(crate) gate: Gate<'a>,
     pub(crate) tree: &'a Tree,
     /// Loads the rules of a tree in which a rule file or the config was edited.
@@ -38,14 +38,14 @@ pub(crate) struct Rewrite {
 type Identity = (RelPath, String, TextHash);
 
 #[derive(Default)]
-pub(crate) struct Mended {
+pub(crate) struct Repaired {
     pub(crate) files: BTreeMap<RelPath, Rewrite>,
     /// As first reported, before any edit moved them.
     pub(crate) repaired: Vec<Finding>,
     refused: HashMap<Identity, String>,
 }
 
-impl Mended {
+impl Repaired {
     /// Why the repair of this finding was not made, if it was tried.
     pub(crate) fn refusal(&self, finding: &Finding) -> Option<&str> {
         self.refused.get(&identity(finding)).map(String::as_str)
@@ -56,9 +56,9 @@ fn identity(finding: &Finding) -> Identity {
     (finding.path.clone(), finding.rule.clone(), finding.text_hash)
 }
 
-impl Mender<'_> {
+impl Repairer<'_> {
     /// Repairs those of `findings` that are `wanted`. `findings` is all that the tree has.
-    pub(crate) fn mend(&self, findings: &[Finding], wanted: impl Fn(&Finding) -> bool) -> Mended {
+    pub(crate) fn repair_all(&self, findings: &[Finding], wanted: impl Fn(&Finding) -> bool) -> Repaired {
         let originals: HashMap<_, _> =
             findings.iter().filter(|it| wanted(it)).map(|it| (&it.fingerprint, it)).collect();
         let mut open: BTreeMap<RelPath, Vec<Finding>> = BTreeMap::new();
@@ -66,13 +66,13 @@ impl Mender<'_> {
             let same_file = || of_file(findings, &finding.path).to_vec();
             open.entry(finding.path.clone()).or_insert_with(same_file);
         }
-        let mut mended = Mended::default();
+        let mut repaired = Repaired::default();
         // A fault that no one repair can be blamed for halves what is tried together.
         let (mut per_file, mut file_count) = (HashMap::new(), usize::MAX);
         let mut repaired_at_last_retry = 0;
         for _ in 0..MAX_ATTEMPTS {
             let is_due = |it: &&Finding| {
-                originals.contains_key(&it.fingerprint) && mended.refusal(it).is_none()
+                originals.contains_key(&it.fingerprint) && repaired.refusal(it).is_none()
             };
             let batches = open.iter().map(|(path, all)| {
                 (
@@ -87,23 +87,23 @@ impl Mender<'_> {
             let batches: Vec<_> = batches.filter(|it| !it.2.is_empty()).take(file_count).collect();
             if batches.is_empty() {
                 // What was refused may pass after other repairs, and a second run must find nothing to do.
-                if mended.refused.is_empty() || repaired_at_last_retry == mended.repaired.len() {
-                    return mended;
+                if repaired.refused.is_empty() || repaired_at_last_retry == repaired.repaired.len() {
+                    return repaired;
                 }
-                repaired_at_last_retry = mended.repaired.len();
-                mended.refused.clear();
+                repaired_at_last_retry = repaired.repaired.len();
+                repaired.refused.clear();
                 continue;
             }
             let drafts = batches.into_iter().map(|(path, all, chosen)| Draft { path, all, chosen });
             let drafts: Vec<_> = drafts.collect();
-            match proof::attempt(self, findings, &mended.files, &drafts) {
+            match proof::attempt(self, findings, &repaired.files, &drafts) {
                 Ok(proved) => {
                     let chosen = drafts.iter().flat_map(|draft| &draft.chosen);
-                    mended.repaired.extend(
+                    repaired.repaired.extend(
                         chosen.filter_map(|it| Some((*originals.get(&it.fingerprint)?).clone())),
                     );
                     for (path, rewrite, remaining) in proved {
-                        mended.files.insert(path.clone(), rewrite);
+                        repaired.files.insert(path.clone(), rewrite);
                         open.insert(path, remaining);
                     }
                     per_file
@@ -121,7 +121,7 @@ impl Mender<'_> {
                         };
                         match repair.or((draft.chosen.len() == 1).then_some(0)) {
                             Some(index) => {
-                                _ = mended
+                                _ = repaired
                                     .refused
                                     .entry(identity(draft.chosen[index]))
                                     .or_insert(reason)
@@ -137,12 +137,12 @@ impl Mender<'_> {
             .flatten()
             .filter(|it| it.repair.is_some() && originals.contains_key(&it.fingerprint))
         {
-            mended
+            repaired
                 .refused
                 .entry(identity(finding))
                 .or_insert(format!("it was not reached in {MAX_ATTEMPTS} rounds"));
         }
-        mended
+        repaired
     }
 }
 

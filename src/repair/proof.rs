@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
-use super::{Mender, Rewrite, identity, of_file, syntax};
+use super::{Repairer, Rewrite, identity, of_file, syntax};
 use crate::finding::{Finding, TextHash};
 use crate::gate::Gate;
 use crate::scan::{Options, Paths};
@@ -30,13 +30,13 @@ pub(super) struct Fault {
 type Proved = Vec<(RelPath, Rewrite, Vec<Finding>)>;
 
 pub(super) fn attempt(
-    mender: &Mender<'_>,
+    repairer: &Repairer<'_>,
     original: &[Finding],
     done: &BTreeMap<RelPath, Rewrite>,
     drafts: &[Draft<'_>],
 ) -> Result<Proved, Vec<Fault>> {
     let edit = |(index, draft): (usize, &Draft<'_>)| {
-        rewrite(mender, done.get(draft.path), draft).map_err(|reason| Fault {
+        rewrite(repairer, done.get(draft.path), draft).map_err(|reason| Fault {
             draft: Some(index),
             repair: None,
             reason,
@@ -55,24 +55,24 @@ pub(super) fn attempt(
     let entry = |(path, it): (&&RelPath, &&Rewrite)| {
         Entry::new((*path).clone(), Kind::File(Content::Memory(it.new.as_slice().into())))
     };
-    let tree = mender.tree.overlay(edited.iter().map(entry));
+    let tree = repairer.tree.overlay(edited.iter().map(entry));
     let unplaced = |reason: String| Fault { draft: None, repair: None, reason };
 
-    let set = mender.gate.set;
+    let set = repairer.gate.set;
     let edits_rules =
         edited.keys().any(|path| set.is_policy_file(path) || path.as_str() == CONFIG_FILE);
     let reloaded = edits_rules.then(|| {
-        (mender.reload)(&tree).ok_or_else(|| vec![unplaced("the rules would not load".to_owned())])
+        (repairer.reload)(&tree).ok_or_else(|| vec![unplaced("the rules would not load".to_owned())])
     });
     let reloaded = reloaded.transpose()?;
     let focus = Paths(drafts.iter().map(|draft| draft.path.to_string()).collect());
     let options = Options {
         focus: (!edits_rules).then_some(&focus),
         progress: &|_| {},
-        ..mender.gate.options
+        ..repairer.gate.options
     };
     let outcome =
-        Gate { set: reloaded.as_ref().unwrap_or(set), options, ..mender.gate }.judge(&tree);
+        Gate { set: reloaded.as_ref().unwrap_or(set), options, ..repairer.gate }.check(&tree);
 
     let is_edited = |id: &str| {
         set.get(id).and_then(|it| it.file.path.as_ref()).is_some_and(|it| edited.contains_key(it))
@@ -117,17 +117,17 @@ pub(super) fn attempt(
 }
 
 fn rewrite(
-    mender: &Mender<'_>,
+    repairer: &Repairer<'_>,
     earlier: Option<&Rewrite>,
     draft: &Draft<'_>,
 ) -> Result<Rewrite, String> {
-    let limits = mender.gate.set.settings.limits;
+    let limits = repairer.gate.set.settings.limits;
     let Rewrite { old, new: current } = match earlier {
         Some(rewrite) => rewrite.clone(),
         None => {
-            let entry = mender.tree.get(draft.path).ok_or("the file is not in the file set")?;
+            let entry = repairer.tree.get(draft.path).ok_or("the file is not in the file set")?;
             let bytes =
-                mender.tree.read(entry, limits.max_file_size).map_err(|it| it.to_string())?;
+                repairer.tree.read(entry, limits.max_file_size).map_err(|it| it.to_string())?;
             Rewrite { old: bytes.clone(), new: bytes }
         }
     };
@@ -182,8 +182,8 @@ fn account_for(
     let placed = new_spans(&draft.chosen);
     let mut remaining = Vec::new();
     for (finding, same) in after.iter().zip(same) {
-        let heir = || Some(altered.remove(altered.iter().position(|it| it.rule == finding.rule)?));
-        if let Some(old) = same.or_else(heir) {
+        let successor = || Some(altered.remove(altered.iter().position(|it| it.rule == finding.rule)?));
+        if let Some(old) = same.or_else(successor) {
             remaining.push(Finding { fingerprint: old.fingerprint.clone(), ..finding.clone() });
             continue;
         }

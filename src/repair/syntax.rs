@@ -5,13 +5,13 @@ use std::time::Instant;
 use tree_sitter::Node;
 
 use crate::matcher::Limits;
-use crate::parse::data::Format;
+use crate::parse::data::DataFormat;
 use crate::parse::grammar::{self, Ast, Language};
 use crate::source::{Span, words};
 
 /// Whether the syntax of such a file can be checked.
 pub(crate) fn has_parser(path: &str) -> bool {
-    grammar::language_of(path).is_some() || Format::of(path).is_some()
+    grammar::language_of(path).is_some() || DataFormat::of(path).is_some()
 }
 
 /// Fails if `new` has more errors than `old`, or if code around one of `intact` has taken part of it.
@@ -23,7 +23,7 @@ pub(super) fn compare(
 ) -> Result<(), String> {
     let read = |text: &str| {
         let mut errors =
-            Format::of(path).map_or(0, |format| usize::from(format.parse(text).is_err()));
+            DataFormat::of(path).map_or(0, |format| usize::from(format.parse(text).is_err()));
         let language = grammar::language_of(path).filter(|it| *it != Language::Markdown);
         let ast = language.map(|it| {
             grammar::parse(it, text, Instant::now() + limits.time_per_file)

@@ -24,7 +24,7 @@ use crate::source::{RelPath, Source, words};
 use crate::tree::Tree;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Format {
+pub(crate) enum ReportFormat {
     /// Each finding with an excerpt, its reason and its repair
     #[value(aliases = ["text", "human", "full"])]
     Terminal,
@@ -61,20 +61,20 @@ pub(crate) struct Report<'a> {
 impl Report<'_> {
     pub(crate) fn write(
         &self,
-        format: Format,
+        format: ReportFormat,
         style: diagnostic::Style,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         match format {
-            Format::Terminal => terminal::write(self, style, out),
-            Format::Compact => compact::write(self, out),
-            Format::Json => json::write(self, out),
-            Format::Sarif => sarif::write(self, out),
-            Format::Github => github::write(self, out),
-            Format::Gitlab => gitlab::write(self, out),
-            Format::Junit => junit::write(self, out),
-            Format::Markdown => markdown::write(self, out),
-            Format::Agent => agent::write(self, out),
+            ReportFormat::Terminal => terminal::write(self, style, out),
+            ReportFormat::Compact => compact::write(self, out),
+            ReportFormat::Json => json::write(self, out),
+            ReportFormat::Sarif => sarif::write(self, out),
+            ReportFormat::Github => github::write(self, out),
+            ReportFormat::Gitlab => gitlab::write(self, out),
+            ReportFormat::Junit => junit::write(self, out),
+            ReportFormat::Markdown => markdown::write(self, out),
+            ReportFormat::Agent => agent::write(self, out),
         }
     }
 

@@ -10,7 +10,7 @@ use super::read::Parsed;
 use super::select::{Selection, Selector};
 use super::{DRAFT_DIR, Exemption, Folder, RULE_DIR, Rule, RuleSet, Settings, SourceFile};
 use crate::matcher::Builtins;
-use crate::parse::fields::{Fault, Faults};
+use crate::parse::fields::{ConfigError, Faults};
 use crate::parse::grammar::Language;
 use crate::source::{RelPath, Span, words};
 use crate::tree::Root;
@@ -20,19 +20,19 @@ use crate::tree::Root;
 pub(crate) struct LoadError {
     pub(crate) place: Option<Box<(SourceFile, Span)>>,
     pub(crate) message: String,
-    pub(crate) mend: String,
+    pub(crate) help: String,
 }
 
 impl LoadError {
-    pub(crate) fn general(message: impl Into<String>, mend: impl Into<String>) -> Self {
-        Self { place: None, message: message.into(), mend: mend.into() }
+    pub(crate) fn general(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { place: None, message: message.into(), help: help.into() }
     }
 
     pub(crate) fn all_in(file: &SourceFile, faults: Faults) -> Vec<Self> {
-        let place = |Fault { span, message, mend }| Self {
+        let place = |ConfigError { span, message, help }| Self {
             place: Some(Box::new((file.clone(), span))),
             message,
-            mend,
+            help,
         };
         faults.into_vec().into_iter().map(place).collect()
     }
@@ -168,7 +168,7 @@ impl Loader<'_> {
         config_faults: &Faults,
         errors: &mut Vec<LoadError>,
     ) {
-        let mend_if_unknown = |name: &str| {
+        let help_if_unknown = |name: &str| {
             let selector = Selector::new(name);
             let is_known = rules.iter().any(|rule| selector.matches(&rule.id, &rule.aliases));
             let close = || words::closest(name, rules.iter().map(|rule| rule.id.as_str()));
@@ -183,17 +183,17 @@ impl Loader<'_> {
         };
         for flag in self.select {
             errors.extend(
-                mend_if_unknown(flag)
-                    .map(|mend| LoadError::general(format!("`{flag}` matches no rule"), mend)),
+                help_if_unknown(flag)
+                    .map(|help| LoadError::general(format!("`{flag}` matches no rule"), help)),
             );
         }
         let overridden = settings.overrides.iter().map(|change| &change.rules);
         for named in settings.select.iter().flatten().chain(&settings.ignore).chain(overridden) {
-            if let Some(mend) = mend_if_unknown(&named.name) {
+            if let Some(help) = help_if_unknown(&named.name) {
                 config_faults.add(
                     named.span.clone(),
                     format!("`{}` matches no rule", named.name),
-                    mend,
+                    help,
                 );
             }
         }
@@ -216,7 +216,7 @@ fn in_parallel<I: Send + Sync, O: Send>(
 ) -> Vec<O> {
     let read = |input| {
         let faults = Faults::default();
-        let output = crate::matcher::Refusal::on_panic(|| Ok(read(input, &faults))).ok().flatten();
+        let output = crate::matcher::CheckError::on_panic(|| Ok(read(input, &faults))).ok().flatten();
         if output.is_none() && faults.is_empty() {
             faults.add(
                 0..0,
@@ -237,7 +237,7 @@ fn duplicate_ids(rules: &[Parsed]) -> Vec<LoadError> {
     for rule in rules {
         for id in rule.aliases.iter().chain([&rule.id]) {
             let Some(first) = holders.insert(id, &rule.file) else { continue };
-            let (holder, mend) = if first.is_built_in {
+            let (holder, help) = if first.is_built_in {
                 (
                     "a built-in rule",
                     format!(
@@ -251,7 +251,7 @@ fn duplicate_ids(rules: &[Parsed]) -> Vec<LoadError> {
             errors.push(LoadError {
                 place,
                 message: format!("the id `{id}` is already taken by {holder}"),
-                mend,
+                help,
             });
         }
     }

@@ -7,7 +7,7 @@ use super::{Exemption, Owner, RepairSpec, Rule, Scope, SourceFile, Status, examp
 use crate::finding::{Safety, Severity};
 use crate::matcher::{self, Builtins, Captures, Template};
 use crate::parse::data::{self, Node};
-use crate::parse::fields::{Fault, Faults, Field, Table};
+use crate::parse::fields::{ConfigError, Faults, Field, Table};
 use crate::parse::grammar::{self, Language};
 use crate::source::{Source, Span, path};
 
@@ -47,7 +47,7 @@ pub(crate) fn parse_versioned(file: &SourceFile, faults: &Faults) -> Option<Node
     let text = file.source.text();
     let document = data::parse_toml(text).map_err(|error| {
         let line = file.source.slice(file.source.lines_around(error.span.clone()));
-        let mend = if error.message.contains("escape") {
+        let help = if error.message.contains("escape") {
             "Write regexes in 'single quotes', where a backslash is only a backslash."
         } else if line.contains(['“', '”', '‘', '’']) {
             "Replace the curly quotes with straight ones."
@@ -56,7 +56,7 @@ pub(crate) fn parse_versioned(file: &SourceFile, faults: &Faults) -> Option<Node
         } else {
             "Mend the TOML syntax here."
         };
-        faults.add(error.span, format!("invalid TOML: {}", error.message), mend);
+        faults.add(error.span, format!("invalid TOML: {}", error.message), help);
     });
     let document = document.ok()?;
     if let Some(field) = Field::root(&document, faults).get("version") {
@@ -95,7 +95,7 @@ pub(crate) fn check_id(id: &str) -> Result<(), String> {
 }
 
 /// Compiles rule text that is not in a file yet.
-pub(crate) fn check_rule_text(text: &str, builtins: &Builtins) -> Result<Rule, Vec<Fault>> {
+pub(crate) fn check_rule_text(text: &str, builtins: &Builtins) -> Result<Rule, Vec<ConfigError>> {
     let file = SourceFile {
         name: "rule.toml".to_owned(),
         path: None,
@@ -154,7 +154,7 @@ impl Parsed {
             .filter(|_| matcher_faults.is_empty())
             .map(|matcher| matcher.check().captures());
         for fault in matcher_faults.into_vec() {
-            faults.add(fault.span, fault.message, fault.mend);
+            faults.add(fault.span, fault.message, fault.help);
         }
         let template = |field: Field<'_>| match &captures {
             Some(captures) => Template::read(field, captures),

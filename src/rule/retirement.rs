@@ -12,7 +12,7 @@ const KEYS: &[&str] =
     &["date", "rule", "tool", "checks", "deleted", "obsolete", "was", "evidence", "watch"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Heir {
+pub(crate) enum Successor {
     Rule(String),
     Tool {
         name: String,
@@ -30,7 +30,7 @@ pub(crate) enum Heir {
 #[derive(Clone, Debug)]
 pub(crate) struct Retirement {
     pub(crate) date: Date,
-    pub(crate) heir: Heir,
+    pub(crate) successor: Successor,
     /// The status at which the rule runs again.
     pub(crate) was: Status,
     pub(crate) evidence: Vec<String>,
@@ -40,7 +40,7 @@ pub(crate) struct Retirement {
     pub(crate) lost: Vec<Evidence>,
 }
 
-impl Heir {
+impl Successor {
     pub(crate) fn describe(&self) -> String {
         match self {
             Self::Rule(id) => format!("`{id}`"),
@@ -66,7 +66,7 @@ impl Rule {
 
     pub(crate) fn is_retired_to(&self, other: &Self) -> bool {
         self.tombstone()
-            .is_some_and(|it| matches!(&it.heir, Heir::Rule(id) if other.answers_to(id)))
+            .is_some_and(|it| matches!(&it.successor, Successor::Rule(id) if other.answers_to(id)))
     }
 }
 
@@ -80,17 +80,17 @@ pub(super) fn read(field: Field<'_>) -> Option<Retirement> {
     let watch = watch.iter().filter_map(|it| Some((it.key.to_owned(), it.string()?.to_owned())));
     let (watch, evidence) = (watch.collect(), strings("evidence"));
     let (checks, symbols) = (strings("checks"), strings("deleted"));
-    let heir = table.exactly_one(&["rule", "tool", "obsolete"])?;
-    let name = heir.text()?.to_owned();
-    let heir = match heir.key {
-        "rule" => Heir::Rule(name),
-        "obsolete" => Heir::Obsolete(name),
-        _ if symbols.is_empty() => Heir::Tool { name, checks },
-        _ => Heir::Build { tool: name, symbols },
+    let successor = table.exactly_one(&["rule", "tool", "obsolete"])?;
+    let name = successor.text()?.to_owned();
+    let successor = match successor.key {
+        "rule" => Successor::Rule(name),
+        "obsolete" => Successor::Obsolete(name),
+        _ if symbols.is_empty() => Successor::Tool { name, checks },
+        _ => Successor::Build { tool: name, symbols },
     };
     Some(Retirement {
         date: date?,
-        heir,
+        successor,
         was: was.unwrap_or_default(),
         evidence,
         watch,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::{Edit, Evidence, Finding, Place, Repair, Severity, TextHash};
+use crate::finding::{Edit, Evidence, Finding, Location, Repair, Severity, TextHash};
 use crate::matcher::{Capture, Hit, Identity, Replacement, Template};
 use crate::rule::{Rule, Status};
 use crate::source::{RelPath, Source, Span, secrets, words};
@@ -19,7 +19,7 @@ const IDENTITY_MARGIN: usize = 200;
 /// All of a finding that depends on the file's text, which is what the cache keeps.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Located {
-    place: Place,
+    place: Location,
     message: String,
     text_hash: TextHash,
     ceiling: Option<Severity>,
@@ -55,7 +55,7 @@ impl Located {
             .filter(|_| source.shown(hit.span.clone()) == source.slice(hit.span.clone()));
         let edit = |span: Span, Replacement { text, intact }| Edit {
             replaces: TextHash::of(source.slice(span.clone())),
-            place: Place::new(source, span),
+            place: Location::new(source, span),
             text,
             intact,
         };
@@ -80,7 +80,7 @@ impl Located {
             Err(why) => (None, Some(Evidence::new(format!("{NO_REPAIR}: {why}.")))),
         };
         Self {
-            place: Place::new(source, hit.span.clone()),
+            place: Location::new(source, hit.span.clone()),
             message: words::one_line(&secrets::mask(&message), MAX_MESSAGE_CHARS),
             text_hash: TextHash::of(&identity(source, &hit)),
             ceiling: hit.ceiling,

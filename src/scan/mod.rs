@@ -14,7 +14,7 @@ pub(crate) use stats::Stats;
 pub(crate) use whole_tree::anchor;
 
 use crate::finding::{self, Finding, Notice, Problem, ProblemKind};
-use crate::matcher::{Check, Refusal, Remarks, Shared};
+use crate::matcher::{Check, CheckError, Remarks, Shared};
 use crate::rule::{Rule, RuleSet, Status};
 use crate::source::{RelPath, path};
 use crate::store::Cache;
@@ -204,7 +204,7 @@ impl Scan<'_> {
     /// Names an entry that a rule would read, if only it were a file.
     fn explain_unread(&self, entry: &Entry) {
         let not_followed =
-            |why: &str| Some(Refusal::new(ProblemKind::NotFollowed, format!("not checked: {why}")));
+            |why: &str| Some(CheckError::new(ProblemKind::NotFollowed, format!("not checked: {why}")));
         let refusal = match &entry.kind {
             Kind::Link(_) => match self.shared.tree.resolve(&entry.path) {
                 Found::OutsideRoot => not_followed("this symlink leads outside the root"),
@@ -212,8 +212,8 @@ impl Scan<'_> {
                 Found::Missing => not_followed("this symlink leads to nothing in the file set"),
                 Found::Entry(_) | Found::Folder(_) => None,
             },
-            Kind::Special => Refusal::of_read(&ReadError::NotAFile),
-            Kind::Sparse => Some(Refusal::new(
+            Kind::Special => CheckError::of_read(&ReadError::NotAFile),
+            Kind::Sparse => Some(CheckError::new(
                 ProblemKind::NotAFile,
                 "not checked: the sparse checkout leaves it out",
             )),

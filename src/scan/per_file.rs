@@ -11,7 +11,7 @@ use super::stats::Meter;
 use super::{Scan, Tally};
 use crate::finding::Finding;
 use crate::matcher::prefilter::{Filter, Prefilter};
-use crate::matcher::{File, FileMatcher, Hit, Matcher, Refusal};
+use crate::matcher::{File, FileMatcher, Hit, Matcher, CheckError};
 use crate::parse::grammar::{LANGUAGES, Language};
 use crate::rule::Rule;
 use crate::source::{self, Source};
@@ -66,7 +66,7 @@ enum Checked {
 struct Verdict {
     /// Each with its rule's position among the rules in scope.
     found: Vec<(usize, Located)>,
-    refusals: Vec<Refusal>,
+    refusals: Vec<CheckError>,
 }
 
 /// Leads from an unchanged file's state to its verdict, so that the file need not be read.
@@ -124,7 +124,7 @@ impl Pass<'_> {
             let source = Source::decode(bytes).unwrap_or_default();
             let file = File::new(entry, &source, &shared.limits);
             let verdict =
-                Refusal::on_panic(|| Ok(self.judge(&file, &in_scope))).unwrap_or_else(|refusal| {
+                CheckError::on_panic(|| Ok(self.judge(&file, &in_scope))).unwrap_or_else(|refusal| {
                     Verdict { refusals: vec![refusal], ..Verdict::default() }
                 });
             // A time-out may not recur.
@@ -173,7 +173,7 @@ impl Pass<'_> {
                 continue;
             }
             let (started, parse_time) = (Instant::now(), file.parse_time());
-            let located = Refusal::on_panic(|| {
+            let located = CheckError::on_panic(|| {
                 let hits = matcher.run(file, &sightings)?;
                 let count = hits.len();
                 let locate = |mut hit: Hit| {
@@ -210,7 +210,7 @@ impl Pass<'_> {
         let slot =
             LANGUAGES.iter().position(|row| Some(row.2) == language).unwrap_or(LANGUAGES.len());
         let filter = |(_, matcher): &(&Rule, &dyn FileMatcher)| {
-            Refusal::on_panic(|| Ok(matcher.filter(language))).unwrap_or_else(|_| Filter::default())
+            CheckError::on_panic(|| Ok(matcher.filter(language))).unwrap_or_else(|_| Filter::default())
         };
         self.prefilters[slot].get_or_init(|| Prefilter::new(self.rules.iter().map(filter)))
     }

@@ -8,7 +8,7 @@ use super::located::Located;
 use super::stats::RuleStats;
 use super::{Scan, Tally};
 use crate::finding::Problem;
-use crate::matcher::{Hit, Matcher, Refusal, Survey, TreeMatcher};
+use crate::matcher::{Hit, Matcher, CheckError, TreeContext, TreeMatcher};
 use crate::rule::{Layer, Rule};
 use crate::source::RelPath;
 use crate::tree::{CONFIG_FILE, Entry, Tree};
@@ -68,13 +68,13 @@ fn run_rule(
     }
     let files_run = files.len() as u64;
     let scope = |entry: &Entry| scan.is_candidate(entry) && scan.in_scope(rule, entry);
-    let survey = Survey {
+    let tree_context = TreeContext {
         files,
         anchor: anchor(scan.shared.tree, rule),
         scope: &scope,
         shared: scan.shared,
     };
-    let mut hits = Refusal::on_panic(|| Ok(matcher.run(&survey))).unwrap_or_else(|refusal| {
+    let mut hits = CheckError::on_panic(|| Ok(matcher.run(&tree_context))).unwrap_or_else(|refusal| {
         scan.shared
             .problem(Problem::general(refusal.kind, format!("{}: {}", rule.id, refusal.message)));
         Vec::new()

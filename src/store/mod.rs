@@ -17,7 +17,7 @@ pub(crate) use interrupt::{OnInterrupt, survive_size_limit};
 pub(crate) use journal::Journal;
 pub(crate) use scratch::Scratch;
 
-use crate::git::{self, Repo};
+use crate::git::{self, Git};
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write {}: {cause}", path.display())]
@@ -94,8 +94,8 @@ fn ensure_not_diverted(path: &Path) -> Result<(), WriteError> {
         let Ok(folder) = Path::new(".").join(link.parent().unwrap_or(link)).canonicalize() else {
             continue;
         };
-        let repo = Repo::containing(&folder);
-        let owner = repo.as_ref().map(Repo::top).or(current.as_deref());
+        let git = Git::containing(&folder);
+        let owner = git.as_ref().map(Git::top).or(current.as_deref());
         // A home folder, and what lies above it, holds the user's own links.
         let is_foreign = |owner: &&Path| {
             folder.starts_with(owner)

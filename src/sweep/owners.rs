@@ -20,15 +20,15 @@ pub(crate) struct Owners {
 
 impl Owners {
     pub(crate) fn read(root: &Root, tree: &Tree) -> Self {
-        let read = |place: &&str| match root.repo.as_ref().filter(|repo| !repo.prefix().is_empty())
+        let read = |place: &&str| match root.git.as_ref().filter(|git| !git.prefix().is_empty())
         {
-            Some(repo) => {
-                let path = repo
+            Some(git) => {
+                let path = git
                     .top()
                     .join(place)
                     .canonicalize()
                     .ok()
-                    .filter(|it| crate::git::is_in_work_tree(repo.top(), it))?;
+                    .filter(|it| crate::git::is_in_work_tree(git.top(), it))?;
                 Source::decode(tree::read_file(&path, MAX_FILE_SIZE).ok()?)
             }
             None => tree.source(tree.get(place)?, MAX_FILE_SIZE).ok(),

@@ -9,7 +9,7 @@ use crate::collect::Proposals;
 use crate::finding::{Finding, Safety};
 use crate::gate::{Baseline, Coverage, Gate};
 use crate::ledger::Ledger;
-use crate::repair::{self, Mender, Rewrite};
+use crate::repair::{self, Repairer, Rewrite};
 use crate::rule::{BASELINE_FILE, Rule};
 use crate::scan::{self, Outcome};
 use crate::source::{Source, secrets, words};
@@ -18,7 +18,7 @@ use crate::tree::Root;
 pub(crate) struct Planner<'a> {
     /// Has the selected rules, and the mender has them all.
     pub(crate) gate: Gate<'a>,
-    pub(crate) mender: Mender<'a>,
+    pub(crate) repairer: Repairer<'a>,
     pub(crate) all_findings: &'a [Finding],
     pub(crate) root: &'a Root,
     pub(crate) outcome: &'a Outcome,
@@ -34,7 +34,7 @@ impl Planner<'_> {
     /// back changes no other candidate.
     pub(super) fn candidates(&self, is_held: &dyn Fn(&Rule, &Finding) -> bool) -> Vec<Candidate> {
         let set = self.gate.set;
-        let owners = Owners::read(self.root, self.mender.tree);
+        let owners = Owners::read(self.root, self.repairer.tree);
         let mut groups: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
         for same_file in self.outcome.findings.chunk_by(|a, b| a.path == b.path) {
             let owner = owners.of(&same_file[0].path);
@@ -111,8 +111,8 @@ impl Planner<'_> {
         refusals: &mut HashMap<String, String>,
     ) -> Option<Candidate> {
         let wanted: HashSet<_> = due.iter().map(|it| &it.fingerprint).collect();
-        let mut mended = self.mender.mend(self.all_findings, |it| wanted.contains(&it.fingerprint));
-        let exposed = mended.files.extract_if(.., |path, rewrite| {
+        let mut repaired = self.repairer.repair_all(self.all_findings, |it| wanted.contains(&it.fingerprint));
+        let exposed = repaired.files.extract_if(.., |path, rewrite| {
             let patch = repair::patch(&BTreeMap::from([(path.clone(), rewrite.clone())]), "");
             !secrets::find(Source::decode(patch).unwrap_or_default().text()).is_empty()
         });
@@ -121,11 +121,11 @@ impl Planner<'_> {
             let why = if exposed.contains(&finding.path) {
                 Some("its patch would show a credential")
             } else {
-                mended.refusal(finding)
+                repaired.refusal(finding)
             };
             refusals.extend(why.map(|why| (finding.fingerprint.clone(), why.to_owned())));
         }
-        let mut repaired = mended.repaired;
+        let mut repaired = repaired.repaired;
         repaired.retain(|it| !exposed.contains(&it.path));
         Finding::sort(&mut repaired);
         let is_safe = repaired
@@ -133,9 +133,9 @@ impl Planner<'_> {
             .all(|it| !it.trial && it.repair.as_ref().is_some_and(|it| it.safety == Safety::Safe));
         let mut candidate = (!repaired.is_empty()).then(|| Candidate::new(id, rule, repaired))?;
         let unparsed: Vec<_> =
-            mended.files.keys().filter(|path| !repair::has_parser(path)).collect();
+            repaired.files.keys().filter(|path| !repair::has_parser(path)).collect();
         candidate.proof.extend(
-            (unparsed.len() < mended.files.len())
+            (unparsed.len() < repaired.files.len())
                 .then(|| "No file has a new syntax error.".to_owned()),
         );
         candidate.proof.extend(
@@ -155,7 +155,7 @@ impl Planner<'_> {
             "The rule does not call this repair safe, so it may change the meaning.".to_owned()
         }));
         Some(candidate.with_patch(
-            mended.files,
+            repaired.files,
             self.root.prefix(),
             if is_safe { Risk::Low } else { Risk::Medium },
         ))
@@ -163,7 +163,7 @@ impl Planner<'_> {
 
     /// The one candidate that edits the baseline.
     fn pruning(&self) -> Option<Candidate> {
-        let (gate, tree) = (self.gate, self.mender.tree);
+        let (gate, tree) = (self.gate, self.repairer.tree);
         let pruned = self.baseline.pruned(
             gate.set,
             tree,

@@ -14,7 +14,7 @@ impl Planner<'_> {
     /// `None` unless the file holds a report whose grades or findings are no longer true. A scan of
     /// some rules, or one that missed files, would flatter them.
     pub(super) fn regrading(&self) -> Option<Candidate> {
-        let (gate, tree) = (self.gate, self.mender.tree);
+        let (gate, tree) = (self.gate, self.repairer.tree);
         let entry =
             tree.get(QUALITY_FILE).filter(|_| !self.is_partial && !self.outcome.is_incomplete())?;
         let old = tree.read(entry, gate.set.settings.limits.max_file_size).ok()?;

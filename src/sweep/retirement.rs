@@ -10,7 +10,7 @@ use super::candidate::{Candidate, Risk};
 use crate::collect::{self, Claims};
 use crate::finding::Finding;
 use crate::repair::{self, Rewrite};
-use crate::rule::{Heir, Retirement, Rule};
+use crate::rule::{Successor, Retirement, Rule};
 use crate::source::{Source, secrets, words};
 
 const TO_RULE: &str = "retirement";
@@ -37,11 +37,11 @@ pub(crate) fn claims_of(earlier: &Value) -> Claims {
         items.iter().take(40).map(|it| words::printable_line(&words::one_line(it, 400))).collect()
     };
     let read = |Claim { rule, tool, checks, deleted, evidence }| {
-        let heir = match deleted.is_empty() {
-            true => Heir::Tool { name: tool, checks: tidy(checks) },
-            false => Heir::Build { tool, symbols: tidy(deleted) },
+        let successor = match deleted.is_empty() {
+            true => Successor::Tool { name: tool, checks: tidy(checks) },
+            false => Successor::Build { tool, symbols: tidy(deleted) },
         };
-        (rule, (heir, tidy(evidence)))
+        (rule, (successor, tidy(evidence)))
     };
     claims.map(read).collect()
 }
@@ -62,7 +62,7 @@ impl Planner<'_> {
         record: &Retirement,
         finding: &Finding,
     ) -> Option<Candidate> {
-        let (tree, prefix) = (self.mender.tree, self.root.prefix());
+        let (tree, prefix) = (self.repairer.tree, self.root.prefix());
         let path = rule.file.path.clone()?;
         let old = tree.read(tree.get(&path)?, u64::MAX).ok()?;
         let new = collect::rewrite(rule, record, &old)?;
@@ -81,22 +81,22 @@ impl Planner<'_> {
         );
         let mut candidate = Candidate::new(id, check, vec![finding.clone()]);
         candidate.title =
-            format!("Retire {} to {}", rule.id, record.heir.describe().replace('`', ""));
+            format!("Retire {} to {}", rule.id, record.successor.describe().replace('`', ""));
         candidate.category =
-            if record.heir.tool().is_some() { TO_TOOL } else { TO_RULE }.to_owned();
+            if record.successor.tool().is_some() { TO_TOOL } else { TO_RULE }.to_owned();
         candidate.owner.clone_from(&rule.team);
-        let flag = if record.heir.tool().is_some() { " --run-commands" } else { "" };
+        let flag = if record.successor.tool().is_some() { " --run-commands" } else { "" };
         candidate.execution_plan.done_when = format!("goldsweep retire {}{flag}", rule.id);
         let (warnings, proof): (Vec<_>, Vec<_>) =
             record.evidence.iter().cloned().partition(|it| it.starts_with("Warning"));
         candidate.proof = proof;
         candidate.unproved = warnings.into_iter().chain([LABEL.to_owned()]).collect();
-        let (checks, deleted) = match record.heir.clone() {
-            Heir::Tool { checks, .. } => (checks, Vec::new()),
-            Heir::Build { symbols, .. } => (Vec::new(), symbols),
-            Heir::Rule(_) | Heir::Obsolete(_) => Default::default(),
+        let (checks, deleted) = match record.successor.clone() {
+            Successor::Tool { checks, .. } => (checks, Vec::new()),
+            Successor::Build { symbols, .. } => (Vec::new(), symbols),
+            Successor::Rule(_) | Successor::Obsolete(_) => Default::default(),
         };
-        candidate.retirement = record.heir.tool().map(|tool| Claim {
+        candidate.retirement = record.successor.tool().map(|tool| Claim {
             rule: rule.id.clone(),
             tool: tool.to_owned(),
             checks,
@@ -104,7 +104,7 @@ impl Planner<'_> {
             evidence: record.evidence.clone(),
         });
         // The date is no reason to push the same proposal again each night.
-        let lasting = format!("{} {:?} {:?}", rule.digest, record.heir, record.watch);
+        let lasting = format!("{} {:?} {:?}", rule.digest, record.successor, record.watch);
         Some(Candidate {
             patch_hash: Some(hash(lasting, 16)),
             ..candidate.with_patch(files, prefix, Risk::Medium)

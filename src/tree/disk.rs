@@ -11,13 +11,13 @@ use rayon::prelude::*;
 
 use super::{Content, Entry, Kind, Root};
 use crate::finding::{Problem, ProblemKind};
-use crate::git::{self, GitError, Listed, Mode, Repo};
+use crate::git::{self, GitError, Listed, Mode, Git};
 use crate::source::{RelPath, path};
 use crate::store::is_temporary;
 
 pub(super) fn list(root: &Root) -> (Vec<Entry>, Vec<Problem>) {
     let folder = &root.folder;
-    let (mut entries, problems) = match root.repo.as_ref().map(|repo| list_with_git(folder, repo)) {
+    let (mut entries, problems) = match root.git.as_ref().map(|git| list_with_git(folder, git)) {
         Some(Ok(entries)) => (entries, Vec::new()),
         Some(Err(error)) => {
             let (entries, mut problems) = walk(folder, true);
@@ -40,8 +40,8 @@ pub(crate) fn files_on_disk(folder: &Path) -> (Vec<Entry>, Vec<Problem>) {
     (entries, problems)
 }
 
-fn list_with_git(root: &Path, repo: &Repo) -> Result<Vec<Entry>, GitError> {
-    let (tracked, untracked) = rayon::join(|| repo.index_files(), || repo.untracked_files());
+fn list_with_git(root: &Path, git: &Git) -> Result<Vec<Entry>, GitError> {
+    let (tracked, untracked) = rayon::join(|| git.index_files(), || git.untracked_files());
     let (tracked, untracked) = (tracked?, untracked?);
     let folders: HashSet<&str> = tracked.iter().map(|file| path::parent(&file.path)).collect();
     let folders: HashSet<&str> =

@@ -16,7 +16,7 @@ pub(crate) use read::{ReadError, read_file};
 pub(crate) use root::{CONFIG_FILE, Root};
 
 use crate::finding::Problem;
-use crate::git::{Blobs, GitError, Listed, Mode, Repo};
+use crate::git::{Blobs, GitError, Listed, Mode, Git};
 use crate::source::{RelPath, path};
 
 const MAX_LINK_TARGET_LEN: u64 = 4096;
@@ -27,7 +27,7 @@ pub(crate) struct Tree {
     entries: Vec<Entry>,
     /// The folder that holds the files, when they are on disk.
     folder: Option<PathBuf>,
-    repo: Option<Repo>,
+    git: Option<Git>,
     blobs: Option<Arc<Blobs>>,
     /// The commit whose files these are.
     commit: Option<String>,
@@ -88,7 +88,7 @@ impl Tree {
         Self {
             entries,
             folder: Some(root.folder.clone()),
-            repo: root.repo.clone(),
+            git: root.git.clone(),
             problems,
             ..Self::default()
         }
@@ -98,27 +98,27 @@ impl Tree {
     /// One file of the work tree, which spares listing the others. `None` unless git lists it.
     pub(crate) fn of_file(root: &Root, path: &RelPath) -> Option<Self> {
         let is_plain = path.under(&root.folder).symlink_metadata().is_ok_and(|it| it.is_file());
-        (is_plain && root.repo.as_ref()?.lists(path).ok()?).then(|| Self {
+        (is_plain && root.git.as_ref()?.lists(path).ok()?).then(|| Self {
             entries: vec![Entry::new(path.clone(), Kind::File(Content::Disk))],
             folder: Some(root.folder.clone()),
             ..Self::default()
         })
     }
 
-    pub(crate) fn commit(repo: &Repo, commit: &str) -> Result<Self, GitError> {
+    pub(crate) fn commit(git: &Git, commit: &str) -> Result<Self, GitError> {
         Ok(Self {
             commit: Some(commit.to_owned()),
-            ..Self::stored(repo, repo.commit_files(commit)?)
+            ..Self::stored(git, git.commit_files(commit)?)
         })
     }
 
     /// The content that is staged for the next commit.
-    pub(crate) fn index(repo: &Repo) -> Result<Self, GitError> {
-        Ok(Self::stored(repo, repo.index_files()?))
+    pub(crate) fn index(git: &Git) -> Result<Self, GitError> {
+        Ok(Self::stored(git, git.index_files()?))
     }
 
-    fn stored(repo: &Repo, files: Vec<Listed>) -> Self {
-        let blobs = Blobs::new(repo);
+    fn stored(git: &Git, files: Vec<Listed>) -> Self {
+        let blobs = Blobs::new(git);
         let entry = |file: Listed| {
             let kind = match file.mode {
                 Mode::File => Kind::File(Content::Blob(file.object.into())),
@@ -132,7 +132,7 @@ impl Tree {
         };
         Self {
             entries: files.into_iter().map(entry).collect(),
-            repo: Some(repo.clone()),
+            git: Some(git.clone()),
             blobs: Some(Arc::new(blobs)),
             ..Self::default()
         }
@@ -208,8 +208,8 @@ impl Tree {
     }
 
     /// The repository and the revision whose history led to these files.
-    pub(crate) fn history(&self) -> Option<(&Repo, &str)> {
-        Some((self.repo.as_ref()?, self.commit.as_deref().unwrap_or("HEAD")))
+    pub(crate) fn history(&self) -> Option<(&Git, &str)> {
+        Some((self.git.as_ref()?, self.commit.as_deref().unwrap_or("HEAD")))
     }
 
     /// What went wrong while the files were listed.

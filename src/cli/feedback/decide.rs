@@ -46,8 +46,8 @@ impl ProposeArgs {
     pub(super) fn events(&self, recorder: &Recorder) -> Result<Vec<Event>, Failure> {
         let ledger = read_ledger(&recorder.project)?;
         if let Some(id) = self.evidence.iter().find(|id| ledger.get(id).is_none()) {
-            let mend = "`goldsweep feedback list` shows the ids.";
-            return Err(Failure::new(format!("the ledger has no event `{id}`"), mend));
+            let help = "`goldsweep feedback list` shows the ids.";
+            return Err(Failure::new(format!("the ledger has no event `{id}`"), help));
         }
         let proposal = ledger::proposal(recorder.at, &self.kind, &self.target, &self.summary)
             .with("evidence", self.evidence.clone())

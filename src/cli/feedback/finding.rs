@@ -122,8 +122,8 @@ fn with_skill(event: Event, project: &Project, set: &RuleSet, name: &str) -> Eve
 fn rule_id(set: &RuleSet, id: &str) -> Result<String, Failure> {
     let known = set.get(id).map(|rule| &rule.id).or(set.known_ids.get(id));
     known.cloned().ok_or_else(|| {
-        let mend = words::suggest(id, set.known_ids.iter().map(String::as_str));
-        Failure::new(format!("there is no rule `{id}`"), mend)
+        let help = words::suggest(id, set.known_ids.iter().map(String::as_str));
+        Failure::new(format!("there is no rule `{id}`"), help)
     })
 }
 
@@ -180,8 +180,8 @@ impl FalseAlarmArgs {
         let finding = match outcome.findings.iter().filter(is_meant).collect::<Vec<_>>()[..] {
             [only] => only,
             [] => {
-                let mend = "`goldsweep check --no-baseline --format compact` lists the places.";
-                return Err(Failure::new(format!("no rule flags {}", self.finding), mend));
+                let help = "`goldsweep check --no-baseline --format compact` lists the places.";
+                return Err(Failure::new(format!("no rule flags {}", self.finding), help));
             }
             ref several => {
                 let name = |it: &&Finding| {

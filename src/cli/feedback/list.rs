@@ -7,7 +7,7 @@ use super::read_ledger;
 use crate::cli::Exit;
 use crate::cli::output::{self, Failure};
 use crate::cli::project::Project;
-use crate::cli::rules::Format;
+use crate::cli::rules::ListFormat;
 use crate::ledger::Event;
 use crate::source::words;
 
@@ -29,7 +29,7 @@ pub(super) struct Args {
 
     /// How to print them
     #[arg(long, value_enum, default_value = "terminal")]
-    format: Format,
+    format: ListFormat,
 }
 
 pub(super) fn run(args: &Args, project: &Project) -> Result<Exit, Failure> {
@@ -49,14 +49,14 @@ pub(super) fn run(args: &Args, project: &Project) -> Result<Exit, Failure> {
     };
     let events: Vec<_> = ledger.events.iter().filter(is_wanted).collect();
     output::to_stdout(|out| match args.format {
-        Format::Json => {
+        ListFormat::Json => {
             writeln!(
                 out,
                 "{:#}",
                 json!({"version": 1, "events": events, "problems": ledger.damage})
             )
         }
-        Format::Terminal => events.iter().try_for_each(|event| {
+        ListFormat::Terminal => events.iter().try_for_each(|event| {
             let line =
                 format!("{}  {:8}  {:14}  {}", event.day(), event.kind(), event.id(), event.gist());
             writeln!(out, "{}", words::printable_line(line.trim_end()))

@@ -110,8 +110,8 @@ fn name_damage(damage: &[ledger::Damage]) {
 /// The event of this type and id.
 fn known<'a>(ledger: &'a Ledger, kind: &str, id: &str) -> Result<&'a Event, Failure> {
     ledger.get(id).filter(|event| event.kind() == kind).ok_or_else(|| {
-        let mend = format!("`goldsweep feedback list --type {kind}` shows the ids.");
-        Failure::new(format!("the ledger has no {kind} `{id}`"), mend)
+        let help = format!("`goldsweep feedback list --type {kind}` shows the ids.");
+        Failure::new(format!("the ledger has no {kind} `{id}`"), help)
     })
 }
 

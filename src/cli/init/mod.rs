@@ -97,20 +97,20 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         let is_on = offers.wants(is_given, &offer, "uncomment `packs` in goldsweep.toml");
         create(&project, CONFIG_FILE, &config::text(packs, is_on))?;
     }
-    if let Some(repo) = project.root.repo.as_ref() {
-        let top = Project::at(repo.top());
+    if let Some(git) = project.root.git.as_ref() {
+        let top = Project::at(git.top());
         let path = ".github/workflows/goldsweep.yml";
         let (what, later) = ("Gate changes in GitHub Actions", "goldsweep init --workflow");
         if args.workflow || (!top.has(path) && offers.wants(args.yes, what, later)) {
-            create(&top, path, &config::workflow(GATE_WORKFLOW, repo))?;
+            create(&top, path, &config::workflow(GATE_WORKFLOW, git))?;
         }
         let path = ".github/workflows/goldsweep-nightly.yml";
         let (what, later) = ("Open repairs each night", "goldsweep init --nightly");
         if args.nightly || (!top.has(path) && offers.wants(false, what, later)) {
-            create(&top, path, &config::workflow(NIGHTLY_WORKFLOW, repo))?;
+            create(&top, path, &config::workflow(NIGHTLY_WORKFLOW, git))?;
         }
     } else if args.workflow || args.nightly {
-        project.repo()?;
+        project.git()?;
     }
     let (what, later) = ("Have Claude Code check each edit", "goldsweep init --hook");
     if (args.hook || detected.uses_claude) && offers.wants(args.hook, what, later) {

@@ -3,10 +3,10 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
-use crate::collect::{Context, Flag};
+use crate::collect::{Context, RuleHit};
 use crate::finding::{Evidence, Safety, Severity};
-use crate::index::history::{History, Mention, Sought};
-use crate::index::ignored::Ignored;
+use crate::repo::history::{History, Mention, Sought};
+use crate::repo::ignored::Ignored;
 use crate::matcher::Hit;
 use crate::parse::data::{Node, parse_toml};
 use crate::rule::{Rule, SourceFile, toml_string};
@@ -29,7 +29,7 @@ struct Census<'a, 'b> {
     history: OnceCell<History>,
 }
 
-pub(in crate::collect) fn dead_scopes(context: &Context<'_>) -> Vec<Flag> {
+pub(in crate::collect) fn dead_scopes(context: &Context<'_>) -> Vec<RuleHit> {
     let census = Census::new(context);
     let mut flags = Vec::new();
     // A layout rule may be there to keep its scope empty.
@@ -54,7 +54,7 @@ pub(in crate::collect) fn dead_scopes(context: &Context<'_>) -> Vec<Flag> {
     flags
 }
 
-pub(in crate::collect) fn stale_exclusions(context: &Context<'_>) -> Vec<Flag> {
+pub(in crate::collect) fn stale_exclusions(context: &Context<'_>) -> Vec<RuleHit> {
     let census = Census::new(context);
     let mut flags = Vec::new();
     for list in lists(context, "exclude") {
@@ -107,8 +107,8 @@ fn lists<'a>(context: &Context<'a>, key: &str) -> Vec<List<'a>> {
 }
 
 impl List<'_> {
-    fn flag(&self, hit: Hit) -> Flag {
-        Flag {
+    fn flag(&self, hit: Hit) -> RuleHit {
+        RuleHit {
             file: self.file.clone(),
             hit,
             about: self.rule.map(|it| it.id.clone()),

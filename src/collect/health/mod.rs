@@ -3,7 +3,7 @@
 pub(super) mod globs;
 
 use super::flag::line_of;
-use super::{Context, Flag};
+use super::{Context, RuleHit};
 use crate::finding::Finding;
 use crate::matcher::Hit;
 use crate::rule::Rule;
@@ -14,13 +14,13 @@ pub(super) const NOISY: &str = "noisy";
 /// A rule that is kept has no findings left, so a few exceptions always outnumber them.
 const MIN_EXCEPTIONS: usize = 5;
 
-fn flag(rule: &Rule, key: &str, message: String) -> Flag {
+fn flag(rule: &Rule, key: &str, message: String) -> RuleHit {
     let identity = crate::matcher::Identity::Text(rule.id.clone());
-    Flag::on(rule, Hit { message: Some(message), identity, ..Hit::at(line_of(rule, key)) })
+    RuleHit::on(rule, Hit { message: Some(message), identity, ..Hit::at(line_of(rule, key)) })
 }
 
 /// Examples are optional, so a plain `check` does not ask for them.
-pub(super) fn untested(context: &Context<'_>) -> Vec<Flag> {
+pub(super) fn untested(context: &Context<'_>) -> Vec<RuleHit> {
     let judge = |rule: &Rule| {
         let has = |is_bad| rule.examples.iter().any(|it| it.is_bad == is_bad);
         let lack = match (has(true), has(false)) {
@@ -38,7 +38,7 @@ pub(super) fn untested(context: &Context<'_>) -> Vec<Flag> {
         .collect()
 }
 
-pub(super) fn noisy(context: &Context<'_>) -> Vec<Flag> {
+pub(super) fn noisy(context: &Context<'_>) -> Vec<RuleHit> {
     let judge = |rule: &Rule| {
         let found = context.found(rule);
         let is_exempt = |it: &&&Finding| {

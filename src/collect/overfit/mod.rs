@@ -10,10 +10,10 @@ mod trial;
 use rayon::prelude::*;
 
 use self::trial::Trial;
-use super::{Context, Flag};
+use super::{Context, RuleHit};
 use crate::finding::Finding;
 use crate::gate::Gate;
-use crate::matcher::{Check, Hit, Identity, Matcher, Survey, TreeMatcher};
+use crate::matcher::{Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
 use crate::parse::data::parse_toml;
 use crate::parse::fields::Field;
 use crate::rule::Rule;
@@ -45,12 +45,12 @@ impl Check for Overfit {
 }
 
 impl TreeMatcher for Overfit {
-    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)> {
-        prose::run(survey)
+    fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
+        prose::run(tree_context)
     }
 }
 
-pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
+pub(super) fn review(context: &Context<'_>) -> Vec<RuleHit> {
     let rules: Vec<_> = context.own_rules().filter(|rule| context.is_wanted(rule)).collect();
     let (gate, tree, is_thorough) = (context.gate, context.tree, context.is_thorough(CHECK));
     let flags = |rule: &&Rule| {
@@ -60,7 +60,7 @@ pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
         let found = context.found(rule);
         let found = was_scanned.then(|| [&found.reported[..], &found.suppressed].concat());
         let hits = judge(gate, tree, rule, found.as_deref(), is_thorough);
-        hits.into_iter().map(|hit| Flag::on(rule, hit)).collect::<Vec<_>>()
+        hits.into_iter().map(|hit| RuleHit::on(rule, hit)).collect::<Vec<_>>()
     };
     rules.par_iter().flat_map_iter(flags).collect()
 }

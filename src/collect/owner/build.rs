@@ -10,7 +10,7 @@ use super::{Answer, Tool};
 use crate::collect::Context;
 use crate::finding::{Problem, ProblemKind};
 use crate::git::Objects;
-use crate::index::symbols;
+use crate::repo::symbols;
 use crate::source::{Source, words};
 use crate::tree::Tree;
 
@@ -26,8 +26,8 @@ pub(super) fn ask(context: &Context<'_>, trial: &Trial<'_>) -> Result<Option<Ans
         return Ok(None);
     }
     let (mut symbols, mut evidence) = (BTreeSet::new(), BTreeSet::new());
-    for specimen in &trial.bad {
-        let telling = specimen.telling_words(set, rule);
+    for snippet in &trial.bad {
+        let telling = snippet.telling_words(set, rule);
         let is_gone =
             |word: &&String| defines_any(tool, tree, std::slice::from_ref(word)).is_none();
         let gone: Vec<_> = telling.iter().filter(is_gone).collect();
@@ -35,7 +35,7 @@ pub(super) fn ask(context: &Context<'_>, trial: &Trial<'_>) -> Result<Option<Ans
             return Ok(None);
         }
         let rejects = |hosts: &[&str], symbol: &str| -> Result<bool, Answer> {
-            let probes = trial.try_out(specimen, hosts, Aim::Unmended)?;
+            let probes = trial.try_out(snippet, hosts, Aim::Verbatim)?;
             let is_about =
                 |it: &String| tool.unresolved.is_match(it) && symbols::has_word(it, symbol);
             Ok(!probes.is_empty() && probes.iter().all(|probe| probe.errors.iter().any(is_about)))
@@ -79,14 +79,14 @@ pub(in crate::collect) fn defines_any<'a>(
 
 /// The commit that deleted the repository's own definition of `symbol`, as a sentence.
 fn deletion(context: &Context<'_>, tool: &Tool, symbol: &str) -> Option<String> {
-    let (repo, head) = context.tree.history()?;
-    let objects = Objects::new(repo);
+    let (git, head) = context.tree.history()?;
+    let objects = Objects::new(git);
     let text = |commit: &str, file: &str| {
         let bytes =
             objects.content(&objects.find(commit, file).ok()??.id, MAX_FILE_SIZE).ok()??;
         Source::decode(bytes)
     };
-    let found = repo.changes_of_text(head, symbol).into_iter().find(|(commit, file)| {
+    let found = git.changes_of_text(head, symbol).into_iter().find(|(commit, file)| {
         let has = |commit: &str| {
             text(commit, file).is_some_and(|it| is_own_definition(it.text(), symbol))
         };
@@ -95,7 +95,7 @@ fn deletion(context: &Context<'_>, tool: &Tool, symbol: &str) -> Option<String> 
             && has(&format!("{}^", commit.id))
             && !has(&commit.id)
     });
-    if found.is_none() && repo.is_shallow() {
+    if found.is_none() && git.is_shallow() {
         let message = format!("whether `{symbol}` was deleted is unknown: this clone is shallow");
         context.problem(Problem::general(ProblemKind::LimitedHistory, message));
     }

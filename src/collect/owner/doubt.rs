@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Answer;
 use super::probe::{Aim, Bench, Probe};
 use super::relevance::{Standing, judge};
-use super::specimen::Specimen;
+use super::snippet::Snippet;
 use super::trial::Trial;
 
 const MAX_KEYWORDS: usize = 16;
@@ -39,7 +39,7 @@ impl Trial<'_> {
             {
                 let mut probes = self.try_out(&variant, hosts, Aim::Flagged)?;
                 probes.retain(|it| it.errors.is_empty());
-                let Specimen { title, .. } = &variant;
+                let Snippet { title, .. } = &variant;
                 if probes.iter().any(|it| judge(&variant, it, standings).is_err()) {
                     return Ok(Some(format!(
                         "the rule also bans code like {title}, which {name} allows"

@@ -13,7 +13,7 @@ use crate::tree::Tree;
 /// A command line must fit the shell's one argument.
 const MAX_OPERAND_BYTES: usize = if cfg!(windows) { 6000 } else { 100_000 };
 
-pub(in crate::collect) struct Lab<'a> {
+pub(in crate::collect) struct ToolRunner<'a> {
     tree: &'a Tree,
     sandbox: Sandbox<'a>,
 }
@@ -34,7 +34,7 @@ fn describe(failed: &Failed) -> String {
     )
 }
 
-impl<'a> Lab<'a> {
+impl<'a> ToolRunner<'a> {
     pub(in crate::collect) fn new(
         tree: &'a Tree,
         settings: &SweepSettings,

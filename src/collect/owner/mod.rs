@@ -9,7 +9,7 @@ mod output;
 mod probe;
 mod relevance;
 mod settings;
-mod specimen;
+mod snippet;
 mod tool;
 mod trial;
 mod variant;
@@ -17,7 +17,7 @@ mod variant;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) use self::build::defines_any;
-pub(super) use self::lab::Lab;
+pub(super) use self::lab::ToolRunner;
 pub(super) use self::settings::digest;
 pub(super) use self::tool::Tool;
 pub(super) use self::trial::{ask, uncovered};

@@ -27,12 +27,12 @@ impl Diagnostic {
 }
 
 pub(super) struct Output {
-    format: Format,
+    format: OutputFormat,
     /// The levels that fail a run.
     errors: Vec<String>,
 }
 
-enum Format {
+enum OutputFormat {
     Text(Regex),
     /// Each query of `each` runs on the results of the one before. A part is looked for in the
     /// innermost result first.
@@ -60,26 +60,26 @@ impl Output {
             let regex = field.regex()?;
             let has = |name: &str| regex.capture_names().flatten().any(|it| it == name);
             if let Some(name) = needed.iter().find(|name| !has(name)) {
-                let mend = format!("Add a group like `(?<{name}>…)`.");
-                return field.fault(format!("this regex does not capture `{name}`"), mend);
+                let help = format!("Add a group like `(?<{name}>…)`.");
+                return field.fault(format!("this regex does not capture `{name}`"), help);
             }
-            return Some(Self { format: Format::Text(regex), errors });
+            return Some(Self { format: OutputFormat::Text(regex), errors });
         }
         needed.iter().for_each(|name| _ = table.require(name));
         let each = table.read("each", |field| field.each(query)).unwrap_or_default();
         let parts = PARTS.iter().map(|name| table.read(name, query)).collect();
-        Some(Self { format: Format::Json { each, parts }, errors })
+        Some(Self { format: OutputFormat::Json { each, parts }, errors })
     }
 
     pub(super) fn parse(&self, printed: &str) -> Vec<Diagnostic> {
         match &self.format {
-            Format::Text(regex) => {
+            OutputFormat::Text(regex) => {
                 let parts = |it: regex::Captures<'_>| {
                     PARTS.map(|name| Some(it.name(name)?.as_str().to_owned()))
                 };
                 regex.captures_iter(printed).filter_map(|it| self.diagnostic(parts(it))).collect()
             }
-            Format::Json { each, parts } => {
+            OutputFormat::Json { each, parts } => {
                 let documents = documents(printed);
                 let mut trails: Vec<Vec<&Value>> = documents.iter().map(|it| vec![it]).collect();
                 for query in each {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::lab::{Lab, Report};
-use super::specimen::Specimen;
+use super::lab::{ToolRunner, Report};
+use super::snippet::Snippet;
 use super::{Setup, Tool};
-use crate::finding::Place;
+use crate::finding::Location;
 use crate::matcher::Matcher;
 use crate::rule::{Rule, RuleSet};
 use crate::scan::{self, Options, Paths};
@@ -17,11 +17,11 @@ use crate::tree::{Entry, Tree};
 const NAME: &str = "goldsweep_probe";
 const PLAIN_FORM: &str = "{header}{code}\n";
 /// How often a prelude may grow in answer to the tool's errors.
-const MAX_MENDS: usize = 3;
+const MAX_REPAIRS: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Bench<'a> {
-    pub(super) lab: &'a Lab<'a>,
+    pub(super) lab: &'a ToolRunner<'a>,
     pub(super) setup: &'a Setup,
     pub(super) tree: &'a Tree,
     pub(super) set: &'a RuleSet,
@@ -36,7 +36,7 @@ pub(super) struct Probe {
     text: String,
     lines: RangeInclusive<usize>,
     /// Where the rule reports in it.
-    pub(super) expected: Vec<Place>,
+    pub(super) expected: Vec<Location>,
     /// What the tool says of its lines.
     pub(super) reports: Vec<Report>,
     /// Why the tool could not check it.
@@ -48,35 +48,35 @@ pub(super) enum Aim {
     /// Only where the rule flags the specimen.
     Flagged,
     /// As `Flagged`, but nothing is declared for it: its errors are the point.
-    Unmended,
+    Verbatim,
     Anywhere,
 }
 
 impl Bench<'_> {
     pub(super) fn try_out(
         &self,
-        specimen: &Specimen,
+        snippet: &Snippet,
         hosts: &[&str],
         aim: Aim,
     ) -> Result<Vec<Probe>, String> {
         let tool = &self.setup.tool;
-        let own = [specimen.path.as_str()];
-        let hosts = if specimen.is_placed { &own[..] } else { hosts };
+        let own = [snippet.path.as_str()];
+        let hosts = if snippet.is_placed { &own[..] } else { hosts };
         let (mut errors, mut done, mut open) = (String::new(), Vec::new(), Vec::new());
-        for _ in 0..=MAX_MENDS {
-            let prelude = prelude(tool, &specimen.code, &errors);
+        for _ in 0..=MAX_REPAIRS {
+            let prelude = prelude(tool, &snippet.code, &errors);
             let left = hosts.iter().filter(|host| done.iter().all(|it: &Probe| it.host != **host));
-            open = left.map(|host| self.place(specimen, host, &prelude)).collect();
+            open = left.map(|host| self.place(snippet, host, &prelude)).collect();
             if aim != Aim::Anywhere {
-                self.expect(specimen, &mut open);
+                self.expect(snippet, &mut open);
             }
             // A crate that fails hides those that depend on it, until its own probes are gone.
             while !open.is_empty() {
-                self.run(specimen, &mut open)?;
+                self.run(snippet, &mut open)?;
                 let before = done.len();
                 let is_final = |it: &mut Probe| match it.errors.is_empty() {
                     true => !it.reports.is_empty(),
-                    false => aim == Aim::Unmended,
+                    false => aim == Aim::Verbatim,
                 };
                 done.extend(open.extract_if(.., is_final));
                 if done.len() == before || tool.command.contains("{files}") {
@@ -84,7 +84,7 @@ impl Bench<'_> {
                 }
             }
             errors.extend(open.iter().flat_map(|it| &it.errors).map(|it| format!("{it}\n")));
-            if aim == Aim::Unmended || self::prelude(tool, &specimen.code, &errors) == prelude {
+            if aim == Aim::Verbatim || self::prelude(tool, &snippet.code, &errors) == prelude {
                 break;
             }
         }
@@ -93,9 +93,9 @@ impl Bench<'_> {
         Ok(done)
     }
 
-    fn place(&self, specimen: &Specimen, host: &str, prelude: &str) -> Probe {
+    fn place(&self, snippet: &Snippet, host: &str, prelude: &str) -> Probe {
         let tool = &self.setup.tool;
-        let code = specimen.code.trim_matches('\n');
+        let code = snippet.code.trim_matches('\n');
         let form = tool.forms.iter().find(|(when, _)| when.0.is_none() || when.is_match(code));
         let form = form.map_or(PLAIN_FORM, |form| &form.1);
         let (head, tail) = form.split_once("{code}").unwrap_or_default();
@@ -110,7 +110,7 @@ impl Bench<'_> {
         };
         let head = fill(head);
         let first = head.matches('\n').count() + 1;
-        let beside = tool.place.as_ref().filter(|_| !specimen.is_placed).and_then(|place| {
+        let beside = tool.place.as_ref().filter(|_| !snippet.is_placed).and_then(|place| {
             let place = place.replace("{name}", NAME).replace("{file}", path::file_name(host));
             path::join("", &place.replace("{folder}", path::parent(host)))
         });
@@ -126,8 +126,8 @@ impl Bench<'_> {
     }
 
     /// Asks the rule itself, and drops the probes that it does not flag.
-    fn expect(&self, specimen: &Specimen, probes: &mut Vec<Probe>) {
-        let others = specimen.others.iter().map(|(path, text)| (path, text));
+    fn expect(&self, snippet: &Snippet, probes: &mut Vec<Probe>) {
+        let others = snippet.others.iter().map(|(path, text)| (path, text));
         let files = others.chain(probes.iter().map(|it| (&it.host, &it.text)));
         let tree = self.tree.overlay(files.map(|it| Entry::in_memory(it.0, it.1.as_bytes())));
         let (cache, paths) =
@@ -145,8 +145,8 @@ impl Bench<'_> {
         });
     }
 
-    fn run(&self, specimen: &Specimen, probes: &mut [Probe]) -> Result<(), String> {
-        let others = specimen.others.iter().filter(|it| self.tree.get(&it.0).is_none()).cloned();
+    fn run(&self, snippet: &Snippet, probes: &mut [Probe]) -> Result<(), String> {
+        let others = snippet.others.iter().filter(|it| self.tree.get(&it.0).is_none()).cloned();
         let files = others.chain(probes.iter().map(|it| (it.path.clone(), it.text.clone())));
         let asked: Vec<_> = probes.iter().map(|it| it.path.as_str()).collect();
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();

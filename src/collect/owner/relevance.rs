@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::lab::Report;
 use super::probe::{Aim, Bench, Probe};
-use super::specimen::Specimen;
+use super::snippet::Snippet;
 use super::trial::Trial;
 use super::{Answer, Tool};
-use crate::finding::Place;
+use crate::finding::Location;
 use crate::source::{secrets, words};
 
 const UNDECLARED: &str = "seems to be about another part of the example (if it is the right check, \
@@ -22,7 +22,7 @@ impl Trial<'_> {
     /// and not hang on the example's other names.
     pub(super) fn learn(
         &self,
-        specimen: &Specimen,
+        snippet: &Snippet,
         probes: &[Probe],
         standings: &mut BTreeMap<String, Standing>,
     ) -> Result<(), Answer> {
@@ -48,9 +48,9 @@ impl Trial<'_> {
                     continue;
                 }
                 if control.is_none() {
-                    let telling = specimen.telling_words(set, rule);
+                    let telling = snippet.telling_words(set, rule);
                     let hosts: &[&str] = if telling.is_empty() { &[] } else { &[&probe.host] };
-                    let tried = self.try_out(&specimen.misspelt(&telling), hosts, Aim::Anywhere)?;
+                    let tried = self.try_out(&snippet.misspelt(&telling), hosts, Aim::Anywhere)?;
                     control = Some(
                         tried.into_iter().find(|it| it.errors.is_empty() && !telling.is_empty()),
                     );
@@ -60,7 +60,7 @@ impl Trial<'_> {
                     None if is_declared => true,
                     None => {
                         points_into(report, place)
-                            && self.outlasts_the_rest(specimen, probe, check)?
+                            && self.outlasts_the_rest(snippet, probe, check)?
                     }
                 };
                 let why =
@@ -74,11 +74,11 @@ impl Trial<'_> {
     /// Whether `check` still fires once the names that the rule is not about are misspelt.
     fn outlasts_the_rest(
         &self,
-        specimen: &Specimen,
+        snippet: &Snippet,
         probe: &Probe,
         check: &str,
     ) -> Result<bool, Answer> {
-        let Some(other) = specimen.loosened(self.bench.set, self.bench.rule) else {
+        let Some(other) = snippet.loosened(self.bench.set, self.bench.rule) else {
             return Ok(true);
         };
         let tried = self.try_out(&other, &[&probe.host], Aim::Flagged)?;
@@ -89,17 +89,17 @@ impl Trial<'_> {
     }
 }
 
-pub(super) fn is_at(report: &Report, place: &Place) -> bool {
+pub(super) fn is_at(report: &Report, place: &Location) -> bool {
     let last =
         place.end.line - usize::from(place.end.column == 1 && place.end.line > place.start.line);
     place.span == (0..0) || (place.start.line..=last).contains(&report.said.line)
 }
 
-fn at<'a>(probe: &'a Probe, place: &'a Place) -> impl Iterator<Item = &'a Report> {
+fn at<'a>(probe: &'a Probe, place: &'a Location) -> impl Iterator<Item = &'a Report> {
     probe.reports.iter().filter(move |it| is_at(it, place))
 }
 
-fn points_into(report: &Report, place: &Place) -> bool {
+fn points_into(report: &Report, place: &Location) -> bool {
     let (start, end) = ((place.start.line, place.start.column), (place.end.line, place.end.column));
     let Some(column) = report.said.column.filter(|_| place.span != (0..0)) else { return true };
     let ends_inside =
@@ -110,18 +110,18 @@ fn points_into(report: &Report, place: &Place) -> bool {
 
 /// The checks by which the tool fails all that the rule finds in the probe.
 pub(super) fn judge(
-    specimen: &Specimen,
+    snippet: &Snippet,
     probe: &Probe,
     standings: &BTreeMap<String, Standing>,
 ) -> Result<Vec<String>, Answer> {
-    let (title, host) = (&specimen.title, &probe.host);
+    let (title, host) = (&snippet.title, &probe.host);
     let miss = |why: String| Err(Answer::Misses(why));
     let is_relevant = |it: &&Report| standings.get(&it.said.check) == Some(&Ok(()));
     let mut checks = Vec::new();
     for place in &probe.expected {
         let failing: Vec<_> = at(probe, place).filter(is_relevant).filter(|it| it.fails).collect();
         // Two faults side by side on a line need two reports.
-        let is_before = |it: &&Place| {
+        let is_before = |it: &&Location| {
             it.start.line == place.start.line
                 && it.span.end <= place.span.start
                 && it.span != place.span

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::probe::{Aim, Bench, Probe};
 use super::relevance::{is_at, judge};
-use super::specimen::{self, Specimen};
+use super::snippet::{self, Snippet};
 use super::{Answer, Setup, Tool, build};
 use crate::collect::Context;
 use crate::finding::Finding;
@@ -31,20 +31,20 @@ pub(in crate::collect) fn ask(
             return Err(Answer::Misses(format!("{by} hides {file} from it")));
         }
         let hosts = hosts(setup, files);
-        let mut bad = Specimen::all(context.set, rule, true);
+        let mut bad = Snippet::all(context.set, rule, true);
         if bad.is_empty() || hosts.is_empty() {
             let lack = if bad.is_empty() { "bad example" } else { "file in its scope" };
             return Err(Answer::Misses(format!("the rule has no {lack} to try it on")));
         }
         // What was retired to this rule now rests on the tool too.
         for other in context.set.rules.iter().filter(|it| it.is_retired_to(rule)) {
-            let examples = Specimen::all(context.set, other, true).into_iter();
+            let examples = Snippet::all(context.set, other, true).into_iter();
             bad.extend(
                 examples
-                    .map(|it| Specimen { title: format!("`{}`'s {}", other.id, it.title), ..it }),
+                    .map(|it| Snippet { title: format!("`{}`'s {}", other.id, it.title), ..it }),
             );
         }
-        bad.extend(specimen::for_other_branches(context.set, rule, &bad).map_err(Answer::Misses)?);
+        bad.extend(snippet::for_other_branches(context.set, rule, &bad).map_err(Answer::Misses)?);
         let lab = context.lab().map_err(Answer::Failed)?;
         let bench = Bench { lab, setup, tree: context.tree, set: context.set, rule };
         let trial = Trial { bench, leaders: leaders(setup, &hosts), hosts, bad };
@@ -88,43 +88,43 @@ pub(super) struct Trial<'a> {
     pub(super) bench: Bench<'a>,
     pub(super) hosts: Vec<&'a str>,
     pub(super) leaders: Vec<&'a str>,
-    pub(super) bad: Vec<Specimen>,
+    pub(super) bad: Vec<Snippet>,
 }
 
 impl Trial<'_> {
     fn run(&self, context: &Context<'_>) -> Result<Answer, Answer> {
         let Bench { set, rule, setup, .. } = self.bench;
         let mut standings = BTreeMap::new();
-        for specimen in &self.bad {
-            let probes = self.try_out(specimen, &self.leaders, Aim::Flagged)?;
-            self.learn(specimen, &probes, &mut standings)?;
+        for snippet in &self.bad {
+            let probes = self.try_out(snippet, &self.leaders, Aim::Flagged)?;
+            self.learn(snippet, &probes, &mut standings)?;
             // Most tools own nothing of most rules, which one run shows.
-            if probes.iter().all(|probe| judge(specimen, probe, &standings).is_err()) {
+            if probes.iter().all(|probe| judge(snippet, probe, &standings).is_err()) {
                 let Some(probe) = probes.first() else {
                     return Err(Answer::Misses(format!(
                         "the rule does not flag {} in any of its files",
-                        specimen.title
+                        snippet.title
                     )));
                 };
-                judge(specimen, probe, &standings)?;
+                judge(snippet, probe, &standings)?;
             }
         }
-        let good = Specimen::all(set, rule, false);
+        let good = Snippet::all(set, rule, false);
         let (mut alarms, mut passed) = (Vec::new(), 0);
-        for specimen in good.iter().filter(|it| !it.is_placed || setup.reads(&it.path)) {
-            let probes = self.try_out(specimen, &self.leaders, Aim::Anywhere)?;
+        for snippet in good.iter().filter(|it| !it.is_placed || setup.reads(&it.path)) {
+            let probes = self.try_out(snippet, &self.leaders, Aim::Anywhere)?;
             passed += usize::from(probes.iter().any(|probe| probe.errors.is_empty()));
             for probe in probes {
                 let checks = probe.reports.into_iter().map(|it| it.said.check);
                 let checks = checks.filter(|check| standings.get(check) == Some(&Ok(())));
-                alarms.extend(checks.map(|check| (check, &specimen.title)));
+                alarms.extend(checks.map(|check| (check, &snippet.title)));
             }
         }
         standings.extend(alarms.iter().map(|it| (it.0.clone(), Err("also flags a good example"))));
         let mut checks = BTreeSet::new();
-        for specimen in &self.bad {
-            for probe in self.try_out(specimen, &self.hosts, Aim::Flagged)? {
-                checks.extend(judge(specimen, &probe, &standings).map_err(|answer| {
+        for snippet in &self.bad {
+            for probe in self.try_out(snippet, &self.hosts, Aim::Flagged)? {
+                checks.extend(judge(snippet, &probe, &standings).map_err(|answer| {
                     let alarm = alarms
                         .iter()
                         .find(|it| probe.reports.iter().any(|said| said.said.check == it.0));
@@ -170,11 +170,11 @@ impl Trial<'_> {
 
     pub(super) fn try_out(
         &self,
-        specimen: &Specimen,
+        snippet: &Snippet,
         hosts: &[&str],
         aim: Aim,
     ) -> Result<Vec<Probe>, Answer> {
-        self.bench.try_out(specimen, hosts, aim).map_err(Answer::Failed)
+        self.bench.try_out(snippet, hosts, aim).map_err(Answer::Failed)
     }
 
     /// Returns how many findings the rule has today.
@@ -223,9 +223,9 @@ pub(in crate::collect) fn uncovered<'a>(
     let (hosts, findings) = (hosts(setup, files), context.findings_of(rule));
     let today = unreported(bench, &findings, checks).ok()?;
     let mut missed: BTreeSet<_> = today.iter().map(|it| it.path.to_string()).collect();
-    for specimen in Specimen::all(set, rule, true) {
-        let probes = bench.try_out(&specimen, &hosts, Aim::Flagged).ok()?.into_iter();
-        for probe in probes.filter(|it| judge(&specimen, it, &standings).is_err()) {
+    for snippet in Snippet::all(set, rule, true) {
+        let probes = bench.try_out(&snippet, &hosts, Aim::Flagged).ok()?.into_iter();
+        for probe in probes.filter(|it| judge(&snippet, it, &standings).is_err()) {
             // An example that is put beside its host speaks for the folder.
             missed.extend(setup.tool.place.as_ref().map(|_| path::parent(&probe.host).to_owned()));
             missed.insert(probe.host);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use super::specimen::{Specimen, shown};
+use super::snippet::{Snippet, shown};
 use crate::parse::grammar;
 use crate::rule::{Rule, RuleSet};
 use crate::source::Span;
@@ -14,7 +14,7 @@ const MAX_DROPPED: usize = 4;
 const MAX_CUTS: usize = 300;
 const VALUE: &str = "value";
 
-impl Specimen {
+impl Snippet {
     /// The calls that the rule flags, with fewer, other and more arguments. Each of `extra` is
     /// added in turn.
     pub(super) fn with_other_arguments(

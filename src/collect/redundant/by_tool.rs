@@ -2,11 +2,11 @@
 
 use super::{CHECK, flag};
 use crate::collect::owner::Setup;
-use crate::collect::{Context, Flag, retire};
+use crate::collect::{Context, RuleHit, retire};
 use crate::finding::{Evidence, Strength};
 use crate::rule::{Retirement, Rule};
 
-pub(super) fn review(context: &Context<'_>, rule: &Rule) -> Option<Flag> {
+pub(super) fn review(context: &Context<'_>, rule: &Rule) -> Option<RuleHit> {
     let collector = context.collector;
     if rule.tombstone().is_some() || !collector.shows(context.set, CHECK, rule) {
         return None;
@@ -19,9 +19,9 @@ pub(super) fn review(context: &Context<'_>, rule: &Rule) -> Option<Flag> {
         return Some(proved(context, rule, answer.ok()?));
     }
     if let Some(proposing) = &collector.proposing {
-        let (heir, evidence) = proposing.claims.get(&rule.id)?.clone();
-        let setup = setup_of(context, heir.tool()?)?;
-        return Some(proved(context, rule, retire::to_tool(context, setup, rule, heir, evidence)));
+        let (successor, evidence) = proposing.claims.get(&rule.id)?.clone();
+        let setup = setup_of(context, successor.tool()?)?;
+        return Some(proved(context, rule, retire::to_tool(context, setup, rule, successor, evidence)));
     }
     let owner =
         rule.owners.iter().find(|it| setup_of(context, &it.tool).is_some_and(Setup::is_in_use))?;
@@ -37,8 +37,8 @@ fn setup_of<'c>(context: &'c Context<'_>, tool: &str) -> Option<&'c Setup> {
     context.setups().iter().find(|it| it.tool.name.eq_ignore_ascii_case(tool))
 }
 
-fn proved(context: &Context<'_>, rule: &Rule, record: Retirement) -> Flag {
-    let (id, owner) = (&rule.id, record.heir.describe());
+fn proved(context: &Context<'_>, rule: &Rule, record: Retirement) -> RuleHit {
+    let (id, owner) = (&rule.id, record.successor.describe());
     let message = format!(
         "`{id}` is redundant (proved): {owner} covers it. Run `goldsweep retire {id} --run-commands`."
     );

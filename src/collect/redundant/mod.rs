@@ -8,7 +8,7 @@ pub(super) mod observed;
 pub(super) use self::file_allows::FileAllows;
 use self::observed::Sightings;
 use super::inclusion::{Gap, Profile};
-use super::{Context, Flag, flag};
+use super::{Context, RuleHit, flag};
 use crate::finding::{Evidence, Finding, Severity, Strength};
 use crate::matcher::{Hit, Identity};
 use crate::rule::Rule;
@@ -16,7 +16,7 @@ use crate::source::words;
 
 pub(super) const CHECK: &str = "redundant";
 
-pub(super) fn review(context: &Context<'_>) -> Vec<Flag> {
+pub(super) fn review(context: &Context<'_>) -> Vec<RuleHit> {
     if !context.own_rules().any(|rule| context.is_wanted(rule)) {
         return Vec::new();
     }
@@ -96,7 +96,7 @@ pub(super) fn proof_by(rule: &Rule, owner: &Rule) -> Vec<Evidence> {
     evidence
 }
 
-fn observation(context: &Context<'_>, rule: &Rule, other: &Rule) -> Flag {
+fn observation(context: &Context<'_>, rule: &Rule, other: &Rule) -> RuleHit {
     let [narrow, wide] = [rule, other].map(|it| Profile::of(it, context.gate.today));
     let count = words::count(context.found(rule).reported.len(), "finding");
     let mut evidence = vec![about(other, &format!("reports at this rule's {count} today"))];
@@ -116,7 +116,7 @@ fn about(rule: &Rule, fact: &str) -> Evidence {
     }
 }
 
-fn flag(rule: &Rule, strength: Strength, message: String, evidence: Vec<Evidence>) -> Flag {
+fn flag(rule: &Rule, strength: Strength, message: String, evidence: Vec<Evidence>) -> RuleHit {
     let hit = Hit {
         message: Some(message),
         identity: Identity::Text(format!("{} {}", rule.id, strength.name())),
@@ -124,5 +124,5 @@ fn flag(rule: &Rule, strength: Strength, message: String, evidence: Vec<Evidence
         evidence,
         ..Hit::at(flag::line_of(rule, &rule.table))
     };
-    Flag { strength: Some(strength), ..Flag::on(rule, hit) }
+    RuleHit { strength: Some(strength), ..RuleHit::on(rule, hit) }
 }

@@ -12,7 +12,7 @@ use super::redundant::{self, by_rule, observed};
 use super::{Collector, Context, tombstone};
 use crate::finding::{Problem, ProblemKind};
 use crate::gate::Gate;
-use crate::rule::{Heir, Retirement, Rule, Status};
+use crate::rule::{Successor, Retirement, Rule, Status};
 use crate::scan::Outcome;
 use crate::source::words;
 use crate::tree::Tree;
@@ -64,7 +64,7 @@ impl<'a> Retirer<'a> {
     }
 
     pub(crate) fn obsolete(&self, rule: &Rule, reason: &str) -> Retirement {
-        record(&self.0, rule, Heir::Obsolete(reason.to_owned()), Vec::new())
+        record(&self.0, rule, Successor::Obsolete(reason.to_owned()), Vec::new())
     }
 
     /// Whether this run shows what the rule's record says. Else why not.
@@ -74,20 +74,20 @@ impl<'a> Retirer<'a> {
         if let Some(change) = record.lost.first() {
             return Err(format!("Its record is out of date: {}", change.message));
         }
-        match &record.heir {
+        match &record.successor {
             // A record that names a rule is proved on every run, or it would be out of date.
-            Heir::Rule(_) => Ok(()),
-            Heir::Obsolete(reason) => Err(format!("It is called obsolete: {reason}")),
+            Successor::Rule(_) => Ok(()),
+            Successor::Obsolete(reason) => Err(format!("It is called obsolete: {reason}")),
             _ if !context.collector.runs_commands => {
                 Err("Recorded evidence is only text; `check --run-commands` proves it again."
                     .to_owned())
             }
-            heir => match by_tool(context, rule, heir.tool()) {
-                Ok(new) if std::mem::discriminant(&new.heir) == std::mem::discriminant(heir) => {
+            successor => match by_tool(context, rule, successor.tool()) {
+                Ok(new) if std::mem::discriminant(&new.successor) == std::mem::discriminant(successor) => {
                     Ok(())
                 }
                 Ok(new) => {
-                    Err(format!("Its record is wrong: the owner is {}.", new.heir.describe()))
+                    Err(format!("Its record is wrong: the owner is {}.", new.successor.describe()))
                 }
                 Err(refused) => Err(refused.summary()),
             },
@@ -159,13 +159,13 @@ fn former_status(rule: &Rule) -> Status {
     }
 }
 
-fn record(context: &Context<'_>, rule: &Rule, heir: Heir, evidence: Vec<String>) -> Retirement {
+fn record(context: &Context<'_>, rule: &Rule, successor: Successor, evidence: Vec<String>) -> Retirement {
     let (date, was) = (context.gate.today, former_status(rule));
-    Retirement { date, heir, was, evidence, watch: BTreeMap::new(), lost: Vec::new() }
+    Retirement { date, successor, was, evidence, watch: BTreeMap::new(), lost: Vec::new() }
 }
 
 fn is_named(rule: &Rule, setup: &Setup) -> bool {
-    let recorded = rule.tombstone().and_then(|it| it.heir.tool());
+    let recorded = rule.tombstone().and_then(|it| it.successor.tool());
     let mut names = rule.owners.iter().map(|it| it.tool.as_str()).chain(recorded);
     names.any(|name| name.eq_ignore_ascii_case(&setup.tool.name))
 }
@@ -192,18 +192,18 @@ pub(super) fn by_tool(
     for name in
         rule.owners.iter().map(|it| &it.tool).filter(|it| !known.contains(&&*it.to_lowercase()))
     {
-        let mend = words::suggest(name, known.iter().copied());
-        refused.reasons.push(format!("No owner file describes `{name}`. {mend}"));
+        let help = words::suggest(name, known.iter().copied());
+        refused.reasons.push(format!("No owner file describes `{name}`. {help}"));
     }
     for setup in candidates(context, rule, &files) {
         let name = setup.tool.name.clone();
         if only.is_some_and(|only| !only.eq_ignore_ascii_case(&name)) {
             continue;
         }
-        let (heir, evidence) = match owner::ask(context, setup, rule, &files) {
-            Answer::Covers { checks, evidence } => (Heir::Tool { name, checks }, evidence),
+        let (successor, evidence) = match owner::ask(context, setup, rule, &files) {
+            Answer::Covers { checks, evidence } => (Successor::Tool { name, checks }, evidence),
             Answer::Rejects { symbols, evidence } => {
-                (Heir::Build { tool: name, symbols }, evidence)
+                (Successor::Build { tool: name, symbols }, evidence)
             }
             Answer::Misses(why) => {
                 refused.reasons.push(format!("{name} does not cover it: {why}."));
@@ -219,7 +219,7 @@ pub(super) fn by_tool(
                 continue;
             }
         };
-        return Ok(to_tool(context, setup, rule, heir, evidence));
+        return Ok(to_tool(context, setup, rule, successor, evidence));
     }
     Err(refused)
 }
@@ -229,18 +229,18 @@ pub(super) fn to_tool(
     context: &Context<'_>,
     setup: &Setup,
     rule: &Rule,
-    heir: Heir,
+    successor: Successor,
     mut evidence: Vec<String>,
 ) -> Retirement {
     let files = tombstone::files_of(context.set, context.tree, rule, context.gate.today);
     let warning = setup.ci_warning(&files).map(|it| format!("Warning: {it}"));
-    let is_news = |it: &String| matches!(heir, Heir::Tool { .. }) && !evidence.contains(it);
+    let is_news = |it: &String| matches!(successor, Successor::Tool { .. }) && !evidence.contains(it);
     evidence.extend(warning.filter(is_news));
-    let watch = tombstone::watch(rule, &heir, || setup.watch(&files));
-    Retirement { watch, ..record(context, rule, heir, evidence) }
+    let watch = tombstone::watch(rule, &successor, || setup.watch(&files));
+    Retirement { watch, ..record(context, rule, successor, evidence) }
 }
 
 pub(super) fn to_rule(context: &Context<'_>, rule: &Rule, owner: &Rule) -> Retirement {
     let evidence = redundant::proof_by(rule, owner).into_iter().map(|it| it.message);
-    record(context, rule, Heir::Rule(owner.id.clone()), evidence.collect())
+    record(context, rule, Successor::Rule(owner.id.clone()), evidence.collect())
 }

@@ -6,12 +6,12 @@ use std::sync::{Mutex, PoisonError};
 use crate::collect::{Collector, redundant};
 use crate::finding::{Finding, Problem, ProblemKind};
 use crate::gate::Gate;
-use crate::rule::{Heir, Retirement, Rule};
+use crate::rule::{Successor, Retirement, Rule};
 use crate::scan::Outcome;
 use crate::tree::Tree;
 
 /// What an earlier run found a tool to cover, with its evidence, by rule.
-pub(crate) type Claims = HashMap<String, (Heir, Vec<String>)>;
+pub(crate) type Claims = HashMap<String, (Successor, Vec<String>)>;
 
 /// What the collector keeps while it works for a sweep.
 #[derive(Default)]
@@ -56,7 +56,7 @@ impl<'a> Proposals<'a> {
             Collector { runs_commands, proposing: Some(proposing), ..Collector::default() };
         // Through the gate, so that an allow or an exemption also stops the proposal.
         let Outcome { findings, mut problems, .. } =
-            Gate { reviewer: &collector, ..*gate }.judge(tree);
+            Gate { reviewer: &collector, ..*gate }.check(tree);
         let proposal = |finding: Finding| {
             let rule = gate.all_rules().get(&collector.subject_of(&finding)?.rule)?;
             let records = collector.proposing.as_ref()?.records.lock().ok()?;

@@ -3,7 +3,7 @@
 use toml_edit::{Key, Value};
 
 use crate::parse::data::{self, Member, Node};
-use crate::rule::{Heir, Retirement, Rule, Status};
+use crate::rule::{Successor, Retirement, Rule, Status};
 use crate::source::{Source, Span, secrets, splice};
 
 /// The rule's file, saved as `bytes`, with `status = "retired"` and `record` in place of any other.
@@ -55,15 +55,15 @@ fn table(record: &Retirement) -> String {
     let string = |text: &str| Value::from(&*secrets::mask(text)).to_string();
     let list = |items: &[String]| Value::from_iter(items).to_string();
     let mut lines = vec!["[retirement]".to_owned(), format!("date = {}", record.date)];
-    lines.push(match &record.heir {
-        Heir::Rule(id) => format!("rule = {}", string(id)),
-        Heir::Tool { name, checks } => {
+    lines.push(match &record.successor {
+        Successor::Rule(id) => format!("rule = {}", string(id)),
+        Successor::Tool { name, checks } => {
             format!("tool = {}\nchecks = {}", string(name), list(checks))
         }
-        Heir::Build { tool, symbols } => {
+        Successor::Build { tool, symbols } => {
             format!("tool = {}\ndeleted = {}", string(tool), list(symbols))
         }
-        Heir::Obsolete(reason) => format!("obsolete = {}", string(reason)),
+        Successor::Obsolete(reason) => format!("obsolete = {}", string(reason)),
     });
     lines.extend((record.was == Status::Trial).then(|| "was = \"trial\"".to_owned()));
     if !record.evidence.is_empty() {

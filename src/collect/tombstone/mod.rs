@@ -14,14 +14,14 @@ use super::owner::{self, Setup, Tool};
 use super::redundant::{FileAllows, by_rule};
 use crate::finding::Evidence;
 use crate::guidance::AiLayer;
-use crate::rule::{Heir, LoadError, Retirement, Rule, RuleSet, Status};
+use crate::rule::{Successor, LoadError, Retirement, Rule, RuleSet, Status};
 use crate::source::path;
 use crate::store::Cache;
 use crate::tree::Tree;
 
 /// Puts back in force each retired rule of `sets` whose owner has changed. The first set has all
 /// the rules, and the others are selections of it.
-pub(crate) fn wake(
+pub(crate) fn reactivate(
     sets: &mut [&mut RuleSet],
     tree: &Tree,
     cache: &Cache,
@@ -30,12 +30,12 @@ pub(crate) fn wake(
     let Some(all) = sets.first() else { return Ok(()) };
     Tool::validate(all)?;
     let retired: Vec<_> = all.rules.iter().filter_map(|it| Some((it, it.tombstone()?))).collect();
-    let tools: BTreeSet<_> = retired.iter().filter_map(|it| it.1.heir.tool()).collect();
+    let tools: BTreeSet<_> = retired.iter().filter_map(|it| it.1.successor.tool()).collect();
     let setups: HashMap<_, _> = tools
         .into_iter()
         .filter_map(|name| Some((name, Setup::of(Tool::named(all, name)?, tree))))
         .collect();
-    let to_rules = retired.iter().filter(|it| matches!(it.1.heir, Heir::Rule(_)));
+    let to_rules = retired.iter().filter(|it| matches!(it.1.successor, Successor::Rule(_)));
     let to_rules: Vec<_> = to_rules.map(|it| it.0).collect();
     let allows =
         (!to_rules.is_empty()).then(|| FileAllows::read(all, tree, cache, today, &to_rules));
@@ -86,10 +86,10 @@ pub(super) fn files_of<'a>(
 /// What a retirement to a tool rests on: the rule as it was proved, and what `of_tool` gives.
 pub(super) fn watch(
     rule: &Rule,
-    heir: &Heir,
+    successor: &Successor,
     of_tool: impl FnOnce() -> BTreeMap<String, String>,
 ) -> BTreeMap<String, String> {
-    let mut watch = if let Heir::Tool { .. } = heir { of_tool() } else { BTreeMap::new() };
+    let mut watch = if let Successor::Tool { .. } = successor { of_tool() } else { BTreeMap::new() };
     let holes = rule.scope.exclude.iter().chain(rule.exemptions.iter().map(|it| &it.files));
     let globs: Vec<_> =
         std::iter::once(&rule.scope.files).chain(holes).map(|it| it.patterns()).collect();
@@ -121,15 +121,15 @@ struct Guard<'a> {
 
 impl Guard<'_> {
     fn losses(&self, rule: &Rule, record: &Retirement) -> Vec<Evidence> {
-        let name = match &record.heir {
-            Heir::Obsolete(_) => return Vec::new(),
-            Heir::Rule(id) => return Vec::from_iter(self.loss_of_rule(rule, record, id)),
-            Heir::Tool { name, .. } | Heir::Build { tool: name, .. } => name,
+        let name = match &record.successor {
+            Successor::Obsolete(_) => return Vec::new(),
+            Successor::Rule(id) => return Vec::from_iter(self.loss_of_rule(rule, record, id)),
+            Successor::Tool { name, .. } | Successor::Build { tool: name, .. } => name,
         };
         let Some(setup) = self.setups.get(name.as_str()) else {
             return vec![Evidence::new(format!("No owner file describes `{name}`."))];
         };
-        let now = watch(rule, &record.heir, || {
+        let now = watch(rule, &record.successor, || {
             setup.watch(&files_of(self.set, self.tree, rule, self.today))
         });
         let keys: BTreeSet<_> = now.keys().chain(record.watch.keys()).collect();
@@ -146,7 +146,7 @@ impl Guard<'_> {
             })
             .filter_map(|key| self.change(name, key, record.watch.get(key), now.get(key)));
         let mut lost: Vec<_> = changes.collect();
-        if let Heir::Build { symbols, .. } = &record.heir
+        if let Successor::Build { symbols, .. } = &record.successor
             && let Some((file, symbol)) = owner::defines_any(&setup.tool, self.tree, symbols)
         {
             lost.push(Evidence {
@@ -201,16 +201,16 @@ impl Guard<'_> {
             let fate = if self.set.known_ids.contains(id) { "switched off" } else { "gone" };
             return Some(Evidence::new(format!("`{id}` is {fate}.")));
         };
-        let heir_of = |rule: &&Rule| match &rule.tombstone()?.heir {
-            Heir::Rule(id) => self.set.get(id),
+        let successor_of = |rule: &&Rule| match &rule.tombstone()?.successor {
+            Successor::Rule(id) => self.set.get(id),
             _ => None,
         };
-        let is_ring = std::iter::successors(Some(owner), heir_of)
+        let is_ring = std::iter::successors(Some(owner), successor_of)
             .take(self.set.rules.len())
             .any(|it| it.id == rule.id);
         let status = owner
             .tombstone()
-            .filter(|it| !matches!(it.heir, Heir::Obsolete(_)))
+            .filter(|it| !matches!(it.successor, Successor::Obsolete(_)))
             .map_or(owner.status, |it| it.was);
         let shortfall = match status {
             _ if is_ring => "is retired to this rule in turn".to_owned(),

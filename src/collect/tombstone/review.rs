@@ -2,10 +2,10 @@
 
 use crate::collect::owner::{self, NOT_IN_CI};
 use crate::collect::retire::by_tool;
-use crate::collect::{Context, Flag, flag};
+use crate::collect::{Context, RuleHit, flag};
 use crate::finding::{Evidence, Severity, Strength};
 use crate::matcher::{Hit, Identity};
-use crate::rule::{Heir, Retirement, Rule};
+use crate::rule::{Successor, Retirement, Rule};
 use crate::source::{path, words};
 
 pub(in crate::collect) const CHECK: &str = "owner-lost";
@@ -13,18 +13,18 @@ const MAX_FILES_NAMED: usize = 3;
 const MAX_VIOLATIONS_SHOWN: usize = 20;
 const LOST: &str = "lost";
 
-pub(in crate::collect) fn review(context: &Context<'_>) -> Vec<Flag> {
+pub(in crate::collect) fn review(context: &Context<'_>) -> Vec<RuleHit> {
     let retired = context.set.rules.iter().filter(|rule| context.is_wanted(rule));
     retired.filter_map(|rule| review_one(context, rule, rule.tombstone()?)).collect()
 }
 
-fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option<Flag> {
-    let (id, date, owner) = (&rule.id, record.date, record.heir.describe());
+fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option<RuleHit> {
+    let (id, date, owner) = (&rule.id, record.date, record.successor.describe());
     let collector = context.collector;
     let may_ask =
         context.is_audit && collector.runs_commands && collector.shows(context.set, CHECK, rule);
     let answer =
-        record.heir.tool().filter(|_| may_ask).map(|tool| by_tool(context, rule, Some(tool)));
+        record.successor.tool().filter(|_| may_ask).map(|tool| by_tool(context, rule, Some(tool)));
     if let Some(Err(refused)) = &answer {
         refused.problems.iter().for_each(|problem| context.problem(problem.clone()));
     }
@@ -62,7 +62,7 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
         }
         Some(Err(refused)) if refused.problems.is_empty() => {
             evidence.extend(refused.reasons.into_iter().map(Evidence::new));
-            let mend = if record.lost.is_empty() { " Set its `status` to \"active\"." } else { "" };
+            let help = if record.lost.is_empty() { " Set its `status` to \"active\"." } else { "" };
             let files = uncovered(context, rule, record);
             let mut live = context.findings_of(rule);
             live.retain(|it| files.contains(&it.path.as_str()));
@@ -78,7 +78,7 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
             (
                 LOST,
                 format!(
-                    "The loss is confirmed: {owner} no longer covers `{id}`, retired on {date}, in {}.{found}{mend}",
+                    "The loss is confirmed: {owner} no longer covers `{id}`, retired on {date}, in {}.{found}{help}",
                     listed(&files)
                 ),
             )
@@ -101,13 +101,13 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
         evidence,
         ..Hit::at(flag::line_of(rule, "status"))
     };
-    Some(Flag { strength: (state == LOST).then_some(Strength::Proved), ..Flag::on(rule, hit) })
+    Some(RuleHit { strength: (state == LOST).then_some(Strength::Proved), ..RuleHit::on(rule, hit) })
 }
 
 /// The files in which the tool is shown to have stopped; all of them if it falls short another way.
 fn uncovered<'a>(context: &Context<'a>, rule: &Rule, record: &Retirement) -> Vec<&'a str> {
     let all = super::files_of(context.set, context.tree, rule, context.gate.today);
-    let Heir::Tool { name, checks } = &record.heir else { return all };
+    let Successor::Tool { name, checks } = &record.successor else { return all };
     let setup = context.setups().iter().find(|it| it.tool.name.eq_ignore_ascii_case(name));
     let files = setup.and_then(|setup| owner::uncovered(context, setup, rule, &all, checks));
     files.filter(|it| !it.is_empty()).unwrap_or(all)
@@ -121,7 +121,7 @@ fn unguarded<'a>(context: &Context<'a>, rule: &Rule, record: &Retirement) -> Vec
         record.lost.iter().map(|it| it.path.as_deref().map(path::parent).filter(holds_some));
     let folders = folders
         .collect::<Option<Vec<_>>>()
-        .filter(|it| !it.is_empty() && matches!(record.heir, Heir::Tool { .. }));
+        .filter(|it| !it.is_empty() && matches!(record.successor, Successor::Tool { .. }));
     let is_below = |file: &&str| {
         folders.as_ref().is_none_or(|all| all.iter().any(|it| path::is_within(file, it)))
     };
@@ -141,9 +141,9 @@ pub(in crate::collect) fn epitaph(rule: &Rule) -> Vec<Evidence> {
     let Some(record) = rule.tombstone() else {
         return vec![Evidence::new("Its file records no owner, so nothing keeps watch.")];
     };
-    let first = match &record.heir {
-        Heir::Obsolete(reason) => format!("Retired on {} as obsolete: {reason}", record.date),
-        heir => format!("Retired on {} to {}.", record.date, heir.describe()),
+    let first = match &record.successor {
+        Successor::Obsolete(reason) => format!("Retired on {} as obsolete: {reason}", record.date),
+        successor => format!("Retired on {} to {}.", record.date, successor.describe()),
     };
     let lines = [&first].into_iter().chain(&record.evidence);
     lines.map(|it| Evidence::new(crate::source::secrets::mask(it))).collect()

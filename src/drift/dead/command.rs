@@ -9,21 +9,21 @@ use crate::drift::check::{Hits, hit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::Kind;
 use crate::guidance::claims::{Call, Command};
-use crate::index::scripts::{Manifest, Runner};
-use crate::index::symbols::has_word;
-use crate::matcher::{Hit, Survey};
+use crate::repo::scripts::{Manifest, Runner};
+use crate::repo::symbols::has_word;
+use crate::matcher::{Hit, TreeContext};
 use crate::source::{path, words};
 
-pub(super) fn run(survey: &Survey) -> Hits {
-    let documents = survey.documents();
+pub(super) fn run(tree_context: &TreeContext) -> Hits {
+    let documents = tree_context.documents();
     let runners_of = |document: &&crate::guidance::Document| -> Vec<_> {
         document.claims().commands.iter().filter_map(|it| Some(it.call.as_ref()?.runner)).collect()
     };
     let runners: std::collections::HashSet<_> =
         documents.par_iter().flat_map_iter(runners_of).collect();
     let manifests: HashMap<_, _> =
-        runners.into_par_iter().map(|it| (it, Manifest::all(survey.tree, it))).collect();
-    each_reader(survey, |reader| {
+        runners.into_par_iter().map(|it| (it, Manifest::all(tree_context.tree, it))).collect();
+    each_reader(tree_context, |reader| {
         let judge = |command: &Command| {
             let call = command.call.as_ref()?;
             Case { reader, command, call, all: manifests.get(&call.runner)? }.judge()
@@ -62,7 +62,7 @@ impl<'a> Case<'a> {
             _ => own.iter().map(|manifest| manifest.path.clone()).collect(),
         };
         let mention = reader.mention(&command.at.span);
-        let departure = reader.history().of_script(reader.survey.cache, mention, name, &paths);
+        let departure = reader.history().of_script(reader.tree_context.cache, mention, name, &paths);
         let departure = departure.filter(|it| it.line_is_older || !cues.is_absent);
         let is_dependency =
             all.iter().any(|manifest| has_word(&manifest.text, name) && !manifest.declares(name));
@@ -158,7 +158,7 @@ impl<'a> Case<'a> {
         let name = &self.call.name.text;
         let is_beside = |manifest: &&Manifest| {
             path::join(manifest.folder(), name)
-                .is_some_and(|it| self.reader.survey.tree.get(&it).is_some())
+                .is_some_and(|it| self.reader.tree_context.tree.get(&it).is_some())
         };
         name.contains("::")
             || (name.contains('.') && !name.contains(':'))

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use super::{Reader, each_reader, path_evidence};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{self, Link};
-use crate::guidance::{Document, Format};
-use crate::index::history::Sought;
-use crate::index::ignored::Ignored;
-use crate::index::paths;
-use crate::matcher::{Hit, Identity, Survey};
+use crate::guidance::{Document, DocumentKind};
+use crate::repo::history::Sought;
+use crate::repo::ignored::Ignored;
+use crate::repo::paths;
+use crate::matcher::{Hit, Identity, TreeContext};
 use crate::parse::anchors;
 use crate::source::{RelPath, path, words};
 use crate::tree::{Entry, Found, Kind};
@@ -19,31 +19,31 @@ const PAGE_ENDINGS: &[&str] = &[".md", ".mdx", ".rst", ".ipynb", "/index.md", "/
 /// For each document. Finding one takes a look at every anchor.
 const MAX_SUGGESTIONS: usize = 100;
 
-pub(super) fn run(survey: &Survey) -> Vec<(RelPath, Hit)> {
-    let mut hits = each_reader(survey, |reader| {
-        let Reader { survey, document, .. } = *reader;
+pub(super) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
+    let mut hits = each_reader(tree_context, |reader| {
+        let Reader { tree_context, document, .. } = *reader;
         let ignored = &reader.indexes.ignored;
         let mut checker =
-            Checker { reader, survey, ignored, document, anchors: HashMap::new(), misses: 0 };
-        let is_markdown = document.format == Format::Markdown;
+            Checker { reader, tree_context, ignored, document, anchors: HashMap::new(), misses: 0 };
+        let is_markdown = document.format == DocumentKind::Markdown;
         let mut links = claims::links(if is_markdown { document.text() } else { "" });
         document.bound(&mut links, "links");
         links.iter().filter_map(|link| checker.check(link)).collect()
     });
-    let ignored = Ignored::of(survey.tree);
-    hits.extend(survey.files.iter().filter_map(|entry| broken_symlink(survey, &ignored, entry)));
+    let ignored = Ignored::of(tree_context.tree);
+    hits.extend(tree_context.files.iter().filter_map(|entry| broken_symlink(tree_context, &ignored, entry)));
     hits
 }
 
-fn broken_symlink(survey: &Survey, ignored: &Ignored, entry: &Entry) -> Option<(RelPath, Hit)> {
+fn broken_symlink(tree_context: &TreeContext, ignored: &Ignored, entry: &Entry) -> Option<(RelPath, Hit)> {
     let Kind::Link(target) = &entry.kind else { return None };
     let wanted = path::join(path::parent(&entry.path), target)?;
-    if !matches!(survey.tree.resolve(&entry.path), Found::Missing)
-        || ignored.covers(survey.tree, &wanted)
+    if !matches!(tree_context.tree.resolve(&entry.path), Found::Missing)
+        || ignored.covers(tree_context.tree, &wanted)
     {
         return None;
     }
-    let other_case = paths::in_other_case(survey.tree, &wanted);
+    let other_case = paths::in_other_case(tree_context.tree, &wanted);
     let evidence =
         other_case.map(|real| Evidence::new(format!("`{real}` differs in letter case.")));
     let hit = Hit {
@@ -57,7 +57,7 @@ fn broken_symlink(survey: &Survey, ignored: &Ignored, entry: &Entry) -> Option<(
 
 struct Checker<'a> {
     reader: &'a Reader<'a>,
-    survey: &'a Survey<'a>,
+    tree_context: &'a TreeContext<'a>,
     ignored: &'a Ignored,
     document: &'a Document,
     /// By file; `None` when they cannot be known.
@@ -70,7 +70,7 @@ type Anchors = HashMap<String, String>;
 
 impl Checker<'_> {
     fn check(&mut self, link: &Link) -> Option<Hit> {
-        let tree = self.survey.tree;
+        let tree = self.tree_context.tree;
         if link.path.is_empty() {
             return self.check_fragment(link, tree.get(&self.document.path)?);
         }
@@ -106,7 +106,7 @@ impl Checker<'_> {
         let ceiling = self.ceiling_without_history(link);
         let sought = Sought::Exactly { paths: &targets, or_earlier: ceiling.is_some() };
         let mention = self.reader.mention(&link.span);
-        let departure = self.reader.history().of_path(self.survey.cache, mention, &sought);
+        let departure = self.reader.history().of_path(self.tree_context.cache, mention, &sought);
         let mut hit = self.hit(link, format!("The link to `{}` leads to no file.", link.path));
         if let Some(departure) = departure {
             let safety =
@@ -141,7 +141,7 @@ impl Checker<'_> {
     fn is_page(&self, target: &str) -> bool {
         let stem = [".html", ".md"].iter().find_map(|ending| target.strip_suffix(ending));
         let stem = stem.unwrap_or(target);
-        PAGE_ENDINGS.iter().any(|ending| self.survey.tree.get(&format!("{stem}{ending}")).is_some())
+        PAGE_ENDINGS.iter().any(|ending| self.tree_context.tree.get(&format!("{stem}{ending}")).is_some())
     }
 
     fn check_fragment(&mut self, link: &Link, target: &Entry) -> Option<Hit> {
@@ -153,12 +153,12 @@ impl Checker<'_> {
         if is_line || matches!(fragment, "top" | "readme") || self.reader.is_template() {
             return None;
         }
-        let survey = self.survey;
+        let tree_context = self.tree_context;
         // Renderers disagree on punctuation, and a reader finds the heading all the same.
         let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
         let anchors = self.anchors.entry(target.path.clone()).or_insert_with(|| {
             path::extension(&target.path).filter(|ending| matches!(*ending, "md" | "mdc"))?;
-            let source = survey.source(target)?;
+            let source = tree_context.source(target)?;
             (!anchors::are_incomplete(source.text())).then(|| {
                 anchors::of(source.text()).into_iter().rev().map(|it| (letters(&it), it)).collect()
             })

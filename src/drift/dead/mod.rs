@@ -14,11 +14,11 @@ use self::reader::Indexes;
 pub(super) use self::reader::Reader;
 use super::check::Hits;
 use crate::finding::{Evidence, Problem, ProblemKind};
-use crate::index::history::Departure;
-use crate::matcher::{Check, Hit, Matcher, Needs, Survey, TreeMatcher};
+use crate::repo::history::Removal;
+use crate::matcher::{Check, Hit, Matcher, Needs, TreeContext, TreeMatcher};
 use crate::parse::fields::Field;
 
-struct Dead(fn(&Survey) -> Hits);
+struct Dead(fn(&TreeContext) -> Hits);
 
 impl Check for Dead {
     fn reads(&self, _: &str) -> bool {
@@ -39,8 +39,8 @@ impl TreeMatcher for Dead {
         false
     }
 
-    fn run(&self, survey: &Survey) -> Hits {
-        super::check::run_on_guidance(survey, self.0)
+    fn run(&self, tree_context: &TreeContext) -> Hits {
+        super::check::run_on_guidance(tree_context, self.0)
     }
 }
 
@@ -57,27 +57,27 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 }
 
 /// Runs `check` on each document in scope, and names any lack of history that it met.
-pub(super) fn each_reader(survey: &Survey, check: impl Fn(&Reader<'_>) -> Vec<Hit> + Sync) -> Hits {
-    let documents = survey.documents();
+pub(super) fn each_reader(tree_context: &TreeContext, check: impl Fn(&Reader<'_>) -> Vec<Hit> + Sync) -> Hits {
+    let documents = tree_context.documents();
     if documents.is_empty() {
         return Vec::new();
     }
-    let indexes = survey.index(|| Indexes::of(survey.tree));
+    let indexes = tree_context.index(|| Indexes::of(tree_context.tree));
     let hits_of = |&document: &&crate::guidance::Document| {
-        let hits = document.guarded(|| check(&Reader::new(survey, &indexes, document)));
+        let hits = document.guarded(|| check(&Reader::new(tree_context, &indexes, document)));
         hits.into_iter().flatten().map(|hit| (document.path.clone(), hit)).collect::<Vec<_>>()
     };
     let hits = documents.par_iter().with_max_len(1).flat_map_iter(hits_of).collect();
     if let Some(cause) = indexes.history_limit() {
         let message =
             format!("drift was judged on limited evidence, and some may be missed: {cause}");
-        survey.problem(Problem::general(ProblemKind::LimitedHistory, message));
+        tree_context.problem(Problem::general(ProblemKind::LimitedHistory, message));
     }
     hits
 }
 
 /// A file that took another name as it moved may only resemble the old one.
-fn keeps_its_name(departure: &Departure) -> bool {
+fn keeps_its_name(departure: &Removal) -> bool {
     departure
         .moved_to
         .as_ref()
@@ -85,7 +85,7 @@ fn keeps_its_name(departure: &Departure) -> bool {
 }
 
 /// What history says of a file or a folder.
-fn path_evidence(departure: &Departure) -> Evidence {
+fn path_evidence(departure: &Removal) -> Evidence {
     let old = &departure.path;
     Evidence::new(match (&departure.commit, &departure.moved_to) {
         (None, _) => format!("`{old}` is in the last commit, and has been removed since."),
@@ -95,7 +95,7 @@ fn path_evidence(departure: &Departure) -> Evidence {
 }
 
 /// What history says of a name in a file.
-fn name_evidence(departure: &Departure) -> Evidence {
+fn name_evidence(departure: &Removal) -> Evidence {
     let file = &departure.path;
     Evidence::new(match &departure.commit {
         None => format!("`{file}` has it in the last commit."),

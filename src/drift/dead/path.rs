@@ -5,9 +5,9 @@ use crate::drift::check::{Hits, hit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{Form, PathClaim};
 use crate::guidance::{Kind, Tool};
-use crate::index::history::{Departure, Sought};
-use crate::index::paths;
-use crate::matcher::{Hit, Identity, Survey};
+use crate::repo::history::{Removal, Sought};
+use crate::repo::paths;
+use crate::matcher::{Hit, Identity, TreeContext};
 use crate::source::{path, words};
 use crate::tree::Found;
 
@@ -17,8 +17,8 @@ const MADE_FOLDERS: &str = "node_modules dist build target out coverage tmp temp
 /// Names that stand for a kind of file more often than for one file.
 const KINDS_OF_FILE: &str = "AGENTS.md CLAUDE.md GEMINI.md SKILL.md README.md";
 
-pub(super) fn run(survey: &Survey) -> Hits {
-    each_reader(survey, |reader| {
+pub(super) fn run(tree_context: &TreeContext) -> Hits {
+    each_reader(tree_context, |reader| {
         let mut dead: Vec<(&PathClaim, Hit)> = Vec::new();
         for claim in &reader.claims().paths {
             // A diagram's missing folder says it for all below it.
@@ -43,7 +43,7 @@ struct Case<'a> {
 impl Case<'_> {
     fn judge(&self) -> Option<Hit> {
         let Self { reader, claim } = *self;
-        let tree = reader.survey.tree;
+        let tree = reader.tree_context.tree;
         let exact = self.targets(&reader.starts())?;
         if exact.iter().any(|target| self.exists(target)) {
             return None;
@@ -71,7 +71,7 @@ impl Case<'_> {
             || !claim.is_placeholder && reader.cues(&claim.at).are_none() && reader.is_local();
         let or_earlier = is_needed || (!has_namesake && claim.path.contains('/') && is_plain());
         let mention = reader.mention(&claim.at.span);
-        let ask = |sought| reader.history().of_path(reader.survey.cache, mention, &sought);
+        let ask = |sought| reader.history().of_path(reader.tree_context.cache, mention, &sought);
         if let Some(departure) = ask(Sought::Exactly { paths: &exact, or_earlier }) {
             return self.departed(&departure, has_namesake, true);
         }
@@ -125,7 +125,7 @@ impl Case<'_> {
     }
 
     fn exists(&self, target: &str) -> bool {
-        !matches!(self.reader.survey.tree.resolve(target), Found::Missing)
+        !matches!(self.reader.tree_context.tree.resolve(target), Found::Missing)
             || self
                 .reader
                 .indexes
@@ -140,7 +140,7 @@ impl Case<'_> {
         let is_definite =
             claim.is_file_name() && (claim.path.contains('/') || claim.form == Form::Import);
         let (home, real) = reader.homes.iter().filter(|_| is_definite).find_map(|home| {
-            Some((home, paths::in_other_case(reader.survey.tree, &path::join(home, &claim.path)?)?))
+            Some((home, paths::in_other_case(reader.tree_context.tree, &path::join(home, &claim.path)?)?))
         })?;
         let message = format!("`{}` has the wrong letter case: it is `{real}`.", claim.path);
         let hit = hit(claim.at.span.clone(), Severity::Error, message);
@@ -148,7 +148,7 @@ impl Case<'_> {
         (!reader.cues(&claim.at).is_absent).then_some(hit)
     }
 
-    fn departed(&self, departure: &Departure, has_namesake: bool, is_exact: bool) -> Option<Hit> {
+    fn departed(&self, departure: &Removal, has_namesake: bool, is_exact: bool) -> Option<Hit> {
         let Self { reader, claim } = *self;
         let cues = reader.cues(&claim.at);
         let is_needed = matches!(claim.form, Form::Import | Form::Started);
@@ -198,7 +198,7 @@ impl Case<'_> {
     fn never_seen(&self, exact: &[String], is_plain: bool) -> Option<Hit> {
         let Self { reader, claim } = *self;
         let is_folder =
-            |folder: &str| matches!(reader.survey.tree.resolve(folder), Found::Folder(_));
+            |folder: &str| matches!(reader.tree_context.tree.resolve(folder), Found::Folder(_));
         let target = exact.iter().find(|target| is_folder(path::parent(target)))?;
         let folder = path::parent(target);
         let skill = reader.document.owner.as_ref().unwrap_or(&reader.document.path);
@@ -215,7 +215,7 @@ impl Case<'_> {
         if !is_definite || !(is_plain || is_bundled) {
             return None;
         }
-        let siblings = paths::children(reader.survey.tree, folder);
+        let siblings = paths::children(reader.tree_context.tree, folder);
         let close = words::closest(path::file_name(target), siblings);
         let mut evidence = vec![Evidence::new(format!("The folder `{folder}` has no such entry."))];
         evidence.extend(

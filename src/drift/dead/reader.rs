@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 
 use crate::guidance::claims::{At, Claims, Cues, Form};
 use crate::guidance::{Document, Kind};
-use crate::index::history::{History, Mention};
-use crate::index::ignored::Ignored;
-use crate::index::paths::{self, Names};
-use crate::matcher::Survey;
+use crate::repo::history::{History, Mention};
+use crate::repo::ignored::Ignored;
+use crate::repo::paths::{self, Names};
+use crate::matcher::TreeContext;
 use crate::source::{Span, path};
 use crate::tree::{Found, Tree};
 
@@ -30,7 +30,7 @@ impl Indexes {
 }
 
 pub(in crate::drift) struct Reader<'a> {
-    pub(in crate::drift) survey: &'a Survey<'a>,
+    pub(in crate::drift) tree_context: &'a TreeContext<'a>,
     pub(super) indexes: &'a Indexes,
     pub(in crate::drift) document: &'a Document,
     /// The folders that a relative path may start from, the likeliest first.
@@ -42,7 +42,7 @@ pub(in crate::drift) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(
-        survey: &'a Survey<'a>,
+        tree_context: &'a TreeContext<'a>,
         indexes: &'a Indexes,
         document: &'a Document,
     ) -> Self {
@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
                 homes.push(folder);
             }
         }
-        Self { survey, indexes, document, homes, named: OnceLock::new(), is_local: OnceLock::new() }
+        Self { tree_context, indexes, document, homes, named: OnceLock::new(), is_local: OnceLock::new() }
     }
 
     pub(in crate::drift) fn claims(&self) -> &'a Claims {
@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn history(&self) -> &History {
-        self.indexes.history.get_or_init(|| History::of(self.survey.tree))
+        self.indexes.history.get_or_init(|| History::of(self.tree_context.tree))
     }
 
     pub(super) fn mention(&self, span: &Span) -> Mention<'a> {
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
     /// The folder that `written` leads to from any start.
     pub(in crate::drift) fn folder_at(&self, written: &str) -> Option<String> {
         self.starts().iter().find_map(|start| {
-            match self.survey.tree.resolve(&path::join(start, written)?) {
+            match self.tree_context.tree.resolve(&path::join(start, written)?) {
                 Found::Folder(folder) => Some(folder),
                 _ => None,
             }
@@ -129,7 +129,7 @@ impl<'a> Reader<'a> {
 
     /// The nearest folder with a manifest, within which a partial path or a symbol is looked for.
     pub(super) fn package_folder(&self) -> &str {
-        let tree = self.survey.tree;
+        let tree = self.tree_context.tree;
         let base = &self.document.role().base;
         let is_package = |folder: &&str| {
             let manifests = ["package.json", "Cargo.toml", "pyproject.toml", "go.mod"];

@@ -6,10 +6,10 @@ use super::{Reader, each_reader, path_evidence};
 use crate::drift::check::{Hits, hit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{Callable, Reference};
-use crate::guidance::{Document, Format, Kind};
-use crate::index::history::Sought;
-use crate::index::symbols::has_word;
-use crate::matcher::{Hit, Identity, Survey};
+use crate::guidance::{Document, DocumentKind, Kind};
+use crate::repo::history::Sought;
+use crate::repo::symbols::has_word;
+use crate::matcher::{Hit, Identity, TreeContext};
 use crate::source::{path, words};
 
 /// What tools ship, under names that a repository need not define.
@@ -18,15 +18,15 @@ const SHIPPED: &str = "agent ask build edit explore general general-purpose plan
 const CUSTOMARY: &str = "readme license licence notice changelog agents claude index __init__ metadata _meta package \
     requirements pyproject tsconfig openai";
 
-pub(super) fn run(survey: &Survey) -> Hits {
-    let layer = survey.ai_layer();
+pub(super) fn run(tree_context: &TreeContext) -> Hits {
+    let layer = tree_context.ai_layer();
     let known: BTreeSet<_> = layer.documents().iter().flat_map(Document::names).collect();
-    let mut hits = each_reader(survey, |reader| {
+    let mut hits = each_reader(tree_context, |reader| {
         let unknown = reader.claims().references.iter().filter(|it| !known.contains(&it.name));
         unknown.filter_map(|reference| judge(reader, reference, &known)).collect()
     });
     for (skill, _) in layer.of_kind(Kind::Skill) {
-        let files = unmentioned(survey, skill).into_iter().filter(|file| survey.covers(&file.path));
+        let files = unmentioned(tree_context, skill).into_iter().filter(|file| tree_context.covers(&file.path));
         hits.extend(files.map(|file| {
             let message = format!(
                 "Nothing in the skill `{}` mentions this file.",
@@ -34,7 +34,7 @@ pub(super) fn run(survey: &Survey) -> Hits {
             );
             // A script may be run from elsewhere, but a reference is read only when it is named.
             let severity =
-                if file.format == Format::Markdown { Severity::Warning } else { Severity::Note };
+                if file.format == DocumentKind::Markdown { Severity::Warning } else { Severity::Note };
             (
                 file.path.clone(),
                 Hit {
@@ -73,7 +73,7 @@ fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -
     let paths: Vec<_> = paths.filter_map(|it| path::join(base, &it)).collect();
     let sought = Sought::Exactly { paths: &paths, or_earlier: false };
     let departure =
-        reader.history().of_path(reader.survey.cache, reader.mention(&at.span), &sought);
+        reader.history().of_path(reader.tree_context.cache, reader.mention(&at.span), &sought);
     let message = format!("There is no {noun} `{name}` in this repository.");
     if let Some(departure) = departure.filter(|it| it.line_is_older || !cues.is_absent) {
         return Some(Hit {
@@ -93,7 +93,7 @@ fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -
         return None;
     }
     let has_its_kind =
-        *kind != Callable::Skill || reader.survey.ai_layer().of_kind(Kind::Skill).next().is_some();
+        *kind != Callable::Skill || reader.tree_context.ai_layer().of_kind(Kind::Skill).next().is_some();
     let is_likely = is_declared
         || close.is_some()
         || (*kind == Callable::Skill
@@ -112,8 +112,8 @@ fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -
     })
 }
 
-fn unmentioned<'a>(survey: &'a Survey<'a>, skill: &'a Document) -> Vec<&'a Document> {
-    let layer = survey.ai_layer();
+fn unmentioned<'a>(tree_context: &'a TreeContext<'a>, skill: &'a Document) -> Vec<&'a Document> {
+    let layer = tree_context.ai_layer();
     let folder = path::parent(&skill.path);
     let bundle: Vec<_> = layer.bundle(&skill.path).collect();
     let is_unmentioned = |file: &&Document| {
@@ -147,7 +147,7 @@ fn unmentioned<'a>(survey: &'a Survey<'a>, skill: &'a Document) -> Vec<&'a Docum
                 .documents()
                 .iter()
                 .any(|other| other.path != file.path && other.text().contains(inside))
-            && !scripts.any(|script| mentions(survey.tree.text_of(&script.path, 1 << 20).text()))
+            && !scripts.any(|script| mentions(tree_context.tree.text_of(&script.path, 1 << 20).text()))
     };
     bundle.iter().copied().filter(is_unmentioned).collect()
 }

@@ -3,12 +3,12 @@
 use super::{Reader, each_reader, path_evidence};
 use crate::drift::check::{Hits, hit};
 use crate::finding::Severity;
-use crate::index::history::Sought;
-use crate::matcher::{Hit, Identity, Survey};
+use crate::repo::history::Sought;
+use crate::matcher::{Hit, Identity, TreeContext};
 use crate::source::{Globs, path};
 
-pub(super) fn run(survey: &Survey) -> Hits {
-    each_reader(survey, |reader| {
+pub(super) fn run(tree_context: &TreeContext) -> Hits {
+    each_reader(tree_context, |reader| {
         let globs = reader.document.globs();
         let dead: Vec<_> = globs.iter().filter(|(glob, _)| !is_alive(reader, glob)).collect();
         let judge = |(glob, span): &(String, crate::source::Span)| {
@@ -20,9 +20,9 @@ pub(super) fn run(survey: &Survey) -> Hits {
             }
             let paths = [path::join(&reader.document.role().base, folder)?];
             let sought = Sought::Exactly { paths: &paths, or_earlier: true };
-            let is_gone = reader.survey.tree.below(&paths[0]).is_empty();
+            let is_gone = reader.tree_context.tree.below(&paths[0]).is_empty();
             let ask =
-                || reader.history().of_path(reader.survey.cache, reader.mention(span), &sought);
+                || reader.history().of_path(reader.tree_context.cache, reader.mention(span), &sought);
             let departure = is_gone.then(ask).flatten();
             let effect =
                 if dead.len() == globs.len() { ", so this guidance is never loaded" } else { "" };
@@ -38,7 +38,7 @@ pub(super) fn run(survey: &Survey) -> Hits {
 }
 
 fn is_alive(reader: &Reader<'_>, glob: &str) -> bool {
-    let tree = reader.survey.tree;
+    let tree = reader.tree_context.tree;
     // A glob that these crates cannot read may suit its tool.
     let is_plain = !glob.contains(['!', '(']) && path::is_plausible(glob);
     let Some(globs) = is_plain.then(|| Globs::new([glob]).ok()).flatten() else {

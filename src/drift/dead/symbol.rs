@@ -9,10 +9,10 @@ use crate::drift::check::{Hits, hit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::Document;
 use crate::guidance::claims::{At, Shape};
-use crate::index::symbols::{self, Census};
-use crate::matcher::{Hit, Survey};
+use crate::repo::symbols::{self, Census};
+use crate::matcher::{Hit, TreeContext};
 
-pub(super) fn run(survey: &Survey) -> Hits {
+pub(super) fn run(tree_context: &TreeContext) -> Hits {
     let names_of = |document: &&'_ Document| -> Vec<String> {
         document
             .claims()
@@ -21,13 +21,13 @@ pub(super) fn run(survey: &Survey) -> Hits {
             .map(|at| document.text()[at.span.clone()].to_owned())
             .collect()
     };
-    let names: Vec<_> = survey.documents().par_iter().flat_map_iter(names_of).collect();
+    let names: Vec<_> = tree_context.documents().par_iter().flat_map_iter(names_of).collect();
     let wanted: BTreeSet<_> = names.iter().map(String::as_str).collect();
     if wanted.is_empty() {
         return Vec::new();
     }
-    let census = Census::take(survey.tree, survey.cache, &wanted);
-    each_reader(survey, |reader| {
+    let census = Census::take(tree_context.tree, tree_context.cache, &wanted);
+    each_reader(tree_context, |reader| {
         reader.claims().symbols.iter().filter_map(|at| judge(reader, &census, at)).collect()
     })
 }
@@ -48,7 +48,7 @@ fn judge(reader: &Reader<'_>, census: &Census, at: &At) -> Option<Hit> {
     });
     let repair = longer.map(|(other, _)| (Safety::Review, vec![(at.span.clone(), other.clone())]));
     if let Some(departure) =
-        reader.history().of_symbol(reader.survey.cache, mention, reader.package_folder())
+        reader.history().of_symbol(reader.tree_context.cache, mention, reader.package_folder())
     {
         let severity = if cues.are_none() { Severity::Error } else { Severity::Warning };
         let evidence = [name_evidence(&departure)].into_iter().chain(near).collect();

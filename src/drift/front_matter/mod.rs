@@ -9,14 +9,14 @@ use std::collections::HashSet;
 use self::schema::Schema;
 use super::check::{self, hit};
 use crate::finding::{Safety, Severity};
-use crate::guidance::{Document, Format, Kind, Role, Tool};
+use crate::guidance::{Document, DocumentKind, Kind, Role, Tool};
 use crate::matcher::{Hit, Identity, Matcher};
 use crate::parse::data::{Member, Node, Value};
 use crate::parse::fields::Field;
 use crate::source::words;
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
-    check::compile(field, |survey| check::each_document(survey, check_document))
+    check::compile(field, |tree_context| check::each_document(tree_context, check_document))
 }
 
 fn check_document(document: &Document) -> Vec<Hit> {
@@ -51,7 +51,7 @@ impl Reading<'_> {
     }
 
     fn hits(&self) -> Vec<Hit> {
-        if self.document.format == Format::Toml {
+        if self.document.format == DocumentKind::Toml {
             return match self.document.data() {
                 Some(Ok(fields)) => self.check_fields(&fields),
                 Some(Err(error)) if !error.over_limit => {

@@ -11,7 +11,7 @@ use super::debt::{self, Key};
 use super::{Baseline, Change, Gate};
 use crate::finding::{self, Evidence, Finding, Notice};
 use crate::matcher::{Hit, Identity};
-use crate::rule::{Heir, Layer, Rule, RuleSet, SourceFile, Status};
+use crate::rule::{Successor, Layer, Rule, RuleSet, SourceFile, Status};
 use crate::scan::{self, Outcome};
 use crate::source::{RelPath, Span, words};
 
@@ -153,7 +153,7 @@ impl Policy<'_> {
         }
         // Retirement to an owner is judged apart. Such a rule counts as what it would wake to.
         let standing = |rule: &Rule| match rule.tombstone() {
-            Some(record) if !matches!(record.heir, Heir::Obsolete(_)) => record.was,
+            Some(record) if !matches!(record.successor, Successor::Obsolete(_)) => record.was,
             _ => rule.status,
         };
         if standing(new) < standing(old) {

@@ -2,7 +2,7 @@
 
 use super::{Policy, Weakening};
 use crate::finding::{Evidence, Notice};
-use crate::rule::{Heir, OWNER_DIR, Rule};
+use crate::rule::{Successor, OWNER_DIR, Rule};
 
 impl Policy<'_> {
     /// A record that is new or renewed is only text, unless this run proves it.
@@ -12,15 +12,15 @@ impl Policy<'_> {
         new: &Rule,
         notices: &mut Vec<Notice>,
     ) -> Option<Weakening> {
-        let record = new.tombstone().filter(|it| !matches!(it.heir, Heir::Obsolete(_)))?;
+        let record = new.tombstone().filter(|it| !matches!(it.successor, Successor::Obsolete(_)))?;
         let earlier = old.tombstone();
-        if earlier.is_some_and(|it| it.heir == record.heir && it.watch == record.watch) {
+        if earlier.is_some_and(|it| it.successor == record.successor && it.watch == record.watch) {
             return None;
         }
         let what = if earlier.is_some() { "anew " } else { "" };
-        let message = format!("`{}` was retired {what}to {}", new.id, record.heir.describe());
+        let message = format!("`{}` was retired {what}to {}", new.id, record.successor.describe());
         let tool =
-            record.heir.tool().map(|name| format!("{OWNER_DIR}/{}.toml", name.to_lowercase()));
+            record.successor.tool().map(|name| format!("{OWNER_DIR}/{}.toml", name.to_lowercase()));
         let is_redefined =
             |file: &&String| self.change.changed.iter().any(|it| it.eq_ignore_ascii_case(file));
         let proof = match tool.as_ref().filter(is_redefined) {

@@ -3,7 +3,7 @@
 use super::placeholder::is_placeholder;
 use super::{At, Claims, Form, PathClaim, paths};
 use crate::guidance::{Invocation, Runs};
-use crate::index::scripts::Runner;
+use crate::repo::scripts::Runner;
 use crate::parse::shell::{self, Word};
 use crate::source::{Span, path};
 

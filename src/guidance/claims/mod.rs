@@ -17,7 +17,7 @@ pub(crate) use self::names::{Callable, Reference};
 pub(crate) use self::passage::{Passage, Shape};
 pub(crate) use self::paths::{Form, PathClaim};
 pub(crate) use self::placeholder::is_placeholder;
-use super::{Document, Format};
+use super::{Document, DocumentKind};
 use crate::source::Span;
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ impl Claims {
         let text = document.text();
         let mut claims = Self::default();
         let passages =
-            if document.format == Format::Markdown { passage::passages(text) } else { Vec::new() };
+            if document.format == DocumentKind::Markdown { passage::passages(text) } else { Vec::new() };
         for (index, passage) in passages.iter().enumerate() {
             match &passage.shape {
                 Shape::Code(_) if diagram::is_one(&text[passage.span.clone()]) => {

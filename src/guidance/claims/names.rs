@@ -3,7 +3,7 @@
 use super::At;
 use super::placeholder::is_placeholder;
 use crate::guidance::front_matter::FrontMatter;
-use crate::index::symbols::MIN_LEN;
+use crate::repo::symbols::MIN_LEN;
 use crate::source::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

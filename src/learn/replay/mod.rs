@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use self::account::Account;
-use super::{Lab, Refusal};
+use super::{Context, Refusal};
 use crate::finding::Problem;
 use crate::git::Commit;
 use crate::matcher::Matcher;
@@ -70,7 +70,7 @@ impl From<&Commit> for Moment {
 
 /// `progress` is told the number of steps, each time that one is done.
 pub(crate) fn replay(
-    lab: Lab<'_>,
+    context: Context<'_>,
     rule: &Rule,
     since: Option<&str>,
     limit: usize,
@@ -81,13 +81,13 @@ pub(crate) fn replay(
             format!("`{}` judges rules and findings, not files, so it has no history", rule.id);
         return Err(Refusal::new(message, "Replay a rule that reads files."));
     }
-    let mut history = super::history(lab.repo, since, limit, true)?;
+    let mut history = super::history(context.git, since, limit, true)?;
     history.reverse();
     let Some(first) = history.first() else {
         return Err(Refusal::new("there are no commits since then", "Give an earlier --since."));
     };
     let mut account = Account::default();
-    let walk = steps::Walk { lab, rule, history: &history, progress };
+    let walk = steps::Walk { context, rule, history: &history, progress };
     let commits_scanned = walk.run(&mut account)?;
     let Account { mut fixed, deleted, mut points, mut problems, open } = account;
     let stayed: Vec<_> = open.into_values().flatten().map(|open| open.violation).collect();
@@ -107,7 +107,7 @@ pub(crate) fn replay(
         rule: rule.id.clone(),
         commits: history.len(),
         commits_scanned,
-        is_whole_history: first.parent.is_none() && !lab.repo.is_shallow(),
+        is_whole_history: first.parent.is_none() && !context.git.is_shallow(),
         possible_exceptions: exceptions(&stayed, &fixed),
         fixed,
         stayed,
@@ -119,12 +119,12 @@ pub(crate) fn replay(
 
 /// For each violation that stayed, the widest folder around it in which none was fixed.
 fn exceptions(stayed: &[Violation], fixed: &[Violation]) -> BTreeMap<String, usize> {
-    let mended: std::collections::HashSet<_> =
+    let repaired: std::collections::HashSet<_> =
         fixed.iter().flat_map(|it| path::ancestors(&it.path)).collect();
     let mut folders = BTreeMap::new();
     for violation in stayed {
         let untouched = path::ancestors(&violation.path)
-            .take_while(|it| !mended.contains(it) && !it.is_empty());
+            .take_while(|it| !repaired.contains(it) && !it.is_empty());
         untouched
             .last()
             .into_iter()

@@ -8,7 +8,7 @@ use super::Moment;
 use super::account::{Account, Step};
 use crate::finding::{Finding, Problem, ProblemKind};
 use crate::git::{BlobError, Blobs, GitError, Logged};
-use crate::learn::Lab;
+use crate::learn::Context;
 use crate::matcher::{Matcher, Needs};
 use crate::rule::Rule;
 use crate::scan::Options;
@@ -24,7 +24,7 @@ const FOLLOW_UP: usize = 3;
 const BATCH: usize = 256;
 
 pub(super) struct Walk<'a> {
-    pub(super) lab: Lab<'a>,
+    pub(super) context: Context<'a>,
     pub(super) rule: &'a Rule,
     /// Oldest first.
     pub(super) history: &'a [Logged],
@@ -39,7 +39,7 @@ impl Walk<'_> {
             return Ok(self.history.len());
         }
         if let Some(parent) = self.history.first().and_then(|first| first.parent.as_ref()) {
-            account.enter(self.scan(&Tree::commit(self.lab.repo, parent)?, None));
+            account.enter(self.scan(&Tree::commit(self.context.git, parent)?, None));
         }
         // Whether a file is guidance may depend on other files.
         if matches!(self.rule.matcher, Matcher::PerFile(_)) && !self.rule.scope.needs_ai_layer() {
@@ -49,7 +49,7 @@ impl Walk<'_> {
         let runs: Vec<_> =
             self.history.chunks(self.history.len().div_ceil(MAX_WHOLE_SCANS)).collect();
         for last in runs.iter().filter_map(|run| run.last()) {
-            let tree = Tree::commit(self.lab.repo, &last.commit.id)?;
+            let tree = Tree::commit(self.context.git, &last.commit.id)?;
             let now = |path: &String| (Some(path.clone()), tree.get(path).map(|_| path.clone()));
             account.enter(Step {
                 files: account.open.keys().map(now).collect(),
@@ -61,7 +61,7 @@ impl Walk<'_> {
     }
 
     fn scan(&self, tree: &Tree, at: Option<&Logged>) -> Step {
-        let found = self.lab.scan(tree, [self.rule]);
+        let found = self.context.scan(tree, [self.rule]);
         let findings = found.of(self.rule).to_vec();
         Step {
             at: at.map(|it| Moment::from(&it.commit)),
@@ -72,8 +72,8 @@ impl Walk<'_> {
     }
 
     fn by_file(&self, account: &mut Account) {
-        let blobs = Blobs::new(self.lab.repo);
-        let settings = &self.lab.set.settings;
+        let blobs = Blobs::new(self.context.git);
+        let settings = &self.context.set.settings;
         let is_read = |path: &str| {
             self.rule.matcher.check().reads(path)
                 && self.rule.scope.names(path)
@@ -132,7 +132,7 @@ impl Walk<'_> {
                 Tree::default().overlay(changed.iter().map(|path| Entry::in_memory(path, b"")));
             let changed = Vec::from_iter(changed);
             let options = Options { changed: Some(&changed), ..Options::new(&cache) };
-            self.lab.scan_with(&tree, [self.rule], options).of(self.rule).to_vec()
+            self.context.scan_with(&tree, [self.rule], options).of(self.rule).to_vec()
         };
         for (index, commit) in self.history.iter().enumerate() {
             let findings = scan(&self.history[index..=index]);
@@ -151,13 +151,13 @@ impl Walk<'_> {
                 })
                 .collect();
             for finding in &findings {
-                let mended = follow_ups
+                let repaired = follow_ups
                     .iter()
                     .find(|(_, left)| left.iter().all(|it| it.path != finding.path));
                 account.record(
                     finding,
                     Moment::from(&commit.commit),
-                    mended.map(|it| Moment::from(&it.0.commit)),
+                    repaired.map(|it| Moment::from(&it.0.commit)),
                 );
             }
             account.mark(Some(Moment::from(&commit.commit)));

@@ -21,7 +21,7 @@ pub(super) use self::rewrite::EXPRESSION_ORDER;
 use super::correction::FileChange;
 use super::pair::Pair;
 use super::syntax::Id;
-use crate::index::symbols::has_word;
+use crate::repo::symbols::has_word;
 use crate::parse::grammar::{self, Language};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -10,7 +10,7 @@ pub(super) use self::query::{Condition, Query, text_of, unparsed};
 use self::assertion::{Assertion, Failure};
 use self::query::Selected;
 use super::prefilter::Sightings;
-use super::{Captures, Check, File, FileMatcher, Hit, Identity, Matcher, Refusal};
+use super::{Captures, Check, File, FileMatcher, Hit, Identity, Matcher, CheckError};
 use crate::parse::fields::Field;
 use crate::source::Source;
 
@@ -40,8 +40,8 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
         return table.get("forbidden")?.key_fault(message, "Keep one or the other.");
     }
     if !forbidden && !demands_more && field.faults.is_empty() {
-        let mend = format!("Add one of: {}.", demands.join(", "));
-        return field.key_fault("`data` asserts nothing about its `path`", mend);
+        let help = format!("Add one of: {}.", demands.join(", "));
+        return field.key_fault("`data` asserts nothing about its `path`", help);
     }
     let path = table.get("path")?.string()?.to_owned();
     let data = Data { query: query?, path, required, forbidden, unique, assertions };
@@ -63,7 +63,7 @@ impl Check for Data {
 }
 
 impl FileMatcher for Data {
-    fn run(&self, file: &File, _: &Sightings) -> Result<Vec<Hit>, Refusal> {
+    fn run(&self, file: &File, _: &Sightings) -> Result<Vec<Hit>, CheckError> {
         let mut hits = Vec::new();
         for (number, document) in self.query.documents(file)?.iter().enumerate() {
             let Some(selected) = self.query.select(document) else { continue };

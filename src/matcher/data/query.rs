@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 use serde_json_path::JsonPath;
 
 use crate::finding::ProblemKind;
-use crate::matcher::{File, Refusal};
-use crate::parse::data::{DataError, Format, Member, Node, Value};
+use crate::matcher::{File, CheckError};
+use crate::parse::data::{DataError, DataFormat, Member, Node, Value};
 use crate::parse::fields::{Field, Table};
 use crate::source::{Source, Span};
 
@@ -21,7 +21,7 @@ pub(in crate::matcher) struct Query {
     /// Select the keys of the tables that `path` selects.
     keys: bool,
     when: Option<Condition>,
-    pub(super) format: Option<Format>,
+    pub(super) format: Option<DataFormat>,
 }
 
 /// A JSONPath filter expression, in which `@` is the document.
@@ -42,23 +42,23 @@ impl Query {
 
     pub(in crate::matcher) fn read(table: Table<'_>) -> Option<Self> {
         let path = table.require("path").and_then(|field| {
-            let mend = "Write it like '$.jobs.*.steps[*].uses', and a key with `-` or `.` like \"$['a-b']\".";
-            read_path(field, field.text()?, mend)
+            let help = "Write it like '$.jobs.*.steps[*].uses', and a key with `-` or `.` like \"$['a-b']\".";
+            read_path(field, field.text()?, help)
         });
         Some(Self {
             keys: table.read("keys", Field::boolean).unwrap_or(false),
             when: table.read("when", Condition::read),
-            format: table.read("format", |field| field.choice(Format::NAMES)),
+            format: table.read("format", |field| field.choice(DataFormat::NAMES)),
             path: path?,
         })
     }
 
     pub(in crate::matcher) fn reads(&self, path: &str) -> bool {
-        self.format.is_some() || Format::of(path).is_some()
+        self.format.is_some() || DataFormat::of(path).is_some()
     }
 
-    pub(in crate::matcher) fn documents(&self, file: &File<'_>) -> Result<Vec<Node>, Refusal> {
-        let format = self.format.or_else(|| file.entry.names().find_map(|name| Format::of(name)));
+    pub(in crate::matcher) fn documents(&self, file: &File<'_>) -> Result<Vec<Node>, CheckError> {
+        let format = self.format.or_else(|| file.entry.names().find_map(|name| DataFormat::of(name)));
         let Some(format) = format else { return Ok(Vec::new()) };
         format.parse(file.text()).map_err(|error| unparsed(format.title(), &error, file.source))
     }
@@ -152,13 +152,13 @@ pub(in crate::matcher) fn text_of<'a>(node: &'a Node, source: &'a Source) -> Cow
 
 impl Condition {
     pub(in crate::matcher) fn read(field: Field<'_>) -> Option<Self> {
-        let mend =
+        let help =
             "Write a JSONPath filter in which `@` is the document, like '@.private == true'.";
         let written = field.text()?;
         if outside_strings(written).any(|c| c == '$') {
-            return field.fault("`when` knows the document as `@`, not as `$`", mend);
+            return field.fault("`when` knows the document as `@`, not as `$`", help);
         }
-        read_path(field, &format!("$[?{written}]"), mend).map(Self)
+        read_path(field, &format!("$[?{written}]"), help).map(Self)
     }
 
     pub(in crate::matcher) fn holds(&self, document: &Node) -> bool {
@@ -166,7 +166,7 @@ impl Condition {
     }
 }
 
-fn read_path(field: Field<'_>, path: &str, mend: &str) -> Option<JsonPath> {
+fn read_path(field: Field<'_>, path: &str, help: &str) -> Option<JsonPath> {
     let mut depths = outside_strings(path).scan(0_usize, |depth, c| {
         *depth = match c {
             '(' | '[' => *depth + 1,
@@ -180,7 +180,7 @@ fn read_path(field: Field<'_>, path: &str, mend: &str) -> Option<JsonPath> {
         return field.fault(message, "Split the rule.");
     }
     JsonPath::parse(path).map_or_else(
-        |error| field.fault(format!("invalid JSONPath: {}", error.message()), mend),
+        |error| field.fault(format!("invalid JSONPath: {}", error.message()), help),
         Some,
     )
 }
@@ -201,16 +201,16 @@ fn outside_strings(path: &str) -> impl Iterator<Item = char> {
 }
 
 /// Unlike code with a syntax error, such a file is not checked at all, so the run fails.
-pub(in crate::matcher) fn unparsed(format: &str, error: &DataError, source: &Source) -> Refusal {
+pub(in crate::matcher) fn unparsed(format: &str, error: &DataError, source: &Source) -> CheckError {
     let (line, cause) = (source.position(error.span.start).line, &error.message);
     let (kind, verdict) = if error.over_limit {
         (ProblemKind::OverLimit, "is over a limit")
     } else {
         (ProblemKind::Unreadable, "is invalid")
     };
-    let mend = "Mend it, or add it to the rule's `exclude`.";
-    Refusal::new(
+    let help = "Mend it, or add it to the rule's `exclude`.";
+    CheckError::new(
         kind,
-        format!("not checked: its {format} {verdict} at line {line}: {cause}. {mend}"),
+        format!("not checked: its {format} {verdict} at line {line}: {cause}. {help}"),
     )
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::finding::{Problem, ProblemKind};
-use crate::matcher::Survey;
+use crate::matcher::TreeContext;
 use crate::matcher::data::unparsed;
-use crate::parse::data::{Format, Node};
+use crate::parse::data::{DataFormat, Node};
 use crate::parse::manifest::{self, Dependency, Manifest, ManifestKind};
 use crate::source::{RelPath, path};
 use crate::tree::{Entry, Found};
@@ -23,14 +23,14 @@ pub(super) struct Loaded {
 }
 
 /// Whatever could not be read is recorded as a problem.
-pub(super) fn load(entry: &Entry, survey: &Survey<'_>, workspaces: &Workspaces) -> Option<Loaded> {
+pub(super) fn load(entry: &Entry, tree_context: &TreeContext<'_>, workspaces: &Workspaces) -> Option<Loaded> {
     let (name, kind) = entry.names().find_map(|name| Some((name, ManifestKind::of(name)?)))?;
-    let source = survey.source(entry)?;
-    let report = |kind, message| survey.problem(Problem::at(&entry.path, kind, message));
-    let format = Format::of(name).map_or("text", Format::title);
+    let source = tree_context.source(entry)?;
+    let report = |kind, message| tree_context.problem(Problem::at(&entry.path, kind, message));
+    let format = DataFormat::of(name).map_or("text", DataFormat::title);
     let parsed = kind.parse(name, source.text());
     let mut manifest = parsed
-        .map_err(|error| survey.problem(unparsed(format, &error, &source).at(&entry.path)))
+        .map_err(|error| tree_context.problem(unparsed(format, &error, &source).at(&entry.path)))
         .ok()?;
     if let Some(span) = manifest.unread.first() {
         let line = source.position(span.start).line;
@@ -39,7 +39,7 @@ pub(super) fn load(entry: &Entry, survey: &Survey<'_>, workspaces: &Workspaces) 
         report(ProblemKind::SyntaxError, message);
         manifest.is_complete = false;
     }
-    for included in manifest.includes.iter().filter(|it| !is_read_anyway(name, it, survey)) {
+    for included in manifest.includes.iter().filter(|it| !is_read_anyway(name, it, tree_context)) {
         let message = format!("`{included}` was not checked: it is no requirements file by name");
         report(ProblemKind::NotFollowed, message);
     }
@@ -48,7 +48,7 @@ pub(super) fn load(entry: &Entry, survey: &Survey<'_>, workspaces: &Workspaces) 
         if dependency.inherits.is_none() {
             return true;
         }
-        let mut documents = files.iter().filter_map(|file| workspaces.get(file, survey));
+        let mut documents = files.iter().filter_map(|file| workspaces.get(file, tree_context));
         match documents.find_map(|it| manifest::inherit(kind.ecosystem(), dependency, &it)) {
             Some(resolved) => *dependency = resolved,
             None => {
@@ -66,18 +66,18 @@ pub(super) fn load(entry: &Entry, survey: &Survey<'_>, workspaces: &Workspaces) 
     Some(Loaded { kind, manifest, is_resolved })
 }
 
-fn is_read_anyway(from: &RelPath, included: &str, survey: &Survey<'_>) -> bool {
+fn is_read_anyway(from: &RelPath, included: &str, tree_context: &TreeContext<'_>) -> bool {
     path::join(path::parent(from), included)
-        .is_some_and(|file| ManifestKind::of(&file).is_some() && survey.tree.get(&file).is_some())
+        .is_some_and(|file| ManifestKind::of(&file).is_some() && tree_context.tree.get(&file).is_some())
 }
 
 impl Workspaces {
     /// A workspace file counts whether or not it is in the rule's scope.
-    fn get(&self, file: &str, survey: &Survey<'_>) -> Option<Arc<Node>> {
+    fn get(&self, file: &str, tree_context: &TreeContext<'_>) -> Option<Arc<Node>> {
         let parse = || {
-            let Found::Entry(entry) = survey.tree.resolve(file) else { return None };
-            let source = survey.tree.source(entry, survey.limits.max_file_size).ok()?;
-            Format::of(file)?.parse(source.text()).ok()?.pop().map(Arc::new)
+            let Found::Entry(entry) = tree_context.tree.resolve(file) else { return None };
+            let source = tree_context.tree.source(entry, tree_context.limits.max_file_size).ok()?;
+            DataFormat::of(file)?.parse(source.text()).ok()?.pop().map(Arc::new)
         };
         let mut parsed = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         parsed.entry(file.to_owned()).or_insert_with(parse).clone()

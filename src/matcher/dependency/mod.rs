@@ -9,7 +9,7 @@ use regex::Regex;
 use self::load::{Loaded, Workspaces};
 use self::names::{NameList, Names};
 use super::data::Condition;
-use super::{Captures, Check, Hit, Identity, Matcher, Survey, TreeMatcher};
+use super::{Captures, Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
 use crate::parse::fields::{Field, Table};
 use crate::parse::manifest::{Dependency, Ecosystem, ManifestKind, Origin, Purpose};
 use crate::source::RelPath;
@@ -117,16 +117,16 @@ impl Check for Dependencies {
 }
 
 impl TreeMatcher for Dependencies {
-    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)> {
+    fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
         let [packages, except] =
-            [&self.packages, &self.except].map(|list| list.as_ref().map(|it| it.names(survey)));
+            [&self.packages, &self.except].map(|list| list.as_ref().map(|it| it.names(tree_context)));
         if matches!(packages, Some(None)) || matches!(except, Some(None)) {
             return Vec::new();
         }
         let (packages, except) = (packages.flatten(), except.flatten());
-        let workspaces = survey.index(Workspaces::default);
-        let hits = survey.files.par_iter().flat_map_iter(|entry| {
-            let loaded = load::load(entry, survey, &workspaces);
+        let workspaces = tree_context.index(Workspaces::default);
+        let hits = tree_context.files.par_iter().flat_map_iter(|entry| {
+            let loaded = load::load(entry, tree_context, &workspaces);
             let hits = loaded.map(|it| self.judge(&it, packages.as_deref(), except.as_deref()));
             hits.into_iter().flatten().map(|hit| (entry.path.clone(), hit))
         });

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use regex::RegexSet;
 
 use crate::finding::{Problem, ProblemKind};
-use crate::matcher::Survey;
+use crate::matcher::TreeContext;
 use crate::matcher::place::Place;
 use crate::parse::data::Value;
 use crate::parse::fields::Field;
@@ -31,15 +31,15 @@ impl NameList {
     }
 
     /// `None` when the names could not be drawn, which is now a problem.
-    pub(super) fn names(&self, survey: &Survey<'_>) -> Option<Cow<'_, Names>> {
+    pub(super) fn names(&self, tree_context: &TreeContext<'_>) -> Option<Cow<'_, Names>> {
         match self {
             Self::Written(names) => Some(Cow::Borrowed(names)),
             Self::Drawn(place) => {
-                let drawn = place.draw_some(survey)?;
+                let drawn = place.draw_some(tree_context)?;
                 let names: Vec<_> = drawn.iter().map(|one| one.value.as_str()).collect();
                 Some(Cow::Owned(Names::new(&names).or_else(|| {
                     let message = format!("`{}` holds too many name patterns", place.describe());
-                    survey.problem(Problem::general(ProblemKind::OverLimit, message));
+                    tree_context.problem(Problem::general(ProblemKind::OverLimit, message));
                     None
                 })?))
             }

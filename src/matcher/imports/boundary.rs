@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use super::Breach;
 use super::graph::{Graph, Link};
 use super::patterns::{Cover, PackagePatterns, PathPatterns};
-use crate::index::imports::FileId;
+use crate::repo::imports::FileId;
 
 pub(super) trait Boundary {
     /// `None` for a file that the boundary does not bind.

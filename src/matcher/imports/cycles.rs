@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Breach;
 use super::boundary::{Boundary, Siblings};
 use super::graph::{Graph, Link};
-use crate::index::imports::Family;
+use crate::repo::imports::Family;
 use crate::source::path;
 
 /// A link between two nodes, which are files or parts.

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 
 use crate::finding::{Problem, ProblemKind};
-use crate::index::imports::{self, Family, FileId, Import, Resolver, Target, Usage};
-use crate::matcher::Survey;
+use crate::repo::imports::{self, Family, FileId, Import, Resolver, Target, Usage};
+use crate::matcher::TreeContext;
 use crate::source::{RelPath, path};
 use crate::tree::Entry;
 
@@ -16,7 +16,7 @@ use crate::tree::Entry;
 struct Resolved(Mutex<HashMap<FileId, Arc<[Import]>>>);
 
 pub(super) struct Graph<'a> {
-    survey: &'a Survey<'a>,
+    tree_context: &'a TreeContext<'a>,
     skip: &'a [Usage],
     importers: BTreeSet<FileId>,
     imports: BTreeMap<FileId, Arc<[Import]>>,
@@ -31,14 +31,14 @@ pub(super) struct Link<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub(super) fn load(survey: &'a Survey<'a>, skip: &'a [Usage], follow: bool) -> Self {
-        let entries = survey.tree.entries();
+    pub(super) fn load(tree_context: &'a TreeContext<'a>, skip: &'a [Usage], follow: bool) -> Self {
+        let entries = tree_context.tree.entries();
         let id = |entry: &&Entry| entries.partition_point(|other| other.path < entry.path);
-        let importers: BTreeSet<_> = survey.files.iter().map(id).collect();
-        let mut graph = Self { survey, skip, importers, imports: BTreeMap::new() };
-        let resolved = survey.index(Resolved::default);
+        let importers: BTreeSet<_> = tree_context.files.iter().map(id).collect();
+        let mut graph = Self { tree_context, skip, importers, imports: BTreeMap::new() };
+        let resolved = tree_context.index(Resolved::default);
         let mut resolved = resolved.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let resolver = Resolver::new(survey.tree, survey.limits.max_file_size);
+        let resolver = Resolver::new(tree_context.tree, tree_context.limits.max_file_size);
         let mut wave = graph.importers.clone();
         while !wave.is_empty() {
             let unread = wave.par_iter().filter(|file| !resolved.contains_key(file));
@@ -57,14 +57,14 @@ impl<'a> Graph<'a> {
         }
         let all = resolved.values().flat_map(|imports| imports.iter());
         let unresolved = all.filter(|import| import.target == Target::Unresolved);
-        survey.count("unresolved_imports", unresolved.count());
-        resolver.into_problems().into_iter().for_each(|problem| survey.problem(problem));
+        tree_context.count("unresolved_imports", unresolved.count());
+        resolver.into_problems().into_iter().for_each(|problem| tree_context.problem(problem));
         graph
     }
 
     fn read(&self, resolver: &Resolver<'_>, file: FileId) -> Option<Vec<Import>> {
         let (entry, family) = (self.entry(file), self.family(file)?);
-        let written = self.survey.fact("imports", entry, |file| {
+        let written = self.tree_context.fact("imports", entry, |file| {
             let ast = file.asts()?.first();
             Ok(ast.map(|ast| imports::read(family, ast, file.source)).unwrap_or_default())
         })?;
@@ -76,17 +76,17 @@ impl<'a> Graph<'a> {
         if self.family(file).is_none() {
             return false;
         }
-        let size = self.survey.tree.size(self.entry(file));
-        let is_readable = size.is_ok_and(|size| size <= self.survey.limits.max_file_size);
+        let size = self.tree_context.tree.size(self.entry(file));
+        let is_readable = size.is_ok_and(|size| size <= self.tree_context.limits.max_file_size);
         if !is_readable {
             let message = "chains of imports were not followed through this file: it is too large or cannot be read";
-            self.survey.problem(Problem::at(self.path(file), ProblemKind::NotFollowed, message));
+            self.tree_context.problem(Problem::at(self.path(file), ProblemKind::NotFollowed, message));
         }
         is_readable
     }
 
     pub(super) fn entries(&self) -> &'a [Entry] {
-        self.survey.tree.entries()
+        self.tree_context.tree.entries()
     }
 
     fn entry(&self, file: FileId) -> &'a Entry {
@@ -148,6 +148,6 @@ impl<'a> Graph<'a> {
     pub(super) fn idle(&self, cause: &str) {
         let message =
             format!("{cause}, so that part of the rule checks nothing. Mend or remove it.");
-        self.survey.problem(Problem::at(&self.survey.anchor, ProblemKind::NothingToCheck, message));
+        self.tree_context.problem(Problem::at(&self.tree_context.anchor, ProblemKind::NothingToCheck, message));
     }
 }

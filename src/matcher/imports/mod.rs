@@ -10,9 +10,9 @@ use std::collections::HashSet;
 use self::boundary::{Ban, Boundary, Layers, Siblings};
 use self::graph::{Graph, Link};
 use self::patterns::{PackagePatterns, PathPatterns};
-use super::{Capture, Captures, Check, Hit, Identity, Matcher, Survey, TreeMatcher};
+use super::{Capture, Captures, Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
 use crate::finding::Evidence;
-use crate::index::imports::{Family, Target, Usage};
+use crate::repo::imports::{Family, Target, Usage};
 use crate::parse::data::Value;
 use crate::parse::fields::{Field, Table};
 use crate::source::RelPath;
@@ -116,8 +116,8 @@ impl Check for Imports {
 }
 
 impl TreeMatcher for Imports {
-    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)> {
-        let graph = Graph::load(survey, &self.skip, self.indirect || self.no_cycles.is_some());
+    fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
+        let graph = Graph::load(tree_context, &self.skip, self.indirect || self.no_cycles.is_some());
         let mut breaches = Vec::new();
         let mut hits = Vec::new();
         let mut guard = |boundary: &dyn Boundary| {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::graph::Graph;
-use crate::index::imports::Family;
+use crate::repo::imports::Family;
 use crate::parse::fields::Field;
 use crate::source::{Globs, path};
 

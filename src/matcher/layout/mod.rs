@@ -12,7 +12,7 @@ use regex::Regex;
 use self::naming::Naming;
 use self::wanted::Wanted;
 use super::folders::Folders;
-use super::{Captures, Check, Hit, Identity, Matcher, Survey, TreeMatcher};
+use super::{Captures, Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
 use crate::parse::data::Value;
 use crate::parse::fields::{Field, Table};
 use crate::source::{Globs, RelPath, path};
@@ -153,17 +153,17 @@ impl TreeMatcher for Layout {
         false
     }
 
-    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)> {
+    fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
         // A symlink's name says nothing about the name of its target.
-        let files = survey.files.iter();
+        let files = tree_context.files.iter();
         let files: Vec<_> =
-            files.filter(|entry| entry.aliases.is_empty() || survey.covers(&entry.path)).collect();
+            files.filter(|entry| entry.aliases.is_empty() || tree_context.covers(&entry.path)).collect();
         let folders: BTreeSet<_> = match (&self.folders, &self.demand) {
             (Some(_), _) => files.iter().flat_map(|entry| path::ancestors(&entry.path)).collect(),
             (None, Demand::Require(_)) => [""].into(),
             (None, _) => {
                 let hits = files.par_iter().flat_map_iter(|entry| {
-                    let hits = self.judge(&entry.path, survey.tree);
+                    let hits = self.judge(&entry.path, tree_context.tree);
                     hits.into_iter().map(|hit| (entry.path.clone(), hit))
                 });
                 return hits.collect();
@@ -172,12 +172,12 @@ impl TreeMatcher for Layout {
         let is_named = |folder: &&str| self.folders.as_ref().is_none_or(|all| all.is_match(folder));
         let mut hits = Vec::new();
         for folder in folders.into_iter().filter(is_named) {
-            for mut hit in self.judge(folder, survey.tree) {
+            for mut hit in self.judge(folder, tree_context.tree) {
                 let what =
                     if let Identity::Text(what) = &hit.identity { what.as_str() } else { "" };
                 hit.identity = Identity::Text(format!("{folder}\0{what}"));
                 hit.subject = Some(folder.into());
-                hits.push((survey.anchor.clone(), hit));
+                hits.push((tree_context.anchor.clone(), hit));
             }
         }
         hits

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{PATH_CAPTURES, Subject};
 use crate::matcher::prefilter::Sightings;
 use crate::matcher::{
-    Captures, Check, File, FileMatcher, Hit, Matcher, Refusal, Survey, TreeMatcher,
+    Captures, Check, File, FileMatcher, Hit, Matcher, CheckError, TreeContext, TreeMatcher,
 };
 use crate::parse::fields::Field;
 use crate::source::RelPath;
@@ -46,7 +46,7 @@ impl Check for Limit {
 }
 
 impl FileMatcher for Limit {
-    fn run(&self, file: &File, _: &Sightings) -> Result<Vec<Hit>, Refusal> {
+    fn run(&self, file: &File, _: &Sightings) -> Result<Vec<Hit>, CheckError> {
         let text = file.text();
         let has_open_line = !text.is_empty() && !text.ends_with('\n');
         let lines =
@@ -56,11 +56,11 @@ impl FileMatcher for Limit {
 }
 
 impl TreeMatcher for Limit {
-    fn run(&self, survey: &Survey) -> Vec<(RelPath, Hit)> {
-        let hits = survey.files.par_iter().filter_map(|entry| match survey.tree.size(entry) {
+    fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
+        let hits = tree_context.files.par_iter().filter_map(|entry| match tree_context.tree.size(entry) {
             Ok(size) => self.judge(&entry.path, size).map(|hit| (entry.path.clone(), hit)),
             Err(error) => {
-                survey.problem(Refusal::of_read(&error)?.at(&entry.path));
+                tree_context.problem(CheckError::of_read(&error)?.at(&entry.path));
                 None
             }
         });

@@ -25,8 +25,8 @@ impl Wanted {
         let written = field.text()?;
         let whole = Template::read(field, captures)?;
         if written.starts_with('!') || written.contains('\\') {
-            let mend = "Write it like \"docs/index.md\", with `/` between folders.";
-            return field.fault(format!("`{written}` is not a path"), mend);
+            let help = "Write it like \"docs/index.md\", with `/` between folders.";
+            return field.fault(format!("`{written}` is not a path"), help);
         }
         let Some(spelt) = spell_out(written) else {
             return field.fault(

@@ -14,7 +14,7 @@ use self::object::Object;
 use self::query::Query;
 use super::prefilter::{Filter, Sightings};
 use super::{
-    Captures, Check, File, FileMatcher, Form, Hit, Matcher, Refusal, Replacement, Template,
+    Captures, Check, File, FileMatcher, Form, Hit, Matcher, CheckError, Replacement, Template,
 };
 use crate::parse::fields::{Faults, Field, Table};
 use crate::parse::grammar::{self, LANGUAGES, Language};
@@ -61,11 +61,11 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 fn read_language(field: Field<'_>) -> Option<Language> {
     let name = field.string()?;
     name.parse().ok().or_else(|| {
-        let mend = match name.to_ascii_lowercase().as_str() {
+        let help = match name.to_ascii_lowercase().as_str() {
             "toml" => "Use a `[data]` or `[text]` rule for TOML.".to_owned(),
             _ => words::suggest(name, LANGUAGES.iter().map(|row| row.0)),
         };
-        field.fault(format!("there is no grammar for `{name}`"), mend)
+        field.fault(format!("there is no grammar for `{name}`"), help)
     })
 }
 
@@ -139,7 +139,7 @@ impl FileMatcher for Syntax {
         }))
     }
 
-    fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, Refusal> {
+    fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, CheckError> {
         let mut hits = Vec::new();
         for (language, variant) in self.variants_in(file.language()) {
             for ast in file.asts()?.iter().filter(|ast| ast.lang() == language) {

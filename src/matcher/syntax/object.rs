@@ -14,7 +14,7 @@ use super::object_filter;
 use super::object_reader::{self, Reader};
 use crate::finding::ProblemKind;
 use crate::matcher::prefilter::{Filter, Sightings};
-use crate::matcher::{Capture, Captures, File, Hit, Refusal};
+use crate::matcher::{Capture, Captures, File, Hit, CheckError};
 use crate::parse::fields::Table;
 use crate::parse::grammar::{self, Ast, Language};
 
@@ -109,7 +109,7 @@ impl Object {
         file: &File,
         ast: &Ast,
         sightings: &Sightings,
-    ) -> Result<Vec<Hit>, Refusal> {
+    ) -> Result<Vec<Hit>, CheckError> {
         let root = grammar::root_node(ast);
         self.check_recursion(root)?;
         let mut hits = Vec::new();
@@ -149,7 +149,7 @@ impl Object {
         self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind))
     }
 
-    fn check_recursion(&self, root: Node<'_>) -> Result<(), Refusal> {
+    fn check_recursion(&self, root: Node<'_>) -> Result<(), CheckError> {
         if !self.recurses_down || root.descendant_count() <= MAX_RECURSION {
             return Ok(());
         }
@@ -165,7 +165,7 @@ impl Object {
         let message = format!(
             "not checked in full: a rule would recurse through more than {MAX_RECURSION} nodes. Add the file to `exclude` in goldsweep.toml."
         );
-        Err(Refusal::new(ProblemKind::OverLimit, message))
+        Err(CheckError::new(ProblemKind::OverLimit, message))
     }
 
     fn match_node<'tree>(
@@ -217,7 +217,7 @@ fn visit_spanning<'tree>(
     offsets: &[usize],
     file: &File,
     mut visit: impl FnMut(Node<'tree>),
-) -> Result<(), Refusal> {
+) -> Result<(), CheckError> {
     let mut cursor = root.walk();
     visit(root);
     for &offset in offsets {

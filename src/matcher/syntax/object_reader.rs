@@ -184,8 +184,8 @@ impl<'a> Reader<'a> {
         let language = self.language?;
         let spec = spec.read_calls_as_calls(language);
         let compiled = spec.compile(language).map_err(|error| {
-            let mend = "A pattern is one node of valid code. For a fragment, write `{ context = \"whole code\", selector = \"node_kind\" }`.";
-            field.fault::<()>(format!("invalid {} pattern: {error}", grammar::name_of(language)), mend)
+            let help = "A pattern is one node of valid code. For a fragment, write `{ context = \"whole code\", selector = \"node_kind\" }`.";
+            field.fault::<()>(format!("invalid {} pattern: {error}", grammar::name_of(language)), help)
         });
         let compiled = compiled.ok()?;
         if compiled.has_error() {
@@ -273,11 +273,11 @@ impl<'a> Reader<'a> {
     fn util_call(&mut self, field: Field<'a>) -> Option<Value> {
         let name = field.text()?;
         if !self.util_names.contains(&name) {
-            let mend = format!(
+            let help = format!(
                 "Define it under `[syntax.utils]`. {}",
                 words::suggest(name, self.util_names.iter().copied())
             );
-            return field.fault(format!("there is no util `{name}`"), mend);
+            return field.fault(format!("there is no util `{name}`"), help);
         }
         self.util_calls.push((self.current_util, field, self.trail.clone()));
         Some(json!(name))
@@ -344,8 +344,8 @@ impl<'a> Reader<'a> {
 }
 
 pub(super) fn unparsed_fault<T>(field: Field<'_>, language: Language) -> Option<T> {
-    let mend = "Write valid code, with `$NAME` for a node. For a fragment, write `{ context = \"whole code\", selector = \"node_kind\" }`.";
-    field.fault(format!("this pattern does not parse as {}", grammar::name_of(language)), mend)
+    let help = "Write valid code, with `$NAME` for a node. For a fragment, write `{ context = \"whole code\", selector = \"node_kind\" }`.";
+    field.fault(format!("this pattern does not parse as {}", grammar::name_of(language)), help)
 }
 
 fn read_regex(field: Field<'_>) -> Option<Value> {

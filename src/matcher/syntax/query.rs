@@ -5,7 +5,7 @@ use tree_sitter::{QueryCursor, QueryCursorOptions, QueryErrorKind, QueryMatch, S
 
 use super::query_filter;
 use crate::matcher::prefilter::{Filter, Sightings};
-use crate::matcher::{Capture, Captures, File, Hit, Refusal};
+use crate::matcher::{Capture, Captures, File, Hit, CheckError};
 use crate::parse::fields::Field;
 use crate::parse::grammar::{self, Ast, Language};
 use crate::source::{Span, words};
@@ -91,7 +91,7 @@ impl Query {
         file: &File,
         ast: &Ast,
         sightings: &Sightings,
-    ) -> Result<Vec<Hit>, Refusal> {
+    ) -> Result<Vec<Hit>, CheckError> {
         let root = grammar::root_node(ast);
         // As for rule objects, tokens that the parser invented at a syntax error are no evidence.
         if sightings.exhaustive && root.has_error() && !sightings.file_may_match() {
@@ -150,7 +150,7 @@ impl Query {
 fn report(field: Field<'_>, language: Language, error: &tree_sitter::QueryError) {
     let (name, grammar) = (grammar::name_of(language), language.get_ts_language());
     let word = error.message.trim_matches('"');
-    let (message, mend, len) = match error.kind {
+    let (message, help, len) = match error.kind {
         QueryErrorKind::NodeType => {
             let kinds = (0..grammar.node_kind_count() as u16)
                 .filter(|&id| grammar.node_kind_is_visible(id));
@@ -186,7 +186,7 @@ fn report(field: Field<'_>, language: Language, error: &tree_sitter::QueryError)
             1,
         ),
     };
-    field.faults.add(span_in(field, error.offset, len), message, mend);
+    field.faults.add(span_in(field, error.offset, len), message, help);
 }
 
 /// A place in the query as a place in the rule file, where no escapes shift the two apart.

@@ -5,14 +5,14 @@ use crate::parse::markdown;
 use crate::source::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
+pub(crate) enum DataFormat {
     Json,
     Yaml,
     Toml,
     FrontMatter,
 }
 
-impl Format {
+impl DataFormat {
     pub(crate) const NAMES: &[(&str, Self)] = &[
         ("json", Self::Json),
         ("yaml", Self::Yaml),

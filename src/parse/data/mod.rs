@@ -5,7 +5,7 @@ mod json;
 mod toml;
 mod yaml;
 
-pub(crate) use self::format::Format;
+pub(crate) use self::format::DataFormat;
 pub(crate) use self::json::parse_json;
 pub(crate) use self::toml::parse_toml;
 pub(crate) use self::yaml::parse_yaml;

@@ -7,7 +7,7 @@ mod pep508;
 mod pyproject;
 mod requirements;
 
-use super::data::{DataError, Format, Node, Value};
+use super::data::{DataError, DataFormat, Node, Value};
 use crate::source::{Span, path};
 
 const MAX_LINES: usize = 200_000;
@@ -195,9 +195,9 @@ impl ManifestKind {
         let (format, read): (_, fn(&Node) -> Manifest) = match self {
             Self::Requirements => return Ok(requirements::read(file, text)),
             Self::GoMod => return Ok(go::read(text)),
-            Self::PackageJson => (Format::Json, npm::read),
-            Self::CargoToml => (Format::Toml, cargo::read),
-            Self::Pyproject => (Format::Toml, pyproject::read),
+            Self::PackageJson => (DataFormat::Json, npm::read),
+            Self::CargoToml => (DataFormat::Toml, cargo::read),
+            Self::Pyproject => (DataFormat::Toml, pyproject::read),
         };
         let document = format.parse(text)?.pop();
         Ok(Manifest {

@@ -3,7 +3,7 @@
 use super::census::Census;
 use crate::finding::{Problem, ProblemKind};
 use crate::gate::{Gate, NoReview};
-use crate::git::{Commit, GitError, Repo, Timeline};
+use crate::git::{Commit, GitError, Git, Timeline};
 use crate::rule::ReportSettings;
 use crate::tree::Tree;
 
@@ -22,16 +22,16 @@ pub(super) struct Trend {
 
 impl Trend {
     pub(super) fn measure(gate: Gate<'_>, tree: &Tree) -> Self {
-        let Some((repo, revision)) = tree.history() else { return Self::default() };
-        let Some(head) = repo.commit_id(revision) else { return Self::default() };
-        let (timeline, settings) = (Timeline::new(repo, &head), &gate.set.settings.report);
+        let Some((git, revision)) = tree.history() else { return Self::default() };
+        let Some(head) = git.commit_id(revision) else { return Self::default() };
+        let (timeline, settings) = (Timeline::new(git, &head), &gate.set.settings.report);
         let mut trend = Self { head: timeline.get(0), ..Self::default() };
         let commits = ends_of_periods(&timeline, settings);
-        if commits.len() < settings.trend_points && repo.is_shallow() {
+        if commits.len() < settings.trend_points && git.is_shallow() {
             trend.note_gap("the trend is cut short, since this clone is shallow".to_owned());
         }
         for commit in commits.into_iter().rev() {
-            match census_at(gate, repo, &commit, tree) {
+            match census_at(gate, git, &commit, tree) {
                 Ok(Some(census)) => trend.points.push((commit, census)),
                 _ => trend.note_gap(format!(
                     "the trend leaves out {commit}, some of whose files this clone lacks"
@@ -65,17 +65,17 @@ fn ends_of_periods(timeline: &Timeline, settings: &ReportSettings) -> Vec<Commit
 
 fn census_at(
     gate: Gate<'_>,
-    repo: &Repo,
+    git: &Git,
     commit: &Commit,
     now: &Tree,
 ) -> Result<Option<Census>, GitError> {
-    let mut tree = Tree::commit(repo, &commit.id)?;
+    let mut tree = Tree::commit(git, &commit.id)?;
     if now.folder().is_some() {
-        let mut changed = repo.possibly_changed(&commit.id)?;
+        let mut changed = git.possibly_changed(&commit.id)?;
         changed.sort();
         tree = tree.borrowing(now, &changed);
     }
-    let outcome = Gate { reviewer: &NoReview, ..gate }.judge(&tree);
+    let outcome = Gate { reviewer: &NoReview, ..gate }.check(&tree);
     let is_whole = outcome.problems.iter().all(|it| it.kind != ProblemKind::Unreadable);
     Ok(is_whole.then(|| Census::take(&tree, gate.set, &outcome)))
 }

@@ -81,7 +81,7 @@ fn unless_empty<T>(items: Vec<T>) -> Option<Vec<T>> {
 fn compile(rule: &Value, builtins: &Builtins) -> Result<(String, Rule), String> {
     let text = rule.as_object().map(toml_text::render).unwrap_or_default();
     let rule = check_rule_text(&text, builtins).map_err(|faults| {
-        let causes = faults.iter().map(|fault| format!("{}. {}", fault.message, fault.mend));
+        let causes = faults.iter().map(|fault| format!("{}. {}", fault.message, fault.help));
         causes.collect::<Vec<_>>().join(" ")
     })?;
     Ok((text, rule))

@@ -154,14 +154,14 @@ impl Memory {
             if candidates.iter().any(|it| it.id == proposal.id) {
                 continue;
             }
-            let is_heir = |it: &&mut Candidate| {
+            let is_successor = |it: &&mut Candidate| {
                 let shares = |finding| proposal.findings.iter().any(|old| old == short(finding));
                 it.patch.is_some()
                     && open.iter().all(|other| other.id != it.id)
                     && it.findings.iter().any(shares)
             };
-            if let Some(heir) = candidates.iter_mut().find(is_heir) {
-                heir.id.clone_from(&proposal.id);
+            if let Some(successor) = candidates.iter_mut().find(is_successor) {
+                successor.id.clone_from(&proposal.id);
             }
         }
     }

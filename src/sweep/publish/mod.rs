@@ -284,7 +284,7 @@ impl Publisher<'_> {
     }
 
     fn update_dashboard(&self, night: &Night) -> Result<(), PublishError> {
-        let Planner { gate, mender, outcome, baseline, .. } = self.planner;
+        let Planner { gate, repairer, outcome, baseline, .. } = self.planner;
         let (set, findings) = (gate.set, &outcome.findings);
         let mut held = night.held.clone();
         held.extend(
@@ -310,7 +310,7 @@ impl Publisher<'_> {
         let page = pages::dashboard(
             self.sweep,
             findings,
-            &baseline.accepts(set, mender.tree, findings),
+            &baseline.accepts(set, repairer.tree, findings),
             &open,
             &held,
         );

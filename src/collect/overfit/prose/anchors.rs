@@ -66,7 +66,7 @@ pub(super) fn judge(sentence: &Sentence<'_>) -> Vec<Hit> {
 }
 
 fn file_named<'a>(sentence: &Sentence<'a>, name: &str) -> Option<&'a Entry> {
-    let tree = sentence.survey.tree;
+    let tree = sentence.tree_context.tree;
     let exact = path::ancestors(&sentence.document.path)
         .find_map(|folder| tree.get(&path::join(folder, name)?));
     exact.or_else(|| {
@@ -93,15 +93,15 @@ fn hit(sentence: &Sentence<'_>, span: &Span, name: &str, line: usize) -> Hit {
 }
 
 fn moved(sentence: &Sentence<'_>, span: &Span, file: &Entry, line: usize) -> Option<Evidence> {
-    let (survey, path) = (sentence.survey, &file.path);
-    let now = survey.tree.source(file, survey.limits.max_file_size).ok()?;
+    let (tree_context, path) = (sentence.tree_context, &file.path);
+    let now = tree_context.tree.source(file, tree_context.limits.max_file_size).ok()?;
     let lines: Vec<_> = now.text().lines().map(str::trim).collect();
     let at = |message, line| Evidence { message, path: Some(path.to_string()), line };
     if lines.len() < line {
         return Some(at(format!("`{path}` has {} lines.", lines.len()), None));
     }
     let (commit, then) =
-        sentence.history.of_line(survey.cache, sentence.mention(span), path, line)?;
+        sentence.history.of_line(tree_context.cache, sentence.mention(span), path, line)?;
     if then.len() < MIN_TELLING_LEN || lines[line - 1] == then {
         return None;
     }

@@ -12,9 +12,9 @@ use rayon::prelude::*;
 use super::tokens::{self, Shape, shape};
 use crate::finding::Severity;
 use crate::guidance::claims::{self, Passage};
-use crate::guidance::{Document, Format, Kind};
-use crate::index::history::{History, Mention};
-use crate::matcher::{Hit, Identity, Survey};
+use crate::guidance::{Document, DocumentKind, Kind};
+use crate::repo::history::{History, Mention};
+use crate::matcher::{Hit, Identity, TreeContext};
 use crate::source::{RelPath, Span, path};
 
 static ILLUSTRATES: Shape = shape!(
@@ -24,7 +24,7 @@ static ILLUSTRATES: Shape = shape!(
 
 /// A sentence, or a line of a code block.
 struct Sentence<'a> {
-    survey: &'a Survey<'a>,
+    tree_context: &'a TreeContext<'a>,
     history: &'a History,
     document: &'a Document,
     passage: &'a Passage,
@@ -32,14 +32,14 @@ struct Sentence<'a> {
     start: usize,
 }
 
-pub(super) fn run(survey: &Survey) -> Vec<(RelPath, Hit)> {
-    let mut documents = survey.documents();
+pub(super) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
+    let mut documents = tree_context.documents();
     // A file for one person may well name that person's machine.
     documents.retain(|it| !path::file_name(&it.path).contains(".local."));
     if documents.is_empty() {
         return Vec::new();
     }
-    let history = History::of(survey.tree);
+    let history = History::of(tree_context.tree);
     let hits_of = |document: &&Document| {
         let hits = match document.kind() {
             Kind::Settings => {
@@ -53,9 +53,9 @@ pub(super) fn run(survey: &Survey) -> Vec<(RelPath, Hit)> {
             | Kind::Review
             | Kind::Imported
             | Kind::Configured
-                if document.format == Format::Markdown =>
+                if document.format == DocumentKind::Markdown =>
             {
-                sentences(survey, &history, document).iter().flat_map(Sentence::judge).collect()
+                sentences(tree_context, &history, document).iter().flat_map(Sentence::judge).collect()
             }
             _ => Vec::new(),
         };
@@ -66,7 +66,7 @@ pub(super) fn run(survey: &Survey) -> Vec<(RelPath, Hit)> {
 }
 
 fn sentences<'a>(
-    survey: &'a Survey<'a>,
+    tree_context: &'a TreeContext<'a>,
     history: &'a History,
     document: &'a Document,
 ) -> Vec<Sentence<'a>> {
@@ -79,7 +79,7 @@ fn sentences<'a>(
     let sentence = |(index, span): (usize, Span)| {
         let passage = claims.passages.get(index)?;
         Some(Sentence {
-            survey,
+            tree_context,
             history,
             document,
             passage,

@@ -84,7 +84,7 @@ fn judge_one(sentence: &Sentence<'_>, span: &Span, number: Option<u64>) -> Optio
         || link.is_some_and(|it| it.0.contains("/issues/"));
     let merge = number
         .filter(|_| !is_elsewhere)
-        .and_then(|it| sentence.history.of_merge(sentence.survey.cache, it));
+        .and_then(|it| sentence.history.of_merge(sentence.tree_context.cache, it));
     Some(match merge {
         Some(commit) => Hit {
             ceiling: None,

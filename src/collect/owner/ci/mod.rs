@@ -6,7 +6,7 @@ mod workflow;
 use std::collections::BTreeSet;
 
 use super::Tool;
-use crate::parse::data::Format;
+use crate::parse::data::DataFormat;
 use crate::source::{Globs, path, words};
 use crate::tree::Tree;
 
@@ -81,8 +81,8 @@ pub(super) fn steps(tool: &Tool, tree: &Tree) -> Vec<Step> {
     for entry in tree.entries().iter().filter(|it| it.is_file() && globs.is_match(&it.path)) {
         let at = Step { file: entry.path.to_string(), ..Step::default() };
         let text = search.text(&entry.path);
-        match Format::of(&entry.path) {
-            Some(Format::Yaml) => search.workflow(&text, &at),
+        match DataFormat::of(&entry.path) {
+            Some(DataFormat::Yaml) => search.workflow(&text, &at),
             Some(_) => {}
             // Jenkins quotes its commands.
             None if at.file == "Jenkinsfile" => {

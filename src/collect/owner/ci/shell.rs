@@ -1,7 +1,7 @@
 //! Shell text in a CI step, and the scripts that it calls.
 
 use super::{Search, Step};
-use crate::index::scripts::Runner;
+use crate::repo::scripts::Runner;
 use crate::parse::data::{self, Node};
 use crate::parse::shell;
 use crate::source::{path, words::is_among};

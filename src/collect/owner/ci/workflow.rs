@@ -96,10 +96,10 @@ impl Search<'_> {
     pub(super) fn hooks(&mut self, at: &Step) {
         let documents = parse_yaml(&self.text(HOOK_FILE)).unwrap_or_default();
         let Some(config) = documents.first() else { return };
-        for repo in config.get("repos").map_or(&[][..], Node::items) {
-            for hook in repo.get("hooks").map_or(&[][..], Node::items) {
+        for git in config.get("repos").map_or(&[][..], Node::items) {
+            for hook in git.get("hooks").map_or(&[][..], Node::items) {
                 let mut at = at.clone();
-                let limits = [config, repo, hook].into_iter().flat_map(|holder| {
+                let limits = [config, git, hook].into_iter().flat_map(|holder| {
                     ["rev", "files", "exclude", "stages"]
                         .into_iter()
                         .filter_map(|key| holder.get(key))

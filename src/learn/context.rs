@@ -8,7 +8,7 @@ use super::pair::Pair;
 use super::syntax::Code;
 use crate::finding::{Finding, Problem};
 use crate::gate::{Gate, NoReview};
-use crate::git::Repo;
+use crate::git::Git;
 use crate::matcher::Builtins;
 use crate::rule::{self, Rule, RuleSet};
 use crate::scan::{self, Options};
@@ -16,8 +16,8 @@ use crate::store::Cache;
 use crate::tree::{Entry, Tree};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Lab<'a> {
-    pub(crate) repo: &'a Repo,
+pub(crate) struct Context<'a> {
+    pub(crate) git: &'a Git,
     /// The repository's settings, and its rules in use.
     pub(crate) set: &'a RuleSet,
     pub(crate) builtins: &'a Builtins,
@@ -37,7 +37,7 @@ impl Found {
     }
 }
 
-impl<'a> Lab<'a> {
+impl<'a> Context<'a> {
     pub(super) fn gate(&self, options: Options<'a>) -> Gate<'a> {
         Gate { set: self.set, reviewed: None, reviewer: &NoReview, options, today: self.today }
     }

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::paths::Sought;
-use crate::git::{Absent, Commit, Item, Objects, Repo, Timeline};
+use crate::git::{Absent, Commit, Item, Objects, Git, Timeline};
 use crate::source::Source;
 use crate::store::{Cache, CacheKey};
 use crate::tree::Tree;
@@ -35,7 +35,7 @@ pub(crate) struct Mention<'a> {
 
 /// How a named thing left the repository.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Departure {
+pub(crate) struct Removal {
     /// The path itself, or the file that held the thing.
     pub(crate) path: String,
     /// `None` when the head commit still has it.
@@ -53,7 +53,7 @@ type Differences = Arc<[(String, Arc<str>, bool)]>;
 
 pub(crate) struct History {
     /// `None` outside git, and before the first commit.
-    head: Option<(Repo, String)>,
+    head: Option<(Git, String)>,
     past: OnceLock<Past>,
     was_limited: AtomicBool,
 }
@@ -71,7 +71,7 @@ impl History {
     pub(crate) fn of(tree: &Tree) -> Self {
         let head = tree.history();
         Self {
-            head: head.and_then(|(repo, revision)| Some((repo.clone(), repo.commit_id(revision)?))),
+            head: head.and_then(|(git, revision)| Some((git.clone(), git.commit_id(revision)?))),
             past: OnceLock::new(),
             was_limited: AtomicBool::new(false),
         }
@@ -95,7 +95,7 @@ impl History {
         question: &impl Serialize,
         work: impl FnOnce(&Inquiry<'_>) -> Option<T>,
     ) -> Option<T> {
-        let Some((repo, head)) = &self.head else {
+        let Some((git, head)) = &self.head else {
             self.was_limited.store(true, Relaxed);
             return None;
         };
@@ -104,9 +104,9 @@ impl History {
             return answer;
         }
         let past = self.past.get_or_init(|| Past {
-            timeline: Timeline::new(repo, head),
-            objects: Objects::new(repo),
-            is_shallow: repo.is_shallow(),
+            timeline: Timeline::new(git, head),
+            objects: Objects::new(git),
+            is_shallow: git.is_shallow(),
             texts: Memo::default(),
             differences: Memo::default(),
             definitions: Memo::default(),
@@ -206,11 +206,11 @@ impl Inquiry<'_> {
         birth: Option<&Birth>,
         (age, path): (usize, &str),
         is_there: impl Fn(usize) -> bool,
-    ) -> (usize, Departure) {
+    ) -> (usize, Removal) {
         let last_seen = if is_there(0) { 0 } else { first_true(0, age, is_there) };
         let spell = birth.and_then(|it| it.spells.iter().find(|spell| spell.0 >= last_seen));
         let document = spell.and_then(|(_, document)| self.text(last_seen, document));
-        let departure = Departure {
+        let departure = Removal {
             path: path.to_owned(),
             commit: last_seen.checked_sub(1).and_then(|age| self.commit(age)),
             moved_to: None,

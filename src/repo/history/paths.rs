@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Departure, Differences, History, Inquiry, MAX_RENAMES, Mention};
+use super::{Removal, Differences, History, Inquiry, MAX_RENAMES, Mention};
 use crate::source::path;
 use crate::store::Cache;
 
@@ -30,7 +30,7 @@ impl History {
         cache: &Cache,
         mention: Mention<'_>,
         sought: &Sought<'_>,
-    ) -> Option<Departure> {
+    ) -> Option<Removal> {
         self.ask(cache, &("path", mention, sought), |inquiry| {
             let birth = inquiry.birth(mention);
             let born = birth.as_ref().map_or(0, |birth| birth.age);
@@ -54,7 +54,7 @@ impl History {
             let is_there = |age| inquiry.find(age, &path).is_some();
             let (last_seen, departure) =
                 inquiry.departure(mention, birth.as_ref(), (age, &path), is_there);
-            Some(Departure { moved_to: inquiry.follow(last_seen, &path), ..departure })
+            Some(Removal { moved_to: inquiry.follow(last_seen, &path), ..departure })
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Departure, History, Inquiry, MAX_FILE_SIZE, Mention, remember};
-use crate::index::{scripts, symbols};
+use super::{Removal, History, Inquiry, MAX_FILE_SIZE, Mention, remember};
+use crate::repo::{scripts, symbols};
 use crate::parse::data::parse_json;
 use crate::store::Cache;
 
@@ -15,7 +15,7 @@ impl History {
         mention: Mention<'_>,
         script: &str,
         manifests: &[String],
-    ) -> Option<Departure> {
+    ) -> Option<Removal> {
         self.ask(cache, &("script", mention, script, manifests), |inquiry| {
             let birth = inquiry.birth(mention)?;
             let declares = |age, path: &str| {
@@ -28,7 +28,7 @@ impl History {
             let (age, path) = probes.find(|&(age, path)| declares(age, path))?;
             let (last_seen, departure) =
                 inquiry.departure(mention, Some(&birth), (age, path), |age| declares(age, path));
-            Some(Departure {
+            Some(Removal {
                 moved_to: inquiry.script_name_now(last_seen, path, script),
                 ..departure
             })
@@ -41,7 +41,7 @@ impl History {
         cache: &Cache,
         mention: Mention<'_>,
         folder: &str,
-    ) -> Option<Departure> {
+    ) -> Option<Removal> {
         self.ask(cache, &("symbol", mention, folder), |inquiry| {
             let birth = inquiry.birth(mention)?;
             let path = inquiry.lost_definition(birth.age, folder, mention.name)?;

@@ -7,16 +7,16 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{File, Limits, Refusal};
+use super::{File, Limits, CheckError};
 use crate::finding::{Problem, ProblemKind};
-use crate::guidance::{AiLayer, Document, Flaw, Format};
+use crate::guidance::{AiLayer, Document, Flaw, DocumentKind};
 use crate::parse::directive;
 use crate::source::{Globs, RelPath, Source};
 use crate::store::{Cache, CacheKey};
 use crate::tree::{Entry, Kind, ReadError, Tree};
 
 /// One rule's view of a scan.
-pub(crate) struct Survey<'a> {
+pub(crate) struct TreeContext<'a> {
     /// The rule's whole scope, sorted. Path arguments do not narrow it, since a verdict may depend
     /// on other files; the scanner drops the hits outside them.
     pub(crate) files: Vec<&'a Entry>,
@@ -26,7 +26,7 @@ pub(crate) struct Survey<'a> {
     pub(crate) shared: &'a Shared<'a>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> TreeContext<'a> {
     /// Whether a file is in scope by this very name. It need not exist.
     pub(crate) fn covers(&self, path: &RelPath) -> bool {
         (self.scope)(&Entry::new(path.clone(), Kind::Sparse))
@@ -36,7 +36,7 @@ impl<'a> Survey<'a> {
     pub(crate) fn documents(&self) -> Vec<&'a Document> {
         let layer = self.shared.ai_layer();
         let document = |entry: &&Entry| {
-            let document = layer.get(&entry.path).filter(|found| found.format != Format::Other)?;
+            let document = layer.get(&entry.path).filter(|found| found.format != DocumentKind::Other)?;
             if document.source.is_none() {
                 // Reading it again names the cause, unless that is a flaw.
                 self.source(entry).filter(|_| document.flaw().is_none())?;
@@ -53,9 +53,9 @@ impl<'a> Survey<'a> {
         for document in self.files.iter().filter_map(|entry| layer.get(&entry.path)) {
             let refusal = match document.flaw() {
                 None => continue,
-                Some(Flaw::Panicked) => Refusal::of_panic(),
-                Some(Flaw::Over(limit, what)) => Refusal::over(*limit, what),
-                Some(Flaw::Data(cause)) => Refusal::new(
+                Some(Flaw::Panicked) => CheckError::of_panic(),
+                Some(Flaw::Over(limit, what)) => CheckError::over(*limit, what),
+                Some(Flaw::Data(cause)) => CheckError::new(
                     ProblemKind::OverLimit,
                     format!(
                         "not checked in full: {cause}. Simplify it, or add it to `exclude` in goldsweep.toml."
@@ -67,7 +67,7 @@ impl<'a> Survey<'a> {
     }
 }
 
-impl<'a> std::ops::Deref for Survey<'a> {
+impl<'a> std::ops::Deref for TreeContext<'a> {
     type Target = Shared<'a>;
 
     fn deref(&self) -> &Self::Target {
@@ -133,7 +133,7 @@ impl<'a> Shared<'a> {
     /// A file's bytes. An error is recorded as a problem.
     pub(crate) fn bytes(&self, entry: &Entry) -> Result<Vec<u8>, ReadError> {
         let bytes = self.tree.read(entry, self.limits.max_file_size).inspect_err(|error| {
-            if let Some(refusal) = Refusal::of_read(error) {
+            if let Some(refusal) = CheckError::of_read(error) {
                 self.problem(refusal.at(&entry.path));
             }
         })?;
@@ -162,7 +162,7 @@ impl<'a> Shared<'a> {
         &self,
         name: &str,
         entry: &Entry,
-        derive: impl FnOnce(&File) -> Result<T, Refusal>,
+        derive: impl FnOnce(&File) -> Result<T, CheckError>,
     ) -> Option<T> {
         let bytes = self.bytes(entry).ok()?;
         let key = self.key(name.as_bytes(), entry, &bytes);
@@ -171,7 +171,7 @@ impl<'a> Shared<'a> {
             None => {
                 let source = Source::decode(bytes)?;
                 let file = File::new(entry, &source, &self.limits);
-                let fact = Refusal::on_panic(|| derive(&file));
+                let fact = CheckError::on_panic(|| derive(&file));
                 let derived = (
                     fact.map_err(|refusal| self.problem(refusal.at(&entry.path))).ok()?,
                     file.syntax_error(),

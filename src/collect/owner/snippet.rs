@@ -22,7 +22,7 @@ static CAPTURE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(, *)?\$\$\$[A-Z_0-9]*|\$+[A-Z_0-9]+").ok());
 
 #[derive(Clone)]
-pub(super) struct Specimen {
+pub(super) struct Snippet {
     /// What messages call it.
     pub(super) title: String,
     pub(super) code: String,
@@ -34,7 +34,7 @@ pub(super) struct Specimen {
     pub(super) others: Vec<(String, String)>,
 }
 
-impl Specimen {
+impl Snippet {
     pub(super) fn all(set: &RuleSet, rule: &Rule, is_bad: bool) -> Vec<Self> {
         let read = |(index, example): (usize, &Example)| {
             let found = scan::scan_example(set, rule, example, true).findings;
@@ -131,8 +131,8 @@ struct Branch {
 pub(super) fn for_other_branches(
     set: &RuleSet,
     rule: &Rule,
-    bad: &[Specimen],
-) -> Result<Vec<Specimen>, String> {
+    bad: &[Snippet],
+) -> Result<Vec<Snippet>, String> {
     let table = rule.definition.split_once(' ').and_then(|it| serde_json::from_str(it.1).ok());
     let (Some(table), Some(first), true) =
         (table, bad.first(), rule.matcher.check().form().is_some())
@@ -141,13 +141,13 @@ pub(super) fn for_other_branches(
     };
     let mut branches = Vec::new();
     collect(&table, &table, String::new(), &mut branches);
-    let mut made: Vec<Specimen> = Vec::new();
+    let mut made: Vec<Snippet> = Vec::new();
     for Branch { table, sample, siblings, name } in branches {
         let text =
             toml::to_string(&json!({"message": "m", &rule.table: table})).unwrap_or_default();
         let Ok(alone) = rule::check_rule_text(&text, &[]) else { continue };
         let shows =
-            |it: &Specimen| [&alone, rule].iter().all(|rule| !it.findings(set, rule).is_empty());
+            |it: &Snippet| [&alone, rule].iter().all(|rule| !it.findings(set, rule).is_empty());
         if bad.iter().chain(&made).any(shows) {
             continue;
         }
@@ -158,14 +158,14 @@ pub(super) fn for_other_branches(
             });
             swapped.chain([first.with_code(sample.clone())])
         });
-        let Some(specimen) = attempts.into_iter().find(shows) else {
+        let Some(snippet) = attempts.into_iter().find(shows) else {
             return Err(format!(
                 "no bad example shows the rule's alternative {}; add one",
                 shown(&name)
             ));
         };
-        let title = format!("{}, which the rule also bans", shown(&specimen.code));
-        made.push(Specimen { title, ..specimen });
+        let title = format!("{}, which the rule also bans", shown(&snippet.code));
+        made.push(Snippet { title, ..snippet });
     }
     Ok(made)
 }
