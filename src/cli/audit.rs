@@ -1,11 +1,10 @@
 //! `goldsweep audit`.
 
 use super::Exit;
-use super::output::{Failure, Progress};
-use super::project::{Project, RuleArgs};
+use super::args::ScanArgs;
+use super::output::Progress;
 use super::results::ResultArgs;
-use super::workspace::{ScanArgs, Workspace};
-use crate::tree::Tree;
+use crate::session::{Failure, Session};
 
 /// Give a verdict on each rule, with its evidence
 #[derive(clap::Args)]
@@ -29,29 +28,18 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let mut asked = args.scan.rules.clone();
-    asked.select.extend(args.ids.iter().cloned());
-    let mut workspace = open_all(&args.scan, &asked)?;
-    workspace.collector.is_audit = true;
-    workspace.collector.runs_commands = args.run_commands;
-    workspace.collector.asked = asked.selectors();
-    let baseline = workspace.baseline()?;
+    let asked = args.scan.rules.selection(&args.ids);
+    let mut session = Session::open_for_review(&args.scan.options(), &asked)?;
+    session.collector.is_audit = true;
+    session.collector.runs_commands = args.run_commands;
+    session.collector.asked = asked.select.clone();
+    let baseline = session.baseline()?;
     let progress = Progress::new();
     let advance = |total| progress.advance(total);
-    let mut gate = workspace.gate();
+    let mut gate = session.gate();
     gate.options.progress = &advance;
-    let outcome = workspace.collector.audit(&gate, &workspace.tree, &baseline);
+    let outcome = session.collector.audit(&gate, &session.tree, &baseline);
     drop(progress);
     let part = if asked.select.is_empty() { "audit" } else { "audit-partial" };
-    args.results.deliver(&workspace, &outcome, Some(part))
-}
-
-/// A rule is judged against all the others, whichever were `asked` for.
-pub(super) fn open_all(scan: &ScanArgs, asked: &RuleArgs) -> Result<Workspace, Failure> {
-    let project = Project::here()?;
-    let mut scan = scan.clone();
-    if !asked.select.is_empty() {
-        scan.rules = project.widen(asked, &project.load(asked)?)?;
-    }
-    Workspace::of(project, None, &scan, |project| Ok(Tree::work_tree(&project.root)))
+    args.results.deliver(&session, &outcome, Some(part))
 }

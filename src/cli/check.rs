@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use super::Exit;
-use super::change::{self, ChangeArgs};
-use super::output::{self, Failure, Progress};
+use super::args::ScanArgs;
+use super::output::{self, Progress};
 use super::results::ResultArgs;
-use super::workspace::{ScanArgs, Workspace};
-use crate::gate::Baseline;
 use crate::report;
+use crate::session::{ChangeRequest, CheckRequest, Failure, Files};
 
 /// Check the repository against its rules (the default command)
 #[derive(clap::Args)]
@@ -42,31 +41,42 @@ pub(super) struct Args {
     stats: bool,
 }
 
+#[derive(clap::Args)]
+struct ChangeArgs {
+    /// Report only what was introduced since HEAD left REF, and any weakening of the rules
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
+
+    /// Check the staged content, and report only what it introduces
+    #[arg(long)]
+    staged: bool,
+
+    /// List weakenings of the rules without failing: for when a reviewer has agreed to them
+    #[arg(long, requires = "since")]
+    accept_policy_change: bool,
+
+    /// Prove each retirement to a linter again, by running that linter in a copy
+    #[arg(long, requires = "since")]
+    run_commands: bool,
+}
+
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let open = if args.change.staged { Workspace::open_staged } else { Workspace::open };
-    let mut workspace = open(&args.paths, &args.scan)?;
-    workspace.collector.runs_commands = args.change.run_commands;
-    let baseline = if args.no_baseline { Baseline::default() } else { workspace.baseline()? };
+    let ChangeArgs { since, staged, accept_policy_change, run_commands } = &args.change;
+    let mut session =
+        args.scan.open(&args.paths, if *staged { Files::Staged } else { Files::WorkTree })?;
+    session.collector.runs_commands = *run_commands;
+    let change = (since.is_some() || *staged).then_some(ChangeRequest {
+        since: since.as_deref(),
+        accepts_policy_change: *accept_policy_change,
+    });
+    let request =
+        CheckRequest { change, no_baseline: args.no_baseline, exhaustive: args.no_prefilter };
     let progress = Progress::new();
-    let advance = |total| progress.advance(total);
-    let mut gate = workspace.gate();
-    gate.options.exhaustive = args.no_prefilter;
-    gate.options.progress = &advance;
-    let outcome = if args.change.is_given() {
-        let (outcome, reviewer) =
-            change::judge(&workspace, gate, &baseline, &args.change, &args.scan.rules)?;
-        reviewer.into_iter().for_each(|rule| workspace.set.put(rule));
-        outcome
-    } else {
-        let mut outcome = gate.check(&workspace.tree);
-        baseline.apply(&workspace.set, &workspace.tree, &mut outcome);
-        outcome
-    };
+    let outcome = session.check(request, &|total| progress.advance(total))?;
     drop(progress);
 
-    let is_partial =
-        workspace.paths.is_some() || !args.scan.rules.select.is_empty() || args.change.is_given();
-    let exit = args.results.deliver(&workspace, &outcome, is_partial.then_some("partial"))?;
+    let is_partial = session.is_partial() || change.is_some();
+    let exit = args.results.deliver(&session, &outcome, is_partial.then_some("partial"))?;
     if args.stats {
         output::note(report::stats::render(&outcome.stats).trim_end());
     }

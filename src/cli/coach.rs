@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use super::Exit;
 use super::feedback::read_ledger;
-use super::output::{self, Failure};
-use super::project::{Project, RuleArgs};
+use super::output;
 use super::rules::ListFormat;
 use crate::coach::{self, Advice, Coach};
 use crate::ledger::Damage;
+use crate::session::{Failure, Project, Selection};
 
 /// Read the ledger: signals, a few proposals, and whether landed changes helped. Changes nothing
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ struct Document<'a> {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let project = Project::here()?;
-    let thresholds = project.load(&RuleArgs::default())?.settings.coach;
+    let thresholds = project.load(&Selection::default())?.settings.coach;
     let ledger = read_ledger(&project)?;
     let mut advice = Coach::new(&ledger, &thresholds).advise();
     if !args.all {

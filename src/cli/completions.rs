@@ -6,8 +6,9 @@ use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
-use super::output::{self, Failure};
+use super::output;
 use super::{Cli, Exit};
+use crate::session::Failure;
 
 /// Print the script that completes goldsweep's commands and flags in a shell
 #[derive(clap::Args)]

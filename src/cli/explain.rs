@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::Exit;
-use super::output::{self, Failure};
-use super::project::{Project, RuleArgs};
-use crate::rule::{Example, Successor, Rule};
+use super::output;
+use crate::rule::{Example, Rule, Successor};
+use crate::session::{Failure, Project, Selection};
 use crate::source::{Globs, words};
 
 /// Show what a rule asks for, why, and how to repair it
@@ -21,7 +21,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let set = Project::here()?.load(&RuleArgs {
+    let set = Project::here()?.load(&Selection {
         dirs: args.dirs.clone(),
         select: vec![args.id.clone()],
         language: None,

@@ -6,18 +6,13 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::Exit;
-use super::output::{self, Failure};
-use super::project::Project;
+use super::args::ScanArgs;
+use super::output;
 use super::results::render;
-use super::workspace::{ScanArgs, Workspace};
 use crate::finding::{ProblemKind, Severity};
-use crate::matcher::Matcher;
-use crate::parse::grammar::{self, Language};
-use crate::report::{ReportFormat, Report};
-use crate::rule::{Layer, Rule};
-use crate::scan::{Outcome, Paths};
-use crate::source::{RelPath, Source, path};
-use crate::tree::Tree;
+use crate::report::{Report, ReportFormat};
+use crate::session::{Failure, Session};
+use crate::source::Source;
 
 /// Check the file that a coding agent has just edited, and tell the agent what to repair
 #[derive(clap::Args)]
@@ -34,7 +29,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Exit {
     answer(args).map_or_else(
         |failure| {
-            failure.print();
+            output::print_failure(&failure);
             Exit::Failed
         },
         |()| Exit::Clean,
@@ -49,9 +44,9 @@ fn answer(args: &Args) -> Result<(), Failure> {
     let Some(file) = file.map(|file| folder.join(file)).filter(|file| file.is_file()) else {
         return Ok(());
     };
-    let Some((project, paths)) = Project::of_edited(&file, &folder) else { return Ok(()) };
-    let (workspace, mut outcome) = judge(project, paths, &args.scan)?;
-    let Workspace { set, tree, .. } = &workspace;
+    let checked = Session::check_edit(&file, &folder, &args.scan.options())?;
+    let Some((session, mut outcome)) = checked else { return Ok(()) };
+    let Session { set, tree, .. } = &session;
     outcome.findings.retain(|finding| finding.severity > Severity::Note);
     outcome.problems.retain(|it| it.kind.fails_run() || it.kind == ProblemKind::NotFollowed);
     if outcome.findings.is_empty() && outcome.problems.is_empty() {
@@ -67,45 +62,6 @@ fn answer(args: &Args) -> Result<(), Failure> {
         json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
     };
     output::to_stdout(|out| writeln!(out, "{answer}"))
-}
-
-/// An agent waits for this after every edit. So a file of code is judged without listing the others,
-/// unless the verdict could depend on them.
-fn judge(project: Project, paths: Paths, args: &ScanArgs) -> Result<(Workspace, Outcome), Failure> {
-    let path = RelPath::from(paths.0.first().map_or("", String::as_str));
-    let mut args = args.clone();
-    args.rules.language = grammar::language_of(&path);
-    let may_be_guidance = matches!(
-        args.rules.language,
-        None | Some(Language::Markdown | Language::Json | Language::Yaml)
-    ) || path::ancestors(&path).any(|folder| {
-        path::file_name(folder).starts_with('.')
-            || project.root.folder.join(folder).join("SKILL.md").exists()
-    });
-    let list = |it: &Project| {
-        let alone = (!may_be_guidance).then(|| Tree::of_file(&it.root, &path)).flatten();
-        Ok(alone.unwrap_or_else(|| Tree::work_tree(&it.root)))
-    };
-    let mut workspace = Workspace::of(project, Some(paths), &args, list)?;
-    let needs_others = |rule: &Rule| match rule.matcher {
-        Matcher::PerFile(_) => rule.scope.needs_ai_layer() && rule.scope.names(&path),
-        Matcher::WholeTree(_) => rule.scope.layer != Layer::Ai,
-        Matcher::Review(_) => false,
-    };
-    let is_alone = workspace.tree.entries().len() == 1;
-    let is_enough = !workspace.set.settings.guidance.is_match(&path)
-        && !workspace.set.rules.iter().any(needs_others);
-    let mut outcome = (!is_alone || is_enough).then(|| workspace.gate().check(&workspace.tree));
-    let baseline = workspace.baseline()?;
-    // Only the whole tree shows whether a file is a baselined one under a new name.
-    let may_be_renamed = is_alone && baseline.exists() && !baseline.names(&path);
-    outcome.take_if(|it| may_be_renamed && !it.findings.is_empty());
-    let mut outcome = outcome.unwrap_or_else(|| {
-        workspace.tree = Tree::work_tree(&workspace.project.root);
-        workspace.gate().check(&workspace.tree)
-    });
-    baseline.apply(&workspace.set, &workspace.tree, &mut outcome);
-    Ok((workspace, outcome))
 }
 
 fn read_event() -> Result<Value, Failure> {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Exit;
-use super::output::{self, Failure};
-use super::project::Project;
+use super::output;
 use crate::rule::{self, Loss, RULE_DIR};
+use crate::session::{Failure, Project};
 use crate::source::words;
 use crate::{store, tree};
 

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Exit;
-use super::output::{self, Failure, Progress};
-use super::project::{Project, RuleArgs};
+use super::output::{self, Progress};
 use crate::finding::Problem;
 use crate::learn::{
-    self, Correction, DRAFT_DIR, Context, Lesson, Refusal, Request, Study, Transcript, Written,
+    self, Context, Correction, DRAFT_DIR, Lesson, Refusal, Request, Study, Transcript, Written,
 };
 use crate::ledger::{self, Event, Ledger};
 use crate::rule::{Rule, RuleSet};
+use crate::session::{Failure, Project, Selection};
 use crate::source::{Source, words};
 use crate::{report, store, tree};
 
@@ -98,22 +98,18 @@ impl From<Refusal> for Failure {
     }
 }
 
-pub(super) fn day(today: Option<jiff::civil::Date>) -> jiff::civil::Date {
-    jiff::tz::Offset::UTC.to_datetime(ledger::now(today)).date()
-}
-
 pub(super) fn context<'a>(
     project: &'a Project,
     set: &'a RuleSet,
     today: Option<jiff::civil::Date>,
 ) -> Result<Context<'a>, Failure> {
-    Ok(Context { git: project.git()?, set, builtins: &project.builtins, today: day(today) })
+    Ok(Context { git: project.git()?, set, builtins: &project.builtins, today: ledger::day(today) })
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let project = Project::here()?;
-    let rule_args = RuleArgs { dirs: args.dirs.clone(), ..RuleArgs::default() };
-    let set = project.load(&rule_args)?;
+    let selection = Selection { dirs: args.dirs.clone(), ..Selection::default() };
+    let set = project.load(&selection)?;
     let context = context(&project, &set, args.today)?;
     if args.mine {
         let progress = Progress::counting("reading", "commits");
@@ -130,9 +126,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let out = args.out.clone().unwrap_or_else(|| project.root.folder.join(DRAFT_DIR));
 
     // A rule that is switched off was meant to prevent something too.
-    let everything = project
-        .load(&RuleArgs { select: set.known_ids.iter().cloned().collect(), ..rule_args })
-        .unwrap_or_default();
+    let everything = project.load(&selection.everything(&set)).unwrap_or_default();
     let unused =
         everything.rules.iter().filter(|it| !it.file.is_built_in && set.get(&it.id).is_none());
     let rules: Vec<&Rule> = set.rules.iter().chain(unused).collect();

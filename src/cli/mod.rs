@@ -1,8 +1,9 @@
 //! The command line: one file per command, and all printing and exit codes.
 
+mod args;
 mod audit;
 mod baseline;
-mod change;
+
 mod check;
 mod coach;
 mod completions;
@@ -16,7 +17,7 @@ mod init;
 mod learn;
 mod new;
 mod output;
-mod project;
+
 mod promote;
 mod publish;
 mod replay;
@@ -27,7 +28,6 @@ mod rules;
 mod schema;
 mod sweep;
 mod test;
-mod workspace;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -35,7 +35,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::output::Failure;
+use crate::session::Failure;
 
 /// Syntax trees can nest very deeply, and ast-grep follows them by recursion. Unused stack costs
 /// address space only.
@@ -96,7 +96,7 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
     crate::store::survive_size_limit();
     let exit = match Cli::try_parse_from(with_default_command(args)) {
         Ok(cli) => without_panics(|| execute(cli)).unwrap_or_else(|failure| {
-            failure.print();
+            output::print_failure(&failure);
             Exit::Incomplete
         }),
         Err(error) => {

@@ -1,9 +1,9 @@
 //! `goldsweep new`.
 
 use super::Exit;
-use super::output::{self, Failure};
-use super::project::{Project, RuleArgs};
+use super::output;
 use crate::rule::{self, RULE_DIR};
+use crate::session::{Failure, Project, Selection};
 
 /// Start a rule file in .goldsweep/rules
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let project = Project::here()?;
     let name = format!("{RULE_DIR}/{id}.toml");
     // Other rules may be broken just now; that is no reason to refuse a new one.
-    let is_taken = project.load(&RuleArgs::default()).is_ok_and(|set| set.known_ids.contains(id));
+    let is_taken = project.load(&Selection::default()).is_ok_and(|set| set.known_ids.contains(id));
     if is_taken || project.has(&name) {
         return Err(Failure::new(format!("there is already a rule `{id}`"), "Choose another id."));
     }

@@ -8,65 +8,32 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::escape::Escaping;
-use crate::finding::Severity;
-use crate::git::GitError;
+use crate::finding::{Problem, Severity};
 use crate::report::diagnostic::{Diagnostic, Excerpt, Style};
-use crate::rule::LoadError;
-use crate::store::WriteError;
+use crate::session::Failure;
 
-/// Why a command could not do its job.
-pub(super) struct Failure(Vec<LoadError>);
-
-impl Failure {
-    pub(super) fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self(vec![LoadError::general(message, help)])
+pub(super) fn print_failure(Failure(errors): &Failure) {
+    let style = style_of(&io::stderr());
+    for error in errors {
+        let place = error.place.as_deref();
+        let diagnostic = Diagnostic {
+            severity: Severity::Error,
+            heading: String::new(),
+            message: error.message.clone(),
+            excerpt: place.map(|(file, span)| Excerpt::new(&file.name, &file.source, span.clone())),
+            help: vec![error.help.clone()],
+        };
+        to_stderr(&diagnostic.render(style));
     }
-
-    pub(super) fn first_message(&self) -> &str {
-        self.0.first().map_or("", |error| &error.message)
-    }
-
-    pub(super) fn print(&self) {
-        let style = style_of(&io::stderr());
-        for error in &self.0 {
-            let excerpt = error
-                .place
-                .as_deref()
-                .map(|(file, span)| Excerpt::new(&file.name, &file.source, span.clone()));
-            let help = vec![error.help.clone()];
-            to_stderr(
-                &Diagnostic {
-                    severity: Severity::Error,
-                    heading: String::new(),
-                    message: error.message.clone(),
-                    excerpt,
-                    help,
-                }
-                .render(style),
-            );
-        }
-        if self.0.len() > 1 {
-            note(&format!("{} errors; nothing was checked.", self.0.len()));
-        }
+    if errors.len() > 1 {
+        note(&format!("{} errors; nothing was checked.", errors.len()));
     }
 }
 
-impl From<Vec<LoadError>> for Failure {
-    fn from(errors: Vec<LoadError>) -> Self {
-        Self(errors)
-    }
-}
-
-impl From<WriteError> for Failure {
-    fn from(error: WriteError) -> Self {
-        Self::new(error.to_string(), "Check the path, its permissions and the free space.")
-    }
-}
-
-impl From<GitError> for Failure {
-    fn from(error: GitError) -> Self {
-        Self::new(error.to_string(), "Check that git is installed and can read this repository.")
-    }
+/// Names the problems that leave the job undone.
+pub(super) fn note_failures(problems: &[Problem]) {
+    let failures = problems.iter().filter(|problem| problem.kind.fails_run());
+    failures.for_each(|problem| note(&crate::report::problem_line(problem)));
 }
 
 /// Writes results.

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::output::{self, Failure};
+use super::output;
 use super::sweep::read_text;
-use crate::collect::Claims;
 use crate::forge::{Forge, ForgeError, Kind};
-use crate::git::{Remote, Git};
+use crate::git::{Git, Remote};
+use crate::retire::Claims;
+use crate::session::Failure;
 use crate::source::words;
 use crate::store::Scratch;
 use crate::sweep::publish::{BRANCH_PREFIX, Memory, Publisher, digest};
@@ -147,11 +148,10 @@ impl PublishArgs {
         };
         let errors = publisher.publish();
         for error in &errors {
-            Failure::new(
+            output::print_failure(&Failure::new(
                 error.to_string().replace(&forge.token, "***"),
                 "The next run takes up what is left.",
-            )
-            .print();
+            ));
         }
         Ok((sweep, errors.is_empty()))
     }

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::Exit;
+use super::args::ScanArgs;
 use super::feedback::read_ledger;
-use super::output::{self, Failure, Progress};
-use super::workspace::{ScanArgs, Workspace};
+use super::output::{self, Progress};
 use crate::report::quality::{QUALITY_FILE, Quality, Subject, html, markdown};
+use crate::session::{Failure, Files, Session};
 use crate::source::Source;
 use crate::sweep::Owners;
 use crate::{store, tree};
@@ -51,17 +52,17 @@ enum PageFormat {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let workspace = Workspace::open(&[], &args.scan)?;
-    let (baseline, ledger) = (workspace.baseline()?, read_ledger(&workspace.project)?);
+    let session = args.scan.open(&[], Files::WorkTree)?;
+    let (baseline, ledger) = (session.baseline()?, read_ledger(&session.project)?);
     let progress = Progress::new();
     let earlier =
-        if args.no_trend || args.check { 0 } else { workspace.set.settings.report.trend_points };
+        if args.no_trend || args.check { 0 } else { session.set.settings.report.trend_points };
     let advance = |total| progress.advance(total * (1 + earlier));
-    let mut gate = workspace.gate();
+    let mut gate = session.gate();
     gate.options.progress = &advance;
-    let outcome = gate.check(&workspace.tree);
-    let tree = &workspace.tree;
-    let owners = Owners::read(&workspace.project.root, tree);
+    let outcome = gate.check(&session.tree);
+    let tree = &session.tree;
+    let owners = Owners::read(&session.project.root, tree);
     let owners_of = &|path: &str| owners.of(path).map(str::to_owned);
     let subject =
         Subject { gate, tree, outcome: &outcome, baseline: &baseline, ledger: &ledger, owners_of };
@@ -70,14 +71,14 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let quality = assess(&subject);
     progress.clear();
     let deliver = if args.write || args.check { keep } else { print };
-    let exit = deliver(args, &workspace, &quality)?;
+    let exit = deliver(args, &session, &quality)?;
     for problem in outcome.problems.iter().filter(|problem| problem.kind.fails_run()) {
         output::note(&crate::report::problem_line(problem));
     }
     Ok(if outcome.is_incomplete() { Exit::Incomplete } else { exit })
 }
 
-fn print(args: &Args, workspace: &Workspace, quality: &Quality<'_>) -> Result<Exit, Failure> {
+fn print(args: &Args, session: &Session, quality: &Quality<'_>) -> Result<Exit, Failure> {
     let file = args.output.as_deref().filter(|file| file.as_os_str() != "-");
     let extension = file.and_then(|file| file.extension()?.to_str()).map(str::to_lowercase);
     let format = args.format.unwrap_or(match extension.as_deref() {
@@ -85,7 +86,7 @@ fn print(args: &Args, workspace: &Workspace, quality: &Quality<'_>) -> Result<Ex
         Some("json") => PageFormat::Json,
         _ => PageFormat::Markdown,
     });
-    let project = workspace.project.root.folder.file_name().unwrap_or_default().to_string_lossy();
+    let project = session.project.root.folder.file_name().unwrap_or_default().to_string_lossy();
     let text = match format {
         PageFormat::Markdown => markdown::render(quality),
         PageFormat::Html => html::render(quality, &project),
@@ -101,7 +102,7 @@ fn print(args: &Args, workspace: &Workspace, quality: &Quality<'_>) -> Result<Ex
 /// Checks or updates the file at the root.
 fn keep(
     args: &Args,
-    Workspace { project, set, .. }: &Workspace,
+    Session { project, set, .. }: &Session,
     quality: &Quality<'_>,
 ) -> Result<Exit, Failure> {
     let failed = |cause: &str| {

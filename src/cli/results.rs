@@ -4,12 +4,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Exit;
-use super::output::{self, Failure};
-use super::workspace::Workspace;
+use super::output;
 use crate::finding::Severity;
 use crate::report::diagnostic::Style;
-use crate::report::{ReportFormat, Report};
+use crate::report::{Report, ReportFormat};
 use crate::scan::Outcome;
+use crate::session::{Failure, Session};
 use crate::store;
 
 #[derive(clap::Args)]
@@ -48,16 +48,15 @@ impl ResultArgs {
     /// would close the alerts that it skipped.
     pub(super) fn deliver(
         &self,
-        workspace: &Workspace,
+        session: &Session,
         outcome: &Outcome,
         part: Option<&str>,
     ) -> Result<Exit, Failure> {
-        let prefix = workspace.project.root.prefix();
+        let prefix = session.project.root.prefix();
         let category = self.category.trim_end_matches('/');
         let category = format!("{category}/{prefix}{}", part.unwrap_or_default());
         let category = category.trim_end_matches('/');
-        let report =
-            Report { outcome, rules: &workspace.set, tree: &workspace.tree, prefix, category };
+        let report = Report { outcome, rules: &session.set, tree: &session.tree, prefix, category };
         let save = |format, path: &Path| {
             let bytes = render(&report, format)?;
             match path.to_str() {
@@ -68,9 +67,10 @@ impl ResultArgs {
         // Each output is attempted, so that one failure does not cost the others.
         let sarif = self.sarif.as_deref().map_or(Ok(()), |path| save(ReportFormat::Sarif, path));
         let summary = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
-        let summary = summary.filter(|_| self.format == ReportFormat::Github).map_or(Ok(()), |path| {
-            Ok(store::append(path.as_ref(), &render(&report, ReportFormat::Markdown)?)?)
-        });
+        let summary =
+            summary.filter(|_| self.format == ReportFormat::Github).map_or(Ok(()), |path| {
+                Ok(store::append(path.as_ref(), &render(&report, ReportFormat::Markdown)?)?)
+            });
         match &self.output {
             Some(path) => save(self.format, path),
             None => output::to_stdout(|out| {

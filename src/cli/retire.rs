@@ -1,10 +1,11 @@
 //! `goldsweep retire`.
 
-use super::output::{self, Failure};
-use super::workspace::{ScanArgs, Workspace};
-use super::{Exit, audit};
-use crate::collect::{self, Refused, Retirer};
-use crate::rule::{self, Successor, Retirement, Rule, Status};
+use super::Exit;
+use super::args::ScanArgs;
+use super::output;
+use crate::retire::{self, Refused, Retirer};
+use crate::rule::{self, Retirement, Rule, Status, Successor};
+use crate::session::{Failure, Selection, Session};
 use crate::source::{RelPath, words};
 use crate::{report, store, tree};
 
@@ -40,38 +41,37 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
             "Say why the principle no longer holds.",
         ));
     }
-    let mut asked = args.scan.rules.clone();
-    asked.select = vec![args.id.clone()];
-    let mut workspace = audit::open_all(&args.scan, &asked)?;
-    workspace.collector.runs_commands = args.run_commands;
-    let rule = workspace.set.get(&args.id).ok_or_else(|| {
+    let asked = Selection { select: vec![args.id.clone()], ..args.scan.rules.selection(&[]) };
+    let mut session = Session::open_for_review(&args.scan.options(), &asked)?;
+    session.collector.runs_commands = args.run_commands;
+    let rule = session.set.get(&args.id).ok_or_else(|| {
         Failure::new(format!("`{}` is not one rule's id", args.id), "Retire one rule at a time.")
     })?;
-    let path = own_file(&workspace, rule)?;
-    let gate = workspace.gate();
-    let outcome = gate.check(&workspace.tree);
-    let retirer = Retirer::new(&workspace.collector, &gate, &workspace.tree, &outcome);
+    let path = own_file(&session, rule)?;
+    let gate = session.gate();
+    let outcome = gate.check(&session.tree);
+    let retirer = Retirer::new(&session.collector, &gate, &session.tree, &outcome);
     let record =
         match reason.map_or_else(|| retirer.prove(rule), |it| Ok(retirer.obsolete(rule, &it))) {
             Ok(record) => record,
             Err(refused) => return refuse(rule, &refused),
         };
-    let root = &workspace.project.root.folder;
+    let root = &session.project.root.folder;
     let old = tree::read_file(&path.under(root), u64::MAX).unwrap_or_default();
-    let new = collect::rewrite(rule, &record, &old).ok_or_else(|| {
+    let new = retire::rewrite(rule, &record, &old).ok_or_else(|| {
         let message = format!("cannot add the record to {path} without changing the rest of it");
         Failure::new(message, "Save the file as UTF-8, and delete any `retirement` key in it.")
     })?;
     if !args.dry_run {
         store::replace(root, &path.under(root), &old, &new)?;
     }
-    say(&account(&workspace, rule, &record, args.dry_run))?;
+    say(&account(&session, rule, &record, args.dry_run))?;
     Ok(Exit::Clean)
 }
 
-fn own_file<'a>(workspace: &Workspace, rule: &'a Rule) -> Result<&'a RelPath, Failure> {
+fn own_file<'a>(session: &Session, rule: &'a Rule) -> Result<&'a RelPath, Failure> {
     let id = &rule.id;
-    let mut overrides = workspace.set.settings.overrides.iter().filter(|it| it.status.is_some());
+    let mut overrides = session.set.settings.overrides.iter().filter(|it| it.status.is_some());
     if overrides.any(|it| rule::is_selected_by(std::slice::from_ref(&it.rules.name), rule)) {
         let message = format!("goldsweep.toml sets the status of `{id}`, whatever its file says");
         return Err(Failure::new(message, "Remove `status` there first."));
@@ -104,7 +104,7 @@ fn refuse(rule: &Rule, refused: &Refused) -> Result<Exit, Failure> {
     })
 }
 
-fn account(workspace: &Workspace, rule: &Rule, record: &Retirement, is_dry: bool) -> Vec<String> {
+fn account(session: &Session, rule: &Rule, record: &Retirement, is_dry: bool) -> Vec<String> {
     let (id, owner) = (&rule.id, record.successor.describe());
     let is_obsolete = matches!(record.successor, Successor::Obsolete(_));
     let how = if is_obsolete { "as obsolete".to_owned() } else { format!("to {owner}") };
@@ -118,7 +118,7 @@ fn account(workspace: &Workspace, rule: &Rule, record: &Retirement, is_dry: bool
         }];
     lines.extend(record.evidence.iter().map(|it| format!("  {it}")));
     if is_obsolete {
-        let orphans = workspace.set.rules.iter().filter(|it| it.is_retired_to(rule));
+        let orphans = session.set.rules.iter().filter(|it| it.is_retired_to(rule));
         lines.extend(orphans.map(|it| format!("`{}` was retired to it, and runs again.", it.id)));
     } else {
         lines.push("The rule runs again by itself if its owner changes.".to_owned());

@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use super::Exit;
-use super::output::{self, Failure};
-use super::project::{Project, RuleArgs};
+use super::args::RuleArgs;
+use super::output;
 use crate::rule::Rule;
+use crate::session::{Failure, Project};
 use crate::source::words;
 
 /// List the rules that a check would use
@@ -33,16 +34,10 @@ pub(super) enum ListFormat {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let project = Project::here()?;
-    let selected = project.load(&args.rules)?;
-    let everything = args
-        .all
-        .then(|| {
-            project.load(&RuleArgs {
-                select: selected.known_ids.iter().cloned().collect(),
-                ..args.rules.clone()
-            })
-        })
-        .transpose()?;
+    let selection = args.rules.selection(&[]);
+    let selected = project.load(&selection)?;
+    let everything =
+        args.all.then(|| project.load(&selection.everything(&selected))).transpose()?;
     let rules = &everything.as_ref().unwrap_or(&selected).rules;
     let status =
         |rule: &Rule| if selected.get(&rule.id).is_some() { rule.status.name() } else { "off" };

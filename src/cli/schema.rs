@@ -1,9 +1,9 @@
 //! `goldsweep schema`.
 
 use super::Exit;
-use super::output::{self, Failure};
-use super::project::Project;
+use super::output;
 use crate::rule;
+use crate::session::{Failure, Project};
 
 /// Print the JSON Schema of rule files or of goldsweep.toml, for an editor
 #[derive(clap::Args)]

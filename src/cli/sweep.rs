@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::Exit;
-use super::output::{self, Failure};
-use super::project::Project;
+use super::args::ScanArgs;
+use super::output;
 use super::publish::PublishArgs;
-use super::workspace::{ScanArgs, Workspace};
-use crate::collect::Proposals;
-use crate::rule::Folder;
+use crate::retire::Proposals;
+use crate::session::{Failure, Files, Project};
+
 use crate::source::{Source, words};
 use crate::store;
 use crate::sweep::{NOT_VERIFIED, Planner, Sweep, Trace, Verification};
-use crate::tree::{self, Tree};
+use crate::tree;
 
 pub(super) const CANDIDATES_FILE: &str = "candidates.json";
 const MAX_LISTED: usize = 20;
@@ -48,11 +48,8 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         args.publishing.publish.then(|| args.publishing.forge.open("--publish")).transpose()?;
     let project = Project::here()?;
     let head = forge.as_ref().map(|_| publishable_head(&project)).transpose()?;
-    let workspace = Workspace::of(project, None, &args.scan, |project| match &head {
-        Some(head) => Ok(Tree::commit(project.git()?, head)?),
-        None => Ok(Tree::work_tree(&project.root)),
-    })?;
-    let settings = &workspace.set.settings.sweep;
+    let session = args.scan.open(&[], head.as_deref().map_or(Files::WorkTree, Files::Commit))?;
+    let settings = &session.set.settings.sweep;
     let mut traces = Vec::new();
     for file in &args.trace {
         traces.extend(Trace::read_all(&read_text(file)?).map_err(|cause| {
@@ -62,54 +59,49 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
             )
         })?);
     }
-    let root = &workspace.project.root;
-    let remembered = workspace.cache.companion(TRACES).filter(|_| forge.is_none());
+    let root = &session.project.root;
+    let remembered = session.cache.companion(TRACES).filter(|_| forge.is_none());
     let earlier =
         remembered.as_deref().and_then(|file| Trace::read_all(&read_text(file).ok()?).ok());
     traces.extend(earlier.into_iter().flatten());
-    let baseline = match head {
-        Some(_) => crate::gate::Baseline::load(Folder::Stored(&workspace.tree))?,
-        None => workspace.baseline()?,
-    };
-    let ledger = super::feedback::read_ledger(&workspace.project)?;
-    let outcome = workspace.gate().check(&workspace.tree);
+    let baseline = session.baseline()?;
+    let ledger = super::feedback::read_ledger(&session.project)?;
+    let outcome = session.gate().check(&session.tree);
     let claims = args.publishing.claims(head.as_deref())?;
     let proposals =
-        Proposals::find(&workspace.gate(), &workspace.tree, &outcome, args.run_commands, claims);
+        Proposals::find(&session.gate(), &session.tree, &outcome, args.run_commands, claims);
     proposals.problems.iter().for_each(|it| output::note(&crate::report::problem_line(it)));
-    let is_partial = !args.scan.rules.select.is_empty();
-    let (mut sweep, mut is_complete) =
-        workspace.with_repairer(&args.scan.rules, &outcome, |repairer, all| {
-            let planner = Planner {
-                repairer,
-                root,
-                outcome: &outcome,
-                all_findings: &all.findings,
-                baseline: &baseline,
-                ledger: &ledger,
-                proposals: &proposals,
-                is_partial,
-                gate: workspace.gate(),
-            };
-            match forge.as_ref().zip(head.as_deref()) {
-                Some((forge, head)) => {
-                    args.publishing.run(forge, (workspace.git()?, head), &planner, traces)
-                }
-                None => Ok((Sweep::plan(&planner, traces, &|_, _| false), true)),
+    let is_partial = session.has_selection();
+    let (mut sweep, mut is_complete) = session.with_repairer(&outcome, |repairer, all| {
+        let planner = Planner {
+            repairer,
+            root,
+            outcome: &outcome,
+            all_findings: &all.findings,
+            baseline: &baseline,
+            ledger: &ledger,
+            proposals: &proposals,
+            is_partial,
+            gate: session.gate(),
+        };
+        match forge.as_ref().zip(head.as_deref()) {
+            Some((forge, head)) => {
+                args.publishing.run(forge, (session.project.git()?, head), &planner, traces)
             }
-        })??;
+            None => Ok((Sweep::plan(&planner, traces, &|_, _| false), true)),
+        }
+    })??;
     if args.run_commands && settings.verify.is_empty() {
         output::note("Nothing was verified: goldsweep.toml has no `verify` under [sweep].");
     } else if args.run_commands {
         if let Err(error) =
-            sweep.verify(&workspace.tree, settings, |id| output::note(&format!("verifying {id}")))
+            sweep.verify(&session.tree, settings, |id| output::note(&format!("verifying {id}")))
         {
             sweep.problems.push(format!("{NOT_VERIFIED} {error}"));
-            Failure::new(
+            output::print_failure(&Failure::new(
                 format!("nothing was verified: {error}"),
                 "Mend `setup` and `verify` under [sweep], or the build.",
-            )
-            .print();
+            ));
             is_complete = false;
         }
         if let Some(file) = remembered.filter(|_| !sweep.failures.is_empty()) {

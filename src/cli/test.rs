@@ -5,12 +5,13 @@ use std::io;
 use rayon::prelude::*;
 
 use super::Exit;
-use super::output::{self, Failure};
-use super::project::{Project, RuleArgs};
+use super::args::RuleArgs;
+use super::output;
 use crate::finding::Severity;
 use crate::report::diagnostic::{Diagnostic, Excerpt};
 use crate::rule::{Example, Rule};
 use crate::scan::{self, Verdict};
+use crate::session::{Failure, Project};
 use crate::source::words;
 
 /// Try each rule on its own good and bad examples
@@ -28,8 +29,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let mut selection = args.rules.clone();
-    selection.select.extend(args.ids.iter().cloned());
+    let selection = args.rules.selection(&args.ids);
     let set = Project::here()?.load(&selection)?;
     let rules: Vec<_> = set
         .rules

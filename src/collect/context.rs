@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::Collector;
-use super::owner::{ToolRunner, Setup, Tool};
+use super::owner::{Setup, Tool, ToolRunner};
 use super::redundant::FileAllows;
 use crate::finding::{Finding, Problem};
 use crate::gate::Gate;

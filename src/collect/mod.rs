@@ -26,7 +26,7 @@ pub(crate) use self::retire::{Refused, Retirer, rewrite};
 pub(crate) use self::tombstone::reactivate;
 use crate::finding::{Evidence, Finding, Problem, ProblemKind, Severity, Strength, TextHash};
 use crate::gate::{Gate, Reviewer};
-use crate::matcher::{Compile, Matcher, CheckError};
+use crate::matcher::{CheckError, Compile, Matcher};
 use crate::rule::{self, Rule, RuleSet};
 use crate::scan::Outcome;
 use crate::source::RelPath;

@@ -7,9 +7,9 @@ use super::{Context, RuleHit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{Passage, Shape};
 use crate::guidance::{AiLayer, Document, DocumentKind, Kind};
-use crate::repo::symbols;
 use crate::matcher::Hit;
-use crate::rule::{Successor, Rule, SourceFile, Status};
+use crate::repo::symbols;
+use crate::rule::{Rule, SourceFile, Status, Successor};
 use crate::scan::{self, Options};
 use crate::source::{Globs, Source, Span, path, words};
 use crate::store::Cache;
@@ -79,9 +79,9 @@ pub(super) fn review(context: &Context<'_>) -> Vec<RuleHit> {
 }
 
 fn is_enforced(rule: &Rule) -> bool {
-    let has_owner = rule
-        .tombstone()
-        .is_some_and(|it| it.was == Status::Active && !matches!(it.successor, Successor::Obsolete(_)));
+    let has_owner = rule.tombstone().is_some_and(|it| {
+        it.was == Status::Active && !matches!(it.successor, Successor::Obsolete(_))
+    });
     (rule.status == Status::Active || has_owner)
         && rule.severity > Severity::Note
         && rule.table != "builtin"

@@ -34,14 +34,20 @@ impl TreeMatcher for Plain {
 }
 
 /// Runs a check, and names the documents that it could not read in full.
-pub(super) fn run_on_guidance(tree_context: &TreeContext, run: impl FnOnce(&TreeContext) -> Hits) -> Hits {
+pub(super) fn run_on_guidance(
+    tree_context: &TreeContext,
+    run: impl FnOnce(&TreeContext) -> Hits,
+) -> Hits {
     let hits = run(tree_context);
     tree_context.name_flaws();
     hits
 }
 
 /// Runs `check` on each document in scope, in parallel.
-pub(super) fn each_document(tree_context: &TreeContext, check: impl Fn(&Document) -> Vec<Hit> + Sync) -> Hits {
+pub(super) fn each_document(
+    tree_context: &TreeContext,
+    check: impl Fn(&Document) -> Vec<Hit> + Sync,
+) -> Hits {
     let hits_of = |document: &&Document| {
         let path = document.path.clone();
         document

@@ -7,10 +7,10 @@ use super::dead::{Reader, each_reader};
 use crate::finding::{Evidence, Severity};
 use crate::guidance::claims::At;
 use crate::guidance::{Document, Kind};
-use crate::repo::symbols::has_word;
-use crate::repo::toolchain::{self, Toolchain};
 use crate::matcher::{Hit, Matcher, TreeContext};
 use crate::parse::fields::Field;
+use crate::repo::symbols::has_word;
+use crate::repo::toolchain::{self, Toolchain};
 use crate::source::words;
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {

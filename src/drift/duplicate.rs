@@ -130,7 +130,8 @@ fn repeated_passages(tree_context: &TreeContext) -> Hits {
                 None => earlier.push((document, passage.span.start)),
             }
         }
-        for (name, passages) in repeats.into_iter().filter(|_| tree_context.covers(&document.path)) {
+        for (name, passages) in repeats.into_iter().filter(|_| tree_context.covers(&document.path))
+        {
             let (other, offset, span) = passages[0];
             let more = if passages.len() > 1 {
                 format!(" So do {} more passages.", passages.len() - 1)

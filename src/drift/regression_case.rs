@@ -78,7 +78,8 @@ fn check_hooks(reader: &Reader<'_>, section: &Span) -> Vec<Hit> {
         };
         let (name, _) = text[span.end..].strip_prefix("` (")?.lines().next()?.split_once(')')?;
         let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let target = reader.tree_context.source(entry).filter(|_| markdown::is_markdown(&entry.path))?;
+        let target =
+            reader.tree_context.source(entry).filter(|_| markdown::is_markdown(&entry.path))?;
         let titles: Vec<_> =
             outline::sections(target.text()).iter().map(|it| letters(&it.title)).collect();
         let wanted = letters(name.trim_end_matches(" section"));

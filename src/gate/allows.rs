@@ -1,7 +1,7 @@
 //! Reads the inline allows of a file.
 
 use crate::finding::Problem;
-use crate::matcher::{File, Limits, CheckError, Shared};
+use crate::matcher::{CheckError, File, Limits, Shared};
 use crate::parse::directive::{self, Directive};
 use crate::parse::regions::{Dialect, Regions};
 use crate::source::{Globs, RelPath};

@@ -8,7 +8,7 @@ use similar::{DiffTag, TextDiff};
 use super::debt::{self, Key};
 use super::{Baseline, Gate, renames};
 use crate::finding::{Finding, Problem, ProblemKind};
-use crate::git::{GitError, Git};
+use crate::git::{Git, GitError};
 use crate::rule::RuleSet;
 use crate::scan::{Options, Outcome, Paths};
 use crate::source::{RelPath, Source};

@@ -1,6 +1,6 @@
 //! The base of a change, and the files that may differ from it.
 
-use super::{GitError, Git, records};
+use super::{Git, GitError, records};
 use crate::source::RelPath;
 
 #[derive(Debug, thiserror::Error)]

@@ -1,6 +1,6 @@
 //! The files of the index, of a commit, and of the work tree.
 
-use super::{GitError, Git, records};
+use super::{Git, GitError, records};
 use crate::source::RelPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

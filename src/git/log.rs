@@ -1,6 +1,6 @@
 //! Commits with their messages, and the files that each one changed.
 
-use super::{Commit, GitError, Git};
+use super::{Commit, Git, GitError};
 use crate::source::RelPath;
 
 #[derive(Clone, Debug)]

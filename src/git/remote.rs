@@ -10,7 +10,7 @@ use std::process::Stdio;
 
 use base64::Engine;
 
-use super::{GitError, Git};
+use super::{Git, GitError};
 
 const AUTHOR: [&str; 2] = ["goldsweep", "goldsweep@goldsweep.invalid"];
 const STALL_SECONDS: &str = "60";
@@ -32,12 +32,7 @@ pub(crate) struct Branch {
 
 impl Remote {
     /// `folder` is an empty one, which lives as long as this.
-    pub(crate) fn new(
-        git: &Git,
-        folder: &Path,
-        url: &str,
-        token: &str,
-    ) -> Result<Self, GitError> {
+    pub(crate) fn new(git: &Git, folder: &Path, url: &str, token: &str) -> Result<Self, GitError> {
         let ask =
             |args: &[&str]| git.run(args).map(|it| String::from_utf8_lossy(&it).trim().to_owned());
         let remote = Self {

@@ -62,7 +62,8 @@ impl Document {
     ) -> Self {
         roles.sort_by_key(|role| role.kind);
         let format = format_of(&roles[0]);
-        let source = (format != DocumentKind::Other).then(|| tree.source(entry, max_size).ok()).flatten();
+        let source =
+            (format != DocumentKind::Other).then(|| tree.source(entry, max_size).ok()).flatten();
         let mut document = Self {
             path: entry.path.clone(),
             roles,
@@ -157,7 +158,9 @@ impl Document {
         let data = match self.format {
             DocumentKind::Json => Some(data::parse_json(text)),
             DocumentKind::Toml => Some(data::parse_toml(text)),
-            DocumentKind::Yaml => data::parse_yaml(text).map(|all| all.into_iter().next()).transpose(),
+            DocumentKind::Yaml => {
+                data::parse_yaml(text).map(|all| all.into_iter().next()).transpose()
+            }
             DocumentKind::Markdown | DocumentKind::Other => None,
         };
         if let Some(Err(DataError { over_limit: true, message, .. })) = &data {

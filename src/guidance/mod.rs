@@ -13,7 +13,7 @@ mod role;
 use std::collections::HashMap;
 
 pub(crate) use classify::MISPLACED;
-pub(crate) use document::{Document, Flaw, DocumentKind};
+pub(crate) use document::{Document, DocumentKind, Flaw};
 pub(crate) use invocation::{Invocation, Runs};
 pub(crate) use role::{Kind, Role, Tool};
 

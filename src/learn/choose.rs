@@ -86,7 +86,11 @@ pub(super) fn probe(context: Context<'_>, id: &str, cluster: &Cluster) -> Option
     })
 }
 
-pub(super) fn choose(context: Context<'_>, pairs: &[Pair], mut clusters: Vec<Cluster>) -> Vec<Tried> {
+pub(super) fn choose(
+    context: Context<'_>,
+    pairs: &[Pair],
+    mut clusters: Vec<Cluster>,
+) -> Vec<Tried> {
     clusters.retain(|it| !it.shape.is_nameless() || it.sites.len() >= MIN_FOR_CONTRAST);
     clusters.sort_by_key(|it| (Reverse(it.sites.len()), it.shape.order));
     clusters.truncate(clusters.partition_point(|it| it.sites.len() > 1) + MAX_SINGLES);
@@ -102,8 +106,14 @@ pub(super) fn choose(context: Context<'_>, pairs: &[Pair], mut clusters: Vec<Clu
     cover(tried)
 }
 
-fn try_all(context: Context<'_>, pairs: &[Pair], trees: &[Tree; 2], clusters: Vec<Cluster>) -> Vec<Tried> {
-    let compile = |(index, cluster)| Some((probe(context, &format!("p{index}"), &cluster)?.0, cluster));
+fn try_all(
+    context: Context<'_>,
+    pairs: &[Pair],
+    trees: &[Tree; 2],
+    clusters: Vec<Cluster>,
+) -> Vec<Tried> {
+    let compile =
+        |(index, cluster)| Some((probe(context, &format!("p{index}"), &cluster)?.0, cluster));
     let compiled: Vec<_> = clusters.into_par_iter().enumerate().filter_map(compile).collect();
     let [before, after] =
         trees.each_ref().map(|tree| context.scan(tree, compiled.iter().map(|it| &it.0)));

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::Correction;
+use super::context::Context;
 use super::correction::FileChange;
 use super::examples::Sample;
 use super::idea::RuleCandidate;
-use super::context::Context;
 use super::lesson::Spot;
 use super::shapes::Form;
 use super::syntax::is_learnable;
@@ -38,7 +38,9 @@ pub(super) fn ideas(
 ) -> Result<Vec<RuleCandidate>, GitError> {
     let own: BTreeSet<&RelPath> = correction.result.paths().collect();
     let is_beyond = |path: &RelPath| {
-        !own.contains(path) && !explained.contains(path.as_str()) && !context.set.is_policy_file(path)
+        !own.contains(path)
+            && !explained.contains(path.as_str())
+            && !context.set.is_policy_file(path)
     };
     let beyond =
         changes.iter().filter_map(|it| Some((&it.file.new.as_ref()?.path, it.file.old.is_none())));
@@ -255,6 +257,11 @@ fn cochange(
             if is_new { path::parent(companion) } else { path::file_name(companion) }.to_owned(),
         ]],
         after: Some(shown.clone()),
-        ..RuleCandidate::new(Form::Companion, "cochange", json!({"when": when.glob(), "then": then}), &id)
+        ..RuleCandidate::new(
+            Form::Companion,
+            "cochange",
+            json!({"when": when.glob(), "then": then}),
+            &id,
+        )
     })
 }

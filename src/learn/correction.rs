@@ -8,7 +8,7 @@ use super::Refusal;
 use super::pair::Pair;
 use super::syntax::is_learnable;
 use crate::finding::{Problem, ProblemKind};
-use crate::git::{BlobError, Blobs, ChangedFile, Logged, Git, Version, Walk};
+use crate::git::{BlobError, Blobs, ChangedFile, Git, Logged, Version, Walk};
 use crate::parse::grammar;
 use crate::rule::RuleSet;
 use crate::source::{RelPath, Source, path};

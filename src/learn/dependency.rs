@@ -71,7 +71,12 @@ fn swaps_in(
     Some(removed.into_values().map(swap).collect())
 }
 
-fn idea(old: &str, swaps: Vec<Swap>, pairs: &[Pair], scales: &Relevance<'_>) -> Option<RuleCandidate> {
+fn idea(
+    old: &str,
+    swaps: Vec<Swap>,
+    pairs: &[Pair],
+    scales: &Relevance<'_>,
+) -> Option<RuleCandidate> {
     let (kind, new) = swaps.first().map(|swap| (swap.kind, swap.new.clone()))?;
     let ecosystem = Ecosystem::NAMES.iter().find(|named| named.1 == kind.ecosystem())?.0;
     let mut instances: Vec<_> = swaps.into_iter().map(|swap| swap.spot).collect();
@@ -88,7 +93,12 @@ fn idea(old: &str, swaps: Vec<Swap>, pairs: &[Pair], scales: &Relevance<'_>) -> 
         terms: vec![vec![old.to_owned()]],
         is_named: scales.names(old) || scales.names(&new),
         after: Some(new),
-        ..RuleCandidate::new(Form::Dependency, "dependency", matcher, &format!("no dependency {old}"))
+        ..RuleCandidate::new(
+            Form::Dependency,
+            "dependency",
+            matcher,
+            &format!("no dependency {old}"),
+        )
     })
 }
 

@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::idea::RuleCandidate;
 use super::context::Context;
+use super::idea::RuleCandidate;
 use super::linters::Setting;
 use super::{Request, examples, reason};
-use crate::collect::overfit;
+use crate::health::overfit;
 use crate::rule::{self, Rule};
 use crate::scan::Options;
 use crate::source::secrets;
@@ -74,8 +74,9 @@ pub(super) fn draft(
     }).into();
     document["owner"] = owner.map(|it| json!([{"tool": it.tool, "check": it.check}])).into();
     let text = laid_out(&document).ok_or("its draft is no TOML")?;
-    let rule =
-        rule::check_rule_text(&text, context.builtins).ok().filter(|rule| examples::passes(context, rule));
+    let rule = rule::check_rule_text(&text, context.builtins)
+        .ok()
+        .filter(|rule| examples::passes(context, rule));
     let rule = rule.ok_or("its draft fails its own examples")?;
     let cache = Cache::off();
     match overfit::of_rule(&context.gate(Options::new(&cache)), tree, &rule, true).first() {

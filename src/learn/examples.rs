@@ -98,7 +98,11 @@ fn standing_alone(code: &Code, id: Id) -> Option<String> {
 }
 
 /// The `[examples]` table, of the samples that pass. `document` is the rule without examples.
-pub(super) fn passing(context: Context<'_>, document: &Value, samples: &[Vec<Sample>]) -> Option<Value> {
+pub(super) fn passing(
+    context: Context<'_>,
+    document: &Value,
+    samples: &[Vec<Sample>],
+) -> Option<Value> {
     let (mut bad, mut good) = (Vec::new(), Vec::new());
     for ways in samples {
         let passed = ways.iter().find_map(|sample| {
@@ -119,7 +123,9 @@ pub(super) fn passing(context: Context<'_>, document: &Value, samples: &[Vec<Sam
 }
 
 pub(super) fn passes(context: Context<'_>, rule: &Rule) -> bool {
-    rule.examples.iter().all(|example| scan::run_example(context.set, rule, example) == Verdict::Pass)
+    rule.examples
+        .iter()
+        .all(|example| scan::run_example(context.set, rule, example) == Verdict::Pass)
 }
 
 /// The bad example, with the text that the repair gives, if that is what the fix wrote.

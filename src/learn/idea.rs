@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::choose::{self, Tried};
-use super::examples::{self, Sample};
 use super::context::Context;
+use super::examples::{self, Sample};
 use super::lesson::{self, Spot};
 use super::pair::Pair;
 use super::shapes::Form;

@@ -66,8 +66,8 @@ pub(crate) fn mine(
     let history = super::history(context.git, since, limit, false)?;
     let blobs = Blobs::new(context.git);
     let read = |(index, commit): (usize, &Logged)| {
-        let found =
-            (commit.files.len() <= MAX_COMMIT_FILES).then(|| veins_of(context, &blobs, index, commit));
+        let found = (commit.files.len() <= MAX_COMMIT_FILES)
+            .then(|| veins_of(context, &blobs, index, commit));
         progress(history.len());
         found
     };

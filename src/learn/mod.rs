@@ -7,12 +7,12 @@
 mod brief;
 mod choose;
 mod companion;
+mod context;
 mod correction;
 mod dependency;
 mod draft;
 mod examples;
 mod idea;
-mod context;
 mod lesson;
 mod linters;
 mod mine;
@@ -35,13 +35,13 @@ mod transcript;
 mod weigh;
 mod wording;
 
-pub(crate) use self::correction::Correction;
 pub(crate) use self::context::Context;
+pub(crate) use self::correction::Correction;
 pub(crate) use self::lesson::{Lesson, Study, Written};
 pub(crate) use self::mine::mine;
 pub(crate) use self::study::{Request, study};
 pub(crate) use self::transcript::Transcript;
-use crate::git::{GitError, Logged, Git, Walk};
+use crate::git::{Git, GitError, Logged, Walk};
 
 /// Where drafts wait for a person, unless `--out` names another folder.
 pub(crate) use crate::rule::DRAFT_DIR;

@@ -35,7 +35,8 @@ impl Mark {
 fn marks_of(code: &Code, span: &Span) -> BTreeSet<Mark> {
     let signs = code.source.slice(span.clone()).chars().filter(|&c| "{%$*&?".contains(c));
     let node = code.subtree(0).rfind(|&id| code[id].span == *span);
-    let place = node.and_then(|id| Some(Mark::Location(code[code[id].parent?].kind, code[id].field)));
+    let place =
+        node.and_then(|id| Some(Mark::Location(code[code[id].parent?].kind, code[id].field)));
     signs.map(Mark::Sign).chain(place).collect()
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::context::{self, Context, Found};
 use super::idea::RuleCandidate;
-use super::context::{self, Found, Context};
 use super::lesson::{Cause, MissedGuard, Spot};
 use super::recent::{self, Recent};
 
@@ -12,8 +12,8 @@ use crate::finding::{Finding, Severity};
 use crate::gate::Baseline;
 use crate::git::GitError;
 use crate::guidance::AiLayer;
-use crate::repo::symbols::has_word;
 use crate::matcher::Matcher;
+use crate::repo::symbols::has_word;
 use crate::rule::{self, Folder, Rule, Status};
 use crate::scan::{Options, Paths};
 use crate::source::RelPath;
@@ -142,7 +142,8 @@ impl<'a> Prior<'a> {
     }
 
     fn of_rule(&self, rule: &Rule, idea: &RuleCandidate) -> Option<MissedGuard> {
-        let lapse = |cause, detail: String| Some(MissedGuard { source: rule.id.clone(), cause, detail });
+        let lapse =
+            |cause, detail: String| Some(MissedGuard { source: rule.id.clone(), cause, detail });
         let Some(finding) = self.caught(rule, idea) else {
             let subject = idea.subject.as_ref()?;
             let is_about_it =

@@ -59,7 +59,11 @@ pub(super) fn lapses(
             && instruction(change.new.text(), idea).is_none()
         {
             let detail = format!("it spoke of this until {} removed that", change.commit);
-            lapses.push(MissedGuard { source: change.path.to_string(), cause: Cause::Removed, detail });
+            lapses.push(MissedGuard {
+                source: change.path.to_string(),
+                cause: Cause::Removed,
+                detail,
+            });
         }
     }
     lapses

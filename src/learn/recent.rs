@@ -1,7 +1,7 @@
 //! The last changes to rules and guidance before a result.
 
-use super::correction;
 use super::context::Context;
+use super::correction;
 use crate::git::{Blobs, Commit, GitError, Logged, Walk};
 use crate::guidance::{AiLayer, DocumentKind, Kind};
 use crate::rule::RULE_DIR;

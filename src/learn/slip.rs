@@ -88,9 +88,8 @@ pub(super) fn of(pairs: &[Pair], cluster: &Cluster) -> Option<OneOffBug> {
     if all().all(|it| is_operator(it) || is_value(it)) {
         return match all().any(is_operator) {
             true => (!are_alike(&lost, &gained)).then_some(OneOffBug::Meaning),
-            false => {
-                (!lost.is_empty() && !gained.is_empty()).then_some(OneOffBug::Choice { is_plain: true })
-            }
+            false => (!lost.is_empty() && !gained.is_empty())
+                .then_some(OneOffBug::Choice { is_plain: true }),
         };
     }
     let (&[(before, old)], &[(after, new)]) = (&lost[..], &gained[..]) else { return None };

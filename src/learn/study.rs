@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::context::Context;
 use super::correction::{self, Compared, FileChange};
 use super::idea::{self, RuleCandidate};
-use super::context::Context;
 use super::lesson::{self, Home, Lesson, Spot, Study, Written};
 use super::pair::Pair;
 use super::placement::{self, Facts};
@@ -48,8 +48,10 @@ pub(crate) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         .first()
         .and_then(|fix| fix.parent.as_ref())
         .unwrap_or(&correction.result.commit.id);
-    let (before, after) =
-        (Tree::commit(context.git, start)?, Tree::commit(context.git, &correction.last().commit.id)?);
+    let (before, after) = (
+        Tree::commit(context.git, start)?,
+        Tree::commit(context.git, &correction.last().commit.id)?,
+    );
     let blobs = Blobs::new(context.git);
     let changes = correction::net_changes(&correction.fixes);
     let compared = correction::compare(&blobs, context.set, &changes);

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::json;
 
+use super::context::Context;
 use super::correction::Compared;
 use super::idea::RuleCandidate;
-use super::context::Context;
 use super::lesson::Spot;
 use super::shapes::{Form, is_distinctive, is_file_of};
 use super::{draft, namesakes};
@@ -36,7 +36,8 @@ impl Survey {
         progress: &(dyn Fn(usize) + Sync),
     ) -> Self {
         let probe = |idea: &RuleCandidate| {
-            draft::probe(context, idea).filter(|_| idea.siblings.is_none() && idea.obstacle.is_none())
+            draft::probe(context, idea)
+                .filter(|_| idea.siblings.is_none() && idea.obstacle.is_none())
         };
         let rules: Vec<_> = ideas.iter().map(probe).collect();
         let definitions = definitions(context, ideas);

@@ -30,6 +30,11 @@ pub(crate) fn now(today: Option<Date>) -> Timestamp {
     other_day.and_then(|day| Offset::UTC.to_timestamp(day.at(12, 0, 0, 0)).ok()).unwrap_or(now)
 }
 
+/// `today`, else the present day in UTC.
+pub(crate) fn day(today: Option<Date>) -> Date {
+    today.unwrap_or_else(|| Offset::UTC.to_datetime(Timestamp::now()).date())
+}
+
 impl Event {
     /// An event of any type, with a fresh id that starts with the type's first letter.
     pub(crate) fn new(kind: &str, at: Timestamp) -> Self {

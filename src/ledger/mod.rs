@@ -13,7 +13,7 @@ use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
-pub(crate) use self::event::{Event, now};
+pub(crate) use self::event::{Event, day, now};
 pub(crate) use self::lines::Damage;
 pub(crate) use self::proposal::{Proposal, decision, landed_change, proposal};
 use crate::store::{Journal, WriteError};

@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::prefilter::Sightings;
-use super::{Captures, Check, File, FileMatcher, Hit, Identity, Matcher, CheckError};
+use super::{Captures, Check, CheckError, File, FileMatcher, Hit, Identity, Matcher};
 use crate::parse::fields::Field;
 use crate::parse::markdown;
 use crate::parse::outline::{self, Section};

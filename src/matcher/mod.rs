@@ -11,18 +11,18 @@ mod layout;
 mod markdown;
 mod place;
 pub(crate) mod prefilter;
-mod tree_context;
 mod sync;
 mod syntax;
 mod template;
 mod text;
+mod tree_context;
 
-pub(crate) use file::{File, Limits, CheckError};
+pub(crate) use file::{CheckError, File, Limits};
 pub(crate) use hit::{Capture, Hit, Identity, Replacement};
-pub(crate) use tree_context::{Remarks, Shared, TreeContext};
 pub(crate) use syntax::pattern::{Spec as PatternSpec, leaves};
 pub(crate) use template::{Captures, Template};
 pub(crate) use text::Text;
+pub(crate) use tree_context::{Remarks, Shared, TreeContext};
 
 use self::prefilter::{Filter, Sightings};
 use crate::parse::fields::Field;

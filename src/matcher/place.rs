@@ -5,7 +5,7 @@ use regex::Regex;
 
 use super::data::{Query, text_of};
 use super::prefilter::{Filter, Prefilter};
-use super::{Capture, File, FileMatcher, Matcher, CheckError, TreeContext, syntax};
+use super::{Capture, CheckError, File, FileMatcher, Matcher, TreeContext, syntax};
 use crate::finding::{Problem, ProblemKind};
 use crate::parse::fields::{Field, Table};
 use crate::source::{Globs, RelPath, Span};
@@ -64,7 +64,8 @@ impl Place {
             // A file that is not checked, such as a generated one, can still be compared with.
             files = tree_context.tree.entries().iter().filter(is_here).collect();
         }
-        let drawn: Vec<_> = files.par_iter().map(|entry| self.draw_from(entry, tree_context)).collect();
+        let drawn: Vec<_> =
+            files.par_iter().map(|entry| self.draw_from(entry, tree_context)).collect();
         Some(drawn.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
     }
 

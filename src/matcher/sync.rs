@@ -52,8 +52,11 @@ impl TreeMatcher for Agreement {
         let mut hits = Vec::new();
         for place in &self.to {
             let Some(to) = place.draw(tree_context) else { continue };
-            let extra =
-                if self.is_subset { Vec::new() } else { strays(&to, &from, &self.from, tree_context) };
+            let extra = if self.is_subset {
+                Vec::new()
+            } else {
+                strays(&to, &from, &self.from, tree_context)
+            };
             // One value, such as a version, that is wrong over there is not also missing there.
             if extra.is_empty() || values(&from).len() > 1 {
                 hits.extend(strays(&from, &to, place, tree_context));

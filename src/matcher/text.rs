@@ -3,7 +3,9 @@
 use regex::Regex;
 
 use super::prefilter::{self, Filter, Sightings};
-use super::{Capture, Captures, Check, File, FileMatcher, Form, Hit, Identity, Matcher, CheckError};
+use super::{
+    Capture, Captures, Check, CheckError, File, FileMatcher, Form, Hit, Identity, Matcher,
+};
 use crate::parse::fields::Field;
 use crate::parse::grammar::Language;
 use crate::parse::regions::{Dialect, Region};

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{File, Limits, CheckError};
+use super::{CheckError, File, Limits};
 use crate::finding::{Problem, ProblemKind};
-use crate::guidance::{AiLayer, Document, Flaw, DocumentKind};
+use crate::guidance::{AiLayer, Document, DocumentKind, Flaw};
 use crate::parse::directive;
 use crate::source::{Globs, RelPath, Source};
 use crate::store::{Cache, CacheKey};
@@ -36,7 +36,8 @@ impl<'a> TreeContext<'a> {
     pub(crate) fn documents(&self) -> Vec<&'a Document> {
         let layer = self.shared.ai_layer();
         let document = |entry: &&Entry| {
-            let document = layer.get(&entry.path).filter(|found| found.format != DocumentKind::Other)?;
+            let document =
+                layer.get(&entry.path).filter(|found| found.format != DocumentKind::Other)?;
             if document.source.is_none() {
                 // Reading it again names the cause, unless that is a flaw.
                 self.source(entry).filter(|_| document.flaw().is_none())?;

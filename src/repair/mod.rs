@@ -58,7 +58,11 @@ fn identity(finding: &Finding) -> Identity {
 
 impl Repairer<'_> {
     /// Repairs those of `findings` that are `wanted`. `findings` is all that the tree has.
-    pub(crate) fn repair_all(&self, findings: &[Finding], wanted: impl Fn(&Finding) -> bool) -> Repaired {
+    pub(crate) fn repair_all(
+        &self,
+        findings: &[Finding],
+        wanted: impl Fn(&Finding) -> bool,
+    ) -> Repaired {
         let originals: HashMap<_, _> =
             findings.iter().filter(|it| wanted(it)).map(|it| (&it.fingerprint, it)).collect();
         let mut open: BTreeMap<RelPath, Vec<Finding>> = BTreeMap::new();
@@ -87,7 +91,8 @@ impl Repairer<'_> {
             let batches: Vec<_> = batches.filter(|it| !it.2.is_empty()).take(file_count).collect();
             if batches.is_empty() {
                 // What was refused may pass after other repairs, and a second run must find nothing to do.
-                if repaired.refused.is_empty() || repaired_at_last_retry == repaired.repaired.len() {
+                if repaired.refused.is_empty() || repaired_at_last_retry == repaired.repaired.len()
+                {
                     return repaired;
                 }
                 repaired_at_last_retry = repaired.repaired.len();

@@ -62,7 +62,8 @@ pub(super) fn attempt(
     let edits_rules =
         edited.keys().any(|path| set.is_policy_file(path) || path.as_str() == CONFIG_FILE);
     let reloaded = edits_rules.then(|| {
-        (repairer.reload)(&tree).ok_or_else(|| vec![unplaced("the rules would not load".to_owned())])
+        (repairer.reload)(&tree)
+            .ok_or_else(|| vec![unplaced("the rules would not load".to_owned())])
     });
     let reloaded = reloaded.transpose()?;
     let focus = Paths(drafts.iter().map(|draft| draft.path.to_string()).collect());
@@ -182,7 +183,8 @@ fn account_for(
     let placed = new_spans(&draft.chosen);
     let mut remaining = Vec::new();
     for (finding, same) in after.iter().zip(same) {
-        let successor = || Some(altered.remove(altered.iter().position(|it| it.rule == finding.rule)?));
+        let successor =
+            || Some(altered.remove(altered.iter().position(|it| it.rule == finding.rule)?));
         if let Some(old) = same.or_else(successor) {
             remaining.push(Finding { fingerprint: old.fingerprint.clone(), ..finding.clone() });
             continue;

@@ -216,7 +216,8 @@ fn in_parallel<I: Send + Sync, O: Send>(
 ) -> Vec<O> {
     let read = |input| {
         let faults = Faults::default();
-        let output = crate::matcher::CheckError::on_panic(|| Ok(read(input, &faults))).ok().flatten();
+        let output =
+            crate::matcher::CheckError::on_panic(|| Ok(read(input, &faults))).ok().flatten();
         if output.is_none() && faults.is_empty() {
             faults.add(
                 0..0,

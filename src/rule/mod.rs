@@ -25,7 +25,7 @@ pub(crate) use import::{Import, Loss, import};
 pub(crate) use load::{LoadError, Loader};
 pub(crate) use read::{check_id, check_rule_text, parse_versioned};
 pub(crate) use report_settings::ReportSettings;
-pub(crate) use retirement::{Successor, Retirement};
+pub(crate) use retirement::{Retirement, Successor};
 pub(crate) use schema::json_schema;
 pub(crate) use scope::{Layer, Scope};
 pub(crate) use select::is_selected_by;

@@ -203,8 +203,9 @@ impl Scan<'_> {
 
     /// Names an entry that a rule would read, if only it were a file.
     fn explain_unread(&self, entry: &Entry) {
-        let not_followed =
-            |why: &str| Some(CheckError::new(ProblemKind::NotFollowed, format!("not checked: {why}")));
+        let not_followed = |why: &str| {
+            Some(CheckError::new(ProblemKind::NotFollowed, format!("not checked: {why}")))
+        };
         let refusal = match &entry.kind {
             Kind::Link(_) => match self.shared.tree.resolve(&entry.path) {
                 Found::OutsideRoot => not_followed("this symlink leads outside the root"),

@@ -11,7 +11,7 @@ use super::stats::Meter;
 use super::{Scan, Tally};
 use crate::finding::Finding;
 use crate::matcher::prefilter::{Filter, Prefilter};
-use crate::matcher::{File, FileMatcher, Hit, Matcher, CheckError};
+use crate::matcher::{CheckError, File, FileMatcher, Hit, Matcher};
 use crate::parse::grammar::{LANGUAGES, Language};
 use crate::rule::Rule;
 use crate::source::{self, Source};
@@ -123,10 +123,9 @@ impl Pass<'_> {
         let verdict = recalled.unwrap_or_else(|| {
             let source = Source::decode(bytes).unwrap_or_default();
             let file = File::new(entry, &source, &shared.limits);
-            let verdict =
-                CheckError::on_panic(|| Ok(self.judge(&file, &in_scope))).unwrap_or_else(|refusal| {
-                    Verdict { refusals: vec![refusal], ..Verdict::default() }
-                });
+            let verdict = CheckError::on_panic(|| Ok(self.judge(&file, &in_scope))).unwrap_or_else(
+                |refusal| Verdict { refusals: vec![refusal], ..Verdict::default() },
+            );
             // A time-out may not recur.
             if let Some(key) =
                 key.filter(|_| verdict.refusals.iter().all(|refusal| !refusal.kind.fails_run()))
@@ -210,7 +209,8 @@ impl Pass<'_> {
         let slot =
             LANGUAGES.iter().position(|row| Some(row.2) == language).unwrap_or(LANGUAGES.len());
         let filter = |(_, matcher): &(&Rule, &dyn FileMatcher)| {
-            CheckError::on_panic(|| Ok(matcher.filter(language))).unwrap_or_else(|_| Filter::default())
+            CheckError::on_panic(|| Ok(matcher.filter(language)))
+                .unwrap_or_else(|_| Filter::default())
         };
         self.prefilters[slot].get_or_init(|| Prefilter::new(self.rules.iter().map(filter)))
     }

@@ -8,7 +8,7 @@ use super::located::Located;
 use super::stats::RuleStats;
 use super::{Scan, Tally};
 use crate::finding::Problem;
-use crate::matcher::{Hit, Matcher, CheckError, TreeContext, TreeMatcher};
+use crate::matcher::{CheckError, Hit, Matcher, TreeContext, TreeMatcher};
 use crate::rule::{Layer, Rule};
 use crate::source::RelPath;
 use crate::tree::{CONFIG_FILE, Entry, Tree};
@@ -74,11 +74,14 @@ fn run_rule(
         scope: &scope,
         shared: scan.shared,
     };
-    let mut hits = CheckError::on_panic(|| Ok(matcher.run(&tree_context))).unwrap_or_else(|refusal| {
-        scan.shared
-            .problem(Problem::general(refusal.kind, format!("{}: {}", rule.id, refusal.message)));
-        Vec::new()
-    });
+    let mut hits =
+        CheckError::on_panic(|| Ok(matcher.run(&tree_context))).unwrap_or_else(|refusal| {
+            scan.shared.problem(Problem::general(
+                refusal.kind,
+                format!("{}: {}", rule.id, refusal.message),
+            ));
+            Vec::new()
+        });
     if let Some(paths) = scan.options.paths {
         hits.retain(|(path, hit)| {
             let path = hit.subject.as_ref().unwrap_or(path);

@@ -20,8 +20,7 @@ pub(crate) struct Owners {
 
 impl Owners {
     pub(crate) fn read(root: &Root, tree: &Tree) -> Self {
-        let read = |place: &&str| match root.git.as_ref().filter(|git| !git.prefix().is_empty())
-        {
+        let read = |place: &&str| match root.git.as_ref().filter(|git| !git.prefix().is_empty()) {
             Some(git) => {
                 let path = git
                     .top()

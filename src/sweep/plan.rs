@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::batch::{self, Batch};
 use super::candidate::{Candidate, Plan, Risk};
 use super::owners::Owners;
-use crate::collect::Proposals;
 use crate::finding::{Finding, Safety};
 use crate::gate::{Baseline, Coverage, Gate};
 use crate::ledger::Ledger;
 use crate::repair::{self, Repairer, Rewrite};
+use crate::retire::Proposals;
 use crate::rule::{BASELINE_FILE, Rule};
 use crate::scan::{self, Outcome};
 use crate::source::{Source, secrets, words};
@@ -111,7 +111,8 @@ impl Planner<'_> {
         refusals: &mut HashMap<String, String>,
     ) -> Option<Candidate> {
         let wanted: HashSet<_> = due.iter().map(|it| &it.fingerprint).collect();
-        let mut repaired = self.repairer.repair_all(self.all_findings, |it| wanted.contains(&it.fingerprint));
+        let mut repaired =
+            self.repairer.repair_all(self.all_findings, |it| wanted.contains(&it.fingerprint));
         let exposed = repaired.files.extract_if(.., |path, rewrite| {
             let patch = repair::patch(&BTreeMap::from([(path.clone(), rewrite.clone())]), "");
             !secrets::find(Source::decode(patch).unwrap_or_default().text()).is_empty()

@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::Planner;
 use super::candidate::{Candidate, Risk};
-use crate::collect::{self, Claims};
 use crate::finding::Finding;
 use crate::repair::{self, Rewrite};
-use crate::rule::{Successor, Retirement, Rule};
+use crate::retire::{self, Claims};
+use crate::rule::{Retirement, Rule, Successor};
 use crate::source::{Source, secrets, words};
 
 const TO_RULE: &str = "retirement";
@@ -65,7 +65,7 @@ impl Planner<'_> {
         let (tree, prefix) = (self.repairer.tree, self.root.prefix());
         let path = rule.file.path.clone()?;
         let old = tree.read(tree.get(&path)?, u64::MAX).ok()?;
-        let new = collect::rewrite(rule, record, &old)?;
+        let new = retire::rewrite(rule, record, &old)?;
         let files = BTreeMap::from([(path, Rewrite { old, new })]);
         let patch = Source::decode(repair::patch(&files, prefix)).unwrap_or_default();
         if !secrets::find(patch.text()).is_empty() {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::{Content, Entry, Kind, Root};
 use crate::finding::{Problem, ProblemKind};
-use crate::git::{self, GitError, Listed, Mode, Git};
+use crate::git::{self, Git, GitError, Listed, Mode};
 use crate::source::{RelPath, path};
 use crate::store::is_temporary;
 

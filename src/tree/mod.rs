@@ -16,7 +16,7 @@ pub(crate) use read::{ReadError, read_file};
 pub(crate) use root::{CONFIG_FILE, Root};
 
 use crate::finding::Problem;
-use crate::git::{Blobs, GitError, Listed, Mode, Git};
+use crate::git::{Blobs, Git, GitError, Listed, Mode};
 use crate::source::{RelPath, path};
 
 const MAX_LINK_TARGET_LEN: u64 = 4096;
@@ -106,10 +106,7 @@ impl Tree {
     }
 
     pub(crate) fn commit(git: &Git, commit: &str) -> Result<Self, GitError> {
-        Ok(Self {
-            commit: Some(commit.to_owned()),
-            ..Self::stored(git, git.commit_files(commit)?)
-        })
+        Ok(Self { commit: Some(commit.to_owned()), ..Self::stored(git, git.commit_files(commit)?) })
     }
 
     /// The content that is staged for the next commit.
@@ -205,6 +202,11 @@ impl Tree {
     /// The folder on disk, for the work tree and overlays of it.
     pub(crate) fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
+    }
+
+    /// The commit whose files these are.
+    pub(crate) fn commit_id(&self) -> Option<&str> {
+        self.commit.as_deref()
     }
 
     /// The repository and the revision whose history led to these files.

@@ -1,11 +1,10 @@
 //! `goldsweep feedback propose` and `decide`.
 
 use super::{Recorder, read_ledger, text};
-use crate::cli::output::Failure;
-use crate::cli::project::RuleArgs;
 use crate::coach::Coach;
 use crate::ledger::vocabulary::{DECISIONS, PROPOSAL_KINDS};
 use crate::ledger::{self, Event, Proposal};
+use crate::session::{Failure, Selection};
 
 /// Propose a change to rules or guidance, or record one that was made. Prints its id
 #[derive(clap::Args)]
@@ -88,7 +87,7 @@ impl DecideArgs {
             Some(proposal) => proposal,
             // The coach writes nothing, so its proposal enters the ledger with the first decision.
             None => {
-                let thresholds = project.load(&RuleArgs::default())?.settings.coach;
+                let thresholds = project.load(&Selection::default())?.settings.coach;
                 let advice = Coach::new(&ledger, &thresholds).advise();
                 let found = advice.proposals.iter().find(|it| it.id == *id).ok_or_else(|| {
                     Failure::new(

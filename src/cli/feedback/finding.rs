@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use super::{Recorder, known, read_ledger, text};
-use crate::cli::output::{self, Failure};
-use crate::cli::project::{Project, RuleArgs};
-use crate::cli::workspace::{ScanArgs, Workspace};
+use crate::cli::output;
 use crate::finding::Finding;
 use crate::guidance::{AiLayer, Document};
 use crate::ledger::Event;
 use crate::ledger::vocabulary::{CATEGORIES, FALSE_ALARM, OUTCOMES, SEVERITIES};
 use crate::rule::RuleSet;
+use crate::session::{Failure, Files, Options, Project, Selection, Session};
 use crate::source::{RelPath, path, words};
 use crate::tree::Tree;
 
@@ -71,7 +70,7 @@ impl FindingArgs {
     pub(super) fn event(&self, Recorder { project, at }: &Recorder) -> Result<Event, Failure> {
         let needs_rules = self.rule.is_some() || self.skill.is_some();
         let set = needs_rules
-            .then(|| project.load(&RuleArgs::default()))
+            .then(|| project.load(&Selection::default()))
             .transpose()?
             .unwrap_or_default();
         let (path, line) = self.path.as_deref().map(|it| place(project, it)).transpose()?.unzip();
@@ -165,12 +164,12 @@ pub(super) struct FalseAlarmArgs {
 
 impl FalseAlarmArgs {
     pub(super) fn event(&self, recorder: &Recorder) -> Result<Event, Failure> {
-        let mut args = ScanArgs::default();
-        args.rules.select.extend(self.rule.clone());
-        let workspace = Workspace::open(&[], &args)?;
+        let mut options = Options::default();
+        options.rules.select.extend(self.rule.clone());
+        let session = Session::open(&[], &options, Files::WorkTree)?;
         let (path, line) = place(&recorder.project, &self.finding)?;
         // Without the gate, since an allow is the usual first answer to a false alarm.
-        let outcome = crate::scan::scan(&workspace.tree, &workspace.set, workspace.gate().options);
+        let outcome = crate::scan::scan(&session.tree, &session.set, session.gate().options);
         let is_meant = |it: &&Finding| {
             let lines = it.place.start.line..=it.place.end.line;
             (*it.path == path && line.is_none_or(|line| lines.contains(&line)))
@@ -200,7 +199,7 @@ impl FalseAlarmArgs {
             .with("artifact", finding.path.as_str())
             .with("line", finding.place.start.line)
             .with("rule", &*finding.rule)
-            .with("rule_version", workspace.set.get(&finding.rule).map(|rule| rule.version()))
+            .with("rule_version", session.set.get(&finding.rule).map(|rule| rule.version()))
             .with("fingerprint", &*finding.fingerprint)
             .with("found_by", "review")
             .with("category", FALSE_ALARM)

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::name_damage;
 use crate::cli::Exit;
-use crate::cli::output::{self, Failure};
-use crate::cli::project::Project;
+use crate::cli::output;
 use crate::ledger::{Event, Ledger};
+use crate::session::{Failure, Project};
 use crate::source::words;
 
 const ORCHESTRA_FILE: &str = ".orchestra/feedback.jsonl";

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::read_ledger;
 use crate::cli::Exit;
-use crate::cli::output::{self, Failure};
-use crate::cli::project::Project;
+use crate::cli::output;
 use crate::cli::rules::ListFormat;
 use crate::ledger::Event;
+use crate::session::{Failure, Project};
 use crate::source::words;
 
 /// Print the ledger's events, oldest first

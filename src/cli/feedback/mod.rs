@@ -11,9 +11,9 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::Exit;
-use super::output::{self, Failure};
-use super::project::Project;
+use super::output;
 use crate::ledger::{self, Event, Ledger, LedgerError};
+use crate::session::{Failure, Project};
 use crate::source::words;
 
 /// Record findings, runs and decisions in the ledger, which `coach` reads

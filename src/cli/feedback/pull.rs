@@ -7,10 +7,11 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Recorder, read_ledger};
 use crate::cli::Exit;
-use crate::cli::output::{self, Failure};
+use crate::cli::output;
 use crate::cli::publish::ForgeArgs;
 use crate::forge::{Comment, ForgeError, Pull};
 use crate::ledger::{Event, Ledger};
+use crate::session::Failure;
 use crate::source::words::{self, count};
 use crate::sweep::publish::sweep_event;
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::git::Git;
 use crate::guidance::{AiLayer, Tool};
 use crate::parse::grammar::{self, Language};
+use crate::session::Files;
 use crate::source::{Globs, words};
 use crate::tree::Tree;
 

@@ -5,11 +5,10 @@ mod config;
 use std::io::{self, IsTerminal, Write};
 
 use self::config::Detected;
-use super::output::{self, Failure};
-use super::project::Project;
-use super::workspace::{ScanArgs, Workspace};
+use super::output;
 use super::{Exit, baseline};
 use crate::rule::BASELINE_FILE;
+use crate::session::{Failure, Files, Options, Project, Session};
 use crate::source::words;
 use crate::tree::{CONFIG_FILE, Tree};
 
@@ -124,7 +123,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     if project.has(BASELINE_FILE) {
         say(&format!("Kept {BASELINE_FILE}."))?;
     } else if offers.wants(args.yes || args.baseline, what, later) {
-        exit = baseline::update(&Workspace::open(&[], &ScanArgs::default())?, false, true)?;
+        exit = baseline::update(&Session::open(&[], &Options::default(), Files::WorkTree)?, false)?;
     }
     if !offers.declined.is_empty() {
         say(&format!("\nWhen you want them:\n{}", offers.declined.join("\n")))?;

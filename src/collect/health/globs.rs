@@ -5,10 +5,10 @@ use std::collections::HashMap;
 
 use crate::collect::{Context, RuleHit};
 use crate::finding::{Evidence, Safety, Severity};
-use crate::repo::history::{History, Mention, Sought};
-use crate::repo::ignored::Ignored;
 use crate::matcher::Hit;
 use crate::parse::data::{Node, parse_toml};
+use crate::repo::history::{History, Mention, Sought};
+use crate::repo::ignored::Ignored;
 use crate::rule::{Rule, SourceFile, toml_string};
 use crate::source::{Globs, Span, path};
 use crate::tree::Kind;

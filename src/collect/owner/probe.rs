@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::lab::{ToolRunner, Report};
+use super::lab::{Report, ToolRunner};
 use super::snippet::Snippet;
 use super::{Setup, Tool};
 use crate::finding::Location;

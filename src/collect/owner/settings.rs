@@ -120,7 +120,8 @@ fn essence(
             regex.find_iter(text).flat_map(|it| it.as_str().split_whitespace()).collect();
         return (!parts.is_empty()).then_some(parts);
     }
-    let guess = if text.trim_start().starts_with('{') { DataFormat::Json } else { DataFormat::Toml };
+    let guess =
+        if text.trim_start().starts_with('{') { DataFormat::Json } else { DataFormat::Toml };
     let format = DataFormat::of(file).or(grammar::language_of(file).is_none().then_some(guess));
     if let Some(documents) = format.and_then(|format| format.parse(text).ok()) {
         let mut whole = documents.first()?.to_json();

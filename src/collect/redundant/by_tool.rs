@@ -21,7 +21,11 @@ pub(super) fn review(context: &Context<'_>, rule: &Rule) -> Option<RuleHit> {
     if let Some(proposing) = &collector.proposing {
         let (successor, evidence) = proposing.claims.get(&rule.id)?.clone();
         let setup = setup_of(context, successor.tool()?)?;
-        return Some(proved(context, rule, retire::to_tool(context, setup, rule, successor, evidence)));
+        return Some(proved(
+            context,
+            rule,
+            retire::to_tool(context, setup, rule, successor, evidence),
+        ));
     }
     let owner =
         rule.owners.iter().find(|it| setup_of(context, &it.tool).is_some_and(Setup::is_in_use))?;

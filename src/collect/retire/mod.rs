@@ -12,7 +12,7 @@ use super::redundant::{self, by_rule, observed};
 use super::{Collector, Context, tombstone};
 use crate::finding::{Problem, ProblemKind};
 use crate::gate::Gate;
-use crate::rule::{Successor, Retirement, Rule, Status};
+use crate::rule::{Retirement, Rule, Status, Successor};
 use crate::scan::Outcome;
 use crate::source::words;
 use crate::tree::Tree;
@@ -83,7 +83,10 @@ impl<'a> Retirer<'a> {
                     .to_owned())
             }
             successor => match by_tool(context, rule, successor.tool()) {
-                Ok(new) if std::mem::discriminant(&new.successor) == std::mem::discriminant(successor) => {
+                Ok(new)
+                    if std::mem::discriminant(&new.successor)
+                        == std::mem::discriminant(successor) =>
+                {
                     Ok(())
                 }
                 Ok(new) => {
@@ -159,7 +162,12 @@ fn former_status(rule: &Rule) -> Status {
     }
 }
 
-fn record(context: &Context<'_>, rule: &Rule, successor: Successor, evidence: Vec<String>) -> Retirement {
+fn record(
+    context: &Context<'_>,
+    rule: &Rule,
+    successor: Successor,
+    evidence: Vec<String>,
+) -> Retirement {
     let (date, was) = (context.gate.today, former_status(rule));
     Retirement { date, successor, was, evidence, watch: BTreeMap::new(), lost: Vec::new() }
 }
@@ -234,7 +242,8 @@ pub(super) fn to_tool(
 ) -> Retirement {
     let files = tombstone::files_of(context.set, context.tree, rule, context.gate.today);
     let warning = setup.ci_warning(&files).map(|it| format!("Warning: {it}"));
-    let is_news = |it: &String| matches!(successor, Successor::Tool { .. }) && !evidence.contains(it);
+    let is_news =
+        |it: &String| matches!(successor, Successor::Tool { .. }) && !evidence.contains(it);
     evidence.extend(warning.filter(is_news));
     let watch = tombstone::watch(rule, &successor, || setup.watch(&files));
     Retirement { watch, ..record(context, rule, successor, evidence) }

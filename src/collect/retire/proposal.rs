@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use crate::collect::{Collector, redundant};
 use crate::finding::{Finding, Problem, ProblemKind};
 use crate::gate::Gate;
-use crate::rule::{Successor, Retirement, Rule};
+use crate::rule::{Retirement, Rule, Successor};
 use crate::scan::Outcome;
 use crate::tree::Tree;
 

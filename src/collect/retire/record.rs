@@ -3,7 +3,7 @@
 use toml_edit::{Key, Value};
 
 use crate::parse::data::{self, Member, Node};
-use crate::rule::{Successor, Retirement, Rule, Status};
+use crate::rule::{Retirement, Rule, Status, Successor};
 use crate::source::{Source, Span, secrets, splice};
 
 /// The rule's file, saved as `bytes`, with `status = "retired"` and `record` in place of any other.

@@ -14,7 +14,7 @@ use super::owner::{self, Setup, Tool};
 use super::redundant::{FileAllows, by_rule};
 use crate::finding::Evidence;
 use crate::guidance::AiLayer;
-use crate::rule::{Successor, LoadError, Retirement, Rule, RuleSet, Status};
+use crate::rule::{LoadError, Retirement, Rule, RuleSet, Status, Successor};
 use crate::source::path;
 use crate::store::Cache;
 use crate::tree::Tree;
@@ -89,7 +89,8 @@ pub(super) fn watch(
     successor: &Successor,
     of_tool: impl FnOnce() -> BTreeMap<String, String>,
 ) -> BTreeMap<String, String> {
-    let mut watch = if let Successor::Tool { .. } = successor { of_tool() } else { BTreeMap::new() };
+    let mut watch =
+        if let Successor::Tool { .. } = successor { of_tool() } else { BTreeMap::new() };
     let holes = rule.scope.exclude.iter().chain(rule.exemptions.iter().map(|it| &it.files));
     let globs: Vec<_> =
         std::iter::once(&rule.scope.files).chain(holes).map(|it| it.patterns()).collect();

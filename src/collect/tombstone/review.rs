@@ -5,7 +5,7 @@ use crate::collect::retire::by_tool;
 use crate::collect::{Context, RuleHit, flag};
 use crate::finding::{Evidence, Severity, Strength};
 use crate::matcher::{Hit, Identity};
-use crate::rule::{Successor, Retirement, Rule};
+use crate::rule::{Retirement, Rule, Successor};
 use crate::source::{path, words};
 
 pub(in crate::collect) const CHECK: &str = "owner-lost";
@@ -101,7 +101,10 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
         evidence,
         ..Hit::at(flag::line_of(rule, "status"))
     };
-    Some(RuleHit { strength: (state == LOST).then_some(Strength::Proved), ..RuleHit::on(rule, hit) })
+    Some(RuleHit {
+        strength: (state == LOST).then_some(Strength::Proved),
+        ..RuleHit::on(rule, hit)
+    })
 }
 
 /// The files in which the tool is shown to have stopped; all of them if it falls short another way.

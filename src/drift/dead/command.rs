@@ -9,9 +9,9 @@ use crate::drift::check::{Hits, hit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::Kind;
 use crate::guidance::claims::{Call, Command};
+use crate::matcher::{Hit, TreeContext};
 use crate::repo::scripts::{Manifest, Runner};
 use crate::repo::symbols::has_word;
-use crate::matcher::{Hit, TreeContext};
 use crate::source::{path, words};
 
 pub(super) fn run(tree_context: &TreeContext) -> Hits {
@@ -62,7 +62,8 @@ impl<'a> Case<'a> {
             _ => own.iter().map(|manifest| manifest.path.clone()).collect(),
         };
         let mention = reader.mention(&command.at.span);
-        let departure = reader.history().of_script(reader.tree_context.cache, mention, name, &paths);
+        let departure =
+            reader.history().of_script(reader.tree_context.cache, mention, name, &paths);
         let departure = departure.filter(|it| it.line_is_older || !cues.is_absent);
         let is_dependency =
             all.iter().any(|manifest| has_word(&manifest.text, name) && !manifest.declares(name));

@@ -6,11 +6,11 @@ use super::{Reader, each_reader, path_evidence};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{self, Link};
 use crate::guidance::{Document, DocumentKind};
+use crate::matcher::{Hit, Identity, TreeContext};
+use crate::parse::anchors;
 use crate::repo::history::Sought;
 use crate::repo::ignored::Ignored;
 use crate::repo::paths;
-use crate::matcher::{Hit, Identity, TreeContext};
-use crate::parse::anchors;
 use crate::source::{RelPath, path, words};
 use crate::tree::{Entry, Found, Kind};
 
@@ -31,11 +31,17 @@ pub(super) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
         links.iter().filter_map(|link| checker.check(link)).collect()
     });
     let ignored = Ignored::of(tree_context.tree);
-    hits.extend(tree_context.files.iter().filter_map(|entry| broken_symlink(tree_context, &ignored, entry)));
+    hits.extend(
+        tree_context.files.iter().filter_map(|entry| broken_symlink(tree_context, &ignored, entry)),
+    );
     hits
 }
 
-fn broken_symlink(tree_context: &TreeContext, ignored: &Ignored, entry: &Entry) -> Option<(RelPath, Hit)> {
+fn broken_symlink(
+    tree_context: &TreeContext,
+    ignored: &Ignored,
+    entry: &Entry,
+) -> Option<(RelPath, Hit)> {
     let Kind::Link(target) = &entry.kind else { return None };
     let wanted = path::join(path::parent(&entry.path), target)?;
     if !matches!(tree_context.tree.resolve(&entry.path), Found::Missing)
@@ -141,7 +147,9 @@ impl Checker<'_> {
     fn is_page(&self, target: &str) -> bool {
         let stem = [".html", ".md"].iter().find_map(|ending| target.strip_suffix(ending));
         let stem = stem.unwrap_or(target);
-        PAGE_ENDINGS.iter().any(|ending| self.tree_context.tree.get(&format!("{stem}{ending}")).is_some())
+        PAGE_ENDINGS
+            .iter()
+            .any(|ending| self.tree_context.tree.get(&format!("{stem}{ending}")).is_some())
     }
 
     fn check_fragment(&mut self, link: &Link, target: &Entry) -> Option<Hit> {

@@ -14,9 +14,9 @@ use self::reader::Indexes;
 pub(super) use self::reader::Reader;
 use super::check::Hits;
 use crate::finding::{Evidence, Problem, ProblemKind};
-use crate::repo::history::Removal;
 use crate::matcher::{Check, Hit, Matcher, Needs, TreeContext, TreeMatcher};
 use crate::parse::fields::Field;
+use crate::repo::history::Removal;
 
 struct Dead(fn(&TreeContext) -> Hits);
 
@@ -57,7 +57,10 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 }
 
 /// Runs `check` on each document in scope, and names any lack of history that it met.
-pub(super) fn each_reader(tree_context: &TreeContext, check: impl Fn(&Reader<'_>) -> Vec<Hit> + Sync) -> Hits {
+pub(super) fn each_reader(
+    tree_context: &TreeContext,
+    check: impl Fn(&Reader<'_>) -> Vec<Hit> + Sync,
+) -> Hits {
     let documents = tree_context.documents();
     if documents.is_empty() {
         return Vec::new();

@@ -5,9 +5,9 @@ use crate::drift::check::{Hits, hit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{Form, PathClaim};
 use crate::guidance::{Kind, Tool};
+use crate::matcher::{Hit, Identity, TreeContext};
 use crate::repo::history::{Removal, Sought};
 use crate::repo::paths;
-use crate::matcher::{Hit, Identity, TreeContext};
 use crate::source::{path, words};
 use crate::tree::Found;
 
@@ -140,7 +140,10 @@ impl Case<'_> {
         let is_definite =
             claim.is_file_name() && (claim.path.contains('/') || claim.form == Form::Import);
         let (home, real) = reader.homes.iter().filter(|_| is_definite).find_map(|home| {
-            Some((home, paths::in_other_case(reader.tree_context.tree, &path::join(home, &claim.path)?)?))
+            Some((
+                home,
+                paths::in_other_case(reader.tree_context.tree, &path::join(home, &claim.path)?)?,
+            ))
         })?;
         let message = format!("`{}` has the wrong letter case: it is `{real}`.", claim.path);
         let hit = hit(claim.at.span.clone(), Severity::Error, message);

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 
 use crate::guidance::claims::{At, Claims, Cues, Form};
 use crate::guidance::{Document, Kind};
+use crate::matcher::TreeContext;
 use crate::repo::history::{History, Mention};
 use crate::repo::ignored::Ignored;
 use crate::repo::paths::{self, Names};
-use crate::matcher::TreeContext;
 use crate::source::{Span, path};
 use crate::tree::{Found, Tree};
 
@@ -56,7 +56,14 @@ impl<'a> Reader<'a> {
                 homes.push(folder);
             }
         }
-        Self { tree_context, indexes, document, homes, named: OnceLock::new(), is_local: OnceLock::new() }
+        Self {
+            tree_context,
+            indexes,
+            document,
+            homes,
+            named: OnceLock::new(),
+            is_local: OnceLock::new(),
+        }
     }
 
     pub(in crate::drift) fn claims(&self) -> &'a Claims {

@@ -7,9 +7,9 @@ use crate::drift::check::{Hits, hit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{Callable, Reference};
 use crate::guidance::{Document, DocumentKind, Kind};
+use crate::matcher::{Hit, Identity, TreeContext};
 use crate::repo::history::Sought;
 use crate::repo::symbols::has_word;
-use crate::matcher::{Hit, Identity, TreeContext};
 use crate::source::{path, words};
 
 /// What tools ship, under names that a repository need not define.
@@ -26,15 +26,20 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
         unknown.filter_map(|reference| judge(reader, reference, &known)).collect()
     });
     for (skill, _) in layer.of_kind(Kind::Skill) {
-        let files = unmentioned(tree_context, skill).into_iter().filter(|file| tree_context.covers(&file.path));
+        let files = unmentioned(tree_context, skill)
+            .into_iter()
+            .filter(|file| tree_context.covers(&file.path));
         hits.extend(files.map(|file| {
             let message = format!(
                 "Nothing in the skill `{}` mentions this file.",
                 path::file_name(path::parent(&skill.path))
             );
             // A script may be run from elsewhere, but a reference is read only when it is named.
-            let severity =
-                if file.format == DocumentKind::Markdown { Severity::Warning } else { Severity::Note };
+            let severity = if file.format == DocumentKind::Markdown {
+                Severity::Warning
+            } else {
+                Severity::Note
+            };
             (
                 file.path.clone(),
                 Hit {
@@ -92,8 +97,8 @@ fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -
     {
         return None;
     }
-    let has_its_kind =
-        *kind != Callable::Skill || reader.tree_context.ai_layer().of_kind(Kind::Skill).next().is_some();
+    let has_its_kind = *kind != Callable::Skill
+        || reader.tree_context.ai_layer().of_kind(Kind::Skill).next().is_some();
     let is_likely = is_declared
         || close.is_some()
         || (*kind == Callable::Skill
@@ -147,7 +152,8 @@ fn unmentioned<'a>(tree_context: &'a TreeContext<'a>, skill: &'a Document) -> Ve
                 .documents()
                 .iter()
                 .any(|other| other.path != file.path && other.text().contains(inside))
-            && !scripts.any(|script| mentions(tree_context.tree.text_of(&script.path, 1 << 20).text()))
+            && !scripts
+                .any(|script| mentions(tree_context.tree.text_of(&script.path, 1 << 20).text()))
     };
     bundle.iter().copied().filter(is_unmentioned).collect()
 }

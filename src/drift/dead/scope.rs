@@ -3,8 +3,8 @@
 use super::{Reader, each_reader, path_evidence};
 use crate::drift::check::{Hits, hit};
 use crate::finding::Severity;
-use crate::repo::history::Sought;
 use crate::matcher::{Hit, Identity, TreeContext};
+use crate::repo::history::Sought;
 use crate::source::{Globs, path};
 
 pub(super) fn run(tree_context: &TreeContext) -> Hits {
@@ -21,8 +21,9 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
             let paths = [path::join(&reader.document.role().base, folder)?];
             let sought = Sought::Exactly { paths: &paths, or_earlier: true };
             let is_gone = reader.tree_context.tree.below(&paths[0]).is_empty();
-            let ask =
-                || reader.history().of_path(reader.tree_context.cache, reader.mention(span), &sought);
+            let ask = || {
+                reader.history().of_path(reader.tree_context.cache, reader.mention(span), &sought)
+            };
             let departure = is_gone.then(ask).flatten();
             let effect =
                 if dead.len() == globs.len() { ", so this guidance is never loaded" } else { "" };

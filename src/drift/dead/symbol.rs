@@ -9,8 +9,8 @@ use crate::drift::check::{Hits, hit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::Document;
 use crate::guidance::claims::{At, Shape};
-use crate::repo::symbols::{self, Census};
 use crate::matcher::{Hit, TreeContext};
+use crate::repo::symbols::{self, Census};
 
 pub(super) fn run(tree_context: &TreeContext) -> Hits {
     let names_of = |document: &&'_ Document| -> Vec<String> {

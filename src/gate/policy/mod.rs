@@ -11,7 +11,7 @@ use super::debt::{self, Key};
 use super::{Baseline, Change, Gate};
 use crate::finding::{self, Evidence, Finding, Notice};
 use crate::matcher::{Hit, Identity};
-use crate::rule::{Successor, Layer, Rule, RuleSet, SourceFile, Status};
+use crate::rule::{Layer, Rule, RuleSet, SourceFile, Status, Successor};
 use crate::scan::{self, Outcome};
 use crate::source::{RelPath, Span, words};
 

@@ -2,7 +2,7 @@
 
 use super::{Policy, Weakening};
 use crate::finding::{Evidence, Notice};
-use crate::rule::{Successor, OWNER_DIR, Rule};
+use crate::rule::{OWNER_DIR, Rule, Successor};
 
 impl Policy<'_> {
     /// A record that is new or renewed is only text, unless this run proves it.
@@ -12,7 +12,8 @@ impl Policy<'_> {
         new: &Rule,
         notices: &mut Vec<Notice>,
     ) -> Option<Weakening> {
-        let record = new.tombstone().filter(|it| !matches!(it.successor, Successor::Obsolete(_)))?;
+        let record =
+            new.tombstone().filter(|it| !matches!(it.successor, Successor::Obsolete(_)))?;
         let earlier = old.tombstone();
         if earlier.is_some_and(|it| it.successor == record.successor && it.watch == record.watch) {
             return None;

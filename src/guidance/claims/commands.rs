@@ -3,8 +3,8 @@
 use super::placeholder::is_placeholder;
 use super::{At, Claims, Form, PathClaim, paths};
 use crate::guidance::{Invocation, Runs};
-use crate::repo::scripts::Runner;
 use crate::parse::shell::{self, Word};
+use crate::repo::scripts::Runner;
 use crate::source::{Span, path};
 
 const INTERPRETERS: &str = "bash sh zsh source node python python3 tsx ts-node deno ruby bun pwsh";

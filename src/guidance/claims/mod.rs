@@ -41,8 +41,11 @@ impl Claims {
     pub(super) fn of(document: &Document) -> Self {
         let text = document.text();
         let mut claims = Self::default();
-        let passages =
-            if document.format == DocumentKind::Markdown { passage::passages(text) } else { Vec::new() };
+        let passages = if document.format == DocumentKind::Markdown {
+            passage::passages(text)
+        } else {
+            Vec::new()
+        };
         for (index, passage) in passages.iter().enumerate() {
             match &passage.shape {
                 Shape::Code(_) if diagram::is_one(&text[passage.span.clone()]) => {

@@ -21,8 +21,8 @@ pub(super) use self::rewrite::EXPRESSION_ORDER;
 use super::correction::FileChange;
 use super::pair::Pair;
 use super::syntax::Id;
-use crate::repo::symbols::has_word;
 use crate::parse::grammar::{self, Language};
+use crate::repo::symbols::has_word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

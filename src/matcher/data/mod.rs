@@ -10,7 +10,7 @@ pub(super) use self::query::{Condition, Query, text_of, unparsed};
 use self::assertion::{Assertion, Failure};
 use self::query::Selected;
 use super::prefilter::Sightings;
-use super::{Captures, Check, File, FileMatcher, Hit, Identity, Matcher, CheckError};
+use super::{Captures, Check, CheckError, File, FileMatcher, Hit, Identity, Matcher};
 use crate::parse::fields::Field;
 use crate::source::Source;
 

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use serde_json_path::JsonPath;
 
 use crate::finding::ProblemKind;
-use crate::matcher::{File, CheckError};
+use crate::matcher::{CheckError, File};
 use crate::parse::data::{DataError, DataFormat, Member, Node, Value};
 use crate::parse::fields::{Field, Table};
 use crate::source::{Source, Span};
@@ -58,7 +58,8 @@ impl Query {
     }
 
     pub(in crate::matcher) fn documents(&self, file: &File<'_>) -> Result<Vec<Node>, CheckError> {
-        let format = self.format.or_else(|| file.entry.names().find_map(|name| DataFormat::of(name)));
+        let format =
+            self.format.or_else(|| file.entry.names().find_map(|name| DataFormat::of(name)));
         let Some(format) = format else { return Ok(Vec::new()) };
         format.parse(file.text()).map_err(|error| unparsed(format.title(), &error, file.source))
     }

@@ -23,7 +23,11 @@ pub(super) struct Loaded {
 }
 
 /// Whatever could not be read is recorded as a problem.
-pub(super) fn load(entry: &Entry, tree_context: &TreeContext<'_>, workspaces: &Workspaces) -> Option<Loaded> {
+pub(super) fn load(
+    entry: &Entry,
+    tree_context: &TreeContext<'_>,
+    workspaces: &Workspaces,
+) -> Option<Loaded> {
     let (name, kind) = entry.names().find_map(|name| Some((name, ManifestKind::of(name)?)))?;
     let source = tree_context.source(entry)?;
     let report = |kind, message| tree_context.problem(Problem::at(&entry.path, kind, message));
@@ -67,8 +71,9 @@ pub(super) fn load(entry: &Entry, tree_context: &TreeContext<'_>, workspaces: &W
 }
 
 fn is_read_anyway(from: &RelPath, included: &str, tree_context: &TreeContext<'_>) -> bool {
-    path::join(path::parent(from), included)
-        .is_some_and(|file| ManifestKind::of(&file).is_some() && tree_context.tree.get(&file).is_some())
+    path::join(path::parent(from), included).is_some_and(|file| {
+        ManifestKind::of(&file).is_some() && tree_context.tree.get(&file).is_some()
+    })
 }
 
 impl Workspaces {

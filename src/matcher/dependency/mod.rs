@@ -118,8 +118,8 @@ impl Check for Dependencies {
 
 impl TreeMatcher for Dependencies {
     fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
-        let [packages, except] =
-            [&self.packages, &self.except].map(|list| list.as_ref().map(|it| it.names(tree_context)));
+        let [packages, except] = [&self.packages, &self.except]
+            .map(|list| list.as_ref().map(|it| it.names(tree_context)));
         if matches!(packages, Some(None)) || matches!(except, Some(None)) {
             return Vec::new();
         }

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 
 use crate::finding::{Problem, ProblemKind};
-use crate::repo::imports::{self, Family, FileId, Import, Resolver, Target, Usage};
 use crate::matcher::TreeContext;
+use crate::repo::imports::{self, Family, FileId, Import, Resolver, Target, Usage};
 use crate::source::{RelPath, path};
 use crate::tree::Entry;
 
@@ -80,7 +80,11 @@ impl<'a> Graph<'a> {
         let is_readable = size.is_ok_and(|size| size <= self.tree_context.limits.max_file_size);
         if !is_readable {
             let message = "chains of imports were not followed through this file: it is too large or cannot be read";
-            self.tree_context.problem(Problem::at(self.path(file), ProblemKind::NotFollowed, message));
+            self.tree_context.problem(Problem::at(
+                self.path(file),
+                ProblemKind::NotFollowed,
+                message,
+            ));
         }
         is_readable
     }
@@ -148,6 +152,10 @@ impl<'a> Graph<'a> {
     pub(super) fn idle(&self, cause: &str) {
         let message =
             format!("{cause}, so that part of the rule checks nothing. Mend or remove it.");
-        self.tree_context.problem(Problem::at(&self.tree_context.anchor, ProblemKind::NothingToCheck, message));
+        self.tree_context.problem(Problem::at(
+            &self.tree_context.anchor,
+            ProblemKind::NothingToCheck,
+            message,
+        ));
     }
 }

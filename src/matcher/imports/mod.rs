@@ -12,9 +12,9 @@ use self::graph::{Graph, Link};
 use self::patterns::{PackagePatterns, PathPatterns};
 use super::{Capture, Captures, Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
 use crate::finding::Evidence;
-use crate::repo::imports::{Family, Target, Usage};
 use crate::parse::data::Value;
 use crate::parse::fields::{Field, Table};
+use crate::repo::imports::{Family, Target, Usage};
 use crate::source::RelPath;
 
 const CHECKS: &[&str] =
@@ -117,7 +117,8 @@ impl Check for Imports {
 
 impl TreeMatcher for Imports {
     fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
-        let graph = Graph::load(tree_context, &self.skip, self.indirect || self.no_cycles.is_some());
+        let graph =
+            Graph::load(tree_context, &self.skip, self.indirect || self.no_cycles.is_some());
         let mut breaches = Vec::new();
         let mut hits = Vec::new();
         let mut guard = |boundary: &dyn Boundary| {

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::graph::Graph;
-use crate::repo::imports::Family;
 use crate::parse::fields::Field;
+use crate::repo::imports::Family;
 use crate::source::{Globs, path};
 
 /// Files that speak for their folder, and so are no siblings of what else it holds.

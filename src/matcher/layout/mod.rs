@@ -156,8 +156,9 @@ impl TreeMatcher for Layout {
     fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
         // A symlink's name says nothing about the name of its target.
         let files = tree_context.files.iter();
-        let files: Vec<_> =
-            files.filter(|entry| entry.aliases.is_empty() || tree_context.covers(&entry.path)).collect();
+        let files: Vec<_> = files
+            .filter(|entry| entry.aliases.is_empty() || tree_context.covers(&entry.path))
+            .collect();
         let folders: BTreeSet<_> = match (&self.folders, &self.demand) {
             (Some(_), _) => files.iter().flat_map(|entry| path::ancestors(&entry.path)).collect(),
             (None, Demand::Require(_)) => [""].into(),

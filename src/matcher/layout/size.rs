@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{PATH_CAPTURES, Subject};
 use crate::matcher::prefilter::Sightings;
 use crate::matcher::{
-    Captures, Check, File, FileMatcher, Hit, Matcher, CheckError, TreeContext, TreeMatcher,
+    Captures, Check, CheckError, File, FileMatcher, Hit, Matcher, TreeContext, TreeMatcher,
 };
 use crate::parse::fields::Field;
 use crate::source::RelPath;
@@ -57,13 +57,14 @@ impl FileMatcher for Limit {
 
 impl TreeMatcher for Limit {
     fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
-        let hits = tree_context.files.par_iter().filter_map(|entry| match tree_context.tree.size(entry) {
-            Ok(size) => self.judge(&entry.path, size).map(|hit| (entry.path.clone(), hit)),
-            Err(error) => {
-                tree_context.problem(CheckError::of_read(&error)?.at(&entry.path));
-                None
-            }
-        });
+        let hits =
+            tree_context.files.par_iter().filter_map(|entry| match tree_context.tree.size(entry) {
+                Ok(size) => self.judge(&entry.path, size).map(|hit| (entry.path.clone(), hit)),
+                Err(error) => {
+                    tree_context.problem(CheckError::of_read(&error)?.at(&entry.path));
+                    None
+                }
+            });
         hits.collect()
     }
 }

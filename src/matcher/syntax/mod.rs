@@ -14,7 +14,7 @@ use self::object::Object;
 use self::query::Query;
 use super::prefilter::{Filter, Sightings};
 use super::{
-    Captures, Check, File, FileMatcher, Form, Hit, Matcher, CheckError, Replacement, Template,
+    Captures, Check, CheckError, File, FileMatcher, Form, Hit, Matcher, Replacement, Template,
 };
 use crate::parse::fields::{Faults, Field, Table};
 use crate::parse::grammar::{self, LANGUAGES, Language};

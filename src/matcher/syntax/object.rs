@@ -14,7 +14,7 @@ use super::object_filter;
 use super::object_reader::{self, Reader};
 use crate::finding::ProblemKind;
 use crate::matcher::prefilter::{Filter, Sightings};
-use crate::matcher::{Capture, Captures, File, Hit, CheckError};
+use crate::matcher::{Capture, Captures, CheckError, File, Hit};
 use crate::parse::fields::Table;
 use crate::parse::grammar::{self, Ast, Language};
 

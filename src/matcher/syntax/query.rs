@@ -5,7 +5,7 @@ use tree_sitter::{QueryCursor, QueryCursorOptions, QueryErrorKind, QueryMatch, S
 
 use super::query_filter;
 use crate::matcher::prefilter::{Filter, Sightings};
-use crate::matcher::{Capture, Captures, File, Hit, CheckError};
+use crate::matcher::{Capture, Captures, CheckError, File, Hit};
 use crate::parse::fields::Field;
 use crate::parse::grammar::{self, Ast, Language};
 use crate::source::{Span, words};

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::paths::Sought;
-use crate::git::{Absent, Commit, Item, Objects, Git, Timeline};
+use crate::git::{Absent, Commit, Git, Item, Objects, Timeline};
 use crate::source::Source;
 use crate::store::{Cache, CacheKey};
 use crate::tree::Tree;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Removal, Differences, History, Inquiry, MAX_RENAMES, Mention};
+use super::{Differences, History, Inquiry, MAX_RENAMES, Mention, Removal};
 use crate::source::path;
 use crate::store::Cache;
 

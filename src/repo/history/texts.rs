@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Removal, History, Inquiry, MAX_FILE_SIZE, Mention, remember};
-use crate::repo::{scripts, symbols};
+use super::{History, Inquiry, MAX_FILE_SIZE, Mention, Removal, remember};
 use crate::parse::data::parse_json;
+use crate::repo::{scripts, symbols};
 use crate::store::Cache;
 
 impl History {

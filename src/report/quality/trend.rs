@@ -3,7 +3,7 @@
 use super::census::Census;
 use crate::finding::{Problem, ProblemKind};
 use crate::gate::{Gate, NoReview};
-use crate::git::{Commit, GitError, Git, Timeline};
+use crate::git::{Commit, Git, GitError, Timeline};
 use crate::rule::ReportSettings;
 use crate::tree::Tree;
 

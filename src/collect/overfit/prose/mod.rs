@@ -13,8 +13,8 @@ use super::tokens::{self, Shape, shape};
 use crate::finding::Severity;
 use crate::guidance::claims::{self, Passage};
 use crate::guidance::{Document, DocumentKind, Kind};
-use crate::repo::history::{History, Mention};
 use crate::matcher::{Hit, Identity, TreeContext};
+use crate::repo::history::{History, Mention};
 use crate::source::{RelPath, Span, path};
 
 static ILLUSTRATES: Shape = shape!(
@@ -55,7 +55,10 @@ pub(super) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
             | Kind::Configured
                 if document.format == DocumentKind::Markdown =>
             {
-                sentences(tree_context, &history, document).iter().flat_map(Sentence::judge).collect()
+                sentences(tree_context, &history, document)
+                    .iter()
+                    .flat_map(Sentence::judge)
+                    .collect()
             }
             _ => Vec::new(),
         };

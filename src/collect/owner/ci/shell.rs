@@ -1,9 +1,9 @@
 //! Shell text in a CI step, and the scripts that it calls.
 
 use super::{Search, Step};
-use crate::repo::scripts::Runner;
 use crate::parse::data::{self, Node};
 use crate::parse::shell;
+use crate::repo::scripts::Runner;
 use crate::source::{path, words::is_among};
 
 /// A tool's name after one of these is an operand, and does not run it.

@@ -1,58 +1,29 @@
-//! What commands share: the root, the path arguments and the rules.
+//! The root of a repository, and the files that commands write there.
 
 use std::path::{Path, PathBuf};
 
-use super::output::Failure;
+use super::Failure;
 use crate::git::Git;
-use crate::matcher::{Builtins, Compile};
-use crate::rule::{Folder, Loader, RuleSet};
+use crate::matcher::Compile;
 use crate::scan::Paths;
 use crate::source::RelPath;
+use crate::store;
 use crate::tree::{CONFIG_FILE, Root};
-use crate::{collect, drift, gate, store};
 
-/// The checks that `[builtin]` can name, from every module that provides some.
-const CHECK_LISTS: &[&Builtins] = &[drift::CHECKS, gate::CHECKS];
-
-#[derive(Clone, Default, clap::Args)]
-pub(super) struct RuleArgs {
-    /// Also load the rule files in DIR (repeatable)
-    #[arg(long = "rules", value_name = "DIR")]
-    pub(super) dirs: Vec<PathBuf>,
-
-    /// Use only these rules (repeatable, or separated by commas)
-    #[arg(long, value_name = "ID_OR_GLOB")]
-    pub(super) select: Vec<String>,
-
-    #[arg(skip)]
-    pub(super) language: Option<crate::parse::grammar::Language>,
-}
-
-impl RuleArgs {
-    pub(super) fn selectors(&self) -> Vec<String> {
-        // A glob's braces hold commas of their own.
-        let split = |flag: &String| match flag.contains('{') {
-            true => vec![flag.clone()],
-            false => flag.split(',').map(|id| id.trim().to_owned()).collect(),
-        };
-        self.select.iter().flat_map(split).collect()
-    }
-}
-
-pub(super) struct Project {
+pub(crate) struct Project {
     /// The folder from which the root was looked for.
-    pub(super) start: PathBuf,
-    pub(super) root: Root,
-    pub(super) builtins: Vec<(&'static str, Compile)>,
+    pub(crate) start: PathBuf,
+    pub(crate) root: Root,
+    pub(crate) builtins: Vec<(&'static str, Compile)>,
 }
 
 impl Project {
-    pub(super) fn here() -> Result<Self, Failure> {
+    pub(crate) fn here() -> Result<Self, Failure> {
         Ok(Self::at(&canonical(Path::new("."))?))
     }
 
-    pub(super) fn at(start: &Path) -> Self {
-        let builtins = CHECK_LISTS.concat().into_iter().chain(collect::checks()).collect();
+    pub(crate) fn at(start: &Path) -> Self {
+        let builtins = super::rules::builtins();
         Self { start: start.to_owned(), root: Root::find(start), builtins }
     }
 
@@ -95,7 +66,7 @@ impl Project {
         Some((project, Paths([inside.to_string()].into())))
     }
 
-    pub(super) fn git(&self) -> Result<&Git, Failure> {
+    pub(crate) fn git(&self) -> Result<&Git, Failure> {
         self.root.git.as_ref().ok_or_else(|| {
             let message = format!("{} is not in a git repository", self.root.folder.display());
             Failure::new(message, "This needs git: run it in a clone.")
@@ -103,24 +74,24 @@ impl Project {
     }
 
     /// Whether anything is at this root-relative path.
-    pub(super) fn has(&self, path: &str) -> bool {
+    pub(crate) fn has(&self, path: &str) -> bool {
         self.root.folder.join(path).symlink_metadata().is_ok()
     }
 
     /// Whether no symlink leads `path` out of the root, or into git's own files.
-    pub(super) fn keeps(&self, path: &Path) -> bool {
+    pub(crate) fn keeps(&self, path: &Path) -> bool {
         store::ensure_inside(&self.root.folder, path).is_ok()
     }
 
     /// Replaces or creates a file inside the root.
-    pub(super) fn write(&self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
+    pub(crate) fn write(&self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
         let path = self.root.folder.join(path);
         store::ensure_inside(&self.root.folder, &path)?;
         Ok(store::write(&path, bytes)?)
     }
 
     /// Creates a file inside the root, and fails if the name is taken.
-    pub(super) fn create(&self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
+    pub(crate) fn create(&self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
         let path = self.root.folder.join(path);
         store::ensure_inside(&self.root.folder, &path)?;
         Ok(store::create(&path, bytes)?)
@@ -132,41 +103,9 @@ impl Project {
         path.starts_with(root)
             && !path.ancestors().take_while(|folder| folder != root).any(crate::git::is_top_level)
     }
-
-    pub(super) fn load(&self, args: &RuleArgs) -> Result<RuleSet, Failure> {
-        self.load_from(Folder::Disk(&self.root), args)
-    }
-
-    /// Arguments for the rules that the config selects, together with the `selected` ones.
-    pub(super) fn widen(&self, args: &RuleArgs, selected: &RuleSet) -> Result<RuleArgs, Failure> {
-        let mut all = RuleArgs { select: Vec::new(), ..args.clone() };
-        if !args.select.is_empty() {
-            let configured = self.load(&all)?;
-            all.select =
-                configured.rules.iter().chain(&selected.rules).map(|it| it.id.clone()).collect();
-        }
-        Ok(all)
-    }
-
-    pub(super) fn load_from(
-        &self,
-        folder: Folder<'_>,
-        args: &RuleArgs,
-    ) -> Result<RuleSet, Failure> {
-        let extra_dirs =
-            args.dirs.iter().map(|dir| canonical(dir)).collect::<Result<Vec<_>, _>>()?;
-        Ok(Loader {
-            root: &self.root,
-            builtins: &self.builtins,
-            extra_dirs: &extra_dirs,
-            select: &args.selectors(),
-            language: args.language,
-        }
-        .load(folder)?)
-    }
 }
 
-fn canonical(path: &Path) -> Result<PathBuf, Failure> {
+pub(super) fn canonical(path: &Path) -> Result<PathBuf, Failure> {
     path.canonicalize().map_err(|error| not_found(path, &error))
 }
 
@@ -182,12 +121,5 @@ fn absolute(path: &Path) -> Result<PathBuf, Failure> {
 }
 
 fn not_found(path: &Path, error: &std::io::Error) -> Failure {
-    let cli = <super::Cli as clap::CommandFactory>::command();
-    let command = path.to_str().and_then(|word| {
-        crate::source::words::closest(word, cli.get_subcommands().map(clap::Command::get_name))
-    });
-    let help = command.map_or("Check the path.".to_owned(), |command| {
-        format!("Check the path. Or did you mean `goldsweep {command}`?")
-    });
-    Failure::new(format!("cannot open {}: {error}", path.display()), help)
+    Failure::new(format!("cannot open {}: {error}", path.display()), "Check the path.")
 }

@@ -1,63 +1,44 @@
 //! `--since` and `--staged`: the base of a change, and the policy that held there.
 
-use super::output::Failure;
-use super::project::RuleArgs;
-use super::workspace::Workspace;
-use crate::collect::Retirer;
+use super::{Failure, Session};
 use crate::finding::{Problem, ProblemKind};
 use crate::gate::{Baseline, Change, Gate, Policy, WEAKENED};
 use crate::git::{BaseError, Git};
+use crate::retire::Retirer;
 use crate::rule::{self, BASELINE_FILE, Folder, RULE_DIR, Rule, RuleSet};
 use crate::scan::Outcome;
 use crate::source::{RelPath, path};
 use crate::tree::CONFIG_FILE;
 
-#[derive(clap::Args)]
-pub(super) struct ChangeArgs {
-    /// Report only what was introduced since HEAD left REF, and any weakening of the rules
-    #[arg(long, value_name = "REF")]
-    since: Option<String>,
-
-    /// Check the staged content, and report only what it introduces
-    #[arg(long)]
-    pub(super) staged: bool,
-
-    /// List weakenings of the rules without failing: for when a reviewer has agreed to them
-    #[arg(long, requires = "since")]
-    accept_policy_change: bool,
-
-    /// Prove each retirement to a linter again, by running that linter in a copy
-    #[arg(long, requires = "since")]
-    pub(super) run_commands: bool,
-}
-
-impl ChangeArgs {
-    pub(super) fn is_given(&self) -> bool {
-        self.since.is_some() || self.staged
-    }
+#[derive(Clone, Copy)]
+pub(crate) struct ChangeRequest<'a> {
+    /// The revision that HEAD left. Without it, the change is what is staged.
+    pub(crate) since: Option<&'a str>,
+    /// A reviewer has agreed to the weakenings.
+    pub(crate) accepts_policy_change: bool,
 }
 
 /// What the change introduced, and the base's rule that reviewed its policy, if one did.
-pub(super) fn judge(
-    workspace: &Workspace,
+pub(super) fn check_change(
+    session: &Session,
     gate: Gate<'_>,
     baseline: &Baseline,
-    args: &ChangeArgs,
-    rules: &RuleArgs,
+    request: ChangeRequest<'_>,
 ) -> Result<(Outcome, Option<Rule>), Failure> {
-    let git = workspace.git()?;
-    let base = match &args.since {
+    let (git, rules) = (session.project.git()?, &session.selection);
+    let base = match request.since {
         Some(revision) => Some(git.merge_base(revision).map_err(|error| missing(git, &error))?),
         None => git.commit_id("HEAD"),
     };
-    let change = Change::new(git, base.as_deref(), &workspace.tree)?;
-    let project = &workspace.project;
-    let all_rules = RuleArgs { select: Vec::new(), ..rules.clone() };
+    let change = Change::new(git, base.as_deref(), &session.tree)?;
+    let project = &session.project;
+    let all_rules = rules.configured();
     let stored = Folder::Stored(&change.base);
-    let loaded =
-        project.load_from(stored, &all_rules).and_then(|set| workspace.reactivated(set, &change.base));
+    let loaded = project
+        .load_from(stored, &all_rules)
+        .and_then(|set| session.reactivated(set, &change.base));
     let mut outcome = change.introduced(gate, baseline, loaded.as_ref().ok());
-    let Some(base) = base.filter(|_| args.since.is_some()) else { return Ok((outcome, None)) };
+    let Some(base) = base.filter(|_| request.since.is_some()) else { return Ok((outcome, None)) };
 
     let (mut base_set, base_baseline) = match loaded
         .and_then(|set| Ok((set, Baseline::load(stored)?)))
@@ -74,28 +55,28 @@ pub(super) fn judge(
         }
     };
     let is_asked_for =
-        |rule: &&Rule| rules.select.is_empty() || rule::is_selected_by(&rules.selectors(), rule);
+        |rule: &&Rule| rules.select.is_empty() || rule::is_selected_by(&rules.select, rule);
     let Some(rule) = base_set.review(WEAKENED).filter(is_asked_for) else {
         return Ok((outcome, None));
     };
-    let former_root = former_root(workspace, git, &base);
+    let former_root = former_root(session, git, &base);
     let full_set = (!rules.select.is_empty())
-        .then(|| workspace.reactivated(project.load(&all_rules)?, &workspace.tree))
+        .then(|| session.reactivated(project.load(&all_rules)?, &session.tree))
         .transpose()?;
     let head = Gate { set: full_set.as_ref().unwrap_or(gate.set), reviewed: None, ..gate };
     let nothing = Outcome::default();
-    let retirer = Retirer::new(&workspace.collector, &head, &workspace.tree, &nothing);
+    let retirer = Retirer::new(&session.collector, &head, &session.tree, &nothing);
     let policy = Policy {
         change: &change,
         base: &base_set,
         base_baseline: &base_baseline,
         head,
         confirm: &|rule| retirer.confirm(rule),
-        head_baseline: &workspace.baseline()?,
+        head_baseline: &session.baseline()?,
         is_adoption: former_root.is_none() && !has_policy(&base_set, &base_baseline),
         former_root,
     };
-    policy.review(rule, args.accept_policy_change, &mut outcome);
+    policy.review(rule, request.accepts_policy_change, &mut outcome);
     let id = rule.id.clone();
     Ok((outcome, base_set.rules.extract_if(.., |rule| rule.id == id).next()))
 }
@@ -107,8 +88,8 @@ fn has_policy(set: &RuleSet, baseline: &Baseline) -> bool {
 }
 
 /// Adding or deleting a config moves the root, and so swaps the whole policy.
-fn former_root(workspace: &Workspace, git: &Git, base: &str) -> Option<String> {
-    let start = RelPath::from_native(workspace.project.start.strip_prefix(git.top()).ok()?);
+fn former_root(session: &Session, git: &Git, base: &str) -> Option<String> {
+    let start = RelPath::from_native(session.project.start.strip_prefix(git.top()).ok()?);
     if start.is_empty() {
         return None;
     }

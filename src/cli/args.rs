@@ -1,0 +1,78 @@
+//! The arguments that several commands share.
+
+use std::path::PathBuf;
+
+use jiff::civil::Date;
+
+use crate::session::{Failure, Files, Options, Selection, Session};
+
+#[derive(Clone, Default, clap::Args)]
+pub(super) struct RuleArgs {
+    /// Also load the rule files in DIR (repeatable)
+    #[arg(long = "rules", value_name = "DIR")]
+    dirs: Vec<PathBuf>,
+
+    /// Use only these rules (repeatable, or separated by commas)
+    #[arg(long, value_name = "ID_OR_GLOB")]
+    select: Vec<String>,
+}
+
+impl RuleArgs {
+    /// With the `ids` that a command takes as operands.
+    pub(super) fn selection(&self, ids: &[String]) -> Selection {
+        // A glob's braces hold commas of their own.
+        let split = |flag: &String| match flag.contains('{') {
+            true => vec![flag.clone()],
+            false => flag.split(',').map(|id| id.trim().to_owned()).collect(),
+        };
+        let select = self.select.iter().chain(ids).flat_map(split).collect();
+        Selection { dirs: self.dirs.clone(), select, language: None }
+    }
+}
+
+#[derive(Clone, Default, clap::Args)]
+pub(super) struct ScanArgs {
+    #[command(flatten)]
+    pub(super) rules: RuleArgs,
+
+    /// Judge expiry dates as on this day [default: today, in UTC]
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    today: Option<Date>,
+
+    /// Neither read nor write the cache
+    #[arg(long)]
+    no_cache: bool,
+}
+
+impl ScanArgs {
+    pub(super) fn options(&self) -> Options {
+        Options { rules: self.rules.selection(&[]), today: self.today, no_cache: self.no_cache }
+    }
+
+    pub(super) fn open(&self, paths: &[PathBuf], files: Files<'_>) -> Result<Session, Failure> {
+        Session::open(paths, &self.options(), files).map_err(|mut failure| {
+            if let Some((error, command)) = failure.0.first_mut().zip(misspelt_command(paths)) {
+                error.help += &format!(" Or did you mean `goldsweep {command}`?");
+            }
+            failure
+        })
+    }
+}
+
+/// A misspelt command arrives as a path argument of the default command.
+fn misspelt_command(paths: &[PathBuf]) -> Option<String> {
+    let missing = paths.iter().find(|path| path.symlink_metadata().is_err())?;
+    let cli = <super::Cli as clap::CommandFactory>::command();
+    let names = cli.get_subcommands().map(clap::Command::get_name);
+    crate::source::words::closest(missing.to_str()?, names).map(str::to_owned)
+}
+
+#[derive(clap::Args)]
+pub(super) struct OneRule {
+    /// A rule, or a draft in .goldsweep/drafts
+    pub(super) id: String,
+
+    /// Also look for it in DIR (repeatable)
+    #[arg(long = "rules", value_name = "DIR")]
+    pub(super) dirs: Vec<PathBuf>,
+}

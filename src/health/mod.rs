@@ -1,0 +1,3 @@
+//! The checks of the rules themselves.
+
+pub(crate) use crate::collect::overfit;

@@ -1,0 +1,59 @@
+//! Checks the one file that an agent has just edited.
+
+use std::path::Path;
+
+use super::{Failure, Options, Project, Session};
+use crate::matcher::Matcher;
+use crate::parse::grammar::{self, Language};
+use crate::rule::{Layer, Rule};
+use crate::scan::Outcome;
+use crate::source::{RelPath, path};
+use crate::tree::Tree;
+
+impl Session {
+    /// `None` for a file outside the project of the agent, which works in `folder`.
+    ///
+    /// An agent waits for this after every edit. So a file of code is checked without listing the
+    /// others, unless the verdict could depend on them.
+    pub(crate) fn check_edit(
+        file: &Path,
+        folder: &Path,
+        options: &Options,
+    ) -> Result<Option<(Self, Outcome)>, Failure> {
+        let Some((project, paths)) = Project::of_edited(file, folder) else { return Ok(None) };
+        let path = RelPath::from(paths.0.first().map_or("", String::as_str));
+        let mut options = options.clone();
+        options.rules.language = grammar::language_of(&path);
+        let may_be_guidance = matches!(
+            options.rules.language,
+            None | Some(Language::Markdown | Language::Json | Language::Yaml)
+        ) || path::ancestors(&path).any(|folder| {
+            path::file_name(folder).starts_with('.')
+                || project.root.folder.join(folder).join("SKILL.md").exists()
+        });
+        let list = |project: &Project| {
+            let alone = (!may_be_guidance).then(|| Tree::of_file(&project.root, &path)).flatten();
+            Ok(alone.unwrap_or_else(|| Tree::work_tree(&project.root)))
+        };
+        let mut session = Self::of(project, Some(paths), &options, list)?;
+        let needs_others = |rule: &Rule| match rule.matcher {
+            Matcher::PerFile(_) => rule.scope.needs_ai_layer() && rule.scope.names(&path),
+            Matcher::WholeTree(_) => rule.scope.layer != Layer::Ai,
+            Matcher::Review(_) => false,
+        };
+        let is_alone = session.tree.entries().len() == 1;
+        let is_enough = !session.set.settings.guidance.is_match(&path)
+            && !session.set.rules.iter().any(needs_others);
+        let mut outcome = (!is_alone || is_enough).then(|| session.gate().check(&session.tree));
+        let baseline = session.baseline()?;
+        // Only the whole tree shows whether a file is a baselined one under a new name.
+        let may_be_renamed = is_alone && baseline.exists() && !baseline.names(&path);
+        outcome.take_if(|outcome| may_be_renamed && !outcome.findings.is_empty());
+        let mut outcome = outcome.unwrap_or_else(|| {
+            session.tree = Tree::work_tree(&session.project.root);
+            session.gate().check(&session.tree)
+        });
+        baseline.apply(&session.set, &session.tree, &mut outcome);
+        Ok(Some((session, outcome)))
+    }
+}

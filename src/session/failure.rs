@@ -1,0 +1,36 @@
+//! Why a command could not do its job.
+
+use crate::git::GitError;
+use crate::rule::LoadError;
+use crate::store::WriteError;
+
+#[derive(Debug)]
+pub(crate) struct Failure(pub(crate) Vec<LoadError>);
+
+impl Failure {
+    pub(crate) fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self(vec![LoadError::general(message, help)])
+    }
+
+    pub(crate) fn first_message(&self) -> &str {
+        self.0.first().map_or("", |error| &error.message)
+    }
+}
+
+impl From<Vec<LoadError>> for Failure {
+    fn from(errors: Vec<LoadError>) -> Self {
+        Self(errors)
+    }
+}
+
+impl From<WriteError> for Failure {
+    fn from(error: WriteError) -> Self {
+        Self::new(error.to_string(), "Check the path, its permissions and the free space.")
+    }
+}
+
+impl From<GitError> for Failure {
+    fn from(error: GitError) -> Self {
+        Self::new(error.to_string(), "Check that git is installed and can read this repository.")
+    }
+}

@@ -1,0 +1,22 @@
+//! The only place that loads rules and says which are in force. The commands that check, as plain
+//! functions that print nothing.
+
+mod baseline;
+mod change;
+mod check;
+mod edit;
+mod failure;
+mod fix;
+mod project;
+mod promote;
+mod rules;
+mod state;
+
+pub(crate) use self::change::ChangeRequest;
+pub(crate) use self::check::CheckRequest;
+pub(crate) use self::failure::Failure;
+pub(crate) use self::fix::FixRequest;
+pub(crate) use self::project::Project;
+pub(crate) use self::promote::Promotion;
+pub(crate) use self::rules::{Selection, rule_named};
+pub(crate) use self::state::{Files, Options, Session};

@@ -1,0 +1,103 @@
+//! Loads the rules that a run selects.
+
+use std::path::PathBuf;
+
+use super::project::canonical;
+use super::{Failure, Project};
+use crate::matcher::{Builtins, Compile};
+use crate::parse::grammar::Language;
+use crate::rule::{self, DRAFT_DIR, Folder, Loader, Rule, RuleSet};
+use crate::{drift, gate, retire};
+
+/// The checks that `[builtin]` can name, from every module that provides some.
+pub(super) fn builtins() -> Vec<(&'static str, Compile)> {
+    let lists: [&Builtins; 2] = [drift::CHECKS, gate::CHECKS];
+    lists.concat().into_iter().chain(retire::checks()).collect()
+}
+
+/// Which rules a run asks for. The default is those that the config selects.
+#[derive(Clone, Default)]
+pub(crate) struct Selection {
+    /// More folders of rule files.
+    pub(crate) dirs: Vec<PathBuf>,
+    /// Ids and globs, in place of the config's choice.
+    pub(crate) select: Vec<String>,
+    /// Only one file of this language will be reported on.
+    pub(crate) language: Option<Language>,
+}
+
+impl Selection {
+    /// The config's choice, from the same folders.
+    pub(crate) fn configured(&self) -> Self {
+        Self { select: Vec::new(), ..self.clone() }
+    }
+
+    /// Every rule that `set` knows of, also those that are off.
+    pub(crate) fn everything(&self, set: &RuleSet) -> Self {
+        Self { select: set.known_ids.iter().cloned().collect(), ..self.clone() }
+    }
+}
+
+impl Project {
+    pub(crate) fn load(&self, selection: &Selection) -> Result<RuleSet, Failure> {
+        self.load_from(Folder::Disk(&self.root), selection)
+    }
+
+    /// The repository's settings with one rule alone, which may be a draft.
+    pub(crate) fn load_one(&self, id: &str, dirs: &[PathBuf]) -> Result<RuleSet, Failure> {
+        rule::check_id(id).map_err(|cause| Failure::new(cause, "Name one rule."))?;
+        let mut selection =
+            Selection { dirs: dirs.to_vec(), select: vec![id.to_owned()], language: None };
+        self.load(&selection).or_else(|failure| {
+            if !self.has(DRAFT_DIR) {
+                return Err(failure);
+            }
+            let drafts = self.root.folder.join(DRAFT_DIR);
+            if !self.keeps(&drafts) {
+                let message =
+                    format!("{DRAFT_DIR} is a symlink that leads outside the root, or into .git");
+                return Err(Failure::new(message, "Name the real folder with --rules."));
+            }
+            selection.dirs.push(drafts);
+            self.load(&selection)
+        })
+    }
+
+    /// The rules that the config selects, together with the `selected` ones.
+    pub(super) fn widen(
+        &self,
+        selection: &Selection,
+        selected: &RuleSet,
+    ) -> Result<Selection, Failure> {
+        let mut all = selection.configured();
+        if !selection.select.is_empty() {
+            let configured = self.load(&all)?;
+            let rules = configured.rules.iter().chain(&selected.rules);
+            all.select = rules.map(|rule| rule.id.clone()).collect();
+        }
+        Ok(all)
+    }
+
+    pub(super) fn load_from(
+        &self,
+        folder: Folder<'_>,
+        selection: &Selection,
+    ) -> Result<RuleSet, Failure> {
+        let extra_dirs =
+            selection.dirs.iter().map(|dir| canonical(dir)).collect::<Result<Vec<_>, _>>()?;
+        let loader = Loader {
+            root: &self.root,
+            builtins: &self.builtins,
+            extra_dirs: &extra_dirs,
+            select: &selection.select,
+            language: selection.language,
+        };
+        Ok(loader.load(folder)?)
+    }
+}
+
+pub(crate) fn rule_named<'a>(set: &'a RuleSet, id: &str) -> Result<&'a Rule, Failure> {
+    set.get(id).ok_or_else(|| {
+        Failure::new(format!("there is no rule `{id}`"), "`goldsweep rules --all` lists them.")
+    })
+}

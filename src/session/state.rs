@@ -1,0 +1,150 @@
+//! What every command that scans starts from: the rules, the files and the cache.
+
+use std::path::PathBuf;
+
+use jiff::civil::Date;
+
+use super::{Failure, Project, Selection};
+use crate::gate::{Baseline, Gate};
+use crate::repair::Repairer;
+use crate::retire::{self, Collector};
+use crate::rule::{BASELINE_FILE, Folder, RuleSet};
+use crate::scan::{self, Outcome, Paths};
+use crate::store::Cache;
+use crate::tree::Tree;
+
+#[derive(Clone, Default)]
+pub(crate) struct Options {
+    pub(crate) rules: Selection,
+    /// The day by which expiry is judged, if not today.
+    pub(crate) today: Option<Date>,
+    pub(crate) no_cache: bool,
+}
+
+/// Which version of the files a session checks.
+#[derive(Clone, Copy)]
+pub(crate) enum Files<'a> {
+    WorkTree,
+    Staged,
+    Commit(&'a str),
+}
+
+pub(crate) struct Session {
+    pub(crate) project: Project,
+    /// The path arguments; `None` for everything.
+    pub(crate) paths: Option<Paths>,
+    pub(super) selection: Selection,
+    pub(crate) set: RuleSet,
+    /// With what `--select` left out, when a selected rule looks at other rules.
+    all_rules: Option<RuleSet>,
+    pub(crate) collector: Collector,
+    pub(crate) tree: Tree,
+    pub(crate) cache: Cache,
+    pub(crate) today: Date,
+}
+
+impl Session {
+    /// For the project that `paths` lie in, or the current one.
+    pub(crate) fn open(
+        paths: &[PathBuf],
+        options: &Options,
+        files: Files<'_>,
+    ) -> Result<Self, Failure> {
+        let (project, paths) = Project::around(paths)?;
+        Self::of(project, paths, options, |project| match files {
+            Files::WorkTree => Ok(Tree::work_tree(&project.root)),
+            Files::Staged => Ok(Tree::index(project.git()?)?),
+            Files::Commit(commit) => Ok(Tree::commit(project.git()?, commit)?),
+        })
+    }
+
+    /// With the configured rules as well as the `asked` ones, since a rule is judged against all
+    /// the others.
+    pub(crate) fn open_for_review(options: &Options, asked: &Selection) -> Result<Self, Failure> {
+        let project = Project::here()?;
+        let mut options = options.clone();
+        if !asked.select.is_empty() {
+            options.rules = project.widen(asked, &project.load(asked)?)?;
+        }
+        Self::of(project, None, &options, |project| Ok(Tree::work_tree(&project.root)))
+    }
+
+    pub(super) fn of(
+        project: Project,
+        paths: Option<Paths>,
+        options: &Options,
+        list: impl FnOnce(&Project) -> Result<Tree, Failure> + Send,
+    ) -> Result<Self, Failure> {
+        let selection = options.rules.clone();
+        let (set, tree) = rayon::join(|| project.load(&selection), || list(&project));
+        let cache =
+            if options.no_cache { Cache::off() } else { Cache::for_root(&project.root.folder) };
+        let today = crate::ledger::day(options.today);
+        let (mut set, tree, collector) = (set?, tree?, Collector::default());
+        let is_part = !selection.select.is_empty() && retire::needs_all_rules(&set);
+        let all_rules = is_part.then(|| project.load(&project.widen(&selection, &set)?));
+        let mut all_rules = all_rules.transpose()?;
+        let mut sets: Vec<_> = all_rules.iter_mut().chain([&mut set]).collect();
+        retire::reactivate(&mut sets, &tree, &cache, today)?;
+        Ok(Self { selection, set, all_rules, collector, tree, project, paths, cache, today })
+    }
+
+    /// `set`, with the retired rules in force again whose owner has changed in `tree`.
+    pub(super) fn reactivated(&self, mut set: RuleSet, tree: &Tree) -> Result<RuleSet, Failure> {
+        retire::reactivate(&mut [&mut set], tree, &self.cache, self.today)?;
+        Ok(set)
+    }
+
+    /// Whether `--select` left rules out.
+    pub(crate) fn has_selection(&self) -> bool {
+        !self.selection.select.is_empty()
+    }
+
+    /// Whether the arguments left rules or files out.
+    pub(crate) fn is_partial(&self) -> bool {
+        self.paths.is_some() || self.has_selection()
+    }
+
+    pub(crate) fn gate(&self) -> Gate<'_> {
+        let options =
+            scan::Options { paths: self.paths.as_ref(), ..scan::Options::new(&self.cache) };
+        let (reviewed, reviewer) = (self.all_rules.as_ref(), &self.collector);
+        Gate { set: &self.set, reviewed, reviewer, options, today: self.today }
+    }
+
+    pub(crate) fn baseline(&self) -> Result<Baseline, Failure> {
+        let is_stored = self.tree.commit_id().is_some()
+            || (self.tree.folder().is_none() && self.tree.get(BASELINE_FILE).is_some());
+        let folder =
+            if is_stored { Folder::Stored(&self.tree) } else { Folder::Disk(&self.project.root) };
+        Ok(Baseline::load(folder)?)
+    }
+
+    /// Gives `work` a repairer that knows every rule and file, and all their findings. `outcome` is
+    /// what the arguments selected of those.
+    pub(crate) fn with_repairer<T>(
+        &self,
+        outcome: &Outcome,
+        work: impl FnOnce(Repairer<'_>, &Outcome) -> T,
+    ) -> Result<T, Failure> {
+        let all_rules = self.project.widen(&self.selection, &self.set)?;
+        let full_set = self.has_selection().then(|| self.project.load(&all_rules));
+        let full_set = full_set.map(|set| self.reactivated(set?, &self.tree)).transpose()?;
+        let set = full_set.as_ref().unwrap_or(&self.set);
+        let options = scan::Options::new(&self.cache);
+        let gate = Gate { set, reviewed: None, options, ..self.gate() };
+        let all = self.is_partial().then(|| gate.check(&self.tree));
+        let reload = |tree: &Tree| {
+            let set = self.project.load_from(Folder::Stored(tree), &all_rules).ok()?;
+            self.reactivated(set, tree).ok()
+        };
+        let repairer = Repairer { gate, tree: &self.tree, reload: &reload };
+        Ok(work(repairer, all.as_ref().unwrap_or(outcome)))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.cache.save();
+    }
+}
