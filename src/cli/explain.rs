@@ -59,7 +59,8 @@ fn page(rule: &Rule) -> String {
         ("More", rule.url.clone().unwrap_or_default()),
     ];
     facts.extend(rule.exemptions.iter().map(|exemption| {
-        let until = exemption.expires.map(|date| format!(" until {date}")).unwrap_or_default();
+        let until =
+            exemption.expires.last_day().map(|date| format!(" until {date}")).unwrap_or_default();
         (
             "Exempt",
             format!("{}{until}: {}", exemption.files.patterns().join(", "), exemption.reason),

@@ -13,10 +13,10 @@ use crate::ledger::{self, Event, Ledger};
 use crate::rule::{Rule, RuleSet};
 use crate::session::{Failure, Project, Selection};
 use crate::source::{Source, words};
+use crate::tree::limits;
 use crate::{report, store, tree};
 
 const EVENT: &str = "lesson";
-const MAX_FILE_SIZE: u64 = 32 << 20;
 
 /// Draft rules from the commits that corrected a result
 #[derive(clap::Args)]
@@ -135,7 +135,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         if args.out.is_none() && !project.keeps(&file) {
             return false;
         }
-        let draft = tree::read_file(&file, MAX_FILE_SIZE);
+        let draft = tree::read_file(&file, limits::USER_INPUT);
         set.known_ids.contains(id)
             || draft.is_ok_and(|it| !is_of_this(&String::from_utf8_lossy(&it)))
     };
@@ -182,7 +182,7 @@ fn save(project: &Project, out: Option<&Path>, file: &mut Written) -> Result<(),
     if out.is_none() {
         store::ensure_inside(&project.root.folder, &real)?;
     }
-    match tree::read_file(&real, MAX_FILE_SIZE) {
+    match tree::read_file(&real, limits::USER_INPUT) {
         Ok(bytes) if bytes == file.text.as_bytes() => {}
         Ok(_) => output::note(&format!(
             "Kept {}, which differs from the new draft. Delete it to have that.",
@@ -227,8 +227,8 @@ fn read_transcript(path: &Path) -> Result<Transcript, Failure> {
     }
     let mut transcript = Transcript::default();
     for file in &files {
-        let bytes =
-            tree::read_file(file, MAX_FILE_SIZE).map_err(|it| unreadable(file, it.to_string()))?;
+        let bytes = tree::read_file(file, limits::USER_INPUT)
+            .map_err(|it| unreadable(file, it.to_string()))?;
         transcript.add(
             Source::decode(bytes)
                 .ok_or_else(|| unreadable(file, "it is not text".to_owned()))?

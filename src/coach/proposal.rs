@@ -10,6 +10,7 @@ use super::comparison::MIN_FINDINGS;
 use super::topic::plain_name;
 use super::{Coach, as_ids, drafts};
 use crate::ledger::{self, Event};
+use crate::source::short_hash;
 
 #[derive(Serialize)]
 pub(crate) struct Proposal<'a> {
@@ -106,7 +107,7 @@ impl<'a> Coach<'a> {
         // The id holds while evidence comes in, and changes with each decision.
         let matter =
             earlier.iter().fold(draft.key.clone(), |text, old| text + "\0" + old.event.id());
-        draft.id = format!("p-{:.8}", blake3::hash(matter.as_bytes()).to_hex().as_str());
+        draft.id = format!("p-{}", short_hash(matter, 8));
         // It is waiting for a decision, or for its comparison.
         if earlier.iter().any(|old| matches!(old.status(), "proposed" | "accepted")) {
             return None;

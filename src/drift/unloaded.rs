@@ -7,6 +7,7 @@ use crate::matcher::{Hit, Identity, Matcher, TreeContext};
 use crate::parse::data::Value;
 use crate::parse::fields::Field;
 use crate::source::{path, words};
+use crate::tree::limits;
 
 const CLAUDE_IMPORT_HOPS: usize = 4;
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
@@ -48,7 +49,8 @@ fn is_pointed_to(tree_context: &TreeContext, file: &str) -> bool {
         .documents()
         .iter()
         .any(|other| *other.path != *file && other.text().contains(name))
-        || workflows.any(|it| tree_context.tree.text_of(&it.path, 1 << 20).text().contains(name))
+        || workflows
+            .any(|it| tree_context.tree.text_of(&it.path, limits::SETTINGS).text().contains(name))
 }
 
 fn why_not(layer: &AiLayer, document: &Document, role: &Role) -> Option<(Severity, String)> {

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Finding;
+use crate::source::short_hash;
 
 /// The hash of a finding's text without white space and trailing commas, so that reformatting keeps it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -33,13 +34,13 @@ pub(crate) fn assign_fingerprints(findings: &mut [Finding]) {
         for finding in same_file {
             let occurrence = seen.entry((finding.rule.clone(), finding.text_hash)).or_default();
             *occurrence += 1;
-            let mut hasher = blake3::Hasher::new();
+            let mut fields = Vec::new();
             for field in [finding.rule.as_bytes(), finding.path.as_bytes()] {
-                hasher.update(&(field.len() as u64).to_be_bytes()).update(field);
+                fields.extend((field.len() as u64).to_be_bytes());
+                fields.extend(field);
             }
-            hasher.update(&finding.text_hash.0.to_be_bytes());
-            hasher.update(&occurrence.to_be_bytes());
-            finding.fingerprint = hasher.finalize().to_hex()[..32].to_owned();
+            fields.extend([finding.text_hash.0, *occurrence].map(u64::to_be_bytes).as_flattened());
+            finding.fingerprint = short_hash(fields, 32);
         }
     }
 }

@@ -35,6 +35,9 @@ pub(crate) enum ProblemKind {
     NothingToCheck,
     GitUnavailable,
     LimitedHistory,
+    /// A fact about the repository, on which some verdict depends, could not be established.
+    Undetermined,
+
     NoDiff,
     NoBasePolicy,
     OwnerFailed,
@@ -55,6 +58,7 @@ impl ProblemKind {
             Self::NothingToCheck => "nothing-to-check",
             Self::GitUnavailable => "git-unavailable",
             Self::LimitedHistory => "limited-history",
+            Self::Undetermined => "undetermined",
             Self::NoDiff => "no-diff",
             Self::NoBasePolicy => "no-base-policy",
             Self::OwnerFailed => "owner-failed",

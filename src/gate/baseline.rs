@@ -10,10 +10,9 @@ use crate::finding::{Evidence, Finding, TextHash};
 use crate::rule::{BASELINE_FILE, Folder, LoadError, RuleSet, SourceFile};
 use crate::scan::Outcome;
 use crate::source::{Span, words};
-use crate::tree::Tree;
+use crate::tree::{Tree, limits};
 
 const FORMAT_VERSION: u64 = 1;
-const MAX_FILE_SIZE: u64 = 256 << 20;
 
 #[derive(Clone, Default)]
 pub(crate) struct Baseline {
@@ -37,7 +36,7 @@ pub(super) struct Line {
 
 impl Baseline {
     pub(crate) fn load(folder: Folder<'_>) -> Result<Self, Vec<LoadError>> {
-        let Some(file) = folder.file(BASELINE_FILE, MAX_FILE_SIZE) else {
+        let Some(file) = folder.file(BASELINE_FILE, limits::BASELINE) else {
             return Ok(Self::default());
         };
         let file = file.map_err(|error| vec![error])?;

@@ -12,10 +12,7 @@ use crate::git::{Git, GitError};
 use crate::rule::RuleSet;
 use crate::scan::{Options, Outcome, Paths};
 use crate::source::{RelPath, Source};
-use crate::tree::{Kind, Tree};
-
-/// Longer files are not compared line by line, which only chooses among equal findings.
-const MAX_DIFFED_SIZE: u64 = 1 << 20;
+use crate::tree::{Kind, Tree, limits};
 
 pub(crate) struct Change<'a> {
     pub(crate) base: Tree,
@@ -112,8 +109,8 @@ impl<'a> Change<'a> {
                 return;
             }
             let path = &same_file[0].path;
-            let old = self.base.text_of(self.old_path(path), MAX_DIFFED_SIZE);
-            let new = self.head.text_of(path, MAX_DIFFED_SIZE);
+            let old = self.base.text_of(self.old_path(path), limits::DIFFED_FILE);
+            let new = self.head.text_of(path, limits::DIFFED_FILE);
             let diff = TextDiff::from_lines(old.text(), new.text());
             let added = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
             let added: HashSet<_> = added.flat_map(|op| op.new_range()).collect();

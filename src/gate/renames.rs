@@ -7,11 +7,10 @@ use rayon::prelude::*;
 
 use crate::finding::TextHash;
 use crate::source::{RelPath, path};
-use crate::tree::Tree;
+use crate::tree::{Tree, limits};
 
 /// Above this many pairs, only files of one name or one content are compared.
 const MAX_PAIRS: usize = 250_000;
-const MAX_FILE_SIZE: u64 = 4 << 20;
 
 struct Sketch<'a> {
     path: &'a RelPath,
@@ -66,7 +65,7 @@ pub(super) fn find(base: &Tree, head: &Tree, changed: &[RelPath]) -> BTreeMap<Re
 
 fn sketches<'a>(tree: &Tree, paths: Vec<&'a RelPath>) -> Vec<Sketch<'a>> {
     let sketch = |path: &'a RelPath| {
-        let bytes = tree.read(tree.get(path)?, MAX_FILE_SIZE).ok()?;
+        let bytes = tree.read(tree.get(path)?, limits::RENAMED_FILE).ok()?;
         let text = String::from_utf8_lossy(&bytes);
         let lines = text.trim().split('\n').map(TextHash::of).collect();
         Some(Sketch { path, whole: TextHash::of(&text), lines })

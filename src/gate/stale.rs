@@ -88,7 +88,7 @@ impl Review<'_> {
             found.repair = removal.map(|span| (Safety::Safe, vec![(span, String::new())]));
             hits.push(found);
         }
-        match directive.until.filter(|until| hits.is_empty() && *until < self.gate.today) {
+        match directive.until.passed(self.gate.today).filter(|_| hits.is_empty()) {
             Some(day) => whole(format!("This allow expired on {day}.")),
             None => hits,
         }
@@ -102,7 +102,7 @@ impl Review<'_> {
                 .iter()
                 .all(|it| is_scanned(it) && self.coverage.of_globs(it, &exemption.files));
         let globs = exemption.files.patterns().join(", ");
-        let message = match exemption.expires.filter(|expires| *expires < self.gate.today) {
+        let message = match exemption.expires.passed(self.gate.today) {
             _ if is_unused => format!("The exemption for {globs} covers no finding."),
             Some(day) => format!("The exemption for {globs} expired on {day}."),
             None => return None,

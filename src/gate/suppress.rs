@@ -74,7 +74,7 @@ impl<'a> Suppressions<'a> {
                 continue;
             };
             self.needed_allows.insert((finding.path.clone(), name.start));
-            let expired = directive.until.filter(|until| *until < self.today);
+            let expired = directive.until.passed(self.today);
             match directive.fault.clone().or(expired.map(|day| format!("it expired on {day}"))) {
                 None => is_covered = true,
                 Some(why) => finding.evidence.push(Evidence {
@@ -91,7 +91,7 @@ impl<'a> Suppressions<'a> {
         let mut is_covered = false;
         for exemption in rule.exemptions.iter().filter(|it| it.files.is_match(&finding.path)) {
             self.needed_exemptions.insert((&exemption.file.name, exemption.span.start));
-            match exemption.expires.filter(|expires| *expires < self.today) {
+            match exemption.expires.passed(self.today) {
                 None => is_covered = true,
                 Some(day) => finding.evidence.push(Evidence {
                     message: format!("The exemption for this file expired on {day}."),

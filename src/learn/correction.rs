@@ -12,9 +12,7 @@ use crate::git::{BlobError, Blobs, ChangedFile, Git, Logged, Version, Walk};
 use crate::parse::grammar;
 use crate::rule::RuleSet;
 use crate::source::{RelPath, Source, path};
-
-/// Larger source files are generated.
-const MAX_FILE_SIZE: u64 = 2 << 20;
+use crate::tree::limits;
 
 pub(crate) struct Correction {
     pub(crate) result: Logged,
@@ -121,7 +119,7 @@ pub(super) fn net_changes(fixes: &[Logged]) -> Vec<FileChange> {
 
 /// `Ok(None)` for a file that is binary, or so large that a program wrote it.
 pub(super) fn read(blobs: &Blobs, version: &Version) -> Result<Option<Source>, String> {
-    match blobs.read(&version.object, MAX_FILE_SIZE) {
+    match blobs.read(&version.object, limits::HANDWRITTEN_CODE) {
         Ok(bytes) => Ok(Source::decode(bytes)),
         Err(BlobError::TooLarge { .. }) => Ok(None),
         Err(BlobError::Io(error)) => Err(error.to_string()),

@@ -11,7 +11,7 @@ use super::shapes::Form;
 use super::syntax::imports::Binding;
 use super::wording;
 use crate::parse::grammar::Language;
-use crate::source::words;
+use crate::source::{short_hash, words};
 
 const MAX_ID_WORDS: usize = 6;
 
@@ -152,7 +152,7 @@ impl RuleCandidate {
 }
 
 pub(super) fn digest(text: &str) -> String {
-    blake3::hash(text.as_bytes()).to_hex()[..16].to_owned()
+    short_hash(text, 16)
 }
 
 /// Words joined by `-`, fit for an id.

@@ -9,9 +9,7 @@ use super::idea::RuleCandidate;
 use super::shapes::Form;
 use crate::parse::grammar;
 use crate::source::path;
-use crate::tree::Tree;
-
-const MAX_SETTINGS_SIZE: u64 = 1 << 20;
+use crate::tree::{Tree, limits};
 
 static TOOLS: LazyLock<Tools> =
     LazyLock::new(|| toml::from_str(include_str!("linters.toml")).unwrap_or_default());
@@ -83,7 +81,7 @@ fn settings_of(tool: &Tool, tree: &Tree, file: &str) -> Option<String> {
             let own = path::file_name(candidate);
             name.strip_suffix('*').map_or(own == name, |start| own.starts_with(start))
                 && (text.is_empty()
-                    || tree.text_of(candidate, MAX_SETTINGS_SIZE).text().contains(text))
+                    || tree.text_of(candidate, limits::SETTINGS).text().contains(text))
         })
     };
     path::ancestors(file).find_map(|folder| {

@@ -14,10 +14,9 @@ use super::syntax::imports::{self, Binding};
 use crate::finding::Finding;
 use crate::parse::grammar;
 use crate::source::path;
-use crate::tree::Tree;
+use crate::tree::{Tree, limits};
 
 const MAX_FILES: usize = 400;
-const MAX_FILE_SIZE: u64 = 2 << 20;
 
 /// How a file with siblings comes by the pattern's name.
 struct Origins {
@@ -48,7 +47,8 @@ pub(super) fn guarded(idea: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -
 
 fn origins(idea: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Option<Origins> {
     let (file, name) = (&siblings.first()?.path, idea.head.as_deref().unwrap_or_default());
-    let code = Code::parse(grammar::language_of(file)?, tree.text_of(file, MAX_FILE_SIZE))?;
+    let code =
+        Code::parse(grammar::language_of(file)?, tree.text_of(file, limits::HANDWRITTEN_CODE))?;
     let imports =
         imports::bindings(&code).into_iter().filter(|it| it.local == name && !name.is_empty());
     let body = |it: &Finding| narrow::implementation(&code, &it.place.span, &idea.new_names);

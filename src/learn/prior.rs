@@ -18,9 +18,7 @@ use crate::rule::{self, Folder, Rule, Status};
 use crate::scan::{Options, Paths};
 use crate::source::RelPath;
 use crate::store::Cache;
-use crate::tree::Tree;
-
-const MAX_FILE_SIZE: u64 = 1 << 20;
+use crate::tree::{Tree, limits};
 
 pub(super) struct Prior<'a> {
     context: Context<'a>,
@@ -44,7 +42,7 @@ impl<'a> Prior<'a> {
         trees: [&'a Tree; 2],
         paths: &Paths,
     ) -> Result<Self, GitError> {
-        let guidance = AiLayer::of(trees[0], &context.set.settings.guidance, MAX_FILE_SIZE);
+        let guidance = AiLayer::of(trees[0], &context.set.settings.guidance, limits::CONTEXT);
         let recent = recent::changes(context, &request.correction.result, &guidance)?;
         let former = recent.iter().enumerate().filter_map(|(index, change)| {
             let mut rule = rule::check_rule_text(change.old.text(), context.builtins).ok()?;

@@ -10,9 +10,8 @@ use super::shapes::{Form, is_distinctive};
 use crate::guidance::{AiLayer, DocumentKind, Kind, Role};
 use crate::repo::symbols::has_word;
 use crate::source::{path, words};
-use crate::tree::Tree;
+use crate::tree::{Tree, limits};
 
-const MAX_FILE_SIZE: u64 = 1 << 20;
 /// A line without one of these describes, and does not instruct.
 const CUES: &str = "never always must should not no don't avoid prefer instead use only deprecated \
     forbidden banned pass add update remove";
@@ -34,7 +33,7 @@ pub(super) fn lapses(
     let mut paths: BTreeSet<_> = documents.map(|it| it.path.as_str()).collect();
     paths.extend(transcript.iter().flat_map(|it| &it.entries).map(|it| it.path.as_str()));
     let said = |path: &str| {
-        let source = tree.text_of(path, MAX_FILE_SIZE);
+        let source = tree.text_of(path, limits::CONTEXT);
         let (index, line) = instruction(source.text(), idea)?;
         let added = recent.iter().find(|it| {
             *it.path == *path && it.new.text().contains(line) && !it.old.text().contains(line)

@@ -16,9 +16,8 @@ use crate::rule::Rule;
 use crate::scan::{Options, Paths};
 use crate::source::{RelPath, path};
 use crate::store::Cache;
-use crate::tree::Tree;
+use crate::tree::{Tree, limits};
 
-const MAX_FILE_SIZE: u64 = 32 << 20;
 const DEFINES: &str = r"^\s*(export |pub\S* |async |default |abstract )*(def|class|fn|func( \([^)]*\))?|function|struct|enum|trait|type|interface|const|macro_rules!) ";
 
 pub(super) struct Survey {
@@ -92,7 +91,7 @@ fn settle(idea: &mut RuleCandidate, tree: &Tree, compared: &Compared, mut findin
         idea.exempt = homes.first().map(ToString::to_string);
     }
     let of_file = |findings: &[Finding]| {
-        let source = tree.text_of(&findings[0].path, MAX_FILE_SIZE);
+        let source = tree.text_of(&findings[0].path, limits::CHECKED_FILE);
         findings.iter().map(|it| Spot::of(it, &source)).collect::<Vec<_>>()
     };
     idea.siblings = Some(findings.chunk_by(|a, b| a.path == b.path).flat_map(of_file).collect());

@@ -9,7 +9,7 @@ use jiff::tz::Offset;
 use serde_json::{Map, Value};
 
 use super::vocabulary::{DECISIONS, OUTCOMES, SEVERITIES};
-use crate::source::{secrets, words};
+use crate::source::{secrets, short_hash, words};
 
 pub(super) const FORMAT_VERSION: u64 = 1;
 const ID_LEN: usize = 12;
@@ -170,7 +170,7 @@ fn digest(event: &Value) -> String {
         fields.retain(|key, _| key != "v" && key != "origin");
     }
     event.sort_all_objects();
-    blake3::hash(event.to_string().as_bytes()).to_hex().to_string()
+    short_hash(event.to_string(), 64)
 }
 
 fn mask(value: &mut Value) {

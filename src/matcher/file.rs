@@ -10,7 +10,7 @@ use crate::parse::grammar::{self, Ast, Language};
 use crate::parse::markdown;
 use crate::parse::regions::{Dialect, Regions};
 use crate::source::{RelPath, Source};
-use crate::tree::{Entry, ReadError};
+use crate::tree::{Entry, ReadError, limits};
 
 const MAX_HITS: usize = 100_000;
 
@@ -22,7 +22,7 @@ pub(crate) struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_file_size: 32 << 20, time_per_file: Duration::from_secs(15) }
+        Self { max_file_size: limits::CHECKED_FILE, time_per_file: Duration::from_secs(15) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a whole-tree matcher sees, and what the matchers of one scan share.
 
-use std::any::{Any, TypeId};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use serde::Serialize;
@@ -11,6 +11,7 @@ use super::{CheckError, File, Limits};
 use crate::finding::{Problem, ProblemKind};
 use crate::guidance::{AiLayer, Document, DocumentKind, Flaw};
 use crate::parse::directive;
+use crate::repo::Repo;
 use crate::source::{Globs, RelPath, Source};
 use crate::store::{Cache, CacheKey};
 use crate::tree::{Entry, Kind, ReadError, Tree};
@@ -77,6 +78,7 @@ impl<'a> std::ops::Deref for TreeContext<'a> {
 }
 
 pub(crate) struct Shared<'a> {
+    pub(crate) repo: Repo<'a>,
     pub(crate) tree: &'a Tree,
     pub(crate) cache: &'a Cache,
     pub(crate) limits: Limits,
@@ -86,7 +88,6 @@ pub(crate) struct Shared<'a> {
     guidance: &'a Globs,
     ai_layer: OnceLock<AiLayer>,
     remarks: Mutex<Remarks>,
-    indexes: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
 /// What a scan learns besides its findings.
@@ -115,7 +116,7 @@ impl<'a> Shared<'a> {
             guidance,
             ai_layer: OnceLock::new(),
             remarks: Mutex::default(),
-            indexes: Mutex::default(),
+            repo: Repo::new(tree, cache),
         }
     }
 
@@ -198,12 +199,7 @@ impl<'a> Shared<'a> {
     /// The scan's one `T`, built by the first rule that needs it. Rules run one after another; call
     /// this outside parallel loops, or two threads may both build it.
     pub(crate) fn index<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> Arc<T> {
-        let built = lock(&self.indexes).get(&TypeId::of::<T>()).cloned();
-        built.and_then(|index| index.downcast().ok()).unwrap_or_else(|| {
-            let index = Arc::new(build());
-            lock(&self.indexes).insert(TypeId::of::<T>(), index.clone());
-            index
-        })
+        self.repo.memo(build)
     }
 
     pub(crate) fn problem(&self, problem: Problem) {

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::source::{Source, Span};
+use crate::source::{Expiry, Source, Span};
 
 const MARK: &str = "goldsweep:";
 const MAX_LEN: usize = 4096;
@@ -17,7 +17,7 @@ pub(crate) struct Directive {
     pub(crate) rules: Vec<(String, Span)>,
     pub(crate) is_for_file: bool,
     /// The last day on which it covers.
-    pub(crate) until: Option<Date>,
+    pub(crate) until: Expiry,
     pub(crate) reason: String,
     /// Why it covers nothing, if it is malformed.
     pub(crate) fault: Option<String>,
@@ -123,7 +123,7 @@ fn read(source: &Source, comment: &Span, start: usize) -> Option<Directive> {
         span: start..start + written.len(),
         rules,
         is_for_file: verb == "allow-file",
-        until: date.and_then(Result::ok),
+        until: date.and_then(Result::ok).into(),
         reason: reason.to_owned(),
         fault: fault.map(str::to_owned),
         own_line,

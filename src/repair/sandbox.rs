@@ -10,7 +10,7 @@ use super::Rewrite;
 use super::job::Job;
 use crate::source::{RelPath, path, secrets, words};
 use crate::store::{self, Scratch, WriteError};
-use crate::tree::{self, Kind, Tree};
+use crate::tree::{self, Kind, Tree, limits};
 
 /// Variables with one of these in their names are withheld.
 const WITHHELD: &[&str] =
@@ -141,7 +141,7 @@ impl<'a> Sandbox<'a> {
         }
         let status = job.status();
         drop(job);
-        let printed = tree::read_file(&log_path, 256 << 20).unwrap_or_default();
+        let printed = tree::read_file(&log_path, limits::COMMAND_OUTPUT).unwrap_or_default();
         let printed = String::from_utf8_lossy(&printed).into_owned();
         let has_ended = status.is_some();
         let reason = match status {

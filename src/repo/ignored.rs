@@ -7,9 +7,7 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::source::path;
-use crate::tree::Tree;
-
-const MAX_FILE_SIZE: u64 = 1 << 20;
+use crate::tree::{Tree, limits};
 
 pub(crate) struct Ignored {
     /// By folder. Each file is compiled when first asked.
@@ -65,7 +63,8 @@ impl Ignored {
 }
 
 fn compile(tree: &Tree, folder: &str) -> Option<Gitignore> {
-    let source = tree.source(tree.get(&path::join(folder, ".gitignore")?)?, MAX_FILE_SIZE).ok()?;
+    let source =
+        tree.source(tree.get(&path::join(folder, ".gitignore")?)?, limits::SETTINGS).ok()?;
     let mut builder = GitignoreBuilder::new(".");
     for line in source.text().lines() {
         // Git, too, passes over a line that is no glob.

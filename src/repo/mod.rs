@@ -1,9 +1,14 @@
-//! What the repository has: paths, scripts, symbols and imports.
+//! The one model of a repository. Each question is answered yes, no, or unknown with its cause.
 
+mod answer;
 pub(crate) mod history;
 pub(crate) mod ignored;
 pub(crate) mod imports;
+mod model;
 pub(crate) mod paths;
 pub(crate) mod scripts;
 pub(crate) mod symbols;
 pub(crate) mod toolchain;
+
+pub(crate) use self::answer::{Answer, Unknown};
+pub(crate) use self::model::Repo;

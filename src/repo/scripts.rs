@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::parse::data::{self, Node};
 use crate::source::path;
-use crate::tree::Tree;
-
-const MAX_FILE_SIZE: u64 = 1 << 20;
+use crate::tree::{Tree, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Runner {
@@ -53,7 +51,7 @@ impl Manifest {
     /// Every manifest of the runner, outside sample folders.
     pub(crate) fn all(tree: &Tree, runner: Runner) -> Vec<Self> {
         let text_of = |file: &str| match tree.resolve(file) {
-            crate::tree::Found::Entry(entry) => tree.source(entry, MAX_FILE_SIZE).ok(),
+            crate::tree::Found::Entry(entry) => tree.source(entry, limits::SETTINGS).ok(),
             _ => None,
         };
         let read = |file: &str| {

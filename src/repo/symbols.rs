@@ -9,13 +9,10 @@ use crate::parse::grammar::{self, Language};
 use crate::parse::markdown;
 use crate::source::{self, Source, path, words};
 use crate::store::{Cache, CacheKey};
-use crate::tree::{Entry, Tree};
+use crate::tree::{Entry, Tree, limits};
 
 /// Shorter names are too common to say anything.
 pub(crate) const MIN_LEN: usize = 6;
-const MAX_CODE_SIZE: u64 = 16 << 20;
-/// Larger data files are recordings and dumps.
-const MAX_DATA_SIZE: u64 = 256 << 10;
 /// Files are cached in this many groups, so that one edit costs one group.
 const GROUPS: u64 = 64;
 const DEFINING_WORDS: &[&str] = &[
@@ -115,7 +112,7 @@ impl<'a> Finder<'a> {
     fn in_file(&self, tree: &Tree, entry: &Entry) -> Census {
         let is_code = is_code(&entry.path);
         let mut bytes = tree
-            .read(entry, if is_code { MAX_CODE_SIZE } else { MAX_DATA_SIZE })
+            .read(entry, if is_code { limits::SEARCHED_CODE } else { limits::SEARCHED_DATA })
             .unwrap_or_default();
         if source::is_binary(&bytes) {
             bytes.clear();

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::Report;
 use crate::finding::Severity;
+use crate::source::short_hash;
 use crate::tree::CONFIG_FILE;
 
 pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
@@ -15,7 +16,7 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
             "location": {"path": format!("{}{path}", report.prefix), "lines": {"begin": line}},
         })
     };
-    let id_of = |text: String| blake3::hash(text.as_bytes()).to_hex()[..32].to_owned();
+    let id_of = |text: String| short_hash(text, 32);
     let findings = report.outcome.findings.iter().map(|it| {
         let severity = match it.severity {
             Severity::Error if !it.trial => "major",

@@ -7,10 +7,9 @@ use std::sync::Arc;
 use super::LoadError;
 use crate::git::is_in_work_tree;
 use crate::source::{RelPath, Source, path};
-use crate::tree::{self, CONFIG_FILE, Found, Kind, ReadError, Root, Tree};
+use crate::tree::{self, CONFIG_FILE, Found, Kind, ReadError, Root, Tree, limits};
 
 pub(crate) const RULE_DIR: &str = ".goldsweep/rules";
-const MAX_FILE_SIZE: u64 = 8 << 20;
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/builtin_rules.rs"));
 
 /// A rule file or a config.
@@ -86,7 +85,7 @@ pub(crate) enum Folder<'a> {
 
 impl Folder<'_> {
     pub(super) fn config(self) -> Option<Result<SourceFile, LoadError>> {
-        self.file(CONFIG_FILE, MAX_FILE_SIZE)
+        self.file(CONFIG_FILE, limits::RULE_FILE)
     }
 
     /// The file at this root-relative path; `None` if there is none.
@@ -112,7 +111,7 @@ impl Folder<'_> {
                     let name = entry
                         .names()
                         .find(|name| path::is_within(name, dir) && is_rule_file(name))?;
-                    entry.is_file().then(|| read_stored(tree, name, MAX_FILE_SIZE))
+                    entry.is_file().then(|| read_stored(tree, name, limits::RULE_FILE))
                 });
                 Some(named.collect())
             }
@@ -124,7 +123,7 @@ impl Folder<'_> {
 /// named on the command line may lie anywhere.
 pub(super) fn on_disk(start: &Path, root: &Path, confined: bool) -> Option<Files> {
     if start.is_file() {
-        return Some(vec![read_from_disk(start, root, confined, MAX_FILE_SIZE)]);
+        return Some(vec![read_from_disk(start, root, confined, limits::RULE_FILE)]);
     }
     let mut files = Vec::new();
     let mut pending = vec![Some(start.to_owned()).filter(|start| start.is_dir())?];
@@ -145,7 +144,7 @@ pub(super) fn on_disk(start: &Path, root: &Path, confined: bool) -> Option<Files
                 } else if is_rule_file(&entry.path)
                     && path.canonicalize().map_or(true, |real| seen.insert(real))
                 {
-                    files.push(read_from_disk(&path, root, confined, MAX_FILE_SIZE));
+                    files.push(read_from_disk(&path, root, confined, limits::RULE_FILE));
                 } else if confined && is_foreign_rule(&path) {
                     let message = format!(
                         "{} is an ast-grep rule, which would never run",
@@ -164,7 +163,7 @@ pub(super) fn on_disk(start: &Path, root: &Path, confined: bool) -> Option<Files
 
 fn is_foreign_rule(path: &Path) -> bool {
     let is_yaml = path.extension().is_some_and(|it| it == "yml" || it == "yaml");
-    let text = || Source::decode(tree::read_file(path, MAX_FILE_SIZE).ok()?);
+    let text = || Source::decode(tree::read_file(path, limits::RULE_FILE).ok()?);
     is_yaml
         && !path.is_symlink()
         && !path.with_extension("toml").exists()

@@ -16,8 +16,6 @@ mod thresholds;
 
 use std::collections::BTreeSet;
 
-use jiff::civil::Date;
-
 pub(crate) use discover::{Folder, RULE_DIR, SourceFile, built_in_owners, pack_names};
 pub(crate) use example::Example;
 pub(crate) use import::toml_text::{render as toml_text, toml_string};
@@ -36,7 +34,7 @@ pub(crate) use thresholds::Thresholds;
 use crate::finding::{Safety, Severity};
 use crate::ledger::{Event, LEDGER_FILE};
 use crate::matcher::{Matcher, Template};
-use crate::source::{Globs, Span, path};
+use crate::source::{Expiry, Globs, Span, path, short_hash};
 
 pub(crate) const OWNER_DIR: &str = ".goldsweep/owners";
 pub(crate) const DRAFT_DIR: &str = ".goldsweep/drafts";
@@ -75,7 +73,7 @@ impl Rule {
         let spell = |template: &Template| template.render("", |name| format!("${name}"));
         let replace = self.repair.replace.as_ref().map(spell).unwrap_or_default();
         let parts = [self.definition.clone(), spell(&self.message), replace];
-        blake3::hash(parts.join("\0").as_bytes()).to_hex()[..12].to_owned()
+        short_hash(parts.join("\0"), 12)
     }
 
     /// Whether an event of the ledger is about this rule as it is now.
@@ -118,8 +116,7 @@ pub(crate) struct RepairSpec {
 pub(crate) struct Exemption {
     pub(crate) files: Globs,
     pub(crate) reason: String,
-    /// The last day on which it covers.
-    pub(crate) expires: Option<Date>,
+    pub(crate) expires: Expiry,
     /// The rule file or config that holds it, and where its globs are written.
     pub(crate) file: SourceFile,
     pub(crate) span: Span,

@@ -253,7 +253,7 @@ pub(super) fn read_exemptions(owner: Table<'_>, file: &SourceFile) -> Vec<Exempt
         let files = table.require("files");
         let (globs, reason) =
             (files.and_then(Field::some_globs), table.require("reason").and_then(Field::text));
-        let expires = table.read("expires", Field::date);
+        let expires = table.read("expires", Field::date).into();
         Some(Exemption {
             files: globs?,
             reason: reason?.to_owned(),

@@ -1,7 +1,9 @@
 //! Paths, globs, decoded text and positions in it.
 
 mod decode;
+mod expiry;
 mod globs;
+mod hash;
 mod lines;
 pub(crate) mod path;
 pub(crate) mod secrets;
@@ -13,7 +15,9 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 pub(crate) use decode::{SNIFF_LEN, is_binary, utf16_encoding};
+pub(crate) use expiry::Expiry;
 pub(crate) use globs::Globs;
+pub(crate) use hash::short_hash;
 use lines::LineIndex;
 pub(crate) use lines::Position;
 pub(crate) use path::RelPath;

@@ -3,6 +3,7 @@
 //! One checksummed file per root, replaced by rename. A damaged file reads as empty, and of two
 //! concurrent runs the last one wins; either way only time is lost.
 
+use crate::source::short_hash;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -60,9 +61,9 @@ impl Cache {
     }
 
     pub(crate) fn for_root(root: &Path) -> Self {
-        let name = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
+        let name = short_hash(root.as_os_str().as_encoded_bytes(), 32);
         Self {
-            file: cache_dir().map(|dir| dir.join(format!("{}.{EXTENSION}", &name[..32]))),
+            file: cache_dir().map(|dir| dir.join(format!("{name}.{EXTENSION}"))),
             ..Self::default()
         }
     }

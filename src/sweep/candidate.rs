@@ -8,7 +8,7 @@ use super::standing::Standing;
 use crate::finding::{Finding, Severity};
 use crate::repair::{self, Rewrite};
 use crate::rule::Rule;
-use crate::source::{RelPath, words};
+use crate::source::{RelPath, short_hash, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -157,10 +157,10 @@ impl Candidate {
         risk: Risk,
     ) -> Self {
         self.patch_bytes = repair::patch(&files, prefix);
-        let mut hasher = blake3::Hasher::new();
+
         let lines = self.patch_bytes.split_inclusive(|&byte| byte == b'\n');
-        lines.filter(|line| !line.starts_with(b"@@")).for_each(|line| _ = hasher.update(line));
-        self.patch_hash = Some(hasher.finalize().to_hex()[..16].to_owned());
+        let lines: Vec<_> = lines.filter(|line| !line.starts_with(b"@@")).collect();
+        self.patch_hash = Some(short_hash(lines.concat(), 16));
         self.execution_plan.action = "apply-patch";
         self.unproved.push(NOT_VERIFIED.to_owned());
         Self { patch: Some(format!("{}.patch", self.id)), files, risk_level: risk, ..self }

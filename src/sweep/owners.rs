@@ -1,7 +1,7 @@
 //! CODEOWNERS.
 
 use crate::source::{Globs, Source};
-use crate::tree::{self, Root, Tree};
+use crate::tree::{self, Root, Tree, limits};
 
 const PLACES: &[&str] = &[
     ".github/CODEOWNERS",
@@ -11,7 +11,6 @@ const PLACES: &[&str] = &[
     "docs/CODEOWNERS",
     ".gitlab/CODEOWNERS",
 ];
-const MAX_FILE_SIZE: u64 = 3 << 20;
 
 pub(crate) struct Owners {
     lines: Vec<(Globs, String)>,
@@ -28,9 +27,9 @@ impl Owners {
                     .canonicalize()
                     .ok()
                     .filter(|it| crate::git::is_in_work_tree(git.top(), it))?;
-                Source::decode(tree::read_file(&path, MAX_FILE_SIZE).ok()?)
+                Source::decode(tree::read_file(&path, limits::CODEOWNERS).ok()?)
             }
-            None => tree.source(tree.get(place)?, MAX_FILE_SIZE).ok(),
+            None => tree.source(tree.get(place)?, limits::CODEOWNERS).ok(),
         };
         let source = PLACES.iter().find_map(read).unwrap_or_default();
         let line = |line: &str| {

@@ -12,7 +12,7 @@ use crate::repair::{self, Repairer, Rewrite};
 use crate::retire::Proposals;
 use crate::rule::{BASELINE_FILE, Rule};
 use crate::scan::{self, Outcome};
-use crate::source::{Source, secrets, words};
+use crate::source::{Source, secrets, short_hash, words};
 use crate::tree::Root;
 
 pub(crate) struct Planner<'a> {
@@ -95,11 +95,7 @@ impl Planner<'_> {
             .take(60)
             .map(|c| if c.is_ascii_alphanumeric() { c } else { '-' })
             .collect();
-        format!(
-            "{}-{}",
-            name.trim_start_matches('-'),
-            &blake3::hash(parts.join("\0").as_bytes()).to_hex()[..10]
-        )
+        format!("{}-{}", name.trim_start_matches('-'), short_hash(parts.join("\0"), 10))
     }
 
     /// `refusals` learns, by fingerprint, why a finding is left.
@@ -189,8 +185,7 @@ impl Planner<'_> {
             good_example: None,
             done_when: "goldsweep baseline --prune".to_owned(),
         };
-        let id =
-            format!("baseline-{}", &blake3::hash(self.root.prefix().as_bytes()).to_hex()[..10]);
+        let id = format!("baseline-{}", short_hash(self.root.prefix(), 10));
         let mut candidate =
             Candidate::blank(id, format!("Prune {dropped} from the baseline"), "baseline", plan);
         candidate.proof.push("Each dropped line's rule checked its file in full, and found nothing there to match it.".to_owned());

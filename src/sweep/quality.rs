@@ -6,7 +6,7 @@ use super::candidate::{Candidate, Plan, Risk};
 use super::{Owners, Planner};
 use crate::repair::Rewrite;
 use crate::report::quality::{QUALITY_FILE, Quality, Subject, markdown};
-use crate::source::Source;
+use crate::source::{Source, short_hash};
 
 pub(super) const CATEGORY: &str = "quality-score";
 
@@ -45,16 +45,13 @@ impl Planner<'_> {
             good_example: None,
             done_when: "goldsweep report --check".to_owned(),
         };
-        let id = format!(
-            "{CATEGORY}-{:.10}",
-            blake3::hash(self.root.prefix().as_bytes()).to_hex().as_str()
-        );
+        let id = format!("{CATEGORY}-{}", short_hash(self.root.prefix(), 10));
         let mut candidate = Candidate::blank(id, format!("Update {QUALITY_FILE}"), CATEGORY, plan);
         candidate.proof.push("The grades come from a full scan with every rule.".to_owned());
         // Line counts move with every commit, which is no reason to push again or to ask again.
-        let hash = blake3::Hasher::new().update(&old).update(stamp.as_bytes()).finalize();
+        let hash = short_hash([&old, stamp.as_bytes()].concat(), 16);
         let files = BTreeMap::from([(QUALITY_FILE.into(), Rewrite { old, new })]);
         let candidate = candidate.with_patch(files, self.root.prefix(), Risk::Low);
-        Some(Candidate { patch_hash: Some(hash.to_hex()[..16].to_owned()), ..candidate })
+        Some(Candidate { patch_hash: Some(hash), ..candidate })
     }
 }

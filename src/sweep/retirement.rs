@@ -11,7 +11,7 @@ use crate::finding::Finding;
 use crate::repair::{self, Rewrite};
 use crate::retire::{self, Claims};
 use crate::rule::{Retirement, Rule, Successor};
-use crate::source::{Source, secrets, words};
+use crate::source::{Source, secrets, short_hash, words};
 
 const TO_RULE: &str = "retirement";
 /// Apart, since only a run that asked the tools can say that such a proposal no longer holds.
@@ -73,11 +73,11 @@ impl Planner<'_> {
         }
         let name =
             rule.id.chars().take(60).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' });
-        let hash = |text: String, len| blake3::hash(text.as_bytes()).to_hex()[..len].to_owned();
+
         let id = format!(
             "retire-{}-{}",
             name.collect::<String>(),
-            hash(format!("{prefix}\0{}", rule.id), 10)
+            short_hash(format!("{prefix}\0{}", rule.id), 10)
         );
         let mut candidate = Candidate::new(id, check, vec![finding.clone()]);
         candidate.title =
@@ -106,7 +106,7 @@ impl Planner<'_> {
         // The date is no reason to push the same proposal again each night.
         let lasting = format!("{} {:?} {:?}", rule.digest, record.successor, record.watch);
         Some(Candidate {
-            patch_hash: Some(hash(lasting, 16)),
+            patch_hash: Some(short_hash(lasting, 16)),
             ..candidate.with_patch(files, prefix, Risk::Medium)
         })
     }

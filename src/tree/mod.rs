@@ -1,6 +1,7 @@
 //! A set of files to scan: the work tree, the index, a commit, or an overlay in memory.
 
 mod disk;
+pub(crate) mod limits;
 mod links;
 mod read;
 mod root;

@@ -10,7 +10,7 @@ use crate::ledger::Event;
 use crate::ledger::vocabulary::{CATEGORIES, FALSE_ALARM, OUTCOMES, SEVERITIES};
 use crate::rule::RuleSet;
 use crate::session::{Failure, Files, Options, Project, Selection, Session};
-use crate::source::{RelPath, path, words};
+use crate::source::{RelPath, path, short_hash, words};
 use crate::tree::Tree;
 
 const MIN_FINGERPRINT_LEN: usize = 8;
@@ -114,7 +114,7 @@ fn with_skill(event: Event, project: &Project, set: &RuleSet, name: &str) -> Eve
     // One spelling for each document, so that its findings are counted together.
     event
         .with("skill", document.names().first().map_or(document.path.as_str(), String::as_str))
-        .with("skill_version", &blake3::hash(document.text().as_bytes()).to_hex()[..10])
+        .with("skill_version", short_hash(document.text(), 10))
         .with("skill_lines", document.text().lines().count())
 }
 

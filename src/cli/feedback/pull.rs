@@ -12,6 +12,7 @@ use crate::cli::publish::ForgeArgs;
 use crate::forge::{Comment, ForgeError, Pull};
 use crate::ledger::{Event, Ledger};
 use crate::session::Failure;
+use crate::source::short_hash;
 use crate::source::words::{self, count};
 use crate::sweep::publish::sweep_event;
 
@@ -67,8 +68,8 @@ pub(super) fn run(args: &Args, Recorder { project, at }: &Recorder) -> Result<Ex
         comments.into_iter().filter_map(|it| Some((it.id.to_string(), finding(it, root)?)));
     // The same id from every clone, so that branches which both pulled merge to one event.
     let mark = |(name, event): (String, Event)| {
-        let hash = blake3::hash(format!("{source} {name}").as_bytes()).to_hex();
-        let id = format!("{:.1}-{:.12}", event.kind(), hash.as_str());
+        let hash = short_hash(format!("{source} {name}"), 12);
+        let id = format!("{:.1}-{hash}", event.kind());
         event.with("id", id).with("source", &*source)
     };
     let mut events: Vec<_> =

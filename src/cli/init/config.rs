@@ -7,7 +7,7 @@ use crate::guidance::{AiLayer, Tool};
 use crate::parse::grammar::{self, Language};
 use crate::session::Files;
 use crate::source::{Globs, words};
-use crate::tree::Tree;
+use crate::tree::{Tree, limits};
 
 pub(super) struct Detected {
     pub(super) packs: Vec<String>,
@@ -25,7 +25,7 @@ impl Detected {
         let used: BTreeSet<_> = tree.entries().iter().filter_map(|it| pack_of(&it.path)).collect();
         let mut packs: Vec<_> = crate::rule::pack_names().into_iter().collect();
         packs.retain(|pack| used.contains(pack.as_str()) || pack.parse::<Language>().is_err());
-        let layer = AiLayer::of(tree, &Globs::default(), 1 << 20);
+        let layer = AiLayer::of(tree, &Globs::default(), limits::CONTEXT);
         let roles = layer.documents().iter().flat_map(|document| &document.roles);
         let tools: BTreeSet<_> = roles.filter_map(|role| role.tool).collect();
         let uses_claude = tools.contains(&Tool::Claude);

@@ -19,7 +19,7 @@ use crate::matcher::prefilter::{Filter, Need, Prefilter, Token};
 use crate::matcher::{Form, Matcher};
 use crate::parse::grammar::Language;
 use crate::rule::Rule;
-use crate::source::{secrets, words};
+use crate::source::{secrets, short_hash, words};
 
 enum Proof {
     Holds,
@@ -116,8 +116,8 @@ impl<'a> Profile<'a> {
             table.remove("language");
         }
         json.sort_all_objects();
-        let spelling = blake3::hash(format!("{} {json}", rule.table).as_bytes()).to_hex();
-        Self { rule, reach: Reach::of(rule, today), spelling: spelling[..24].to_owned(), body }
+        let spelling = short_hash(format!("{} {json}", rule.table), 24);
+        Self { rule, reach: Reach::of(rule, today), spelling, body }
     }
 
     /// Proves that `wide` reports wherever this rule does, and no less severely.

@@ -19,8 +19,7 @@ pub(super) struct Reach<'a> {
 
 impl<'a> Reach<'a> {
     pub(super) fn of(rule: &'a Rule, today: Date) -> Self {
-        let exemptions =
-            rule.exemptions.iter().filter(|it| it.expires.is_none_or(|on| on >= today));
+        let exemptions = rule.exemptions.iter().filter(|it| it.expires.covers(today));
         let holes = rule.scope.exclude.iter().chain(exemptions.map(|it| &it.files));
         let mut reach = Self {
             layer: rule.scope.layer,

@@ -12,9 +12,8 @@ use crate::finding::{Problem, ProblemKind};
 use crate::git::Objects;
 use crate::repo::symbols;
 use crate::source::{Source, words};
-use crate::tree::Tree;
+use crate::tree::{Tree, limits};
 
-const MAX_FILE_SIZE: u64 = 1 << 20;
 const DEFINERS: &str = "fn func function class struct enum trait type interface macro_rules! def";
 /// These also name what a file takes from a package, so they define only what is exported.
 const BINDERS: &str = "const let var static";
@@ -67,7 +66,7 @@ pub(in crate::collect) fn defines_any<'a>(
     names: &'a [String],
 ) -> Option<(String, &'a str)> {
     tree.entries().par_iter().filter(|it| tool.files.is_match(&it.path)).find_map_first(|entry| {
-        let source = tree.source(entry, MAX_FILE_SIZE).ok()?;
+        let source = tree.source(entry, limits::CONTEXT).ok()?;
         let name = names.iter().find(|name| {
             let digest = symbols::digest(name.as_bytes());
             symbols::has_word(source.text(), name)
@@ -83,7 +82,7 @@ fn deletion(context: &Context<'_>, tool: &Tool, symbol: &str) -> Option<String> 
     let objects = Objects::new(git);
     let text = |commit: &str, file: &str| {
         let bytes =
-            objects.content(&objects.find(commit, file).ok()??.id, MAX_FILE_SIZE).ok()??;
+            objects.content(&objects.find(commit, file).ok()??.id, limits::CONTEXT).ok()??;
         Source::decode(bytes)
     };
     let found = git.changes_of_text(head, symbol).into_iter().find(|(commit, file)| {

@@ -6,9 +6,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::Tool;
 use crate::source::path;
-use crate::tree::Tree;
-
-const MAX_FILE_SIZE: u64 = 1 << 20;
+use crate::tree::{Tree, limits};
 
 /// For each name of an ignore file, strongest first: the path and the patterns of each, by folder.
 pub(super) struct Ignored(Vec<HashMap<String, (String, Gitignore)>>);
@@ -17,7 +15,7 @@ impl Ignored {
     pub(super) fn of(tool: &Tool, tree: &Tree) -> Self {
         let read = |file: &str| {
             let mut builder = GitignoreBuilder::new(".");
-            for line in tree.text_of(file, MAX_FILE_SIZE).text().lines() {
+            for line in tree.text_of(file, limits::SETTINGS).text().lines() {
                 // The tools pass over a line that is no glob, too.
                 builder.add_line(None, line).ok();
             }

@@ -10,10 +10,9 @@ use super::tool::{Pattern, SettingsFile, Tool};
 use crate::matcher::Limits;
 use crate::parse::data::DataFormat;
 use crate::parse::grammar;
-use crate::source::{Globs, path};
-use crate::tree::Tree;
+use crate::source::{Globs, path, short_hash};
+use crate::tree::{Tree, limits};
 
-const MAX_FILE_SIZE: u64 = 32 << 20;
 /// The keys under which settings name other settings.
 const LINK_KEYS: &[&str] = &["extend", "extends", "plugins", "jsPlugins"];
 const LINK_ENDINGS: &[&str] =
@@ -63,7 +62,7 @@ pub(super) struct Settings {
 }
 
 pub(in crate::collect) fn digest(text: &str) -> String {
-    blake3::hash(text.as_bytes()).to_hex()[..12].to_owned()
+    short_hash(text, 12)
 }
 
 /// The tool's settings by path, with those that CI has `named` for a folder, and the files that
@@ -88,7 +87,7 @@ pub(super) fn all(
         }
         let mut links = Vec::new();
         let source = match tree.resolve(&file) {
-            crate::tree::Found::Entry(entry) => tree.text_of(&entry.path, MAX_FILE_SIZE),
+            crate::tree::Found::Entry(entry) => tree.text_of(&entry.path, limits::LOCKFILE),
             _ => continue,
         };
         let Some(text) = essence(&file, source.text(), kind_of(&file), &mut links) else {
@@ -222,7 +221,7 @@ pub(super) fn versions_in_ci(
 }
 
 fn pins(regex: &Regex, tree: &Tree, file: &str) -> Option<(String, String)> {
-    let source = tree.text_of(file, MAX_FILE_SIZE);
+    let source = tree.text_of(file, limits::LOCKFILE);
     let pins = regex.captures_iter(source.text());
     let pins: BTreeSet<_> = pins.map(|it| format!("{} {}", &it["name"], &it["version"])).collect();
     let pins = Vec::from_iter(pins).join(", ");

@@ -58,7 +58,7 @@ pub(in crate::collect) fn key(
     for rule in rules {
         parts.extend(rule.digest.to_be_bytes());
         parts.push(rule.status as u8);
-        parts.extend(rule.exemptions.iter().map(|it| u8::from(it.expires < Some(today))));
+        parts.extend(rule.exemptions.iter().map(|it| u8::from(it.expires.covers(today))));
     }
     let config = set.settings.file.as_ref().map_or("", |file| file.source.text());
     CacheKey::of(&[question, config.as_bytes(), &parts])

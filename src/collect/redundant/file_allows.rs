@@ -33,9 +33,7 @@ impl<'a> FileAllows<'a> {
         let paths: Vec<_> = paths.collect();
         let (mut all, _) = gate::read_allows(tree, paths, set.settings.limits, cache);
         for (_, directives) in &mut all {
-            directives.retain(|it| {
-                it.is_for_file && it.fault.is_none() && it.until.is_none_or(|day| day >= today)
-            });
+            directives.retain(|it| it.is_for_file && it.fault.is_none() && it.until.covers(today));
         }
         Self { set, tree, today, all }
     }

@@ -68,9 +68,7 @@ pub(super) fn files_of<'a>(
         })
     };
     let is_exempt = |file: &str| {
-        rule.exemptions
-            .iter()
-            .any(|it| it.expires.is_none_or(|on| on >= today) && it.files.is_match(file))
+        rule.exemptions.iter().any(|it| it.expires.covers(today) && it.files.is_match(file))
     };
     let covered = tree.entries().iter().filter(|it| {
         it.is_file() && rule.scope.covers(it, |name| rule.matcher.check().reads(name), layer)

@@ -11,6 +11,7 @@ use crate::matcher::{Hit, Identity, TreeContext};
 use crate::repo::history::Sought;
 use crate::repo::symbols::has_word;
 use crate::source::{path, words};
+use crate::tree::limits;
 
 /// What tools ship, under names that a repository need not define.
 const SHIPPED: &str = "agent ask build edit explore general general-purpose plan";
@@ -152,8 +153,9 @@ fn unmentioned<'a>(tree_context: &'a TreeContext<'a>, skill: &'a Document) -> Ve
                 .documents()
                 .iter()
                 .any(|other| other.path != file.path && other.text().contains(inside))
-            && !scripts
-                .any(|script| mentions(tree_context.tree.text_of(&script.path, 1 << 20).text()))
+            && !scripts.any(|script| {
+                mentions(tree_context.tree.text_of(&script.path, limits::CONTEXT).text())
+            })
     };
     bundle.iter().copied().filter(is_unmentioned).collect()
 }

@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use jiff::civil::Date;
-
 use super::{Policy, Weakening};
 use crate::finding::{Notice, TextHash};
 use crate::gate::allows;
@@ -44,9 +42,9 @@ pub(super) fn review(policy: &Policy<'_>, notices: &mut Vec<Notice>) -> Vec<Weak
             let same = same.or_else(|| {
                 before.iter().position(|it| is_like(it) && it.directive.reason == directive.reason)
             });
-            let end = |directive: &Directive| directive.until.unwrap_or(Date::MAX);
+
             let message = match same.map(|index| before.swap_remove(index)) {
-                Some(old) if end(old.directive) >= end(directive) => continue,
+                Some(old) if old.directive.until >= directive.until => continue,
                 Some(_) => format!("The allow of `{rule}` now lasts longer."),
                 None if directive.is_for_file && policy.was_enforced(rule) => {
                     format!("`{rule}` is now allowed in this whole file.")

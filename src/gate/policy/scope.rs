@@ -22,8 +22,7 @@ pub(super) fn of_rule(change: &Change<'_>, old: &Rule, new: &Rule) -> Vec<(Strin
         found.push((glob.clone(), format!("now excludes `{glob}`")));
     }
     for exemption in &new.exemptions {
-        let lasts =
-            |end: Option<_>| end.is_none() || exemption.expires.is_some_and(|it| Some(it) <= end);
+        let lasts = |end| exemption.expires <= end;
         let earlier = |only_lasting: bool| -> Vec<_> {
             let all = old.exemptions.iter().filter(|it| !only_lasting || lasts(it.expires));
             all.map(|it| &it.files).collect()

@@ -18,9 +18,8 @@ pub(crate) use self::paths::Sought;
 use crate::git::{Absent, Commit, Git, Item, Objects, Timeline};
 use crate::source::Source;
 use crate::store::{Cache, CacheKey};
-use crate::tree::Tree;
+use crate::tree::{Tree, limits};
 
-const MAX_FILE_SIZE: u64 = 1 << 20;
 /// How many renames of a document, or of what it names, are followed.
 const MAX_RENAMES: usize = 4;
 
@@ -150,7 +149,7 @@ impl Inquiry<'_> {
 
     fn text_of(&self, id: &Arc<str>) -> Option<Arc<Source>> {
         self.present(remember(&self.past.texts, Arc::clone(id), || {
-            let bytes = self.past.objects.content(id, MAX_FILE_SIZE)?;
+            let bytes = self.past.objects.content(id, limits::CONTEXT)?;
             Ok(Arc::new(bytes.and_then(Source::decode).unwrap_or_default()))
         }))
     }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{History, Inquiry, MAX_FILE_SIZE, Mention, Removal, remember};
+use super::{History, Inquiry, Mention, Removal, remember};
 use crate::parse::data::parse_json;
 use crate::repo::{scripts, symbols};
 use crate::store::Cache;
+use crate::tree::limits;
 
 impl History {
     /// How one of `manifests` lost the script, if it had it when the document first named it.
@@ -74,7 +75,7 @@ impl Inquiry<'_> {
         let mut absent = 0;
         let found = sources.iter().find(|(_, id, _)| {
             let names = remember(&self.past.definitions, Arc::clone(id), || {
-                let bytes = self.past.objects.content(id, MAX_FILE_SIZE)?;
+                let bytes = self.past.objects.content(id, limits::CONTEXT)?;
                 Ok(symbols::definitions(&bytes.unwrap_or_default()).into())
             });
             absent += usize::from(names.is_err());

@@ -2,7 +2,7 @@
 
 use super::{Area, Quality, grade, grouped, signed};
 use crate::report::markdown::text;
-use crate::source::{self, Source, Span, words};
+use crate::source::{self, Source, Span, short_hash, words};
 
 const OPENER: &str = "<!-- goldsweep report ";
 const CLOSER: &str = "<!-- end of goldsweep report -->";
@@ -72,7 +72,7 @@ pub(crate) fn stamp(quality: &Quality<'_>) -> String {
     let complaints: Vec<_> =
         quality.rule_health.complaints.iter().map(|it| (it.check, it.about)).collect();
     let figures = serde_json::json!([grades, debts, complaints, quality.tokens() / 1000]);
-    blake3::hash(figures.to_string().as_bytes()).to_hex()[..12].to_owned()
+    short_hash(figures.to_string(), 12)
 }
 
 /// Where a saved file holds the report, with its last line end.

@@ -8,10 +8,9 @@ use super::Loss;
 use crate::git;
 use crate::parse::data;
 use crate::source::{RelPath, Source, path};
-use crate::tree::{self, ReadError, Root};
+use crate::tree::{self, ReadError, Root, limits};
 
 const CONFIG_NAMES: &[&str] = &["sgconfig.yml", "sgconfig.yaml"];
-const MAX_FILE_SIZE: u64 = 8 << 20;
 
 #[derive(Default)]
 pub(super) struct Project {
@@ -137,7 +136,7 @@ fn documents_at(start: &Path, home: &Path, losses: &mut Vec<Loss>) -> Vec<Docume
 }
 
 fn parse(path: &Path) -> Result<Vec<Value>, String> {
-    let source = tree::read_file(path, MAX_FILE_SIZE)
+    let source = tree::read_file(path, limits::RULE_FILE)
         .and_then(|bytes| Source::decode(bytes).ok_or(ReadError::Binary))
         .map_err(|error| format!("cannot read it: {error}"))?;
     let nodes = data::parse_yaml(source.text()).map_err(|error| {

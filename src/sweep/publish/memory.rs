@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
 use crate::forge::{Forge, ForgeError, Thread};
+use crate::source::short_hash;
 use crate::sweep::{Candidate, Trace};
 use crate::tree::Tree;
 
@@ -168,7 +169,7 @@ impl Memory {
 }
 
 pub(crate) fn digest(text: &str) -> String {
-    blake3::hash(text.as_bytes()).to_hex()[..DIGEST_LEN].to_owned()
+    short_hash(text, DIGEST_LEN)
 }
 
 pub(super) fn portable_mark(finding: &Finding) -> String {

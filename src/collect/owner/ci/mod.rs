@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::Tool;
 use crate::parse::data::DataFormat;
 use crate::source::{Globs, path, words};
-use crate::tree::Tree;
+use crate::tree::{Tree, limits};
 
 const CI_FILES: &[&str] = &[
     "/.{github,gitea,forgejo}/workflows/*.{yml,yaml}",
@@ -20,7 +20,6 @@ const CI_FILES: &[&str] = &[
 ];
 /// Flags whose value may look like a folder to check.
 const TAKE_PATHS: &str = "-p --package --exclude --extend-exclude --ignore-pattern -c --config";
-const MAX_FILE_SIZE: u64 = 1 << 20;
 
 /// One run of the tool.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +50,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn text(&self, file: &str) -> String {
-        self.tree.text_of(file, MAX_FILE_SIZE).text().to_owned()
+        self.tree.text_of(file, limits::SETTINGS).text().to_owned()
     }
 
     fn record(&mut self, at: &Step, words: Vec<String>) {
