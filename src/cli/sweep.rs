@@ -71,9 +71,11 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let proposals =
         Proposals::find(&session.gate(), &session.tree, &outcome, args.run_commands, claims);
     proposals.problems.iter().for_each(|it| output::note(&crate::report::problem_line(it)));
+    let checked_out = root.git.as_ref().map(|git| git.commit_id("HEAD")).transpose()?.flatten();
     let is_partial = session.has_selection();
     let (mut sweep, mut is_complete) = session.with_repairer(&outcome, |repairer, all| {
         let planner = Planner {
+            head: checked_out.as_deref(),
             repairer,
             root,
             outcome: &outcome,
@@ -128,7 +130,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
 
 fn publishable_head(project: &Project) -> Result<String, Failure> {
     let git = project.git()?;
-    if git.is_shallow() {
+    if git.is_shallow()? {
         let help =
             "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`.";
         return Err(Failure::new(
@@ -136,7 +138,7 @@ fn publishable_head(project: &Project) -> Result<String, Failure> {
             help,
         ));
     }
-    git.commit_id("HEAD")
+    git.commit_id("HEAD")?
         .ok_or_else(|| Failure::new("--publish needs a commit", "Commit and push first."))
 }
 

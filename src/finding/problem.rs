@@ -75,6 +75,7 @@ impl ProblemKind {
                 | Self::TooLarge
                 | Self::OverLimit
                 | Self::InternalError
+                | Self::GitUnavailable
                 | Self::OwnerFailed
         )
     }

@@ -2,7 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 use super::Git;
 use crate::source::SNIFF_LEN;
@@ -35,7 +36,7 @@ impl Blobs {
     }
 
     pub(crate) fn read(&self, object: &str, max_size: u64) -> Result<Vec<u8>, BlobError> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || self.idle.lock();
         let batch = idle().pop();
         let mut batch = batch.map_or_else(|| Batch::start(&self.git), Ok)?;
         let bytes = batch.read(object, max_size);

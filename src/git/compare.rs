@@ -11,45 +11,73 @@ pub(crate) enum BaseError {
     Shallow(String),
     #[error("`{0}` and HEAD share no history")]
     Unrelated(String),
+    #[error(transparent)]
+    Git(#[from] GitError),
 }
 
 impl Git {
-    /// The id of the commit that `revision` names.
-    pub(crate) fn commit_id(&self, revision: &str) -> Option<String> {
-        let commit = format!("{revision}^{{commit}}");
-        self.line(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit])
+    /// The id of the commit that `revision` names, if it names one.
+    pub(crate) fn commit_id(&self, revision: &str) -> Result<Option<String>, GitError> {
+        let resolve =
+            |name: &str| self.line(&["rev-parse", "--quiet", "--verify", "--end-of-options", name]);
+        match resolve(&format!("{revision}^{{commit}}"))? {
+            // Before the first commit, HEAD holds no id at all.
+            None if revision == "HEAD" && resolve(revision)?.is_some() => {
+                Err(GitError::Unreadable("the commit at HEAD".to_owned()))
+            }
+            id => Ok(id),
+        }
+    }
+
+    /// The commits that are being merged into HEAD, while a merge waits to be committed.
+    pub(crate) fn merge_heads(&self) -> Result<Vec<String>, GitError> {
+        let file = self.line(&["rev-parse", "--git-path", "MERGE_HEAD"])?.unwrap_or_default();
+        let file = self.top.join(file);
+        let heads = if file.is_file() { std::fs::read_to_string(file)? } else { String::new() };
+        heads.lines().filter_map(|head| self.commit_id(head).transpose()).collect()
     }
 
     /// The remote's main branch, else a local one of a customary name.
-    pub(crate) fn default_branch(&self) -> Option<String> {
-        let remote = self.line(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]);
-        let remote =
-            remote.and_then(|name| Some(name.strip_prefix("refs/remotes/origin/")?.to_owned()));
-        let exists = |name: &&str| self.commit_id(&format!("refs/heads/{name}")).is_some();
-        remote.or_else(|| ["main", "master", "trunk"].into_iter().find(exists).map(str::to_owned))
+    pub(crate) fn default_branch(&self) -> Result<Option<String>, GitError> {
+        let remote = self.line(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"])?;
+        if let Some(name) =
+            remote.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"))
+        {
+            return Ok(Some(name.to_owned()));
+        }
+        for name in ["main", "master", "trunk"] {
+            if self.commit_id(&format!("refs/heads/{name}"))?.is_some() {
+                return Ok(Some(name.to_owned()));
+            }
+        }
+        Ok(None)
     }
 
-    pub(crate) fn is_shallow(&self) -> bool {
-        self.line(&["rev-parse", "--is-shallow-repository"]).as_deref() == Some("true")
+    pub(crate) fn is_shallow(&self) -> Result<bool, GitError> {
+        Ok(self.line(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true"))
+    }
+
+    /// Whether it was cloned with `--filter`, so that a missing object is no damage.
+    pub(crate) fn is_partial(&self) -> Result<bool, GitError> {
+        let keys = r"^(extensions\.partialclone|remote\..*\.promisor)$";
+        Ok(self.line(&["config", "--name-only", "--get-regexp", keys])?.is_some())
     }
 
     /// The commit at which HEAD left `revision`.
     pub(crate) fn merge_base(&self, revision: &str) -> Result<String, BaseError> {
         let name = || revision.to_owned();
-        let commit = self.commit_id(revision).ok_or_else(|| BaseError::Unknown(name()))?;
-        let base = self.line(&["merge-base", &commit, "HEAD"]);
-        if !self.is_shallow() {
+        let commit = self.commit_id(revision)?.ok_or_else(|| BaseError::Unknown(name()))?;
+        let base = self.line(&["merge-base", &commit, "HEAD"])?;
+        if !self.is_shallow()? {
             return base.ok_or_else(|| BaseError::Unrelated(name()));
         }
+        let base = base.ok_or_else(|| BaseError::Shallow(name()))?;
         // A later common ancestor may lie behind a cut, which shows as a commit without parents.
-        let is_certain = |base: &String| {
-            let after_base = format!("^{base}");
-            *base == commit
-                || self
-                    .line(&["rev-list", "--max-parents=0", &commit, "HEAD", &after_base])
-                    .is_none()
-        };
-        base.filter(is_certain).ok_or_else(|| BaseError::Shallow(name()))
+        let cuts = ["rev-list", "--max-parents=0", &commit, "HEAD", &format!("^{base}")];
+        match base == commit || self.line(&cuts)?.is_none() {
+            true => Ok(base),
+            false => Err(BaseError::Shallow(name())),
+        }
     }
 
     /// The tracked files whose content on disk may differ from `commit`. One that was only
@@ -57,8 +85,8 @@ impl Git {
     pub(crate) fn possibly_changed(&self, commit: &str) -> Result<Vec<RelPath>, GitError> {
         let mut command = self.command();
         // Git would pass a recently written file through the repository's own filter programs.
-        let filters = self.run(&["config", "-z", "--name-only", "--get-regexp", r"^filter\."]);
-        let filters = filters.unwrap_or_default();
+        let filters = self.ask(&["config", "-z", "--name-only", "--get-regexp", r"^filter\."]);
+        let filters = filters?.unwrap_or_default();
         let inherited = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok());
         let mut count: usize = inherited.unwrap_or(0);
         for key in records(&filters) {
@@ -73,13 +101,10 @@ impl Git {
         Ok(records(&output).filter_map(|path| self.below_root(path)).collect())
     }
 
-    /// Whether `commit` has a file or folder at this path from the top level.
-    pub(crate) fn has_path(&self, commit: &str, path: &str) -> bool {
-        self.line(&["ls-tree", commit, "--", path]).is_some()
-    }
-
-    /// The first line that git prints, if it succeeds and prints any.
-    pub(super) fn line(&self, args: &[&str]) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.run(args).ok()?).lines().next()?.to_owned())
+    /// The id of the file, folder or submodule commit that `commit` has at this path from the top
+    /// level.
+    pub(crate) fn object_at(&self, commit: &str, path: &str) -> Result<Option<String>, GitError> {
+        let record = self.line(&["ls-tree", commit, "--", path])?;
+        Ok(record.and_then(|record| Some(record.split_whitespace().nth(2)?.to_owned())))
     }
 }

@@ -74,7 +74,9 @@ impl Git {
             self.run(&args.collect::<Vec<_>>())
         };
         // To see that an edited file has moved, git needs its content, which a partial clone may lack.
-        Ok(self.parse_log(&run("-M").or_else(|_| run("-M100%"))?))
+        let output =
+            run("-M").or_else(|error| if self.is_partial()? { run("-M100%") } else { Err(error) });
+        Ok(self.parse_log(&output?))
     }
 
     pub(crate) fn logged(&self, commit: &str) -> Result<Option<Logged>, GitError> {
@@ -82,8 +84,8 @@ impl Git {
         Ok(self.log(&[commit], walk)?.pop())
     }
 
-    pub(crate) fn is_ancestor(&self, older: &str, newer: &str) -> bool {
-        self.run(&["merge-base", "--is-ancestor", older, newer]).is_ok()
+    pub(crate) fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, GitError> {
+        Ok(self.ask(&["merge-base", "--is-ancestor", older, newer])?.is_some())
     }
 
     fn parse_log(&self, output: &[u8]) -> Vec<Logged> {

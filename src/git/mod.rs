@@ -15,7 +15,7 @@ mod timeline;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 pub(crate) use blobs::{BlobError, Blobs};
 pub(crate) use compare::BaseError;
@@ -25,7 +25,10 @@ pub(crate) use objects::{Absent, Item, Objects};
 pub(crate) use remote::{Branch, Remote};
 pub(crate) use timeline::{Commit, Timeline};
 
-use crate::source::RelPath;
+use crate::finding::{Problem, ProblemKind};
+use crate::source::{RelPath, words};
+
+const MAX_MESSAGE_CHARS: usize = 600;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum GitError {
@@ -33,6 +36,26 @@ pub(crate) enum GitError {
     Spawn(#[from] std::io::Error),
     #[error("git {command} failed: {stderr}")]
     Failed { command: String, stderr: String },
+    #[error("git cannot read {0}")]
+    Unreadable(String),
+}
+
+impl GitError {
+    pub(crate) fn help(&self) -> &'static str {
+        match self {
+            Self::Spawn(_) => "Install git, and put it on PATH.",
+            Self::Failed { .. } => "Check that git can read this repository.",
+            Self::Unreadable(_) => "Run `git fsck`, or clone the repository again.",
+        }
+    }
+}
+
+impl From<GitError> for Problem {
+    fn from(error: GitError) -> Self {
+        let cause = words::one_line(&error.to_string(), MAX_MESSAGE_CHARS);
+        let message = format!("{}. {}", cause.trim_end_matches('.'), error.help());
+        Self::general(ProblemKind::GitUnavailable, message)
+    }
 }
 
 /// A git work tree, seen from the folder that is goldsweep's root.
@@ -91,6 +114,8 @@ impl Git {
             command.args(["-c", setting]);
         }
         command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
+        // `ask` tells a complaint by its English prefix.
+        command.env("LC_ALL", "C");
         command.env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
         // Inside a hook these describe the hook's repository, which may not be this one.
         command.env_remove("GIT_DIR").env_remove("GIT_PREFIX");
@@ -110,6 +135,21 @@ impl Git {
     fn run<S: AsRef<OsStr>>(&self, args: &[S]) -> Result<Vec<u8>, GitError> {
         finish(self.command(), args)
     }
+
+    /// For a command whose exit code 1, without a complaint, means "no" or "none".
+    fn ask(&self, args: &[&str]) -> Result<Option<Vec<u8>>, GitError> {
+        let output = self.command().args(args).output()?;
+        let mut lines = output.stderr.split(|&byte| byte == b'\n');
+        let is_no =
+            output.status.code() == Some(1) && !lines.any(|line| line.starts_with(b"error:"));
+        if is_no { Ok(None) } else { stdout_of(output, args).map(Some) }
+    }
+
+    /// The first line that [`Git::ask`] gives.
+    fn line(&self, args: &[&str]) -> Result<Option<String>, GitError> {
+        let output = self.ask(args)?.unwrap_or_default();
+        Ok(String::from_utf8_lossy(&output).lines().next().map(str::to_owned))
+    }
 }
 
 /// Git runs in the repository, where a relative entry of `PATH` would find the repository's own `git`.
@@ -128,7 +168,10 @@ fn program() -> Command {
 }
 
 fn finish<S: AsRef<OsStr>>(mut command: Command, args: &[S]) -> Result<Vec<u8>, GitError> {
-    let output = command.args(args).output()?;
+    stdout_of(command.args(args).output()?, args)
+}
+
+fn stdout_of<S: AsRef<OsStr>>(output: Output, args: &[S]) -> Result<Vec<u8>, GitError> {
     if output.status.success() {
         return Ok(output.stdout);
     }

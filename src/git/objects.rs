@@ -1,13 +1,25 @@
 //! Reads the folders and files of any commit, and remembers the folders.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use super::{BlobError, Blobs, Git};
+use parking_lot::Mutex;
+
+use super::{BlobError, Blobs, Git, GitError};
 
 /// An object that this clone lacks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Absent;
+
+impl Git {
+    /// Only a partial clone may lack objects. In any other, a missing one is damage.
+    pub(crate) fn may_lack_objects(&self) -> Result<(), GitError> {
+        match self.is_partial()? {
+            true => Ok(()),
+            false => Err(GitError::Unreadable("an object of this repository".to_owned())),
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Item {
@@ -91,7 +103,7 @@ impl Objects {
         let Some(Item { id, .. }) = folder.filter(|item| item.is_folder) else {
             return Ok(Arc::default());
         };
-        let lock = || self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || self.folders.lock();
         if let Some(items) = lock().get(id) {
             return Ok(Arc::clone(items));
         }

@@ -1,19 +1,23 @@
 //! Searches history for a text.
 
-use super::{Commit, Git};
+use super::{Commit, Git, GitError};
 use crate::source::RelPath;
 
 const MAX_COMMITS: &str = "--max-count=50";
 
 impl Git {
     /// The latest commits up to `head` that add or remove `text`, with each file in which they do.
-    pub(crate) fn changes_of_text(&self, head: &str, text: &str) -> Vec<(Commit, RelPath)> {
+    pub(crate) fn changes_of_text(
+        &self,
+        head: &str,
+        text: &str,
+    ) -> Result<Vec<(Commit, RelPath)>, GitError> {
         let search = format!("-S{text}");
         let flags = ["--no-renames", "--no-ext-diff", "--no-textconv", "--name-only", "-z"];
         let log = ["log", MAX_COMMITS, "--format=%x01%H %ct", &search];
         let output = self.run(&[&log[..], &flags, &[head, "--", self.pathspec()]].concat());
         let (mut commit, mut changes) = (None, Vec::new());
-        for record in super::records(&output.unwrap_or_default()) {
+        for record in super::records(&output?) {
             match record.strip_prefix(b"\x01") {
                 Some(head) => {
                     commit =
@@ -26,6 +30,6 @@ impl Git {
                 }
             }
         }
-        changes
+        Ok(changes)
     }
 }

@@ -1,13 +1,13 @@
 //! The first-parent chain of a commit, read only as far back as it is needed.
 
-use std::io::{BufRead, BufReader, Lines};
+use std::io::{self, BufRead, BufReader, Lines};
 use std::process::{Child, ChildStdout, Stdio};
-use std::sync::{Mutex, PoisonError};
 
 use jiff::civil::Date;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::Git;
+use super::{Git, GitError};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Commit {
@@ -32,39 +32,44 @@ pub(crate) struct Timeline(Mutex<Reader>);
 
 struct Reader {
     commits: Vec<Commit>,
-    source: Option<(Child, Lines<BufReader<ChildStdout>>)>,
+    child: Child,
+    lines: Lines<BufReader<ChildStdout>>,
 }
 
 impl Timeline {
     /// `head` is a commit's id.
-    pub(crate) fn new(git: &Git, head: &str) -> Self {
+    pub(crate) fn new(git: &Git, head: &str) -> Result<Self, GitError> {
         let mut command = git.command();
         command.args(["rev-list", "--first-parent", "--timestamp", head, "--"]);
-        let child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok();
-        let source = child.and_then(|mut child| {
-            let lines = BufReader::new(child.stdout.take()?).lines();
-            Some((child, lines))
-        });
-        Self(Mutex::new(Reader { commits: Vec::new(), source }))
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let stdout = child.stdout.take().ok_or_else(|| io::Error::other("git has no pipes"))?;
+        let lines = BufReader::new(stdout).lines();
+        Ok(Self(Mutex::new(Reader { commits: Vec::new(), child, lines })))
     }
 
     /// The commit `age` steps before the head; `None` past the first.
-    pub(crate) fn get(&self, age: usize) -> Option<Commit> {
-        let reader = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+    pub(crate) fn get(&self, age: usize) -> Result<Option<Commit>, GitError> {
+        let reader = &mut *self.0.lock();
         while reader.commits.len() <= age {
-            let line = reader.source.as_mut()?.1.next()?.ok()?;
-            let (seconds, id) = line.split_once(' ')?;
-            reader.commits.push(Commit { id: id.to_owned(), seconds: seconds.parse().ok()? });
+            let line = reader.lines.next().transpose()?;
+            match line.as_deref().and_then(parse_commit) {
+                Some(commit) => reader.commits.push(commit),
+                None if line.is_none() && reader.child.wait()?.success() => return Ok(None),
+                None => return Err(GitError::Unreadable("a commit of this branch".to_owned())),
+            }
         }
-        reader.commits.get(age).cloned()
+        Ok(reader.commits.get(age).cloned())
     }
+}
+
+fn parse_commit(line: &str) -> Option<Commit> {
+    let (seconds, id) = line.split_once(' ')?;
+    Some(Commit { id: id.to_owned(), seconds: seconds.parse().ok()? })
 }
 
 impl Drop for Reader {
     fn drop(&mut self) {
-        if let Some((child, _)) = &mut self.source {
-            let _ = child.kill();
-            let _ = child.wait();
-        }
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 }

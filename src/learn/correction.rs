@@ -71,12 +71,15 @@ impl Correction {
         let mut ordered: Vec<Logged> = Vec::new();
         for fix in fixes {
             let (id, result_id) = (&fix.commit.id, &result.commit.id);
-            if id == result_id || !git.is_ancestor(result_id, id) {
+            if id == result_id || !git.is_ancestor(result_id, id)? {
                 let message = format!("{id:.10} does not come after the result, {result_id:.10}");
                 return Err(Refusal::new(message, usage));
             }
-            let later = ordered.iter().rev().take_while(|it| git.is_ancestor(id, &it.commit.id));
-            ordered.insert(ordered.len() - later.count(), fix);
+            let mut at = ordered.len();
+            while at > 0 && git.is_ancestor(id, &ordered[at - 1].commit.id)? {
+                at -= 1;
+            }
+            ordered.insert(at, fix);
         }
         Ok(Self { result, fixes: ordered })
     }
@@ -87,14 +90,15 @@ impl Correction {
 }
 
 pub(super) fn find(git: &Git, revision: &str) -> Result<Logged, Refusal> {
-    let id = git.commit_id(if revision.is_empty() { "HEAD" } else { revision });
-    id.map(|id| git.logged(&id)).transpose()?.flatten().ok_or_else(|| {
-        let help = match git.is_shallow() {
-            true => "This clone is shallow: run `git fetch --unshallow`.",
-            false => "Check it against `git log`.",
-        };
-        Refusal::new(format!("this clone has no commit `{revision}`"), help)
-    })
+    let id = git.commit_id(if revision.is_empty() { "HEAD" } else { revision })?;
+    if let Some(logged) = id.map(|id| git.logged(&id)).transpose()?.flatten() {
+        return Ok(logged);
+    }
+    let help = match git.is_shallow()? {
+        true => "This clone is shallow: run `git fetch --unshallow`.",
+        false => "Check it against `git log`.",
+    };
+    Err(Refusal::new(format!("this clone has no commit `{revision}`"), help))
 }
 
 /// A later fix may undo or finish an earlier one, so only their sum is evidence.

@@ -83,7 +83,7 @@ pub(crate) fn mine(
             }
         }
     }
-    let head = Tree::commit(context.git, &context.git.commit_id("HEAD").unwrap_or_default())?;
+    let head = Tree::commit(context.git, &context.git.commit_id("HEAD")?.unwrap_or_default())?;
     let (corrections, unchecked) = rank(context, &head, recurring(veins), &history);
     problems.extend(unchecked);
     problems.sort();

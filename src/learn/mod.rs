@@ -60,7 +60,7 @@ impl Refusal {
 
 impl From<GitError> for Refusal {
     fn from(error: GitError) -> Self {
-        Self::new(error.to_string(), "Check that git is installed and can read this repository.")
+        Self::new(error.to_string(), error.help())
     }
 }
 
@@ -71,11 +71,11 @@ fn history(
     limit: usize,
     first_parent: bool,
 ) -> Result<Vec<Logged>, Refusal> {
-    let head = git.commit_id("HEAD");
+    let head = git.commit_id("HEAD")?;
     let head = head.ok_or_else(|| Refusal::new("there are no commits yet", "Commit first."))?;
     let day = since.filter(|it| it.contains('-')).and_then(|it| it.parse().ok());
     let base = since.filter(|_| day.is_none()).map(|revision| {
-        git.commit_id(revision).map(|id| format!("^{id}")).ok_or_else(|| {
+        git.commit_id(revision)?.map(|id| format!("^{id}")).ok_or_else(|| {
             let message = format!("`{revision}` is neither a date nor a commit of this clone");
             Refusal::new(message, "Write a date like 2026-01-31, or a revision like v2.0.")
         })

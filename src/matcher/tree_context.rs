@@ -212,6 +212,7 @@ impl<'a> Shared<'a> {
     }
 
     pub(crate) fn finish(self) -> Remarks {
+        lock(&self.remarks).problems.extend(self.repo.history_failure().map(Problem::from));
         Remarks {
             ai_layer: self.ai_layer.into_inner(),
             ..std::mem::take(&mut *lock(&self.remarks))

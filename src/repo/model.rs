@@ -22,11 +22,15 @@ impl<'a> Repo<'a> {
         Self { tree, cache, memos: Mutex::default() }
     }
 
+    /// This tree's one `T`, if it has been built.
+    pub(super) fn remembered<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.memos.lock().get(&TypeId::of::<T>()).cloned()?.downcast().ok()
+    }
+
     /// This tree's one `T`, built when first needed. No lock is held meanwhile, since `build` may
     /// work in parallel: two threads may both build it, and the first to finish wins.
     pub(crate) fn memo<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> Arc<T> {
-        let known = self.memos.lock().get(&TypeId::of::<T>()).cloned();
-        known.and_then(|memo| memo.downcast().ok()).unwrap_or_else(|| {
+        self.remembered().unwrap_or_else(|| {
             let built = Arc::new(build());
             let mut memos = self.memos.lock();
             let kept = memos.entry(TypeId::of::<T>()).or_insert_with(|| built.clone());

@@ -3,7 +3,7 @@
 use super::{Failure, Session};
 use crate::finding::{Problem, ProblemKind};
 use crate::gate::{Baseline, Change, Gate, Policy, WEAKENED};
-use crate::git::{BaseError, Git};
+use crate::git::{BaseError, Git, GitError};
 use crate::retire::Retirer;
 use crate::rule::{self, BASELINE_FILE, Folder, RULE_DIR, Rule, RuleSet};
 use crate::scan::Outcome;
@@ -27,8 +27,8 @@ pub(super) fn check_change(
 ) -> Result<(Outcome, Option<Rule>), Failure> {
     let (git, rules) = (session.project.git()?, &session.selection);
     let base = match request.since {
-        Some(revision) => Some(git.merge_base(revision).map_err(|error| missing(git, &error))?),
-        None => git.commit_id("HEAD"),
+        Some(revision) => Some(git.merge_base(revision).map_err(|error| missing(git, error))?),
+        None => git.commit_id("HEAD")?,
     };
     let change = Change::new(git, base.as_deref(), &session.tree)?;
     let project = &session.project;
@@ -59,7 +59,7 @@ pub(super) fn check_change(
     let Some(rule) = base_set.review(WEAKENED).filter(is_asked_for) else {
         return Ok((outcome, None));
     };
-    let former_root = former_root(session, git, &base);
+    let former_root = former_root(session, git, &base)?;
     let full_set = (!rules.select.is_empty())
         .then(|| session.reactivated(project.load(&all_rules)?, &session.tree))
         .transpose()?;
@@ -88,23 +88,29 @@ fn has_policy(set: &RuleSet, baseline: &Baseline) -> bool {
 }
 
 /// Adding or deleting a config moves the root, and so swaps the whole policy.
-fn former_root(session: &Session, git: &Git, base: &str) -> Option<String> {
-    let start = RelPath::from_native(session.project.start.strip_prefix(git.top()).ok()?);
-    if start.is_empty() {
-        return None;
+fn former_root(session: &Session, git: &Git, base: &str) -> Result<Option<String>, GitError> {
+    let start = session.project.start.strip_prefix(git.top()).map(RelPath::from_native);
+    let Some(start) = start.ok().filter(|start| !start.is_empty()) else { return Ok(None) };
+    let has = |folder: &str, name: &str| -> Result<bool, GitError> {
+        let file = path::join(folder, name).unwrap_or_default();
+        Ok(git.object_at(base, &file)?.is_some())
+    };
+    let mut former = "";
+    for folder in std::iter::once(start.as_str()).chain(path::ancestors(&start)) {
+        if has(folder, CONFIG_FILE)? {
+            former = folder;
+            break;
+        }
     }
-    let has =
-        |folder: &str, name| path::join(folder, name).is_some_and(|it| git.has_path(base, &it));
-    let mut folders = std::iter::once(start.as_str()).chain(path::ancestors(&start));
-    let former = folders.find(|folder| has(folder, CONFIG_FILE)).unwrap_or_default();
-    let has_moved = former != git.prefix().trim_end_matches('/');
-    (has_moved && [CONFIG_FILE, RULE_DIR, BASELINE_FILE].iter().any(|name| has(former, name)))
-        .then(|| if former.is_empty() { ".".to_owned() } else { former.to_owned() })
+    let has_moved = former != git.prefix().trim_end_matches('/')
+        && (has(former, CONFIG_FILE)? || has(former, RULE_DIR)? || has(former, BASELINE_FILE)?);
+    Ok(has_moved.then(|| if former.is_empty() { "." } else { former }.to_owned()))
 }
 
-fn missing(git: &Git, error: &BaseError) -> Failure {
-    let deepen = if git.is_shallow() { " --unshallow" } else { "" };
-    let help = match error {
+fn missing(git: &Git, error: BaseError) -> Failure {
+    let deepen = if matches!(git.is_shallow(), Ok(true)) { " --unshallow" } else { "" };
+    let help = match &error {
+        BaseError::Git(error) => error.help().to_owned(),
         BaseError::Unrelated(_) => "Name the branch that this one will be merged into.".to_owned(),
         BaseError::Unknown(name) | BaseError::Shallow(name) => {
             let what = match name.strip_prefix("origin/") {

@@ -31,6 +31,6 @@ impl From<WriteError> for Failure {
 
 impl From<GitError> for Failure {
     fn from(error: GitError) -> Self {
-        Self::new(error.to_string(), "Check that git is installed and can read this repository.")
+        Self::new(error.to_string(), error.help())
     }
 }

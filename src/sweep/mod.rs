@@ -65,7 +65,7 @@ impl Sweep {
         let feedback = Feedback::new(planner.ledger, planner.gate.set, planner.gate.today);
         let mut sweep = Self {
             version: 1,
-            commit: planner.root.git.as_ref().and_then(|git| git.commit_id("HEAD")),
+            commit: planner.head.map(str::to_owned),
             candidates: planner.candidates(&|rule, it| feedback.disputes(it) || is_held(rule, it)),
             skipped: Vec::new(),
             traces,

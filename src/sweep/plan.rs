@@ -16,6 +16,8 @@ use crate::source::{Source, secrets, short_hash, words};
 use crate::tree::Root;
 
 pub(crate) struct Planner<'a> {
+    /// The checked-out commit.
+    pub(crate) head: Option<&'a str>,
     /// Has the selected rules, and the mender has them all.
     pub(crate) gate: Gate<'a>,
     pub(crate) repairer: Repairer<'a>,

@@ -19,12 +19,10 @@ pub(super) fn list(root: &Root) -> (Vec<Entry>, Vec<Problem>) {
     let folder = &root.folder;
     let (mut entries, problems) = match root.git.as_ref().map(|git| list_with_git(folder, git)) {
         Some(Ok(entries)) => (entries, Vec::new()),
+        // A walk misses files that are both tracked and ignored, so the run stays incomplete.
         Some(Err(error)) => {
             let (entries, mut problems) = walk(folder, true);
-            let message = format!(
-                "{error}. The folder was walked instead, which misses files that are both tracked and ignored."
-            );
-            problems.push(Problem::general(ProblemKind::GitUnavailable, message));
+            problems.push(error.into());
             (entries, problems)
         }
         None => walk(folder, true),

@@ -101,12 +101,12 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         let path = ".github/workflows/goldsweep.yml";
         let (what, later) = ("Gate changes in GitHub Actions", "goldsweep init --workflow");
         if args.workflow || (!top.has(path) && offers.wants(args.yes, what, later)) {
-            create(&top, path, &config::workflow(GATE_WORKFLOW, git))?;
+            create(&top, path, &config::workflow(GATE_WORKFLOW, git)?)?;
         }
         let path = ".github/workflows/goldsweep-nightly.yml";
         let (what, later) = ("Open repairs each night", "goldsweep init --nightly");
         if args.nightly || (!top.has(path) && offers.wants(false, what, later)) {
-            create(&top, path, &config::workflow(NIGHTLY_WORKFLOW, git))?;
+            create(&top, path, &config::workflow(NIGHTLY_WORKFLOW, git)?)?;
         }
     } else if args.workflow || args.nightly {
         project.git()?;

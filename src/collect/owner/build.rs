@@ -85,7 +85,8 @@ fn deletion(context: &Context<'_>, tool: &Tool, symbol: &str) -> Option<String> 
             objects.content(&objects.find(commit, file).ok()??.id, limits::CONTEXT).ok()??;
         Source::decode(bytes)
     };
-    let found = git.changes_of_text(head, symbol).into_iter().find(|(commit, file)| {
+    let changes = git.changes_of_text(head, symbol).map_err(|error| context.problem(error.into()));
+    let found = changes.ok()?.into_iter().find(|(commit, file)| {
         let has = |commit: &str| {
             text(commit, file).is_some_and(|it| is_own_definition(it.text(), symbol))
         };
@@ -94,7 +95,7 @@ fn deletion(context: &Context<'_>, tool: &Tool, symbol: &str) -> Option<String> 
             && has(&format!("{}^", commit.id))
             && !has(&commit.id)
     });
-    if found.is_none() && git.is_shallow() {
+    if found.is_none() && git.is_shallow().map_err(|error| context.problem(error.into())).ok()? {
         let message = format!("whether `{symbol}` was deleted is unknown: this clone is shallow");
         context.problem(Problem::general(ProblemKind::LimitedHistory, message));
     }

@@ -1,7 +1,7 @@
 //! One document as an agent reads it: where its paths start, and whether it is about this repository.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::guidance::claims::{At, Claims, Cues, Form};
 use crate::guidance::{Document, Kind};
@@ -16,7 +16,7 @@ use crate::tree::{Found, Tree};
 pub(in crate::drift) struct Indexes {
     pub(super) ignored: Ignored,
     pub(super) names: Names,
-    history: OnceLock<History>,
+    history: OnceLock<Arc<History>>,
 }
 
 impl Indexes {
@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn history(&self) -> &History {
-        self.indexes.history.get_or_init(|| History::of(self.tree_context.tree))
+        self.indexes.history.get_or_init(|| self.tree_context.repo.history())
     }
 
     pub(super) fn mention(&self, span: &Span) -> Mention<'a> {

@@ -107,7 +107,7 @@ pub(crate) fn replay(
         rule: rule.id.clone(),
         commits: history.len(),
         commits_scanned,
-        is_whole_history: first.parent.is_none() && !context.git.is_shallow(),
+        is_whole_history: first.parent.is_none() && !context.git.is_shallow()?,
         possible_exceptions: exceptions(&stayed, &fixed),
         fixed,
         stayed,

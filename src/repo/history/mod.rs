@@ -8,14 +8,16 @@ mod texts;
 mod witness;
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::paths::Sought;
-use crate::git::{Absent, Commit, Git, Item, Objects, Timeline};
+use super::{Answer, Repo, Unknown};
+use crate::git::{Absent, Commit, Git, GitError, Item, Objects, Timeline};
 use crate::source::Source;
 use crate::store::{Cache, CacheKey};
 use crate::tree::{Tree, limits};
@@ -52,91 +54,145 @@ type Differences = Arc<[(String, Arc<str>, bool)]>;
 
 pub(crate) struct History {
     /// `None` outside git, and before the first commit.
-    head: Option<(Git, String)>,
-    past: OnceLock<Past>,
-    was_limited: AtomicBool,
+    head: Answer<Option<(Git, String)>>,
+    past: OnceLock<Answer<Past>>,
+    /// The gravest reason for which some question found no full answer.
+    gap: Mutex<Option<Gap>>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Gap {
+    NoCommits,
+    Partial,
+    Shallow,
+    Failed(Unknown),
 }
 
 struct Past {
     timeline: Timeline,
     objects: Objects,
     is_shallow: bool,
+    /// What it means that an object is absent.
+    absence: OnceLock<Gap>,
     texts: Memo<Arc<str>, Result<Arc<Source>, Absent>>,
     differences: Memo<(usize, usize, String), Result<Differences, Absent>>,
     definitions: Memo<Arc<str>, Result<Arc<[u64]>, Absent>>,
 }
 
+impl Repo<'_> {
+    pub(crate) fn history(&self) -> Arc<History> {
+        self.memo(|| History::of(self.tree))
+    }
+
+    /// That git failed, if it did on some question of history. The answers then mean nothing.
+    pub(crate) fn history_failure(&self) -> Option<Unknown> {
+        match self.remembered::<History>()?.gap.lock().clone()? {
+            Gap::Failed(unknown) => Some(unknown),
+            _ => None,
+        }
+    }
+}
+
 impl History {
     pub(crate) fn of(tree: &Tree) -> Self {
-        let head = tree.history();
-        Self {
-            head: head.and_then(|(git, revision)| Some((git.clone(), git.commit_id(revision)?))),
-            past: OnceLock::new(),
-            was_limited: AtomicBool::new(false),
+        let head = tree.history().map_or(Ok(None), |(git, revision)| {
+            Ok(git.commit_id(revision)?.map(|id| (git.clone(), id)))
+        });
+        Self { head, past: OnceLock::new(), gap: Mutex::default() }
+    }
+
+    /// Why some question found no full answer in a sound clone, if one did not.
+    pub(crate) fn limit(&self) -> Option<&'static str> {
+        match self.gap.lock().as_ref()? {
+            Gap::NoCommits => Some("there are no commits here"),
+            Gap::Shallow => Some("this clone is shallow (`git fetch --unshallow` fixes that)"),
+            Gap::Partial => {
+                Some("this clone lacks old objects (clone without `--filter` to have them)")
+            }
+            Gap::Failed(_) => None,
         }
     }
 
-    /// Why some question found no full answer, if one did not.
-    pub(crate) fn limit(&self) -> Option<&'static str> {
-        self.was_limited.load(Relaxed).then(|| match self.past.get() {
-            None => "there are no commits here",
-            Some(past) if past.is_shallow => {
-                "this clone is shallow (`git fetch --unshallow` mends that)"
-            }
-            Some(_) => "this clone lacks old objects (clone without `--filter` to have them)",
-        })
-    }
-
-    /// Answers `question` through `work`, or from the cache, which holds answers by commit.
+    /// Answers `question` through `work`, or from the cache, which holds full answers by commit.
     fn ask<T: Serialize + DeserializeOwned>(
         &self,
         cache: &Cache,
         question: &impl Serialize,
         work: impl FnOnce(&Inquiry<'_>) -> Option<T>,
     ) -> Option<T> {
-        let Some((git, head)) = &self.head else {
-            self.was_limited.store(true, Relaxed);
-            return None;
+        let (git, head) = match &self.head {
+            Ok(Some(head)) => head,
+            Ok(None) => return widen(&self.gap, Gap::NoCommits),
+            Err(unknown) => return widen(&self.gap, Gap::Failed(unknown.clone())),
         };
         let key = CacheKey::of(&[head.as_bytes(), &postcard::to_stdvec(question).ok()?]);
         if let Some(answer) = cache.get(key) {
             return answer;
         }
-        let past = self.past.get_or_init(|| Past {
-            timeline: Timeline::new(git, head),
-            objects: Objects::new(git),
-            is_shallow: git.is_shallow(),
-            texts: Memo::default(),
-            differences: Memo::default(),
-            definitions: Memo::default(),
-        });
-        let inquiry = Inquiry { past, is_limited: AtomicBool::new(false) };
+        let past = match self.past.get_or_init(|| Past::open(git, head)) {
+            Ok(past) => past,
+            Err(unknown) => return widen(&self.gap, Gap::Failed(unknown.clone())),
+        };
+        let inquiry = Inquiry { git, head, past, gap: Mutex::default() };
         let answer = work(&inquiry);
-        if inquiry.is_limited.into_inner() {
-            self.was_limited.store(true, Relaxed);
-        } else {
-            cache.put(key, &answer);
+        match inquiry.gap.into_inner() {
+            None => cache.put(key, &answer),
+            Some(gap @ Gap::Failed(_)) => return widen(&self.gap, gap),
+            Some(gap) => _ = widen::<()>(&self.gap, gap),
         }
         answer
     }
 }
 
+/// Notes `gap`, and gives no answer.
+fn widen<T>(known: &Mutex<Option<Gap>>, gap: Gap) -> Option<T> {
+    let mut known = known.lock();
+    *known = known.take().max(Some(gap));
+    None
+}
+
+impl Past {
+    fn open(git: &Git, head: &str) -> Answer<Self> {
+        Ok(Self {
+            timeline: Timeline::new(git, head)?,
+            objects: Objects::new(git),
+            is_shallow: git.is_shallow()?,
+            absence: OnceLock::new(),
+            texts: Memo::default(),
+            differences: Memo::default(),
+            definitions: Memo::default(),
+        })
+    }
+}
+
 /// The probes of one question.
 struct Inquiry<'a> {
+    git: &'a Git,
+    head: &'a str,
     past: &'a Past,
-    is_limited: AtomicBool,
+    gap: Mutex<Option<Gap>>,
 }
 
 impl Inquiry<'_> {
     fn commit(&self, age: usize) -> Option<Commit> {
-        let commit = self.past.timeline.get(age);
-        self.is_limited.fetch_or(commit.is_none() && self.past.is_shallow, Relaxed);
-        commit
+        self.found(self.past.timeline.get(age))
+    }
+
+    /// What a search of the commits found. In a shallow clone, "nothing" is no full answer.
+    fn found<T>(&self, result: Result<Option<T>, GitError>) -> Option<T> {
+        match result {
+            Ok(None) if self.past.is_shallow => widen(&self.gap, Gap::Shallow),
+            Ok(found) => found,
+            Err(error) => widen(&self.gap, Gap::Failed(error.into())),
+        }
     }
 
     fn present<T>(&self, result: Result<T, Absent>) -> Option<T> {
-        self.is_limited.fetch_or(result.is_err(), Relaxed);
-        result.ok()
+        let absence = || match self.git.may_lack_objects() {
+            Ok(()) => Gap::Partial,
+            Err(error) => Gap::Failed(error.into()),
+        };
+        result.ok().or_else(|| widen(&self.gap, self.past.absence.get_or_init(absence).clone()))
     }
 
     fn find(&self, age: usize, path: &str) -> Option<Item> {
@@ -247,7 +303,6 @@ fn remember<K: Eq + std::hash::Hash, V: Clone>(
     key: K,
     make: impl FnOnce() -> V,
 ) -> V {
-    let slot =
-        Arc::clone(memo.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
+    let slot = Arc::clone(memo.lock().entry(key).or_default());
     slot.get_or_init(make).clone()
 }

@@ -7,12 +7,8 @@ use crate::store::Cache;
 impl History {
     /// The commit that merged pull request `number`, going by the subjects that forges write.
     pub(crate) fn of_merge(&self, cache: &Cache, number: u64) -> Option<Commit> {
-        let (git, head) = self.head.as_ref()?;
         self.ask(cache, &("merge", number), |inquiry| {
-            let found = git.merge_of(head, number);
-            let is_limited = found.is_none() && inquiry.past.is_shallow;
-            inquiry.is_limited.fetch_or(is_limited, super::Relaxed);
-            found
+            inquiry.found(inquiry.git.merge_of(inquiry.head, number))
         })
     }
 

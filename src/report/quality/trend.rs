@@ -23,22 +23,29 @@ pub(super) struct Trend {
 impl Trend {
     pub(super) fn measure(gate: Gate<'_>, tree: &Tree) -> Self {
         let Some((git, revision)) = tree.history() else { return Self::default() };
-        let Some(head) = git.commit_id(revision) else { return Self::default() };
-        let (timeline, settings) = (Timeline::new(git, &head), &gate.set.settings.report);
-        let mut trend = Self { head: timeline.get(0), ..Self::default() };
-        let commits = ends_of_periods(&timeline, settings);
-        if commits.len() < settings.trend_points && git.is_shallow() {
+        Self::along(gate, tree, git, revision)
+            .unwrap_or_else(|error| Self { gaps: vec![error.into()], ..Self::default() })
+    }
+
+    fn along(gate: Gate<'_>, tree: &Tree, git: &Git, revision: &str) -> Result<Self, GitError> {
+        let Some(head) = git.commit_id(revision)? else { return Ok(Self::default()) };
+        let (timeline, settings) = (Timeline::new(git, &head)?, &gate.set.settings.report);
+        let mut trend = Self { head: timeline.get(0)?, ..Self::default() };
+        let commits = ends_of_periods(&timeline, settings)?;
+        if commits.len() < settings.trend_points && git.is_shallow()? {
             trend.note_gap("the trend is cut short, since this clone is shallow".to_owned());
         }
         for commit in commits.into_iter().rev() {
-            match census_at(gate, git, &commit, tree) {
-                Ok(Some(census)) => trend.points.push((commit, census)),
-                _ => trend.note_gap(format!(
+            if let Ok(Some(census)) = census_at(gate, git, &commit, tree) {
+                trend.points.push((commit, census));
+            } else {
+                git.may_lack_objects()?;
+                trend.note_gap(format!(
                     "the trend leaves out {commit}, some of whose files this clone lacks"
-                )),
+                ));
             }
         }
-        trend
+        Ok(trend)
     }
 
     fn note_gap(&mut self, message: String) {
@@ -47,20 +54,28 @@ impl Trend {
 }
 
 /// The last commit of each period that has one, before the period of the head. Newest first.
-fn ends_of_periods(timeline: &Timeline, settings: &ReportSettings) -> Vec<Commit> {
+fn ends_of_periods(
+    timeline: &Timeline,
+    settings: &ReportSettings,
+) -> Result<Vec<Commit>, GitError> {
     let period_of = |commit: &Commit| {
         commit
             .seconds
             .saturating_sub(FIRST_PERIOD)
             .div_euclid(settings.trend_days * SECONDS_PER_DAY)
     };
-    let mut latest = timeline.get(0).as_ref().map(period_of);
-    let is_end = |commit: &Commit| {
+    let mut latest = timeline.get(0)?.as_ref().map(period_of);
+    let is_end = |commit: &Result<Commit, _>| {
+        let Ok(commit) = commit else { return true };
         let is_earlier = Some(period_of(commit)) < latest;
         latest = latest.min(Some(period_of(commit)));
         is_earlier
     };
-    (1..).map_while(|age| timeline.get(age)).filter(is_end).take(settings.trend_points).collect()
+    (1..)
+        .map_while(|age| timeline.get(age).transpose())
+        .filter(is_end)
+        .take(settings.trend_points)
+        .collect()
 }
 
 fn census_at(

@@ -39,7 +39,7 @@ pub(super) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
     if documents.is_empty() {
         return Vec::new();
     }
-    let history = History::of(tree_context.tree);
+    let history = tree_context.repo.history();
     let hits_of = |document: &&Document| {
         let hits = match document.kind() {
             Kind::Settings => {
