@@ -50,9 +50,13 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         imported += 1;
     }
     output::to_stdout(|out| {
-        for Loss { place, message, is_whole } in &losses {
+        for Loss { location, message, is_whole } in &losses {
             let verdict = if *is_whole { "not imported" } else { "left out" };
-            writeln!(out, "{}", words::printable_line(&format!("{verdict}: {place}: {message}")))?;
+            writeln!(
+                out,
+                "{}",
+                words::printable_line(&format!("{verdict}: {location}: {message}"))
+            )?;
         }
         writeln!(out, "Imported {} into {}.", words::count(imported, "rule"), shown.display())
     })?;

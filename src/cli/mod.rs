@@ -112,8 +112,8 @@ fn without_panics(work: impl FnOnce() -> Result<Exit, Failure>) -> Result<Exit, 
     // A panic's message may quote a scanned file, with its credentials and control characters.
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {
         std::panic::set_hook(Box::new(|panic| {
-            let place = panic.location().map(ToString::to_string).unwrap_or_default();
-            output::note(&format!("goldsweep panicked at {place}"));
+            let location = panic.location().map(ToString::to_string).unwrap_or_default();
+            output::note(&format!("goldsweep panicked at {location}"));
         }));
     }
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {

@@ -15,12 +15,13 @@ use crate::session::Failure;
 pub(super) fn print_failure(Failure(errors): &Failure) {
     let style = style_of(&io::stderr());
     for error in errors {
-        let place = error.place.as_deref();
+        let location = error.location.as_deref();
         let diagnostic = Diagnostic {
             severity: Severity::Error,
             heading: String::new(),
             message: error.message.clone(),
-            excerpt: place.map(|(file, span)| Excerpt::new(&file.name, &file.source, span.clone())),
+            excerpt: location
+                .map(|(file, span)| Excerpt::new(&file.name, &file.source, span.clone())),
             help: vec![error.help.clone()],
         };
         to_stderr(&diagnostic.render(style));

@@ -43,12 +43,12 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
             output::note_failures(&problems);
             let message =
                 format!("`{id}` stays on trial, since not all its files could be checked");
-            Err(Failure::new(message, "Mend or exclude them, so that its baseline is complete."))
+            Err(Failure::new(message, "Fix or exclude them, so that its baseline is complete."))
         }
         Promotion::Done { file, baselined, is_selected } => {
             if !is_selected {
                 output::note(&format!(
-                    "{CONFIG_FILE} leaves `{id}` out: mend its `select` or `ignore`."
+                    "{CONFIG_FILE} leaves `{id}` out: fix its `select` or `ignore`."
                 ));
             }
             let debt = match baselined {

@@ -102,7 +102,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
             sweep.problems.push(format!("{NOT_VERIFIED} {error}"));
             output::print_failure(&Failure::new(
                 format!("nothing was verified: {error}"),
-                "Mend `setup` and `verify` under [sweep], or the build.",
+                "Fix `setup` and `verify` under [sweep], or the build.",
             ));
             is_complete = false;
         }

@@ -119,7 +119,7 @@ fn for_growth<'a>(ends: &[&'a Event]) -> Option<Proposal<'a>> {
 fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
     let first = *group.first()?;
     let escapes = group.iter().filter(|it| topic::is_escape(it)).count();
-    let place = shared_folder(&group);
+    let location = shared_folder(&group);
     let (key, kind, target, summary, replaces) = match Topic::of(first) {
         Topic::FalseAlarm { rule } => (
             format!("false-alarm {rule}"),
@@ -138,14 +138,14 @@ fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
         Topic::Guidance { skill, category } if escapes >= MIN_FINDINGS => (
             format!("guidance {skill} {category}"),
             "tool",
-            if skill == "none" { place } else { skill },
+            if skill == "none" { location } else { skill },
             format!("Add a rule or a test for the `{category}` faults that escape"),
             "Trusting review to notice them.".to_owned(),
         ),
         Topic::Guidance { skill: "none", category } => (
             format!("guidance none {category}"),
             "project",
-            place,
+            location,
             format!(
                 "State once, in the instructions, what these `{category}` findings have in common"
             ),
@@ -163,7 +163,7 @@ fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
         Topic::Wording => (
             format!("wording {}", first.id()),
             "tool",
-            place,
+            location,
             format!("Make a rule of \"{}\"", one_line(first.text("finding")?, 80)),
             "The same comment in each review.".to_owned(),
         ),

@@ -157,7 +157,7 @@ impl<'a> Claim<'a> {
             let cache = Cache::off();
             let options = Options { ignore_scope: true, ..Options::new(&cache) };
             let found = scan::scan_with(&tree, context.set, &[rule], options).findings;
-            found.iter().any(|it| it.place.span != (0..0))
+            found.iter().any(|it| it.location.span != (0..0))
         };
         // Prose names a call, a method or a cast by a part of it.
         self.banned.iter().all(|code| {
@@ -197,14 +197,14 @@ fn flag(document: &Document, passage: &Passage, rule: &Rule) -> RuleHit {
     let source = Source::new(document.text());
     let lines = source.lines_around(passage.span.clone());
     let (first, last) = (source.position(lines.start).line, source.position(lines.end).line);
-    let place =
+    let location =
         if first == last { format!("Line {first}") } else { format!("Lines {first} to {last}") };
     let enforcer = match rule.tombstone().filter(|_| rule.status == Status::Retired) {
         Some(record) => format!("{}, the owner of `{}`,", record.successor.describe(), rule.id),
         None => format!("`{}`", rule.id),
     };
     let hit = Hit {
-        message: Some(format!("This only repeats what {enforcer} enforces. {place} could go.")),
+        message: Some(format!("This only repeats what {enforcer} enforces. {location} could go.")),
         evidence: vec![Evidence {
             message: format!("`{}` says: {}", rule.id, rule.message.summary()),
             path: rule.file.path.as_ref().map(ToString::to_string),

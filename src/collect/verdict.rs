@@ -77,7 +77,7 @@ fn verdict(
         evidence.push(Evidence {
             message: finding.message.clone(),
             path: Some(finding.path.to_string()),
-            line: Some(finding.place.start.line),
+            line: Some(finding.location.start.line),
         });
         evidence.extend(finding.evidence.iter().cloned());
     }

@@ -138,13 +138,13 @@ fn repeated_passages(tree_context: &TreeContext) -> Hits {
             } else {
                 String::new()
             };
-            let place = if *name == document.path {
+            let location = if *name == document.path {
                 "an earlier passage".to_owned()
             } else {
                 format!("`{name}`, which is loaded too")
             };
             let severity = if *name == document.path { Severity::Note } else { Severity::Warning };
-            let found = hit(span.clone(), severity, format!("This repeats {place}.{more}"));
+            let found = hit(span.clone(), severity, format!("This repeats {location}.{more}"));
             hits.push((
                 document.path.clone(),
                 Hit { evidence: vec![evidence(other, offset, "It is first said here.")], ..found },

@@ -41,7 +41,7 @@ pub(crate) struct Finding {
     pub(crate) trial: bool,
     pub(crate) message: String,
     pub(crate) path: RelPath,
-    pub(crate) place: Location,
+    pub(crate) location: Location,
     pub(crate) text_hash: TextHash,
     pub(crate) fingerprint: String,
     pub(crate) evidence: Vec<Evidence>,
@@ -55,7 +55,7 @@ impl Finding {
     }
 
     fn order(&self) -> impl Ord {
-        (&self.path, self.place.start, self.place.end, &self.rule, &self.message)
+        (&self.path, self.location.start, self.location.end, &self.rule, &self.message)
     }
 }
 
@@ -115,12 +115,12 @@ pub(crate) struct Repair {
 impl Repair {
     /// From the start of its first edit to the end of its last.
     pub(crate) fn span(&self) -> Option<Span> {
-        let spans = self.edits.iter().map(|edit| &edit.place.span);
+        let spans = self.edits.iter().map(|edit| &edit.location.span);
         Some(spans.clone().map(|it| it.start).min()?..spans.map(|it| it.end).max()?)
     }
 
     pub(crate) fn lines(&self) -> std::ops::RangeInclusive<usize> {
-        let places = self.edits.iter().map(|edit| &edit.place);
+        let places = self.edits.iter().map(|edit| &edit.location);
         let first = places.clone().map(|it| it.start.line).min().unwrap_or(1);
         first..=places.map(|it| it.end.line).max().unwrap_or(1)
     }
@@ -128,7 +128,7 @@ impl Repair {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Edit {
-    pub(crate) place: Location,
+    pub(crate) location: Location,
     pub(crate) text: String,
     /// The text that it expects to find there.
     pub(crate) replaces: TextHash,

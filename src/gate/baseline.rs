@@ -46,9 +46,9 @@ impl Baseline {
             let span = start..start + text.len();
             start = span.end + 1;
             if !text.trim().is_empty() {
-                let place = || Some(Box::new((file.clone(), span.clone())));
+                let location = || Some(Box::new((file.clone(), span.clone())));
                 let line = read_line(text).map_err(|(message, help)| {
-                    vec![LoadError { place: place(), message, help: help.to_owned() }]
+                    vec![LoadError { location: location(), message, help: help.to_owned() }]
                 })?;
                 lines.push(Line { span, ..line });
             }

@@ -114,7 +114,7 @@ impl<'a> Change<'a> {
             let diff = TextDiff::from_lines(old.text(), new.text());
             let added = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
             let added: HashSet<_> = added.flat_map(|op| op.new_range()).collect();
-            same_file.sort_by_key(|finding| added.contains(&(finding.place.start.line - 1)));
+            same_file.sort_by_key(|finding| added.contains(&(finding.location.start.line - 1)));
         });
     }
 }

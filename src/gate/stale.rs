@@ -77,10 +77,10 @@ impl Review<'_> {
                 unused.push(index);
             }
         }
-        let place = if directive.is_for_file { "in this file" } else { "on the line" };
+        let location = if directive.is_for_file { "in this file" } else { "on the line" };
         for &index in &unused {
             let (id, span) = &directive.rules[index];
-            let mut found = hit(span.clone(), format!("`{id}` finds nothing {place} to allow."));
+            let mut found = hit(span.clone(), format!("`{id}` finds nothing {location} to allow."));
             let removal = match unused.len() == directive.rules.len() {
                 true => directive.removable.clone(),
                 false => Some(name_with_comma(&directive.rules, index)),

@@ -65,7 +65,7 @@ impl<'a> Suppressions<'a> {
 
     fn allows(&mut self, rule: &Rule, finding: &mut Finding) -> bool {
         let mut is_covered = false;
-        let line = finding.place.start.line;
+        let line = finding.location.start.line;
         for directive in self.directives.get(&finding.path).into_iter().flatten() {
             if !directive.is_for_file && !(directive.own_line..=directive.line).contains(&line) {
                 continue;

@@ -68,15 +68,15 @@ pub(super) fn role_of(name: &RelPath, is_plugin: &impl Fn(&str) -> bool) -> Opti
     } else {
         return None;
     };
-    let place = match home {
+    let location = match home {
         Some(home) => home.base,
         None if role.kind == Kind::Skill => path::parent(path::parent(name)),
         None => &role.base,
     };
     // A test folder may have instructions of its own; a whole tool set-up there is a fixture.
     let is_test_data = (role.kind != Instructions || home.is_some())
-        && place.split('/').any(|folder| TEST_FOLDERS.contains(&folder));
-    (!path::is_sample(place) && !is_test_data).then_some(role)
+        && location.split('/').any(|folder| TEST_FOLDERS.contains(&folder));
+    (!path::is_sample(location) && !is_test_data).then_some(role)
 }
 
 /// The role of a symlink that stands for one of a tool's folders, or for a skill in it.

@@ -119,8 +119,9 @@ fn try_all(
         trees.each_ref().map(|tree| context.scan(tree, compiled.iter().map(|it| &it.0)));
     let index_of: HashMap<_, _> = pairs.iter().map(|pair| pair.path.as_str()).zip(0..).collect();
     let judge = |(rule, mut cluster): (Rule, Cluster)| {
-        let place = |it: &Finding| Some((*index_of.get(it.path.as_str())?, it.place.span.clone()));
-        let caught: Vec<(usize, Span)> = before.of(&rule).iter().filter_map(place).collect();
+        let location =
+            |it: &Finding| Some((*index_of.get(it.path.as_str())?, it.location.span.clone()));
+        let caught: Vec<(usize, Span)> = before.of(&rule).iter().filter_map(location).collect();
         cluster.sites.retain(|site| {
             let span = &pairs[site.pair].old[site.old].span;
             caught.iter().any(|(pair, hit)| *pair == site.pair && context::overlap(span, hit))
@@ -133,7 +134,7 @@ fn try_all(
         let is_elsewhere =
             |it: &&Finding| !successor.as_ref().is_some_and(|module| is_file_of(module, &it.path));
         let (on_corrected, left) =
-            after.of(&rule).iter().filter(is_elsewhere).filter_map(place).partition(is_written);
+            after.of(&rule).iter().filter(is_elsewhere).filter_map(location).partition(is_written);
         (!cluster.sites.is_empty()).then_some(Tried { cluster, caught, on_corrected, left })
     };
     compiled.into_iter().filter_map(judge).collect()

@@ -99,7 +99,7 @@ fn namesake(owner: &str, companion: &str, tree: &Tree) -> Option<RuleCandidate> 
         return None;
     }
     let is_beside = path::parent(companion) == folder;
-    let place = if is_beside {
+    let location = if is_beside {
         String::new()
     } else {
         format!("/{}/", path::parent(companion)).replace("//", "/")
@@ -126,7 +126,7 @@ fn namesake(owner: &str, companion: &str, tree: &Tree) -> Option<RuleCandidate> 
     let mut files = vec![format!("/{folder}/*.{extension}")];
     files.extend(is_beside.then(|| format!("!{prefix}*{suffix}")));
     let (example, shown) = (format!("{folder}/example.{extension}"), format!("{prefix}…{suffix}"));
-    let matcher = json!({"companion": format!("{place}{prefix}${{STEM}}{suffix}")});
+    let matcher = json!({"companion": format!("{location}{prefix}${{STEM}}{suffix}")});
     let idea = RuleCandidate::new(
         Form::Companion,
         "layout",

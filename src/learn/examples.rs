@@ -139,8 +139,8 @@ fn with_fixed(context: Context<'_>, rule: &Rule, sample: &Sample) -> Value {
             return None;
         };
         let edit = finding.repair.as_ref()?.edits.first()?;
-        text.get(edit.place.span.clone())?;
-        text.replace_range(edit.place.span.clone(), &edit.text);
+        text.get(edit.location.span.clone())?;
+        text.replace_range(edit.location.span.clone(), &edit.text);
         (TextHash::of(&text) == TextHash::of(&code(&sample.good)?)).then_some(text)
     };
     match repaired() {

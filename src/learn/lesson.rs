@@ -95,7 +95,7 @@ pub(crate) enum Cause {
 }
 
 impl Cause {
-    /// Whether the lapse is that of a rule which is still there to be mended.
+    /// Whether the lapse is that of a rule which is still there to be fixed.
     pub(super) fn is_of_a_rule(self) -> bool {
         !matches!(self, Self::Removed | Self::ProseAlone | Self::NeverRead | Self::ReadNotFollowed)
     }
@@ -121,7 +121,7 @@ impl Spot {
     }
 
     pub(super) fn of(finding: &Finding, source: &Source) -> Self {
-        Self::new(&finding.path, source, finding.place.span.clone())
+        Self::new(&finding.path, source, finding.location.span.clone())
     }
 
     /// A whole file.

@@ -51,7 +51,7 @@ fn origins(idea: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Option<Or
         Code::parse(grammar::language_of(file)?, tree.text_of(file, limits::HANDWRITTEN_CODE))?;
     let imports =
         imports::bindings(&code).into_iter().filter(|it| it.local == name && !name.is_empty());
-    let body = |it: &Finding| narrow::implementation(&code, &it.place.span, &idea.new_names);
+    let body = |it: &Finding| narrow::implementation(&code, &it.location.span, &idea.new_names);
     Some(Origins {
         root: code[0].kind,
         stem: path::file_name(file).split('.').next()?.to_owned(),

@@ -35,9 +35,9 @@ impl Mark {
 fn marks_of(code: &Code, span: &Span) -> BTreeSet<Mark> {
     let signs = code.source.slice(span.clone()).chars().filter(|&c| "{%$*&?".contains(c));
     let node = code.subtree(0).rfind(|&id| code[id].span == *span);
-    let place =
+    let location =
         node.and_then(|id| Some(Mark::Location(code[code[id].parent?].kind, code[id].field)));
-    signs.map(Mark::Sign).chain(place).collect()
+    signs.map(Mark::Sign).chain(location).collect()
 }
 
 /// A condition for the body of what replaces a pattern, if `span` lies in it. `safe_parse` has to

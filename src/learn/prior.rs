@@ -131,8 +131,8 @@ impl<'a> Prior<'a> {
         self.found[0].of(rule).iter().find(|finding| {
             let is_here = |spot: &Spot| {
                 *spot.path == *finding.path
-                    && (finding.place.span.is_empty()
-                        || context::overlap(&spot.span, &finding.place.span))
+                    && (finding.location.span.is_empty()
+                        || context::overlap(&spot.span, &finding.location.span))
             };
             idea.instances.iter().any(is_here)
                 && count(&self.found[1], &finding.path) < count(&self.found[0], &finding.path)
@@ -151,22 +151,24 @@ impl<'a> Prior<'a> {
             return lapse(Cause::TooNarrow, detail)
                 .filter(|_| is_about_it && rule.status != Status::Retired);
         };
-        let place = format!("{}:{}", finding.path, finding.place.start.line);
+        let location = format!("{}:{}", finding.path, finding.location.start.line);
         let in_scope = self
             .tree
             .get(&finding.path)
             .is_some_and(|entry| rule.scope.covers(entry, |_| true, || &self.guidance));
-        let standing = self
-            .standing
-            .iter()
-            .find(|it| it.rule == rule.id && it.path == finding.path && it.place == finding.place);
+        let standing = self.standing.iter().find(|it| {
+            it.rule == rule.id && it.path == finding.path && it.location == finding.location
+        });
         let is_baselined = |finding: &Finding| {
             let baseline = Baseline::load(Folder::Stored(self.tree)).unwrap_or_default();
             baseline.accepts(self.context.set, self.tree, std::slice::from_ref(finding)) == [true]
         };
         match standing {
             _ if rule.file.path.as_ref().is_some_and(|path| self.tree.get(path).is_none()) => {
-                lapse(Cause::CameLater, format!("it catches {place}, but was not committed then"))
+                lapse(
+                    Cause::CameLater,
+                    format!("it catches {location}, but was not committed then"),
+                )
             }
             _ if rule.status == Status::Retired => {
                 lapse(Cause::SwitchedOff, "it is retired, and its owner let this through".into())
@@ -179,10 +181,10 @@ impl<'a> Prior<'a> {
             }
             None => lapse(
                 Cause::Suppressed,
-                format!("an allow or an exemption suppressed it at {place}"),
+                format!("an allow or an exemption suppressed it at {location}"),
             ),
             Some(it) if is_baselined(it) => {
-                lapse(Cause::Baselined, format!("the baseline accepted {place}"))
+                lapse(Cause::Baselined, format!("the baseline accepted {location}"))
             }
             Some(it) if it.trial => {
                 lapse(Cause::OnTrial, "it is on trial, and fails nothing".into())
@@ -192,7 +194,7 @@ impl<'a> Prior<'a> {
             }
             Some(_) => lapse(
                 Cause::NotEnforced,
-                format!("it fails {place}, so the gate was not run or not heeded"),
+                format!("it fails {location}, so the gate was not run or not heeded"),
             ),
         }
     }

@@ -210,8 +210,8 @@ impl Teacher<'_> {
         let siblings = idea.siblings.take().unwrap_or_default();
         let lapses = self.prior.lapses(&idea);
         let setting = linters::setting_for(&idea, self.tree);
-        let place = |idea: &RuleCandidate| {
-            placement::place(&Facts {
+        let location = |idea: &RuleCandidate| {
+            placement::location(&Facts {
                 idea,
                 siblings: siblings.len(),
                 lapses: &lapses,
@@ -222,7 +222,7 @@ impl Teacher<'_> {
                 transcript: self.request.transcript,
             })
         };
-        let mut placement = place(&idea);
+        let mut placement = location(&idea);
         let mut files = Vec::new();
         if placement.wants_draft {
             let owner = setting.as_ref().filter(|_| placement.home == Home::Linter);
@@ -232,7 +232,7 @@ impl Teacher<'_> {
                 }
                 Err(why) => {
                     idea.obstacle = Some(why);
-                    placement = place(&idea);
+                    placement = location(&idea);
                 }
             }
         }

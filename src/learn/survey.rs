@@ -81,7 +81,7 @@ fn settle(idea: &mut RuleCandidate, tree: &Tree, compared: &Compared, mut findin
             compared
                 .pairs
                 .iter()
-                .any(|pair| pair.path == it.path && pair.wrote(it.place.start.line))
+                .any(|pair| pair.path == it.path && pair.wrote(it.location.start.line))
         };
         if homes.len() > 1 || findings.iter().any(is_written) {
             idea.obstacle = Some("its pattern also matches code that the fix wrote".to_owned());

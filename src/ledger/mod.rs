@@ -36,7 +36,7 @@ pub(crate) enum LedgerError {
 pub(crate) struct Ledger {
     /// In order of time, whatever order merges left the lines in, and each only once.
     pub(crate) events: Vec<Event>,
-    /// The lines that were passed over.
+    /// The lines that were skipped.
     pub(crate) damage: Vec<Damage>,
 }
 

@@ -21,7 +21,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     let folders = table.read("in", Folders::read);
     let (when, then) = (when?, then?);
     if when.patterns().iter().all(|glob| then.patterns().contains(glob)) {
-        return table.get("then")?.fault(
+        return table.get("then")?.error(
             "`then` holds all of `when`, so every change satisfies it",
             "Name only the files that must follow.",
         );

@@ -12,10 +12,10 @@ impl Folders {
         let globs = field.one_or_more(|item| {
             let written = item.text()?;
             if written.starts_with('!') {
-                return item.fault("`in` takes no `!` globs", "Use the rule's `exclude`.");
+                return item.error("`in` takes no `!` globs", "Use the rule's `exclude`.");
             }
             let Some(folder) = path::join("", written).filter(|folder| !folder.is_empty()) else {
-                return item.fault(
+                return item.error(
                     format!("`{written}` is not a folder below the root"),
                     "Write it like \"packages/*\". For the root itself, leave `in` out.",
                 );
@@ -24,13 +24,13 @@ impl Folders {
             glob.map_or_else(
                 |error| {
                     let message = format!("invalid glob: {}", error.kind());
-                    item.fault(message, "Write it like \"packages/*\".")
+                    item.error(message, "Write it like \"packages/*\".")
                 },
                 Some,
             )
         })?;
         let set = globs.into_iter().fold(&mut GlobSetBuilder::new(), GlobSetBuilder::add).build();
-        set.ok().map(Self).or_else(|| field.fault("`in` is too large", "Use fewer globs."))
+        set.ok().map(Self).or_else(|| field.error("`in` is too large", "Use fewer globs."))
     }
 
     pub(super) fn is_match(&self, folder: &str) -> bool {

@@ -42,14 +42,14 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
         FLAGS.map(|key| table.read(key, Field::boolean).unwrap_or(false));
     if table.get("headings").is_none() {
         for flag in FLAGS[1..].iter().filter_map(|key| table.get(key)) {
-            flag.key_fault::<()>(format!("`{}` needs `headings`", flag.key), "List the headings.");
+            flag.key_error::<()>(format!("`{}` needs `headings`", flag.key), "List the headings.");
         }
     }
     let demands =
         |it: &Heading| !it.optional || !it.contains.is_empty() || ordered || only || non_empty;
     if !title && forbid.is_empty() && !headings.iter().any(demands) && field.faults.is_empty() {
         return field
-            .key_fault("`markdown` demands nothing", "Add `headings`, `forbid` or `title`.");
+            .key_error("`markdown` demands nothing", "Add `headings`, `forbid` or `title`.");
     }
     Some(Matcher::PerFile(Box::new(Markdown { headings, forbid, title, ordered, only, non_empty })))
 }
@@ -57,7 +57,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 fn read_level(field: Field<'_>) -> Option<u8> {
     match field.number()? {
         level @ 1..=6 => u8::try_from(level).ok(),
-        _ => field.fault("there is no such heading level", "Use 1 to 6."),
+        _ => field.error("there is no such heading level", "Use 1 to 6."),
     }
 }
 
@@ -88,7 +88,7 @@ impl Heading {
         let section = own.or_else(|| outline::sections(&format!("# {written}")).pop());
         match section.filter(|section| !section.title.is_empty()) {
             Some(section) => Some(Self::named(&section.title, level)),
-            None => field.fault("this heading has no text", "Write it like \"## Usage\"."),
+            None => field.error("this heading has no text", "Write it like \"## Usage\"."),
         }
     }
 
@@ -183,7 +183,7 @@ fn missing(name: &str) -> Hit {
     hit(Hit::at(0..0), name, "is missing")
 }
 
-fn fault(section: &Section, reason: &str) -> Hit {
+fn error(section: &Section, reason: &str) -> Hit {
     hit(Hit::at(section.heading.clone()), &section.title, reason)
 }
 

@@ -167,7 +167,7 @@ pub(crate) fn compile(table: Field<'_>, builtins: &Builtins) -> Option<Matcher> 
     }
     table.entries()?;
     let Some(check) = table.get("check") else {
-        return table.key_fault(
+        return table.key_error(
             "`builtin` needs `check`",
             words::suggest("", builtins.iter().map(|check| check.0)),
         );

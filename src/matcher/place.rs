@@ -123,7 +123,7 @@ impl Extractor {
         const CHOICES: &[&str] = &["path", "names", "syntax"];
         if table.get("path").is_none() {
             for stray in Query::KEYS.iter().filter_map(|key| table.get(key)) {
-                stray.key_fault::<()>(format!("`{}` needs `path`", stray.key), "Add `path`.");
+                stray.key_error::<()>(format!("`{}` needs `path`", stray.key), "Add `path`.");
             }
         }
         if CHOICES.iter().all(|key| table.get(key).is_none()) {

@@ -26,7 +26,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
         field.one_or_more(|item| {
             if written == Some(item.node.to_json()) {
                 return item
-                    .fault("this is `from` again, so it always agrees", "Name the other place.");
+                    .error("this is `from` again, so it always agrees", "Name the other place.");
             }
             Place::read(item)
         })

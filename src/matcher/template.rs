@@ -43,7 +43,7 @@ impl Template {
                 words::suggest(name, captures.names.iter().map(String::as_str))
             };
             let help = format!("{hint} For a plain dollar sign write '\\$', in single quotes.");
-            field.fault::<()>(
+            field.error::<()>(
                 format!("`{}` uses `{written}`, which the matcher does not capture", field.key),
                 help,
             );

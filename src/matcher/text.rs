@@ -41,7 +41,7 @@ fn read_regex(field: Field<'_>) -> Option<Regex> {
     let regex = field.regex()?;
     // Between two control characters no anchor holds, so an empty match there is one everywhere.
     if regex.find_at("\u{1}\u{2}", 1).is_some_and(|found| found.range() == (1..1)) {
-        return field.fault(
+        return field.error(
             "this regex matches the empty text, and so matches everywhere",
             "Use `+` for `*`, or remove an empty alternative.",
         );

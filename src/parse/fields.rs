@@ -11,7 +11,7 @@ use regex::{Regex, RegexBuilder};
 use super::data::{Member, Node, Value};
 use crate::source::{Globs, Span, words};
 
-/// What is wrong at one place, and how to mend it.
+/// What is wrong at one place, and how to fix it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct ConfigError {
     pub(crate) span: Span,
@@ -20,9 +20,9 @@ pub(crate) struct ConfigError {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Faults(RefCell<Vec<ConfigError>>);
+pub(crate) struct ConfigErrors(RefCell<Vec<ConfigError>>);
 
-impl Faults {
+impl ConfigErrors {
     pub(crate) fn add(&self, span: Span, message: impl Into<String>, help: impl Into<String>) {
         let fault = ConfigError { span, message: message.into(), help: help.into() };
         let mut faults = self.0.borrow_mut();
@@ -48,16 +48,16 @@ pub(crate) struct Field<'a> {
     pub(crate) key: &'a str,
     key_span: &'a Span,
     pub(crate) node: &'a Node,
-    pub(crate) faults: &'a Faults,
+    pub(crate) faults: &'a ConfigErrors,
 }
 
 impl<'a> Field<'a> {
-    pub(crate) fn root(node: &'a Node, faults: &'a Faults) -> Self {
+    pub(crate) fn root(node: &'a Node, faults: &'a ConfigErrors) -> Self {
         Self { key: "", key_span: &node.span, node, faults }
     }
 
     /// The same value, with its faults recorded elsewhere.
-    pub(crate) fn with_faults(self, faults: &'a Faults) -> Self {
+    pub(crate) fn with_errors(self, faults: &'a ConfigErrors) -> Self {
         Self { faults, ..self }
     }
 
@@ -70,13 +70,13 @@ impl<'a> Field<'a> {
     }
 
     /// Records a fault at the value. It returns `None`, so that a reader can end with it.
-    pub(crate) fn fault<T>(self, message: impl Into<String>, help: impl Into<String>) -> Option<T> {
+    pub(crate) fn error<T>(self, message: impl Into<String>, help: impl Into<String>) -> Option<T> {
         self.faults.add(self.node.span.clone(), message, help);
         None
     }
 
     /// Records a fault at the key.
-    pub(crate) fn key_fault<T>(
+    pub(crate) fn key_error<T>(
         self,
         message: impl Into<String>,
         help: impl Into<String>,
@@ -87,7 +87,7 @@ impl<'a> Field<'a> {
 
     fn wrong_type<T>(self, expected: &str, sample: &str) -> Option<T> {
         let (key, found) = (self.key, self.node.type_name());
-        self.fault(
+        self.error(
             format!("`{key}` must be {expected}, but it is {found}"),
             format!("Write it like `{key} = {sample}`."),
         )
@@ -101,7 +101,7 @@ impl<'a> Field<'a> {
     pub(crate) fn text(self) -> Option<&'a str> {
         match self.string()? {
             text if text.trim().is_empty() => {
-                self.fault(format!("`{}` is empty", self.key), "Fill it in.")
+                self.error(format!("`{}` is empty", self.key), "Fill it in.")
             }
             text => Some(text),
         }
@@ -140,7 +140,7 @@ impl<'a> Field<'a> {
         let size =
             factor.zip(digits.parse().ok()).and_then(|(factor, count)| factor.checked_mul(count));
         size.or_else(|| {
-            self.fault(
+            self.error(
                 format!("`{text}` is not a size"),
                 "Write a number of bytes, or a whole number and a unit, like \"64 MiB\".",
             )
@@ -150,7 +150,7 @@ impl<'a> Field<'a> {
     pub(crate) fn date(self) -> Option<Date> {
         let date = self.node.as_str().and_then(|text| text.parse().ok());
         date.or_else(|| {
-            self.fault(format!("`{}` is not a date", self.key), "Write it like 2027-06-30.")
+            self.error(format!("`{}` is not a date", self.key), "Write it like 2027-06-30.")
         })
     }
 
@@ -159,7 +159,7 @@ impl<'a> Field<'a> {
         let chosen = options.iter().find(|option| option.0 == name).map(|option| option.1);
         chosen.or_else(|| {
             let help = words::suggest(name, options.iter().map(|option| option.0));
-            self.fault(format!("`{name}` is not a value of `{}`", self.key), help)
+            self.error(format!("`{name}` is not a value of `{}`", self.key), help)
         })
     }
 
@@ -182,7 +182,7 @@ impl<'a> Field<'a> {
     /// [`Field::each`], where an empty list would make a rule do nothing.
     pub(crate) fn one_or_more<T>(self, read: impl FnMut(Self) -> Option<T>) -> Option<Vec<T>> {
         match self.each(read)? {
-            items if items.is_empty() => self.fault(
+            items if items.is_empty() => self.error(
                 format!("`{}` is an empty list", self.key),
                 "Add an item, or remove the key.",
             ),
@@ -197,7 +197,7 @@ impl<'a> Field<'a> {
     pub(crate) fn globs(self) -> Option<Globs> {
         let patterns = self.each(Self::text)?;
         if patterns.first().is_some_and(|first| first.starts_with('!')) {
-            return self.fault(
+            return self.error(
                 "a `!` glob only takes back what an earlier glob matched",
                 "Put `\"**\"` before it, or use `exclude`.",
             );
@@ -211,7 +211,7 @@ impl<'a> Field<'a> {
                 .map_or((self, "it is too large".to_owned()), |(item, error)| {
                     (item, error.kind().to_string())
                 });
-            item.fault(
+            item.error(
                 format!("invalid glob: {cause}"),
                 "Write it like \"src/**/*.ts\", with `/` between folders.",
             )
@@ -226,7 +226,7 @@ impl<'a> Field<'a> {
     /// A regex in which `^` and `$` anchor lines.
     pub(crate) fn regex(self) -> Option<Regex> {
         if self.string()?.contains('\u{8}') {
-            return self.fault(
+            return self.error(
                 "`\\b` in double quotes is a backspace, not a word boundary",
                 "Write the regex in 'single quotes'.",
             );
@@ -243,7 +243,7 @@ impl<'a> Field<'a> {
         } else {
             "Use the syntax of Rust's regex crate, in 'single quotes' so that backslashes stay."
         };
-        self.fault(format!("invalid regex: {cause}"), help)
+        self.error(format!("invalid regex: {cause}"), help)
     }
 
     /// A table that may hold only `keys`.
@@ -252,7 +252,7 @@ impl<'a> Field<'a> {
             let within =
                 if self.key.is_empty() { String::new() } else { format!(" in `{}`", self.key) };
             let help = words::suggest(field.key, keys.iter().copied());
-            field.key_fault::<()>(format!("unknown key `{}`{within}", field.key), help);
+            field.key_error::<()>(format!("unknown key `{}`{within}", field.key), help);
         }
         Some(Table(self))
     }
@@ -299,13 +299,13 @@ impl<'a> Table<'a> {
             [only] => Some(only),
             [first, second, ..] => {
                 let message = format!("`{}` and `{}` cannot stand together", first.key, second.key);
-                second.key_fault(message, "Keep one, and move the other to a rule of its own.")
+                second.key_error(message, "Keep one, and move the other to a rule of its own.")
             }
         }
     }
 
     fn lacks<T>(self, keys: &[&str]) -> Option<T> {
-        // A misspelling of the key has been reported already, with this key as its mend.
+        // A misspelling of the key has been reported already, with this key as its fix.
         let mut written = self.0.node.members().iter();
         let reported = |member: &Member| {
             self.0.faults.0.borrow().iter().any(|fault| fault.span == member.key_span)
@@ -321,6 +321,6 @@ impl<'a> Table<'a> {
             [key] => format!("`{key}`"),
             _ => format!("one of: {}", keys.join(", ")),
         };
-        self.0.key_fault(format!("{owner} needs {wanted}"), "Add the missing key.")
+        self.0.key_error(format!("{owner} needs {wanted}"), "Add the missing key.")
     }
 }

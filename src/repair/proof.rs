@@ -135,20 +135,22 @@ fn rewrite(
     let source = Source::decode(current.clone()).ok_or("the file is not text")?;
     let edits = draft.chosen.iter().filter_map(|it| it.repair.as_ref()).flat_map(|it| &it.edits);
     let mut edits: Vec<_> = edits.collect();
-    edits.sort_by_key(|edit| edit.place.span.start);
-    if edits.iter().any(|edit| TextHash::of(source.slice(edit.place.span.clone())) != edit.replaces)
+    edits.sort_by_key(|edit| edit.location.span.start);
+    if edits
+        .iter()
+        .any(|edit| TextHash::of(source.slice(edit.location.span.clone())) != edit.replaces)
     {
         return Err("the file has changed since it was read".to_owned());
     }
     let mut shift = 0_isize;
     let mut intact = Vec::new();
     for edit in &edits {
-        let start = edit.place.span.start.saturating_add_signed(shift);
+        let start = edit.location.span.start.saturating_add_signed(shift);
         intact.extend(edit.intact.iter().map(|it| start + it.start..start + it.end));
-        shift += edit.text.len() as isize - edit.place.span.len() as isize;
+        shift += edit.text.len() as isize - edit.location.span.len() as isize;
     }
     let edits: Vec<_> =
-        edits.iter().map(|edit| (edit.place.span.clone(), edit.text.as_str())).collect();
+        edits.iter().map(|edit| (edit.location.span.clone(), edit.text.as_str())).collect();
     let new = source::splice(&current, &source, &edits)
         .ok_or("the file's encoding cannot hold the new text")?;
     let after = Source::decode(new.clone()).unwrap_or_default();
@@ -175,11 +177,12 @@ fn account_for(
     let edited_lines = |it: &Finding| Some(it.repair.as_ref()?.lines());
     let is_beside_an_edit = |it: &&Finding| {
         let mut edited = draft.chosen.iter().filter_map(|it| edited_lines(it));
-        edited
-            .any(|lines| it.place.start.line <= *lines.end() && *lines.start() <= it.place.end.line)
+        edited.any(|lines| {
+            it.location.start.line <= *lines.end() && *lines.start() <= it.location.end.line
+        })
     };
     let mut altered: Vec<_> = left.into_values().flatten().filter(is_beside_an_edit).collect();
-    altered.sort_by_key(|it| (it.place.start, it.place.end));
+    altered.sort_by_key(|it| (it.location.start, it.location.end));
     let placed = new_spans(&draft.chosen);
     let mut remaining = Vec::new();
     for (finding, same) in after.iter().zip(same) {
@@ -189,7 +192,7 @@ fn account_for(
             remaining.push(Finding { fingerprint: old.fingerprint.clone(), ..finding.clone() });
             continue;
         }
-        let span = &finding.place.span;
+        let span = &finding.location.span;
         let mut touching = (0..placed.len())
             .filter(|&it| placed[it].start <= span.end && span.start <= placed[it].end);
         let culprit = touching.next().filter(|_| touching.next().is_none());
@@ -207,15 +210,15 @@ fn account_for(
 /// Where the text of each repair stands once all are made.
 fn new_spans(chosen: &[&Finding]) -> Vec<Span> {
     let mut shift = 0_isize;
-    let place = |repair: &crate::finding::Repair| {
+    let location = |repair: &crate::finding::Repair| {
         let old = repair.span().unwrap_or(0..0);
         let start = old.start.saturating_add_signed(shift);
         shift += repair
             .edits
             .iter()
-            .map(|it| it.text.len() as isize - it.place.span.len() as isize)
+            .map(|it| it.text.len() as isize - it.location.span.len() as isize)
             .sum::<isize>();
         start..old.end.saturating_add_signed(shift)
     };
-    chosen.iter().filter_map(|it| it.repair.as_ref()).map(place).collect()
+    chosen.iter().filter_map(|it| it.repair.as_ref()).map(location).collect()
 }

@@ -49,7 +49,7 @@ pub(super) fn compare(
         .find(|span| ast.as_ref().is_some_and(|ast| !is_whole(grammar::root_node(ast), new, span)))
     {
         Some(span) => Err(format!(
-            "`{}` would be read as part of the code around it; brackets in `replace` may mend that",
+            "`{}` would be read as part of the code around it; brackets in `replace` may fix that",
             words::one_line(new.get(span.clone()).unwrap_or_default(), 40)
         )),
         None => Ok(()),

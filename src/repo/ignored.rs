@@ -67,7 +67,7 @@ fn compile(tree: &Tree, folder: &str) -> Option<Gitignore> {
         tree.source(tree.get(&path::join(folder, ".gitignore")?)?, limits::SETTINGS).ok()?;
     let mut builder = GitignoreBuilder::new(".");
     for line in source.text().lines() {
-        // Git, too, passes over a line that is no glob.
+        // Git, too, skips a line that is no glob.
         let _ = builder.add_line(None, line);
     }
     builder.build().ok()

@@ -29,7 +29,7 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
             line(format!("  repair: {}", one_line(how, 600)))?;
         }
         for finding in findings.iter().take(MAX_PLACES_PER_RULE) {
-            let (path, start) = (&finding.path, finding.place.start);
+            let (path, start) = (&finding.path, finding.location.start);
             let mut text = format!("  {path}:{}:{}", start.line, start.column);
             text.push_str(&own_words(!is_uniform, finding));
             text.extend(finding.evidence.iter().take(2).map(|it| format!(" ({})", it.message)));

@@ -7,7 +7,7 @@ use crate::source::words::printable_line;
 
 pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     for finding in &report.outcome.findings {
-        let start = finding.place.start;
+        let start = finding.location.start;
         let (path, level, message) =
             (printable_line(&finding.path), level_text(finding), printable_line(&finding.message));
         writeln!(

@@ -14,9 +14,9 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
     let (grave, harmless): (Vec<_>, Vec<_>) =
         report.outcome.problems.iter().partition(|problem| problem.kind.fails_run());
     let problem = |out: &mut dyn Write, level: &str, it: &crate::finding::Problem| {
-        let place = it.path.as_deref().map(file).unwrap_or_default();
+        let location = it.path.as_deref().map(file).unwrap_or_default();
         let text = data(&super::problem_text(it));
-        writeln!(out, "::{level} {place}title={}::{text}", it.kind.name())
+        writeln!(out, "::{level} {location}title={}::{text}", it.kind.name())
     };
     grave.iter().try_for_each(|it| problem(out, "error", it))?;
     for finding in &report.outcome.findings {
@@ -25,17 +25,18 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
             Severity::Warning if !finding.trial => "warning",
             _ => "notice",
         };
-        let (start, end) = (finding.place.start, finding.place.end);
-        let mut place = format!("{}line={},endLine={},", file(&finding.path), start.line, end.line);
+        let (start, end) = (finding.location.start, finding.location.end);
+        let mut location =
+            format!("{}line={},endLine={},", file(&finding.path), start.line, end.line);
         if start.line == end.line {
-            place.push_str(&format!("col={},endColumn={},", start.column, end.column));
+            location.push_str(&format!("col={},endColumn={},", start.column, end.column));
         }
         let (title, text) = (property(&finding.rule), data(&text_of(report, finding)));
-        writeln!(out, "::{level} {place}title={title}::{text}")?;
+        writeln!(out, "::{level} {location}title={title}::{text}")?;
     }
     for notice in &report.outcome.notices {
-        let (place, text) = (file(&notice.path), data(&notice.message));
-        writeln!(out, "::notice {place}line={},title={}::{text}", notice.line, notice.kind)?;
+        let (location, text) = (file(&notice.path), data(&notice.message));
+        writeln!(out, "::notice {location}line={},title={}::{text}", notice.line, notice.kind)?;
     }
     harmless.iter().try_for_each(|it| problem(out, "notice", it))?;
     writeln!(out, "{}", report.summary_line())
@@ -43,7 +44,7 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
 
 /// The log shows a message without its properties, so the place is said again.
 fn text_of(report: &Report<'_>, finding: &Finding) -> String {
-    let (path, line) = (&finding.path, finding.place.start.line);
+    let (path, line) = (&finding.path, finding.location.start.line);
     format!("{}{path}:{line}: {}", report.prefix, report.full_text(finding))
 }
 

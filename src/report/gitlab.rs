@@ -23,7 +23,7 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
             Severity::Warning if !it.trial => "minor",
             _ => "info",
         };
-        entry(&it.rule, &it.message, &it.fingerprint, severity, &it.path, it.place.start.line)
+        entry(&it.rule, &it.message, &it.fingerprint, severity, &it.path, it.location.start.line)
     });
     let problems = report.outcome.problems.iter().map(|it| {
         let severity = if it.kind.fails_run() { "blocker" } else { "info" };

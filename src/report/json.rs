@@ -88,8 +88,8 @@ pub(crate) fn convert(finding: &finding::Finding) -> Finding<'_> {
         trial: finding.trial,
         message: &finding.message,
         path: &finding.path,
-        start: finding.place.start,
-        end: finding.place.end,
+        start: finding.location.start,
+        end: finding.location.end,
         fingerprint: &finding.fingerprint,
         evidence: &finding.evidence,
         repair: finding.repair.as_ref().map(|repair| Repair {
@@ -97,7 +97,11 @@ pub(crate) fn convert(finding: &finding::Finding) -> Finding<'_> {
             edits: repair
                 .edits
                 .iter()
-                .map(|edit| Edit { start: edit.place.start, end: edit.place.end, text: &edit.text })
+                .map(|edit| Edit {
+                    start: edit.location.start,
+                    end: edit.location.end,
+                    text: &edit.text,
+                })
                 .collect(),
         }),
     }

@@ -36,7 +36,7 @@ impl Suite {
 pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let mut suites: BTreeMap<&str, Suite> = BTreeMap::new();
     for finding in &report.outcome.findings {
-        let start = finding.place.start;
+        let start = finding.location.start;
         let name = format!("{}:{}:{}", finding.path, start.line, start.column);
         let element = if finding.trial { "skipped" } else { "failure" };
         let verdict = [element, &level_text(finding), &finding.message, &report.full_text(finding)];

@@ -11,13 +11,18 @@ const MAX_TABLE_BYTES: usize = 250_000;
 pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let outcome = report.outcome;
     writeln!(out, "## goldsweep\n\n{}", report.summary_line())?;
-    let place = |path: &str, line: usize| text(&format!("{}{path}:{line}", report.prefix));
+    let location = |path: &str, line: usize| text(&format!("{}{path}:{line}", report.prefix));
     let mut findings: Vec<_> = outcome.findings.iter().collect();
     findings.sort_by_key(|finding| (finding.trial, std::cmp::Reverse(finding.severity)));
     let rows = findings.iter().map(|it| {
         let evidence = it.evidence.iter().map(|it| format!("<br>{}", text(&it.message)));
         let message = text(&it.message) + &evidence.collect::<String>();
-        [level_text(it), format!("`{}`", it.rule), place(&it.path, it.place.start.line), message]
+        [
+            level_text(it),
+            format!("`{}`", it.rule),
+            location(&it.path, it.location.start.line),
+            message,
+        ]
     });
     table(out, "Findings", ["Severity", "Rule", "Place", "Message"], rows)?;
     let mut flagged: Vec<_> = findings.iter().filter_map(|it| report.rule(it)).collect();
@@ -33,7 +38,8 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
     });
     table(out, "Rules", ["Rule", "Verdict", "Evidence"], rows)?;
     let notices = outcome.notices.iter();
-    let rows = notices.map(|it| [it.kind.to_owned(), place(&it.path, it.line), text(&it.message)]);
+    let rows =
+        notices.map(|it| [it.kind.to_owned(), location(&it.path, it.line), text(&it.message)]);
     table(out, "For the reviewer", ["Kind", "Place", "Message"], rows)?;
     let mut problems: Vec<_> = outcome.problems.iter().collect();
     problems.sort_by_key(|problem| !problem.kind.fails_run());

@@ -117,7 +117,7 @@ fn results(report: &Report<'_>, rules: &[&Rule]) -> Vec<SarifResult> {
     let mut results = Vec::new();
     for same_file in kept.chunk_by(|a, b| a.1.path == b.1.path) {
         let source = report.source(&same_file[0].1.path).unwrap_or_default();
-        let last_line = same_file.last().map_or(1, |(_, finding)| finding.place.start.line);
+        let last_line = same_file.last().map_or(1, |(_, finding)| finding.location.start.line);
         let hashes = LineHashes::new(source.text(), last_line);
         results
             .extend(same_file.iter().map(|(_, finding)| result(report, rules, finding, &hashes)));
@@ -156,9 +156,9 @@ fn result(
             Severity::Note => ResultLevel::Note,
         })
         .message(message(text))
-        .locations(vec![location(report, &finding.path, region_of(&finding.place))])
+        .locations(vec![location(report, &finding.path, region_of(&finding.location))])
         .partial_fingerprints(BTreeMap::from([
-            ("primaryLocationLineHash".to_owned(), hashes.of_line(finding.place.start.line)),
+            ("primaryLocationLineHash".to_owned(), hashes.of_line(finding.location.start.line)),
             ("goldsweep/v1".to_owned(), finding.fingerprint.clone()),
         ]))
         .build();
@@ -182,7 +182,7 @@ fn fix(report: &Report<'_>, path: &RelPath, repair: &Repair) -> Fix {
     let replacement = |edit: &Edit| {
         let content = ArtifactContent::builder().text(&edit.text).build();
         Replacement::builder()
-            .deleted_region(region_of(&edit.place))
+            .deleted_region(region_of(&edit.location))
             .inserted_content(content)
             .build()
     };

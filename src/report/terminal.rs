@@ -52,9 +52,9 @@ fn diagnostic(report: &Report<'_>, finding: &Finding, source: Option<&Source>) -
     let mut help = Vec::new();
     for evidence in &finding.evidence {
         let line = evidence.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let place =
+        let location =
             evidence.path.as_ref().map(|path| format!(" ({path}{line})")).unwrap_or_default();
-        help.push(format!("Evidence: {}{place}", evidence.message));
+        help.push(format!("Evidence: {}{location}", evidence.message));
     }
     help.extend(
         rule.and_then(|rule| rule.rationale.as_deref())
@@ -71,12 +71,12 @@ fn diagnostic(report: &Report<'_>, finding: &Finding, source: Option<&Source>) -
         });
     }
     let excerpt = source
-        .filter(|_| finding.place.span != (0..0))
-        .map(|source| Excerpt::new(&finding.path, source, finding.place.span.clone()));
-    let place = if excerpt.is_none() { format!(" {}", finding.path) } else { String::new() };
+        .filter(|_| finding.location.span != (0..0))
+        .map(|source| Excerpt::new(&finding.path, source, finding.location.span.clone()));
+    let location = if excerpt.is_none() { format!(" {}", finding.path) } else { String::new() };
     Diagnostic {
         severity: finding.severity,
-        heading: format!("{}[{}]{place}", level_text(finding), finding.rule),
+        heading: format!("{}[{}]{location}", level_text(finding), finding.rule),
         message: finding.message.clone(),
         excerpt,
         help,

@@ -86,7 +86,7 @@ fn read_one(field: Field<'_>, is_bad: bool, default_path: Option<&str>) -> Optio
             is_unnamed: true,
             ..ExampleInput::default()
         }),
-        None => field.fault(
+        None => field.error(
             "this example needs a file name, since the rule does not imply one",
             "Write `{ path = \"src/a.py\", code = \"…\" }`.",
         ),
@@ -126,7 +126,7 @@ fn read_one(field: Field<'_>, is_bad: bool, default_path: Option<&str>) -> Optio
     for expectation in
         ["lines", "fixed"].into_iter().filter_map(|key| table.get(key)).filter(|_| !is_bad)
     {
-        expectation.key_fault::<()>(
+        expectation.key_error::<()>(
             format!("a good example has no findings, so it has no `{}`", expectation.key),
             "Move it to `bad`.",
         );
@@ -145,7 +145,7 @@ fn read_one(field: Field<'_>, is_bad: bool, default_path: Option<&str>) -> Optio
 fn checked_path(field: Field<'_>, written: &str) -> Option<String> {
     let path = path::join("", written).filter(|path| !path.is_empty());
     path.or_else(|| {
-        field.fault(
+        field.error(
             format!("`{written}` is not a path below the root"),
             "Write it like \"src/a.py\".",
         )

@@ -10,7 +10,7 @@ use super::read::Parsed;
 use super::select::{Selection, Selector};
 use super::{DRAFT_DIR, Exemption, Folder, RULE_DIR, Rule, RuleSet, Settings, SourceFile};
 use crate::matcher::Builtins;
-use crate::parse::fields::{ConfigError, Faults};
+use crate::parse::fields::{ConfigError, ConfigErrors};
 use crate::parse::grammar::Language;
 use crate::source::{RelPath, Span, words};
 use crate::tree::Root;
@@ -18,23 +18,23 @@ use crate::tree::Root;
 /// A fault of the config, of a rule file or of the selection.
 #[derive(Debug)]
 pub(crate) struct LoadError {
-    pub(crate) place: Option<Box<(SourceFile, Span)>>,
+    pub(crate) location: Option<Box<(SourceFile, Span)>>,
     pub(crate) message: String,
     pub(crate) help: String,
 }
 
 impl LoadError {
     pub(crate) fn general(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { place: None, message: message.into(), help: help.into() }
+        Self { location: None, message: message.into(), help: help.into() }
     }
 
-    pub(crate) fn all_in(file: &SourceFile, faults: Faults) -> Vec<Self> {
-        let place = |ConfigError { span, message, help }| Self {
-            place: Some(Box::new((file.clone(), span))),
+    pub(crate) fn all_in(file: &SourceFile, faults: ConfigErrors) -> Vec<Self> {
+        let location = |ConfigError { span, message, help }| Self {
+            location: Some(Box::new((file.clone(), span))),
             message,
             help,
         };
-        faults.into_vec().into_iter().map(place).collect()
+        faults.into_vec().into_iter().map(location).collect()
     }
 }
 
@@ -53,7 +53,7 @@ pub(crate) struct Loader<'a> {
 impl Loader<'_> {
     pub(crate) fn load(&self, folder: Folder<'_>) -> Result<RuleSet, Vec<LoadError>> {
         let mut errors = Vec::new();
-        let config_faults = Faults::default();
+        let config_faults = ConfigErrors::default();
         let config = folder.config().and_then(|file| file.map_err(|error| errors.push(error)).ok());
         let settings =
             config.map_or_else(Settings::default, |file| Settings::read(file, &config_faults));
@@ -97,7 +97,7 @@ impl Loader<'_> {
         );
         if !errors.is_empty() {
             errors.sort_by_key(|error| {
-                error.place.as_deref().map(|(file, span)| (file.name.clone(), span.start))
+                error.location.as_deref().map(|(file, span)| (file.name.clone(), span.start))
             });
             return Err(errors);
         }
@@ -119,7 +119,7 @@ impl Loader<'_> {
         &self,
         folder: Folder<'_>,
         settings: &Settings,
-        config_faults: &Faults,
+        config_faults: &ConfigErrors,
     ) -> (Vec<String>, Files) {
         let mut dirs = vec![RULE_DIR.to_owned()];
         let mut files: Files = discover::built_in().map(Ok).collect();
@@ -165,7 +165,7 @@ impl Loader<'_> {
         &self,
         settings: &Settings,
         rules: &[Parsed],
-        config_faults: &Faults,
+        config_faults: &ConfigErrors,
         errors: &mut Vec<LoadError>,
     ) {
         let help_if_unknown = |name: &str| {
@@ -211,11 +211,11 @@ impl Loader<'_> {
 fn in_parallel<I: Send + Sync, O: Send>(
     inputs: Vec<I>,
     file_of: impl Fn(&I) -> &SourceFile + Sync,
-    read: impl Fn(&I, &Faults) -> Option<O> + Sync,
+    read: impl Fn(&I, &ConfigErrors) -> Option<O> + Sync,
     errors: &mut Vec<LoadError>,
 ) -> Vec<O> {
     let read = |input| {
-        let faults = Faults::default();
+        let faults = ConfigErrors::default();
         let output =
             crate::matcher::CheckError::on_panic(|| Ok(read(input, &faults))).ok().flatten();
         if output.is_none() && faults.is_empty() {
@@ -248,9 +248,9 @@ fn duplicate_ids(rules: &[Parsed]) -> Vec<LoadError> {
             } else {
                 (first.name.as_str(), "Give one of them another `id`.".to_owned())
             };
-            let place = Some(Box::new((rule.file.clone(), rule.id_span.clone())));
+            let location = Some(Box::new((rule.file.clone(), rule.id_span.clone())));
             errors.push(LoadError {
-                place,
+                location,
                 message: format!("the id `{id}` is already taken by {holder}"),
                 help,
             });

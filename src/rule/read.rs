@@ -7,7 +7,7 @@ use super::{Exemption, Owner, RepairSpec, Rule, Scope, SourceFile, Status, examp
 use crate::finding::{Safety, Severity};
 use crate::matcher::{self, Builtins, Captures, Template};
 use crate::parse::data::{self, Node};
-use crate::parse::fields::{ConfigError, Faults, Field, Table};
+use crate::parse::fields::{ConfigError, ConfigErrors, Field, Table};
 use crate::parse::grammar::{self, Language};
 use crate::source::{Source, Span, path};
 
@@ -43,7 +43,7 @@ pub(super) struct Parsed {
 }
 
 /// Parses a TOML file, and refuses one written for a later goldsweep.
-pub(crate) fn parse_versioned(file: &SourceFile, faults: &Faults) -> Option<Node> {
+pub(crate) fn parse_versioned(file: &SourceFile, faults: &ConfigErrors) -> Option<Node> {
     let text = file.source.text();
     let document = data::parse_toml(text).map_err(|error| {
         let line = file.source.slice(file.source.lines_around(error.span.clone()));
@@ -54,7 +54,7 @@ pub(crate) fn parse_versioned(file: &SourceFile, faults: &Faults) -> Option<Node
         } else if line.contains('\u{a0}') {
             "Replace the non-breaking space with a plain one."
         } else {
-            "Mend the TOML syntax here."
+            "Fix the TOML syntax here."
         };
         faults.add(error.span, format!("invalid TOML: {}", error.message), help);
     });
@@ -63,7 +63,7 @@ pub(crate) fn parse_versioned(file: &SourceFile, faults: &Faults) -> Option<Node
         match field.number()? {
             FORMAT_VERSION => {}
             0 => {
-                return field.fault(
+                return field.error(
                     "there is no format version 0",
                     "Write `version = 1`, or leave it out.",
                 );
@@ -72,7 +72,7 @@ pub(crate) fn parse_versioned(file: &SourceFile, faults: &Faults) -> Option<Node
                 let message = format!(
                     "this file has format version {newer}, and this goldsweep reads up to {FORMAT_VERSION}"
                 );
-                return field.fault(message, "Upgrade goldsweep.");
+                return field.error(message, "Upgrade goldsweep.");
             }
         }
     }
@@ -102,19 +102,19 @@ pub(crate) fn check_rule_text(text: &str, builtins: &Builtins) -> Result<Rule, V
         is_built_in: false,
         source: Arc::new(Source::new(text)),
     };
-    let faults = Faults::default();
+    let faults = ConfigErrors::default();
     let rule = Parsed::new(file, &faults).and_then(|parsed| parsed.compile(builtins, &faults));
     rule.ok_or_else(|| faults.into_vec())
 }
 
 impl Parsed {
-    pub(super) fn new(file: SourceFile, faults: &Faults) -> Option<Self> {
+    pub(super) fn new(file: SourceFile, faults: &ConfigErrors) -> Option<Self> {
         let document = parse_versioned(&file, faults)?;
         let table = Table(Field::root(&document, faults));
         let read_id = |field: Field<'_>| {
             let id = field.string()?;
             check_id(id).map_or_else(
-                |cause| field.fault(cause, "Write it like \"no-console\"."),
+                |cause| field.error(cause, "Write it like \"no-console\"."),
                 |()| Some(id.to_owned()),
             )
         };
@@ -141,14 +141,14 @@ impl Parsed {
         node.strings().any(|(name, _)| fits(name))
     }
 
-    pub(super) fn compile(&self, builtins: &Builtins, faults: &Faults) -> Option<Rule> {
+    pub(super) fn compile(&self, builtins: &Builtins, faults: &ConfigErrors) -> Option<Rule> {
         let tables = matcher::table_names();
         let table = Field::root(&self.document, faults).table(&[KEYS, &tables].concat())?;
         let matcher_table = table.exactly_one(&tables);
         // Matchers stop early once they see a fault, so they must not see those of other keys.
-        let matcher_faults = Faults::default();
+        let matcher_faults = ConfigErrors::default();
         let matcher = matcher_table
-            .and_then(|field| matcher::compile(field.with_faults(&matcher_faults), builtins));
+            .and_then(|field| matcher::compile(field.with_errors(&matcher_faults), builtins));
         let captures = matcher
             .as_ref()
             .filter(|_| matcher_faults.is_empty())
@@ -208,7 +208,7 @@ impl Parsed {
     }
 }
 
-fn default_id(file: &SourceFile, faults: &Faults) -> String {
+fn default_id(file: &SourceFile, faults: &ConfigErrors) -> String {
     let name =
         path::file_name(&file.name).rsplit(std::path::MAIN_SEPARATOR).next().unwrap_or_default();
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
@@ -225,7 +225,7 @@ fn read_url(field: Field<'_>) -> Option<String> {
         {
             Some(url.to_owned())
         }
-        _ => field.fault(
+        _ => field.error(
             "`url` is not a web address",
             "Write it like \"https://example.com/style\", percent-encoded.",
         ),

@@ -34,6 +34,6 @@ impl ReportSettings {
 fn read_within(field: Field<'_>, range: RangeInclusive<u16>) -> Option<u16> {
     u16::try_from(field.number()?).ok().filter(|number| range.contains(number)).or_else(|| {
         let help = format!("Write a number from {} to {}.", range.start(), range.end());
-        field.fault(format!("`{}` is out of range", field.key), help)
+        field.error(format!("`{}` is out of range", field.key), help)
     })
 }

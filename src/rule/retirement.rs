@@ -59,7 +59,7 @@ impl Successor {
 }
 
 impl Rule {
-    /// The record of a rule that its file retires, even if it has woken since.
+    /// The record of a rule that its file retires, even if it was reactivated since.
     pub(crate) fn tombstone(&self) -> Option<&Retirement> {
         self.retirement.as_ref().filter(|it| self.status == Status::Retired || !it.lost.is_empty())
     }

@@ -6,7 +6,7 @@ use super::read::{parse_versioned, read_exemptions};
 use super::{Exemption, ReportSettings, SourceFile, Status, Thresholds};
 use crate::finding::Severity;
 use crate::matcher::Limits;
-use crate::parse::fields::{Faults, Field};
+use crate::parse::fields::{ConfigErrors, Field};
 use crate::source::{Globs, Span, path};
 
 const KEYS: &[&str] = &[
@@ -86,7 +86,7 @@ pub(crate) struct Override {
 
 impl Settings {
     /// Reads what it can, so that the rules can be checked in the same run as a faulty config.
-    pub(super) fn read(file: SourceFile, faults: &Faults) -> Self {
+    pub(super) fn read(file: SourceFile, faults: &ConfigErrors) -> Self {
         let document = parse_versioned(&file, faults);
         let Some(table) =
             document.as_ref().and_then(|document| Field::root(document, faults).table(KEYS))
@@ -96,7 +96,7 @@ impl Settings {
         let names = |key| table.read(key, |field| field.each(read_name));
         let overrides = table.read("rules", |field| match field.node.members() {
             [] if !field.node.items().is_empty() || field.node.as_str().is_some() => field
-                .key_fault(
+                .key_error(
                     "`rules` holds settings per rule, like `[rules.\"no-console\"]`",
                     "To name folders of rule files, use `rule_dirs`.",
                 ),
@@ -135,7 +135,7 @@ fn read_rule_dir(field: Field<'_>) -> Option<Named> {
         .filter(|name| !name.is_empty() && !std::path::Path::new(&dir.name).has_root())
     {
         Some(name) => Some(Named { name, ..dir }),
-        None => field.fault(
+        None => field.error(
             "a rule folder in the config must lie below the root",
             "Name a folder outside it with --rules.",
         ),

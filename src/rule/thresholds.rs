@@ -60,7 +60,7 @@ impl Thresholds {
 
 fn read_count(field: Field<'_>) -> Option<usize> {
     match field.number()? {
-        0 => field.fault(format!("`{}` cannot be 0", field.key), "Write 1 or more."),
+        0 => field.error(format!("`{}` cannot be 0", field.key), "Write 1 or more."),
         count => Some(usize::try_from(count).unwrap_or(usize::MAX)),
     }
 }
@@ -71,7 +71,7 @@ fn read_fraction(field: Field<'_>) -> Option<f64> {
         _ => None,
     };
     number.or_else(|| {
-        field.fault(
+        field.error(
             format!("`{}` must be a fraction, zero or more", field.key),
             "Write 0.25 for 25%.",
         )

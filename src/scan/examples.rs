@@ -65,7 +65,7 @@ pub(crate) fn run_example(set: &RuleSet, rule: &Rule, example: &Example) -> Verd
 }
 
 fn at(example: &Example, finding: &Finding) -> String {
-    let line = finding.place.start.line;
+    let line = finding.location.start.line;
     if example.input.is_unnamed {
         format!("its line {line}")
     } else {
@@ -75,7 +75,7 @@ fn at(example: &Example, finding: &Finding) -> String {
 
 fn check_lines(example: &Example, findings: &[Finding]) -> Option<Verdict> {
     let mut expected = example.lines.clone()?;
-    let mut found: Vec<_> = findings.iter().map(|finding| finding.place.start.line).collect();
+    let mut found: Vec<_> = findings.iter().map(|finding| finding.location.start.line).collect();
     expected.sort_unstable();
     found.sort_unstable();
     let times = |lines: &[usize], line: usize| lines.iter().filter(|&&other| other == line).count();
@@ -101,13 +101,13 @@ fn check_repair(example: &Example, findings: &[Finding]) -> Option<Verdict> {
         .filter(|finding| *finding.path == **path)
         .filter_map(|finding| finding.repair.as_ref());
     let mut edits: Vec<_> = repairs.flat_map(|repair| &repair.edits).collect();
-    edits.sort_by_key(|edit| (edit.place.span.start, std::cmp::Reverse(edit.place.span.end)));
+    edits.sort_by_key(|edit| (edit.location.span.start, std::cmp::Reverse(edit.location.span.end)));
     let (mut fixed, mut done) = (String::new(), 0);
     for edit in edits {
         // Of nested matches, one pass repairs the outermost.
-        if edit.place.span.start >= done {
-            fixed.extend([source.slice(done..edit.place.span.start), &edit.text]);
-            done = edit.place.span.end;
+        if edit.location.span.start >= done {
+            fixed.extend([source.slice(done..edit.location.span.start), &edit.text]);
+            done = edit.location.span.end;
         }
     }
     fixed.push_str(source.slice(done..usize::MAX));

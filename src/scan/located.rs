@@ -19,7 +19,7 @@ const IDENTITY_MARGIN: usize = 200;
 /// All of a finding that depends on the file's text, which is what the cache keeps.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Located {
-    place: Location,
+    location: Location,
     message: String,
     text_hash: TextHash,
     ceiling: Option<Severity>,
@@ -55,7 +55,7 @@ impl Located {
             .filter(|_| source.shown(hit.span.clone()) == source.slice(hit.span.clone()));
         let edit = |span: Span, Replacement { text, intact }| Edit {
             replaces: TextHash::of(source.slice(span.clone())),
-            place: Location::new(source, span),
+            location: Location::new(source, span),
             text,
             intact,
         };
@@ -80,7 +80,7 @@ impl Located {
             Err(why) => (None, Some(Evidence::new(format!("{NO_REPAIR}: {why}.")))),
         };
         Self {
-            place: Location::new(source, hit.span.clone()),
+            location: Location::new(source, hit.span.clone()),
             message: words::one_line(&secrets::mask(&message), MAX_MESSAGE_CHARS),
             text_hash: TextHash::of(&identity(source, &hit)),
             ceiling: hit.ceiling,
@@ -101,7 +101,7 @@ impl Located {
             trial: rule.status == Status::Trial,
             message: self.message,
             path: path.clone(),
-            place: self.place,
+            location: self.location,
             text_hash: self.text_hash,
             fingerprint: String::new(),
             evidence: self.evidence,

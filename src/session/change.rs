@@ -44,7 +44,7 @@ pub(super) fn check_change(
         .and_then(|set| Ok((set, Baseline::load(stored)?)))
     {
         Ok(loaded) => loaded,
-        // The gate fails at such a base anyway, and the change that mends it must pass.
+        // The gate fails at such a base anyway, and the change that fixes it must pass.
         Err(failure) => {
             let message = format!(
                 "the change was not checked for weakened rules, since those of the base do not load: {}",

@@ -83,7 +83,7 @@ impl Candidate {
     pub(super) fn new(id: String, rule: &Rule, findings: Vec<Finding>) -> Self {
         let mut paths: Vec<_> = findings.iter().map(|it| it.path.as_str()).collect();
         paths.dedup();
-        let place = match paths[..] {
+        let location = match paths[..] {
             [only] => only.to_owned(),
             _ => {
                 let mut folders = crate::source::path::ancestors(paths.first().unwrap_or(&""));
@@ -104,7 +104,7 @@ impl Candidate {
             guidance: rule.repair.guidance.clone(),
             places: findings
                 .iter()
-                .map(|it| format!("{}:{}", it.path, it.place.start.line))
+                .map(|it| format!("{}:{}", it.path, it.location.start.line))
                 .collect(),
             good_example: good.map(|(_, code)| code.clone()).filter(|code| !code.is_empty()),
             done_when: format!(
@@ -113,8 +113,11 @@ impl Candidate {
                 arguments.join(" ")
             ),
         };
-        let title =
-            format!("Repair {} of {} in {place}", words::count(findings.len(), "finding"), rule.id);
+        let title = format!(
+            "Repair {} of {} in {location}",
+            words::count(findings.len(), "finding"),
+            rule.id
+        );
         Self {
             rule: Some(rule.id.clone()),
             rule_version: rule.version(),

@@ -19,17 +19,18 @@ pub(crate) struct Owners {
 
 impl Owners {
     pub(crate) fn read(root: &Root, tree: &Tree) -> Self {
-        let read = |place: &&str| match root.git.as_ref().filter(|git| !git.prefix().is_empty()) {
+        let read = |location: &&str| match root.git.as_ref().filter(|git| !git.prefix().is_empty())
+        {
             Some(git) => {
                 let path = git
                     .top()
-                    .join(place)
+                    .join(location)
                     .canonicalize()
                     .ok()
                     .filter(|it| crate::git::is_in_work_tree(git.top(), it))?;
                 Source::decode(tree::read_file(&path, limits::CODEOWNERS).ok()?)
             }
-            None => tree.source(tree.get(place)?, limits::CODEOWNERS).ok(),
+            None => tree.source(tree.get(location)?, limits::CODEOWNERS).ok(),
         };
         let source = PLACES.iter().find_map(read).unwrap_or_default();
         let line = |line: &str| {

@@ -51,7 +51,7 @@ impl Planner<'_> {
             findings.retain(|it| !retiring.contains(&it.fingerprint));
             let Some(rule) = set.get(id) else { continue };
             let owner = owner.or(rule.team.as_deref());
-            let place = |batch: &Batch<'_>, candidate| Candidate {
+            let location = |batch: &Batch<'_>, candidate| Candidate {
                 owner: owner.map(str::to_owned),
                 folder: batch.folder.clone(),
                 ..candidate
@@ -66,9 +66,9 @@ impl Planner<'_> {
                 let candidate =
                     self.repair(self.id(rule, owner, &batch), rule, &due, &mut refusals);
                 tasks.extend(due.iter().filter(|it| refusals.contains_key(&it.fingerprint)));
-                candidates.extend(candidate.map(|it| place(&batch, it)));
+                candidates.extend(candidate.map(|it| location(&batch, it)));
             }
-            tasks.sort_by_key(|it| (&it.path, it.place.start));
+            tasks.sort_by_key(|it| (&it.path, it.location.start));
             for batch in batch::cut(tasks, &set.settings.sweep) {
                 let findings = batch.findings.iter().copied().cloned().collect();
                 let mut task =
@@ -80,7 +80,7 @@ impl Planner<'_> {
                     batch.findings.iter().flat_map(|it| &it.evidence).map(|it| &it.message);
                 task.unproved.extend(misfits.filter(|it| it.starts_with(scan::NO_REPAIR)).cloned());
                 task.unproved.dedup();
-                candidates.push(place(&batch, task));
+                candidates.push(location(&batch, task));
             }
         }
         candidates.extend(self.pruning());

@@ -142,7 +142,7 @@ fn walk(root: &Path, obey_ignore_files: bool) -> (Vec<Entry>, Vec<Problem>) {
             }
             Err(error) => {
                 let message =
-                    format!("cannot list a folder: {error}. Mend its permissions, or ignore it.");
+                    format!("cannot list a folder: {error}. Fix its permissions, or ignore it.");
                 problems.push(Problem::general(ProblemKind::Unreadable, message));
             }
         }

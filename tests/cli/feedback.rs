@@ -140,7 +140,7 @@ fn branches_merge_without_conflict_and_read_in_order_of_time() {
         .write(LEDGER, conflict)
         .run(&["feedback", "list"])
         .exits(0)
-        .says("ledger.jsonl:4 was passed over: it marks a merge conflict");
+        .says("ledger.jsonl:4 was skipped: it marks a merge conflict");
     assert_eq!(project.finding_texts(), ["first", "second", "third"]);
 }
 
@@ -156,7 +156,7 @@ fn a_torn_last_line_costs_only_itself() {
         project.write(LEDGER, &torn).record(&["finding", "later"]);
         assert!(fs::read(project.root().join(LEDGER)).unwrap().starts_with(&torn));
         assert_eq!(project.finding_texts(), ["whole", "later"]);
-        project.run(&["coach"]).exits(0).says("ledger.jsonl:2 was passed over");
+        project.run(&["coach"]).exits(0).says("ledger.jsonl:2 was skipped");
     }
 }
 

@@ -6,7 +6,7 @@ use crate::project::{Project, Run};
 
 fn with_hostile_text() -> Project {
     let project = Project::new();
-    let rule = "message = 'Found $1'\n[text]\nregex = 'bad(.*)'\n[repair]\nguidance = 'Mend it.'";
+    let rule = "message = 'Found $1'\n[text]\nregex = 'bad(.*)'\n[repair]\nguidance = 'Fix it.'";
     project
         .write("web/goldsweep.toml", "limits.max_file_size = 99")
         .write("web/.goldsweep/rules/r.toml", rule);
@@ -44,7 +44,7 @@ fn github_gets_escaped_annotations_and_a_summary() {
         "{line}"
     );
     assert!(
-        line.contains("5%25") && line.ends_with("%0ARepair: Mend it.") && !line.contains("##["),
+        line.contains("5%25") && line.ends_with("%0ARepair: Fix it.") && !line.contains("##["),
         "{line}"
     );
     let summary = std::fs::read_to_string(summary).unwrap();

@@ -1,4 +1,4 @@
-//! What wakes a retired rule besides its owner's settings, and what an audit then says.
+//! What reactivates a retired rule besides its owner's settings, and what an audit then says.
 
 use crate::audit::audit;
 use crate::project::{NONE, Project};

@@ -1,4 +1,4 @@
-//! A rule that cannot work is an error that names its place and its mend.
+//! A rule that cannot work is an error that names its place and its fix.
 
 use crate::project::{NO_CONSOLE, Project};
 

@@ -8,7 +8,7 @@ use crate::project::{Project, assert_current};
 
 /// No key or value is spelt anything like it, so the loader answers with all that it would take.
 const PROBE: &str = "qqqqqqqqqq";
-const MEND: &str = "the loader and src/rule/schema/outline.toml disagree";
+const HELP: &str = "the loader and src/rule/schema/outline.toml disagree";
 
 /// A file to load, and what the loader must say to it.
 struct Probe {
@@ -169,7 +169,7 @@ fn the_schema_of_rule_files_is_the_loaders() {
         probe.judge(&own)
     };
     let faults: Vec<_> = probes.iter().enumerate().filter_map(judge).collect();
-    assert!(probes.len() > 300 && faults.is_empty(), "{MEND}:\n{}", faults.join("\n"));
+    assert!(probes.len() > 300 && faults.is_empty(), "{HELP}:\n{}", faults.join("\n"));
 }
 
 #[test]
@@ -180,5 +180,5 @@ fn the_schema_of_the_config_is_the_loaders() {
         probe.judge(&all.split('×').skip(1).collect::<Vec<_>>())
     };
     let faults: Vec<_> = probes.iter().filter_map(judge).collect();
-    assert!(probes.len() > 50 && faults.is_empty(), "{MEND}:\n{}", faults.join("\n"));
+    assert!(probes.len() > 50 && faults.is_empty(), "{HELP}:\n{}", faults.join("\n"));
 }

@@ -73,7 +73,8 @@ impl FindingArgs {
             .then(|| project.load(&Selection::default()))
             .transpose()?
             .unwrap_or_default();
-        let (path, line) = self.path.as_deref().map(|it| place(project, it)).transpose()?.unzip();
+        let (path, line) =
+            self.path.as_deref().map(|it| location(project, it)).transpose()?.unzip();
         let event = Event::new("finding", *at)
             .with("run", self.run.clone())
             .with("artifact", path)
@@ -98,7 +99,7 @@ fn with_skill(event: Event, project: &Project, set: &RuleSet, name: &str) -> Eve
     let tree = Tree::work_tree(&project.root);
     let layer = AiLayer::of(&tree, &set.settings.guidance, set.settings.limits.max_file_size);
     let by_name = || layer.documents().iter().find(|it| it.names().iter().any(|own| own == name));
-    let by_path = || layer.get(&place(project, name).ok()?.0);
+    let by_path = || layer.get(&location(project, name).ok()?.0);
     let Some(document) = by_name().or_else(by_path) else {
         let names: Vec<_> = layer.documents().iter().flat_map(Document::names).collect();
         let slip = words::closest(name, names.iter().map(String::as_str));
@@ -127,7 +128,7 @@ fn rule_id(set: &RuleSet, id: &str) -> Result<String, Failure> {
 }
 
 /// `PATH[:LINE[:COLUMN]]` as typed in the current folder, made root-relative. It need not exist.
-fn place(project: &Project, typed: &str) -> Result<(String, Option<usize>), Failure> {
+fn location(project: &Project, typed: &str) -> Result<(String, Option<usize>), Failure> {
     let (mut name, mut line) = (typed, None);
     while let Some((before, Ok(number))) = name.rsplit_once(':').map(|(a, b)| (a, b.parse())) {
         (name, line) = (before, Some(number));
@@ -167,11 +168,11 @@ impl FalseAlarmArgs {
         let mut options = Options::default();
         options.rules.select.extend(self.rule.clone());
         let session = Session::open(&[], &options, Files::WorkTree)?;
-        let (path, line) = place(&recorder.project, &self.finding)?;
+        let (path, line) = location(&recorder.project, &self.finding)?;
         // Without the gate, since an allow is the usual first answer to a false alarm.
         let outcome = crate::scan::scan(&session.tree, &session.set, session.gate().options);
         let is_meant = |it: &&Finding| {
-            let lines = it.place.start.line..=it.place.end.line;
+            let lines = it.location.start.line..=it.location.end.line;
             (*it.path == path && line.is_none_or(|line| lines.contains(&line)))
                 || (self.finding.len() >= MIN_FINGERPRINT_LEN
                     && it.fingerprint.starts_with(&self.finding))
@@ -184,7 +185,7 @@ impl FalseAlarmArgs {
             }
             ref several => {
                 let name = |it: &&Finding| {
-                    format!("{:.12} ({}, line {})", it.fingerprint, it.rule, it.place.start.line)
+                    format!("{:.12} ({}, line {})", it.fingerprint, it.rule, it.location.start.line)
                 };
                 let names: Vec<_> = several.iter().take(10).map(name).collect();
                 let message = format!("{} has {} findings", self.finding, several.len());
@@ -197,7 +198,7 @@ impl FalseAlarmArgs {
         Ok(Event::new("finding", recorder.at)
             .with("run", self.run.clone())
             .with("artifact", finding.path.as_str())
-            .with("line", finding.place.start.line)
+            .with("line", finding.location.start.line)
             .with("rule", &*finding.rule)
             .with("rule_version", session.set.get(&finding.rule).map(|rule| rule.version()))
             .with("fingerprint", &*finding.fingerprint)

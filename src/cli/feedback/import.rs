@@ -46,7 +46,7 @@ pub(super) fn run(args: &Args, project: &Project) -> Result<Exit, Failure> {
     let read = events.len();
     let added = Ledger::append(root, events)?.len();
     let passed_over = if damaged > 0 {
-        format!("; {} passed over", words::count(damaged, "line"))
+        format!("; {} skipped", words::count(damaged, "line"))
     } else {
         String::new()
     };

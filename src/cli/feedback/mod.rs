@@ -99,7 +99,7 @@ fn name_damage(damage: &[ledger::Damage]) {
     for ledger::Damage { path, line, message } in damage.iter().take(MAX_NAMED) {
         let path = words::printable_line(path);
         output::note(&format!(
-            "warning: {path}:{line} was passed over: {message}. Mend or delete the line."
+            "warning: {path}:{line} was skipped: {message}. Fix or delete the line."
         ));
     }
     if damage.len() > MAX_NAMED {

@@ -55,7 +55,7 @@ pub(super) struct Args {
     hook: bool,
 }
 
-/// Asks about the parts that no flag has settled, and remembers those that were passed over.
+/// Asks about the parts that no flag has settled, and remembers those that were skipped.
 struct Offers {
     can_ask: bool,
     declined: Vec<String>,

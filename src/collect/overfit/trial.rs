@@ -63,9 +63,9 @@ impl Trial<'_> {
     pub(super) fn reach(&self, variant: &Rule) -> Reach {
         let own = self.own_findings();
         let places: std::collections::HashSet<_> =
-            own.iter().map(|it| (&it.path, it.place.start.line)).collect();
+            own.iter().map(|it| (&it.path, it.location.start.line)).collect();
         let mut missed = self.findings(variant);
-        missed.retain(|it| !places.contains(&(&it.path, it.place.start.line)));
+        missed.retain(|it| !places.contains(&(&it.path, it.location.start.line)));
         Reach { caught: own.len(), missed }
     }
 
@@ -96,7 +96,7 @@ impl Reach {
         let show = |it: &Finding| Evidence {
             message: "It misses this one.".to_owned(),
             path: Some(it.path.to_string()),
-            line: Some(it.place.start.line),
+            line: Some(it.location.start.line),
         };
         Hit {
             message: Some(format!("{cause}{}.", if self.missed.is_empty() { "" } else { &count })),

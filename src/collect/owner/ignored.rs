@@ -1,4 +1,4 @@
-//! The files that a tool's own walk passes over, though it would check them if they were named.
+//! The files that a tool's own walk skips, though it would check them if they were named.
 
 use std::collections::HashMap;
 
@@ -16,7 +16,7 @@ impl Ignored {
         let read = |file: &str| {
             let mut builder = GitignoreBuilder::new(".");
             for line in tree.text_of(file, limits::SETTINGS).text().lines() {
-                // The tools pass over a line that is no glob, too.
+                // The tools skip a line that is no glob, too.
                 builder.add_line(None, line).ok();
             }
             Some((path::parent(file).to_owned(), (file.to_owned(), builder.build().ok()?)))
@@ -31,13 +31,15 @@ impl Ignored {
     /// The ignore file that hides `file`, or a folder above it.
     pub(super) fn by(&self, file: &str) -> Option<&str> {
         let folders = file.match_indices('/').map(|(at, _)| (&file[..at], true));
-        folders.chain([(file, false)]).find_map(|(place, is_folder)| {
-            let nearest_first = self
-                .0
-                .iter()
-                .flat_map(|files| path::ancestors(place).filter_map(|it| files.get_key_value(it)));
+        folders.chain([(file, false)]).find_map(|(location, is_folder)| {
+            let nearest_first = self.0.iter().flat_map(|files| {
+                path::ancestors(location).filter_map(|it| files.get_key_value(it))
+            });
             let mut answers = nearest_first.map(|(folder, (name, patterns))| {
-                (name, patterns.matched(place[folder.len()..].trim_start_matches('/'), is_folder))
+                (
+                    name,
+                    patterns.matched(location[folder.len()..].trim_start_matches('/'), is_folder),
+                )
             });
             let (name, answer) = answers.find(|it| !it.1.is_none())?;
             answer.is_ignore().then_some(name.as_str())

@@ -50,7 +50,7 @@ impl Output {
             let query = JsonPath::parse(field.text()?);
             query.map_or_else(
                 |error| {
-                    field.fault(format!("invalid JSONPath: {error}"), "Write it like \"$.line\".")
+                    field.error(format!("invalid JSONPath: {error}"), "Write it like \"$.line\".")
                 },
                 Some,
             )
@@ -61,7 +61,7 @@ impl Output {
             let has = |name: &str| regex.capture_names().flatten().any(|it| it == name);
             if let Some(name) = needed.iter().find(|name| !has(name)) {
                 let help = format!("Add a group like `(?<{name}>…)`.");
-                return field.fault(format!("this regex does not capture `{name}`"), help);
+                return field.error(format!("this regex does not capture `{name}`"), help);
             }
             return Some(Self { format: OutputFormat::Text(regex), errors });
         }

@@ -66,7 +66,7 @@ impl Bench<'_> {
         for _ in 0..=MAX_REPAIRS {
             let prelude = prelude(tool, &snippet.code, &errors);
             let left = hosts.iter().filter(|host| done.iter().all(|it: &Probe| it.host != **host));
-            open = left.map(|host| self.place(snippet, host, &prelude)).collect();
+            open = left.map(|host| self.location(snippet, host, &prelude)).collect();
             if aim != Aim::Anywhere {
                 self.expect(snippet, &mut open);
             }
@@ -93,7 +93,7 @@ impl Bench<'_> {
         Ok(done)
     }
 
-    fn place(&self, snippet: &Snippet, host: &str, prelude: &str) -> Probe {
+    fn location(&self, snippet: &Snippet, host: &str, prelude: &str) -> Probe {
         let tool = &self.setup.tool;
         let code = snippet.code.trim_matches('\n');
         let form = tool.forms.iter().find(|(when, _)| when.0.is_none() || when.is_match(code));
@@ -110,9 +110,10 @@ impl Bench<'_> {
         };
         let head = fill(head);
         let first = head.matches('\n').count() + 1;
-        let beside = tool.place.as_ref().filter(|_| !snippet.is_placed).and_then(|place| {
-            let place = place.replace("{name}", NAME).replace("{file}", path::file_name(host));
-            path::join("", &place.replace("{folder}", path::parent(host)))
+        let beside = tool.location.as_ref().filter(|_| !snippet.is_placed).and_then(|location| {
+            let location =
+                location.replace("{name}", NAME).replace("{file}", path::file_name(host));
+            path::join("", &location.replace("{folder}", path::parent(host)))
         });
         Probe {
             host: host.to_owned(),
@@ -136,7 +137,7 @@ impl Bench<'_> {
         let options = Options { paths: Some(&paths), ignore_scope, ..Options::new(&cache) };
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for finding in scan::scan_with(&tree, self.set, &[self.rule], options).findings {
-            by_file.entry(finding.path.to_string()).or_default().push(finding.place);
+            by_file.entry(finding.path.to_string()).or_default().push(finding.location);
         }
         probes.retain_mut(|probe| {
             probe.expected = by_file.remove(&probe.host).unwrap_or_default();

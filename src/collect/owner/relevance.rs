@@ -29,7 +29,7 @@ impl Trial<'_> {
         let Bench { set, rule, setup, .. } = self.bench;
         for probe in probes {
             let mut control = None;
-            for (report, place) in
+            for (report, location) in
                 probe.expected.iter().flat_map(|it| at(probe, it).map(move |said| (said, it)))
             {
                 let check = &report.said.check;
@@ -59,7 +59,7 @@ impl Trial<'_> {
                     Some(control) => control.reports.iter().all(|it| it.said.check != *check),
                     None if is_declared => true,
                     None => {
-                        points_into(report, place)
+                        points_into(report, location)
                             && self.outlasts_the_rest(snippet, probe, check)?
                     }
                 };
@@ -89,19 +89,20 @@ impl Trial<'_> {
     }
 }
 
-pub(super) fn is_at(report: &Report, place: &Location) -> bool {
-    let last =
-        place.end.line - usize::from(place.end.column == 1 && place.end.line > place.start.line);
-    place.span == (0..0) || (place.start.line..=last).contains(&report.said.line)
+pub(super) fn is_at(report: &Report, location: &Location) -> bool {
+    let last = location.end.line
+        - usize::from(location.end.column == 1 && location.end.line > location.start.line);
+    location.span == (0..0) || (location.start.line..=last).contains(&report.said.line)
 }
 
-fn at<'a>(probe: &'a Probe, place: &'a Location) -> impl Iterator<Item = &'a Report> {
-    probe.reports.iter().filter(move |it| is_at(it, place))
+fn at<'a>(probe: &'a Probe, location: &'a Location) -> impl Iterator<Item = &'a Report> {
+    probe.reports.iter().filter(move |it| is_at(it, location))
 }
 
-fn points_into(report: &Report, place: &Location) -> bool {
-    let (start, end) = ((place.start.line, place.start.column), (place.end.line, place.end.column));
-    let Some(column) = report.said.column.filter(|_| place.span != (0..0)) else { return true };
+fn points_into(report: &Report, location: &Location) -> bool {
+    let (start, end) =
+        ((location.start.line, location.start.column), (location.end.line, location.end.column));
+    let Some(column) = report.said.column.filter(|_| location.span != (0..0)) else { return true };
     let ends_inside =
         |column| (report.said.line, column) > start && (report.said.line, column) <= end;
     (start..end).contains(&(report.said.line, column))
@@ -118,13 +119,14 @@ pub(super) fn judge(
     let miss = |why: String| Err(Answer::Misses(why));
     let is_relevant = |it: &&Report| standings.get(&it.said.check) == Some(&Ok(()));
     let mut checks = Vec::new();
-    for place in &probe.expected {
-        let failing: Vec<_> = at(probe, place).filter(is_relevant).filter(|it| it.fails).collect();
+    for location in &probe.expected {
+        let failing: Vec<_> =
+            at(probe, location).filter(is_relevant).filter(|it| it.fails).collect();
         // Two faults side by side on a line need two reports.
         let is_before = |it: &&Location| {
-            it.start.line == place.start.line
-                && it.span.end <= place.span.start
-                && it.span != place.span
+            it.start.line == location.start.line
+                && it.span.end <= location.span.start
+                && it.span != location.span
         };
         if failing.len() > probe.expected.iter().filter(is_before).count() {
             checks.extend(failing.iter().map(|it| it.said.check.clone()));
@@ -133,10 +135,10 @@ pub(super) fn judge(
             return miss(format!(
                 "it cannot check {title} in {host} ({error}); make the example complete"
             ));
-        } else if let Some(report) = at(probe, place).filter(is_relevant).find(|it| !it.fails) {
+        } else if let Some(report) = at(probe, location).filter(is_relevant).find(|it| !it.fails) {
             return miss(format!("its {} only warns about {title} in {host}", report.said.check));
         } else {
-            let aside = at(probe, place)
+            let aside = at(probe, location)
                 .find_map(|it| Some((&it.said.check, standings.get(&it.said.check)?.err()?)));
             let aside = aside.map(|(check, why)| format!(": {check} {why}")).unwrap_or_default();
             return miss(format!("it does not flag {title} in {host}{aside}"));

@@ -93,7 +93,7 @@ impl Snippet {
     /// The code with other names where the rule accepts any, if there are such places.
     pub(super) fn loosened(&self, set: &RuleSet, rule: &Rule) -> Option<Self> {
         let found = self.findings(set, rule);
-        let matched = found.iter().filter_map(|it| self.code.get(it.place.span.clone()));
+        let matched = found.iter().filter_map(|it| self.code.get(it.location.span.clone()));
         let all = matched.flat_map(|text| WORD.iter().flat_map(|regex| regex.find_iter(text)));
         let is_free = |word: &String| {
             let other = self.misspelt(std::slice::from_ref(word));
@@ -173,7 +173,7 @@ pub(super) fn for_other_branches(
 fn collect(whole: &Value, value: &Value, pointer: String, branches: &mut Vec<Branch>) {
     let with = |part: Value| {
         let mut table = whole.clone();
-        table.pointer_mut(&pointer).into_iter().for_each(|place| *place = part.clone());
+        table.pointer_mut(&pointer).into_iter().for_each(|location| *location = part.clone());
         table
     };
     let mut add = |options: Vec<(Value, Option<String>, String)>| {

@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::output::Output;
-use crate::parse::fields::{Faults, Field, Table};
+use crate::parse::fields::{ConfigErrors, Field, Table};
 use crate::rule::{self, LoadError, RuleSet, SourceFile};
 use crate::source::{Globs, path};
 
@@ -47,7 +47,7 @@ pub(in crate::collect) struct Tool {
     pub(super) ignore_files: Vec<String>,
     pub(super) skips: Vec<String>,
     pub(super) arguments: Vec<String>,
-    pub(super) place: Option<String>,
+    pub(super) location: Option<String>,
     pub(super) broken: Pattern,
     pub(super) read_nothing: Pattern,
     pub(super) incidental: Pattern,
@@ -146,7 +146,7 @@ impl Tool {
         let files = rule::built_in_owners().chain(set.owner_files.iter().cloned());
         let mut tool: Option<Self> = None;
         for file in files.filter(|file| name_of(file).eq_ignore_ascii_case(name)) {
-            let faults = Faults::default();
+            let faults = ConfigErrors::default();
             let document = rule::parse_versioned(&file, &faults);
             if let Some(table) =
                 document.as_ref().and_then(|it| Field::root(it, &faults).table(KEYS))
@@ -167,9 +167,9 @@ impl Tool {
     }
 
     fn read(&mut self, table: Table<'_>) {
-        fn set<T>(place: &mut T, value: Option<T>) {
+        fn set<T>(location: &mut T, value: Option<T>) {
             if let Some(value) = value {
-                *place = value;
+                *location = value;
             }
         }
         let text = |key| table.read(key, Field::text).map(str::to_owned);
@@ -184,7 +184,7 @@ impl Tool {
         set(&mut self.ignore_files, table.read("ignore_files", Field::strings));
         set(&mut self.skips, table.read("skips", Field::strings));
         set(&mut self.arguments, table.read("arguments", Field::strings));
-        set(&mut self.place, text("place").map(Some));
+        set(&mut self.location, text("place").map(Some));
         set(&mut self.broken, pattern("broken"));
         set(&mut self.read_nothing, pattern("read_nothing"));
         set(&mut self.incidental, pattern("incidental"));
@@ -214,7 +214,7 @@ fn read_env(field: Field<'_>) -> Option<Vec<(String, String)>> {
 fn read_folder(field: Field<'_>) -> Option<String> {
     let folder = path::join("", field.text()?).filter(|folder| !folder.is_empty());
     folder.or_else(|| {
-        field.fault("this is no folder below a package", "Write it like \".venv/bin\".")
+        field.error("this is no folder below a package", "Write it like \".venv/bin\".")
     })
 }
 
@@ -265,7 +265,7 @@ fn read_form(field: Field<'_>) -> Option<(Pattern, String)> {
     let (when, text) = (Pattern::read(table, "when"), table.require("text")?);
     match text.text()? {
         form if form.contains("{code}") => Some((when, form.to_owned())),
-        _ => text.fault("this form has no place for the example", "Put `{code}` in it."),
+        _ => text.error("this form has no place for the example", "Put `{code}` in it."),
     }
 }
 

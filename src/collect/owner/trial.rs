@@ -66,7 +66,7 @@ fn hosts<'a>(setup: &Setup, files: &[&'a str]) -> Vec<&'a str> {
         setup.reads(file)
             && !tool.leave.is_match(file)
             && (keeps_text || !setup.settings.contains_key(*file))
-            && (tool.place.is_none() || seen.insert(kind))
+            && (tool.location.is_none() || seen.insert(kind))
     };
     files.iter().copied().filter(is_host).collect()
 }
@@ -182,9 +182,9 @@ impl Trial<'_> {
         let findings = context.findings_of(self.bench.rule);
         match unreported(self.bench, &findings, checks).map_err(Answer::Failed)?.first() {
             None => Ok(findings.len()),
-            Some(Finding { path, place, .. }) => Err(Answer::Misses(format!(
+            Some(Finding { path, location, .. }) => Err(Answer::Misses(format!(
                 "it does not report today's finding at {path}:{}",
-                place.start.line
+                location.start.line
             ))),
         }
     }
@@ -203,7 +203,7 @@ fn unreported<'a>(
             it.fails
                 && *finding.path == it.said.path
                 && checks.contains(&it.said.check)
-                && is_at(it, &finding.place)
+                && is_at(it, &finding.location)
         })
     };
     Ok(findings.iter().filter(|it| !is_reported(it)).collect())
@@ -227,7 +227,8 @@ pub(in crate::collect) fn uncovered<'a>(
         let probes = bench.try_out(&snippet, &hosts, Aim::Flagged).ok()?.into_iter();
         for probe in probes.filter(|it| judge(&snippet, it, &standings).is_err()) {
             // An example that is put beside its host speaks for the folder.
-            missed.extend(setup.tool.place.as_ref().map(|_| path::parent(&probe.host).to_owned()));
+            missed
+                .extend(setup.tool.location.as_ref().map(|_| path::parent(&probe.host).to_owned()));
             missed.insert(probe.host);
         }
     }

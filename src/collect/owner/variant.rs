@@ -42,7 +42,7 @@ impl Snippet {
 
     /// The example with as much cut from the match as the rule's regex allows.
     pub(super) fn shortest(&self, set: &RuleSet, rule: &Rule) -> Option<Self> {
-        let Span { start, mut end } = self.findings(set, rule).first()?.place.span.clone();
+        let Span { start, mut end } = self.findings(set, rule).first()?.location.span.clone();
         let (mut best, mut cuts, mut size) = (None::<Self>, 0, (end - start) / 2);
         while size > 0 {
             let mut at = end;
@@ -61,7 +61,7 @@ impl Snippet {
     fn if_banned(&self, set: &RuleSet, rule: &Rule, code: String) -> Option<Self> {
         let other = Self { code, ..self.clone() };
         let found = other.parses(set).then(|| other.findings(set, rule))?;
-        let lines = other.code.lines().skip(found.first()?.place.start.line.saturating_sub(1));
+        let lines = other.code.lines().skip(found.first()?.location.start.line.saturating_sub(1));
         Some(Self { title: shown(&lines.collect::<Vec<_>>().join("\n")), ..other })
     }
 
@@ -74,7 +74,7 @@ impl Snippet {
         };
         let (found, mut lists) = (self.findings(set, rule), Vec::new());
         grammar::walk(grammar::root_node(&ast), |node, _| {
-            let mut matches = found.iter().map(|it| it.place.span.start..=it.place.span.end);
+            let mut matches = found.iter().map(|it| it.location.span.start..=it.location.span.end);
             if ARGUMENT_LISTS.contains(&node.kind())
                 && matches.any(|it| it.contains(&node.start_byte()))
             {

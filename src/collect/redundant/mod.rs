@@ -64,8 +64,8 @@ pub(super) fn allowed_away<'a>(
     owner: &Rule,
 ) -> Option<(&'a str, usize)> {
     let finding = allowed_finding(context, rule, owner);
-    let place = finding.map(|it| (it.path.as_str(), it.place.start.line));
-    place.or_else(|| context.file_allows().of_owner(rule, owner))
+    let location = finding.map(|it| (it.path.as_str(), it.location.start.line));
+    location.or_else(|| context.file_allows().of_owner(rule, owner))
 }
 
 fn allowed_finding<'a>(context: &Context<'a>, rule: &Rule, owner: &Rule) -> Option<&'a Finding> {

@@ -30,7 +30,7 @@ impl<'a> Sightings<'a> {
 }
 
 fn overlap(a: &Finding, b: &Finding) -> bool {
-    let (a, b) = (&a.place.span, &b.place.span);
+    let (a, b) = (&a.location.span, &b.location.span);
     a == b || (a.start < b.end && b.start < a.end)
 }
 
@@ -66,7 +66,7 @@ pub(super) fn pairs<'a>(
     let ranks: HashMap<_, _> = rules.iter().enumerate().map(|(at, it)| (&it.id, at)).collect();
     // A finding about a whole file shows nothing about what the rule saw in it.
     let sightings =
-        Sightings::of(context.outcome.findings.iter().filter(|it| it.place.span != (0..0)));
+        Sightings::of(context.outcome.findings.iter().filter(|it| it.location.span != (0..0)));
     let mut owners: HashMap<&str, &str> = proved.iter().map(|it| (&**it.0, &**it.1)).collect();
     let mut pairs = Vec::new();
     for &rule in

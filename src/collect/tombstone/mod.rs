@@ -99,14 +99,16 @@ pub(super) fn watch(
 
 /// Whether `key` is only in `from`, and `to` has the same step or pin under a new name beside it.
 fn is_renamed(key: &str, from: &BTreeMap<String, String>, to: &BTreeMap<String, String>) -> bool {
-    fn place(key: &str) -> Option<(&str, &str)> {
+    fn location(key: &str) -> Option<(&str, &str)> {
         let (kind, file) = key.split_once(' ')?;
         ["ci", "version"].contains(&kind).then(|| (kind, path::parent(file)))
     }
     let is_twin = |(other, value): (&String, &String)| {
-        !from.contains_key(other) && place(other) == place(key) && from.get(key) == Some(value)
+        !from.contains_key(other)
+            && location(other) == location(key)
+            && from.get(key) == Some(value)
     };
-    place(key).is_some() && !to.contains_key(key) && to.iter().any(is_twin)
+    location(key).is_some() && !to.contains_key(key) && to.iter().any(is_twin)
 }
 
 struct Guard<'a> {
@@ -194,7 +196,7 @@ impl Guard<'_> {
         })
     }
 
-    /// Inclusion is cheap, so it is proved again, and an edit that keeps it wakes nothing.
+    /// Inclusion is cheap, so it is proved again, and an edit that keeps it reactivates nothing.
     fn loss_of_rule(&self, rule: &Rule, record: &Retirement, id: &str) -> Option<Evidence> {
         let Some(owner) = self.set.get(id) else {
             let fate = if self.set.known_ids.contains(id) { "switched off" } else { "gone" };

@@ -69,10 +69,11 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
             evidence.extend(live.iter().take(MAX_VIOLATIONS_SHOWN).map(|it| Evidence {
                 message: it.message.clone(),
                 path: Some(it.path.to_string()),
-                line: Some(it.place.start.line),
+                line: Some(it.location.start.line),
             }));
             let found = live.first().map_or_else(String::new, |first| {
-                let (count, line) = (words::count(live.len(), "violation"), first.place.start.line);
+                let (count, line) =
+                    (words::count(live.len(), "violation"), first.location.start.line);
                 format!(" The rule finds {count} there, starting at {}:{line}.", first.path)
             });
             (

@@ -179,8 +179,8 @@ impl Checker<'_> {
         let known =
             anchors.values().map(String::as_str).take_while(|_| self.misses <= MAX_SUGGESTIONS);
         let closest = words::closest(fragment, known).map(str::to_owned);
-        let place = if link.path.is_empty() { "This file" } else { &format!("`{}`", link.path) };
-        let mut hit = self.hit(link, format!("{place} has no heading for `#{written}`."));
+        let location = if link.path.is_empty() { "This file" } else { &format!("`{}`", link.path) };
+        let mut hit = self.hit(link, format!("{location} has no heading for `#{written}`."));
         if let Some(closest) = closest {
             hit.evidence.push(Evidence::new(format!("The closest anchor is `#{closest}`.")));
             let start = link.span.end.saturating_sub(written.len());

@@ -89,12 +89,12 @@ fn explain(reading: &Reading<'_>, front: &FrontMatter, fault: &SyntaxFault) -> H
         return named("syntax", key, hit(fault.error.span.clone(), severity, message));
     };
     let colon = value.find(": ").or(value.strip_suffix(':').map(str::len));
-    let (place, cause) = match colon {
+    let (location, cause) = match colon {
         Some(at) => (span.start + at..span.start + at + 1, "a colon that YAML takes for a key's"),
         None => (span.clone(), "characters that YAML takes for syntax"),
     };
     let message = format!("`{key}` is not valid YAML: it holds {cause}. Put the value in quotes.");
     let quoted = format!("'{}'", value.replace('\'', "''"));
     let repair = Some((Safety::Review, vec![(span, quoted)]));
-    named("syntax", key, Hit { repair, ..hit(place, severity, message) })
+    named("syntax", key, Hit { repair, ..hit(location, severity, message) })
 }

@@ -27,7 +27,7 @@ pub(super) fn loss(policy: &Policy<'_>, old: &Rule, new: &Rule) -> Option<Eviden
         lost.next().map(|finding| Evidence {
             message: format!("{when} is no longer reported: {}", finding.message),
             path: Some(finding.path.to_string()),
-            line: Some(finding.place.start.line),
+            line: Some(finding.location.start.line),
         })
     };
     let in_examples = || {
@@ -48,8 +48,8 @@ pub(super) fn loss(policy: &Policy<'_>, old: &Rule, new: &Rule) -> Option<Eviden
 fn is_among(finding: &Finding, others: &[Finding]) -> bool {
     let start = others.partition_point(|other| other.path < finding.path);
     let mut same_file = others[start..].iter().take_while(|other| other.path == finding.path);
-    let own = &finding.place.span;
-    same_file.any(|other| match (own.is_empty(), &other.place.span) {
+    let own = &finding.location.span;
+    same_file.any(|other| match (own.is_empty(), &other.location.span) {
         (true, theirs) => theirs == own && other.text_hash == finding.text_hash,
         (false, theirs) => theirs.start < own.end && own.start < theirs.end,
     })

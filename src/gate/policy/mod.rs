@@ -34,14 +34,14 @@ pub(crate) struct Policy<'a> {
 
 struct Weakening {
     /// `None` when no file of the head shows it.
-    place: Option<(RelPath, Span)>,
+    location: Option<(RelPath, Span)>,
     message: String,
     evidence: Vec<Evidence>,
 }
 
 impl Weakening {
-    fn new(place: Option<(RelPath, Span)>, message: String) -> Self {
-        Self { place, message, evidence: Vec::new() }
+    fn new(location: Option<(RelPath, Span)>, message: String) -> Self {
+        Self { location, message, evidence: Vec::new() }
     }
 }
 
@@ -53,7 +53,7 @@ impl Policy<'_> {
         if self.is_adoption {
             outcome.notices.extend(found.drain(..).filter_map(|it| {
                 Some(Notice {
-                    path: it.place?.0,
+                    path: it.location?.0,
                     line: 1,
                     kind: "first-policy",
                     message: it.message,
@@ -80,8 +80,8 @@ impl Policy<'_> {
         found.extend(allows::review(self, &mut outcome.notices));
 
         let (tree, max_size) = (self.change.head, self.head.set.settings.limits.max_file_size);
-        let to_finding = |Weakening { place, message, evidence }| {
-            let (path, span) = place.unwrap_or_else(|| (scan::anchor(tree, rule), 0..0));
+        let to_finding = |Weakening { location, message, evidence }| {
+            let (path, span) = location.unwrap_or_else(|| (scan::anchor(tree, rule), 0..0));
             let identity = Identity::Text(String::clone(&message));
             let hit = Hit { identity, message: Some(message), evidence, ..Hit::at(span) };
             scan::finding_of(rule, &path, &tree.text_of(&path, max_size), hit)
@@ -92,7 +92,7 @@ impl Policy<'_> {
         if is_accepted {
             outcome.notices.extend(findings.into_iter().map(|finding| Notice {
                 kind: "accepted-policy-change",
-                line: finding.place.start.line,
+                line: finding.location.start.line,
                 path: finding.path,
                 message: finding.message,
             }));
@@ -138,20 +138,20 @@ impl Policy<'_> {
     fn removal(&self, old: &Rule) -> Weakening {
         let (id, set) = (&old.id, self.head.set);
         let fate = if set.known_ids.contains(id) { "switched off" } else { "deleted" };
-        let place = set.settings.file.as_ref().and_then(|file| place_of(file, id));
-        Weakening::new(place, format!("The rule `{id}` was {fate}."))
+        let location = set.settings.file.as_ref().and_then(|file| place_of(file, id));
+        Weakening::new(location, format!("The rule `{id}` was {fate}."))
     }
 
     fn edits(&self, old: &Rule, new: &Rule) -> Vec<Weakening> {
         let mut found = Vec::new();
         let mut add = |text: &str, what: String| {
-            found.push(Weakening::new(self.place(new, text), format!("`{}` {what}.", new.id)));
+            found.push(Weakening::new(self.location(new, text), format!("`{}` {what}.", new.id)));
         };
         if new.severity < old.severity {
             let (from, to) = (old.severity.name(), new.severity.name());
             add("severity", format!("was lowered from {from} to {to}"));
         }
-        // Retirement to an owner is judged apart. Such a rule counts as what it would wake to.
+        // Retirement to an owner is judged apart. Such a rule counts as what it would be once reactivated.
         let standing = |rule: &Rule| match rule.tombstone() {
             Some(record) if !matches!(record.successor, Successor::Obsolete(_)) => record.was,
             _ => rule.status,
@@ -167,14 +167,14 @@ impl Policy<'_> {
         }
         if let Some(evidence) = matcher::loss(self, old, new) {
             let message = format!("`{}` no longer finds what it did.", new.id);
-            let place = place_of(&new.file, &format!("[{}", new.table));
-            found.push(Weakening { place, message, evidence: vec![evidence] });
+            let location = place_of(&new.file, &format!("[{}", new.table));
+            found.push(Weakening { location, message, evidence: vec![evidence] });
         }
         found
     }
 
     /// Where `text` stands in the rule's file or the config, whichever the change touches.
-    fn place(&self, rule: &Rule, text: &str) -> Option<(RelPath, Span)> {
+    fn location(&self, rule: &Rule, text: &str) -> Option<(RelPath, Span)> {
         let files = [Some(&rule.file), self.head.set.settings.file.as_ref()];
         let places = files.into_iter().flatten().filter_map(|file| place_of(file, text));
         let touched = places.filter(|(path, _)| self.change.changed.binary_search(path).is_ok());
@@ -217,7 +217,7 @@ impl Policy<'_> {
             let mut paths: Vec<_> = lines.iter().map(|line| &line.path).collect();
             paths.dedup();
             Weakening {
-                place: file.clone().map(|path| (path, lines[0].span.clone())),
+                location: file.clone().map(|path| (path, lines[0].span.clone())),
                 message: format!("The baseline accepts {count} of `{id}`."),
                 evidence: paths
                     .iter()

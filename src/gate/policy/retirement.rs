@@ -30,13 +30,13 @@ impl Policy<'_> {
             }
             None => (self.confirm)(new),
         };
-        let place = self.place(new, "status");
+        let location = self.location(new, "status");
         let Err(why) = proof else {
-            let (path, message) = (place?.0, format!("{message}, which this run proved."));
+            let (path, message) = (location?.0, format!("{message}, which this run proved."));
             notices.push(Notice { path, line: 1, kind: "proved-retirement", message });
             return None;
         };
         let message = format!("{message}, which this run did not prove.");
-        Some(Weakening { place, message, evidence: vec![Evidence::new(why)] })
+        Some(Weakening { location, message, evidence: vec![Evidence::new(why)] })
     }
 }

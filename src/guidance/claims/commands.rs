@@ -59,7 +59,7 @@ impl Claims {
 
     pub(super) fn add_invocation(&mut self, text: &str, invocation: &Invocation) {
         // Escapes in the literal shift offsets, so each word is looked up in it.
-        let place = |word: String, literal: &Span| {
+        let location = |word: String, literal: &Span| {
             let written = text.get(literal.clone()).unwrap_or_default();
             let tail =
                 word.split_once('/').filter(|_| word.starts_with('$')).map_or(&*word, |it| it.1);
@@ -75,12 +75,12 @@ impl Claims {
         let words = invocation.words.iter();
         let commands = match invocation.runs {
             Runs::McpServer => {
-                vec![words.map(|(word, literal)| place(word.clone(), literal)).collect()]
+                vec![words.map(|(word, literal)| location(word.clone(), literal)).collect()]
             }
             Runs::Hook => words
                 .flat_map(|(line, literal)| {
                     let placed = move |command: Vec<Word>| {
-                        command.into_iter().map(|word| place(word.text, literal)).collect()
+                        command.into_iter().map(|word| location(word.text, literal)).collect()
                     };
                     shell::commands(line, 0).into_iter().filter(|it| !it.is_empty()).map(placed)
                 })

@@ -52,7 +52,7 @@ impl Account {
                         && (!same_file || *path == Some(&finding.path))
                 };
                 let distance = |index: &usize| {
-                    gone[*index].1.violation.line.abs_diff(finding.place.start.line)
+                    gone[*index].1.violation.line.abs_diff(finding.location.start.line)
                 };
                 let nearest =
                     (0..gone.len()).filter(|&index| is_it(&gone[index])).min_by_key(distance);
@@ -73,7 +73,7 @@ impl Account {
     }
 
     fn keep(&mut self, finding: &Finding, introduced: Option<Moment>) {
-        let (path, line) = (finding.path.to_string(), finding.place.start.line);
+        let (path, line) = (finding.path.to_string(), finding.location.start.line);
         let violation = Violation { path: path.clone(), line, introduced, fixed: None };
         let open = self.open.entry(path).or_default();
         open.insert(
@@ -89,7 +89,7 @@ impl Account {
 
     /// Records a violation that belongs to a commit, and not to a file's content.
     pub(super) fn record(&mut self, finding: &Finding, introduced: Moment, fixed: Option<Moment>) {
-        let (path, line) = (finding.path.to_string(), finding.place.start.line);
+        let (path, line) = (finding.path.to_string(), finding.location.start.line);
         match fixed {
             Some(_) => {
                 self.fixed.push(Violation { path, line, introduced: Some(introduced), fixed })

@@ -56,7 +56,7 @@ fn read_values(field: Field<'_>) -> Option<Vec<Node>> {
 
 fn read_number(field: Field<'_>) -> Option<f64> {
     number_of(field.node).or_else(|| {
-        field.fault(format!("`{}` must be a number", field.key), "Write it without quotes.")
+        field.error(format!("`{}` must be a number", field.key), "Write it without quotes.")
     })
 }
 
@@ -73,7 +73,7 @@ pub(super) fn read_all(table: Table<'_>) -> Vec<Assertion> {
         if let (Some(least), Some(most), Some(field)) = (bound(low), bound(high), table.get(high))
             && least > most
         {
-            field.fault::<()>(
+            field.error::<()>(
                 format!("`{high}` is below `{low}`, so nothing can pass"),
                 "Swap them.",
             );
@@ -107,12 +107,12 @@ impl Assertion {
                 missing.map(|value| lacks(show(std::slice::from_ref(value)))).collect()
             }
             _ => Vec::from_iter(
-                self.fault(node, source).map(|reason| Failure { reason, missing: None }),
+                self.error(node, source).map(|reason| Failure { reason, missing: None }),
             ),
         }
     }
 
-    fn fault(&self, node: &Node, source: &Source) -> Option<String> {
+    fn error(&self, node: &Node, source: &Source) -> Option<String> {
         let is_among = |values: &[Node]| values.iter().any(|value| same(node, value));
         let (number, length) = (number_of(node), length_of(node, source));
         match self {

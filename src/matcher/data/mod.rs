@@ -37,11 +37,11 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     let demands_more = required || unique || !assertions.is_empty();
     if forbidden && demands_more {
         let message = "`forbidden` leaves no value for the other assertions to test";
-        return table.get("forbidden")?.key_fault(message, "Keep one or the other.");
+        return table.get("forbidden")?.key_error(message, "Keep one or the other.");
     }
     if !forbidden && !demands_more && field.faults.is_empty() {
         let help = format!("Add one of: {}.", demands.join(", "));
-        return field.key_fault("`data` asserts nothing about its `path`", help);
+        return field.key_error("`data` asserts nothing about its `path`", help);
     }
     let path = table.get("path")?.string()?.to_owned();
     let data = Data { query: query?, path, required, forbidden, unique, assertions };

@@ -157,7 +157,7 @@ impl Condition {
             "Write a JSONPath filter in which `@` is the document, like '@.private == true'.";
         let written = field.text()?;
         if outside_strings(written).any(|c| c == '$') {
-            return field.fault("`when` knows the document as `@`, not as `$`", help);
+            return field.error("`when` knows the document as `@`, not as `$`", help);
         }
         read_path(field, &format!("$[?{written}]"), help).map(Self)
     }
@@ -178,10 +178,10 @@ fn read_path(field: Field<'_>, path: &str, help: &str) -> Option<JsonPath> {
     });
     if depths.any(|depth| depth > MAX_NESTING) {
         let message = format!("`{}` nests more than {MAX_NESTING} levels deep", field.key);
-        return field.fault(message, "Split the rule.");
+        return field.error(message, "Split the rule.");
     }
     JsonPath::parse(path).map_or_else(
-        |error| field.fault(format!("invalid JSONPath: {}", error.message()), help),
+        |error| field.error(format!("invalid JSONPath: {}", error.message()), help),
         Some,
     )
 }
@@ -209,7 +209,7 @@ pub(in crate::matcher) fn unparsed(format: &str, error: &DataError, source: &Sou
     } else {
         (ProblemKind::Unreadable, "is invalid")
     };
-    let help = "Mend it, or add it to the rule's `exclude`.";
+    let help = "Fix it, or add it to the rule's `exclude`.";
     CheckError::new(
         kind,
         format!("not checked: its {format} {verdict} at line {line}: {cause}. {help}"),

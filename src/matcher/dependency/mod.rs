@@ -55,10 +55,10 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     };
     for field in useless.iter().filter_map(|key| table.get(key)) {
         let message = format!("`{}` does not go with `{}`", field.key, chosen.key);
-        field.key_fault::<()>(message, "Remove it.");
+        field.key_error::<()>(message, "Remove it.");
     }
     if let Some(field) = table.get("when").filter(|_| ecosystems == [Ecosystem::Go]) {
-        field.key_fault::<()>("`when` reads JSON and TOML, and go.mod is neither", "Use `files`.");
+        field.key_error::<()>("`when` reads JSON and TOML, and go.mod is neither", "Use `files`.");
     }
     let [packages, except] = [packages_key, except_key].map(|key| table.read(key, NameList::read));
     let demand = match chosen.key {
@@ -88,7 +88,7 @@ fn choices<T: Copy>(table: Table<'_>, key: &str, options: &[(&str, T)]) -> Vec<T
 
 fn read_required(field: Field<'_>) -> Option<String> {
     match names::read_name(field)? {
-        name if name.contains('*') => field.fault("`require` takes no `*`", "Name the package."),
+        name if name.contains('*') => field.error("`require` takes no `*`", "Name the package."),
         name => Some(name.to_owned()),
     }
 }

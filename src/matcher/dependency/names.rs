@@ -27,7 +27,7 @@ impl NameList {
             return Place::read(field).map(Self::Drawn);
         }
         let names = Names::new(&field.one_or_more(read_name)?);
-        names.map(Self::Written).or_else(|| field.fault("this list is too long", "Split the rule."))
+        names.map(Self::Written).or_else(|| field.error("this list is too long", "Split the rule."))
     }
 
     /// `None` when the names could not be drawn, which is now a problem.
@@ -74,7 +74,7 @@ pub(super) fn read_name(field: Field<'_>) -> Option<&str> {
     if name.strip_prefix('@').unwrap_or(name).chars().all(is_plain) {
         Some(name)
     } else {
-        field.fault(
+        field.error(
             format!("`{name}` is not a package name"),
             "Give the name alone, with `*` for any text. Versions go in `version`.",
         )

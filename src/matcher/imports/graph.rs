@@ -71,7 +71,7 @@ impl<'a> Graph<'a> {
         Some(resolver.resolve(family, &entry.path, &written))
     }
 
-    /// A file outside the rule's scope must not fail the run, since no `exclude` could mend that.
+    /// A file outside the rule's scope must not fail the run, since no `exclude` could fix that.
     fn can_follow(&self, file: FileId) -> bool {
         if self.family(file).is_none() {
             return false;
@@ -151,7 +151,7 @@ impl<'a> Graph<'a> {
     /// Says that part of the rule has nothing to act on.
     pub(super) fn idle(&self, cause: &str) {
         let message =
-            format!("{cause}, so that part of the rule checks nothing. Mend or remove it.");
+            format!("{cause}, so that part of the rule checks nothing. Fix or remove it.");
         self.tree_context.problem(Problem::at(
             &self.tree_context.anchor,
             ProblemKind::NothingToCheck,

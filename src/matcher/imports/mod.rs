@@ -79,7 +79,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 fn needs_one_of(table: Table<'_>, field: Field<'_>, keys: &[&str]) {
     if keys.iter().filter_map(|key| table.get(key)).all(|key| key.node.value == Value::Bool(false))
     {
-        field.key_fault::<()>(
+        field.key_error::<()>(
             format!("`{}` checks nothing as it stands", field.key),
             format!("Set one of: {}.", keys.join(", ")),
         );
@@ -88,7 +88,7 @@ fn needs_one_of(table: Table<'_>, field: Field<'_>, keys: &[&str]) {
 
 fn read_layers(field: Field<'_>) -> Option<Vec<PathPatterns>> {
     match field.each(PathPatterns::read)? {
-        layers if layers.len() < 2 => field.fault(
+        layers if layers.len() < 2 => field.error(
             "`layers` needs two layers or more",
             "List them from the top down, like [\"src/api\", \"src/core\"].",
         ),

@@ -40,7 +40,7 @@ impl PathPatterns {
             .map(|written| PathPattern::new(written))
             .collect::<Option<_>>()
             .map(Self)
-            .or_else(|| field.fault("invalid glob", "Write it like \"src/db\"."))
+            .or_else(|| field.error("invalid glob", "Write it like \"src/db\"."))
     }
 
     pub(super) fn name(&self) -> String {
@@ -119,7 +119,7 @@ impl PackagePatterns {
                 .is_some_and(|name| name.trim_start_matches('!').starts_with(['.', '/']))
         };
         if let Some(item) = field.items().into_iter().find(is_path) {
-            return item.fault(
+            return item.error(
                 "this is a path, not the name of a package",
                 "Move it to `ban`, written from the root.",
             );
@@ -144,7 +144,7 @@ impl PackagePatterns {
             .map(compile)
             .collect::<Option<_>>()
             .map(Self)
-            .or_else(|| field.fault("invalid glob", "Write it like \"@acme/*\"."))
+            .or_else(|| field.error("invalid glob", "Write it like \"@acme/*\"."))
     }
 
     /// The shortest start of `name` that is banned, if `name` is.

@@ -90,7 +90,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 fn refuse_misplaced(table: Table<'_>, demand: &str) {
     for (key, demands) in REFINEMENTS.iter().filter(|known| !known.1.contains(&demand)) {
         if let Some(field) = table.get(key) {
-            field.key_fault::<()>(
+            field.key_error::<()>(
                 format!("`{key}` has no effect on `{demand}`"),
                 format!("Remove it. It goes with: {}.", demands.join(", ")),
             );

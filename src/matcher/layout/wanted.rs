@@ -26,10 +26,10 @@ impl Wanted {
         let whole = Template::read(field, captures)?;
         if written.starts_with('!') || written.contains('\\') {
             let help = "Write it like \"docs/index.md\", with `/` between folders.";
-            return field.fault(format!("`{written}` is not a path"), help);
+            return field.error(format!("`{written}` is not a path"), help);
         }
         let Some(spelt) = spell_out(written) else {
-            return field.fault(
+            return field.error(
                 "these braces are nested, left open, or stand for too many paths",
                 "Write alternatives like \"index.{ts,tsx}\".",
             );

@@ -16,7 +16,7 @@ use super::prefilter::{Filter, Sightings};
 use super::{
     Captures, Check, CheckError, File, FileMatcher, Form, Hit, Matcher, Replacement, Template,
 };
-use crate::parse::fields::{Faults, Field, Table};
+use crate::parse::fields::{ConfigErrors, Field, Table};
 use crate::parse::grammar::{self, LANGUAGES, Language};
 use crate::source::words;
 
@@ -37,7 +37,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     let languages = table.require("language").and_then(|field| field.one_or_more(read_language));
     if table.exactly_one(&["rule", "query"])?.key == "query" {
         for extra in OBJECT_KEYS.iter().filter_map(|key| table.get(key)) {
-            extra.key_fault::<()>(
+            extra.key_error::<()>(
                 format!("`{}` belongs to `rule`, not to `query`", extra.key),
                 "Use predicates such as `#match?` in the query.",
             );
@@ -65,7 +65,7 @@ fn read_language(field: Field<'_>) -> Option<Language> {
             "toml" => "Use a `[data]` or `[text]` rule for TOML.".to_owned(),
             _ => words::suggest(name, LANGUAGES.iter().map(|row| row.0)),
         };
-        field.fault(format!("there is no grammar for `{name}`"), help)
+        field.error(format!("there is no grammar for `{name}`"), help)
     })
 }
 
@@ -73,8 +73,8 @@ fn read_language(field: Field<'_>) -> Option<Language> {
 /// other. A rule that fits just one of them has nothing to find in the other.
 fn compile_typescript(table: Table<'_>) -> Vec<(Language, Variant)> {
     let attempt = |language| {
-        let faults = Faults::default();
-        let variant = Variant::compile(Table(table.0.with_faults(&faults)), language);
+        let faults = ConfigErrors::default();
+        let variant = Variant::compile(Table(table.0.with_errors(&faults)), language);
         variant.filter(|_| faults.is_empty()).map(|variant| (language, variant))
     };
     let variants: Vec<_> =

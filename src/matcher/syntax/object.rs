@@ -52,7 +52,7 @@ impl Object {
         });
         let core = core
             .map_err(|cause| {
-                table.0.key_fault::<()>(
+                table.0.key_error::<()>(
                     format!("ast-grep refuses this rule: {cause}"),
                     "Compare it with ast-grep's rule reference.",
                 )
@@ -62,7 +62,7 @@ impl Object {
         let kinds: Option<Vec<u16>> =
             core.potential_kinds().map(|kinds| kinds.iter().map(|kind| kind as u16).collect());
         if kinds.as_ref().is_some_and(Vec::is_empty) {
-            return rule.fault(
+            return rule.error(
                 "no node can match all of this: its parts need different node kinds",
                 "Use `has` or `inside` for a part that describes another node.",
             );
@@ -72,7 +72,7 @@ impl Object {
                 return object_reader::unparsed_fault(*pattern, language);
             }
             if !json.to_string().contains("\"strictness\":\"template\"") {
-                return rule.fault(
+                return rule.error(
                     "this rule does not say which nodes it matches",
                     "Add a `kind` or a `pattern`. For plain text, use a `[text]` rule.",
                 );

@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
 
     fn rule(&mut self, field: Field<'a>, extra_keys: &[&str]) -> Value {
         if field.node.as_str().is_some() {
-            field.fault::<()>(
+            field.error::<()>(
                 format!("`{}` must be a rule object, but it is a string", field.key),
                 "Write `{ pattern = \"…\" }` or `{ kind = \"…\" }`.",
             );
@@ -129,7 +129,7 @@ impl<'a> Reader<'a> {
         let keys = [RULE_KEYS, extra_keys].concat();
         let entries = field.table(&keys).and_then(|_| field.entries()).unwrap_or_default();
         if entries.iter().all(|entry| extra_keys.contains(&entry.key)) {
-            field.fault::<()>(
+            field.error::<()>(
                 format!("`{}` says nothing to match", field.key),
                 "Add a `pattern`, a `kind` or a `regex`.",
             );
@@ -185,7 +185,7 @@ impl<'a> Reader<'a> {
         let spec = spec.read_calls_as_calls(language);
         let compiled = spec.compile(language).map_err(|error| {
             let help = "A pattern is one node of valid code. For a fragment, write `{ context = \"whole code\", selector = \"node_kind\" }`.";
-            field.fault::<()>(format!("invalid {} pattern: {error}", grammar::name_of(language)), help)
+            field.error::<()>(format!("invalid {} pattern: {error}", grammar::name_of(language)), help)
         });
         let compiled = compiled.ok()?;
         if compiled.has_error() {
@@ -225,19 +225,19 @@ impl<'a> Reader<'a> {
             }) else {
                 return Some(selector);
             };
-            return field.fault(
+            return field.error(
                 format!("`{name}` is a family of node kinds, and no node has it as its kind"),
                 "List the kinds that you mean under `any`.",
             );
         };
         let name = grammar::name_of(language);
         if selector.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-') {
-            field.fault(
+            field.error(
                 format!("{name} has no node kind `{selector}`"),
                 words::suggest(selector, kinds),
             )
         } else {
-            field.fault(
+            field.error(
                 format!("invalid {name} kind selector: {}", causes(&error)),
                 "Name node kinds, joined by `>`, `+`, `~`, `,` or a space.",
             )
@@ -250,7 +250,7 @@ impl<'a> Reader<'a> {
             let grammar = language.get_ts_language();
             let names =
                 (1..=grammar.field_count() as u16).filter_map(|id| grammar.field_name_for_id(id));
-            field.fault(
+            field.error(
                 format!("{} has no field `{name}`", grammar::name_of(language)),
                 words::suggest(name, names),
             )
@@ -277,7 +277,7 @@ impl<'a> Reader<'a> {
                 "Define it under `[syntax.utils]`. {}",
                 words::suggest(name, self.util_names.iter().copied())
             );
-            return field.fault(format!("there is no util `{name}`"), help);
+            return field.error(format!("there is no util `{name}`"), help);
         }
         self.util_calls.push((self.current_util, field, self.trail.clone()));
         Some(json!(name))
@@ -287,11 +287,11 @@ impl<'a> Reader<'a> {
         let name = field.key;
         match self.bound.get(name) {
             Some(false) => None::<()>,
-            Some(true) => field.key_fault(
+            Some(true) => field.key_error(
                 format!("ast-grep ignores a constraint on the list `$$${name}`"),
                 "Use `has` on the matched node instead.",
             ),
-            None => field.key_fault(
+            None => field.key_error(
                 format!("no pattern captures `${name}`"),
                 words::suggest(name, self.bound.keys().map(String::as_str)),
             ),
@@ -333,7 +333,7 @@ impl<'a> Reader<'a> {
                 || turns_back("precedes", "follows")
                 || steps.contains("nthChild")
             {
-                call.1.fault::<()>(
+                call.1.error::<()>(
                     "this util can return to the same node, and so never end",
                     "Let a recursive util move in one direction only.",
                 );
@@ -345,7 +345,7 @@ impl<'a> Reader<'a> {
 
 pub(super) fn unparsed_fault<T>(field: Field<'_>, language: Language) -> Option<T> {
     let help = "Write valid code, with `$NAME` for a node. For a fragment, write `{ context = \"whole code\", selector = \"node_kind\" }`.";
-    field.fault(format!("this pattern does not parse as {}", grammar::name_of(language)), help)
+    field.error(format!("this pattern does not parse as {}", grammar::name_of(language)), help)
 }
 
 fn read_regex(field: Field<'_>) -> Option<Value> {

@@ -67,7 +67,7 @@ impl Query {
             }
         }
         if query.pattern_count() == 0 {
-            return field.fault(
+            return field.error(
                 "this query has no pattern",
                 "Write one, like `(debugger_statement) @match`.",
             );

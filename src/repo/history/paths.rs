@@ -92,15 +92,15 @@ impl Inquiry<'_> {
         let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
         let voters = removed.iter().step_by(removed.len().div_ceil(MAX_VOTERS).max(1));
         for (file, id, _) in voters.clone() {
-            if let Some(place) = self
+            if let Some(location) = self
                 .successor(file, id, &added)
                 .and_then(|new| new.strip_suffix(&file[old.len()..]))
             {
-                *votes.entry(place).or_default() += 1;
+                *votes.entry(location).or_default() += 1;
             }
         }
-        let (place, count) = votes.into_iter().max_by_key(|(_, count)| *count)?;
-        (count * 2 > voters.count()).then(|| place.to_owned())
+        let (location, count) = votes.into_iter().max_by_key(|(_, count)| *count)?;
+        (count * 2 > voters.count()).then(|| location.to_owned())
     }
 
     fn successor<'a>(&self, file: &str, id: &Arc<str>, added: &'a Differences) -> Option<&'a str> {

@@ -100,7 +100,7 @@ impl<'a> Manifest<'a> {
         let (folder, table) = inherited.unwrap_or((self.folder, &dependency.node));
         let local = table
             .get("path")
-            .and_then(|place| Self::in_folder(files, &path::join(folder, place.as_str()?)?));
+            .and_then(|location| Self::in_folder(files, &path::join(folder, location.as_str()?)?));
         let renamed = table.get("package").and_then(Node::as_str);
         let library = local
             .as_ref()
@@ -118,7 +118,7 @@ impl<'a> Manifest<'a> {
         let targets = ["bin", "test", "example", "bench"].iter().filter_map(|key| self.get(&[key]));
         let declared =
             targets.flat_map(Node::items).filter_map(|target| target.get("path")?.as_str());
-        let declared = declared.filter_map(|place| files.find(self.folder, place));
+        let declared = declared.filter_map(|location| files.find(self.folder, location));
         let roots: Vec<_> = self.library(files).into_iter().chain(declared).collect();
         let holds_targets = |folder: &str| {
             TARGET_FOLDERS

@@ -81,7 +81,7 @@ impl<'a> Files<'a> {
 
     pub(super) fn source(&self, file: FileId) -> Option<Source> {
         let source = self.tree.source(&self.tree.entries()[file], self.max_file_size);
-        source.map_err(|error| self.fault(file, error.to_string())).ok()
+        source.map_err(|error| self.error(file, error.to_string())).ok()
     }
 
     /// A TOML, YAML or JSON file, by its extension.
@@ -99,19 +99,19 @@ impl<'a> Files<'a> {
         };
         parsed.unwrap_or_else(|error| {
             let line = source.position(error.span.start).line;
-            self.fault(file, format!("line {line}: {}", error.message));
+            self.error(file, format!("line {line}: {}", error.message));
             None
         })
     }
 
-    pub(super) fn fault(&self, file: FileId, cause: String) {
+    pub(super) fn error(&self, file: FileId, cause: String) {
         self.faults.lock().unwrap_or_else(PoisonError::into_inner).push((file, cause));
     }
 
     pub(super) fn into_problems(self) -> Vec<Problem> {
         let problem = |(file, cause): (FileId, String)| {
             let message = format!(
-                "imports that depend on this file may be missed until it is mended: {cause}"
+                "imports that depend on this file may be missed until it is fixed: {cause}"
             );
             Problem::at(&self.tree.entries()[file].path, ProblemKind::SyntaxError, message)
         };

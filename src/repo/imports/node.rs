@@ -49,11 +49,11 @@ struct Importer<'a> {
 
 impl Importer<'_> {
     fn relative(&self, name: &str) -> Option<FileId> {
-        let place = path::join(path::parent(self.from), name)?;
+        let location = path::join(path::parent(self.from), name)?;
         if matches!(path::file_name(name), "" | "." | "..") {
-            self.folder(&place)
+            self.folder(&location)
         } else {
-            self.module(&place)
+            self.module(&location)
         }
     }
 
@@ -61,7 +61,9 @@ impl Importer<'_> {
         let alias = self.aliases.expand(self.files, name);
         let places = alias.iter().flat_map(|alias| &alias.1);
         let from_base = self.aliases.base_url.as_ref().and_then(|base| path::join(base, name));
-        if let Some(file) = places.clone().chain(&from_base).find_map(|place| self.module(place)) {
+        if let Some(file) =
+            places.clone().chain(&from_base).find_map(|location| self.module(location))
+        {
             return Target::Files(vec![file]);
         }
         if name.starts_with('#') {
@@ -71,7 +73,7 @@ impl Importer<'_> {
             return Target::Files(vec![self.entry(&package, subpath)]);
         }
         let is_aliased = alias.as_ref().is_some_and(|alias| alias.0 != "*")
-            && !places.into_iter().any(|place| place.contains("node_modules/"));
+            && !places.into_iter().any(|location| location.contains("node_modules/"));
         // No package has such a name, so it is an alias that only a bundler's settings define.
         let is_unknown_alias = name.starts_with("@/") || name.starts_with(['~', '$', '.']);
         if is_aliased || is_unknown_alias { Target::Unresolved } else { Target::Outside }
@@ -107,8 +109,9 @@ impl Importer<'_> {
     }
 
     fn first_source(&self, package: &Package, places: &[String]) -> Option<FileId> {
-        let present = places.iter().find_map(|place| self.module(place));
-        present.or_else(|| places.iter().find_map(|place| self.source_of_built(package, place)))
+        let present = places.iter().find_map(|location| self.module(location));
+        present
+            .or_else(|| places.iter().find_map(|location| self.source_of_built(package, location)))
     }
 
     /// `dist/esm/a.js` is built from `src/a.ts`.
@@ -135,27 +138,27 @@ impl Importer<'_> {
             .find_map(|root| self.module(&path::join(&package.folder, &format!("{root}/{stem}"))?))
     }
 
-    /// The file that `place` names, with or without an extension, or the entry of that folder.
-    fn module(&self, place: &str) -> Option<FileId> {
-        self.file(place).or_else(|| self.folder(place))
+    /// The file that `location` names, with or without an extension, or the entry of that folder.
+    fn module(&self, location: &str) -> Option<FileId> {
+        self.file(location).or_else(|| self.folder(location))
     }
 
-    fn file(&self, place: &str) -> Option<FileId> {
+    fn file(&self, location: &str) -> Option<FileId> {
         let with = |stem: &str, extensions: &[&str]| {
             extensions
                 .iter()
                 .find_map(|extension| self.files.find("", &format!("{stem}.{extension}")))
         };
         let source =
-            COMPILED.iter().find_map(|(end, sources)| with(place.strip_suffix(end)?, sources));
-        source.or_else(|| self.files.find("", place)).or_else(|| with(place, EXTENSIONS))
+            COMPILED.iter().find_map(|(end, sources)| with(location.strip_suffix(end)?, sources));
+        source.or_else(|| self.files.find("", location)).or_else(|| with(location, EXTENSIONS))
     }
 
-    fn folder(&self, place: &str) -> Option<FileId> {
-        let manifest = self.files.find(place, "package.json");
+    fn folder(&self, location: &str) -> Option<FileId> {
+        let manifest = self.files.find(location, "package.json");
         let entries =
             manifest.map(|manifest| Package::new(self.files, manifest).entries(self.files, ""));
-        let mut entries = entries.into_iter().flatten().chain(path::join(place, "index"));
+        let mut entries = entries.into_iter().flatten().chain(path::join(location, "index"));
         entries.find_map(|entry| self.file(&entry))
     }
 }

@@ -61,8 +61,8 @@ impl Workspaces {
                     .iter()
                     .find_map(|table| at(&document, &[table, name])?.as_str());
                 match version.and_then(|version| version.split_once(':')) {
-                    Some(("file" | "link" | "portal", place)) => {
-                        return found(files.find(folder, &format!("{place}/package.json"))?);
+                    Some(("file" | "link" | "portal", location)) => {
+                        return found(files.find(folder, &format!("{location}/package.json"))?);
                     }
                     Some(("npm", _)) => return None,
                     _ if version.is_none()

@@ -149,10 +149,10 @@ impl<'a> Importer<'a> {
         if !name.starts_with('.') {
             return Some(name.to_owned());
         }
-        let place = self.relative(name)?;
-        let around = self.roots.iter().filter(|root| path::is_within(&place, root));
+        let location = self.relative(name)?;
+        let around = self.roots.iter().filter(|root| path::is_within(&location, root));
         let root = around.max_by_key(|root| root.len())?;
-        Some(place[root.len()..].trim_start_matches('/').replace('/', "."))
+        Some(location[root.len()..].trim_start_matches('/').replace('/', "."))
     }
 
     fn find(&self, name: &str) -> Option<FileId> {
@@ -163,8 +163,8 @@ impl<'a> Importer<'a> {
         if is_standard(name) {
             return None;
         }
-        let place = name.replace('.', "/");
-        self.roots.iter().find_map(|root| self.module_at(root, &place)).or_else(|| {
+        let location = name.replace('.', "/");
+        self.roots.iter().find_map(|root| self.module_at(root, &location)).or_else(|| {
             let top = name.split('.').next()?;
             let mut found: Vec<_> = self
                 .projects
@@ -173,16 +173,16 @@ impl<'a> Importer<'a> {
                 .flat_map(|project| {
                     project.roots.iter().filter(|root| project.publishes(root, top))
                 })
-                .filter_map(|root| self.module_at(root, &place))
+                .filter_map(|root| self.module_at(root, &location))
                 .collect();
             found.dedup();
             found.pop().filter(|_| found.is_empty())
         })
     }
 
-    fn module_at(&self, root: &str, place: &str) -> Option<FileId> {
+    fn module_at(&self, root: &str, location: &str) -> Option<FileId> {
         let ends = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"];
-        ends.iter().find_map(|end| self.files.find(root, &format!("{place}{end}")))
+        ends.iter().find_map(|end| self.files.find(root, &format!("{location}{end}")))
     }
 
     /// Whether a module that was not found should have been in the tree.

@@ -73,12 +73,13 @@ impl Aliases {
             super::node_packages::best_key(at(&document, &["compilerOptions", "paths"])?, name)?;
         let base = self.base_url.as_deref().unwrap_or_else(|| path::parent(files.path(config)));
         let places = strings(Some(&member.node)).into_iter();
-        let places = places.filter_map(|place| self.join(base, &place.replacen('*', star, 1)));
+        let places =
+            places.filter_map(|location| self.join(base, &location.replacen('*', star, 1)));
         Some((member.key.clone(), places.collect()))
     }
 }
 
-/// A base in a package that is not in the tree is passed over: it cannot know this tree's folders.
+/// A base in a package that is not in the tree is skipped: it cannot know this tree's folders.
 fn find_base(
     files: &Files<'_>,
     workspaces: &Workspaces,
@@ -96,10 +97,10 @@ fn find_base(
         places
     };
     let spellings =
-        |place: &String| ["", ".json", "/tsconfig.json"].map(|end| format!("{place}{end}"));
-    let found = places.iter().flat_map(spellings).find_map(|place| files.find("", &place));
+        |location: &String| ["", ".json", "/tsconfig.json"].map(|end| format!("{location}{end}"));
+    let found = places.iter().flat_map(spellings).find_map(|location| files.find("", &location));
     if found.is_none() && is_relative {
-        files.fault(config, format!("it extends `{base}`, which is not among the files"));
+        files.error(config, format!("it extends `{base}`, which is not among the files"));
     }
     found
 }

@@ -91,15 +91,15 @@ pub(super) fn sparkline(values: &[Option<usize>], min_range: usize) -> String {
     let (low, high) =
         known.iter().fold((f64::MAX, 0.0), |(low, high), it| (it.1.min(low), it.1.max(high)));
     let range = (high - low).max(min_range as f64);
-    let place = |(at, value): (f64, f64)| {
+    let location = |(at, value): (f64, f64)| {
         (
             3.0 + 66.0 * at / (values.len() - 1) as f64,
             10.0 - 14.0 * (value - low.midpoint(high)) / range,
         )
     };
     let points: Vec<_> =
-        known.iter().map(|it| place(*it)).map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-    let (x, y) = place(last);
+        known.iter().map(|it| location(*it)).map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
+    let (x, y) = location(last);
     format!(
         r#"<svg class="spark" viewBox="0 0 72 20" aria-hidden="true"><polyline points="{}"/><circle cx="{x:.1}" cy="{y:.1}" r="2"/></svg>"#,
         points.join(" ")

@@ -201,7 +201,7 @@ fn findings(quality: &Quality<'_>) -> String {
             format!(
                 "<li><code>{}:{}</code> {}\n",
                 escape(&it.path),
-                it.place.start.line,
+                it.location.start.line,
                 prose(&message)
             )
         };

@@ -20,19 +20,19 @@ pub(crate) struct Import {
 /// Something that the import could not carry over.
 pub(crate) struct Loss {
     /// The file, and the rule if there is one.
-    pub(crate) place: String,
+    pub(crate) location: String,
     pub(crate) message: String,
     /// A whole rule or file is missing, not just a detail of one.
     pub(crate) is_whole: bool,
 }
 
 impl Loss {
-    pub(crate) fn whole(place: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { place: place.into(), message: message.into(), is_whole: true }
+    pub(crate) fn whole(location: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { location: location.into(), message: message.into(), is_whole: true }
     }
 
-    fn detail(place: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { is_whole: false, ..Self::whole(place, message) }
+    fn detail(location: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { is_whole: false, ..Self::whole(location, message) }
     }
 }
 
@@ -42,7 +42,7 @@ pub(crate) fn import(path: &Path, root: &Path, builtins: &Builtins) -> Import {
     let project = Project::read(path, root, &mut import.losses);
     for document in &project.rules {
         let id = document.id();
-        let place = format!("{} ({id})", document.file);
+        let location = format!("{} ({id})", document.file);
         let mut details = Vec::new();
         let text = if import.rules.iter().any(|(known, _)| *known == convert::rule_id(id)) {
             Err("an earlier rule has the same id".to_owned())
@@ -52,9 +52,9 @@ pub(crate) fn import(path: &Path, root: &Path, builtins: &Builtins) -> Import {
         match text {
             Ok(text) => {
                 import.rules.push((convert::rule_id(id), text));
-                import.losses.extend(details.into_iter().map(|text| Loss::detail(&place, text)));
+                import.losses.extend(details.into_iter().map(|text| Loss::detail(&location, text)));
             }
-            Err(cause) => import.losses.push(Loss::whole(place, cause)),
+            Err(cause) => import.losses.push(Loss::whole(location, cause)),
         }
     }
     for test in &project.tests {

@@ -111,8 +111,8 @@ fn documents_at(start: &Path, home: &Path, losses: &mut Vec<Loss>) -> Vec<Docume
     let mut files = vec![start.to_owned()];
     if start.is_dir() && !strays(start) {
         let (entries, problems) = tree::files_on_disk(start);
-        let place = start.display().to_string();
-        losses.extend(problems.into_iter().map(|problem| Loss::whole(&place, problem.message)));
+        let location = start.display().to_string();
+        losses.extend(problems.into_iter().map(|problem| Loss::whole(&location, problem.message)));
         let yaml = entries
             .iter()
             .filter(|entry| matches!(path::extension(&entry.path), Some("yml" | "yaml")));

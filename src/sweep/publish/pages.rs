@@ -58,7 +58,7 @@ fn principle(candidate: &Candidate) -> String {
     parts.map(|part| text(&words::one_line(part, 600))).collect::<Vec<_>>().join(" ") + "\n"
 }
 
-fn place(finding: &Finding) -> String {
+fn location(finding: &Finding) -> String {
     let evidence = finding.evidence.first().map_or("", |it| &it.message);
     text(&words::one_line(&format!("{}: {} {evidence}", finding.path, finding.message), 300))
 }
@@ -66,7 +66,7 @@ fn place(finding: &Finding) -> String {
 /// It names no line, so that edits elsewhere in a file leave it as it is.
 pub(super) fn pull_request(candidate: &Candidate) -> String {
     let lines = |lines: &[String]| lines.iter().map(|line| text(line)).collect::<Vec<_>>();
-    let places: Vec<_> = candidate.findings.iter().map(place).collect();
+    let places: Vec<_> = candidate.findings.iter().map(location).collect();
     let places = places.chunk_by(|a, b| a == b).map(|same| match same.len() {
         1 => same[0].clone(),
         count => format!("{} ({count} times)", same[0]),

@@ -29,7 +29,7 @@ fn each_violation_is_followed_from_its_commit_to_its_fate() {
     project
         .write("src/a.ts", "\nconsole.log(2, 2);\nconsole.log(3);\n")
         .commit("Edit one in place");
-    let mend = project.write("src/a.ts", "\nlog(2, 2);\nconsole.log(3);\n").commit("Mend one");
+    let fix = project.write("src/a.ts", "\nlog(2, 2);\nconsole.log(3);\n").commit("Fix one");
     project
         .write("src/a.ts", "\nlog(2, 2);\n")
         .write("src/b.ts", "console.log(3);\n")
@@ -46,7 +46,7 @@ fn each_violation_is_followed_from_its_commit_to_its_fate() {
     assert_eq!(places(&all["fixed"]), ["src/a.ts:2"]);
     assert_eq!(
         [&all["fixed"][0]["introduced"]["commit"], &all["fixed"][0]["fixed"]["commit"]],
-        [&second, &mend]
+        [&second, &fix]
     );
     assert_eq!(places(&all["stayed"]), ["cli/run.ts:1", "src/b.ts:1"]);
     assert_eq!([0, 1].map(|it| &all["stayed"][it]["introduced"]["commit"]), [&first, &second]);

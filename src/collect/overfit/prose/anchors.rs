@@ -105,13 +105,13 @@ fn moved(sentence: &Sentence<'_>, span: &Span, file: &Entry, line: usize) -> Opt
     if then.len() < MIN_TELLING_LEN || lines[line - 1] == then {
         return None;
     }
-    let place = (1..)
+    let location = (1..)
         .zip(&lines)
         .filter(|(_, it)| **it == then)
         .map(|it| it.0)
         .min_by_key(|it: &usize| it.abs_diff(line))?;
     Some(at(
-        format!("Line {line} of commit {commit}, which wrote this, is now line {place}."),
-        Some(place),
+        format!("Line {line} of commit {commit}, which wrote this, is now line {location}."),
+        Some(location),
     ))
 }

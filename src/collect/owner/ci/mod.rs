@@ -141,7 +141,7 @@ pub(super) struct Reach {
 
 impl Reach {
     pub(super) fn holds(&self, file: &str) -> bool {
-        self.places.iter().any(|place| path::is_within(file, place))
+        self.places.iter().any(|location| path::is_within(file, location))
             && (self.filter.is_empty() || self.filter.is_match(file))
     }
 }

@@ -1,6 +1,6 @@
 //! The text that takes the place of a match.
 //!
-//! A pattern passes over layout, comments and some code, such as `async`. So a replacement is merged
+//! A pattern skips layout, comments and some code, such as `async`. So a replacement is merged
 //! rather than pasted: where it repeats the pattern, the match keeps what it had.
 
 mod pieces;
@@ -87,7 +87,7 @@ impl Rewriter<'_> {
         });
         match lost.find(|it| !it.is_empty()) {
             Some(text) => Err(format!(
-                "it would drop `{}`, which the pattern passes over",
+                "it would drop `{}`, which the pattern skips",
                 words::one_line(text, 40)
             )),
             None => Ok(Kept { lead, gaps, trail }),
