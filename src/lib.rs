@@ -17,6 +17,7 @@ mod learn;
 mod ledger;
 mod matcher;
 mod parse;
+mod prose;
 mod repair;
 mod repo;
 mod report;

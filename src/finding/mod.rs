@@ -46,6 +46,8 @@ pub(crate) struct Finding {
     pub(crate) fingerprint: String,
     pub(crate) evidence: Vec<Evidence>,
     pub(crate) repair: Option<Repair>,
+    /// Why the rule's repair does not fit here, in the words of the evidence.
+    pub(crate) declined_repair: Option<String>,
 }
 
 impl Finding {

@@ -46,7 +46,7 @@ impl Placement {
     }
 }
 
-pub(super) fn location(facts: &Facts<'_>) -> Placement {
+pub(super) fn place(facts: &Facts<'_>) -> Placement {
     let Facts { idea, siblings, .. } = *facts;
     let instances = idea.instances.len();
     let nowhere = |why: &str| Placement::new(Home::Nowhere, None, why);

@@ -211,7 +211,7 @@ impl Teacher<'_> {
         let lapses = self.prior.lapses(&idea);
         let setting = linters::setting_for(&idea, self.tree);
         let location = |idea: &RuleCandidate| {
-            placement::location(&Facts {
+            placement::place(&Facts {
                 idea,
                 siblings: siblings.len(),
                 lapses: &lapses,

@@ -1,11 +1,14 @@
 //! The one model of a repository. Each question is answered yes, no, or unknown with its cause.
 
 mod answer;
+pub(crate) mod ci;
 pub(crate) mod history;
 pub(crate) mod ignored;
 pub(crate) mod imports;
 mod model;
+pub(crate) mod packages;
 pub(crate) mod paths;
+pub(crate) mod role;
 pub(crate) mod scripts;
 pub(crate) mod symbols;
 pub(crate) mod toolchain;

@@ -50,6 +50,8 @@ pub(crate) struct Rule {
     pub(crate) severity: Severity,
     pub(crate) status: Status,
     pub(crate) scope: Scope,
+    /// Whether an inline allow may cover its findings.
+    pub(crate) takes_allows: bool,
     pub(crate) team: Option<String>,
     pub(crate) provenance: Vec<String>,
     /// The name of the matcher's table.

@@ -24,6 +24,7 @@ const KEYS: &[&str] = &[
     "files",
     "exclude",
     "layer",
+    "allow",
     "team",
     "provenance",
     "repair",
@@ -171,6 +172,7 @@ impl Parsed {
             exclude: table.read("exclude", Field::globs).into_iter().collect(),
             layer: table.read("layer", |field| field.choice(Layer::NAMES)).unwrap_or_default(),
         };
+        let takes_allows = table.read("allow", Field::boolean).unwrap_or(true);
         let provenance = table.read("provenance", Field::strings);
         let repair = table.read("repair", |field| read_repair(field, template));
         let examples =
@@ -192,6 +194,7 @@ impl Parsed {
             severity: severity.unwrap_or(Severity::Error),
             status: status.unwrap_or_default(),
             scope,
+            takes_allows,
             team,
             provenance: provenance.unwrap_or_default(),
             table: matcher_table?.key.to_owned(),

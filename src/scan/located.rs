@@ -9,8 +9,6 @@ use crate::matcher::{Capture, Hit, Identity, Replacement, Template};
 use crate::rule::{Rule, Status};
 use crate::source::{RelPath, Source, Span, secrets, words};
 
-/// Opens the evidence that says why a finding lacks its rule's repair.
-pub(crate) const NO_REPAIR: &str = "The rule's repair does not fit here";
 const MAX_CAPTURE_CHARS: usize = 160;
 const MAX_MESSAGE_CHARS: usize = 1000;
 /// How much of a long line, to each side of the match, belongs to a finding's identity.
@@ -25,6 +23,7 @@ pub(super) struct Located {
     ceiling: Option<Severity>,
     evidence: Vec<Evidence>,
     repair: Option<Repair>,
+    declined_repair: Option<String>,
 }
 
 impl Located {
@@ -77,7 +76,7 @@ impl Located {
                     None,
                 )
             }
-            Err(why) => (None, Some(Evidence::new(format!("{NO_REPAIR}: {why}.")))),
+            Err(why) => (None, Some(format!("The rule's repair does not fit here: {why}."))),
         };
         Self {
             location: Location::new(source, hit.span.clone()),
@@ -87,10 +86,11 @@ impl Located {
             evidence: hit
                 .evidence
                 .into_iter()
-                .chain(refusal)
+                .chain(refusal.clone().map(Evidence::new))
                 .map(|it| Evidence { message: secrets::mask(&it.message).into_owned(), ..it })
                 .collect(),
             repair,
+            declined_repair: refusal.map(|text| secrets::mask(&text).into_owned()),
         }
     }
 
@@ -106,6 +106,7 @@ impl Located {
             fingerprint: String::new(),
             evidence: self.evidence,
             repair: self.repair,
+            declined_repair: self.declined_repair,
         }
     }
 }

@@ -3,13 +3,14 @@
 mod examples;
 mod located;
 mod per_file;
+pub(crate) mod snippets;
 mod stats;
 mod whole_tree;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use examples::{Verdict, run_example, scan_example};
-pub(crate) use located::{NO_REPAIR, finding_of};
+pub(crate) use located::finding_of;
 pub(crate) use stats::Stats;
 pub(crate) use whole_tree::anchor;
 

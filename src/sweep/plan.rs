@@ -76,9 +76,8 @@ impl Planner<'_> {
                 let reasons = batch.findings.iter().filter_map(|it| refusals.get(&it.fingerprint));
                 task.unproved
                     .extend(reasons.map(|why| format!("The rule's repair was refused: {why}.")));
-                let misfits =
-                    batch.findings.iter().flat_map(|it| &it.evidence).map(|it| &it.message);
-                task.unproved.extend(misfits.filter(|it| it.starts_with(scan::NO_REPAIR)).cloned());
+                let declined = batch.findings.iter().map(|finding| &finding.declined_repair);
+                task.unproved.extend(declined.flatten().cloned());
                 task.unproved.dedup();
                 candidates.push(location(&batch, task));
             }

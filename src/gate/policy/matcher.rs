@@ -70,7 +70,7 @@ fn follows_renames(change: &Change<'_>, old: &Rule, new: &Rule) -> bool {
             moves.insert((from, to));
         }
     }
-    let followed = moves.iter().fold(old.definition.clone(), |text, (from, to)| {
+    let followed = moves.iter().fold(old.definition.to_string(), |text, (from, to)| {
         if text == new.definition { text } else { text.replace(from, to) }
     });
     followed == new.definition

@@ -1,0 +1,1 @@
+//! Packages, as their manifests describe them.

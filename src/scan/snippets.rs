@@ -1,0 +1,1 @@
+//! Scans a piece of code that is in no file.

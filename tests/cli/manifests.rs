@@ -1,0 +1,1 @@
+//! What is known of packages, and what is said when a manifest cannot be read.

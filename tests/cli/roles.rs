@@ -1,0 +1,1 @@
+//! A file's role comes from what the repository says of it.
