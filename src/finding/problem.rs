@@ -22,7 +22,10 @@ impl Problem {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum ProblemKind {
     Unreadable,
     Unwritable,
@@ -42,28 +45,13 @@ pub(crate) enum ProblemKind {
     NoBasePolicy,
     OwnerFailed,
     OwnerNotAsked,
+    /// Left out on a guess, such as by the name of its folder.
+    Skipped,
 }
 
 impl ProblemKind {
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Unreadable => "unreadable",
-            Self::Unwritable => "unwritable",
-            Self::TooLarge => "too-large",
-            Self::OverLimit => "over-limit",
-            Self::InternalError => "internal-error",
-            Self::SyntaxError => "syntax-error",
-            Self::NotFollowed => "not-followed",
-            Self::NotAFile => "not-a-file",
-            Self::NothingToCheck => "nothing-to-check",
-            Self::GitUnavailable => "git-unavailable",
-            Self::LimitedHistory => "limited-history",
-            Self::Undetermined => "undetermined",
-            Self::NoDiff => "no-diff",
-            Self::NoBasePolicy => "no-base-policy",
-            Self::OwnerFailed => "owner-failed",
-            Self::OwnerNotAsked => "owner-not-asked",
-        }
+        self.into()
     }
 
     /// Whether the job was left undone, which is exit code 2.

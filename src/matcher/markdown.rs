@@ -183,7 +183,7 @@ fn missing(name: &str) -> Hit {
     hit(Hit::at(0..0), name, "is missing")
 }
 
-fn error(section: &Section, reason: &str) -> Hit {
+fn fault(section: &Section, reason: &str) -> Hit {
     hit(Hit::at(section.heading.clone()), &section.title, reason)
 }
 

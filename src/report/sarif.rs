@@ -14,7 +14,7 @@ use serde_sarif::sarif::{
 
 use super::Report;
 use super::line_hash::LineHashes;
-use crate::finding::{Edit, Finding, Location, Problem, Repair, Safety, Severity};
+use crate::finding::{self, Edit, Finding, Problem, Repair, Safety, Severity};
 use crate::rule::{Rule, Status};
 use crate::source::{RelPath, words};
 
@@ -169,7 +169,7 @@ fn result(
     result
 }
 
-fn region_of(Location { start, end, .. }: &Location) -> Region {
+fn region_of(finding::Location { start, end, .. }: &finding::Location) -> Region {
     Region::builder()
         .start_line(start.line as i64)
         .start_column(start.column as i64)

@@ -11,7 +11,7 @@ use crate::ledger::Ledger;
 use crate::repair::{self, Repairer, Rewrite};
 use crate::retire::Proposals;
 use crate::rule::{BASELINE_FILE, Rule};
-use crate::scan::{self, Outcome};
+use crate::scan::Outcome;
 use crate::source::{Source, secrets, short_hash, words};
 use crate::tree::Root;
 
@@ -123,13 +123,13 @@ impl Planner<'_> {
             };
             refusals.extend(why.map(|why| (finding.fingerprint.clone(), why.to_owned())));
         }
-        let mut repaired = repaired.repaired;
-        repaired.retain(|it| !exposed.contains(&it.path));
-        Finding::sort(&mut repaired);
-        let is_safe = repaired
+        let mut findings = repaired.repaired;
+        findings.retain(|it| !exposed.contains(&it.path));
+        Finding::sort(&mut findings);
+        let is_safe = findings
             .iter()
             .all(|it| !it.trial && it.repair.as_ref().is_some_and(|it| it.safety == Safety::Safe));
-        let mut candidate = (!repaired.is_empty()).then(|| Candidate::new(id, rule, repaired))?;
+        let mut candidate = (!findings.is_empty()).then(|| Candidate::new(id, rule, findings))?;
         let unparsed: Vec<_> =
             repaired.files.keys().filter(|path| !repair::has_parser(path)).collect();
         candidate.proof.extend(

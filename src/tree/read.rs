@@ -1,10 +1,10 @@
 //! Reads one file, within a size limit, and never opens anything but a regular file.
 
-use std::fs::OpenOptions;
+use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::{Content, Entry, Kind, Tree};
+use super::{Content, Entry, Kind, Tree, limits};
 use crate::git::BlobError;
 use crate::source::{self, SNIFF_LEN, Source};
 
@@ -40,6 +40,31 @@ impl Tree {
         }
     }
 
+    /// The first bytes of a file of any size: `len` of them, and at most [`SNIFF_LEN`].
+    pub(crate) fn head(&self, entry: &Entry, len: usize) -> Result<Vec<u8>, ReadError> {
+        let len = len.min(SNIFF_LEN);
+        let mut bytes = match (&entry.kind, &self.folder, &self.blobs) {
+            (Kind::File(Content::Disk), Some(folder), _) => {
+                let mut bytes = Vec::new();
+                open_listed(&entry.path.under(folder))?
+                    .0
+                    .take(len as u64)
+                    .read_to_end(&mut bytes)?;
+                bytes
+            }
+            // Giving up on a blob costs a git process, so only large ones are cut short.
+            (Kind::File(Content::Blob(object)), _, Some(blobs)) => {
+                match blobs.read(object, limits::CONTEXT) {
+                    Ok(bytes) | Err(BlobError::TooLarge { head: bytes, .. }) => bytes,
+                    Err(BlobError::Io(error)) => return Err(error.into()),
+                }
+            }
+            _ => self.read(entry, u64::MAX)?,
+        };
+        bytes.truncate(len);
+        Ok(bytes)
+    }
+
     pub(crate) fn source(&self, entry: &Entry, max_size: u64) -> Result<Source, ReadError> {
         Source::decode(self.read(entry, max_size)?).ok_or(ReadError::Binary)
     }
@@ -56,7 +81,7 @@ impl Tree {
                 Ok(entry.path.under(folder).symlink_metadata()?.len())
             }
             (Kind::File(Content::Blob(object)), _, Some(blobs)) => {
-                match blobs.read(object, 1 << 20) {
+                match blobs.read(object, limits::CONTEXT) {
                     Ok(bytes) => Ok(bytes.len() as u64),
                     Err(BlobError::TooLarge { size, .. }) => Ok(size),
                     Err(BlobError::Io(error)) => Err(error.into()),
@@ -76,7 +101,8 @@ pub(crate) fn read_file(path: &Path, max_size: u64) -> Result<Vec<u8>, ReadError
     read_listed(&real, max_size)
 }
 
-fn read_listed(path: &Path, max_size: u64) -> Result<Vec<u8>, ReadError> {
+/// The file and its size.
+fn open_listed(path: &Path) -> Result<(File, u64), ReadError> {
     let mut options = OpenOptions::new();
     options.read(true);
     // The file may have become a symlink or a FIFO since it was listed.
@@ -90,7 +116,11 @@ fn read_listed(path: &Path, max_size: u64) -> Result<Vec<u8>, ReadError> {
     if !metadata.is_file() {
         return Err(ReadError::NotAFile);
     }
-    let size = metadata.len();
+    Ok((file, metadata.len()))
+}
+
+fn read_listed(path: &Path, max_size: u64) -> Result<Vec<u8>, ReadError> {
+    let (file, size) = open_listed(path)?;
     let wanted = if size > max_size { size.min(SNIFF_LEN as u64) } else { size };
     let mut bytes = Vec::with_capacity(usize::try_from(wanted).unwrap_or_default());
     file.take(wanted).read_to_end(&mut bytes)?;

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use crate::git::{Git, GitError};
 use crate::guidance::{AiLayer, Tool};
 use crate::parse::grammar::{self, Language};
-use crate::session::Files;
 use crate::source::{Globs, words};
 use crate::tree::{Tree, limits};
 
