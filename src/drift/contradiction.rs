@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use super::check::{self, Hits, evidence, hit};
 use super::dead::{Reader, each_reader};
 use crate::finding::{Evidence, Severity};
-use crate::guidance::claims::At;
+use crate::guidance::claims::{At, Passage};
 use crate::guidance::{Document, Kind};
 use crate::matcher::{Hit, Matcher, TreeContext};
 use crate::parse::fields::Field;
+use crate::prose::sentence;
 use crate::repo::symbols::has_word;
 use crate::repo::toolchain::{self, Toolchain};
 use crate::source::words;
@@ -45,12 +46,11 @@ fn opposed_demands(tree_context: &TreeContext) -> Hits {
                 let theirs = &other.claims().passages[index];
                 let is_apart = other.path == document.path
                     && (theirs.lead != passage.lead || theirs.headings != passage.headings);
-                let has_condition = |it: &crate::guidance::claims::Passage| {
-                    let setting = it.lead.into_iter().chain(it.headings.last().copied());
-                    let mut words = setting.flat_map(|at| {
-                        document.text()[claims.passages[at].span.clone()].split([' ', '*'])
-                    });
-                    words.any(|word| words::is_among("if when for in on during only while", word))
+                let has_condition = |passage: &Passage| {
+                    let mut setting = passage.lead.iter().chain(passage.headings.last());
+                    setting.any(|&at| {
+                        sentence::is_conditional(&document.text()[claims.passages[at].span.clone()])
+                    })
                 };
                 let severity = if is_apart && (has_condition(passage) || has_condition(theirs)) {
                     Severity::Note
@@ -87,13 +87,9 @@ fn wrong_tools(reader: &Reader<'_>, toolchain: &Toolchain) -> Vec<Hit> {
     let statements =
         if document.is_standing() { claims.statements(document.text()) } else { Vec::new() };
     let told = statements.iter().filter_map(|statement| {
-        let pair =
-            statement.words.windows(2).find(|it| it[0] == "use" && toolchain::is_tool(&it[1]))?;
-        Some((
-            At { span: statement.span.clone(), passage: Some(statement.passage) },
-            pair[1].as_str(),
-            None,
-        ))
+        let tool =
+            sentence::things_to_use(&statement.words).find(|word| toolchain::is_tool(word))?;
+        Some((At { span: statement.span.clone(), passage: Some(statement.passage) }, tool, None))
     });
     let mut hits: Vec<Hit> = Vec::new();
     let mut reported = Vec::new();
@@ -111,9 +107,8 @@ fn wrong_tools(reader: &Reader<'_>, toolchain: &Toolchain) -> Vec<Hit> {
         let passage =
             at.passage.map(|index| claims.passages[index].span.clone()).unwrap_or(at.span.clone());
         // In a file that knows the right tool, a mention in passing is about something else.
-        let lead = document.text()[passage.start.min(at.span.start)..at.span.start].to_lowercase();
-        let is_in_passing =
-            lead.ends_with(" `") && !lead.ends_with("run `") && !lead.ends_with(": `");
+        let lead = &document.text()[passage.start.min(at.span.start)..at.span.start];
+        let is_in_passing = sentence::mentions_in_passing(lead);
         if (is_in_passing && has_word(document.text(), used))
             || has_word(&document.text()[passage].to_lowercase(), used)
             || document.kind() == Kind::Linked

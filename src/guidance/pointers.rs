@@ -5,32 +5,12 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::{Kind, Role, Tool};
 use crate::parse::markdown;
+use crate::prose::{names, sentence};
 use crate::source::{RelPath, Span, path};
 use crate::tree::{Found, Tree};
 
-/// Words that make a path in a code span something to read, and not something to edit.
-const READING_WORDS: &[&str] = &["see", "read", "consult", "refer", "follow", "documented"];
-/// How far before a code span such a word may stand.
+/// How far before a code span the text may ask for it to be read.
 const READING_WORD_REACH: usize = 80;
-/// Records of the past, which are right to name what is gone.
-const HISTORY_WORDS: &[&str] = &[
-    "adr",
-    "adrs",
-    "archive",
-    "changelog",
-    "changelogs",
-    "changes",
-    "changeset",
-    "decisions",
-    "history",
-    "license",
-    "migration",
-    "news",
-    "plans",
-    "proposals",
-    "releases",
-    "rfcs",
-];
 
 /// `@path` in prose, or Kiro's `#[[file:path]]`.
 #[derive(Clone, Debug)]
@@ -117,19 +97,15 @@ fn kiro_imports(tree: &Tree, text: &str, base: &str) -> Vec<Import> {
 fn follows_reading_word(text: &str, code: &Span) -> bool {
     let start = text.floor_char_boundary(code.start.saturating_sub(READING_WORD_REACH));
     let before = text[start..code.start].rsplit('\n').next().unwrap_or_default();
-    let mut words = before.split(|c: char| !c.is_alphabetic());
-    words.any(|word| READING_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+    sentence::tells_to_read(before)
 }
 
 fn document_at(tree: &Tree, written: &str, folders: &[&str]) -> Option<RelPath> {
     path::extension(written).filter(|extension| matches!(*extension, "md" | "mdc"))?;
     let folders = if written.starts_with('/') { &[""] } else { folders };
-    let is_history = |target: &str| {
-        let mut words = target.split(['/', '.']);
-        words.any(|word| HISTORY_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
-    };
-    file_at(tree, written, folders)
-        .filter(|target| !path::is_sample(path::parent(target)) && !is_history(target))
+    file_at(tree, written, folders).filter(|target| {
+        !path::is_sample(path::parent(target)) && !names::is_record_of_the_past(target)
+    })
 }
 
 fn file_at(tree: &Tree, written: &str, folders: &[&str]) -> Option<RelPath> {

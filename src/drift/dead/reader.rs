@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use crate::guidance::claims::{At, Claims, Cues, Form};
+use crate::guidance::claims::{At, Claims, Form};
 use crate::guidance::{Document, Kind};
 use crate::matcher::TreeContext;
+use crate::prose::{self, Cues};
 use crate::repo::history::{History, Mention};
 use crate::repo::ignored::Ignored;
 use crate::repo::paths::{self, Names};
@@ -107,8 +108,9 @@ impl<'a> Reader<'a> {
                 let Some(passage) = claims[0].at.passage.map(|index| &passages[index]) else {
                     continue;
                 };
-                let holds_anywhere =
-                    self.document.text()[passage.span.clone()].contains("relative to");
+                let holds_anywhere = prose::sentence::sets_a_base_folder(
+                    &self.document.text()[passage.span.clone()],
+                );
                 let section = if holds_anywhere { &[][..] } else { &passage.headings };
                 named
                     .entry(section.to_vec())
@@ -165,9 +167,8 @@ impl<'a> Reader<'a> {
         let document = self.document;
         let skill = document.owner.as_deref().filter(|_| document.is(Kind::SkillFile));
         let inside = skill.and_then(|skill| document.path.strip_prefix(path::parent(skill)));
-        let inside = inside.unwrap_or(path::file_name(&document.path)).to_lowercase();
-        document.is(Kind::Template)
-            || ["template", "assets/", "example", "sample"].iter().any(|word| inside.contains(word))
+        let inside = inside.unwrap_or(path::file_name(&document.path));
+        document.is(Kind::Template) || prose::names::is_template(inside)
     }
 
     /// Whether it speaks of this repository. Many skills teach a library or a method, and name the

@@ -1,9 +1,9 @@
 //! Shell commands: the scripts that they run by name, and the paths that they use.
 
-use super::placeholder::is_placeholder;
 use super::{At, Claims, Form, PathClaim, paths};
 use crate::guidance::{Invocation, Runs};
 use crate::parse::shell::{self, Word};
+use crate::prose::names::is_placeholder;
 use crate::repo::scripts::Runner;
 use crate::source::{Span, path};
 

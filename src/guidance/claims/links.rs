@@ -1,17 +1,15 @@
 //! Links, images and reference definitions that lead into the repository.
 
-use std::sync::LazyLock;
-
+use lazy_regex::{Lazy, Regex, lazy_regex};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Tag};
-use regex::Regex;
 
-use super::placeholder::is_placeholder;
 use crate::parse::markdown;
+use crate::prose::names::is_placeholder;
 use crate::source::{Span, path};
 
-static HTML_LINK: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r#"<(?:a|img) (?:[^>]* )?(?:href|src)=["']([^"']+)["']"#).ok());
+static HTML_LINK: Lazy<Regex> =
+    lazy_regex!(r#"<(?:a|img) (?:[^>]* )?(?:href|src)=["']([^"']+)["']"#);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Link {
@@ -34,7 +32,7 @@ pub(crate) fn links(text: &str) -> Vec<Link> {
                 | Tag::Image { link_type: LinkType::Inline, dest_url, .. },
             ) => links.extend(link(text, span, &dest_url)),
             Event::Html(html) | Event::InlineHtml(html) if !html.contains("<!--") => {
-                let tags = HTML_LINK.iter().flat_map(|regex| regex.captures_iter(&html));
+                let tags = HTML_LINK.captures_iter(&html);
                 let is_as_written = text.get(span.clone()) == Some(&html);
                 links.extend(tags.filter_map(|tag| {
                     let target = tag.get(1)?;

@@ -7,17 +7,19 @@ mod links;
 mod names;
 mod passage;
 mod paths;
-mod placeholder;
+
 mod statement;
 
 pub(crate) use self::commands::{Call, Command, is_shell};
-pub(crate) use self::cues::Cues;
+
 pub(crate) use self::links::{Link, links};
 pub(crate) use self::names::{Callable, Reference};
 pub(crate) use self::passage::{Passage, Shape};
 pub(crate) use self::paths::{Form, PathClaim};
-pub(crate) use self::placeholder::is_placeholder;
+
 use super::{Document, DocumentKind};
+use crate::prose::Cues;
+pub(crate) use crate::prose::names::is_placeholder;
 use crate::source::Span;
 
 #[derive(Default)]
@@ -92,6 +94,6 @@ impl Claims {
 
     pub(crate) fn cues(&self, text: &str, at: &At) -> Cues {
         at.passage
-            .map_or_else(Cues::default, |index| Cues::around(text, &self.passages, index, &at.span))
+            .map_or_else(Cues::default, |index| cues::around(text, &self.passages, index, &at.span))
     }
 }

@@ -1,8 +1,9 @@
 //! Identifiers of the code, and the names of skills, commands and subagents.
 
 use super::At;
-use super::placeholder::is_placeholder;
 use crate::guidance::front_matter::FrontMatter;
+use crate::prose::names::is_placeholder;
+use crate::prose::sentence;
 use crate::repo::symbols::MIN_LEN;
 use crate::source::words;
 
@@ -51,21 +52,10 @@ pub(super) fn symbols(text: &str, at: &At) -> Vec<At> {
 pub(super) fn reference(text: &str, at: &At) -> Option<Reference> {
     let written = text[at.span.clone()].split(' ').next()?;
     let name = written.trim_start_matches(['/', '$', '@']);
-    let is_gap = |c: char| "`*_ ".contains(c);
-    let after = text[at.span.end..]
-        .trim_start_matches(is_gap)
-        .split(|c: char| !c.is_alphabetic())
-        .next()?;
-    let before = text[..at.span.start]
-        .trim_end_matches(is_gap)
-        .rsplit(|c: char| !c.is_alphabetic())
-        .next()?;
-    let is_called = |nouns: &[&str]| {
-        nouns.iter().any(|it| it.eq_ignore_ascii_case(after) || it.eq_ignore_ascii_case(before))
-    };
-    let kind = if is_called(&["skill"]) {
+    let is_called = |noun| sentence::calls_it(text, &at.span, noun);
+    let kind = if is_called("skill") {
         Callable::Skill
-    } else if is_called(&["subagent", "agent"]) {
+    } else if is_called("subagent") || is_called("agent") {
         Callable::Subagent
     } else {
         written.starts_with('/').then_some(Callable::Command)?

@@ -1,7 +1,7 @@
 //! Words that are, or may be, paths.
 
 use super::At;
-use super::placeholder::is_placeholder;
+use crate::prose::names::is_placeholder;
 use crate::source::{Span, path};
 
 /// Variables that agent tools set to the project's, the skill's or the plugin's folder.

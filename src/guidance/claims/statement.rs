@@ -1,6 +1,7 @@
 //! The sentences of a document, and what they order or forbid.
 
-use super::{Claims, Shape, cues};
+use super::{Claims, Shape};
+use crate::prose::sentence;
 use crate::source::Span;
 
 const ORDERS: &[&str] = &["always", "you must always", "you must", "you should always", "must"];
@@ -45,7 +46,7 @@ impl Claims {
         {
             let mut start = passage.span.start;
             while start < passage.span.end {
-                let end = cues::sentence(text, &passage.span, &(start..start + 1))
+                let end = sentence::around(text, &passage.span, &(start..start + 1))
                     .end
                     .max(text.ceil_char_boundary(start + 1));
                 found.push((index, start..end));
