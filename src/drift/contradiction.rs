@@ -9,6 +9,7 @@ use crate::guidance::claims::{At, Passage};
 use crate::guidance::{Document, Kind};
 use crate::matcher::{Hit, Matcher, TreeContext};
 use crate::parse::fields::Field;
+use crate::prose::ban::{self, Demand};
 use crate::prose::sentence;
 use crate::repo::symbols::has_word;
 use crate::repo::toolchain::{self, Toolchain};
@@ -32,12 +33,14 @@ fn opposed_demands(tree_context: &TreeContext) -> Hits {
     for document in documents {
         let claims = document.claims();
         for statement in claims.statements(document.text()) {
-            let Some((is_order, act)) = statement.demand().filter(|(_, act)| act.contains(' '))
+            let Some((demand, act)) =
+                ban::demand(&statement.words).filter(|(_, act)| act.len() > 1)
             else {
                 continue;
             };
+            let act = act.join(" ");
             let passage = &claims.passages[statement.passage];
-            let mut opposed = demands.get(&(!is_order, act.clone())).into_iter().flatten();
+            let mut opposed = demands.get(&(demand.opposite(), act.clone())).into_iter().flatten();
             if let Some(&(other, offset, index)) =
                 opposed.find(|it| it.0.path == document.path || it.0.overlaps(document))
                 && tree_context.covers(&document.path)
@@ -57,7 +60,7 @@ fn opposed_demands(tree_context: &TreeContext) -> Hits {
                 } else {
                     Severity::Warning
                 };
-                let verb = if is_order { "forbidden" } else { "required" };
+                let verb = if demand == Demand::Order { "forbidden" } else { "required" };
                 let message =
                     format!("To {} is {verb} in `{}`.", words::one_line(&act, 80), other.path);
                 let found = hit(statement.span.clone(), severity, message);
@@ -69,7 +72,7 @@ fn opposed_demands(tree_context: &TreeContext) -> Hits {
                     },
                 ));
             }
-            demands.entry((is_order, act)).or_default().push((
+            demands.entry((demand, act)).or_default().push((
                 document,
                 statement.span.start,
                 statement.passage,

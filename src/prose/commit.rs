@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use lazy_regex::regex;
 
+use super::{ban, text};
 use crate::source::words;
 
 const PRINCIPLE_WORDS: &str = "always never must should every whenever convention policy";
@@ -45,10 +46,9 @@ pub(crate) fn is_trailer(line: &str) -> bool {
 /// The sentence of `reason` that speaks of more than this one case, if one does.
 pub(crate) fn principle(reason: &str) -> Option<&str> {
     let is_general = |sentence: &&str| {
-        let lower = sentence.to_lowercase();
-        let is_advice = ["do not ", "don't ", "prefer ", "avoid "]
-            .iter()
-            .any(|opener| lower.starts_with(opener));
+        let opening: Vec<_> = text::words(sentence).take(3).collect();
+        let is_advice =
+            opening.first().is_some_and(|word| word == "prefer") || ban::demand(&opening).is_some();
         // A subject that starts with "Avoid" or "Do not" only says what the commit does.
         words::of_name(sentence).any(|word| words::is_among(PRINCIPLE_WORDS, word))
             || (is_advice && !reason.starts_with(sentence))

@@ -1,12 +1,13 @@
 //! What the words around a name say about it: that it is an example, is to be made, or is gone.
 
+use super::ban;
 use super::text::Wording;
 
 const PAST: &str = "removed|deleted|dropped|gone|renamed|replaced|replaces|formerly|former|previously|used to be|\
     legacy|old|older|deprecated|obsolete|was|were|migrated|migrating|moved|retired|superseded|originally|missing|\
     no longer|anymore|exist|exists|there is no|there's no|reintroduce|recreate";
-/// These count only before the name.
-const NEGATING: &str = "no|not|never|don't|doesn't|isn't|won't|avoid|without|instead of|rather than|unlike|wrong|bad|incorrect";
+/// These, like a ban, count only before the name.
+const DISOWNING: &str = "doesn't|isn't|won't|without|unlike|wrong|bad|incorrect";
 const INVENTED: &str = "e g|eg|example|examples|such as|like|for instance|say|sample|suppose|imagine|hypothetical|\
     your|might|could|would|if|when|unless|optional|optionally|or similar|etc|becomes|pattern|convention|naming|\
     create|creates|created|creating|new|add a|add an|adding|write|writes|written|save|saves|saved|generate|\
@@ -30,7 +31,7 @@ impl Cues {
         let before = Wording::of(before);
         let all = before.clone().followed_by(after);
         let is_past = all.has(PAST);
-        let is_negated = before.has(NEGATING);
+        let is_negated = ban::is_in(&before) || before.has(DISOWNING);
         Self { is_past, is_absent: is_past || is_negated, is_invented: all.has(INVENTED) }
     }
 
@@ -50,6 +51,7 @@ mod tests {
             ("The parser is in", ".", [false, false, false]),
             ("We removed", "last year.", [true, true, false]),
             ("", "no longer exists.", [true, true, false]),
+            ("Forbidden:", "", [false, true, false]),
             ("Never import", ".", [false, true, false]),
             ("Import this rather than", ".", [false, true, false]),
             ("Edit", ", not the copy in docs.", [false, false, true]),

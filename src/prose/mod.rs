@@ -1,6 +1,7 @@
 //! The only code that knows English. It answers questions about a sentence or a word, and never
 //! looks at the repository. Its answers may raise a question or lower a guess, and settle nothing.
 
+pub(crate) mod ban;
 pub(crate) mod commit;
 mod cues;
 mod incident;
@@ -12,8 +13,10 @@ mod text;
 mod transcript;
 mod vague;
 
+pub(crate) use self::ban::instructs;
 pub(crate) use self::cues::Cues;
 pub(crate) use self::incident::{homes, incident};
 pub(crate) use self::terms::{are_opposites, key_terms, stem, topic_words};
+pub(crate) use self::text::words;
 pub(crate) use self::transcript::says_read;
 pub(crate) use self::vague::is_vague;

@@ -1,5 +1,12 @@
 //! Cuts text into words, and looks for phrases among them.
 
+/// In lower case. An identifier such as `to_v2` is one word.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = String> {
+    let all = text.split(|c: char| !c.is_alphanumeric() && !"_'’".contains(c));
+    all.map(|word| word.replace('’', "'").trim_matches(['\'', '_']).to_lowercase())
+        .filter(|word| !word.is_empty())
+}
+
 /// The runs of letters in some text, in lower case and with a space around each.
 #[derive(Clone)]
 pub(super) struct Wording(String);
@@ -27,6 +34,15 @@ impl Wording {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn words_lose_their_case_and_markup() {
+        for (text, expected) in
+            [("_Don’t_ call `to_v2()`!", "don't call to_v2"), ("'é' -- __", "é")]
+        {
+            assert_eq!(words(text).collect::<Vec<_>>().join(" "), expected);
+        }
+    }
 
     #[test]
     fn phrases_match_whole_words() {

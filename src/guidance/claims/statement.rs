@@ -1,20 +1,8 @@
-//! The sentences of a document, and what they order or forbid.
+//! The sentences of a document.
 
 use super::{Claims, Shape};
 use crate::prose::sentence;
 use crate::source::Span;
-
-const ORDERS: &[&str] = &["always", "you must always", "you must", "you should always", "must"];
-const BANS: &[&str] = &[
-    "never",
-    "do not ever",
-    "do not",
-    "don't",
-    "you must not",
-    "you must never",
-    "you should never",
-    "must not",
-];
 
 pub(crate) struct Statement {
     pub(crate) span: Span,
@@ -24,17 +12,6 @@ pub(crate) struct Statement {
     pub(crate) has_code: bool,
     /// Nothing follows it in its passage, and it introduces no other.
     pub(crate) ends_passage: bool,
-}
-
-impl Statement {
-    /// What it orders (`true`) or forbids.
-    pub(crate) fn demand(&self) -> Option<(bool, String)> {
-        let text = self.words.join(" ");
-        let after = |openers: &[&str]| {
-            openers.iter().find_map(|it| Some(text.strip_prefix(it)?.strip_prefix(' ')?.to_owned()))
-        };
-        after(BANS).map(|act| (false, act)).or_else(|| Some((true, after(ORDERS)?)))
-    }
 }
 
 impl Claims {
