@@ -53,15 +53,15 @@ fn codex_chain(layer: &AiLayer, document: &Document, role: &Role) -> Option<Hit>
     if role.kind != Kind::Instructions {
         return None;
     }
-    let settings = layer.get(".codex/config.toml").and_then(|it| it.data()?.ok());
-    let limit = settings.and_then(|it| match &it.get("project_doc_max_bytes")?.value {
+    let settings = layer.get(".codex/config.toml").and_then(|config| config.data()?.ok());
+    let limit = settings.and_then(|settings| match &settings.get("project_doc_max_bytes")?.value {
         Value::Number(bytes) => usize::try_from(bytes.as_u64()?).ok(),
         _ => None,
     });
     let limit = limit.unwrap_or(CODEX_BYTES);
     let chain = layer.chain(Tool::Codex, &role.base);
     let ((_, last), above) = chain.split_last()?;
-    let before: usize = above.iter().map(|(it, _)| it.text().len()).sum();
+    let before: usize = above.iter().map(|(outer, _)| outer.text().len()).sum();
     let total = before + document.text().len();
     if *last != role || before > limit || total <= limit {
         return None;
@@ -71,8 +71,8 @@ fn codex_chain(layer: &AiLayer, document: &Document, role: &Role) -> Option<Hit>
     );
     let severity =
         if layer.shows_use_of(Tool::Codex) { Severity::Error } else { Severity::Warning };
-    let size = |(it, _): &(&Document, _)| {
-        Evidence::new(format!("`{}` takes {} bytes first.", it.path, it.text().len()))
+    let size = |(outer, _): &(&Document, _)| {
+        Evidence::new(format!("`{}` takes {} bytes first.", outer.path, outer.text().len()))
     };
     Some(Hit {
         evidence: above.iter().map(size).collect(),
@@ -88,11 +88,12 @@ fn claude_load(layer: &AiLayer, document: &Document, role: &Role) -> Option<Hit>
         let message = "Claude Code skips an instruction file of more than 4 MiB.".to_owned();
         return Some(over("claude-bytes", 0, document, Severity::Error, message));
     }
-    let lines_of = |it: &Document| -> usize {
-        layer.with_imports(it).iter().map(|(it, _)| it.text().lines().count()).sum()
+    let lines_of = |root: &Document| -> usize {
+        layer.with_imports(root).iter().map(|(loaded, _)| loaded.text().lines().count()).sum()
     };
     let own = lines_of(document);
-    let all: usize = layer.chain(Tool::Claude, &role.base).iter().map(|(it, _)| lines_of(it)).sum();
+    let all: usize =
+        layer.chain(Tool::Claude, &role.base).iter().map(|(loaded, _)| lines_of(loaded)).sum();
     let message = format!(
         "With its imports this has {own} lines, and Claude Code advises {CLAUDE_ADVISED_LINES}. It loads {all} for this folder."
     );

@@ -26,7 +26,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 
 fn opposed_demands(tree_context: &TreeContext) -> Hits {
     let mut documents: Vec<_> = tree_context.ai_layer().documents().iter().collect();
-    documents.retain(|it| it.is_standing() || it.kind() == Kind::Skill);
+    documents.retain(|document| document.is_standing() || document.kind() == Kind::Skill);
     documents.sort_by_key(|document| (document.role().base.len(), document.kind()));
     let mut demands: HashMap<_, Vec<(&Document, usize, usize)>> = HashMap::new();
     let mut hits = Vec::new();
@@ -41,8 +41,8 @@ fn opposed_demands(tree_context: &TreeContext) -> Hits {
             let act = act.join(" ");
             let passage = &claims.passages[statement.passage];
             let mut opposed = demands.get(&(demand.opposite(), act.clone())).into_iter().flatten();
-            if let Some(&(other, offset, index)) =
-                opposed.find(|it| it.0.path == document.path || it.0.overlaps(document))
+            if let Some(&(other, offset, index)) = opposed
+                .find(|earlier| earlier.0.path == document.path || earlier.0.overlaps(document))
                 && tree_context.covers(&document.path)
             {
                 // Two sections of one file may each have a condition of their own.
@@ -102,8 +102,10 @@ fn wrong_tools(reader: &Reader<'_>, toolchain: &Toolchain) -> Vec<Hit> {
         if reported.contains(&tool) {
             continue;
         }
-        let folder = folder.map_or(Some(document.role().base.clone()), |it| reader.folder_at(it));
-        let Some((used, witness)) = folder.and_then(|it| toolchain.rival_of(tool, &it)) else {
+        let folder =
+            folder.map_or(Some(document.role().base.clone()), |written| reader.folder_at(written));
+        let Some((used, witness)) = folder.and_then(|folder| toolchain.rival_of(tool, &folder))
+        else {
             continue;
         };
         // A passage that names both is comparing them.

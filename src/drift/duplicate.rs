@@ -78,9 +78,9 @@ fn diverged_copies(tree_context: &TreeContext) -> Hits {
     for family in families.values() {
         for (index, copy) in family.iter().enumerate() {
             let mut earlier =
-                family[..index].iter().filter(|it| it.role().tool != copy.role().tool);
+                family[..index].iter().filter(|other| other.role().tool != copy.role().tool);
             let Some((original, [theirs, own])) =
-                earlier.find_map(|it| Some((it, differences(it, copy)?)))
+                earlier.find_map(|other| Some((other, differences(other, copy)?)))
             else {
                 continue;
             };
@@ -97,7 +97,9 @@ fn diverged_copies(tree_context: &TreeContext) -> Hits {
                 evidence: theirs
                     .iter()
                     .take(1)
-                    .map(|it| evidence(original, it.start, "This line is only in the other copy."))
+                    .map(|line| {
+                        evidence(original, line.start, "This line is only in the other copy.")
+                    })
                     .collect(),
                 ..hit(own.first().cloned().unwrap_or(0..0), Severity::Warning, message)
             };
@@ -108,14 +110,20 @@ fn diverged_copies(tree_context: &TreeContext) -> Hits {
 }
 
 fn repeated_passages(tree_context: &TreeContext) -> Hits {
-    let mut documents: Vec<_> =
-        tree_context.ai_layer().documents().iter().filter(|it| it.is_standing()).collect();
+    let mut documents: Vec<_> = tree_context
+        .ai_layer()
+        .documents()
+        .iter()
+        .filter(|document| document.is_standing())
+        .collect();
     documents.sort_by_key(|document| (document.role().base.len(), document.kind()));
     let mut seen: HashMap<TextHash, Vec<(&Document, usize)>> = HashMap::new();
     let mut hits = Vec::new();
     for document in documents {
         let mut repeats: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for passage in document.claims().passages.iter().filter(|it| it.shape == Shape::Prose) {
+        for passage in
+            document.claims().passages.iter().filter(|passage| passage.shape == Shape::Prose)
+        {
             let text = &document.text()[passage.span.clone()];
             if text.split_whitespace().count() < MIN_WORDS {
                 continue;
@@ -138,13 +146,13 @@ fn repeated_passages(tree_context: &TreeContext) -> Hits {
             } else {
                 String::new()
             };
-            let location = if *name == document.path {
+            let earlier = if *name == document.path {
                 "an earlier passage".to_owned()
             } else {
                 format!("`{name}`, which is loaded too")
             };
             let severity = if *name == document.path { Severity::Note } else { Severity::Warning };
-            let found = hit(span.clone(), severity, format!("This repeats {location}.{more}"));
+            let found = hit(span.clone(), severity, format!("This repeats {earlier}.{more}"));
             hits.push((
                 document.path.clone(),
                 Hit { evidence: vec![evidence(other, offset, "It is first said here.")], ..found },

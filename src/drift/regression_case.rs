@@ -25,34 +25,37 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 
 fn check_case(reader: &Reader<'_>) -> Vec<Hit> {
     let sections = outline::sections(reader.document.text());
-    let title = sections.first().map_or(0..0, |it| it.heading.clone());
-    let fault = |span: Span, name: &str, message: String| Hit {
+    let title = sections.first().map_or(0..0, |first| first.heading.clone());
+    let error = |span: Span, name: &str, message: String| Hit {
         identity: Identity::Text(name.to_owned()),
         ..hit(span, Severity::Error, message)
     };
     let mut hits = Vec::new();
-    if !sections.first().is_some_and(|it| it.level == 1 && it.title.starts_with("Regression:")) {
-        hits.push(fault(
+    if !sections
+        .first()
+        .is_some_and(|first| first.level == 1 && first.title.starts_with("Regression:"))
+    {
+        hits.push(error(
             title.clone(),
             "title",
             "A case opens with `# Regression:` and the behaviour.".to_owned(),
         ));
     }
     for &name in SECTIONS {
-        match sections.iter().find(|it| {
-            it.level == 2 && it.title.replace("viour", "vior").eq_ignore_ascii_case(name)
+        match sections.iter().find(|section| {
+            section.level == 2 && section.title.replace("viour", "vior").eq_ignore_ascii_case(name)
         }) {
-            None => hits.push(fault(
+            None => hits.push(error(
                 title.clone(),
                 name,
                 format!("This case lacks the section `{name}`."),
             )),
-            Some(it) if !it.has_content => hits.push(fault(
-                it.heading.clone(),
+            Some(section) if !section.has_content => hits.push(error(
+                section.heading.clone(),
                 name,
                 format!("The section `{name}` is empty."),
             )),
-            Some(it) if name == HOOK => hits.extend(check_hooks(reader, &it.body)),
+            Some(section) if name == HOOK => hits.extend(check_hooks(reader, &section.body)),
             Some(_) => {}
         }
     }
@@ -71,7 +74,7 @@ fn check_hooks(reader: &Reader<'_>, section: &Span) -> Vec<Hit> {
         let mut found =
             starts.iter().filter_map(|start| Some(tree.resolve(&path::join(start, &claim.path)?)));
         let span = claim.at.span.clone();
-        let Some(Found::Entry(entry)) = found.find(|it| matches!(it, Found::Entry(_))) else {
+        let Some(Found::Entry(entry)) = found.find(|found| matches!(found, Found::Entry(_))) else {
             let message = format!("The hook names `{}`, which does not exist.", claim.path);
             return (!claim.is_placeholder && !reader.has_namesake(&claim.path))
                 .then(|| hit(span, Severity::Error, message));
@@ -80,11 +83,14 @@ fn check_hooks(reader: &Reader<'_>, section: &Span) -> Vec<Hit> {
         let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         let target =
             reader.tree_context.source(entry).filter(|_| markdown::is_markdown(&entry.path))?;
-        let titles: Vec<_> =
-            outline::sections(target.text()).iter().map(|it| letters(&it.title)).collect();
+        let titles: Vec<_> = outline::sections(target.text())
+            .iter()
+            .map(|section| letters(&section.title))
+            .collect();
         let wanted = letters(name.trim_end_matches(" section"));
-        let is_there =
-            titles.iter().any(|it| it.contains(&wanted) || (it.len() > 3 && wanted.contains(it)));
+        let is_there = titles
+            .iter()
+            .any(|title| title.contains(&wanted) || (title.len() > 3 && wanted.contains(title)));
         let message = format!("`{}` has no section `{name}`.", claim.path);
         (!is_there).then(|| hit(span.end + 3..span.end + 3 + name.len(), Severity::Error, message))
     };

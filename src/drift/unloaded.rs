@@ -26,7 +26,7 @@ fn run(tree_context: &TreeContext) -> Hits {
         whole
             .into_iter()
             .chain(broken_settings(document))
-            .chain(passed_over(layer, document))
+            .chain(shadowed(layer, document))
             .collect()
     })
 }
@@ -49,8 +49,9 @@ fn is_pointed_to(tree_context: &TreeContext, file: &str) -> bool {
         .documents()
         .iter()
         .any(|other| *other.path != *file && other.text().contains(name))
-        || workflows
-            .any(|it| tree_context.tree.text_of(&it.path, limits::SETTINGS).text().contains(name))
+        || workflows.any(|workflow| {
+            tree_context.tree.text_of(&workflow.path, limits::SETTINGS).text().contains(name)
+        })
 }
 
 fn why_not(layer: &AiLayer, document: &Document, role: &Role) -> Option<(Severity, String)> {
@@ -59,7 +60,7 @@ fn why_not(layer: &AiLayer, document: &Document, role: &Role) -> Option<(Severit
     if words::is_among("README.md index.md LICENSE.md CHANGELOG.md", name) {
         return None;
     }
-    if let Some((wrong, right)) = MISPLACED.iter().find(|it| it.0 == &*role.path) {
+    if let Some((wrong, right)) = MISPLACED.iter().find(|pair| pair.0 == &*role.path) {
         let is_superseded = layer.get(right).is_some() && !wrong.ends_with(".json");
         let message = format!("No tool looks for `{wrong}`. It belongs in `{right}`.");
         return (!is_superseded).then_some((Severity::Warning, message));
@@ -103,10 +104,10 @@ fn why_not(layer: &AiLayer, document: &Document, role: &Role) -> Option<(Severit
             let roots = layer
                 .documents()
                 .iter()
-                .filter(|it| matches!(it.kind(), Kind::Instructions | Kind::Rule));
+                .filter(|root| matches!(root.kind(), Kind::Instructions | Kind::Rule));
             let hops = roots
                 .flat_map(|root| layer.with_imports(root))
-                .filter(|(it, _)| it.path == document.path);
+                .filter(|(imported, _)| imported.path == document.path);
             let hops =
                 hops.map(|(_, hops)| hops).min().filter(|&hops| hops > CLAUDE_IMPORT_HOPS)?;
             said(
@@ -132,7 +133,7 @@ fn broken_settings(document: &Document) -> Option<Hit> {
             if document.role().local_path() == ".vscode/mcp.json"
                 && settings.get("servers").is_none() =>
         {
-            let member = settings.members().iter().find(|it| it.key == "mcpServers")?;
+            let member = settings.members().iter().find(|member| member.key == "mcpServers")?;
             (
                 member.key_span.clone(),
                 "VS Code reads MCP servers from `servers`, not `mcpServers`.".to_owned(),
@@ -147,9 +148,10 @@ fn broken_settings(document: &Document) -> Option<Hit> {
 }
 
 /// An AGENTS.md that one of its tools drops for the file beside it.
-fn passed_over(layer: &AiLayer, document: &Document) -> Option<Hit> {
+fn shadowed(layer: &AiLayer, document: &Document) -> Option<Hit> {
     let [role] = &document.roles[..] else { return None };
-    let beside = |name| layer.get(&path::join(&role.base, name)?).filter(|it| it.source.is_some());
+    let beside =
+        |name| layer.get(&path::join(&role.base, name)?).filter(|other| other.source.is_some());
     if (role.kind, role.tool) != (Kind::Instructions, None) {
         return None;
     }

@@ -95,7 +95,7 @@ impl Document {
             let Some(read) = read else { return document };
             ((document.imports, document.links), document.front_matter) = read;
         }
-        if let Some(cause) = document.front_matter.as_ref().and_then(|it| it.limit.clone()) {
+        if let Some(cause) = document.front_matter.as_ref().and_then(|front| front.limit.clone()) {
             document.note(Flaw::Data(cause));
         }
         Self { source, ..document }
@@ -187,20 +187,23 @@ impl Document {
         let front =
             self.front_matter.as_ref().filter(|_| self.is(Kind::Rule) || self.is(Kind::Skill));
         let Some(fields) = front.map(|front| &front.fields) else { return Vec::new() };
-        if fields.get("alwaysApply").is_some_and(|it| it.value == data::Value::Bool(true)) {
+        if fields.get("alwaysApply").is_some_and(|flag| flag.value == data::Value::Bool(true)) {
             return Vec::new();
         }
         let values = ["globs", "paths", "applyTo", "fileMatchPattern"].map(|key| fields.get(key));
         let mut globs = Vec::new();
-        for node in values.into_iter().flatten().flat_map(|it| it.items().iter().chain([it])) {
+        for node in
+            values.into_iter().flatten().flat_map(|value| value.items().iter().chain([value]))
+        {
             let mut depth = 0_usize;
             let parts = node.as_str().unwrap_or_default().split(|c| {
                 depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
                 (c == ',' && depth == 0) || c == '\n'
             });
-            let parts = parts.map(|it| it.trim_matches([' ', '"', '\'']));
-            for glob in parts.filter(|it| !it.is_empty()).take(MAX_CLAIMS + 1) {
-                let start = self.text().get(node.span.clone()).and_then(|it| it.find(glob));
+            let parts = parts.map(|part| part.trim_matches([' ', '"', '\'']));
+            for glob in parts.filter(|part| !part.is_empty()).take(MAX_CLAIMS + 1) {
+                let start =
+                    self.text().get(node.span.clone()).and_then(|written| written.find(glob));
                 let span = start.map(|at| node.span.start + at..node.span.start + at + glob.len());
                 globs.push((glob.to_owned(), span.unwrap_or(node.span.clone())));
             }

@@ -1,55 +1,55 @@
-//! Front matter, read so that one faulty field hides no other.
+//! Front matter, read so that one invalid field hides no other.
 
 use crate::parse::data::{DataError, Member, Node, Value, parse_yaml};
 use crate::parse::markdown;
 use crate::source::Span;
 
 /// More would say nothing new.
-const MAX_FAULTS: usize = 100;
+const MAX_ERRORS: usize = 100;
 
 pub(crate) struct FrontMatter {
     /// A map, with spans in the whole file. A field that is no YAML holds its text as written.
     pub(crate) fields: Node,
-    pub(crate) faults: Vec<SyntaxFault>,
+    pub(crate) errors: Vec<InvalidYaml>,
     /// The limit that it passes. Its fields with aliases or collections are then left as written.
     pub(crate) limit: Option<String>,
     /// Where the Markdown starts.
     pub(crate) body_start: usize,
 }
 
-pub(crate) struct SyntaxFault {
+pub(crate) struct InvalidYaml {
     /// The field that it lies in, if any.
     pub(crate) key: Option<String>,
-    pub(crate) error: DataError,
+    pub(crate) cause: DataError,
 }
 
 impl FrontMatter {
     pub(super) fn read(text: &str) -> Option<Self> {
         let markdown::FrontMatter { content, body_start } = markdown::front_matter(text)?;
-        let (mut faults, mut limit) = (Vec::new(), None);
+        let (mut errors, mut limit) = (Vec::new(), None);
         let members = members_in(text, content.clone()).unwrap_or_else(|error| {
-            // Passing a limit, unlike a slip, may take several fields together.
+            // Passing a limit, unlike a typo, may take several fields together.
             limit = error.over_limit.then(|| format!("in its front matter, {}", error.message));
             let read_field = |field: Span| {
                 let is_suspect =
                     error.over_limit && text[field.clone()].contains(['&', '*', '[', '{']);
                 let read =
                     if is_suspect { Err(error.clone()) } else { members_in(text, field.clone()) };
-                read.unwrap_or_else(|error| as_written(text, field, error, &mut faults))
+                read.unwrap_or_else(|error| as_written(text, field, error, &mut errors))
             };
             let members = fields_in(text, &content).into_iter().flat_map(read_field).collect();
-            if faults.is_empty() {
-                faults.push(SyntaxFault { key: None, error });
+            if errors.is_empty() {
+                errors.push(InvalidYaml { key: None, cause: error });
             }
             members
         });
-        let passed = faults.iter().find(|fault| fault.error.over_limit);
-        let limit = limit.or_else(|| Some(passed?.error.message.clone()));
-        faults.truncate(MAX_FAULTS);
+        let passed = errors.iter().find(|invalid| invalid.cause.over_limit);
+        let limit = limit.or_else(|| Some(passed?.cause.message.clone()));
+        errors.truncate(MAX_ERRORS);
         Some(Self {
             limit,
             fields: Node { span: content, value: Value::Map(members) },
-            faults,
+            errors,
             body_start,
         })
     }
@@ -120,13 +120,13 @@ fn as_written(
     text: &str,
     field: Span,
     mut error: DataError,
-    faults: &mut Vec<SyntaxFault>,
+    errors: &mut Vec<InvalidYaml>,
 ) -> Vec<Member> {
     let written = text[field.clone()].trim_end();
     let end = field.start + written.len();
     error.span = error.span.start.min(end)..error.span.end.min(end);
     let key = key_of(written);
-    faults.push(SyntaxFault { key: key.map(str::to_owned), error });
+    errors.push(InvalidYaml { key: key.map(str::to_owned), cause: error });
     let member = |key: &str| {
         let value = written[key.len() + 1..].trim_start();
         let node = Node { span: end - value.len()..end, value: Value::String(value.into()) };

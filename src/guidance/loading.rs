@@ -26,7 +26,9 @@ impl AiLayer {
         let mut next = 0;
         while let Some(&(importer, hops)) = found.get(next) {
             next += 1;
-            for imported in importer.imports.iter().filter_map(|it| self.get(it.target.as_ref()?)) {
+            for imported in
+                importer.imports.iter().filter_map(|import| self.get(import.target.as_ref()?))
+            {
                 if found.iter().all(|(other, _)| other.path != imported.path) {
                     found.push((imported, hops + 1));
                 }
@@ -36,7 +38,10 @@ impl AiLayer {
     }
 
     pub(crate) fn shows_use_of(&self, tool: Tool) -> bool {
-        self.documents().iter().flat_map(|it| &it.roles).any(|role| role.tool == Some(tool))
+        self.documents()
+            .iter()
+            .flat_map(|document| &document.roles)
+            .any(|role| role.tool == Some(tool))
     }
 }
 
@@ -49,8 +54,8 @@ impl Document {
     /// Whether some file falls under both documents, as far as their places and globs show.
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         let (a, b) = (&self.role().base, &other.role().base);
-        let [own, theirs] =
-            [self, other].map(|it| it.globs().into_iter().map(|glob| glob.0).collect::<Vec<_>>());
+        let [own, theirs] = [self, other]
+            .map(|document| document.globs().into_iter().map(|glob| glob.0).collect::<Vec<_>>());
         let is_shared = match (own.is_empty(), theirs.is_empty()) {
             (false, false) => own.iter().any(|glob| theirs.contains(glob)),
             (true, false) => path::is_within(b, a),

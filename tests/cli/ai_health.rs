@@ -6,7 +6,7 @@ fn found(rule: &str, files: &[(&str, &str)]) -> Vec<String> {
     let project = Project::new();
     files.iter().for_each(|(path, text)| _ = project.write(path, text));
     let findings = project.check(&["--select", rule]).findings();
-    findings.iter().map(|it| it.split(' ').next().unwrap().to_owned()).collect()
+    findings.iter().map(|finding| finding.split(' ').next().unwrap().to_owned()).collect()
 }
 
 #[test]

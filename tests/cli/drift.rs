@@ -14,8 +14,12 @@ fn said(run: &Run) -> Vec<String> {
     let findings = run.json()["findings"].as_array().unwrap().clone();
     findings
         .iter()
-        .map(|it| {
-            format!("{} {}", it["severity"].as_str().unwrap(), it["message"].as_str().unwrap())
+        .map(|finding| {
+            format!(
+                "{} {}",
+                finding["severity"].as_str().unwrap(),
+                finding["message"].as_str().unwrap()
+            )
         })
         .collect()
 }

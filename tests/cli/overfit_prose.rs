@@ -10,7 +10,9 @@ fn check(project: &Project) -> Run {
 fn flagged<'a>(lines: &[&'a str]) -> Vec<&'a str> {
     let project = Project::new();
     let output = check(project.write("AGENTS.md", lines.join("\n\n"))).json();
-    let line = |it: &serde_json::Value| lines[it["start"]["line"].as_u64().unwrap() as usize / 2];
+    let line = |finding: &serde_json::Value| {
+        lines[finding["start"]["line"].as_u64().unwrap() as usize / 2]
+    };
     let mut flagged: Vec<_> = output["findings"].as_array().unwrap().iter().map(line).collect();
     flagged.dedup();
     flagged

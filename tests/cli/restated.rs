@@ -41,8 +41,11 @@ fn only_a_line_that_adds_nothing_is_flagged() {
     let items: String = restated.iter().chain(&kept).map(|line| format!("- {line}\n")).collect();
     let project = with_guidance(&items);
     let run = project.check(&ONLY).exits(0).says("what `no-console` enforces. Line 2 could go.");
-    let lines: Vec<_> =
-        run.findings().iter().map(|it| it.split(':').nth(1).unwrap().to_owned()).collect();
+    let lines: Vec<_> = run
+        .findings()
+        .iter()
+        .map(|finding| finding.split(':').nth(1).unwrap().to_owned())
+        .collect();
     assert_eq!(lines, ["1", "2", "3", "4", "5"]);
     project.run(&["fix", "--review", "--select", "gc/restated"]).exits(0);
     assert_eq!(project.read("AGENTS.md"), kept.map(|line| format!("- {line}\n")).concat());

@@ -17,12 +17,19 @@ use crate::source::{path, words};
 pub(super) fn run(tree_context: &TreeContext) -> Hits {
     let documents = tree_context.documents();
     let runners_of = |document: &&crate::guidance::Document| -> Vec<_> {
-        document.claims().commands.iter().filter_map(|it| Some(it.call.as_ref()?.runner)).collect()
+        document
+            .claims()
+            .commands
+            .iter()
+            .filter_map(|command| Some(command.call.as_ref()?.runner))
+            .collect()
     };
     let runners: std::collections::HashSet<_> =
         documents.par_iter().flat_map_iter(runners_of).collect();
-    let manifests: HashMap<_, _> =
-        runners.into_par_iter().map(|it| (it, Manifest::all(tree_context.tree, it))).collect();
+    let manifests: HashMap<_, _> = runners
+        .into_par_iter()
+        .map(|runner| (runner, Manifest::all(tree_context.tree, runner)))
+        .collect();
     each_reader(tree_context, |reader| {
         let judge = |command: &Command| {
             let call = command.call.as_ref()?;
@@ -57,24 +64,21 @@ impl<'a> Case<'a> {
         let paths: Vec<_> = match call.runner {
             Runner::Cargo => ["crates", "tasks", "tools", ""]
                 .iter()
-                .filter_map(|it| path::join(it, &format!("{name}/Cargo.toml")))
+                .filter_map(|folder| path::join(folder, &format!("{name}/Cargo.toml")))
                 .collect(),
             _ => own.iter().map(|manifest| manifest.path.clone()).collect(),
         };
         let mention = reader.mention(&command.at.span);
-        let departure =
-            reader.history().of_script(reader.tree_context.cache, mention, name, &paths);
-        let departure = departure.filter(|it| it.line_is_older || !cues.is_absent);
+        let removal = reader.history().of_script(reader.tree_context.cache, mention, name, &paths);
+        let removal = removal.filter(|removal| removal.line_is_older || !cues.is_absent);
         let is_dependency =
             all.iter().any(|manifest| has_word(&manifest.text, name) && !manifest.declares(name));
         let may_run = match call.runner {
             Runner::Cargo => is_dependency,
-            _ => {
-                call.may_be_program && !name.contains(':') && (is_dependency || departure.is_none())
-            }
+            _ => call.may_be_program && !name.contains(':') && (is_dependency || removal.is_none()),
         };
         let is_plain = !cues.is_absent && reader.is_local() && (is_certain || elsewhere.is_none());
-        let severity = match &departure {
+        let severity = match &removal {
             _ if may_run => return None,
             Some(_) if elsewhere.is_none() || is_certain => Severity::Error,
             Some(_) => Severity::Warning,
@@ -89,12 +93,13 @@ impl<'a> Case<'a> {
             Runner::Node | Runner::Python => format!("`{}` has no script `{name}`.", first.path),
         };
         let mut found = hit(call.name.span.clone(), severity, message);
-        found.evidence.extend(departure.as_ref().map(name_evidence));
+        found.evidence.extend(removal.as_ref().map(name_evidence));
         found.evidence.extend(
-            elsewhere.map(|it| Evidence::new(format!("`{}` has one of that name.", it.path))),
+            elsewhere.map(|other| Evidence::new(format!("`{}` has one of that name.", other.path))),
         );
         let known = own.iter().flat_map(|manifest| &manifest.names).map(String::as_str);
-        let successor = departure.and_then(|it| it.moved_to).filter(|new| first.declares(new));
+        let successor =
+            removal.and_then(|removal| removal.moved_to).filter(|new| first.declares(new));
         let safety = if successor.is_some() { Safety::Safe } else { Safety::Review };
         if let Some(new) = successor
             .as_deref()
@@ -113,10 +118,9 @@ impl<'a> Case<'a> {
     fn manifests(&self) -> Option<(Vec<&'a Manifest>, bool)> {
         let Self { reader, command, call, all } = *self;
         if call.runner == Runner::Cargo
-            || call
-                .package
-                .as_deref()
-                .is_some_and(|it| it.contains(['*', '{', '[', '<', '!']) || it.contains(".."))
+            || call.package.as_deref().is_some_and(|filter| {
+                filter.contains(['*', '{', '[', '<', '!']) || filter.contains("..")
+            })
         {
             command
                 .folder
@@ -126,7 +130,7 @@ impl<'a> Case<'a> {
         }
         if let Some(package) = &call.package {
             let is_named = |manifest: &&Manifest| {
-                manifest.package.as_deref().is_some_and(|it| path::ends_with(it, package))
+                manifest.package.as_deref().is_some_and(|own| path::ends_with(own, package))
                     || manifest.folder() == package.trim_start_matches("./")
             };
             return Some((all.iter().filter(is_named).collect(), true));
@@ -159,7 +163,7 @@ impl<'a> Case<'a> {
         let name = &self.call.name.text;
         let is_beside = |manifest: &&Manifest| {
             path::join(manifest.folder(), name)
-                .is_some_and(|it| self.reader.tree_context.tree.get(&it).is_some())
+                .is_some_and(|file| self.reader.tree_context.tree.get(&file).is_some())
         };
         name.contains("::")
             || (name.contains('.') && !name.contains(':'))

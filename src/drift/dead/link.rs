@@ -96,7 +96,8 @@ impl Checker<'_> {
                 _ => return None,
             }
         }
-        let is_ignored = |it: &str| self.ignored.covers_apart_from(tree, it, &self.document.path);
+        let is_ignored =
+            |target: &str| self.ignored.covers_apart_from(tree, target, &self.document.path);
         if targets.iter().any(|target| self.is_page(target) || is_ignored(target)) {
             return None;
         }
@@ -112,18 +113,18 @@ impl Checker<'_> {
         let ceiling = self.ceiling_without_history(link);
         let sought = Sought::Exactly { paths: &targets, or_earlier: ceiling.is_some() };
         let mention = self.reader.mention(&link.span);
-        let departure = self.reader.history().of_path(self.tree_context.cache, mention, &sought);
+        let removal = self.reader.history().of_path(self.tree_context.cache, mention, &sought);
         let mut hit = self.hit(link, format!("The link to `{}` leads to no file.", link.path));
-        if let Some(departure) = departure {
+        if let Some(removal) = removal {
             let safety =
-                if super::keeps_its_name(&departure) { Safety::Safe } else { Safety::Review };
-            let new = departure
+                if super::keeps_its_name(&removal) { Safety::Safe } else { Safety::Review };
+            let new = removal
                 .moved_to
                 .as_deref()
-                .filter(|it| !matches!(tree.resolve(it), Found::Missing));
+                .filter(|new| !matches!(tree.resolve(new), Found::Missing));
             hit.repair =
                 new.and_then(|new| self.repair(link, &paths::relative(folders[0], new), safety));
-            hit.evidence.push(path_evidence(&departure));
+            hit.evidence.push(path_evidence(&removal));
         } else {
             hit.ceiling = Some(ceiling?);
         }
@@ -168,7 +169,11 @@ impl Checker<'_> {
             path::extension(&target.path).filter(|ending| matches!(*ending, "md" | "mdc"))?;
             let source = tree_context.source(target)?;
             (!anchors::are_incomplete(source.text())).then(|| {
-                anchors::of(source.text()).into_iter().rev().map(|it| (letters(&it), it)).collect()
+                anchors::of(source.text())
+                    .into_iter()
+                    .rev()
+                    .map(|anchor| (letters(&anchor), anchor))
+                    .collect()
             })
         });
         let anchors = anchors.as_ref()?;
@@ -179,8 +184,8 @@ impl Checker<'_> {
         let known =
             anchors.values().map(String::as_str).take_while(|_| self.misses <= MAX_SUGGESTIONS);
         let closest = words::closest(fragment, known).map(str::to_owned);
-        let location = if link.path.is_empty() { "This file" } else { &format!("`{}`", link.path) };
-        let mut hit = self.hit(link, format!("{location} has no heading for `#{written}`."));
+        let file = if link.path.is_empty() { "This file" } else { &format!("`{}`", link.path) };
+        let mut hit = self.hit(link, format!("{file} has no heading for `#{written}`."));
         if let Some(closest) = closest {
             hit.evidence.push(Evidence::new(format!("The closest anchor is `#{closest}`.")));
             let start = link.span.end.saturating_sub(written.len());

@@ -80,17 +80,17 @@ pub(super) fn each_reader(
 }
 
 /// A file that took another name as it moved may only resemble the old one.
-fn keeps_its_name(departure: &Removal) -> bool {
-    departure
+fn keeps_its_name(removal: &Removal) -> bool {
+    removal
         .moved_to
         .as_ref()
-        .is_some_and(|new| crate::source::path::shared_tail(new, &departure.path) > 0)
+        .is_some_and(|new| crate::source::path::shared_tail(new, &removal.path) > 0)
 }
 
 /// What history says of a file or a folder.
-fn path_evidence(departure: &Removal) -> Evidence {
-    let old = &departure.path;
-    Evidence::new(match (&departure.commit, &departure.moved_to) {
+fn path_evidence(removal: &Removal) -> Evidence {
+    let old = &removal.path;
+    Evidence::new(match (&removal.commit, &removal.moved_to) {
         (None, _) => format!("`{old}` is in the last commit, and has been removed since."),
         (Some(commit), Some(new)) => format!("Commit {commit} moved `{old}`; it is now `{new}`."),
         (Some(commit), None) => format!("Commit {commit} removed `{old}`."),
@@ -98,9 +98,9 @@ fn path_evidence(departure: &Removal) -> Evidence {
 }
 
 /// What history says of a name in a file.
-fn name_evidence(departure: &Removal) -> Evidence {
-    let file = &departure.path;
-    Evidence::new(match &departure.commit {
+fn name_evidence(removal: &Removal) -> Evidence {
+    let file = &removal.path;
+    Evidence::new(match &removal.commit {
         None => format!("`{file}` has it in the last commit."),
         Some(commit) => format!("`{file}` had it until commit {commit}."),
     })

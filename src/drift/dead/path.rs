@@ -52,7 +52,7 @@ impl Case<'_> {
         let is_ignored = |target: &String| reader.indexes.ignored.covers(tree, target);
         let is_made = claim.path.split('/').any(|part| words::is_among(MADE_FOLDERS, part));
         if (is_made && claim.is_folder)
-            || nearby.iter().any(|it| self.exists(it))
+            || nearby.iter().any(|target| self.exists(target))
             || exact.iter().chain(&nearby).any(is_ignored)
             || reader.indexes.ignored.covers_in_a_package(tree, &claim.path)
         {
@@ -72,8 +72,8 @@ impl Case<'_> {
         let or_earlier = is_needed || (!has_namesake && claim.path.contains('/') && is_plain());
         let mention = reader.mention(&claim.at.span);
         let ask = |sought| reader.history().of_path(reader.tree_context.cache, mention, &sought);
-        if let Some(departure) = ask(Sought::Exactly { paths: &exact, or_earlier }) {
-            return self.departed(&departure, has_namesake, true);
+        if let Some(removal) = ask(Sought::Exactly { paths: &exact, or_earlier }) {
+            return self.removed(&removal, has_namesake, true);
         }
         if has_namesake || is_made {
             return None;
@@ -90,10 +90,10 @@ impl Case<'_> {
             && (claim.path.contains('/') || reader.document.kind() != Kind::Linked);
         let tails = [claim.path.clone()];
         let sought = Sought::Ending { tails: &tails, folder: reader.package_folder() };
-        if let Some(departure) =
+        if let Some(removal) =
             (may_be_partial && !claim.is_placeholder).then(|| ask(sought)).flatten()
         {
-            return self.departed(&departure, false, false);
+            return self.removed(&removal, false, false);
         }
         self.never_seen(&exact, or_earlier)
     }
@@ -118,7 +118,7 @@ impl Case<'_> {
         }
         let spellings = below.iter().chain([&claim.path]);
         let mut targets: Vec<_> = spellings
-            .flat_map(|it| starts.iter().filter_map(|start| path::join(start, it)))
+            .flat_map(|spelling| starts.iter().filter_map(|start| path::join(start, spelling)))
             .collect();
         targets.dedup();
         (!targets.is_empty()).then_some(targets)
@@ -151,14 +151,14 @@ impl Case<'_> {
         (!reader.cues(&claim.at).is_absent).then_some(hit)
     }
 
-    fn departed(&self, departure: &Removal, has_namesake: bool, is_exact: bool) -> Option<Hit> {
+    fn removed(&self, removal: &Removal, has_namesake: bool, is_exact: bool) -> Option<Hit> {
         let Self { reader, claim } = *self;
         let cues = reader.cues(&claim.at);
         let is_needed = matches!(claim.form, Form::Import | Form::Started);
         // "Do not create `x`" stays right when `x` is gone.
-        let is_warned_of = cues.is_absent && cues.is_invented && !departure.line_is_older;
+        let is_warned_of = cues.is_absent && cues.is_invented && !removal.line_is_older;
         let is_current =
-            departure.was_true && (departure.line_is_older || !cues.is_past) && !is_warned_of;
+            removal.was_true && (removal.line_is_older || !cues.is_past) && !is_warned_of;
         // A short, common name may have matched by chance.
         let is_common =
             words::of_name(&claim.path).count() <= 3 && claim.path.matches('/').count() <= 1;
@@ -171,14 +171,14 @@ impl Case<'_> {
         } else {
             return None;
         };
-        let new = departure.moved_to.as_deref().filter(|new| self.exists(new));
+        let new = removal.moved_to.as_deref().filter(|new| self.exists(new));
         let message = match new {
             Some(new) => format!("`{}` has moved to `{new}`.", claim.path),
             None => format!("`{}` no longer exists.", claim.path),
         };
         // The new path is spelt from the folder that the old one was, if it still lies below it.
         let start =
-            departure.path.strip_suffix(claim.path.trim_start_matches("../")).unwrap_or_default();
+            removal.path.strip_suffix(claim.path.trim_start_matches("../")).unwrap_or_default();
         let spelling =
             new.map(|new| match claim.form == Form::Import || claim.path.starts_with("../") {
                 true => paths::relative(reader.homes[0], new),
@@ -187,11 +187,11 @@ impl Case<'_> {
         let is_safe = severity == Severity::Error
             && is_exact
             && claim.below.is_none()
-            && super::keeps_its_name(departure);
+            && super::keeps_its_name(removal);
         Some(Hit {
-            evidence: vec![path_evidence(departure)],
-            repair: spelling.and_then(|it| {
-                self.repair(&it, if is_safe { Safety::Safe } else { Safety::Review })
+            evidence: vec![path_evidence(removal)],
+            repair: spelling.and_then(|spelling| {
+                self.repair(&spelling, if is_safe { Safety::Safe } else { Safety::Review })
             }),
             ..hit(claim.at.span.clone(), severity, message)
         })
@@ -207,7 +207,7 @@ impl Case<'_> {
         let skill = reader.document.owner.as_ref().unwrap_or(&reader.document.path);
         let is_bundled = skill
             .strip_suffix("/SKILL.md")
-            .is_some_and(|it| path::is_within(path::parent(folder), it))
+            .is_some_and(|home| path::is_within(path::parent(folder), home))
             && claim.path.contains('/')
             && claim.is_file_name()
             && claim.form != Form::Diagram

@@ -92,7 +92,9 @@ impl<'a> Reader<'a> {
     /// The homes, and the folders between them and the root.
     pub(super) fn starts(&self) -> Vec<&'a str> {
         let mut starts = self.homes.clone();
-        starts.extend(path::ancestors(&self.document.path).filter(|it| !self.homes.contains(it)));
+        starts.extend(
+            path::ancestors(&self.document.path).filter(|folder| !self.homes.contains(folder)),
+        );
         starts
     }
 
@@ -100,8 +102,10 @@ impl<'a> Reader<'a> {
     /// above it, or before the first section.
     pub(in crate::drift) fn named_near(&self, at: &At) -> Vec<&str> {
         let passages = &self.claims().passages;
-        let own =
-            at.passage.and_then(|index| passages.get(index)).map_or(&[][..], |it| &it.headings);
+        let own = at
+            .passage
+            .and_then(|index| passages.get(index))
+            .map_or(&[][..], |passage| &passage.headings);
         let named = self.named.get_or_init(|| {
             let mut named: BTreeMap<Vec<usize>, BTreeSet<String>> = BTreeMap::new();
             for claims in self.claims().paths.chunk_by(|a, b| a.at.passage == b.at.passage) {
@@ -115,7 +119,7 @@ impl<'a> Reader<'a> {
                 named
                     .entry(section.to_vec())
                     .or_default()
-                    .extend(claims.iter().filter_map(|it| self.folder_at(&it.path)));
+                    .extend(claims.iter().filter_map(|claim| self.folder_at(&claim.path)));
             }
             named
         });
@@ -158,7 +162,7 @@ impl<'a> Reader<'a> {
             paths::is_spelling_of(real, written, false)
                 && path::parent(written)
                     .split('/')
-                    .all(|part| part.is_empty() || folders.any(|it| it == part))
+                    .all(|part| part.is_empty() || folders.any(|folder| folder == part))
         })
     }
 
@@ -181,7 +185,7 @@ impl<'a> Reader<'a> {
             let skill = document.owner.as_ref().unwrap_or(&document.path).strip_suffix("/SKILL.md");
             let starts = self.starts();
             let (mut alive, mut all) = (0, 0);
-            for claim in self.claims().paths.iter().filter(|it| it.path.contains('/')) {
+            for claim in self.claims().paths.iter().filter(|claim| claim.path.contains('/')) {
                 if claim.form == Form::Loose
                     || claim.is_placeholder
                     || !(claim.is_folder || claim.is_file_name())

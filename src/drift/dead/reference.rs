@@ -23,7 +23,8 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
     let layer = tree_context.ai_layer();
     let known: BTreeSet<_> = layer.documents().iter().flat_map(Document::names).collect();
     let mut hits = each_reader(tree_context, |reader| {
-        let unknown = reader.claims().references.iter().filter(|it| !known.contains(&it.name));
+        let unknown =
+            reader.claims().references.iter().filter(|reference| !known.contains(&reference.name));
         unknown.filter_map(|reference| judge(reader, reference, &known)).collect()
     });
     for (skill, _) in layer.of_kind(Kind::Skill) {
@@ -76,14 +77,14 @@ fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -
     let paths = bases
         .iter()
         .flat_map(|folder| tails.map(|tail| format!("{folder}/{}", tail.replace('*', name))));
-    let paths: Vec<_> = paths.filter_map(|it| path::join(base, &it)).collect();
+    let paths: Vec<_> = paths.filter_map(|file| path::join(base, &file)).collect();
     let sought = Sought::Exactly { paths: &paths, or_earlier: false };
-    let departure =
+    let removal =
         reader.history().of_path(reader.tree_context.cache, reader.mention(&at.span), &sought);
     let message = format!("There is no {noun} `{name}` in this repository.");
-    if let Some(departure) = departure.filter(|it| it.line_is_older || !cues.is_absent) {
+    if let Some(removal) = removal.filter(|removal| removal.line_is_older || !cues.is_absent) {
         return Some(Hit {
-            evidence: vec![path_evidence(&departure)],
+            evidence: vec![path_evidence(&removal)],
             ..hit(at.span.clone(), Severity::Error, message)
         });
     }
@@ -108,11 +109,11 @@ fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -
     Some(Hit {
         evidence: close
             .iter()
-            .map(|it| Evidence::new(format!("The closest name is `{it}`.")))
+            .map(|closest| Evidence::new(format!("The closest name is `{closest}`.")))
             .collect(),
         repair: close
             .filter(|_| !is_declared)
-            .map(|it| (Safety::Review, vec![(at.span.clone(), it.to_owned())])),
+            .map(|closest| (Safety::Review, vec![(at.span.clone(), closest.to_owned())])),
         identity: Identity::Text(name.clone()),
         ..hit(at.span.clone(), if is_likely { Severity::Warning } else { Severity::Note }, message)
     })
@@ -130,8 +131,8 @@ fn unmentioned<'a>(tree_context: &'a TreeContext<'a>, skill: &'a Document) -> Ve
             .next()
             .is_some_and(|top| words::is_among("references reference scripts", top));
         let folders: Vec<_> = path::ancestors(inside)
-            .filter(|it| !it.is_empty())
-            .map(|it| format!("{}/", path::file_name(it)))
+            .filter(|above| !above.is_empty())
+            .map(|above| format!("{}/", path::file_name(above)))
             .collect();
         let mentions = |text: &str| {
             // A folder counts where it is named alone or with a wildcard, not as part of another file's path.
@@ -142,7 +143,8 @@ fn unmentioned<'a>(tree_context: &'a TreeContext<'a>, skill: &'a Document) -> Ve
             };
             has_word(text, stem) || folders.iter().any(names_folder)
         };
-        let mut scripts = bundle.iter().filter(|it| it.source.is_none() && it.path != file.path);
+        let mut scripts =
+            bundle.iter().filter(|other| other.source.is_none() && other.path != file.path);
         is_offered
             && !stem.is_empty()
             && !stem.contains("test")

@@ -24,13 +24,13 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
             let ask = || {
                 reader.history().of_path(reader.tree_context.cache, reader.mention(span), &sought)
             };
-            let departure = is_gone.then(ask).flatten();
+            let removal = is_gone.then(ask).flatten();
             let effect =
                 if dead.len() == globs.len() { ", so this guidance is never loaded" } else { "" };
-            let severity = if departure.is_some() { Severity::Error } else { Severity::Warning };
+            let severity = if removal.is_some() { Severity::Error } else { Severity::Warning };
             Some(Hit {
                 identity: Identity::Text(glob.clone()),
-                evidence: departure.iter().map(path_evidence).collect(),
+                evidence: removal.iter().map(path_evidence).collect(),
                 ..hit(span.clone(), severity, format!("`{glob}` matches no file{effect}."))
             })
         };
@@ -49,10 +49,11 @@ fn is_alive(reader: &Reader<'_>, glob: &str) -> bool {
     bases.into_iter().any(|base| {
         let mut files = tree.below(base).iter().flat_map(|entry| entry.names());
         let is_ignored = |sample: &String| {
-            path::join(base, sample).is_some_and(|it| reader.indexes.ignored.covers(tree, &it))
+            path::join(base, sample).is_some_and(|file| reader.indexes.ignored.covers(tree, &file))
         };
         files.any(|file| {
-            file.strip_prefix(base).is_some_and(|it| globs.is_match(it.trim_start_matches('/')))
+            file.strip_prefix(base)
+                .is_some_and(|inside| globs.is_match(inside.trim_start_matches('/')))
         }) || globs.samples().iter().any(is_ignored)
     })
 }

@@ -47,24 +47,27 @@ fn judge(reader: &Reader<'_>, census: &Census, at: &At) -> Option<Hit> {
         line: None,
     });
     let repair = longer.map(|(other, _)| (Safety::Review, vec![(at.span.clone(), other.clone())]));
-    if let Some(departure) =
+    if let Some(removal) =
         reader.history().of_symbol(reader.tree_context.cache, mention, reader.package_folder())
     {
         let severity = if cues.are_none() { Severity::Error } else { Severity::Warning };
-        let evidence = [name_evidence(&departure)].into_iter().chain(near).collect();
+        let evidence = [name_evidence(&removal)].into_iter().chain(near).collect();
         let found = hit(at.span.clone(), severity, format!("`{name}` is no longer in the code."));
-        return (!cues.is_past && (departure.line_is_older || !cues.is_absent)).then_some(Hit {
+        return (!cues.is_past && (removal.line_is_older || !cues.is_absent)).then_some(Hit {
             evidence,
             repair,
             ..found
         });
     }
     let is_own = || {
-        let blocks =
-            reader.claims().passages.iter().filter(|it| matches!(it.shape, Shape::Code(_)));
+        let blocks = reader
+            .claims()
+            .passages
+            .iter()
+            .filter(|passage| matches!(passage.shape, Shape::Code(_)));
         blocks
             .into_iter()
-            .any(|it| symbols::has_word(&reader.document.text()[it.span.clone()], name))
+            .any(|block| symbols::has_word(&reader.document.text()[block.span.clone()], name))
     };
     let evidence = vec![near.filter(|_| !cues.is_absent && reader.is_local() && !is_own())?];
     let is_type = name.starts_with(char::is_uppercase) && !name.contains('_');

@@ -23,7 +23,7 @@ fn check_document(document: &Document) -> Vec<Hit> {
     let with_schema = |role| Some(Reading { document, role, schema: schema::of(role)? });
     let readings = document.roles.iter().filter_map(with_schema);
     let mut hits: Vec<_> = readings.flat_map(|reading| reading.hits()).collect();
-    // Of the tools that find one fault, the strictest speaks.
+    // Of the tools that find one error, the strictest speaks.
     hits.sort_by_key(|hit| std::cmp::Reverse(hit.ceiling));
     let mut seen = HashSet::new();
     hits.retain(|hit| match &hit.identity {
@@ -33,7 +33,7 @@ fn check_document(document: &Document) -> Vec<Hit> {
     hits
 }
 
-/// Identifies a fault by its kind and field, so that rewording the value keeps its baseline entry.
+/// Identifies an error by its kind and field, so that rewording the value keeps its baseline entry.
 fn named(kind: &str, key: &str, hit: Hit) -> Hit {
     Hit { identity: Identity::Text(format!("{kind} {key}")), ..hit }
 }
@@ -70,10 +70,12 @@ impl Reading<'_> {
         {
             return Vec::new();
         }
-        let mut hits = syntax::faults(self, front);
-        let faulty = front.faults.iter().filter_map(|fault| front.member(fault.key.as_ref()?));
-        let unread: Vec<_> =
-            faulty.filter(|it| it.key != "description").map(|it| &it.node.span).collect();
+        let mut hits = syntax::errors(self, front);
+        let broken = front.errors.iter().filter_map(|invalid| front.member(invalid.key.as_ref()?));
+        let unread: Vec<_> = broken
+            .filter(|member| member.key != "description")
+            .map(|member| &member.node.span)
+            .collect();
         let found = self.check_fields(&front.fields).into_iter();
         hits.extend(found.filter(|hit| !unread.contains(&&hit.span)));
         hits
@@ -133,15 +135,15 @@ impl Reading<'_> {
         let key = member.key.as_str();
         let friend = self.schema.false_friends.iter().find(|pair| pair.0 == key).map(|pair| pair.1);
         let fold = |name: &str| name.to_lowercase().replace(['_', '-'], "");
-        // Short keys differ by a letter without being slips: `mode` and `model`, `agent` and `agents`.
-        let is_slip = |known: &&str| {
+        // Short keys differ by a letter without being typos: `mode` and `model`, `agent` and `agents`.
+        let is_typo = |known: &&str| {
             let distance = strsim::osa_distance(&fold(known), &fold(key));
             distance == 0
                 || (distance == 1 && known.len() > 6)
                 || known.strip_suffix('s') == Some(key)
         };
         let known = self.schema.fields.iter().map(|field| field.0);
-        let meant = friend.or_else(|| words::closest(key, known).filter(is_slip))?;
+        let meant = friend.or_else(|| words::closest(key, known).filter(is_typo))?;
         let mut schemas = self.document.roles.iter().filter_map(schema::of);
         let is_read_elsewhere =
             schemas.any(|other| other.fields.iter().any(|field| field.0 == key));

@@ -6,7 +6,7 @@ use super::{Reading, named};
 use crate::drift::check::hit;
 use crate::finding::{Safety, Severity};
 use crate::guidance::Kind;
-use crate::guidance::front_matter::{FrontMatter, SyntaxFault};
+use crate::guidance::front_matter::{FrontMatter, InvalidYaml};
 use crate::matcher::Hit;
 use crate::source::Span;
 
@@ -45,13 +45,13 @@ fn opener(reading: &Reading<'_>) -> Option<Span> {
     reading.schema.fields.iter().any(|field| field.0 == key).then_some(start..start + 3)
 }
 
-pub(super) fn faults(reading: &Reading<'_>, front: &FrontMatter) -> Vec<Hit> {
-    let is_tolerated = |fault: &&SyntaxFault| {
-        fault.key.as_deref().is_some_and(|key| reading.schema.verbatim.contains(&key))
+pub(super) fn errors(reading: &Reading<'_>, front: &FrontMatter) -> Vec<Hit> {
+    let is_tolerated = |invalid: &&InvalidYaml| {
+        invalid.key.as_deref().is_some_and(|key| reading.schema.verbatim.contains(&key))
     };
-    let faults =
-        front.faults.iter().filter(|fault| !is_tolerated(fault) && !fault.error.over_limit);
-    let mut hits: Vec<_> = faults.map(|fault| explain(reading, front, fault)).collect();
+    let errors =
+        front.errors.iter().filter(|invalid| !is_tolerated(invalid) && !invalid.cause.over_limit);
+    let mut hits: Vec<_> = errors.map(|invalid| explain(reading, front, invalid)).collect();
     let mut seen = HashSet::new();
     for member in front.fields.members().iter().filter(|member| !seen.insert(&member.key)) {
         let message = format!("`{}` is given twice, which YAML forbids.", member.key);
@@ -61,8 +61,8 @@ pub(super) fn faults(reading: &Reading<'_>, front: &FrontMatter) -> Vec<Hit> {
     hits
 }
 
-fn explain(reading: &Reading<'_>, front: &FrontMatter, fault: &SyntaxFault) -> Hit {
-    let key = fault.key.as_deref().unwrap_or_default();
+fn explain(reading: &Reading<'_>, front: &FrontMatter, invalid: &InvalidYaml) -> Hit {
+    let key = invalid.key.as_deref().unwrap_or_default();
     // Every tool documents that a skill's front matter is YAML. For other files, some retry leniently.
     let severity = match reading.role.kind {
         Kind::Skill => Severity::Error,
@@ -71,7 +71,7 @@ fn explain(reading: &Reading<'_>, front: &FrontMatter, fault: &SyntaxFault) -> H
     let text = reading.document.text();
     let after_colon = front.member(key).map(|member| member.key_span.end + 1);
     if let Some(at) =
-        after_colon.filter(|&at| text.get(at..).is_some_and(|it| it.starts_with(NBSP)))
+        after_colon.filter(|&at| text.get(at..).is_some_and(|rest| rest.starts_with(NBSP)))
     {
         let span = at..at + NBSP.len_utf8();
         let message =
@@ -85,8 +85,8 @@ fn explain(reading: &Reading<'_>, front: &FrontMatter, fault: &SyntaxFault) -> H
         is_bare.then_some((member.node.span.clone(), value))
     });
     let Some((span, value)) = bare else {
-        let message = format!("This front matter is not valid YAML: {}.", fault.error.message);
-        return named("syntax", key, hit(fault.error.span.clone(), severity, message));
+        let message = format!("This front matter is not valid YAML: {}.", invalid.cause.message);
+        return named("syntax", key, hit(invalid.cause.span.clone(), severity, message));
     };
     let colon = value.find(": ").or(value.strip_suffix(':').map(str::len));
     let (location, cause) = match colon {

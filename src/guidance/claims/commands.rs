@@ -59,10 +59,12 @@ impl Claims {
 
     pub(super) fn add_invocation(&mut self, text: &str, invocation: &Invocation) {
         // Escapes in the literal shift offsets, so each word is looked up in it.
-        let location = |word: String, literal: &Span| {
+        let locate = |word: String, literal: &Span| {
             let written = text.get(literal.clone()).unwrap_or_default();
-            let tail =
-                word.split_once('/').filter(|_| word.starts_with('$')).map_or(&*word, |it| it.1);
+            let tail = word
+                .split_once('/')
+                .filter(|_| word.starts_with('$'))
+                .map_or(&*word, |parts| parts.1);
             let is_home = tail.len() == word.len()
                 || PathClaim::read(&word, At { span: 0..word.len(), passage: None }, Form::Started)
                     .is_some();
@@ -75,14 +77,17 @@ impl Claims {
         let words = invocation.words.iter();
         let commands = match invocation.runs {
             Runs::McpServer => {
-                vec![words.map(|(word, literal)| location(word.clone(), literal)).collect()]
+                vec![words.map(|(word, literal)| locate(word.clone(), literal)).collect()]
             }
             Runs::Hook => words
                 .flat_map(|(line, literal)| {
                     let placed = move |command: Vec<Word>| {
-                        command.into_iter().map(|word| location(word.text, literal)).collect()
+                        command.into_iter().map(|word| locate(word.text, literal)).collect()
                     };
-                    shell::commands(line, 0).into_iter().filter(|it| !it.is_empty()).map(placed)
+                    shell::commands(line, 0)
+                        .into_iter()
+                        .filter(|command| !command.is_empty())
+                        .map(placed)
                 })
                 .collect(),
         };
@@ -117,10 +122,12 @@ impl Claims {
                 continue;
             }
             for (index, word) in words.iter().enumerate() {
-                let previous =
-                    words[..index].iter().rfind(|it| !it.text.starts_with('-') && it.text != "run");
-                let is_script =
-                    previous.is_some_and(|it| is_in(INTERPRETERS, &it.text) || it.text == "uv");
+                let previous = words[..index]
+                    .iter()
+                    .rfind(|earlier| !earlier.text.starts_with('-') && earlier.text != "run");
+                let is_script = previous.is_some_and(|earlier| {
+                    is_in(INTERPRETERS, &earlier.text) || earlier.text == "uv"
+                });
                 let is_run = (index == 0 && program.contains('/'))
                     || (is_script && paths::has_known_extension(&word.text));
                 let form = match (is_run || (index == 1 && program == "cd"), passage) {
@@ -129,7 +136,8 @@ impl Claims {
                     (false, _) => Form::Loose,
                 };
                 let claim = PathClaim::read(text, At { span: word.span.clone(), passage }, form);
-                let claim = claim.filter(|it| !it.path.split('/').any(|part| made.contains(part)));
+                let claim =
+                    claim.filter(|claim| !claim.path.split('/').any(|part| made.contains(part)));
                 self.paths.extend(claim.map(|claim| PathClaim { below: folder.clone(), ..claim }));
             }
             if program == "cd" {
@@ -140,10 +148,10 @@ impl Claims {
             }
             let mut own_folder = None;
             let call = read_call(words, &mut own_folder);
-            let is_name = |it: &str| {
-                !is_placeholder(it)
-                    && it.len() > 1
-                    && it.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c))
+            let is_name = |name: &str| {
+                !is_placeholder(name)
+                    && name.len() > 1
+                    && name.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c))
             };
             self.commands.push(Command {
                 at: At {
@@ -172,7 +180,7 @@ fn split_flags<'a>(
         match word.text.split_once('=') {
             Some(pair) => flags.push(pair),
             None if is_in(with_value, &word.text) => {
-                flags.push((&*word.text, words.next().map_or("", |it| &it.text)))
+                flags.push((&*word.text, words.next().map_or("", |value| &value.text)))
             }
             None if word.text.starts_with('-') => flags.push((&*word.text, "")),
             None => plain.push(word),
@@ -214,8 +222,8 @@ fn read_call(words: &[Word], folder: &mut Option<String>) -> Option<Call> {
         {
             let flag = rest
                 .iter()
-                .take_while(|it| it.text != "--")
-                .position(|it| is_in("-p --package", &it.text))?;
+                .take_while(|argument| argument.text != "--")
+                .position(|argument| is_in("-p --package", &argument.text))?;
             Some(call(Runner::Cargo, rest.get(flag + 1)?))
         }
         ("uv" | "poetry" | "pdm", ["run", _, ..]) => {
@@ -232,7 +240,7 @@ fn read_call(words: &[Word], folder: &mut Option<String>) -> Option<Call> {
             let is_everywhere = value("-r --recursive --workspaces -ws").map(|_| "*".to_owned());
             (is_explicit || is_test || !is_built_in).then(|| Call {
                 package: value("--filter -F --workspace -w")
-                    .filter(|it| !it.is_empty())
+                    .filter(|filter| !filter.is_empty())
                     .or(is_everywhere)
                     .or((skipped > 0).then(|| texts[1].to_owned())),
                 may_be_program: !(is_test || (is_explicit && matches!(program, "npm" | "pnpm"))),

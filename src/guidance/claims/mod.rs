@@ -63,7 +63,7 @@ impl Claims {
             }
         }
         let ends: std::collections::HashSet<_> =
-            document.imports.iter().map(|it| it.span.end).collect();
+            document.imports.iter().map(|import| import.span.end).collect();
         claims.paths.retain(|claim| !ends.contains(&claim.at.span.end));
         for import in &document.imports {
             let at = At { span: import.span.clone(), passage: None };

@@ -69,7 +69,9 @@ pub(super) fn reference(text: &str, at: &At) -> Option<Reference> {
 pub(super) fn in_front_matter(front: &FrontMatter) -> Vec<Reference> {
     let mut found = Vec::new();
     for (key, kind) in [("skills", Callable::Skill), ("agent", Callable::Subagent)] {
-        for node in front.fields.get(key).into_iter().flat_map(|it| it.items().iter().chain([it])) {
+        for node in
+            front.fields.get(key).into_iter().flat_map(|value| value.items().iter().chain([value]))
+        {
             let names = node.as_str().into_iter().flat_map(|list| list.split(',').map(str::trim));
             found.extend(names.filter(|name| is_callable_name(name)).map(|name| Reference {
                 at: At { span: node.span.clone(), passage: None },

@@ -70,8 +70,9 @@ impl Cutter {
             }
             Event::Start(Tag::List(_)) => {
                 let is_nested = !self.leads.is_empty();
-                let introduces =
-                    |it: &usize| is_nested || ends_in_colon(&text[self.done[*it].span.clone()]);
+                let introduces = |index: &usize| {
+                    is_nested || ends_in_colon(&text[self.done[*index].span.clone()])
+                };
                 self.leads.push(last.filter(introduces));
             }
             Event::End(TagEnd::List(_) | TagEnd::Table) => drop(self.leads.pop()),
@@ -89,7 +90,7 @@ impl Cutter {
                     span.start + written.len() - written.trim_start_matches('`').trim_start().len();
                 self.extend(span)
                     .into_iter()
-                    .for_each(|it| it.code.push(start..start + inner.len()));
+                    .for_each(|passage| passage.code.push(start..start + inner.len()));
             }
             Event::Text(_) if self.link_depth == 0 => {
                 if let Some(passage) = self.extend(span.clone()) {

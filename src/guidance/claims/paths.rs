@@ -49,7 +49,7 @@ pub(crate) struct PathClaim {
 
 impl PathClaim {
     pub(crate) fn read(text: &str, mut at: At, mut form: Form) -> Option<Self> {
-        let whole = text.get(at.span.clone()).filter(|it| path::is_plausible(it))?;
+        let whole = text.get(at.span.clone()).filter(|whole| path::is_plausible(whole))?;
         let unquoted = whole.trim_start_matches(['"', '\'', '\\']);
         let mut written = below_home(unquoted).unwrap_or(unquoted);
         if let Some(rest) = written
@@ -69,7 +69,7 @@ impl PathClaim {
         written = written
             .split([':', '#'])
             .next()
-            .filter(|_| !["://", "...", "…"].iter().any(|it| whole.contains(it)))?;
+            .filter(|_| !["://", "...", "…"].iter().any(|mark| whole.contains(mark)))?;
         written = written.trim_end_matches(['"', '\'', '\\']);
         let wildcard = written.find(['*', '<', '{', '$', '?', '%']);
         if let Some(at) = wildcard {
@@ -82,7 +82,7 @@ impl PathClaim {
         let is_path = relative
             .split('/')
             .filter(|part| !is_group(part))
-            .all(|it| !it.is_empty() && it.chars().all(is_part))
+            .all(|part| !part.is_empty() && part.chars().all(is_part))
             && relative.contains(char::is_alphabetic)
             && !relative.starts_with(['-', '@'])
             && (written.contains('/') || has_known_extension(relative) || is_sure);

@@ -19,7 +19,7 @@ impl Claims {
     pub(crate) fn sentences(&self, text: &str) -> Vec<(usize, Span)> {
         let mut found = Vec::new();
         for (index, passage) in
-            self.passages.iter().enumerate().filter(|(_, it)| it.shape == Shape::Prose)
+            self.passages.iter().enumerate().filter(|(_, passage)| passage.shape == Shape::Prose)
         {
             let mut start = passage.span.start;
             while start < passage.span.end {
@@ -35,8 +35,11 @@ impl Claims {
 
     pub(crate) fn statements(&self, text: &str) -> Vec<Statement> {
         let last_letters: Vec<_> = (self.passages.iter())
-            .map(|it| {
-                Some(it.span.start + text.get(it.span.clone())?.rfind(char::is_alphanumeric)?)
+            .map(|passage| {
+                Some(
+                    passage.span.start
+                        + text.get(passage.span.clone())?.rfind(char::is_alphanumeric)?,
+                )
             })
             .collect();
         let statement = |(index, Span { start, end }): (usize, Span)| {
