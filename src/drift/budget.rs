@@ -1,9 +1,10 @@
 //! What a tool loads for a folder, against that tool's limits.
 
 use super::check::{self, Hits, hit};
+use super::tag::Tag;
 use crate::finding::{Evidence, Severity};
 use crate::guidance::{AiLayer, Document, Kind, Role, Tool};
-use crate::matcher::{Hit, Identity, Matcher, TreeContext};
+use crate::matcher::{Hit, Matcher, TreeContext};
 use crate::parse::data::Value;
 use crate::parse::fields::Field;
 
@@ -35,17 +36,14 @@ fn run(tree_context: &TreeContext) -> Hits {
 
 /// The identity leaves the size out, so that a baselined file may still be edited.
 fn over(
-    limit: &str,
+    limit: Tag,
     offset: usize,
     document: &Document,
     severity: Severity,
     message: String,
 ) -> Hit {
     let line = document.source.as_ref().map(|source| source.lines_around(offset..offset));
-    Hit {
-        identity: Identity::Text(limit.to_owned()),
-        ..hit(line.unwrap_or(0..0), severity, message)
-    }
+    Hit { identity: limit.identity(), ..hit(line.unwrap_or(0..0), severity, message) }
 }
 
 /// Reported on the file in which the cut falls.
@@ -76,7 +74,7 @@ fn codex_chain(layer: &AiLayer, document: &Document, role: &Role) -> Option<Hit>
     };
     Some(Hit {
         evidence: above.iter().map(size).collect(),
-        ..over("codex", limit - before, document, severity, message)
+        ..over(Tag::CodexBytes, limit - before, document, severity, message)
     })
 }
 
@@ -86,7 +84,7 @@ fn claude_load(layer: &AiLayer, document: &Document, role: &Role) -> Option<Hit>
     }
     if document.text().len() > CLAUDE_BYTES {
         let message = "Claude Code skips an instruction file of more than 4 MiB.".to_owned();
-        return Some(over("claude-bytes", 0, document, Severity::Error, message));
+        return Some(over(Tag::ClaudeBytes, 0, document, Severity::Error, message));
     }
     let lines_of = |root: &Document| -> usize {
         layer.with_imports(root).iter().map(|(loaded, _)| loaded.text().lines().count()).sum()
@@ -97,7 +95,8 @@ fn claude_load(layer: &AiLayer, document: &Document, role: &Role) -> Option<Hit>
     let message = format!(
         "With its imports this has {own} lines, and Claude Code advises {CLAUDE_ADVISED_LINES}. It loads {all} for this folder."
     );
-    (own > CLAUDE_ADVISED_LINES).then(|| over("claude-lines", 0, document, Severity::Note, message))
+    (own > CLAUDE_ADVISED_LINES)
+        .then(|| over(Tag::ClaudeLines, 0, document, Severity::Note, message))
 }
 
 fn own_size(layer: &AiLayer, document: &Document, role: &Role) -> Option<Hit> {
@@ -119,11 +118,11 @@ fn own_size(layer: &AiLayer, document: &Document, role: &Role) -> Option<Hit> {
                 "This has {lines} lines, and {ADVISED_LINES} are advised. All of it is loaded at once."
             );
             return (lines > ADVISED_LINES)
-                .then(|| over("lines", 0, document, Severity::Note, message));
+                .then(|| over(Tag::Lines, 0, document, Severity::Note, message));
         }
         _ => return None,
     };
     let (cut, _) = body.char_indices().nth(limit)?;
     let message = format!("{what} {limit} characters, and this has {}.", body.chars().count());
-    Some(over("characters", text.len() - body.len() + cut, document, severity, message))
+    Some(over(Tag::Characters, text.len() - body.len() + cut, document, severity, message))
 }

@@ -8,6 +8,7 @@ mod duplicate;
 mod front_matter;
 mod regression_case;
 mod secret;
+mod tag;
 mod unloaded;
 mod vague;
 

@@ -2,17 +2,21 @@
 
 use super::check::{self, hit};
 use super::dead::{Reader, each_reader};
+use super::tag::Tag;
 use crate::finding::Severity;
 use crate::guidance::Kind;
 use crate::guidance::claims::Form;
-use crate::matcher::{Hit, Identity, Matcher};
+use crate::matcher::{Hit, Matcher};
 use crate::parse::fields::Field;
 use crate::parse::{markdown, outline};
 use crate::source::{Span, path};
 use crate::tree::Found;
 
-const HOOK: &str = "Framework hook";
-const SECTIONS: &[&str] = &["Prompt fragment", "Expected behavior", HOOK];
+const SECTIONS: &[(&str, Tag)] = &[
+    ("Prompt fragment", Tag::CasePrompt),
+    ("Expected behavior", Tag::CaseExpectation),
+    ("Framework hook", Tag::CaseHook),
+];
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     check::compile(field, |tree_context| {
@@ -26,8 +30,8 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 fn check_case(reader: &Reader<'_>) -> Vec<Hit> {
     let sections = outline::sections(reader.document.text());
     let title = sections.first().map_or(0..0, |first| first.heading.clone());
-    let error = |span: Span, name: &str, message: String| Hit {
-        identity: Identity::Text(name.to_owned()),
+    let error = |span: Span, tag: Tag, message: String| Hit {
+        identity: tag.identity(),
         ..hit(span, Severity::Error, message)
     };
     let mut hits = Vec::new();
@@ -37,25 +41,27 @@ fn check_case(reader: &Reader<'_>) -> Vec<Hit> {
     {
         hits.push(error(
             title.clone(),
-            "title",
+            Tag::CaseTitle,
             "A case opens with `# Regression:` and the behaviour.".to_owned(),
         ));
     }
-    for &name in SECTIONS {
+    for &(name, tag) in SECTIONS {
         match sections.iter().find(|section| {
             section.level == 2 && section.title.replace("viour", "vior").eq_ignore_ascii_case(name)
         }) {
             None => hits.push(error(
                 title.clone(),
-                name,
+                tag,
                 format!("This case lacks the section `{name}`."),
             )),
             Some(section) if !section.has_content => hits.push(error(
                 section.heading.clone(),
-                name,
+                tag,
                 format!("The section `{name}` is empty."),
             )),
-            Some(section) if name == HOOK => hits.extend(check_hooks(reader, &section.body)),
+            Some(section) if matches!(tag, Tag::CaseHook) => {
+                hits.extend(check_hooks(reader, &section.body))
+            }
             Some(_) => {}
         }
     }

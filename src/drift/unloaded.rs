@@ -1,9 +1,10 @@
 //! Guidance that its tool will never load.
 
 use super::check::{self, Hits, hit};
+use super::tag::Tag;
 use crate::finding::Severity;
 use crate::guidance::{AiLayer, Document, DocumentKind, Kind, MISPLACED, Role, Tool};
-use crate::matcher::{Hit, Identity, Matcher, TreeContext};
+use crate::matcher::{Hit, Matcher, TreeContext};
 use crate::parse::data::Value;
 use crate::parse::fields::Field;
 use crate::source::{path, words};
@@ -32,7 +33,7 @@ fn run(tree_context: &TreeContext) -> Hits {
 }
 
 fn whole_file(severity: Severity, message: String) -> Hit {
-    Hit { identity: Identity::Text("place".to_owned()), ..hit(0..0, severity, message) }
+    Hit { identity: Tag::Misplaced.identity(), ..hit(0..0, severity, message) }
 }
 
 /// Other guidance, or a workflow, may send the agent to a file that no tool loads by itself.
@@ -141,10 +142,7 @@ fn broken_settings(document: &Document) -> Option<Hit> {
         }
         _ => return None,
     };
-    Some(Hit {
-        identity: Identity::Text("settings".to_owned()),
-        ..hit(span, Severity::Error, message)
-    })
+    Some(Hit { identity: Tag::BrokenSettings.identity(), ..hit(span, Severity::Error, message) })
 }
 
 /// An AGENTS.md that one of its tools drops for the file beside it.
@@ -164,8 +162,5 @@ fn shadowed(layer: &AiLayer, document: &Document) -> Option<Hit> {
         beside("CLAUDE.md").filter(leaves_it_out)?;
         "Claude Code does not read this file: the `CLAUDE.md` beside it lacks `@AGENTS.md`."
     };
-    Some(Hit {
-        identity: Identity::Text("passed over".to_owned()),
-        ..hit(0..0, Severity::Note, message)
-    })
+    Some(Hit { identity: Tag::Shadowed.identity(), ..hit(0..0, Severity::Note, message) })
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Reader, each_reader, path_evidence};
 use crate::drift::check::{Hits, hit};
+use crate::drift::tag::Tag;
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{Callable, Reference};
 use crate::guidance::{Document, DocumentKind, Kind};
@@ -44,10 +45,7 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
             };
             (
                 file.path.clone(),
-                Hit {
-                    identity: Identity::Text("unmentioned".to_owned()),
-                    ..hit(0..0, severity, message)
-                },
+                Hit { identity: Tag::Unmentioned.identity(), ..hit(0..0, severity, message) },
             )
         }));
     }

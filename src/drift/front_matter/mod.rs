@@ -8,6 +8,7 @@ use std::collections::HashSet;
 
 use self::schema::Schema;
 use super::check::{self, hit};
+use crate::drift::tag::Tag;
 use crate::finding::{Safety, Severity};
 use crate::guidance::{Document, DocumentKind, Kind, Role, Tool};
 use crate::matcher::{Hit, Identity, Matcher};
@@ -34,8 +35,8 @@ fn check_document(document: &Document) -> Vec<Hit> {
 }
 
 /// Identifies an error by its kind and field, so that rewording the value keeps its baseline entry.
-fn named(kind: &str, key: &str, hit: Hit) -> Hit {
-    Hit { identity: Identity::Text(format!("{kind} {key}")), ..hit }
+fn named(tag: Tag, key: &str, hit: Hit) -> Hit {
+    Hit { identity: tag.identity_of_field(key), ..hit }
 }
 
 /// One document as one tool reads it.
@@ -56,7 +57,7 @@ impl Reading<'_> {
                 Some(Ok(fields)) => self.check_fields(&fields),
                 Some(Err(error)) if !error.over_limit => {
                     let message = format!("This file is not valid TOML: {}.", error.message);
-                    vec![named("syntax", "", hit(error.span, self.severity(), message))]
+                    vec![named(Tag::Syntax, "", hit(error.span, self.severity(), message))]
                 }
                 _ => Vec::new(),
             };
@@ -90,7 +91,7 @@ impl Reading<'_> {
                     let message =
                         format!("{} wants `{}` to be {expected}.", self.schema.owner, member.key);
                     named(
-                        "value",
+                        Tag::WrongValue,
                         &member.key,
                         hit(member.node.span.clone(), self.severity(), message),
                     )
@@ -125,7 +126,7 @@ impl Reading<'_> {
                 Some(_) => return None,
             };
             let message = format!("`{key}` is {state}. {owner} requires it{condition}.");
-            Some(named("missing", key, hit(span, self.severity(), message)))
+            Some(named(Tag::MissingField, key, hit(span, self.severity(), message)))
         };
         always.chain(sometimes).filter_map(missing).collect()
     }
@@ -153,14 +154,14 @@ impl Reading<'_> {
         let message = format!("{} has no field `{key}` here. Write `{meant}`.", self.schema.owner);
         let repair = Some((Safety::Review, vec![(member.key_span.clone(), meant.to_owned())]));
         let found = hit(member.key_span.clone(), Severity::Warning, message);
-        Some(named("unknown", key, Hit { repair, ..found }))
+        Some(named(Tag::UnknownField, key, Hit { repair, ..found }))
     }
 
     fn refused_agent_name(&self, fields: &Node) -> Option<Hit> {
         let node = fields.get("name").filter(|_| self.schema.is_firm)?;
         node.as_str().filter(|name| name.starts_with('-') || name.contains(':'))?;
         let message = "Claude Code skips a subagent whose name starts with `-` or holds `:`.";
-        Some(named("value", "name", hit(node.span.clone(), Severity::Error, message)))
+        Some(named(Tag::WrongValue, "name", hit(node.span.clone(), Severity::Error, message)))
     }
 
     fn first_line(&self) -> crate::source::Span {

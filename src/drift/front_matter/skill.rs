@@ -2,6 +2,7 @@
 
 use super::{Reading, named};
 use crate::drift::check::hit;
+use crate::drift::tag::Tag;
 use crate::finding::{Safety, Severity};
 use crate::guidance::Kind;
 use crate::matcher::Hit;
@@ -18,8 +19,9 @@ pub(super) fn check(reading: &Reading<'_>, fields: &Node, unknown: &[&Member]) -
         let message = format!(
             "`{key}` has {length} characters. The Agent Skills specification allows {limit}."
         );
-        (length > limit)
-            .then(|| named("length", key, hit(node.span.clone(), reading.severity(), message)))
+        (length > limit).then(|| {
+            named(Tag::LongValue, key, hit(node.span.clone(), reading.severity(), message))
+        })
     };
     let mut hits: Vec<_> = MAX_CHARS.iter().filter_map(too_long).collect();
     hits.extend(fields.get("name").and_then(|name| check_name(reading, name)));
@@ -30,7 +32,7 @@ pub(super) fn check(reading: &Reading<'_>, fields: &Node, unknown: &[&Member]) -
              Put fields of your own under `metadata`.",
             words::one_line(&keys.join(" or "), 200)
         );
-        named("unknown", "", hit(first.key_span.clone(), Severity::Warning, message))
+        named(Tag::UnknownField, "", hit(first.key_span.clone(), Severity::Warning, message))
     }));
     hits
 }
@@ -65,7 +67,7 @@ fn check_name(reading: &Reading<'_>, node: &Node) -> Option<Hit> {
     let repair = is_well_formed(folder)
         .then(|| (Safety::Review, vec![(node.span.clone(), folder.to_owned())]));
     Some(named(
-        "value",
+        Tag::WrongValue,
         "name",
         Hit { repair, ..hit(node.span.clone(), reading.severity(), message) },
     ))

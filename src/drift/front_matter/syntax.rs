@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Reading, named};
 use crate::drift::check::hit;
+use crate::drift::tag::Tag;
 use crate::finding::{Safety, Severity};
 use crate::guidance::Kind;
 use crate::guidance::front_matter::{FrontMatter, InvalidYaml};
@@ -28,7 +29,7 @@ pub(super) fn without_front_matter(reading: &Reading<'_>) -> Option<Hit> {
             (reading.first_line(), message)
         }
     };
-    Some(named("absent", "", hit(span, reading.severity(), message)))
+    Some(named(Tag::NoFrontMatter, "", hit(span, reading.severity(), message)))
 }
 
 /// A `---` line above a known field, with only blank lines and comments before it.
@@ -56,7 +57,7 @@ pub(super) fn errors(reading: &Reading<'_>, front: &FrontMatter) -> Vec<Hit> {
     for member in front.fields.members().iter().filter(|member| !seen.insert(&member.key)) {
         let message = format!("`{}` is given twice, which YAML forbids.", member.key);
         let found = hit(member.key_span.clone(), reading.severity(), message);
-        hits.push(named("twice", &member.key, found));
+        hits.push(named(Tag::RepeatedField, &member.key, found));
     }
     hits
 }
@@ -77,7 +78,7 @@ fn explain(reading: &Reading<'_>, front: &FrontMatter, invalid: &InvalidYaml) ->
         let message =
             format!("A non-breaking space follows `{key}:`, where YAML needs a plain one.");
         let repair = Some((Safety::Review, vec![(span.clone(), " ".to_owned())]));
-        return named("syntax", key, Hit { repair, ..hit(span, severity, message) });
+        return named(Tag::Syntax, key, Hit { repair, ..hit(span, severity, message) });
     }
     let bare = front.member(key).and_then(|member| {
         let value = &reading.document.text()[member.node.span.clone()];
@@ -86,7 +87,7 @@ fn explain(reading: &Reading<'_>, front: &FrontMatter, invalid: &InvalidYaml) ->
     });
     let Some((span, value)) = bare else {
         let message = format!("This front matter is not valid YAML: {}.", invalid.cause.message);
-        return named("syntax", key, hit(invalid.cause.span.clone(), severity, message));
+        return named(Tag::Syntax, key, hit(invalid.cause.span.clone(), severity, message));
     };
     let colon = value.find(": ").or(value.strip_suffix(':').map(str::len));
     let (location, cause) = match colon {
@@ -96,5 +97,5 @@ fn explain(reading: &Reading<'_>, front: &FrontMatter, invalid: &InvalidYaml) ->
     let message = format!("`{key}` is not valid YAML: it holds {cause}. Put the value in quotes.");
     let quoted = format!("'{}'", value.replace('\'', "''"));
     let repair = Some((Safety::Review, vec![(span, quoted)]));
-    named("syntax", key, Hit { repair, ..hit(location, severity, message) })
+    named(Tag::Syntax, key, Hit { repair, ..hit(location, severity, message) })
 }
