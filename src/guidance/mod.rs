@@ -45,6 +45,14 @@ impl AiLayer {
         self.documents.get(*self.by_path.get(path)?)
     }
 
+    /// Whether the file is in the code layer. An import shows a source or data file to the agent,
+    /// and so puts it in both layers.
+    pub(crate) fn is_code(&self, path: &str) -> bool {
+        self.get(path).is_none_or(|document| {
+            document.kind() == Kind::Imported && document.format != DocumentKind::Markdown
+        })
+    }
+
     /// Each document of this kind, once for every role in which it is one.
     pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (&Document, &Role)> {
         self.documents.iter().flat_map(move |document| {
