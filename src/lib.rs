@@ -5,7 +5,6 @@
 
 mod cli;
 mod coach;
-mod collect;
 mod drift;
 mod finding;
 mod forge;

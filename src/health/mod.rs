@@ -1,3 +1,13 @@
-//! The checks of the rules themselves.
+//! The checks of the rules themselves that need no tool: scopes, overfit, overlap and restatement.
 
-pub(crate) use crate::collect::overfit;
+mod context;
+pub(crate) mod globs;
+pub(crate) mod inclusion;
+pub(crate) mod overfit;
+pub(crate) mod redundant;
+pub(crate) mod restated;
+mod review;
+pub(crate) mod signs;
+
+pub(crate) use self::context::Context;
+pub(crate) use self::review::{RuleHit, Subject, line_of};

@@ -1,5 +1,16 @@
 //! Owners of rules, retirement to them, and tombstones.
 
-pub(crate) use crate::collect::{
-    Claims, Collector, Proposals, Refused, Retirer, checks, needs_all_rules, reactivate, rewrite,
-};
+mod audit;
+pub(crate) mod collector;
+pub(crate) mod owner;
+mod proposal;
+mod record;
+mod redundant;
+mod retirer;
+pub(crate) mod tombstone;
+
+pub(crate) use self::collector::{Collector, checks, needs_all_rules};
+pub(crate) use self::proposal::{Claims, Proposals};
+pub(crate) use self::record::rewrite;
+pub(crate) use self::retirer::{Refused, Retirer};
+pub(crate) use self::tombstone::reactivate;

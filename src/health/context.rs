@@ -1,0 +1,131 @@
+//! What a check of the rules works from.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::redundant::FileAllows;
+use crate::finding::{Finding, Problem};
+use crate::gate::Gate;
+use crate::retire::Collector;
+use crate::retire::owner::{Setup, Tool, ToolRunner};
+use crate::rule::{Rule, RuleSet, Status};
+use crate::scan::Outcome;
+use crate::tree::Tree;
+
+pub(crate) struct Context<'a> {
+    /// The selected rules, the cache, the path arguments and today's date.
+    pub(crate) gate: &'a Gate<'a>,
+    /// The rules under review: also those that `--select` left out of the scan. At the base of a
+    /// change they are the base's.
+    pub(crate) set: &'a RuleSet,
+    pub(crate) tree: &'a Tree,
+    /// The scan, after allows and exemptions and before the baseline. `gate::Coverage` says where
+    /// the absence of a finding means something.
+    pub(crate) outcome: &'a Outcome,
+    pub(crate) is_audit: bool,
+    pub(crate) collector: &'a Collector,
+    setups: OnceLock<Vec<Setup>>,
+    lab: OnceLock<Result<ToolRunner<'a>, String>>,
+    by_rule: OnceLock<HashMap<&'a str, Found<'a>>>,
+    file_allows: OnceLock<FileAllows<'a>>,
+    problems: Mutex<Vec<Problem>>,
+}
+
+/// What the scan found for one rule.
+#[derive(Default)]
+pub(crate) struct Found<'a> {
+    pub(crate) reported: Vec<&'a Finding>,
+    /// What an allow or an exemption covers.
+    pub(crate) suppressed: Vec<&'a Finding>,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(
+        collector: &'a Collector,
+        gate: &'a Gate<'a>,
+        tree: &'a Tree,
+        outcome: &'a Outcome,
+    ) -> Self {
+        Self {
+            gate,
+            set: gate.all_rules(),
+            tree,
+            outcome,
+            is_audit: collector.is_audit,
+            collector,
+            setups: OnceLock::new(),
+            lab: OnceLock::new(),
+            by_rule: OnceLock::new(),
+            file_allows: OnceLock::new(),
+            problems: Mutex::default(),
+        }
+    }
+
+    /// The repository's own rules that are not retired.
+    pub(crate) fn own_rules(&self) -> impl Iterator<Item = &'a Rule> + use<'a> {
+        self.set.rules.iter().filter(|it| !it.file.is_built_in && it.status != Status::Retired)
+    }
+
+    /// Whether all that `check` has to say was asked for: by `audit`, or by its rule's id in `--select`.
+    pub(crate) fn is_thorough(&self, check: &str) -> bool {
+        let set = self.gate.set;
+        self.is_audit || set.review(check).is_some_and(|rule| set.asked_for.contains(&rule.id))
+    }
+
+    /// Whether a finding in this rule's file would be shown. One that would not is wasted work.
+    pub(crate) fn is_wanted(&self, rule: &Rule) -> bool {
+        let paths = self.gate.options.paths;
+        paths.is_none_or(|paths| rule.file.path.as_ref().is_some_and(|path| paths.covers(path)))
+    }
+
+    /// Empty for a rule that the scan did not run.
+    pub(crate) fn found(&self, rule: &Rule) -> &Found<'a> {
+        static NOTHING: Found<'_> = Found { reported: Vec::new(), suppressed: Vec::new() };
+        let by_rule = self.by_rule.get_or_init(|| {
+            let mut by_rule: HashMap<&str, Found<'_>> = HashMap::new();
+            for finding in &self.outcome.findings {
+                by_rule.entry(&finding.rule).or_default().reported.push(finding);
+            }
+            for finding in &self.outcome.suppressed {
+                by_rule.entry(&finding.rule).or_default().suppressed.push(finding);
+            }
+            by_rule
+        });
+        by_rule.get(rule.id.as_str()).unwrap_or(&NOTHING)
+    }
+
+    /// What the rule reports, from a scan of its own.
+    pub(crate) fn findings_of(&self, rule: &Rule) -> Vec<Finding> {
+        self.gate.findings_of(self.tree, rule)
+    }
+
+    pub(crate) fn file_allows(&self) -> &FileAllows<'a> {
+        self.file_allows.get_or_init(|| {
+            let rules: Vec<_> = self.set.rules.iter().filter(|it| !it.file.is_built_in).collect();
+            FileAllows::read(self.set, self.tree, self.gate.options.cache, self.gate.today, &rules)
+        })
+    }
+
+    /// Every tool that can own a rule, as the repository has set it up.
+    pub(crate) fn setups(&self) -> &[Setup] {
+        self.setups.get_or_init(|| {
+            let tools =
+                Tool::names(self.set).into_iter().filter_map(|it| Tool::named(self.set, &it));
+            tools.map(|tool| Setup::of(tool, self.tree)).collect()
+        })
+    }
+
+    /// The scratch copy in which tools run. Making it runs the config's `sweep.setup`.
+    pub(crate) fn lab(&self) -> Result<&ToolRunner<'a>, String> {
+        let lab = self.lab.get_or_init(|| ToolRunner::new(self.tree, &self.set.settings.sweep));
+        lab.as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn problem(&self, problem: Problem) {
+        self.problems.lock().unwrap_or_else(PoisonError::into_inner).push(problem);
+    }
+
+    pub(crate) fn into_problems(self) -> Vec<Problem> {
+        self.problems.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}

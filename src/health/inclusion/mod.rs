@@ -1,0 +1,212 @@
+//! Proves that one rule reports wherever another does, in any file that could ever exist.
+
+mod automaton;
+mod expression;
+mod pattern;
+mod scope;
+mod shape;
+mod syntax;
+mod text;
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use self::automaton::Answer;
+use self::scope::Reach;
+use self::shape::Formula;
+use self::text::TextForm;
+use crate::matcher::prefilter::{Filter, Need, Prefilter, Token};
+use crate::matcher::{Form, Matcher};
+use crate::parse::grammar::Language;
+use crate::rule::Rule;
+use crate::source::{secrets, short_hash, words};
+
+enum Proof {
+    Holds,
+    /// Not shown, and perhaps false: with a counterexample, if one was found.
+    Fails(Option<String>),
+    TooLarge,
+}
+
+impl Proof {
+    fn of(holds: bool) -> Self {
+        if holds { Self::Holds } else { Self::Fails(None) }
+    }
+
+    fn and(self, next: impl FnOnce() -> Self) -> Self {
+        if let Self::Holds = self { next() } else { self }
+    }
+}
+
+impl From<Answer> for Proof {
+    fn from(answer: Answer) -> Self {
+        match answer {
+            Answer::NoString => Self::Holds,
+            Answer::Found(text) => Self::Fails(Some(text)),
+            Answer::TooLarge => Self::TooLarge,
+        }
+    }
+}
+
+/// Why one rule is not proved to cover another.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Gap {
+    Severity,
+    /// With a path that only the narrow rule applies to.
+    Scope(Option<String>),
+    /// With a text that only the narrow rule matches.
+    Matcher(Option<String>),
+    TooLarge,
+}
+
+impl Gap {
+    /// What follows the wider rule's name in a sentence.
+    pub(crate) fn describe(&self) -> String {
+        let shown = |text: &str| words::one_line(&secrets::mask(&format!("{text:?}")), 120);
+        match self {
+            Self::Severity => "has a lower severity".to_owned(),
+            Self::Scope(Some(path)) => format!("does not apply to a file such as {}", shown(path)),
+            Self::Scope(None) => "applies to other files".to_owned(),
+            Self::Matcher(Some(text)) => format!("is not proved to report {}", shown(text)),
+            Self::Matcher(None) => "is not proved to match all that this rule does".to_owned(),
+            Self::TooLarge => "is too large to compare with this rule".to_owned(),
+        }
+    }
+}
+
+/// A short text that `regex` matches.
+pub(crate) fn sample_of(regex: &str) -> Option<String> {
+    let regex = expression::Expression::new(regex, true)?;
+    regex.sample(|_| true)
+}
+
+/// A rule, made ready to be compared.
+pub(crate) struct Profile<'a> {
+    pub(crate) rule: &'a Rule,
+    reach: Reach<'a>,
+    /// The same for matchers that are written alike.
+    spelling: String,
+    body: Body<'a>,
+}
+
+enum Body<'a> {
+    Text(Box<TextForm<'a>>),
+    /// For each language; without a formula, only its spelling is known.
+    Syntax(Vec<(Language, Option<Formula>)>),
+    Other,
+}
+
+impl<'a> Profile<'a> {
+    pub(crate) fn of(rule: &'a Rule, today: Date) -> Self {
+        let body = match rule.matcher.check().form() {
+            Some(Form::Text(text)) => {
+                TextForm::new(text).map_or(Body::Other, |it| Body::Text(Box::new(it)))
+            }
+            Some(Form::Syntax(variants)) => {
+                let read = |(language, json): (_, Option<_>)| {
+                    (language, json.and_then(|json| Formula::read(json, language)))
+                };
+                Body::Syntax(variants.into_iter().map(read).collect())
+            }
+            None => Body::Other,
+        };
+        let json = rule.definition.split_once(' ').map(|it| it.1).unwrap_or_default();
+        let mut json: serde_json::Value = serde_json::from_str(json).unwrap_or_default();
+        if let (Body::Syntax(_), Some(table)) = (&body, json.as_object_mut()) {
+            table.remove("language");
+        }
+        json.sort_all_objects();
+        let spelling = short_hash(format!("{} {json}", rule.table), 24);
+        Self { rule, reach: Reach::of(rule, today), spelling, body }
+    }
+
+    /// Proves that `wide` reports wherever this rule does, and no less severely.
+    pub(crate) fn is_within(&self, wide: &Self) -> Result<(), Gap> {
+        let gap = |proof, gap: fn(Option<String>) -> Gap| match proof {
+            Proof::Holds => Ok(()),
+            Proof::Fails(witness) => Err(gap(witness)),
+            Proof::TooLarge => Err(Gap::TooLarge),
+        };
+        if wide.rule.severity < self.rule.severity {
+            return Err(Gap::Severity);
+        }
+        gap(self.reach.may_be_within(&wide.reach), Gap::Scope)?;
+        gap(self.matches_within(wide), Gap::Matcher)?;
+        match self.rule.matcher {
+            Matcher::PerFile(_) => gap(self.reach.is_within(&wide.reach), Gap::Scope),
+            // A verdict that spans files may change either way with the files that it sees.
+            _ => gap(Proof::of(self.reach.is_same(&wide.reach)), Gap::Scope),
+        }
+    }
+
+    /// Whether the matchers alone already rule out that `wide` covers this rule.
+    pub(crate) fn is_unlike(&self, wide: &Self) -> bool {
+        matches!(self.matches_within(wide), Proof::Fails(_))
+    }
+
+    fn matches_within(&self, wide: &Self) -> Proof {
+        let is_alike = self.spelling == wide.spelling;
+        match (&self.body, &wide.body) {
+            (Body::Text(narrow), Body::Text(wide)) if !is_alike => narrow.is_within(wide),
+            (Body::Syntax(own), Body::Syntax(others)) => {
+                own.iter().fold(Proof::Holds, |proof, (language, narrow)| {
+                    proof.and(|| match (narrow, others.iter().find(|it| it.0 == *language)) {
+                        (_, Some(_)) if is_alike => Proof::Holds,
+                        (Some(narrow), Some((_, Some(wide)))) => syntax::is_within(narrow, wide),
+                        _ => Proof::Fails(None),
+                    })
+                })
+            }
+            _ => Proof::of(is_alike),
+        }
+    }
+
+    /// How the matchers were compared, for the evidence.
+    pub(crate) fn method(rule: &Rule) -> &'static str {
+        match rule.matcher.check().form() {
+            Some(Form::Text(_)) => "no text matches this rule and escapes that one",
+            Some(Form::Syntax(_)) => "that rule matches at or inside every node that this one does",
+            None => "the two matchers are the same",
+        }
+    }
+
+    /// What a rule within this one must offer.
+    fn need(&self) -> Need {
+        let by_form = match &self.body {
+            Body::Text(text) => Some(text.need()),
+            Body::Syntax(variants) => {
+                Some(Need::any(variants.iter().flat_map(|it| &it.1).map(Formula::need)))
+            }
+            Body::Other => None,
+        };
+        Need::any(by_form.into_iter().chain([Need::token(Token::substring(&*self.spelling))]))
+    }
+
+    fn offer(&self) -> Option<String> {
+        let mut offer = format!("{}\n", self.spelling);
+        match &self.body {
+            Body::Text(text) => offer.push_str(&text.offer()?),
+            Body::Syntax(variants) => {
+                variants.iter().flat_map(|it| &it.1).for_each(|it| it.offer(&mut offer));
+            }
+            Body::Other => {}
+        }
+        Some(offer)
+    }
+}
+
+/// Spares comparing every pair of rules: a wider rule needs no text that the narrower lacks.
+pub(crate) struct Index(Prefilter, usize);
+
+impl Index {
+    pub(crate) fn new(profiles: &[Profile<'_>]) -> Self {
+        Self(Prefilter::new(profiles.iter().map(|it| Filter::in_file(it.need()))), profiles.len())
+    }
+
+    /// The positions of the rules that `narrow` may be within.
+    pub(crate) fn candidates(&self, narrow: &Profile<'_>) -> Vec<usize> {
+        let Some(offer) = narrow.offer() else { return (0..self.1).collect() };
+        let found = self.0.search(&offer);
+        (0..self.1).filter(|&index| found.sightings(index, false).file_may_match()).collect()
+    }
+}

@@ -1,0 +1,54 @@
+//! The `allow-file` comments that take a file away from an owning rule.
+
+use jiff::civil::Date;
+
+use crate::gate;
+use crate::parse::directive::Directive;
+use crate::retire::tombstone;
+use crate::rule::{Rule, RuleSet};
+use crate::source::RelPath;
+use crate::store::Cache;
+use crate::tree::Tree;
+
+pub(crate) struct FileAllows<'a> {
+    set: &'a RuleSet,
+    tree: &'a Tree,
+    today: Date,
+    /// Those in force, by file.
+    all: Vec<(RelPath, Vec<Directive>)>,
+}
+
+impl<'a> FileAllows<'a> {
+    /// Reads the files that any of `rules` may apply to.
+    pub(crate) fn read(
+        set: &'a RuleSet,
+        tree: &'a Tree,
+        cache: &Cache,
+        today: Date,
+        rules: &[&Rule],
+    ) -> Self {
+        let paths = tree.entries().iter().map(|it| &it.path).filter(|path| {
+            rules.iter().any(|it| it.scope.names(path) && it.matcher.check().reads(path))
+        });
+        let paths: Vec<_> = paths.collect();
+        let (mut all, _) = gate::read_allows(tree, paths, set.settings.limits, cache);
+        for (_, directives) in &mut all {
+            directives.retain(|it| it.is_for_file && it.fault.is_none() && it.until.covers(today));
+        }
+        Self { set, tree, today, all }
+    }
+
+    /// The file and line of one that silences `owner` where `rule` applies.
+    pub(crate) fn of_owner(&self, rule: &Rule, owner: &Rule) -> Option<(&str, usize)> {
+        let mut files = None;
+        self.all.iter().find_map(|(path, directives)| {
+            let naming = |rule: &Rule| {
+                directives.iter().find(|it| it.rules.iter().any(|(id, _)| rule.answers_to(id)))
+            };
+            let allow = naming(owner).filter(|_| naming(rule).is_none())?;
+            let files = files
+                .get_or_insert_with(|| tombstone::files_of(self.set, self.tree, rule, self.today));
+            files.contains(&path.as_str()).then_some((path.as_str(), allow.own_line))
+        })
+    }
+}

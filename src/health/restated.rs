@@ -1,0 +1,237 @@
+//! Guidance that says no more than a rule, or the owner of a retired one, enforces.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::context::Context;
+use super::review::RuleHit;
+use crate::finding::{Evidence, Safety, Severity};
+use crate::guidance::claims::{Passage, Shape};
+use crate::guidance::{AiLayer, Document, DocumentKind, Kind};
+use crate::matcher::Hit;
+use crate::repo::symbols;
+use crate::rule::{Rule, SourceFile, Status, Successor};
+use crate::scan::{self, Options};
+use crate::source::{Globs, Source, Span, path, words};
+use crate::store::Cache;
+use crate::tree::{Entry, Tree};
+
+pub(crate) const CHECK: &str = "restated";
+
+const BANS: &str = "never not don't dont no avoid banned forbidden prohibited disallowed";
+/// Words that add nothing to a ban.
+const FILLER: &str = "a an the and or nor in of to for with is are be it its any anywhere all ever \
+    do you we please must should always only use using used call calling calls add adding write \
+    writing leave commit import importing instead rather than prefer code codebase source \
+    statement statements function functions macro macros method directly allowed here this repo \
+    repository project file files python typescript javascript rust go important";
+const MAX_WORDS: usize = 40;
+
+pub(crate) fn review(context: &Context<'_>) -> Vec<RuleHit> {
+    let rules: Vec<_> = context.set.rules.iter().filter(|rule| is_enforced(rule)).collect();
+    if rules.is_empty() {
+        return Vec::new();
+    }
+    let settings = &context.set.settings;
+    let own_layer = OnceCell::new();
+    let read = || AiLayer::of(context.tree, &settings.guidance, settings.limits.max_file_size);
+    let layer = context.outcome.ai_layer.as_ref().unwrap_or_else(|| own_layer.get_or_init(read));
+    let is_standing = |document: &&Document| {
+        document.format == DocumentKind::Markdown
+            && matches!(
+                document.kind(),
+                Kind::Instructions | Kind::Rule | Kind::Imported | Kind::Configured
+            )
+            && !settings.exclude.is_match(&document.path)
+            && context.gate.options.paths.is_none_or(|paths| paths.covers(&document.path))
+    };
+    let documents: Vec<_> = layer.documents().iter().filter(is_standing).collect();
+    if documents.is_empty() {
+        return Vec::new();
+    }
+    let rules: Vec<_> = rules.into_iter().map(|rule| (rule, vocabulary(rule))).collect();
+    let mut by_word: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, (_, vocabulary)) in rules.iter().enumerate() {
+        vocabulary.iter().for_each(|word| by_word.entry(word).or_default().push(index));
+    }
+    let mut flags = Vec::new();
+    for document in documents {
+        let passages = &document.claims().passages;
+        for (index, passage) in passages.iter().enumerate() {
+            let introduces = passages.get(index + 1).is_some_and(|next| next.lead == Some(index));
+            let Some(claim) = Claim::read(document.text(), passage).filter(|_| !introduces) else {
+                continue;
+            };
+            let holders = claim
+                .telling
+                .iter()
+                .map(|word| by_word.get(word.as_str()).map_or(&[][..], Vec::as_slice));
+            let fewest = holders.min_by_key(|it| it.len()).unwrap_or_default();
+            let mut candidates = fewest.iter().map(|&at| &rules[at]);
+            let found = candidates.find(|(rule, vocabulary)| {
+                claim.telling.iter().all(|word| vocabulary.contains(word))
+                    && claim.is_what(context, rule)
+                    && reaches_as_far(context, rule, document)
+            });
+            flags.extend(found.map(|(rule, _)| flag(document, passage, rule)));
+        }
+    }
+    flags
+}
+
+fn is_enforced(rule: &Rule) -> bool {
+    let has_owner = rule.tombstone().is_some_and(|it| {
+        it.was == Status::Active && !matches!(it.successor, Successor::Obsolete(_))
+    });
+    (rule.status == Status::Active || has_owner)
+        && rule.severity > Severity::Note
+        && rule.table != "builtin"
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = String> {
+    let all = text.split(|c: char| !c.is_alphanumeric() && !"_'’".contains(c));
+    all.map(|word| word.replace('’', "'").trim_matches(['\'', '_']).to_lowercase())
+        .filter(|it| !it.is_empty())
+}
+
+/// Every word that the rule's file uses, its examples included.
+fn vocabulary(rule: &Rule) -> HashSet<String> {
+    let text = rule.file.source.text().replace("\\b", " ").replace("\\n", " ");
+    words_of(&text).collect()
+}
+
+/// A short passage that may be no more than a ban.
+struct Claim<'a> {
+    /// All its words, outside and inside code.
+    words: Vec<String>,
+    /// Those that a rule must know for it to add nothing.
+    telling: BTreeSet<String>,
+    /// The code that it forbids.
+    banned: Vec<&'a str>,
+}
+
+impl<'a> Claim<'a> {
+    fn read(text: &'a str, passage: &Passage) -> Option<Self> {
+        let whole = text.get(passage.span.clone()).filter(|_| passage.shape == Shape::Prose)?;
+        let words: Vec<_> = words_of(whole).take(MAX_WORDS + 1).collect();
+        if words.len() > MAX_WORDS || whole.trim_end().ends_with(':') {
+            return None;
+        }
+        let (mut banned, mut is_ban, mut end) = (Vec::new(), false, passage.span.start);
+        for code in &passage.code {
+            let lead = text.get(end..code.start)?.to_lowercase();
+            // A clause starts anew after a stop, and at what is to be used instead.
+            let clause = lead.rsplit(['.', ';', '—', '(']).next().unwrap_or_default();
+            is_ban &= clause.len() == lead.len();
+            let mut last_was_ban = false;
+            for word in words_of(clause) {
+                let bans = words::is_among(BANS, &word)
+                    || clause.contains("instead of")
+                    || clause.contains("rather than");
+                is_ban = bans || is_ban && (last_was_ban || !words::is_among("use prefer", &word));
+                last_was_ban = bans || last_was_ban && word == "ever";
+            }
+            let is_place = words_of(clause)
+                .last()
+                .is_some_and(|it| words::is_among("in under inside within", &it));
+            banned.extend(text.get(code.clone()).filter(|_| is_ban && !is_place));
+            end = code.end;
+        }
+        let is_telling = |word: &&String| {
+            word.len() > 1 && !words::is_among(FILLER, word) && !words::is_among(BANS, word)
+        };
+        Some(Self { telling: words.iter().filter(is_telling).cloned().collect(), words, banned })
+    }
+
+    /// Whether it is the rule's own message, or bans only what the rule flags.
+    fn is_what(&self, context: &Context<'_>, rule: &Rule) -> bool {
+        if self.banned.is_empty() {
+            return self.words.len() >= 4
+                && words_of(&rule.message.summary()).eq(self.words.iter().cloned());
+        }
+        let examples = rule.examples.iter().find_map(|it| Some(it.input.files.first()?.0.clone()));
+        let Some(path) = examples.or_else(|| rule.matcher.check().example_path()) else {
+            return false;
+        };
+        let flags = |code: String| {
+            let tree = Tree::default().overlay([Entry::in_memory(&path, code.as_bytes())]);
+            let cache = Cache::off();
+            let options = Options { ignore_scope: true, ..Options::new(&cache) };
+            let found = scan::scan_with(&tree, context.set, &[rule], options).findings;
+            found.iter().any(|it| it.location.span != (0..0))
+        };
+        // Prose names a call, a method or a cast by a part of it.
+        self.banned.iter().all(|code| {
+            let (whole, name) =
+                (code.replace("...", "x").replace('…', "x"), code.trim_end_matches("()"));
+            let forms = [
+                format!("{name}(x)"),
+                format!("{name}()"),
+                format!("x.{}()", name.trim_start_matches('.')),
+                format!("x {whole}"),
+            ];
+            flags(whole.clone()) || forms.into_iter().any(|form| flags(format!("{form};")))
+        })
+    }
+}
+
+/// Whether the rule holds in the product code that the document speaks for. Files at its top are
+/// mostly settings.
+fn reaches_as_far(context: &Context<'_>, rule: &Rule, document: &Document) -> bool {
+    let base = &document.role().base;
+    let globs = Globs::new(document.globs().iter().map(|it| &it.0)).unwrap_or_default();
+    let files = context.tree.below(base).iter().map(|entry| entry.path.as_str());
+    let files = files
+        .filter(|it| rule.matcher.check().reads(it) && (globs.is_empty() || globs.is_match(it)));
+    let (inside, outside): (Vec<_>, Vec<_>) = files.partition(|file| rule.scope.names(file));
+    let kinds: HashSet<_> = inside.iter().map(|file| path::extension(file)).collect();
+    let is_missed = |file: &&str| {
+        symbols::is_product_code(file)
+            && kinds.contains(&path::extension(file))
+            && path::parent(file) != base
+            && !context.set.settings.exclude.is_match(file)
+    };
+    !inside.is_empty() && !outside.iter().any(is_missed)
+}
+
+fn flag(document: &Document, passage: &Passage, rule: &Rule) -> RuleHit {
+    let source = Source::new(document.text());
+    let lines = source.lines_around(passage.span.clone());
+    let (first, last) = (source.position(lines.start).line, source.position(lines.end).line);
+    let location =
+        if first == last { format!("Line {first}") } else { format!("Lines {first} to {last}") };
+    let enforcer = match rule.tombstone().filter(|_| rule.status == Status::Retired) {
+        Some(record) => format!("{}, the owner of `{}`,", record.successor.describe(), rule.id),
+        None => format!("`{}`", rule.id),
+    };
+    let hit = Hit {
+        message: Some(format!("This only repeats what {enforcer} enforces. {location} could go.")),
+        evidence: vec![Evidence {
+            message: format!("`{}` says: {}", rule.id, rule.message.summary()),
+            path: rule.file.path.as_ref().map(ToString::to_string),
+            line: None,
+        }],
+        repair: removable(&source, passage, lines)
+            .map(|span| (Safety::Review, vec![(span, String::new())])),
+        ..Hit::at(passage.span.clone())
+    };
+    let path = document.path.clone();
+    let file = SourceFile {
+        name: path.to_string(),
+        path: Some(path),
+        is_built_in: false,
+        source: source.into(),
+    };
+    RuleHit::in_file(file, hit)
+}
+
+/// The passage's lines, if they hold nothing else; with a blank line, if one stands on each side.
+fn removable(source: &Source, passage: &Passage, lines: Span) -> Option<Span> {
+    let around = [lines.start..passage.span.start, passage.span.end..lines.end];
+    let is_alone =
+        around.into_iter().all(|span| source.slice(span).chars().all(|c| " \t-*+_`".contains(c)));
+    let (before, after) = (source.slice(0..lines.start), source.slice(lines.end..usize::MAX));
+    let blank_line =
+        usize::from(before.ends_with("\n\n") && (after.starts_with("\n\n") || after.len() <= 1));
+    is_alone.then(|| lines.start - blank_line..(lines.end + 1).min(source.text().len()))
+}

@@ -1,0 +1,113 @@
+//! An audit's verdict on each rule.
+
+use std::collections::HashMap;
+use std::sync::PoisonError;
+
+use super::collector::{Collector, REVIEWS};
+use crate::finding::{Evidence, Finding, Strength, Verdict};
+use crate::gate::{Baseline, Gate};
+use crate::health::Context;
+use crate::rule::{Rule, Status};
+use crate::scan::Outcome;
+use crate::source::words;
+use crate::tree::Tree;
+
+impl Collector {
+    /// The findings about the rules that were asked for, and a verdict on each. Asking for a check
+    /// shows all that it found.
+    pub(crate) fn audit(&self, gate: &Gate<'_>, tree: &Tree, baseline: &Baseline) -> Outcome {
+        let set = gate.set;
+        let is_asked_for = |rule: &Rule| self.is_asked_for(rule);
+        let scanned = gate.check(tree);
+        let mut outcome = Outcome {
+            findings: scanned.findings.clone(),
+            problems: scanned.problems.clone(),
+            summary: scanned.summary.clone(),
+            ..Outcome::default()
+        };
+        outcome.summary.remove("suppressed");
+        let asks_for = |id: &str| set.get(id).is_some_and(is_asked_for);
+        outcome.findings.retain(|finding| {
+            let is_review = |rule: &Rule| rule.matcher.check().review().is_some();
+            set.get(&finding.rule).is_some_and(is_review)
+                && (asks_for(&finding.rule)
+                    || self.subject_of(finding).is_some_and(|it| asks_for(&it.rule)))
+        });
+        baseline.apply(set, tree, &mut outcome);
+        let by_file: HashMap<_, _> =
+            set.rules.iter().filter_map(|it| Some((it.file.path.as_ref()?, &it.id))).collect();
+        let mut about: HashMap<String, Vec<_>> = HashMap::new();
+        for finding in &outcome.findings {
+            let subject = self.subject_of(finding).map(|it| (it.rule, it.strength));
+            let in_its_file = || Some((String::clone(by_file.get(&finding.path)?), None));
+            if let Some((rule, strength)) = subject.or_else(in_its_file) {
+                about.entry(rule).or_default().push((finding, strength));
+            }
+        }
+        let context = Context::new(self, gate, tree, &scanned);
+        let verdicts = set.rules.iter().filter_map(|rule| {
+            let flags = about.remove(&rule.id).unwrap_or_default();
+            let is_listed = !flags.is_empty() || (!rule.file.is_built_in && is_asked_for(rule));
+            is_listed.then(|| verdict(&context, rule, flags))
+        });
+        outcome.verdicts = Some(verdicts.collect());
+        outcome
+    }
+}
+
+fn verdict(
+    context: &Context<'_>,
+    rule: &Rule,
+    mut flags: Vec<(&Finding, Option<Strength>)>,
+) -> Verdict {
+    let check_of = |finding: &Finding| {
+        context
+            .set
+            .get(&finding.rule)
+            .and_then(|it| it.matcher.check().review())
+            .unwrap_or_default()
+    };
+    flags.sort_by_key(|(finding, strength)| {
+        let rank = REVIEWS.iter().position(|review| review.0 == check_of(finding));
+        let is_open = *strength == Some(Strength::Unknown);
+        (is_open, std::cmp::Reverse(finding.severity), rank.unwrap_or(usize::MAX))
+    });
+    let found = context.found(rule);
+    let mut evidence = Vec::new();
+    for (finding, _) in &flags {
+        evidence.push(Evidence {
+            message: finding.message.clone(),
+            path: Some(finding.path.to_string()),
+            line: Some(finding.location.start.line),
+        });
+        evidence.extend(finding.evidence.iter().cloned());
+    }
+    let (verdict, strength) = match flags.first() {
+        Some((_, Some(Strength::Unknown))) => ("keep", Some(Strength::Unknown)),
+        Some((finding, strength)) => (check_of(finding), *strength),
+        None if rule.status == Status::Retired => {
+            evidence.extend(super::tombstone::epitaph(rule));
+            ("retired", None)
+        }
+        None => {
+            evidence.push(Evidence::new(match found.reported.len() + found.suppressed.len() {
+                0 => "It finds nothing today, which is no reason to retire it.".to_owned(),
+                count => format!("It has {} today.", words::count(count, "finding")),
+            }));
+            ("keep", None)
+        }
+    };
+    let mut remarks = context.collector.remarks.lock().unwrap_or_else(PoisonError::into_inner);
+    // What a tool answered says more than a count, so it goes first.
+    let at = if verdict == "keep" && flags.is_empty() { 0 } else { evidence.len() };
+    evidence.splice(at..at, remarks.remove(&rule.id).unwrap_or_default());
+    Verdict {
+        rule: rule.id.clone(),
+        status: rule.status.name(),
+        verdict: verdict.to_owned(),
+        strength,
+        findings: found.reported.len(),
+        suppressed: found.suppressed.len(),
+        evidence,
+    }
+}

@@ -1,0 +1,211 @@
+//! Puts one specimen into many files of the copy, and collects what the tool says of each.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use super::runner::{Report, ToolRunner};
+use super::snippet::Snippet;
+use super::{Setup, Tool};
+use crate::finding::Location;
+use crate::matcher::Matcher;
+use crate::rule::{Rule, RuleSet};
+use crate::scan::{self, Options, Paths};
+use crate::source::path;
+use crate::store::Cache;
+use crate::tree::{Entry, Tree};
+
+const NAME: &str = "goldsweep_probe";
+const PLAIN_FORM: &str = "{header}{code}\n";
+/// How often a prelude may grow in answer to the tool's errors.
+const MAX_REPAIRS: usize = 3;
+
+#[derive(Clone, Copy)]
+pub(super) struct Bench<'a> {
+    pub(super) lab: &'a ToolRunner<'a>,
+    pub(super) setup: &'a Setup,
+    pub(super) tree: &'a Tree,
+    pub(super) set: &'a RuleSet,
+    pub(super) rule: &'a Rule,
+}
+
+/// A specimen in one file.
+pub(super) struct Probe {
+    /// The file whose settings it is under.
+    pub(super) host: String,
+    path: String,
+    text: String,
+    lines: RangeInclusive<usize>,
+    /// Where the rule reports in it.
+    pub(super) expected: Vec<Location>,
+    /// What the tool says of its lines.
+    pub(super) reports: Vec<Report>,
+    /// Why the tool could not check it.
+    pub(super) errors: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Aim {
+    /// Only where the rule flags the specimen.
+    Flagged,
+    /// As `Flagged`, but nothing is declared for it: its errors are the point.
+    Verbatim,
+    Anywhere,
+}
+
+impl Bench<'_> {
+    pub(super) fn try_out(
+        &self,
+        snippet: &Snippet,
+        hosts: &[&str],
+        aim: Aim,
+    ) -> Result<Vec<Probe>, String> {
+        let tool = &self.setup.tool;
+        let own = [snippet.path.as_str()];
+        let hosts = if snippet.is_placed { &own[..] } else { hosts };
+        let (mut errors, mut done, mut open) = (String::new(), Vec::new(), Vec::new());
+        for _ in 0..=MAX_REPAIRS {
+            let prelude = prelude(tool, &snippet.code, &errors);
+            let left = hosts.iter().filter(|host| done.iter().all(|it: &Probe| it.host != **host));
+            open = left.map(|host| self.location(snippet, host, &prelude)).collect();
+            if aim != Aim::Anywhere {
+                self.expect(snippet, &mut open);
+            }
+            // A crate that fails hides those that depend on it, until its own probes are gone.
+            while !open.is_empty() {
+                self.run(snippet, &mut open)?;
+                let before = done.len();
+                let is_final = |it: &mut Probe| match it.errors.is_empty() {
+                    true => !it.reports.is_empty(),
+                    false => aim == Aim::Verbatim,
+                };
+                done.extend(open.extract_if(.., is_final));
+                if done.len() == before || tool.command.contains("{files}") {
+                    break;
+                }
+            }
+            errors.extend(open.iter().flat_map(|it| &it.errors).map(|it| format!("{it}\n")));
+            if aim == Aim::Verbatim || self::prelude(tool, &snippet.code, &errors) == prelude {
+                break;
+            }
+        }
+        done.extend(open);
+        done.sort_by(|a, b| a.host.cmp(&b.host));
+        Ok(done)
+    }
+
+    fn location(&self, snippet: &Snippet, host: &str, prelude: &str) -> Probe {
+        let tool = &self.setup.tool;
+        let code = snippet.code.trim_matches('\n');
+        let form = tool.forms.iter().find(|(when, _)| when.0.is_none() || when.is_match(code));
+        let form = form.map_or(PLAIN_FORM, |form| &form.1);
+        let (head, tail) = form.split_once("{code}").unwrap_or_default();
+        let indent = head.rsplit('\n').next().filter(|it| it.trim().is_empty()).unwrap_or_default();
+        let source = self.tree.text_of(host, self.set.settings.limits.max_file_size);
+        let fill = |part: &str| {
+            let part = part.replace("{name}", NAME).replace("{prelude}", prelude);
+            match part.contains("{file}") {
+                true => part.replace("{file}", source.text()),
+                false => part.replace("{header}", header(source.text())),
+            }
+        };
+        let head = fill(head);
+        let first = head.matches('\n').count() + 1;
+        let beside = tool.location.as_ref().filter(|_| !snippet.is_placed).and_then(|location| {
+            let location =
+                location.replace("{name}", NAME).replace("{file}", path::file_name(host));
+            path::join("", &location.replace("{folder}", path::parent(host)))
+        });
+        Probe {
+            host: host.to_owned(),
+            path: beside.unwrap_or_else(|| host.to_owned()),
+            text: format!("{head}{}{}", code.replace('\n', &format!("\n{indent}")), fill(tail)),
+            lines: first..=first + code.matches('\n').count(),
+            expected: Vec::new(),
+            reports: Vec::new(),
+            errors: Vec::new(),
+        }
+    }
+
+    /// Asks the rule itself, and drops the probes that it does not flag.
+    fn expect(&self, snippet: &Snippet, probes: &mut Vec<Probe>) {
+        let others = snippet.others.iter().map(|(path, text)| (path, text));
+        let files = others.chain(probes.iter().map(|it| (&it.host, &it.text)));
+        let tree = self.tree.overlay(files.map(|it| Entry::in_memory(it.0, it.1.as_bytes())));
+        let (cache, paths) =
+            (Cache::off(), Paths(probes.iter().map(|it| it.host.clone()).collect()));
+        let ignore_scope = matches!(self.rule.matcher, Matcher::PerFile(_));
+        let options = Options { paths: Some(&paths), ignore_scope, ..Options::new(&cache) };
+        let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for finding in scan::scan_with(&tree, self.set, &[self.rule], options).findings {
+            by_file.entry(finding.path.to_string()).or_default().push(finding.location);
+        }
+        probes.retain_mut(|probe| {
+            probe.expected = by_file.remove(&probe.host).unwrap_or_default();
+            probe.expected.retain(|it| it.span == (0..0) || probe.lines.contains(&it.start.line));
+            !probe.expected.is_empty()
+        });
+    }
+
+    fn run(&self, snippet: &Snippet, probes: &mut [Probe]) -> Result<(), String> {
+        let others = snippet.others.iter().filter(|it| self.tree.get(&it.0).is_none()).cloned();
+        let files = others.chain(probes.iter().map(|it| (it.path.clone(), it.text.clone())));
+        let asked: Vec<_> = probes.iter().map(|it| it.path.as_str()).collect();
+        let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for report in self.lab.run(self.setup, &files.collect(), &asked)? {
+            by_file.entry(report.said.path.clone()).or_default().push(report);
+        }
+        for probe in probes {
+            let is_broken =
+                |it: &Report| it.said.is_error && self.setup.tool.broken.is_match(&it.said.text());
+            let said = by_file.remove(&probe.path).unwrap_or_default();
+            let (broken, reports): (Vec<_>, Vec<_>) = said.into_iter().partition(is_broken);
+            probe.errors = broken.iter().map(|it| it.said.text()).collect();
+            probe.reports = reports;
+            let is_about_file = probe.expected.iter().any(|it| it.span == (0..0));
+            probe.reports.retain(|it| is_about_file || probe.lines.contains(&it.said.line));
+        }
+        Ok(())
+    }
+}
+
+/// The comments that open a file, where a tool is switched off for all of it.
+fn header(text: &str) -> &str {
+    let (mut end, mut at, mut is_in_block) = (0, 0, false);
+    for line in text.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
+        let trimmed = line.trim();
+        is_in_block |= trimmed.starts_with("/*");
+        let is_comment =
+            trimmed.is_empty() || trimmed.starts_with('#') || trimmed.starts_with("//");
+        // This one is about the line that the specimen takes the place of.
+        if !is_in_block && !is_comment
+            || trimmed.contains("next-line")
+            || trimmed.contains("@ts-expect")
+        {
+            break;
+        }
+        if is_in_block && trimmed.contains("*/") && !trimmed.ends_with("*/") {
+            break;
+        }
+        is_in_block &= !trimmed.ends_with("*/");
+        at += line.len();
+        end = if is_in_block { end } else { at };
+    }
+    &text[..end]
+}
+
+/// What a fragment needs declared, going by its text and by the tool's errors so far.
+fn prelude(tool: &Tool, code: &str, errors: &str) -> String {
+    let text = format!("{code}\n{errors}");
+    let (mut names, mut lines) = (Vec::new(), String::new());
+    for prelude in tool.preludes.iter().filter(|it| !it.unless.is_match(code)) {
+        for found in prelude.when.captures_iter(&text) {
+            let name = found.get(1).map(|it| it.as_str());
+            if !names.contains(&name) {
+                names.push(name);
+                found.expand(&prelude.add, &mut lines);
+                lines.push('\n');
+            }
+        }
+    }
+    lines
+}

@@ -1,0 +1,230 @@
+//! A tool's settings and versions, reduced to what could change its verdicts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::tool::{Pattern, SettingsFile, Tool};
+use crate::matcher::Limits;
+use crate::parse::data::DataFormat;
+use crate::parse::grammar;
+use crate::source::{Globs, path, short_hash};
+use crate::tree::{Tree, limits};
+
+/// The keys under which settings name other settings.
+const LINK_KEYS: &[&str] = &["extend", "extends", "plugins", "jsPlugins"];
+const LINK_ENDINGS: &[&str] =
+    &["", ".json", ".js", ".mjs", ".cjs", ".ts", "/index.js", "/index.ts"];
+/// Each kind of file that pins versions, and how it writes that of the package `@`.
+const PINS: &[(&[&str], &str)] = &[
+    (
+        &["{uv,poetry,pdm}.lock", "pylock.toml"],
+        r#"(?m)^name = "(?<name>@)"\nversion = "(?<version>[^"]+)""#,
+    ),
+    (
+        &[
+            "{requirements,constraints}*.txt",
+            "*-requirements.txt",
+            "**/requirements/*.txt",
+            "pyproject.toml",
+            "tox.ini",
+        ],
+        r#"(?m)(?:^|["' ])(?<name>@) *==(?<version>[\w.]+)"#,
+    ),
+    (
+        &["package-lock.json", "npm-shrinkwrap.json"],
+        r#"node_modules/(?<name>@)": *\{\s*"version": *"(?<version>[^"]+)""#,
+    ),
+    (
+        &["pnpm-lock.yaml", "bun.lock"],
+        r#"(?m)(?:^  '?/?|\[")(?<name>@)[\x40/](?<version>\d[\w.-]*)"#,
+    ),
+    (&["yarn.lock"], r#"(?m)^"?(?<name>@)\x40.*\n +version:? "?(?<version>[\w.-]+)"#),
+    (&["package.json"], r#""(?<name>@)": *"(?<version>[~^]?\d[^"]*)""#),
+    (
+        &["go.mod", ".tool-versions", "{,.}mise.toml"],
+        r#"(?m)^\s*(?:require )?"?(?<name>@)"?[ =]+"?v?(?<version>\d[\w.-]*)"#,
+    ),
+];
+/// `ruff==1.2`, `eslint@9` or `RUFF_VERSION: 1.2`.
+const CI_PIN: &str = r#"(?im)(?:^|[^\w-])(?<name>@)(?: *[=<>~]=+ *|\x40|[_-]version[:="' ]+)v?(?<version>\d[\w.*-]*)"#;
+
+pub(super) struct Settings {
+    /// The digest of what matters in the file.
+    pub(super) digest: String,
+    /// The folder that it speaks for; `None` for any.
+    pub(super) folder: Option<String>,
+    /// It counts only through the settings that name it.
+    pub(super) is_linked: bool,
+    pub(super) links: Vec<String>,
+}
+
+pub(crate) fn digest(text: &str) -> String {
+    short_hash(text, 12)
+}
+
+/// The tool's settings by path, with those that CI has `named` for a folder, and the files that
+/// either lead to.
+pub(super) fn all(
+    tool: &Tool,
+    tree: &Tree,
+    named: Vec<(String, Option<String>)>,
+) -> BTreeMap<String, Settings> {
+    let kind_of = |file: &str| tool.settings.iter().find(|it| it.files.is_match(file));
+    let own = tree.entries().iter().filter_map(|entry| {
+        let is_shared = kind_of(&entry.path)?.is_shared;
+        let folder = path::parent(&entry.path).trim_end_matches(".cargo").trim_end_matches('/');
+        Some((entry.path.to_string(), (!is_shared).then(|| folder.to_owned())))
+    });
+    let roots: BTreeMap<_, _> = own.chain(named).collect();
+    let mut pending: Vec<_> = roots.keys().cloned().collect();
+    let mut found: BTreeMap<String, Settings> = BTreeMap::new();
+    while let Some(file) = pending.pop() {
+        if found.contains_key(&file) {
+            continue;
+        }
+        let mut links = Vec::new();
+        let source = match tree.resolve(&file) {
+            crate::tree::Found::Entry(entry) => tree.text_of(&entry.path, limits::LOCKFILE),
+            _ => continue,
+        };
+        let Some(text) = essence(&file, source.text(), kind_of(&file), &mut links) else {
+            continue;
+        };
+        let resolve = |link: &String| {
+            let link = path::join(path::parent(&file), link)?;
+            let mut spellings = LINK_ENDINGS.iter().map(|ending| format!("{link}{ending}"));
+            spellings.find(|it| tree.get(it).is_some() && path::file_name(it) != "package.json")
+        };
+        let links: Vec<_> = links.iter().filter_map(resolve).collect();
+        pending.extend(links.iter().cloned());
+        let (folder, is_linked) = (roots.get(&file).cloned().flatten(), !roots.contains_key(&file));
+        found.insert(file, Settings { digest: digest(&text), folder, is_linked, links });
+    }
+    found
+}
+
+/// The same for two texts that differ only in layout, comments or other tools' keys. `None` if the
+/// file says nothing to this tool.
+fn essence(
+    file: &str,
+    text: &str,
+    kind: Option<&SettingsFile>,
+    links: &mut Vec<String>,
+) -> Option<String> {
+    if let Some(regex) = kind.and_then(|it| it.matching.0.as_ref()) {
+        let parts: String =
+            regex.find_iter(text).flat_map(|it| it.as_str().split_whitespace()).collect();
+        return (!parts.is_empty()).then_some(parts);
+    }
+    let guess =
+        if text.trim_start().starts_with('{') { DataFormat::Json } else { DataFormat::Toml };
+    let format = DataFormat::of(file).or(grammar::language_of(file).is_none().then_some(guess));
+    if let Some(documents) = format.and_then(|format| format.parse(text).ok()) {
+        let mut whole = documents.first()?.to_json();
+        if let Some(kind) = kind {
+            kind.except.iter().for_each(|key| _ = remove(&mut whole, key));
+            sort_lists(&mut whole, &kind.unordered);
+        }
+        let keys = kind.map_or(&[][..], |it| &it.keys);
+        let part = |key: &String| key.split('.').try_fold(&whole, |it, name| it.get(name)).cloned();
+        let mut value = match keys {
+            [] => whole.clone(),
+            _ => keys.iter().filter_map(|key| Some((key.clone(), part(key)?))).collect(),
+        };
+        value.as_object_mut().map(|table| table.remove("$schema"));
+        value.sort_all_objects();
+        collect_links(&value, false, links);
+        let is_silent =
+            !keys.is_empty() && value.as_object().is_some_and(serde_json::Map::is_empty);
+        return (!is_silent || kind.is_some_and(|it| it.counts_without_keys))
+            .then(|| value.to_string());
+    }
+    let lines = text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
+    tokens(file, text, links).or_else(|| Some(lines.collect::<Vec<_>>().join("\n")))
+}
+
+fn remove(value: &mut Value, dotted: &str) -> Option<Value> {
+    match dotted.split_once('.') {
+        Some((first, rest)) => remove(value.get_mut(first)?, rest),
+        None => value.as_object_mut()?.remove(dotted),
+    }
+}
+
+fn sort_lists(value: &mut Value, unordered: &Pattern) {
+    for (key, inner) in value.as_object_mut().into_iter().flatten() {
+        match inner {
+            Value::Array(items) if unordered.is_match(key) => {
+                items.sort_by_cached_key(Value::to_string);
+            }
+            _ => sort_lists(inner, unordered),
+        }
+    }
+}
+
+fn collect_links(value: &Value, is_link: bool, links: &mut Vec<String>) {
+    match value {
+        Value::String(text) if is_link => links.push(text.clone()),
+        Value::Array(items) => items.iter().for_each(|it| collect_links(it, is_link, links)),
+        Value::Object(table) => {
+            table
+                .iter()
+                .for_each(|(key, it)| collect_links(it, LINK_KEYS.contains(&key.as_str()), links));
+        }
+        _ => {}
+    }
+}
+
+/// A program without what a formatter may change. What it imports by a relative path is a link.
+fn tokens(file: &str, text: &str, links: &mut Vec<String>) -> Option<String> {
+    let deadline = Instant::now() + Limits::default().time_per_file;
+    let ast = grammar::parse(grammar::language_of(file)?, text, deadline)?;
+    let mut tokens = Vec::new();
+    grammar::walk(grammar::root_node(&ast), |node, _| {
+        let token = text.get(node.byte_range()).unwrap_or_default();
+        if node.child_count() == 0 && !node.is_extra() && !["'", "\"", ",", ";"].contains(&token) {
+            let is_import =
+                tokens.iter().rev().take(2).any(|it| ["from", "import", "require"].contains(it));
+            links.extend((is_import && token.starts_with('.')).then(|| token.to_owned()));
+            tokens.push(token);
+        }
+        true
+    });
+    Some(tokens.join(" "))
+}
+
+/// The versions of the tool and its plugins, by the file that pins them.
+pub(super) fn versions(tool: &Tool, tree: &Tree) -> BTreeMap<String, String> {
+    let mut found = BTreeMap::new();
+    let Some(packages) = &tool.packages else { return found };
+    for (files, form) in PINS {
+        let globs = Globs::new(*files).unwrap_or_default();
+        let mut files = tree.entries().iter().filter(|it| globs.is_match(&it.path)).peekable();
+        let regex = files.peek().and_then(|_| Regex::new(&form.replace('@', packages)).ok());
+        let Some(regex) = regex else { continue };
+        found.extend(files.filter_map(|entry| pins(&regex, tree, &entry.path)));
+    }
+    found
+}
+
+/// The same for the CI files that run the tool.
+pub(super) fn versions_in_ci(
+    tool: &Tool,
+    tree: &Tree,
+    files: BTreeSet<&str>,
+) -> BTreeMap<String, String> {
+    let packages = tool.packages.as_ref().filter(|_| !files.is_empty());
+    let regex = packages.and_then(|it| Regex::new(&CI_PIN.replace('@', it)).ok());
+    files.into_iter().filter_map(|file| pins(regex.as_ref()?, tree, file)).collect()
+}
+
+fn pins(regex: &Regex, tree: &Tree, file: &str) -> Option<(String, String)> {
+    let source = tree.text_of(file, limits::LOCKFILE);
+    let pins = regex.captures_iter(source.text());
+    let pins: BTreeSet<_> = pins.map(|it| format!("{} {}", &it["name"], &it["version"])).collect();
+    let pins = Vec::from_iter(pins).join(", ");
+    (!pins.is_empty())
+        .then(|| (file.to_owned(), if pins.len() > 60 { digest(&pins) } else { pins }))
+}

@@ -1,0 +1,247 @@
+//! The pieces of code with which a tool is tried.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use regex::Regex;
+use regex_syntax::ast::{self, Ast};
+use serde_json::{Value, json};
+
+use crate::finding::Finding;
+use crate::health::inclusion;
+use crate::parse::grammar;
+use crate::rule::{self, Example, Rule, RuleSet};
+use crate::scan::{self, Options};
+use crate::source::{secrets, words};
+use crate::store::Cache;
+use crate::tree::{Entry, Tree};
+
+static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[A-Za-z_][A-Za-z0-9_]+").ok());
+static CAPTURE: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(, *)?\$\$\$[A-Z_0-9]*|\$+[A-Z_0-9]+").ok());
+
+#[derive(Clone)]
+pub(super) struct Snippet {
+    /// What messages call it.
+    pub(super) title: String,
+    pub(super) code: String,
+    /// A file name at which the rule reads it.
+    pub(super) path: String,
+    /// The author chose that path, so it is tried there alone.
+    pub(super) is_placed: bool,
+    /// The files that go with it.
+    pub(super) others: Vec<(String, String)>,
+}
+
+impl Snippet {
+    pub(super) fn all(set: &RuleSet, rule: &Rule, is_bad: bool) -> Vec<Self> {
+        let read = |(index, example): (usize, &Example)| {
+            let found = scan::scan_example(set, rule, example, true).findings;
+            let mut others = example.input.files.clone();
+            let main = others.iter().position(|it| found.iter().any(|found| *found.path == it.0));
+            let (path, code) = (!others.is_empty()).then(|| others.remove(main.unwrap_or(0)))?;
+            let kind = if is_bad { "bad" } else { "good" };
+            let title = format!("{kind} example {} ({})", index + 1, shown(&code));
+            // A good example with a path is often good only for where it stands.
+            let is_placed = !example.input.is_unnamed && (!is_bad || !others.is_empty());
+            Some(Self { title, code, path, is_placed, others })
+        };
+        rule.examples.iter().filter(|it| it.is_bad == is_bad).enumerate().filter_map(read).collect()
+    }
+
+    pub(super) fn findings(&self, set: &RuleSet, rule: &Rule) -> Vec<Finding> {
+        let files =
+            self.others.iter().map(|(path, text)| (path, text)).chain([(&self.path, &self.code)]);
+        let tree = Tree::default().overlay(files.map(|it| Entry::in_memory(it.0, it.1.as_bytes())));
+        let cache = Cache::off();
+        scan::scan_with(&tree, set, &[rule], Options { ignore_scope: true, ..Options::new(&cache) })
+            .findings
+    }
+
+    fn with_code(&self, code: String) -> Self {
+        Self { code, ..self.clone() }
+    }
+
+    /// The same code with other letters in each of `words`.
+    pub(super) fn misspelt(&self, words: &[String]) -> Self {
+        let change = |found: &regex::Captures<'_>| match &found[0] {
+            word if words.iter().any(|it| it == word) => {
+                let letter = if word.ends_with(char::is_uppercase) { 'Q' } else { 'q' };
+                word.chars().map(|c| if c == '_' { c } else { letter }).collect()
+            }
+            word => word.to_owned(),
+        };
+        self.with_code(
+            WORD.as_ref().map(|it| it.replace_all(&self.code, change).into()).unwrap_or_default(),
+        )
+    }
+
+    /// The names in the code that the rule is about: it finds less when one is misspelt. Keywords
+    /// are not among them.
+    pub(super) fn telling_words(&self, set: &RuleSet, rule: &Rule) -> Vec<String> {
+        let all = WORD.iter().flat_map(|regex| regex.find_iter(&self.code));
+        let all: BTreeSet<_> = all.map(|it| it.as_str().to_owned()).collect();
+        let (count, parses) = (self.findings(set, rule).len(), self.parses(set));
+        let is_telling = |word: &String| {
+            let other = self.misspelt(std::slice::from_ref(word));
+            other.findings(set, rule).len() < count && (other.parses(set) || !parses)
+        };
+        all.into_iter().take(200).filter(is_telling).collect()
+    }
+
+    /// The code with other names where the rule accepts any, if there are such places.
+    pub(super) fn loosened(&self, set: &RuleSet, rule: &Rule) -> Option<Self> {
+        let found = self.findings(set, rule);
+        let matched = found.iter().filter_map(|it| self.code.get(it.location.span.clone()));
+        let all = matched.flat_map(|text| WORD.iter().flat_map(|regex| regex.find_iter(text)));
+        let is_free = |word: &String| {
+            let other = self.misspelt(std::slice::from_ref(word));
+            other.findings(set, rule).len() == found.len() && other.parses(set)
+        };
+        let free: Vec<_> = all.take(50).map(|it| it.as_str().to_owned()).filter(is_free).collect();
+        let other = (!free.is_empty()).then(|| self.misspelt(&free))?;
+        Some(Self { title: shown(&other.code), ..other })
+    }
+
+    pub(super) fn parses(&self, set: &RuleSet) -> bool {
+        let deadline = Instant::now() + set.settings.limits.time_per_file;
+        let ast = grammar::language_of(&self.path)
+            .and_then(|it| grammar::parse(it, &self.code, deadline));
+        ast.is_none_or(|ast| grammar::first_error(&ast).is_none())
+    }
+}
+
+pub(super) fn shown(code: &str) -> String {
+    format!("`{}`", words::one_line(&secrets::mask(code), 60))
+}
+
+/// One of the alternatives that a matcher lists.
+struct Branch {
+    /// The matcher's table with this alternative alone.
+    table: Value,
+    /// A text that it matches, if that can be told.
+    sample: Option<String>,
+    siblings: Vec<String>,
+    name: String,
+}
+
+/// Bad examples for the alternatives of the matcher that `bad` does not show, since a tool may know
+/// one and not another. The error names an alternative for which none could be made.
+pub(super) fn for_other_branches(
+    set: &RuleSet,
+    rule: &Rule,
+    bad: &[Snippet],
+) -> Result<Vec<Snippet>, String> {
+    let table = rule.definition.split_once(' ').and_then(|it| serde_json::from_str(it.1).ok());
+    let (Some(table), Some(first), true) =
+        (table, bad.first(), rule.matcher.check().form().is_some())
+    else {
+        return Ok(Vec::new());
+    };
+    let mut branches = Vec::new();
+    collect(&table, &table, String::new(), &mut branches);
+    let mut made: Vec<Snippet> = Vec::new();
+    for Branch { table, sample, siblings, name } in branches {
+        let text =
+            toml::to_string(&json!({"message": "m", &rule.table: table})).unwrap_or_default();
+        let Ok(alone) = rule::check_rule_text(&text, &[]) else { continue };
+        let shows =
+            |it: &Snippet| [&alone, rule].iter().all(|rule| !it.findings(set, rule).is_empty());
+        if bad.iter().chain(&made).any(shows) {
+            continue;
+        }
+        let attempts = sample.iter().flat_map(|sample| {
+            let swapped = bad.iter().flat_map(|it| {
+                let held = siblings.iter().filter(|other| it.code.contains(*other));
+                held.map(|other| it.with_code(it.code.replace(other, sample)))
+            });
+            swapped.chain([first.with_code(sample.clone())])
+        });
+        let Some(snippet) = attempts.into_iter().find(shows) else {
+            return Err(format!(
+                "no bad example shows the rule's alternative {}; add one",
+                shown(&name)
+            ));
+        };
+        let title = format!("{}, which the rule also bans", shown(&snippet.code));
+        made.push(Snippet { title, ..snippet });
+    }
+    Ok(made)
+}
+
+fn collect(whole: &Value, value: &Value, pointer: String, branches: &mut Vec<Branch>) {
+    let with = |part: Value| {
+        let mut table = whole.clone();
+        table.pointer_mut(&pointer).into_iter().for_each(|location| *location = part.clone());
+        table
+    };
+    let mut add = |options: Vec<(Value, Option<String>, String)>| {
+        let siblings: Vec<_> = options.iter().filter_map(|it| it.1.clone()).collect();
+        let branch = |(part, sample, name)| Branch {
+            table: with(part),
+            sample,
+            siblings: siblings.clone(),
+            name,
+        };
+        branches.extend(options.into_iter().map(branch));
+    };
+    match value {
+        Value::String(regex) if pointer.ends_with("/regex") => {
+            let parsed = ast::parse::Parser::new().parse(regex);
+            let mut choices = Vec::new();
+            parsed.iter().for_each(|parsed| alternations(parsed, &mut choices));
+            for choice in choices {
+                let (head, tail) =
+                    (&regex[..choice.span.start.offset], &regex[choice.span.end.offset..]);
+                let options = choice
+                    .asts
+                    .iter()
+                    .map(|it| &regex[it.span().start.offset..it.span().end.offset]);
+                let options = options.map(|it| {
+                    (format!("{head}{it}{tail}").into(), inclusion::sample_of(it), it.to_owned())
+                });
+                // Quotes, spaces and anchors are ways to write one thing.
+                let is_word = |sample: &String| WORD.as_ref().is_some_and(|it| it.is_match(sample));
+                add(options.filter(|it| it.1.as_ref().is_some_and(is_word)).collect());
+            }
+        }
+        Value::Array(items) => {
+            if pointer.ends_with("/any") {
+                add(items.iter().map(|it| (json!([it]), code_of(it), it.to_string())).collect());
+            }
+            for (index, item) in items.iter().enumerate() {
+                collect(whole, item, format!("{pointer}/{index}"), branches);
+            }
+        }
+        Value::Object(table) => {
+            let is_condition = |key: &str| {
+                ["not", "stopBy", "inside", "follows", "precedes", "rewriters"].contains(&key)
+            };
+            for (key, item) in table.iter().filter(|(key, _)| !is_condition(key)) {
+                collect(whole, item, format!("{pointer}/{key}"), branches);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn alternations<'a>(regex: &'a Ast, found: &mut Vec<&'a ast::Alternation>) {
+    match regex {
+        Ast::Alternation(choice) => {
+            found.push(choice);
+            choice.asts.iter().for_each(|it| alternations(it, found));
+        }
+        Ast::Concat(parts) => parts.asts.iter().for_each(|it| alternations(it, found)),
+        Ast::Group(group) => alternations(&group.ast, found),
+        Ast::Repetition(repetition) => alternations(&repetition.ast, found),
+        _ => {}
+    }
+}
+
+/// A pattern with a name for each capture, and nothing for each list.
+fn code_of(rule: &Value) -> Option<String> {
+    let pattern = rule["pattern"].as_str().or(rule["pattern"]["context"].as_str())?;
+    let fill = |found: &regex::Captures<'_>| if found[0].contains("$$$") { "" } else { "x" };
+    Some(CAPTURE.as_ref()?.replace_all(pattern, fill).into_owned())
+}

@@ -1,0 +1,277 @@
+//! A linter or compiler that can own a rule, as its file under `rules/owners/` describes it.
+
+use regex::Regex;
+
+use super::output::Output;
+use crate::parse::fields::{ConfigErrors, Field, Table};
+use crate::rule::{self, LoadError, RuleSet, SourceFile};
+use crate::source::{Globs, path};
+
+const KEYS: &[&str] = &[
+    "version",
+    "files",
+    "command",
+    "env",
+    "run_in",
+    "installed_in",
+    "packages",
+    "leave",
+    "ignore_files",
+    "skips",
+    "arguments",
+    "place",
+    "broken",
+    "read_nothing",
+    "incidental",
+    "unresolved",
+    "output",
+    "settings",
+    "ci",
+    "form",
+    "prelude",
+];
+
+/// docs/retirement.md explains each key.
+#[derive(Default)]
+pub(crate) struct Tool {
+    pub(crate) name: String,
+    /// The repository's own file about it, if there is one.
+    pub(crate) own_file: Option<SourceFile>,
+    pub(super) files: Globs,
+    pub(super) command: String,
+    pub(super) env: Vec<(String, String)>,
+    pub(super) run_in: Globs,
+    pub(super) installed_in: Vec<String>,
+    pub(super) packages: Option<String>,
+    pub(super) leave: Globs,
+    pub(super) ignore_files: Vec<String>,
+    pub(super) skips: Vec<String>,
+    pub(super) arguments: Vec<String>,
+    pub(super) location: Option<String>,
+    pub(super) broken: Pattern,
+    pub(super) read_nothing: Pattern,
+    pub(super) incidental: Pattern,
+    pub(super) unresolved: Pattern,
+    pub(super) output: Option<Output>,
+    pub(super) settings: Vec<SettingsFile>,
+    pub(super) ci: Ci,
+    pub(super) forms: Vec<(Pattern, String)>,
+    pub(super) preludes: Vec<Prelude>,
+}
+
+/// A regex that may be left out, and then matches nothing.
+#[derive(Default)]
+pub(super) struct Pattern(pub(super) Option<Regex>);
+
+impl Pattern {
+    pub(super) fn is_match(&self, text: &str) -> bool {
+        self.0.as_ref().is_some_and(|regex| regex.is_match(text))
+    }
+
+    fn read(table: Table<'_>, key: &str) -> Self {
+        Self(table.read(key, Field::regex))
+    }
+}
+
+pub(super) struct SettingsFile {
+    pub(super) files: Globs,
+    /// Dotted paths to the parts that matter; none for the whole file.
+    pub(super) keys: Vec<String>,
+    /// Dotted paths to parts of those that do not.
+    pub(super) except: Vec<String>,
+    /// The keys whose lists mean the same in any order.
+    pub(super) unordered: Pattern,
+    pub(super) counts_without_keys: bool,
+    pub(super) matching: Pattern,
+    /// It may apply to files outside its folder.
+    pub(super) is_shared: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Ci {
+    pub(super) command: Pattern,
+    pub(super) actions: Vec<String>,
+    pub(super) hooks: Vec<String>,
+    pub(super) never_fails: Pattern,
+    pub(super) flags: Pattern,
+    pub(super) strict: Pattern,
+    pub(super) gaps: Vec<Gap>,
+}
+
+/// A way for a step to check less than it seems to.
+pub(super) struct Gap {
+    when: Pattern,
+    unless: Pattern,
+    pub(super) warning: String,
+}
+
+impl Gap {
+    pub(super) fn is_in(&self, line: &str) -> bool {
+        (self.when.0.is_none() || self.when.is_match(line)) && !self.unless.is_match(line)
+    }
+}
+
+pub(super) struct Prelude {
+    pub(super) when: Regex,
+    pub(super) unless: Pattern,
+    pub(super) add: String,
+}
+
+fn name_of(file: &SourceFile) -> &str {
+    let name = path::file_name(&file.name);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+impl Tool {
+    /// Sorted.
+    pub(crate) fn names(set: &RuleSet) -> Vec<String> {
+        let files = rule::built_in_owners().chain(set.owner_files.iter().cloned());
+        let mut names: Vec<_> = files.map(|file| name_of(&file).to_owned()).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    /// The faults of the repository's own owner files.
+    pub(crate) fn validate(set: &RuleSet) -> Result<(), Vec<LoadError>> {
+        set.owner_files.iter().try_for_each(|file| Self::load(set, name_of(file)).map(drop))
+    }
+
+    pub(crate) fn named(set: &RuleSet, name: &str) -> Option<Self> {
+        Self::load(set, &name.to_lowercase()).ok().flatten()
+    }
+
+    /// A repository's file replaces, key by key, what the built-in one of its name says.
+    fn load(set: &RuleSet, name: &str) -> Result<Option<Self>, Vec<LoadError>> {
+        let files = rule::built_in_owners().chain(set.owner_files.iter().cloned());
+        let mut tool: Option<Self> = None;
+        for file in files.filter(|file| name_of(file).eq_ignore_ascii_case(name)) {
+            let faults = ConfigErrors::default();
+            let document = rule::parse_versioned(&file, &faults);
+            if let Some(table) =
+                document.as_ref().and_then(|it| Field::root(it, &faults).table(KEYS))
+            {
+                for key in ["files", "command", "output"].iter().filter(|_| tool.is_none()) {
+                    table.require(key);
+                }
+                let tool = tool.get_or_insert_default();
+                tool.read(table);
+                tool.name = name.to_lowercase();
+                tool.own_file = (!file.is_built_in).then(|| file.clone());
+            }
+            if !faults.is_empty() {
+                return Err(LoadError::all_in(&file, faults));
+            }
+        }
+        Ok(tool)
+    }
+
+    fn read(&mut self, table: Table<'_>) {
+        fn set<T>(location: &mut T, value: Option<T>) {
+            if let Some(value) = value {
+                *location = value;
+            }
+        }
+        let text = |key| table.read(key, Field::text).map(str::to_owned);
+        let pattern = |key| table.get(key).map(|_| Pattern::read(table, key));
+        set(&mut self.files, table.read("files", Field::some_globs));
+        set(&mut self.command, text("command"));
+        set(&mut self.env, table.read("env", read_env));
+        set(&mut self.run_in, table.read("run_in", Field::globs));
+        set(&mut self.installed_in, table.read("installed_in", |it| it.each(read_folder)));
+        set(&mut self.packages, table.read("packages", Field::regex).map(|_| text("packages")));
+        set(&mut self.leave, table.read("leave", Field::globs));
+        set(&mut self.ignore_files, table.read("ignore_files", Field::strings));
+        set(&mut self.skips, table.read("skips", Field::strings));
+        set(&mut self.arguments, table.read("arguments", Field::strings));
+        set(&mut self.location, text("place").map(Some));
+        set(&mut self.broken, pattern("broken"));
+        set(&mut self.read_nothing, pattern("read_nothing"));
+        set(&mut self.incidental, pattern("incidental"));
+        set(&mut self.unresolved, pattern("unresolved"));
+        set(&mut self.output, table.read("output", Output::read).map(Some));
+        set(&mut self.settings, table.read("settings", |it| it.each(read_settings)));
+        set(&mut self.ci, table.read("ci", read_ci));
+        set(&mut self.forms, table.read("form", |it| it.each(read_form)));
+        set(&mut self.preludes, table.read("prelude", |it| it.each(read_prelude)));
+    }
+
+    /// Whether `check`, as the tool prints it, is the one that a person calls `name`.
+    pub(super) fn is_called(check: &str, name: &str) -> bool {
+        let short = |name: &str| {
+            let last = name.trim_end_matches(')').rsplit(['/', ':', '(']).next().unwrap_or(name);
+            last.to_lowercase().replace('-', "_")
+        };
+        short(check) == short(name)
+    }
+}
+
+fn read_env(field: Field<'_>) -> Option<Vec<(String, String)>> {
+    let entries = field.entries()?.into_iter();
+    entries.map(|it| Some((it.key.to_owned(), it.string()?.to_owned()))).collect()
+}
+
+fn read_folder(field: Field<'_>) -> Option<String> {
+    let folder = path::join("", field.text()?).filter(|folder| !folder.is_empty());
+    folder.or_else(|| {
+        field.error("this is no folder below a package", "Write it like \".venv/bin\".")
+    })
+}
+
+fn read_settings(field: Field<'_>) -> Option<SettingsFile> {
+    let table = field.table(&[
+        "files",
+        "keys",
+        "except",
+        "unordered",
+        "counts_without_keys",
+        "matching",
+        "is_shared",
+    ])?;
+    let is_on = |key| table.read(key, Field::boolean).unwrap_or(false);
+    Some(SettingsFile {
+        keys: table.read("keys", Field::strings).unwrap_or_default(),
+        except: table.read("except", Field::strings).unwrap_or_default(),
+        unordered: Pattern::read(table, "unordered"),
+        counts_without_keys: is_on("counts_without_keys"),
+        matching: Pattern::read(table, "matching"),
+        is_shared: is_on("is_shared"),
+        files: table.require("files")?.some_globs()?,
+    })
+}
+
+fn read_ci(field: Field<'_>) -> Option<Ci> {
+    let table =
+        field.table(&["command", "actions", "hooks", "never_fails", "flags", "strict", "gap"])?;
+    Some(Ci {
+        command: Pattern::read(table, "command"),
+        actions: table.read("actions", Field::strings).unwrap_or_default(),
+        hooks: table.read("hooks", Field::strings).unwrap_or_default(),
+        never_fails: Pattern::read(table, "never_fails"),
+        flags: Pattern::read(table, "flags"),
+        strict: Pattern::read(table, "strict"),
+        gaps: table.read("gap", |it| it.each(read_gap)).unwrap_or_default(),
+    })
+}
+
+fn read_gap(field: Field<'_>) -> Option<Gap> {
+    let table = field.table(&["when", "unless", "warning"])?;
+    let [when, unless] = ["when", "unless"].map(|key| Pattern::read(table, key));
+    Some(Gap { when, unless, warning: table.require("warning")?.text()?.to_owned() })
+}
+
+fn read_form(field: Field<'_>) -> Option<(Pattern, String)> {
+    let table = field.table(&["when", "text"])?;
+    let (when, text) = (Pattern::read(table, "when"), table.require("text")?);
+    match text.text()? {
+        form if form.contains("{code}") => Some((when, form.to_owned())),
+        _ => text.error("this form has no place for the example", "Put `{code}` in it."),
+    }
+}
+
+fn read_prelude(field: Field<'_>) -> Option<Prelude> {
+    let table = field.table(&["when", "unless", "add"])?;
+    let when = table.require("when").and_then(Field::regex);
+    let add = table.require("add").and_then(Field::text);
+    Some(Prelude { unless: Pattern::read(table, "unless"), when: when?, add: add?.to_owned() })
+}

@@ -1,0 +1,253 @@
+//! Proves that something stronger covers a rule, and records it.
+
+use std::collections::BTreeMap;
+
+use super::collector::Collector;
+use super::owner::{self, Answer, Setup};
+use super::{redundant, tombstone};
+use crate::finding::{Problem, ProblemKind};
+use crate::gate::Gate;
+use crate::health::Context;
+use crate::health::inclusion::{Gap, Index, Profile};
+use crate::health::redundant::{by_rule, observed};
+use crate::rule::{Retirement, Rule, Status, Successor};
+use crate::scan::Outcome;
+use crate::source::words;
+use crate::tree::Tree;
+
+/// How many rules that nearly cover one are named in a refusal.
+const MAX_NEAR_MISSES: usize = 3;
+
+#[derive(Default)]
+pub(crate) struct Refused {
+    /// A sentence for each owner that was considered and falls short.
+    pub(crate) reasons: Vec<String>,
+    /// The tools that could not be asked.
+    pub(crate) problems: Vec<Problem>,
+}
+
+pub(crate) struct Retirer<'a>(Context<'a>);
+
+impl<'a> Retirer<'a> {
+    pub(crate) fn new(
+        collector: &'a Collector,
+        gate: &'a Gate<'a>,
+        tree: &'a Tree,
+        outcome: &'a Outcome,
+    ) -> Self {
+        Self(Context::new(collector, gate, tree, outcome))
+    }
+
+    /// The record of a retirement to the first owner that is proved to cover `rule`.
+    pub(crate) fn prove(&self, rule: &Rule) -> Result<Retirement, Refused> {
+        let context = &self.0;
+        let mut reasons = match self.by_rule(rule) {
+            Ok(record) => return Ok(record),
+            Err(reasons) => reasons,
+        };
+        if context.collector.runs_commands {
+            return by_tool(context, rule, None).map_err(|mut refused| {
+                refused.reasons.splice(0..0, reasons);
+                refused
+            });
+        }
+        let files = tombstone::files_of(context.set, context.tree, rule, context.gate.today);
+        let names: Vec<_> =
+            candidates(context, rule, &files).iter().map(|it| &*it.tool.name).collect();
+        if !names.is_empty() {
+            let names = names.join(", ");
+            reasons.push(format!("Only running it shows what {names} covers: add --run-commands."));
+        }
+        Err(Refused { reasons, problems: Vec::new() })
+    }
+
+    pub(crate) fn obsolete(&self, rule: &Rule, reason: &str) -> Retirement {
+        record(&self.0, rule, Successor::Obsolete(reason.to_owned()), Vec::new())
+    }
+
+    /// Whether this run shows what the rule's record says. Else why not.
+    pub(crate) fn confirm(&self, rule: &Rule) -> Result<(), String> {
+        let context = &self.0;
+        let record = rule.tombstone().ok_or("Its file records no owner.")?;
+        if let Some(change) = record.lost.first() {
+            return Err(format!("Its record is out of date: {}", change.message));
+        }
+        match &record.successor {
+            // A record that names a rule is proved on every run, or it would be out of date.
+            Successor::Rule(_) => Ok(()),
+            Successor::Obsolete(reason) => Err(format!("It is called obsolete: {reason}")),
+            _ if !context.collector.runs_commands => {
+                Err("Recorded evidence is only text; `check --run-commands` proves it again."
+                    .to_owned())
+            }
+            successor => match by_tool(context, rule, successor.tool()) {
+                Ok(new)
+                    if std::mem::discriminant(&new.successor)
+                        == std::mem::discriminant(successor) =>
+                {
+                    Ok(())
+                }
+                Ok(new) => {
+                    Err(format!("Its record is wrong: the owner is {}.", new.successor.describe()))
+                }
+                Err(refused) => Err(refused.summary()),
+            },
+        }
+    }
+
+    fn by_rule(&self, rule: &Rule) -> Result<Retirement, Vec<String>> {
+        let context = &self.0;
+        let others = by_rule::in_force(context.set)
+            .into_iter()
+            .filter(|it| it.id != rule.id && !it.is_retired_to(rule));
+        let others: Vec<_> = others.map(|it| Profile::of(it, context.gate.today)).collect();
+        let narrow = Profile::of(rule, context.gate.today);
+        let mut order = Index::new(&others).candidates(&narrow);
+        let likely = order.len();
+        // A rule that shares a finding or an example is worth an explanation.
+        let found = observed::Sightings::of(context.found(rule).reported.iter().copied());
+        let is_near = |other: &Rule| {
+            context.found(other).reported.iter().any(|it| found.misses(&[it]).is_none())
+                || other.table == rule.table && observed::flags_an_example(context, rule, other)
+        };
+        order.extend((0..others.len()).filter(|at| !order.contains(at)).collect::<Vec<_>>());
+        let mut reasons = Vec::new();
+        for (rank, wide) in order.into_iter().map(|at| &others[at]).enumerate() {
+            let other = wide.rule;
+            if rank >= likely && (reasons.len() >= MAX_NEAR_MISSES || !is_near(other)) {
+                continue;
+            }
+            let shortfall =
+                match (narrow.is_within(wide), redundant::allowed_away(context, rule, other)) {
+                    (Err(Gap::Matcher(_) | Gap::Scope(_) | Gap::Severity), _)
+                        if !is_near(other) && narrow.is_unlike(wide) =>
+                    {
+                        continue;
+                    }
+                    (Err(gap @ Gap::Matcher(_)), _) => {
+                        match observed::missed_example(context, rule, other) {
+                            Some(number) => format!("does not flag bad example {number}"),
+                            None => gap.describe(),
+                        }
+                    }
+                    (Err(gap), _) => gap.describe(),
+                    (Ok(()), _) if other.status < former_status(rule) => {
+                        "is only on trial".to_owned()
+                    }
+                    (Ok(()), Some((file, line))) => {
+                        format!("is allowed at {file}:{line}, where this rule is not")
+                    }
+                    (Ok(()), None) => return Ok(to_rule(context, rule, other)),
+                };
+            reasons.push(format!("`{}` {shortfall}.", other.id));
+        }
+        reasons.truncate(MAX_NEAR_MISSES);
+        Err(reasons)
+    }
+}
+
+impl Refused {
+    pub(super) fn summary(&self) -> String {
+        let problems = self.problems.iter().map(|it| it.message.as_str());
+        self.reasons.iter().map(String::as_str).chain(problems).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn former_status(rule: &Rule) -> Status {
+    match rule.status {
+        Status::Retired => rule.tombstone().map(|it| it.was).unwrap_or_default(),
+        status => status,
+    }
+}
+
+fn record(
+    context: &Context<'_>,
+    rule: &Rule,
+    successor: Successor,
+    evidence: Vec<String>,
+) -> Retirement {
+    let (date, was) = (context.gate.today, former_status(rule));
+    Retirement { date, successor, was, evidence, watch: BTreeMap::new(), lost: Vec::new() }
+}
+
+fn is_named(rule: &Rule, setup: &Setup) -> bool {
+    let recorded = rule.tombstone().and_then(|it| it.successor.tool());
+    let mut names = rule.owners.iter().map(|it| it.tool.as_str()).chain(recorded);
+    names.any(|name| name.eq_ignore_ascii_case(&setup.tool.name))
+}
+
+/// The tools that the rule names, then those that the repository uses on any of `files`.
+fn candidates<'c>(context: &'c Context<'_>, rule: &Rule, files: &[&str]) -> Vec<&'c Setup> {
+    let is_candidate = |it: &&Setup| {
+        is_named(rule, it) || it.is_in_use() && files.iter().any(|file| it.reads(file))
+    };
+    let mut setups: Vec<_> = context.setups().iter().filter(is_candidate).collect();
+    setups.sort_by_key(|it| (!it.is_in_use(), !is_named(rule, it)));
+    setups
+}
+
+/// Runs the tools that may cover `rule`, or `only` that one.
+pub(super) fn by_tool(
+    context: &Context<'_>,
+    rule: &Rule,
+    only: Option<&str>,
+) -> Result<Retirement, Refused> {
+    let (tree, mut refused) = (context.tree, Refused::default());
+    let files = tombstone::files_of(context.set, tree, rule, context.gate.today);
+    let known: Vec<_> = context.setups().iter().map(|it| it.tool.name.as_str()).collect();
+    for name in
+        rule.owners.iter().map(|it| &it.tool).filter(|it| !known.contains(&&*it.to_lowercase()))
+    {
+        let help = words::suggest(name, known.iter().copied());
+        refused.reasons.push(format!("No owner file describes `{name}`. {help}"));
+    }
+    for setup in candidates(context, rule, &files) {
+        let name = setup.tool.name.clone();
+        if only.is_some_and(|only| !only.eq_ignore_ascii_case(&name)) {
+            continue;
+        }
+        let (successor, evidence) = match owner::ask(context, setup, rule, &files) {
+            Answer::Covers { checks, evidence } => (Successor::Tool { name, checks }, evidence),
+            Answer::Rejects { symbols, evidence } => {
+                (Successor::Build { tool: name, symbols }, evidence)
+            }
+            Answer::Misses(why) => {
+                refused.reasons.push(format!("{name} does not cover it: {why}."));
+                continue;
+            }
+            Answer::Failed(why) => {
+                let is_needed = is_named(rule, setup) && (setup.is_in_use() || only.is_some());
+                let kind =
+                    if is_needed { ProblemKind::OwnerFailed } else { ProblemKind::OwnerNotAsked };
+                refused
+                    .problems
+                    .push(Problem::general(kind, format!("{name} could not be asked: {why}")));
+                continue;
+            }
+        };
+        return Ok(to_tool(context, setup, rule, successor, evidence));
+    }
+    Err(refused)
+}
+
+/// The record of a retirement to a tool, with what it is to watch.
+pub(super) fn to_tool(
+    context: &Context<'_>,
+    setup: &Setup,
+    rule: &Rule,
+    successor: Successor,
+    mut evidence: Vec<String>,
+) -> Retirement {
+    let files = tombstone::files_of(context.set, context.tree, rule, context.gate.today);
+    let warning = setup.ci_warning(&files).map(|it| format!("Warning: {it}"));
+    let is_news =
+        |it: &String| matches!(successor, Successor::Tool { .. }) && !evidence.contains(it);
+    evidence.extend(warning.filter(is_news));
+    let watch = tombstone::watch(rule, &successor, || setup.watch(&files));
+    Retirement { watch, ..record(context, rule, successor, evidence) }
+}
+
+pub(super) fn to_rule(context: &Context<'_>, rule: &Rule, owner: &Rule) -> Retirement {
+    let evidence = redundant::proof_by(rule, owner).into_iter().map(|it| it.message);
+    record(context, rule, Successor::Rule(owner.id.clone()), evidence.collect())
+}
