@@ -1,6 +1,6 @@
 //! `[examples]`: what a rule must flag, and what it must leave alone.
 
-use super::Scope;
+use super::scope::Scope;
 use crate::matcher::Matcher;
 use crate::parse::fields::Field;
 use crate::source::{RelPath, Span, path};

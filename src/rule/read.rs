@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-use super::scope::Layer;
-use super::{Exemption, Owner, RepairSpec, Rule, Scope, SourceFile, Status, example};
+use super::discover::SourceFile;
+use super::example;
+use super::exemption::read_exemptions;
+use super::model::{Owner, RepairSpec, Rule};
+use super::scope::{Layer, Scope};
+use super::status::Status;
 use crate::finding::{Safety, Severity};
 use crate::matcher::{self, Builtins, Captures, Template};
 use crate::parse::data::{self, Node};
@@ -248,35 +252,6 @@ fn read_repair(
         safety: safety.unwrap_or_default(),
         guidance: table.read("guidance", Field::text).map(|text| text.trim().to_owned()),
     })
-}
-
-pub(super) fn read_exemptions(owner: Table<'_>, file: &SourceFile) -> Vec<Exemption> {
-    let read = |field: Field<'_>| {
-        let table = field.table(&["files", "reason", "expires"])?;
-        let files = table.require("files");
-        let (globs, reason) =
-            (files.and_then(Field::some_globs), table.require("reason").and_then(Field::text));
-        let expires = table.read("expires", Field::date).into();
-        Some(Exemption {
-            files: globs?,
-            reason: reason?.to_owned(),
-            expires,
-            file: file.clone(),
-            span: files?.node.span.clone(),
-            removable: whole_table(field.node, &file.source),
-            serves_unselected: false,
-        })
-    };
-    owner.read("exemption", |field| field.each(read)).unwrap_or_default()
-}
-
-/// The lines from a table's `[[header]]` to its last key, with one blank line before them.
-fn whole_table(table: &Node, source: &Source) -> Option<Span> {
-    let end = table.members().iter().map(|member| member.node.span.end).max()?;
-    let lines = source.lines_around(table.span.start..end);
-    let blank_line = usize::from(source.slice(0..lines.start).ends_with("\n\n"));
-    let is_table = source.slice(lines.clone()).trim_start().starts_with("[[");
-    is_table.then(|| lines.start - blank_line..(lines.end + 1).min(source.text().len()))
 }
 
 fn read_owner(field: Field<'_>) -> Option<Owner> {

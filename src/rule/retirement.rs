@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 
-use super::{Rule, Status};
+use super::status::Status;
 use crate::finding::Evidence;
 use crate::parse::fields::Field;
 
@@ -55,18 +55,6 @@ impl Successor {
             Self::Tool { name, .. } | Self::Build { tool: name, .. } => Some(name),
             Self::Rule(_) | Self::Obsolete(_) => None,
         }
-    }
-}
-
-impl Rule {
-    /// The record of a rule that its file retires, even if it was reactivated since.
-    pub(crate) fn tombstone(&self) -> Option<&Retirement> {
-        self.retirement.as_ref().filter(|it| self.status == Status::Retired || !it.lost.is_empty())
-    }
-
-    pub(crate) fn is_retired_to(&self, other: &Self) -> bool {
-        self.tombstone()
-            .is_some_and(|it| matches!(&it.successor, Successor::Rule(id) if other.answers_to(id)))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::read::{parse_versioned, read_exemptions};
+use super::exemption::read_exemptions;
+use super::read::parse_versioned;
 use super::{Exemption, ReportSettings, SourceFile, Status, Thresholds};
 use crate::finding::Severity;
 use crate::matcher::Limits;

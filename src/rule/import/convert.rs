@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Map, Value, json};
 
+use super::globs;
 use super::project::{Document, Project};
-use super::{globs, toml_text};
 use crate::matcher::{Builtins, Captures};
 use crate::parse::grammar::{self, Language};
+use crate::rule::toml_text::render;
 use crate::rule::{Rule, check_rule_text};
 
 const SYNTAX_KEYS: &[&str] = &["rule", "constraints", "utils", "transform", "rewriters"];
@@ -79,7 +80,7 @@ fn unless_empty<T>(items: Vec<T>) -> Option<Vec<T>> {
 }
 
 fn compile(rule: &Value, builtins: &Builtins) -> Result<(String, Rule), String> {
-    let text = rule.as_object().map(toml_text::render).unwrap_or_default();
+    let text = rule.as_object().map(render).unwrap_or_default();
     let rule = check_rule_text(&text, builtins).map_err(|faults| {
         let causes = faults.iter().map(|fault| format!("{}. {}", fault.message, fault.help));
         causes.collect::<Vec<_>>().join(" ")

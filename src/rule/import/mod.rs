@@ -2,11 +2,12 @@
 
 mod convert;
 mod globs;
+mod loss;
 mod project;
-pub(super) mod toml_text;
 
 use std::path::Path;
 
+pub(crate) use self::loss::Loss;
 use self::project::Project;
 use crate::matcher::Builtins;
 
@@ -15,25 +16,6 @@ pub(crate) struct Import {
     /// Each rule's id and the text of its file.
     pub(crate) rules: Vec<(String, String)>,
     pub(crate) losses: Vec<Loss>,
-}
-
-/// Something that the import could not carry over.
-pub(crate) struct Loss {
-    /// The file, and the rule if there is one.
-    pub(crate) location: String,
-    pub(crate) message: String,
-    /// A whole rule or file is missing, not just a detail of one.
-    pub(crate) is_whole: bool,
-}
-
-impl Loss {
-    pub(crate) fn whole(location: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { location: location.into(), message: message.into(), is_whole: true }
-    }
-
-    fn detail(location: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { is_whole: false, ..Self::whole(location, message) }
-    }
 }
 
 /// Converts a rule file, a folder of them, or an `sgconfig.yml` project, for use under `root`.

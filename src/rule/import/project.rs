@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::Loss;
+use super::loss::Loss;
 use crate::git;
 use crate::parse::data;
 use crate::source::{RelPath, Source, path};
