@@ -91,12 +91,8 @@ fn lists<'a>(context: &Context<'a>, key: &str) -> Vec<List<'a>> {
     };
     let rules =
         context.own_rules().filter(|rule| rule.file.path.is_some() && context.is_wanted(rule));
-    let rules = rules.filter(|rule| rule.file.source.text().contains(key));
-    let mut lists: Vec<_> = rules
-        .filter_map(|rule| {
-            Some(read(&rule.file, Some(rule), &parse_toml(rule.file.source.text()).ok()?))
-        })
-        .collect();
+    let mut lists: Vec<_> =
+        rules.map(|rule| read(&rule.file, Some(rule), rule.definition.document())).collect();
     if let Some(file) =
         context.set.settings.file.as_ref().filter(|_| context.gate.options.paths.is_none())
         && let Ok(config) = parse_toml(file.source.text())

@@ -11,10 +11,8 @@ use crate::guidance::{AiLayer, Document, DocumentKind, Kind};
 use crate::matcher::Hit;
 use crate::repo::symbols;
 use crate::rule::{Rule, SourceFile, Status, Successor};
-use crate::scan::{self, Options};
+use crate::scan::Snippets;
 use crate::source::{Globs, Source, Span, path, words};
-use crate::store::Cache;
-use crate::tree::{Entry, Tree};
 
 pub(crate) const CHECK: &str = "restated";
 
@@ -154,10 +152,7 @@ impl<'a> Claim<'a> {
             return false;
         };
         let flags = |code: String| {
-            let tree = Tree::default().overlay([Entry::in_memory(&path, code.as_bytes())]);
-            let cache = Cache::off();
-            let options = Options { ignore_scope: true, ..Options::new(&cache) };
-            let found = scan::scan_with(&tree, context.set, &[rule], options).findings;
+            let found = Snippets::new([(&path, code)]).findings(context.set, rule);
             found.iter().any(|it| it.location.span != (0..0))
         };
         // Prose names a call, a method or a cast by a part of it.

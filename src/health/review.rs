@@ -62,8 +62,6 @@ impl RuleHit {
 
 /// The line of the rule's file that sets `key` or opens a table of that name; else the whole file.
 pub(crate) fn line_of(rule: &Rule, key: &str) -> Span {
-    let source = &rule.file.source;
-    let document = crate::parse::data::parse_toml(source.text()).ok();
-    let mut members = document.iter().flat_map(|document| document.members());
-    members.find(|it| it.key == key).map_or(0..0, |it| source.lines_around(it.key_span.clone()))
+    let member = rule.definition.document().members().iter().find(|member| member.key == key);
+    member.map_or(0..0, |member| rule.file.source.lines_around(member.key_span.clone()))
 }

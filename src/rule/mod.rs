@@ -1,5 +1,6 @@
 //! Settings and rule files: discovery, validation and selection.
 
+mod definition;
 mod discover;
 mod example;
 mod exemption;
@@ -19,6 +20,7 @@ mod status;
 mod thresholds;
 mod toml_text;
 
+pub(crate) use definition::Definition;
 pub(crate) use discover::{Folder, RULE_DIR, SourceFile, built_in_owners, pack_names};
 pub(crate) use example::Example;
 pub(crate) use exemption::Exemption;
@@ -29,11 +31,11 @@ pub(crate) use read::{check_id, check_rule_text, parse_versioned};
 pub(crate) use report_settings::ReportSettings;
 pub(crate) use retirement::{Retirement, Successor};
 pub(crate) use schema::json_schema;
-pub(crate) use scope::{Layer, Scope};
+pub(crate) use scope::Layer;
 pub(crate) use select::is_selected_by;
 pub(crate) use set::{BASELINE_FILE, DRAFT_DIR, OWNER_DIR, RuleSet};
 pub(crate) use settings::{Settings, SweepSettings};
 pub(crate) use starter::starter;
 pub(crate) use status::Status;
 pub(crate) use thresholds::Thresholds;
-pub(crate) use toml_text::{render as toml_text, toml_string};
+pub(crate) use toml_text::{render as toml_text, toml_string, toml_value};

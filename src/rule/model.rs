@@ -1,5 +1,6 @@
 //! A compiled rule.
 
+use super::definition::Definition;
 use super::discover::SourceFile;
 use super::example::Example;
 use super::exemption::Exemption;
@@ -28,8 +29,7 @@ pub(crate) struct Rule {
     /// The name of the matcher's table.
     pub(crate) table: String,
     pub(crate) matcher: Matcher,
-    /// The matcher's table as JSON, which is the same however the TOML is laid out.
-    pub(crate) definition: String,
+    pub(crate) definition: Definition,
     pub(crate) repair: RepairSpec,
     pub(crate) examples: Vec<Example>,
     pub(crate) exemptions: Vec<Exemption>,
@@ -45,7 +45,7 @@ impl Rule {
     pub(crate) fn version(&self) -> String {
         let spell = |template: &Template| template.render("", |name| format!("${name}"));
         let replace = self.repair.replace.as_ref().map(spell).unwrap_or_default();
-        let parts = [self.definition.clone(), spell(&self.message), replace];
+        let parts = [self.definition.to_string(), spell(&self.message), replace];
         short_hash(parts.join("\0"), 12)
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::definition::Definition;
 use super::discover::SourceFile;
 use super::example;
 use super::exemption::read_exemptions;
@@ -41,7 +42,7 @@ const KEYS: &[&str] = &[
 /// A parsed rule file and the names that it claims. Compiling waits until the rule is selected.
 pub(super) struct Parsed {
     pub(super) file: SourceFile,
-    document: Node,
+    definition: Definition,
     pub(super) id: String,
     pub(super) id_span: Span,
     pub(super) aliases: Vec<String>,
@@ -101,21 +102,51 @@ pub(crate) fn check_id(id: &str) -> Result<(), String> {
 
 /// Compiles rule text that is not in a file yet.
 pub(crate) fn check_rule_text(text: &str, builtins: &Builtins) -> Result<Rule, Vec<ConfigError>> {
-    let file = SourceFile {
+    let errors = ConfigErrors::default();
+    let parsed = Parsed::new(unsaved(text), &errors);
+    parsed.and_then(|parsed| parsed.compile(builtins, &errors)).ok_or_else(|| errors.into_vec())
+}
+
+fn unsaved(text: &str) -> SourceFile {
+    SourceFile {
         name: "rule.toml".to_owned(),
         path: None,
         is_built_in: false,
         source: Arc::new(Source::new(text)),
-    };
-    let faults = ConfigErrors::default();
-    let rule = Parsed::new(file, &faults).and_then(|parsed| parsed.compile(builtins, &faults));
-    rule.ok_or_else(|| faults.into_vec())
+    }
+}
+
+impl Definition {
+    /// The rule that this defines. Its file is empty.
+    pub(crate) fn compile(&self, builtins: &Builtins) -> Result<Rule, Vec<ConfigError>> {
+        let errors = ConfigErrors::default();
+        let parsed = Parsed::of(unsaved(""), self.clone(), &errors);
+        let rule = parsed.compile(builtins, &errors).ok_or_else(|| errors.into_vec())?;
+        Ok(Rule { digest: digest(&rule.id, &self.document().to_json().to_string()), ..rule })
+    }
+}
+
+/// The sweep's memory holds hashes of this.
+fn digest(id: &str, text: &str) -> u128 {
+    let mut hasher = blake3::Hasher::new();
+    let mut bytes = [0; 16];
+    hasher
+        .update(id.as_bytes())
+        .update(&[0])
+        .update(text.as_bytes())
+        .finalize_xof()
+        .fill(&mut bytes);
+    u128::from_be_bytes(bytes)
 }
 
 impl Parsed {
     pub(super) fn new(file: SourceFile, faults: &ConfigErrors) -> Option<Self> {
-        let document = parse_versioned(&file, faults)?;
-        let table = Table(Field::root(&document, faults));
+        let definition = Definition::of_document(parse_versioned(&file, faults)?);
+        Some(Self::of(file, definition, faults))
+    }
+
+    fn of(file: SourceFile, definition: Definition, faults: &ConfigErrors) -> Self {
+        let table = Table(Field::root(definition.document(), faults));
         let read_id = |field: Field<'_>| {
             let id = field.string()?;
             check_id(id).map_or_else(
@@ -128,12 +159,13 @@ impl Parsed {
             None => (Some(default_id(&file, faults)), 0..0),
         };
         let aliases = table.read("aliases", |field| field.each(read_id)).unwrap_or_default();
-        Some(Self { id: id.unwrap_or_else(|| file.name.clone()), id_span, aliases, file, document })
+        Self { id: id.unwrap_or_else(|| file.name.clone()), id_span, aliases, file, definition }
     }
 
     /// `false` for a syntax rule of other languages than `host` and those that it embeds.
     pub(super) fn may_read(&self, host: Language) -> bool {
-        let Some(node) = self.document.get("syntax").and_then(|it| it.get("language")) else {
+        let Some(node) = self.definition.document().get("syntax").and_then(|it| it.get("language"))
+        else {
             return true;
         };
         let fits = |name: &str| {
@@ -148,7 +180,8 @@ impl Parsed {
 
     pub(super) fn compile(&self, builtins: &Builtins, faults: &ConfigErrors) -> Option<Rule> {
         let tables = matcher::table_names();
-        let table = Field::root(&self.document, faults).table(&[KEYS, &tables].concat())?;
+        let table =
+            Field::root(self.definition.document(), faults).table(&[KEYS, &tables].concat())?;
         let matcher_table = table.exactly_one(&tables);
         // Matchers stop early once they see a fault, so they must not see those of other keys.
         let matcher_faults = ConfigErrors::default();
@@ -184,11 +217,6 @@ impl Parsed {
         let exemptions = read_exemptions(table, &self.file);
         let owners = table.read("owner", |field| field.each(read_owner));
         let retirement = table.read("retirement", super::retirement::read);
-        let digest = blake3::Hasher::new()
-            .update(self.id.as_bytes())
-            .update(&[0])
-            .update(self.file.source.text().as_bytes())
-            .finalize();
         faults.is_empty().then_some(Rule {
             id: self.id.clone(),
             aliases: self.aliases.clone(),
@@ -203,14 +231,14 @@ impl Parsed {
             provenance: provenance.unwrap_or_default(),
             table: matcher_table?.key.to_owned(),
             matcher: matcher?,
-            definition: format!("{} {}", matcher_table?.key, matcher_table?.node.to_json()),
+            definition: self.definition.clone(),
             repair: repair.unwrap_or_default(),
             examples: examples.unwrap_or_default(),
             exemptions,
             owners: owners.unwrap_or_default(),
             retirement,
             file: self.file.clone(),
-            digest: u128::from_be_bytes(*digest.as_bytes().first_chunk()?),
+            digest: digest(&self.id, self.file.source.text()),
         })
     }
 }
@@ -259,4 +287,40 @@ fn read_owner(field: Field<'_>) -> Option<Owner> {
     let [tool, check] =
         ["tool", "check"].map(|key| table.require(key).and_then(Field::text).map(str::to_owned));
     Some(Owner { tool: tool?, check: check? })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::{Definition, check_rule_text};
+
+    #[test]
+    fn a_built_rule_is_the_one_that_its_text_gives() {
+        let definition = Definition::new("a", "text", json!({"regex": "x"})).with("files", "*.py");
+        let built = definition.compile(&[]).ok().unwrap();
+        let read = check_rule_text(&definition.to_toml(), &[]).ok().unwrap();
+        assert_eq!((&built.id, built.version()), (&read.id, read.version()));
+        assert!(built.scope.names("a.py") && !built.scope.names("a.rs"));
+        // The cache must tell two built rules of one id apart.
+        assert_ne!(
+            built.digest,
+            definition.with("files", "*.rs").compile(&[]).ok().unwrap().digest
+        );
+    }
+
+    #[test]
+    fn a_faulty_definition_says_what_is_wrong() {
+        let rule = Definition::new("a", "text", json!({"regex": "x"}));
+        for (key, value, cause) in [
+            ("text", json!({"regex": "("}), "invalid regex"),
+            ("text", json!(null), "needs one of"),
+            ("message", json!(null), "needs `message`"),
+            ("id", json!("a b"), "cannot be a rule's id"),
+            ("colour", json!("red"), "unknown key"),
+        ] {
+            let errors = rule.with(key, value).compile(&[]).err().unwrap();
+            assert!(errors[0].message.contains(cause), "{errors:?}");
+        }
+    }
 }

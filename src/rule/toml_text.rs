@@ -58,3 +58,8 @@ fn one_a_line(mut items: Array) -> Array {
 pub(crate) fn toml_string(text: &str) -> String {
     toml_edit::Value::from(text).to_string()
 }
+
+/// `value` as TOML writes it after a key.
+pub(crate) fn toml_value(value: &Value) -> String {
+    inline(value).map(|value| value.to_string()).unwrap_or_default()
+}

@@ -1,11 +1,10 @@
 //! Tries a rule on one of its examples, by scanning a tree that holds only that example.
 
-use super::{Options, Outcome, scan_with};
+use super::Outcome;
+use super::snippets::Snippets;
 use crate::finding::{Finding, ProblemKind};
 use crate::rule::{Example, Rule, RuleSet};
 use crate::source::Source;
-use crate::store::Cache;
-use crate::tree::Tree;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
@@ -25,11 +24,7 @@ pub(crate) fn scan_example(
     example: &Example,
     ignore_scope: bool,
 ) -> Outcome {
-    let cache = Cache::off();
-    let input = &example.input;
-    let options =
-        Options { ignore_scope, changed: input.changed.as_deref(), ..Options::new(&cache) };
-    scan_with(&Tree::default().overlay(input.entries()), set, &[rule], options)
+    Snippets::of_example(example).scoped(!ignore_scope).scan(set, &[rule])
 }
 
 pub(crate) fn run_example(set: &RuleSet, rule: &Rule, example: &Example) -> Verdict {

@@ -3,7 +3,7 @@
 mod examples;
 mod located;
 mod per_file;
-pub(crate) mod snippets;
+mod snippets;
 mod stats;
 mod whole_tree;
 
@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use examples::{Verdict, run_example, scan_example};
 pub(crate) use located::finding_of;
+pub(crate) use snippets::Snippets;
 pub(crate) use stats::Stats;
 pub(crate) use whole_tree::anchor;
 

@@ -71,7 +71,7 @@ fn follows_renames(change: &Change<'_>, old: &Rule, new: &Rule) -> bool {
         }
     }
     let followed = moves.iter().fold(old.definition.to_string(), |text, (from, to)| {
-        if text == new.definition { text } else { text.replace(from, to) }
+        if text == new.definition.to_string() { text } else { text.replace(from, to) }
     });
-    followed == new.definition
+    followed == new.definition.to_string()
 }

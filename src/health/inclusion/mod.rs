@@ -110,8 +110,7 @@ impl<'a> Profile<'a> {
             }
             None => Body::Other,
         };
-        let json = rule.definition.split_once(' ').map(|it| it.1).unwrap_or_default();
-        let mut json: serde_json::Value = serde_json::from_str(json).unwrap_or_default();
+        let mut json = rule.definition.matcher();
         if let (Body::Syntax(_), Some(table)) = (&body, json.as_object_mut()) {
             table.remove("language");
         }

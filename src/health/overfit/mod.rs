@@ -15,7 +15,6 @@ use crate::gate::Gate;
 use crate::health::context::Context;
 use crate::health::review::RuleHit;
 use crate::matcher::{Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
-use crate::parse::data::parse_toml;
 use crate::parse::fields::Field;
 use crate::rule::Rule;
 use crate::source::RelPath;
@@ -78,8 +77,7 @@ fn judge(
     found: Option<&[&Finding]>,
     is_thorough: bool,
 ) -> Vec<Hit> {
-    let Ok(document) = parse_toml(rule.file.source.text()) else { return Vec::new() };
-    let trial = Trial { gate, tree, rule, document: &document, found };
+    let trial = Trial { gate, tree, rule, document: rule.definition.document(), found };
     let hits = scope::judge(&trial, is_thorough).into_iter().chain(pattern::judge(&trial));
     hits.map(|hit| Hit { identity: Identity::MatchedText, ..hit }).collect()
 }

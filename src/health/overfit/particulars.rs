@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
+use lazy_regex::{Lazy, Regex, lazy_regex};
 use tree_sitter::Node;
 
-use super::tokens::{self, Shape, shape};
+use super::tokens;
 use super::trial::{Trial, strings};
 use crate::parse::grammar::{self, Language};
 use crate::source::{Span, words};
@@ -239,11 +240,13 @@ fn is_bound(name: Node<'_>, depth: usize) -> bool {
         || is_declaration && is_field(bound, &["name", "left", "pattern"]) && depth > 3
 }
 
-static ARGUMENT: Shape =
-    shape!(r"(?:\\\(|\\\[|,|\b(?:const|let|var|return|mut) )(?: |\\s[*+?]?)*([a-z]\w*)");
-static ARGUMENT_END: Shape = shape!(r"^(?: |\\s[*+?]?)*(?:\\\)|\\\]|,|=|;|\\\.)");
-static ASSIGNED: Shape = shape!(r"^(?:\^|\\b|\\s[*+]| )*([a-z]\w*)(?: |\\s[*+]?)+:?=(?: |\\s)");
-static QUOTED: Shape = shape!(r#""((?:[\w :,!'/#-]|\\[.?()])+)"|'((?:[\w :,!/#-]|\\[.?()])+)'"#);
+static ARGUMENT: Lazy<Regex> =
+    lazy_regex!(r"(?-u)(?:\\\(|\\\[|,|\b(?:const|let|var|return|mut) )(?: |\\s[*+?]?)*([a-z]\w*)");
+static ARGUMENT_END: Lazy<Regex> = lazy_regex!(r"(?-u)^(?: |\\s[*+?]?)*(?:\\\)|\\\]|,|=|;|\\\.)");
+static ASSIGNED: Lazy<Regex> =
+    lazy_regex!(r"(?-u)^(?:\^|\\b|\\s[*+]| )*([a-z]\w*)(?: |\\s[*+]?)+:?=(?: |\\s)");
+static QUOTED: Lazy<Regex> =
+    lazy_regex!(r#"(?-u)"((?:[\w :,!'/#-]|\\[.?()])+)"|'((?:[\w :,!/#-]|\\[.?()])+)'"#);
 
 /// Only a regex that is little more than escaped text can be a copy.
 pub(super) fn of_regex(regex: &str) -> Vec<Particular> {
@@ -256,12 +259,14 @@ pub(super) fn of_regex(regex: &str) -> Vec<Particular> {
             (it.as_str().replace('\\', ""), format!("(?<{}>[^{quote}]*)", variable(it.as_str())));
         Particular { span: it.range(), name, general, is_name: false, is_telling: true }
     };
-    let quoted: Vec<_> = QUOTED.all(regex).filter_map(|it| it.get(1).or(it.get(2))).collect();
-    let arguments = ARGUMENT.all(regex).filter_map(|it| it.get(1)).filter(|it| {
+    let quoted: Vec<_> =
+        QUOTED.captures_iter(regex).filter_map(|it| it.get(1).or(it.get(2))).collect();
+    let arguments = ARGUMENT.captures_iter(regex).filter_map(|it| it.get(1)).filter(|it| {
         let rest = &regex[it.end()..];
-        ARGUMENT_END.is_in(rest) && !rest.starts_with('=')
+        ARGUMENT_END.is_match(rest) && !rest.starts_with('=')
     });
-    let assigned = ASSIGNED.all(regex).filter_map(|it| it.get(1)).filter(|_| regex.contains(r"\("));
+    let assigned =
+        ASSIGNED.captures_iter(regex).filter_map(|it| it.get(1)).filter(|_| regex.contains(r"\("));
     let names = arguments.chain(assigned).filter(|it| {
         may_be_local(it.as_str()) && !quoted.iter().any(|text| text.range().contains(&it.start()))
     });

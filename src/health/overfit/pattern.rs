@@ -8,10 +8,9 @@ use super::trial::{Edits, Trial};
 use crate::finding::{Evidence, Severity};
 use crate::matcher::Hit;
 use crate::parse::data::Node;
-use crate::rule::{Rule, toml_string};
-use crate::scan::{self, Options};
+use crate::rule::Rule;
+use crate::scan::Snippets;
 use crate::source::Span;
-use crate::tree::{Entry, Tree};
 
 /// A string of the matcher's table that a match must satisfy.
 struct Written<'a> {
@@ -120,7 +119,7 @@ fn edits(trial: &Trial<'_>, written: &[Written<'_>], freed: &BTreeSet<&str>) -> 
         {
             text.replace_range(part.span.clone(), &part.general);
         }
-        (text != it.text).then(|| (it.span.clone(), toml_string(&text)))
+        (text != it.text).then(|| (it.span.clone(), text.into()))
     };
     let mut edits: Edits = written.iter().filter_map(rewrite).collect();
     // The rule's own repair would write the one statement's names everywhere.
@@ -142,9 +141,7 @@ fn edits(trial: &Trial<'_>, written: &[Written<'_>], freed: &BTreeSet<&str>) -> 
                 );
             }
         }
-        edits.extend(
-            (Some(&*text) != node.as_str()).then(|| (node.span.clone(), toml_string(&text))),
-        );
+        edits.extend((Some(&*text) != node.as_str()).then(|| (node.span.clone(), text.into())));
     }
     edits.sort_by_key(|(span, _)| span.start);
     edits
@@ -157,14 +154,7 @@ fn catches_renamed(trial: &Trial<'_>, rule: &Rule, names: &[&str]) -> bool {
         })
     };
     rule.examples.iter().filter(|it| it.is_bad).any(|example| {
-        let files = example
-            .input
-            .files
-            .iter()
-            .map(|(path, code)| Entry::in_memory(path, renamed(code).as_bytes()));
-        let options = Options { ignore_scope: true, ..Options::new(trial.gate.options.cache) };
-        !scan::scan_with(&Tree::default().overlay(files), trial.gate.set, &[rule], options)
-            .findings
-            .is_empty()
+        let files = example.input.files.iter().map(|(path, code)| (path, renamed(code)));
+        !Snippets::new(files).findings(trial.gate.set, rule).is_empty()
     })
 }

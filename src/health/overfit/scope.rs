@@ -1,11 +1,12 @@
 //! A scope or an exclusion that was drawn around one incident.
 
-use super::tokens::{self, Shape, shape};
+use lazy_regex::{Lazy, Regex, lazy_regex};
+
+use super::tokens;
 use super::trial::{Trial, strings};
 use crate::finding::Severity;
 use crate::matcher::Hit;
 use crate::parse::grammar;
-use crate::rule::toml_string;
 use crate::source::{Span, path, words};
 
 /// A scope of more files than this was not drawn around one incident.
@@ -15,8 +16,8 @@ const MAX_NAMED_FILES: usize = 3;
 const ROLES: &str = "__init__ __main__ api app benches bin build cli cmd components config conftest constants core docs domain \
     examples handlers index internal lib main migrations mod models pkg routes schema scripts settings setup spec src test tests types";
 const MANIFESTS: &[&str] = &["package.json", "Cargo.toml", "pyproject.toml", "go.mod"];
-static ONE_OFF: Shape = shape!(
-    r"(?i)(?:^|[/_.-])(?:hotfix|fix|repro|tmp|temp|workaround|hack|wip|incident|outage)(?:$|[/_.-])|/\d{3,}[_-]"
+static ONE_OFF: Lazy<Regex> = lazy_regex!(
+    r"(?-u)(?i)(?:^|[/_.-])(?:hotfix|fix|repro|tmp|temp|workaround|hack|wip|incident|outage)(?:$|[/_.-])|/\d{3,}[_-]"
 );
 
 pub(super) fn judge(trial: &Trial<'_>, is_thorough: bool) -> Vec<Hit> {
@@ -47,7 +48,7 @@ pub(super) fn judge(trial: &Trial<'_>, is_thorough: bool) -> Vec<Hit> {
         } else if is_code_file(glob) && glob.contains('/') && !is_justified(trial, glob, &span) {
             let hit =
                 said(span, format!("`{id}` excludes the one file `{glob}`, and gives no reason."));
-            hits.push(Hit { ceiling: (!ONE_OFF.is_in(glob)).then_some(Severity::Note), ..hit });
+            hits.push(Hit { ceiling: (!ONE_OFF.is_match(glob)).then_some(Severity::Note), ..hit });
         }
     }
     hits
@@ -82,7 +83,7 @@ fn is_justified(trial: &Trial<'_>, glob: &str, span: &Span) -> bool {
     let is_named = words::of_name(stem(glob)).any(|word| word.len() > 2 && trial.explains(word));
     let is_exemplified =
         trial.rule.examples.iter().flat_map(|it| &it.input.files).any(|it| it.0 == glob);
-    !ONE_OFF.is_in(glob)
+    !ONE_OFF.is_match(glob)
         && (has_comment || is_named || is_exemplified || words::is_among(ROLES, stem(glob)))
 }
 
@@ -146,8 +147,7 @@ fn widen(
     // Another top-level folder, such as the tests, has standards of its own.
     for folder in folders.iter().take(last + 1).filter(|it| !it.is_empty() || nearest.is_empty()) {
         let glob = format!("{folder}/**{extension}");
-        let edits =
-            vec![(span.clone(), format!("[{}]", toml_string(glob.trim_start_matches('/'))))];
+        let edits = vec![(span.clone(), [glob.trim_start_matches('/')].into())];
         let Some(variant) = trial.variant(&edits) else { break };
         let reach = trial.reach(&variant);
         if best.as_ref().is_none_or(|(missed, _)| reach.missed.len() > *missed) {

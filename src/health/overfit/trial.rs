@@ -1,18 +1,20 @@
 //! Experiments on a rule: rewrite some of its strings, and see what it then finds.
 
+use serde_json::Value;
+
 use crate::finding::{Evidence, Finding, Safety};
 use crate::gate::Gate;
 use crate::matcher::Hit;
 use crate::parse::data::Node;
-use crate::rule::{self, Rule};
+use crate::rule::{Definition, Rule, toml_value};
 use crate::scan::{self, Options, Verdict};
 use crate::source::{Span, words};
 use crate::tree::Tree;
 
 const MAX_SHOWN: usize = 3;
 
-/// Spans of the rule's file, in order, with the TOML to put there.
-pub(super) type Edits = Vec<(Span, String)>;
+/// Where values stand in the rule's file, in order, each with the one to put there.
+pub(super) type Edits = Vec<(Span, Value)>;
 
 pub(super) struct Trial<'a> {
     pub(super) gate: &'a Gate<'a>,
@@ -32,9 +34,8 @@ pub(super) struct Reach {
 impl Trial<'_> {
     /// The rule after `edits`, if it still passes its examples.
     pub(super) fn variant(&self, edits: &Edits) -> Option<Rule> {
-        let mut text = self.rule.file.source.text().to_owned();
-        edits.iter().rev().for_each(|(span, new)| text.replace_range(span.clone(), new));
-        let variant = rule::check_rule_text(&text, &[]).ok()?;
+        let edit = |definition: Definition, (span, new): &_| definition.replacing(span, new);
+        let variant = edits.iter().fold(self.rule.definition.clone(), edit).compile(&[]).ok()?;
         let passes = |example| scan::run_example(self.gate.set, &variant, example) == Verdict::Pass;
         variant.examples.iter().all(passes).then_some(variant)
     }
@@ -101,7 +102,10 @@ impl Reach {
         Hit {
             message: Some(format!("{cause}{}.", if self.missed.is_empty() { "" } else { &count })),
             evidence: self.missed.iter().take(MAX_SHOWN).map(show).collect(),
-            repair: Some((Safety::Review, edits)),
+            repair: Some((
+                Safety::Review,
+                edits.into_iter().map(|(span, new)| (span, toml_value(&new))).collect(),
+            )),
             ..Hit::at(span)
         }
     }

@@ -9,10 +9,9 @@ use super::{Setup, Tool};
 use crate::finding::Location;
 use crate::matcher::Matcher;
 use crate::rule::{Rule, RuleSet};
-use crate::scan::{self, Options, Paths};
+use crate::scan::Snippets;
 use crate::source::path;
-use crate::store::Cache;
-use crate::tree::{Entry, Tree};
+use crate::tree::Tree;
 
 const NAME: &str = "goldsweep_probe";
 const PLAIN_FORM: &str = "{header}{code}\n";
@@ -130,13 +129,10 @@ impl Bench<'_> {
     fn expect(&self, snippet: &Snippet, probes: &mut Vec<Probe>) {
         let others = snippet.others.iter().map(|(path, text)| (path, text));
         let files = others.chain(probes.iter().map(|it| (&it.host, &it.text)));
-        let tree = self.tree.overlay(files.map(|it| Entry::in_memory(it.0, it.1.as_bytes())));
-        let (cache, paths) =
-            (Cache::off(), Paths(probes.iter().map(|it| it.host.clone()).collect()));
-        let ignore_scope = matches!(self.rule.matcher, Matcher::PerFile(_));
-        let options = Options { paths: Some(&paths), ignore_scope, ..Options::new(&cache) };
+        let is_scoped = !matches!(self.rule.matcher, Matcher::PerFile(_));
+        let snippets = Snippets::over(self.tree, files).scoped(is_scoped);
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for finding in scan::scan_with(&tree, self.set, &[self.rule], options).findings {
+        for finding in snippets.findings(self.set, self.rule) {
             by_file.entry(finding.path.to_string()).or_default().push(finding.location);
         }
         probes.retain_mut(|probe| {

@@ -1,25 +1,20 @@
 //! The pieces of code with which a tool is tried.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 use std::time::Instant;
 
-use regex::Regex;
+use lazy_regex::{Lazy, Regex, lazy_regex, regex};
 use regex_syntax::ast::{self, Ast};
 use serde_json::{Value, json};
 
 use crate::finding::Finding;
 use crate::health::inclusion;
 use crate::parse::grammar;
-use crate::rule::{self, Example, Rule, RuleSet};
-use crate::scan::{self, Options};
+use crate::rule::{Definition, Example, Rule, RuleSet};
+use crate::scan::{self, Snippets};
 use crate::source::{secrets, words};
-use crate::store::Cache;
-use crate::tree::{Entry, Tree};
 
-static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[A-Za-z_][A-Za-z0-9_]+").ok());
-static CAPTURE: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(, *)?\$\$\$[A-Z_0-9]*|\$+[A-Z_0-9]+").ok());
+static WORD: Lazy<Regex> = lazy_regex!(r"[A-Za-z_][A-Za-z0-9_]+");
 
 #[derive(Clone)]
 pub(super) struct Snippet {
@@ -53,10 +48,7 @@ impl Snippet {
     pub(super) fn findings(&self, set: &RuleSet, rule: &Rule) -> Vec<Finding> {
         let files =
             self.others.iter().map(|(path, text)| (path, text)).chain([(&self.path, &self.code)]);
-        let tree = Tree::default().overlay(files.map(|it| Entry::in_memory(it.0, it.1.as_bytes())));
-        let cache = Cache::off();
-        scan::scan_with(&tree, set, &[rule], Options { ignore_scope: true, ..Options::new(&cache) })
-            .findings
+        Snippets::new(files).findings(set, rule)
     }
 
     fn with_code(&self, code: String) -> Self {
@@ -72,15 +64,13 @@ impl Snippet {
             }
             word => word.to_owned(),
         };
-        self.with_code(
-            WORD.as_ref().map(|it| it.replace_all(&self.code, change).into()).unwrap_or_default(),
-        )
+        self.with_code(WORD.replace_all(&self.code, change).into())
     }
 
     /// The names in the code that the rule is about: it finds less when one is misspelt. Keywords
     /// are not among them.
     pub(super) fn telling_words(&self, set: &RuleSet, rule: &Rule) -> Vec<String> {
-        let all = WORD.iter().flat_map(|regex| regex.find_iter(&self.code));
+        let all = WORD.find_iter(&self.code);
         let all: BTreeSet<_> = all.map(|it| it.as_str().to_owned()).collect();
         let (count, parses) = (self.findings(set, rule).len(), self.parses(set));
         let is_telling = |word: &String| {
@@ -94,7 +84,7 @@ impl Snippet {
     pub(super) fn loosened(&self, set: &RuleSet, rule: &Rule) -> Option<Self> {
         let found = self.findings(set, rule);
         let matched = found.iter().filter_map(|it| self.code.get(it.location.span.clone()));
-        let all = matched.flat_map(|text| WORD.iter().flat_map(|regex| regex.find_iter(text)));
+        let all = matched.flat_map(|text| WORD.find_iter(text));
         let is_free = |word: &String| {
             let other = self.misspelt(std::slice::from_ref(word));
             other.findings(set, rule).len() == found.len() && other.parses(set)
@@ -133,19 +123,17 @@ pub(super) fn for_other_branches(
     rule: &Rule,
     bad: &[Snippet],
 ) -> Result<Vec<Snippet>, String> {
-    let table = rule.definition.split_once(' ').and_then(|it| serde_json::from_str(it.1).ok());
-    let (Some(table), Some(first), true) =
-        (table, bad.first(), rule.matcher.check().form().is_some())
-    else {
+    let Some(first) = bad.first().filter(|_| rule.matcher.check().form().is_some()) else {
         return Ok(Vec::new());
     };
+    let table = rule.definition.matcher();
     let mut branches = Vec::new();
     collect(&table, &table, String::new(), &mut branches);
     let mut made: Vec<Snippet> = Vec::new();
     for Branch { table, sample, siblings, name } in branches {
-        let text =
-            toml::to_string(&json!({"message": "m", &rule.table: table})).unwrap_or_default();
-        let Ok(alone) = rule::check_rule_text(&text, &[]) else { continue };
+        let Ok(alone) = Definition::new("branch", &rule.table, table).compile(&[]) else {
+            continue;
+        };
         let shows =
             |it: &Snippet| [&alone, rule].iter().all(|rule| !it.findings(set, rule).is_empty());
         if bad.iter().chain(&made).any(shows) {
@@ -202,7 +190,7 @@ fn collect(whole: &Value, value: &Value, pointer: String, branches: &mut Vec<Bra
                     (format!("{head}{it}{tail}").into(), inclusion::sample_of(it), it.to_owned())
                 });
                 // Quotes, spaces and anchors are ways to write one thing.
-                let is_word = |sample: &String| WORD.as_ref().is_some_and(|it| it.is_match(sample));
+                let is_word = |sample: &String| WORD.is_match(sample);
                 add(options.filter(|it| it.1.as_ref().is_some_and(is_word)).collect());
             }
         }
@@ -243,5 +231,5 @@ fn alternations<'a>(regex: &'a Ast, found: &mut Vec<&'a ast::Alternation>) {
 fn code_of(rule: &Value) -> Option<String> {
     let pattern = rule["pattern"].as_str().or(rule["pattern"]["context"].as_str())?;
     let fill = |found: &regex::Captures<'_>| if found[0].contains("$$$") { "" } else { "x" };
-    Some(CAPTURE.as_ref()?.replace_all(pattern, fill).into_owned())
+    Some(regex!(r"(, *)?\$\$\$[A-Z_0-9]*|\$+[A-Z_0-9]+").replace_all(pattern, fill).into_owned())
 }

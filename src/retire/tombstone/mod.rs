@@ -92,7 +92,7 @@ pub(crate) fn watch(
     let holes = rule.scope.exclude.iter().chain(rule.exemptions.iter().map(|it| &it.files));
     let globs: Vec<_> =
         std::iter::once(&rule.scope.files).chain(holes).map(|it| it.patterns()).collect();
-    let own = serde_json::json!([rule.definition, globs, rule.scope.layer as u8]);
+    let own = serde_json::json!([rule.definition.to_string(), globs, rule.scope.layer as u8]);
     watch.insert("rule".to_owned(), owner::digest(&own.to_string()));
     watch
 }

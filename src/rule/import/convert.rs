@@ -1,16 +1,14 @@
 //! Converts one ast-grep rule.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use lazy_regex::regex;
 use serde_json::{Map, Value, json};
 
 use super::globs;
 use super::project::{Document, Project};
 use crate::matcher::{Builtins, Captures};
 use crate::parse::grammar::{self, Language};
-use crate::rule::toml_text::render;
-use crate::rule::{Rule, check_rule_text};
+use crate::rule::definition::Definition;
+use crate::rule::model::Rule;
 
 const SYNTAX_KEYS: &[&str] = &["rule", "constraints", "utils", "transform", "rewriters"];
 const OTHER_KEYS: &[&str] =
@@ -54,38 +52,36 @@ pub(super) fn convert(
     // Here `typescript` includes .tsx files, and in ast-grep it does not.
     exclude.extend((language == Language::TypeScript).then(|| "*.tsx".to_owned()));
     let text = |key: &str| old[key].as_str().map(str::trim).filter(|text| !text.is_empty());
-    let mut new = json!({
-        "id": id,
-        "message": id,
-        "rationale": text("note"),
-        "url": text("url"),
-        "severity": severity,
-        "status": status,
-        "files": unless_empty(globs("files")),
-        "exclude": unless_empty(exclude),
-        "syntax": syntax(old, language, project)?,
-        "repair": null,
-        "examples": examples(document.id(), project),
-    });
-    let captures = compile(&new, builtins)?.1.matcher.check().captures();
-    new["message"] = template(text("message").unwrap_or(&id), &captures).into();
+    let mut new = Definition::from(json!({
+            "id": id,
+            "message": id,
+            "rationale": text("note"),
+            "url": text("url"),
+            "severity": severity,
+            "status": status,
+            "files": unless_empty(globs("files")),
+            "exclude": unless_empty(exclude),
+            "syntax": syntax(old, language, project)?,
+
+    }));
+    let captures = compile(&new, builtins)?.matcher.check().captures();
+    new = new.with("message", template(text("message").unwrap_or(&id), &captures));
     if let Some(fix) = fix(&old["fix"], lost) {
-        new["repair"] = json!({"replace": template(fix, &captures)});
+        new = new.with("repair", json!({"replace": template(fix, &captures)}));
     }
-    Ok(compile(&new, builtins)?.0)
+    new = new.with("examples", examples(document.id(), project));
+    compile(&new, builtins).map(|_| new.to_toml())
 }
 
 fn unless_empty<T>(items: Vec<T>) -> Option<Vec<T>> {
     (!items.is_empty()).then_some(items)
 }
 
-fn compile(rule: &Value, builtins: &Builtins) -> Result<(String, Rule), String> {
-    let text = rule.as_object().map(render).unwrap_or_default();
-    let rule = check_rule_text(&text, builtins).map_err(|faults| {
-        let causes = faults.iter().map(|fault| format!("{}. {}", fault.message, fault.help));
+fn compile(definition: &Definition, builtins: &Builtins) -> Result<Rule, String> {
+    definition.compile(builtins).map_err(|errors| {
+        let causes = errors.iter().map(|error| format!("{}. {}", error.message, error.help));
         causes.collect::<Vec<_>>().join(" ")
-    })?;
-    Ok((text, rule))
+    })
 }
 
 fn syntax(old: &Value, language: Language, project: &Project) -> Result<Value, String> {
@@ -173,8 +169,6 @@ fn fix<'a>(fix: &'a Value, lost: &mut Vec<String>) -> Option<&'a str> {
 
 /// Escapes what would read as a capture here and is plain text to the rule's author.
 fn template(text: &str, captures: &Captures) -> String {
-    static DOLLARS: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"\$\{\w+\}|\${1,3}[A-Z][A-Z0-9_]*").ok());
     let escape = |found: &regex::Captures<'_>| {
         let name = found[0].trim_matches(['$', '{', '}']);
         // `${NAME}` is a capture only when the name is bound; `$NAME` must be bound.
@@ -184,5 +178,5 @@ fn template(text: &str, captures: &Captures) -> String {
             found[0].to_owned()
         }
     };
-    DOLLARS.as_ref().map_or(text.into(), |regex| regex.replace_all(text, escape)).into_owned()
+    regex!(r"\$\{\w+\}|\${1,3}[A-Z][A-Z0-9_]*").replace_all(text, escape).into_owned()
 }
