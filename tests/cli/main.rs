@@ -63,6 +63,7 @@ mod rule_health;
 mod sarif;
 mod schema;
 mod secrets;
+mod snapshots;
 mod stored;
 mod sweep;
 mod sweep_feedback;
