@@ -11,7 +11,7 @@ use crate::source::{Globs, RelPath, path};
 struct Cochange {
     when: Globs,
     then: Globs,
-    /// Each of these folders is judged alone, with the globs relative to it.
+    /// Each of these folders is checked alone, with the globs relative to it.
     folders: Option<Folders>,
 }
 
@@ -30,7 +30,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 }
 
 impl Cochange {
-    /// The folder in which `file` is judged, if it matches `globs` there.
+    /// The folder in which `file` is checked, if it matches `globs` there.
     fn folder_of<'a>(&self, file: &'a str, globs: &Globs) -> Option<&'a str> {
         let folder = match &self.folders {
             Some(folders) => path::ancestors(file).find(|folder| folders.is_match(folder))?,
@@ -68,7 +68,7 @@ impl TreeMatcher for Cochange {
         let followed: HashSet<_> =
             changed.iter().filter_map(|file| self.folder_of(file, &self.then)).collect();
         // One hit a file, or excusing the one reported would excuse them all.
-        let judge = |file: &RelPath| {
+        let check = |file: &RelPath| {
             let folder = self.folder_of(file, &self.when)?;
             if followed.contains(folder) || !tree_context.covers(file) {
                 return None;
@@ -78,13 +78,13 @@ impl TreeMatcher for Cochange {
             let hit = Hit::at(0..0)
                 .capturing("PATH", file.as_str())
                 .capturing("MISSING", wanted.join(" or "));
-            Some(if tree_context.tree.get(file).is_some() {
+            Some(if tree_context.repo.tree.get(file).is_some() {
                 (file.clone(), hit)
             } else {
                 let identity = Identity::Text(file.to_string());
                 (tree_context.anchor.clone(), Hit { identity, subject: Some(file.clone()), ..hit })
             })
         };
-        changed.iter().filter_map(judge).collect()
+        changed.iter().filter_map(check).collect()
     }
 }

@@ -45,9 +45,10 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
             flag.key_error::<()>(format!("`{}` needs `headings`", flag.key), "List the headings.");
         }
     }
-    let demands =
-        |it: &Heading| !it.optional || !it.contains.is_empty() || ordered || only || non_empty;
-    if !title && forbid.is_empty() && !headings.iter().any(demands) && field.faults.is_empty() {
+    let demands = |heading: &Heading| {
+        !heading.optional || !heading.contains.is_empty() || ordered || only || non_empty
+    };
+    if !title && forbid.is_empty() && !headings.iter().any(demands) && field.errors.is_empty() {
         return field
             .key_error("`markdown` demands nothing", "Add `headings`, `forbid` or `title`.");
     }
@@ -75,7 +76,7 @@ impl Heading {
         Some(Self {
             level: table.read("level", read_level).or(heading.level),
             optional: table.read("optional", Field::boolean).unwrap_or(false),
-            contains: table.read("contains", |it| it.each(Field::regex)).unwrap_or_default(),
+            contains: table.read("contains", |list| list.each(Field::regex)).unwrap_or_default(),
             ..heading
         })
     }
@@ -132,26 +133,27 @@ impl FileMatcher for Markdown {
             if found.peek().is_none() && !heading.optional {
                 hits.push(missing(&heading.name));
             }
-            hits.extend(found.flat_map(|section| self.content_faults(heading, section, file)));
+            hits.extend(found.flat_map(|section| self.content_hits(heading, section, file)));
         }
         if self.ordered {
             hits.extend(self.out_of_order(&sections));
         }
-        let is_listed = |section: &Section| self.headings.iter().any(|it| it.is(section));
+        let is_listed = |section: &Section| self.headings.iter().any(|heading| heading.is(section));
         // `only` speaks of the levels that the listed headings are at.
-        let found_levels = sections.iter().filter(|it| is_listed(it)).map(|it| it.level);
+        let found_levels =
+            sections.iter().filter(|section| is_listed(section)).map(|section| section.level);
         let levels: Vec<_> =
-            self.headings.iter().filter_map(|it| it.level).chain(found_levels).collect();
+            self.headings.iter().filter_map(|heading| heading.level).chain(found_levels).collect();
         for (index, section) in sections.iter().enumerate() {
             let is_title = index == 0 && section.level == 1;
             if self.forbid.iter().any(|heading| heading.is(section)) {
-                hits.push(fault(section, "is forbidden"));
+                hits.push(at_heading(section, Reason::Forbidden));
             } else if self.only
                 && !is_title
                 && levels.contains(&section.level)
                 && !is_listed(section)
             {
-                hits.push(fault(section, "is not one of the allowed headings"));
+                hits.push(at_heading(section, Reason::Unlisted));
             }
         }
         Ok(hits)
@@ -159,35 +161,70 @@ impl FileMatcher for Markdown {
 }
 
 impl Markdown {
-    fn content_faults(&self, heading: &Heading, section: &Section, file: &File<'_>) -> Vec<Hit> {
+    fn content_hits(&self, heading: &Heading, section: &Section, file: &File<'_>) -> Vec<Hit> {
         if self.non_empty && !section.has_content {
-            return vec![fault(section, "is empty")];
+            return vec![at_heading(section, Reason::Empty)];
         }
         let body = file.source.slice(section.body.clone());
         let lacking = heading.contains.iter().filter(|regex| !regex.is_match(body));
-        lacking
-            .map(|regex| fault(section, &format!("has nothing that matches `{regex}`")))
-            .collect()
+        lacking.map(|regex| at_heading(section, Reason::Lacks(regex))).collect()
     }
 
-    /// Judges each listed heading where it first occurs.
+    /// Checks each listed heading where it first occurs.
     fn out_of_order(&self, sections: &[Section]) -> Vec<Hit> {
-        let firsts = self.headings.iter().filter_map(|it| sections.iter().find(|one| it.is(one)));
+        let firsts =
+            self.headings.iter().filter_map(|heading| sections.iter().find(|one| heading.is(one)));
         let firsts: Vec<_> = firsts.collect();
         let swapped = firsts.windows(2).filter(|two| two[1].heading.start < two[0].heading.start);
-        swapped.map(|two| fault(two[1], &format!("must come after `{}`", two[0].title))).collect()
+        swapped.map(|two| at_heading(two[1], Reason::Before(&two[0].title))).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Reason<'a> {
+    Missing,
+    Forbidden,
+    Unlisted,
+    Empty,
+    Lacks(&'a Regex),
+    /// It stands before this heading, and should not.
+    Before(&'a str),
+}
+
+impl Reason<'_> {
+    /// Baselines hash this, so it is frozen. Reword [`Reason::message`] instead.
+    fn tag(self) -> String {
+        match self {
+            Self::Missing => "is missing".to_owned(),
+            Self::Forbidden => "is forbidden".to_owned(),
+            Self::Unlisted => "is not one of the allowed headings".to_owned(),
+            Self::Empty => "is empty".to_owned(),
+            Self::Lacks(regex) => format!("has nothing that matches `{regex}`"),
+            Self::Before(other) => format!("must come after `{other}`"),
+        }
+    }
+
+    fn message(self) -> String {
+        match self {
+            Self::Missing => "is missing".to_owned(),
+            Self::Forbidden => "is forbidden".to_owned(),
+            Self::Unlisted => "is not one of the allowed headings".to_owned(),
+            Self::Empty => "is empty".to_owned(),
+            Self::Lacks(regex) => format!("has nothing that matches `{regex}`"),
+            Self::Before(other) => format!("must come after `{other}`"),
+        }
     }
 }
 
 fn missing(name: &str) -> Hit {
-    hit(Hit::at(0..0), name, "is missing")
+    hit(Hit::at(0..0), name, Reason::Missing)
 }
 
-fn fault(section: &Section, reason: &str) -> Hit {
+fn at_heading(section: &Section, reason: Reason<'_>) -> Hit {
     hit(Hit::at(section.heading.clone()), &section.title, reason)
 }
 
-fn hit(at: Hit, heading: &str, reason: &str) -> Hit {
-    let identity = Identity::Text(format!("{heading}\0{reason}"));
-    Hit { identity, ..at }.capturing("HEADING", heading).capturing("REASON", reason)
+fn hit(at: Hit, heading: &str, reason: Reason<'_>) -> Hit {
+    let identity = Identity::Text(format!("{heading}\0{}", reason.tag()));
+    Hit { identity, ..at }.capturing("HEADING", heading).capturing("REASON", reason.message())
 }

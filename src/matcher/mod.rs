@@ -138,7 +138,7 @@ impl Matcher {
     }
 }
 
-/// Compiles one matcher table, recording its faults.
+/// Compiles one matcher table, recording its errors.
 pub(crate) type Compile = fn(Field<'_>) -> Option<Matcher>;
 
 /// The checks behind `[builtin]`, by the name in its `check` key. Later modules provide them.

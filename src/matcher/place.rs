@@ -58,11 +58,12 @@ impl Place {
     /// The values in order. `None` when a file could not be read, which is now a problem: any
     /// value might be in it.
     pub(super) fn draw(&self, tree_context: &TreeContext<'_>) -> Option<Vec<Drawn>> {
-        let is_here = |entry: &&Entry| entry.is_file() && entry.names().any(|it| self.reads(it));
+        let is_here =
+            |entry: &&Entry| entry.is_file() && entry.names().any(|name| self.reads(name));
         let mut files: Vec<_> = tree_context.files.iter().copied().filter(is_here).collect();
         if files.is_empty() {
             // A file that is not checked, such as a generated one, can still be compared with.
-            files = tree_context.tree.entries().iter().filter(is_here).collect();
+            files = tree_context.repo.tree.entries().iter().filter(is_here).collect();
         }
         let drawn: Vec<_> =
             files.par_iter().map(|entry| self.draw_from(entry, tree_context)).collect();
@@ -95,7 +96,7 @@ impl Place {
             Err(_) => return None,
         };
         let file = File::new(entry, &source, &tree_context.limits);
-        let report = |refusal: CheckError| tree_context.problem(refusal.at(&entry.path));
+        let report = |error: CheckError| tree_context.problem(error.at(&entry.path));
         let pieces = CheckError::on_panic(|| self.extractor.pieces(&file)).map_err(report).ok()?;
         file.syntax_error().map(report);
         let narrow = |(text, span): (String, Span)| self.narrow(&text, span, file.text());
@@ -145,8 +146,11 @@ impl Extractor {
             Self::Text | Self::Names => vec![(file.text().to_owned(), 0..file.text().len())],
             Self::Data(query) => {
                 let documents = query.documents(file)?;
-                let selected = documents.iter().filter_map(|it| query.select(it)).flatten();
-                selected.map(|it| (text_of(&it.node, file.source).into(), it.span())).collect()
+                let selected =
+                    documents.iter().filter_map(|document| query.select(document)).flatten();
+                selected
+                    .map(|selected| (text_of(&selected.node, file.source).into(), selected.span()))
+                    .collect()
             }
             Self::Syntax(matcher) => {
                 let prefilter = Prefilter::new([Filter::default()]);

@@ -31,7 +31,8 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
             Place::read(item)
         })
     });
-    let relation = table.read("relation", |it| it.choice(&[("equal", false), ("subset", true)]));
+    let relation =
+        table.read("relation", |field| field.choice(&[("equal", false), ("subset", true)]));
     let agreement = Agreement { from: from?, to: to?, is_subset: relation.unwrap_or(false) };
     Some(Matcher::WholeTree(Box::new(agreement)))
 }

@@ -2,8 +2,9 @@
 
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -11,7 +12,7 @@ use super::{CheckError, File, Limits};
 use crate::finding::{Problem, ProblemKind};
 use crate::guidance::{AiLayer, Document, DocumentKind, Flaw};
 use crate::parse::directive;
-use crate::repo::Repo;
+use crate::repo::{Answer, Repo};
 use crate::source::{Globs, RelPath, Source};
 use crate::store::{Cache, CacheKey};
 use crate::tree::{Entry, Kind, ReadError, Tree};
@@ -53,7 +54,7 @@ impl<'a> TreeContext<'a> {
     pub(crate) fn name_flaws(&self) {
         let layer = self.shared.ai_layer();
         for document in self.files.iter().filter_map(|entry| layer.get(&entry.path)) {
-            let refusal = match document.flaw() {
+            let error = match document.flaw() {
                 None => continue,
                 Some(Flaw::Panicked) => CheckError::of_panic(),
                 Some(Flaw::Over(limit, what)) => CheckError::over(*limit, what),
@@ -64,7 +65,7 @@ impl<'a> TreeContext<'a> {
                     ),
                 ),
             };
-            self.problem(refusal.at(&document.path));
+            self.problem(error.at(&document.path));
         }
     }
 }
@@ -87,6 +88,8 @@ pub(crate) struct Shared<'a> {
     /// What the config adds to the AI layer.
     guidance: &'a Globs,
     ai_layer: OnceLock<AiLayer>,
+    /// A collector, not a return value: files are read in parallel loops, and a read that has
+    /// recorded its own failure leaves the matcher no problem to forget.
     remarks: Mutex<Remarks>,
 }
 
@@ -124,7 +127,7 @@ impl<'a> Shared<'a> {
     /// parallel loops.
     pub(crate) fn ai_layer(&self) -> &AiLayer {
         self.ai_layer
-            .get_or_init(|| AiLayer::of(self.tree, self.guidance, self.limits.max_file_size))
+            .get_or_init(|| AiLayer::of(self.repo.tree, self.guidance, self.limits.max_file_size))
     }
 
     /// A file's text. `None` means binary, or a problem that is now recorded.
@@ -134,9 +137,9 @@ impl<'a> Shared<'a> {
 
     /// A file's bytes. An error is recorded as a problem.
     pub(crate) fn bytes(&self, entry: &Entry) -> Result<Vec<u8>, ReadError> {
-        let bytes = self.tree.read(entry, self.limits.max_file_size).inspect_err(|error| {
-            if let Some(refusal) = CheckError::of_read(error) {
-                self.problem(refusal.at(&entry.path));
+        let bytes = self.repo.tree.read(entry, self.limits.max_file_size).inspect_err(|error| {
+            if let Some(error) = CheckError::of_read(error) {
+                self.problem(error.at(&entry.path));
             }
         })?;
         self.note_directives(&entry.path, &bytes);
@@ -151,11 +154,11 @@ impl<'a> Shared<'a> {
 
     /// Notes that a file may hold an inline allow.
     pub(crate) fn address(&self, path: &RelPath) {
-        lock(&self.remarks).addressed.insert(path.clone());
+        self.remarks.lock().addressed.insert(path.clone());
     }
 
     pub(crate) fn is_addressed(&self, path: &RelPath) -> bool {
-        lock(&self.remarks).addressed.contains(path)
+        self.remarks.lock().addressed.contains(path)
     }
 
     /// Derives a fact from one file, or recalls it. `name` must cover all that `derive` depends on
@@ -168,29 +171,29 @@ impl<'a> Shared<'a> {
     ) -> Option<T> {
         let bytes = self.bytes(entry).ok()?;
         let key = self.key(name.as_bytes(), entry, &bytes);
-        let (fact, syntax_error) = match key.and_then(|key| self.cache.get(key)) {
+        let (fact, syntax_error) = match key.and_then(|key| self.repo.cache.get(key)) {
             Some(recalled) => recalled,
             None => {
                 let source = Source::decode(bytes)?;
                 let file = File::new(entry, &source, &self.limits);
                 let fact = CheckError::on_panic(|| derive(&file));
                 let derived = (
-                    fact.map_err(|refusal| self.problem(refusal.at(&entry.path))).ok()?,
+                    fact.map_err(|error| self.problem(error.at(&entry.path))).ok()?,
                     file.syntax_error(),
                 );
-                key.inspect(|&key| self.cache.put(key, &derived));
+                key.inspect(|&key| self.repo.cache.put(key, &derived));
                 derived
             }
         };
-        if let Some(refusal) = syntax_error {
-            self.problem(refusal.at(&entry.path));
+        if let Some(error) = syntax_error {
+            self.problem(error.at(&entry.path));
         }
         Some(fact)
     }
 
     /// The cache key of what `recipe` makes of a file; `None` when the cache is off.
     pub(crate) fn key(&self, recipe: &[u8], entry: &Entry, bytes: &[u8]) -> Option<CacheKey> {
-        self.cache.is_on().then(|| {
+        self.repo.cache.is_on().then(|| {
             let names: Vec<_> = entry.names().map(RelPath::as_bytes).collect();
             CacheKey::of(&[recipe, &names.join(&0), bytes])
         })
@@ -203,23 +206,22 @@ impl<'a> Shared<'a> {
     }
 
     pub(crate) fn problem(&self, problem: Problem) {
-        lock(&self.remarks).problems.push(problem);
+        self.remarks.lock().problems.push(problem);
+    }
+
+    /// What the repository answers. `None` means unknown, which is now a problem.
+    pub(crate) fn known<T>(&self, answer: Answer<T>) -> Option<T> {
+        answer.map_err(|unknown| self.problem(unknown.into())).ok()
     }
 
     /// Sets a figure of the run's summary, such as `unresolved_imports`.
     pub(crate) fn count(&self, name: &'static str, value: usize) {
-        lock(&self.remarks).counts.insert(name, value);
+        self.remarks.lock().counts.insert(name, value);
     }
 
     pub(crate) fn finish(self) -> Remarks {
-        lock(&self.remarks).problems.extend(self.repo.history_failure().map(Problem::from));
-        Remarks {
-            ai_layer: self.ai_layer.into_inner(),
-            ..std::mem::take(&mut *lock(&self.remarks))
-        }
+        let mut remarks = self.remarks.into_inner();
+        remarks.problems.extend(self.repo.history_failure().map(Problem::from));
+        Remarks { ai_layer: self.ai_layer.into_inner(), ..remarks }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

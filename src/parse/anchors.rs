@@ -1,17 +1,15 @@
 //! The fragments by which a link can point into a Markdown file.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
+use lazy_regex::{Lazy, Regex, lazy_regex};
 use pulldown_cmark::{Event, Tag, TagEnd};
-use regex::Regex;
 
 use super::markdown;
 
 /// HTML's `id` and `name`, and the `{#id}` of site generators.
-static EXPLICIT: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"(?-u:\b)(?:id|name) *= *["']?([^"' >\n]+)|\{(?::|/\*)? *#([^ }\n]+)"#).ok()
-});
+static EXPLICIT: Lazy<Regex> =
+    lazy_regex!(r#"(?-u:\b)(?:id|name) *= *["']?([^"' >\n]+)|\{(?::|/\*)? *#([^ }\n]+)"#);
 
 /// Each heading's anchor as GitHub makes it, and each anchor that is spelt out, in lower case.
 pub(crate) fn of(text: &str) -> Vec<String> {
@@ -32,7 +30,7 @@ pub(crate) fn of(text: &str) -> Vec<String> {
             _ => {}
         }
     }
-    let explicit = EXPLICIT.iter().flat_map(|regex| regex.captures_iter(text));
+    let explicit = EXPLICIT.captures_iter(text);
     let explicit = explicit.filter_map(|found| found.get(1).or(found.get(2)));
     anchors.extend(explicit.map(|id| id.as_str().to_lowercase()));
     anchors

@@ -59,7 +59,8 @@ pub(crate) fn find(
         directives.extend(starts.filter_map(|start| read(source, &comment, start)));
     }
     let mut passed = 0..0;
-    for directive in directives.iter_mut().filter(|it| it.line != it.own_line) {
+    for directive in directives.iter_mut().filter(|directive| directive.line != directive.own_line)
+    {
         // The reason may go on for a line, or another tool's directive may stand between.
         let is_passed = |line| {
             source

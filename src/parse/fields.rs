@@ -1,12 +1,13 @@
-//! Reads settings out of spanned data, collecting every fault instead of stopping at the first.
+//! Reads settings out of spanned data, collecting every error instead of stopping at the first.
 //!
 //! A reader that returns `None` has recorded why. Callers read all their keys before using `?`, so
-//! that one fault hides no other.
+//! that one error hides no other.
 
 use std::cell::RefCell;
 
 use jiff::civil::Date;
 use regex::{Regex, RegexBuilder};
+use strum::VariantArray;
 
 use super::data::{Member, Node, Value};
 use crate::source::{Globs, Span, words};
@@ -24,10 +25,10 @@ pub(crate) struct ConfigErrors(RefCell<Vec<ConfigError>>);
 
 impl ConfigErrors {
     pub(crate) fn add(&self, span: Span, message: impl Into<String>, help: impl Into<String>) {
-        let fault = ConfigError { span, message: message.into(), help: help.into() };
-        let mut faults = self.0.borrow_mut();
-        if !faults.contains(&fault) {
-            faults.push(fault);
+        let error = ConfigError { span, message: message.into(), help: help.into() };
+        let mut errors = self.0.borrow_mut();
+        if !errors.contains(&error) {
+            errors.push(error);
         }
     }
 
@@ -36,9 +37,9 @@ impl ConfigErrors {
     }
 
     pub(crate) fn into_vec(self) -> Vec<ConfigError> {
-        let mut faults = self.0.into_inner();
-        faults.sort_by_key(|fault| fault.span.start);
-        faults
+        let mut errors = self.0.into_inner();
+        errors.sort_by_key(|error| error.span.start);
+        errors
     }
 }
 
@@ -48,17 +49,17 @@ pub(crate) struct Field<'a> {
     pub(crate) key: &'a str,
     key_span: &'a Span,
     pub(crate) node: &'a Node,
-    pub(crate) faults: &'a ConfigErrors,
+    pub(crate) errors: &'a ConfigErrors,
 }
 
 impl<'a> Field<'a> {
-    pub(crate) fn root(node: &'a Node, faults: &'a ConfigErrors) -> Self {
-        Self { key: "", key_span: &node.span, node, faults }
+    pub(crate) fn root(node: &'a Node, errors: &'a ConfigErrors) -> Self {
+        Self { key: "", key_span: &node.span, node, errors }
     }
 
-    /// The same value, with its faults recorded elsewhere.
-    pub(crate) fn with_errors(self, faults: &'a ConfigErrors) -> Self {
-        Self { faults, ..self }
+    /// The same value, with its errors recorded elsewhere.
+    pub(crate) fn with_errors(self, errors: &'a ConfigErrors) -> Self {
+        Self { errors, ..self }
     }
 
     pub(crate) fn key_span(self) -> Span {
@@ -69,19 +70,19 @@ impl<'a> Field<'a> {
         Self { key: &member.key, key_span: &member.key_span, node: &member.node, ..self }
     }
 
-    /// Records a fault at the value. It returns `None`, so that a reader can end with it.
+    /// Records an error at the value. It returns `None`, so that a reader can end with it.
     pub(crate) fn error<T>(self, message: impl Into<String>, help: impl Into<String>) -> Option<T> {
-        self.faults.add(self.node.span.clone(), message, help);
+        self.errors.add(self.node.span.clone(), message, help);
         None
     }
 
-    /// Records a fault at the key.
+    /// Records an error at the key.
     pub(crate) fn key_error<T>(
         self,
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Option<T> {
-        self.faults.add(self.key_span.clone(), message, help);
+        self.errors.add(self.key_span.clone(), message, help);
         None
     }
 
@@ -161,6 +162,12 @@ impl<'a> Field<'a> {
             let help = words::suggest(name, options.iter().map(|option| option.0));
             self.error(format!("`{name}` is not a value of `{}`", self.key), help)
         })
+    }
+
+    /// [`Field::choice`] among the variants of an enum.
+    pub(crate) fn variant<T: VariantArray + Copy + Into<&'static str>>(self) -> Option<T> {
+        let options = T::VARIANTS.iter().map(|&variant| (variant.into(), variant));
+        self.choice(&options.collect::<Vec<_>>())
     }
 
     /// The items of a list. Any other value counts as a list of one.
@@ -281,7 +288,7 @@ impl<'a> Table<'a> {
         self.0.get(key)
     }
 
-    /// Reads an optional key. `None` means absent or faulty; a fault fails the whole file anyway.
+    /// Reads an optional key. `None` means absent or invalid; an error fails the whole file anyway.
     pub(crate) fn read<T>(self, key: &str, read: impl FnOnce(Field<'a>) -> Option<T>) -> Option<T> {
         self.get(key).and_then(read)
     }
@@ -308,7 +315,7 @@ impl<'a> Table<'a> {
         // A misspelling of the key has been reported already, with this key as its fix.
         let mut written = self.0.node.members().iter();
         let reported = |member: &Member| {
-            self.0.faults.0.borrow().iter().any(|fault| fault.span == member.key_span)
+            self.0.errors.0.borrow().iter().any(|error| error.span == member.key_span)
         };
         if written.any(|member| {
             reported(member) && words::closest(&member.key, keys.iter().copied()).is_some()

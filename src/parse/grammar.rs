@@ -91,8 +91,9 @@ pub(crate) fn parse_embedded(host: &Ast, text: &str, deadline: Instant) -> Optio
         found.filter_map(|(name, ranges)| Some((name.parse().ok()?, ranges))).collect();
     // Each tree owns a copy of the whole text, so many scripts are parsed as one.
     if parts.len().saturating_mul(text.len()) > MAX_COPIED_BYTES {
-        parts
-            .sort_by_key(|(language, it)| (name_of(*language), it.first().map(|it| it.start_byte)));
+        parts.sort_by_key(|(language, ranges)| {
+            (name_of(*language), ranges.first().map(|range| range.start_byte))
+        });
         parts.dedup_by(|next, kept| {
             let is_same = next.0 == kept.0;
             kept.1.extend(next.1.iter().filter(|_| is_same));

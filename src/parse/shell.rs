@@ -64,11 +64,11 @@ fn read_word(text: &str) -> (String, usize) {
             let mut lines = 0;
             text[at + 1..]
                 .chars()
-                .take_while(|&it| {
-                    lines += usize::from(it == '\n');
+                .take_while(|&next| {
+                    lines += usize::from(next == '\n');
                     lines < 40
                 })
-                .any(|it| it == c)
+                .any(|next| next == c)
         };
         match (quote, c) {
             (None, '"' | '\'') if is_closed() => quote = Some(c),

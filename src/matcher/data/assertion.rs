@@ -145,7 +145,9 @@ fn length_of(node: &Node, source: &Source) -> u64 {
     let length = match &node.value {
         Value::Null => 0,
         Value::List(items) => items.len(),
-        Value::Map(members) => members.iter().map(|it| &it.key).collect::<HashSet<_>>().len(),
+        Value::Map(members) => {
+            members.iter().map(|member| &member.key).collect::<HashSet<_>>().len()
+        }
         _ => text_of(node, source).chars().count(),
     };
     length as u64
@@ -154,7 +156,9 @@ fn length_of(node: &Node, source: &Source) -> u64 {
 /// Equality of values, whatever their spans, the order of keys, or `1` against `1.0`.
 fn same(a: &Node, b: &Node) -> bool {
     let is_within = |part: &Node, whole: &Node| {
-        part.members().iter().all(|it| whole.get(&it.key).is_some_and(|node| same(&it.node, node)))
+        part.members()
+            .iter()
+            .all(|member| whole.get(&member.key).is_some_and(|node| same(&member.node, node)))
     };
     match (&a.value, &b.value) {
         (Value::Number(x), Value::Number(y)) if x.is_f64() || y.is_f64() => {

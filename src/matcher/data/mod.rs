@@ -39,7 +39,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
         let message = "`forbidden` leaves no value for the other assertions to test";
         return table.get("forbidden")?.key_error(message, "Keep one or the other.");
     }
-    if !forbidden && !demands_more && field.faults.is_empty() {
+    if !forbidden && !demands_more && field.errors.is_empty() {
         let help = format!("Add one of: {}.", demands.join(", "));
         return field.key_error("`data` asserts nothing about its `path`", help);
     }
@@ -100,7 +100,8 @@ impl Data {
         if self.unique && !seen.insert(text_of(&one.node, source).into_owned()) {
             return fails("is repeated");
         }
-        let mut failures = self.assertions.iter().map(|it| it.failures(&one.node, source));
+        let mut failures =
+            self.assertions.iter().map(|assertion| assertion.failures(&one.node, source));
         failures.find(|failures| !failures.is_empty()).unwrap_or_default()
     }
 

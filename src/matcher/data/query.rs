@@ -48,7 +48,7 @@ impl Query {
         Some(Self {
             keys: table.read("keys", Field::boolean).unwrap_or(false),
             when: table.read("when", Condition::read),
-            format: table.read("format", |field| field.choice(DataFormat::NAMES)),
+            format: table.read("format", Field::variant),
             path: path?,
         })
     }

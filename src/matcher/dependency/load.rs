@@ -43,7 +43,9 @@ pub(super) fn load(
         report(ProblemKind::SyntaxError, message);
         manifest.is_complete = false;
     }
-    for included in manifest.includes.iter().filter(|it| !is_read_anyway(name, it, tree_context)) {
+    for included in
+        manifest.includes.iter().filter(|included| !is_read_anyway(name, included, tree_context))
+    {
         let message = format!("`{included}` was not checked: it is no requirements file by name");
         report(ProblemKind::NotFollowed, message);
     }
@@ -53,7 +55,9 @@ pub(super) fn load(
             return true;
         }
         let mut documents = files.iter().filter_map(|file| workspaces.get(file, tree_context));
-        match documents.find_map(|it| manifest::inherit(kind.ecosystem(), dependency, &it)) {
+        match documents
+            .find_map(|document| manifest::inherit(kind.ecosystem(), dependency, &document))
+        {
             Some(resolved) => *dependency = resolved,
             None => {
                 let message = format!(
@@ -72,7 +76,7 @@ pub(super) fn load(
 
 fn is_read_anyway(from: &RelPath, included: &str, tree_context: &TreeContext<'_>) -> bool {
     path::join(path::parent(from), included).is_some_and(|file| {
-        ManifestKind::of(&file).is_some() && tree_context.tree.get(&file).is_some()
+        ManifestKind::of(&file).is_some() && tree_context.repo.tree.get(&file).is_some()
     })
 }
 
@@ -80,8 +84,9 @@ impl Workspaces {
     /// A workspace file counts whether or not it is in the rule's scope.
     fn get(&self, file: &str, tree_context: &TreeContext<'_>) -> Option<Arc<Node>> {
         let parse = || {
-            let Found::Entry(entry) = tree_context.tree.resolve(file) else { return None };
-            let source = tree_context.tree.source(entry, tree_context.limits.max_file_size).ok()?;
+            let Found::Entry(entry) = tree_context.repo.tree.resolve(file) else { return None };
+            let source =
+                tree_context.repo.tree.source(entry, tree_context.limits.max_file_size).ok()?;
             DataFormat::of(file)?.parse(source.text()).ok()?.pop().map(Arc::new)
         };
         let mut parsed = self.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -119,15 +119,16 @@ impl Check for Dependencies {
 impl TreeMatcher for Dependencies {
     fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
         let [packages, except] = [&self.packages, &self.except]
-            .map(|list| list.as_ref().map(|it| it.names(tree_context)));
+            .map(|list| list.as_ref().map(|list| list.names(tree_context)));
         if matches!(packages, Some(None)) || matches!(except, Some(None)) {
             return Vec::new();
         }
         let (packages, except) = (packages.flatten(), except.flatten());
-        let workspaces = tree_context.index(Workspaces::default);
+        let workspaces = tree_context.repo.memo(Workspaces::default);
         let hits = tree_context.files.par_iter().flat_map_iter(|entry| {
             let loaded = load::load(entry, tree_context, &workspaces);
-            let hits = loaded.map(|it| self.judge(&it, packages.as_deref(), except.as_deref()));
+            let hits =
+                loaded.map(|loaded| self.check(&loaded, packages.as_deref(), except.as_deref()));
             hits.into_iter().flatten().map(|hit| (entry.path.clone(), hit))
         });
         hits.collect()
@@ -135,26 +136,33 @@ impl TreeMatcher for Dependencies {
 }
 
 impl Dependencies {
-    fn judge(&self, loaded: &Loaded, packages: Option<&Names>, except: Option<&Names>) -> Vec<Hit> {
+    fn check(&self, loaded: &Loaded, packages: Option<&Names>, except: Option<&Names>) -> Vec<Hit> {
         let (manifest, ecosystem) = (&loaded.manifest, loaded.kind.ecosystem());
-        let meets = |when: &Condition| manifest.document.as_ref().is_some_and(|it| when.holds(it));
+        let meets = |when: &Condition| {
+            manifest.document.as_ref().is_some_and(|document| when.holds(document))
+        };
         if !self.when.as_ref().is_none_or(meets) {
             return Vec::new();
         }
-        let selected =
-            manifest.dependencies.iter().zip(&loaded.is_resolved).filter(|&(it, &known)| {
+        let selected = manifest.dependencies.iter().zip(&loaded.is_resolved).filter(
+            |&(dependency, &known)| {
                 // A workspace offers its entries by key, so an alias is another entry.
-                let name =
-                    if matches!(self.demand, Demand::Inherited(_)) { &it.key } else { &it.name };
-                self.selects(it.purpose)
-                    && !(self.skip_inherited && it.inherits.is_some())
+                let name = if matches!(self.demand, Demand::Inherited(_)) {
+                    &dependency.key
+                } else {
+                    &dependency.name
+                };
+                self.selects(dependency.purpose)
+                    && !(self.skip_inherited && dependency.inherits.is_some())
                     && (self.origins.is_empty()
-                        || (known && self.origins.contains(&it.supply.origin)))
+                        || (known && self.origins.contains(&dependency.supply.origin)))
                     && packages.is_none_or(|names| names.holds(ecosystem, name))
                     && !except.is_some_and(|names| names.holds(ecosystem, name))
-            });
+            },
+        );
         if let Demand::Require(names) = &self.demand {
-            let present: Vec<_> = selected.map(|(it, _)| ecosystem.normalise(&it.name)).collect();
+            let present: Vec<_> =
+                selected.map(|(dependency, _)| ecosystem.normalise(&dependency.name)).collect();
             let is_missing = |name: &&String| {
                 manifest.is_complete && !present.contains(&ecosystem.normalise(name))
             };
@@ -164,7 +172,8 @@ impl Dependencies {
             };
             return names.iter().filter(is_missing).map(hit).collect();
         }
-        let broken = selected.filter(|&(it, &is_resolved)| self.is_broken_by(it, is_resolved));
+        let broken = selected
+            .filter(|&(dependency, &is_resolved)| self.is_broken_by(dependency, is_resolved));
         broken.map(|(dependency, _)| hit(dependency, ecosystem)).collect()
     }
 

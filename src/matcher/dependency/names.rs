@@ -51,7 +51,8 @@ impl Names {
     fn new(names: &[&str]) -> Option<Self> {
         let compile = |&(_, ecosystem): &(&str, Ecosystem)| {
             let normal = names.iter().map(|name| ecosystem.normalise(name));
-            let (patterns, mut plain): (Vec<_>, Vec<_>) = normal.partition(|it| it.contains('*'));
+            let (patterns, mut plain): (Vec<_>, Vec<_>) =
+                normal.partition(|name| name.contains('*'));
             plain.sort();
             let regex = |name: &String| format!("^{}$", regex::escape(name).replace(r"\*", ".*"));
             Some((ecosystem, plain, RegexSet::new(patterns.iter().map(regex)).ok()?))

@@ -3,6 +3,8 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
 use rayon::prelude::*;
 
 use super::Breach;
@@ -66,7 +68,7 @@ fn find<'g>(
             into[edge.to].push(edge);
         }
     }
-    let components = components(&out, &into);
+    let components = components(&into);
     let breaches_of = |node: usize| {
         let is_within = |other: usize| components[other] == components[node];
         let cyclic: Vec<_> = out[node]
@@ -98,34 +100,18 @@ fn find<'g>(
     (0..nodes).into_par_iter().flat_map_iter(breaches_of).collect()
 }
 
-/// Each node's strongly connected component, by Kosaraju's algorithm without recursion.
-fn components(out: &[Vec<Edge<'_>>], into: &[Vec<Edge<'_>>]) -> Vec<Option<usize>> {
-    let mut finished = Vec::new();
-    let mut is_seen = vec![false; out.len()];
-    for start in 0..out.len() {
-        if std::mem::replace(&mut is_seen[start], true) {
-            continue;
-        }
-        let mut stack = vec![(start, out[start].iter())];
-        while let Some((node, edges)) = stack.last_mut() {
-            if let Some(edge) = edges.find(|edge| !is_seen[edge.to]) {
-                is_seen[edge.to] = true;
-                stack.push((edge.to, out[edge.to].iter()));
-            } else {
-                finished.push(*node);
-                stack.pop();
-            }
-        }
+/// Each node's strongly connected component. Unlike `tarjan_scc`, this does not recurse.
+fn components(into: &[Vec<Edge<'_>>]) -> Vec<usize> {
+    let mut graph = DiGraph::<(), (), usize>::default();
+    for _ in into {
+        graph.add_node(());
     }
-    let mut components = vec![None; out.len()];
-    for start in finished.into_iter().rev() {
-        let mut pending = vec![start];
-        while let Some(node) = pending.pop() {
-            if components[node].is_none() {
-                components[node] = Some(start);
-                pending.extend(into[node].iter().map(|edge| edge.from));
-            }
-        }
+    for edge in into.iter().flatten() {
+        graph.add_edge(NodeIndex::new(edge.from), NodeIndex::new(edge.to), ());
+    }
+    let mut components = vec![0; into.len()];
+    for (component, members) in kosaraju_scc(&graph).into_iter().enumerate() {
+        members.into_iter().for_each(|node| components[node.index()] = component);
     }
     components
 }

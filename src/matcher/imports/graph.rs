@@ -32,13 +32,13 @@ pub(super) struct Link<'a> {
 
 impl<'a> Graph<'a> {
     pub(super) fn load(tree_context: &'a TreeContext<'a>, skip: &'a [Usage], follow: bool) -> Self {
-        let entries = tree_context.tree.entries();
+        let entries = tree_context.repo.tree.entries();
         let id = |entry: &&Entry| entries.partition_point(|other| other.path < entry.path);
         let importers: BTreeSet<_> = tree_context.files.iter().map(id).collect();
         let mut graph = Self { tree_context, skip, importers, imports: BTreeMap::new() };
-        let resolved = tree_context.index(Resolved::default);
+        let resolved = tree_context.repo.memo(Resolved::default);
         let mut resolved = resolved.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let resolver = Resolver::new(tree_context.tree, tree_context.limits.max_file_size);
+        let resolver = Resolver::new(tree_context.repo.tree, tree_context.limits.max_file_size);
         let mut wave = graph.importers.clone();
         while !wave.is_empty() {
             let unread = wave.par_iter().filter(|file| !resolved.contains_key(file));
@@ -76,7 +76,7 @@ impl<'a> Graph<'a> {
         if self.family(file).is_none() {
             return false;
         }
-        let size = self.tree_context.tree.size(self.entry(file));
+        let size = self.tree_context.repo.tree.size(self.entry(file));
         let is_readable = size.is_ok_and(|size| size <= self.tree_context.limits.max_file_size);
         if !is_readable {
             let message = "chains of imports were not followed through this file: it is too large or cannot be read";
@@ -90,7 +90,7 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn entries(&self) -> &'a [Entry] {
-        self.tree_context.tree.entries()
+        self.tree_context.repo.tree.entries()
     }
 
     fn entry(&self, file: FileId) -> &'a Entry {

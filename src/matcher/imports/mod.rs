@@ -62,7 +62,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
         indirect: flag("indirect"),
         exhaustive: flag("exhaustive"),
     };
-    if field.faults.is_empty() {
+    if field.errors.is_empty() {
         needs_one_of(table, field, CHECKS);
         for (option, keys) in [
             ("indirect", &["ban", "ban_packages", "layers", "independent"][..]),

@@ -164,7 +164,7 @@ impl TreeMatcher for Layout {
             (None, Demand::Require(_)) => [""].into(),
             (None, _) => {
                 let hits = files.par_iter().flat_map_iter(|entry| {
-                    let hits = self.judge(&entry.path, tree_context.tree);
+                    let hits = self.check(&entry.path, tree_context.repo.tree);
                     hits.into_iter().map(|hit| (entry.path.clone(), hit))
                 });
                 return hits.collect();
@@ -173,7 +173,7 @@ impl TreeMatcher for Layout {
         let is_named = |folder: &&str| self.folders.as_ref().is_none_or(|all| all.is_match(folder));
         let mut hits = Vec::new();
         for folder in folders.into_iter().filter(is_named) {
-            for mut hit in self.judge(folder, tree_context.tree) {
+            for mut hit in self.check(folder, tree_context.repo.tree) {
                 let what =
                     if let Identity::Text(what) = &hit.identity { what.as_str() } else { "" };
                 hit.identity = Identity::Text(format!("{folder}\0{what}"));
@@ -186,7 +186,7 @@ impl TreeMatcher for Layout {
 }
 
 impl Layout {
-    fn judge(&self, path: &str, tree: &Tree) -> Vec<Hit> {
+    fn check(&self, path: &str, tree: &Tree) -> Vec<Hit> {
         let groups = self.pattern.as_ref().and_then(|pattern| pattern.captures(path));
         let subject = Subject { path, groups };
         let hit = || subject.hit(&path_captures(self.pattern.as_ref()));

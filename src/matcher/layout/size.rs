@@ -23,7 +23,7 @@ pub(super) fn compile_bytes(field: Field<'_>) -> Option<Matcher> {
 }
 
 impl Limit {
-    fn judge(&self, path: &str, size: u64) -> Option<Hit> {
+    fn check(&self, path: &str, size: u64) -> Option<Hit> {
         (size > self.0).then(|| {
             let hit = Subject { path, groups: None }.hit(&Captures::upper_case(PATH_CAPTURES));
             hit.capturing("SIZE", size.to_string()).capturing("LIMIT", self.0.to_string())
@@ -51,20 +51,21 @@ impl FileMatcher for Limit {
         let has_open_line = !text.is_empty() && !text.ends_with('\n');
         let lines =
             memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(has_open_line);
-        Ok(self.judge(&file.entry.path, lines as u64).into_iter().collect())
+        Ok(self.check(&file.entry.path, lines as u64).into_iter().collect())
     }
 }
 
 impl TreeMatcher for Limit {
     fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
-        let hits =
-            tree_context.files.par_iter().filter_map(|entry| match tree_context.tree.size(entry) {
-                Ok(size) => self.judge(&entry.path, size).map(|hit| (entry.path.clone(), hit)),
+        let hits = tree_context.files.par_iter().filter_map(|entry| {
+            match tree_context.repo.tree.size(entry) {
+                Ok(size) => self.check(&entry.path, size).map(|hit| (entry.path.clone(), hit)),
                 Err(error) => {
                     tree_context.problem(CheckError::of_read(&error)?.at(&entry.path));
                     None
                 }
-            });
+            }
+        });
         hits.collect()
     }
 }

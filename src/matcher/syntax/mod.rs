@@ -73,9 +73,9 @@ fn read_language(field: Field<'_>) -> Option<Language> {
 /// other. A rule that fits just one of them has nothing to find in the other.
 fn compile_typescript(table: Table<'_>) -> Vec<(Language, Variant)> {
     let attempt = |language| {
-        let faults = ConfigErrors::default();
-        let variant = Variant::compile(Table(table.0.with_errors(&faults)), language);
-        variant.filter(|_| faults.is_empty()).map(|variant| (language, variant))
+        let errors = ConfigErrors::default();
+        let variant = Variant::compile(Table(table.0.with_errors(&errors)), language);
+        variant.filter(|_| errors.is_empty()).map(|variant| (language, variant))
     };
     let variants: Vec<_> =
         [Language::TypeScript, Language::Tsx].into_iter().filter_map(attempt).collect();
@@ -171,7 +171,7 @@ impl FileMatcher for Syntax {
             own_patterns(&object.json["rule"], &object.captures(), &mut patterns);
         }
         // The longest that fits is the one that matched.
-        patterns.sort_by_cached_key(|it| std::cmp::Reverse(it.summary().len()));
+        patterns.sort_by_cached_key(|pattern| std::cmp::Reverse(pattern.summary().len()));
         Some(
             rewrite::Rewriter { source: file.source, root: grammar::root_node(ast), hit }
                 .replace(&patterns, template),
@@ -197,7 +197,7 @@ fn own_patterns(rule: &serde_json::Value, captures: &Captures, found: &mut Vec<T
         ),
     };
     found.extend(
-        pattern.as_str().or_else(in_context).map(|it| Template::parse(it.trim(), captures)),
+        pattern.as_str().or_else(in_context).map(|text| Template::parse(text.trim(), captures)),
     );
     for inner in ["any", "all"].iter().filter_map(|key| rule[key].as_array()).flatten() {
         own_patterns(inner, captures, found);

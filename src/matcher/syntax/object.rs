@@ -41,7 +41,7 @@ impl Object {
         let mut reader = Reader::new(language);
         let mut json = Value::from(reader.core(table));
         let has_recursive_util = reader.check_recursion();
-        let rule = table.get("rule").filter(|_| table.0.faults.is_empty())?;
+        let rule = table.get("rule").filter(|_| table.0.errors.is_empty())?;
         json["language"] = grammar::name_of(language).into();
         let config = serde_json::from_value::<SerializableRuleConfig<Language>>(json.clone())
             .map_err(|error| error.to_string());

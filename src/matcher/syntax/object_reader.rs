@@ -1,6 +1,6 @@
 //! Checks an ast-grep rule object key by key, and rewrites it as JSON for the ast-grep crates.
 //!
-//! Those crates accept misspelt keys inside relations and report no spans, so every fault that
+//! Those crates accept misspelt keys inside relations and report no spans, so every error that
 //! can be placed is found here first.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -37,7 +37,7 @@ const TRANSFORMS: &[(&str, &[&str])] = &[
 /// What reading a rule object learnt about it.
 #[derive(Default)]
 pub(super) struct Reader<'a> {
-    /// `None` when the language is faulty, and only keys can be checked.
+    /// `None` when the language is invalid, and only keys can be checked.
     language: Option<Language>,
     util_names: Vec<&'a str>,
     /// How often each capture is written, in any pattern.
@@ -55,7 +55,7 @@ pub(super) struct Reader<'a> {
     trail: Vec<&'a str>,
 }
 
-/// Reports the faults that do not depend on the language.
+/// Reports the errors that do not depend on the language.
 pub(super) fn check_keys(table: Table<'_>) {
     Reader::default().core(table);
 }
@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
             "constraints".into(),
             constraints.iter().map(|field| (field.key, self.rule(*field, &[]))).collect(),
         );
-        if self.language.is_some() && table.0.faults.is_empty() {
+        if self.language.is_some() && table.0.errors.is_empty() {
             constraints.into_iter().for_each(|constraint| self.check_constraint(constraint));
         }
         if let Some(transform) = table.get("transform") {
@@ -350,7 +350,7 @@ pub(super) fn unparsed_fault<T>(field: Field<'_>, language: Language) -> Option<
 
 fn read_regex(field: Field<'_>) -> Option<Value> {
     let text = field.string()?;
-    // Compiling is left to ast-grep; only a faulty regex is compiled here, for its message.
+    // Compiling is left to ast-grep; only an invalid regex is compiled here, for its message.
     if regex_syntax::parse(text).is_err() || text.contains('\u{8}') {
         field.regex()?;
     }

@@ -47,7 +47,7 @@ impl Query {
                     "any-of?",
                     "not-any-of?",
                 ];
-                field.faults.add(
+                field.errors.add(
                     span_in(field, text.find(name).unwrap_or(0), name.len()),
                     format!("unknown query predicate `#{name}`"),
                     words::suggest(name, known),
@@ -59,7 +59,7 @@ impl Query {
                 .all(|quantifier| *quantifier == tree_sitter::CaptureQuantifier::Zero)
             {
                 let span = span_in(field, query.start_byte_for_pattern(pattern), 1);
-                field.faults.add(
+                field.errors.add(
                     span,
                     "this query pattern captures nothing, so it has nothing to report",
                     "Put `@match` after the node to report.",
@@ -186,7 +186,7 @@ fn report(field: Field<'_>, language: Language, error: &tree_sitter::QueryError)
             1,
         ),
     };
-    field.faults.add(span_in(field, error.offset, len), message, help);
+    field.errors.add(span_in(field, error.offset, len), message, help);
 }
 
 /// A place in the query as a place in the rule file, where no escapes shift the two apart.

@@ -1,10 +1,13 @@
 //! Which parser a file needs.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::{DataError, Node, Value, parse_json, parse_toml, parse_yaml};
 use crate::parse::markdown;
 use crate::source::path;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum DataFormat {
     Json,
     Yaml,
@@ -13,13 +16,6 @@ pub(crate) enum DataFormat {
 }
 
 impl DataFormat {
-    pub(crate) const NAMES: &[(&str, Self)] = &[
-        ("json", Self::Json),
-        ("yaml", Self::Yaml),
-        ("toml", Self::Toml),
-        ("front-matter", Self::FrontMatter),
-    ];
-
     pub(crate) fn of(file: &str) -> Option<Self> {
         match path::file_name(file) {
             "Cargo.lock" | "Pipfile" | "poetry.lock" | "uv.lock" => return Some(Self::Toml),
@@ -52,9 +48,9 @@ impl DataFormat {
             Self::Toml => vec![parse_toml(text)?],
             Self::Yaml => parse_yaml(text)?,
             // The opening `---` is YAML's own document marker, so spans need no shifting.
-            Self::FrontMatter => {
-                parse_yaml(&text[..markdown::front_matter(text).map_or(0, |it| it.content.end)])?
-            }
+            Self::FrontMatter => parse_yaml(
+                &text[..markdown::front_matter(text).map_or(0, |matter| matter.content.end)],
+            )?,
         };
         documents.retain(|document| document.value != Value::Null);
         if documents.is_empty() {

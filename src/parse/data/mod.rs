@@ -75,7 +75,10 @@ impl Node {
 
     /// The one string, or the strings of a list, each with its span.
     pub(crate) fn strings(&self) -> impl Iterator<Item = (&str, Span)> {
-        self.items().iter().chain([self]).filter_map(|it| Some((it.as_str()?, it.span.clone())))
+        self.items()
+            .iter()
+            .chain([self])
+            .filter_map(|node| Some((node.as_str()?, node.span.clone())))
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {

@@ -27,7 +27,7 @@ pub(super) fn read(text: &str) -> Manifest {
             (_, [("(", _), (")", _)]) => {}
             ("require", [(name, span), (version, _)]) => {
                 let is_indirect =
-                    comment.split(';').next().is_some_and(|it| it.trim() == "indirect");
+                    comment.split(';').next().is_some_and(|note| note.trim() == "indirect");
                 let purpose = if is_indirect { Purpose::Indirect } else { Purpose::Runtime };
                 let supply = Supply::registry(version, true);
                 manifest.dependencies.push(Dependency::new(name, span.clone(), purpose, supply));
@@ -50,8 +50,9 @@ pub(super) fn read(text: &str) -> Manifest {
 fn replace(dependencies: &mut Vec<Dependency>, words: &[(&str, Span)]) {
     let mut sides = words.split(|word| word.0 == "=>");
     let (Some([(old, _), only @ ..]), Some(new)) = (sides.next(), sides.next()) else { return };
-    let is_replaced = |it: &&mut Dependency| {
-        it.name == *old && only.first().is_none_or(|version| version.0 == it.supply.version)
+    let is_replaced = |dependency: &&mut Dependency| {
+        dependency.name == *old
+            && only.first().is_none_or(|version| version.0 == dependency.supply.version)
     };
     let Some(replaced) = dependencies.iter_mut().find(is_replaced) else { return };
     match new {

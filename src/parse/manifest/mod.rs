@@ -126,7 +126,8 @@ impl Supply {
 
     /// A branch or a tag can move; only a commit is a pin.
     fn git(revision: &str) -> Self {
-        let is_pinned = revision.len() >= 7 && revision.bytes().all(|it| it.is_ascii_hexdigit());
+        let is_pinned =
+            revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit());
         Self { origin: Origin::Git, version: String::new(), is_pinned }
     }
 
@@ -250,7 +251,7 @@ fn is_set(node: &Node, key: &str) -> bool {
 /// Three numbers, with any pre-release or build suffix.
 fn is_full_version(version: &str) -> bool {
     let numbers = version.split(['-', '+']).next().unwrap_or_default().split('.');
-    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     numbers.clone().count() == 3
         && numbers.clone().all(is_number)
         && !version.contains([' ', ',', '|'])

@@ -53,7 +53,10 @@ pub(super) fn read(document: &Node) -> Manifest {
 fn all_at<'a>(document: &'a Node, keys: &[&str]) -> Vec<&'a Node> {
     keys.iter().fold(vec![document], |nodes, key| {
         let members = nodes.into_iter().flat_map(Node::members);
-        members.filter(|it| *key == "*" || it.key == *key).map(|it| &it.node).collect()
+        members
+            .filter(|member| *key == "*" || member.key == *key)
+            .map(|member| &member.node)
+            .collect()
     })
 }
 

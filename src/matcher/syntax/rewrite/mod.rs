@@ -65,7 +65,8 @@ impl Rewriter<'_> {
                 (1..old.pieces.len()).contains(&i) && (1..new.pieces.len()).contains(&j)
             })
             .collect();
-        let mut unused: Vec<_> = spans.windows(2).map(|it| Some(it[0].end..it[1].start)).collect();
+        let mut unused: Vec<_> =
+            spans.windows(2).map(|pair| Some(pair[0].end..pair[1].start)).collect();
         let mut gaps = vec![None; new.gaps.len()];
         for (i, j) in steps.into_iter().rev().filter(|&(i, j)| old.gaps[i] == new.gaps[j]) {
             gaps[j] = gaps[j].take().or_else(|| unused[i - 1].take());
@@ -73,19 +74,19 @@ impl Rewriter<'_> {
         let whole = &self.hit.span;
         let [mut lead, mut trail] =
             [whole.start..spans[0].start, spans[spans.len() - 1].end..whole.end];
-        let stays = |op: Option<&similar::DiffOp>| op.is_some_and(|it| it.tag() == DiffTag::Equal);
+        let stays = |op: Option<&similar::DiffOp>| op.is_some_and(|op| op.tag() == DiffTag::Equal);
         if !stays(ops.first()) {
             unused.push(Some(std::mem::take(&mut lead)));
         }
         let is_open =
-            new.pieces.last().is_some_and(|it| !matches!(it, Piece::Text(end) if end == ";"));
+            new.pieces.last().is_some_and(|piece| !matches!(piece, Piece::Text(end) if end == ";"));
         if !(stays(ops.last()) || is_open && self.source.slice(trail.clone()).trim() == ";") {
             unused.push(Some(std::mem::take(&mut trail)));
         }
-        let mut lost = unused.into_iter().flatten().map(|it| {
-            self.source.slice(it).trim_matches(|c: char| c.is_whitespace() || ",;".contains(c))
+        let mut lost = unused.into_iter().flatten().map(|gap| {
+            self.source.slice(gap).trim_matches(|c: char| c.is_whitespace() || ",;".contains(c))
         });
-        match lost.find(|it| !it.is_empty()) {
+        match lost.find(|text| !text.is_empty()) {
             Some(text) => Err(format!(
                 "it would drop `{}`, which the pattern skips",
                 words::one_line(text, 40)
@@ -101,7 +102,7 @@ impl Rewriter<'_> {
             self.hit
                 .captures
                 .iter()
-                .any(|it| matches!(&it.1, Capture::Span(span) if span.contains(&at)))
+                .any(|capture| matches!(&capture.1, Capture::Span(span) if span.contains(&at)))
         };
         let mut loses_comment = false;
         grammar::walk(self.node().unwrap_or(self.root), |node, depth| {
@@ -139,9 +140,9 @@ impl Rewriter<'_> {
             };
             match captured(self.hit, name) {
                 Some(Capture::Span(span)) => {
-                    let line = out.text.rsplit_once('\n').map(|it| it.1);
-                    let indent = line.map_or(base, |it| {
-                        &it[..it.len() - it.trim_start_matches([' ', '\t']).len()]
+                    let line = out.text.rsplit_once('\n').map(|halves| halves.1);
+                    let indent = line.map_or(base, |line| {
+                        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
                     });
                     let text = self.indented(span, indent);
                     let has_comma = new.pieces.get(index + 1) == Some(&Piece::Text(",".to_owned()));
@@ -155,7 +156,7 @@ impl Rewriter<'_> {
         }
         out.text += self.source.slice(kept.trail.clone());
         out.intact.push(out.text.len() - out.text.trim_start().len()..out.text.trim_end().len());
-        out.intact.retain(|it| !it.is_empty());
+        out.intact.retain(|span| !span.is_empty());
         out
     }
 
@@ -185,7 +186,7 @@ impl Rewriter<'_> {
     fn is_in(&self, at: usize, kind: &str) -> bool {
         self.root
             .named_descendant_for_byte_range(at, at + 1)
-            .is_some_and(|it| it.kind().contains(kind))
+            .is_some_and(|node| node.kind().contains(kind))
     }
 
     /// As in `if (x) debugger;`.
@@ -194,10 +195,10 @@ impl Rewriter<'_> {
             node.byte_range() == self.hit.span && node.kind().ends_with("statement")
         };
         let statement = std::iter::successors(self.node(), Node::parent).take(3).find(same_place);
-        statement.and_then(|it| it.parent()).is_some_and(|parent| {
+        statement.and_then(|statement| statement.parent()).is_some_and(|parent| {
             ["if_", "else_", "for_", "while_", "do_", "labeled_"]
                 .iter()
-                .any(|it| parent.kind().starts_with(it))
+                .any(|prefix| parent.kind().starts_with(prefix))
         })
     }
 }

@@ -20,7 +20,7 @@ pub(super) struct Pieces {
 }
 
 pub(super) fn captured<'a>(hit: &'a Hit, name: &str) -> Option<&'a Capture> {
-    hit.captures.iter().find(|it| it.0 == name).map(|it| &it.1)
+    hit.captures.iter().find(|capture| capture.0 == name).map(|capture| &capture.1)
 }
 
 /// The length of the word or the mark that `text` starts with.
@@ -39,7 +39,10 @@ impl Pieces {
         loop {
             let next = rest.trim_start();
             cut.gaps.push(rest[..rest.len() - next.len()].to_owned());
-            let (piece, after) = match next.strip_prefix(MARK).and_then(|it| it.split_once(MARK)) {
+            let (piece, after) = match next
+                .strip_prefix(MARK)
+                .and_then(|marked| marked.split_once(MARK))
+            {
                 Some((name, after)) => (Piece::Capture(name.to_owned()), after),
                 None if next.is_empty() => return cut,
                 None => (Piece::Text(next[..token_len(next)].to_owned()), &next[token_len(next)..]),
@@ -69,7 +72,9 @@ impl Pieces {
                     start..start + span.len()
                 }
                 Piece::Text(wanted) => loop {
-                    let len = token_len(text.get(at..hit.span.end).filter(|it| !it.is_empty())?);
+                    let len = token_len(
+                        text.get(at..hit.span.end).filter(|remaining| !remaining.is_empty())?,
+                    );
                     if text[at..at + len] == **wanted && !is_comment(at) {
                         break at..at + len;
                     }
