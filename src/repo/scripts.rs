@@ -6,14 +6,7 @@ use crate::parse::data::{self, Node};
 use crate::source::path;
 use crate::tree::{Tree, limits};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Runner {
-    Node,
-    Make,
-    Just,
-    Cargo,
-    Python,
-}
+pub(crate) use crate::parse::manifest::Runner;
 
 impl Runner {
     pub(crate) fn file_names(self) -> &'static [&'static str] {

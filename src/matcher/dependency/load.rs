@@ -1,40 +1,36 @@
-//! Reads manifests from the tree, and looks up what they inherit.
-
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+//! Gets a manifest from the repository, with what it inherits, and names what could not be checked.
 
 use crate::finding::{Problem, ProblemKind};
 use crate::matcher::TreeContext;
 use crate::matcher::data::unparsed;
-use crate::parse::data::{DataFormat, Node};
-use crate::parse::manifest::{self, Dependency, Manifest, ManifestKind};
+use crate::parse::manifest::{Dependency, Ecosystem, Manifest, ManifestFormat};
 use crate::source::{RelPath, path};
-use crate::tree::{Entry, Found};
-
-/// The workspace files that one scan has parsed, by path.
-#[derive(Default)]
-pub(super) struct Workspaces(Mutex<HashMap<String, Option<Arc<Node>>>>);
+use crate::tree::Entry;
 
 pub(super) struct Loaded {
-    pub(super) kind: ManifestKind,
+    pub(super) ecosystem: Ecosystem,
     pub(super) manifest: Manifest,
-    /// For each dependency, whether its [`manifest::Supply`] is known.
+    /// For each dependency, whether its supply is known.
     pub(super) is_resolved: Vec<bool>,
 }
 
+/// The ecosystem of the dependencies that a file of this name lists.
+pub(super) fn ecosystem_of(file: &str) -> Option<Ecosystem> {
+    ManifestFormat::of(file)?.dependency_ecosystem()
+}
+
 /// Whatever could not be read is recorded as a problem.
-pub(super) fn load(
-    entry: &Entry,
-    tree_context: &TreeContext<'_>,
-    workspaces: &Workspaces,
-) -> Option<Loaded> {
-    let (name, kind) = entry.names().find_map(|name| Some((name, ManifestKind::of(name)?)))?;
+pub(super) fn load(entry: &Entry, tree_context: &TreeContext<'_>) -> Option<Loaded> {
+    let (name, ecosystem) = entry.names().find_map(|name| Some((name, ecosystem_of(name)?)))?;
+    let (format, repo) = (ManifestFormat::of(name)?, &tree_context.repo);
+    // Here the manifest is the file under check, so the scan's limits apply and a failure is its own.
     let source = tree_context.source(entry)?;
     let report = |kind, message| tree_context.problem(Problem::at(&entry.path, kind, message));
-    let format = DataFormat::of(name).map_or("text", DataFormat::title);
-    let parsed = kind.parse(name, source.text());
-    let mut manifest = parsed
-        .map_err(|error| tree_context.problem(unparsed(format, &error, &source).at(&entry.path)))
+    let mut manifest = repo
+        .parse_manifest(format, name, source.text())
+        .map_err(|error| {
+            tree_context.problem(unparsed(format.title(), &error, &source).at(&entry.path))
+        })
         .ok()?;
     if let Some(span) = manifest.unread.first() {
         let line = source.position(span.start).line;
@@ -43,53 +39,41 @@ pub(super) fn load(
         report(ProblemKind::SyntaxError, message);
         manifest.is_complete = false;
     }
-    for included in
-        manifest.includes.iter().filter(|included| !is_read_anyway(name, included, tree_context))
-    {
-        let message = format!("`{included}` was not checked: it is no requirements file by name");
-        report(ProblemKind::NotFollowed, message);
+    for included in &manifest.includes {
+        if !is_read_anyway(name, included, tree_context) {
+            let message =
+                format!("`{included}` was not checked: it is no requirements file by name");
+            report(ProblemKind::NotFollowed, message);
+        }
     }
-    let files = manifest::workspace_files(name, &manifest);
+    let mut dependencies = std::mem::take(&mut manifest.dependencies);
     let resolve = |dependency: &mut Dependency| {
         if dependency.inherits.is_none() {
             return true;
         }
-        let mut documents = files.iter().filter_map(|file| workspaces.get(file, tree_context));
-        match documents
-            .find_map(|document| manifest::inherit(kind.ecosystem(), dependency, &document))
-        {
-            Some(resolved) => *dependency = resolved,
-            None => {
-                let message = format!(
+        match tree_context.known(repo.inherited((name, &manifest), ecosystem, dependency)) {
+            Some(Some((resolved, _))) => {
+                *dependency = resolved;
+                return true;
+            }
+            Some(None) => report(
+                ProblemKind::NotFollowed,
+                format!(
                     "no workspace defines `{}`, so only that name was checked",
                     dependency.name
-                );
-                report(ProblemKind::NotFollowed, message);
-                return false;
-            }
+                ),
+            ),
+            None => {}
         }
-        true
+        false
     };
-    let is_resolved = manifest.dependencies.iter_mut().map(resolve).collect();
-    Some(Loaded { kind, manifest, is_resolved })
+    let is_resolved = dependencies.iter_mut().map(resolve).collect();
+    manifest.dependencies = dependencies;
+    Some(Loaded { ecosystem, manifest, is_resolved })
 }
 
 fn is_read_anyway(from: &RelPath, included: &str, tree_context: &TreeContext<'_>) -> bool {
     path::join(path::parent(from), included).is_some_and(|file| {
-        ManifestKind::of(&file).is_some() && tree_context.repo.tree.get(&file).is_some()
+        ecosystem_of(&file).is_some() && tree_context.repo.tree.get(&file).is_some()
     })
-}
-
-impl Workspaces {
-    /// A workspace file counts whether or not it is in the rule's scope.
-    fn get(&self, file: &str, tree_context: &TreeContext<'_>) -> Option<Arc<Node>> {
-        let parse = || {
-            let Found::Entry(entry) = tree_context.repo.tree.resolve(file) else { return None };
-            let source =
-                tree_context.repo.tree.source(entry, tree_context.limits.max_file_size).ok()?;
-            DataFormat::of(file)?.parse(source.text()).ok()?.pop().map(Arc::new)
-        };
-        let mut parsed = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        parsed.entry(file.to_owned()).or_insert_with(parse).clone()
-    }
 }

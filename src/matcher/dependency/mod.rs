@@ -5,13 +5,14 @@ mod names;
 
 use rayon::prelude::*;
 use regex::Regex;
+use strum::VariantArray;
 
-use self::load::{Loaded, Workspaces};
+use self::load::Loaded;
 use self::names::{NameList, Names};
 use super::data::Condition;
 use super::{Captures, Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
 use crate::parse::fields::{Field, Table};
-use crate::parse::manifest::{Dependency, Ecosystem, ManifestKind, Origin, Purpose};
+use crate::parse::manifest::{Dependency, Ecosystem, ManifestFormat, Origin, Purpose, Subject};
 use crate::source::RelPath;
 
 const DEMANDS: &[&str] = &["ban", "allow", "require", "pinned", "version", "inherited"];
@@ -41,9 +42,9 @@ enum Demand {
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     let table = field.table(&[DEMANDS, SELECTORS].concat())?;
-    let ecosystems = choices(table, "ecosystem", Ecosystem::NAMES);
-    let purposes = choices(table, "kinds", Purpose::NAMES);
-    let origins = choices(table, "sources", Origin::NAMES);
+    let ecosystems = choices(table, "ecosystem");
+    let purposes = choices(table, "kinds");
+    let origins = choices(table, "sources");
     let when = table.read("when", Condition::read);
     let chosen = table.exactly_one(DEMANDS)?;
     let (packages_key, except_key, useless): (_, _, &[&str]) = match chosen.key {
@@ -82,8 +83,8 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     Some(Matcher::WholeTree(Box::new(matcher)))
 }
 
-fn choices<T: Copy>(table: Table<'_>, key: &str, options: &[(&str, T)]) -> Vec<T> {
-    table.read(key, |field| field.one_or_more(|item| item.choice(options))).unwrap_or_default()
+fn choices<T: VariantArray + Copy + Into<&'static str>>(table: Table<'_>, key: &str) -> Vec<T> {
+    table.read(key, |field| field.one_or_more(Field::variant)).unwrap_or_default()
 }
 
 fn read_required(field: Field<'_>) -> Option<String> {
@@ -95,8 +96,8 @@ fn read_required(field: Field<'_>) -> Option<String> {
 
 impl Check for Dependencies {
     fn reads(&self, path: &str) -> bool {
-        ManifestKind::of(path).is_some_and(|kind| {
-            self.ecosystems.is_empty() || self.ecosystems.contains(&kind.ecosystem())
+        load::ecosystem_of(path).is_some_and(|ecosystem| {
+            self.ecosystems.is_empty() || self.ecosystems.contains(&ecosystem)
         })
     }
 
@@ -105,14 +106,9 @@ impl Check for Dependencies {
     }
 
     fn example_path(&self) -> Option<String> {
-        let name = match self.ecosystems[..] {
-            [Ecosystem::Npm] => "package.json",
-            [Ecosystem::Cargo] => "Cargo.toml",
-            [Ecosystem::Python] => "pyproject.toml",
-            [Ecosystem::Go] => "go.mod",
-            _ => return None,
-        };
-        Some(name.to_owned())
+        let [ecosystem] = self.ecosystems[..] else { return None };
+        let is_package = |format: &ManifestFormat| format.subject == Subject::Package(ecosystem);
+        ManifestFormat::file_names(is_package).next().map(str::to_owned)
     }
 }
 
@@ -124,9 +120,9 @@ impl TreeMatcher for Dependencies {
             return Vec::new();
         }
         let (packages, except) = (packages.flatten(), except.flatten());
-        let workspaces = tree_context.repo.memo(Workspaces::default);
+
         let hits = tree_context.files.par_iter().flat_map_iter(|entry| {
-            let loaded = load::load(entry, tree_context, &workspaces);
+            let loaded = load::load(entry, tree_context);
             let hits =
                 loaded.map(|loaded| self.check(&loaded, packages.as_deref(), except.as_deref()));
             hits.into_iter().flatten().map(|hit| (entry.path.clone(), hit))
@@ -137,7 +133,7 @@ impl TreeMatcher for Dependencies {
 
 impl Dependencies {
     fn check(&self, loaded: &Loaded, packages: Option<&Names>, except: Option<&Names>) -> Vec<Hit> {
-        let (manifest, ecosystem) = (&loaded.manifest, loaded.kind.ecosystem());
+        let (manifest, ecosystem) = (&loaded.manifest, loaded.ecosystem);
         let meets = |when: &Condition| {
             manifest.document.as_ref().is_some_and(|document| when.holds(document))
         };
@@ -207,7 +203,7 @@ impl Dependencies {
 
 /// The identity leaves the version out, so that an upgrade is no new finding.
 fn hit(dependency: &Dependency, ecosystem: Ecosystem) -> Hit {
-    let (name, kind) = (&dependency.name, dependency.purpose.name());
+    let (name, kind) = (&dependency.name, <&str>::from(dependency.purpose));
     let identity = Identity::Text(format!("{}\0{kind}", ecosystem.normalise(name)));
     Hit { identity, ..Hit::at(dependency.span.clone()) }
         .capturing("PACKAGE", name)

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use regex::RegexSet;
+use strum::VariantArray;
 
 use crate::finding::{Problem, ProblemKind};
 use crate::matcher::TreeContext;
@@ -49,7 +50,7 @@ impl NameList {
 
 impl Names {
     fn new(names: &[&str]) -> Option<Self> {
-        let compile = |&(_, ecosystem): &(&str, Ecosystem)| {
+        let compile = |&ecosystem: &Ecosystem| {
             let normal = names.iter().map(|name| ecosystem.normalise(name));
             let (patterns, mut plain): (Vec<_>, Vec<_>) =
                 normal.partition(|name| name.contains('*'));
@@ -57,7 +58,7 @@ impl Names {
             let regex = |name: &String| format!("^{}$", regex::escape(name).replace(r"\*", ".*"));
             Some((ecosystem, plain, RegexSet::new(patterns.iter().map(regex)).ok()?))
         };
-        Ecosystem::NAMES.iter().map(compile).collect::<Option<_>>().map(Self)
+        Ecosystem::VARIANTS.iter().map(compile).collect::<Option<_>>().map(Self)
     }
 
     pub(super) fn holds(&self, ecosystem: Ecosystem, name: &str) -> bool {

@@ -5,6 +5,8 @@ mod json;
 mod toml;
 mod yaml;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use self::format::DataFormat;
 pub(crate) use self::json::parse_json;
 pub(crate) use self::toml::parse_toml;
@@ -16,17 +18,17 @@ use crate::source::Span;
 pub(crate) const MAX_DEPTH: usize = 128;
 const MAX_SEPARATORS: usize = 2_000_000;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Node {
     pub(crate) span: Span,
     pub(crate) value: Value,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Value {
     Null,
     Bool(bool),
-    Number(serde_json::Number),
+    Number(#[serde(with = "number_as_text")] serde_json::Number),
     /// TOML dates are strings too.
     String(String),
     List(Vec<Node>),
@@ -34,7 +36,7 @@ pub(crate) enum Value {
     Map(Vec<Member>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Member {
     pub(crate) key: String,
     pub(crate) key_span: Span,
@@ -86,6 +88,32 @@ impl Node {
         Some(&member.node)
     }
 
+    /// The value at a path of keys.
+    pub(crate) fn at(&self, keys: &[&str]) -> Option<&Self> {
+        keys.iter().try_fold(self, |node, key| node.get(key))
+    }
+
+    pub(crate) fn text_at(&self, keys: &[&str]) -> Option<&str> {
+        self.at(keys)?.as_str()
+    }
+
+    /// The string, or the strings of the list, at a path of keys.
+    pub(crate) fn texts_at<'a>(&'a self, keys: &[&str]) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.at(keys).into_iter().flat_map(Self::strings).map(|(text, _)| text)
+    }
+
+    pub(crate) fn members_at(&self, keys: &[&str]) -> &[Member] {
+        self.at(keys).map_or(&[], Self::members)
+    }
+
+    pub(crate) fn items_at(&self, keys: &[&str]) -> &[Self] {
+        self.at(keys).map_or(&[], Self::items)
+    }
+
+    pub(crate) fn is_true(&self, key: &str) -> bool {
+        self.get(key).is_some_and(|flag| flag.value == Value::Bool(true))
+    }
+
     pub(crate) fn type_name(&self) -> &'static str {
         match self.value {
             Value::Null => "empty",
@@ -117,4 +145,18 @@ pub(super) fn check_size(text: &str, marks: &[u8], limit: usize) -> Result<(), D
     let Some((at, _)) = (text.len() > limit).then(found).flatten() else { return Ok(()) };
     let message = format!("it has more than {limit} separators");
     Err(DataError { span: at..at, message, over_limit: true })
+}
+
+/// A number reads itself only from a self-describing format, which the cache's is not.
+mod number_as_text {
+    use serde::{Deserialize, Deserializer, Serializer};
+    use serde_json::Number;
+
+    pub(super) fn serialize<S: Serializer>(number: &Number, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(number)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Number, D::Error> {
+        String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+    }
 }

@@ -1,7 +1,17 @@
 //! Cargo.toml.
 
-use super::{Dependency, Manifest, Purpose, Supply, at, is_full_version, is_set, text_at};
-use crate::parse::data::{Member, Node};
+use super::commands::Runner;
+use super::dependency::{Dependency, Ecosystem, Purpose, Supply, is_full_version};
+use super::format::{ManifestFormat, Names, Subject, Syntax};
+use super::model::Manifest;
+use crate::parse::data::{DataFormat, Member, Node};
+
+pub(super) const CARGO_TOML: ManifestFormat = ManifestFormat {
+    names: Names::Exact(&["Cargo.toml"]),
+    subject: Subject::Package(Ecosystem::Cargo),
+    runner: Some(Runner::Cargo),
+    syntax: Syntax::Data(DataFormat::Toml, read),
+};
 
 const TABLES: [(&str, Purpose); 5] = [
     ("dependencies", Purpose::Runtime),
@@ -11,42 +21,59 @@ const TABLES: [(&str, Purpose); 5] = [
     ("build_dependencies", Purpose::Build),
 ];
 
-pub(super) fn read(document: &Node) -> Manifest {
-    let targets = document.get("target").map(Node::members).unwrap_or_default();
-    let owners = [document].into_iter().chain(targets.iter().map(|target| &target.node));
-    let tables = owners
-        .flat_map(|owner| TABLES.map(|(key, purpose)| (owner.get(key), purpose)))
-        .chain([(at(document, &["workspace", "dependencies"]), Purpose::Workspace)]);
-    let dependencies = tables.flat_map(|(table, purpose)| {
-        let members = table.map(Node::members).unwrap_or_default();
-        members.iter().map(move |member| dependency(member, purpose))
-    });
-    Manifest {
-        dependencies: dependencies.collect(),
+fn read(document: &Node) -> Manifest {
+    let text = |keys: &[&str]| document.text_at(keys).map(str::to_owned);
+    let paths = |kinds: &[&str]| -> Vec<String> {
+        let targets = kinds.iter().flat_map(|kind| document.items_at(&[kind]));
+        targets.filter_map(|target| target.text_at(&["path"])).map(str::to_owned).collect()
+    };
+    let mut manifest = Manifest {
+        name: text(&["package", "name"]),
+        members: members(document),
+        workspace_folder: text(&["package", "workspace"]).filter(|folder| !folder.is_empty()),
+        library_name: text(&["lib", "name"]),
+        library_path: text(&["lib", "path"]),
+        entry_points: paths(&["bin", "test", "example", "bench"]),
+        test_paths: paths(&["test", "bench"]),
         is_complete: document.get("package").is_some(),
         ..Manifest::default()
+    };
+    manifest.name.iter().for_each(|name| manifest.commands.declare(name));
+    let targets = document.members_at(&["target"]).iter().map(|target| &target.node);
+    for owner in [document].into_iter().chain(targets) {
+        for (table, purpose) in TABLES {
+            let entries = owner.members_at(&[table]).iter();
+            manifest.dependencies.extend(entries.map(|entry| dependency(entry, purpose)));
+        }
     }
+    for entry in document.members_at(&["workspace", "dependencies"]) {
+        let offered = dependency(entry, Purpose::Workspace);
+        manifest.dependencies.push(offered.clone());
+        manifest.offer("", offered);
+    }
+    manifest
 }
 
-pub(super) fn inherit(key: &str, workspace: &Node) -> Option<(String, Supply)> {
-    let (name, supply) = resolve(key, at(workspace, &["workspace", "dependencies", key])?);
-    Some((name.to_owned(), supply))
+/// `exclude` takes out whole folders, but not a member that is listed by name.
+fn members(document: &Node) -> Vec<String> {
+    let listed = document.texts_at(&["workspace", "members"]).map(str::to_owned);
+    let (globs, named): (Vec<_>, Vec<_>) = listed.partition(|glob| glob.contains(['*', '?', '[']));
+    let excluded =
+        document.texts_at(&["workspace", "exclude"]).map(|folder| format!("!{folder}/**"));
+    globs.into_iter().chain(excluded).chain(named).collect()
 }
 
 fn dependency(member: &Member, purpose: Purpose) -> Dependency {
-    let (name, supply) = resolve(&member.key, &member.node);
-    Dependency {
-        key: member.key.clone(),
-        inherits: is_set(&member.node, "workspace").then(String::new),
-        ..Dependency::new(name, member.key_span.clone(), purpose, supply)
-    }
-}
-
-fn resolve<'a>(key: &'a str, entry: &'a Node) -> (&'a str, Supply) {
-    let version = entry.as_str().unwrap_or_else(|| text_at(entry, &["version"])).trim();
+    let entry = &member.node;
+    let version = entry.as_str().or(entry.text_at(&["version"])).unwrap_or_default().trim();
     // A bare `1.2.3` means `^1.2.3`.
     let is_pinned = version.strip_prefix('=').is_some_and(|exact| is_full_version(exact.trim()));
     let supply = Supply::of_table(entry).unwrap_or_else(|| Supply::registry(version, is_pinned));
-    let name = entry.get("package").and_then(Node::as_str).unwrap_or(key);
-    (name, Supply { version: version.to_owned(), ..supply })
+    let package = entry.text_at(&["package"]);
+    let supply = Supply { version: version.to_owned(), is_alias: package.is_some(), ..supply };
+    Dependency {
+        key: member.key.clone(),
+        inherits: entry.is_true("workspace").then(String::new),
+        ..Dependency::new(package.unwrap_or(&member.key), member.key_span.clone(), purpose, supply)
+    }
 }

@@ -1,9 +1,25 @@
-//! go.mod.
+//! go.mod and go.work.
 
-use super::{Dependency, Manifest, Purpose, Supply, lines};
+use super::dependency::{Dependency, Ecosystem, Purpose, Supply};
+use super::format::{ManifestFormat, Names, Subject, Syntax, lines};
+use super::model::Manifest;
 use crate::source::Span;
 
-pub(super) fn read(text: &str) -> Manifest {
+pub(super) const GO_MOD: ManifestFormat = ManifestFormat {
+    names: Names::Exact(&["go.mod"]),
+    subject: Subject::Package(Ecosystem::Go),
+    runner: None,
+    syntax: Syntax::Lines(read),
+};
+
+pub(super) const GO_WORK: ManifestFormat = ManifestFormat {
+    names: Names::Exact(&["go.work"]),
+    subject: Subject::Workspace(Ecosystem::Go),
+    runner: None,
+    syntax: Syntax::Lines(read),
+};
+
+fn read(_: &str, text: &str) -> Manifest {
     let mut manifest = Manifest { is_complete: true, ..Manifest::default() };
     let mut replacements = Vec::new();
     let mut block = None;
@@ -25,6 +41,10 @@ pub(super) fn read(text: &str) -> Manifest {
         };
         match (directive, arguments) {
             (_, [("(", _), (")", _)]) => {}
+            ("module", [(name, _), ..]) => {
+                manifest.name.get_or_insert_with(|| (*name).to_owned());
+            }
+            ("use", [(folder, _)]) => manifest.members.push((*folder).to_owned()),
             ("require", [(name, span), (version, _)]) => {
                 let is_indirect =
                     comment.split(';').next().is_some_and(|note| note.trim() == "indirect");

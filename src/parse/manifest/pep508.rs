@@ -1,6 +1,6 @@
 //! One Python requirement, such as `name[extra] >= 1.0; python_version < "3.12"`.
 
-use super::Supply;
+use super::dependency::Supply;
 
 /// The name, which starts `text`, and the rest. `None` when this is no requirement.
 pub(super) fn parse(text: &str) -> Option<(&str, Supply)> {

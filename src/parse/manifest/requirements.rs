@@ -1,12 +1,22 @@
 //! pip's requirements files.
 
-use super::{Dependency, Manifest, Purpose, Supply, lines, pep508};
+use super::dependency::{Dependency, Ecosystem, Purpose, Supply};
+use super::format::{ManifestFormat, Names, Subject, Syntax, lines};
+use super::model::Manifest;
+use super::pep508;
 use crate::source::path;
+
+pub(super) const REQUIREMENTS: ManifestFormat = ManifestFormat {
+    names: Names::Like(is_named_like_one),
+    subject: Subject::Dependencies(Ecosystem::Python),
+    runner: None,
+    syntax: Syntax::Lines(read),
+};
 
 const DEV_WORDS: &[&str] =
     &["dev", "develop", "development", "test", "tests", "testing", "lint", "doc", "docs"];
 
-pub(super) fn is_named_like_one(file: &str) -> bool {
+fn is_named_like_one(file: &str) -> bool {
     matches!(path::extension(file), Some("txt" | "in"))
         && (name_words(file).any(|word| word == "requirements")
             || path::file_name(path::parent(file)) == "requirements")
@@ -16,7 +26,7 @@ fn name_words(file: &str) -> impl Iterator<Item = &str> {
     path::file_name(file).split(['-', '_', '.'])
 }
 
-pub(super) fn read(file: &str, text: &str) -> Manifest {
+fn read(file: &str, text: &str) -> Manifest {
     let is_dev = name_words(file).any(|word| DEV_WORDS.contains(&word));
     let purpose = if is_dev { Purpose::Dev } else { Purpose::Runtime };
     let mut manifest = Manifest::default();

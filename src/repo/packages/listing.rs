@@ -1,0 +1,24 @@
+//! All the manifests of a tree. Kept apart, since roles are built on the other questions.
+
+use std::sync::Arc;
+
+use super::file::ManifestFile;
+use crate::parse::manifest::{ManifestFormat, Runner};
+use crate::repo::{Answer, Repo};
+use crate::source::{RelPath, path};
+
+impl<'a> Repo<'a> {
+    /// Every manifest of `runner` outside fixtures and vendored code, sorted by path.
+    pub(crate) fn manifests(
+        &self,
+        runner: Runner,
+    ) -> Vec<(&'a RelPath, Answer<Arc<ManifestFile>>)> {
+        let names: Vec<_> =
+            ManifestFormat::file_names(|format| format.runner == Some(runner)).collect();
+        let files = self.tree.entries().iter().map(|entry| &entry.path);
+        files
+            .filter(|file| names.contains(&path::file_name(file)) && !path::is_sample(file))
+            .filter_map(|file| Some((file, self.manifest(file).transpose()?)))
+            .collect()
+    }
+}
