@@ -1,25 +1,26 @@
 //! The imports of a rule's files, and if need be of all the files that they lead to.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::finding::{Problem, ProblemKind};
 use crate::matcher::TreeContext;
-use crate::repo::imports::{self, Family, FileId, Import, Resolver, Target, Usage};
+use crate::repo::imports::{self, Family, FileId, Import, Resolved, Target, Usage};
 use crate::source::{RelPath, path};
 use crate::tree::Entry;
 
 /// The files that the rules of this scan have resolved so far.
 #[derive(Default)]
-struct Resolved(Mutex<HashMap<FileId, Arc<[Import]>>>);
+struct ResolvedFiles(Mutex<HashMap<FileId, Arc<Resolved>>>);
 
 pub(super) struct Graph<'a> {
     tree_context: &'a TreeContext<'a>,
     skip: &'a [Usage],
     importers: BTreeSet<FileId>,
-    imports: BTreeMap<FileId, Arc<[Import]>>,
+    imports: BTreeMap<FileId, Arc<Resolved>>,
 }
 
 /// One import and one file that it leads to, if any.
@@ -36,15 +37,13 @@ impl<'a> Graph<'a> {
         let id = |entry: &&Entry| entries.partition_point(|other| other.path < entry.path);
         let importers: BTreeSet<_> = tree_context.files.iter().map(id).collect();
         let mut graph = Self { tree_context, skip, importers, imports: BTreeMap::new() };
-        let resolved = tree_context.repo.memo(Resolved::default);
-        let mut resolved = resolved.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let resolver = Resolver::new(tree_context.repo.tree, tree_context.limits.max_file_size);
+        let resolved = tree_context.repo.memo(ResolvedFiles::default);
+        let mut resolved = resolved.0.lock();
         let mut wave = graph.importers.clone();
         while !wave.is_empty() {
             let unread = wave.par_iter().filter(|file| !resolved.contains_key(file));
-            let read: Vec<_> = unread
-                .map(|&file| (file, graph.read(&resolver, file).unwrap_or_default().into()))
-                .collect();
+            let read: Vec<_> =
+                unread.map(|&file| (file, graph.read(file).unwrap_or_default().into())).collect();
             resolved.extend(read);
             graph
                 .imports
@@ -55,20 +54,25 @@ impl<'a> Graph<'a> {
                 .filter(|&file| !graph.imports.contains_key(&file) && graph.can_follow(file))
                 .collect();
         }
-        let all = resolved.values().flat_map(|imports| imports.iter());
+        let all = resolved.values().flat_map(|resolved| &resolved.imports);
         let unresolved = all.filter(|import| import.target == Target::Unresolved);
         tree_context.count("unresolved_imports", unresolved.count());
-        resolver.into_problems().into_iter().for_each(|problem| tree_context.problem(problem));
+        let unknowns: BTreeSet<_> =
+            graph.imports.values().flat_map(|resolved| resolved.unknowns()).collect();
+        for unknown in unknowns {
+            // These files need not be in the rule's scope, so they must not fail the run.
+            tree_context.problem(Problem { kind: ProblemKind::SyntaxError, ..unknown.0.clone() });
+        }
         graph
     }
 
-    fn read(&self, resolver: &Resolver<'_>, file: FileId) -> Option<Vec<Import>> {
+    fn read(&self, file: FileId) -> Option<Resolved> {
         let (entry, family) = (self.entry(file), self.family(file)?);
         let written = self.tree_context.fact("imports", entry, |file| {
             let ast = file.asts()?.first();
             Ok(ast.map(|ast| imports::read(family, ast, file.source)).unwrap_or_default())
         })?;
-        Some(resolver.resolve(family, &entry.path, &written))
+        Some(self.tree_context.repo.resolve_imports(family, &entry.path, &written))
     }
 
     /// A file outside the rule's scope must not fail the run, since no `exclude` could fix that.
@@ -120,7 +124,7 @@ impl<'a> Graph<'a> {
 
     /// What a file imports, without itself and without what the rule skips.
     pub(super) fn links(&self, from: FileId) -> impl Iterator<Item = Link<'_>> {
-        let imports = self.imports.get(&from).into_iter().flat_map(|imports| imports.iter());
+        let imports = self.imports.get(&from).into_iter().flat_map(|resolved| &resolved.imports);
         imports
             .filter(|import| !import.site.usage.iter().any(|usage| self.skip.contains(usage)))
             .flat_map(move |import| {

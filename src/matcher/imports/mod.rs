@@ -20,8 +20,6 @@ use crate::source::RelPath;
 const CHECKS: &[&str] =
     &["ban", "ban_packages", "ban_unresolved", "layers", "independent", "no_cycles"];
 const OPTIONS: &[&str] = &["skip", "indirect", "exhaustive"];
-const USAGES: &[(&str, Usage)] =
-    &[("types", Usage::Types), ("lazy", Usage::Lazy), ("tests", Usage::Tests)];
 /// Longer chains are cut short in the evidence.
 const MAX_CHAIN: usize = 40;
 
@@ -56,9 +54,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
             Value::Bool(is_on) => is_on.then_some(Cycles::OfFiles),
             _ => PathPatterns::read(field).map(Cycles::OfParts),
         }),
-        skip: table
-            .read("skip", |field| field.each(|item| item.choice(USAGES)))
-            .unwrap_or_default(),
+        skip: table.read("skip", |field| field.each(Field::variant)).unwrap_or_default(),
         indirect: flag("indirect"),
         exhaustive: flag("exhaustive"),
     };

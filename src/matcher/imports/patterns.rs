@@ -1,6 +1,7 @@
 //! The globs of an `[imports]` rule, over paths and over the names of packages.
 
 use rayon::prelude::*;
+use strum::VariantArray;
 
 use super::graph::Graph;
 use crate::parse::fields::Field;
@@ -139,8 +140,9 @@ impl PackagePatterns {
             });
             Some((family, Globs::new(globs).ok()?))
         };
-        Family::ALL
-            .into_iter()
+        Family::VARIANTS
+            .iter()
+            .copied()
             .map(compile)
             .collect::<Option<_>>()
             .map(Self)

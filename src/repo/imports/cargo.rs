@@ -3,18 +3,20 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::files::{FileId, Files, at};
-use super::{Import, Target, Written};
-use crate::parse::data::{Member, Node};
+use super::files::Files;
+use super::model::{FileId, Import, Target, Written};
+use crate::parse::manifest::{Dependency, Ecosystem, Purpose};
+use crate::repo::packages::ManifestFile;
 use crate::source::path;
 
 /// Each file directly in one of these is the root of a crate.
 const TARGET_FOLDERS: &[&str] = &["src/bin", "tests", "examples", "benches"];
 
 pub(super) fn resolve(files: &Files<'_>, from: &str, written: &[Written]) -> Vec<Import> {
-    let manifest = path::ancestors(from).find_map(|folder| Manifest::in_folder(files, folder));
-    let crates = manifest.as_ref().map(|manifest| manifest.crates(files)).unwrap_or_default();
-    let mut modules = manifest.unwrap_or_default().lineage(files, from);
+    let package = path::ancestors(from).find_map(|folder| Package::in_folder(files, folder));
+    let package = package.unwrap_or_default();
+    let crates = package.crates(files);
+    let mut modules = package.lineage(files, from);
     modules.reverse();
     let importer = Importer { files, modules, crates };
     written.iter().filter_map(|written| importer.resolve(written)).collect()
@@ -46,79 +48,68 @@ struct Crate {
     root: Option<FileId>,
 }
 
+/// The default stands for code outside any package.
 #[derive(Default)]
-struct Manifest<'a> {
+struct Package<'a> {
     folder: &'a str,
-    document: Option<Arc<Node>>,
+    manifest: Option<Arc<ManifestFile>>,
 }
 
-impl<'a> Manifest<'a> {
+impl<'a> Package<'a> {
     fn in_folder(files: &Files<'a>, folder: &str) -> Option<Self> {
         let file = files.find(folder, "Cargo.toml")?;
-        Some(Self { folder: path::parent(files.path(file)), document: Some(files.document(file)?) })
-    }
-
-    fn get(&self, keys: &[&str]) -> Option<&Node> {
-        at(self.document.as_deref()?, keys)
-    }
-
-    fn text(&self, keys: &[&str]) -> Option<&str> {
-        self.get(keys)?.as_str()
+        Some(Self { folder: path::parent(files.path(file)), manifest: Some(files.manifest(file)?) })
     }
 
     fn library(&self, files: &Files<'_>) -> Option<FileId> {
-        files.find(self.folder, self.text(&["lib", "path"]).unwrap_or("src/lib.rs"))
+        let declared = self.manifest.as_ref().and_then(|manifest| manifest.library_path.as_deref());
+        files.find(self.folder, declared.unwrap_or("src/lib.rs"))
+    }
+
+    fn library_name(&self) -> Option<&str> {
+        self.manifest.as_ref()?.library_name.as_deref()
     }
 
     /// The crates that the package's code can name.
     fn crates(&self, files: &Files<'a>) -> HashMap<String, Crate> {
-        let targets = self.get(&["target"]).map(Node::members).unwrap_or_default();
-        let owners = self.get(&[]).into_iter().chain(targets.iter().map(|target| &target.node));
-        let tables =
-            owners.flat_map(Node::members).filter(|table| table.key.ends_with("dependencies"));
-        let mut crates: HashMap<_, _> = tables
-            .flat_map(|table| table.node.members())
-            .map(|dependency| self.dependency(files, dependency))
-            .collect();
-        if let Some((package, root)) = self.text(&["package", "name"]).zip(self.library(files)) {
-            let name = identifier(self.text(&["lib", "name"]).unwrap_or(package));
+        let Some(manifest) = &self.manifest else { return HashMap::new() };
+        let own =
+            manifest.dependencies.iter().filter(|listed| listed.purpose != Purpose::Workspace);
+        let mut crates: HashMap<_, _> =
+            own.map(|listed| Self::dependency(files, manifest, listed)).collect();
+        if let Some((package, root)) = manifest.name.as_deref().zip(self.library(files)) {
+            let name = identifier(self.library_name().unwrap_or(package));
             crates.entry(name).or_insert(Crate { package: identifier(package), root: Some(root) });
         }
         crates
     }
 
-    fn dependency(&self, files: &Files<'a>, dependency: &Member) -> (String, Crate) {
-        let key = dependency.key.as_str();
-        let workspace = dependency.node.get("workspace").and_then(|_| {
-            let folders = std::iter::once(self.folder).chain(path::ancestors(self.folder));
-            let mut above = folders.filter_map(|folder| Self::in_folder(files, folder));
-            above.find(|manifest| manifest.get(&["workspace"]).is_some())
-        });
-        let inherited = workspace.as_ref().and_then(|workspace| {
-            Some((workspace.folder, workspace.get(&["workspace", "dependencies", key])?))
-        });
-        let (folder, table) = inherited.unwrap_or((self.folder, &dependency.node));
-        let local = table
-            .get("path")
-            .and_then(|location| Self::in_folder(files, &path::join(folder, location.as_str()?)?));
-        let renamed = table.get("package").and_then(Node::as_str);
-        let library = local
-            .as_ref()
-            .filter(|_| renamed.is_none())
-            .and_then(|local| local.text(&["lib", "name"]));
+    fn dependency(
+        files: &Files<'a>,
+        manifest: &ManifestFile,
+        listed: &Dependency,
+    ) -> (String, Crate) {
+        let inherited = files.repo.inherited((&manifest.path, manifest), Ecosystem::Cargo, listed);
+        let inherited = files.known(inherited).flatten();
+        let (dependency, folder) = match &inherited {
+            Some((dependency, workspace)) => (dependency, workspace.folder()),
+            None => (listed, manifest.folder()),
+        };
+        let local = dependency.supply.folder.as_ref();
+        let local = local.and_then(|local| Self::in_folder(files, &path::join(folder, local)?));
+        let library =
+            local.as_ref().filter(|_| !dependency.supply.is_alias).and_then(Self::library_name);
         let root = local.as_ref().and_then(|local| local.library(files));
         (
-            identifier(library.unwrap_or(key)),
-            Crate { package: identifier(renamed.unwrap_or(key)), root },
+            identifier(library.unwrap_or(&dependency.key)),
+            Crate { package: identifier(&dependency.name), root },
         )
     }
 
     /// The module of the file `from`, then those around it, up to the root of its crate.
     fn lineage(&self, files: &Files<'_>, from: &str) -> Vec<Module> {
-        let targets = ["bin", "test", "example", "bench"].iter().filter_map(|key| self.get(&[key]));
-        let declared =
-            targets.flat_map(Node::items).filter_map(|target| target.get("path")?.as_str());
-        let declared = declared.filter_map(|location| files.find(self.folder, location));
+        let declared = self.manifest.iter().flat_map(|manifest| &manifest.entry_points);
+        let declared = declared.filter_map(|root| files.find(self.folder, root));
         let roots: Vec<_> = self.library(files).into_iter().chain(declared).collect();
         let holds_targets = |folder: &str| {
             TARGET_FOLDERS

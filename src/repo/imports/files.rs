@@ -1,34 +1,54 @@
-//! The tree as resolvers see it: files by path, and manifests that are parsed once.
+//! The tree as one look-up sees it: files by path, and the manifests and settings among them.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
-use crate::finding::{Problem, ProblemKind};
-use crate::parse::data::{self, Node};
-use crate::source::{Source, path};
+use parking_lot::RwLock;
+
+use super::model::FileId;
+use crate::parse::data::Node;
+use crate::parse::manifest::ManifestFormat;
+use crate::repo::packages::{self, ManifestFile};
+use crate::repo::{Answer, Repo, Unknown};
+use crate::source::path;
 use crate::tree::{Entry, Found, Kind, Tree};
 
-/// An index into [`Tree::entries`].
-pub(crate) type FileId = usize;
-
+/// A look-up goes on past what it cannot read, and returns those unknowns with its result.
 pub(super) struct Files<'a> {
+    pub(super) repo: &'a Repo<'a>,
     tree: &'a Tree,
-    max_file_size: u64,
+    memo: Arc<Memo>,
+    unknowns: RefCell<BTreeSet<Unknown>>,
+}
+
+/// What all look-ups in one tree share.
+struct Memo {
     has_links: bool,
-    documents: Mutex<HashMap<FileId, Option<Arc<Node>>>>,
-    faults: Mutex<Vec<(FileId, String)>>,
+    settings: RwLock<HashMap<FileId, Answer<Option<Arc<Node>>>>>,
+}
+
+/// Something that is worked out once from the whole tree.
+pub(super) struct Index<T> {
+    pub(super) value: T,
+    pub(super) unknowns: Arc<[Unknown]>,
+}
+
+impl<T> Index<T> {
+    pub(super) fn of(repo: &Repo<'_>, build: fn(&Files<'_>) -> T) -> Self {
+        let files = Files::new(repo);
+        Self { value: build(&files), unknowns: files.into_unknowns().into() }
+    }
 }
 
 impl<'a> Files<'a> {
-    pub(super) fn new(tree: &'a Tree, max_file_size: u64) -> Self {
-        let has_links = tree.entries().iter().any(|entry| matches!(entry.kind, Kind::Link(_)));
-        Self {
-            tree,
-            max_file_size,
-            has_links,
-            documents: Mutex::default(),
-            faults: Mutex::default(),
-        }
+    pub(super) fn new(repo: &'a Repo<'a>) -> Self {
+        let tree = repo.tree;
+        let memo = repo.memo(|| Memo {
+            has_links: tree.entries().iter().any(|entry| matches!(entry.kind, Kind::Link(_))),
+            settings: RwLock::default(),
+        });
+        Self { repo, tree, memo, unknowns: RefCell::default() }
     }
 
     pub(super) fn path(&self, file: FileId) -> &'a str {
@@ -40,7 +60,7 @@ impl<'a> Files<'a> {
         let path = path::join(folder, relative)?;
         let entry = match self.tree.get(&path) {
             Some(entry) if !matches!(entry.kind, Kind::Link(_)) => entry,
-            _ if !self.has_links => return None,
+            _ if !self.memo.has_links => return None,
             _ => match self.tree.resolve(&path) {
                 Found::Entry(entry) => entry,
                 _ => return None,
@@ -69,8 +89,10 @@ impl<'a> Files<'a> {
 
     /// Every file with one of these names.
     pub(super) fn named(&self, names: &[&str]) -> Vec<FileId> {
-        let is_wanted =
-            |entry: &Entry| entry.is_file() && names.contains(&path::file_name(&entry.path));
+        let is_wanted = |entry: &Entry| {
+            matches!(entry.kind, Kind::File(_) | Kind::Sparse)
+                && names.contains(&path::file_name(&entry.path))
+        };
         let entries = self.tree.entries().iter().enumerate();
         entries.filter(|(_, entry)| is_wanted(entry)).map(|(file, _)| file).collect()
     }
@@ -79,53 +101,31 @@ impl<'a> Files<'a> {
         self.tree.entries().partition_point(|other| other.path < entry.path)
     }
 
-    pub(super) fn source(&self, file: FileId) -> Option<Source> {
-        let source = self.tree.source(&self.tree.entries()[file], self.max_file_size);
-        source.map_err(|error| self.error(file, error.to_string())).ok()
+    /// `None` also when it cannot be read, which is now among the unknowns.
+    pub(super) fn manifest(&self, file: FileId) -> Option<Arc<ManifestFile>> {
+        let mut names = self.tree.entries()[file].names();
+        self.known(self.repo.manifest(names.find(|name| ManifestFormat::of(name).is_some())?))?
     }
 
-    /// A TOML, YAML or JSON file, by its extension.
-    pub(super) fn document(&self, file: FileId) -> Option<Arc<Node>> {
-        let mut documents = self.documents.lock().unwrap_or_else(PoisonError::into_inner);
-        documents.entry(file).or_insert_with(|| self.parse(file).map(Arc::new)).clone()
+    /// The same for a file such as tsconfig.json.
+    pub(super) fn settings(&self, file: FileId) -> Option<Arc<Node>> {
+        let remembered = self.memo.settings.read().get(&file).cloned();
+        self.known(remembered.unwrap_or_else(|| {
+            let read =
+                packages::read_json(self.tree, self.path(file)).map(|node| node.map(Arc::new));
+            self.memo.settings.write().entry(file).or_insert(read).clone()
+        }))?
     }
 
-    fn parse(&self, file: FileId) -> Option<Node> {
-        let source = self.source(file)?;
-        let parsed = match path::extension(self.path(file)) {
-            Some("toml") => data::parse_toml(source.text()).map(Some),
-            Some("yaml") => data::parse_yaml(source.text()).map(|all| all.into_iter().next()),
-            _ => data::parse_json(source.text()).map(Some),
-        };
-        parsed.unwrap_or_else(|error| {
-            let line = source.position(error.span.start).line;
-            self.error(file, format!("line {line}: {}", error.message));
-            None
-        })
+    pub(super) fn known<T>(&self, answer: Answer<T>) -> Option<T> {
+        answer.map_err(|unknown| self.note(unknown)).ok()
     }
 
-    pub(super) fn error(&self, file: FileId, cause: String) {
-        self.faults.lock().unwrap_or_else(PoisonError::into_inner).push((file, cause));
+    pub(super) fn note(&self, unknown: Unknown) {
+        self.unknowns.borrow_mut().insert(unknown);
     }
 
-    pub(super) fn into_problems(self) -> Vec<Problem> {
-        let problem = |(file, cause): (FileId, String)| {
-            let message = format!(
-                "imports that depend on this file may be missed until it is fixed: {cause}"
-            );
-            Problem::at(&self.tree.entries()[file].path, ProblemKind::SyntaxError, message)
-        };
-        let faults = self.faults.into_inner().unwrap_or_else(PoisonError::into_inner);
-        faults.into_iter().map(problem).collect()
+    pub(super) fn into_unknowns(self) -> Vec<Unknown> {
+        self.unknowns.into_inner().into_iter().collect()
     }
-}
-
-/// The value at a path of keys.
-pub(super) fn at<'a>(node: &'a Node, keys: &[&str]) -> Option<&'a Node> {
-    keys.iter().try_fold(node, |node, key| node.get(key))
-}
-
-/// A string, or the strings of a list.
-pub(super) fn strings(node: Option<&Node>) -> Vec<&str> {
-    node.into_iter().flat_map(Node::strings).map(|it| it.0).collect()
 }

@@ -2,22 +2,44 @@
 
 use tree_sitter::Node;
 
+use super::binding::{Binding, BindingKind, Name};
 use super::files::Files;
-use super::tokens::{slice, unquote};
-use super::{Import, Target, Written};
+use super::model::{Import, Reading, Target, Written};
+use super::tokens::{name_of, slice, unquote};
 use crate::parse::grammar;
 use crate::source::path;
 
-pub(super) fn read(root: Node<'_>, text: &str) -> Vec<Written> {
-    let mut imports = Vec::new();
+pub(super) fn read(root: Node<'_>, text: &str, reading: &mut Reading) {
     grammar::walk(root, |node, _| {
-        if node.kind() == "import_spec" {
-            let name = node.child_by_field_name("path").and_then(|name| unquote(slice(text, name)));
-            imports.extend(name.map(|name| Written::new(name, node.byte_range())));
+        if node.kind() == "import_spec"
+            && let Some(literal) = node.child_by_field_name("path")
+            && let Some(module) = unquote(slice(text, literal))
+        {
+            reading.add(Written::new(module, node.byte_range()), || {
+                let written = node.child_by_field_name("name").map(|name| name_of(text, name));
+                let local = written
+                    .unwrap_or_else(|| Name::new(package_name(module), literal.byte_range()));
+                [match local.text.as_str() {
+                    "_" => Binding::new(module, BindingKind::SideEffect, None),
+                    "." => Binding::new(module, BindingKind::Glob, None),
+                    _ => Binding::new(module, BindingKind::Namespace, Some(local)),
+                }]
+            });
         }
         matches!(node.kind(), "source_file" | "import_declaration" | "import_spec_list" | "ERROR")
     });
-    imports
+}
+
+/// The name that goimports assumes. It writes any other one out in the import.
+fn package_name(module: &str) -> &str {
+    let is_version =
+        |part: &str| part.strip_prefix('v').is_some_and(|major| major.parse::<u32>().is_ok());
+    let last = match module.rsplit_once('/') {
+        Some((rest, last)) if is_version(last) => path::file_name(rest),
+        _ => path::file_name(module),
+    };
+    let last = last.strip_prefix("go-").unwrap_or(last);
+    last.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or(last)
 }
 
 pub(super) struct Modules(Vec<Module>);
@@ -30,13 +52,8 @@ struct Module {
 impl Modules {
     pub(super) fn of(files: &Files<'_>) -> Self {
         let module = |file| {
-            let source = files.source(file)?;
-            let lines = source.text().lines().filter_map(|line| line.split("//").next());
-            let mut words =
-                lines.flat_map(str::split_whitespace).skip_while(|word| *word != "module");
-            let name = words.find(|word| !matches!(*word, "module" | "("))?;
-            let folder = path::parent(files.path(file)).to_owned();
-            Some(Module { name: unquote(name).unwrap_or(name).to_owned(), folder })
+            let name = files.manifest(file)?.name.clone()?;
+            Some(Module { name, folder: path::parent(files.path(file)).to_owned() })
         };
         Self(files.named(&["go.mod"]).into_iter().filter_map(module).collect())
     }

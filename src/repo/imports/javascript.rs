@@ -1,9 +1,12 @@
 //! Reads the imports of JavaScript and TypeScript.
 
+use std::ops::Range;
+
 use tree_sitter::Node;
 
-use super::tokens::{Tokens, enclosing, unquote};
-use super::{Usage, Written};
+use super::binding::{Binding, BindingKind, Name, Reexport};
+use super::model::{Reading, Usage, Written};
+use super::tokens::{Tokens, enclosing, name_of, slice, unquote};
 
 const FUNCTIONS: &[&str] = &[
     "arrow_function",
@@ -14,19 +17,24 @@ const FUNCTIONS: &[&str] = &[
     "method_definition",
 ];
 
-pub(super) fn read(root: Node<'_>, text: &str) -> Vec<Written> {
+pub(super) fn read(root: Node<'_>, text: &str, reading: &mut Reading) {
     let tokens = Tokens::of(root, text);
-    let import_at = |index| match (tokens.text(index), tokens.text(index + 1)) {
-        _ if matches!(tokens.before(index), "." | "?." | "function") => None,
-        ("import" | "require", "(") => call(&tokens, index),
-        ("import" | "export", _) => declaration(&tokens, index),
-        _ => None,
-    };
-    (0..tokens.nodes.len()).filter_map(import_at).collect()
+    for index in 0..tokens.nodes.len() {
+        match (tokens.text(index), tokens.text(index + 1)) {
+            _ if matches!(tokens.before(index), "." | "?." | "function") => {}
+            ("import" | "require", "(") if let Some(written) = call(&tokens, index) => {
+                reading.add(written, || assigned(&tokens, text, index).unwrap_or_default());
+            }
+            ("import" | "export", _) if let Some((written, last)) = declaration(&tokens, index) => {
+                reading.add(written, || declared(&tokens, index, last));
+            }
+            _ => {}
+        }
+    }
 }
 
-/// `import "a"`, and `import` or `export` with `from "a"`.
-fn declaration(tokens: &Tokens<'_>, start: usize) -> Option<Written> {
+/// `import "a"`, and `import` or `export` with `from "a"`; and the index of that string.
+fn declaration(tokens: &Tokens<'_>, start: usize) -> Option<(Written, usize)> {
     let mut index = start + 1;
     let mut in_braces = false;
     let name = loop {
@@ -46,7 +54,7 @@ fn declaration(tokens: &Tokens<'_>, start: usize) -> Option<Written> {
     let mut written = Written::new(name, tokens.span(start, index));
     let clause: Vec<_> = (start + 1..index - 1).map(|index| tokens.text(index)).collect();
     written.site.usage.extend(takes_only_types(&clause).then_some(Usage::Types));
-    Some(written)
+    Some((written, index))
 }
 
 fn starts_name(c: char) -> bool {
@@ -100,4 +108,114 @@ fn usage(tokens: &Tokens<'_>, start: usize) -> Option<Usage> {
                     && matches!(tokens.before(start), "as" | "satisfies" | "extends")
         });
     Some(if is_type { Usage::Types } else { Usage::Lazy })
+}
+
+/// The names that the declaration from the token `start` to the module's name at `last` binds.
+fn declared(tokens: &Tokens<'_>, start: usize, last: usize) -> Vec<Binding> {
+    let module = tokens.name(last).text;
+    let whole =
+        |kind, local: Option<usize>| Binding::new(&module, kind, local.map(|at| tokens.name(at)));
+    let (mut index, end) = (start + 1, last - 1);
+    let is_modifier = matches!(tokens.text(index), "type" | "typeof" | "defer");
+    index += usize::from(is_modifier && index + 1 < end && tokens.text(index + 1) != ",");
+    let mut bindings = Vec::new();
+    while index < end {
+        match tokens.text(index) {
+            "," | "}" => {}
+            "*" if tokens.text(index + 1) == "as" => {
+                index += 2;
+                bindings.push(whole(BindingKind::Namespace, Some(index)));
+            }
+            "*" => bindings.push(whole(BindingKind::Glob, None)),
+            "{" => {
+                while index < end && tokens.text(index) != "}" {
+                    let first = index + 1;
+                    index = (first..end)
+                        .find(|&at| matches!(tokens.text(at), "," | "}"))
+                        .unwrap_or(end);
+                    bindings.extend(specifier(tokens, &module, first..index));
+                }
+            }
+            _ => bindings.push(whole(BindingKind::Default, Some(index))),
+        }
+        index += 1;
+    }
+    if bindings.is_empty() {
+        bindings.push(whole(BindingKind::SideEffect, None));
+    } else if tokens.text(start) == "export" {
+        bindings.iter_mut().for_each(|binding| binding.reexport = Reexport::Only);
+    }
+    bindings
+}
+
+/// `a` or `a as b`, perhaps after `type`, which may also be a name.
+fn specifier(tokens: &Tokens<'_>, module: &str, range: Range<usize>) -> Option<Binding> {
+    let imported = match range.len() {
+        1 | 3 => range.start,
+        2 | 4 => range.start + 1,
+        _ => return None,
+    };
+    Some(member(module, tokens.name(imported), tokens.name(range.end - 1)))
+}
+
+fn member(module: &str, imported: Name, local: Name) -> Binding {
+    match imported.text.as_str() {
+        "default" => Binding::new(module, BindingKind::Default, Some(local)),
+        _ => Binding::named(module, imported, Some(local)),
+    }
+}
+
+/// The names that are declared with the value of the `require` or awaited `import()` at `start`.
+fn assigned(tokens: &Tokens<'_>, text: &str, start: usize) -> Option<Vec<Binding>> {
+    let module =
+        unquote(tokens.text(start + 2)).filter(|_| matches!(tokens.text(start + 3), ")" | ","))?;
+    let whole = |local| Binding::new(module, BindingKind::Namespace, Some(local));
+    if start >= 3
+        && tokens.before(start) == "="
+        && matches!(tokens.text(start - 3), "import" | "type")
+        && tokens.text(start) == "require"
+    {
+        return Some(vec![whole(tokens.name(start - 2))]);
+    }
+    let mut around =
+        enclosing(tokens.nodes[start]).skip_while(|node| node.kind() != "call_expression").skip(1);
+    let (mut is_module, mut property) = (tokens.text(start) == "require", None);
+    let pattern = loop {
+        let node = around.next()?;
+        match node.kind() {
+            "await_expression" => is_module = true,
+            "parenthesized_expression" | "as_expression" => {}
+            "member_expression" if is_module && property.is_none() => {
+                property = Some(name_of(text, node.child_by_field_name("property")?));
+            }
+            "expression_statement" if property.is_none() => {
+                return Some(vec![Binding::new(module, BindingKind::SideEffect, None)]);
+            }
+            "variable_declarator" if is_module => break node.child_by_field_name("name")?,
+            _ => return None,
+        }
+    };
+    match (pattern.kind(), property) {
+        ("identifier", None) => Some(vec![whole(name_of(text, pattern))]),
+        ("identifier", Some(property)) => {
+            Some(vec![member(module, property, name_of(text, pattern))])
+        }
+        ("object_pattern", None) => {
+            let mut cursor = pattern.walk();
+            let entries = pattern.named_children(&mut cursor);
+            Some(entries.filter_map(|entry| destructured(module, text, entry)).collect())
+        }
+        _ => None,
+    }
+}
+
+/// `a` or `a: b`, perhaps with a default value.
+fn destructured(module: &str, text: &str, entry: Node<'_>) -> Option<Binding> {
+    let local = entry.child_by_field_name("value").unwrap_or(entry);
+    let local = local.child_by_field_name("left").unwrap_or(local);
+    let key = entry.child_by_field_name("key").unwrap_or(local);
+    let is_plain = matches!(local.kind(), "identifier" | "shorthand_property_identifier_pattern")
+        && key.kind() != "computed_property_name";
+    let imported = unquote(slice(text, key)).unwrap_or(slice(text, key));
+    is_plain.then(|| member(module, Name::new(imported, key.byte_range()), name_of(text, local)))
 }

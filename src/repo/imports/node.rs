@@ -1,9 +1,10 @@
 //! Resolves JavaScript and TypeScript imports in a checkout that is neither installed nor built.
 
-use super::files::{FileId, Files, at};
-use super::node_packages::{self, Package, Workspaces};
+use super::files::Files;
+use super::model::{FileId, Import, Target, Written};
+use super::node_packages::{Package, Workspaces};
 use super::tsconfig::Aliases;
-use super::{Import, Target, Written};
+use crate::parse::manifest::npm_exports;
 use crate::source::path;
 
 const EXTENSIONS: &[&str] =
@@ -59,10 +60,10 @@ impl Importer<'_> {
 
     fn bare(&self, name: &str) -> Target {
         let alias = self.aliases.expand(self.files, name);
-        let places = alias.iter().flat_map(|alias| &alias.1);
+        let candidates = alias.iter().flat_map(|alias| &alias.1);
         let from_base = self.aliases.base_url.as_ref().and_then(|base| path::join(base, name));
         if let Some(file) =
-            places.clone().chain(&from_base).find_map(|location| self.module(location))
+            candidates.clone().chain(&from_base).find_map(|location| self.module(location))
         {
             return Target::Files(vec![file]);
         }
@@ -73,7 +74,7 @@ impl Importer<'_> {
             return Target::Files(vec![self.entry(&package, subpath)]);
         }
         let is_aliased = alias.as_ref().is_some_and(|alias| alias.0 != "*")
-            && !places.into_iter().any(|location| location.contains("node_modules/"));
+            && !candidates.into_iter().any(|location| location.contains("node_modules/"));
         // No package has such a name, so it is an alias that only a bundler's settings define.
         let is_unknown_alias = name.starts_with("@/") || name.starts_with(['~', '$', '.']);
         if is_aliased || is_unknown_alias { Target::Unresolved } else { Target::Outside }
@@ -88,13 +89,13 @@ impl Importer<'_> {
         };
         let targets = self
             .files
-            .document(package.manifest)
-            .and_then(|manifest| Some(node_packages::mapped(manifest.get("imports")?, name)));
+            .manifest(package.manifest)
+            .map(|manifest| npm_exports::imported(&manifest, name));
         let (local, outside): (Vec<_>, Vec<_>) =
             targets.into_iter().flatten().partition(|target| target.starts_with('.'));
-        let places: Vec<_> =
+        let candidates: Vec<_> =
             local.iter().filter_map(|target| path::join(&package.folder, target)).collect();
-        match self.first_source(&package, &places) {
+        match self.first_source(&package, &candidates) {
             None if !outside.is_empty() => Target::Outside,
             file => Target::file_or_unresolved(file),
         }
@@ -102,16 +103,17 @@ impl Importer<'_> {
 
     /// When the entry's source cannot be told, the manifest stands for the package.
     fn entry(&self, package: &Package, subpath: &str) -> FileId {
-        let mut places = package.entries(self.files, subpath);
+        let mut candidates = package.entries(self.files, subpath);
         let plain = if subpath.is_empty() { "index" } else { subpath };
-        places.extend(path::join(&package.folder, plain));
-        self.first_source(package, &places).unwrap_or(package.manifest)
+        candidates.extend(path::join(&package.folder, plain));
+        self.first_source(package, &candidates).unwrap_or(package.manifest)
     }
 
-    fn first_source(&self, package: &Package, places: &[String]) -> Option<FileId> {
-        let present = places.iter().find_map(|location| self.module(location));
-        present
-            .or_else(|| places.iter().find_map(|location| self.source_of_built(package, location)))
+    fn first_source(&self, package: &Package, candidates: &[String]) -> Option<FileId> {
+        let present = candidates.iter().find_map(|location| self.module(location));
+        present.or_else(|| {
+            candidates.iter().find_map(|location| self.source_of_built(package, location))
+        })
     }
 
     /// `dist/esm/a.js` is built from `src/a.ts`.
@@ -119,9 +121,8 @@ impl Importer<'_> {
         let config = self
             .files
             .find(&package.folder, "tsconfig.json")
-            .and_then(|file| self.files.document(file));
-        let option =
-            |key| path::join("", at(config.as_deref()?, &["compilerOptions", key])?.as_str()?);
+            .and_then(|file| self.files.settings(file));
+        let option = |key| path::join("", config.as_deref()?.text_at(&["compilerOptions", key])?);
         let within = built.strip_prefix(&package.folder)?.trim_start_matches('/');
         let mut rest = option("outDir")
             .and_then(|out| within.strip_prefix(&format!("{out}/")))

@@ -2,27 +2,51 @@
 
 use tree_sitter::Node;
 
-use super::tokens::{enclosing, slice, unquote};
-use super::{Usage, Written};
+use super::binding::{Binding, BindingKind};
+use super::model::{Reading, Usage, Written};
+use super::tokens::{enclosing, name_of, slice, unquote};
 use crate::parse::grammar;
 
-pub(super) fn read(root: Node<'_>, text: &str) -> Vec<Written> {
-    let mut imports = Vec::new();
+pub(super) fn read(root: Node<'_>, text: &str, reading: &mut Reading) {
     grammar::walk(root, |node, _| {
-        let named: Vec<(String, Option<String>)> = match node.kind() {
-            "import_statement" => names(node, text).into_iter().map(|name| (name, None)).collect(),
-            "import_from_statement" => members(node, text),
-            "call" => by_call(node, text).map(|name| (name, None)).into_iter().collect(),
-            _ => return true,
-        };
-        imports.extend(named.into_iter().map(|(name, member)| {
+        let written = |name: &str, member| {
             let mut written = Written { member, ..Written::new(name, node.byte_range()) };
             written.site.usage = usage(node, text);
             written
-        }));
+        };
+        match node.kind() {
+            "import_statement" => {
+                for (name, alias) in names(node) {
+                    let module = dotted(name, text);
+                    reading.add(written(&module, None), || {
+                        let local = alias.or(name.named_child(0)).map(|local| name_of(text, local));
+                        [Binding::new(&module, BindingKind::Namespace, local)]
+                    });
+                }
+            }
+            "import_from_statement"
+                if let Some(module) = node.child_by_field_name("module_name") =>
+            {
+                let (module, members) = (dotted(module, text), names(node));
+                if members.is_empty() {
+                    reading.add(written(&module, None), || {
+                        [Binding::new(&module, BindingKind::Glob, None)]
+                    });
+                }
+                for (name, alias) in members {
+                    reading.add(written(&module, Some(dotted(name, text))), || {
+                        let local = name_of(text, alias.unwrap_or(name));
+                        [Binding::named(&module, name_of(text, name), Some(local))]
+                    });
+                }
+            }
+            "call" if let Some(module) = by_call(node, text) => {
+                reading.add(written(&module, None), || None)
+            }
+            _ => {}
+        }
         true
     });
-    imports
 }
 
 /// A dotted name may hold spaces and continued lines.
@@ -30,19 +54,15 @@ fn dotted(node: Node<'_>, text: &str) -> String {
     slice(text, node).replace(|c: char| c.is_whitespace() || c == '\\', "")
 }
 
-fn names(statement: Node<'_>, text: &str) -> Vec<String> {
+/// Each name after `import`, with its alias.
+fn names(statement: Node<'_>) -> Vec<(Node<'_>, Option<Node<'_>>)> {
     let mut cursor = statement.walk();
     let names = statement.children_by_field_name("name", &mut cursor);
-    names.map(|name| dotted(name.child_by_field_name("name").unwrap_or(name), text)).collect()
-}
-
-fn members(statement: Node<'_>, text: &str) -> Vec<(String, Option<String>)> {
-    let Some(module) = statement.child_by_field_name("module_name") else { return Vec::new() };
-    let (module, members) = (dotted(module, text), names(statement, text));
-    if members.is_empty() {
-        return vec![(module, None)];
-    }
-    members.into_iter().map(|member| (module.clone(), Some(member))).collect()
+    names
+        .map(|name| {
+            (name.child_by_field_name("name").unwrap_or(name), name.child_by_field_name("alias"))
+        })
+        .collect()
 }
 
 /// The name given to `import_module` or `__import__`; empty unless it is a plain, absolute one.

@@ -3,23 +3,12 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use super::files::{FileId, Files, at, strings};
-use super::{Import, Target, Written};
-use crate::parse::data::Node;
+use super::files::Files;
+use super::model::{FileId, Import, Target, Written};
 use crate::source::path;
 
 const PROJECT_FILES: &[&str] =
     &["pyproject.toml", "setup.py", "setup.cfg", "manage.py", "requirements.txt"];
-/// The keys under `tool` in pyproject.toml that name source folders.
-const ROOT_SETTINGS: &[&[&str]] = &[
-    &["setuptools", "package-dir", ""],
-    &["setuptools", "packages", "find", "where"],
-    &["hatch", "build", "targets", "wheel", "sources"],
-    &["maturin", "python-source"],
-    &["pdm", "build", "package-dir"],
-    &["uv", "build-backend", "module-root"],
-    &["pytest", "ini_options", "pythonpath"],
-];
 const STANDARD_LIBRARY: &str = include_str!("python_standard_library.txt");
 
 pub(super) struct Projects(Vec<Project>);
@@ -46,19 +35,15 @@ impl Projects {
 
 impl Project {
     fn new(files: &Files<'_>, folder: &str) -> Self {
-        let manifest = files.find(folder, "pyproject.toml").and_then(|file| files.document(file));
-        let manifest = manifest.as_deref();
-        let tool = |keys: &[&str]| at(manifest?.get("tool")?, keys);
-        let poetry = tool(&["poetry", "packages"]).map(Node::items).unwrap_or_default();
-        let roots = ROOT_SETTINGS
+        let manifest = files.find(folder, "pyproject.toml").and_then(|file| files.manifest(file));
+        let roots = manifest
             .iter()
-            .flat_map(|keys| strings(tool(keys)))
-            .chain(poetry.iter().filter_map(|package| package.get("from")?.as_str()))
+            .flat_map(|manifest| &manifest.source_roots)
+            .map(String::as_str)
             .chain(["src", "."])
             .filter_map(|root| path::join(folder, root))
             .filter(|root| files.is_folder(root));
-        let name = manifest.and_then(|manifest| at(manifest, &["project", "name"]));
-        let name = name.or_else(|| tool(&["poetry", "name"])).and_then(Node::as_str);
+        let name = manifest.as_ref().and_then(|manifest| manifest.name.as_deref());
         let name = name.unwrap_or(path::file_name(folder)).to_lowercase().replace(['-', '.'], "_");
         Self { folder: folder.to_owned(), name, roots: roots.collect() }
     }

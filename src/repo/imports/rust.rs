@@ -7,8 +7,9 @@ use std::collections::HashMap;
 
 use tree_sitter::Node;
 
+use super::binding::{Binding, BindingKind, Name, Reexport};
+use super::model::{Reading, Usage, Written};
 use super::tokens::Tokens;
-use super::{Usage, Written};
 
 const MAX_NESTING: usize = 64;
 /// The words that may stand before a path that starts with `::`.
@@ -17,7 +18,7 @@ const KEYWORDS: &[&str] = &[
     "where", "while",
 ];
 
-pub(super) fn read(root: Node<'_>, text: &str) -> Vec<Written> {
+pub(super) fn read(root: Node<'_>, text: &str, reading: &mut Reading) {
     let mut reader = Reader {
         tokens: Tokens::of(root, text),
         index: 0,
@@ -25,12 +26,14 @@ pub(super) fn read(root: Node<'_>, text: &str) -> Vec<Written> {
         modules: Vec::new(),
         test_item: None,
         paths: Vec::new(),
-        bindings: HashMap::new(),
+        aliases: HashMap::new(),
+        bindings: reading.bindings.take(),
     };
     while reader.index < reader.tokens.nodes.len() {
         reader.step();
     }
-    reader.paths.iter().map(|path| reader.spell_out(path)).collect()
+    reading.imports = reader.paths.iter().map(|path| reader.spell_out(path)).collect();
+    reading.bindings = reader.bindings;
 }
 
 struct Path<'a> {
@@ -51,7 +54,9 @@ struct Reader<'a> {
     test_item: Option<TestItem>,
     paths: Vec<Path<'a>>,
     /// The path that a name stands for in a scope.
-    bindings: HashMap<(Vec<&'a str>, &'a str), Vec<&'a str>>,
+    aliases: HashMap<(Vec<&'a str>, &'a str), Vec<&'a str>>,
+    /// As in [`Reading`].
+    bindings: Option<Vec<Binding>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,7 +83,7 @@ impl<'a> Reader<'a> {
             ("{" | "(" | "[", _) => self.depth += 1,
             ("}" | ")" | "]" | ";", _) => self.close(token),
             ("mod", name) if is_name(name) => {
-                self.bindings.insert((self.scope(), name), vec!["self", name]);
+                self.aliases.insert((self.scope(), name), vec!["self", name]);
                 if self.peek(2) == "{" && self.modules.len() < MAX_NESTING {
                     self.modules.push((name, self.depth));
                 }
@@ -90,11 +95,11 @@ impl<'a> Reader<'a> {
             }
             ("use", next) if is_name(next) || matches!(next, "::" | "{") => {
                 self.index += 1;
-                return self.use_tree(start, &[], 0);
+                return self.statement(start, &[]);
             }
             ("extern", "crate") if self.peek(2) != "self" => {
                 self.index += 2;
-                return self.use_tree(start, &[""], 0);
+                return self.statement(start, &[""]);
             }
             _ if self.starts_path() => {
                 let segments = self.segments();
@@ -172,6 +177,23 @@ impl<'a> Reader<'a> {
         segments
     }
 
+    /// Reads the rest of the `use` or `extern crate` at `start`.
+    fn statement(&mut self, start: usize, prefix: &[&'a str]) {
+        let known = self.bindings.as_ref().map_or(0, Vec::len);
+        self.use_tree(start, prefix, 0);
+        let Some(bindings) = &mut self.bindings else { return };
+        let is_public = match self.tokens.before(start) {
+            ")" => (start.saturating_sub(MAX_NESTING)..start)
+                .rfind(|&at| self.tokens.text(at) == "(")
+                .is_some_and(|open| self.tokens.before(open) == "pub"),
+            before => before == "pub",
+        };
+        for binding in &mut bindings[known..] {
+            binding.statement = self.tokens.span(start, self.index.saturating_sub(1));
+            binding.reexport = if is_public { Reexport::Also } else { Reexport::No };
+        }
+    }
+
     fn use_tree(&mut self, statement: usize, prefix: &[&'a str], nesting: usize) {
         let first = if nesting == 0 { statement } else { self.index };
         let mut segments = [prefix, &self.segments()].concat();
@@ -190,8 +212,13 @@ impl<'a> Reader<'a> {
             }
             return;
         }
-        if segments.len() > 1 {
-            segments.pop_if(|last| *last == "self");
+        let is_self = segments.len() > 1 && segments.pop_if(|last| *last == "self").is_some();
+        if self.bindings.is_some() && segments.iter().any(|segment| !segment.is_empty()) {
+            let binding = self.binding(&segments, is_self);
+            let import = self.paths.len();
+            self.bindings
+                .get_or_insert_default()
+                .extend(binding.map(|binding| Binding { import, ..binding }));
         }
         let (name, taken) = match self.peek(0) {
             "*" => (None, 1),
@@ -201,11 +228,35 @@ impl<'a> Reader<'a> {
         self.index += taken;
         // `use log::log` does not change what `log::` means.
         if let Some(name) = name.filter(|name| segments.first() != Some(name)) {
-            self.bindings.entry((self.scope(), name)).or_insert_with(|| segments.clone());
+            self.aliases.entry((self.scope(), name)).or_insert_with(|| segments.clone());
         }
         if segments.iter().any(|segment| !segment.is_empty()) {
             self.add(segments, statement, first);
         }
+    }
+
+    /// What the leaf of a `use` tree binds. Its path has been read, but not its `*` or `as`.
+    fn binding(&self, segments: &[&str], is_self: bool) -> Option<Binding> {
+        if self.peek(0) == "*" {
+            return Some(Binding::new(&segments.join("::"), BindingKind::Glob, None));
+        }
+        // Otherwise the path ends in a macro's variable.
+        let at = self.index.checked_sub(1).filter(|&at| is_name(self.tokens.text(at)))?;
+        let (last, before) = segments.split_last()?;
+        let name = Name::new(last, self.tokens.span(at, at));
+        let local = match (self.peek(0), self.peek(1)) {
+            ("as", "_") => None,
+            ("as", alias) => {
+                let span = self.tokens.span(self.index + 1, self.index + 1);
+                Some(Name::new(alias.trim_start_matches("r#"), span))
+            }
+            _ => Some(name.clone()),
+        };
+        Some(match before {
+            [] | [""] => Binding::new(last, BindingKind::Namespace, local),
+            _ if is_self => Binding::new(&segments.join("::"), BindingKind::Namespace, local),
+            _ => Binding::named(&before.join("::"), name, local),
+        })
     }
 
     fn add(&mut self, segments: Vec<&'a str>, statement: usize, first: usize) {
@@ -221,7 +272,7 @@ impl<'a> Reader<'a> {
         let mut segments = path.segments.clone();
         // One name may be bound to a path that starts with another.
         for _ in 0..3 {
-            let Some(bound) = self.bindings.get(&(path.scope.clone(), segments[0])) else { break };
+            let Some(bound) = self.aliases.get(&(path.scope.clone(), segments[0])) else { break };
             if bound.is_empty() {
                 break;
             }

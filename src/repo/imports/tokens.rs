@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::binding::Name;
 use crate::parse::grammar;
 use crate::source::Span;
 
@@ -41,6 +42,12 @@ impl<'a> Tokens<'a> {
         index.checked_sub(1).map_or("", |index| self.text(index))
     }
 
+    /// A token as a name, without the quotes that JavaScript allows around one.
+    pub(super) fn name(&self, index: usize) -> Name {
+        let text = self.text(index);
+        Name::new(unquote(text).unwrap_or(text), self.span(index, index))
+    }
+
     /// From the start of one token to the end of another.
     pub(super) fn span(&self, first: usize, last: usize) -> Span {
         let end = self.nodes.get(last).map_or(self.text.len(), Node::end_byte);
@@ -50,6 +57,10 @@ impl<'a> Tokens<'a> {
 
 pub(super) fn slice<'a>(text: &'a str, node: Node<'_>) -> &'a str {
     text.get(node.byte_range()).unwrap_or_default()
+}
+
+pub(super) fn name_of(text: &str, node: Node<'_>) -> Name {
+    Name::new(slice(text, node), node.byte_range())
 }
 
 /// What stands between the quotes of a string literal.

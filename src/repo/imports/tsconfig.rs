@@ -1,7 +1,10 @@
 //! The `paths` and `baseUrl` that apply to a file, after `extends` and `references`.
 
-use super::files::{FileId, Files, at, strings};
+use super::files::Files;
+use super::model::FileId;
 use super::node_packages::Workspaces;
+use crate::parse::manifest::npm_exports;
+use crate::repo::Unknown;
 use crate::source::path;
 
 /// Bounds the work on settings that extend each other in a loop.
@@ -24,7 +27,7 @@ impl Aliases {
         let Some(config) = nearest else { return Self::default() };
         // A file that only lists references leaves the settings to those beside it.
         let folder = path::parent(files.path(config));
-        let document = files.document(config);
+        let document = files.settings(config);
         let references = document.iter().filter_map(|document| document.get("references"));
         let beside = references
             .flat_map(|list| list.items())
@@ -44,15 +47,15 @@ impl Aliases {
         let mut pending = vec![config];
         for _ in 0..MAX_CONFIGS {
             let Some(config) = pending.pop() else { break };
-            let Some(document) = files.document(config) else { continue };
-            let option = |key| at(&document, &["compilerOptions", key]);
+            let Some(document) = files.settings(config) else { continue };
+            let option = |key| document.at(&["compilerOptions", key]);
             let folder = path::parent(files.path(config));
             if aliases.base_url.is_none() {
                 aliases.base_url =
                     option("baseUrl").and_then(|url| aliases.join(folder, url.as_str()?));
             }
             aliases.paths = aliases.paths.or(option("paths").map(|_| config));
-            let bases = strings(document.get("extends")).into_iter();
+            let bases = document.texts_at(&["extends"]);
             pending.extend(bases.filter_map(|base| find_base(files, workspaces, config, base)));
         }
         aliases
@@ -65,17 +68,17 @@ impl Aliases {
         }
     }
 
-    /// The best key of `paths` for `name`, and the places that it gives.
+    /// The best key of `paths` for `name`, and the paths that it gives.
     pub(super) fn expand(&self, files: &Files<'_>, name: &str) -> Option<(String, Vec<String>)> {
         let config = self.paths?;
-        let document = files.document(config)?;
+        let document = files.settings(config)?;
         let (member, star) =
-            super::node_packages::best_key(at(&document, &["compilerOptions", "paths"])?, name)?;
+            npm_exports::best_key(document.at(&["compilerOptions", "paths"])?, name)?;
         let base = self.base_url.as_deref().unwrap_or_else(|| path::parent(files.path(config)));
-        let places = strings(Some(&member.node)).into_iter();
-        let places =
-            places.filter_map(|location| self.join(base, &location.replacen('*', star, 1)));
-        Some((member.key.clone(), places.collect()))
+        let candidates = member.node.texts_at(&[]);
+        let candidates =
+            candidates.filter_map(|location| self.join(base, &location.replacen('*', star, 1)));
+        Some((member.key.clone(), candidates.collect()))
     }
 }
 
@@ -88,19 +91,23 @@ fn find_base(
 ) -> Option<FileId> {
     let from = files.path(config);
     let is_relative = base.starts_with('.') && !base.contains("node_modules/");
-    let places = if is_relative {
+    let candidates = if is_relative {
         path::join(path::parent(from), base).into_iter().collect()
     } else {
         let (package, subpath) = workspaces.find(files, from, base)?;
-        let mut places = package.entries(files, subpath);
-        places.extend(path::join(&package.folder, subpath));
-        places
+        let mut candidates = package.entries(files, subpath);
+        candidates.extend(path::join(&package.folder, subpath));
+        candidates
     };
     let spellings =
         |location: &String| ["", ".json", "/tsconfig.json"].map(|end| format!("{location}{end}"));
-    let found = places.iter().flat_map(spellings).find_map(|location| files.find("", &location));
+    let found =
+        candidates.iter().flat_map(spellings).find_map(|location| files.find("", &location));
     if found.is_none() && is_relative {
-        files.error(config, format!("it extends `{base}`, which is not among the files"));
+        let cause = format!(
+            "what depends on it was not checked: it extends `{base}`, which is not among the files. Add that file, or correct the path."
+        );
+        files.note(Unknown::at(&from.into(), cause));
     }
     found
 }
