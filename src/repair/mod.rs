@@ -9,7 +9,7 @@ mod syntax;
 use std::collections::{BTreeMap, HashMap};
 
 pub(crate) use self::patch::patch;
-use self::proof::{Draft, Fault};
+use self::proof::{Draft, Rejection};
 pub(crate) use self::syntax::has_parser;
 use crate::finding::{Finding, TextHash};
 use crate::gate::Gate;
@@ -63,20 +63,23 @@ impl Repairer<'_> {
         findings: &[Finding],
         wanted: impl Fn(&Finding) -> bool,
     ) -> Repaired {
-        let originals: HashMap<_, _> =
-            findings.iter().filter(|it| wanted(it)).map(|it| (&it.fingerprint, it)).collect();
+        let originals: HashMap<_, _> = findings
+            .iter()
+            .filter(|finding| wanted(finding))
+            .map(|finding| (&finding.fingerprint, finding))
+            .collect();
         let mut open: BTreeMap<RelPath, Vec<Finding>> = BTreeMap::new();
-        for finding in originals.values().filter(|it| it.repair.is_some()) {
+        for finding in originals.values().filter(|finding| finding.repair.is_some()) {
             let same_file = || of_file(findings, &finding.path).to_vec();
             open.entry(finding.path.clone()).or_insert_with(same_file);
         }
         let mut repaired = Repaired::default();
-        // A fault that no one repair can be blamed for halves what is tried together.
+        // A rejection that no one repair can be blamed for halves what is tried together.
         let (mut per_file, mut file_count) = (HashMap::new(), usize::MAX);
         let mut repaired_at_last_retry = 0;
         for _ in 0..MAX_ATTEMPTS {
-            let is_due = |it: &&Finding| {
-                originals.contains_key(&it.fingerprint) && repaired.refusal(it).is_none()
+            let is_due = |finding: &&Finding| {
+                originals.contains_key(&finding.fingerprint) && repaired.refusal(finding).is_none()
             };
             let batches = open.iter().map(|(path, all)| {
                 (
@@ -88,7 +91,8 @@ impl Repairer<'_> {
                     ),
                 )
             });
-            let batches: Vec<_> = batches.filter(|it| !it.2.is_empty()).take(file_count).collect();
+            let batches: Vec<_> =
+                batches.filter(|batch| !batch.2.is_empty()).take(file_count).collect();
             if batches.is_empty() {
                 // What was refused may pass after other repairs, and a second run must find nothing to do.
                 if repaired.refused.is_empty() || repaired_at_last_retry == repaired.repaired.len()
@@ -104,9 +108,9 @@ impl Repairer<'_> {
             match proof::attempt(self, findings, &repaired.files, &drafts) {
                 Ok(proved) => {
                     let chosen = drafts.iter().flat_map(|draft| &draft.chosen);
-                    repaired.repaired.extend(
-                        chosen.filter_map(|it| Some((*originals.get(&it.fingerprint)?).clone())),
-                    );
+                    repaired.repaired.extend(chosen.filter_map(|finding| {
+                        Some((*originals.get(&finding.fingerprint)?).clone())
+                    }));
                     for (path, rewrite, remaining) in proved {
                         repaired.files.insert(path.clone(), rewrite);
                         open.insert(path, remaining);
@@ -114,12 +118,12 @@ impl Repairer<'_> {
                     per_file
                         .values_mut()
                         .chain([&mut file_count])
-                        .for_each(|it| *it = it.saturating_mul(2));
+                        .for_each(|limit| *limit = limit.saturating_mul(2));
                 }
-                Err(faults) => {
-                    for Fault { draft, repair, reason } in faults {
+                Err(rejections) => {
+                    for Rejection { draft, repair, reason } in rejections {
                         let Some(draft) =
-                            draft.or((drafts.len() == 1).then_some(0)).map(|it| &drafts[it])
+                            draft.or((drafts.len() == 1).then_some(0)).map(|index| &drafts[index])
                         else {
                             file_count = drafts.len() / 2;
                             continue;
@@ -137,11 +141,9 @@ impl Repairer<'_> {
                 }
             }
         }
-        for finding in open
-            .values()
-            .flatten()
-            .filter(|it| it.repair.is_some() && originals.contains_key(&it.fingerprint))
-        {
+        for finding in open.values().flatten().filter(|finding| {
+            finding.repair.is_some() && originals.contains_key(&finding.fingerprint)
+        }) {
             repaired
                 .refused
                 .entry(identity(finding))
@@ -152,14 +154,14 @@ impl Repairer<'_> {
 }
 
 fn of_file<'a>(sorted: &'a [Finding], path: &RelPath) -> &'a [Finding] {
-    let start = sorted.partition_point(|it| it.path < *path);
-    &sorted[start..start + sorted[start..].partition_point(|it| it.path == *path)]
+    let start = sorted.partition_point(|finding| finding.path < *path);
+    &sorted[start..start + sorted[start..].partition_point(|finding| finding.path == *path)]
 }
 
 /// The first repairs that neither overlap nor touch. The others go round again.
 fn disjoint<'a>(findings: impl Iterator<Item = &'a Finding>, limit: usize) -> Vec<&'a Finding> {
     let mut spans: Vec<_> =
-        findings.filter_map(|it| Some((it.repair.as_ref()?.span()?, it))).collect();
+        findings.filter_map(|finding| Some((finding.repair.as_ref()?.span()?, finding))).collect();
     spans.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
     spans.dedup_by(|next, kept| next.0.start < kept.0.end || next.0.start == kept.0.start);
     spans.into_iter().map(|(_, finding)| finding).take(limit).collect()

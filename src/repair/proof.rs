@@ -20,7 +20,7 @@ pub(super) struct Draft<'a> {
 }
 
 /// With the indexes of the draft and of the repair to blame, where those are known.
-pub(super) struct Fault {
+pub(super) struct Rejection {
     pub(super) draft: Option<usize>,
     pub(super) repair: Option<usize>,
     pub(super) reason: String,
@@ -34,29 +34,29 @@ pub(super) fn attempt(
     original: &[Finding],
     done: &BTreeMap<RelPath, Rewrite>,
     drafts: &[Draft<'_>],
-) -> Result<Proved, Vec<Fault>> {
+) -> Result<Proved, Vec<Rejection>> {
     let edit = |(index, draft): (usize, &Draft<'_>)| {
-        rewrite(repairer, done.get(draft.path), draft).map_err(|reason| Fault {
+        rewrite(repairer, done.get(draft.path), draft).map_err(|reason| Rejection {
             draft: Some(index),
             repair: None,
             reason,
         })
     };
-    let (rewrites, faults): (Vec<_>, Vec<_>) =
-        drafts.par_iter().enumerate().map(edit).partition_map(|it| match it {
+    let (rewrites, rejections): (Vec<_>, Vec<_>) =
+        drafts.par_iter().enumerate().map(edit).partition_map(|result| match result {
             Ok(rewrite) => rayon::iter::Either::Left(rewrite),
-            Err(fault) => rayon::iter::Either::Right(fault),
+            Err(rejection) => rayon::iter::Either::Right(rejection),
         });
-    if !faults.is_empty() {
-        return Err(faults);
+    if !rejections.is_empty() {
+        return Err(rejections);
     }
-    let files = done.iter().chain(drafts.iter().map(|it| it.path).zip(&rewrites));
+    let files = done.iter().chain(drafts.iter().map(|draft| draft.path).zip(&rewrites));
     let edited: BTreeMap<_, _> = files.collect();
-    let entry = |(path, it): (&&RelPath, &&Rewrite)| {
-        Entry::new((*path).clone(), Kind::File(Content::Memory(it.new.as_slice().into())))
+    let entry = |(path, rewrite): (&&RelPath, &&Rewrite)| {
+        Entry::new((*path).clone(), Kind::File(Content::Memory(rewrite.new.as_slice().into())))
     };
     let tree = repairer.tree.overlay(edited.iter().map(entry));
-    let unplaced = |reason: String| Fault { draft: None, repair: None, reason };
+    let unplaced = |reason: String| Rejection { draft: None, repair: None, reason };
 
     let set = repairer.gate.set;
     let edits_rules =
@@ -76,45 +76,48 @@ pub(super) fn attempt(
         Gate { set: reloaded.as_ref().unwrap_or(set), options, ..repairer.gate }.check(&tree);
 
     let is_edited = |id: &str| {
-        set.get(id).and_then(|it| it.file.path.as_ref()).is_some_and(|it| edited.contains_key(it))
+        set.get(id)
+            .and_then(|rule| rule.file.path.as_ref())
+            .is_some_and(|path| edited.contains_key(path))
     };
-    let mut faults = Vec::new();
+    let mut rejections = Vec::new();
     let mut proved = Vec::new();
     for (index, (draft, rewrite)) in drafts.iter().zip(&rewrites).enumerate() {
         let failed = outcome
             .problems
             .iter()
-            .find(|it| it.kind.fails_run() && it.path.as_ref() == Some(draft.path));
-        faults.extend(failed.map(|it| Fault {
+            .find(|problem| problem.kind.fails_run() && problem.path.as_ref() == Some(draft.path));
+        rejections.extend(failed.map(|problem| Rejection {
             draft: Some(index),
             repair: None,
-            reason: format!("the result was {}", it.message),
+            reason: format!("the result was {}", problem.message),
         }));
         let remaining =
             account_for(draft, of_file(&outcome.findings, draft.path), |repair, reason| {
-                faults.push(Fault { draft: Some(index), repair, reason });
+                rejections.push(Rejection { draft: Some(index), repair, reason });
             });
         proved.push((draft.path.clone(), rewrite.clone(), remaining));
     }
     let elsewhere = outcome
         .findings
         .chunk_by(|a, b| a.path == b.path)
-        .filter(|it| !focus.0.contains(it[0].path.as_str()));
+        .filter(|same_file| !focus.0.contains(same_file[0].path.as_str()));
     for same_file in elsewhere {
-        let count =
-            |findings: &[Finding], rule: &str| findings.iter().filter(|it| it.rule == rule).count();
+        let count = |findings: &[Finding], rule: &str| {
+            findings.iter().filter(|finding| finding.rule == rule).count()
+        };
         let before = of_file(original, &same_file[0].path);
-        let mut rules: Vec<_> = same_file.iter().map(|it| it.rule.as_str()).collect();
+        let mut rules: Vec<_> = same_file.iter().map(|finding| finding.rule.as_str()).collect();
         rules.sort_unstable();
         rules.dedup();
         // Finding more is the purpose of a repair that widens a rule.
         rules.retain(|id| !is_edited(id));
         let grown = rules.into_iter().find(|rule| count(same_file, rule) > count(before, rule));
-        faults.extend(
+        rejections.extend(
             grown.map(|rule| unplaced(format!("it would break `{rule}` in {}", same_file[0].path))),
         );
     }
-    if faults.is_empty() { Ok(proved) } else { Err(faults) }
+    if rejections.is_empty() { Ok(proved) } else { Err(rejections) }
 }
 
 fn rewrite(
@@ -127,13 +130,19 @@ fn rewrite(
         Some(rewrite) => rewrite.clone(),
         None => {
             let entry = repairer.tree.get(draft.path).ok_or("the file is not in the file set")?;
-            let bytes =
-                repairer.tree.read(entry, limits.max_file_size).map_err(|it| it.to_string())?;
+            let bytes = repairer
+                .tree
+                .read(entry, limits.max_file_size)
+                .map_err(|error| error.to_string())?;
             Rewrite { old: bytes.clone(), new: bytes }
         }
     };
     let source = Source::decode(current.clone()).ok_or("the file is not text")?;
-    let edits = draft.chosen.iter().filter_map(|it| it.repair.as_ref()).flat_map(|it| &it.edits);
+    let edits = draft
+        .chosen
+        .iter()
+        .filter_map(|finding| finding.repair.as_ref())
+        .flat_map(|repair| &repair.edits);
     let mut edits: Vec<_> = edits.collect();
     edits.sort_by_key(|edit| edit.location.span.start);
     if edits
@@ -146,7 +155,7 @@ fn rewrite(
     let mut intact = Vec::new();
     for edit in &edits {
         let start = edit.location.span.start.saturating_add_signed(shift);
-        intact.extend(edit.intact.iter().map(|it| start + it.start..start + it.end));
+        intact.extend(edit.intact.iter().map(|span| start + span.start..start + span.end));
         shift += edit.text.len() as isize - edit.location.span.len() as isize;
     }
     let edits: Vec<_> =
@@ -166,35 +175,36 @@ fn account_for(
     mut blame: impl FnMut(Option<usize>, String),
 ) -> Vec<Finding> {
     let chosen: std::collections::HashSet<_> =
-        draft.chosen.iter().map(|it| &it.fingerprint).collect();
+        draft.chosen.iter().map(|finding| &finding.fingerprint).collect();
     let mut left: HashMap<_, Vec<&Finding>> = HashMap::new();
-    for finding in draft.all.iter().rev().filter(|it| !chosen.contains(&it.fingerprint)) {
+    for finding in draft.all.iter().rev().filter(|finding| !chosen.contains(&finding.fingerprint)) {
         left.entry(identity(finding)).or_default().push(finding);
     }
     let same: Vec<_> =
-        after.iter().map(|it| left.get_mut(&identity(it)).and_then(Vec::pop)).collect();
+        after.iter().map(|finding| left.get_mut(&identity(finding)).and_then(Vec::pop)).collect();
     // An edit changes the text, and so the identity, of the findings around it and inside it.
-    let edited_lines = |it: &Finding| Some(it.repair.as_ref()?.lines());
-    let is_beside_an_edit = |it: &&Finding| {
-        let mut edited = draft.chosen.iter().filter_map(|it| edited_lines(it));
+    let edited_lines = |finding: &Finding| Some(finding.repair.as_ref()?.lines());
+    let is_beside_an_edit = |finding: &&Finding| {
+        let mut edited = draft.chosen.iter().filter_map(|chosen| edited_lines(chosen));
         edited.any(|lines| {
-            it.location.start.line <= *lines.end() && *lines.start() <= it.location.end.line
+            finding.location.start.line <= *lines.end()
+                && *lines.start() <= finding.location.end.line
         })
     };
     let mut altered: Vec<_> = left.into_values().flatten().filter(is_beside_an_edit).collect();
-    altered.sort_by_key(|it| (it.location.start, it.location.end));
+    altered.sort_by_key(|finding| (finding.location.start, finding.location.end));
     let placed = new_spans(&draft.chosen);
     let mut remaining = Vec::new();
     for (finding, same) in after.iter().zip(same) {
         let successor =
-            || Some(altered.remove(altered.iter().position(|it| it.rule == finding.rule)?));
+            || Some(altered.remove(altered.iter().position(|old| old.rule == finding.rule)?));
         if let Some(old) = same.or_else(successor) {
             remaining.push(Finding { fingerprint: old.fingerprint.clone(), ..finding.clone() });
             continue;
         }
         let span = &finding.location.span;
         let mut touching = (0..placed.len())
-            .filter(|&it| placed[it].start <= span.end && span.start <= placed[it].end);
+            .filter(|&index| placed[index].start <= span.end && span.start <= placed[index].end);
         let culprit = touching.next().filter(|_| touching.next().is_none());
         blame(
             culprit,
@@ -210,15 +220,15 @@ fn account_for(
 /// Where the text of each repair stands once all are made.
 fn new_spans(chosen: &[&Finding]) -> Vec<Span> {
     let mut shift = 0_isize;
-    let location = |repair: &crate::finding::Repair| {
+    let new_span = |repair: &crate::finding::Repair| {
         let old = repair.span().unwrap_or(0..0);
         let start = old.start.saturating_add_signed(shift);
         shift += repair
             .edits
             .iter()
-            .map(|it| it.text.len() as isize - it.location.span.len() as isize)
+            .map(|edit| edit.text.len() as isize - edit.location.span.len() as isize)
             .sum::<isize>();
         start..old.end.saturating_add_signed(shift)
     };
-    chosen.iter().filter_map(|it| it.repair.as_ref()).map(location).collect()
+    chosen.iter().filter_map(|finding| finding.repair.as_ref()).map(new_span).collect()
 }

@@ -92,8 +92,9 @@ impl<'a> Sandbox<'a> {
 
     /// Links a folder of the checkout that is not in the file set, unless the copy has its own.
     pub(crate) fn borrow(&self, folder: &str) {
-        let original = self.tree.folder().map(|root| root.join(folder)).filter(|it| it.is_dir());
-        let link = self.inside(folder).ok().filter(|it| it.symlink_metadata().is_err());
+        let original =
+            self.tree.folder().map(|root| root.join(folder)).filter(|original| original.is_dir());
+        let link = self.inside(folder).ok().filter(|link| link.symlink_metadata().is_err());
         if let Some((original, link)) = original.zip(link) {
             let _ = self.scratch.link(&link, &original.to_string_lossy());
         }
@@ -106,12 +107,12 @@ impl<'a> Sandbox<'a> {
         if Path::new(named).is_absolute() {
             let real = copy.canonicalize().ok()?;
             let inside =
-                [&copy, &real].iter().find_map(|it| Path::new(named).strip_prefix(it).ok());
-            return inside.map(|it| RelPath::from_native(it).to_string());
+                [&copy, &real].iter().find_map(|base| Path::new(named).strip_prefix(base).ok());
+            return inside.map(|relative| RelPath::from_native(relative).to_string());
         }
         let named = named.replace(std::path::MAIN_SEPARATOR, "/");
         let starts = std::iter::once(folder).chain(path::ancestors(folder));
-        starts.filter_map(|start| path::join(start, &named)).find(|it| copy.join(it).is_file())
+        starts.filter_map(|start| path::join(start, &named)).find(|file| copy.join(file).is_file())
     }
 
     /// Runs `line` through the shell.
@@ -132,7 +133,7 @@ impl<'a> Sandbox<'a> {
         let failed =
             |reason: String| Failed { reason: format!("`{line}` {reason}"), output: String::new() };
         let (log, log_path) =
-            self.scratch.log().map_err(|it| failed(format!("was not run: {it}")))?;
+            self.scratch.log().map_err(|error| failed(format!("was not run: {error}")))?;
         let job = log.try_clone().and_then(|copy| Job::start(command.stdout(copy).stderr(log)));
         let mut job = job.map_err(|error| failed(format!("did not start: {error}")))?;
         let deadline = Instant::now() + self.timeout;
@@ -156,7 +157,7 @@ impl<'a> Sandbox<'a> {
             .lines()
             .rev()
             .take(OUTPUT_LINES)
-            .map(|it| words::one_line(&secrets::mask(it), 200))
+            .map(|printed_line| words::one_line(&secrets::mask(printed_line), 200))
             .collect();
         lines.reverse();
         let failed = Some(Failed { output: lines.join("\n"), ..failed(reason) });
@@ -169,18 +170,20 @@ impl<'a> Sandbox<'a> {
         command.args([flag, line]).current_dir(self.folder()).stdin(Stdio::null()).env_clear();
         let is_withheld = |name: &str| {
             let name = name.to_uppercase();
-            WITHHELD.iter().any(|it| name.contains(it) && !name.ends_with("PATH"))
-                || WITHHELD_PREFIXES.iter().any(|it| name.starts_with(it))
+            WITHHELD.iter().any(|part| name.contains(part) && !name.ends_with("PATH"))
+                || WITHHELD_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
         };
         let (withheld, passed): (Vec<_>, Vec<_>) =
-            std::env::vars_os().partition(|it| is_withheld(&it.0.to_string_lossy()));
-        let tokens = withheld
-            .iter()
-            .filter(|it| it.0.to_string_lossy().contains("TOKEN") && it.1.len() >= 8);
+            std::env::vars_os().partition(|variable| is_withheld(&variable.0.to_string_lossy()));
+        let tokens = withheld.iter().filter(|variable| {
+            variable.0.to_string_lossy().contains("TOKEN") && variable.1.len() >= 8
+        });
         let holds_token = |value: &std::ffi::OsStr| {
-            tokens.clone().any(|it| value.to_string_lossy().contains(&*it.1.to_string_lossy()))
+            tokens
+                .clone()
+                .any(|token| value.to_string_lossy().contains(&*token.1.to_string_lossy()))
         };
-        command.envs(passed.iter().filter(|it| !holds_token(&it.1)).cloned());
+        command.envs(passed.iter().filter(|variable| !holds_token(&variable.1)).cloned());
         command.env("GIT_CEILING_DIRECTORIES", self.scratch.path()).env("PWD", self.folder());
         // A patched build must not land in the target folder of the checkout.
         command.env_remove("CARGO_TARGET_DIR");

@@ -24,9 +24,10 @@ pub(super) fn compare(
     let read = |text: &str| {
         let mut errors =
             DataFormat::of(path).map_or(0, |format| usize::from(format.parse(text).is_err()));
-        let language = grammar::language_of(path).filter(|it| *it != Language::Markdown);
-        let ast = language.map(|it| {
-            grammar::parse(it, text, Instant::now() + limits.time_per_file)
+        let language =
+            grammar::language_of(path).filter(|language| *language != Language::Markdown);
+        let ast = language.map(|language| {
+            grammar::parse(language, text, Instant::now() + limits.time_per_file)
                 .ok_or("the file takes too long to parse")
         });
         let ast = ast.transpose()?;
@@ -71,7 +72,7 @@ fn count_errors(ast: &Ast) -> usize {
 /// Python's grammar accepts a block that is empty or ragged, and Python does not.
 fn indentation_errors(block: Node<'_>) -> usize {
     let statements: Vec<_> =
-        block.named_children(&mut block.walk()).filter(|it| !it.is_extra()).collect();
+        block.named_children(&mut block.walk()).filter(|child| !child.is_extra()).collect();
     let Some(first) = statements.first() else { return usize::from(block.kind() == "block") };
     let column = if block.kind() == "block" { first.start_position().column } else { 0 };
     let is_ragged = |pair: &&[Node<'_>]| {
@@ -84,20 +85,21 @@ fn indentation_errors(block: Node<'_>) -> usize {
 /// Whether `span` is one node, a run of siblings, or part of a word or a string.
 fn is_whole(root: Node<'_>, text: &str, span: &Span) -> bool {
     let Some(node) = root.descendant_for_byte_range(span.start, span.end) else { return true };
-    let ends_it = |it: Node<'_>| {
+    let ends_it = |last: Node<'_>| {
         let rest = text
-            .get(span.end..it.end_byte())
-            .map(|it| it.trim_start_matches([';', ' ', '\t', '\n']));
+            .get(span.end..last.end_byte())
+            .map(|rest| rest.trim_start_matches([';', ' ', '\t', '\n']));
         let opens_comment =
-            |it: &str| it.starts_with('#') || it.starts_with("//") && it.contains('\n');
-        it.start_byte() < span.end && rest.is_some_and(|it| it.is_empty() || opens_comment(it))
+            |rest: &str| rest.starts_with('#') || rest.starts_with("//") && rest.contains('\n');
+        last.start_byte() < span.end
+            && rest.is_some_and(|word| word.is_empty() || opens_comment(word))
     };
-    let is_text = ["string", "comment"].iter().any(|it| node.kind().contains(it));
+    let is_text = ["string", "comment"].iter().any(|child| node.kind().contains(child));
     if node.child_count() == 0 || is_text || node.start_byte() == span.start && ends_it(node) {
         return true;
     }
     let children: Vec<_> = node.children(&mut node.walk()).collect();
     !node.kind().contains("comparison")
-        && children.iter().any(|it| it.start_byte() == span.start)
+        && children.iter().any(|child| child.start_byte() == span.start)
         && children.into_iter().any(ends_it)
 }

@@ -13,8 +13,8 @@ impl Names {
         let mut names: HashMap<_, Vec<_>> = HashMap::new();
         let mut previous = "";
         for entry in tree.entries() {
-            let new_folders =
-                path::ancestors(&entry.path).take_while(|it| !path::is_within(previous, it));
+            let new_folders = path::ancestors(&entry.path)
+                .take_while(|folder| !path::is_within(previous, folder));
             for name in new_folders.chain(entry.names().map(|name| name.as_str())) {
                 names.entry(stem(name).to_owned()).or_default().push(name.to_owned());
             }

@@ -1,31 +1,49 @@
 //! Finds credentials in text, so that they can be reported and are never shown.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use lazy_regex::{Lazy, Regex, regex};
 
 use super::Span;
 
-/// What each is called, and its form. Those of issuers have a prefix that says what they are.
-const TOKENS: &[(&str, &str)] = &[
-    ("a GitHub token", r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_[A-Za-z0-9_]{40,}"),
-    ("a GitLab token", r"glpat-[A-Za-z0-9_-]{20,}"),
-    ("an AWS access key", r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
-    ("an API key", r"sk-[A-Za-z0-9_-]{32,}|AIza[A-Za-z0-9_-]{35}|hf_[A-Za-z0-9]{30,}"),
-    ("a Stripe key", r"[sr]k_live_[A-Za-z0-9]{20,}"),
-    ("a Slack token", r"xox[abprs]-[A-Za-z0-9-]{20,}|hooks\.slack\.com/services/[A-Za-z0-9/]{40,}"),
-    ("a package registry token", r"npm_[A-Za-z0-9]{36}|pypi-[A-Za-z0-9_-]{50,}"),
-    ("a signed token", r"eyJ[A-Za-z0-9_-]{10,}\.eyJ[A-Za-z0-9_-]{10,}\.[A-Za-z0-9_-]{20,}"),
+/// What a secret is called, and a regex whose first group is the secret.
+type Form = (&'static str, &'static Lazy<Regex>);
+
+/// Forms that say what they are, as an issuer's prefix does.
+static CERTAIN: &[Form] = &[
+    ("a GitHub token", regex!(r"(?-u)\b(gh[pousr]_[A-Za-z0-9]{30,}|github_pat_[A-Za-z0-9_]{40,})")),
+    ("a GitLab token", regex!(r"(?-u)\b(glpat-[A-Za-z0-9_-]{20,})")),
+    ("an AWS access key", regex!(r"(?-u)\b((?:AKIA|ASIA)[A-Z0-9]{16}\b)")),
+    (
+        "an API key",
+        regex!(r"(?-u)\b(sk-[A-Za-z0-9_-]{32,}|AIza[A-Za-z0-9_-]{35}|hf_[A-Za-z0-9]{30,})"),
+    ),
+    ("a Stripe key", regex!(r"(?-u)\b([sr]k_live_[A-Za-z0-9]{20,})")),
+    (
+        "a Slack token",
+        regex!(
+            r"(?-u)\b(xox[abprs]-[A-Za-z0-9-]{20,}|hooks\.slack\.com/services/[A-Za-z0-9/]{40,})"
+        ),
+    ),
+    ("a package registry token", regex!(r"(?-u)\b(npm_[A-Za-z0-9]{36}|pypi-[A-Za-z0-9_-]{50,})")),
+    (
+        "a signed token",
+        regex!(r"(?-u)\b(eyJ[A-Za-z0-9_-]{10,}\.eyJ[A-Za-z0-9_-]{10,}\.[A-Za-z0-9_-]{20,})"),
+    ),
+    (
+        "a private key",
+        regex!(r"PRIVATE KEY-----(?:\s|\\n)+([A-Za-z0-9+/=][A-Za-z0-9+/=\s\\]{60,})"),
+    ),
 ];
-/// Forms whose first group is the secret, and which only its context marks as one.
-const IN_CONTEXT: &[(&str, &str)] = &[
-    ("a private key", r"PRIVATE KEY-----(?:\s|\\n)+([A-Za-z0-9+/=][A-Za-z0-9+/=\s\\]{60,})"),
-    ("a password", r"://[^\s:/@]+:([^\s:/@$<{]{8,})@"),
-    ("a bearer token", r"(?:Bearer|Basic) ([A-Za-z0-9._~+/=-]{20,})"),
+/// Forms that only their context marks as secrets.
+static IN_CONTEXT: &[Form] = &[
+    ("a password", regex!(r"://[^\s:/@]+:([^\s:/@$<{]{8,})@")),
+    ("a bearer token", regex!(r"(?:Bearer|Basic) ([A-Za-z0-9._~+/=-]{20,})")),
     (
         "a credential",
-        r#"(?i:token|secret|passw(?:or)?d|(?:api|access|secret|private)[_-]?key)["']?(?: ?[:=] ?|", ")["']?([A-Za-z0-9_+/=.!-]{16,})"#,
+        regex!(
+            r#"(?i:token|secret|passw(?:or)?d|(?:api|access|secret|private)[_-]?key)["']?(?: ?[:=] ?|", ")["']?([A-Za-z0-9_+/=.!-]{16,})"#
+        ),
     ),
 ];
 const STAND_INS: &[&str] = &[
@@ -46,12 +64,6 @@ const STAND_INS: &[&str] = &[
     "secret",
 ];
 
-static FORMS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
-    let tokens = TOKENS.iter().map(|(name, form)| (*name, format!(r"(?-u)\b({form})")));
-    let others = IN_CONTEXT.iter().map(|(name, form)| (*name, (*form).to_owned()));
-    tokens.chain(others).filter_map(|(name, form)| Some((name, Regex::new(&form).ok()?))).collect()
-});
-
 pub(crate) struct Secret {
     pub(crate) span: Span,
     pub(crate) name: &'static str,
@@ -65,8 +77,8 @@ pub(crate) fn find(text: &str) -> Vec<Secret> {
     if !has_random_word(text) {
         return found;
     }
-    for (index, (name, form)) in FORMS.iter().enumerate() {
-        let is_certain = index <= TOKENS.len();
+    for (index, (name, form)) in CERTAIN.iter().chain(IN_CONTEXT).enumerate() {
+        let is_certain = index < CERTAIN.len();
         let values = form.captures_iter(text).filter_map(|groups| groups.get(1));
         let values = values.filter(|value| is_random(value.as_str(), is_certain));
         // In `token = base64.b64decode(text)`, it is the name of what is called.

@@ -54,7 +54,9 @@ impl Form {
     fn of(bytes: &[u8]) -> Self {
         match decode::utf16_encoding(bytes) {
             Some(encoding) => Self::Utf16 { is_big_endian: encoding == UTF_16BE },
-            None if !bytes.is_ascii() && bytes.utf8_chunks().all(|it| it.valid().is_ascii()) => {
+            None if !bytes.is_ascii()
+                && bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii()) =>
+            {
                 Self::Windows1252
             }
             None => Self::Utf8,
@@ -94,7 +96,7 @@ impl Form {
     fn line_end(self, bytes: &[u8], at: usize) -> &'static str {
         let forms = ["\r\n", "\n", "\r"].map(|end| (end, self.encode(end).unwrap_or_default()));
         let here =
-            forms.iter().find(|(_, raw)| bytes.get(at..).is_some_and(|it| it.starts_with(raw)));
+            forms.iter().find(|(_, raw)| bytes.get(at..).is_some_and(|rest| rest.starts_with(raw)));
         let anywhere = || forms.iter().find(|(_, raw)| memchr::memmem::find(bytes, raw).is_some());
         here.or_else(anywhere).map_or("\n", |form| form.0)
     }

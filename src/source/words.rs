@@ -5,7 +5,7 @@ use std::borrow::Cow;
 /// Comparing two names takes the product of their lengths.
 const MAX_NAME_LEN: usize = 300;
 
-/// The known name that `unknown` is most likely a slip for.
+/// The known name that `unknown` is most likely a misspelling of.
 pub(crate) fn closest<'a>(
     unknown: &str,
     known: impl IntoIterator<Item = &'a str>,

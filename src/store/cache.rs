@@ -3,18 +3,19 @@
 //! One checksummed file per root, replaced by rename. A damaged file reads as empty, and of two
 //! concurrent runs the last one wins; either way only time is lost.
 
-use crate::source::short_hash;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 use std::{env, fs};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Existing, put};
+use super::atomic::{Existing, put};
+use crate::source::short_hash;
 
 const BUILD_ID: &str = include_str!(concat!(env!("OUT_DIR"), "/build_id"));
 const EXTENSION: &str = "goldsweep-cache";
@@ -89,13 +90,13 @@ impl Cache {
         if self.is_on()
             && let Ok(bytes) = postcard::to_stdvec(value)
         {
-            self.added.lock().unwrap_or_else(PoisonError::into_inner).push((key, bytes));
+            self.added.lock().push((key, bytes));
         }
     }
 
     /// Saves what this run added. Failure is silent, because the cache is disposable.
     pub(crate) fn save(&self) {
-        let added = std::mem::take(&mut *self.added.lock().unwrap_or_else(PoisonError::into_inner));
+        let added = std::mem::take(&mut *self.added.lock());
         let Some(file) = self.file.as_deref().filter(|_| !added.is_empty()) else { return };
         let stored = self.stored();
         let with_use = |wanted: bool| {

@@ -1,7 +1,9 @@
 //! Ctrl-C and `kill` end the process between writes, once what is temporary is gone.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, Once, PoisonError, RwLock, RwLockReadGuard, Weak};
+use std::sync::{Arc, Once, Weak};
+
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
 type Undo = dyn Fn() + Send + Sync;
 
@@ -21,7 +23,7 @@ pub(super) fn postpone() -> RwLockReadGuard<'static, ()> {
     while IS_ENDING.load(Ordering::SeqCst) {
         std::thread::park();
     }
-    WRITING.read().unwrap_or_else(PoisonError::into_inner)
+    WRITING.read()
 }
 
 /// Work that is done if the process is interrupted while this lives, the latest first.
@@ -33,8 +35,8 @@ impl OnInterrupt {
     pub(crate) fn new(undo: impl Fn() + Send + Sync + 'static) -> Self {
         let _whole = postpone();
         let undo: Arc<Undo> = Arc::new(undo);
-        let mut cleanups = CLEANUPS.lock().unwrap_or_else(PoisonError::into_inner);
-        cleanups.retain(|it| it.strong_count() > 0);
+        let mut cleanups = CLEANUPS.lock();
+        cleanups.retain(|cleanup| cleanup.strong_count() > 0);
         cleanups.push(Arc::downgrade(&undo));
         Self { _undo: undo }
     }
@@ -57,10 +59,12 @@ fn listen() {
         let _ = std::thread::Builder::new().spawn(move || {
             let signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]);
             drop(registered);
-            let Some(signal) = signals.ok().and_then(|mut it| it.forever().next()) else { return };
+            let Some(signal) = signals.ok().and_then(|mut signals| signals.forever().next()) else {
+                return;
+            };
             IS_ENDING.store(true, Ordering::SeqCst);
             let _alone = WRITING.write();
-            let cleanups = CLEANUPS.lock().unwrap_or_else(PoisonError::into_inner);
+            let cleanups = CLEANUPS.lock();
             cleanups.iter().rev().filter_map(Weak::upgrade).for_each(|undo| undo());
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         });

@@ -31,7 +31,7 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     // Standard output may lead to a log, which others are writing too.
     if ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
         .iter()
-        .any(|it| path.starts_with(it))
+        .any(|stream| path.starts_with(stream))
     {
         return append(path, bytes);
     }
@@ -90,7 +90,7 @@ fn failed(path: &Path, cause: io::Error) -> WriteError {
 /// there. Such a link must stay in that repository, or else in the current folder.
 fn ensure_not_diverted(path: &Path) -> Result<(), WriteError> {
     let current = std::env::current_dir().and_then(fs::canonicalize).ok();
-    for link in path.ancestors().filter(|it| it.is_symlink()) {
+    for link in path.ancestors().filter(|ancestor| ancestor.is_symlink()) {
         let Ok(folder) = Path::new(".").join(link.parent().unwrap_or(link)).canonicalize() else {
             continue;
         };

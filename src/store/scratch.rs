@@ -29,15 +29,19 @@ impl Scratch {
         bytes: &[u8],
         like: Option<&Path>,
     ) -> Result<(), WriteError> {
-        let is_file = path.symlink_metadata().is_ok_and(|it| it.is_file());
+        let is_file = path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
         if is_file && fs::read(path).is_ok_and(|old| old == bytes) {
             return Ok(());
         }
-        let permissions = like.and_then(|it| fs::metadata(it).ok()).map(|it| it.permissions());
+        let permissions = like
+            .and_then(|original| fs::metadata(original).ok())
+            .map(|metadata| metadata.permissions());
         let _whole = interrupt::postpone();
         let written = make_room(path).and_then(|()| fs::write(path, bytes));
         written
-            .and_then(|()| permissions.map_or(Ok(()), |it| fs::set_permissions(path, it)))
+            .and_then(|()| {
+                permissions.map_or(Ok(()), |permissions| fs::set_permissions(path, permissions))
+            })
             .map_err(|cause| failed(path, cause))
     }
 

@@ -250,12 +250,13 @@ impl Inquiry<'_> {
         let mut documents = changed.iter().filter(|(path, ..)| {
             crate::parse::markdown::is_markdown(path) || path.ends_with("rules")
         });
-        let has_line = |id| self.text_of(id).is_some_and(|it| it.text().contains(mention.line));
+        let has_line =
+            |id| self.text_of(id).is_some_and(|source| source.text().contains(mention.line));
         documents.find(|(_, id, _)| has_line(id)).map(|(path, ..)| path.clone())
     }
 
     /// Completes the story of something that `is_there` at `age`.
-    fn departure(
+    fn removal(
         &self,
         mention: Mention<'_>,
         birth: Option<&Birth>,
@@ -263,16 +264,16 @@ impl Inquiry<'_> {
         is_there: impl Fn(usize) -> bool,
     ) -> (usize, Removal) {
         let last_seen = if is_there(0) { 0 } else { first_true(0, age, is_there) };
-        let spell = birth.and_then(|it| it.spells.iter().find(|spell| spell.0 >= last_seen));
+        let spell = birth.and_then(|birth| birth.spells.iter().find(|spell| spell.0 >= last_seen));
         let document = spell.and_then(|(_, document)| self.text(last_seen, document));
-        let departure = Removal {
+        let removal = Removal {
             path: path.to_owned(),
             commit: last_seen.checked_sub(1).and_then(|age| self.commit(age)),
             moved_to: None,
             was_true: spell.is_some(),
             line_is_older: document.is_some_and(|source| source.text().contains(mention.line)),
         };
-        (last_seen, departure)
+        (last_seen, removal)
     }
 }
 

@@ -52,9 +52,9 @@ impl History {
                 }
             };
             let is_there = |age| inquiry.find(age, &path).is_some();
-            let (last_seen, departure) =
-                inquiry.departure(mention, birth.as_ref(), (age, &path), is_there);
-            Some(Removal { moved_to: inquiry.follow(last_seen, &path), ..departure })
+            let (last_seen, removal) =
+                inquiry.removal(mention, birth.as_ref(), (age, &path), is_there);
+            Some(Removal { moved_to: inquiry.follow(last_seen, &path), ..removal })
         })
     }
 }
@@ -92,15 +92,15 @@ impl Inquiry<'_> {
         let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
         let voters = removed.iter().step_by(removed.len().div_ceil(MAX_VOTERS).max(1));
         for (file, id, _) in voters.clone() {
-            if let Some(location) = self
+            if let Some(target) = self
                 .successor(file, id, &added)
                 .and_then(|new| new.strip_suffix(&file[old.len()..]))
             {
-                *votes.entry(location).or_default() += 1;
+                *votes.entry(target).or_default() += 1;
             }
         }
-        let (location, count) = votes.into_iter().max_by_key(|(_, count)| *count)?;
-        (count * 2 > voters.count()).then(|| location.to_owned())
+        let (target, count) = votes.into_iter().max_by_key(|(_, count)| *count)?;
+        (count * 2 > voters.count()).then(|| target.to_owned())
     }
 
     fn successor<'a>(&self, file: &str, id: &Arc<str>, added: &'a Differences) -> Option<&'a str> {

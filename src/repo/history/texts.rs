@@ -27,12 +27,9 @@ impl History {
                 .into_iter()
                 .flat_map(|age| manifests.iter().map(move |it| (age, it)));
             let (age, path) = probes.find(|&(age, path)| declares(age, path))?;
-            let (last_seen, departure) =
-                inquiry.departure(mention, Some(&birth), (age, path), |age| declares(age, path));
-            Some(Removal {
-                moved_to: inquiry.script_name_now(last_seen, path, script),
-                ..departure
-            })
+            let (last_seen, removal) =
+                inquiry.removal(mention, Some(&birth), (age, path), |age| declares(age, path));
+            Some(Removal { moved_to: inquiry.script_name_now(last_seen, path, script), ..removal })
         })
     }
 
@@ -51,7 +48,7 @@ impl History {
                     .text(age, &path)
                     .is_some_and(|it| symbols::has_word(it.text(), mention.name))
             };
-            Some(inquiry.departure(mention, Some(&birth), (birth.age, &path), is_there).1)
+            Some(inquiry.removal(mention, Some(&birth), (birth.age, &path), is_there).1)
         })
     }
 }
