@@ -77,6 +77,27 @@ pub(crate) fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
+pub(crate) fn is_word_byte(byte: u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
+/// Whether `text` holds `word`, and not only as part of a longer name.
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    let is_edge = |at: Option<usize>| {
+        !at.and_then(|at| text.as_bytes().get(at)).is_some_and(|&byte| is_word_byte(byte))
+    };
+    text.match_indices(word)
+        .any(|(at, _)| is_edge(at.checked_sub(1)) && is_edge(Some(at + word.len())))
+}
+
 /// The words of a name in any style: `parseHTTPHeader.ts` has parse, HTTP, Header and ts.
 pub(crate) fn of_name(name: &str) -> impl Iterator<Item = &str> {
     let mut rest = name;

@@ -16,6 +16,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::paths::Sought;
+use super::symbols::WordFilter;
 use super::{Answer, Repo, Unknown};
 use crate::git::{Absent, Commit, Git, GitError, Item, Objects, Timeline};
 use crate::source::Source;
@@ -76,7 +77,7 @@ struct Past {
     absence: OnceLock<Gap>,
     texts: Memo<Arc<str>, Result<Arc<Source>, Absent>>,
     differences: Memo<(usize, usize, String), Result<Differences, Absent>>,
-    definitions: Memo<Arc<str>, Result<Arc<[u64]>, Absent>>,
+    words: Memo<Arc<str>, Result<Arc<WordFilter>, Absent>>,
 }
 
 impl Repo<'_> {
@@ -84,7 +85,7 @@ impl Repo<'_> {
         self.memo(|| History::of(self.tree))
     }
 
-    /// That git failed, if it did on some question of history. The answers then mean nothing.
+    /// Why some question of history failed, if one did: git, or a file that it needed.
     pub(crate) fn history_failure(&self) -> Option<Unknown> {
         match self.remembered::<History>()?.gap.lock().clone()? {
             Gap::Failed(unknown) => Some(unknown),
@@ -111,6 +112,18 @@ impl History {
             }
             Gap::Failed(_) => None,
         }
+    }
+
+    /// The first of `items` that passes `test`, which is about the tree and so cannot be cached.
+    fn first<T>(&self, items: Vec<T>, test: impl Fn(&T) -> Answer<bool>) -> Option<T> {
+        for item in items {
+            match test(&item) {
+                Ok(true) => return Some(item),
+                Ok(false) => {}
+                Err(unknown) => return widen(&self.gap, Gap::Failed(unknown)),
+            }
+        }
+        None
     }
 
     /// Answers `question` through `work`, or from the cache, which holds full answers by commit.
@@ -160,7 +173,7 @@ impl Past {
             absence: OnceLock::new(),
             texts: Memo::default(),
             differences: Memo::default(),
-            definitions: Memo::default(),
+            words: Memo::default(),
         })
     }
 }
@@ -185,6 +198,10 @@ impl Inquiry<'_> {
             Ok(found) => found,
             Err(error) => widen(&self.gap, Gap::Failed(error.into())),
         }
+    }
+
+    fn known<T>(&self, answer: Answer<T>) -> Option<T> {
+        answer.map_or_else(|unknown| widen(&self.gap, Gap::Failed(unknown)), Some)
     }
 
     fn present<T>(&self, result: Result<T, Absent>) -> Option<T> {

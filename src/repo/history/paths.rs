@@ -1,11 +1,12 @@
 //! Whether a path once existed, and where it went.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Differences, History, Inquiry, MAX_RENAMES, Mention, Removal};
+use super::{Birth, Differences, History, Inquiry, MAX_RENAMES, Mention, Removal};
+use crate::repo::Repo;
 use crate::source::path;
 use crate::store::Cache;
 
@@ -24,6 +25,17 @@ pub(crate) enum Sought<'a> {
     Ending { tails: &'a [String], folder: &'a str },
 }
 
+impl Repo<'_> {
+    /// How the repository lost the sought path, if it had it.
+    pub(crate) fn path_removal(
+        &self,
+        mention: Mention<'_>,
+        sought: &Sought<'_>,
+    ) -> Option<Removal> {
+        self.history().path_removal(self, mention, sought)
+    }
+}
+
 impl History {
     pub(crate) fn of_path(
         &self,
@@ -31,44 +43,76 @@ impl History {
         mention: Mention<'_>,
         sought: &Sought<'_>,
     ) -> Option<Removal> {
-        self.ask(cache, &("path", mention, sought), |inquiry| {
-            let birth = inquiry.birth(mention);
-            let born = birth.as_ref().map_or(0, |birth| birth.age);
-            let (age, path) = match *sought {
-                Sought::Exactly { paths, or_earlier } => {
-                    let later = std::iter::successors(born.checked_ilog2(), |it| it.checked_sub(2));
-                    let earlier = EARLIER_PROBES.iter().filter(|_| or_earlier).map(|it| born + it);
+        self.path_removal(&Repo::new(&crate::tree::Tree::default(), cache), mention, sought)
+    }
+
+    fn path_removal(
+        &self,
+        repo: &Repo<'_>,
+        mention: Mention<'_>,
+        sought: &Sought<'_>,
+    ) -> Option<Removal> {
+        match *sought {
+            Sought::Exactly { paths, or_earlier } => {
+                self.ask(repo.cache, &("path", mention, sought), |inquiry| {
+                    let birth = inquiry.birth(mention);
+                    let born = birth.as_ref().map_or(0, |birth| birth.age);
+                    let powers =
+                        std::iter::successors(born.checked_ilog2(), |power| power.checked_sub(2));
+                    let earlier =
+                        EARLIER_PROBES.iter().filter(|_| or_earlier).map(|step| born + step);
                     let mut ages =
-                        [0, born].into_iter().chain(later.map(|it| 1 << it)).chain(earlier);
-                    ages.find_map(|age| {
-                        Some((
-                            age,
-                            paths.iter().find(|it| inquiry.find(age, it).is_some())?.clone(),
-                        ))
-                    })?
-                }
-                Sought::Ending { tails, folder } => {
-                    (born, inquiry.lost_ending(born, tails, folder)?)
-                }
-            };
-            let is_there = |age| inquiry.find(age, &path).is_some();
-            let (last_seen, removal) =
-                inquiry.removal(mention, birth.as_ref(), (age, &path), is_there);
-            Some(Removal { moved_to: inquiry.follow(last_seen, &path), ..removal })
-        })
+                        [0, born].into_iter().chain(powers.map(|power| 1 << power)).chain(earlier);
+                    let (age, path) = ages.find_map(|age| {
+                        Some((age, paths.iter().find(|path| inquiry.find(age, path).is_some())?))
+                    })?;
+                    Some(inquiry.path_removal(mention, birth.as_ref(), age, path))
+                })
+            }
+            Sought::Ending { tails, folder } => {
+                let lost = self.ask(repo.cache, &("endings", mention, sought), |inquiry| {
+                    let born = inquiry.birth(mention).map_or(0, |birth| birth.age);
+                    Some(inquiry.lost_endings(born, tails, folder))
+                })?;
+                let (path, _) = self.first(lost, |(path, is_folder)| {
+                    let role = if *is_folder { repo.folder_role(path) } else { repo.role(path) };
+                    Ok(!role?.is_fixture_or_vendored())
+                })?;
+                self.ask(repo.cache, &("ending", mention, &path), |inquiry| {
+                    let birth = inquiry.birth(mention);
+                    let born = birth.as_ref().map_or(0, |birth| birth.age);
+                    Some(inquiry.path_removal(mention, birth.as_ref(), born, &path))
+                })
+            }
+        }
     }
 }
 
 impl Inquiry<'_> {
-    fn lost_ending(&self, age: usize, tails: &[String], folder: &str) -> Option<String> {
-        let differences = self.differences(age, 0, folder);
+    fn path_removal(
+        &self,
+        mention: Mention<'_>,
+        birth: Option<&Birth>,
+        age: usize,
+        path: &str,
+    ) -> Removal {
+        let is_there = |age| self.find(age, path).is_some();
+        let (last_seen, removal) = self.removal(mention, birth, (age, path), is_there);
+        Removal { moved_to: self.follow(last_seen, path), ..removal }
+    }
+
+    /// The paths at `age` that end in one of `tails` and are gone, each with whether it is a folder.
+    fn lost_endings(&self, age: usize, tails: &[String], folder: &str) -> Vec<(String, bool)> {
+        let (differences, mut seen) = (self.differences(age, 0, folder), HashSet::new());
         let gone = differences.iter().filter(|(_, _, is_gone)| *is_gone);
-        let names =
-            gone.flat_map(|(file, ..)| std::iter::once(&**file).chain(path::ancestors(file)));
-        let mut fitting = names.filter(|name| tails.iter().any(|tail| path::ends_with(name, tail)));
-        fitting
-            .find(|name| !path::is_sample(name) && self.find(0, name).is_none())
-            .map(str::to_owned)
+        let names = gone.flat_map(|(file, ..)| {
+            std::iter::once((&**file, false)).chain(path::ancestors(file).map(|name| (name, true)))
+        });
+        names
+            .filter(|(name, _)| tails.iter().any(|tail| path::ends_with(name, tail)))
+            .filter(|&(name, _)| seen.insert(name) && self.find(0, name).is_none())
+            .map(|(name, is_folder)| (name.to_owned(), is_folder))
+            .collect()
     }
 
     /// The head's path for what was last seen at `old`.
@@ -120,7 +164,7 @@ impl Inquiry<'_> {
 
     fn is_alike(&self, a: &Arc<str>, b: &Arc<str>) -> bool {
         let (Some(a), Some(b)) = (self.text_of(a), self.text_of(b)) else { return false };
-        let lines: std::collections::HashSet<_> = a.text().lines().map(str::trim).collect();
+        let lines: HashSet<_> = a.text().lines().map(str::trim).collect();
         let kept = b.text().lines().filter(|line| lines.contains(line.trim())).count();
         kept * 2 >= b.text().lines().count().max(lines.len()).max(1)
     }

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use super::{History, Inquiry, Mention, Removal, remember};
 use crate::parse::data::parse_json;
-use crate::repo::{scripts, symbols};
+use crate::repo::symbols::{Definition, WordFilter};
+use crate::repo::{Repo, role, scripts};
+use crate::source::Source;
+use crate::source::words::has_word;
 use crate::store::Cache;
 use crate::tree::limits;
 
@@ -33,23 +36,39 @@ impl History {
         })
     }
 
-    /// How the code below `folder` lost the symbol, if it defined it when the document first named it.
     pub(crate) fn of_symbol(
         &self,
         cache: &Cache,
         mention: Mention<'_>,
         folder: &str,
     ) -> Option<Removal> {
-        self.ask(cache, &("symbol", mention, folder), |inquiry| {
+        self.symbol_removal(&Repo::new(&crate::tree::Tree::default(), cache), mention, folder)
+    }
+
+    fn symbol_removal(
+        &self,
+        repo: &Repo<'_>,
+        mention: Mention<'_>,
+        folder: &str,
+    ) -> Option<Removal> {
+        let homes = self.ask(repo.cache, &("definitions", mention, folder), |inquiry| {
+            Some(inquiry.lost_definitions(repo, inquiry.birth(mention)?.age, folder, mention.name))
+        })?;
+        let path = self.first(homes, |path| repo.holds_own_names(path))?;
+        self.ask(repo.cache, &("symbol", mention, &path), |inquiry| {
             let birth = inquiry.birth(mention)?;
-            let path = inquiry.lost_definition(birth.age, folder, mention.name)?;
             let is_there = |age| {
-                inquiry
-                    .text(age, &path)
-                    .is_some_and(|it| symbols::has_word(it.text(), mention.name))
+                inquiry.text(age, &path).is_some_and(|source| has_word(source.text(), mention.name))
             };
             Some(inquiry.removal(mention, Some(&birth), (birth.age, &path), is_there).1)
         })
+    }
+}
+
+impl Repo<'_> {
+    /// How the code below `folder` lost the symbol, if it defined it when the document first named it.
+    pub(crate) fn symbol_removal(&self, mention: Mention<'_>, folder: &str) -> Option<Removal> {
+        self.history().symbol_removal(self, mention, folder)
     }
 }
 
@@ -64,24 +83,39 @@ impl Inquiry<'_> {
         added.find(|it| it.node.as_str() == command).map(|it| it.key.clone())
     }
 
-    fn lost_definition(&self, age: usize, folder: &str, name: &str) -> Option<String> {
+    /// The files that defined `name` at `age`, and have changed since.
+    fn lost_definitions(
+        &self,
+        repo: &Repo<'_>,
+        age: usize,
+        folder: &str,
+        name: &str,
+    ) -> Vec<String> {
         let differences = self.differences(age, 0, folder);
         let sources: Vec<_> =
-            differences.iter().filter(|it| symbols::is_product_code(&it.0)).collect();
-        let wanted = symbols::digest(name.as_bytes());
-        let mut absent = 0;
-        let found = sources.iter().find(|(_, id, _)| {
-            let names = remember(&self.past.definitions, Arc::clone(id), || {
-                let bytes = self.past.objects.content(id, limits::CONTEXT)?;
-                Ok(symbols::definitions(&bytes.unwrap_or_default()).into())
+            differences.iter().filter(|(path, ..)| role::may_hold_own_names(path)).collect();
+        let (mut found, mut absent) = (Vec::new(), 0);
+        for (path, id, _) in &sources {
+            // The texts are too many to keep, and most lack the name.
+            let words = remember(&self.past.words, Arc::clone(id), || {
+                let source =
+                    self.past.objects.content(id, limits::CONTEXT)?.and_then(Source::decode);
+                Ok(Arc::new(WordFilter::of(source.unwrap_or_default().text())))
             });
-            absent += usize::from(names.is_err());
-            names.is_ok_and(|names| names.binary_search(&wanted).is_ok())
-        });
+            absent += usize::from(words.is_err());
+            if words.is_ok_and(|words| words.may_hold(name))
+                && let Some(source) = self.text_of(id)
+                && let Some(definitions) =
+                    self.known(repo.definitions_named(path, source.text(), name))
+                && !definitions.iter().all(Definition::is_local_variable)
+            {
+                found.push(path.clone());
+            }
+        }
         // A clone that leaves out only its largest files has lost no evidence to speak of.
-        if found.is_none() && absent * 10 > sources.len() {
+        if found.is_empty() && absent * 10 > sources.len() {
             self.present::<()>(Err(crate::git::Absent));
         }
-        found.map(|(path, ..)| path.clone())
+        found
     }
 }

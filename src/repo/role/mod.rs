@@ -1,1 +1,16 @@
-//! What each file is for.
+//! What each file is for. What the repository says comes first, and the names of folders last.
+//!
+//! Being generated is a question of its own, since a test or a fixture may be generated too.
+
+mod attributes;
+mod file_role;
+mod folders;
+mod headers;
+mod names;
+mod questions;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use self::file_role::{Basis, FileRole, RoleKind};
+pub(crate) use self::names::suggests_build_output;
+pub(super) use self::names::{is_source_code, may_hold_own_names};

@@ -1,0 +1,130 @@
+//! Reads code by its words, which works for any language.
+
+use super::definition::{Definition, DefinitionKind, Scope};
+use crate::source::Span;
+use crate::source::words::{is_among, is_word_byte};
+
+/// Shorter names are too common to say anything.
+pub(crate) const MIN_LEN: usize = 6;
+/// How much of a line is read on either side of a word, since minified code has one line.
+const LINE_REACH: usize = 300;
+
+/// Visits each word of at least [`MIN_LEN`] bytes.
+pub(super) fn each_word(text: &[u8], mut visit: impl FnMut(&[u8])) {
+    let mut start = 0;
+    // Looking ahead by the shortest length skips most short words without reading them.
+    while let Some(window) = text.get(start..start + MIN_LEN) {
+        if let Some(gap) = window.iter().rposition(|&byte| !is_word_byte(byte)) {
+            start += gap + 1;
+            continue;
+        }
+        let rest = text[start + MIN_LEN..].iter().take_while(|&&byte| is_word_byte(byte));
+        let len = MIN_LEN + rest.count();
+        visit(&text[start..start + len]);
+        start += len + 1;
+    }
+}
+
+pub(super) fn digest(word: &[u8]) -> u64 {
+    word.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
+}
+
+/// A Bloom filter of a text's words, which is an eighth of its size.
+pub(in crate::repo) struct WordFilter(Box<[u64]>);
+
+impl WordFilter {
+    pub(in crate::repo) fn of(text: &str) -> Self {
+        let mut filter = Self(vec![0; text.len() / 64 + 1].into());
+        each_word(text.as_bytes(), |word| {
+            let (index, bit) = filter.slot(word);
+            filter.0[index] |= bit;
+        });
+        filter
+    }
+
+    pub(in crate::repo) fn may_hold(&self, word: &str) -> bool {
+        let (index, bit) = self.slot(word.as_bytes());
+        word.len() < MIN_LEN || self.0[index] & bit != 0
+    }
+
+    fn slot(&self, word: &[u8]) -> (usize, u64) {
+        let hash = digest(word);
+        ((hash >> 32) as usize % self.0.len(), 1 << (hash % 64))
+    }
+}
+
+/// What a text appears to define.
+pub(super) fn definitions(text: &str) -> Vec<Definition> {
+    definitions_within(text, 0..text.len())
+}
+
+pub(super) fn definitions_within(text: &str, span: Span) -> Vec<Definition> {
+    let bytes = text.as_bytes().get(span.clone()).unwrap_or_default();
+    let (mut found, mut start) = (Vec::new(), span.start);
+    for word in bytes.split(|&byte| !is_word_byte(byte)) {
+        if word.first().is_some_and(|first| !first.is_ascii_digit()) {
+            found.extend(definition_at(text, start..start + word.len()));
+        }
+        start += word.len() + 1;
+    }
+    found
+}
+
+fn definition_at(text: &str, name_span: Span) -> Option<Definition> {
+    let reach = text.floor_char_boundary(name_span.start.saturating_sub(LINE_REACH));
+    let before = text[reach..name_span.start].rsplit('\n').next()?;
+    let reach = text.ceil_char_boundary(name_span.end + LINE_REACH);
+    let after = text[name_span.end..reach].split('\n').next()?.trim_end();
+    let (name, lead) = (&text[name_span.clone()], before.trim_start());
+    let previous = before.strip_suffix(' ').and_then(|rest| rest.rsplit([' ', '\t', '#']).next());
+    let (kind, scope) = match previous.and_then(introduced_by) {
+        // Of `public static class A`, only the last word is a name.
+        _ if introduced_by(name).is_some() => return None,
+        Some(_) if lead.starts_with(['/', '*']) || lead.starts_with("# ") => return None,
+        Some(DefinitionKind::Variable) if after.starts_with('(') => {
+            (DefinitionKind::Function, Scope::Member)
+        }
+        Some(kind) => (kind, Scope::Module),
+        None if lead.is_empty() => (member_kind(after)?, Scope::Member),
+        None => return None,
+    };
+    let span = name_span.start - lead.len()..name_span.end + after.len();
+    let line_has = |list| {
+        text[span.clone()].split(|c: char| !c.is_alphanumeric()).any(|word| is_among(list, word))
+    };
+    Some(Definition {
+        name: name.to_owned(),
+        kind: if line_has("import require declare") { DefinitionKind::External } else { kind },
+        scope,
+        is_exported: line_has("export pub"),
+        span,
+        name_span,
+    })
+}
+
+fn introduced_by(keyword: &str) -> Option<DefinitionKind> {
+    Some(match keyword {
+        "def" | "define" | "fn" | "fun" | "func" | "function" | "macro_rules!" | "rpc" => {
+            DefinitionKind::Function
+        }
+        "class" | "enum" | "interface" | "message" | "object" | "record" | "service" | "struct"
+        | "trait" | "type" => DefinitionKind::Type,
+        "module" => DefinitionKind::Module,
+        "async" | "const" | "private" | "protected" | "pub" | "public" | "readonly" | "ref"
+        | "static" | "val" => DefinitionKind::Variable,
+        _ => return None,
+    })
+}
+
+/// What a word that opens its line is, going by the rest of the line.
+fn member_kind(rest: &str) -> Option<DefinitionKind> {
+    let opens_body = rest.ends_with(" {") && !rest.ends_with("=> {") && !rest.ends_with(", {");
+    let has_type = (rest.starts_with(": ") || rest.starts_with("?: ")) && !rest.ends_with(',');
+    if rest.starts_with('(') && opens_body {
+        Some(DefinitionKind::Function)
+    } else {
+        (has_type || rest.starts_with(" = ")).then_some(DefinitionKind::Field)
+    }
+}
