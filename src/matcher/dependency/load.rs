@@ -51,7 +51,7 @@ pub(super) fn load(entry: &Entry, tree_context: &TreeContext<'_>) -> Option<Load
         if dependency.inherits.is_none() {
             return true;
         }
-        match tree_context.known(repo.inherited((name, &manifest), ecosystem, dependency)) {
+        match tree_context.known(repo.inherited(name, &manifest, ecosystem, dependency)) {
             Some(Some((resolved, _))) => {
                 *dependency = resolved;
                 return true;

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::files::Files;
+use parking_lot::RwLock;
+
+use super::files::{Files, Index};
 use super::model::{FileId, Import, Target, Written};
 use crate::parse::manifest::{Dependency, Ecosystem, Purpose};
 use crate::repo::packages::ManifestFile;
@@ -15,10 +17,11 @@ const TARGET_FOLDERS: &[&str] = &["src/bin", "tests", "examples", "benches"];
 pub(super) fn resolve(files: &Files<'_>, from: &str, written: &[Written]) -> Vec<Import> {
     let package = path::ancestors(from).find_map(|folder| Package::in_folder(files, folder));
     let package = package.unwrap_or_default();
-    let crates = package.crates(files);
+    let crates = package.remembered_crates(files);
+    crates.unknowns.iter().for_each(|unknown| files.note(unknown.clone()));
     let mut modules = package.lineage(files, from);
     modules.reverse();
-    let importer = Importer { files, modules, crates };
+    let importer = Importer { files, modules, crates: &crates.value };
     written.iter().filter_map(|written| importer.resolve(written)).collect()
 }
 
@@ -48,6 +51,13 @@ struct Crate {
     root: Option<FileId>,
 }
 
+/// The crates that a package's code can name, by that name.
+type Crates = HashMap<String, Crate>;
+
+/// By the package's folder.
+#[derive(Default)]
+struct CratesOfPackages(RwLock<HashMap<String, Arc<Index<Crates>>>>);
+
 /// The default stands for code outside any package.
 #[derive(Default)]
 struct Package<'a> {
@@ -70,13 +80,22 @@ impl<'a> Package<'a> {
         self.manifest.as_ref()?.library_name.as_deref()
     }
 
-    /// The crates that the package's code can name.
-    fn crates(&self, files: &Files<'a>) -> HashMap<String, Crate> {
+    fn remembered_crates(&self, files: &Files<'_>) -> Arc<Index<Crates>> {
+        let memo = files.repo.memo(CratesOfPackages::default);
+        let remembered = memo.0.read().get(self.folder).cloned();
+        remembered.unwrap_or_else(|| {
+            let crates = Arc::new(Index::of(files.repo, |files| self.crates(files)));
+            memo.0.write().insert(self.folder.to_owned(), crates.clone());
+            crates
+        })
+    }
+
+    fn crates(&self, files: &Files<'_>) -> Crates {
         let Some(manifest) = &self.manifest else { return HashMap::new() };
         let own =
             manifest.dependencies.iter().filter(|listed| listed.purpose != Purpose::Workspace);
         let mut crates: HashMap<_, _> =
-            own.map(|listed| Self::dependency(files, manifest, listed)).collect();
+            own.map(|listed| Package::dependency(files, manifest, listed)).collect();
         if let Some((package, root)) = manifest.name.as_deref().zip(self.library(files)) {
             let name = identifier(self.library_name().unwrap_or(package));
             crates.entry(name).or_insert(Crate { package: identifier(package), root: Some(root) });
@@ -89,7 +108,7 @@ impl<'a> Package<'a> {
         manifest: &ManifestFile,
         listed: &Dependency,
     ) -> (String, Crate) {
-        let inherited = files.repo.inherited((&manifest.path, manifest), Ecosystem::Cargo, listed);
+        let inherited = files.repo.inherited(&manifest.path, manifest, Ecosystem::Cargo, listed);
         let inherited = files.known(inherited).flatten();
         let (dependency, folder) = match &inherited {
             Some((dependency, workspace)) => (dependency, workspace.folder()),
@@ -157,7 +176,7 @@ struct Importer<'a> {
     files: &'a Files<'a>,
     /// From the root of the crate down to the file's own module.
     modules: Vec<Module>,
-    crates: HashMap<String, Crate>,
+    crates: &'a Crates,
 }
 
 impl Importer<'_> {

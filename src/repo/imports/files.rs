@@ -25,17 +25,21 @@ pub(super) struct Files<'a> {
 /// What all look-ups in one tree share.
 struct Memo {
     has_links: bool,
-    settings: RwLock<HashMap<FileId, Answer<Option<Arc<Node>>>>>,
+    /// The repository remembers these too, but by path, which is slow to ask for each import.
+    manifests: ByFile<ManifestFile>,
+    settings: ByFile<Node>,
 }
 
-/// Something that is worked out once from the whole tree.
+type ByFile<T> = RwLock<HashMap<FileId, Answer<Option<Arc<T>>>>>;
+
+/// Something that is worked out once for many look-ups.
 pub(super) struct Index<T> {
     pub(super) value: T,
     pub(super) unknowns: Arc<[Unknown]>,
 }
 
 impl<T> Index<T> {
-    pub(super) fn of(repo: &Repo<'_>, build: fn(&Files<'_>) -> T) -> Self {
+    pub(super) fn of(repo: &Repo<'_>, build: impl FnOnce(&Files<'_>) -> T) -> Self {
         let files = Files::new(repo);
         Self { value: build(&files), unknowns: files.into_unknowns().into() }
     }
@@ -46,6 +50,7 @@ impl<'a> Files<'a> {
         let tree = repo.tree;
         let memo = repo.memo(|| Memo {
             has_links: tree.entries().iter().any(|entry| matches!(entry.kind, Kind::Link(_))),
+            manifests: RwLock::default(),
             settings: RwLock::default(),
         });
         Self { repo, tree, memo, unknowns: RefCell::default() }
@@ -103,17 +108,30 @@ impl<'a> Files<'a> {
 
     /// `None` also when it cannot be read, which is now among the unknowns.
     pub(super) fn manifest(&self, file: FileId) -> Option<Arc<ManifestFile>> {
-        let mut names = self.tree.entries()[file].names();
-        self.known(self.repo.manifest(names.find(|name| ManifestFormat::of(name).is_some())?))?
+        self.remember(&self.memo.manifests, file, || {
+            let mut names = self.tree.entries()[file].names();
+            let name = names.find(|name| ManifestFormat::of(name).is_some());
+            name.map_or(Ok(None), |name| self.repo.manifest(name))
+        })
     }
 
     /// The same for a file such as tsconfig.json.
     pub(super) fn settings(&self, file: FileId) -> Option<Arc<Node>> {
-        let remembered = self.memo.settings.read().get(&file).cloned();
+        self.remember(&self.memo.settings, file, || {
+            Ok(packages::read_json(self.tree, self.path(file))?.map(Arc::new))
+        })
+    }
+
+    fn remember<T>(
+        &self,
+        memo: &ByFile<T>,
+        file: FileId,
+        read: impl FnOnce() -> Answer<Option<Arc<T>>>,
+    ) -> Option<Arc<T>> {
+        let remembered = memo.read().get(&file).cloned();
         self.known(remembered.unwrap_or_else(|| {
-            let read =
-                packages::read_json(self.tree, self.path(file)).map(|node| node.map(Arc::new));
-            self.memo.settings.write().entry(file).or_insert(read).clone()
+            let answer = read();
+            memo.write().entry(file).or_insert(answer).clone()
         }))?
     }
 

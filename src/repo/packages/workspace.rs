@@ -1,6 +1,9 @@
 //! Workspaces: their members, and what those inherit.
 
+use std::collections::HashMap;
 use std::sync::Arc;
+
+use parking_lot::RwLock;
 
 use super::file::ManifestFile;
 use super::read::unknown;
@@ -57,7 +60,7 @@ impl Layout {
 }
 
 #[derive(Default)]
-struct Layouts(parking_lot::RwLock<std::collections::HashMap<String, Answer<Arc<Layout>>>>);
+struct Layouts(RwLock<HashMap<String, Answer<Arc<Layout>>>>);
 
 impl Repo<'_> {
     /// Reads only the manifests directly in `folder`.
@@ -89,7 +92,8 @@ impl Repo<'_> {
     /// `None` when it inherits nothing, or no workspace defines it.
     pub(crate) fn inherited(
         &self,
-        (path, manifest): (&str, &Manifest),
+        path: &str,
+        manifest: &Manifest,
         ecosystem: Ecosystem,
         dependency: &Dependency,
     ) -> Answer<Option<(Dependency, Arc<ManifestFile>)>> {
