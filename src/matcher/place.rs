@@ -49,8 +49,8 @@ impl Place {
             }
     }
 
-    /// The place's globs, for a message.
-    pub(super) fn describe(&self) -> String {
+    /// The place's globs. Baselines hash this for `[sync]`, so it is frozen.
+    pub(super) fn name(&self) -> String {
         let globs = self.files.patterns().iter().filter(|glob| !glob.starts_with('!'));
         globs.map(|glob| glob.trim_start_matches('/')).collect::<Vec<_>>().join(", ")
     }
@@ -76,7 +76,7 @@ impl Place {
         if drawn.is_empty() {
             let message = format!(
                 "a rule finds no values in `{}`, so it compares nothing. Check its globs and patterns.",
-                self.describe()
+                self.name()
             );
             tree_context.problem(Problem::general(ProblemKind::NothingToCheck, message));
             return None;

@@ -79,7 +79,7 @@ fn strays(
     other: &Place,
     tree_context: &TreeContext<'_>,
 ) -> Vec<(RelPath, Hit)> {
-    let (known, other) = (values(those), other.describe());
+    let (known, other) = (values(those), other.name());
     let expected = known.iter().copied().take(MAX_EXPECTED).collect::<Vec<_>>().join(", ");
     let is_checked =
         |path: &RelPath| tree_context.files.binary_search_by(|entry| entry.path.cmp(path)).is_ok();

@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use regex::Regex;
 
 use super::query::text_of;
-use crate::parse::data::{Node, Value};
+use crate::parse::data::{Node, Value, ValueType};
 use crate::parse::fields::{Field, Table};
 use crate::source::Source;
 
 type Reader = fn(Field<'_>) -> Option<Assertion>;
 
 pub(super) const READERS: &[(&str, Reader)] = &[
-    ("type", |field| field.one_or_more(|item| item.choice(TYPES)).map(Assertion::Type)),
+    ("type", |field| field.one_or_more(Field::variant).map(Assertion::Type)),
     ("equals", |field| Some(Assertion::OneOf(vec![field.node.clone()]))),
     ("one_of", |field| read_values(field).map(Assertion::OneOf)),
     ("none_of", |field| read_values(field).map(Assertion::NoneOf)),
@@ -26,18 +26,8 @@ pub(super) const READERS: &[(&str, Reader)] = &[
     ("contains", |field| read_values(field).map(Assertion::Contains)),
 ];
 
-const TYPES: &[(&str, &str)] = &[
-    ("string", "a string"),
-    ("number", "a number"),
-    ("boolean", "a boolean"),
-    ("list", "a list"),
-    ("table", "a table"),
-    ("null", "empty"),
-];
-
 pub(super) enum Assertion {
-    /// As [`Node::type_name`] spells them.
-    Type(Vec<&'static str>),
+    Type(Vec<ValueType>),
     OneOf(Vec<Node>),
     NoneOf(Vec<Node>),
     Matches(Regex),
@@ -104,19 +94,20 @@ impl Assertion {
                 // Many formats let one value stand for a list of one.
                 let held = || node.items().iter().chain([node]);
                 let missing = values.iter().filter(|value| !held().any(|item| same(item, value)));
-                missing.map(|value| lacks(show(std::slice::from_ref(value)))).collect()
+                missing.map(|value| lacks(spelling(value))).collect()
             }
             _ => Vec::from_iter(
-                self.error(node, source).map(|reason| Failure { reason, missing: None }),
+                self.reason(node, source).map(|reason| Failure { reason, missing: None }),
             ),
         }
     }
 
-    fn error(&self, node: &Node, source: &Source) -> Option<String> {
+    fn reason(&self, node: &Node, source: &Source) -> Option<String> {
         let is_among = |values: &[Node]| values.iter().any(|value| same(node, value));
         let (number, length) = (number_of(node), length_of(node, source));
         match self {
-            Self::Type(names) if !names.contains(&node.type_name()) => {
+            Self::Type(types) if !types.contains(&node.value_type()) => {
+                let names: Vec<_> = types.iter().map(|wanted| wanted.describe()).collect();
                 Some(format!("is {}, not {}", node.type_name(), names.join(" or ")))
             }
             Self::OneOf(values) if !is_among(values) => Some(format!("is not {}", show(values))),
@@ -172,8 +163,11 @@ fn same(a: &Node, b: &Node) -> bool {
     }
 }
 
+/// Baselines hash this for a missing item, so it is frozen.
+fn spelling(value: &Node) -> String {
+    value.as_str().map_or_else(|| value.to_json().to_string(), str::to_owned)
+}
+
 fn show(values: &[Node]) -> String {
-    let show =
-        |node: &Node| node.as_str().map_or_else(|| node.to_json().to_string(), str::to_owned);
-    values.iter().map(show).collect::<Vec<_>>().join(" or ")
+    values.iter().map(spelling).collect::<Vec<_>>().join(" or ")
 }

@@ -39,7 +39,7 @@ impl NameList {
                 let drawn = place.draw_some(tree_context)?;
                 let names: Vec<_> = drawn.iter().map(|one| one.value.as_str()).collect();
                 Some(Cow::Owned(Names::new(&names).or_else(|| {
-                    let message = format!("`{}` holds too many name patterns", place.describe());
+                    let message = format!("`{}` holds too many name patterns", place.name());
                     tree_context.problem(Problem::general(ProblemKind::OverLimit, message));
                     None
                 })?))

@@ -6,6 +6,7 @@ mod toml;
 mod yaml;
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 pub(crate) use self::format::DataFormat;
 pub(crate) use self::json::parse_json;
@@ -34,6 +35,32 @@ pub(crate) enum Value {
     List(Vec<Node>),
     /// In the order written.
     Map(Vec<Member>),
+}
+
+/// Named as rules spell it.
+#[derive(Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum ValueType {
+    String,
+    Number,
+    Boolean,
+    List,
+    Table,
+    Null,
+}
+
+impl ValueType {
+    /// Follows "it is".
+    pub(crate) fn describe(self) -> &'static str {
+        match self {
+            Self::String => "a string",
+            Self::Number => "a number",
+            Self::Boolean => "a boolean",
+            Self::List => "a list",
+            Self::Table => "a table",
+            Self::Null => "empty",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,15 +141,19 @@ impl Node {
         self.get(key).is_some_and(|flag| flag.value == Value::Bool(true))
     }
 
-    pub(crate) fn type_name(&self) -> &'static str {
+    pub(crate) fn value_type(&self) -> ValueType {
         match self.value {
-            Value::Null => "empty",
-            Value::Bool(_) => "a boolean",
-            Value::Number(_) => "a number",
-            Value::String(_) => "a string",
-            Value::List(_) => "a list",
-            Value::Map(_) => "a table",
+            Value::Null => ValueType::Null,
+            Value::Bool(_) => ValueType::Boolean,
+            Value::Number(_) => ValueType::Number,
+            Value::String(_) => ValueType::String,
+            Value::List(_) => ValueType::List,
+            Value::Map(_) => ValueType::Table,
         }
+    }
+
+    pub(crate) fn type_name(&self) -> &'static str {
+        self.value_type().describe()
     }
 
     pub(crate) fn to_json(&self) -> serde_json::Value {

@@ -16,9 +16,13 @@ impl<'a> Repo<'a> {
         let names: Vec<_> =
             ManifestFormat::file_names(|format| format.runner == Some(runner)).collect();
         let files = self.tree.entries().iter().map(|entry| &entry.path);
+        let own = |file: &str| match self.is_fixture_or_vendored(file)? {
+            true => Ok(None),
+            false => self.manifest(file),
+        };
         files
-            .filter(|file| names.contains(&path::file_name(file)) && !path::is_sample(file))
-            .filter_map(|file| Some((file, self.manifest(file).transpose()?)))
+            .filter(|file| names.contains(&path::file_name(file)))
+            .filter_map(|file| Some((file, own(file).transpose()?)))
             .collect()
     }
 }

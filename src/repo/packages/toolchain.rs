@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::file::ManifestFile;
 use crate::parse::manifest::Runner;
-use crate::repo::symbols::has_word;
+
 use crate::repo::{Answer, Repo};
 use crate::source::{RelPath, path, words};
 
@@ -42,7 +42,7 @@ impl<'a> Toolchain<'a> {
         };
         let files = repo.tree.entries().iter().map(|entry| entry.path.as_str());
         let files = files.filter(|file| file.contains("lock") || file.contains("shrinkwrap"));
-        let locks = files.filter_map(lock).filter(|(_, file)| !path::is_sample(file)).collect();
+        let locks = files.filter_map(lock).collect();
         Self { repo, locks, packages: OnceLock::new() }
     }
 
@@ -57,9 +57,15 @@ impl<'a> Toolchain<'a> {
         let Some(rivals) = RIVALS.iter().find(|rivals| has(rivals, tool)) else { return Ok(None) };
         let is_above = |file: &str| path::is_within(folder, path::parent(file));
         let is_near = |file: &str| is_above(file) || path::is_within(file, folder);
-        let mut uses = self.locks.clone();
-        uses.retain(|(name, file)| has(rivals, name) && is_near(file));
-        let mut unknown = None;
+        let (mut uses, mut unknown) = (Vec::new(), None);
+        for &(name, file) in
+            self.locks.iter().filter(|(name, file)| has(rivals, name) && is_near(file))
+        {
+            match self.repo.is_fixture_or_vendored(file) {
+                Ok(is_foreign) => uses.extend((!is_foreign).then_some((name, file))),
+                Err(cause) => unknown = unknown.or(Some(cause)),
+            }
+        }
         let packages = match has(PYTHON_MANAGERS, tool) {
             true => &[][..],
             false => self.packages.get_or_init(|| self.repo.manifests(Runner::Node)),
@@ -68,19 +74,19 @@ impl<'a> Toolchain<'a> {
             match manifest {
                 Ok(manifest) => {
                     let declared = rivals.iter().filter(|(name, locks)| match *locks {
-                        "" => has_word(manifest.source.text(), name),
+                        "" => words::has_word(manifest.source.text(), name),
                         _ => manifest.package_manager.as_deref() == Some(name),
                     });
                     uses.extend(declared.map(|rival| (rival.0, file.as_str())));
                 }
-                Err(cause) => unknown = unknown.or(Some(cause)),
+                Err(cause) => unknown = unknown.or_else(|| Some(cause.clone())),
             }
         }
         if uses.iter().any(|(name, _)| *name == tool) {
             return Ok(None);
         }
         if let Some(unknown) = unknown {
-            return Err(unknown.clone());
+            return Err(unknown);
         }
         let above = uses.into_iter().filter(|(_, file)| is_above(file));
         let nearest = above.max_by_key(|(_, file)| path::parent(file).len());
