@@ -127,8 +127,10 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
 
     // A rule that is switched off was meant to prevent something too.
     let everything = project.load(&selection.everything(&set)).unwrap_or_default();
-    let unused =
-        everything.rules.iter().filter(|it| !it.file.is_built_in && set.get(&it.id).is_none());
+    let unused = everything
+        .rules
+        .iter()
+        .filter(|rule| !rule.file.is_built_in && set.get(&rule.id).is_none());
     let rules: Vec<&Rule> = set.rules.iter().chain(unused).collect();
     let is_taken = |id: &str| {
         let file = out.join(format!("{id}.toml"));
@@ -137,13 +139,15 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         }
         let draft = tree::read_file(&file, limits::USER_INPUT);
         set.known_ids.contains(id)
-            || draft.is_ok_and(|it| !is_of_this(&String::from_utf8_lossy(&it)))
+            || draft.is_ok_and(|bytes| !is_of_this(&String::from_utf8_lossy(&bytes)))
     };
     let one_offs = ledger
         .of_kind(EVENT)
-        .filter(|it| it.field("one_off") == true && !it.texts("fixes").any(is_of_this));
+        .filter(|event| event.field("one_off") == true && !event.texts("fixes").any(is_of_this));
     let one_offs: HashMap<_, _> = one_offs
-        .filter_map(|it| Some((it.text("key")?.to_owned(), it.texts("fixes").last()?.to_owned())))
+        .filter_map(|event| {
+            Some((event.text("key")?.to_owned(), event.texts("fixes").last()?.to_owned()))
+        })
         .collect();
     let progress = Progress::new();
     let request = Request {
@@ -164,11 +168,11 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     }
     if !args.no_record {
         let is_new = |lesson: &&Lesson| {
-            !ledger
-                .of_kind(EVENT)
-                .any(|it| it.text("key") == Some(&lesson.key) && it.texts("fixes").eq(&study.fixes))
+            !ledger.of_kind(EVENT).any(|event| {
+                event.text("key") == Some(&lesson.key) && event.texts("fixes").eq(&study.fixes)
+            })
         };
-        let events = study.lessons.iter().filter(is_new).map(|it| event(&study, it, args));
+        let events = study.lessons.iter().filter(is_new).map(|lesson| event(&study, lesson, args));
         Ledger::append(&project.root.folder, events.collect())?;
     }
     args.format.print(&study, learn::text::study, &study.problems)
@@ -201,7 +205,7 @@ fn event(study: &Study, lesson: &Lesson, args: &Args) -> Event {
         .with("one_off", lesson.one_off)
         .with("home", serde_json::json!(lesson.home))
         .with("target", lesson.target.clone())
-        .with("path", lesson.instances.first().map(|it| it.path.clone()))
+        .with("path", lesson.instances.first().map(|spot| spot.path.clone()))
         .with("instances", lesson.instances.len())
         .with("siblings", lesson.siblings.len())
         .with("result", &*study.result)
@@ -221,14 +225,16 @@ fn read_transcript(path: &Path) -> Result<Transcript, Failure> {
     if path.is_dir() {
         let entries = path.read_dir().map_err(|error| unreadable(path, error.to_string()))?;
         files = entries.flatten().map(|entry| entry.path()).collect();
-        files.retain(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")));
+        files.retain(|file| {
+            file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+        });
         // A brief beside it lists only some of the files.
         files.sort_by_key(|file| (!file.ends_with("transcript.md"), file.clone()));
     }
     let mut transcript = Transcript::default();
     for file in &files {
         let bytes = tree::read_file(file, limits::USER_INPUT)
-            .map_err(|it| unreadable(file, it.to_string()))?;
+            .map_err(|error| unreadable(file, error.to_string()))?;
         transcript.add(
             Source::decode(bytes)
                 .ok_or_else(|| unreadable(file, "it is not text".to_owned()))?

@@ -67,7 +67,10 @@ impl ForgeArgs {
     /// Only flags and the environment name the forge. There is no default, and no file has a say.
     pub(super) fn open(&self, user: &str) -> Result<Forge, Failure> {
         let variable = |name: &str| {
-            std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
+            std::env::var(name)
+                .ok()
+                .map(|value| value.trim().to_owned())
+                .filter(|value| !value.is_empty())
         };
         let missing = |what: &str, help: &str| Failure::new(format!("{user} needs {what}"), help);
         let server = self.forge_url.clone().or_else(|| variable("GITHUB_SERVER_URL"));
@@ -91,7 +94,8 @@ impl ForgeArgs {
 impl PublishArgs {
     /// What the run named by `--from` found tools to cover.
     pub(super) fn claims(&self, head: Option<&str>) -> Result<Option<Claims>, Failure> {
-        let earlier = self.from.as_deref().zip(head).map(|(it, head)| read_verdicts(it, head));
+        let earlier =
+            self.from.as_deref().zip(head).map(|(folder, head)| read_verdicts(folder, head));
         Ok(earlier.transpose()?.as_ref().map(crate::sweep::claims_of))
     }
 
@@ -115,12 +119,15 @@ impl PublishArgs {
             memory.has_rejected(rule.version(), finding)
         });
         if let Some(base) = &apart {
-            sweep.candidates.iter_mut().for_each(|it| it.id += &format!("-{}", digest(base)));
+            sweep
+                .candidates
+                .iter_mut()
+                .for_each(|candidate| candidate.id += &format!("-{}", digest(base)));
         }
         memory.keep_ids(&mut sweep.candidates);
-        earlier
-            .iter()
-            .for_each(|it| sweep.adopt_verdicts(it, &planner.repairer.gate.set.settings.sweep));
+        earlier.iter().for_each(|verdicts| {
+            sweep.adopt_verdicts(verdicts, &planner.repairer.gate.set.settings.sweep)
+        });
 
         let scratch = Scratch::new()?;
         let remote = Remote::new(git, scratch.path(), &forge.git_url, &forge.token)?;

@@ -70,7 +70,10 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let claims = args.publishing.claims(head.as_deref())?;
     let proposals =
         Proposals::find(&session.gate(), &session.tree, &outcome, args.run_commands, claims);
-    proposals.problems.iter().for_each(|it| output::note(&crate::report::problem_line(it)));
+    proposals
+        .problems
+        .iter()
+        .for_each(|problem| output::note(&crate::report::problem_line(problem)));
     let checked_out = root.git.as_ref().map(|git| git.commit_id("HEAD")).transpose()?.flatten();
     let is_partial = session.has_selection();
     let (mut sweep, mut is_complete) = session.with_repairer(&outcome, |repairer, all| {
@@ -110,8 +113,8 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
             let lines = sweep
                 .traces
                 .iter()
-                .filter(|it| !it.at.is_empty())
-                .filter_map(|it| serde_json::to_string(it).ok());
+                .filter(|trace| !trace.at.is_empty())
+                .filter_map(|trace| serde_json::to_string(trace).ok());
             let _ = store::write(&file, lines.collect::<Vec<_>>().join("\n").as_bytes());
         }
     }
@@ -119,12 +122,12 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     outcome
         .problems
         .iter()
-        .filter(|it| it.kind.fails_run())
-        .for_each(|it| output::note(&crate::report::problem_line(it)));
+        .filter(|problem| problem.kind.fails_run())
+        .for_each(|problem| output::note(&crate::report::problem_line(problem)));
     output::to_stdout(|out| {
         out.write_all(words::printable(&listing(&sweep, forge.is_none())).as_bytes())
     })?;
-    is_complete &= proposals.problems.iter().all(|it| !it.kind.fails_run());
+    is_complete &= proposals.problems.iter().all(|problem| !problem.kind.fails_run());
     Ok(if is_complete && !outcome.is_incomplete() { Exit::Clean } else { Exit::Incomplete })
 }
 
@@ -161,8 +164,10 @@ fn save(sweep: &Sweep, folder: &Path) -> Result<(), Failure> {
         store::create(&folder.join(".gitignore"), b"*\n")?;
     }
     let mut written = std::collections::HashSet::new();
-    for (name, bytes) in
-        sweep.candidates.iter().filter_map(|it| Some((it.patch.as_deref()?, &it.patch_bytes)))
+    for (name, bytes) in sweep
+        .candidates
+        .iter()
+        .filter_map(|candidate| Some((candidate.patch.as_deref()?, &candidate.patch_bytes)))
     {
         store::write(&folder.join(name), bytes)?;
         written.insert(name);
@@ -170,12 +175,12 @@ fn save(sweep: &Sweep, folder: &Path) -> Result<(), Failure> {
     store::write(&list, format!("{:#}\n", serde_json::json!(sweep)).as_bytes())?;
     let old_patches = earlier
         .iter()
-        .filter_map(|it| it["candidates"].as_array())
+        .filter_map(|list| list["candidates"].as_array())
         .flatten()
-        .filter_map(|it| it["patch"].as_str());
-    for name in old_patches
-        .filter(|it| !written.contains(it) && it.ends_with(".patch") && !it.contains(['/', '\\']))
-    {
+        .filter_map(|candidate| candidate["patch"].as_str());
+    for name in old_patches.filter(|name| {
+        !written.contains(name) && name.ends_with(".patch") && !name.contains(['/', '\\'])
+    }) {
         store::remove(&folder.join(name));
     }
     Ok(())
@@ -197,13 +202,18 @@ fn listing(sweep: &Sweep, lists_each: bool) -> String {
             candidate.id
         );
     }
-    text.extend(sweep.skipped.iter().map(|it| format!("skipped {}: {}\n", it.id, it.reason)));
-    let (all, patches) =
-        (sweep.candidates.len(), sweep.candidates.iter().filter(|it| it.patch.is_some()).count());
-    let problems = match sweep.problems.iter().filter(|it| !it.starts_with(NOT_VERIFIED)).count() {
-        0 => String::new(),
-        count => format!("; {} (`goldsweep check` lists them)", words::count(count, "problem")),
-    };
+    text.extend(
+        sweep.skipped.iter().map(|skipped| format!("skipped {}: {}\n", skipped.id, skipped.reason)),
+    );
+    let (all, patches) = (
+        sweep.candidates.len(),
+        sweep.candidates.iter().filter(|candidate| candidate.patch.is_some()).count(),
+    );
+    let problems =
+        match sweep.problems.iter().filter(|line| !line.starts_with(NOT_VERIFIED)).count() {
+            0 => String::new(),
+            count => format!("; {} (`goldsweep check` lists them)", words::count(count, "problem")),
+        };
     text + &format!(
         "{}: {patches} with a patch, {}{problems}.\n",
         words::count(all, "candidate"),

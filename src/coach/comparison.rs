@@ -51,16 +51,17 @@ pub(super) struct Window<'a> {
 impl<'a> Window<'a> {
     fn new(events: &'a [Event], concerns: impl Fn(&Event) -> bool, role: Option<&str>) -> Self {
         let findings: Vec<_> =
-            events.iter().filter(|it| it.kind() == "finding" && concerns(it)).collect();
-        let closed: Vec<_> = events.iter().filter(|it| it.kind() == "run").collect();
-        let names: HashSet<_> = closed.iter().filter_map(|it| it.text("run")).collect();
+            events.iter().filter(|event| event.kind() == "finding" && concerns(event)).collect();
+        let closed: Vec<_> = events.iter().filter(|event| event.kind() == "run").collect();
+        let names: HashSet<_> = closed.iter().filter_map(|run| run.text("run")).collect();
         let open: HashSet<_> = findings
             .iter()
-            .filter_map(|it| it.text("run"))
-            .filter(|it| !names.contains(it))
+            .filter_map(|finding| finding.text("run"))
+            .filter(|run| !names.contains(run))
             .collect();
-        let costs = events.iter().filter(|it| it.kind() == "cost" && it.text("role") == role);
-        let tokens: Vec<_> = costs.filter_map(|it| it.number("tokens")).collect();
+        let costs =
+            events.iter().filter(|event| event.kind() == "cost" && event.text("role") == role);
+        let tokens: Vec<_> = costs.filter_map(|cost| cost.number("tokens")).collect();
         let total = tokens.iter().copied().fold(0, u64::saturating_add);
         let runs = match closed.len() {
             0 => topic::count_runs(&findings),
@@ -74,8 +75,10 @@ impl<'a> Window<'a> {
     }
 
     fn words(&self) -> String {
-        let tokens =
-            self.tokens_per_phase.map(|it| format!(" at {it} tokens a phase")).unwrap_or_default();
+        let tokens = self
+            .tokens_per_phase
+            .map(|tokens| format!(" at {tokens} tokens a phase"))
+            .unwrap_or_default();
         format!("{} in {}{tokens}", count(self.findings.len(), "finding"), count(self.runs, "run"))
     }
 }
@@ -83,27 +86,28 @@ impl<'a> Window<'a> {
 impl<'a> Coach<'a> {
     pub(super) fn comparisons(&self) -> Vec<Comparison<'a>> {
         // The verdict on a change is no change of its own.
-        let is_unsettled = |it: &&ledger::Proposal<'_>| {
-            it.status() == "accepted" && it.event.text("change").is_none()
+        let is_unsettled = |proposal: &&ledger::Proposal<'_>| {
+            proposal.status() == "accepted" && proposal.event.text("change").is_none()
         };
-        let compare =
-            |it: &ledger::Proposal<'a>| Some(self.compare(it.event, it.decisions.last()?));
+        let compare = |proposal: &ledger::Proposal<'a>| {
+            Some(self.compare(proposal.event, proposal.decisions.last()?))
+        };
         self.recorded.iter().filter(is_unsettled).filter_map(compare).collect()
     }
 
     fn compare(&self, change: &'a Event, accepted: &Event) -> Comparison<'a> {
         let (earlier, later) = self.around(accepted);
         let (kind, role) = (change.text("kind").unwrap_or_default(), change.text("role"));
-        let runs_since: Vec<_> = later.iter().filter(|it| it.kind() == "run").collect();
+        let runs_since: Vec<_> = later.iter().filter(|event| event.kind() == "run").collect();
         // As many runs before as after, so that old history does not dilute the state that was changed.
-        let mut ends = earlier.iter().enumerate().rev().filter(|(_, it)| it.kind() == "run");
+        let mut ends = earlier.iter().enumerate().rev().filter(|(_, event)| event.kind() == "run");
         let start = ends
             .nth(runs_since.len().max(self.thresholds.evaluate_runs))
             .map_or(0, |(at, _)| at + 1);
         let cited: HashSet<_> = change.texts("evidence").collect();
-        let is_cited = |it: &Event| it.kind() == "finding" && cited.contains(it.id());
+        let is_cited = |event: &Event| event.kind() == "finding" && cited.contains(event.id());
         let start = earlier.iter().position(is_cited).map_or(start, |first| first.min(start));
-        let evidence: Vec<_> = self.ledger.events.iter().filter(|it| is_cited(it)).collect();
+        let evidence: Vec<_> = self.ledger.events.iter().filter(|event| is_cited(event)).collect();
         let is_alike = topic::likeness(&evidence);
         // These give something up, so any finding in their reach counts against them.
         let is_saving = matches!(kind, "trial" | "removal");
@@ -116,10 +120,11 @@ impl<'a> Coach<'a> {
         };
         let [before, after] =
             [&earlier[start..], later].map(|events| Window::new(events, concerns, role));
-        let is_trial_escape =
-            |it: &&Event| kind == "trial" && topic::is_escape(it) && it.text("role") == role;
+        let is_trial_escape = |event: &&Event| {
+            kind == "trial" && topic::is_escape(event) && event.text("role") == role
+        };
         let escapes: Vec<_> = later.iter().filter(is_trial_escape).collect();
-        let standing = escapes.iter().filter(|it| self.counts(it)).count();
+        let standing = escapes.iter().filter(|escape| self.counts(escape)).count();
 
         let figures = format!("{} before, {} after", before.words(), after.words());
         let runs_left = self.thresholds.evaluate_runs.saturating_sub(runs_since.len());

@@ -19,7 +19,12 @@ impl<'a> Coach<'a> {
         signals: &[Signal<'a>],
         changes: &[Comparison<'a>],
     ) -> Vec<Proposal<'a>> {
-        let of = |name| signals.iter().filter(move |it| it.signal == name).map(|it| &it.evidence);
+        let of = |name| {
+            signals
+                .iter()
+                .filter(move |signal| signal.signal == name)
+                .map(|signal| &signal.evidence)
+        };
         let mut drafts = self.for_lessons();
         drafts.extend(of(Name::Rework).flat_map(|costs| self.for_rework(costs)));
         drafts.extend(changes.iter().filter_map(|change| self.for_verdict(change)));
@@ -34,15 +39,15 @@ impl<'a> Coach<'a> {
         findings.retain(|finding| self.counts(finding));
         let is_due = |group: &Vec<&Event>| {
             (group.len() >= self.thresholds.recurring && topic::count_runs(group) >= 2)
-                || group.iter().filter(|it| topic::is_escape(it)).count() >= MIN_FINDINGS
+                || group.iter().filter(|finding| topic::is_escape(finding)).count() >= MIN_FINDINGS
         };
         topic::groups(&findings).into_iter().filter(is_due).filter_map(for_lesson).collect()
     }
 
     fn for_rework(&self, costs: &[&'a Event]) -> Vec<Proposal<'a>> {
         let mut by_role: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        costs.iter().for_each(|&it| {
-            by_role.entry(it.text("role").unwrap_or_default()).or_default().push(it)
+        costs.iter().for_each(|&cost| {
+            by_role.entry(cost.text("role").unwrap_or_default()).or_default().push(cost)
         });
         let needed = self.thresholds.rework_phases.max(MIN_FINDINGS);
         let draft = |(role, costs): (&'a str, Vec<&'a Event>)| Proposal {
@@ -118,8 +123,8 @@ fn for_growth<'a>(ends: &[&'a Event]) -> Option<Proposal<'a>> {
 
 fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
     let first = *group.first()?;
-    let escapes = group.iter().filter(|it| topic::is_escape(it)).count();
-    let location = shared_folder(&group);
+    let escapes = group.iter().filter(|finding| topic::is_escape(finding)).count();
+    let folder = shared_folder(&group);
     let (key, kind, target, summary, replaces) = match Topic::of(first) {
         Topic::FalseAlarm { rule } => (
             format!("false-alarm {rule}"),
@@ -138,14 +143,14 @@ fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
         Topic::Guidance { skill, category } if escapes >= MIN_FINDINGS => (
             format!("guidance {skill} {category}"),
             "tool",
-            if skill == "none" { location } else { skill },
+            if skill == "none" { folder } else { skill },
             format!("Add a rule or a test for the `{category}` faults that escape"),
             "Trusting review to notice them.".to_owned(),
         ),
         Topic::Guidance { skill: "none", category } => (
             format!("guidance none {category}"),
             "project",
-            location,
+            folder,
             format!(
                 "State once, in the instructions, what these `{category}` findings have in common"
             ),
@@ -163,7 +168,7 @@ fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
         Topic::Wording => (
             format!("wording {}", first.id()),
             "tool",
-            location,
+            folder,
             format!("Make a rule of \"{}\"", one_line(first.text("finding")?, 80)),
             "The same comment in each review.".to_owned(),
         ),
@@ -171,7 +176,7 @@ fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
     let escaped = if escapes > 0 { format!("; {escapes} escaped") } else { String::new() };
     let why =
         format!("{} over {}{escaped}.", describe(&group), count(topic::count_runs(&group), "run"));
-    let roles: HashSet<_> = group.iter().map(|it| it.text("role")).collect();
+    let roles: HashSet<_> = group.iter().map(|finding| finding.text("role")).collect();
     let role = first.text("role").filter(|_| roles.len() == 1);
     Some(Proposal {
         summary,
@@ -197,7 +202,7 @@ pub(super) fn weight(findings: &[&Event]) -> usize {
 }
 
 fn shared_folder<'a>(findings: &[&'a Event]) -> &'a str {
-    let files: Vec<_> = findings.iter().filter_map(|&it| it.text("artifact")).collect();
+    let files: Vec<_> = findings.iter().filter_map(|&finding| finding.text("artifact")).collect();
     let holds_all = |folder: &&str| files.iter().all(|file| path::is_within(file, folder));
     let folder = files.first().and_then(|first| path::ancestors(first).find(holds_all));
     folder.filter(|folder| !folder.is_empty()).unwrap_or(".")

@@ -67,7 +67,7 @@ impl<'a> Proposal<'a> {
     pub(crate) fn event(&self, at: Timestamp) -> Event {
         ledger::proposal(at, self.kind, self.target, &self.summary)
             .with("id", &*self.id)
-            .with("evidence", self.evidence.iter().map(|it| it.id()).collect::<Vec<_>>())
+            .with("evidence", self.evidence.iter().map(|event| event.id()).collect::<Vec<_>>())
             .with("role", self.role)
             .with("replaces", &*self.replaces)
             .with("change", self.change)
@@ -77,7 +77,9 @@ impl<'a> Proposal<'a> {
     fn repeats(&self, old: &Event) -> bool {
         let shares_findings = || {
             let cited: HashSet<_> = old.texts("evidence").collect();
-            self.evidence.iter().any(|it| it.kind() == "finding" && cited.contains(it.id()))
+            self.evidence
+                .iter()
+                .any(|event| event.kind() == "finding" && cited.contains(event.id()))
         };
         let is_lesson = |kind| matches!(kind, "concept" | "tool" | "project");
         let kind = old.text("kind").unwrap_or_default();
@@ -95,9 +97,10 @@ impl<'a> Coach<'a> {
     pub(super) fn proposals(&self, drafts: Vec<Proposal<'a>>) -> Vec<Proposal<'a>> {
         let mut proposals: Vec<_> =
             drafts.into_iter().filter_map(|draft| self.against_history(draft)).collect();
-        proposals.retain(|it| it.kind == "keep" || it.evidence.len() >= MIN_FINDINGS);
-        let open = self.recorded.iter().filter(|it| it.status() == "proposed");
-        proposals.extend(open.map(|it| self.as_recorded(it.event)));
+        proposals
+            .retain(|proposal| proposal.kind == "keep" || proposal.evidence.len() >= MIN_FINDINGS);
+        let open = self.recorded.iter().filter(|proposal| proposal.status() == "proposed");
+        proposals.extend(open.map(|proposal| self.as_recorded(proposal.event)));
         proposals.sort_by(|a, b| (Reverse(a.score), &a.id).cmp(&(Reverse(b.score), &b.id)));
         proposals
     }
@@ -112,7 +115,8 @@ impl<'a> Coach<'a> {
         if earlier.iter().any(|old| matches!(old.status(), "proposed" | "accepted")) {
             return None;
         }
-        let Some(last) = earlier.iter().max_by_key(|old| old.decisions.last().map(|it| it.at))
+        let Some(last) =
+            earlier.iter().max_by_key(|old| old.decisions.last().map(|decision| decision.at))
         else {
             return Some(draft);
         };
@@ -123,13 +127,15 @@ impl<'a> Coach<'a> {
         let later: HashSet<_> = self.around(decision).1.iter().map(Event::id).collect();
         // The coach cites all that it knew, so what was pulled or merged in late is news too.
         let cites_all = is_rejected && last.event.text("key").is_some();
-        let is_news =
-            |it: &&&Event| !cited.contains(it.id()) && (cites_all || later.contains(it.id()));
+        let is_news = |event: &&&Event| {
+            !cited.contains(event.id()) && (cites_all || later.contains(event.id()))
+        };
         let news = draft.evidence.iter().filter(is_news).count();
         if news < draft.news_needed.max(if is_rejected { 1 } else { MIN_FINDINGS }) {
             return None;
         }
-        let (id, note) = (last.event.id(), decision.text("note").map(|it| format!(" (\"{it}\")")));
+        let (id, note) =
+            (last.event.id(), decision.text("note").map(|note| format!(" (\"{note}\")")));
         draft.earlier = Some(format!(
             "{id} was {} on {}{}. New evidence since: {news}.",
             last.status(),
@@ -150,7 +156,7 @@ impl<'a> Coach<'a> {
         let text = |key| event.text(key).unwrap_or_default();
         let cited: HashSet<_> = event.texts("evidence").collect();
         let evidence: Vec<_> =
-            self.ledger.events.iter().filter(|it| cited.contains(it.id())).collect();
+            self.ledger.events.iter().filter(|other| cited.contains(other.id())).collect();
         Proposal {
             id: event.id().to_owned(),
             summary: text("summary").to_owned(),

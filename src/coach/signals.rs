@@ -56,14 +56,15 @@ impl<'a> Coach<'a> {
     pub(super) fn signals(&self, changes: &[Comparison<'a>]) -> Vec<Signal<'a>> {
         let findings = self.recent_of("finding");
         let mut signals = self.recurring(&findings);
-        signals
-            .extend(findings.iter().rev().copied().filter(|it| topic::is_escape(it)).map(escape));
+        signals.extend(
+            findings.iter().rev().copied().filter(|finding| topic::is_escape(finding)).map(escape),
+        );
         signals.extend(self.rework());
         signals.extend(changes.iter().filter_map(|change| self.of_change(change)));
         signals.extend(self.clean_streaks());
         signals.extend(self.skill_growth());
         signals.extend(self.retro_due(findings.len()));
-        signals.sort_by_key(|it| (it.level, it.signal, Reverse(it.evidence.len())));
+        signals.sort_by_key(|signal| (signal.level, signal.signal, Reverse(signal.evidence.len())));
         signals
     }
 
@@ -118,11 +119,12 @@ impl<'a> Coach<'a> {
                 _ => {}
             }
         }
-        let trials = self
-            .recorded
-            .iter()
-            .filter(|it| it.event.text("kind") == Some("trial") && it.status() == "accepted");
-        trials.filter_map(|it| it.event.text("role")).for_each(|role| _ = streaks.remove(role));
+        let trials = self.recorded.iter().filter(|proposal| {
+            proposal.event.text("kind") == Some("trial") && proposal.status() == "accepted"
+        });
+        trials
+            .filter_map(|trial| trial.event.text("role"))
+            .for_each(|role| _ = streaks.remove(role));
         streaks.retain(|_, costs| costs.len() >= self.thresholds.clean_phases);
         let signal = |(role, costs): (&str, Vec<&'a Event>)| {
             let detail = format!(

@@ -14,7 +14,7 @@ pub(crate) fn render(advice: &Advice<'_>) -> String {
     let mut lines = vec![if signals.is_empty() { "No signals." } else { "Signals" }.to_owned()];
     for alike in signals.chunk_by(|a, b| (a.level, a.signal) == (b.level, b.signal)) {
         let mut details: Vec<_> =
-            alike.iter().take(MAX_SIGNALS_OF_A_KIND).map(|it| it.detail.clone()).collect();
+            alike.iter().take(MAX_SIGNALS_OF_A_KIND).map(|signal| signal.detail.clone()).collect();
         let left = alike.len() - details.len();
         details.extend((left > 0).then(|| format!("and {left} more; --format json has them all")));
         let (level, signal) = (name(alike[0].level), name(alike[0].signal));
@@ -62,7 +62,7 @@ fn describe(proposal: &Proposal<'_>) -> Vec<String> {
         .iter()
         .rev()
         .take(MAX_EVIDENCE)
-        .map(|it| format!("{}  {}", it.id(), it.gist()))
+        .map(|event| format!("{}  {}", event.id(), event.gist()))
         .collect();
     shown.extend(
         (evidence.len() > MAX_EVIDENCE)

@@ -80,16 +80,18 @@ pub(super) fn count_runs(events: &[&Event]) -> usize {
 /// `findings` by lesson, each group in the order given.
 pub(super) fn groups<'a>(findings: &[&'a Event]) -> Vec<Vec<&'a Event>> {
     let mut by_topic: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    findings.iter().for_each(|&it| by_topic.entry(Topic::of(it)).or_default().push(it));
+    findings
+        .iter()
+        .for_each(|&finding| by_topic.entry(Topic::of(finding)).or_default().push(finding));
     let unclassed = by_topic.remove(&Topic::Wording).unwrap_or_default();
     by_topic.into_values().chain(by_wording(&unclassed)).collect()
 }
 
 /// A test for more findings of the same lesson as any of `findings`.
 pub(super) fn likeness<'a>(findings: &[&'a Event]) -> impl Fn(&Event) -> bool + use<'a> {
-    let topics: BTreeSet<_> = findings.iter().map(|&it| Topic::of(it)).collect();
-    let unclassed = findings.iter().filter(|it| Topic::of(it) == Topic::Wording);
-    let wordings: Vec<_> = unclassed.map(|it| telling_words(it)).collect();
+    let topics: BTreeSet<_> = findings.iter().map(|&finding| Topic::of(finding)).collect();
+    let unclassed = findings.iter().filter(|finding| Topic::of(finding) == Topic::Wording);
+    let wordings: Vec<_> = unclassed.map(|finding| telling_words(finding)).collect();
     move |finding| match Topic::of(finding) {
         Topic::Wording => {
             let own = telling_words(finding);
@@ -107,8 +109,8 @@ fn by_wording<'a>(findings: &[&'a Event]) -> Vec<Vec<&'a Event>> {
         let own = telling_words(finding);
         let lists = own.iter().filter_map(|word| by_word.get(word));
         let (rare, common): (Vec<_>, Vec<_>) =
-            lists.partition(|it| it.len() <= MAX_GROUPS_PER_WORD);
-        let mut sharing = rare.iter().flat_map(|it| it.iter().copied()).collect::<Vec<_>>();
+            lists.partition(|list| list.len() <= MAX_GROUPS_PER_WORD);
+        let mut sharing = rare.iter().flat_map(|list| list.iter().copied()).collect::<Vec<_>>();
         sharing.sort_unstable();
         // A group appears once for each rare word that it shares, which rules most out at no cost.
         let may_be_alike = |same: &&[usize]| (same.len() + common.len()) * 2 >= own.len();

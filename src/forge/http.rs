@@ -68,7 +68,8 @@ impl Client {
         wanted: impl Fn(&Value) -> bool,
     ) -> Result<Vec<Value>, ForgeError> {
         self.pages(path, |last, headers| {
-            wanted(last) && header(headers, "link").is_some_and(|it| it.contains("rel=\"next\""))
+            wanted(last)
+                && header(headers, "link").is_some_and(|link| link.contains("rel=\"next\""))
         })
     }
 
@@ -159,13 +160,15 @@ impl Client {
             Some(body) => request
                 .header("Content-Type", "application/json")
                 .body(body.to_string())
-                .map(|it| self.agent.run(it)),
-            None => request.body(()).map(|it| self.agent.run(it)),
+                .map(|request| self.agent.run(request)),
+            None => request.body(()).map(|request| self.agent.run(request)),
         };
-        let (head, mut body) =
-            answer.map_err(|it| it.to_string())?.map_err(|it| it.to_string())?.into_parts();
+        let (head, mut body) = answer
+            .map_err(|error| error.to_string())?
+            .map_err(|error| error.to_string())?
+            .into_parts();
         let text = body.with_config().limit(MAX_ANSWER_BYTES).lossy_utf8(true).read_to_string();
-        Ok((head.status.as_u16(), head.headers, text.map_err(|it| it.to_string())?))
+        Ok((head.status.as_u16(), head.headers, text.map_err(|error| error.to_string())?))
     }
 
     fn redact(&self, text: &str) -> String {

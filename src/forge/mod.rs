@@ -107,7 +107,8 @@ impl Forge {
     /// Those from branches of the repository itself, which only people with write access can make.
     pub(crate) fn pulls(&self) -> Result<Vec<Thread>, ForgeError> {
         let all = self.list("pulls", "all")?;
-        let own = all.iter().filter(|it| it["head"]["repo"]["id"] == it["base"]["repo"]["id"]);
+        let own =
+            all.iter().filter(|pull| pull["head"]["repo"]["id"] == pull["base"]["repo"]["id"]);
         Ok(own.filter_map(Thread::read).collect())
     }
 
@@ -117,19 +118,20 @@ impl Forge {
         is_wanted: impl Fn(&Thread) -> bool,
     ) -> Result<Option<Thread>, ForgeError> {
         let own_login = (self.kind == Kind::Gitea).then(|| self.client.get("/user").ok()).flatten();
-        let is_trusted = |it: &&Value| match (&own_login, it["author_association"].as_str()) {
-            (Some(user), _) => it["user"]["login"] == user["login"],
+        let is_trusted = |issue: &&Value| match (&own_login, issue["author_association"].as_str()) {
+            (Some(user), _) => issue["user"]["login"] == user["login"],
             (None, Some(association)) => {
-                it["user"]["type"] == "Bot"
+                issue["user"]["type"] == "Bot"
                     || ["OWNER", "MEMBER", "COLLABORATOR"].contains(&association)
             }
             (None, None) => true,
         };
         for state in ["open", "closed"] {
             let all = self.list("issues", state)?;
-            let issues = all.iter().filter(|it| it["pull_request"].is_null()).filter(is_trusted);
+            let issues =
+                all.iter().filter(|issue| issue["pull_request"].is_null()).filter(is_trusted);
             if let Some(found) =
-                issues.filter_map(Thread::read).filter(&is_wanted).min_by_key(|it| it.number)
+                issues.filter_map(Thread::read).filter(&is_wanted).min_by_key(|issue| issue.number)
             {
                 return Ok(Some(found));
             }

@@ -108,7 +108,11 @@ impl Forge {
             let is_insider = ["OWNER", "MEMBER", "COLLABORATOR"].contains(&association);
             Comment::read(value, pull, is_insider || value["user"]["type"] == "Bot")
         };
-        Ok(all.iter().filter(|it| it["in_reply_to_id"].is_null()).filter_map(read).collect())
+        Ok(all
+            .iter()
+            .filter(|comment| comment["in_reply_to_id"].is_null())
+            .filter_map(read)
+            .collect())
     }
 
     /// Gitea lists comments only review by review, and a reply is a later comment on the same line.
@@ -127,13 +131,18 @@ impl Forge {
                 }
             }
             let is_trusted =
-                |it: &Value| insiders.iter().any(|user| user["id"] == it["user"]["id"]);
-            let mut found: Vec<_> =
-                found.iter().filter_map(|it| Comment::read(it, number, is_trusted(it))).collect();
+                |comment: &Value| insiders.iter().any(|user| user["id"] == comment["user"]["id"]);
+            let mut found: Vec<_> = found
+                .iter()
+                .filter_map(|comment| Comment::read(comment, number, is_trusted(comment)))
+                .collect();
             found.sort_by_key(|comment| comment.id);
             let mut places = HashSet::new();
-            comments
-                .extend(found.into_iter().filter(|it| places.insert((it.path.clone(), it.line))));
+            comments.extend(
+                found
+                    .into_iter()
+                    .filter(|comment| places.insert((comment.path.clone(), comment.line))),
+            );
         }
         Ok(comments)
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::idea::RuleCandidate;
+use super::candidate::RuleCandidate;
 use super::lesson::{Lesson, Written};
 use super::{Request, reason};
 use crate::parse::grammar;
@@ -21,7 +21,7 @@ fn symptom(lesson: &Lesson) -> String {
     for spot in lesson.instances.iter().take(MAX_SYMPTOMS) {
         lines.push(format!("@@ {}:{}", spot.path, spot.line));
         lines.extend((!spot.text.is_empty()).then(|| format!("- {}", spot.text)));
-        lines.extend(spot.became.iter().map(|it| format!("+ {it}")));
+        lines.extend(spot.became.iter().map(|became| format!("+ {became}")));
     }
     fenced("diff", &lines.join("\n"))
 }
@@ -29,7 +29,7 @@ fn symptom(lesson: &Lesson) -> String {
 /// `target_exists` tells whether the guidance file is there to be hooked.
 pub(super) fn files(
     request: &Request<'_>,
-    idea: &RuleCandidate,
+    candidate: &RuleCandidate,
     lesson: &Lesson,
     stated: &str,
     target_exists: bool,
@@ -59,7 +59,10 @@ pub(super) fn files(
     if !lesson.did_not_hold.is_empty() {
         brief.push_str("\n## What did not hold\n\n");
         brief.extend(
-            lesson.did_not_hold.iter().map(|it| format!("- `{}`: {}.\n", it.source, it.detail)),
+            lesson
+                .did_not_hold
+                .iter()
+                .map(|guard| format!("- `{}`: {}.\n", guard.source, guard.detail)),
         );
     }
 
@@ -69,13 +72,13 @@ pub(super) fn files(
         - The result must keep to this: {implied}\n\n## Observed failure\n\n{}\n## Framework hook\n\n- `{}{target}`\n",
         implied.trim_end_matches('.'),
         fenced("text", request.prompt.unwrap_or(&task)),
-        lesson.instances.first().map_or(String::new(), |it| fenced(
+        lesson.instances.first().map_or(String::new(), |spot| fenced(
             "text",
-            if it.text.is_empty() { stated } else { &it.text }
+            if spot.text.is_empty() { stated } else { &spot.text }
         )),
         if target_exists { "" } else { "<project-local>/" },
     );
-    let domain = idea.language.map_or("code", grammar::name_of);
+    let domain = candidate.language.map_or("code", grammar::name_of);
     vec![
         Written { kind: "brief", path: format!("briefs/{}.md", lesson.id), text: brief },
         Written {

@@ -91,17 +91,20 @@ pub(super) fn choose(
     pairs: &[Pair],
     mut clusters: Vec<Cluster>,
 ) -> Vec<Tried> {
-    clusters.retain(|it| !it.shape.is_nameless() || it.sites.len() >= MIN_FOR_CONTRAST);
-    clusters.sort_by_key(|it| (Reverse(it.sites.len()), it.shape.order));
-    clusters.truncate(clusters.partition_point(|it| it.sites.len() > 1) + MAX_SINGLES);
+    clusters
+        .retain(|cluster| !cluster.shape.is_nameless() || cluster.sites.len() >= MIN_FOR_CONTRAST);
+    clusters.sort_by_key(|cluster| (Reverse(cluster.sites.len()), cluster.shape.order));
+    clusters.truncate(clusters.partition_point(|cluster| cluster.sites.len() > 1) + MAX_SINGLES);
     let trees = [context::side(pairs, |pair| &pair.old), context::side(pairs, |pair| &pair.new)];
     let mut tried = try_all(context, pairs, &trees, clusters);
-    let narrowed = tried.iter().filter_map(|it| narrow::narrowed(pairs, it)).collect();
+    let narrowed = tried.iter().filter_map(|attempt| narrow::narrowed(pairs, attempt)).collect();
     tried.extend(try_all(context, pairs, &trees, narrowed));
-    tried.retain(|it| {
-        let is_local =
-            it.cluster.shape.form == Form::Rename && it.cluster.shape.order >= LOCAL_ORDER;
-        !is_local || (it.files() >= MIN_FILES_FOR_LOCAL && is_distinctive(&it.cluster.shape.shown))
+    tried.retain(|attempt| {
+        let is_local = attempt.cluster.shape.form == Form::Rename
+            && attempt.cluster.shape.order >= LOCAL_ORDER;
+        !is_local
+            || (attempt.files() >= MIN_FILES_FOR_LOCAL
+                && is_distinctive(&attempt.cluster.shape.shown))
     });
     cover(tried)
 }
@@ -116,11 +119,12 @@ fn try_all(
         |(index, cluster)| Some((probe(context, &format!("p{index}"), &cluster)?.0, cluster));
     let compiled: Vec<_> = clusters.into_par_iter().enumerate().filter_map(compile).collect();
     let [before, after] =
-        trees.each_ref().map(|tree| context.scan(tree, compiled.iter().map(|it| &it.0)));
+        trees.each_ref().map(|tree| context.scan(tree, compiled.iter().map(|(rule, _)| rule)));
     let index_of: HashMap<_, _> = pairs.iter().map(|pair| pair.path.as_str()).zip(0..).collect();
     let judge = |(rule, mut cluster): (Rule, Cluster)| {
-        let location =
-            |it: &Finding| Some((*index_of.get(it.path.as_str())?, it.location.span.clone()));
+        let location = |finding: &Finding| {
+            Some((*index_of.get(finding.path.as_str())?, finding.location.span.clone()))
+        };
         let caught: Vec<(usize, Span)> = before.of(&rule).iter().filter_map(location).collect();
         cluster.sites.retain(|site| {
             let span = &pairs[site.pair].old[site.old].span;
@@ -131,8 +135,9 @@ fn try_all(
         };
         // The module that takes another's place may well import that one.
         let successor = cluster.after().filter(|_| cluster.shape.form == Form::Import);
-        let is_elsewhere =
-            |it: &&Finding| !successor.as_ref().is_some_and(|module| is_file_of(module, &it.path));
+        let is_elsewhere = |finding: &&Finding| {
+            !successor.as_ref().is_some_and(|module| is_file_of(module, &finding.path))
+        };
         let (on_corrected, left) =
             after.of(&rule).iter().filter(is_elsewhere).filter_map(location).partition(is_written);
         (!cluster.sites.is_empty()).then_some(Tried { cluster, caught, on_corrected, left })
@@ -142,13 +147,17 @@ fn try_all(
 
 /// Takes the best pattern, then the best for the edits that remain, and so on.
 fn cover(mut tried: Vec<Tried>) -> Vec<Tried> {
-    tried.sort_by_cached_key(|it| {
-        let (cluster, sites) = (&it.cluster, it.cluster.sites.len());
-        let is_doubtful = sites >= MIN_FOR_CONTRAST && it.leaves_many();
-        let edits = it.edits().collect::<BTreeSet<_>>().len();
-        let quality =
-            (it.obstacle().is_some(), sites == 1, is_doubtful, sites > 1 && !cluster.is_uniform());
-        (quality, Reverse(edits), cluster.shape.order, it.left.len())
+    tried.sort_by_cached_key(|attempt| {
+        let (cluster, sites) = (&attempt.cluster, attempt.cluster.sites.len());
+        let is_doubtful = sites >= MIN_FOR_CONTRAST && attempt.leaves_many();
+        let edits = attempt.edits().collect::<BTreeSet<_>>().len();
+        let quality = (
+            attempt.obstacle().is_some(),
+            sites == 1,
+            is_doubtful,
+            sites > 1 && !cluster.is_uniform(),
+        );
+        (quality, Reverse(edits), cluster.shape.order, attempt.left.len())
     });
     let mut covered = HashSet::new();
     let mut chosen: Vec<Tried> = Vec::new();
@@ -167,18 +176,18 @@ fn cover(mut tried: Vec<Tried>) -> Vec<Tried> {
         covered.extend(edits.into_iter().filter(|_| !is_import));
         chosen.push(candidate);
     }
-    chosen.sort_by_key(|it| Reverse(it.caught.len()));
+    chosen.sort_by_key(|attempt| Reverse(attempt.caught.len()));
     // A pattern without a repair adds nothing to one that finds all that it does.
     let mut kept: Vec<Tried> = Vec::new();
     for candidate in chosen {
         let includes = |wider: &Tried| {
             wider.obstacle().is_none()
-                && candidate.caught.iter().all(|it| wider.caught.contains(it))
+                && candidate.caught.iter().all(|hit| wider.caught.contains(hit))
         };
         if candidate.cluster.replace().is_some() || !kept.iter().any(includes) {
             kept.push(candidate);
         }
     }
-    kept.sort_by_key(|it| Reverse(it.cluster.sites.len()));
+    kept.sort_by_key(|attempt| Reverse(attempt.cluster.sites.len()));
     kept
 }

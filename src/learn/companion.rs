@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::Correction;
+use super::candidate::RuleCandidate;
 use super::context::Context;
 use super::correction::FileChange;
 use super::examples::Sample;
-use super::idea::RuleCandidate;
 use super::lesson::Spot;
 use super::shapes::Form;
 use super::syntax::is_learnable;
@@ -29,7 +29,7 @@ const MIN_HABIT: usize = 50;
 const MIN_SOURCE_HABIT: usize = 3;
 
 /// `explained` are the files whose edits teach something else.
-pub(super) fn ideas(
+pub(super) fn candidates(
     context: Context<'_>,
     correction: &Correction,
     changes: &[FileChange],
@@ -42,19 +42,23 @@ pub(super) fn ideas(
             && !explained.contains(path.as_str())
             && !context.set.is_policy_file(path)
     };
-    let beyond =
-        changes.iter().filter_map(|it| Some((&it.file.new.as_ref()?.path, it.file.old.is_none())));
-    let beyond: Vec<_> = beyond.filter(|it| is_beyond(it.0)).collect();
-    if beyond.is_empty() || correction.result.parent.is_none() && beyond.iter().all(|it| !it.1) {
+    let beyond = changes
+        .iter()
+        .filter_map(|change| Some((&change.file.new.as_ref()?.path, change.file.old.is_none())));
+    let beyond: Vec<_> = beyond.filter(|(path, _)| is_beyond(path)).collect();
+    if beyond.is_empty()
+        || correction.result.parent.is_none() && beyond.iter().all(|(_, is_new)| !is_new)
+    {
         return Ok(Vec::new());
     }
-    let mut ideas: Vec<RuleCandidate> = Vec::new();
+    let mut candidates: Vec<RuleCandidate> = Vec::new();
     let mut unpaired = Vec::new();
     for &(path, is_new) in &beyond {
         match own.iter().filter(|_| is_new).find_map(|owner| namesake(owner, path, before)) {
-            Some(idea) => match ideas.iter_mut().find(|known| known.key == idea.key) {
-                Some(known) => known.instances.extend(idea.instances),
-                None => ideas.push(idea),
+            Some(candidate) => match candidates.iter_mut().find(|known| known.key == candidate.key)
+            {
+                Some(known) => known.instances.extend(candidate.instances),
+                None => candidates.push(candidate),
             },
             None => unpaired.push((path, is_new)),
         }
@@ -68,16 +72,16 @@ pub(super) fn ideas(
         // What the fix changed along with such files itself, it may have changed for their sake.
         let touched: Vec<_> = changes
             .iter()
-            .filter_map(|it| it.file.path())
-            .filter(|it| !beyond.iter().any(|other| other.0 == *it))
+            .filter_map(|change| change.file.path())
+            .filter(|path| !beyond.iter().any(|other| other.0 == *path))
             .collect();
-        ideas.extend(
+        candidates.extend(
             unpaired
                 .iter()
                 .filter_map(|&(path, is_new)| cochange(&own, &touched, path, is_new, &history)),
         );
     }
-    Ok(ideas)
+    Ok(candidates)
 }
 
 fn stem(file: &str) -> &str {
@@ -112,14 +116,14 @@ fn namesake(owner: &str, companion: &str, tree: &Tree) -> Option<RuleCandidate> 
     };
     let peers = tree.below(folder).iter().map(|entry| entry.path.as_str());
     let peers: Vec<_> = peers
-        .filter(|it| {
-            path::parent(it) == folder
-                && path::extension(it) == Some(extension)
-                && !is_companion(it)
-                && *it != owner
+        .filter(|peer| {
+            path::parent(peer) == folder
+                && path::extension(peer) == Some(extension)
+                && !is_companion(peer)
+                && *peer != owner
         })
         .collect();
-    let with = peers.iter().filter(|it| tree.get(&wanted(stem(it))).is_some()).count();
+    let with = peers.iter().filter(|peer| tree.get(&wanted(stem(peer))).is_some()).count();
     if with * 100 < peers.len() * MIN_HABIT {
         return None;
     }
@@ -127,14 +131,14 @@ fn namesake(owner: &str, companion: &str, tree: &Tree) -> Option<RuleCandidate> 
     files.extend(is_beside.then(|| format!("!{prefix}*{suffix}")));
     let (example, shown) = (format!("{folder}/example.{extension}"), format!("{prefix}…{suffix}"));
     let matcher = json!({"companion": format!("{location}{prefix}${{STEM}}{suffix}")});
-    let idea = RuleCandidate::new(
+    let candidate = RuleCandidate::new(
         Form::Companion,
         "layout",
         matcher,
         &format!("{} need {prefix} {suffix}", path::file_name(folder)),
     );
     Some(RuleCandidate {
-        key: super::idea::digest(&format!("{files:?} {}", idea.key)),
+        key: super::candidate::digest(&format!("{files:?} {}", candidate.key)),
         message: format!("Add the companion `{shown}` of this file."),
         before: format!("{folder}/*.{extension}"),
         samples: vec![vec![Sample {
@@ -150,7 +154,7 @@ fn namesake(owner: &str, companion: &str, tree: &Tree) -> Option<RuleCandidate> 
         ),
         files: Some(files),
         after: Some(shown),
-        ..idea
+        ..candidate
     })
 }
 
@@ -194,26 +198,27 @@ fn cochange(
         })
         .flatten();
     let is_companion = |file: &str| class.map_or(file == companion, |class| class.holds(file));
-    let classes = own.iter().filter(|it| !is_companion(it)).flat_map(|file| {
+    let classes = own.iter().filter(|file| !is_companion(file)).flat_map(|file| {
         path::ancestors(file)
             .filter_map(|folder| Some(Class { folder, extension: path::extension(file)? }))
     });
     let classes: BTreeSet<_> =
-        classes.filter(|it| !has_wildcard(it.folder) && !has_wildcard(companion)).collect();
+        classes.filter(|class| !has_wildcard(class.folder) && !has_wildcard(companion)).collect();
     let is_source = grammar::language_of(companion).is_some_and(is_learnable);
     if is_source && is_new {
         return None;
     }
-    let is_followed = |commit: &Logged| commit.paths().any(|it| is_companion(it));
+    let is_followed = |commit: &Logged| commit.paths().any(|file| is_companion(file));
     let habit = |when: Class<'_>| {
         let triggers =
-            |commit: &&Logged| commit.paths().any(|it| when.holds(it) && !is_companion(it));
+            |commit: &&Logged| commit.paths().any(|file| when.holds(file) && !is_companion(file));
         history.iter().filter(triggers).partition::<Vec<_>, _>(|commit| is_followed(commit))
     };
     let (when, (kept, missed)) = classes
         .into_iter()
         .filter(|when| {
-            !touched.iter().any(|it| when.holds(it)) && !own.iter().any(|it| is_companion(it))
+            !touched.iter().any(|file| when.holds(file))
+                && !own.iter().any(|file| is_companion(file))
         })
         .map(|when| (when, habit(when)))
         .filter(|(_, (kept, _))| kept.len() >= if is_source { MIN_SOURCE_HABIT } else { 1 })
@@ -224,11 +229,11 @@ fn cochange(
     let then = class.map_or_else(|| format!("/{companion}"), Class::glob);
     let shown = then.trim_start_matches('/').to_owned();
     let spot = |commit: &Logged, verb: &str| {
-        let file = commit.paths().find(|it| when.holds(it) && !is_companion(it))?;
+        let file = commit.paths().find(|file| when.holds(file) && !is_companion(file))?;
         Some(Spot::file(file, format!("changed {verb} {shown} in {}", commit.commit)))
     };
-    let lapse = own.iter().find(|it| when.holds(it))?;
-    let mut instances = vec![Spot::file(lapse, format!("changed without {shown}"))];
+    let unaccompanied = own.iter().find(|file| when.holds(file))?;
+    let mut instances = vec![Spot::file(unaccompanied, format!("changed without {shown}"))];
     instances.extend(
         kept.iter().filter_map(|commit| spot(commit, "with")).take(if kept.len() > 1 {
             5

@@ -107,7 +107,8 @@ pub(super) fn net_changes(fixes: &[Logged]) -> Vec<FileChange> {
     for (index, fix) in fixes.iter().enumerate() {
         let earlier = changes.len();
         for file in &fix.files {
-            let leads_here = |it: &&mut FileChange| file.old.is_some() && it.file.new == file.old;
+            let leads_here =
+                |change: &&mut FileChange| file.old.is_some() && change.file.new == file.old;
             match changes[..earlier].iter_mut().rfind(leads_here) {
                 Some(change) => {
                     change.file.new.clone_from(&file.new);
@@ -139,7 +140,8 @@ pub(super) fn compare(blobs: &Blobs, set: &RuleSet, changes: &[FileChange]) -> C
     let one = |change: &FileChange| {
         let mut compared = Compared::default();
         let new = change.file.new.as_ref()?;
-        let language = grammar::language_of(&new.path).filter(|&it| is_learnable(it))?;
+        let language =
+            grammar::language_of(&new.path).filter(|&language| is_learnable(language))?;
         if path::is_sample(&new.path) || set.settings.exclude.is_match(&new.path) {
             return None;
         }

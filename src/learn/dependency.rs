@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
+use super::candidate::RuleCandidate;
 use super::correction::{self, FileChange};
 use super::examples::Sample;
-use super::idea::RuleCandidate;
 use super::lesson::{self, Spot};
 use super::pair::Pair;
+use super::relevance::Relevance;
 use super::shapes::Form;
-use super::weigh::Relevance;
 use crate::git::Blobs;
 use crate::parse::manifest::{Dependency, Ecosystem, ManifestKind, Purpose};
 use crate::source::{Source, path};
@@ -21,46 +21,52 @@ struct Swap {
     spot: Spot,
 }
 
-pub(super) fn ideas(
+pub(super) fn candidates(
     blobs: &Blobs,
     changes: &[FileChange],
     pairs: &[Pair],
-    scales: &Relevance<'_>,
+    relevance: &Relevance<'_>,
 ) -> Vec<RuleCandidate> {
     let mut swaps: BTreeMap<String, Vec<Swap>> = BTreeMap::new();
-    for (old, swap) in changes.iter().filter_map(|change| swaps_in(blobs, change, scales)).flatten()
+    for (old, swap) in
+        changes.iter().filter_map(|change| swaps_in(blobs, change, relevance)).flatten()
     {
         swaps.entry(old).or_default().push(swap);
     }
-    swaps.into_iter().filter_map(|(old, swaps)| idea(&old, swaps, pairs, scales)).collect()
+    swaps
+        .into_iter()
+        .filter_map(|(old, swaps)| swap_candidate(&old, swaps, pairs, relevance))
+        .collect()
 }
 
 fn swaps_in(
     blobs: &Blobs,
     change: &FileChange,
-    scales: &Relevance<'_>,
+    relevance: &Relevance<'_>,
 ) -> Option<Vec<(String, Swap)>> {
     let (old, new) = change.file.old.as_ref().zip(change.file.new.as_ref())?;
     let kind = ManifestKind::of(&new.path).filter(|_| !path::is_sample(&new.path))?;
     let read = |version| -> Option<(Source, Vec<Dependency>)> {
         let source = correction::read(blobs, version).ok()??;
         let mut listed = kind.parse(&new.path, source.text()).ok()?.dependencies;
-        listed.retain(|it| it.purpose != Purpose::Indirect);
+        listed.retain(|dependency| dependency.purpose != Purpose::Indirect);
         Some((source, listed))
     };
     let ((before, olds), (after, news)) = (read(old)?, read(new)?);
     let only_in = |side: &[Dependency], other: &[Dependency]| {
-        let name = |it: &Dependency| kind.ecosystem().normalise(&it.name);
-        let only = side.iter().filter(|it| other.iter().all(|other| name(other) != name(it)));
-        only.map(|it| (name(it), it.clone())).collect::<BTreeMap<_, _>>()
+        let name = |dependency: &Dependency| kind.ecosystem().normalise(&dependency.name);
+        let only = side
+            .iter()
+            .filter(|dependency| other.iter().all(|other| name(other) != name(dependency)));
+        only.map(|dependency| (name(dependency), dependency.clone())).collect::<BTreeMap<_, _>>()
     };
     let (mut removed, mut added) = (only_in(&olds, &news), only_in(&news, &olds));
     // Among several, only the message can tell which took the place of which.
-    if removed.len() > 1 || scales.is_feature() {
-        removed.retain(|_, it| scales.names(&it.name));
+    if removed.len() > 1 || relevance.is_feature() {
+        removed.retain(|_, dependency| relevance.names(&dependency.name));
     }
     if added.len() > 1 {
-        added.retain(|_, it| scales.names(&it.name));
+        added.retain(|_, dependency| relevance.names(&dependency.name));
     }
     let successor = added.values().next().filter(|_| added.len() == 1)?;
     let swap = |old: Dependency| {
@@ -71,11 +77,11 @@ fn swaps_in(
     Some(removed.into_values().map(swap).collect())
 }
 
-fn idea(
+fn swap_candidate(
     old: &str,
     swaps: Vec<Swap>,
     pairs: &[Pair],
-    scales: &Relevance<'_>,
+    relevance: &Relevance<'_>,
 ) -> Option<RuleCandidate> {
     let (kind, new) = swaps.first().map(|swap| (swap.kind, swap.new.clone()))?;
     let ecosystem = Ecosystem::NAMES.iter().find(|named| named.1 == kind.ecosystem())?.0;
@@ -91,7 +97,7 @@ fn idea(
         samples: vec![vec![Sample { bad: manifest(kind, old), good: manifest(kind, &new) }]],
         instances,
         terms: vec![vec![old.to_owned()]],
-        is_named: scales.names(old) || scales.names(&new),
+        is_named: relevance.names(old) || relevance.names(&new),
         after: Some(new),
         ..RuleCandidate::new(
             Form::Dependency,
@@ -107,10 +113,10 @@ fn dropped_import(pair: &Pair, package: &str) -> Option<Spot> {
         let (module, package) = (module.replace('-', "_"), package.replace('-', "_"));
         module
             .strip_prefix(&package)
-            .is_some_and(|it| it.is_empty() || it.starts_with(['/', '.', ':']))
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.', ':']))
     };
-    let old = pair.old_imports.iter().find(|it| is_of_package(&it.module))?;
-    let is_dropped = !pair.new_imports.iter().any(|it| is_of_package(&it.module));
+    let old = pair.old_imports.iter().find(|import| is_of_package(&import.module))?;
+    let is_dropped = !pair.new_imports.iter().any(|import| is_of_package(&import.module));
     is_dropped
         .then(|| Spot::new(&pair.path, &pair.old.source, pair.old[old.statement].span.clone()))
 }

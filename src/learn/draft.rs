@@ -1,10 +1,10 @@
-//! The rule file for an idea, and the proof that it is fit to be tried.
+//! The rule file for a candidate, and the proof that it is fit to be tried.
 
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
+use super::candidate::RuleCandidate;
 use super::context::Context;
-use super::idea::RuleCandidate;
 use super::linters::Setting;
 use super::{Request, examples, reason};
 use crate::health::overfit;
@@ -15,24 +15,24 @@ use crate::store::Cache;
 use crate::tree::Tree;
 
 /// The keys that decide what the rule finds.
-fn core(idea: &RuleCandidate) -> Value {
-    let globs = idea.files.iter().flatten();
+fn core(candidate: &RuleCandidate) -> Value {
+    let globs = candidate.files.iter().flatten();
     let (exclude, files): (Vec<_>, Vec<_>) = globs.partition(|glob| glob.starts_with('!'));
     let exclude: Vec<_> = exclude.iter().map(|glob| &glob[1..]).collect();
     json!({
-        "id": idea.id,
-        "message": idea.message.replace('$', "\\$"),
+        "id": candidate.id,
+        "message": candidate.message.replace('$', "\\$"),
         "rationale": null,
         "status": "trial",
         "files": (!files.is_empty()).then_some(files),
         "exclude": (!exclude.is_empty()).then_some(exclude),
         "provenance": null,
-        idea.table: idea.matcher,
+        candidate.table: candidate.matcher,
     })
 }
 
-pub(super) fn probe(context: Context<'_>, idea: &RuleCandidate) -> Option<Rule> {
-    context.compile(&core(idea))
+pub(super) fn probe(context: Context<'_>, candidate: &RuleCandidate) -> Option<Rule> {
+    context.compile(&core(candidate))
 }
 
 /// The file's text, or why there can be none.
@@ -40,12 +40,12 @@ pub(super) fn draft(
     context: Context<'_>,
     request: &Request<'_>,
     tree: &Tree,
-    idea: &RuleCandidate,
+    candidate: &RuleCandidate,
     owner: Option<&Setting>,
 ) -> Result<String, String> {
     let correction = request.correction;
     let is_its_fix = |fix: &&crate::git::Logged| {
-        fix.paths().any(|path| idea.instances.iter().any(|it| *it.path == **path))
+        fix.paths().any(|path| candidate.instances.iter().any(|spot| *spot.path == **path))
     };
     let mut fixes: Vec<_> = correction.fixes.iter().filter(is_its_fix).collect();
     if fixes.is_empty() {
@@ -56,23 +56,24 @@ pub(super) fn draft(
     provenance.extend(request.model.map(|model| format!("model: {model}")));
     provenance.extend(request.prompt.map(|prompt| format!("prompt: {}", secrets::mask(prompt))));
 
-    let mut document = core(idea);
-    document["rationale"] = Some(reason::stated(fixes)).filter(|it| !it.is_empty()).into();
+    let mut document = core(candidate);
+    document["rationale"] = Some(reason::stated(fixes)).filter(|reason| !reason.is_empty()).into();
     document["provenance"] = provenance.into();
-    if idea.replace.is_none()
-        && let Some(matcher) = document[idea.table].as_object_mut()
+    if candidate.replace.is_none()
+        && let Some(matcher) = document[candidate.table].as_object_mut()
     {
         matcher.shift_remove("transform");
     }
-    if idea.replace.is_some() || idea.advice.is_some() {
-        document["repair"] = json!({"replace": idea.replace, "guidance": idea.advice});
+    if candidate.replace.is_some() || candidate.advice.is_some() {
+        document["repair"] = json!({"replace": candidate.replace, "guidance": candidate.advice});
     }
-    document["examples"] = examples::passing(context, &document, &idea.samples)
+    document["examples"] = examples::passing(context, &document, &candidate.samples)
         .ok_or("the corrected code gives no example that can stand alone")?;
-    document["exemption"] = idea.exempt.as_ref().map(|file| {
+    document["exemption"] = candidate.exempt.as_ref().map(|file| {
         json!([{"files": [format!("/{}", globset::escape(file))], "reason": "The replacement lives here, and is built on it."}])
     }).into();
-    document["owner"] = owner.map(|it| json!([{"tool": it.tool, "check": it.check}])).into();
+    document["owner"] =
+        owner.map(|setting| json!([{"tool": setting.tool, "check": setting.check}])).into();
     let text = laid_out(&document).ok_or("its draft is no TOML")?;
     let rule = rule::check_rule_text(&text, context.builtins)
         .ok()
@@ -107,7 +108,7 @@ fn fold_lists(table: &mut Table) {
             item.make_value();
             key.fmt();
             if let Some(list) = item.as_array_mut() {
-                list.iter_mut().for_each(|it| it.decor_mut().set_prefix("\n  "));
+                list.iter_mut().for_each(|value| value.decor_mut().set_prefix("\n  "));
                 list.set_trailing_comma(true);
                 list.set_trailing("\n");
             }

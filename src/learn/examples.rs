@@ -51,7 +51,7 @@ fn ways(pair: &Pair, site: &Site) -> Vec<Sample> {
     around.extend(old.handler_around(site.old).map(|id| (id, pair.partner(id))));
     around.retain(|&(id, _)| old[id].span.len() <= MAX_CHARS);
     let is_short_statement = |&(id, _): &(Id, _)| {
-        old[id].parent.is_some_and(|it| old.is_block(it))
+        old[id].parent.is_some_and(|parent| old.is_block(parent))
             && old.text(id).lines().count() <= SHORT_LINES
     };
     around.sort_by_key(|way| !is_short_statement(way));
@@ -59,7 +59,7 @@ fn ways(pair: &Pair, site: &Site) -> Vec<Sample> {
         let bad = standing_alone(old, before)?;
         let good = match after {
             Some(after) => standing_alone(new, after)?,
-            None if old[before].parent.is_some_and(|it| old.is_block(it)) => {
+            None if old[before].parent.is_some_and(|parent| old.is_block(parent)) => {
                 what_stayed(pair, before)
             }
             None => return None,
@@ -111,7 +111,7 @@ pub(super) fn passing(
             let rule = context.compile(&document).filter(|rule| passes(context, rule))?;
             Some((with_fixed(context, &rule, sample), sample.good.clone()))
         });
-        if let Some((one, other)) = passed.filter(|it| !bad.contains(&it.0)) {
+        if let Some((one, other)) = passed.filter(|(one, _)| !bad.contains(one)) {
             bad.push(one);
             good.extend((!good.contains(&other)).then_some(other));
         }
@@ -130,7 +130,7 @@ pub(super) fn passes(context: Context<'_>, rule: &Rule) -> bool {
 
 /// The bad example, with the text that the repair gives, if that is what the fix wrote.
 fn with_fixed(context: Context<'_>, rule: &Rule, sample: &Sample) -> Value {
-    let code = |it: &Value| it.as_str().or(it["code"].as_str()).map(str::to_owned);
+    let code = |example: &Value| example.as_str().or(example["code"].as_str()).map(str::to_owned);
     let repaired = || {
         let mut text = code(&sample.bad)?;
         let [finding] =

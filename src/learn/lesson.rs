@@ -95,7 +95,7 @@ pub(crate) enum Cause {
 }
 
 impl Cause {
-    /// Whether the lapse is that of a rule which is still there to be fixed.
+    /// Whether the guard is a rule which is still there to be fixed.
     pub(super) fn is_of_a_rule(self) -> bool {
         !matches!(self, Self::Removed | Self::ProseAlone | Self::NeverRead | Self::ReadNotFollowed)
     }
@@ -157,6 +157,6 @@ pub(super) fn write_problems<S: serde::Serializer>(
     problems: &[Problem],
     out: S,
 ) -> Result<S::Ok, S::Error> {
-    let entry = |it: &Problem| serde_json::json!({"path": it.path, "kind": it.kind.name(), "message": it.message});
+    let entry = |problem: &Problem| serde_json::json!({"path": problem.path, "kind": problem.kind.name(), "message": problem.message});
     out.collect_seq(problems.iter().map(entry))
 }

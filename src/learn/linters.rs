@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::idea::RuleCandidate;
+use super::candidate::RuleCandidate;
 use super::shapes::Form;
 use crate::parse::grammar;
 use crate::source::path;
@@ -46,16 +46,19 @@ pub(super) struct Setting {
     pub(super) ban: Option<&'static str>,
 }
 
-pub(super) fn setting_for(idea: &RuleCandidate, tree: &Tree) -> Option<Setting> {
-    let language = grammar::name_of(idea.language?);
-    let edit = format!("{} -> {}", idea.before, idea.after.as_deref().unwrap_or_default());
-    let is_imported =
-        idea.imports.iter().any(|it| Some(&it.local) == idea.head.as_ref() && !it.is_relative());
-    let is_whole_name = idea.form == Form::Rename || idea.before.ends_with("($$$ARGS)");
-    let form = match idea.form {
+pub(super) fn setting_for(candidate: &RuleCandidate, tree: &Tree) -> Option<Setting> {
+    let language = grammar::name_of(candidate.language?);
+    let edit =
+        format!("{} -> {}", candidate.before, candidate.after.as_deref().unwrap_or_default());
+    let is_imported = candidate
+        .imports
+        .iter()
+        .any(|import| Some(&import.local) == candidate.head.as_ref() && !import.is_relative());
+    let is_whole_name = candidate.form == Form::Rename || candidate.before.ends_with("($$$ARGS)");
+    let form = match candidate.form {
         Form::Import => "import",
         Form::Rename | Form::Rewrite | Form::DeletedCall
-            if is_imported && is_whole_name && idea.matcher["rule"].get("not").is_none() =>
+            if is_imported && is_whole_name && candidate.matcher["rule"].get("not").is_none() =>
         {
             "imported-name"
         }
@@ -63,29 +66,29 @@ pub(super) fn setting_for(idea: &RuleCandidate, tree: &Tree) -> Option<Setting> 
     };
     let fits = |check: &&Check| match &check.r#match {
         Some(regex) => Regex::new(regex).is_ok_and(|regex| regex.is_match(&edit)),
-        None => check.forms.iter().any(|it| it == form),
+        None => check.forms.iter().any(|known| known == form),
     };
-    TOOLS.tool.iter().filter(|tool| tool.languages.iter().any(|it| it == language)).find_map(
+    TOOLS.tool.iter().filter(|tool| tool.languages.iter().any(|known| known == language)).find_map(
         |tool| {
             let check = tool.checks.iter().find(fits)?;
-            let file = settings_of(tool, tree, &idea.instances.first()?.path)?;
+            let file = settings_of(tool, tree, &candidate.instances.first()?.path)?;
             Some(Setting { tool: &tool.name, check: &check.check, file, ban: check.ban.as_deref() })
         },
     )
 }
 
 fn settings_of(tool: &Tool, tree: &Tree, file: &str) -> Option<String> {
-    let configures = |candidate: &str| {
+    let configures = |config: &str| {
         tool.settings.iter().any(|form| {
             let (name, text) = form.split_once(' ').unwrap_or((form, ""));
-            let own = path::file_name(candidate);
+            let own = path::file_name(config);
             name.strip_suffix('*').map_or(own == name, |start| own.starts_with(start))
-                && (text.is_empty()
-                    || tree.text_of(candidate, limits::SETTINGS).text().contains(text))
+                && (text.is_empty() || tree.text_of(config, limits::SETTINGS).text().contains(text))
         })
     };
     path::ancestors(file).find_map(|folder| {
-        let mut files = tree.below(folder).iter().filter(|it| path::parent(&it.path) == folder);
-        files.find(|it| configures(&it.path)).map(|it| it.path.to_string())
+        let mut files =
+            tree.below(folder).iter().filter(|entry| path::parent(&entry.path) == folder);
+        files.find(|entry| configures(&entry.path)).map(|entry| entry.path.to_string())
     })
 }

@@ -67,24 +67,24 @@ pub(crate) fn mine(
     let blobs = Blobs::new(context.git);
     let read = |(index, commit): (usize, &Logged)| {
         let found = (commit.files.len() <= MAX_COMMIT_FILES)
-            .then(|| veins_of(context, &blobs, index, commit));
+            .then(|| patterns_of(context, &blobs, index, commit));
         progress(history.len());
         found
     };
     let found: Vec<_> = history.par_iter().enumerate().filter_map(read).collect();
     let commits_read = found.len();
-    let (mut veins, mut problems) = (BTreeMap::<String, RecurringPattern>::new(), Vec::new());
+    let (mut patterns, mut problems) = (BTreeMap::<String, RecurringPattern>::new(), Vec::new());
     for (of_commit, unread) in found {
         problems.extend(unread);
-        for vein in of_commit {
-            match veins.get_mut(&vein.cluster.key()) {
-                Some(known) => known.absorb(vein),
-                None => drop(veins.insert(vein.cluster.key(), vein)),
+        for pattern in of_commit {
+            match patterns.get_mut(&pattern.cluster.key()) {
+                Some(known) => known.absorb(pattern),
+                None => drop(patterns.insert(pattern.cluster.key(), pattern)),
             }
         }
     }
     let head = Tree::commit(context.git, &context.git.commit_id("HEAD")?.unwrap_or_default())?;
-    let (corrections, unchecked) = rank(context, &head, recurring(veins), &history);
+    let (corrections, unchecked) = rank(context, &head, recurring(patterns), &history);
     problems.extend(unchecked);
     problems.sort();
     problems.dedup_by(|a, b| a.path == b.path);
@@ -97,7 +97,7 @@ pub(crate) fn mine(
     })
 }
 
-fn veins_of(
+fn patterns_of(
     context: Context<'_>,
     blobs: &Blobs,
     index: usize,
@@ -107,7 +107,7 @@ fn veins_of(
     changes.retain(|change| change.file.old.is_some());
     let compared = correction::compare(blobs, context.set, &changes);
     let clusters = shapes::clusters(&compared.pairs, &changes).into_iter();
-    let vein = |cluster: Cluster| RecurringPattern {
+    let pattern = |cluster: Cluster| RecurringPattern {
         commits: [index].into(),
         files: cluster.sites.iter().map(|site| compared.pairs[site.pair].path.clone()).collect(),
         edits: cluster
@@ -117,9 +117,10 @@ fn veins_of(
             .collect(),
         cluster,
     };
-    let veins =
-        clusters.filter(|it| !it.shape.names.is_empty() && it.shape.order < LOCAL_ORDER).map(vein);
-    (veins.collect(), compared.problems.clone())
+    let patterns = clusters
+        .filter(|cluster| !cluster.shape.names.is_empty() && cluster.shape.order < LOCAL_ORDER)
+        .map(pattern);
+    (patterns.collect(), compared.problems.clone())
 }
 
 impl RecurringPattern {
@@ -132,13 +133,13 @@ impl RecurringPattern {
 }
 
 /// Those that were corrected alike in several commits and files, and never the other way round.
-fn recurring(veins: BTreeMap<String, RecurringPattern>) -> Vec<RecurringPattern> {
-    let directions: HashSet<_> = veins
+fn recurring(patterns: BTreeMap<String, RecurringPattern>) -> Vec<RecurringPattern> {
+    let directions: HashSet<_> = patterns
         .values()
-        .filter_map(|it| Some((it.cluster.shape.shown.clone(), it.cluster.after()?)))
+        .filter_map(|pattern| Some((pattern.cluster.shape.shown.clone(), pattern.cluster.after()?)))
         .collect();
-    let recurs = |vein: &RecurringPattern| {
-        let (cluster, spread) = (&vein.cluster, vein.commits.len().min(vein.files.len()));
+    let recurs = |pattern: &RecurringPattern| {
+        let (cluster, spread) = (&pattern.cluster, pattern.commits.len().min(pattern.files.len()));
         match (cluster.shape.form, cluster.after()) {
             // Code that goes takes its calls with it, so these need more evidence.
             (Form::DeletedCall | Form::DeletedArgument, _) => spread >= 3,
@@ -149,31 +150,31 @@ fn recurring(veins: BTreeMap<String, RecurringPattern>) -> Vec<RecurringPattern>
             (_, None) => false,
         }
     };
-    let mut veins: Vec<_> = veins.into_values().filter(recurs).collect();
-    veins.sort_by_key(|it| {
-        (Reverse(it.commits.len()), Reverse(it.edits.len()), it.cluster.shape.order)
+    let mut patterns: Vec<_> = patterns.into_values().filter(recurs).collect();
+    patterns.sort_by_key(|pattern| {
+        (Reverse(pattern.commits.len()), Reverse(pattern.edits.len()), pattern.cluster.shape.order)
     });
-    veins.truncate(MAX_TRIED);
-    veins
+    patterns.truncate(MAX_TRIED);
+    patterns
 }
 
 fn rank(
     context: Context<'_>,
     head: &Tree,
-    veins: Vec<RecurringPattern>,
+    patterns: Vec<RecurringPattern>,
     history: &[Logged],
 ) -> (Vec<Recurring>, Vec<Problem>) {
-    let compile = |(index, vein): (usize, RecurringPattern)| {
-        Some((choose::probe(context, &format!("p{index}"), &vein.cluster)?.0, vein))
+    let compile = |(index, pattern): (usize, RecurringPattern)| {
+        Some((choose::probe(context, &format!("p{index}"), &pattern.cluster)?.0, pattern))
     };
-    let compiled: Vec<_> = veins.into_par_iter().enumerate().filter_map(compile).collect();
-    let found = context.scan(head, compiled.iter().map(|it| &it.0));
+    let compiled: Vec<_> = patterns.into_par_iter().enumerate().filter_map(compile).collect();
+    let found = context.scan(head, compiled.iter().map(|(rule, _)| rule));
     let mut covered: HashSet<&(usize, usize, usize)> = HashSet::new();
     let mut ranked = Vec::new();
     for (rule, RecurringPattern { cluster, commits, files, edits }) in &compiled {
         let (sites, remaining) = (cluster.sites.len(), found.of(rule).len());
         let is_deletion = matches!(cluster.shape.form, Form::DeletedCall | Form::DeletedArgument);
-        let is_new = edits.iter().filter(|it| !covered.contains(it)).count() * 2 > edits.len();
+        let is_new = edits.iter().filter(|edit| !covered.contains(edit)).count() * 2 > edits.len();
         if is_new && remaining <= sites * if is_deletion { 1 } else { MAX_REMAINING_PER_EDIT } {
             covered.extend(edits);
             let score = (commits.len() * sites) as f64 / (sites + remaining) as f64;

@@ -1,10 +1,11 @@
 //! Learns rules from the commits that corrected code, and tries rules on history.
 //!
 //! `syntax` finds the edits, `shapes` proposes patterns for them, `choose` keeps those that tell
-//! the old code from the new, `weigh` sets aside what was incidental, and `study` says of each
+//! the old code from the new, `relevance` sets aside what was incidental, and `study` says of each
 //! lesson where it belongs.
 
 mod brief;
+mod candidate;
 mod choose;
 mod companion;
 mod context;
@@ -12,27 +13,26 @@ mod correction;
 mod dependency;
 mod draft;
 mod examples;
-mod idea;
 mod lesson;
 mod linters;
 mod mine;
 mod namesakes;
 mod narrow;
+mod one_off;
 mod pair;
 mod placement;
 mod prior;
 mod prose;
 mod reason;
 mod recent;
+mod relevance;
 pub(crate) mod replay;
 mod shapes;
-mod slip;
 mod study;
 mod survey;
 mod syntax;
 pub(crate) mod text;
 mod transcript;
-mod weigh;
 mod wording;
 
 pub(crate) use self::context::Context;
@@ -73,7 +73,7 @@ fn history(
 ) -> Result<Vec<Logged>, Refusal> {
     let head = git.commit_id("HEAD")?;
     let head = head.ok_or_else(|| Refusal::new("there are no commits yet", "Commit first."))?;
-    let day = since.filter(|it| it.contains('-')).and_then(|it| it.parse().ok());
+    let day = since.filter(|text| text.contains('-')).and_then(|text| text.parse().ok());
     let base = since.filter(|_| day.is_none()).map(|revision| {
         git.commit_id(revision)?.map(|id| format!("^{id}")).ok_or_else(|| {
             let message = format!("`{revision}` is neither a date nor a commit of this clone");

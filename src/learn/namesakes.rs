@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::idea::RuleCandidate;
+use super::candidate::RuleCandidate;
 use super::narrow;
 use super::shapes::{self, Form, exactly, is_distinctive};
 use super::syntax::Code;
@@ -30,28 +30,37 @@ struct Origins {
     implementations: Vec<Value>,
 }
 
-/// The matcher of `idea`, narrowed by what its `siblings` in `tree` show; `None` if nothing does.
-pub(super) fn guarded(idea: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Option<Value> {
-    let by_file = siblings.chunk_by(|a, b| a.path == b.path).filter(|_| idea.table == "syntax");
+/// The matcher of `candidate`, narrowed by what its `siblings` in `tree` show; `None` if nothing does.
+pub(super) fn guarded(
+    candidate: &RuleCandidate,
+    tree: &Tree,
+    siblings: &[Finding],
+) -> Option<Value> {
+    let by_file =
+        siblings.chunk_by(|a, b| a.path == b.path).filter(|_| candidate.table == "syntax");
     let by_file: Vec<_> = by_file.take(MAX_FILES).collect();
-    let files: Vec<_> = by_file.par_iter().filter_map(|it| origins(idea, tree, it)).collect();
+    let files: Vec<_> =
+        by_file.par_iter().filter_map(|findings| origins(candidate, tree, findings)).collect();
     let mut conditions: Vec<Value> = Vec::new();
     for condition in files.iter().flat_map(|file| &file.implementations) {
         conditions.extend((!conditions.contains(condition)).then(|| condition.clone()));
     }
-    conditions.extend(idea.head.iter().flat_map(|name| of_namesakes(idea, name, &files)));
-    let mut matcher = Some(idea.matcher.clone()).filter(|_| !conditions.is_empty())?;
+    conditions.extend(candidate.head.iter().flat_map(|name| of_namesakes(candidate, name, &files)));
+    let mut matcher = Some(candidate.matcher.clone()).filter(|_| !conditions.is_empty())?;
     conditions.into_iter().for_each(|condition| shapes::exclude(&mut matcher["rule"], condition));
     Some(matcher)
 }
 
-fn origins(idea: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Option<Origins> {
-    let (file, name) = (&siblings.first()?.path, idea.head.as_deref().unwrap_or_default());
+fn origins(candidate: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Option<Origins> {
+    let (file, name) = (&siblings.first()?.path, candidate.head.as_deref().unwrap_or_default());
     let code =
         Code::parse(grammar::language_of(file)?, tree.text_of(file, limits::HANDWRITTEN_CODE))?;
-    let imports =
-        imports::bindings(&code).into_iter().filter(|it| it.local == name && !name.is_empty());
-    let body = |it: &Finding| narrow::implementation(&code, &it.location.span, &idea.new_names);
+    let imports = imports::bindings(&code)
+        .into_iter()
+        .filter(|import| import.local == name && !name.is_empty());
+    let body = |finding: &Finding| {
+        narrow::implementation(&code, &finding.location.span, &candidate.new_names)
+    };
     Some(Origins {
         root: code[0].kind,
         stem: path::file_name(file).split('.').next()?.to_owned(),
@@ -59,7 +68,7 @@ fn origins(idea: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Option<Or
             .definitions_of(name)
             .filter_map(|id| Some(code[code[id].parent?].kind))
             .collect(),
-        imports: imports.map(|it| (code[it.statement].kind, it)).collect(),
+        imports: imports.map(|import| (code[import.statement].kind, import)).collect(),
         implementations: siblings.iter().filter_map(body).collect(),
     })
 }
@@ -68,15 +77,15 @@ fn any_kind(kinds: &BTreeSet<&str>) -> Vec<Value> {
     kinds.iter().map(|kind| json!({"kind": kind})).collect()
 }
 
-fn of_namesakes(idea: &RuleCandidate, name: &str, files: &[Origins]) -> Vec<Value> {
-    let own: Vec<_> = idea.imports.iter().filter(|it| it.local == name).collect();
+fn of_namesakes(candidate: &RuleCandidate, name: &str, files: &[Origins]) -> Vec<Value> {
+    let own: Vec<_> = candidate.imports.iter().filter(|import| import.local == name).collect();
     let kinds = any_kind(&files.iter().flat_map(|file| file.definitions.iter().copied()).collect());
     let (mut conditions, mut bindings) = (Vec::new(), Vec::new());
     // With the name's own definition renamed or gone, any other is of something else.
-    let are_others = !own.is_empty() && (idea.changes_definition || !is_distinctive(name));
+    let are_others = !own.is_empty() && (candidate.changes_definition || !is_distinctive(name));
     if !kinds.is_empty() && are_others {
         bindings.push(json!({"any": kinds, "has": {"field": "name", "regex": exactly(name)}}));
-    } else if !kinds.is_empty() && idea.form == Form::Rename && !idea.changes_definition {
+    } else if !kinds.is_empty() && candidate.form == Form::Rename && !candidate.changes_definition {
         conditions.push(json!({"inside": {"any": kinds, "field": "name"}}));
     }
     let last = |module: &str| module.rsplit(['/', '.', ':']).next().unwrap_or_default().to_owned();
@@ -86,23 +95,23 @@ fn of_namesakes(idea: &RuleCandidate, name: &str, files: &[Origins]) -> Vec<Valu
             let is_other = |file: &Origins| file.stem == stem && !file.definitions.is_empty();
             let is_foreign = are_others
                 && files.iter().any(is_other)
-                && own.iter().all(|it| last(&it.module) != stem);
+                && own.iter().all(|known| last(&known.module) != stem);
             return is_foreign.then(|| format!(r"\b{}\b", regex::escape(&stem)));
         }
         // A name of several words is the same thing, through whichever package it comes.
         let is_known = own.is_empty()
             || is_distinctive(name)
-            || own.iter().any(|it| package(&it.module) == package(module));
+            || own.iter().any(|known| package(&known.module) == package(module));
         (!is_known)
             .then(|| format!(r#"(from |use |["']){}["'/.: ]"#, regex::escape(package(module))))
     };
     let imports = files.iter().flat_map(|file| &file.imports);
     let (statements, modules): (BTreeSet<_>, BTreeSet<_>) =
-        imports.filter_map(|it| Some((it.0, foreign(it)?))).unzip();
+        imports.filter_map(|import| Some((import.0, foreign(import)?))).unzip();
     if !modules.is_empty() {
         let regexes = [format!(r"\b{}\b", regex::escape(name)), Vec::from_iter(modules).join("|")];
         bindings.push(
-            json!({"any": any_kind(&statements), "all": regexes.map(|it| json!({"regex": it}))}),
+            json!({"any": any_kind(&statements), "all": regexes.map(|regex| json!({"regex": regex}))}),
         );
     }
     if let Some(file) = files.first().filter(|_| !bindings.is_empty()) {

@@ -19,15 +19,15 @@ enum Mark {
     /// The match holds this sign, as a format string holds `{`.
     Sign(char),
     /// The match is this field of a node of this kind.
-    Location(&'static str, &'static str),
+    Field(&'static str, &'static str),
 }
 
 impl Mark {
     fn condition(self) -> Value {
         match self {
             Self::Sign(sign) => json!({"regex": regex::escape(&sign.to_string())}),
-            Self::Location(kind, "") => json!({"inside": {"kind": kind}}),
-            Self::Location(kind, field) => json!({"inside": {"kind": kind, "field": field}}),
+            Self::Field(kind, "") => json!({"inside": {"kind": kind}}),
+            Self::Field(kind, field) => json!({"inside": {"kind": kind, "field": field}}),
         }
     }
 }
@@ -35,9 +35,8 @@ impl Mark {
 fn marks_of(code: &Code, span: &Span) -> BTreeSet<Mark> {
     let signs = code.source.slice(span.clone()).chars().filter(|&c| "{%$*&?".contains(c));
     let node = code.subtree(0).rfind(|&id| code[id].span == *span);
-    let location =
-        node.and_then(|id| Some(Mark::Location(code[code[id].parent?].kind, code[id].field)));
-    signs.map(Mark::Sign).chain(location).collect()
+    let field = node.and_then(|id| Some(Mark::Field(code[code[id].parent?].kind, code[id].field)));
+    signs.map(Mark::Sign).chain(field).collect()
 }
 
 /// A condition for the body of what replaces a pattern, if `span` lies in it. `safe_parse` has to
@@ -48,7 +47,7 @@ pub(super) fn implementation(code: &Code, span: &Span, new_names: &[String]) -> 
         .rfind(|&id| code[id].span.start <= span.start && span.end <= code[id].span.end)?;
     code.upwards(node).skip(1).find_map(|id| {
         let name = code.child(id, "name").filter(|&name| code.is_defining(name) && name != node)?;
-        let name = new_names.iter().find(|it| *it == code.text(name))?;
+        let name = new_names.iter().find(|new_name| *new_name == code.text(name))?;
         let named = json!({"field": "name", "regex": shapes::exactly(name)});
         Some(json!({"inside": {"kind": code[id].kind, "stopBy": "end", "has": named}}))
     })
@@ -60,7 +59,7 @@ pub(super) fn narrowed(pairs: &[Pair], tried: &Tried) -> Option<Cluster> {
     let mut cluster = tried.cluster.clone();
     let own_body = tried.on_corrected.iter().find_map(body);
     let on_corrected: Vec<_> =
-        tried.on_corrected.iter().filter(|it| body(it).is_none()).cloned().collect();
+        tried.on_corrected.iter().filter(|hit| body(hit).is_none()).cloned().collect();
     if let Some(condition) = own_body {
         shapes::exclude(&mut cluster.shape.rule, condition);
         if on_corrected.is_empty() {
@@ -90,7 +89,7 @@ pub(super) fn narrowed(pairs: &[Pair], tried: &Tried) -> Option<Cluster> {
         let all: BTreeSet<_> = accepted.iter().flatten().copied().collect();
         let best = all
             .into_iter()
-            .max_by_key(|mark| accepted.iter().filter(|it| it.contains(mark)).count())?;
+            .max_by_key(|mark| accepted.iter().filter(|marks| marks.contains(mark)).count())?;
         shapes::exclude(&mut cluster.shape.rule, best.condition());
         accepted.retain(|marks| !marks.contains(&best));
         if accepted.len() <= tolerated {

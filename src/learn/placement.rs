@@ -1,7 +1,7 @@
 //! Where a lesson belongs, and whom it concerns.
 
 use super::Transcript;
-use super::idea::RuleCandidate;
+use super::candidate::RuleCandidate;
 use super::lesson::{Cause, Home, MissedGuard, Reach};
 use super::linters::Setting;
 use super::shapes::Form;
@@ -16,9 +16,9 @@ const MAX_SIBLINGS_PER_MINOR_INSTANCE: usize = 5;
 
 /// All that decides a lesson's place.
 pub(super) struct Facts<'a> {
-    pub(super) idea: &'a RuleCandidate,
+    pub(super) candidate: &'a RuleCandidate,
     pub(super) siblings: usize,
-    pub(super) lapses: &'a [MissedGuard],
+    pub(super) missed_guards: &'a [MissedGuard],
     pub(super) setting: Option<&'a Setting>,
     /// The fix commit of a one-off like it, from the ledger.
     pub(super) seen_before: Option<&'a str>,
@@ -47,19 +47,20 @@ impl Placement {
 }
 
 pub(super) fn place(facts: &Facts<'_>) -> Placement {
-    let Facts { idea, siblings, .. } = *facts;
-    let instances = idea.instances.len();
+    let Facts { candidate, siblings, .. } = *facts;
+    let instances = candidate.instances.len();
     let nowhere = |why: &str| Placement::new(Home::Nowhere, None, why);
     let one_off = |why: &str| Placement { is_one_off: true, ..nowhere(why) };
-    if let Some(lapse) = facts.lapses.iter().find(|it| it.cause.is_of_a_rule()) {
-        let why = format!("A rule for this exists, so no twin is drafted. {}", advice(lapse.cause));
-        return Placement::new(Home::Rule, Some(lapse.source.clone()), why);
+    if let Some(missed) = facts.missed_guards.iter().find(|guard| guard.cause.is_of_a_rule()) {
+        let why =
+            format!("A rule for this exists, so no twin is drafted. {}", advice(missed.cause));
+        return Placement::new(Home::Rule, Some(missed.source.clone()), why);
     }
-    if let Some(obstacle) = &idea.obstacle {
+    if let Some(obstacle) = &candidate.obstacle {
         let recurs = instances > 1 || facts.seen_before.is_some();
-        return match recurs || facts.has_principle || !facts.lapses.is_empty() {
+        return match recurs || facts.has_principle || !facts.missed_guards.is_empty() {
             true => in_guidance(facts, &format!("It takes judgement: {obstacle}.")),
-            false if idea.form == Form::Other => {
+            false if candidate.form == Form::Other => {
                 one_off(&format!("It is a one-off: {obstacle}, so no siblings were looked for."))
             }
             false => one_off(&format!("It was corrected once, and {obstacle}.")),
@@ -70,32 +71,37 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
             "One instance with no siblings is a one-off. If it comes again, it will count.",
         );
     }
-    let is_in_one_file = idea.instances.iter().all(|it| it.path == idea.instances[0].path);
-    if idea.changes_definition && idea.form == Form::AddedArgument && !idea.is_named {
+    let is_in_one_file =
+        candidate.instances.iter().all(|spot| spot.path == candidate.instances[0].path);
+    if candidate.changes_definition && candidate.form == Form::AddedArgument && !candidate.is_named
+    {
         return nowhere(
             "The fix gave the function this parameter, and passed it where it was needed.",
         );
     }
-    if idea.changes_definition
+    if candidate.changes_definition
         && siblings == 0
-        && (is_in_one_file || idea.form == Form::AddedArgument)
+        && (is_in_one_file || candidate.form == Form::AddedArgument)
     {
         return nowhere(
             "The fix changed a definition along with all its uses, so nothing is left to get wrong.",
         );
     }
-    if siblings > MAX_SIBLINGS_PER_INSTANCE * instances && !idea.is_named {
+    if siblings > MAX_SIBLINGS_PER_INSTANCE * instances && !candidate.is_named {
         return nowhere(&format!(
             "The repository accepts this in {siblings} other places, and the commit message does not speak against it."
         ));
     }
-    let is_backed = idea.is_named && idea.replace.is_some();
-    if idea.is_minor && !is_backed && siblings > MAX_SIBLINGS_PER_MINOR_INSTANCE * instances {
+    let is_backed = candidate.is_named && candidate.replace.is_some();
+    if candidate.is_minor && !is_backed && siblings > MAX_SIBLINGS_PER_MINOR_INSTANCE * instances {
         return nowhere(&format!(
             "It is a side issue of the fix, and the repository accepts it in {siblings} other places."
         ));
     }
-    let placement = match facts.setting.filter(|it| it.ban.is_none() || idea.replace.is_none()) {
+    let placement = match facts
+        .setting
+        .filter(|setting| setting.ban.is_none() || candidate.replace.is_none())
+    {
         Some(Setting { tool, check, file, ban }) => {
             let how = ban.map_or(format!("switch on {check}"), |list| {
                 format!("switch on {check} and add the name to `{list}`")
@@ -108,13 +114,13 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
         None => {
             let again = facts
                 .seen_before
-                .map(|it| format!(" It was a one-off in {it:.10}, and has come again."));
+                .map(|fix| format!(" It was a one-off in {fix:.10}, and has come again."));
             let places = words::count(instances + siblings, "place");
             let why = format!(
                 "A pattern finds it in {places}, and not in the corrected code.{}",
                 again.unwrap_or_default()
             );
-            Placement::new(Home::Rule, Some(idea.id.clone()), why)
+            Placement::new(Home::Rule, Some(candidate.id.clone()), why)
         }
     };
     Placement { wants_draft: true, ..placement }
@@ -137,7 +143,7 @@ fn advice(cause: Cause) -> &'static str {
 /// The guidance that speaks of it already, else a skill or template that the agent worked from,
 /// else the nearest instructions.
 fn in_guidance(facts: &Facts<'_>, why: &str) -> Placement {
-    let home_of = |file: &str| match facts.guidance.get(file).map(|it| it.kind()) {
+    let home_of = |file: &str| match facts.guidance.get(file).map(|document| document.kind()) {
         Some(Kind::Skill | Kind::SkillFile | Kind::Command | Kind::Subagent) => Home::Skill,
         Some(Kind::Template) => Home::Template,
         _ => Home::Instructions,
@@ -145,10 +151,11 @@ fn in_guidance(facts: &Facts<'_>, why: &str) -> Placement {
     let placed = |file: &str, more: &str| {
         Placement::new(home_of(file), Some(file.to_owned()), format!("{why} {more}"))
     };
-    if let Some(lapse) = facts.lapses.iter().find(|it| !it.source.ends_with(".toml")) {
+    if let Some(missed) = facts.missed_guards.iter().find(|guard| !guard.source.ends_with(".toml"))
+    {
         return placed(
-            &lapse.source,
-            match lapse.cause {
+            &missed.source,
+            match missed.cause {
                 Cause::NeverRead => {
                     "The guidance exists: point to it from what the agent does read, and add no more."
                 }
@@ -159,13 +166,17 @@ fn in_guidance(facts: &Facts<'_>, why: &str) -> Placement {
             },
         );
     }
-    let read = facts.transcript.iter().flat_map(|it| &it.entries).filter(|it| it.is_read);
-    if let Some(entry) = read.into_iter().find(|it| home_of(&it.path) != Home::Instructions) {
+    let read = facts
+        .transcript
+        .iter()
+        .flat_map(|transcript| &transcript.entries)
+        .filter(|entry| entry.is_read);
+    if let Some(entry) = read.into_iter().find(|entry| home_of(&entry.path) != Home::Instructions) {
         return placed(&entry.path, "The agent worked from this file.");
     }
     let instructions = facts.guidance.of_kind(Kind::Instructions);
     let covering = instructions.filter(|(_, role)| {
-        facts.idea.instances.iter().all(|it| path::is_within(&it.path, &role.base))
+        facts.candidate.instances.iter().all(|spot| path::is_within(&spot.path, &role.base))
     });
     match covering.max_by_key(|(_, role)| (role.base.len(), role.tool.is_none())) {
         Some((document, _)) => {
@@ -176,9 +187,9 @@ fn in_guidance(facts: &Facts<'_>, why: &str) -> Placement {
 }
 
 /// `defined` is a name of the lesson that the repository defines.
-pub(super) fn reach(idea: &RuleCandidate, defined: Option<&str>) -> (Reach, String) {
-    let own_module = idea.imports.iter().find(|it| it.is_relative());
-    match (idea.form, defined, own_module) {
+pub(super) fn reach(candidate: &RuleCandidate, defined: Option<&str>) -> (Reach, String) {
+    let own_module = candidate.imports.iter().find(|import| import.is_relative());
+    match (candidate.form, defined, own_module) {
         (Form::Companion, ..) => (Reach::Local, "it rests on this repository's layout".to_owned()),
         (_, Some(name), _) => (Reach::Local, format!("`{name}` is defined in this project")),
         (_, _, Some(import)) => {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::candidate::RuleCandidate;
 use super::context::{self, Context, Found};
-use super::idea::RuleCandidate;
 use super::lesson::{Cause, MissedGuard, Spot};
 use super::recent::{self, Recent};
 
@@ -61,7 +61,7 @@ impl<'a> Prior<'a> {
         let cache = Cache::off();
         let options =
             Options { paths: Some(paths), changed: Some(&changed), ..Options::new(&cache) };
-        let rules = || code_rules(request).chain(former.iter().map(|it| &it.0));
+        let rules = || code_rules(request).chain(former.iter().map(|(rule, _)| rule));
         let found = [
             context.scan_with(trees[0], rules(), Options { ignore_scope: true, ..options }),
             context.scan_with(
@@ -84,20 +84,20 @@ impl<'a> Prior<'a> {
         })
     }
 
-    pub(super) fn lapses(&self, idea: &RuleCandidate) -> Vec<MissedGuard> {
-        let mut lapses: Vec<_> =
-            code_rules(self.request).filter_map(|rule| self.of_rule(rule, idea)).collect();
-        if lapses.iter().any(|it| it.cause != Cause::TooNarrow) {
-            lapses.retain(|it| it.cause != Cause::TooNarrow);
+    pub(super) fn missed_guards(&self, candidate: &RuleCandidate) -> Vec<MissedGuard> {
+        let mut missed_guards: Vec<_> =
+            code_rules(self.request).filter_map(|rule| self.of_rule(rule, candidate)).collect();
+        if missed_guards.iter().any(|guard| guard.cause != Cause::TooNarrow) {
+            missed_guards.retain(|guard| guard.cause != Cause::TooNarrow);
         }
         for (rule, index) in
-            self.former.iter().filter(|(rule, _)| self.caught(rule, idea).is_some())
+            self.former.iter().filter(|(rule, _)| self.caught(rule, candidate).is_some())
         {
             let change = &self.recent[*index];
-            let now =
-                code_rules(self.request).find(|it| it.file.path.as_ref() == Some(&change.path));
+            let now = code_rules(self.request)
+                .find(|current| current.file.path.as_ref() == Some(&change.path));
             if now.is_none_or(|now| {
-                now.definition != rule.definition && self.caught(now, idea).is_none()
+                now.definition != rule.definition && self.caught(now, candidate).is_none()
             }) {
                 let (cause, verb) = if now.is_some() {
                     (Cause::TooNarrow, "narrowed")
@@ -105,28 +105,28 @@ impl<'a> Prior<'a> {
                     (Cause::Removed, "deleted")
                 };
                 let source = now.map_or(change.path.to_string(), |rule| rule.id.clone());
-                lapses.retain(|it| it.source != source);
-                lapses.push(MissedGuard {
+                missed_guards.retain(|guard| guard.source != source);
+                missed_guards.push(MissedGuard {
                     source,
                     cause,
                     detail: format!("it caught this until {} {verb} it", change.commit),
                 });
             }
         }
-        lapses.extend(prose::lapses(
-            idea,
+        missed_guards.extend(prose::missed_guards(
+            candidate,
             self.tree,
             &self.guidance,
             &self.recent,
             self.request.transcript,
         ));
-        lapses
+        missed_guards
     }
 
-    /// A finding of `rule` at one of the idea's places, which the fix made go away.
-    fn caught(&self, rule: &Rule, idea: &RuleCandidate) -> Option<&Finding> {
+    /// A finding of `rule` at one of the candidate's places, which the fix made go away.
+    fn caught(&self, rule: &Rule, candidate: &RuleCandidate) -> Option<&Finding> {
         let count = |side: &Found, path: &RelPath| {
-            side.of(rule).iter().filter(|it| it.path == *path).count()
+            side.of(rule).iter().filter(|finding| finding.path == *path).count()
         };
         self.found[0].of(rule).iter().find(|finding| {
             let is_here = |spot: &Spot| {
@@ -134,21 +134,21 @@ impl<'a> Prior<'a> {
                     && (finding.location.span.is_empty()
                         || context::overlap(&spot.span, &finding.location.span))
             };
-            idea.instances.iter().any(is_here)
+            candidate.instances.iter().any(is_here)
                 && count(&self.found[1], &finding.path) < count(&self.found[0], &finding.path)
         })
     }
 
-    fn of_rule(&self, rule: &Rule, idea: &RuleCandidate) -> Option<MissedGuard> {
-        let lapse =
+    fn of_rule(&self, rule: &Rule, candidate: &RuleCandidate) -> Option<MissedGuard> {
+        let missed =
             |cause, detail: String| Some(MissedGuard { source: rule.id.clone(), cause, detail });
-        let Some(finding) = self.caught(rule, idea) else {
-            let subject = idea.subject.as_ref()?;
+        let Some(finding) = self.caught(rule, candidate) else {
+            let subject = candidate.subject.as_ref()?;
             let is_about_it =
-                idea.instances.iter().any(|spot| rule.matcher.check().reads(&spot.path))
-                    && has_word(&rule.definition.to_string().replace('\\', ""), subject);
+                candidate.instances.iter().any(|spot| rule.matcher.check().reads(&spot.path))
+                    && has_word(&rule.definition.replace('\\', ""), subject);
             let detail = format!("its matcher names `{subject}`, but misses this form");
-            return lapse(Cause::TooNarrow, detail)
+            return missed(Cause::TooNarrow, detail)
                 .filter(|_| is_about_it && rule.status != Status::Retired);
         };
         let location = format!("{}:{}", finding.path, finding.location.start.line);
@@ -156,8 +156,10 @@ impl<'a> Prior<'a> {
             .tree
             .get(&finding.path)
             .is_some_and(|entry| rule.scope.covers(entry, |_| true, || &self.guidance));
-        let standing = self.standing.iter().find(|it| {
-            it.rule == rule.id && it.path == finding.path && it.location == finding.location
+        let standing = self.standing.iter().find(|other| {
+            other.rule == rule.id
+                && other.path == finding.path
+                && other.location == finding.location
         });
         let is_baselined = |finding: &Finding| {
             let baseline = Baseline::load(Folder::Stored(self.tree)).unwrap_or_default();
@@ -165,34 +167,34 @@ impl<'a> Prior<'a> {
         };
         match standing {
             _ if rule.file.path.as_ref().is_some_and(|path| self.tree.get(path).is_none()) => {
-                lapse(
+                missed(
                     Cause::CameLater,
                     format!("it catches {location}, but was not committed then"),
                 )
             }
             _ if rule.status == Status::Retired => {
-                lapse(Cause::SwitchedOff, "it is retired, and its owner let this through".into())
+                missed(Cause::SwitchedOff, "it is retired, and its owner let this through".into())
             }
             _ if self.context.set.get(&rule.id).is_none() => {
-                lapse(Cause::SwitchedOff, "the settings leave it out".into())
+                missed(Cause::SwitchedOff, "the settings leave it out".into())
             }
             _ if !in_scope => {
-                lapse(Cause::OutOfScope, format!("{} is out of its scope", finding.path))
+                missed(Cause::OutOfScope, format!("{} is out of its scope", finding.path))
             }
-            None => lapse(
+            None => missed(
                 Cause::Suppressed,
                 format!("an allow or an exemption suppressed it at {location}"),
             ),
-            Some(it) if is_baselined(it) => {
-                lapse(Cause::Baselined, format!("the baseline accepted {location}"))
+            Some(found) if is_baselined(found) => {
+                missed(Cause::Baselined, format!("the baseline accepted {location}"))
             }
-            Some(it) if it.trial => {
-                lapse(Cause::OnTrial, "it is on trial, and fails nothing".into())
+            Some(found) if found.trial => {
+                missed(Cause::OnTrial, "it is on trial, and fails nothing".into())
             }
-            Some(it) if it.severity < Severity::Error => {
-                lapse(Cause::OnlyAWarning, format!("it is only a {}", it.severity.name()))
+            Some(found) if found.severity < Severity::Error => {
+                missed(Cause::OnlyAWarning, format!("it is only a {}", found.severity.name()))
             }
-            Some(_) => lapse(
+            Some(_) => missed(
                 Cause::NotEnforced,
                 format!("it fails {location}, so the gate was not run or not heeded"),
             ),

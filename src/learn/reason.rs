@@ -17,8 +17,9 @@ static CLUTTER: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 pub(super) fn subject(fix: &Logged) -> String {
-    let subject =
-        CLUTTER.as_ref().map_or(fix.subject().into(), |it| it.replace_all(fix.subject(), ""));
+    let subject = CLUTTER
+        .as_ref()
+        .map_or(fix.subject().into(), |clutter| clutter.replace_all(fix.subject(), ""));
     sentence(&subject)
 }
 
@@ -26,7 +27,7 @@ fn sentence(text: &str) -> String {
     let text = words::printable(&words::one_line(&secrets::mask(text), MAX_CHARS)).into_owned();
     let stop = if text.is_empty() || text.ends_with(['.', '!', '?', '…']) { "" } else { "." };
     // A name keeps its case.
-    let is_word = text.split(' ').next().is_some_and(|it| it.chars().all(char::is_lowercase));
+    let is_word = text.split(' ').next().is_some_and(|word| word.chars().all(char::is_lowercase));
     let mut chars = text.chars();
     match chars.next().filter(|_| is_word) {
         Some(first) => format!("{}{}{stop}", first.to_uppercase(), chars.as_str()),
@@ -54,10 +55,10 @@ fn body(fix: &Logged) -> Option<String> {
             .lines()
             .map(str::trim)
             .filter(is_prose)
-            .filter(|it| !is_trailer(it))
+            .filter(|line| !is_trailer(line))
             .collect();
         Some(sentence(lines.join(" ").trim_start_matches(['*', '-', ' '])))
-            .filter(|it| it.contains(' '))
+            .filter(|text| text.contains(' '))
     })
 }
 
@@ -73,8 +74,9 @@ pub(super) fn principle(reason: &str) -> Option<&str> {
     // A subject that starts with "Avoid" or "Do not" only says what the commit does.
     let is_general = |sentence: &&str| {
         let lower = sentence.to_lowercase();
-        let is_advice =
-            ["do not ", "don't ", "prefer ", "avoid "].iter().any(|it| lower.starts_with(it));
+        let is_advice = ["do not ", "don't ", "prefer ", "avoid "]
+            .iter()
+            .any(|opening| lower.starts_with(opening));
         words::of_name(sentence).any(|word| words::is_among(PRINCIPLE_WORDS, word))
             || (is_advice && !reason.starts_with(sentence))
     };

@@ -24,17 +24,19 @@ pub(super) fn changes(
     result: &Logged,
     guidance: &AiLayer,
 ) -> Result<Vec<Recent>, GitError> {
-    let documents = guidance
-        .documents()
-        .iter()
-        .filter(|it| it.format == DocumentKind::Markdown && it.kind() != Kind::Linked);
+    let documents = guidance.documents().iter().filter(|document| {
+        document.format == DocumentKind::Markdown && document.kind() != Kind::Linked
+    });
     let mut paths = vec![RULE_DIR.to_owned()];
     paths.extend(context.set.settings.rule_dirs.iter().map(|dir| dir.name.clone()));
-    paths.extend(documents.take(MAX_DOCUMENTS).map(|it| it.path.to_string()));
+    paths.extend(documents.take(MAX_DOCUMENTS).map(|document| document.path.to_string()));
     let walk = Walk { limit: Some(RECENT_CHANGES), paths: &paths, ..Walk::default() };
     let blobs = Blobs::new(context.git);
     let read = |version: &Option<_>| {
-        version.as_ref().and_then(|it| correction::read(&blobs, it).ok()?).unwrap_or_default()
+        version
+            .as_ref()
+            .and_then(|stored| correction::read(&blobs, stored).ok()?)
+            .unwrap_or_default()
     };
     let mut recent = Vec::new();
     for logged in context.git.log(&[&result.commit.id], walk)? {

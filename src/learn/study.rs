@@ -4,17 +4,17 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::candidate::{self, RuleCandidate};
 use super::context::Context;
 use super::correction::{self, Compared, FileChange};
-use super::idea::{self, RuleCandidate};
 use super::lesson::{self, Home, Lesson, Spot, Study, Written};
 use super::pair::Pair;
 use super::placement::{self, Facts};
 use super::prior::Prior;
 use super::prose;
+use super::relevance::Relevance;
 use super::shapes::{self, Form, is_distinctive};
 use super::survey::Survey;
-use super::weigh::Relevance;
 use super::{
     Correction, Refusal, Transcript, brief, choose, companion, dependency, draft, linters, reason,
 };
@@ -55,53 +55,70 @@ pub(crate) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
     let blobs = Blobs::new(context.git);
     let changes = correction::net_changes(&correction.fixes);
     let compared = correction::compare(&blobs, context.set, &changes);
-    let (pairs, scales) = (&compared.pairs, Relevance::new(&correction.fixes, &compared));
+    let (pairs, relevance) = (&compared.pairs, Relevance::new(&correction.fixes, &compared));
     let stated = reason::stated(&correction.fixes);
 
     let mut clusters = shapes::clusters(pairs, &changes);
-    clusters.iter_mut().for_each(|it| it.shape.is_asked_for = scales.asks_for(it));
+    clusters
+        .iter_mut()
+        .for_each(|cluster| cluster.shape.is_asked_for = relevance.asks_for(cluster));
     let chosen = choose::choose(context, pairs, clusters);
-    let key_of = |it: &choose::Tried| idea::digest(&it.cluster.key());
-    let is_slip = |it: &choose::Tried| {
-        scales.is_slip(&it.cluster, request.one_offs.contains_key(&key_of(it)))
+    let key_of = |tried: &choose::Tried| candidate::digest(&tried.cluster.key());
+    let is_one_off_bug = |tried: &choose::Tried| {
+        relevance.is_one_off_bug(&tried.cluster, request.one_offs.contains_key(&key_of(tried)))
     };
-    let slip_key = chosen.first().filter(|it| chosen.len() == 1 && is_slip(it)).map(key_of);
-    let kept = scales.keep(chosen, is_slip);
+    let bug_key =
+        chosen.first().filter(|tried| chosen.len() == 1 && is_one_off_bug(tried)).map(key_of);
+    let kept = relevance.keep(chosen, is_one_off_bug);
     let explained: HashSet<_> = kept.iter().flat_map(choose::Tried::edits).collect();
-    let mut ideas: Vec<_> = kept
+    let mut candidates: Vec<_> = kept
         .iter()
-        .filter_map(|it| RuleCandidate::of_edits(context, pairs, it, scales.is_named(&it.cluster)))
+        .filter_map(|tried| {
+            RuleCandidate::of_edits(context, pairs, tried, relevance.is_named(&tried.cluster))
+        })
         .collect();
-    let most = ideas.first().map_or(0, |it| it.instances.len());
-    ideas.iter_mut().for_each(|it| it.is_minor = it.instances.len() * 3 <= most);
-    ideas.extend(dependency::ideas(&blobs, &changes, pairs, &scales));
-    if !scales.is_feature() {
+    let most = candidates.first().map_or(0, |candidate| candidate.instances.len());
+    candidates
+        .iter_mut()
+        .for_each(|candidate| candidate.is_minor = candidate.instances.len() * 3 <= most);
+    candidates.extend(dependency::candidates(&blobs, &changes, pairs, &relevance));
+    if !relevance.is_feature() {
         // Where edits to code teach something, the other source files belong to that.
-        let files = pairs.iter().filter(|_| !ideas.is_empty()).map(|pair| pair.path.as_str());
+        let files = pairs.iter().filter(|_| !candidates.is_empty()).map(|pair| pair.path.as_str());
         let files = files
-            .chain(ideas.iter().flat_map(|it| &it.instances).map(|it| it.path.as_str()))
+            .chain(
+                candidates
+                    .iter()
+                    .flat_map(|candidate| &candidate.instances)
+                    .map(|spot| spot.path.as_str()),
+            )
             .collect();
-        let companions = companion::ideas(context, correction, &changes, &files, &before)?;
-        ideas.extend(companions);
-        ideas.extend(
-            ideas
+        let companions = companion::candidates(context, correction, &changes, &files, &before)?;
+        candidates.extend(companions);
+        candidates.extend(
+            candidates
                 .is_empty()
-                .then(|| without_pattern(correction, &compared, &changes, &stated, slip_key))
+                .then(|| without_pattern(correction, &compared, &changes, &stated, bug_key))
                 .flatten(),
         );
     }
-    name_apart(&mut ideas, request);
+    name_apart(&mut candidates, request);
 
     let mut problems = compared.problems.clone();
     let mut lessons = Vec::new();
-    if !ideas.is_empty() {
-        let paths =
-            Paths(ideas.iter().flat_map(|it| &it.instances).map(|it| it.path.clone()).collect());
+    if !candidates.is_empty() {
+        let paths = Paths(
+            candidates
+                .iter()
+                .flat_map(|candidate| &candidate.instances)
+                .map(|spot| spot.path.clone())
+                .collect(),
+        );
         let prior = Prior::new(context, request, [&before, &after], &paths)?;
-        let survey = Survey::take(context, &after, &compared, &mut ideas, request.progress);
+        let survey = Survey::take(context, &after, &compared, &mut candidates, request.progress);
         problems.extend(survey.problems.iter().cloned());
         let teacher = Teacher { context, request, prior, survey, tree: &after, stated: &stated };
-        lessons.extend(ideas.into_iter().map(|idea| teacher.lesson(idea)));
+        lessons.extend(candidates.into_iter().map(|candidate| teacher.lesson(candidate)));
     }
     problems.sort();
     problems.dedup_by(|a, b| a.path == b.path);
@@ -112,7 +129,7 @@ pub(crate) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         model: request.model.map(str::to_owned),
         prompt: request.prompt.map(|prompt| secrets::mask(prompt).into_owned()),
         reason: stated,
-        is_feature: scales.is_feature(),
+        is_feature: relevance.is_feature(),
         files_compared: pairs.len(),
         other_edits: other_edits(pairs, &explained, &lessons),
         lessons,
@@ -122,8 +139,11 @@ pub(crate) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
 
 /// How many edits no pattern explains, and no lesson shows.
 fn other_edits(pairs: &[Pair], explained: &HashSet<(usize, usize)>, lessons: &[Lesson]) -> usize {
-    let shown: HashSet<_> =
-        lessons.iter().flat_map(|it| &it.instances).map(|it| (it.path.as_str(), it.line)).collect();
+    let shown: HashSet<_> = lessons
+        .iter()
+        .flat_map(|lesson| &lesson.instances)
+        .map(|spot| (spot.path.as_str(), spot.line))
+        .collect();
     let of_pair = |(index, pair): (usize, &Pair)| {
         let line = |edit| pair.old.source.position(pair.old_span(edit).start).line;
         let edits = pair.diff.edits.iter().enumerate();
@@ -133,14 +153,14 @@ fn other_edits(pairs: &[Pair], explained: &HashSet<(usize, usize)>, lessons: &[L
     pairs.iter().enumerate().map(of_pair).sum()
 }
 
-/// The fix as a whole, when none of its edits makes a pattern. A slip keeps its pattern's key, so
+/// The fix as a whole, when none of its edits makes a pattern. A one-off bug keeps its pattern's key, so
 /// that the next one like it counts.
 fn without_pattern(
     correction: &Correction,
     compared: &Compared,
     changes: &[FileChange],
     stated: &str,
-    slip_key: Option<String>,
+    bug_key: Option<String>,
 ) -> Option<RuleCandidate> {
     let is_compared =
         |path: &str| grammar::language_of(path).is_some_and(super::syntax::is_learnable);
@@ -152,13 +172,13 @@ fn without_pattern(
             ..spot
         })
     });
-    let other = changes.iter().filter(|it| {
-        it.file.old.is_none()
-            || it.file.new.is_none()
-            || it.file.path().is_some_and(|it| !is_compared(it))
+    let other = changes.iter().filter(|change| {
+        change.file.old.is_none()
+            || change.file.new.is_none()
+            || change.file.path().is_some_and(|path| !is_compared(path))
     });
     let spot = edited.or_else(|| {
-        other.filter_map(|it| Some(Spot::file(it.file.path()?, String::new()))).next()
+        other.filter_map(|change| Some(Spot::file(change.file.path()?, String::new()))).next()
     })?;
     let summary = reason::subject(correction.fixes.first()?);
     let telling =
@@ -167,14 +187,15 @@ fn without_pattern(
         .filter(|word| !words::is_among("that this with from when must should always never", word))
         .map(prose::stem)
         .collect();
-    let names =
-        stated.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| is_distinctive(it));
-    let obstacle = match slip_key {
+    let names = stated
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|name| is_distinctive(name));
+    let obstacle = match bug_key {
         Some(_) => "it puts right a name, value or operator that may be right elsewhere",
         None => "no pattern was found that would make a rule",
     };
     Some(RuleCandidate {
-        key: slip_key.unwrap_or_else(|| idea::digest(&stated.to_lowercase())),
+        key: bug_key.unwrap_or_else(|| candidate::digest(&stated.to_lowercase())),
         language: grammar::language_of(&spot.path),
         instances: vec![spot],
         siblings: Some(Vec::new()),
@@ -186,12 +207,12 @@ fn without_pattern(
     })
 }
 
-fn name_apart(ideas: &mut [RuleCandidate], request: &Request<'_>) {
+fn name_apart(candidates: &mut [RuleCandidate], request: &Request<'_>) {
     let mut used = HashSet::new();
-    for idea in ideas {
-        let numbered = (2..).map(|number| format!("{}-{number}", idea.id));
-        let mut ids = std::iter::once(idea.id.clone()).chain(numbered);
-        idea.id =
+    for candidate in candidates {
+        let numbered = (2..).map(|number| format!("{}-{number}", candidate.id));
+        let mut ids = std::iter::once(candidate.id.clone()).chain(numbered);
+        candidate.id =
             ids.find(|id| !(request.is_taken)(id) && used.insert(id.clone())).unwrap_or_default();
     }
 }
@@ -206,46 +227,48 @@ struct Teacher<'a> {
 }
 
 impl Teacher<'_> {
-    fn lesson(&self, mut idea: RuleCandidate) -> Lesson {
-        let siblings = idea.siblings.take().unwrap_or_default();
-        let lapses = self.prior.lapses(&idea);
-        let setting = linters::setting_for(&idea, self.tree);
-        let location = |idea: &RuleCandidate| {
+    fn lesson(&self, mut candidate: RuleCandidate) -> Lesson {
+        let siblings = candidate.siblings.take().unwrap_or_default();
+        let missed_guards = self.prior.missed_guards(&candidate);
+        let setting = linters::setting_for(&candidate, self.tree);
+        let place = |candidate: &RuleCandidate| {
             placement::place(&Facts {
-                idea,
+                candidate,
                 siblings: siblings.len(),
-                lapses: &lapses,
+                missed_guards: &missed_guards,
                 setting: setting.as_ref(),
-                seen_before: self.request.one_offs.get(&idea.key).map(String::as_str),
+                seen_before: self.request.one_offs.get(&candidate.key).map(String::as_str),
                 has_principle: reason::principle(self.stated).is_some(),
                 guidance: &self.prior.guidance,
                 transcript: self.request.transcript,
             })
         };
-        let mut placement = location(&idea);
+        let mut placement = place(&candidate);
         let mut files = Vec::new();
         if placement.wants_draft {
             let owner = setting.as_ref().filter(|_| placement.home == Home::Linter);
-            match draft::draft(self.context, self.request, self.tree, &idea, owner) {
-                Ok(text) => {
-                    files.push(Written { kind: "rule", path: format!("{}.toml", idea.id), text })
-                }
+            match draft::draft(self.context, self.request, self.tree, &candidate, owner) {
+                Ok(text) => files.push(Written {
+                    kind: "rule",
+                    path: format!("{}.toml", candidate.id),
+                    text,
+                }),
                 Err(why) => {
-                    idea.obstacle = Some(why);
-                    placement = location(&idea);
+                    candidate.obstacle = Some(why);
+                    placement = place(&candidate);
                 }
             }
         }
-        let (reach, why_reach) = placement::reach(&idea, self.survey.own_name(&idea));
+        let (reach, why_reach) = placement::reach(&candidate, self.survey.own_name(&candidate));
         let is_guidance = placement.is_guidance();
         let mut lesson = Lesson {
-            id: idea.id.clone(),
-            key: idea.key.clone(),
-            form: idea.form,
-            summary: idea.message.clone(),
-            before: Some(idea.before.clone()).filter(|it| !it.is_empty()),
-            after: idea.after.clone(),
-            instances: idea.instances.clone(),
+            id: candidate.id.clone(),
+            key: candidate.key.clone(),
+            form: candidate.form,
+            summary: candidate.message.clone(),
+            before: Some(candidate.before.clone()).filter(|before| !before.is_empty()),
+            after: candidate.after.clone(),
+            instances: candidate.instances.clone(),
             siblings,
             one_off: placement.is_one_off,
             home: placement.home,
@@ -253,13 +276,13 @@ impl Teacher<'_> {
             why: placement.why,
             reach,
             why_reach,
-            did_not_hold: lapses,
+            did_not_hold: missed_guards,
             files,
         };
         if is_guidance {
             let exists =
                 lesson.target.as_ref().is_some_and(|target| self.tree.get(target).is_some());
-            lesson.files = brief::files(self.request, &idea, &lesson, self.stated, exists);
+            lesson.files = brief::files(self.request, &candidate, &lesson, self.stated, exists);
         }
         lesson
     }

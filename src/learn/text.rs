@@ -26,8 +26,12 @@ pub(crate) fn study(study: &Study) -> String {
         describe(&mut lines, lesson);
         lines.push(String::new());
     }
-    let drafts =
-        study.lessons.iter().flat_map(|it| &it.files).filter(|it| it.kind == "rule").count();
+    let drafts = study
+        .lessons
+        .iter()
+        .flat_map(|lesson| &lesson.files)
+        .filter(|file| file.kind == "rule")
+        .count();
     let commits = if study.fixes.len() == 1 {
         "1 fix".to_owned()
     } else {
@@ -52,7 +56,7 @@ pub(crate) fn study(study: &Study) -> String {
 }
 
 fn describe(lines: &mut Vec<String>, lesson: &Lesson) {
-    let spot = |it: &Spot| format!("{}:{}  {}", it.path, it.line, it.text);
+    let spot = |spot: &Spot| format!("{}:{}  {}", spot.path, spot.line, spot.text);
     lines.push(format!("{}: {}", lesson.id, lesson.summary));
     if let Some((before, after)) = lesson.before.as_ref().zip(lesson.after.as_ref()) {
         lines.push(format!("  Pattern: {before}  ->  {after}"));
@@ -69,7 +73,7 @@ fn describe(lines: &mut Vec<String>, lesson: &Lesson) {
         lesson
             .did_not_hold
             .iter()
-            .map(|it| format!("  Did not hold: {}: {}.", it.source, it.detail)),
+            .map(|guard| format!("  Did not hold: {}: {}.", guard.source, guard.detail)),
     );
     let target = lesson.target.as_deref().unwrap_or_default();
     let home = match lesson.home {
@@ -83,26 +87,26 @@ fn describe(lines: &mut Vec<String>, lesson: &Lesson) {
     if lesson.home != Home::Nowhere {
         lines.push(format!("  It is {}: {}.", lesson::name_of(lesson.reach), lesson.why_reach));
     }
-    lines.extend(lesson.files.iter().map(|it| {
-        format!("  The {}: {}", it.kind.replace('-', " ").replace("rule", "draft"), it.path)
+    lines.extend(lesson.files.iter().map(|file| {
+        format!("  The {}: {}", file.kind.replace('-', " ").replace("rule", "draft"), file.path)
     }));
 }
 
 pub(crate) fn mined(mined: &Mined) -> String {
     let mut lines = Vec::new();
-    for (rank, it) in (1..).zip(mined.corrections.iter().take(MAX_MINED)) {
-        lines.push(format!("{rank:2}. {}", it.summary));
+    for (rank, correction) in (1..).zip(mined.corrections.iter().take(MAX_MINED)) {
+        lines.push(format!("{rank:2}. {}", correction.summary));
         lines.push(format!(
             "    {} in {} and {}; {} left today",
-            count(it.edits, "edit"),
-            count(it.commits.len(), "commit"),
-            count(it.files, "file"),
-            it.remaining
+            count(correction.edits, "edit"),
+            count(correction.commits.len(), "commit"),
+            count(correction.files, "file"),
+            correction.remaining
         ));
         let latest: Vec<_> = it
             .commits
             .iter()
-            .skip(it.commits.len().saturating_sub(4))
+            .skip(correction.commits.len().saturating_sub(4))
             .map(|id| format!("{id:.10}"))
             .collect();
         lines.extend(
@@ -126,14 +130,18 @@ pub(crate) fn mined(mined: &Mined) -> String {
 }
 
 pub(crate) fn replay(replay: &Replay) -> String {
-    let moment = |it: &Moment| format!("{:.10} ({})", it.commit, it.date);
-    let violation = |it: &Violation| {
-        let introduced = it.introduced.as_ref().map_or("there from the start".to_owned(), |it| {
-            format!("introduced in {}", moment(it))
-        });
-        let fixed =
-            it.fixed.as_ref().map(|it| format!(", fixed in {}", moment(it))).unwrap_or_default();
-        format!("{}:{}  {introduced}{fixed}", it.path, it.line)
+    let moment = |moment: &Moment| format!("{:.10} ({})", moment.commit, moment.date);
+    let violation = |violation: &Violation| {
+        let introduced =
+            violation.introduced.as_ref().map_or("there from the start".to_owned(), |at| {
+                format!("introduced in {}", moment(at))
+            });
+        let fixed = violation
+            .fixed
+            .as_ref()
+            .map(|at| format!(", fixed in {}", moment(at)))
+            .unwrap_or_default();
+        format!("{}:{}  {introduced}{fixed}", violation.path, violation.line)
     };
     let span = if replay.is_whole_history { "all" } else { "the last" };
     let mut lines =

@@ -23,10 +23,9 @@ impl Transcript {
     /// Takes in one Markdown file. An entry may be a bullet, nested bullets or a table's row.
     pub(crate) fn add(&mut self, text: &str) {
         let sections = outline::sections(text);
-        for section in sections
-            .iter()
-            .filter(|it| words::one_line(&it.title.to_lowercase(), usize::MAX).contains(HEADING))
-        {
+        for section in sections.iter().filter(|section| {
+            words::one_line(&section.title.to_lowercase(), usize::MAX).contains(HEADING)
+        }) {
             self.has_list = true;
             let mut entries: Vec<(&str, String)> = Vec::new();
             for line in text[section.body.clone()].lines() {
@@ -36,21 +35,25 @@ impl Transcript {
                     (None, None) => {}
                 }
             }
-            self.entries.extend(entries.iter().map(|(path, facts)| Considered {
-                path: path.trim_start_matches("./").to_owned(),
-                is_read: is_read(facts),
-                reason: value_of(facts, "reason").map(|it| words::one_line(&secrets::mask(it), 80)),
+            self.entries.extend(entries.iter().map(|(path, facts)| {
+                Considered {
+                    path: path.trim_start_matches("./").to_owned(),
+                    is_read: is_read(facts),
+                    reason: value_of(facts, "reason")
+                        .map(|reason| words::one_line(&secrets::mask(reason), 80)),
+                }
             }));
         }
     }
 
     /// A transcript may give a path from another folder than the root.
     pub(super) fn entry(&self, file: &str) -> Option<&Considered> {
-        let is_absolute_form =
-            |it: &&Considered| it.path.starts_with(['/', '<']) && path::ends_with(&it.path, file);
+        let is_absolute_form = |entry: &&Considered| {
+            entry.path.starts_with(['/', '<']) && path::ends_with(&entry.path, file)
+        };
         self.entries
             .iter()
-            .find(|it| it.path == file)
+            .find(|entry| entry.path == file)
             .or_else(|| self.entries.iter().find(is_absolute_form))
     }
 }
@@ -60,10 +63,11 @@ fn leading_path(line: &str) -> Option<(&str, &str)> {
     let is_decoration = |c: char| c.is_whitespace() || "-*+|`[\"':".contains(c);
     let line = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let line = line.strip_prefix(". ").unwrap_or(line).trim_start_matches(is_decoration);
-    let labelled = line.get(..4).filter(|it| it.eq_ignore_ascii_case("path")).map(|_| &line[4..]);
+    let labelled =
+        line.get(..4).filter(|label| label.eq_ignore_ascii_case("path")).map(|_| &line[4..]);
     let line = labelled
-        .filter(|it| it.starts_with(is_decoration))
-        .map_or(line, |it| it.trim_start_matches(is_decoration));
+        .filter(|rest| rest.starts_with(is_decoration))
+        .map_or(line, |rest| rest.trim_start_matches(is_decoration));
     let end =
         line.find(|c: char| c.is_whitespace() || "`|]*\"',;:".contains(c)).unwrap_or(line.len());
     let (path, rest) = line.split_at(end);
@@ -73,12 +77,12 @@ fn leading_path(line: &str) -> Option<(&str, &str)> {
 
 fn value_of<'a>(facts: &'a str, key: &str) -> Option<&'a str> {
     let value = facts.split_once(key)?.1.trim_start_matches(['`', '*', ':', '=', ' ']);
-    value.split(['\n', '`', ';', '|']).next().map(str::trim).filter(|it| !it.is_empty())
+    value.split(['\n', '`', ';', '|']).next().map(str::trim).filter(|value| !value.is_empty())
 }
 
 fn is_read(facts: &str) -> bool {
     let status = value_of(facts, "status").unwrap_or(facts);
     let mut tokens = status.split(|c: char| !c.is_alphanumeric());
-    let first = tokens.find(|it| words::is_among("read not never unread skipped", it));
+    let first = tokens.find(|token| words::is_among("read not never unread skipped", token));
     first == Some("read")
 }

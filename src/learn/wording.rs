@@ -15,11 +15,11 @@ fn elided(pattern: &str) -> String {
 /// An id and a message.
 pub(super) fn describe(cluster: &Cluster) -> (String, String) {
     let shape = &cluster.shape;
-    let (before, after) = (elided(&shape.shown), cluster.after().map(|it| elided(&it)));
+    let (before, after) = (elided(&shape.shown), cluster.after().map(|after| elided(&after)));
     let (names, added) = (shape.names.join(" "), cluster.added_names());
     let id = match added
         .iter()
-        .find(|it| *it != "new")
+        .find(|name| *name != "new")
         .filter(|_| cluster.removed_names().is_empty())
     {
         Some(added) if !names.is_empty() => format!("{names} needs {added}"),
@@ -82,12 +82,12 @@ pub(super) fn advice(cluster: &Cluster, import: Option<&Binding>) -> Option<Stri
     } else if cluster.replace().is_none() && !became.is_empty() {
         sentences.push(format!("It was corrected to `{}`.", became.join("`, or `")));
     }
-    sentences.extend(import.map(|it| match &it.item {
-        Some((item, _)) if !it.module.starts_with('.') => {
-            format!("Import `{item}` from `{}`.", it.module)
+    sentences.extend(import.map(|import| match &import.item {
+        Some((item, _)) if !import.module.starts_with('.') => {
+            format!("Import `{item}` from `{}`.", import.module)
         }
-        None if !it.module.starts_with('.') => format!("Import `{}`.", it.module),
-        _ => format!("Import `{}`.", it.local),
+        None if !import.module.starts_with('.') => format!("Import `{}`.", import.module),
+        _ => format!("Import `{}`.", import.local),
     }));
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
@@ -107,7 +107,7 @@ fn dotted(pattern: &str) -> String {
 /// The name or callee that the fix did away with.
 pub(super) fn subject(cluster: &Cluster) -> Option<String> {
     let name = dotted(&cluster.shape.shown);
-    cluster.removed_names().iter().any(|it| has_word(&name, it)).then_some(name)
+    cluster.removed_names().iter().any(|removed| has_word(&name, removed)).then_some(name)
 }
 
 pub(super) fn terms(cluster: &Cluster, added: &[String]) -> Vec<Vec<String>> {
@@ -117,8 +117,9 @@ pub(super) fn terms(cluster: &Cluster, added: &[String]) -> Vec<Vec<String>> {
         return added.iter().take(1).map(with_callee).collect();
     }
     let successor = cluster.after().map(|after| dotted(&after));
-    let successor = successor.filter(|it| added.iter().any(|name| has_word(it, name)));
+    let successor =
+        successor.filter(|successor| added.iter().any(|name| has_word(successor, name)));
     let others =
-        removed.into_iter().map(str::to_owned).chain(successor).filter(|it| is_distinctive(it));
+        removed.into_iter().map(str::to_owned).chain(successor).filter(|term| is_distinctive(term));
     subject(cluster).into_iter().chain(others).map(|term| vec![term]).collect()
 }

@@ -75,7 +75,7 @@ impl Event {
     fn check(&self) -> Result<(), String> {
         let known = ["finding", "outcome", "cost", "run", "proposal", "decision", "retro"];
         let is_meant =
-            |it: &&str| *it != self.kind() && it.eq_ignore_ascii_case(self.kind().trim());
+            |kind: &&str| *kind != self.kind() && kind.eq_ignore_ascii_case(self.kind().trim());
         if let Some(kind) = known.into_iter().find(is_meant) {
             return Err(format!("its `type` must be written `{kind}`"));
         }

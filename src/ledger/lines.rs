@@ -36,7 +36,7 @@ pub(super) fn parse(bytes: &[u8], name: &str) -> Result<Ledger, LedgerError> {
             continue;
         }
         for value in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
-            if let Ok(Some(version)) = value.as_ref().map(|it| it["v"].as_u64())
+            if let Ok(Some(version)) = value.as_ref().map(|event| event["v"].as_u64())
                 && version > FORMAT_VERSION
             {
                 return Err(LedgerError::Newer { name: name.to_owned(), line, version });
@@ -63,7 +63,9 @@ pub(super) fn continuation(old: &[u8], events: &[Event]) -> Vec<u8> {
     let encoding = utf16_encoding(old);
     let encode = |text: &str| -> Vec<u8> {
         match encoding {
-            Some(it) if it == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some(encoding) if encoding == UTF_16BE => {
+                text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+            }
             Some(_) => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             None => text.into(),
         }

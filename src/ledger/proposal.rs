@@ -16,7 +16,7 @@ pub(crate) struct Proposal<'a> {
 impl Proposal<'_> {
     /// `proposed`, or the last decision.
     pub(crate) fn status(&self) -> &str {
-        self.decisions.last().map_or("proposed", |it| it.text("decision").unwrap_or("accepted"))
+        self.decisions.last().map_or("proposed", |last| last.text("decision").unwrap_or("accepted"))
     }
 
     /// The decisions that can follow.
@@ -50,7 +50,7 @@ impl Ledger {
         };
         self.events
             .iter()
-            .filter(|it| matches!(it.kind(), "proposal" | "promotion"))
+            .filter(|event| matches!(event.kind(), "proposal" | "promotion"))
             .map(fold)
             .collect()
     }

@@ -20,8 +20,8 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
     for findings in by_rule.values() {
         let first = findings[0];
         let is_uniform = findings.iter().all(|finding| finding.message == first.message);
-        let own_words = |is_shown: bool, it: &Finding| match is_shown {
-            true => format!(" {}", it.message),
+        let own_words = |is_shown: bool, finding: &Finding| match is_shown {
+            true => format!(" {}", finding.message),
             false => String::new(),
         };
         line(format!("{}[{}]{}", level_text(first), first.rule, own_words(is_uniform, first)))?;
@@ -32,7 +32,9 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
             let (path, start) = (&finding.path, finding.location.start);
             let mut text = format!("  {path}:{}:{}", start.line, start.column);
             text.push_str(&own_words(!is_uniform, finding));
-            text.extend(finding.evidence.iter().take(2).map(|it| format!(" ({})", it.message)));
+            text.extend(
+                finding.evidence.iter().take(2).map(|evidence| format!(" ({})", evidence.message)),
+            );
             if let Some([edit]) = finding.repair.as_ref().map(|repair| &repair.edits[..]) {
                 text.push_str(&format!(" => {:?}", one_line(&edit.text, 160)));
             }
@@ -44,7 +46,10 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
     }
     let (grave, harmless): (Vec<_>, Vec<_>) =
         report.outcome.problems.iter().partition(|problem| problem.kind.fails_run());
-    grave.iter().chain(harmless.iter().take(5)).try_for_each(|it| line(problem_line(it)))?;
+    grave
+        .iter()
+        .chain(harmless.iter().take(5))
+        .try_for_each(|problem| line(problem_line(problem)))?;
     if harmless.len() > 5 {
         line(format!("and {} more problems that fail nothing", harmless.len() - 5))?;
     }

@@ -13,12 +13,12 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
     // GitHub shows ten annotations of each level, so what left the job undone goes first.
     let (grave, harmless): (Vec<_>, Vec<_>) =
         report.outcome.problems.iter().partition(|problem| problem.kind.fails_run());
-    let problem = |out: &mut dyn Write, level: &str, it: &crate::finding::Problem| {
-        let location = it.path.as_deref().map(file).unwrap_or_default();
-        let text = data(&super::problem_text(it));
-        writeln!(out, "::{level} {location}title={}::{text}", it.kind.name())
+    let annotate = |out: &mut dyn Write, level: &str, problem: &crate::finding::Problem| {
+        let location = problem.path.as_deref().map(file).unwrap_or_default();
+        let text = data(&super::problem_text(problem));
+        writeln!(out, "::{level} {location}title={}::{text}", problem.kind.name())
     };
-    grave.iter().try_for_each(|it| problem(out, "error", it))?;
+    grave.iter().try_for_each(|problem| annotate(out, "error", problem))?;
     for finding in &report.outcome.findings {
         let level = match finding.severity {
             Severity::Error if !finding.trial => "error",
@@ -38,7 +38,7 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
         let (location, text) = (file(&notice.path), data(&notice.message));
         writeln!(out, "::notice {location}line={},title={}::{text}", notice.line, notice.kind)?;
     }
-    harmless.iter().try_for_each(|it| problem(out, "notice", it))?;
+    harmless.iter().try_for_each(|problem| annotate(out, "notice", problem))?;
     writeln!(out, "{}", report.summary_line())
 }
 

@@ -17,19 +17,27 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
         })
     };
     let id_of = |text: String| short_hash(text, 32);
-    let findings = report.outcome.findings.iter().map(|it| {
-        let severity = match it.severity {
-            Severity::Error if !it.trial => "major",
-            Severity::Warning if !it.trial => "minor",
+    let findings = report.outcome.findings.iter().map(|finding| {
+        let severity = match finding.severity {
+            Severity::Error if !finding.trial => "major",
+            Severity::Warning if !finding.trial => "minor",
             _ => "info",
         };
-        entry(&it.rule, &it.message, &it.fingerprint, severity, &it.path, it.location.start.line)
-    });
-    let problems = report.outcome.problems.iter().map(|it| {
-        let severity = if it.kind.fails_run() { "blocker" } else { "info" };
-        let (text, path) = (super::problem_text(it), it.path.as_deref().unwrap_or(CONFIG_FILE));
         entry(
-            &format!("problem/{}", it.kind.name()),
+            &finding.rule,
+            &finding.message,
+            &finding.fingerprint,
+            severity,
+            &finding.path,
+            finding.location.start.line,
+        )
+    });
+    let problems = report.outcome.problems.iter().map(|problem| {
+        let severity = if problem.kind.fails_run() { "blocker" } else { "info" };
+        let (text, path) =
+            (super::problem_text(problem), problem.path.as_deref().unwrap_or(CONFIG_FILE));
+        entry(
+            &format!("problem/{}", problem.kind.name()),
             &text,
             &id_of(text.clone()),
             severity,
@@ -37,9 +45,9 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
             1,
         )
     });
-    let notices = report.outcome.notices.iter().map(|it| {
-        let (name, id) = (format!("review/{}", it.kind), id_of(super::notice_line(it)));
-        entry(&name, &it.message, &id, "info", &it.path, it.line)
+    let notices = report.outcome.notices.iter().map(|notice| {
+        let (name, id) = (format!("review/{}", notice.kind), id_of(super::notice_line(notice)));
+        entry(&name, &notice.message, &id, "info", &notice.path, notice.line)
     });
     let entries: Vec<Value> = findings.chain(problems).chain(notices).collect();
     serde_json::to_writer_pretty(&mut *out, &entries)?;

@@ -74,8 +74,13 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
 }
 
 fn totals<'a>(suites: impl IntoIterator<Item = &'a Suite>) -> String {
-    let [tests, failures, errors, skipped] = suites.into_iter().fold([0; 4], |sum, it| {
-        [sum[0] + it.cases.len(), sum[1] + it.failures, sum[2] + it.errors, sum[3] + it.skipped]
+    let [tests, failures, errors, skipped] = suites.into_iter().fold([0; 4], |sum, suite| {
+        [
+            sum[0] + suite.cases.len(),
+            sum[1] + suite.failures,
+            sum[2] + suite.errors,
+            sum[3] + suite.skipped,
+        ]
     });
     format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\"")
 }

@@ -14,37 +14,39 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
     let location = |path: &str, line: usize| text(&format!("{}{path}:{line}", report.prefix));
     let mut findings: Vec<_> = outcome.findings.iter().collect();
     findings.sort_by_key(|finding| (finding.trial, std::cmp::Reverse(finding.severity)));
-    let rows = findings.iter().map(|it| {
-        let evidence = it.evidence.iter().map(|it| format!("<br>{}", text(&it.message)));
-        let message = text(&it.message) + &evidence.collect::<String>();
+    let rows = findings.iter().map(|finding| {
+        let evidence = finding.evidence.iter().map(|fact| format!("<br>{}", text(&fact.message)));
+        let message = text(&finding.message) + &evidence.collect::<String>();
         [
-            level_text(it),
-            format!("`{}`", it.rule),
-            location(&it.path, it.location.start.line),
+            level_text(finding),
+            format!("`{}`", finding.rule),
+            location(&finding.path, finding.location.start.line),
             message,
         ]
     });
     table(out, "Findings", ["Severity", "Rule", "Place", "Message"], rows)?;
-    let mut flagged: Vec<_> = findings.iter().filter_map(|it| report.rule(it)).collect();
+    let mut flagged: Vec<_> = findings.iter().filter_map(|finding| report.rule(finding)).collect();
     flagged.sort_by_key(|rule| &rule.id);
     flagged.dedup_by_key(|rule| &rule.id);
     let advice = flagged.iter().filter_map(|rule| {
         Some([format!("`{}`", rule.id), text(rule.repair.guidance.as_deref()?)])
     });
     table(out, "How to repair", ["Rule", "Repair"], advice.collect::<Vec<_>>().into_iter())?;
-    let rows = outcome.verdicts.as_deref().unwrap_or_default().iter().map(|it| {
-        let evidence: Vec<_> = it.evidence.iter().map(|it| text(&it.message)).collect();
-        [format!("`{}`", it.rule), it.label(), evidence.join("<br>")]
+    let rows = outcome.verdicts.as_deref().unwrap_or_default().iter().map(|verdict| {
+        let evidence: Vec<_> = verdict.evidence.iter().map(|fact| text(&fact.message)).collect();
+        [format!("`{}`", verdict.rule), verdict.label(), evidence.join("<br>")]
     });
     table(out, "Rules", ["Rule", "Verdict", "Evidence"], rows)?;
     let notices = outcome.notices.iter();
-    let rows =
-        notices.map(|it| [it.kind.to_owned(), location(&it.path, it.line), text(&it.message)]);
+    let rows = notices.map(|notice| {
+        [notice.kind.to_owned(), location(&notice.path, notice.line), text(&notice.message)]
+    });
     table(out, "For the reviewer", ["Kind", "Place", "Message"], rows)?;
     let mut problems: Vec<_> = outcome.problems.iter().collect();
     problems.sort_by_key(|problem| !problem.kind.fails_run());
-    let rows =
-        problems.iter().map(|it| [it.kind.name().to_owned(), text(&super::problem_text(it))]);
+    let rows = problems
+        .iter()
+        .map(|problem| [problem.kind.name().to_owned(), text(&super::problem_text(problem))]);
     table(out, "Not checked in full", ["Kind", "Problem"], rows)
 }
 

@@ -260,8 +260,10 @@ fn invocation(report: &Report<'_>) -> Invocation {
         notifications.push(notification("notification-limit", "warning", text));
     }
     let notices = report.outcome.notices.iter().take(MAX_NOTIFICATIONS);
-    notifications
-        .extend(notices.map(|it| notification(it.kind, "note", escape(&super::notice_line(it)))));
+    notifications.extend(
+        notices
+            .map(|notice| notification(notice.kind, "note", escape(&super::notice_line(notice)))),
+    );
     let is_complete = problems.first().is_none_or(|problem| !problem.kind.fails_run());
     Invocation::builder()
         .execution_successful(is_complete)

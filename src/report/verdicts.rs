@@ -11,11 +11,11 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
     if verdicts.is_empty() {
         return writeln!(out, "There is no verdict on a rule of this repository.");
     }
-    let id_width = verdicts.iter().map(|it| it.rule.chars().count()).max().unwrap_or(0);
-    let label_width = verdicts.iter().map(|it| it.label().len()).max().unwrap_or(0);
+    let id_width = verdicts.iter().map(|verdict| verdict.rule.chars().count()).max().unwrap_or(0);
+    let label_width = verdicts.iter().map(|verdict| verdict.label().len()).max().unwrap_or(0);
     for verdict in verdicts {
         let (id, label) = (&verdict.rule, verdict.label());
-        let why = verdict.evidence.first().map_or("", |it| &it.message);
+        let why = verdict.evidence.first().map_or("", |evidence| &evidence.message);
         let line = format!("{id:id_width$}  {label:label_width$}  {why}");
         writeln!(out, "{}", printable_line(line.trim_end()))?;
     }

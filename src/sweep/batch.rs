@@ -41,7 +41,8 @@ pub(super) fn cut<'a>(findings: Vec<&'a Finding>, caps: &SweepSettings) -> Vec<B
         }
         let is_split = parts.len() > 1;
         batches.extend(parts.into_iter().map(|findings| {
-            let part = findings.first().filter(|_| is_split).map_or("", |it| it.path.as_str());
+            let part =
+                findings.first().filter(|_| is_split).map_or("", |finding| finding.path.as_str());
             Batch { folder: folder.clone(), part, findings }
         }));
     }

@@ -81,22 +81,26 @@ const NOT_VERIFIED: &str = "No build or test was run.";
 impl Candidate {
     /// A task, until [`Candidate::with_patch`] gives it more.
     pub(super) fn new(id: String, rule: &Rule, findings: Vec<Finding>) -> Self {
-        let mut paths: Vec<_> = findings.iter().map(|it| it.path.as_str()).collect();
+        let mut paths: Vec<_> = findings.iter().map(|finding| finding.path.as_str()).collect();
         paths.dedup();
         let location = match paths[..] {
             [only] => only.to_owned(),
             _ => {
                 let mut folders = crate::source::path::ancestors(paths.first().unwrap_or(&""));
-                let shared = folders
-                    .find(|it| paths.iter().all(|path| crate::source::path::is_within(path, it)));
+                let shared = folders.find(|folder| {
+                    paths.iter().all(|path| crate::source::path::is_within(path, folder))
+                });
                 shared
-                    .filter(|it| !it.is_empty())
-                    .map_or(words::count(paths.len(), "file"), |it| format!("{it}/"))
+                    .filter(|folder| !folder.is_empty())
+                    .map_or(words::count(paths.len(), "file"), |folder| format!("{folder}/"))
             }
         };
         let arguments: Vec<_> = paths.iter().map(|path| shell_word(path)).collect();
-        let good =
-            rule.examples.iter().filter(|it| !it.is_bad).find_map(|it| it.input.files.first());
+        let good = rule
+            .examples
+            .iter()
+            .filter(|example| !example.is_bad)
+            .find_map(|example| example.input.files.first());
         let plan = Plan {
             action: "task",
             principle: rule.message.summary(),
@@ -104,7 +108,7 @@ impl Candidate {
             guidance: rule.repair.guidance.clone(),
             places: findings
                 .iter()
-                .map(|it| format!("{}:{}", it.path, it.location.start.line))
+                .map(|finding| format!("{}:{}", finding.path, finding.location.start.line))
                 .collect(),
             good_example: good.map(|(_, code)| code.clone()).filter(|code| !code.is_empty()),
             done_when: format!(
@@ -173,11 +177,11 @@ impl Candidate {
     pub(crate) fn verified(&mut self, verdict: Result<&[String], &str>) {
         self.unproved.retain(|line| line != NOT_VERIFIED);
         match verdict {
-            Ok(commands) => self.proof.extend(
-                commands
-                    .iter()
-                    .map(|it| format!("`{it}` passes with the patch, as it does without.")),
-            ),
+            Ok(commands) => {
+                self.proof.extend(commands.iter().map(|command| {
+                    format!("`{command}` passes with the patch, as it does without.")
+                }))
+            }
             Err(reason) => self.unproved.push(format!("Verification failed: {reason}.")),
         }
         self.verification =
@@ -190,7 +194,12 @@ impl Candidate {
 
     /// Each failure in its category halves the score.
     pub(super) fn score(&mut self, failures: usize) {
-        let gravest = self.findings.iter().filter(|it| !it.trial).map(|it| it.severity).max();
+        let gravest = self
+            .findings
+            .iter()
+            .filter(|finding| !finding.trial)
+            .map(|finding| finding.severity)
+            .max();
         let count = self.findings.len();
         let terms = [
             match gravest {

@@ -66,7 +66,8 @@ impl Sweep {
         let mut sweep = Self {
             version: 1,
             commit: planner.head.map(str::to_owned),
-            candidates: planner.candidates(&|rule, it| feedback.disputes(it) || is_held(rule, it)),
+            candidates: planner
+                .candidates(&|rule, finding| feedback.disputes(finding) || is_held(rule, finding)),
             skipped: Vec::new(),
             traces,
             failures: Vec::new(),
@@ -78,7 +79,10 @@ impl Sweep {
                 .map(crate::report::problem_line)
                 .collect(),
         };
-        sweep.candidates.iter_mut().for_each(|it| it.standing = feedback.standing(it));
+        sweep
+            .candidates
+            .iter_mut()
+            .for_each(|candidate| candidate.standing = feedback.standing(candidate));
         sweep.skipped = trace::rank(&mut sweep.candidates, &mut sweep.traces);
         sweep.skipped.extend(feedback.skipped(&planner.outcome.findings));
         sweep
@@ -91,17 +95,17 @@ impl Sweep {
         settings: &SweepSettings,
         progress: impl Fn(&str),
     ) -> Result<(), VerifyError> {
-        if self.candidates.iter().all(|it| it.patch.is_none()) {
+        if self.candidates.iter().all(|candidate| candidate.patch.is_none()) {
             return Ok(());
         }
         let sandbox = Sandbox::new(tree, settings.timeout)?;
         sandbox.hold(&BTreeMap::new())?;
         let run_all = |commands: &[String]| commands.iter().try_for_each(|line| sandbox.run(line));
         let control = run_all(&settings.setup).and_then(|()| run_all(&settings.verify));
-        control.map_err(|it| {
-            VerifyError::Control(format!("{}\n{}", it.reason, it.output).trim().to_owned())
+        control.map_err(|failed| {
+            VerifyError::Control(format!("{}\n{}", failed.reason, failed.output).trim().to_owned())
         })?;
-        for candidate in self.candidates.iter_mut().filter(|it| it.patch.is_some()) {
+        for candidate in self.candidates.iter_mut().filter(|candidate| candidate.patch.is_some()) {
             progress(&candidate.id);
             sandbox.hold(&candidate.files)?;
             match run_all(&settings.verify) {
@@ -126,18 +130,22 @@ impl Sweep {
         self.problems.splice(
             0..0,
             problems
-                .filter(|it| it.starts_with(NOT_VERIFIED))
+                .filter(|line| line.starts_with(NOT_VERIFIED))
                 .take(1)
-                .map(|it| it.lines().next().unwrap_or(it).to_owned()),
+                .map(|text| text.lines().next().unwrap_or(text).to_owned()),
         );
         let verdicts = earlier["candidates"].as_array().map_or(&[][..], Vec::as_slice);
-        for candidate in self.candidates.iter_mut().filter(|it| it.patch.is_some()) {
-            let is_same =
-                |it: &&Value| it["patch_hash"].as_str() == candidate.patch_hash.as_deref();
-            if let Some(failure) = failures.iter().find(|it| it.concerns(candidate)) {
+        for candidate in self.candidates.iter_mut().filter(|candidate| candidate.patch.is_some()) {
+            let is_same = |verdict: &&Value| {
+                verdict["patch_hash"].as_str() == candidate.patch_hash.as_deref()
+            };
+            if let Some(failure) = failures.iter().find(|trace| trace.concerns(candidate)) {
                 candidate.verified(Err(&failure.reason));
                 self.failures.push(failure.clone());
-            } else if verdicts.iter().find(is_same).is_some_and(|it| it["verification"] == "passed")
+            } else if verdicts
+                .iter()
+                .find(is_same)
+                .is_some_and(|verdict| verdict["verification"] == "passed")
                 && !settings.verify.is_empty()
             {
                 candidate.verified(Ok(&settings.verify));

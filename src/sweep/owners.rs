@@ -27,7 +27,7 @@ impl Owners {
                     .join(location)
                     .canonicalize()
                     .ok()
-                    .filter(|it| crate::git::is_in_work_tree(git.top(), it))?;
+                    .filter(|real| crate::git::is_in_work_tree(git.top(), real))?;
                 Source::decode(tree::read_file(&path, limits::CODEOWNERS).ok()?)
             }
             None => tree.source(tree.get(location)?, limits::CODEOWNERS).ok(),
@@ -36,7 +36,8 @@ impl Owners {
         let line = |line: &str| {
             let line = line.split(" #").next()?.replace("\\ ", "\0").replace('[', "\\[");
             let mut words = line.split_whitespace();
-            let pattern = words.next().filter(|it| !it.starts_with(['#', '!']))?.replace('\0', " ");
+            let pattern =
+                words.next().filter(|word| !word.starts_with(['#', '!']))?.replace('\0', " ");
             Some((Globs::new([pattern]).ok()?, words.collect::<Vec<_>>().join(" ")))
         };
         Self {

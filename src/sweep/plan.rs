@@ -18,7 +18,7 @@ use crate::tree::Root;
 pub(crate) struct Planner<'a> {
     /// The checked-out commit.
     pub(crate) head: Option<&'a str>,
-    /// Has the selected rules, and the mender has them all.
+    /// Has the selected rules, and the repairer has them all.
     pub(crate) gate: Gate<'a>,
     pub(crate) repairer: Repairer<'a>,
     pub(crate) all_findings: &'a [Finding],
@@ -40,46 +40,53 @@ impl Planner<'_> {
         let mut groups: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
         for same_file in self.outcome.findings.chunk_by(|a, b| a.path == b.path) {
             let owner = owners.of(&same_file[0].path);
-            same_file
-                .iter()
-                .for_each(|it| groups.entry((it.rule.as_str(), owner)).or_default().push(it));
+            same_file.iter().for_each(|finding| {
+                groups.entry((finding.rule.as_str(), owner)).or_default().push(finding)
+            });
         }
         let mut candidates = self.retirements(is_held);
-        let retiring = candidates.iter().flat_map(|it| &it.findings);
-        let retiring: HashSet<_> = retiring.map(|it| it.fingerprint.clone()).collect();
+        let retiring = candidates.iter().flat_map(|candidate| &candidate.findings);
+        let retiring: HashSet<_> = retiring.map(|finding| finding.fingerprint.clone()).collect();
         for ((id, owner), mut findings) in groups {
-            findings.retain(|it| !retiring.contains(&it.fingerprint));
+            findings.retain(|finding| !retiring.contains(&finding.fingerprint));
             let Some(rule) = set.get(id) else { continue };
             let owner = owner.or(rule.team.as_deref());
-            let location = |batch: &Batch<'_>, candidate| Candidate {
+            let assign = |batch: &Batch<'_>, candidate| Candidate {
                 owner: owner.map(str::to_owned),
                 folder: batch.folder.clone(),
                 ..candidate
             };
             let (repairable, mut tasks): (Vec<_>, Vec<_>) =
-                findings.into_iter().partition(|it| it.repair.is_some());
-            tasks.retain(|it| !is_held(rule, it));
+                findings.into_iter().partition(|finding| finding.repair.is_some());
+            tasks.retain(|finding| !is_held(rule, finding));
             let mut refusals = HashMap::new();
             for batch in batch::cut(repairable, &set.settings.sweep) {
-                let due: Vec<_> =
-                    batch.findings.iter().copied().filter(|it| !is_held(rule, it)).collect();
+                let due: Vec<_> = batch
+                    .findings
+                    .iter()
+                    .copied()
+                    .filter(|finding| !is_held(rule, finding))
+                    .collect();
                 let candidate =
                     self.repair(self.id(rule, owner, &batch), rule, &due, &mut refusals);
-                tasks.extend(due.iter().filter(|it| refusals.contains_key(&it.fingerprint)));
-                candidates.extend(candidate.map(|it| location(&batch, it)));
+                tasks.extend(
+                    due.iter().filter(|finding| refusals.contains_key(&finding.fingerprint)),
+                );
+                candidates.extend(candidate.map(|made| assign(&batch, made)));
             }
-            tasks.sort_by_key(|it| (&it.path, it.location.start));
+            tasks.sort_by_key(|finding| (&finding.path, finding.location.start));
             for batch in batch::cut(tasks, &set.settings.sweep) {
                 let findings = batch.findings.iter().copied().cloned().collect();
                 let mut task =
                     Candidate::new(self.id(rule, owner, &batch) + "-task", rule, findings);
-                let reasons = batch.findings.iter().filter_map(|it| refusals.get(&it.fingerprint));
+                let reasons =
+                    batch.findings.iter().filter_map(|finding| refusals.get(&finding.fingerprint));
                 task.unproved
                     .extend(reasons.map(|why| format!("The rule's repair was refused: {why}.")));
                 let declined = batch.findings.iter().map(|finding| &finding.declined_repair);
                 task.unproved.extend(declined.flatten().cloned());
                 task.unproved.dedup();
-                candidates.push(location(&batch, task));
+                candidates.push(assign(&batch, task));
             }
         }
         candidates.extend(self.pruning());
@@ -107,9 +114,10 @@ impl Planner<'_> {
         due: &[&Finding],
         refusals: &mut HashMap<String, String>,
     ) -> Option<Candidate> {
-        let wanted: HashSet<_> = due.iter().map(|it| &it.fingerprint).collect();
-        let mut repaired =
-            self.repairer.repair_all(self.all_findings, |it| wanted.contains(&it.fingerprint));
+        let wanted: HashSet<_> = due.iter().map(|finding| &finding.fingerprint).collect();
+        let mut repaired = self
+            .repairer
+            .repair_all(self.all_findings, |finding| wanted.contains(&finding.fingerprint));
         let exposed = repaired.files.extract_if(.., |path, rewrite| {
             let patch = repair::patch(&BTreeMap::from([(path.clone(), rewrite.clone())]), "");
             !secrets::find(Source::decode(patch).unwrap_or_default().text()).is_empty()
@@ -123,13 +131,14 @@ impl Planner<'_> {
             };
             refusals.extend(why.map(|why| (finding.fingerprint.clone(), why.to_owned())));
         }
-        let mut findings = repaired.repaired;
-        findings.retain(|it| !exposed.contains(&it.path));
-        Finding::sort(&mut findings);
-        let is_safe = findings
-            .iter()
-            .all(|it| !it.trial && it.repair.as_ref().is_some_and(|it| it.safety == Safety::Safe));
-        let mut candidate = (!findings.is_empty()).then(|| Candidate::new(id, rule, findings))?;
+        let mut repaired = repaired.repaired;
+        repaired.retain(|finding| !exposed.contains(&finding.path));
+        Finding::sort(&mut repaired);
+        let is_safe = repaired.iter().all(|finding| {
+            !finding.trial
+                && finding.repair.as_ref().is_some_and(|repair| repair.safety == Safety::Safe)
+        });
+        let mut candidate = (!repaired.is_empty()).then(|| Candidate::new(id, rule, repaired))?;
         let unparsed: Vec<_> =
             repaired.files.keys().filter(|path| !repair::has_parser(path)).collect();
         candidate.proof.extend(

@@ -29,8 +29,8 @@ impl Planner<'_> {
             ledger: self.ledger,
             owners_of,
         };
-        let stamp =
-            Some(markdown::stamp(&Quality::without_trend(&subject))).filter(|it| *it != saved)?;
+        let stamp = Some(markdown::stamp(&Quality::without_trend(&subject)))
+            .filter(|stamp| *stamp != saved)?;
         let new = markdown::update(&old, &Quality::with_trend(&subject))?;
 
         let plan = Plan {

@@ -32,9 +32,14 @@ pub(crate) struct Claim {
 /// The claims of an earlier run. The record's watch is never taken from it.
 pub(crate) fn claims_of(earlier: &Value) -> Claims {
     let candidates = earlier["candidates"].as_array().into_iter().flatten();
-    let claims = candidates.filter_map(|it| Claim::deserialize(&it["retirement"]).ok());
+    let claims =
+        candidates.filter_map(|candidate| Claim::deserialize(&candidate["retirement"]).ok());
     let tidy = |items: Vec<String>| -> Vec<_> {
-        items.iter().take(40).map(|it| words::printable_line(&words::one_line(it, 400))).collect()
+        items
+            .iter()
+            .take(40)
+            .map(|item| words::printable_line(&words::one_line(item, 400)))
+            .collect()
     };
     let read = |Claim { rule, tool, checks, deleted, evidence }| {
         let successor = match deleted.is_empty() {
@@ -49,7 +54,8 @@ pub(crate) fn claims_of(earlier: &Value) -> Claims {
 impl Planner<'_> {
     pub(super) fn retirements(&self, is_held: &dyn Fn(&Rule, &Finding) -> bool) -> Vec<Candidate> {
         let proposals = self.proposals.all.iter().filter_map(|(rule, record, finding)| {
-            let check = self.gate.set.get(&finding.rule).filter(|it| !is_held(it, finding))?;
+            let check =
+                self.gate.set.get(&finding.rule).filter(|check| !is_held(check, finding))?;
             self.retirement(check, rule, record, finding)
         });
         proposals.collect()
@@ -88,7 +94,7 @@ impl Planner<'_> {
         let flag = if record.successor.tool().is_some() { " --run-commands" } else { "" };
         candidate.execution_plan.done_when = format!("goldsweep retire {}{flag}", rule.id);
         let (warnings, proof): (Vec<_>, Vec<_>) =
-            record.evidence.iter().cloned().partition(|it| it.starts_with("Warning"));
+            record.evidence.iter().cloned().partition(|line| line.starts_with("Warning"));
         candidate.proof = proof;
         candidate.unproved = warnings.into_iter().chain([LABEL.to_owned()]).collect();
         let (checks, deleted) = match record.successor.clone() {

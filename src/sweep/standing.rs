@@ -62,25 +62,30 @@ pub(super) struct Feedback<'a> {
 impl<'a> Feedback<'a> {
     pub(super) fn new(ledger: &'a Ledger, set: &'a RuleSet, today: Date) -> Self {
         let overridden = ledger.overridden();
-        let is_hot = |it: &&Event| {
-            it.text("category") != Some(FALSE_ALARM)
-                && !overridden.contains(it.id())
-                && it.day().until(today).is_ok_and(|age| (0..=HOT_DAYS).contains(&age.get_days()))
+        let is_hot = |event: &&Event| {
+            event.text("category") != Some(FALSE_ALARM)
+                && !overridden.contains(event.id())
+                && event
+                    .day()
+                    .until(today)
+                    .is_ok_and(|age| (0..=HOT_DAYS).contains(&age.get_days()))
         };
         let mut heat = HashMap::new();
-        for path in ledger.of_kind("finding").filter(is_hot).filter_map(|it| it.text("artifact")) {
+        for path in
+            ledger.of_kind("finding").filter(is_hot).filter_map(|event| event.text("artifact"))
+        {
             *heat.entry(path).or_default() += 1;
         }
         let (false_alarms, outcomes): (_, Vec<_>) =
             (ledger.false_alarms(), ledger.of_kind("sweep").collect());
         let standing = |rule: &'a Rule| {
-            let false_alarms = false_alarms.iter().filter(|it| rule.is_named_in(it)).count();
+            let false_alarms = false_alarms.iter().filter(|alarm| rule.is_named_in(alarm)).count();
             (
                 &*rule.id,
                 Standing { hot_spot: None, rejections: rejections(&outcomes, rule), false_alarms },
             )
         };
-        let disputed = false_alarms.iter().filter_map(|it| it.text("fingerprint")).collect();
+        let disputed = false_alarms.iter().filter_map(|alarm| alarm.text("fingerprint")).collect();
         Self { heat, by_rule: set.rules.iter().map(standing).collect(), disputed }
     }
 
@@ -90,21 +95,27 @@ impl<'a> Feedback<'a> {
     }
 
     pub(super) fn skipped(&self, findings: &[Finding]) -> Vec<Skipped> {
-        let skipped = |it: &Finding| Skipped {
-            id: it.fingerprint.clone(),
-            title: format!("{} in {}", it.rule, it.path),
+        let skipped = |finding: &Finding| Skipped {
+            id: finding.fingerprint.clone(),
+            title: format!("{} in {}", finding.rule, finding.path),
             reason: format!(
                 "the ledger calls this finding of {} in {} a false alarm",
-                it.rule, it.path
+                finding.rule, finding.path
             ),
         };
-        findings.iter().filter(|it| self.disputes(it)).map(skipped).collect()
+        findings.iter().filter(|finding| self.disputes(finding)).map(skipped).collect()
     }
 
     pub(super) fn standing(&self, candidate: &Candidate) -> Standing {
-        let heat = |it: &Finding| Some((*self.heat.get(it.path.as_str())?, it.path.to_string()));
-        let hot_spot =
-            candidate.findings.iter().filter_map(heat).max().filter(|it| it.0 >= HOT_FINDINGS);
+        let heat = |finding: &Finding| {
+            Some((*self.heat.get(finding.path.as_str())?, finding.path.to_string()))
+        };
+        let hot_spot = candidate
+            .findings
+            .iter()
+            .filter_map(heat)
+            .max()
+            .filter(|(findings, _)| *findings >= HOT_FINDINGS);
         let of_rule = candidate.rule.as_deref().and_then(|id| self.by_rule.get(id));
         Standing { hot_spot, ..of_rule.cloned().unwrap_or_default() }
     }
@@ -113,7 +124,7 @@ impl<'a> Feedback<'a> {
 /// Those since the last merge, which shows that people want the rule's repairs after all.
 fn rejections(outcomes: &[&Event], rule: &Rule) -> usize {
     let mut rejected = HashSet::new();
-    for event in outcomes.iter().filter(|it| rule.is_named_in(it)) {
+    for event in outcomes.iter().filter(|event| rule.is_named_in(event)) {
         match event.text("outcome") {
             Some("rejected") => _ = rejected.insert(event.number("pull")),
             Some("merged") => rejected.clear(),

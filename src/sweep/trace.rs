@@ -21,7 +21,7 @@ pub(crate) struct Trace {
     pub(crate) reason: String,
     pub(crate) strategy: String,
     pub(crate) output: String,
-    /// With these two, it lapses when the rule or the code changes.
+    /// With these two, it expires when the rule or the code changes.
     pub(crate) rule_version: String,
     pub(crate) patch_hash: String,
     /// Tells one failure from the next, and from itself read twice.
@@ -54,7 +54,7 @@ impl Trace {
                 let mut item = item.clone();
                 item.as_object_mut()
                     .into_iter()
-                    .for_each(|it| it.retain(|_, value| !value.is_null()));
+                    .for_each(|fields| fields.retain(|_, value| !value.is_null()));
                 let trace = Self::deserialize(item).map_err(|error| error.to_string())?;
                 if trace.v > FORMAT_VERSION {
                     return Err(format!(
@@ -90,19 +90,23 @@ pub(crate) struct Skipped {
     pub(crate) reason: String,
 }
 
-/// Forgets the traces that have lapsed, ranks `candidates`, and takes out those that failed too often.
+/// Forgets the traces that have expired, ranks `candidates`, and takes out those that failed too often.
 pub(super) fn rank(candidates: &mut Vec<Candidate>, traces: &mut Vec<Trace>) -> Vec<Skipped> {
     let mut seen = std::collections::HashSet::new();
-    traces.retain(|it| it.at.is_empty() || seen.insert((it.candidate.clone(), it.at.clone())));
-    traces.retain(|trace| candidates.iter().any(|it| trace.concerns(it)));
+    traces.retain(|trace| {
+        trace.at.is_empty() || seen.insert((trace.candidate.clone(), trace.at.clone()))
+    });
+    traces.retain(|trace| candidates.iter().any(|candidate| trace.concerns(candidate)));
     let categories = traces.iter().filter_map(|trace| {
-        Some(candidates.iter().find(|it| trace.concerns(it))?.category.clone())
+        Some(candidates.iter().find(|candidate| trace.concerns(candidate))?.category.clone())
     });
     let categories: Vec<_> = categories.collect();
     let mut skipped = Vec::new();
     candidates.retain_mut(|candidate| {
-        candidate.score(categories.iter().filter(|it| **it == candidate.category).count());
-        let last = traces.iter().filter(|it| it.concerns(candidate)).nth(FAILURES_TO_SKIP - 1);
+        candidate
+            .score(categories.iter().filter(|category| **category == candidate.category).count());
+        let last =
+            traces.iter().filter(|trace| trace.concerns(candidate)).nth(FAILURES_TO_SKIP - 1);
         skipped.extend(last.map(|trace| Skipped {
             id: candidate.id.clone(),
             title: candidate.title.clone(),

@@ -26,8 +26,8 @@ impl Project {
     }
 
     fn finding_texts(&self) -> Vec<String> {
-        let findings = self.events().into_iter().filter(|it| it["type"] == "finding");
-        findings.map(|it| it["finding"].as_str().unwrap().to_owned()).collect()
+        let findings = self.events().into_iter().filter(|event| event["type"] == "finding");
+        findings.map(|event| event["finding"].as_str().unwrap().to_owned()).collect()
     }
 }
 
@@ -91,7 +91,7 @@ fn a_false_alarm_has_the_fingerprint_that_check_gives() {
     let seen: Vec<_> = project
         .events()
         .iter()
-        .map(|it| json!([it["rule"], it["fingerprint"], it["category"]]))
+        .map(|event| json!([event["rule"], event["fingerprint"], event["category"]]))
         .collect();
     assert_eq!(seen, vec![json!(["no-console", fingerprint, "false-alarm"]); 2]);
 }

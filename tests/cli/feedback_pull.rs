@@ -13,7 +13,7 @@ fn pull(forge: &Hosted, clone: &Project, args: &[&str]) -> Run {
 
 /// These fields of each event of a type, sorted.
 fn fields(project: &Project, kind: &str, keys: &[&str]) -> Vec<String> {
-    let events = project.events().into_iter().filter(|it| it["type"] == kind);
+    let events = project.events().into_iter().filter(|event| event["type"] == kind);
     let line = |event: Value| {
         keys.iter().map(|key| event[key].to_string().replace('"', "")).collect::<Vec<_>>().join(" ")
     };

@@ -32,7 +32,7 @@ pub(crate) fn is_draft(pull: &Value) -> bool {
 /// The newest pull request about the file in this folder.
 #[track_caller]
 fn pull_for(forge: &Hosted, folder: &str) -> Value {
-    forge.pulls().into_iter().rfind(|it| title(it).contains(&format!(" {folder}/"))).unwrap()
+    forge.pulls().into_iter().rfind(|pull| title(pull).contains(&format!(" {folder}/"))).unwrap()
 }
 
 fn open_folders(forge: &Hosted) -> String {

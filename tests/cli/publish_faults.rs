@@ -193,7 +193,7 @@ fn a_pull_request_keeps_its_findings_and_a_persons_title_as_batches_shift() {
     forge.push();
     forge.night(&[]).exits(0);
     let last =
-        forge.pulls().into_iter().find(|it| it["title"].to_string().contains("c.ts")).unwrap();
+        forge.pulls().into_iter().find(|pull| pull["title"].to_string().contains("c.ts")).unwrap();
     forge.call("PATCH", &format!("pulls/{}", last["number"]), &json!({"title": "Mine"}));
     forge.person.write("a.ts", "").write("b.ts", "").write("c.ts", "old(3);\nold(4);\n");
     forge.push();
@@ -211,7 +211,7 @@ fn a_sweep_of_another_base_leaves_these_pull_requests_alone() {
     clone.write("a.ts", "old(9);\n").commit("release");
     clone.git(&["push", "-q", &forge.remote(), "main:release"]);
     Run::of(&mut forge.command(&clone, &["sweep", "--publish", "--base", "release"])).exits(0);
-    let bases: Vec<_> = forge.open_pulls().iter().map(|it| it["base"]["ref"].clone()).collect();
+    let bases: Vec<_> = forge.open_pulls().iter().map(|pull| pull["base"]["ref"].clone()).collect();
     assert_eq!(bases, ["main", "release"]);
     forge.quiet_night();
 }

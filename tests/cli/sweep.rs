@@ -9,7 +9,7 @@ pub(crate) fn candidates(sweep: &Value) -> &[Value] {
 }
 
 fn field<'a>(sweep: &'a Value, name: &str) -> Vec<&'a str> {
-    candidates(sweep).iter().map(|it| it[name].as_str().unwrap_or("-")).collect()
+    candidates(sweep).iter().map(|candidate| candidate[name].as_str().unwrap_or("-")).collect()
 }
 
 #[test]
@@ -51,12 +51,14 @@ fn a_tasks_command_fails_until_it_is_done() {
 fn capped_patches_apply_one_after_another_and_one_candidate_prunes_the_baseline() {
     let project = Project::new();
     project.rule("no-old", NO_OLD).write("goldsweep.toml", "[sweep]\nmax_files = 3\n");
-    (0..20).for_each(|it| _ = project.write(format!("p{}/f{it}.ts", it % 3), "old(1);\nold(2);\n"));
+    (0..20).for_each(|number| {
+        _ = project.write(format!("p{}/f{number}.ts", number % 3), "old(1);\nold(2);\n")
+    });
     project.run(&["baseline"]).exits(0);
     let baseline = project.read(".goldsweep/baseline.jsonl");
     let sweep = project.sweep(&[]);
     assert!(candidates(&sweep).iter().all(|it| it["findings"].as_array().unwrap().len() <= 6));
-    candidates(&sweep).iter().for_each(|it| project.apply(it));
+    candidates(&sweep).iter().for_each(|candidate| project.apply(candidate));
     assert_eq!(project.check(&["--no-baseline"]).findings(), NONE);
     assert_eq!(project.read(".goldsweep/baseline.jsonl"), baseline);
 

@@ -16,7 +16,7 @@ fn project() -> Project {
 }
 
 fn each(sweep: &Value, key: &str) -> Vec<Value> {
-    sweep["candidates"].as_array().unwrap().iter().map(|it| it[key].clone()).collect()
+    sweep["candidates"].as_array().unwrap().iter().map(|candidate| candidate[key].clone()).collect()
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_false_alarm_is_never_repaired() {
     project.record(&["false-alarm", "a/x.ts:1", "--why", "It tests `old`"]);
     let sweep = project.sweep(&[]);
     let mut places: Vec<_> =
-        each(&sweep, "execution_plan").iter().map(|it| it["places"].to_string()).collect();
+        each(&sweep, "execution_plan").iter().map(|plan| plan["places"].to_string()).collect();
     places.sort();
     assert_eq!(places, [r#"["a/x.ts:2"]"#, r#"["b/x.ts:1"]"#]);
     assert!(
@@ -85,7 +85,7 @@ fn the_sweep_updates_a_report_when_its_findings_change() {
             .as_array()
             .unwrap()
             .iter()
-            .find(|it| it["category"] == "quality-score")
+            .find(|candidate| candidate["category"] == "quality-score")
             .cloned()
     };
     assert_eq!(update(&[]), None);

@@ -81,7 +81,7 @@ impl DecideArgs {
     ) -> Result<Vec<Event>, Failure> {
         let (ledger, id) = (read_ledger(project)?, &self.id);
         let mut events = vec![ledger::decision(*at, id, &self.decision, self.note.as_deref())];
-        let recorded = ledger.proposals().into_iter().find(|it| it.event.id() == id);
+        let recorded = ledger.proposals().into_iter().find(|proposal| proposal.event.id() == id);
         let derived;
         let proposal = match recorded {
             Some(proposal) => proposal,
@@ -89,12 +89,15 @@ impl DecideArgs {
             None => {
                 let thresholds = project.load(&Selection::default())?.settings.coach;
                 let advice = Coach::new(&ledger, &thresholds).advise();
-                let found = advice.proposals.iter().find(|it| it.id == *id).ok_or_else(|| {
-                    Failure::new(
-                        format!("there is no proposal `{id}`"),
-                        "`goldsweep coach --all` shows the open ones.",
-                    )
-                })?;
+                let found =
+                    advice.proposals.iter().find(|proposal| proposal.id == *id).ok_or_else(
+                        || {
+                            Failure::new(
+                                format!("there is no proposal `{id}`"),
+                                "`goldsweep coach --all` shows the open ones.",
+                            )
+                        },
+                    )?;
                 derived = found.event(*at);
                 events.insert(0, derived.clone());
                 Proposal { event: &derived, decisions: Vec::new() }

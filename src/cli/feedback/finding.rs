@@ -74,7 +74,7 @@ impl FindingArgs {
             .transpose()?
             .unwrap_or_default();
         let (path, line) =
-            self.path.as_deref().map(|it| location(project, it)).transpose()?.unzip();
+            self.path.as_deref().map(|typed| location(project, typed)).transpose()?.unzip();
         let event = Event::new("finding", *at)
             .with("run", self.run.clone())
             .with("artifact", path)
@@ -98,14 +98,15 @@ impl FindingArgs {
 fn with_skill(event: Event, project: &Project, set: &RuleSet, name: &str) -> Event {
     let tree = Tree::work_tree(&project.root);
     let layer = AiLayer::of(&tree, &set.settings.guidance, set.settings.limits.max_file_size);
-    let by_name = || layer.documents().iter().find(|it| it.names().iter().any(|own| own == name));
+    let by_name =
+        || layer.documents().iter().find(|document| document.names().iter().any(|own| own == name));
     let by_path = || layer.get(&location(project, name).ok()?.0);
     let Some(document) = by_name().or_else(by_path) else {
         let names: Vec<_> = layer.documents().iter().flat_map(Document::names).collect();
-        let slip = words::closest(name, names.iter().map(String::as_str));
-        let slip = slip.map(|it| format!(" Did you mean `{it}`?")).unwrap_or_default();
+        let hint = words::closest(name, names.iter().map(String::as_str));
+        let hint = hint.map(|closest| format!(" Did you mean `{closest}`?")).unwrap_or_default();
         let note = format!(
-            "note: this repository has no guidance `{name}`, so its length is not recorded.{slip}"
+            "note: this repository has no guidance `{name}`, so its length is not recorded.{hint}"
         );
         if name != "none" {
             output::note(&words::printable_line(&note));
@@ -171,11 +172,11 @@ impl FalseAlarmArgs {
         let (path, line) = location(&recorder.project, &self.finding)?;
         // Without the gate, since an allow is the usual first answer to a false alarm.
         let outcome = crate::scan::scan(&session.tree, &session.set, session.gate().options);
-        let is_meant = |it: &&Finding| {
-            let lines = it.location.start.line..=it.location.end.line;
-            (*it.path == path && line.is_none_or(|line| lines.contains(&line)))
+        let is_meant = |finding: &&Finding| {
+            let lines = finding.location.start.line..=finding.location.end.line;
+            (*finding.path == path && line.is_none_or(|line| lines.contains(&line)))
                 || (self.finding.len() >= MIN_FINGERPRINT_LEN
-                    && it.fingerprint.starts_with(&self.finding))
+                    && finding.fingerprint.starts_with(&self.finding))
         };
         let finding = match outcome.findings.iter().filter(is_meant).collect::<Vec<_>>()[..] {
             [only] => only,
@@ -184,8 +185,11 @@ impl FalseAlarmArgs {
                 return Err(Failure::new(format!("no rule flags {}", self.finding), help));
             }
             ref several => {
-                let name = |it: &&Finding| {
-                    format!("{:.12} ({}, line {})", it.fingerprint, it.rule, it.location.start.line)
+                let name = |finding: &&Finding| {
+                    format!(
+                        "{:.12} ({}, line {})",
+                        finding.fingerprint, finding.rule, finding.location.start.line
+                    )
                 };
                 let names: Vec<_> = several.iter().take(10).map(name).collect();
                 let message = format!("{} has {} findings", self.finding, several.len());

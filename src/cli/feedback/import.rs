@@ -45,7 +45,7 @@ pub(super) fn run(args: &Args, project: &Project) -> Result<Exit, Failure> {
     events.sort_by_key(|event| event.at);
     let read = events.len();
     let added = Ledger::append(root, events)?.len();
-    let passed_over = if damaged > 0 {
+    let skipped = if damaged > 0 {
         format!("; {} skipped", words::count(damaged, "line"))
     } else {
         String::new()
@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args, project: &Project) -> Result<Exit, Failure> {
     output::to_stdout(|out| {
         writeln!(
             out,
-            "Imported {}; {} known already{passed_over}.",
+            "Imported {}; {} known already{skipped}.",
             words::count(added, "event"),
             read - added
         )

@@ -34,14 +34,15 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, project: &Project) -> Result<Exit, Failure> {
     let ledger = read_ledger(project)?;
-    if let Some(id) = args.ids.iter().find(|id| ledger.events.iter().all(|it| it.id() != *id)) {
+    if let Some(id) = args.ids.iter().find(|id| ledger.events.iter().all(|event| event.id() != *id))
+    {
         return Err(Failure::new(
             format!("the ledger has no event `{id}`"),
             "`goldsweep feedback list` shows the ids.",
         ));
     }
     let is_among =
-        |list: &[String], value: &str| list.is_empty() || list.iter().any(|it| it == value);
+        |list: &[String], value: &str| list.is_empty() || list.iter().any(|item| item == value);
     let is_wanted = |event: &&Event| {
         is_among(&args.ids, event.id())
             && is_among(&args.kinds, event.kind())

@@ -61,11 +61,12 @@ pub(super) fn run(args: &Args, Recorder { project, at }: &Recorder) -> Result<Ex
     let pulls = forge.pulls_updated_since(since).map_err(failed)?;
     let comments = forge.review_comments(since, &pulls).map_err(failed)?;
     let (comments, outsiders): (Vec<_>, Vec<_>) =
-        comments.iter().partition(|it| it.is_trusted || args.all_authors);
+        comments.iter().partition(|comment| comment.is_trusted || args.all_authors);
 
     let root = project.root.prefix();
-    let findings =
-        comments.into_iter().filter_map(|it| Some((it.id.to_string(), finding(it, root)?)));
+    let findings = comments
+        .into_iter()
+        .filter_map(|comment| Some((comment.id.to_string(), finding(comment, root)?)));
     // The same id from every clone, so that branches which both pulled merge to one event.
     let mark = |(name, event): (String, Event)| {
         let hash = short_hash(format!("{source} {name}"), 12);
@@ -77,7 +78,7 @@ pub(super) fn run(args: &Args, Recorder { project, at }: &Recorder) -> Result<Ex
     events.sort_by(|a, b| (a.at, a.id()).cmp(&(b.at, b.id())));
     let added = Ledger::append(&project.root.folder, events)?;
 
-    let of = |kind, noun| count(added.iter().filter(|it| it.kind() == kind).count(), noun);
+    let of = |kind, noun| count(added.iter().filter(|event| event.kind() == kind).count(), noun);
     let mut summary = format!(
         "Added {}, {} and {}, since {:.10}.",
         of("finding", "review comment"),
@@ -123,10 +124,10 @@ fn finding(comment: &Comment, root: &str) -> Option<Event> {
 /// A `sweep` event for each of the sweep's pull requests whose state is news, and a `run` for each
 /// other that has closed. Each comes with a name that tells it from all others.
 fn endings(pulls: &[Pull], ledger: &Ledger, root: &str, source: &str) -> Vec<(String, Event)> {
-    let runs: HashSet<_> = ledger.of_kind("run").filter_map(|it| it.text("run")).collect();
-    let sweeps = ledger.of_kind("sweep").filter(|it| it.text("source") == Some(source));
+    let runs: HashSet<_> = ledger.of_kind("run").filter_map(|event| event.text("run")).collect();
+    let sweeps = ledger.of_kind("sweep").filter(|event| event.text("source") == Some(source));
     let known: HashMap<_, _> =
-        sweeps.filter_map(|it| it.number("pull").zip(it.text("outcome"))).collect();
+        sweeps.filter_map(|event| event.number("pull").zip(event.text("outcome"))).collect();
     let ending = |pull: &Pull| {
         let (number, run) = (pull.thread.number, format!("pull/{}", pull.thread.number));
         if let Some(event) = sweep_event(pull, root) {

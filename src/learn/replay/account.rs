@@ -36,7 +36,7 @@ impl Account {
         // What was open in the changed files, each with the path that its file has now.
         let mut gone: Vec<(Option<&str>, Open)> = Vec::new();
         let is_unread =
-            |path: &str| step.problems.iter().any(|it| it.path.as_deref() == Some(path));
+            |path: &str| step.problems.iter().any(|problem| problem.path.as_deref() == Some(path));
         for (old, new) in
             step.files.iter().filter(|(_, new)| !new.as_deref().is_some_and(is_unread))
         {
@@ -77,7 +77,7 @@ impl Account {
         let violation = Violation { path: path.clone(), line, introduced, fixed: None };
         let open = self.open.entry(path).or_default();
         open.insert(
-            open.partition_point(|it| it.violation.line <= line),
+            open.partition_point(|known| known.violation.line <= line),
             Open { hash: finding.text_hash, violation },
         );
     }

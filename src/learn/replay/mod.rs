@@ -100,7 +100,7 @@ pub(crate) fn replay(
         .into_iter()
         .zip(0..)
         .filter(|(_, index)| marks.contains(index))
-        .map(|it| it.0)
+        .map(|(point, _)| point)
         .collect();
     Ok(Replay {
         version: 1,
@@ -120,11 +120,11 @@ pub(crate) fn replay(
 /// For each violation that stayed, the widest folder around it in which none was fixed.
 fn exceptions(stayed: &[Violation], fixed: &[Violation]) -> BTreeMap<String, usize> {
     let repaired: std::collections::HashSet<_> =
-        fixed.iter().flat_map(|it| path::ancestors(&it.path)).collect();
+        fixed.iter().flat_map(|violation| path::ancestors(&violation.path)).collect();
     let mut folders = BTreeMap::new();
     for violation in stayed {
         let untouched = path::ancestors(&violation.path)
-            .take_while(|it| !repaired.contains(it) && !it.is_empty());
+            .take_while(|folder| !repaired.contains(folder) && !folder.is_empty());
         untouched
             .last()
             .into_iter()

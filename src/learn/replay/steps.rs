@@ -64,7 +64,7 @@ impl Walk<'_> {
         let found = self.context.scan(tree, [self.rule]);
         let findings = found.of(self.rule).to_vec();
         Step {
-            at: at.map(|it| Moment::from(&it.commit)),
+            at: at.map(|logged| Moment::from(&logged.commit)),
             findings,
             problems: found.problems,
             files: Vec::new(),
@@ -81,8 +81,11 @@ impl Walk<'_> {
         };
         let step = |commit: &Logged| {
             let (mut entries, mut problems) = (Vec::new(), Vec::new());
-            for new in
-                commit.files.iter().filter_map(|it| it.new.as_ref()).filter(|it| is_read(&it.path))
+            for new in commit
+                .files
+                .iter()
+                .filter_map(|file| file.new.as_ref())
+                .filter(|new| is_read(&new.path))
             {
                 let problem = |kind, why: String| {
                     Problem::at(&new.path, kind, format!("not checked in {}: {why}", commit.commit))
@@ -103,10 +106,10 @@ impl Walk<'_> {
                 .files
                 .iter()
                 .map(|file| {
-                    let new = file.new.as_ref().filter(|it| is_read(&it.path));
+                    let new = file.new.as_ref().filter(|new| is_read(&new.path));
                     (
-                        file.old.as_ref().map(|it| it.path.to_string()),
-                        new.map(|it| it.path.to_string()),
+                        file.old.as_ref().map(|old| old.path.to_string()),
+                        new.map(|new| new.path.to_string()),
                     )
                 })
                 .collect();
@@ -153,11 +156,11 @@ impl Walk<'_> {
             for finding in &findings {
                 let repaired = follow_ups
                     .iter()
-                    .find(|(_, left)| left.iter().all(|it| it.path != finding.path));
+                    .find(|(_, left)| left.iter().all(|other| other.path != finding.path));
                 account.record(
                     finding,
                     Moment::from(&commit.commit),
-                    repaired.map(|it| Moment::from(&it.0.commit)),
+                    repaired.map(|(next, _)| Moment::from(&next.commit)),
                 );
             }
             account.mark(Some(Moment::from(&commit.commit)));

@@ -141,15 +141,15 @@ fn added_argument(sides: Sides<'_>, list: Id, entry: Id, order: usize) -> Option
     let given = format!(r"^({}\s*([:=]|$)|\*\*|\.\.)", regex::escape(key));
     exclude(&mut rule, above(json!({"regex": given}), depth));
     let added = sides.new.after(entry, &[]);
-    let shown = added.as_ref().map_or_else(|| format!("{key}: …"), |it| it.text.clone());
-    let can_append = depth == 2 && added.is_some_and(|it| !it.has_stray_local);
+    let shown = added.as_ref().map_or_else(|| format!("{key}: …"), |spelt| spelt.text.clone());
+    let can_append = depth == 2 && added.is_some_and(|spelt| !spelt.has_stray_local);
     let site = Site {
         old: call,
         new: Some(new_call),
         edits: pair
             .edits_at(call)
             .into_iter()
-            .filter(|&it| pair.diff.edits[it].new == Some(entry))
+            .filter(|&edit| pair.diff.edits[edit].new == Some(entry))
             .collect(),
         after: Some(spelt.text.replacen(ANY, &among_arguments(&shown, depth), 1)),
         replace: can_append.then(|| spelt.text.replacen(ANY, &format!("${{GIVEN}}{shown}"), 1)),
@@ -163,7 +163,7 @@ fn added_argument(sides: Sides<'_>, list: Id, entry: Id, order: usize) -> Option
 
 fn deleted_argument(sides: Sides<'_>, entry: Id, order: usize) -> Option<Proposal> {
     let pair = sides.pair;
-    let spelt = sides.old.before(entry, &|_| true).filter(|it| !it.names.is_empty())?;
+    let spelt = sides.old.before(entry, &|_| true).filter(|spelt| !spelt.names.is_empty())?;
     let rule = json!({"pattern": sides.old.pattern(entry, &spelt.text)?});
     let site = Site { old: entry, edits: pair.edits_at(entry), ..Site::default() };
     let (mut shape, site) =

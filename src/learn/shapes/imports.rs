@@ -29,7 +29,7 @@ impl Swap<'_> {
     }
 
     fn leaves_module(&self) -> bool {
-        self.pair.new_imports.iter().all(|it| it.module != self.old.module)
+        self.pair.new_imports.iter().all(|import| import.module != self.old.module)
     }
 }
 
@@ -48,12 +48,15 @@ fn tail(module: &str) -> &str {
 }
 
 fn swaps(index: usize, pair: &Pair) -> Vec<Swap<'_>> {
-    let lacks = |side: &[Binding], it: &Binding| {
-        !side.iter().any(|other| other.module == it.module && other.item_name() == it.item_name())
+    let lacks = |side: &[Binding], import: &Binding| {
+        !side
+            .iter()
+            .any(|other| other.module == import.module && other.item_name() == import.item_name())
     };
     let removed: Vec<_> =
-        pair.old_imports.iter().filter(|it| lacks(&pair.new_imports, it)).collect();
-    let added: Vec<_> = pair.new_imports.iter().filter(|it| lacks(&pair.old_imports, it)).collect();
+        pair.old_imports.iter().filter(|import| lacks(&pair.new_imports, import)).collect();
+    let added: Vec<_> =
+        pair.new_imports.iter().filter(|import| lacks(&pair.old_imports, import)).collect();
     // Where a use of the old name became a use of another import, that one took its place.
     let successor = |old: &Binding| {
         pair.diff.edits.iter().find_map(|edit| {

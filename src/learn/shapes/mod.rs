@@ -104,7 +104,7 @@ impl Cluster {
     /// What at least `percent` of the sites that tell have in common.
     fn agreed(&self, percent: usize, of: impl Fn(&Site) -> Option<&str>) -> Option<String> {
         let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
-        self.sites.iter().filter_map(of).for_each(|it| *votes.entry(it).or_default() += 1);
+        self.sites.iter().filter_map(of).for_each(|text| *votes.entry(text).or_default() += 1);
         let (text, count) = votes.into_iter().max_by_key(|vote| vote.1)?;
         (count * 100 >= self.sites.len() * percent).then(|| text.to_owned())
     }
@@ -131,9 +131,9 @@ impl Cluster {
         let after = self.after().unwrap_or_default();
         let code = after.split(['"', '\'', '`']).step_by(2);
         let words =
-            code.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c)));
+            code.flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c)));
         words
-            .filter(|it| it.starts_with(|c: char| c.is_alphabetic() || c == '_'))
+            .filter(|word| word.starts_with(|c: char| c.is_alphabetic() || c == '_'))
             .map(str::to_owned)
             .collect()
     }
@@ -145,7 +145,8 @@ impl Cluster {
     /// The names of the pattern that the fix did away with.
     pub(super) fn removed_names(&self) -> Vec<&str> {
         let is_kept = |name: &str| {
-            let keeps = |it: &Site| it.after.as_ref().is_some_and(|it| has_word(it, name));
+            let keeps =
+                |site: &Site| site.after.as_ref().is_some_and(|after| has_word(after, name));
             self.sites.iter().filter(|site| keeps(site)).count() * 2 > self.sites.len()
         };
         self.shape.names.iter().map(String::as_str).filter(|name| !is_kept(name)).collect()
@@ -175,7 +176,8 @@ pub(super) fn clusters(pairs: &[Pair], changes: &[FileChange]) -> Vec<Cluster> {
         let language = pairs[site.pair].old.language;
         let key = key(language, &shape);
         let cluster = clusters.entry(key).or_insert(Cluster { shape, language, sites: Vec::new() });
-        let mut of_this_pair = cluster.sites.iter().rev().take_while(|it| it.pair == site.pair);
+        let mut of_this_pair =
+            cluster.sites.iter().rev().take_while(|known| known.pair == site.pair);
         if !of_this_pair.any(|known| known.old == site.old) {
             cluster.sites.push(site);
         }

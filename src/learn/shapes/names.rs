@@ -66,7 +66,7 @@ fn rule_for(code: &Code, id: Id) -> Value {
     let groups = [FREE_KINDS, LABEL_KINDS];
     let kinds = groups.into_iter().filter(|kinds| kinds.contains(&kind) || is_distinctive(name));
     let mut kinds: Vec<_> =
-        kinds.flatten().copied().filter(|it| code.language.kind_to_id(it) != 0).collect();
+        kinds.flatten().copied().filter(|known| code.language.kind_to_id(known) != 0).collect();
     if !kinds.contains(&kind) {
         kinds.push(kind);
     }
@@ -87,11 +87,13 @@ pub(super) fn add_import_sites(pair: &Pair, proposals: &mut Vec<Proposal>) {
         if pair.new_imports.iter().any(|new| new.item_name() == Some(name)) {
             continue;
         }
-        let is_use = |it: &&Proposal| it.0.form == Form::Rename && it.0.shown == *name;
+        let is_use =
+            |proposal: &&Proposal| proposal.0.form == Form::Rename && proposal.0.shown == *name;
         let Some((shape, site)) = proposals.iter().find(is_use) else { continue };
         let after = site.after.as_deref();
         let new = pair.new_imports.iter().find(|new| new.item_name() == after);
-        if let Some(new) = new.filter(|_| pair.old_imports.iter().all(|it| it.item_name() != after))
+        if let Some(new) =
+            new.filter(|_| pair.old_imports.iter().all(|import| import.item_name() != after))
         {
             let site = Site {
                 old: *id,

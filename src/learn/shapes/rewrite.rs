@@ -29,7 +29,8 @@ pub(super) struct Sides<'a> {
 pub(super) fn propose(pair: &Pair) -> Vec<Proposal> {
     let mut locals = HashMap::new();
     let (mut proposals, mut seen) = (Vec::new(), HashSet::new());
-    for edit in pair.diff.edits.iter().filter(|it| !pair.is_in_import(it) && !pair.is_addition(it))
+    for edit in
+        pair.diff.edits.iter().filter(|edit| !pair.is_in_import(edit) && !pair.is_addition(edit))
     {
         let function = pair.old.function_around(edit.within);
         let (old_locals, new_locals) = &*locals.entry(function).or_insert_with(|| {
@@ -122,8 +123,8 @@ impl<'a> Sides<'a> {
     fn changes_own_name(self, old: Id, new: Id) -> bool {
         let parts = |code: &'a Code, id: Id| {
             let callee = id..code.arguments(id).unwrap_or(code.subtree(id).end);
-            let name = callee.clone().rfind(|&it| code.is_name(it)).map(|it| code.text(it));
-            (name, callee.skip(1).any(|it| code.is_call(it)))
+            let name = callee.clone().rfind(|&node| code.is_name(node)).map(|node| code.text(node));
+            (name, callee.skip(1).any(|node| code.is_call(node)))
         };
         let (before, after) = (parts(&self.pair.old, old), parts(&self.pair.new, new));
         before.0 != after.0 || !(before.1 || after.1)
@@ -162,20 +163,20 @@ impl<'a> Sides<'a> {
         // `is_empty()` says what the 0 of `len() == 0` said, so it holds for no other number.
         let absorbs_literal = !before.has_data
             && !before.holes.is_empty()
-            && after.as_ref().is_some_and(|it| !it.has_literal);
+            && after.as_ref().is_some_and(|spelt| !spelt.has_literal);
         let has_own_literal = before.has_literal && !absorbs_literal && !old_code.is_entry(old);
         // The name is the lesson then, and the rest belongs to this one place.
         let is_mixed = removes_name && (before.has_stray_local || has_own_literal);
         // One local for another is about this function's data.
         let is_inserted = |&index: &usize| self.pair.diff.edits[index].old.is_none();
         let swaps_data = !removes_name
-            && after.as_ref().is_some_and(|it| it.has_stray_local)
+            && after.as_ref().is_some_and(|spelt| spelt.has_stray_local)
             && !self.pair.edits_at(old).iter().all(is_inserted);
         if is_mixed
             || swaps_data
             || before.holes.len() > MAX_METAVARIABLES
             || before.text == "$A"
-            || after.as_ref().is_some_and(|it| it.text == before.text)
+            || after.as_ref().is_some_and(|spelt| spelt.text == before.text)
         {
             return None;
         }
@@ -189,13 +190,13 @@ impl<'a> Sides<'a> {
             exclude(&mut rule, json!({"pattern": self.new.pattern(new, &after.unbound())?}));
         }
         let is_usable =
-            |it: &&Spelt| !it.has_stray_local && !it.has_block && !before.has_stray_local;
+            |spelt: &&Spelt| !spelt.has_stray_local && !spelt.has_block && !before.has_stray_local;
         let site = Site {
             old,
             new: Some(new),
             edits: self.pair.edits_at(old),
-            replace: after.as_ref().filter(is_usable).map(|it| it.text.clone()),
-            after: after.map(|it| it.text),
+            replace: after.as_ref().filter(is_usable).map(|spelt| spelt.text.clone()),
+            after: after.map(|spelt| spelt.text),
             is_partial: self.changed_arguments_of(old),
             ..Site::default()
         };

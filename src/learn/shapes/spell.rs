@@ -57,10 +57,10 @@ impl Speller<'_> {
     /// `io.EOF`, which means the same in every function.
     pub(super) fn is_qualified_name(&self, id: Id) -> bool {
         let code = self.code;
-        let is_part = |it: Id| {
-            code.is_member(it)
-                || !code[it].is_named
-                || code.is_name(it) && !code.is_self(it) && !self.is_local(it)
+        let is_part = |node: Id| {
+            code.is_member(node)
+                || !code[node].is_named
+                || code.is_name(node) && !code.is_self(node) && !self.is_local(node)
         };
         code.is_member(id) && code.subtree(id).all(is_part)
     }
@@ -76,7 +76,7 @@ impl Speller<'_> {
             if (is_hole || is_stray) && !spelt.holes.contains(&hash) {
                 spelt.holes.push(hash);
             }
-            spelt.holes.iter().position(|&it| it == hash).filter(|_| is_hole || is_stray)
+            spelt.holes.iter().position(|&known| known == hash).filter(|_| is_hole || is_stray)
         });
         spelt.checked()
     }
@@ -85,7 +85,7 @@ impl Speller<'_> {
     pub(super) fn after(&self, root: Id, holes: &[u64]) -> Option<Spelt> {
         let mut spelt = Spelt::default();
         self.write(root, &mut spelt, &mut |id, spelt| {
-            let hole = holes.iter().position(|&it| it == self.code[id].hash);
+            let hole = holes.iter().position(|&known| known == self.code[id].hash);
             let hole = hole.filter(|_| !self.code.is_label(id));
             spelt.has_stray_local |= hole.is_none() && self.is_local(id);
             hole
@@ -101,8 +101,9 @@ impl Speller<'_> {
             !code[leaf].is_named || code.is_self(leaf) || code.is_name(leaf) && !self.is_local(leaf)
         };
         let is_dotted_name = || {
-            code.subtree(id)
-                .all(|it| code.is_member(it) || code[it].children.is_empty() && is_fixed_name(it))
+            code.subtree(id).all(|node| {
+                code.is_member(node) || code[node].children.is_empty() && is_fixed_name(node)
+            })
         };
         let is_generic = code[parent].kind == "generic_type" && code.is_first_child(id);
         let is_bracketed = code[id].kind.starts_with("type_") && !code[id].children.is_empty();
@@ -158,7 +159,7 @@ impl Speller<'_> {
                 || text
                     .split('$')
                     .skip(1)
-                    .any(|it| it.starts_with(|c: char| c.is_uppercase() || c == '_'));
+                    .any(|rest| rest.starts_with(|c: char| c.is_uppercase() || c == '_'));
             spelt.tokens += if is_unfit { MAX_TOKENS } else { 0 };
             spelt.push(code, &node.span, text);
         } else {

@@ -105,7 +105,7 @@ impl Code {
 
     fn hash_of(&self, id: Id) -> u64 {
         let (node, mut hasher) = (&self[id], DefaultHasher::new());
-        let in_arm = |it: Id| matches!(self[it].kind, "match_arm" | "closure_expression");
+        let in_arm = |parent: Id| matches!(self[parent].kind, "match_arm" | "closure_expression");
         let is_optional_bracket = node.kind == "parenthesized_expression"
             || (node.kind == "block" && node.parent.is_some_and(in_arm));
         match node.children[..] {

@@ -88,10 +88,14 @@ impl Differ<'_> {
             true => olds.iter().copied().zip(news.iter().copied()).collect(),
             false => self.most_alike(olds, news),
         };
-        for &old in olds.iter().filter(|&&id| pairs.binary_search_by_key(&id, |it| it.0).is_err()) {
+        for &old in
+            olds.iter().filter(|&&id| pairs.binary_search_by_key(&id, |pair| pair.0).is_err())
+        {
             self.diff.edits.push(Edit { old: Some(old), new: None, within });
         }
-        for &new in news.iter().filter(|&&id| pairs.binary_search_by_key(&id, |it| it.1).is_err()) {
+        for &new in
+            news.iter().filter(|&&id| pairs.binary_search_by_key(&id, |pair| pair.1).is_err())
+        {
             self.diff.edits.push(Edit { old: None, new: Some(new), within });
         }
         pairs.into_iter().for_each(|(old, new)| self.compare(old, new, within));

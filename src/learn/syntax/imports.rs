@@ -49,7 +49,7 @@ pub(crate) fn bindings(code: &Code) -> Vec<Binding> {
             ("use_declaration", _) => {
                 code.child(statement, "argument")
                     .into_iter()
-                    .for_each(|it| rust(code, it, "", &mut add));
+                    .for_each(|argument| rust(code, argument, "", &mut add));
             }
             _ => {}
         }
@@ -97,7 +97,8 @@ fn python(code: &Code, statement: Id, add: &mut Add<'_>) {
 
 fn go(code: &Code, spec: Id, add: &mut Add<'_>) {
     let Some(module) = code.child(spec, "path").map(|path| unquoted(code, path)) else { return };
-    let is_version = |part: &str| part.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
+    let is_version =
+        |part: &str| part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
     let package = module.rsplit(['/', '.']).find(|part| !is_version(part)).unwrap_or(module);
     add(module, None, code.child(spec, "name").map_or(package, |name| code.text(name)));
 }

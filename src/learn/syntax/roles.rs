@@ -78,7 +78,8 @@ impl Code {
     /// The `a` of `a.b`.
     pub(crate) fn is_receiver(&self, id: Id) -> bool {
         self[id].field == "object"
-            || self.is_first_child(id) && self[id].parent.is_some_and(|it| self.is_member(it))
+            || self.is_first_child(id)
+                && self[id].parent.is_some_and(|parent| self.is_member(parent))
     }
 
     /// A name that no scope binds: the `b` of `a.b`, or of `b=1`.
@@ -101,12 +102,14 @@ impl Code {
         const ENDINGS: &str = "statement block body definition declaration _item clause \
             statement_list declaration_list declarator assignment _arm _case _spec";
         let kind = self[id].kind;
-        id == 0 || is_among(FUNCTIONS, kind) || ENDINGS.split(' ').any(|it| kind.ends_with(it))
+        id == 0
+            || is_among(FUNCTIONS, kind)
+            || ENDINGS.split(' ').any(|ending| kind.ends_with(ending))
     }
 
     pub(crate) fn is_block(&self, id: Id) -> bool {
         const ENDINGS: &str = "block body statement_list declaration_list compound_statement";
-        id == 0 || ENDINGS.split(' ').any(|it| self[id].kind.ends_with(it))
+        id == 0 || ENDINGS.split(' ').any(|ending| self[id].kind.ends_with(ending))
     }
 
     /// Whether this is the name in a definition of a function, a type or a module's variable.

@@ -52,10 +52,11 @@ pub(super) fn folders(now: &Census, earlier: &[&Census], depth: Option<usize>) -
         let level = folder.split('/').count();
         depth.map_or(level < MAX_AUTOMATIC_DEPTH && *lines > limit, |depth| level < depth)
     };
-    let split: HashSet<_> = lines.into_iter().filter(is_split).map(|it| it.0).collect();
+    let split: HashSet<_> = lines.into_iter().filter(is_split).map(|(folder, _)| folder).collect();
     by_name(now, earlier, |file| {
-        let outermost_whole =
-            path::ancestors(file).filter(|it| !it.is_empty() && !split.contains(it)).last();
+        let outermost_whole = path::ancestors(file)
+            .filter(|folder| !folder.is_empty() && !split.contains(folder))
+            .last();
         vec![match (outermost_whole, path::parent(file)) {
             (Some(folder), _) => format!("{folder}/"),
             (None, "") => ROOT.to_owned(),

@@ -76,11 +76,11 @@ impl Census {
         let failed = outcome
             .problems
             .iter()
-            .filter(|it| it.kind.fails_run())
-            .filter_map(|it| it.path.clone());
+            .filter(|problem| problem.kind.fails_run())
+            .filter_map(|problem| problem.path.clone());
         files.extend(failed.map(|path| (path, Tally { unchecked: 1, ..Tally::default() })));
         let mut findings_by_rule = BTreeMap::new();
-        for finding in outcome.findings.iter().filter(|it| is_debt(set, it)) {
+        for finding in outcome.findings.iter().filter(|finding| is_debt(set, finding)) {
             *findings_by_rule.entry(finding.rule.clone()).or_default() += 1;
             if !finding.trial {
                 files.entry(finding.path.clone()).or_default().count(finding.severity);
@@ -96,7 +96,7 @@ impl Census {
     }
 
     pub(super) fn tokens(&self) -> usize {
-        self.guidance.iter().map(|it| it.estimated_tokens).sum()
+        self.guidance.iter().map(|kind| kind.estimated_tokens).sum()
     }
 }
 
@@ -106,7 +106,9 @@ fn count_lines(text: &str, limit: usize) -> usize {
 
 fn guidance(layer: &AiLayer, set: &RuleSet) -> Vec<Guidance> {
     let mut kinds: BTreeMap<_, Guidance> = BTreeMap::new();
-    for document in layer.documents().iter().filter(|it| !set.settings.exclude.is_match(&it.path)) {
+    for document in
+        layer.documents().iter().filter(|document| !set.settings.exclude.is_match(&document.path))
+    {
         let (rank, kind) = match document.kind() {
             Kind::Instructions | Kind::Imported => (0, "Instructions"),
             Kind::Rule => (1, "Editor rules"),

@@ -42,15 +42,15 @@ pub(super) fn line(title: &str, samples: &[Sample], [low, high]: [usize; 2]) -> 
         );
     }
     let points: Vec<_> =
-        samples.iter().map(|it| format!("{:.1},{:.1}", x(it), y(it.value))).collect();
+        samples.iter().map(|sample| format!("{:.1},{:.1}", x(sample), y(sample.value))).collect();
     svg += &format!(r#"<polyline points="{}"/>"#, points.join(" "));
-    for it in samples {
+    for sample in samples {
         svg += &format!(
             r#"<circle cx="{:.1}" cy="{:.1}" r="3.5"><title>{}: {}</title></circle>"#,
-            x(it),
-            y(it.value),
-            it.label,
-            grouped(it.value)
+            x(sample),
+            y(sample.value),
+            sample.label,
+            grouped(sample.value)
         );
     }
     for (sample, anchor, x) in [(first, "start", LEFT), (last, "end", WIDTH - RIGHT)] {
@@ -88,18 +88,19 @@ pub(super) fn sparkline(values: &[Option<usize>], min_range: usize) -> String {
         .filter_map(|(at, value)| Some((at as f64, (*value)? as f64)))
         .collect();
     let Some(&last) = known.last().filter(|_| known.len() > 1) else { return String::new() };
-    let (low, high) =
-        known.iter().fold((f64::MAX, 0.0), |(low, high), it| (it.1.min(low), it.1.max(high)));
+    let (low, high) = known
+        .iter()
+        .fold((f64::MAX, 0.0), |(low, high), point| (point.1.min(low), point.1.max(high)));
     let range = (high - low).max(min_range as f64);
-    let location = |(at, value): (f64, f64)| {
+    let position = |(at, value): (f64, f64)| {
         (
             3.0 + 66.0 * at / (values.len() - 1) as f64,
             10.0 - 14.0 * (value - low.midpoint(high)) / range,
         )
     };
     let points: Vec<_> =
-        known.iter().map(|it| location(*it)).map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-    let (x, y) = location(last);
+        known.iter().map(|point| position(*point)).map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
+    let (x, y) = position(last);
     format!(
         r#"<svg class="spark" viewBox="0 0 72 20" aria-hidden="true"><polyline points="{}"/><circle cx="{x:.1}" cy="{y:.1}" r="2"/></svg>"#,
         points.join(" ")
@@ -116,7 +117,7 @@ pub(super) fn bar<'a>(parts: impl IntoIterator<Item = (&'a str, usize)>, full: u
     };
     format!(
         r#"<div class="bar">{}</div>"#,
-        parts.into_iter().filter(|it| it.1 > 0).map(part).collect::<String>()
+        parts.into_iter().filter(|(_, size)| *size > 0).map(part).collect::<String>()
     )
 }
 

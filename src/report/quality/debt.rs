@@ -67,7 +67,7 @@ pub(super) fn by_rule<'a>(subject: &Subject<'a>, earlier: &[&Census]) -> Vec<Deb
     }
     let mut debts: Vec<_> = debts
         .into_values()
-        .filter(|it| it.findings > 0 || it.change().is_some_and(|it| it != 0))
+        .filter(|debt| debt.findings > 0 || debt.change().is_some_and(|change| change != 0))
         .collect();
     debts.sort_by_key(|debt| Reverse(debt.findings));
     debts
@@ -96,22 +96,22 @@ impl<'a> Health<'a> {
     pub(super) fn of(subject: &Subject<'a>) -> Self {
         let set = subject.gate.set;
         let own = |status| {
-            set.rules.iter().filter(|it| !it.file.is_built_in && it.status == status).count()
+            set.rules.iter().filter(|rule| !rule.file.is_built_in && rule.status == status).count()
         };
         let reviews = subject
             .outcome
             .findings
             .iter()
-            .filter(|it| set.get(&it.rule).is_some_and(census::is_about_rules));
-        let complaint = |it: &'a Finding| Complaint {
-            check: &it.rule,
-            about: &it.path,
-            message: it.message.clone(),
+            .filter(|finding| set.get(&finding.rule).is_some_and(census::is_about_rules));
+        let complaint = |finding: &'a Finding| Complaint {
+            check: &finding.rule,
+            about: &finding.path,
+            message: finding.message.clone(),
         };
         let mut complaints: Vec<_> = reviews.map(complaint).collect();
         let false_alarms = subject.ledger.false_alarms();
         for rule in set.rules.iter().filter(|rule| rule.status != Status::Retired) {
-            let alarms = false_alarms.iter().filter(|it| rule.is_named_in(it)).count();
+            let alarms = false_alarms.iter().filter(|alarm| rule.is_named_in(alarm)).count();
             let message = format!(
                 "The ledger has {} since the rule last changed.",
                 crate::source::words::count(alarms, "false alarm")
@@ -122,11 +122,11 @@ impl<'a> Health<'a> {
                 message,
             }));
         }
-        complaints.sort_by_key(|it| it.check);
+        complaints.sort_by_key(|complaint| complaint.check);
         let built_in = set
             .rules
             .iter()
-            .filter(|it| it.file.is_built_in && it.status != Status::Retired)
+            .filter(|rule| rule.file.is_built_in && rule.status != Status::Retired)
             .count();
         Self {
             active: own(Status::Active),

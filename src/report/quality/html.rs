@@ -16,7 +16,8 @@ const OPEN_ROWS: usize = 15;
 pub(crate) fn render(quality: &Quality<'_>, project: &str) -> String {
     let Quality { overall, .. } = quality;
     let [formula, method] = grade::method();
-    let problems = quality.caveats().iter().map(|it| format!("<td>{}", escape(it))).collect();
+    let problems =
+        quality.caveats().iter().map(|caveat| format!("<td>{}", escape(caveat))).collect();
     let sections = [
         ("Trend", trend(quality)),
         ("Folders", areas(quality, "Folder", &quality.folders)),
@@ -75,21 +76,21 @@ fn trend(quality: &Quality<'_>) -> String {
         charts::line(
             title,
             &samples,
-            [0, charts::axis_end(samples.iter().map(|it| it.value).max().unwrap_or(0))],
+            [0, charts::axis_end(samples.iter().map(|sample| sample.value).max().unwrap_or(0))],
         )
     };
-    let scores = series(|it| it.score, quality.overall.score);
-    let lowest = scores.iter().map(|it| it.value).min().unwrap_or(0).min(99);
+    let scores = series(|point| point.score, quality.overall.score);
+    let lowest = scores.iter().map(|sample| sample.value).min().unwrap_or(0).min(99);
     format!(
         r#"<div class="charts">{}{}{}</div>"#,
         charts::line("Score", &scores, [lowest - lowest % 20, 100]),
         from_zero(
             "Findings",
-            series(|it| Some(it.findings), Some(quality.overall.tally.findings()))
+            series(|point| Some(point.findings), Some(quality.overall.tally.findings()))
         ),
         from_zero(
             "AI layer, in tokens",
-            series(|it| Some(it.ai_layer_tokens), Some(quality.tokens()))
+            series(|point| Some(point.ai_layer_tokens), Some(quality.tokens()))
         ),
     )
 }
@@ -118,7 +119,7 @@ fn areas(quality: &Quality<'_>, title: &str, areas: &[Area]) -> String {
 }
 
 fn debt(quality: &Quality<'_>) -> String {
-    let most = quality.debt.first().map_or(0, |it| it.findings);
+    let most = quality.debt.first().map_or(0, |debt| debt.findings);
     let row = |debt: &Debt<'_>| {
         let values: Vec<_> =
             debt.earlier_findings.iter().copied().chain([debt.findings]).map(Some).collect();
@@ -149,12 +150,12 @@ fn debt(quality: &Quality<'_>) -> String {
 
 fn health(quality: &Quality<'_>) -> String {
     let health = &quality.rule_health;
-    let rows = health.complaints.iter().map(|it| {
+    let rows = health.complaints.iter().map(|complaint| {
         format!(
             r#"<td class="name">{}<td class="name">{}<td>{}"#,
-            escape(it.check),
-            escape(it.about),
-            prose(&it.message)
+            escape(complaint.check),
+            escape(complaint.about),
+            prose(&complaint.message)
         )
     });
     let verdict = if health.complaints.is_empty() {
@@ -170,14 +171,14 @@ fn health(quality: &Quality<'_>) -> String {
 }
 
 fn guidance(quality: &Quality<'_>) -> String {
-    let most = quality.ai_layer.iter().map(|it| it.estimated_tokens).max().unwrap_or(0);
-    let rows = quality.ai_layer.iter().map(|it| {
+    let most = quality.ai_layer.iter().map(|size| size.estimated_tokens).max().unwrap_or(0);
+    let rows = quality.ai_layer.iter().map(|size| {
         let (tokens, bar) =
-            (number(it.estimated_tokens), charts::bar([("plain", it.estimated_tokens)], most));
+            (number(size.estimated_tokens), charts::bar([("plain", size.estimated_tokens)], most));
         format!(
             r#"<td>{}{tokens}<td class="wide">{bar}{}"#,
-            it.kind,
-            [it.files, it.lines].map(number).concat()
+            size.kind,
+            [size.files, size.lines].map(number).concat()
         )
     });
     table(
@@ -188,20 +189,20 @@ fn guidance(quality: &Quality<'_>) -> String {
 
 /// A closed `details` is not laid out, so that thousands of rows cost little.
 fn findings(quality: &Quality<'_>) -> String {
-    let debts: Vec<_> = quality.debt.iter().filter(|it| it.findings > 0).collect();
-    let all: usize = debts.iter().map(|it| it.findings).sum();
+    let debts: Vec<_> = quality.debt.iter().filter(|debt| debt.findings > 0).collect();
+    let all: usize = debts.iter().map(|debt| debt.findings).sum();
     let limit = if all > MAX_LISTED { MAX_LISTED / debts.len() } else { all };
     let group = |debt: &&Debt<'_>| {
-        let item = |it: &&Finding| {
-            let message = if it.message == debt.message {
+        let item = |finding: &&Finding| {
+            let message = if finding.message == debt.message {
                 String::new()
             } else {
-                words::one_line(&it.message, 200)
+                words::one_line(&finding.message, 200)
             };
             format!(
                 "<li><code>{}:{}</code> {}\n",
-                escape(&it.path),
-                it.location.start.line,
+                escape(&finding.path),
+                finding.location.start.line,
                 prose(&message)
             )
         };

@@ -15,11 +15,21 @@ pub(crate) fn render(quality: &Quality<'_>) -> String {
         overall.score.map(|score| format!("**{}, {score} of 100.** ", overall.shown_grade()));
     let [formula, method] = grade::method();
     let complaints = rule_health.complaints.iter();
-    let complaints = complaints
-        .map(|it| vec![code(it.check), code(it.about), text(&words::one_line(&it.message, 200))]);
+    let complaints = complaints.map(|complaint| {
+        vec![
+            code(complaint.check),
+            code(complaint.about),
+            text(&words::one_line(&complaint.message, 200)),
+        ]
+    });
     let guidance = quality.ai_layer.iter();
-    let guidance = guidance.map(|it| {
-        vec![it.kind.to_owned(), grouped(it.files), grouped(it.lines), grouped(it.estimated_tokens)]
+    let guidance = guidance.map(|size| {
+        vec![
+            size.kind.to_owned(),
+            grouped(size.files),
+            grouped(size.lines),
+            grouped(size.estimated_tokens),
+        ]
     });
     let sections = [
         ("Folders", areas(quality, "Folder", &quality.folders)),
@@ -43,7 +53,7 @@ pub(crate) fn render(quality: &Quality<'_>) -> String {
             table(
                 &["Problem"],
                 1,
-                quality.caveats().iter().map(|it| vec![text(&words::one_line(it, 200))]),
+                quality.caveats().iter().map(|caveat| vec![text(&words::one_line(caveat, 200))]),
                 MAX_REMARKS,
             ),
         ),
@@ -65,12 +75,16 @@ pub(crate) fn render(quality: &Quality<'_>) -> String {
 pub(crate) fn stamp(quality: &Quality<'_>) -> String {
     let areas = [&quality.overall].into_iter().chain(&quality.folders).chain(&quality.owners);
     let mut grades: Vec<_> =
-        areas.map(|it| (&it.name, it.shown_grade(), it.tally.by_severity())).collect();
+        areas.map(|area| (&area.name, area.shown_grade(), area.tally.by_severity())).collect();
     grades.sort();
-    let debts = quality.debt.iter().filter(|it| it.findings > 0);
-    let debts: Vec<_> = debts.map(|it| (it.rule, it.findings, it.baselined)).collect();
-    let complaints: Vec<_> =
-        quality.rule_health.complaints.iter().map(|it| (it.check, it.about)).collect();
+    let debts = quality.debt.iter().filter(|debt| debt.findings > 0);
+    let debts: Vec<_> = debts.map(|debt| (debt.rule, debt.findings, debt.baselined)).collect();
+    let complaints: Vec<_> = quality
+        .rule_health
+        .complaints
+        .iter()
+        .map(|complaint| (complaint.check, complaint.about))
+        .collect();
     let figures = serde_json::json!([grades, debts, complaints, quality.tokens() / 1000]);
     short_hash(figures.to_string(), 12)
 }
@@ -124,7 +138,9 @@ fn trend(quality: &Quality<'_>) -> String {
     let mut rows: Vec<_> = quality
         .trend
         .iter()
-        .map(|it| row(it.date.to_string(), it.score, it.findings, it.ai_layer_tokens))
+        .map(|point| {
+            row(point.date.to_string(), point.score, point.findings, point.ai_layer_tokens)
+        })
         .collect();
     let Quality { overall, .. } = quality;
     rows.extend((!rows.is_empty()).then(|| {

@@ -96,7 +96,7 @@ impl<'a> Quality<'a> {
             overall: Area::new(
                 "all".to_owned(),
                 now.total(),
-                points.iter().map(|it| it.score).collect(),
+                points.iter().map(|point| point.score).collect(),
             ),
             unread_files: now.unread,
             trend: points,
@@ -110,7 +110,7 @@ impl<'a> Quality<'a> {
     }
 
     fn tokens(&self) -> usize {
-        self.ai_layer.iter().map(|it| it.estimated_tokens).sum()
+        self.ai_layer.iter().map(|size| size.estimated_tokens).sum()
     }
 
     /// The heading of a column of changes.
@@ -120,8 +120,10 @@ impl<'a> Quality<'a> {
 
     /// The problems in words. Those of files that were still checked are only counted.
     fn caveats(&self) -> Vec<String> {
-        let (grave, slight): (Vec<_>, Vec<_>) =
-            self.problems.iter().partition(|it| it.kind.fails_run() || it.path.is_none());
+        let (grave, slight): (Vec<_>, Vec<_>) = self
+            .problems
+            .iter()
+            .partition(|problem| problem.kind.fails_run() || problem.path.is_none());
         let mut counts: BTreeMap<_, usize> = BTreeMap::new();
         slight.iter().for_each(|problem| *counts.entry(problem.kind.name()).or_default() += 1);
         let counted = counts.into_iter().map(|(kind, count)| {
@@ -157,7 +159,7 @@ impl<'a> Quality<'a> {
 }
 
 fn as_in_json<S: serde::Serializer>(problems: &[Problem], out: S) -> Result<S::Ok, S::Error> {
-    let convert = |it: &Problem| serde_json::json!({"path": it.path, "kind": it.kind.name(), "message": it.message});
+    let convert = |problem: &Problem| serde_json::json!({"path": problem.path, "kind": problem.kind.name(), "message": problem.message});
     out.collect_seq(problems.iter().map(convert))
 }
 

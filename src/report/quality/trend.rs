@@ -91,6 +91,6 @@ fn census_at(
         tree = tree.borrowing(now, &changed);
     }
     let outcome = Gate { reviewer: &NoReview, ..gate }.check(&tree);
-    let is_whole = outcome.problems.iter().all(|it| it.kind != ProblemKind::Unreadable);
+    let is_whole = outcome.problems.iter().all(|problem| problem.kind != ProblemKind::Unreadable);
     Ok(is_whole.then(|| Census::take(&tree, gate.set, &outcome)))
 }

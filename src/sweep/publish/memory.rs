@@ -52,13 +52,13 @@ impl Proposal {
                 .findings
                 .iter()
                 .take(MAX_FINGERPRINTS)
-                .map(|it| short(it).to_owned())
+                .map(|finding| short(finding).to_owned())
                 .collect(),
             marks: candidate
                 .findings
                 .iter()
                 .take(MAX_FINGERPRINTS)
-                .map(|it| digest(&it.path) + &portable_mark(it))
+                .map(|finding| digest(&finding.path) + &portable_mark(finding))
                 .collect(),
             title_hash: digest(&super::pages::plain(&candidate.title)),
             is_ready: candidate.is_ready(),
@@ -98,7 +98,8 @@ impl Memory {
     pub(crate) fn recall(forge: &Forge, root: &str, tree: &Tree) -> Result<Self, ForgeError> {
         let proposal = |pull: Thread| {
             Some((
-                read::<Proposal>(&pull.body).filter(|it| it.root == root && !it.id.is_empty())?,
+                read::<Proposal>(&pull.body)
+                    .filter(|proposal| proposal.root == root && !proposal.id.is_empty())?,
                 pull,
             ))
         };
@@ -106,14 +107,15 @@ impl Memory {
             forge.pulls()?.into_iter().filter_map(proposal).map(|(a, b)| (b, a)).collect();
         pulls.sort_by_key(|(pull, _)| pull.number);
         pulls.dedup_by_key(|(pull, _)| pull.number);
-        if let Some((pull, _)) = pulls.iter().find(|(_, it)| it.v > FORMAT_VERSION) {
+        if let Some((pull, _)) = pulls.iter().find(|(_, proposal)| proposal.v > FORMAT_VERSION) {
             return Err(ForgeError::Failed(format!(
                 "pull request {} was made by a later goldsweep",
                 pull.number
             )));
         }
         let state = |issue: &Thread| {
-            read::<DashboardState>(&issue.body).filter(|it| it.dashboard.as_deref() == Some(root))
+            read::<DashboardState>(&issue.body)
+                .filter(|state| state.dashboard.as_deref() == Some(root))
         };
         let dashboard = match forge.find_issue(|issue| state(issue).is_some()) {
             // Issues are switched off.
@@ -123,10 +125,10 @@ impl Memory {
         let traces = dashboard.as_ref().and_then(state).unwrap_or_default().traces;
         let mut memory =
             Self { scope: root.to_owned(), pulls, dashboard, traces, rejected: HashSet::new() };
-        let paths: HashSet<_> = tree.entries().iter().map(|it| digest(&it.path)).collect();
-        let marks = memory
-            .rejections()
-            .flat_map(|(_, it)| it.marks.iter().map(move |mark| (mark, &it.rule_version)));
+        let paths: HashSet<_> = tree.entries().iter().map(|entry| digest(&entry.path)).collect();
+        let marks = memory.rejections().flat_map(|(_, proposal)| {
+            proposal.marks.iter().map(move |mark| (mark, &proposal.rule_version))
+        });
         let rejected = marks.filter_map(|(mark, version)| {
             let (path, rest) = mark.split_at_checked(DIGEST_LEN)?;
             Some((rest.to_owned(), version.clone(), paths.get(path).cloned().unwrap_or_default()))
@@ -136,7 +138,9 @@ impl Memory {
     }
 
     pub(super) fn rejections(&self) -> impl Iterator<Item = &(Thread, Proposal)> {
-        self.pulls.iter().filter(|(pull, it)| !pull.is_open && !pull.is_merged && !it.is_withdrawn)
+        self.pulls
+            .iter()
+            .filter(|(pull, proposal)| !pull.is_open && !pull.is_merged && !proposal.is_withdrawn)
     }
 
     pub(crate) fn has_rejected(&self, rule_version: String, finding: &Finding) -> bool {
@@ -149,17 +153,21 @@ impl Memory {
     /// Gives a batch whose bounds have shifted the id of the open pull request that has its findings,
     /// so that reviews stay with them.
     pub(crate) fn keep_ids(&self, candidates: &mut [Candidate]) {
-        let open: Vec<_> =
-            self.pulls.iter().filter(|(pull, _)| pull.is_open).map(|it| &it.1).collect();
+        let open: Vec<_> = self
+            .pulls
+            .iter()
+            .filter(|(pull, _)| pull.is_open)
+            .map(|(_, proposal)| proposal)
+            .collect();
         for proposal in &open {
-            if candidates.iter().any(|it| it.id == proposal.id) {
+            if candidates.iter().any(|candidate| candidate.id == proposal.id) {
                 continue;
             }
-            let is_successor = |it: &&mut Candidate| {
+            let is_successor = |candidate: &&mut Candidate| {
                 let shares = |finding| proposal.findings.iter().any(|old| old == short(finding));
-                it.patch.is_some()
-                    && open.iter().all(|other| other.id != it.id)
-                    && it.findings.iter().any(shares)
+                candidate.patch.is_some()
+                    && open.iter().all(|other| other.id != candidate.id)
+                    && candidate.findings.iter().any(shares)
             };
             if let Some(successor) = candidates.iter_mut().find(is_successor) {
                 successor.id.clone_from(&proposal.id);

@@ -57,10 +57,10 @@ impl Publisher<'_> {
     pub(crate) fn publish(&self) -> Vec<PublishError> {
         let mut night = Night::default();
         let patches: Vec<_> =
-            self.sweep.candidates.iter().filter(|it| it.patch.is_some()).collect();
+            self.sweep.candidates.iter().filter(|candidate| candidate.patch.is_some()).collect();
         let (mut served, mut claimed) = (HashSet::new(), HashSet::new());
         for (pull, proposal) in self.memory.pulls.iter().filter(|(pull, _)| pull.is_open) {
-            let candidate = patches.iter().copied().find(|it| it.id == proposal.id);
+            let candidate = patches.iter().copied().find(|candidate| candidate.id == proposal.id);
             match self.tend(pull, proposal, candidate, &mut night) {
                 Ok(false) => continue,
                 Ok(true) => {}
@@ -77,15 +77,20 @@ impl Publisher<'_> {
             );
         }
         let max_open = self.planner.gate.set.settings.sweep.max_open;
-        for candidate in patches.iter().filter(|it| !served.contains(&it.id)) {
-            let is_same_patch = |(_, it): &&(Thread, Proposal)| {
-                it.findings.is_empty() && Some(&it.patch_hash) == candidate.patch_hash.as_ref()
+        for candidate in patches.iter().filter(|candidate| !served.contains(&candidate.id)) {
+            let is_same_patch = |(_, proposal): &&(Thread, Proposal)| {
+                proposal.findings.is_empty()
+                    && Some(&proposal.patch_hash) == candidate.patch_hash.as_ref()
             };
-            let why_held = if self.memory.rejections().any(|it| is_same_patch(&it)) {
+            let why_held = if self.memory.rejections().any(|rejection| is_same_patch(&rejection)) {
                 "it was turned down"
             } else if self.is_foreign(&candidate.id) {
                 "its branch has someone else's commit"
-            } else if candidate.findings.iter().any(|it| claimed.contains(memory::short(it))) {
+            } else if candidate
+                .findings
+                .iter()
+                .any(|finding| claimed.contains(memory::short(finding)))
+            {
                 "someone is working on its findings in another pull request"
             } else if night.open.len() >= max_open && candidate.category != super::quality::CATEGORY
             {
@@ -162,7 +167,7 @@ impl Publisher<'_> {
             return Ok(true);
         }
         let Some(candidate) = candidate else {
-            let has_failed = self.sweep.skipped.iter().any(|it| it.id == old.id);
+            let has_failed = self.sweep.skipped.iter().any(|skipped| skipped.id == old.id);
             let why = if has_failed { "failing verification" } else { "obsolete" };
             let is_obsolete = self.was_checked(&old.category);
             return if is_obsolete {
@@ -184,11 +189,14 @@ impl Publisher<'_> {
         }
         self.push(candidate)?;
         let own = self.forge.title("", !old.is_ready);
-        let title =
-            match pull.title.strip_prefix(&own).is_some_and(|it| digest(it) == old.title_hash) {
-                true => self.forge.title(&pages::plain(&candidate.title), !new.is_ready),
-                false => pull.title.clone(),
-            };
+        let title = match pull
+            .title
+            .strip_prefix(&own)
+            .is_some_and(|title| digest(title) == old.title_hash)
+        {
+            true => self.forge.title(&pages::plain(&candidate.title), !new.is_ready),
+            false => pull.title.clone(),
+        };
         let body = memory::with_marker(&pages::pull_request(candidate), &new);
         self.write(&format!("update #{}", pull.number), || {
             self.forge.edit_pull(pull.number, &title, &body, false)
@@ -226,14 +234,14 @@ impl Publisher<'_> {
             return Ok(());
         }
         let [title, why] =
-            [&candidate.title, &candidate.execution_plan.principle].map(|it| pages::plain(it));
+            [&candidate.title, &candidate.execution_plan.principle].map(|text| pages::plain(text));
         let commit = self.remote.commit(
             self.head,
             &candidate.patch_bytes,
             &format!("{title}\n\n{why}\n\n{trailer}\n"),
         )?;
         self.write(&format!("push {name}"), || {
-            self.remote.push(&name, branch.map(|it| &*it.tip), Some(&commit))
+            self.remote.push(&name, branch.map(|branch| &*branch.tip), Some(&commit))
         })
         .map(drop)
     }
@@ -265,12 +273,16 @@ impl Publisher<'_> {
         served: &HashSet<&String>,
         patches: &[&Candidate],
     ) -> Result<(), PublishError> {
-        let latest: BTreeMap<_, _> =
-            self.memory.pulls.iter().map(|(pull, it)| (&it.id, (pull, it))).collect();
+        let latest: BTreeMap<_, _> = self
+            .memory
+            .pulls
+            .iter()
+            .map(|(pull, proposal)| (&proposal.id, (pull, proposal)))
+            .collect();
         for (id, (pull, proposal)) in latest {
             let is_over = (pull.is_open || proposal.is_withdrawn)
                 && !served.contains(id)
-                && patches.iter().all(|it| it.id != *id);
+                && patches.iter().all(|candidate| candidate.id != *id);
             if let (name, Some(branch)) = self.branch(id)
                 && is_over
                 && branch.is_ours
@@ -288,10 +300,14 @@ impl Publisher<'_> {
         let (set, findings) = (gate.set, &outcome.findings);
         let mut held = night.held.clone();
         held.extend(
-            self.sweep.skipped.iter().map(|it| text(&format!("{}: {}.", it.title, it.reason))),
+            self.sweep
+                .skipped
+                .iter()
+                .map(|skipped| text(&format!("{}: {}.", skipped.title, skipped.reason))),
         );
-        let is_rejected = |it: &&crate::finding::Finding| {
-            set.get(&it.rule).is_some_and(|rule| self.memory.has_rejected(rule.version(), it))
+        let is_rejected = |finding: &&crate::finding::Finding| {
+            set.get(&finding.rule)
+                .is_some_and(|rule| self.memory.has_rejected(rule.version(), finding))
         };
         let rejected: HashSet<_> =
             findings.iter().filter(is_rejected).map(memory::portable_mark).collect();
@@ -299,7 +315,10 @@ impl Publisher<'_> {
             let count = proposal
                 .marks
                 .iter()
-                .filter(|it| it.get(memory::DIGEST_LEN..).is_some_and(|it| rejected.contains(it)))
+                .filter(|mark| {
+                    mark.get(memory::DIGEST_LEN..)
+                        .is_some_and(|portable| rejected.contains(portable))
+                })
                 .count();
             held.extend((count > 0).then(|| {
                 format!("{} turned down in #{}.", words::count(count, "finding"), pull.number)
@@ -316,9 +335,9 @@ impl Publisher<'_> {
         );
         // Two failures of one patch say all that more would.
         let mut traces: Vec<Trace> = Vec::new();
-        for trace in self.sweep.traces.iter().filter(|it| !it.at.is_empty()) {
+        for trace in self.sweep.traces.iter().filter(|trace| !trace.at.is_empty()) {
             if traces.len() < MAX_REMEMBERED_TRACES
-                && traces.iter().filter(|it| it.patch_hash == trace.patch_hash).count() < 2
+                && traces.iter().filter(|kept| kept.patch_hash == trace.patch_hash).count() < 2
             {
                 traces.push(Trace {
                     output: String::new(),

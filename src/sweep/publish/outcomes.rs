@@ -7,7 +7,7 @@ use crate::ledger::Event;
 /// `None` unless the sweep of `root` opened it. One that is open has the outcome `reopened`.
 pub(crate) fn sweep_event(pull: &Pull, root: &str) -> Option<Event> {
     let proposal = memory::read::<Proposal>(&pull.thread.body)
-        .filter(|it| pull.is_own && it.root == root && !it.id.is_empty())?;
+        .filter(|proposal| pull.is_own && proposal.root == root && !proposal.id.is_empty())?;
     let (outcome, at) = match &pull.thread {
         thread if thread.is_open => ("reopened", pull.updated),
         thread if thread.is_merged => ("merged", pull.closed),

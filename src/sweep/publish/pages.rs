@@ -25,7 +25,7 @@ pub(super) fn plain(raw: &str) -> String {
 /// Inert Markdown that keeps the code spans of `raw`.
 pub(super) fn text(raw: &str) -> String {
     let parts: Vec<_> = raw.split('`').collect();
-    if parts.len() % 2 == 0 || parts.iter().skip(1).rev().skip(1).any(|it| it.is_empty()) {
+    if parts.len() % 2 == 0 || parts.iter().skip(1).rev().skip(1).any(|part| part.is_empty()) {
         return markdown::text(raw);
     }
     let code = |part: &str| format!("`{}`", plain(part).replace('<', "<\u{200b}"));
@@ -59,7 +59,7 @@ fn principle(candidate: &Candidate) -> String {
 }
 
 fn location(finding: &Finding) -> String {
-    let evidence = finding.evidence.first().map_or("", |it| &it.message);
+    let evidence = finding.evidence.first().map_or("", |evidence| &evidence.message);
     text(&words::one_line(&format!("{}: {} {evidence}", finding.path, finding.message), 300))
 }
 
@@ -114,10 +114,11 @@ pub(super) fn dashboard(
     page += &list("## Held back", held.iter().cloned(), MAX_LIST_ITEMS);
     page += &list(
         "## Not checked in full",
-        sweep.problems.iter().map(|it| text(&words::one_line(it, 200))),
+        sweep.problems.iter().map(|problem| text(&words::one_line(problem, 200))),
         10,
     );
-    let tasks: Vec<_> = sweep.candidates.iter().filter(|it| it.patch.is_none()).collect();
+    let tasks: Vec<_> =
+        sweep.candidates.iter().filter(|candidate| candidate.patch.is_none()).collect();
     if !tasks.is_empty() {
         page += &format!(
             "\n## Tasks\n\nWith no mechanical repair: {}. `goldsweep sweep --out DIR` gives every brief.\n",
@@ -129,7 +130,7 @@ pub(super) fn dashboard(
         let brief = [
             format!("\n### {}\n\n{}", text(&task.title), principle(task)),
             plan.guidance.as_ref().map(|how| format!("\n{}\n", text(how))).unwrap_or_default(),
-            list("Places:", plan.places.iter().map(|it| text(it)), 10),
+            list("Places:", plan.places.iter().map(|place| text(place)), 10),
             plan.good_example
                 .as_ref()
                 .map(|code| format!("\nA good example:\n\n{}", fenced(code)))

@@ -11,7 +11,10 @@ fn levels_under(config: &str, name: &str, events: &[Value]) -> Vec<String> {
     let project = holding(events);
     project.write("goldsweep.toml", format!("[coach]\n{config}"));
     let all = project.advised("signals", &["signal", "level"]);
-    all.iter().filter_map(|it| it.strip_prefix(name)).map(|it| it.trim().to_owned()).collect()
+    all.iter()
+        .filter_map(|line| line.strip_prefix(name))
+        .map(|level| level.trim().to_owned())
+        .collect()
 }
 
 #[track_caller]

@@ -84,8 +84,8 @@ fn header(request: &Request, name: &'static str) -> String {
     request
         .headers()
         .iter()
-        .find(|it| it.field.equiv(name))
-        .map(|it| it.value.to_string())
+        .find(|header| header.field.equiv(name))
+        .map(|header| header.value.to_string())
         .unwrap_or_default()
 }
 
@@ -133,20 +133,22 @@ impl State {
             log(method, url, &body);
             let line = format!("{method} {path}");
             self.requests.push(line.clone());
-            if let Some(index) = self.refusals.iter().position(|it| line.starts_with(it.to)) {
+            if let Some(index) =
+                self.refusals.iter().position(|refusal| line.starts_with(refusal.to))
+            {
                 let Refusal { status, headers, message, .. } = self.refusals.remove(index);
                 return (status, headers, refuse(status, &message).2);
             }
         }
         let too_long =
-            |key: &str, limit| body[key].as_str().is_some_and(|it| it.chars().count() > limit);
+            |key: &str, limit| body[key].as_str().is_some_and(|text| text.chars().count() > limit);
         if too_long("title", 256) || too_long("body", 65_536) {
             return refuse(422, "Validation Failed: too long");
         }
         match (method, &path.split('/').skip(1).collect::<Vec<_>>()[..]) {
             ("GET", []) => reply(200, &json!({"default_branch": "main"})),
             ("GET", ["pulls"]) => {
-                page(self.threads.iter().rev().filter(|it| it["head"].is_object()), query)
+                page(self.threads.iter().rev().filter(|thread| thread["head"].is_object()), query)
             }
             ("GET", ["issues"]) => page(self.threads.iter().rev(), query),
             ("GET", ["pulls", "comments"]) => page(self.comments.iter(), query),
@@ -183,7 +185,10 @@ impl State {
     }
 
     fn open_pull(&mut self, mut pull: Value) -> Answer {
-        if self.threads.iter().any(|it| it["state"] == "open" && it["head"]["ref"] == pull["head"])
+        if self
+            .threads
+            .iter()
+            .any(|thread| thread["state"] == "open" && thread["head"]["ref"] == pull["head"])
         {
             return refuse(422, "A pull request already exists");
         }
@@ -238,20 +243,24 @@ impl State {
         };
         let head = String::from_utf8_lossy(&output[..end]);
         let kind =
-            head.lines().find_map(|it| it.strip_prefix("Content-Type: ")).unwrap_or_default();
+            head.lines().find_map(|line| line.strip_prefix("Content-Type: ")).unwrap_or_default();
         (200, vec![("Content-Type", kind.to_owned())], output[end + 4..].to_vec())
     }
 }
 
 fn page<'a>(items: impl Iterator<Item = &'a Value>, query: &str) -> Answer {
     let parameter = |name| {
-        query.split('&').filter_map(|it| it.split_once('=')).find(|it| it.0 == name).map(|it| it.1)
+        query
+            .split('&')
+            .filter_map(|pair| pair.split_once('='))
+            .find(|pair| pair.0 == name)
+            .map(|pair| pair.1)
     };
     let state = parameter("state").unwrap_or("open");
     let items: Vec<_> = items
-        .filter(|it| state == "all" || it["state"].is_null() || it["state"] == state)
+        .filter(|item| state == "all" || item["state"].is_null() || item["state"] == state)
         .collect();
-    let number: usize = parameter("page").map_or(1, |it| it.parse().unwrap());
+    let number: usize = parameter("page").map_or(1, |text| text.parse().unwrap());
     let mut answer =
         reply(200, &json!(items.chunks(PAGE_SIZE).nth(number - 1).unwrap_or_default()));
     if number * PAGE_SIZE < items.len() {

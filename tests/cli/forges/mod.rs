@@ -105,8 +105,9 @@ impl Hosted {
                 .cloned()
                 .unwrap()
         };
-        let mut all: Vec<_> = (1..).map(page).take_while(|it| !it.is_empty()).flatten().collect();
-        all.sort_by_key(|it| it["number"].as_u64());
+        let mut all: Vec<_> =
+            (1..).map(page).take_while(|items| !items.is_empty()).flatten().collect();
+        all.sort_by_key(|item| item["number"].as_u64());
         all
     }
 
@@ -115,11 +116,11 @@ impl Hosted {
     }
 
     pub(crate) fn open_pulls(&self) -> Vec<Value> {
-        self.pulls().into_iter().filter(|it| it["state"] == "open").collect()
+        self.pulls().into_iter().filter(|pull| pull["state"] == "open").collect()
     }
 
     pub(crate) fn issues(&self) -> Vec<Value> {
-        self.list("issues").into_iter().filter(|it| it["pull_request"].is_null()).collect()
+        self.list("issues").into_iter().filter(|issue| issue["pull_request"].is_null()).collect()
     }
 
     pub(crate) fn branches(&self) -> String {
@@ -180,7 +181,8 @@ impl Hosted {
     #[track_caller]
     pub(crate) fn quiet_night(&self) {
         let state = || {
-            let texts = |it: Value| ["title", "body", "state"].map(|key| it[key].to_string());
+            let texts =
+                |thread: Value| ["title", "body", "state"].map(|key| thread[key].to_string());
             (
                 self.branches(),
                 self.pulls().into_iter().chain(self.issues()).map(texts).collect::<Vec<_>>(),

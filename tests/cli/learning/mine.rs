@@ -24,8 +24,13 @@ fn corrections_that_recur_are_ranked_and_lead_to_a_draft() {
     let mined = |args: &[&str]| {
         let mined =
             project.run(&[&["learn", "--mine", "--format", "json"], args].concat()).exits(0).json();
-        let row = |it: &serde_json::Value| {
-            format!("{} {} {}", it["before"].as_str().unwrap(), it["edits"], it["remaining"])
+        let row = |correction: &serde_json::Value| {
+            format!(
+                "{} {} {}",
+                correction["before"].as_str().unwrap(),
+                correction["edits"],
+                correction["remaining"]
+            )
         };
         mined["corrections"].as_array().unwrap().iter().map(row).collect::<Vec<_>>()
     };

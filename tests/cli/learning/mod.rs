@@ -2,11 +2,11 @@
 
 mod inputs;
 mod mine;
+mod one_offs;
 mod patterns;
 mod placement;
 mod promote;
 mod replay;
-mod slips;
 mod tutorial;
 
 use serde_json::Value;
@@ -37,7 +37,7 @@ fn only_lesson(project: &Project, args: &[&str]) -> Value {
 
 /// Each of the places as `path:line`.
 fn places(list: &Value) -> Vec<String> {
-    let place = |it: &Value| format!("{}:{}", it["path"].as_str().unwrap(), it["line"]);
+    let place = |spot: &Value| format!("{}:{}", spot["path"].as_str().unwrap(), spot["line"]);
     list.as_array().unwrap().iter().map(place).collect()
 }
 

@@ -33,7 +33,7 @@ fn a_draft_is_a_whole_trial_rule() {
     let draft: toml::Table =
         project.read(&format!("{DRAFTS}/no-console-log.toml")).parse().unwrap();
     let draft = serde_json::json!(draft);
-    let [result, fix] = ["HEAD~1", "HEAD"].map(|it| project.git(&["rev-parse", it]));
+    let [result, fix] = ["HEAD~1", "HEAD"].map(|revision| project.git(&["rev-parse", revision]));
     assert_eq!(
         draft,
         serde_json::json!({
@@ -449,7 +449,7 @@ fn drafts_pass_gc_overfit_and_one_that_would_not_is_withheld() {
     assert_eq!(project.check(&["--select", "gc/overfit"]).findings(), NONE);
 
     let project = Project::new();
-    let [before, after] = ["INC-4821", "down"].map(|it| format!("report('{it}')\n"));
+    let [before, after] = ["INC-4821", "down"].map(|text| format!("report('{text}')\n"));
     project.write("b.py", format!("{before}report('no stock left')\n"));
     corrected(&project, "Reword the report", &[("a.py", &before, &after)]);
     let lesson = only_lesson(&project, &[]);
@@ -487,7 +487,7 @@ fn only_the_sum_of_the_named_fixes_counts() {
             .as_array()
             .unwrap()
             .iter()
-            .map(|it| it["after"].as_str().unwrap().to_owned())
+            .map(|lesson| lesson["after"].as_str().unwrap().to_owned())
             .collect::<Vec<_>>()
     };
     assert_eq!(afters(&[&result, &late, &early]), ["third_try($$$ARGS)"]);

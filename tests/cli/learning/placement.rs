@@ -9,10 +9,10 @@ const RULE: &str =
     "message = 'No.'\n[syntax]\nlanguage = 'python'\nrule.pattern = 'old_name($$$A)'\n";
 
 fn causes(lesson: &Value) -> Vec<String> {
-    let lapse = |it: &Value| {
-        format!("{} {}", it["source"].as_str().unwrap(), it["cause"].as_str().unwrap())
+    let missed = |guard: &Value| {
+        format!("{} {}", guard["source"].as_str().unwrap(), guard["cause"].as_str().unwrap())
     };
-    lesson["did_not_hold"].as_array().unwrap().iter().map(lapse).collect()
+    lesson["did_not_hold"].as_array().unwrap().iter().map(missed).collect()
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn trend(replay: &Value) -> Vec<u64> {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| it["violations"].as_u64().unwrap())
+        .map(|point| point["violations"].as_u64().unwrap())
         .collect()
 }
 

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::choose::Tried;
 use super::correction::{Compared, is_test};
+use super::one_off::{self, OneOffBug};
 use super::pair::Pair;
 use super::shapes::{Cluster, EXPRESSION_ORDER, Form, LOCAL_ORDER, is_distinctive};
-use super::slip::{self, OneOffBug};
 use crate::git::Logged;
 use crate::repo::symbols::has_word;
 use crate::source::words;
@@ -41,7 +41,7 @@ impl<'a> Relevance<'a> {
             pair.diff
                 .edits
                 .iter()
-                .filter(|it| !pair.is_addition(it) && !pair.is_in_import(it))
+                .filter(|edit| !pair.is_addition(edit) && !pair.is_in_import(edit))
                 .count()
         };
         let pairs = &compared.pairs[..];
@@ -56,7 +56,7 @@ impl<'a> Relevance<'a> {
 
     fn subjects_hold(&self, list: &str, reach: usize) -> bool {
         let holds = |fix: &Logged| {
-            words::of_name(fix.subject()).take(reach).any(|it| words::is_among(list, it))
+            words::of_name(fix.subject()).take(reach).any(|word| words::is_among(list, word))
         };
         self.fixes.iter().any(holds)
     }
@@ -102,21 +102,21 @@ impl<'a> Relevance<'a> {
     /// Whether a subject has both the operator that the cluster loses and the one that it gains.
     pub(super) fn asks_for(&self, cluster: &Cluster) -> bool {
         let has =
-            |fix: &Logged, sign| fix.subject().split([' ', '`', ',', '.']).any(|it| it == sign);
+            |fix: &Logged, sign| fix.subject().split([' ', '`', ',', '.']).any(|word| word == sign);
         cluster.shape.names.is_empty()
-            && slip::stricter(self.pairs, cluster).is_some_and(|[old, new]| {
+            && one_off::stricter(self.pairs, cluster).is_some_and(|[old, new]| {
                 self.fixes.iter().any(|fix| has(fix, old) && has(fix, new))
             })
     }
 
     /// Whether it is an ordinary bug fix. `has_recurred` if the ledger has a one-off like it.
-    pub(super) fn is_slip(&self, cluster: &Cluster, has_recurred: bool) -> bool {
-        match slip::of(self.pairs, cluster) {
+    pub(super) fn is_one_off_bug(&self, cluster: &Cluster, has_recurred: bool) -> bool {
+        match one_off::of(self.pairs, cluster) {
             None => false,
             Some(OneOffBug::Meaning) => true,
             Some(OneOffBug::Choice { is_plain }) => {
-                let is_named =
-                    self.is_named(cluster) || cluster.shape.names.iter().any(|it| self.names(it));
+                let is_named = self.is_named(cluster)
+                    || cluster.shape.names.iter().any(|name| self.names(name));
                 let is_bug =
                     self.subjects_hold(BUG_WORDS, 1) && !self.subjects_hold(SWAP_WORDS, usize::MAX);
                 (is_plain || is_bug) && !is_named && !has_recurred
@@ -140,7 +140,7 @@ impl<'a> Relevance<'a> {
         }
         // `$A.get($$$ARGS)` would match every `get` of every type.
         let is_vague = cluster.shape.head.is_none()
-            && !cluster.shape.names.iter().any(|it| is_distinctive(it));
+            && !cluster.shape.names.iter().any(|name| is_distinctive(name));
         if self.is_feature() || (is_vague && self.edits > 2 * tried.edits().count()) {
             return false;
         }
@@ -159,40 +159,45 @@ impl<'a> Relevance<'a> {
     }
 
     /// Those that stand out, and those that do away with a name that one of these does.
-    pub(super) fn keep(&self, chosen: Vec<Tried>, is_slip: impl Fn(&Tried) -> bool) -> Vec<Tried> {
+    pub(super) fn keep(
+        &self,
+        chosen: Vec<Tried>,
+        is_one_off_bug: impl Fn(&Tried) -> bool,
+    ) -> Vec<Tried> {
         let kinds = chosen.len();
-        let (mut kept, rest): (Vec<_>, Vec<_>) =
-            chosen.into_iter().partition(|it| self.stands_out(it, kinds) && !is_slip(it));
+        let (mut kept, rest): (Vec<_>, Vec<_>) = chosen
+            .into_iter()
+            .partition(|tried| self.stands_out(tried, kinds) && !is_one_off_bug(tried));
         // What no pattern can catch is told once, by its clearest case.
         let mut has_obstacle = false;
-        kept.retain(|it| {
-            it.obstacle().is_none()
-                || !it.cluster.shape.names.is_empty() && !std::mem::replace(&mut has_obstacle, true)
+        kept.retain(|tried| {
+            tried.obstacle().is_none()
+                || !tried.cluster.shape.names.is_empty()
+                    && !std::mem::replace(&mut has_obstacle, true)
         });
         let gone = kept
             .iter()
-            .filter(|it| it.obstacle().is_none())
-            .flat_map(|it| it.cluster.removed_names());
+            .filter(|tried| tried.obstacle().is_none())
+            .flat_map(|tried| tried.cluster.removed_names());
         let gone: HashSet<_> = gone.map(str::to_owned).collect();
-        let is_akin = |it: &Tried| {
+        let is_akin = |tried: &Tried| {
             let is_gone = |name: &&str| {
                 gone.contains(*name)
-                    && (is_distinctive(name) || it.cluster.shape.head.as_deref() == Some(name))
+                    && (is_distinctive(name) || tried.cluster.shape.head.as_deref() == Some(name))
             };
-            it.obstacle().is_none()
-                && is_simple(it)
-                && it.cluster.removed_names().iter().any(is_gone)
+            tried.obstacle().is_none()
+                && is_simple(tried)
+                && tried.cluster.removed_names().iter().any(is_gone)
         };
         kept.extend(rest.into_iter().filter(is_akin));
         // A name that only made way for a greater lesson's new name is right from now on.
         let mut introduced = HashSet::new();
-        kept.retain(|it| {
-            let made_way = it.cluster.removed_names().iter().any(|&name| introduced.contains(name));
-            introduced.extend(
-                it.cluster
-                    .after()
-                    .filter(|_| it.cluster.shape.form == Form::Rename && it.obstacle().is_none()),
-            );
+        kept.retain(|tried| {
+            let made_way =
+                tried.cluster.removed_names().iter().any(|&name| introduced.contains(name));
+            introduced.extend(tried.cluster.after().filter(|_| {
+                tried.cluster.shape.form == Form::Rename && tried.obstacle().is_none()
+            }));
             !made_way
         });
         kept

@@ -1,4 +1,4 @@
-//! Tells a slip from a habit. `max` for `min` was wrong in one place, and is right in the others.
+//! Tells a one-off bug from a habit. `max` for `min` was wrong in one place, and is right in the others.
 
 use super::pair::Pair;
 use super::shapes::{Cluster, Form, Site, is_distinctive};
@@ -35,8 +35,8 @@ fn exchanged<'a>(pair: &'a Pair, site: &Site) -> [Vec<Token<'a>>; 2] {
         let leaves = leaves.filter(|&id| !matches!(code.text(id), "(" | ")"));
         leaves.map(|id| (code, id)).collect::<Vec<_>>()
     };
-    let mut lost = tokens(&pair.old, edits().filter_map(|it| it.old).collect());
-    let mut gained = tokens(&pair.new, edits().filter_map(|it| it.new).collect());
+    let mut lost = tokens(&pair.old, edits().filter_map(|edit| edit.old).collect());
+    let mut gained = tokens(&pair.new, edits().filter_map(|edit| edit.new).collect());
     lost.retain(|&(_, old)| {
         let copy = gained.iter().position(|&(_, new)| pair.new[new].hash == pair.old[old].hash);
         copy.map(|at| gained.remove(at)).is_none()
@@ -45,7 +45,7 @@ fn exchanged<'a>(pair: &'a Pair, site: &Site) -> [Vec<Token<'a>>; 2] {
 }
 
 fn is_operator(&(code, id): &Token<'_>) -> bool {
-    let is_bracket = code[id].parent.is_some_and(|it| code[it].kind.starts_with("type_"));
+    let is_bracket = code[id].parent.is_some_and(|parent| code[parent].kind.starts_with("type_"));
     !code[id].is_named && !is_bracket && is_among(OPERATORS, code.text(id))
 }
 
@@ -79,13 +79,13 @@ fn are_alike(lost: &[Token<'_>], gained: &[Token<'_>]) -> bool {
         && negates(lost) == negates(gained)
 }
 
-/// What kind of slip the edits would be, if the commit message says no more.
+/// What kind of one-off bug the edits would be, if the commit message says no more.
 pub(super) fn of(pairs: &[Pair], cluster: &Cluster) -> Option<OneOffBug> {
     let is_swap = matches!(cluster.shape.form, Form::Rename | Form::Rewrite);
     let site = cluster.sites.first().filter(|_| is_swap && cluster.sites.len() < MIN_FOR_HABIT)?;
     let [lost, gained] = exchanged(&pairs[site.pair], site);
     let all = || lost.iter().chain(&gained);
-    if all().all(|it| is_operator(it) || is_value(it)) {
+    if all().all(|token| is_operator(token) || is_value(token)) {
         return match all().any(is_operator) {
             true => (!are_alike(&lost, &gained)).then_some(OneOffBug::Meaning),
             false => (!lost.is_empty() && !gained.is_empty())
@@ -98,7 +98,8 @@ pub(super) fn of(pairs: &[Pair], cluster: &Cluster) -> Option<OneOffBug> {
         return Some(OneOffBug::Meaning);
     }
     // Another module or another keyword for the same call does the same job.
-    let is_key = before.is_label(old) && before[old].parent.is_some_and(|it| before.is_entry(it));
+    let is_key =
+        before.is_label(old) && before[old].parent.is_some_and(|parent| before.is_entry(parent));
     (cluster.sites.len() == 1 && !before.is_receiver(old) && !is_key)
         .then(|| OneOffBug::Choice { is_plain: !names.into_iter().any(is_distinctive) })
 }

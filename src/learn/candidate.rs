@@ -110,16 +110,17 @@ impl RuleCandidate {
         let edited = || cluster.sites.iter().map(|site| &pairs[site.pair]);
         let old_imports = edited()
             .flat_map(|pair| &pair.old_imports)
-            .filter(|it| Some(&it.local) == shape.head.as_ref());
+            .filter(|import| Some(&import.local) == shape.head.as_ref());
         let new_imports: Vec<_> = edited()
             .flat_map(|pair| &pair.new_imports)
-            .filter(|it| added.contains(&it.local))
+            .filter(|import| added.contains(&import.local))
             .collect();
         let subject = shape.names.last().filter(|_| shape.form != Form::Import);
         let changes_definition = |name: &String| {
             pairs.iter().any(|pair| {
-                let parameters =
-                    |id| pair.old[id].parent.and_then(|it| pair.old.child(it, "parameters"));
+                let parameters = |id| {
+                    pair.old[id].parent.and_then(|parent| pair.old.child(parent, "parameters"))
+                };
                 let has_changed = |id| !pair.edits_at(id).is_empty();
                 pair.old
                     .definitions_of(name)
