@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 
-use super::choose::{self, Tried};
+use super::choose;
 use super::context::Context;
 use super::examples::{self, Sample};
 use super::lesson::{self, Spot};
 use super::pair::Pair;
 use super::shapes::Form;
 use super::syntax::imports::Binding;
+use super::tried::Tried;
 use super::wording;
 use crate::parse::grammar::Language;
 use crate::source::{short_hash, words};

@@ -11,6 +11,7 @@ use super::context::{self, Context};
 use super::narrow;
 use super::pair::Pair;
 use super::shapes::{Cluster, Form, LOCAL_ORDER, Site, is_distinctive, is_file_of};
+use super::tried::{Tried, edits_of};
 use crate::finding::Finding;
 use crate::parse::grammar::{self, Language};
 use crate::rule::Rule;
@@ -23,49 +24,6 @@ const MAX_SINGLES: usize = 500;
 const MIN_FOR_CONTRAST: usize = 3;
 /// A local name that is renamed alike in this many files is a convention.
 const MIN_FILES_FOR_LOCAL: usize = 3;
-
-/// A cluster whose pattern has been tried.
-pub(super) struct Tried {
-    pub(super) cluster: Cluster,
-    /// Where it matches in the old files: each pair's index, and the span.
-    pub(super) caught: Vec<(usize, Span)>,
-    /// Where it matches in lines that the fix wrote.
-    pub(super) on_corrected: Vec<(usize, Span)>,
-    /// Where it matches in the rest of the fixed files.
-    pub(super) left: Vec<(usize, Span)>,
-}
-
-impl Tried {
-    pub(super) fn files(&self) -> usize {
-        self.cluster.sites.iter().map(|site| site.pair).collect::<HashSet<_>>().len()
-    }
-
-    pub(super) fn edits(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.cluster.sites.iter().flat_map(edits_of)
-    }
-
-    pub(super) fn leaves_many(&self) -> bool {
-        self.left.len() * 2 > self.cluster.sites.len()
-    }
-
-    /// Why the pattern cannot be a rule.
-    pub(super) fn obstacle(&self) -> Option<&'static str> {
-        let shape = &self.cluster.shape;
-        let is_vague =
-            shape.is_nameless() || (shape.form == Form::Rename && !is_distinctive(&shape.shown));
-        if !self.on_corrected.is_empty() {
-            Some("every pattern for it also matches code that the fix wrote")
-        } else if is_vague && self.leaves_many() {
-            Some("every pattern for it also matches much that the fix left as it was")
-        } else {
-            None
-        }
-    }
-}
-
-fn edits_of(site: &Site) -> impl Iterator<Item = (usize, usize)> {
-    site.edits.iter().map(|&edit| (site.pair, edit))
-}
 
 /// The `[syntax]` table for a cluster. `widely` takes in JavaScript along with TypeScript.
 pub(super) fn matcher_of(cluster: &Cluster, widely: bool) -> Value {

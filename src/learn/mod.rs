@@ -33,6 +33,7 @@ mod survey;
 mod syntax;
 pub(crate) mod text;
 mod transcript;
+mod tried;
 mod wording;
 
 pub(crate) use self::context::Context;

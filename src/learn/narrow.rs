@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::choose::Tried;
 use super::pair::Pair;
 use super::shapes::{self, Cluster};
 use super::syntax::Code;
+use super::tried::Tried;
 use crate::source::Span;
 
 /// A difference between fewer places than this may well be chance.

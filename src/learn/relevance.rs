@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::choose::Tried;
 use super::correction::{Compared, is_test};
 use super::one_off::{self, OneOffBug};
 use super::pair::Pair;
 use super::shapes::{Cluster, EXPRESSION_ORDER, Form, LOCAL_ORDER, is_distinctive};
+use super::tried::Tried;
 use crate::git::Logged;
 use crate::repo::symbols::has_word;
 use crate::source::words;

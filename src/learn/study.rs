@@ -15,6 +15,7 @@ use super::prose;
 use super::relevance::Relevance;
 use super::shapes::{self, Form, is_distinctive};
 use super::survey::Survey;
+use super::tried::Tried;
 use super::{
     Correction, Refusal, Transcript, brief, choose, companion, dependency, draft, linters, reason,
 };
@@ -63,14 +64,14 @@ pub(crate) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         .iter_mut()
         .for_each(|cluster| cluster.shape.is_asked_for = relevance.asks_for(cluster));
     let chosen = choose::choose(context, pairs, clusters);
-    let key_of = |tried: &choose::Tried| candidate::digest(&tried.cluster.key());
-    let is_one_off_bug = |tried: &choose::Tried| {
+    let key_of = |tried: &Tried| candidate::digest(&tried.cluster.key());
+    let is_one_off_bug = |tried: &Tried| {
         relevance.is_one_off_bug(&tried.cluster, request.one_offs.contains_key(&key_of(tried)))
     };
     let bug_key =
         chosen.first().filter(|tried| chosen.len() == 1 && is_one_off_bug(tried)).map(key_of);
     let kept = relevance.keep(chosen, is_one_off_bug);
-    let explained: HashSet<_> = kept.iter().flat_map(choose::Tried::edits).collect();
+    let explained: HashSet<_> = kept.iter().flat_map(Tried::edits).collect();
     let mut candidates: Vec<_> = kept
         .iter()
         .filter_map(|tried| {

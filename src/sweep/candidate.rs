@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
+use super::claim::Claim;
 use super::standing::Standing;
 use crate::finding::{Finding, Severity};
 use crate::repair::{self, Rewrite};
@@ -54,7 +55,7 @@ pub(crate) struct Candidate {
     pub(crate) verification: Verification,
     pub(crate) trace_adjusted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) retirement: Option<super::retirement::Claim>,
+    pub(crate) retirement: Option<Claim>,
     #[serde(skip)]
     pub(crate) files: BTreeMap<RelPath, Rewrite>,
     #[serde(skip)]

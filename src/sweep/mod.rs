@@ -2,6 +2,7 @@
 
 mod batch;
 mod candidate;
+mod claim;
 mod owners;
 mod plan;
 pub(crate) mod publish;
@@ -16,9 +17,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub(crate) use self::candidate::{Candidate, Verification};
+pub(crate) use self::claim::claims_of;
 pub(crate) use self::owners::Owners;
 pub(crate) use self::plan::Planner;
-pub(crate) use self::retirement::claims_of;
 use self::standing::Feedback;
 use self::trace::Skipped;
 pub(crate) use self::trace::Trace;

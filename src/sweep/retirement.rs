@@ -2,54 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
 use super::Planner;
 use super::candidate::{Candidate, Risk};
+use super::claim::Claim;
 use crate::finding::Finding;
 use crate::repair::{self, Rewrite};
-use crate::retire::{self, Claims};
+use crate::retire;
 use crate::rule::{Retirement, Rule, Successor};
-use crate::source::{Source, secrets, short_hash, words};
+use crate::source::{Source, secrets, short_hash};
 
 const TO_RULE: &str = "retirement";
 /// Apart, since only a run that asked the tools can say that such a proposal no longer holds.
 pub(super) const TO_TOOL: &str = "retirement-to-tool";
 const LABEL: &str = "The gate counts a retirement as a weakened policy unless its own run proves it \
     again. A reviewer who agrees adds the label `policy-change`.";
-
-/// What `candidates.json` says of a retirement to a tool, for the run that publishes.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Claim {
-    rule: String,
-    tool: String,
-    checks: Vec<String>,
-    deleted: Vec<String>,
-    evidence: Vec<String>,
-}
-
-/// The claims of an earlier run. The record's watch is never taken from it.
-pub(crate) fn claims_of(earlier: &Value) -> Claims {
-    let candidates = earlier["candidates"].as_array().into_iter().flatten();
-    let claims =
-        candidates.filter_map(|candidate| Claim::deserialize(&candidate["retirement"]).ok());
-    let tidy = |items: Vec<String>| -> Vec<_> {
-        items
-            .iter()
-            .take(40)
-            .map(|item| words::printable_line(&words::one_line(item, 400)))
-            .collect()
-    };
-    let read = |Claim { rule, tool, checks, deleted, evidence }| {
-        let successor = match deleted.is_empty() {
-            true => Successor::Tool { name: tool, checks: tidy(checks) },
-            false => Successor::Build { tool, symbols: tidy(deleted) },
-        };
-        (rule, (successor, tidy(evidence)))
-    };
-    claims.map(read).collect()
-}
 
 impl Planner<'_> {
     pub(super) fn retirements(&self, is_held: &dyn Fn(&Rule, &Finding) -> bool) -> Vec<Candidate> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::rewrite::Sides;
+use super::sides::Sides;
 use super::spell::{Speller, Spelt};
 use super::{Form, Proposal, Shape, Site, below, exclude};
 use crate::learn::syntax::{Code, Edit, Id};

@@ -6,6 +6,7 @@ mod calls;
 mod imports;
 mod names;
 mod rewrite;
+mod sides;
 mod spell;
 mod statements;
 

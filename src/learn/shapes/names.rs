@@ -3,7 +3,7 @@
 use ast_grep_language::Language as _;
 use serde_json::{Value, json};
 
-use super::rewrite::Sides;
+use super::sides::Sides;
 use super::{Form, Proposal, Shape, Site, exactly};
 use crate::learn::pair::Pair;
 use crate::learn::syntax::{Code, Id};

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::rewrite::Sides;
+use super::sides::Sides;
 use super::spell::Speller;
 use super::{Form, Proposal, Shape, Site};
 use crate::learn::syntax::Edit;

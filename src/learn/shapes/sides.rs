@@ -1,0 +1,130 @@
+//! The two sides of an edit, and the pattern that rewrites one into the other.
+
+use std::collections::HashSet;
+
+use serde_json::json;
+
+use super::spell::{Speller, Spelt};
+use super::{Form, Proposal, Shape, Site, below, exclude};
+use crate::learn::pair::Pair;
+use crate::learn::syntax::{Code, Edit, Id};
+use crate::source::Span;
+
+const MAX_METAVARIABLES: usize = 5;
+
+/// The two sides of an edit, ready to be spelt.
+#[derive(Clone, Copy)]
+pub(super) struct Sides<'a> {
+    pub(super) pair: &'a Pair,
+    pub(super) old: Speller<'a>,
+    pub(super) new: Speller<'a>,
+}
+
+impl<'a> Sides<'a> {
+    /// Both ways to spell a receiver, each with what it adds to a shape's order.
+    pub(super) fn variants(self) -> [(Self, usize); 2] {
+        let old = Speller { keeps_receivers: false, ..self.old };
+        [(self, 0), (Self { old, ..self }, 1)]
+    }
+
+    pub(super) fn with_fixed(self, old: &'a Span, new: &'a Span, text: &'a str) -> Self {
+        let old = Speller { fixed: Some((old, text)), ..self.old };
+        Self { old, new: Speller { fixed: Some((new, text)), ..self.new }, ..self }
+    }
+
+    pub(super) fn wraps(self, old: Id, new: Id) -> bool {
+        self.wrapped(old, new).is_some()
+    }
+
+    /// The copy of the old node inside the new one.
+    pub(super) fn wrapped(self, old: Id, new: Id) -> Option<Id> {
+        let (hash, code) = (self.pair.old[old].hash, &self.pair.new);
+        code.subtree(new).find(|&id| code[id].hash == hash && !code.is_label(id))
+    }
+
+    pub(super) fn rewrite(self, old: Id, new: Id, order: usize) -> Option<Proposal> {
+        let (old_code, new_code) = (&self.pair.old, &self.pair.new);
+        let carried: HashSet<_> = new_code
+            .subtree(new)
+            .filter(|&id| !new_code.is_label(id))
+            .map(|id| new_code[id].hash)
+            .collect();
+        let mut before = self.old.before(old, &|hash| carried.contains(&hash))?;
+        // `$A == $B` says nothing, and `$A == io.EOF` does.
+        if before.names.is_empty() && self.old.keeps_receivers {
+            let constants = old_code.subtree(old).filter(|&id| self.old.is_qualified_name(id));
+            let constants: HashSet<_> =
+                constants.flat_map(|id| old_code.subtree(id)).map(|id| old_code[id].hash).collect();
+            before = self
+                .old
+                .before(old, &|hash| carried.contains(&hash) && !constants.contains(&hash))?;
+        }
+        let after = self.new.after(new, &before.holes);
+        let keeps = |name: &String| new_code.leaves(new).any(|id| new_code.text(id) == name);
+        let removes_name = !before.names.iter().all(keeps);
+        // `is_empty()` says what the 0 of `len() == 0` said, so it holds for no other number.
+        let absorbs_literal = !before.has_data
+            && !before.holes.is_empty()
+            && after.as_ref().is_some_and(|spelt| !spelt.has_literal);
+        let has_own_literal = before.has_literal && !absorbs_literal && !old_code.is_entry(old);
+        // The name is the lesson then, and the rest belongs to this one place.
+        let is_mixed = removes_name && (before.has_stray_local || has_own_literal);
+        // One local for another is about this function's data.
+        let is_inserted = |&index: &usize| self.pair.diff.edits[index].old.is_none();
+        let swaps_data = !removes_name
+            && after.as_ref().is_some_and(|spelt| spelt.has_stray_local)
+            && !self.pair.edits_at(old).iter().all(is_inserted);
+        if is_mixed
+            || swaps_data
+            || before.holes.len() > MAX_METAVARIABLES
+            || before.text == "$A"
+            || after.as_ref().is_some_and(|spelt| spelt.text == before.text)
+        {
+            return None;
+        }
+        let mut rule = json!({"pattern": self.old.pattern(old, &before.text)?});
+        if let Some(copy) = self.wrapped(old, new) {
+            let depth = new_code.upwards(copy).position(|id| id == new)?;
+            let wrapper = Speller { fixed: Some((&new_code[copy].span, "$_")), ..self.new };
+            let wrapper = wrapper.before(new, &|_| true)?.unbound();
+            exclude(&mut rule, below(json!({"pattern": self.new.pattern(new, &wrapper)?}), depth));
+        } else if let Some(after) = after.as_ref().filter(|_| self.only_wraps_parts(old)) {
+            exclude(&mut rule, json!({"pattern": self.new.pattern(new, &after.unbound())?}));
+        }
+        let is_usable =
+            |spelt: &&Spelt| !spelt.has_stray_local && !spelt.has_block && !before.has_stray_local;
+        let site = Site {
+            old,
+            new: Some(new),
+            edits: self.pair.edits_at(old),
+            replace: after.as_ref().filter(is_usable).map(|spelt| spelt.text.clone()),
+            after: after.map(|spelt| spelt.text),
+            is_partial: self.changed_arguments_of(old),
+            ..Site::default()
+        };
+        // `self.x` and `other.x` are the same mistake, whereas `os.x` and `other.x` are not.
+        let order = order + if before.has_self { 2 } else { 0 };
+        let shape = Shape::new(Form::Rewrite, rule, before.text, before.names, order);
+        Some((Shape { head: before.head, ..shape }, site))
+    }
+
+    /// Whether each edit in the node put something around a part, so that its pattern still fits.
+    fn only_wraps_parts(self, old: Id) -> bool {
+        let wraps = |edit: &Edit| edit.old.zip(edit.new).is_some_and(|(a, b)| self.wraps(a, b));
+        self.pair.edits_at(old).iter().all(|&index| wraps(&self.pair.diff.edits[index]))
+    }
+
+    /// Whether the node names a function whose arguments changed too.
+    pub(super) fn changed_arguments_of(self, old: Id) -> bool {
+        let code = &self.pair.old;
+        let call = code.upwards(old).skip(1).find(|&id| !code.is_member(id));
+        let arguments = call.filter(|&id| code.is_call(id)).and_then(|call| code.arguments(call));
+        let count = |code: &Code, list| code.named_children(list).len();
+        let is_direct = |list: Id| self.pair.diff.edits.iter().any(|edit| edit.within == list);
+        arguments.is_some_and(|list| {
+            self.pair.partner(list).is_some_and(|new| {
+                count(code, list) != count(&self.pair.new, new) || is_direct(list)
+            })
+        })
+    }
+}
