@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Exit;
-use super::feedback::read_ledger;
+use super::ledger::read_ledger;
 use super::output;
 use super::rules::ListFormat;
 use crate::coach::{self, Advice, Coach};

@@ -11,15 +11,17 @@ mod escape;
 mod explain;
 mod feedback;
 mod fix;
+mod forge;
 mod hook;
 mod import;
 mod init;
 mod learn;
+mod ledger;
 mod new;
 mod output;
 
 mod promote;
-mod publish;
+
 mod replay;
 mod report;
 mod results;

@@ -2,9 +2,9 @@
 
 use super::Exit;
 use super::args::OneRule;
-use super::learn::{self, LearnFormat};
+use super::learn::LearnFormat;
 use super::output::Progress;
-use crate::learn::{replay, text};
+use crate::learn::{Context, replay, text};
 use crate::session::{Failure, Project, rule_named};
 
 /// Run a rule over history, without checking anything out
@@ -27,11 +27,9 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let project = Project::here()?;
     let set = project.load_one(&args.rule.id, &args.rule.dirs)?;
     let progress = Progress::counting("replaying", "commits");
-    let limit = if args.since.is_some() { usize::MAX } else { 1000 };
-    let (context, rule) = (learn::context(&project, &set, None)?, rule_named(&set, &args.rule.id)?);
-    let replay = replay::replay(context, rule, args.since.as_deref(), limit, &|total| {
-        progress.advance(total)
-    })?;
+    let (context, rule) = (Context::new(&project, &set, None)?, rule_named(&set, &args.rule.id)?);
+    let replay =
+        replay::replay(context, rule, args.since.as_deref(), &|total| progress.advance(total))?;
     drop(progress);
     args.format.print(&replay, text::replay, &replay.problems)
 }

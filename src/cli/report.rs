@@ -4,13 +4,11 @@ use std::path::PathBuf;
 
 use super::Exit;
 use super::args::ScanArgs;
-use super::feedback::read_ledger;
+use super::ledger::read_ledger;
 use super::output::{self, Progress};
-use crate::report::quality::{QUALITY_FILE, Quality, Subject, html, markdown};
+use crate::report::quality::{self, QUALITY_FILE, Quality, html, markdown, saved};
 use crate::session::{Failure, Files, Session};
-use crate::source::Source;
-use crate::sweep::Owners;
-use crate::{store, tree};
+use crate::store;
 
 /// Grade each folder and owner, with the trend, the debt, rule health and the size of the AI layer
 #[derive(clap::Args)]
@@ -53,29 +51,17 @@ enum PageFormat {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let session = args.scan.open(&[], Files::WorkTree)?;
-    let (baseline, ledger) = (session.baseline()?, read_ledger(&session.project)?);
+    let ledger = read_ledger(&session.project)?;
     let progress = Progress::new();
-    let earlier =
-        if args.no_trend || args.check { 0 } else { session.set.settings.report.trend_points };
-    let advance = |total| progress.advance(total * (1 + earlier));
-    let mut gate = session.gate();
-    gate.options.progress = &advance;
-    let outcome = gate.check(&session.tree);
-    let tree = &session.tree;
-    let owners = Owners::read(&session.project.root, tree);
-    let owners_of = &|path: &str| owners.of(path).map(str::to_owned);
-    let subject =
-        Subject { gate, tree, outcome: &outcome, baseline: &baseline, ledger: &ledger, owners_of };
-    let assess =
-        if args.no_trend || args.check { Quality::without_trend } else { Quality::with_trend };
-    let quality = assess(&subject);
-    progress.clear();
-    let deliver = if args.write || args.check { keep } else { print };
-    let exit = deliver(args, &session, &quality)?;
-    for problem in outcome.problems.iter().filter(|problem| problem.kind.fails_run()) {
-        output::note(&crate::report::problem_line(problem));
-    }
-    Ok(if outcome.is_incomplete() { Exit::Incomplete } else { exit })
+    let advance = |total| progress.advance(total);
+    let has_trend = !args.no_trend && !args.check;
+    quality::assess(&session, &ledger, has_trend, &advance, |quality, outcome| {
+        progress.clear();
+        let deliver = if args.write || args.check { keep } else { print };
+        let exit = deliver(args, &session, quality)?;
+        output::note_failures(&outcome.problems);
+        Ok(if outcome.is_incomplete() { Exit::Incomplete } else { exit })
+    })
 }
 
 fn print(args: &Args, session: &Session, quality: &Quality<'_>) -> Result<Exit, Failure> {
@@ -100,36 +86,13 @@ fn print(args: &Args, session: &Session, quality: &Quality<'_>) -> Result<Exit, 
 }
 
 /// Checks or updates the file at the root.
-fn keep(
-    args: &Args,
-    Session { project, set, .. }: &Session,
-    quality: &Quality<'_>,
-) -> Result<Exit, Failure> {
-    let failed = |cause: &str| {
-        Failure::new(
-            format!("cannot use {QUALITY_FILE}: {cause}"),
-            "Save it as UTF-8 text, or delete it.",
-        )
-    };
-    let path = project.root.folder.join(QUALITY_FILE);
-    store::ensure_inside(&project.root.folder, &path)?;
-    let saved = project
-        .has(QUALITY_FILE)
-        .then(|| tree::read_file(&path, set.settings.limits.max_file_size));
-    let saved = saved.transpose().map_err(|error| failed(&error.to_string()))?.unwrap_or_default();
-    let (verdict, exit) = if args.write {
-        let new = markdown::update(&saved, quality)
-            .ok_or_else(|| failed("its encoding cannot hold the report"))?;
-        if new != saved {
-            project.write(QUALITY_FILE, &new)?;
+fn keep(args: &Args, session: &Session, quality: &Quality<'_>) -> Result<Exit, Failure> {
+    let (verdict, exit) = match args.write {
+        true if saved::write(session, quality)? => ("was written.", Exit::Clean),
+        false if !saved::is_current(session, quality)? => {
+            ("is out of date: run `goldsweep report --write`.", Exit::Failed)
         }
-        (if new == saved { "is current." } else { "was written." }, Exit::Clean)
-    } else if Source::decode(saved).and_then(|file| markdown::saved_stamp(&file))
-        == Some(markdown::stamp(quality))
-    {
-        ("is current.", Exit::Clean)
-    } else {
-        ("is out of date: run `goldsweep report --write`.", Exit::Failed)
+        _ => ("is current.", Exit::Clean),
     };
     output::to_stdout(|out| writeln!(out, "{QUALITY_FILE} {verdict}"))?;
     Ok(exit)

@@ -1,22 +1,17 @@
 //! `goldsweep sweep`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Exit;
 use super::args::ScanArgs;
+use super::forge::ForgeArgs;
+use super::ledger::read_ledger;
 use super::output;
-use super::publish::PublishArgs;
-use crate::retire::Proposals;
 use crate::session::{Failure, Files, Project};
+use crate::source::words;
+use crate::sweep::{self, NOT_VERIFIED, Publication, Request, Step, Sweep, Verification};
 
-use crate::source::{Source, words};
-use crate::store;
-use crate::sweep::{NOT_VERIFIED, Planner, Sweep, Trace, Verification};
-use crate::tree;
-
-pub(super) const CANDIDATES_FILE: &str = "candidates.json";
 const MAX_LISTED: usize = 20;
-const TRACES: &str = "traces.jsonl";
 
 /// Propose small, ranked repairs for all findings, and change nothing in the checkout
 #[derive(clap::Args)]
@@ -43,147 +38,78 @@ pub(super) struct Args {
     publishing: PublishArgs,
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Publishing")]
+struct PublishArgs {
+    /// Open pull requests for the checked-out commit, and keep the dashboard issue. The token comes
+    /// from GOLDSWEEP_TOKEN, else GITHUB_TOKEN or GITEA_TOKEN
+    #[arg(long)]
+    publish: bool,
+
+    /// Say what would be written to the forge, and write nothing
+    #[arg(long, requires = "publish")]
+    dry_run: bool,
+
+    /// Take the verdicts of an earlier `sweep --run-commands --out DIR`
+    #[arg(long, value_name = "DIR", requires = "publish")]
+    from: Option<PathBuf>,
+
+    #[command(flatten)]
+    forge: ForgeArgs,
+
+    /// The branch that pull requests go into [default: the forge's default branch]
+    #[arg(long, value_name = "BRANCH", requires = "publish")]
+    base: Option<String>,
+}
+
+impl PublishArgs {
+    fn publication(&self) -> Result<Publication<'_>, Failure> {
+        Ok(Publication {
+            forge: self.forge.open("--publish")?,
+            head: sweep::publishable_head(&Project::here()?)?,
+            base: self.base.as_deref(),
+            verdicts_from: self.from.as_deref(),
+            is_dry_run: self.dry_run,
+        })
+    }
+}
+
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let forge =
-        args.publishing.publish.then(|| args.publishing.forge.open("--publish")).transpose()?;
-    let project = Project::here()?;
-    let head = forge.as_ref().map(|_| publishable_head(&project)).transpose()?;
-    let session = args.scan.open(&[], head.as_deref().map_or(Files::WorkTree, Files::Commit))?;
-    let settings = &session.set.settings.sweep;
-    let mut traces = Vec::new();
-    for file in &args.trace {
-        traces.extend(Trace::read_all(&read_text(file)?).map_err(|cause| {
-            Failure::new(
-                format!("cannot use {}: {cause}", file.display()),
-                "Write a trace like {\"category\": \"RULE\", \"reason\": \"…\"}.",
-            )
-        })?);
-    }
-    let root = &session.project.root;
-    let remembered = session.cache.companion(TRACES).filter(|_| forge.is_none());
-    let earlier =
-        remembered.as_deref().and_then(|file| Trace::read_all(&read_text(file).ok()?).ok());
-    traces.extend(earlier.into_iter().flatten());
-    let baseline = session.baseline()?;
-    let ledger = super::feedback::read_ledger(&session.project)?;
-    let outcome = session.gate().check(&session.tree);
-    let claims = args.publishing.claims(head.as_deref())?;
-    let proposals =
-        Proposals::find(&session.gate(), &session.tree, &outcome, args.run_commands, claims);
-    proposals
-        .problems
-        .iter()
-        .for_each(|problem| output::note(&crate::report::problem_line(problem)));
-    let checked_out = root.git.as_ref().map(|git| git.commit_id("HEAD")).transpose()?.flatten();
-    let is_partial = session.has_selection();
-    let (mut sweep, mut is_complete) = session.with_repairer(&outcome, |repairer, all| {
-        let planner = Planner {
-            head: checked_out.as_deref(),
-            repairer,
-            root,
-            outcome: &outcome,
-            all_findings: &all.findings,
-            baseline: &baseline,
-            ledger: &ledger,
-            proposals: &proposals,
-            is_partial,
-            gate: session.gate(),
-        };
-        match forge.as_ref().zip(head.as_deref()) {
-            Some((forge, head)) => {
-                args.publishing.run(forge, (session.project.git()?, head), &planner, traces)
-            }
-            None => Ok((Sweep::plan(&planner, traces, &|_, _| false), true)),
-        }
-    })??;
-    if args.run_commands && settings.verify.is_empty() {
-        output::note("Nothing was verified: goldsweep.toml has no `verify` under [sweep].");
-    } else if args.run_commands {
-        if let Err(error) =
-            sweep.verify(&session.tree, settings, |id| output::note(&format!("verifying {id}")))
-        {
-            sweep.problems.push(format!("{NOT_VERIFIED} {error}"));
-            output::print_failure(&Failure::new(
-                format!("nothing was verified: {error}"),
-                "Fix `setup` and `verify` under [sweep], or the build.",
-            ));
-            is_complete = false;
-        }
-        if let Some(file) = remembered.filter(|_| !sweep.failures.is_empty()) {
-            let lines = sweep
-                .traces
-                .iter()
-                .filter(|trace| !trace.at.is_empty())
-                .filter_map(|trace| serde_json::to_string(trace).ok());
-            let _ = store::write(&file, lines.collect::<Vec<_>>().join("\n").as_bytes());
-        }
-    }
-    args.out.as_deref().map(|folder| save(&sweep, folder)).transpose()?;
-    outcome
-        .problems
-        .iter()
-        .filter(|problem| problem.kind.fails_run())
-        .for_each(|problem| output::note(&crate::report::problem_line(problem)));
-    output::to_stdout(|out| {
-        out.write_all(words::printable(&listing(&sweep, forge.is_none())).as_bytes())
-    })?;
-    is_complete &= proposals.problems.iter().all(|problem| !problem.kind.fails_run());
-    Ok(if is_complete && !outcome.is_incomplete() { Exit::Clean } else { Exit::Incomplete })
-}
-
-fn publishable_head(project: &Project) -> Result<String, Failure> {
-    let git = project.git()?;
-    if git.is_shallow()? {
-        let help =
-            "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`.";
-        return Err(Failure::new(
-            "--publish needs the whole history, and this clone is shallow",
-            help,
-        ));
-    }
-    git.commit_id("HEAD")?
-        .ok_or_else(|| Failure::new("--publish needs a commit", "Commit and push first."))
-}
-
-pub(super) fn read_text(file: &Path) -> Result<String, Failure> {
-    let failed = |cause: String| {
-        Failure::new(format!("cannot read {}: {cause}", file.display()), "Check the path.")
+    let publication = args.publishing.publish.then(|| args.publishing.publication()).transpose()?;
+    let files = publication.as_ref().map_or(Files::WorkTree, |target| Files::Commit(&target.head));
+    let session = args.scan.open(&[], files)?;
+    let request = Request {
+        ledger: &read_ledger(&session.project)?,
+        trace_files: &args.trace,
+        runs_commands: args.run_commands,
+        publication: publication.as_ref(),
+        progress: &announce,
     };
-    let bytes = tree::read_file(file, 1 << 30).map_err(|error| failed(error.to_string()))?;
-    Ok(Source::decode(bytes).ok_or_else(|| failed("it is not text".to_owned()))?.text().to_owned())
+    let finished = sweep::run(&session, &request)?;
+    if args.run_commands && session.set.settings.sweep.verify.is_empty() {
+        output::note("Nothing was verified: goldsweep.toml has no `verify` under [sweep].");
+    }
+    finished.failures.iter().for_each(output::print_failure);
+    finished
+        .problems
+        .iter()
+        .for_each(|problem| output::note(&crate::report::problem_line(problem)));
+    if let Some(folder) = &args.out {
+        finished.sweep.save(folder)?;
+    }
+    let listing = listing(&finished.sweep, publication.is_none());
+    output::to_stdout(|out| out.write_all(words::printable(&listing).as_bytes()))?;
+    Ok(if finished.is_complete() { Exit::Clean } else { Exit::Incomplete })
 }
 
-/// The list goes last, so that it never names a patch that is not there.
-fn save(sweep: &Sweep, folder: &Path) -> Result<(), Failure> {
-    let list = folder.join(CANDIDATES_FILE);
-    let earlier = read_text(&list)
-        .ok()
-        .and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
-    if !folder.exists() {
-        // Inside a checkout, the next scan would otherwise read the patches.
-        store::create(&folder.join(".gitignore"), b"*\n")?;
+fn announce(step: Step<'_>) {
+    match step {
+        Step::Verifying(id) => output::note(&format!("verifying {id}")),
+        // Publishing goes on, and the listing at the end meets the same failure.
+        Step::Published(what) => {
+            _ = output::to_stdout(|out| writeln!(out, "{}", words::printable_line(what)));
+        }
     }
-    let mut written = std::collections::HashSet::new();
-    for (name, bytes) in sweep
-        .candidates
-        .iter()
-        .filter_map(|candidate| Some((candidate.patch.as_deref()?, &candidate.patch_bytes)))
-    {
-        store::write(&folder.join(name), bytes)?;
-        written.insert(name);
-    }
-    store::write(&list, format!("{:#}\n", serde_json::json!(sweep)).as_bytes())?;
-    let old_patches = earlier
-        .iter()
-        .filter_map(|list| list["candidates"].as_array())
-        .flatten()
-        .filter_map(|candidate| candidate["patch"].as_str());
-    for name in old_patches.filter(|name| {
-        !written.contains(name) && name.ends_with(".patch") && !name.contains(['/', '\\'])
-    }) {
-        store::remove(&folder.join(name));
-    }
-    Ok(())
 }
 
 fn listing(sweep: &Sweep, lists_each: bool) -> String {

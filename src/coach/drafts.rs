@@ -7,6 +7,7 @@ use super::signals::{Name, Signal, describe};
 use super::topic::{self, Topic, plain_name};
 use super::{Coach, Comparison, Proposal};
 use crate::ledger::Event;
+use crate::ledger::vocabulary::NO_SKILL;
 use crate::source::path;
 use crate::source::words::{count, one_line};
 
@@ -143,11 +144,11 @@ fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
         Topic::Guidance { skill, category } if escapes >= MIN_FINDINGS => (
             format!("guidance {skill} {category}"),
             "tool",
-            if skill == "none" { folder } else { skill },
+            if skill == NO_SKILL { folder } else { skill },
             format!("Add a rule or a test for the `{category}` faults that escape"),
             "Trusting review to notice them.".to_owned(),
         ),
-        Topic::Guidance { skill: "none", category } => (
+        Topic::Guidance { skill: NO_SKILL, category } => (
             format!("guidance none {category}"),
             "project",
             folder,

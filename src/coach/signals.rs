@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::topic::{self, Topic};
 use super::{Coach, Comparison, as_ids};
 use crate::ledger::Event;
+use crate::ledger::vocabulary::NO_SKILL;
 use crate::source::words::{count, one_line};
 
 const RUNS_TO_RECUR: usize = 2;
@@ -189,7 +190,7 @@ pub(super) fn describe(group: &[&Event]) -> String {
         Some((Topic::Missed { rule }, _)) => {
             format!("{} that {rule} should have caught", count(size, "finding"))
         }
-        Some((Topic::Guidance { skill: "none", category }, _)) => {
+        Some((Topic::Guidance { skill: NO_SKILL, category }, _)) => {
             count(size, &format!("`{category}` finding"))
         }
         Some((Topic::Guidance { skill, category }, _)) => {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::ledger::Event;
-use crate::ledger::vocabulary::FALSE_ALARM;
+use crate::ledger::vocabulary::{FALSE_ALARM, NO_SKILL};
 use crate::source::words;
 
 /// Those who see work after every check has passed.
@@ -40,7 +40,7 @@ impl<'a> Topic<'a> {
             (Some(rule), ..) => Self::Missed { rule },
             (None, None, None) => Self::Wording,
             (None, skill, category) => Self::Guidance {
-                skill: plain_name(skill.unwrap_or("none")),
+                skill: plain_name(skill.unwrap_or(NO_SKILL)),
                 category: category.unwrap_or("other"),
             },
         }

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::candidate::RuleCandidate;
 use super::lesson::{Lesson, Written};
-use super::{Request, reason};
+use super::reason;
+use super::request::Request;
 use crate::parse::grammar;
 use crate::source::secrets;
 

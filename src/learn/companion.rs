@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::Correction;
 use super::candidate::RuleCandidate;
 use super::context::Context;
-use super::correction::FileChange;
+use super::correction::{Correction, FileChange};
 use super::examples::Sample;
 use super::lesson::Spot;
 use super::shapes::Form;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use jiff::civil::Date;
 use serde_json::{Value, json};
 
 use super::pair::Pair;
@@ -9,19 +10,20 @@ use super::syntax::Code;
 use crate::finding::{Finding, Problem};
 use crate::gate::{Gate, NoReview};
 use crate::git::Git;
-use crate::matcher::Builtins;
+use crate::ledger;
 use crate::rule::{self, Rule, RuleSet};
 use crate::scan::{self, Options};
+use crate::session::{Failure, Project};
 use crate::store::Cache;
 use crate::tree::{Entry, Tree};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
-    pub(crate) git: &'a Git,
+    pub(super) git: &'a Git,
     /// The repository's settings, and its rules in use.
-    pub(crate) set: &'a RuleSet,
-    pub(crate) builtins: &'a Builtins,
-    pub(crate) today: jiff::civil::Date,
+    pub(super) set: &'a RuleSet,
+    pub(super) project: &'a Project,
+    pub(super) today: Date,
 }
 
 /// The findings of each rule by its id, and what could not be checked.
@@ -38,12 +40,21 @@ impl Found {
 }
 
 impl<'a> Context<'a> {
+    /// Expiry is judged as on `today`, if that is given.
+    pub(crate) fn new(
+        project: &'a Project,
+        set: &'a RuleSet,
+        today: Option<Date>,
+    ) -> Result<Self, Failure> {
+        Ok(Self { project, git: project.git()?, set, today: ledger::day(today) })
+    }
+
     pub(super) fn gate(&self, options: Options<'a>) -> Gate<'a> {
         Gate { set: self.set, reviewed: None, reviewer: &NoReview, options, today: self.today }
     }
 
     pub(super) fn compile(&self, document: &Value) -> Option<Rule> {
-        rule::check_rule_text(&rule::toml_text(document.as_object()?), self.builtins).ok()
+        rule::check_rule_text(&rule::toml_text(document.as_object()?), &self.project.builtins).ok()
     }
 
     /// A rule that only matches.

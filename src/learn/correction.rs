@@ -4,20 +4,20 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::Refusal;
 use super::pair::Pair;
 use super::syntax::is_learnable;
 use crate::finding::{Problem, ProblemKind};
 use crate::git::{BlobError, Blobs, ChangedFile, Git, Logged, Version, Walk};
 use crate::parse::grammar;
 use crate::rule::RuleSet;
+use crate::session::Failure;
 use crate::source::{RelPath, Source, path};
 use crate::tree::limits;
 
-pub(crate) struct Correction {
-    pub(crate) result: Logged,
+pub(super) struct Correction {
+    pub(super) result: Logged,
     /// Oldest first, and never empty.
-    pub(crate) fixes: Vec<Logged>,
+    pub(super) fixes: Vec<Logged>,
 }
 
 /// What the fixes did to a file. Where another commit came between two of them, it has two.
@@ -40,13 +40,13 @@ pub(super) struct Compared {
 
 impl Correction {
     /// The first of `revisions` is the result, or a range that starts at it.
-    pub(crate) fn resolve(git: &Git, revisions: &[String]) -> Result<Self, Refusal> {
+    pub(super) fn resolve(git: &Git, revisions: &[String]) -> Result<Self, Failure> {
         let mut result = None;
         let mut fixes = Vec::new();
         for revision in revisions {
             if revision.contains("...") {
                 let message = format!("`{revision}` names the commits of two branches");
-                return Err(Refusal::new(message, "Write a range with two dots: RESULT..FIX."));
+                return Err(Failure::new(message, "Write a range with two dots: RESULT..FIX."));
             }
             match revision.split_once("..") {
                 Some((from, to)) => {
@@ -65,7 +65,7 @@ impl Correction {
             "Give the commit that was corrected, then its fixes: `goldsweep learn HEAD~1 HEAD`.";
         let result = result.filter(|_| !fixes.is_empty());
         let result =
-            result.ok_or_else(|| Refusal::new("there is no fix commit to learn from", usage))?;
+            result.ok_or_else(|| Failure::new("there is no fix commit to learn from", usage))?;
         let mut seen = HashSet::new();
         fixes.retain(|fix| seen.insert(fix.commit.id.clone()));
         let mut ordered: Vec<Logged> = Vec::new();
@@ -73,7 +73,7 @@ impl Correction {
             let (id, result_id) = (&fix.commit.id, &result.commit.id);
             if id == result_id || !git.is_ancestor(result_id, id)? {
                 let message = format!("{id:.10} does not come after the result, {result_id:.10}");
-                return Err(Refusal::new(message, usage));
+                return Err(Failure::new(message, usage));
             }
             let mut at = ordered.len();
             while at > 0 && git.is_ancestor(id, &ordered[at - 1].commit.id)? {
@@ -84,12 +84,17 @@ impl Correction {
         Ok(Self { result, fixes: ordered })
     }
 
-    pub(crate) fn last(&self) -> &Logged {
+    /// Whether `text` holds the id of one of the fixes.
+    pub(super) fn is_cited_in(&self, text: &str) -> bool {
+        self.fixes.iter().any(|fix| text.contains(&fix.commit.id))
+    }
+
+    pub(super) fn last(&self) -> &Logged {
         self.fixes.last().unwrap_or(&self.result)
     }
 }
 
-pub(super) fn find(git: &Git, revision: &str) -> Result<Logged, Refusal> {
+pub(super) fn find(git: &Git, revision: &str) -> Result<Logged, Failure> {
     let id = git.commit_id(if revision.is_empty() { "HEAD" } else { revision })?;
     if let Some(logged) = id.map(|id| git.logged(&id)).transpose()?.flatten() {
         return Ok(logged);
@@ -98,7 +103,7 @@ pub(super) fn find(git: &Git, revision: &str) -> Result<Logged, Refusal> {
         true => "This clone is shallow: run `git fetch --unshallow`.",
         false => "Check it against `git log`.",
     };
-    Err(Refusal::new(format!("this clone has no commit `{revision}`"), help))
+    Err(Failure::new(format!("this clone has no commit `{revision}`"), help))
 }
 
 /// A later fix may undo or finish an earlier one, so only their sum is evidence.

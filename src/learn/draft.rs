@@ -6,7 +6,8 @@ use toml_edit::{DocumentMut, Item, Table};
 use super::candidate::RuleCandidate;
 use super::context::Context;
 use super::linters::Setting;
-use super::{Request, examples, reason};
+use super::request::Request;
+use super::{examples, reason};
 use crate::health::overfit;
 use crate::rule::{self, Rule};
 use crate::scan::Options;
@@ -75,7 +76,7 @@ pub(super) fn draft(
     document["owner"] =
         owner.map(|setting| json!([{"tool": setting.tool, "check": setting.check}])).into();
     let text = laid_out(&document).ok_or("its draft is no TOML")?;
-    let rule = rule::check_rule_text(&text, context.builtins)
+    let rule = rule::check_rule_text(&text, &context.project.builtins)
         .ok()
         .filter(|rule| examples::passes(context, rule));
     let rule = rule.ok_or("its draft fails its own examples")?;

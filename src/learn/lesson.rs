@@ -23,7 +23,7 @@ pub(crate) struct Study {
     /// The edits that are part of no lesson.
     pub(crate) other_edits: usize,
     pub(crate) lessons: Vec<Lesson>,
-    #[serde(serialize_with = "write_problems")]
+    #[serde(serialize_with = "crate::report::json::write_problems")]
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -150,13 +150,4 @@ pub(crate) struct Written {
 /// The name of one of these enums' variants, as JSON has it.
 pub(super) fn name_of(variant: impl Serialize) -> String {
     serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
-}
-
-/// In the form that `check` gives them.
-pub(super) fn write_problems<S: serde::Serializer>(
-    problems: &[Problem],
-    out: S,
-) -> Result<S::Ok, S::Error> {
-    let entry = |problem: &Problem| serde_json::json!({"path": problem.path, "kind": problem.kind.name(), "message": problem.message});
-    out.collect_seq(problems.iter().map(entry))
 }

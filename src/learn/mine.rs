@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::shapes::{self, Cluster, Form, LOCAL_ORDER};
-use super::{Context, Refusal, choose, correction, wording};
+use super::{Context, choose, correction, wording};
 use crate::finding::Problem;
 use crate::git::{Blobs, Logged};
+use crate::session::Failure;
 use crate::source::RelPath;
 use crate::tree::Tree;
 
@@ -27,7 +28,7 @@ pub(crate) struct Mined {
     /// Those that change too many files to be corrections.
     pub(crate) commits_skipped: usize,
     pub(crate) corrections: Vec<Recurring>,
-    #[serde(serialize_with = "super::lesson::write_problems")]
+    #[serde(serialize_with = "crate::report::json::write_problems")]
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -60,10 +61,10 @@ struct RecurringPattern {
 pub(crate) fn mine(
     context: Context<'_>,
     since: Option<&str>,
-    limit: usize,
+
     progress: &(dyn Fn(usize) + Sync),
-) -> Result<Mined, Refusal> {
-    let history = super::history(context.git, since, limit, false)?;
+) -> Result<Mined, Failure> {
+    let history = super::history::commits(context.git, since, false)?;
     let blobs = Blobs::new(context.git);
     let read = |(index, commit): (usize, &Logged)| {
         let found = (commit.files.len() <= MAX_COMMIT_FILES)

@@ -1,10 +1,10 @@
 //! Where a lesson belongs, and whom it concerns.
 
-use super::Transcript;
 use super::candidate::RuleCandidate;
 use super::lesson::{Cause, Home, MissedGuard, Reach};
 use super::linters::Setting;
 use super::shapes::Form;
+use super::transcript::Transcript;
 use crate::guidance::{AiLayer, Kind};
 use crate::source::{path, words};
 

@@ -7,7 +7,8 @@ use super::context::{self, Context, Found};
 use super::lesson::{Cause, MissedGuard, Spot};
 use super::recent::{self, Recent};
 
-use super::{Request, prose};
+use super::prose;
+use super::request::Request;
 use crate::finding::{Finding, Severity};
 use crate::gate::Baseline;
 use crate::git::GitError;
@@ -45,7 +46,8 @@ impl<'a> Prior<'a> {
         let guidance = AiLayer::of(trees[0], &context.set.settings.guidance, limits::CONTEXT);
         let recent = recent::changes(context, &request.correction.result, &guidance)?;
         let former = recent.iter().enumerate().filter_map(|(index, change)| {
-            let mut rule = rule::check_rule_text(change.old.text(), context.builtins).ok()?;
+            let mut rule =
+                rule::check_rule_text(change.old.text(), &context.project.builtins).ok()?;
             rule.id = format!("former-{index}");
             Some((rule, index))
         });

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::Transcript;
 use super::candidate::RuleCandidate;
 use super::lesson::{Cause, MissedGuard};
 use super::recent::Recent;
 use super::shapes::{Form, is_distinctive};
+use super::transcript::Transcript;
 use crate::guidance::{AiLayer, DocumentKind, Kind, Role};
 use crate::repo::symbols::has_word;
 use crate::source::{path, words};

@@ -1,12 +1,12 @@
 //! From a correction to its lessons.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
 use super::candidate::{self, RuleCandidate};
 use super::context::Context;
-use super::correction::{self, Compared, FileChange};
+use super::correction::{self, Compared, Correction, FileChange};
 use super::lesson::{self, Home, Lesson, Spot, Study, Written};
 use super::pair::Pair;
 use super::placement::{self, Facts};
@@ -16,33 +16,18 @@ use super::relevance::Relevance;
 use super::shapes::{self, Form, is_distinctive};
 use super::survey::Survey;
 use super::tried::Tried;
-use super::{
-    Correction, Refusal, Transcript, brief, choose, companion, dependency, draft, linters, reason,
-};
+use super::{brief, choose, companion, dependency, draft, linters, reason};
 
+use super::request::Request;
 use crate::git::Blobs;
 use crate::parse::grammar;
-use crate::rule::Rule;
 use crate::scan::Paths;
+use crate::session::Failure;
 use crate::source::{secrets, words};
 
 use crate::tree::Tree;
 
-pub(crate) struct Request<'a> {
-    pub(crate) correction: &'a Correction,
-    pub(crate) model: Option<&'a str>,
-    pub(crate) prompt: Option<&'a str>,
-    pub(crate) transcript: Option<&'a Transcript>,
-    /// The repository's rules, with those that are switched off.
-    pub(crate) rules: &'a [&'a Rule],
-    /// For the key of each one-off in the ledger, the commit that fixed it.
-    pub(crate) one_offs: &'a HashMap<String, String>,
-    /// Whether another rule or draft has this id.
-    pub(crate) is_taken: &'a (dyn Fn(&str) -> bool + Sync),
-    pub(crate) progress: &'a (dyn Fn(usize) + Sync),
-}
-
-pub(crate) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study, Refusal> {
+pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study, Failure> {
     let correction = request.correction;
     let start = correction
         .fixes

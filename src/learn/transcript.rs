@@ -1,16 +1,20 @@
 //! The "Guidance files considered" of an agent's transcript.
 
+use std::path::Path;
+
 use crate::parse::outline;
-use crate::source::{path, secrets, words};
+use crate::session::Failure;
+use crate::source::{Source, path, secrets, words};
+use crate::tree::{self, limits};
 
 const HEADING: &str = "guidance files considered";
 
 /// The guidance files that an agent came across.
 #[derive(Default)]
-pub(crate) struct Transcript {
+pub(super) struct Transcript {
     pub(super) entries: Vec<Considered>,
     /// Without the section, the transcript says nothing of what was read.
-    pub(crate) has_list: bool,
+    pub(super) has_list: bool,
 }
 
 pub(super) struct Considered {
@@ -20,8 +24,39 @@ pub(super) struct Considered {
 }
 
 impl Transcript {
+    /// From a Markdown file, or from all those in a folder.
+    pub(super) fn read(path: &Path) -> Result<Self, Failure> {
+        let unreadable = |path: &Path, cause: String| {
+            Failure::new(
+                format!("cannot read the transcript {}: {cause}", path.display()),
+                "Give the folder that holds transcript.md.",
+            )
+        };
+        let mut files = vec![path.to_owned()];
+        if path.is_dir() {
+            let entries = path.read_dir().map_err(|error| unreadable(path, error.to_string()))?;
+            files = entries.flatten().map(|entry| entry.path()).collect();
+            files.retain(|file| {
+                file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+            });
+            // A brief beside it lists only some of the files.
+            files.sort_by_key(|file| (!file.ends_with("transcript.md"), file.clone()));
+        }
+        let mut transcript = Self::default();
+        for file in &files {
+            let bytes = tree::read_file(file, limits::USER_INPUT)
+                .map_err(|error| unreadable(file, error.to_string()))?;
+            transcript.add(
+                Source::decode(bytes)
+                    .ok_or_else(|| unreadable(file, "it is not text".to_owned()))?
+                    .text(),
+            );
+        }
+        Ok(transcript)
+    }
+
     /// Takes in one Markdown file. An entry may be a bullet, nested bullets or a table's row.
-    pub(crate) fn add(&mut self, text: &str) {
+    fn add(&mut self, text: &str) {
         let sections = outline::sections(text);
         for section in sections.iter().filter(|section| {
             words::one_line(&section.title.to_lowercase(), usize::MAX).contains(HEADING)

@@ -27,7 +27,7 @@ pub(super) fn describe(cluster: &Cluster) -> (String, String) {
         _ if shape.is_asked_for => {
             let signs = [("!", "not "), ("=", "equals "), ("|", "or ")];
             let named = signs.iter().filter(|(sign, _)| before.contains(sign));
-            format!("no loose {}", named.map(|it| it.1).collect::<String>())
+            format!("no loose {}", named.map(|(_, word)| *word).collect::<String>())
         }
         _ if names.is_empty() => {
             format!("no {} {before}", shape.rule["pattern"]["selector"].as_str().unwrap_or("plain"))

@@ -5,6 +5,8 @@ pub(crate) const CATEGORIES: &[&str] =
     &["gap", "error", "unsupported", "inconsistent", "unclear", "scope", "infeasible", "other"];
 /// The category of a finding against a rule, and not against the work.
 pub(crate) const FALSE_ALARM: &str = "false-alarm";
+/// The skill of a finding that no guidance should have prevented.
+pub(crate) const NO_SKILL: &str = "none";
 pub(crate) const OUTCOMES: &[&str] = &["fixed", "deferred", "overridden"];
 pub(crate) const PROPOSAL_KINDS: &[&str] =
     &["concept", "tool", "project", "trial", "removal", "restore"];

@@ -2,6 +2,7 @@
 
 mod answer;
 pub(crate) mod ci;
+pub(crate) mod codeowners;
 pub(crate) mod history;
 pub(crate) mod ignored;
 pub(crate) mod imports;

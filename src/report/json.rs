@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::Report;
 use crate::finding::{self, Evidence, Notice, Safety, Severity};
@@ -12,8 +12,10 @@ use crate::source::{Position, RelPath};
 #[derive(Serialize)]
 struct Document<'a> {
     version: u32,
-    findings: Vec<Finding<'a>>,
-    problems: Vec<Problem<'a>>,
+    #[serde(serialize_with = "write_findings")]
+    findings: &'a [finding::Finding],
+    #[serde(serialize_with = "write_problems")]
+    problems: &'a [finding::Problem],
     review: &'a [Notice],
     #[serde(skip_serializing_if = "Option::is_none")]
     rules: Option<&'a [finding::Verdict]>,
@@ -21,7 +23,7 @@ struct Document<'a> {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Finding<'a> {
+struct Finding<'a> {
     rule: &'a str,
     severity: Severity,
     trial: bool,
@@ -64,15 +66,10 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
         ("notes", report.count(Severity::Note)),
         ("problems", outcome.problems.len()),
     ]);
-    let problems = outcome.problems.iter().map(|problem| Problem {
-        path: problem.path.as_ref(),
-        kind: problem.kind.name(),
-        message: &problem.message,
-    });
     let document = Document {
         version: 1,
-        findings: outcome.findings.iter().map(convert).collect(),
-        problems: problems.collect(),
+        findings: &outcome.findings,
+        problems: &outcome.problems,
         review: &outcome.notices,
         rules: outcome.verdicts.as_deref(),
         summary,
@@ -81,7 +78,27 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
     writeln!(out)
 }
 
-pub(crate) fn convert(finding: &finding::Finding) -> Finding<'_> {
+/// For `serialize_with`: problems as every JSON document has them.
+pub(crate) fn write_problems<S: Serializer>(
+    problems: &[finding::Problem],
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    out.collect_seq(problems.iter().map(|problem| Problem {
+        path: problem.path.as_ref(),
+        kind: problem.kind.name(),
+        message: &problem.message,
+    }))
+}
+
+/// For `serialize_with`: findings as every JSON document has them.
+pub(crate) fn write_findings<S: Serializer>(
+    findings: &[finding::Finding],
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    out.collect_seq(findings.iter().map(convert))
+}
+
+fn convert(finding: &finding::Finding) -> Finding<'_> {
     Finding {
         rule: &finding.rule,
         severity: finding.severity,

@@ -43,7 +43,7 @@ pub(crate) struct Candidate {
     pub(crate) priority_score: f64,
     pub(crate) priority_reasons: Vec<String>,
     pub(crate) execution_plan: Plan,
-    #[serde(serialize_with = "as_in_json")]
+    #[serde(serialize_with = "crate::report::json::write_findings")]
     pub(crate) findings: Vec<Finding>,
     /// The name of the patch's file.
     pub(crate) patch: Option<String>,
@@ -231,10 +231,6 @@ impl Candidate {
             format!("halved for each of {} in its category", words::count(failures, "failure"))
         }));
     }
-}
-
-fn as_in_json<S: Serializer>(findings: &[Finding], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq(findings.iter().map(crate::report::json::convert))
 }
 
 fn shell_word(text: &str) -> String {

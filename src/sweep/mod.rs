@@ -3,11 +3,13 @@
 mod batch;
 mod candidate;
 mod claim;
-mod owners;
+mod files;
+
 mod plan;
-pub(crate) mod publish;
+mod publish;
 mod quality;
 mod retirement;
+mod run;
 mod standing;
 mod trace;
 
@@ -17,9 +19,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub(crate) use self::candidate::{Candidate, Verification};
-pub(crate) use self::claim::claims_of;
-pub(crate) use self::owners::Owners;
-pub(crate) use self::plan::Planner;
+
+use self::plan::Planner;
+pub(crate) use self::publish::{Publication, publishable_head, sweep_event};
+pub(crate) use self::run::{Request, Step, run};
 use self::standing::Feedback;
 use self::trace::Skipped;
 pub(crate) use self::trace::Trace;
@@ -50,7 +53,7 @@ pub(crate) struct Sweep {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum VerifyError {
+enum VerifyError {
     #[error(transparent)]
     Export(#[from] WriteError),
     #[error("without any patch, {0}")]
@@ -58,7 +61,7 @@ pub(crate) enum VerifyError {
 }
 
 impl Sweep {
-    pub(crate) fn plan(
+    fn plan(
         planner: &Planner<'_>,
         traces: Vec<Trace>,
         is_held: &dyn Fn(&Rule, &Finding) -> bool,
@@ -90,7 +93,7 @@ impl Sweep {
     }
 
     /// Runs the config's commands on each patch. `progress` is told each candidate's id.
-    pub(crate) fn verify(
+    fn verify(
         &mut self,
         tree: &Tree,
         settings: &SweepSettings,
@@ -123,7 +126,7 @@ impl Sweep {
 
     /// Takes the verdicts of an earlier run for the patches that are still the same. Nothing else is
     /// taken: that run executed the repository's code, which could have edited its files.
-    pub(crate) fn adopt_verdicts(&mut self, earlier: &Value, settings: &SweepSettings) {
+    fn adopt_verdicts(&mut self, earlier: &Value, settings: &SweepSettings) {
         let failures: Vec<Trace> =
             serde_json::from_value(earlier["failures"].clone()).unwrap_or_default();
         let problems =

@@ -4,31 +4,31 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::batch::{self, Batch};
 use super::candidate::{Candidate, Plan, Risk};
-use super::owners::Owners;
 use crate::finding::{Finding, Safety};
 use crate::gate::{Baseline, Coverage, Gate};
 use crate::ledger::Ledger;
 use crate::repair::{self, Repairer, Rewrite};
+use crate::repo::codeowners::CodeOwners;
 use crate::retire::Proposals;
 use crate::rule::{BASELINE_FILE, Rule};
 use crate::scan::Outcome;
 use crate::source::{Source, secrets, short_hash, words};
 use crate::tree::Root;
 
-pub(crate) struct Planner<'a> {
+pub(super) struct Planner<'a> {
     /// The checked-out commit.
-    pub(crate) head: Option<&'a str>,
+    pub(super) head: Option<&'a str>,
     /// Has the selected rules, and the repairer has them all.
-    pub(crate) gate: Gate<'a>,
-    pub(crate) repairer: Repairer<'a>,
-    pub(crate) all_findings: &'a [Finding],
-    pub(crate) root: &'a Root,
-    pub(crate) outcome: &'a Outcome,
-    pub(crate) baseline: &'a Baseline,
-    pub(crate) ledger: &'a Ledger,
-    pub(crate) proposals: &'a Proposals<'a>,
+    pub(super) gate: Gate<'a>,
+    pub(super) repairer: Repairer<'a>,
+    pub(super) all_findings: &'a [Finding],
+    pub(super) root: &'a Root,
+    pub(super) outcome: &'a Outcome,
+    pub(super) baseline: &'a Baseline,
+    pub(super) ledger: &'a Ledger,
+    pub(super) proposals: &'a Proposals<'a>,
     /// `--select` left rules out.
-    pub(crate) is_partial: bool,
+    pub(super) is_partial: bool,
 }
 
 impl Planner<'_> {
@@ -36,7 +36,7 @@ impl Planner<'_> {
     /// back changes no other candidate.
     pub(super) fn candidates(&self, is_held: &dyn Fn(&Rule, &Finding) -> bool) -> Vec<Candidate> {
         let set = self.gate.set;
-        let owners = Owners::read(self.root, self.repairer.tree);
+        let owners = CodeOwners::read(self.repairer.tree);
         let mut groups: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
         for same_file in self.outcome.findings.chunk_by(|a, b| a.path == b.path) {
             let owner = owners.of(&same_file[0].path);
@@ -131,14 +131,14 @@ impl Planner<'_> {
             };
             refusals.extend(why.map(|why| (finding.fingerprint.clone(), why.to_owned())));
         }
-        let mut repaired = repaired.repaired;
-        repaired.retain(|finding| !exposed.contains(&finding.path));
-        Finding::sort(&mut repaired);
-        let is_safe = repaired.iter().all(|finding| {
+        let mut findings = repaired.repaired;
+        findings.retain(|finding| !exposed.contains(&finding.path));
+        Finding::sort(&mut findings);
+        let is_safe = findings.iter().all(|finding| {
             !finding.trial
                 && finding.repair.as_ref().is_some_and(|repair| repair.safety == Safety::Safe)
         });
-        let mut candidate = (!repaired.is_empty()).then(|| Candidate::new(id, rule, repaired))?;
+        let mut candidate = (!findings.is_empty()).then(|| Candidate::new(id, rule, findings))?;
         let unparsed: Vec<_> =
             repaired.files.keys().filter(|path| !repair::has_parser(path)).collect();
         candidate.proof.extend(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::candidate::{Candidate, Plan, Risk};
-use super::{Owners, Planner};
+use super::plan::Planner;
 use crate::repair::Rewrite;
 use crate::report::quality::{QUALITY_FILE, Quality, Subject, markdown};
 use crate::source::{Source, short_hash};
@@ -19,15 +19,12 @@ impl Planner<'_> {
             tree.get(QUALITY_FILE).filter(|_| !self.is_partial && !self.outcome.is_incomplete())?;
         let old = tree.read(entry, gate.set.settings.limits.max_file_size).ok()?;
         let saved = markdown::saved_stamp(&Source::decode(old.clone())?)?;
-        let owners = Owners::read(self.root, tree);
-        let owners_of = &|path: &str| owners.of(path).map(str::to_owned);
         let subject = Subject {
             gate,
             tree,
             outcome: self.outcome,
             baseline: self.baseline,
             ledger: self.ledger,
-            owners_of,
         };
         let stamp = Some(markdown::stamp(&Quality::without_trend(&subject)))
             .filter(|stamp| *stamp != saved)?;

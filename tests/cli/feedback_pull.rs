@@ -68,7 +68,7 @@ fn review_comments_become_findings_once() {
     fake.state().comments[0]["body"] = "Edited".into();
     pull(&forge, &clone, &[]).exits(0).says("Added 0 review comments").says("since 2027-02-26");
     pull(&forge, &clone, &["--all-authors"]).exits(0).says("Added 1 review comment");
-    assert!(fake.state().requests.iter().all(|it| it.starts_with("GET ")));
+    assert!(fake.state().requests.iter().all(|request| request.starts_with("GET ")));
     assert!(!clone.read(LEDGER).contains(&forge.token));
 }
 

@@ -57,7 +57,11 @@ fn capped_patches_apply_one_after_another_and_one_candidate_prunes_the_baseline(
     project.run(&["baseline"]).exits(0);
     let baseline = project.read(".goldsweep/baseline.jsonl");
     let sweep = project.sweep(&[]);
-    assert!(candidates(&sweep).iter().all(|it| it["findings"].as_array().unwrap().len() <= 6));
+    assert!(
+        candidates(&sweep)
+            .iter()
+            .all(|candidate| candidate["findings"].as_array().unwrap().len() <= 6)
+    );
     candidates(&sweep).iter().for_each(|candidate| project.apply(candidate));
     assert_eq!(project.check(&["--no-baseline"]).findings(), NONE);
     assert_eq!(project.read(".goldsweep/baseline.jsonl"), baseline);

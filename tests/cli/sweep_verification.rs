@@ -29,7 +29,7 @@ fn nothing_runs_without_the_flag_and_with_it_all_runs_in_a_copy_without_git_or_t
     Run::of(&mut command).exits(0).says("verified");
     let log = project.read("../log");
     assert_eq!(
-        log.lines().filter(|it| it.ends_with("(1);")).collect::<Vec<_>>(),
+        log.lines().filter(|line| line.ends_with("(1);")).collect::<Vec<_>>(),
         ["old(1);", "fresh(1);"]
     );
     assert!(!log.contains("t0ps3cret"));

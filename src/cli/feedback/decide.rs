@@ -1,10 +1,11 @@
 //! `goldsweep feedback propose` and `decide`.
 
-use super::{Recorder, read_ledger, text};
-use crate::coach::Coach;
+use super::text;
+use crate::cli::ledger::read_ledger;
+use crate::learn::feedback::{self, Recorder};
 use crate::ledger::vocabulary::{DECISIONS, PROPOSAL_KINDS};
-use crate::ledger::{self, Event, Proposal};
-use crate::session::{Failure, Selection};
+use crate::ledger::{self, Event};
+use crate::session::Failure;
 
 /// Propose a change to rules or guidance, or record one that was made. Prints its id
 #[derive(clap::Args)]
@@ -43,11 +44,7 @@ pub(super) struct ProposeArgs {
 
 impl ProposeArgs {
     pub(super) fn events(&self, recorder: &Recorder) -> Result<Vec<Event>, Failure> {
-        let ledger = read_ledger(&recorder.project)?;
-        if let Some(id) = self.evidence.iter().find(|id| ledger.get(id).is_none()) {
-            let help = "`goldsweep feedback list` shows the ids.";
-            return Err(Failure::new(format!("the ledger has no event `{id}`"), help));
-        }
+        feedback::check_ids(&read_ledger(&recorder.project)?, &self.evidence)?;
         let proposal = ledger::proposal(recorder.at, &self.kind, &self.target, &self.summary)
             .with("evidence", self.evidence.clone())
             .with("role", self.role.clone())
@@ -75,49 +72,8 @@ pub(super) struct DecideArgs {
 }
 
 impl DecideArgs {
-    pub(super) fn events(
-        &self,
-        Recorder { project, at }: &Recorder,
-    ) -> Result<Vec<Event>, Failure> {
-        let (ledger, id) = (read_ledger(project)?, &self.id);
-        let mut events = vec![ledger::decision(*at, id, &self.decision, self.note.as_deref())];
-        let recorded = ledger.proposals().into_iter().find(|proposal| proposal.event.id() == id);
-        let derived;
-        let proposal = match recorded {
-            Some(proposal) => proposal,
-            // The coach writes nothing, so its proposal enters the ledger with the first decision.
-            None => {
-                let thresholds = project.load(&Selection::default())?.settings.coach;
-                let advice = Coach::new(&ledger, &thresholds).advise();
-                let found =
-                    advice.proposals.iter().find(|proposal| proposal.id == *id).ok_or_else(
-                        || {
-                            Failure::new(
-                                format!("there is no proposal `{id}`"),
-                                "`goldsweep coach --all` shows the open ones.",
-                            )
-                        },
-                    )?;
-                derived = found.event(*at);
-                events.insert(0, derived.clone());
-                Proposal { event: &derived, decisions: Vec::new() }
-            }
-        };
-        if !proposal.next_decisions().contains(&&*self.decision) {
-            let message =
-                format!("{id} is {}, and cannot become {}", proposal.status(), self.decision);
-            return Err(Failure::new(
-                message,
-                format!("It can become {}.", proposal.next_decisions().join(" or ")),
-            ));
-        }
-        // Accepting the verdict on a change settles that change.
-        if let Some(change) = proposal.event.text("change").filter(|_| self.decision == "accepted")
-        {
-            let verdict =
-                if proposal.event.text("kind") == Some("keep") { "kept" } else { "reverted" };
-            events.push(ledger::decision(*at, change, verdict, self.note.as_deref()));
-        }
-        Ok(events)
+    pub(super) fn events(&self, recorder: &Recorder) -> Result<Vec<Event>, Failure> {
+        let ledger = read_ledger(&recorder.project)?;
+        recorder.decide(&ledger, &self.id, &self.decision, self.note.as_deref())
     }
 }

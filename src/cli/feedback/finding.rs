@@ -1,19 +1,13 @@
 //! `goldsweep feedback finding`, `false-alarm` and `resolve`.
 
-use std::path::Path;
-
-use super::{Recorder, known, read_ledger, text};
+use super::text;
+use crate::cli::ledger::read_ledger;
 use crate::cli::output;
-use crate::finding::Finding;
-use crate::guidance::{AiLayer, Document};
+use crate::learn::feedback::{NewFinding, Recorder, UnknownSkill};
 use crate::ledger::Event;
-use crate::ledger::vocabulary::{CATEGORIES, FALSE_ALARM, OUTCOMES, SEVERITIES};
-use crate::rule::RuleSet;
-use crate::session::{Failure, Files, Options, Project, Selection, Session};
-use crate::source::{RelPath, path, short_hash, words};
-use crate::tree::Tree;
-
-const MIN_FINGERPRINT_LEN: usize = 8;
+use crate::ledger::vocabulary::{CATEGORIES, OUTCOMES, SEVERITIES};
+use crate::session::Failure;
+use crate::source::words;
 
 /// Record a fault that a review, a user or an incident showed. Prints its id
 #[derive(clap::Args)]
@@ -67,79 +61,29 @@ pub(super) struct FindingArgs {
 }
 
 impl FindingArgs {
-    pub(super) fn event(&self, Recorder { project, at }: &Recorder) -> Result<Event, Failure> {
-        let needs_rules = self.rule.is_some() || self.skill.is_some();
-        let set = needs_rules
-            .then(|| project.load(&Selection::default()))
-            .transpose()?
-            .unwrap_or_default();
-        let (path, line) =
-            self.path.as_deref().map(|typed| location(project, typed)).transpose()?.unzip();
-        let event = Event::new("finding", *at)
-            .with("run", self.run.clone())
-            .with("artifact", path)
-            .with("line", line.flatten())
-            .with("role", self.role.clone())
-            .with("model", self.model.clone())
-            .with("rule", self.rule.as_deref().map(|id| rule_id(&set, id)).transpose()?)
-            .with("found_by", self.found_by.to_lowercase())
-            .with("category", self.category.clone())
-            .with("severity", &*self.severity)
-            .with("finding", &*self.finding)
-            .with("why", self.why.clone());
-        Ok(match &self.skill {
-            Some(name) => with_skill(event, project, &set, name),
-            None => event,
-        })
-    }
-}
-
-/// The skill's length is kept so that its growth shows.
-fn with_skill(event: Event, project: &Project, set: &RuleSet, name: &str) -> Event {
-    let tree = Tree::work_tree(&project.root);
-    let layer = AiLayer::of(&tree, &set.settings.guidance, set.settings.limits.max_file_size);
-    let by_name =
-        || layer.documents().iter().find(|document| document.names().iter().any(|own| own == name));
-    let by_path = || layer.get(&location(project, name).ok()?.0);
-    let Some(document) = by_name().or_else(by_path) else {
-        let names: Vec<_> = layer.documents().iter().flat_map(Document::names).collect();
-        let hint = words::closest(name, names.iter().map(String::as_str));
-        let hint = hint.map(|closest| format!(" Did you mean `{closest}`?")).unwrap_or_default();
-        let note = format!(
-            "note: this repository has no guidance `{name}`, so its length is not recorded.{hint}"
-        );
-        if name != "none" {
-            output::note(&words::printable_line(&note));
+    pub(super) fn event(&self, recorder: &Recorder) -> Result<Event, Failure> {
+        let (event, unknown_skill) = recorder.finding(&NewFinding {
+            text: &self.finding,
+            found_by: &self.found_by,
+            severity: &self.severity,
+            category: self.category.as_deref(),
+            location: self.path.as_deref(),
+            why: self.why.as_deref(),
+            skill: self.skill.as_deref(),
+            rule: self.rule.as_deref(),
+            run: self.run.as_deref(),
+            role: self.role.as_deref(),
+            model: self.model.as_deref(),
+        })?;
+        if let Some(UnknownSkill { name, closest }) = unknown_skill {
+            let hint =
+                closest.map(|closest| format!(" Did you mean `{closest}`?")).unwrap_or_default();
+            output::note(&words::printable_line(&format!(
+                "note: this repository has no guidance `{name}`, so its length is not recorded.{hint}"
+            )));
         }
-        return event.with("skill", name);
-    };
-    // One spelling for each document, so that its findings are counted together.
-    event
-        .with("skill", document.names().first().map_or(document.path.as_str(), String::as_str))
-        .with("skill_version", short_hash(document.text(), 10))
-        .with("skill_lines", document.text().lines().count())
-}
-
-fn rule_id(set: &RuleSet, id: &str) -> Result<String, Failure> {
-    let known = set.get(id).map(|rule| &rule.id).or(set.known_ids.get(id));
-    known.cloned().ok_or_else(|| {
-        let help = words::suggest(id, set.known_ids.iter().map(String::as_str));
-        Failure::new(format!("there is no rule `{id}`"), help)
-    })
-}
-
-/// `PATH[:LINE[:COLUMN]]` as typed in the current folder, made root-relative. It need not exist.
-fn location(project: &Project, typed: &str) -> Result<(String, Option<usize>), Failure> {
-    let (mut name, mut line) = (typed, None);
-    while let Some((before, Ok(number))) = name.rsplit_once(':').map(|(a, b)| (a, b.parse())) {
-        (name, line) = (before, Some(number));
+        Ok(event)
     }
-    let full = project.start.join(Path::new(name));
-    let inside = full.strip_prefix(&project.root.folder).ok().map(RelPath::from_native);
-    let path = inside.and_then(|inside| path::join("", &inside)).ok_or_else(|| {
-        Failure::new(format!("{name} is not part of this project"), "Name a path below the root.")
-    })?;
-    Ok((path, line))
 }
 
 /// Record that a rule flagged something that is right. The sweep then leaves that finding alone
@@ -166,50 +110,7 @@ pub(super) struct FalseAlarmArgs {
 
 impl FalseAlarmArgs {
     pub(super) fn event(&self, recorder: &Recorder) -> Result<Event, Failure> {
-        let mut options = Options::default();
-        options.rules.select.extend(self.rule.clone());
-        let session = Session::open(&[], &options, Files::WorkTree)?;
-        let (path, line) = location(&recorder.project, &self.finding)?;
-        // Without the gate, since an allow is the usual first answer to a false alarm.
-        let outcome = crate::scan::scan(&session.tree, &session.set, session.gate().options);
-        let is_meant = |finding: &&Finding| {
-            let lines = finding.location.start.line..=finding.location.end.line;
-            (*finding.path == path && line.is_none_or(|line| lines.contains(&line)))
-                || (self.finding.len() >= MIN_FINGERPRINT_LEN
-                    && finding.fingerprint.starts_with(&self.finding))
-        };
-        let finding = match outcome.findings.iter().filter(is_meant).collect::<Vec<_>>()[..] {
-            [only] => only,
-            [] => {
-                let help = "`goldsweep check --no-baseline --format compact` lists the places.";
-                return Err(Failure::new(format!("no rule flags {}", self.finding), help));
-            }
-            ref several => {
-                let name = |finding: &&Finding| {
-                    format!(
-                        "{:.12} ({}, line {})",
-                        finding.fingerprint, finding.rule, finding.location.start.line
-                    )
-                };
-                let names: Vec<_> = several.iter().take(10).map(name).collect();
-                let message = format!("{} has {} findings", self.finding, several.len());
-                return Err(Failure::new(
-                    message,
-                    format!("Name one by its fingerprint: {}.", names.join(", ")),
-                ));
-            }
-        };
-        Ok(Event::new("finding", recorder.at)
-            .with("run", self.run.clone())
-            .with("artifact", finding.path.as_str())
-            .with("line", finding.location.start.line)
-            .with("rule", &*finding.rule)
-            .with("rule_version", session.set.get(&finding.rule).map(|rule| rule.version()))
-            .with("fingerprint", &*finding.fingerprint)
-            .with("found_by", "review")
-            .with("category", FALSE_ALARM)
-            .with("severity", "low")
-            .with("finding", &*self.why))
+        recorder.false_alarm(&self.finding, self.rule.as_deref(), &self.why, self.run.as_deref())
     }
 }
 
@@ -231,8 +132,7 @@ pub(super) struct ResolveArgs {
 
 impl ResolveArgs {
     pub(super) fn event(&self, recorder: &Recorder) -> Result<Event, Failure> {
-        known(&read_ledger(&recorder.project)?, "finding", &self.id)?;
-        let event = Event::new("outcome", recorder.at).with("finding", &*self.id);
-        Ok(event.with("outcome", &*self.outcome).with("note", self.note.clone()))
+        let ledger = read_ledger(&recorder.project)?;
+        recorder.resolve(&ledger, &self.id, &self.outcome, self.note.as_deref())
     }
 }

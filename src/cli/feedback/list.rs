@@ -3,10 +3,11 @@
 use jiff::civil::Date;
 use serde_json::json;
 
-use super::read_ledger;
 use crate::cli::Exit;
+use crate::cli::ledger::read_ledger;
 use crate::cli::output;
 use crate::cli::rules::ListFormat;
+use crate::learn::feedback;
 use crate::ledger::Event;
 use crate::session::{Failure, Project};
 use crate::source::words;
@@ -34,13 +35,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, project: &Project) -> Result<Exit, Failure> {
     let ledger = read_ledger(project)?;
-    if let Some(id) = args.ids.iter().find(|id| ledger.events.iter().all(|event| event.id() != *id))
-    {
-        return Err(Failure::new(
-            format!("the ledger has no event `{id}`"),
-            "`goldsweep feedback list` shows the ids.",
-        ));
-    }
+    feedback::check_ids(&ledger, &args.ids)?;
     let is_among =
         |list: &[String], value: &str| list.is_empty() || list.iter().any(|item| item == value);
     let is_wanted = |event: &&Event| {

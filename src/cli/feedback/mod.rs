@@ -7,12 +7,12 @@ mod list;
 mod pull;
 mod runs;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::Exit;
 use super::output;
-use crate::ledger::{self, Event, Ledger, LedgerError};
+use crate::learn::feedback::Recorder;
+use crate::ledger::{self, LedgerError};
 use crate::session::{Failure, Project};
 use crate::source::words;
 
@@ -47,12 +47,6 @@ enum Command {
     List(list::Args),
 }
 
-/// The project whose ledger is written, and the time of the new events.
-struct Recorder {
-    project: Project,
-    at: Timestamp,
-}
-
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let recorder = Recorder { project: Project::here()?, at: ledger::now(args.today) };
     let events = match &args.command {
@@ -64,13 +58,13 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         Command::Retro(args) => vec![args.event(recorder.at)],
         Command::Propose(args) => args.events(&recorder)?,
         Command::Decide(args) => args.events(&recorder)?,
-        Command::Import(args) => return import::run(args, &recorder.project),
+        Command::Import(args) => return import::run(args, &recorder),
         Command::Pull(args) => return pull::run(args, &recorder),
         Command::List(args) => return list::run(args, &recorder.project),
     };
     // The id alone, so that a script can keep it.
     let id = events.first().map(|event| words::printable_line(event.id())).unwrap_or_default();
-    Ledger::append(&recorder.project.root.folder, events)?;
+    recorder.record(events)?;
     output::to_stdout(|out| writeln!(out, "{id}"))?;
     Ok(Exit::Clean)
 }
@@ -85,34 +79,6 @@ impl From<LedgerError> for Failure {
             }
         }
     }
-}
-
-/// The project's ledger. Damaged lines are named on standard error.
-pub(super) fn read_ledger(project: &Project) -> Result<Ledger, Failure> {
-    let ledger = Ledger::read(&project.root.folder)?;
-    name_damage(&ledger.damage);
-    Ok(ledger)
-}
-
-fn name_damage(damage: &[ledger::Damage]) {
-    const MAX_NAMED: usize = 10;
-    for ledger::Damage { path, line, message } in damage.iter().take(MAX_NAMED) {
-        let path = words::printable_line(path);
-        output::note(&format!(
-            "warning: {path}:{line} was skipped: {message}. Fix or delete the line."
-        ));
-    }
-    if damage.len() > MAX_NAMED {
-        output::note(&format!("warning: so were {} more lines.", damage.len() - MAX_NAMED));
-    }
-}
-
-/// The event of this type and id.
-fn known<'a>(ledger: &'a Ledger, kind: &str, id: &str) -> Result<&'a Event, Failure> {
-    ledger.get(id).filter(|event| event.kind() == kind).ok_or_else(|| {
-        let help = format!("`goldsweep feedback list --type {kind}` shows the ids.");
-        Failure::new(format!("the ledger has no {kind} `{id}`"), help)
-    })
 }
 
 /// For clap: an argument with something in it.

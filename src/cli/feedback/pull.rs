@@ -1,29 +1,13 @@
 //! `goldsweep feedback pull`.
 
-use std::collections::{HashMap, HashSet};
-
 use jiff::civil::Date;
-use jiff::{SignedDuration, Timestamp};
 
-use super::{Recorder, read_ledger};
-use crate::cli::Exit;
-use crate::cli::output;
-use crate::cli::publish::ForgeArgs;
-use crate::forge::{Comment, ForgeError, Pull};
-use crate::ledger::{Event, Ledger};
+use crate::cli::forge::ForgeArgs;
+use crate::cli::ledger::read_ledger;
+use crate::cli::{Exit, output};
+use crate::learn::feedback::Recorder;
 use crate::session::Failure;
-use crate::source::short_hash;
-use crate::source::words::{self, count};
-use crate::sweep::publish::sweep_event;
-
-const FIRST_REACH: SignedDuration = SignedDuration::from_hours(30 * 24);
-/// A comment bears the time at which it was drafted, and may be published days later.
-const OVERLAP: SignedDuration = SignedDuration::from_hours(7 * 24);
-const MAX_COMMENT_CHARS: usize = 500;
-/// The first words by which reviewers weigh a comment.
-const PRAISE: &str = "praise lgtm nice thanks";
-const MINOR: &str = "nit nitpick minor optional typo question thought";
-const GRAVE: &str = "blocker blocking critical";
+use crate::source::words::count;
 
 /// Bring in review comments and the outcomes of pull requests. The forge is only read
 #[derive(clap::Args)]
@@ -44,101 +28,25 @@ pub(super) struct Args {
     forge: ForgeArgs,
 }
 
-pub(super) fn run(args: &Args, Recorder { project, at }: &Recorder) -> Result<Exit, Failure> {
+pub(super) fn run(args: &Args, recorder: &Recorder) -> Result<Exit, Failure> {
     let forge = args.forge.open("`feedback pull`")?;
-    let (ledger, source) = (read_ledger(project)?, forge.name().to_lowercase());
-    let last = ledger.events.iter().rfind(|event| event.text("source") == Some(&source));
-    let usual = last.map_or(at.checked_sub(FIRST_REACH), |last| last.at.checked_sub(OVERLAP));
-    let given = args.since.map(|day| jiff::tz::Offset::UTC.to_timestamp(day.into()));
-    let since = given.unwrap_or(usual).unwrap_or(Timestamp::UNIX_EPOCH);
-
-    let failed = |error: ForgeError| {
-        Failure::new(
-            error.to_string(),
-            "Check the forge's address and kind, and that the token may read pull requests. Nothing was recorded.",
-        )
-    };
-    let pulls = forge.pulls_updated_since(since).map_err(failed)?;
-    let comments = forge.review_comments(since, &pulls).map_err(failed)?;
-    let (comments, outsiders): (Vec<_>, Vec<_>) =
-        comments.iter().partition(|comment| comment.is_trusted || args.all_authors);
-
-    let root = project.root.prefix();
-    let findings = comments
-        .into_iter()
-        .filter_map(|comment| Some((comment.id.to_string(), finding(comment, root)?)));
-    // The same id from every clone, so that branches which both pulled merge to one event.
-    let mark = |(name, event): (String, Event)| {
-        let hash = short_hash(format!("{source} {name}"), 12);
-        let id = format!("{:.1}-{hash}", event.kind());
-        event.with("id", id).with("source", &*source)
-    };
-    let mut events: Vec<_> =
-        findings.chain(endings(&pulls, &ledger, root, &source)).map(mark).collect();
-    events.sort_by(|a, b| (a.at, a.id()).cmp(&(b.at, b.id())));
-    let added = Ledger::append(&project.root.folder, events)?;
-
-    let of = |kind, noun| count(added.iter().filter(|event| event.kind() == kind).count(), noun);
+    let ledger = read_ledger(&recorder.project)?;
+    let pulled = recorder.pull(&ledger, &forge, args.since, args.all_authors)?;
+    let of =
+        |kind, noun| count(pulled.added.iter().filter(|event| event.kind() == kind).count(), noun);
     let mut summary = format!(
         "Added {}, {} and {}, since {:.10}.",
         of("finding", "review comment"),
         of("run", "closed pull request"),
         of("sweep", "sweep outcome"),
-        since.to_string()
+        pulled.since.to_string()
     );
-    if !outsiders.is_empty() {
+    if pulled.left_out > 0 {
         summary += &format!(
             " Left out {} of outsiders; --all-authors takes them.",
-            count(outsiders.len(), "comment")
+            count(pulled.left_out, "comment")
         );
     }
     output::to_stdout(|out| writeln!(out, "{summary}"))?;
     Ok(Exit::Clean)
-}
-
-/// `None` for praise, and for a file outside the root.
-fn finding(comment: &Comment, root: &str) -> Option<Event> {
-    let body = crate::source::secrets::mask(&comment.body);
-    let first_word = body.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?;
-    let severity = match first_word {
-        // "Nice, but this leaks" is a finding.
-        word if words::is_among(PRAISE, word)
-            && (word == "praise" || body.split_whitespace().count() <= 3) =>
-        {
-            return None;
-        }
-        word if words::is_among(MINOR, word) => "low",
-        word if words::is_among(GRAVE, word) => "high",
-        _ => "medium",
-    };
-    let event = Event::new("finding", comment.at)
-        .with("run", format!("pull/{}", comment.pull))
-        .with("artifact", comment.path.strip_prefix(root)?)
-        .with("line", comment.line)
-        .with("found_by", "review")
-        .with("severity", severity)
-        .with("finding", words::one_line(&body, MAX_COMMENT_CHARS));
-    Some(event.with("url", comment.url.clone()))
-}
-
-/// A `sweep` event for each of the sweep's pull requests whose state is news, and a `run` for each
-/// other that has closed. Each comes with a name that tells it from all others.
-fn endings(pulls: &[Pull], ledger: &Ledger, root: &str, source: &str) -> Vec<(String, Event)> {
-    let runs: HashSet<_> = ledger.of_kind("run").filter_map(|event| event.text("run")).collect();
-    let sweeps = ledger.of_kind("sweep").filter(|event| event.text("source") == Some(source));
-    let known: HashMap<_, _> =
-        sweeps.filter_map(|event| event.number("pull").zip(event.text("outcome"))).collect();
-    let ending = |pull: &Pull| {
-        let (number, run) = (pull.thread.number, format!("pull/{}", pull.thread.number));
-        if let Some(event) = sweep_event(pull, root) {
-            let is_news = event.text("outcome") != Some(known.get(&number).unwrap_or(&"reopened"));
-            return is_news
-                .then(|| (format!("{run} {} {}", event.at, event.field("outcome")), event));
-        }
-        let closed = pull.closed.filter(|_| !pull.thread.is_open && !runs.contains(&*run))?;
-        let outcome = if pull.thread.is_merged { "merged" } else { "closed" };
-        let event = Event::new("run", closed).with("run", &*run).with("flow", "pull-request");
-        Some((run, event.with("outcome", outcome)))
-    };
-    pulls.iter().filter_map(ending).collect()
 }

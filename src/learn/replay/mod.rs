@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use self::account::Account;
-use super::{Context, Refusal};
+use super::Context;
 use crate::finding::Problem;
 use crate::git::Commit;
 use crate::matcher::Matcher;
 use crate::rule::Rule;
+use crate::session::Failure;
 use crate::source::path;
 
 const TREND_POINTS: usize = 10;
@@ -35,7 +36,7 @@ pub(crate) struct Replay {
     /// The folders in which violations stay and none was ever fixed, with their number.
     pub(crate) possible_exceptions: BTreeMap<String, usize>,
     pub(crate) trend: Vec<Point>,
-    #[serde(serialize_with = "super::lesson::write_problems")]
+    #[serde(serialize_with = "crate::report::json::write_problems")]
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -73,18 +74,18 @@ pub(crate) fn replay(
     context: Context<'_>,
     rule: &Rule,
     since: Option<&str>,
-    limit: usize,
+
     progress: &(dyn Fn(usize) + Sync),
-) -> Result<Replay, Refusal> {
+) -> Result<Replay, Failure> {
     if let Matcher::Review(_) = rule.matcher {
         let message =
             format!("`{}` judges rules and findings, not files, so it has no history", rule.id);
-        return Err(Refusal::new(message, "Replay a rule that reads files."));
+        return Err(Failure::new(message, "Replay a rule that reads files."));
     }
-    let mut history = super::history(context.git, since, limit, true)?;
+    let mut history = super::history::commits(context.git, since, true)?;
     history.reverse();
     let Some(first) = history.first() else {
-        return Err(Refusal::new("there are no commits since then", "Give an earlier --since."));
+        return Err(Failure::new("there are no commits since then", "Give an earlier --since."));
     };
     let mut account = Account::default();
     let walk = steps::Walk { context, rule, history: &history, progress };

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::census::Census;
 use super::grade::Tally;
+use crate::repo::codeowners::CodeOwners;
 use crate::source::path;
 
 const MAX_AUTOMATIC_DEPTH: usize = 3;
@@ -66,14 +67,10 @@ pub(super) fn folders(now: &Census, earlier: &[&Census], depth: Option<usize>) -
 }
 
 /// A file counts in full for each of its owners. Empty if no file has any.
-pub(super) fn owners(
-    now: &Census,
-    earlier: &[&Census],
-    owners_of: &dyn Fn(&str) -> Option<String>,
-) -> Vec<Area> {
+pub(super) fn owners(now: &Census, earlier: &[&Census], code_owners: &CodeOwners) -> Vec<Area> {
     let mut known: HashMap<String, Vec<String>> = HashMap::new();
     let look_up = |file: &str| {
-        let line = owners_of(file).unwrap_or_default();
+        let line = code_owners.of(file).unwrap_or_default();
         let mut owners: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
         owners.sort();
         owners.dedup();

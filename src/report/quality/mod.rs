@@ -7,6 +7,7 @@ mod debt;
 mod grade;
 pub(crate) mod html;
 pub(crate) mod markdown;
+pub(crate) mod saved;
 mod trend;
 
 use std::collections::BTreeMap;
@@ -21,7 +22,9 @@ use self::trend::Trend;
 use crate::finding::Problem;
 use crate::gate::{Baseline, Gate};
 use crate::ledger::Ledger;
+use crate::repo::codeowners::CodeOwners;
 use crate::scan::Outcome;
+use crate::session::{Failure, Session};
 use crate::source::words;
 use crate::tree::Tree;
 
@@ -35,8 +38,6 @@ pub(crate) struct Subject<'a> {
     pub(crate) outcome: &'a Outcome,
     pub(crate) baseline: &'a Baseline,
     pub(crate) ledger: &'a Ledger,
-    /// A path's owners, separated by spaces.
-    pub(crate) owners_of: &'a dyn Fn(&str) -> Option<String>,
 }
 
 /// `report --format json`, version 1. Fields may be added; none changes or goes.
@@ -55,7 +56,7 @@ pub(crate) struct Quality<'a> {
     debt: Vec<Debt<'a>>,
     rule_health: Health<'a>,
     ai_layer: Vec<Guidance>,
-    #[serde(serialize_with = "as_in_json")]
+    #[serde(serialize_with = "crate::report::json::write_problems")]
     problems: Vec<Problem>,
 }
 
@@ -66,6 +67,25 @@ struct Point {
     score: Option<usize>,
     findings: usize,
     ai_layer_tokens: usize,
+}
+
+/// Scans the session's files, and gives their grades to `deliver`. `progress` is told the number of
+/// files in all scans, each time that one is done.
+pub(crate) fn assess<T>(
+    session: &Session,
+    ledger: &Ledger,
+    has_trend: bool,
+    progress: &(dyn Fn(usize) + Sync),
+    deliver: impl FnOnce(&Quality<'_>, &Outcome) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let (tree, baseline) = (&session.tree, &session.baseline()?);
+    let scans = 1 + if has_trend { session.set.settings.report.trend_points } else { 0 };
+    let advance = |files| progress(files * scans);
+    let mut gate = session.gate();
+    gate.options.progress = &advance;
+    let subject = Subject { gate, tree, outcome: &gate.check(tree), baseline, ledger };
+    let grade = if has_trend { Quality::with_trend } else { Quality::without_trend };
+    deliver(&grade(&subject), subject.outcome)
 }
 
 impl<'a> Quality<'a> {
@@ -101,7 +121,7 @@ impl<'a> Quality<'a> {
             unread_files: now.unread,
             trend: points,
             folders: areas::folders(&now, &earlier, gate.set.settings.report.folder_depth),
-            owners: areas::owners(&now, &earlier, subject.owners_of),
+            owners: areas::owners(&now, &earlier, &CodeOwners::read(tree)),
             debt: debt::by_rule(subject, &earlier),
             rule_health: Health::of(subject),
             problems: outcome.problems.iter().chain(&trend.gaps).cloned().collect(),
@@ -156,11 +176,6 @@ impl<'a> Quality<'a> {
         }
         text
     }
-}
-
-fn as_in_json<S: serde::Serializer>(problems: &[Problem], out: S) -> Result<S::Ok, S::Error> {
-    let convert = |problem: &Problem| serde_json::json!({"path": problem.path, "kind": problem.kind.name(), "message": problem.message});
-    out.collect_seq(problems.iter().map(convert))
 }
 
 /// "12,345".

@@ -82,20 +82,20 @@ impl DashboardState {
     }
 }
 
-pub(crate) struct Memory {
+pub(super) struct Memory {
     /// The root, and the base branch unless it is the default one.
     pub(super) scope: String,
     /// Oldest first.
     pub(super) pulls: Vec<(Thread, Proposal)>,
     pub(super) dashboard: Option<Thread>,
-    pub(crate) traces: Vec<Trace>,
+    pub(super) traces: Vec<Trace>,
     /// Each finding with the version of the rule under which it was turned down.
     /// The third part is the hash of its path, or empty if that path is gone.
     rejected: HashSet<(String, String, String)>,
 }
 
 impl Memory {
-    pub(crate) fn recall(forge: &Forge, root: &str, tree: &Tree) -> Result<Self, ForgeError> {
+    pub(super) fn recall(forge: &Forge, root: &str, tree: &Tree) -> Result<Self, ForgeError> {
         let proposal = |pull: Thread| {
             Some((
                 read::<Proposal>(&pull.body)
@@ -143,7 +143,7 @@ impl Memory {
             .filter(|(pull, proposal)| !pull.is_open && !pull.is_merged && !proposal.is_withdrawn)
     }
 
-    pub(crate) fn has_rejected(&self, rule_version: String, finding: &Finding) -> bool {
+    pub(super) fn has_rejected(&self, rule_version: String, finding: &Finding) -> bool {
         let key = |path| (portable_mark(finding), rule_version.clone(), path);
         [digest(&finding.path), String::new()]
             .into_iter()
@@ -152,7 +152,7 @@ impl Memory {
 
     /// Gives a batch whose bounds have shifted the id of the open pull request that has its findings,
     /// so that reviews stay with them.
-    pub(crate) fn keep_ids(&self, candidates: &mut [Candidate]) {
+    pub(super) fn keep_ids(&self, candidates: &mut [Candidate]) {
         let open: Vec<_> = self
             .pulls
             .iter()
@@ -176,7 +176,7 @@ impl Memory {
     }
 }
 
-pub(crate) fn digest(text: &str) -> String {
+pub(super) fn digest(text: &str) -> String {
     short_hash(text, DIGEST_LEN)
 }
 
@@ -197,7 +197,11 @@ pub(super) fn marker(state: &impl Serialize) -> String {
 
 /// `body` with `state` in its comment.
 pub(super) fn with_marker(body: &str, state: &impl Serialize) -> String {
-    format!("{}\n\n{}", body.rsplit_once(OPENER).map_or(body, |it| it.0).trim_end(), marker(state))
+    format!(
+        "{}\n\n{}",
+        body.rsplit_once(OPENER).map_or(body, |(text, _)| text).trim_end(),
+        marker(state)
+    )
 }
 
 pub(super) fn read<T: DeserializeOwned>(body: &str) -> Option<T> {

@@ -1,367 +1,117 @@
-//! Brings the forge into line with a sweep, in steps that the next run can take up after any of them.
+//! Publishes a sweep: which commit and base it is for, and one run against the forge.
 
 mod memory;
 mod outcomes;
 mod pages;
+mod publisher;
 
-use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
-use self::memory::{DashboardState, Proposal};
-pub(crate) use self::memory::{Memory, digest};
+use serde_json::Value;
+
+use self::memory::{Memory, digest};
 pub(crate) use self::outcomes::sweep_event;
-use self::pages::text;
-use super::{Candidate, Planner, Sweep, Trace};
-use crate::forge::{self, Forge, ForgeError, Thread};
-use crate::gate::Coverage;
-use crate::git::{Branch, GitError, Remote};
-use crate::source::words;
+use self::publisher::{BRANCH_PREFIX, PublishError, Publisher};
+use super::plan::Planner;
+use super::{Sweep, Trace, files};
+use crate::forge::{Forge, ForgeError};
+use crate::git::{Git, Remote};
+use crate::session::{Failure, Project};
+use crate::store::Scratch;
 
-pub(crate) const BRANCH_PREFIX: &str = "goldsweep/";
-const MAX_REMEMBERED_TRACES: usize = 40;
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum PublishError {
-    #[error(transparent)]
-    Forge(#[from] ForgeError),
-    #[error(transparent)]
-    Git(#[from] GitError),
-}
-
-pub(crate) struct Publisher<'a> {
-    pub(crate) planner: &'a Planner<'a>,
-    pub(crate) sweep: &'a Sweep,
-    pub(crate) memory: &'a Memory,
-    pub(crate) forge: &'a Forge,
-    pub(crate) remote: &'a Remote,
-    pub(crate) branches: &'a BTreeMap<String, Branch>,
-    /// The branch that pull requests go into, and the commit that was swept.
-    pub(crate) base: &'a str,
-    pub(crate) head: &'a str,
-    /// `--select` left rules out.
-    pub(crate) is_partial: bool,
+pub(crate) struct Publication<'a> {
+    pub(crate) forge: Forge,
+    /// The commit that is swept, from [`publishable_head`].
+    pub(crate) head: String,
+    /// The branch that pull requests go into, if not the forge's default one.
+    pub(crate) base: Option<&'a str>,
+    /// The folder that a run with commands wrote.
+    pub(crate) verdicts_from: Option<&'a Path>,
     pub(crate) is_dry_run: bool,
-    /// Told each write.
-    pub(crate) tell: &'a dyn Fn(&str),
 }
 
-/// What the dashboard will list, as Markdown, and what went wrong.
-#[derive(Default)]
-struct Night {
-    open: BTreeMap<u64, String>,
-    held: Vec<String>,
-    errors: Vec<PublishError>,
+pub(crate) fn publishable_head(project: &Project) -> Result<String, Failure> {
+    let git = project.git()?;
+    if git.is_shallow()? {
+        let help =
+            "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`.";
+        return Err(Failure::new(
+            "--publish needs the whole history, and this clone is shallow",
+            help,
+        ));
+    }
+    git.commit_id("HEAD")?
+        .ok_or_else(|| Failure::new("--publish needs a commit", "Commit and push first."))
 }
 
-impl Publisher<'_> {
-    /// One candidate's failure does not stop the others, so there may be several errors.
-    pub(crate) fn publish(&self) -> Vec<PublishError> {
-        let mut night = Night::default();
-        let patches: Vec<_> =
-            self.sweep.candidates.iter().filter(|candidate| candidate.patch.is_some()).collect();
-        let (mut served, mut claimed) = (HashSet::new(), HashSet::new());
-        for (pull, proposal) in self.memory.pulls.iter().filter(|(pull, _)| pull.is_open) {
-            let candidate = patches.iter().copied().find(|candidate| candidate.id == proposal.id);
-            match self.tend(pull, proposal, candidate, &mut night) {
-                Ok(false) => continue,
-                Ok(true) => {}
-                Err(error) => night.errors.push(error),
-            }
-            night.open.insert(pull.number, format!("#{}", pull.number));
-            served.insert(&proposal.id);
-            claimed.extend(
-                proposal
-                    .findings
-                    .iter()
-                    .filter(|_| self.is_foreign(&proposal.id))
-                    .map(String::as_str),
-            );
-        }
-        let max_open = self.planner.gate.set.settings.sweep.max_open;
-        for candidate in patches.iter().filter(|candidate| !served.contains(&candidate.id)) {
-            let is_same_patch = |(_, proposal): &&(Thread, Proposal)| {
-                proposal.findings.is_empty()
-                    && Some(&proposal.patch_hash) == candidate.patch_hash.as_ref()
-            };
-            let why_held = if self.memory.rejections().any(|rejection| is_same_patch(&rejection)) {
-                "it was turned down"
-            } else if self.is_foreign(&candidate.id) {
-                "its branch has someone else's commit"
-            } else if candidate
-                .findings
-                .iter()
-                .any(|finding| claimed.contains(memory::short(finding)))
-            {
-                "someone is working on its findings in another pull request"
-            } else if night.open.len() >= max_open && candidate.category != super::quality::CATEGORY
-            {
-                "it waits for an open pull request to be merged or closed"
-            } else {
-                match self.open(candidate) {
-                    Ok(number) => {
-                        // A dry run has no numbers, and must still count.
-                        night.open.insert(
-                            number.unwrap_or(u64::MAX - night.open.len() as u64),
-                            format!("#{}", number.unwrap_or(0)),
-                        );
-                        continue;
-                    }
-                    Err(error) => {
-                        let is_fatal = !matches!(
-                            error,
-                            PublishError::Git(_)
-                                | PublishError::Forge(ForgeError::Refused {
-                                    status: 409 | 422,
-                                    ..
-                                })
-                        );
-                        night.errors.push(error);
-                        if is_fatal || night.errors.len() > max_open {
-                            return night.errors;
-                        }
-                        "it could not be opened; the run's log says why"
-                    }
-                }
-            };
-            night.held.push(format!("{}: {why_held}.", text(&candidate.title)));
-        }
-        night.errors.extend(self.delete_leftovers(&served, &patches).err());
-        night
-            .errors
-            .extend((!self.is_partial).then(|| self.update_dashboard(&night).err()).flatten());
-        night.errors
+impl Publication<'_> {
+    pub(super) fn earlier_run(&self) -> Result<Option<Value>, Failure> {
+        self.verdicts_from.map(|folder| files::read_verdicts(folder, &self.head)).transpose()
     }
 
-    fn branch(&self, id: &str) -> (String, Option<&Branch>) {
-        let name = format!("{BRANCH_PREFIX}{id}");
-        let branch = self.branches.get(&name);
-        (name, branch)
-    }
-
-    fn is_foreign(&self, id: &str) -> bool {
-        self.branch(id).1.is_some_and(|branch| !branch.is_ours)
-    }
-
-    /// Says what is about to be written, and writes it unless this is a dry run.
-    fn write<T, E: Into<PublishError>>(
+    /// The sweep that was published, and the writes that failed. `tell` is told each other one.
+    pub(super) fn run(
         &self,
-        what: &str,
-        write: impl FnOnce() -> Result<T, E>,
-    ) -> Result<Option<T>, PublishError> {
-        let done = (!self.is_dry_run).then(write).transpose().map_err(Into::into)?;
-        (self.tell)(&format!("{}{what}", if self.is_dry_run { "would " } else { "" }));
-        Ok(done)
-    }
-
-    /// Updates or withdraws an open pull request. Returns whether it stays open.
-    fn tend(
-        &self,
-        pull: &Thread,
-        old: &Proposal,
-        candidate: Option<&Candidate>,
-        night: &mut Night,
-    ) -> Result<bool, PublishError> {
-        if self.is_foreign(&old.id) {
-            night
-                .held
-                .push(format!("#{} has someone else's commit, and is left to them.", pull.number));
-            return Ok(true);
+        git: &Git,
+        planner: &Planner<'_>,
+        traces: Vec<Trace>,
+        earlier: Option<&Value>,
+        tell: &dyn Fn(&str),
+    ) -> Result<(Sweep, Vec<Failure>), Failure> {
+        let Self { forge, head, is_dry_run, .. } = self;
+        let default = forge.default_branch()?;
+        let base = self.base.unwrap_or(&default);
+        // Each base branch has pull requests and a dashboard of its own.
+        let apart = (base != default).then(|| format!("({base})"));
+        let scope = git.prefix().to_owned() + apart.as_deref().unwrap_or_default();
+        let memory = Memory::recall(forge, &scope, planner.repairer.tree)?;
+        let traces = [memory.traces.clone(), traces].concat();
+        let mut sweep = Sweep::plan(planner, traces, &|rule, finding| {
+            memory.has_rejected(rule.version(), finding)
+        });
+        if let Some(base) = &apart {
+            let suffix = format!("-{}", digest(base));
+            sweep.candidates.iter_mut().for_each(|candidate| candidate.id += &suffix);
         }
-        let Some(candidate) = candidate else {
-            let has_failed = self.sweep.skipped.iter().any(|skipped| skipped.id == old.id);
-            let why = if has_failed { "failing verification" } else { "obsolete" };
-            let is_obsolete = self.was_checked(&old.category);
-            return if is_obsolete {
-                self.withdraw(pull, old, why).map(|()| false)
-            } else {
-                Ok(true)
-            };
-        };
-        let new = Proposal::of(candidate, &self.memory.scope);
-        // A run without verification takes nothing back from an earlier one.
-        let is_news =
-            candidate.verification != super::Verification::NotRun && new.is_ready != old.is_ready;
-        if !is_news && (Proposal { is_ready: old.is_ready, ..new.clone() }) == *old {
-            return self.push(candidate).map(|()| true);
+        memory.keep_ids(&mut sweep.candidates);
+        if let Some(earlier) = earlier {
+            sweep.adopt_verdicts(earlier, &planner.repairer.gate.set.settings.sweep);
         }
-        // GitHub's REST API cannot turn a pull request back into a draft.
-        if old.is_ready && !new.is_ready && self.forge.kind == forge::Kind::Github {
-            return self.withdraw(pull, old, "replaced by a draft").map(|()| false);
-        }
-        self.push(candidate)?;
-        let own = self.forge.title("", !old.is_ready);
-        let title = match pull
-            .title
-            .strip_prefix(&own)
-            .is_some_and(|title| digest(title) == old.title_hash)
-        {
-            true => self.forge.title(&pages::plain(&candidate.title), !new.is_ready),
-            false => pull.title.clone(),
-        };
-        let body = memory::with_marker(&pages::pull_request(candidate), &new);
-        self.write(&format!("update #{}", pull.number), || {
-            self.forge.edit_pull(pull.number, &title, &body, false)
-        })?;
-        Ok(true)
-    }
 
-    /// Whether this run would have made a candidate of the category, had there been cause for one.
-    fn was_checked(&self, category: &str) -> bool {
-        let gate = &self.planner.gate;
-        match gate.set.get(category) {
-            _ if category == super::retirement::TO_TOOL => self.planner.proposals.has_answers,
-            Some(rule) if rule.status != crate::rule::Status::Retired => {
-                Coverage::new(gate, &self.planner.outcome.problems).of_all(rule)
-            }
-            _ => !self.is_partial && !self.planner.outcome.is_incomplete(),
-        }
-    }
-
-    /// The mark and the closing go in one request, so that no crash can leave a seeming rejection.
-    fn withdraw(&self, pull: &Thread, old: &Proposal, why: &str) -> Result<(), PublishError> {
-        let body = memory::with_marker(&pull.body, &Proposal { is_withdrawn: true, ..old.clone() });
-        let title = format!("{} (closed by goldsweep: {why})", words::one_line(&pull.title, 200));
-        self.write(&format!("close #{} as {why}", pull.number), || {
-            self.forge.edit_pull(pull.number, &title, &body, true)
-        })
-        .map(drop)
-    }
-
-    fn push(&self, candidate: &Candidate) -> Result<(), PublishError> {
-        let (name, branch) = self.branch(&candidate.id);
-        let trailer =
-            format!("Goldsweep-Patch: {}", candidate.patch_hash.as_deref().unwrap_or_default());
-        if branch.is_some_and(|branch| branch.message.contains(&trailer)) {
-            return Ok(());
-        }
-        let [title, why] =
-            [&candidate.title, &candidate.execution_plan.principle].map(|text| pages::plain(text));
-        let commit = self.remote.commit(
-            self.head,
-            &candidate.patch_bytes,
-            &format!("{title}\n\n{why}\n\n{trailer}\n"),
-        )?;
-        self.write(&format!("push {name}"), || {
-            self.remote.push(&name, branch.map(|branch| &*branch.tip), Some(&commit))
-        })
-        .map(drop)
-    }
-
-    fn open(&self, candidate: &Candidate) -> Result<Option<u64>, PublishError> {
-        self.push(candidate)?;
-        let proposal = Proposal::of(candidate, &self.memory.scope);
-        let (title, body) = (
-            pages::plain(&candidate.title),
-            memory::with_marker(&pages::pull_request(candidate), &proposal),
-        );
-        let what = format!(
-            "open {}: {title}",
-            if proposal.is_ready { "a pull request" } else { "a draft" }
-        );
-        self.write(&what, || {
-            self.forge.open_pull(
-                [&self.branch(&candidate.id).0, self.base],
-                &title,
-                &body,
-                !proposal.is_ready,
+        let scratch = Scratch::new()?;
+        let remote = Remote::new(git, scratch.path(), &forge.git_url, &forge.token)?;
+        let branches = remote.branches(base, head, BRANCH_PREFIX)?.ok_or_else(|| {
+            Failure::new(
+                format!("the checked-out commit is not on the forge's `{base}`"),
+                "Check that branch out, or name another with --base.",
             )
-        })
-    }
-
-    /// The branch of a rejected pull request stays, so that a person can reopen it.
-    fn delete_leftovers(
-        &self,
-        served: &HashSet<&String>,
-        patches: &[&Candidate],
-    ) -> Result<(), PublishError> {
-        let latest: BTreeMap<_, _> = self
-            .memory
-            .pulls
-            .iter()
-            .map(|(pull, proposal)| (&proposal.id, (pull, proposal)))
-            .collect();
-        for (id, (pull, proposal)) in latest {
-            let is_over = (pull.is_open || proposal.is_withdrawn)
-                && !served.contains(id)
-                && patches.iter().all(|candidate| candidate.id != *id);
-            if let (name, Some(branch)) = self.branch(id)
-                && is_over
-                && branch.is_ours
-            {
-                self.write(&format!("delete {name}"), || {
-                    self.remote.push(&name, Some(&branch.tip), None)
-                })?;
-            }
-        }
-        Ok(())
-    }
-
-    fn update_dashboard(&self, night: &Night) -> Result<(), PublishError> {
-        let Planner { gate, repairer, outcome, baseline, .. } = self.planner;
-        let (set, findings) = (gate.set, &outcome.findings);
-        let mut held = night.held.clone();
-        held.extend(
-            self.sweep
-                .skipped
-                .iter()
-                .map(|skipped| text(&format!("{}: {}.", skipped.title, skipped.reason))),
-        );
-        let is_rejected = |finding: &&crate::finding::Finding| {
-            set.get(&finding.rule)
-                .is_some_and(|rule| self.memory.has_rejected(rule.version(), finding))
+        })?;
+        let publisher = Publisher {
+            planner,
+            sweep: &sweep,
+            memory: &memory,
+            forge,
+            remote: &remote,
+            branches: &branches,
+            base,
+            head,
+            is_dry_run: *is_dry_run,
+            tell,
         };
-        let rejected: HashSet<_> =
-            findings.iter().filter(is_rejected).map(memory::portable_mark).collect();
-        for (pull, proposal) in self.memory.rejections() {
-            let count = proposal
-                .marks
-                .iter()
-                .filter(|mark| {
-                    mark.get(memory::DIGEST_LEN..)
-                        .is_some_and(|portable| rejected.contains(portable))
-                })
-                .count();
-            held.extend((count > 0).then(|| {
-                format!("{} turned down in #{}.", words::count(count, "finding"), pull.number)
-            }));
-        }
-        held.sort();
-        let open: Vec<_> = night.open.values().cloned().collect();
-        let page = pages::dashboard(
-            self.sweep,
-            findings,
-            &baseline.accepts(set, repairer.tree, findings),
-            &open,
-            &held,
-        );
-        // Two failures of one patch say all that more would.
-        let mut traces: Vec<Trace> = Vec::new();
-        for trace in self.sweep.traces.iter().filter(|trace| !trace.at.is_empty()) {
-            if traces.len() < MAX_REMEMBERED_TRACES
-                && traces.iter().filter(|kept| kept.patch_hash == trace.patch_hash).count() < 2
-            {
-                traces.push(Trace {
-                    output: String::new(),
-                    reason: words::one_line(&trace.reason, 120),
-                    ..trace.clone()
-                });
-            }
-        }
-        let body = memory::with_marker(&page, &DashboardState::new(&self.memory.scope, traces));
-        let title = pages::plain(&format!("goldsweep dashboard {}", self.memory.scope));
-        match &self.memory.dashboard {
-            Some(issue) if issue.body.trim() == body => Ok(()),
-            Some(issue) => self
-                .write("update the dashboard", || self.forge.edit_issue(issue.number, &body))
-                .map(drop),
-            None if findings.is_empty() && open.is_empty() && !outcome.is_incomplete() => Ok(()),
-            None => match self.write("open the dashboard", || self.forge.open_issue(&title, &body))
-            {
-                Err(PublishError::Forge(ForgeError::Refused { status: 404 | 410, .. })) => {
-                    (self.tell)("no dashboard: issues are switched off");
-                    Ok(())
-                }
-                result => result.map(drop),
-            },
-        }
+        let failure = |error: PublishError| {
+            let message = error.to_string().replace(&forge.token, "***");
+            Failure::new(message, "The next run takes up what is left.")
+        };
+        let failures = publisher.publish().into_iter().map(failure).collect();
+        Ok((sweep, failures))
+    }
+}
+
+impl From<ForgeError> for Failure {
+    fn from(error: ForgeError) -> Self {
+        Self::new(
+            error.to_string(),
+            "Check the forge's address and kind, and that the token may write contents, pull requests and issues.",
+        )
     }
 }

@@ -172,7 +172,7 @@ fn an_imported_retro_closes_only_its_own_ledger() {
     project.record(&["import", "a.jsonl", "b.jsonl"]);
     let signals = project.advice()["signals"].clone();
     assert_eq!(
-        signals.as_array().unwrap().iter().map(|it| &it["evidence"][0]).collect::<Vec<_>>(),
+        signals.as_array().unwrap().iter().map(|signal| &signal["evidence"][0]).collect::<Vec<_>>(),
         ["f-b"]
     );
     project.record(&["retro"]);

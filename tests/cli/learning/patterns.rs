@@ -465,7 +465,7 @@ fn what_a_feature_happens_to_change_is_no_lesson() {
     let files =
         [("a.py", "old_name(1)\nold_name(2)\n", &*format!("new_name(1)\nnew_name(2)\n{feature}"))];
     corrected(&project, "Add the steps", &files);
-    assert_eq!(lessons(&project, &[]).iter().map(|it| it.to_string()).collect::<Vec<_>>(), NONE);
+    assert_eq!(lessons(&project, &[]).iter().map(ToString::to_string).collect::<Vec<_>>(), NONE);
     project.git(&["commit", "--amend", "-qm", "Add the steps, and replace old_name"]);
     assert_eq!(only_lesson(&project, &[])["id"], "no-old-name");
 }

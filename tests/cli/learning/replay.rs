@@ -49,7 +49,10 @@ fn each_violation_is_followed_from_its_commit_to_its_fate() {
         [&second, &fix]
     );
     assert_eq!(places(&all["stayed"]), ["cli/run.ts:1", "src/b.ts:1"]);
-    assert_eq!([0, 1].map(|it| &all["stayed"][it]["introduced"]["commit"]), [&first, &second]);
+    assert_eq!(
+        [0, 1].map(|index| &all["stayed"][index]["introduced"]["commit"]),
+        [&first, &second]
+    );
     assert_eq!((&all["deleted"], &all["possible_exceptions"]), (&json!(1), &json!({"cli/": 1})));
     assert_eq!(trend(&all), [2, 4, 4, 3, 3, 2]);
 

@@ -1,7 +1,8 @@
-//! CODEOWNERS.
+//! Who owns each file, by CODEOWNERS.
 
+use crate::git::Git;
 use crate::source::{Globs, Source};
-use crate::tree::{self, Root, Tree, limits};
+use crate::tree::{self, Tree, limits};
 
 const PLACES: &[&str] = &[
     ".github/CODEOWNERS",
@@ -12,15 +13,15 @@ const PLACES: &[&str] = &[
     ".gitlab/CODEOWNERS",
 ];
 
-pub(crate) struct Owners {
+pub(crate) struct CodeOwners {
     lines: Vec<(Globs, String)>,
     prefix: String,
 }
 
-impl Owners {
-    pub(crate) fn read(root: &Root, tree: &Tree) -> Self {
-        let read = |location: &&str| match root.git.as_ref().filter(|git| !git.prefix().is_empty())
-        {
+impl CodeOwners {
+    pub(crate) fn read(tree: &Tree) -> Self {
+        let git = tree.history().map(|(git, _)| git);
+        let read = |location: &&str| match git.filter(|git| !git.prefix().is_empty()) {
             Some(git) => {
                 let path = git
                     .top()
@@ -42,7 +43,7 @@ impl Owners {
         };
         Self {
             lines: source.text().lines().filter_map(line).collect(),
-            prefix: root.prefix().to_owned(),
+            prefix: git.map_or("", Git::prefix).to_owned(),
         }
     }
 

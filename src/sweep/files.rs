@@ -1,0 +1,94 @@
+//! The files that one run leaves for the next: `candidates.json`, patches and traces.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{Sweep, Trace};
+use crate::session::Failure;
+use crate::source::Source;
+use crate::store::{self, Cache};
+use crate::tree;
+
+const CANDIDATES_FILE: &str = "candidates.json";
+const TRACES_FILE: &str = "traces.jsonl";
+
+impl Sweep {
+    /// The list goes last, so that it never names a patch that is not there.
+    pub(crate) fn save(&self, folder: &Path) -> Result<(), Failure> {
+        let list = folder.join(CANDIDATES_FILE);
+        let earlier =
+            read_text(&list).ok().and_then(|text| serde_json::from_str::<Value>(&text).ok());
+        if !folder.exists() {
+            // Inside a checkout, the next scan would otherwise read the patches.
+            store::create(&folder.join(".gitignore"), b"*\n")?;
+        }
+        let mut written = std::collections::HashSet::new();
+        for (name, bytes) in sweep
+            .candidates
+            .iter()
+            .filter_map(|candidate| Some((candidate.patch.as_deref()?, &candidate.patch_bytes)))
+        {
+            store::write(&folder.join(name), bytes)?;
+            written.insert(name);
+        }
+        store::write(&list, format!("{:#}\n", serde_json::json!(self)).as_bytes())?;
+        let old_patches = earlier
+            .iter()
+            .filter_map(|list| list["candidates"].as_array())
+            .flatten()
+            .filter_map(|candidate| candidate["patch"].as_str());
+        for name in old_patches.filter(|name| {
+            !written.contains(name) && name.ends_with(".patch") && !name.contains(['/', '\\'])
+        }) {
+            store::remove(&folder.join(name));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn read_verdicts(folder: &Path, head: &str) -> Result<Value, Failure> {
+    let file = folder.join(CANDIDATES_FILE);
+    let failed = |cause: &str| {
+        Failure::new(
+            format!("cannot use {}: {cause}", file.display()),
+            "Make it with `goldsweep sweep --run-commands --out DIR` on this commit.",
+        )
+    };
+    let sweep: Value =
+        serde_json::from_str(&read_text(&file)?).map_err(|error| failed(&error.to_string()))?;
+    match (sweep["version"].as_u64(), sweep["commit"].as_str()) {
+        (Some(1), Some(commit)) if commit == head => Ok(sweep),
+        (Some(1), _) => Err(failed("it is for another commit")),
+        _ => Err(failed("it is not of format version 1")),
+    }
+}
+
+pub(super) fn read_traces(file: &Path) -> Result<Vec<Trace>, Failure> {
+    Trace::read_all(&read_text(file)?).map_err(|cause| {
+        Failure::new(
+            format!("cannot use {}: {cause}", file.display()),
+            "Write a trace like {\"category\": \"RULE\", \"reason\": \"…\"}.",
+        )
+    })
+}
+
+/// The failures of earlier runs on this machine. Like the cache, they may be lost.
+pub(super) fn recall_traces(cache: &Cache) -> Vec<Trace> {
+    cache.companion(TRACES_FILE).and_then(|file| read_traces(&file).ok()).unwrap_or_default()
+}
+
+pub(super) fn remember_traces(cache: &Cache, traces: &[Trace]) {
+    let Some(file) = cache.companion(TRACES_FILE) else { return };
+    let own = traces.iter().filter(|trace| !trace.at.is_empty());
+    let lines: Vec<_> = own.filter_map(|trace| serde_json::to_string(trace).ok()).collect();
+    let _ = store::write(&file, lines.join("\n").as_bytes());
+}
+
+fn read_text(file: &Path) -> Result<String, Failure> {
+    let failed = |cause: String| {
+        Failure::new(format!("cannot read {}: {cause}", file.display()), "Check the path.")
+    };
+    let bytes = tree::read_file(file, 1 << 30).map_err(|error| failed(error.to_string()))?;
+    Ok(Source::decode(bytes).ok_or_else(|| failed("it is not text".to_owned()))?.text().to_owned())
+}

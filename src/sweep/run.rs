@@ -1,0 +1,96 @@
+//! One sweep, from the scan to verification or publishing.
+
+use std::path::PathBuf;
+
+use super::claim::claims_of;
+use super::plan::Planner;
+use super::publish::Publication;
+use super::{NOT_VERIFIED, Sweep, files};
+use crate::finding::Problem;
+use crate::ledger::Ledger;
+use crate::retire::Proposals;
+use crate::session::{Failure, Session};
+
+pub(crate) struct Request<'a> {
+    pub(crate) ledger: &'a Ledger,
+    /// Files of failures that count along with the remembered ones.
+    pub(crate) trace_files: &'a [PathBuf],
+    /// Ask the tools that own rules, and verify each patch.
+    pub(crate) runs_commands: bool,
+    pub(crate) publication: Option<&'a Publication<'a>>,
+    pub(crate) progress: &'a dyn Fn(Step<'_>),
+}
+
+pub(crate) enum Step<'a> {
+    /// The commands are about to run on the candidate of this id.
+    Verifying(&'a str),
+    /// What was written to the forge, or would have been.
+    Published(&'a str),
+}
+
+pub(crate) struct Finished {
+    pub(crate) sweep: Sweep,
+    /// The problems that only a sweep meets, and those of the scan that leave the job undone.
+    pub(crate) problems: Vec<Problem>,
+    /// What failed without ending the run.
+    pub(crate) failures: Vec<Failure>,
+}
+
+impl Finished {
+    pub(crate) fn is_complete(&self) -> bool {
+        self.failures.is_empty() && !self.problems.iter().any(|problem| problem.kind.fails_run())
+    }
+}
+
+pub(crate) fn run(session: &Session, request: &Request<'_>) -> Result<Finished, Failure> {
+    let mut traces = Vec::new();
+    for file in request.trace_files {
+        traces.extend(files::read_traces(file)?);
+    }
+    let earlier = request.publication.map(Publication::earlier_run).transpose()?.flatten();
+    let (root, gate) = (&session.project.root, session.gate());
+    let baseline = session.baseline()?;
+    let outcome = gate.check(&session.tree);
+    let claims = earlier.as_ref().map(claims_of);
+    let proposals = Proposals::find(&gate, &session.tree, &outcome, request.runs_commands, claims);
+    let head = root.git.as_ref().map(|git| git.commit_id("HEAD")).transpose()?.flatten();
+    let (mut sweep, mut failures) = session.with_repairer(&outcome, |repairer, all| {
+        let planner = Planner {
+            head: head.as_deref(),
+            gate,
+            repairer,
+            all_findings: &all.findings,
+            root,
+            outcome: &outcome,
+            baseline: &baseline,
+            ledger: request.ledger,
+            proposals: &proposals,
+            is_partial: session.has_selection(),
+        };
+        let Some(publication) = request.publication else {
+            traces.extend(files::recall_traces(&session.cache));
+            return Ok((Sweep::plan(&planner, traces, &|_, _| false), Vec::new()));
+        };
+        let tell = |what: &str| (request.progress)(Step::Published(what));
+        publication.run(session.project.git()?, &planner, traces, earlier.as_ref(), &tell)
+    })??;
+    if request.runs_commands && !session.set.settings.sweep.verify.is_empty() {
+        failures.extend(verify(&mut sweep, session, request).err());
+    }
+    let grave = outcome.problems.iter().filter(|problem| problem.kind.fails_run());
+    let problems = proposals.problems.iter().chain(grave).cloned().collect();
+    Ok(Finished { sweep, problems, failures })
+}
+
+fn verify(sweep: &mut Sweep, session: &Session, request: &Request<'_>) -> Result<(), Failure> {
+    let progress = |id: &str| (request.progress)(Step::Verifying(id));
+    let verified = sweep.verify(&session.tree, &session.set.settings.sweep, progress);
+    if !sweep.failures.is_empty() {
+        files::remember_traces(&session.cache, &sweep.traces);
+    }
+    verified.map_err(|error| {
+        sweep.problems.push(format!("{NOT_VERIFIED} {error}"));
+        let help = "Fix `setup` and `verify` under [sweep], or the build.";
+        Failure::new(format!("nothing was verified: {error}"), help)
+    })
+}
