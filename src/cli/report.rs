@@ -55,12 +55,12 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let progress = Progress::new();
     let advance = |total| progress.advance(total);
     let has_trend = !args.no_trend && !args.check;
-    quality::assess(&session, &ledger, has_trend, &advance, |quality, outcome| {
+    quality::assess(&session, &ledger, has_trend, &advance, |quality| {
         progress.clear();
         let deliver = if args.write || args.check { keep } else { print };
         let exit = deliver(args, &session, quality)?;
-        output::note_failures(&outcome.problems);
-        Ok(if outcome.is_incomplete() { Exit::Incomplete } else { exit })
+        output::note_failures(&quality.problems);
+        Ok(if quality.is_incomplete() { Exit::Incomplete } else { exit })
     })
 }
 

@@ -57,7 +57,7 @@ pub(crate) struct Quality<'a> {
     rule_health: Health<'a>,
     ai_layer: Vec<Guidance>,
     #[serde(serialize_with = "crate::report::json::write_problems")]
-    problems: Vec<Problem>,
+    pub(crate) problems: Vec<Problem>,
 }
 
 #[derive(Serialize)]
@@ -76,7 +76,7 @@ pub(crate) fn assess<T>(
     ledger: &Ledger,
     has_trend: bool,
     progress: &(dyn Fn(usize) + Sync),
-    deliver: impl FnOnce(&Quality<'_>, &Outcome) -> Result<T, Failure>,
+    deliver: impl FnOnce(&Quality<'_>) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
     let (tree, baseline) = (&session.tree, &session.baseline()?);
     let scans = 1 + if has_trend { session.set.settings.report.trend_points } else { 0 };
@@ -85,7 +85,7 @@ pub(crate) fn assess<T>(
     gate.options.progress = &advance;
     let subject = Subject { gate, tree, outcome: &gate.check(tree), baseline, ledger };
     let grade = if has_trend { Quality::with_trend } else { Quality::without_trend };
-    deliver(&grade(&subject), subject.outcome)
+    deliver(&grade(&subject))
 }
 
 impl<'a> Quality<'a> {
@@ -127,6 +127,11 @@ impl<'a> Quality<'a> {
             problems: outcome.problems.iter().chain(&trend.gaps).cloned().collect(),
             ai_layer: now.guidance,
         }
+    }
+
+    /// Whether some file or commit could not be checked.
+    pub(crate) fn is_incomplete(&self) -> bool {
+        self.problems.iter().any(|problem| problem.kind.fails_run())
     }
 
     fn tokens(&self) -> usize {
