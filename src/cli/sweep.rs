@@ -9,7 +9,7 @@ use super::ledger::read_ledger;
 use super::output;
 use crate::session::{Failure, Files, Project};
 use crate::source::words;
-use crate::sweep::{self, NOT_VERIFIED, Publication, Request, Step, Sweep, Verification};
+use crate::sweep::{self, Gap, Publication, Request, Step, Sweep, Verification};
 
 const MAX_LISTED: usize = 20;
 
@@ -90,10 +90,13 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         output::note("Nothing was verified: goldsweep.toml has no `verify` under [sweep].");
     }
     finished.failures.iter().for_each(output::print_failure);
-    finished
-        .problems
-        .iter()
-        .for_each(|problem| output::note(&crate::report::problem_line(problem)));
+    for gap in &finished.sweep.problems {
+        match gap {
+            Gap::Scan(problem) if !problem.kind.fails_run() => {}
+            Gap::Scan(_) | Gap::Planning(_) => output::note(&gap.to_string()),
+            Gap::NotVerified(_) => {}
+        }
+    }
     if let Some(folder) = &args.out {
         finished.sweep.save(folder)?;
     }
@@ -135,11 +138,10 @@ fn listing(sweep: &Sweep, lists_each: bool) -> String {
         sweep.candidates.len(),
         sweep.candidates.iter().filter(|candidate| candidate.patch.is_some()).count(),
     );
-    let problems =
-        match sweep.problems.iter().filter(|line| !line.starts_with(NOT_VERIFIED)).count() {
-            0 => String::new(),
-            count => format!("; {} (`goldsweep check` lists them)", words::count(count, "problem")),
-        };
+    let problems = match sweep.problems.iter().filter_map(Gap::problem).count() {
+        0 => String::new(),
+        count => format!("; {} (`goldsweep check` lists them)", words::count(count, "problem")),
+    };
     text + &format!(
         "{}: {patches} with a patch, {}{problems}.\n",
         words::count(all, "candidate"),

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::topic::{self, plain_name};
 use super::{Coach, as_ids};
-use crate::ledger::{self, Event};
+use crate::ledger::{self, Event, Status};
 use crate::source::path;
 use crate::source::words::count;
 
@@ -87,7 +87,7 @@ impl<'a> Coach<'a> {
     pub(super) fn comparisons(&self) -> Vec<Comparison<'a>> {
         // The verdict on a change is no change of its own.
         let is_unsettled = |proposal: &&ledger::Proposal<'_>| {
-            proposal.status() == "accepted" && proposal.event.text("change").is_none()
+            proposal.status() == Status::Accepted && proposal.event.text("change").is_none()
         };
         let compare = |proposal: &ledger::Proposal<'a>| {
             Some(self.compare(proposal.event, proposal.decisions.last()?))

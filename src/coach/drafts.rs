@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::comparison::{MIN_FINDINGS, Verdict};
+use super::proposal::Matter;
 use super::signals::{Name, Signal, describe};
-use super::topic::{self, Topic, plain_name};
+use super::topic::{self, Topic, plain_name, weight};
 use super::{Coach, Comparison, Proposal};
 use crate::ledger::Event;
 use crate::ledger::vocabulary::NO_SKILL;
@@ -61,7 +62,7 @@ impl<'a> Coach<'a> {
             role: Some(role),
             score: 2 * costs.len(),
             news_needed: needed,
-            ..Proposal::new(format!("rework {role}"), "concept", role, costs)
+            ..Proposal::new(Matter::Rework { role }, "concept", role, costs)
         };
         by_role.into_iter().filter(|(_, costs)| costs.len() >= needed).map(draft).collect()
     }
@@ -73,7 +74,12 @@ impl<'a> Coach<'a> {
             why: format!("{reason}."),
             role: change.text("role"),
             change: Some(id),
-            ..Proposal::new(format!("{kind} {id}"), kind, change.target(), evidence.to_vec())
+            ..Proposal::new(
+                Matter::Verdict { kind, change: id },
+                kind,
+                change.target(),
+                evidence.to_vec(),
+            )
         };
         match comparison.verdict {
             Verdict::Keep => Some(Proposal {
@@ -102,7 +108,7 @@ impl<'a> Coach<'a> {
             role: Some(role),
             score: 1,
             news_needed: self.thresholds.clean_phases,
-            ..Proposal::new(format!("streak {role}"), "trial", role, costs.to_vec())
+            ..Proposal::new(Matter::Streak { role }, "trial", role, costs.to_vec())
         })
     }
 }
@@ -118,7 +124,7 @@ fn for_growth<'a>(ends: &[&'a Event]) -> Option<Proposal<'a>> {
             count((now - then) as usize, "new line")
         ),
         score: 2,
-        ..Proposal::new(format!("growth {skill}"), "removal", skill, ends.to_vec())
+        ..Proposal::new(Matter::Growth { skill }, "removal", skill, ends.to_vec())
     })
 }
 
@@ -126,30 +132,30 @@ fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
     let first = *group.first()?;
     let escapes = group.iter().filter(|finding| topic::is_escape(finding)).count();
     let folder = shared_folder(&group);
-    let (key, kind, target, summary, replaces) = match Topic::of(first) {
+    let (matter, kind, target, summary, replaces) = match Topic::of(first) {
         Topic::FalseAlarm { rule } => (
-            format!("false-alarm {rule}"),
+            Matter::FalseAlarm { rule },
             "tool",
             rule,
             format!("Narrow {rule}, and add these cases to its good examples"),
             "The allows and exemptions that work round it.".to_owned(),
         ),
         Topic::Missed { rule } => (
-            format!("missed {rule}"),
+            Matter::Missed { rule },
             "tool",
             rule,
             format!("Widen {rule}, and add these cases to its bad examples"),
             format!("The present matcher or scope of {rule}; add no second rule."),
         ),
         Topic::Guidance { skill, category } if escapes >= MIN_FINDINGS => (
-            format!("guidance {skill} {category}"),
+            Matter::Guidance { skill, category },
             "tool",
             if skill == NO_SKILL { folder } else { skill },
             format!("Add a rule or a test for the `{category}` faults that escape"),
             "Trusting review to notice them.".to_owned(),
         ),
         Topic::Guidance { skill: NO_SKILL, category } => (
-            format!("guidance none {category}"),
+            Matter::Guidance { skill: NO_SKILL, category },
             "project",
             folder,
             format!(
@@ -158,7 +164,7 @@ fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
             "The same correction in each review.".to_owned(),
         ),
         Topic::Guidance { skill, category } => (
-            format!("guidance {skill} {category}"),
+            Matter::Guidance { skill, category },
             "concept",
             skill,
             format!("Clarify the principle in {skill} behind these `{category}` findings"),
@@ -167,7 +173,7 @@ fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
             ),
         ),
         Topic::Wording => (
-            format!("wording {}", first.id()),
+            Matter::Wording { first_finding: first.id() },
             "tool",
             folder,
             format!("Make a rule of \"{}\"", one_line(first.text("finding")?, 80)),
@@ -185,21 +191,8 @@ fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
         replaces,
         role,
         score: weight(&group),
-        ..Proposal::new(key, kind, target, group)
+        ..Proposal::new(matter, kind, target, group)
     })
-}
-
-/// An escape counts double.
-pub(super) fn weight(findings: &[&Event]) -> usize {
-    let of = |finding: &&Event| {
-        let severity = match finding.text("severity") {
-            Some("high") => 5,
-            Some("medium") => 2,
-            _ => usize::from(finding.kind() == "finding"),
-        };
-        severity << usize::from(topic::is_escape(finding))
-    };
-    findings.iter().map(of).sum()
 }
 
 fn shared_folder<'a>(findings: &[&'a Event]) -> &'a str {

@@ -7,10 +7,36 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::comparison::MIN_FINDINGS;
-use super::topic::plain_name;
-use super::{Coach, as_ids, drafts};
-use crate::ledger::{self, Event};
+use super::topic::{plain_name, weight};
+use super::{Coach, as_ids};
+use crate::ledger::{self, Event, Status};
 use crate::source::short_hash;
+
+/// What a proposal is about, whatever its evidence. Its text is the `key` in the ledger, and is hashed
+/// into the proposal's id, so it must stay as it is.
+#[derive(Clone, Copy, strum::Display)]
+pub(super) enum Matter<'a> {
+    #[strum(to_string = "false-alarm {rule}")]
+    FalseAlarm { rule: &'a str },
+    #[strum(to_string = "missed {rule}")]
+    Missed { rule: &'a str },
+    #[strum(to_string = "guidance {skill} {category}")]
+    Guidance { skill: &'a str, category: &'a str },
+    #[strum(to_string = "wording {first_finding}")]
+    Wording { first_finding: &'a str },
+    #[strum(to_string = "rework {role}")]
+    Rework { role: &'a str },
+    #[strum(to_string = "streak {role}")]
+    Streak { role: &'a str },
+    #[strum(to_string = "growth {skill}")]
+    Growth { skill: &'a str },
+    /// To keep or restore a landed change.
+    #[strum(to_string = "{kind} {change}")]
+    Verdict { kind: &'a str, change: &'a str },
+    /// One that the ledger has already.
+    #[strum(to_string = "")]
+    Recorded,
+}
 
 #[derive(Serialize)]
 pub(crate) struct Proposal<'a> {
@@ -29,9 +55,8 @@ pub(crate) struct Proposal<'a> {
     /// What was decided when it came up before.
     pub(super) earlier: Option<String>,
     pub(super) score: usize,
-    /// Names the matter, whatever the evidence.
     #[serde(skip)]
-    pub(super) key: String,
+    pub(super) matter: Matter<'a>,
     /// How much new evidence brings it back after a rejection.
     #[serde(skip)]
     pub(super) news_needed: usize,
@@ -39,7 +64,7 @@ pub(crate) struct Proposal<'a> {
 
 impl<'a> Proposal<'a> {
     pub(super) fn new(
-        key: String,
+        matter: Matter<'a>,
         kind: &'a str,
         target: &'a str,
         evidence: Vec<&'a Event>,
@@ -58,7 +83,7 @@ impl<'a> Proposal<'a> {
             change,
             earlier,
             score: 0,
-            key,
+            matter,
             news_needed: 1,
         }
     }
@@ -71,7 +96,7 @@ impl<'a> Proposal<'a> {
             .with("role", self.role)
             .with("replaces", &*self.replaces)
             .with("change", self.change)
-            .with("key", &*self.key)
+            .with("key", self.matter.to_string())
     }
 
     fn repeats(&self, old: &Event) -> bool {
@@ -84,7 +109,7 @@ impl<'a> Proposal<'a> {
         let is_lesson = |kind| matches!(kind, "concept" | "tool" | "project");
         let kind = old.text("kind").unwrap_or_default();
         match old.text("key") {
-            Some(key) if key == self.key => true,
+            Some(key) if key == self.matter.to_string() => true,
             _ if is_lesson(kind) && is_lesson(self.kind) && shares_findings() => true,
             Some(_) => false,
             None if kind == "trial" && self.kind == "trial" => old.text("role") == self.role,
@@ -99,7 +124,7 @@ impl<'a> Coach<'a> {
             drafts.into_iter().filter_map(|draft| self.against_history(draft)).collect();
         proposals
             .retain(|proposal| proposal.kind == "keep" || proposal.evidence.len() >= MIN_FINDINGS);
-        let open = self.recorded.iter().filter(|proposal| proposal.status() == "proposed");
+        let open = self.recorded.iter().filter(|proposal| proposal.status() == Status::Proposed);
         proposals.extend(open.map(|proposal| self.as_recorded(proposal.event)));
         proposals.sort_by(|a, b| (Reverse(a.score), &a.id).cmp(&(Reverse(b.score), &b.id)));
         proposals
@@ -109,10 +134,10 @@ impl<'a> Coach<'a> {
         let earlier: Vec<_> = self.recorded.iter().filter(|old| draft.repeats(old.event)).collect();
         // The id holds while evidence comes in, and changes with each decision.
         let matter =
-            earlier.iter().fold(draft.key.clone(), |text, old| text + "\0" + old.event.id());
+            earlier.iter().fold(draft.matter.to_string(), |text, old| text + "\0" + old.event.id());
         draft.id = format!("p-{}", short_hash(matter, 8));
         // It is waiting for a decision, or for its comparison.
-        if earlier.iter().any(|old| matches!(old.status(), "proposed" | "accepted")) {
+        if earlier.iter().any(|old| matches!(old.status(), Status::Proposed | Status::Accepted)) {
             return None;
         }
         let Some(last) =
@@ -121,7 +146,7 @@ impl<'a> Coach<'a> {
             return Some(draft);
         };
         let decision = last.decisions.last()?;
-        let is_rejected = last.status() == "rejected";
+        let is_rejected = last.status() == Status::Rejected;
         let cited: HashSet<_> =
             earlier.iter().flat_map(|old| old.event.texts("evidence")).collect();
         let later: HashSet<_> = self.around(decision).1.iter().map(Event::id).collect();
@@ -143,7 +168,7 @@ impl<'a> Coach<'a> {
             note.unwrap_or_default()
         ));
         let was_prose = matches!(last.event.text("kind"), Some("concept" | "project"));
-        if !is_rejected && was_prose && draft.key.starts_with("guidance ") {
+        if !is_rejected && was_prose && matches!(draft.matter, Matter::Guidance { .. }) {
             draft.kind = "tool";
             draft.summary =
                 "Enforce this with a rule or a test, since guidance did not hold".to_owned();
@@ -163,8 +188,8 @@ impl<'a> Coach<'a> {
             why: format!("Proposed on {}, and not yet decided.", event.day()),
             replaces: event.text("replaces").unwrap_or("Not stated.").to_owned(),
             role: event.text("role"),
-            score: drafts::weight(&evidence),
-            ..Proposal::new(String::new(), text("kind"), text("target"), evidence)
+            score: weight(&evidence),
+            ..Proposal::new(Matter::Recorded, text("kind"), text("target"), evidence)
         }
     }
 }

@@ -7,16 +7,17 @@ use serde::Serialize;
 
 use super::topic::{self, Topic};
 use super::{Coach, Comparison, as_ids};
-use crate::ledger::Event;
 use crate::ledger::vocabulary::NO_SKILL;
+use crate::ledger::{Event, Status};
 use crate::source::words::{count, one_line};
 
 const RUNS_TO_RECUR: usize = 2;
 const ROUNDS_OF_REWORK: u64 = 2;
 
 /// In order of urgency.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub(super) enum Name {
     Recurring,
     Escape,
@@ -28,8 +29,9 @@ pub(super) enum Name {
     RetroDue,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub(super) enum Level {
     Act,
     Consider,
@@ -121,7 +123,7 @@ impl<'a> Coach<'a> {
             }
         }
         let trials = self.recorded.iter().filter(|proposal| {
-            proposal.event.text("kind") == Some("trial") && proposal.status() == "accepted"
+            proposal.event.text("kind") == Some("trial") && proposal.status() == Status::Accepted
         });
         trials
             .filter_map(|trial| trial.event.text("role"))

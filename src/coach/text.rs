@@ -1,7 +1,5 @@
 //! The coach's advice, for people.
 
-use serde::Serialize;
-
 use super::comparison::Verdict;
 use super::{Advice, Proposal};
 use crate::source::words::{count, one_line, printable_line};
@@ -17,7 +15,7 @@ pub(crate) fn render(advice: &Advice<'_>) -> String {
             alike.iter().take(MAX_SIGNALS_OF_A_KIND).map(|signal| signal.detail.clone()).collect();
         let left = alike.len() - details.len();
         details.extend((left > 0).then(|| format!("and {left} more; --format json has them all")));
-        let (level, signal) = (name(alike[0].level), name(alike[0].signal));
+        let (level, signal) = (alike[0].level, alike[0].signal);
         lines.extend(details.iter().map(|detail| format!("  {level:8}  {signal:15}  {detail}")));
     }
     if !changes.is_empty() {
@@ -72,9 +70,4 @@ fn describe(proposal: &Proposal<'_>) -> Vec<String> {
     lines.extend(labels.zip(shown).map(|(label, line)| format!("    {label:10} {line}")));
     lines.push(String::new());
     lines
-}
-
-/// What JSON calls it.
-fn name(value: impl Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
 }

@@ -68,6 +68,19 @@ pub(super) fn is_escape(finding: &Event) -> bool {
         && finding.text("found_by").is_some_and(|who| words::is_among(LATE_FINDERS, who))
 }
 
+/// An escape counts double.
+pub(super) fn weight(findings: &[&Event]) -> usize {
+    let of = |finding: &&Event| {
+        let severity = match finding.text("severity") {
+            Some("high") => 5,
+            Some("medium") => 2,
+            _ => usize::from(finding.kind() == "finding"),
+        };
+        severity << usize::from(is_escape(finding))
+    };
+    findings.iter().map(of).sum()
+}
+
 /// A finding without a run belongs to its day.
 pub(super) fn run_of(event: &Event) -> String {
     event.text("run").map_or_else(|| event.day().to_string(), str::to_owned)

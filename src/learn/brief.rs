@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::candidate::RuleCandidate;
-use super::lesson::{Lesson, Written};
+use super::lesson::{FileKind, Lesson, Written};
 use super::reason;
 use super::request::Request;
 use crate::parse::grammar;
@@ -81,9 +81,9 @@ pub(super) fn files(
     );
     let domain = candidate.language.map_or("code", grammar::name_of);
     vec![
-        Written { kind: "brief", path: format!("briefs/{}.md", lesson.id), text: brief },
+        Written { kind: FileKind::Brief, path: format!("briefs/{}.md", lesson.id), text: brief },
         Written {
-            kind: "regression-case",
+            kind: FileKind::RegressionCase,
             path: format!("regressions/{domain}-{}.md", lesson.id),
             text: case,
         },

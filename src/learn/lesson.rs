@@ -60,8 +60,9 @@ pub(crate) enum Home {
     Instructions,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Reach {
     Shared,
     Local,
@@ -140,14 +141,16 @@ pub(super) fn excerpt(source: &Source, span: &Span) -> String {
 /// A file for the folder of drafts.
 #[derive(Serialize)]
 pub(crate) struct Written {
-    /// `rule`, `brief` or `regression-case`.
-    pub(crate) kind: &'static str,
+    pub(crate) kind: FileKind,
     pub(crate) path: String,
     #[serde(skip)]
     pub(crate) text: String,
 }
 
-/// The name of one of these enums' variants, as JSON has it.
-pub(super) fn name_of(variant: impl Serialize) -> String {
-    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum FileKind {
+    Rule,
+    Brief,
+    RegressionCase,
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::candidate::{self, RuleCandidate};
 use super::context::Context;
 use super::correction::{self, Compared, Correction, FileChange};
-use super::lesson::{self, Home, Lesson, Spot, Study, Written};
+use super::lesson::{self, FileKind, Home, Lesson, Spot, Study, Written};
 use super::pair::Pair;
 use super::placement::{self, Facts};
 use super::prior::Prior;
@@ -235,7 +235,7 @@ impl Teacher<'_> {
             let owner = setting.as_ref().filter(|_| placement.home == Home::Linter);
             match draft::draft(self.context, self.request, self.tree, &candidate, owner) {
                 Ok(text) => files.push(Written {
-                    kind: "rule",
+                    kind: FileKind::Rule,
                     path: format!("{}.toml", candidate.id),
                     text,
                 }),

@@ -1,6 +1,6 @@
 //! What `learn` and `replay` say to people.
 
-use super::lesson::{self, Home, Lesson, Spot, Study};
+use super::lesson::{FileKind, Home, Lesson, Spot, Study};
 use super::mine::Mined;
 use super::replay::{Moment, Replay, Violation};
 use crate::source::words::{count, printable_line};
@@ -30,7 +30,7 @@ pub(crate) fn study(study: &Study) -> String {
         .lessons
         .iter()
         .flat_map(|lesson| &lesson.files)
-        .filter(|file| file.kind == "rule")
+        .filter(|file| file.kind == FileKind::Rule)
         .count();
     let commits = if study.fixes.len() == 1 {
         "1 fix".to_owned()
@@ -85,11 +85,16 @@ fn describe(lines: &mut Vec<String>, lesson: &Lesson) {
     };
     lines.push(format!("  Belongs {home}. {}", lesson.why));
     if lesson.home != Home::Nowhere {
-        lines.push(format!("  It is {}: {}.", lesson::name_of(lesson.reach), lesson.why_reach));
+        lines.push(format!("  It is {}: {}.", lesson.reach, lesson.why_reach));
     }
-    lines.extend(lesson.files.iter().map(|file| {
-        format!("  The {}: {}", file.kind.replace('-', " ").replace("rule", "draft"), file.path)
-    }));
+    for file in &lesson.files {
+        let noun = match file.kind {
+            FileKind::Rule => "draft",
+            FileKind::Brief => "brief",
+            FileKind::RegressionCase => "regression case",
+        };
+        lines.push(format!("  The {noun}: {}", file.path));
+    }
 }
 
 pub(crate) fn mined(mined: &Mined) -> String {

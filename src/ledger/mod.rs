@@ -15,7 +15,7 @@ use std::path::Path;
 
 pub(crate) use self::event::{Event, day, now};
 pub(crate) use self::lines::Damage;
-pub(crate) use self::proposal::{Proposal, decision, landed_change, proposal};
+pub(crate) use self::proposal::{Proposal, Status, decision, landed_change, proposal};
 use crate::store::{Journal, WriteError};
 
 pub(crate) const LEDGER_FILE: &str = ".goldsweep/ledger.jsonl";

@@ -13,20 +13,36 @@ pub(crate) struct Proposal<'a> {
     pub(crate) decisions: Vec<&'a Event>,
 }
 
-impl Proposal<'_> {
-    /// `proposed`, or the last decision.
-    pub(crate) fn status(&self) -> &str {
-        self.decisions.last().map_or("proposed", |last| last.text("decision").unwrap_or("accepted"))
-    }
+/// A proposal's last decision, under the name that the ledger has for it.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Status {
+    Proposed,
+    Accepted,
+    Rejected,
+    Kept,
+    Reverted,
+}
 
+impl Status {
     /// The decisions that can follow.
-    pub(crate) fn next_decisions(&self) -> &'static [&'static str] {
-        match self.status() {
-            "proposed" => &["accepted", "rejected"],
-            "accepted" => &["kept", "reverted"],
-            "kept" => &["reverted"],
-            _ => &["accepted"],
+    pub(crate) fn next(self) -> &'static [Self] {
+        match self {
+            Self::Proposed => &[Self::Accepted, Self::Rejected],
+            Self::Accepted => &[Self::Kept, Self::Reverted],
+            Self::Kept => &[Self::Reverted],
+            Self::Rejected | Self::Reverted => &[Self::Accepted],
         }
+    }
+}
+
+impl Proposal<'_> {
+    pub(crate) fn status(&self) -> Status {
+        let Some(last) = self.decisions.last() else { return Status::Proposed };
+        // Only a promotion has no `decision`.
+        last.text("decision").and_then(|name| name.parse().ok()).unwrap_or(Status::Accepted)
     }
 }
 
@@ -62,13 +78,18 @@ pub(crate) fn proposal(at: Timestamp, kind: &str, target: &str, summary: &str) -
     Event::new("proposal", at).with("kind", kind).with("target", target).with("summary", summary)
 }
 
-pub(crate) fn decision(at: Timestamp, proposal: &str, decision: &str, note: Option<&str>) -> Event {
+pub(crate) fn decision(
+    at: Timestamp,
+    proposal: &str,
+    decision: Status,
+    note: Option<&str>,
+) -> Event {
     let event = Event::new("decision", at).with("proposal", proposal);
-    event.with("decision", decision).with("note", note)
+    event.with("decision", <&str>::from(decision)).with("note", note)
 }
 
 /// The events for a change that was made at once. The coach compares the findings before and after it.
 pub(crate) fn landed_change(proposal: Event, note: Option<&str>) -> Vec<Event> {
-    let accepted = decision(proposal.at, proposal.id(), "accepted", note);
+    let accepted = decision(proposal.at, proposal.id(), Status::Accepted, note);
     vec![proposal, accepted]
 }

@@ -1,25 +1,16 @@
 //! One proposal of a sweep, as `candidates.json` holds it.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Serialize, Serializer};
 
 use super::claim::Claim;
-use super::standing::Standing;
-use crate::finding::{Finding, Severity};
+use super::priority::{Factors, Risk, Standing};
+use crate::finding::Finding;
 use crate::repair::{self, Rewrite};
 use crate::rule::Rule;
-use crate::source::{RelPath, short_hash, words};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Risk {
-    /// Every repair is one that its rule calls safe.
-    Low,
-    Medium,
-    /// It needs judgment.
-    High,
-}
+use crate::source::{RelPath, path, short_hash, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -27,6 +18,51 @@ pub(crate) enum Verification {
     NotRun,
     Passed,
     Failed,
+}
+
+#[derive(Clone, Copy, Default, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Action {
+    /// A brief that a person or an agent carries out.
+    #[default]
+    Task,
+    ApplyPatch,
+}
+
+/// Something that a candidate's proof leaves open.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Caveat {
+    NotVerified,
+    VerificationFailed(String),
+    RepairRefused(String),
+    NoGrammar(RelPath),
+    NotSafe,
+    /// In the words of the check that raised it.
+    Stated(String),
+}
+
+impl fmt::Display for Caveat {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotVerified => out.write_str("No build or test was run."),
+            Self::VerificationFailed(reason) => write!(out, "Verification failed: {reason}."),
+            Self::RepairRefused(reason) => write!(out, "The rule's repair was refused: {reason}."),
+            Self::NoGrammar(path) => {
+                write!(out, "No grammar reads {path}, so its syntax was not checked.")
+            }
+            Self::NotSafe => out.write_str(
+                "The rule does not call this repair safe, so it may change the meaning.",
+            ),
+            Self::Stated(text) => out.write_str(text),
+        }
+    }
+}
+
+impl Serialize for Caveat {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
 }
 
 #[derive(Serialize)]
@@ -51,7 +87,7 @@ pub(crate) struct Candidate {
     pub(crate) patch_hash: Option<String>,
     pub(crate) rule_version: String,
     pub(crate) proof: Vec<String>,
-    pub(crate) unproved: Vec<String>,
+    pub(crate) unproved: Vec<Caveat>,
     pub(crate) verification: Verification,
     pub(crate) trace_adjusted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -64,10 +100,9 @@ pub(crate) struct Candidate {
     pub(super) standing: Standing,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct Plan {
-    /// `apply-patch`, or `task` for a brief that a person or an agent carries out.
-    pub(crate) action: &'static str,
+    pub(crate) action: Action,
     pub(crate) principle: String,
     pub(crate) rationale: Option<String>,
     pub(crate) guidance: Option<String>,
@@ -77,25 +112,12 @@ pub(crate) struct Plan {
     pub(crate) done_when: String,
 }
 
-const NOT_VERIFIED: &str = "No build or test was run.";
-
 impl Candidate {
     /// A task, until [`Candidate::with_patch`] gives it more.
     pub(super) fn new(id: String, rule: &Rule, findings: Vec<Finding>) -> Self {
         let mut paths: Vec<_> = findings.iter().map(|finding| finding.path.as_str()).collect();
         paths.dedup();
-        let location = match paths[..] {
-            [only] => only.to_owned(),
-            _ => {
-                let mut folders = crate::source::path::ancestors(paths.first().unwrap_or(&""));
-                let shared = folders.find(|folder| {
-                    paths.iter().all(|path| crate::source::path::is_within(path, folder))
-                });
-                shared
-                    .filter(|folder| !folder.is_empty())
-                    .map_or(words::count(paths.len(), "file"), |folder| format!("{folder}/"))
-            }
-        };
+        let location = describe(&paths);
         let arguments: Vec<_> = paths.iter().map(|path| shell_word(path)).collect();
         let good = rule
             .examples
@@ -103,7 +125,7 @@ impl Candidate {
             .filter(|example| !example.is_bad)
             .find_map(|example| example.input.files.first());
         let plan = Plan {
-            action: "task",
+            action: Action::Task,
             principle: rule.message.summary(),
             rationale: rule.rationale.clone(),
             guidance: rule.repair.guidance.clone(),
@@ -169,21 +191,21 @@ impl Candidate {
         let lines = self.patch_bytes.split_inclusive(|&byte| byte == b'\n');
         let lines: Vec<_> = lines.filter(|line| !line.starts_with(b"@@")).collect();
         self.patch_hash = Some(short_hash(lines.concat(), 16));
-        self.execution_plan.action = "apply-patch";
-        self.unproved.push(NOT_VERIFIED.to_owned());
+        self.execution_plan.action = Action::ApplyPatch;
+        self.unproved.push(Caveat::NotVerified);
         Self { patch: Some(format!("{}.patch", self.id)), files, risk_level: risk, ..self }
     }
 
     /// Records what the verify commands showed.
     pub(crate) fn verified(&mut self, verdict: Result<&[String], &str>) {
-        self.unproved.retain(|line| line != NOT_VERIFIED);
+        self.unproved.retain(|caveat| *caveat != Caveat::NotVerified);
         match verdict {
             Ok(commands) => {
                 self.proof.extend(commands.iter().map(|command| {
                     format!("`{command}` passes with the patch, as it does without.")
                 }))
             }
-            Err(reason) => self.unproved.push(format!("Verification failed: {reason}.")),
+            Err(reason) => self.unproved.push(Caveat::VerificationFailed(reason.to_owned())),
         }
         self.verification =
             if verdict.is_ok() { Verification::Passed } else { Verification::Failed };
@@ -193,47 +215,66 @@ impl Candidate {
         self.risk_level == Risk::Low && self.verification == Verification::Passed
     }
 
-    /// Each failure in its category halves the score.
+    /// `failures` are those in its category.
     pub(super) fn score(&mut self, failures: usize) {
-        let gravest = self
-            .findings
-            .iter()
-            .filter(|finding| !finding.trial)
-            .map(|finding| finding.severity)
-            .max();
-        let count = self.findings.len();
-        let terms = [
-            match gravest {
-                Some(Severity::Error) => (0.35, "errors".to_owned()),
-                Some(Severity::Warning) => (0.2, "warnings".to_owned()),
-                _ => (0.05, "nothing that fails a run".to_owned()),
-            },
-            match self.risk_level {
-                Risk::Low => (0.4, "a safe repair".to_owned()),
-                Risk::Medium => (0.25, "a repair that needs review".to_owned()),
-                Risk::High => (0.0, "no mechanical repair".to_owned()),
-            },
-            (0.15 * count as f64 / (count as f64 + 5.0), words::count(count, "finding")),
-            if self.verification == Verification::Passed {
-                (0.1, "verified".to_owned())
-            } else {
-                (0.0, "not verified".to_owned())
-            },
-        ];
-        self.priority_reasons =
-            terms.iter().map(|(points, why)| format!("+{points:.2} {why}")).collect();
-        let score =
-            self.standing.adjust(terms.iter().map(|term| term.0).sum(), &mut self.priority_reasons);
-        let score = score * 0.5_f64.powi(failures.min(8) as i32);
-        self.priority_score = (score * 1000.0).round() / 1000.0;
+        let counted = self.findings.iter().filter(|finding| !finding.trial);
+        let factors = Factors {
+            gravest: counted.map(|finding| finding.severity).max(),
+            risk: self.risk_level,
+            findings: self.findings.len(),
+            is_verified: self.verification == Verification::Passed,
+            standing: &self.standing,
+            failures,
+        };
+        (self.priority_score, self.priority_reasons) = factors.score();
         self.trace_adjusted = failures > 0;
-        self.priority_reasons.extend(self.trace_adjusted.then(|| {
-            format!("halved for each of {} in its category", words::count(failures, "failure"))
-        }));
     }
+}
+
+/// The only file, else the folder that holds them all, else their number.
+fn describe(files: &[&str]) -> String {
+    let holds_all = |folder: &&str| files.iter().all(|file| path::is_within(file, folder));
+    match (files, files.first().and_then(|first| path::ancestors(first).find(holds_all))) {
+        ([only], _) => (*only).to_owned(),
+        (_, None | Some("")) => words::count(files.len(), "file"),
+        (_, Some(folder)) => format!("{folder}/"),
+    }
+}
+
+/// A rule's id as part of a candidate's id, and so of a branch's name.
+pub(super) fn id_part(rule: &str) -> String {
+    rule.chars().take(60).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect()
 }
 
 fn shell_word(text: &str) -> String {
     let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-+@".contains(c));
     if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', "'\\''")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{describe, id_part, shell_word};
+
+    #[test]
+    fn a_title_names_the_narrowest_place() {
+        for (files, expected) in [
+            (&["src/a.ts"][..], "src/a.ts"),
+            (&["src/x/a.ts", "src/x/b.ts"], "src/x/"),
+            (&["src/x/a.ts", "src/xy/b.ts"], "src/"),
+            (&["src/a.ts", "lib/b.ts"], "2 files"),
+        ] {
+            assert_eq!(describe(files), expected);
+        }
+    }
+
+    #[test]
+    fn names_are_safe_in_a_branch_and_in_a_shell() {
+        assert_eq!(id_part("team/no_é.x"), "team-no---x");
+        assert_eq!(id_part(&"a".repeat(99)).len(), 60);
+        for (path, word) in
+            [("src/a.ts", "src/a.ts"), ("a b", "'a b'"), ("it's", r"'it'\''s'"), ("$(x)", "'$(x)'")]
+        {
+            assert_eq!(shell_word(path), word);
+        }
+    }
 }

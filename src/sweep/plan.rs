@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::batch::{self, Batch};
-use super::candidate::{Candidate, Plan, Risk};
+use super::candidate::{Candidate, Caveat, Plan, id_part};
+use super::priority::Risk;
 use crate::finding::{Finding, Safety};
 use crate::gate::{Baseline, Coverage, Gate};
 use crate::ledger::Ledger;
@@ -81,10 +82,9 @@ impl Planner<'_> {
                     Candidate::new(self.id(rule, owner, &batch) + "-task", rule, findings);
                 let reasons =
                     batch.findings.iter().filter_map(|finding| refusals.get(&finding.fingerprint));
-                task.unproved
-                    .extend(reasons.map(|why| format!("The rule's repair was refused: {why}.")));
+                task.unproved.extend(reasons.cloned().map(Caveat::RepairRefused));
                 let declined = batch.findings.iter().map(|finding| &finding.declined_repair);
-                task.unproved.extend(declined.flatten().cloned());
+                task.unproved.extend(declined.flatten().cloned().map(Caveat::Stated));
                 task.unproved.dedup();
                 candidates.push(assign(&batch, task));
             }
@@ -97,12 +97,7 @@ impl Planner<'_> {
     fn id(&self, rule: &Rule, owner: Option<&str>, batch: &Batch<'_>) -> String {
         let parts =
             [self.root.prefix(), &rule.id, owner.unwrap_or_default(), &batch.folder, batch.part];
-        let name: String = rule
-            .id
-            .chars()
-            .take(60)
-            .map(|c| if c.is_ascii_alphanumeric() { c } else { '-' })
-            .collect();
+        let name = id_part(&rule.id);
         format!("{}-{}", name.trim_start_matches('-'), short_hash(parts.join("\0"), 10))
     }
 
@@ -153,14 +148,8 @@ impl Planner<'_> {
             ]
             .map(str::to_owned),
         );
-        candidate.unproved.extend(
-            unparsed
-                .iter()
-                .map(|path| format!("No grammar reads {path}, so its syntax was not checked.")),
-        );
-        candidate.unproved.extend((!is_safe).then(|| {
-            "The rule does not call this repair safe, so it may change the meaning.".to_owned()
-        }));
+        candidate.unproved.extend(unparsed.into_iter().cloned().map(Caveat::NoGrammar));
+        candidate.unproved.extend((!is_safe).then_some(Caveat::NotSafe));
         Some(candidate.with_patch(
             repaired.files,
             self.root.prefix(),
@@ -185,15 +174,15 @@ impl Planner<'_> {
             .ok()?;
         let dropped = words::count(self.baseline.len() - pruned.len(), "repaired finding");
         let plan = Plan {
-            action: "",
             principle:
                 "The baseline accepts only findings that still exist, under their present paths."
                     .to_owned(),
             rationale: Some("A stale line would let its finding come back unnoticed.".to_owned()),
-            guidance: None,
+
             places: vec![BASELINE_FILE.to_owned()],
-            good_example: None,
+
             done_when: "goldsweep baseline --prune".to_owned(),
+            ..Plan::default()
         };
         let id = format!("baseline-{}", short_hash(self.root.prefix(), 10));
         let mut candidate =

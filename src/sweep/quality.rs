@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::candidate::{Candidate, Plan, Risk};
+use super::candidate::{Candidate, Plan};
 use super::plan::Planner;
+use super::priority::Risk;
 use crate::repair::Rewrite;
 use crate::report::quality::{QUALITY_FILE, Quality, Subject, markdown};
 use crate::source::{Source, short_hash};
@@ -31,16 +32,16 @@ impl Planner<'_> {
         let new = markdown::update(&old, &Quality::with_trend(&subject))?;
 
         let plan = Plan {
-            action: "",
             principle: format!("{QUALITY_FILE} shows today's grades."),
             rationale: Some(
                 "Its grades or findings have changed. Delete the file to end these updates."
                     .to_owned(),
             ),
-            guidance: None,
+
             places: vec![QUALITY_FILE.to_owned()],
-            good_example: None,
+
             done_when: "goldsweep report --check".to_owned(),
+            ..Plan::default()
         };
         let id = format!("{CATEGORY}-{}", short_hash(self.root.prefix(), 10));
         let mut candidate = Candidate::blank(id, format!("Update {QUALITY_FILE}"), CATEGORY, plan);

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Planner;
-use super::candidate::{Candidate, Risk};
+use super::candidate::{Candidate, Caveat, id_part};
 use super::claim::Claim;
+use super::priority::Risk;
 use crate::finding::Finding;
 use crate::repair::{self, Rewrite};
 use crate::retire;
@@ -43,12 +44,9 @@ impl Planner<'_> {
         if !secrets::find(patch.text()).is_empty() {
             return None;
         }
-        let name =
-            rule.id.chars().take(60).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' });
-
         let id = format!(
             "retire-{}-{}",
-            name.collect::<String>(),
+            id_part(&rule.id),
             short_hash(format!("{prefix}\0{}", rule.id), 10)
         );
         let mut candidate = Candidate::new(id, check, vec![finding.clone()]);
@@ -62,7 +60,8 @@ impl Planner<'_> {
         let (warnings, proof): (Vec<_>, Vec<_>) =
             record.evidence.iter().cloned().partition(|line| line.starts_with("Warning"));
         candidate.proof = proof;
-        candidate.unproved = warnings.into_iter().chain([LABEL.to_owned()]).collect();
+        candidate.unproved =
+            warnings.into_iter().chain([LABEL.to_owned()]).map(Caveat::Stated).collect();
         let (checks, deleted) = match record.successor.clone() {
             Successor::Tool { checks, .. } => (checks, Vec::new()),
             Successor::Build { symbols, .. } => (Vec::new(), symbols),

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::claim::claims_of;
 use super::plan::Planner;
 use super::publish::Publication;
-use super::{NOT_VERIFIED, Sweep, files};
-use crate::finding::Problem;
+use super::{Gap, Sweep, files};
+
 use crate::ledger::Ledger;
 use crate::retire::Proposals;
 use crate::session::{Failure, Session};
@@ -30,15 +30,13 @@ pub(crate) enum Step<'a> {
 
 pub(crate) struct Finished {
     pub(crate) sweep: Sweep,
-    /// The problems that only a sweep meets, and those of the scan that leave the job undone.
-    pub(crate) problems: Vec<Problem>,
     /// What failed without ending the run.
     pub(crate) failures: Vec<Failure>,
 }
 
 impl Finished {
     pub(crate) fn is_complete(&self) -> bool {
-        self.failures.is_empty() && !self.problems.iter().any(|problem| problem.kind.fails_run())
+        self.failures.is_empty() && !self.sweep.is_incomplete()
     }
 }
 
@@ -77,9 +75,7 @@ pub(crate) fn run(session: &Session, request: &Request<'_>) -> Result<Finished, 
     if request.runs_commands && !session.set.settings.sweep.verify.is_empty() {
         failures.extend(verify(&mut sweep, session, request).err());
     }
-    let grave = outcome.problems.iter().filter(|problem| problem.kind.fails_run());
-    let problems = proposals.problems.iter().chain(grave).cloned().collect();
-    Ok(Finished { sweep, problems, failures })
+    Ok(Finished { sweep, failures })
 }
 
 fn verify(sweep: &mut Sweep, session: &Session, request: &Request<'_>) -> Result<(), Failure> {
@@ -89,7 +85,7 @@ fn verify(sweep: &mut Sweep, session: &Session, request: &Request<'_>) -> Result
         files::remember_traces(&session.cache, &sweep.traces);
     }
     verified.map_err(|error| {
-        sweep.problems.push(format!("{NOT_VERIFIED} {error}"));
+        sweep.problems.push(Gap::NotVerified(error.to_string()));
         let help = "Fix `setup` and `verify` under [sweep], or the build.";
         Failure::new(format!("nothing was verified: {error}"), help)
     })

@@ -4,53 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
 
+use super::priority::Standing;
 use super::{Candidate, Skipped};
 use crate::finding::Finding;
 use crate::ledger::vocabulary::FALSE_ALARM;
 use crate::ledger::{Event, Ledger};
 use crate::rule::{Rule, RuleSet};
-use crate::source::words::count;
 
 const HOT_DAYS: i32 = 90;
 const HOT_FINDINGS: usize = 2;
-/// The share of the way to 1 that a hot spot adds.
-const HOT_LIFT: f64 = 0.25;
-const PER_REJECTION: f64 = 0.5;
-const PER_FALSE_ALARM: f64 = 0.8;
-/// More would round every score of a rule to 0, and lose their order.
-const MAX_COUNTED: usize = 3;
-
-#[derive(Clone, Default)]
-pub(super) struct Standing {
-    /// Its file with the most recent findings, and their number.
-    hot_spot: Option<(usize, String)>,
-    rejections: usize,
-    false_alarms: usize,
-}
-
-impl Standing {
-    pub(super) fn adjust(&self, mut score: f64, reasons: &mut Vec<String>) -> f64 {
-        if let Some((findings, path)) = &self.hot_spot {
-            let lift = (1.0 - score) * HOT_LIFT;
-            reasons.push(format!(
-                "+{lift:.2} a hot spot: the ledger has {findings} recent findings in {path}"
-            ));
-            score += lift;
-        }
-        for (number, factor, noun) in [
-            (self.rejections, PER_REJECTION, "rejected pull request"),
-            (self.false_alarms, PER_FALSE_ALARM, "false alarm"),
-        ] {
-            let factor = factor.powi(number.min(MAX_COUNTED) as i32);
-            reasons.extend((number > 0).then(|| {
-                format!("×{factor:.2} the ledger has {} of this rule", count(number, noun))
-            }));
-            score *= factor;
-        }
-        score
-    }
-}
-
 pub(super) struct Feedback<'a> {
     /// Recent findings, by file.
     heat: HashMap<&'a str, usize>,

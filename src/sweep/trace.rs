@@ -36,7 +36,7 @@ impl Trace {
             candidate: candidate.id.clone(),
             stage: "verify".to_owned(),
             reason,
-            strategy: candidate.execution_plan.action.to_owned(),
+            strategy: candidate.execution_plan.action.to_string(),
             output,
             rule_version: candidate.rule_version.clone(),
             patch_hash: candidate.patch_hash.clone().unwrap_or_default(),

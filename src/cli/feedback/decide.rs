@@ -1,10 +1,12 @@
 //! `goldsweep feedback propose` and `decide`.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use super::text;
 use crate::cli::ledger::read_ledger;
 use crate::learn::feedback::{self, Recorder};
 use crate::ledger::vocabulary::{DECISIONS, PROPOSAL_KINDS};
-use crate::ledger::{self, Event};
+use crate::ledger::{self, Event, Status};
 use crate::session::Failure;
 
 /// Propose a change to rules or guidance, or record one that was made. Prints its id
@@ -63,8 +65,8 @@ pub(super) struct DecideArgs {
     id: String,
 
     /// Accept a proposal when its change lands, since the comparison starts then
-    #[arg(value_parser = DECISIONS.to_vec())]
-    decision: String,
+    #[arg(value_parser = PossibleValuesParser::new(DECISIONS).try_map(|name| name.parse::<Status>()))]
+    decision: Status,
 
     /// The reason, which is shown if the matter comes up again
     #[arg(long, value_name = "TEXT")]
@@ -74,6 +76,6 @@ pub(super) struct DecideArgs {
 impl DecideArgs {
     pub(super) fn events(&self, recorder: &Recorder) -> Result<Vec<Event>, Failure> {
         let ledger = read_ledger(&recorder.project)?;
-        recorder.decide(&ledger, &self.id, &self.decision, self.note.as_deref())
+        recorder.decide(&ledger, &self.id, self.decision, self.note.as_deref())
     }
 }

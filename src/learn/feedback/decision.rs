@@ -2,7 +2,7 @@
 
 use super::Recorder;
 use crate::coach::Coach;
-use crate::ledger::{self, Event, Ledger, Proposal};
+use crate::ledger::{self, Event, Ledger, Proposal, Status};
 use crate::session::{Failure, Selection};
 
 impl Recorder {
@@ -11,7 +11,7 @@ impl Recorder {
         &self,
         ledger: &Ledger,
         id: &str,
-        decision: &str,
+        decision: Status,
         note: Option<&str>,
     ) -> Result<Vec<Event>, Failure> {
         if let Some(proposal) = ledger.proposals().iter().find(|known| known.event.id() == id) {
@@ -38,19 +38,24 @@ impl Recorder {
     fn decisions(
         &self,
         proposal: &Proposal<'_>,
-        decision: &str,
+        decision: Status,
         note: Option<&str>,
     ) -> Result<Vec<Event>, Failure> {
-        let (id, possible) = (proposal.event.id(), proposal.next_decisions());
+        let (id, possible) = (proposal.event.id(), proposal.status().next());
         if !possible.contains(&decision) {
             let message = format!("{id} is {}, and cannot become {decision}", proposal.status());
-            return Err(Failure::new(message, format!("It can become {}.", possible.join(" or "))));
+            let names: Vec<_> = possible.iter().map(Status::to_string).collect();
+            return Err(Failure::new(message, format!("It can become {}.", names.join(" or "))));
         }
         let mut events = vec![ledger::decision(self.at, id, decision, note)];
         // Accepting the verdict on a change settles that change.
-        if let Some(change) = proposal.event.text("change").filter(|_| decision == "accepted") {
-            let verdict =
-                if proposal.event.text("kind") == Some("keep") { "kept" } else { "reverted" };
+        if let Some(change) = proposal.event.text("change").filter(|_| decision == Status::Accepted)
+        {
+            let verdict = if proposal.event.text("kind") == Some("keep") {
+                Status::Kept
+            } else {
+                Status::Reverted
+            };
             events.push(ledger::decision(self.at, change, verdict, note));
         }
         Ok(events)

@@ -12,6 +12,8 @@ use crate::source::path;
 const MAX_AUTOMATIC_DEPTH: usize = 3;
 /// A smaller folder is graded whole, however much of the repository it is.
 const MIN_LINES_TO_SPLIT: usize = 2000;
+// Names of areas are hashed into the stamp of a saved report.
+pub(super) const OVERALL: &str = "all";
 const ROOT: &str = "(root)";
 const NO_OWNER: &str = "(no owner)";
 

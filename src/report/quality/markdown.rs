@@ -75,7 +75,7 @@ pub(crate) fn render(quality: &Quality<'_>) -> String {
 pub(crate) fn stamp(quality: &Quality<'_>) -> String {
     let areas = [&quality.overall].into_iter().chain(&quality.folders).chain(&quality.owners);
     let mut grades: Vec<_> =
-        areas.map(|area| (&area.name, area.shown_grade(), area.tally.by_severity())).collect();
+        areas.map(|area| (&area.name, stamped_grade(area), area.tally.by_severity())).collect();
     grades.sort();
     let debts = quality.debt.iter().filter(|debt| debt.findings > 0);
     let debts: Vec<_> = debts.map(|debt| (debt.rule, debt.findings, debt.baselined)).collect();
@@ -87,6 +87,12 @@ pub(crate) fn stamp(quality: &Quality<'_>) -> String {
         .collect();
     let figures = serde_json::json!([grades, debts, complaints, quality.tokens() / 1000]);
     short_hash(figures.to_string(), 12)
+}
+
+/// Hashed, so it stays as it is however grades come to be shown.
+fn stamped_grade(area: &Area) -> String {
+    let mark = if area.tally.unchecked > 0 { "?" } else { "" };
+    format!("{}{mark}", area.grade.unwrap_or('–'))
 }
 
 /// Where a saved file holds the report, with its last line end.

@@ -114,7 +114,7 @@ impl<'a> Quality<'a> {
             version: 1,
             date: trend.head.as_ref().map(|head| head.day()),
             overall: Area::new(
-                "all".to_owned(),
+                areas::OVERALL.to_owned(),
                 now.total(),
                 points.iter().map(|point| point.score).collect(),
             ),

@@ -65,7 +65,8 @@ fn location(finding: &Finding) -> String {
 
 /// It names no line, so that edits elsewhere in a file leave it as it is.
 pub(super) fn pull_request(candidate: &Candidate) -> String {
-    let lines = |lines: &[String]| lines.iter().map(|line| text(line)).collect::<Vec<_>>();
+    let proof = candidate.proof.iter().map(|line| text(line));
+    let caveats = candidate.unproved.iter().map(|caveat| text(&caveat.to_string()));
     let places: Vec<_> = candidate.findings.iter().map(location).collect();
     let places = places.chunk_by(|a, b| a == b).map(|same| match same.len() {
         1 => same[0].clone(),
@@ -78,8 +79,8 @@ pub(super) fn pull_request(candidate: &Candidate) -> String {
             .as_ref()
             .map(|owner| format!("\nOwner: {}\n", text(owner)))
             .unwrap_or_default(),
-        list("**Checked**", lines(&candidate.proof), MAX_LIST_ITEMS),
-        list("**Not checked**", lines(&candidate.unproved), MAX_LIST_ITEMS),
+        list("**Checked**", proof, MAX_LIST_ITEMS),
+        list("**Not checked**", caveats, MAX_LIST_ITEMS),
         list("**Findings**", places, MAX_PLACES),
     ];
     cut(page.concat(), MAX_PAGE_BYTES)
@@ -114,7 +115,7 @@ pub(super) fn dashboard(
     page += &list("## Held back", held.iter().cloned(), MAX_LIST_ITEMS);
     page += &list(
         "## Not checked in full",
-        sweep.problems.iter().map(|problem| text(&words::one_line(problem, 200))),
+        sweep.problems.iter().map(|gap| text(&words::one_line(&gap.to_string(), 200))),
         10,
     );
     let tasks: Vec<_> =
