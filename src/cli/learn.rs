@@ -80,7 +80,8 @@ impl LearnFormat {
             Self::Json => writeln!(out, "{:#}", serde_json::json!(result)),
         })?;
         problems.iter().for_each(|problem| output::note(&report::problem_line(problem)));
-        Ok(if problems.is_empty() { Exit::Clean } else { Exit::Incomplete })
+        let is_incomplete = problems.iter().any(|problem| problem.kind.fails_run());
+        Ok(if is_incomplete { Exit::Incomplete } else { Exit::Clean })
     }
 }
 

@@ -117,7 +117,7 @@ impl Forge {
         &self,
         is_wanted: impl Fn(&Thread) -> bool,
     ) -> Result<Option<Thread>, ForgeError> {
-        let own_login = (self.kind == Kind::Gitea).then(|| self.client.get("/user").ok()).flatten();
+        let own_login = self.own_login()?;
         let is_trusted = |issue: &&Value| match (&own_login, issue["author_association"].as_str()) {
             (Some(user), _) => issue["user"]["login"] == user["login"],
             (None, Some(association)) => {
@@ -137,6 +137,14 @@ impl Forge {
             }
         }
         Ok(None)
+    }
+
+    /// The token's user, on Gitea. The token of a workflow has none.
+    fn own_login(&self) -> Result<Option<Value>, ForgeError> {
+        match (self.kind == Kind::Gitea).then(|| self.client.get("/user")).transpose() {
+            Err(ForgeError::Refused { status: 401 | 403 | 404, .. }) => Ok(None),
+            user => user,
+        }
     }
 
     /// Gitea, and GitHub where a plan has no drafts, mark a draft by its title.

@@ -117,7 +117,11 @@ impl Forge {
 
     /// Gitea lists comments only review by review, and a reply is a later comment on the same line.
     fn gitea_comments(&self, pulls: &[Pull]) -> Result<Vec<Comment>, ForgeError> {
-        let items = |path: &str| Ok(self.client.get(path)?.as_array().cloned().unwrap_or_default());
+        let items = |path: &str| match self.client.get(path)? {
+            Value::Array(items) => Ok(items),
+            Value::Null => Ok(Vec::new()),
+            _ => Err(ForgeError::Failed(format!("GET {path} gave no list"))),
+        };
         let insiders: Vec<Value> = items(&format!("{}/assignees", self.repository))?;
         let mut comments = Vec::new();
         for number in pulls.iter().map(|pull| pull.thread.number) {

@@ -12,7 +12,7 @@ use super::narrow;
 use super::pair::Pair;
 use super::shapes::{Cluster, Form, LOCAL_ORDER, Site, is_distinctive, is_file_of};
 use super::tried::{Tried, edits_of};
-use crate::finding::Finding;
+use crate::finding::{Finding, Problem};
 use crate::parse::grammar::{self, Language};
 use crate::rule::Rule;
 use crate::source::Span;
@@ -48,15 +48,16 @@ pub(super) fn choose(
     context: Context<'_>,
     pairs: &[Pair],
     mut clusters: Vec<Cluster>,
-) -> Vec<Tried> {
+) -> (Vec<Tried>, Vec<Problem>) {
     clusters
         .retain(|cluster| !cluster.shape.is_nameless() || cluster.sites.len() >= MIN_FOR_CONTRAST);
     clusters.sort_by_key(|cluster| (Reverse(cluster.sites.len()), cluster.shape.order));
     clusters.truncate(clusters.partition_point(|cluster| cluster.sites.len() > 1) + MAX_SINGLES);
     let trees = [context::side(pairs, |pair| &pair.old), context::side(pairs, |pair| &pair.new)];
-    let mut tried = try_all(context, pairs, &trees, clusters);
+    let (mut tried, problems) = try_all(context, pairs, &trees, clusters);
     let narrowed = tried.iter().filter_map(|attempt| narrow::narrowed(pairs, attempt)).collect();
-    tried.extend(try_all(context, pairs, &trees, narrowed));
+    let (narrowed, more_problems) = try_all(context, pairs, &trees, narrowed);
+    tried.extend(narrowed);
     tried.retain(|attempt| {
         let is_local = attempt.cluster.shape.form == Form::Rename
             && attempt.cluster.shape.order >= LOCAL_ORDER;
@@ -64,7 +65,7 @@ pub(super) fn choose(
             || (attempt.files() >= MIN_FILES_FOR_LOCAL
                 && is_distinctive(&attempt.cluster.shape.shown))
     });
-    cover(tried)
+    (cover(tried), [problems, more_problems].concat())
 }
 
 fn try_all(
@@ -72,7 +73,7 @@ fn try_all(
     pairs: &[Pair],
     trees: &[Tree; 2],
     clusters: Vec<Cluster>,
-) -> Vec<Tried> {
+) -> (Vec<Tried>, Vec<Problem>) {
     let compile =
         |(index, cluster)| Some((probe(context, &format!("p{index}"), &cluster)?.0, cluster));
     let compiled: Vec<_> = clusters.into_par_iter().enumerate().filter_map(compile).collect();
@@ -100,7 +101,8 @@ fn try_all(
             after.of(&rule).iter().filter(is_elsewhere).filter_map(location).partition(is_written);
         (!cluster.sites.is_empty()).then_some(Tried { cluster, caught, on_corrected, left })
     };
-    compiled.into_iter().filter_map(judge).collect()
+    let tried = compiled.into_iter().filter_map(judge).collect();
+    (tried, [before.problems, after.problems].concat())
 }
 
 /// Takes the best pattern, then the best for the edits that remain, and so on.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::pair::Pair;
 use super::syntax::Code;
-use crate::finding::{Finding, Problem};
+use crate::finding::{Finding, Problem, ProblemKind};
 use crate::gate::{Gate, NoReview};
 use crate::git::Git;
 use crate::ledger;
@@ -80,7 +80,9 @@ impl<'a> Context<'a> {
                 found.by_rule.entry(finding.rule.clone()).or_default().push(finding);
             }
             found.problems = outcome.problems;
-            found.problems.retain(|problem| problem.kind.fails_run());
+            found.problems.retain(|problem| {
+                problem.kind.fails_run() || problem.kind == ProblemKind::Undetermined
+            });
         }
         found
     }
@@ -90,6 +92,13 @@ impl<'a> Context<'a> {
 pub(super) fn side(pairs: &[Pair], of: impl Fn(&Pair) -> &Code) -> Tree {
     let entry = |pair: &Pair| Entry::in_memory(&pair.path, of(pair).source.text().as_bytes());
     Tree::default().overlay(pairs.iter().map(entry))
+}
+
+/// Sorts the problems of many scans, and keeps one of each kind for each file.
+pub(super) fn tidy(problems: &mut Vec<Problem>) {
+    problems.sort();
+    problems
+        .dedup_by(|a, b| a == b || (a.path.is_some() && (&a.path, a.kind) == (&b.path, b.kind)));
 }
 
 pub(super) fn overlap(a: &crate::source::Span, b: &crate::source::Span) -> bool {

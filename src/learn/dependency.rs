@@ -11,7 +11,8 @@ use super::lesson::{self, Spot};
 use super::pair::Pair;
 use super::relevance::Relevance;
 use super::shapes::Form;
-use crate::git::Blobs;
+use crate::finding::{Problem, ProblemKind};
+use crate::git::{Blobs, Version};
 use crate::parse::manifest::{Dependency, Ecosystem, ManifestKind, Purpose};
 use crate::source::{Source, path};
 
@@ -26,33 +27,56 @@ pub(super) fn candidates(
     changes: &[FileChange],
     pairs: &[Pair],
     relevance: &Relevance<'_>,
-) -> Vec<RuleCandidate> {
-    let mut swaps: BTreeMap<String, Vec<Swap>> = BTreeMap::new();
-    for (old, swap) in
-        changes.iter().filter_map(|change| swaps_in(blobs, change, relevance)).flatten()
-    {
-        swaps.entry(old).or_default().push(swap);
+) -> (Vec<RuleCandidate>, Vec<Problem>) {
+    let (mut swaps, mut problems) = (BTreeMap::<String, Vec<Swap>>::new(), Vec::new());
+    for change in changes {
+        let Some((old, new)) = change.file.old.as_ref().zip(change.file.new.as_ref()) else {
+            continue;
+        };
+        let Some(kind) = ManifestKind::of(&new.path).filter(|_| !path::is_sample(&new.path)) else {
+            continue;
+        };
+        match [old, new].map(|version| Listed::read(blobs, kind, version)) {
+            [Ok(before), Ok(after)] => {
+                for (name, swap) in
+                    swaps_in(&new.path, kind, [before, after], relevance).into_iter().flatten()
+                {
+                    swaps.entry(name).or_default().push(swap);
+                }
+            }
+            [Err(problem), _] | [_, Err(problem)] => problems.push(problem),
+        }
     }
-    swaps
-        .into_iter()
-        .filter_map(|(old, swaps)| swap_candidate(&old, swaps, pairs, relevance))
-        .collect()
+    let candidate = |(old, swaps): (String, _)| swap_candidate(&old, swaps, pairs, relevance);
+    (swaps.into_iter().filter_map(candidate).collect(), problems)
+}
+
+/// One version of a manifest, with its direct dependencies.
+struct Listed(Source, Vec<Dependency>);
+
+impl Listed {
+    fn read(blobs: &Blobs, kind: ManifestKind, version: &Version) -> Result<Self, Problem> {
+        let problem =
+            |kind, why: &str| Problem::at(&version.path, kind, format!("not compared: {why}"));
+        let source = correction::read(blobs, version)
+            .map_err(|why| problem(ProblemKind::Unreadable, &why))?
+            .ok_or_else(|| problem(ProblemKind::Undetermined, "it is too large, or not text"))?;
+        let manifest = kind.parse(&version.path, source.text());
+        let manifest = manifest.map_err(|_| {
+            problem(ProblemKind::Undetermined, "it does not parse before or after the fix")
+        })?;
+        let mut direct = manifest.dependencies;
+        direct.retain(|dependency| dependency.purpose != Purpose::Indirect);
+        Ok(Self(source, direct))
+    }
 }
 
 fn swaps_in(
-    blobs: &Blobs,
-    change: &FileChange,
+    path: &str,
+    kind: ManifestKind,
+    [Listed(before, olds), Listed(after, news)]: [Listed; 2],
     relevance: &Relevance<'_>,
 ) -> Option<Vec<(String, Swap)>> {
-    let (old, new) = change.file.old.as_ref().zip(change.file.new.as_ref())?;
-    let kind = ManifestKind::of(&new.path).filter(|_| !path::is_sample(&new.path))?;
-    let read = |version| -> Option<(Source, Vec<Dependency>)> {
-        let source = correction::read(blobs, version).ok()??;
-        let mut listed = kind.parse(&new.path, source.text()).ok()?.dependencies;
-        listed.retain(|dependency| dependency.purpose != Purpose::Indirect);
-        Some((source, listed))
-    };
-    let ((before, olds), (after, news)) = (read(old)?, read(new)?);
     let only_in = |side: &[Dependency], other: &[Dependency]| {
         let name = |dependency: &Dependency| kind.ecosystem().normalise(&dependency.name);
         let only = side
@@ -71,7 +95,7 @@ fn swaps_in(
     let successor = added.values().next().filter(|_| added.len() == 1)?;
     let swap = |old: Dependency| {
         let became = Some(lesson::excerpt(&after, &successor.span));
-        let spot = Spot { became, ..Spot::new(&new.path, &before, old.span) };
+        let spot = Spot { became, ..Spot::new(path, &before, old.span) };
         (old.name, Swap { kind, new: successor.name.clone(), spot })
     };
     Some(removed.into_values().map(swap).collect())

@@ -87,8 +87,7 @@ pub(crate) fn mine(
     let head = Tree::commit(context.git, &context.git.commit_id("HEAD")?.unwrap_or_default())?;
     let (corrections, unchecked) = rank(context, &head, recurring(patterns), &history);
     problems.extend(unchecked);
-    problems.sort();
-    problems.dedup_by(|a, b| a.path == b.path);
+    super::context::tidy(&mut problems);
     Ok(Mined {
         version: 1,
         commits_read,

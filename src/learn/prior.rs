@@ -9,14 +9,15 @@ use super::recent::{self, Recent};
 
 use super::prose;
 use super::request::Request;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Problem, ProblemKind, Severity};
 use crate::gate::Baseline;
 use crate::git::GitError;
 use crate::guidance::AiLayer;
 use crate::matcher::Matcher;
 use crate::repo::symbols::has_word;
-use crate::rule::{self, Folder, Rule, Status};
+use crate::rule::{self, BASELINE_FILE, Folder, Rule, Status};
 use crate::scan::{Options, Paths};
+use crate::session::Failure;
 use crate::source::RelPath;
 use crate::store::Cache;
 use crate::tree::{Tree, limits};
@@ -34,6 +35,9 @@ pub(super) struct Prior<'a> {
     found: [Found; 2],
     /// The findings that nothing excused.
     standing: Vec<Finding>,
+    /// As it was before the fix.
+    baseline: Baseline,
+    pub(super) problems: Vec<Problem>,
 }
 
 impl<'a> Prior<'a> {
@@ -44,7 +48,8 @@ impl<'a> Prior<'a> {
         paths: &Paths,
     ) -> Result<Self, GitError> {
         let guidance = AiLayer::of(trees[0], &context.set.settings.guidance, limits::CONTEXT);
-        let recent = recent::changes(context, &request.correction.result, &guidance)?;
+        let (recent, mut problems) =
+            recent::changes(context, &request.correction.result, &guidance)?;
         let former = recent.iter().enumerate().filter_map(|(index, change)| {
             let mut rule =
                 rule::check_rule_text(change.old.text(), &context.project.builtins).ok()?;
@@ -74,6 +79,15 @@ impl<'a> Prior<'a> {
         ];
         let is_needed = code_rules(request).any(|rule| !found[0].of(rule).is_empty());
         let standing = is_needed.then(|| context.gate(options).check(trees[0]).findings);
+        problems.extend(found.iter().flat_map(|side| &side.problems).cloned());
+        let baseline = is_needed.then(|| Baseline::load(Folder::Stored(trees[0]))).transpose();
+        let baseline = baseline.unwrap_or_else(|errors| {
+            let cause = Failure::from(errors);
+            let message =
+                format!("what it accepted before the fix is not known: {}", cause.first_message());
+            problems.push(Problem::at(&BASELINE_FILE.into(), ProblemKind::Undetermined, message));
+            None
+        });
         Ok(Self {
             context,
             request,
@@ -83,6 +97,8 @@ impl<'a> Prior<'a> {
             former,
             found,
             standing: standing.unwrap_or_default(),
+            baseline: baseline.unwrap_or_default(),
+            problems,
         })
     }
 
@@ -164,8 +180,8 @@ impl<'a> Prior<'a> {
                 && other.location == finding.location
         });
         let is_baselined = |finding: &Finding| {
-            let baseline = Baseline::load(Folder::Stored(self.tree)).unwrap_or_default();
-            baseline.accepts(self.context.set, self.tree, std::slice::from_ref(finding)) == [true]
+            self.baseline.accepts(self.context.set, self.tree, std::slice::from_ref(finding))
+                == [true]
         };
         match standing {
             _ if rule.file.path.as_ref().is_some_and(|path| self.tree.get(path).is_none()) => {

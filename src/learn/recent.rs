@@ -2,7 +2,8 @@
 
 use super::context::Context;
 use super::correction;
-use crate::git::{Blobs, Commit, GitError, Logged, Walk};
+use crate::finding::{Problem, ProblemKind};
+use crate::git::{Blobs, Commit, GitError, Logged, Version, Walk};
 use crate::guidance::{AiLayer, DocumentKind, Kind};
 use crate::rule::RULE_DIR;
 use crate::source::{RelPath, Source};
@@ -23,7 +24,7 @@ pub(super) fn changes(
     context: Context<'_>,
     result: &Logged,
     guidance: &AiLayer,
-) -> Result<Vec<Recent>, GitError> {
+) -> Result<(Vec<Recent>, Vec<Problem>), GitError> {
     let documents = guidance.documents().iter().filter(|document| {
         document.format == DocumentKind::Markdown && document.kind() != Kind::Linked
     });
@@ -32,22 +33,32 @@ pub(super) fn changes(
     paths.extend(documents.take(MAX_DOCUMENTS).map(|document| document.path.to_string()));
     let walk = Walk { limit: Some(RECENT_CHANGES), paths: &paths, ..Walk::default() };
     let blobs = Blobs::new(context.git);
-    let read = |version: &Option<_>| {
-        version
-            .as_ref()
-            .and_then(|stored| correction::read(&blobs, stored).ok()?)
-            .unwrap_or_default()
+    // A version that is binary or huge said nothing, like one that is absent.
+    let read = |version: &Option<Version>| match version {
+        Some(version) => correction::read(&blobs, version).map(Option::unwrap_or_default),
+        None => Ok(Source::default()),
     };
-    let mut recent = Vec::new();
-    for logged in context.git.log(&[&result.commit.id], walk)? {
-        recent.extend(logged.files.iter().filter_map(|file| {
-            Some(Recent {
-                commit: logged.commit.clone(),
-                path: file.path()?.clone(),
-                old: read(&file.old),
-                new: read(&file.new),
-            })
-        }));
+    let (mut recent, mut problems) = (Vec::new(), Vec::new());
+    for Logged { commit, files, .. } in context.git.log(&[&result.commit.id], walk)? {
+        for file in &files {
+            let Some(path) = file.path().cloned() else { continue };
+            match (read(&file.old), read(&file.new)) {
+                (Ok(old), Ok(new)) => {
+                    recent.push(Recent { commit: commit.clone(), path, old, new })
+                }
+                (Err(why), _) | (_, Err(why)) => {
+                    let kind = match context.git.may_lack_objects() {
+                        Ok(()) => ProblemKind::LimitedHistory,
+                        Err(_) => ProblemKind::Unreadable,
+                    };
+                    problems.push(Problem::at(
+                        &path,
+                        kind,
+                        format!("its change in {commit} was not read: {why}"),
+                    ));
+                }
+            }
+        }
     }
-    Ok(recent)
+    Ok((recent, problems))
 }

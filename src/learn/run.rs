@@ -11,6 +11,7 @@ use super::lesson::{Lesson, Study, Written};
 use super::request::Request;
 use super::study::study;
 use super::transcript::Transcript;
+use crate::finding::{Problem, ProblemKind};
 use crate::ledger::{Event, Ledger};
 use crate::rule::{DRAFT_DIR, Rule};
 use crate::session::{Failure, Project, Selection};
@@ -52,9 +53,13 @@ pub(crate) fn from_commits(
     let ledger = Ledger::read(&project.root.folder)?;
     let drafts = Drafts { project, out: options.out };
     // A rule that is switched off was meant to prevent something too.
-    let everything = project.load(&options.selection.everything(set)).unwrap_or_default();
+    let everything = project.load(&options.selection.everything(set));
     let is_unused = |rule: &&Rule| !rule.file.is_built_in && set.get(&rule.id).is_none();
-    let rules: Vec<_> = set.rules.iter().chain(everything.rules.iter().filter(is_unused)).collect();
+    let rules: Vec<_> = set
+        .rules
+        .iter()
+        .chain(everything.iter().flat_map(|all| &all.rules).filter(is_unused))
+        .collect();
     let request = Request {
         correction: &correction,
         model: options.model,
@@ -66,6 +71,13 @@ pub(crate) fn from_commits(
         progress: options.progress,
     };
     let mut study = study(context, &request)?;
+    if let Err(failure) = &everything {
+        let message = format!(
+            "the rules that are switched off were not looked at: {}",
+            failure.first_message()
+        );
+        study.problems.push(Problem::general(ProblemKind::Undetermined, message));
+    }
 
     let mut kept_files = Vec::new();
     for file in study.lessons.iter_mut().flat_map(|lesson| &mut lesson.files) {

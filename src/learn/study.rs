@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use serde_json::Value;
 
 use super::candidate::{self, RuleCandidate};
-use super::context::Context;
+use super::context::{self, Context};
 use super::correction::{self, Compared, Correction, FileChange};
 use super::lesson::{self, FileKind, Home, Lesson, Spot, Study, Written};
 use super::pair::Pair;
@@ -48,7 +48,8 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
     clusters
         .iter_mut()
         .for_each(|cluster| cluster.shape.is_asked_for = relevance.asks_for(cluster));
-    let chosen = choose::choose(context, pairs, clusters);
+    let (chosen, mut problems) = choose::choose(context, pairs, clusters);
+    problems.extend(compared.problems.iter().cloned());
     let key_of = |tried: &Tried| candidate::digest(&tried.cluster.key());
     let is_one_off_bug = |tried: &Tried| {
         relevance.is_one_off_bug(&tried.cluster, request.one_offs.contains_key(&key_of(tried)))
@@ -67,7 +68,9 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
     candidates
         .iter_mut()
         .for_each(|candidate| candidate.is_minor = candidate.instances.len() * 3 <= most);
-    candidates.extend(dependency::candidates(&blobs, &changes, pairs, &relevance));
+    let (swaps, unread) = dependency::candidates(&blobs, &changes, pairs, &relevance);
+    candidates.extend(swaps);
+    problems.extend(unread);
     if !relevance.is_feature() {
         // Where edits to code teach something, the other source files belong to that.
         let files = pairs.iter().filter(|_| !candidates.is_empty()).map(|pair| pair.path.as_str());
@@ -90,7 +93,6 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
     }
     name_apart(&mut candidates, request);
 
-    let mut problems = compared.problems.clone();
     let mut lessons = Vec::new();
     if !candidates.is_empty() {
         let paths = Paths(
@@ -102,12 +104,11 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         );
         let prior = Prior::new(context, request, [&before, &after], &paths)?;
         let survey = Survey::take(context, &after, &compared, &mut candidates, request.progress);
-        problems.extend(survey.problems.iter().cloned());
+        problems.extend(prior.problems.iter().chain(&survey.problems).cloned());
         let teacher = Teacher { context, request, prior, survey, tree: &after, stated: &stated };
         lessons.extend(candidates.into_iter().map(|candidate| teacher.lesson(candidate)));
     }
-    problems.sort();
-    problems.dedup_by(|a, b| a.path == b.path);
+    context::tidy(&mut problems);
     Ok(Study {
         version: 1,
         result: correction.result.commit.id.clone(),

@@ -35,7 +35,10 @@ impl Transcript {
         let mut files = vec![path.to_owned()];
         if path.is_dir() {
             let entries = path.read_dir().map_err(|error| unreadable(path, error.to_string()))?;
-            files = entries.flatten().map(|entry| entry.path()).collect();
+            let paths = entries.map(|entry| entry.map(|entry| entry.path()));
+            files = paths
+                .collect::<Result<_, _>>()
+                .map_err(|error| unreadable(path, error.to_string()))?;
             files.retain(|file| {
                 file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
             });

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Sweep, Trace};
@@ -47,7 +48,13 @@ impl Sweep {
     }
 }
 
-pub(super) fn read_verdicts(folder: &Path, head: &str) -> Result<Value, Failure> {
+/// The `candidates.json` of a run that executed the repository's code, and so is not to be trusted.
+pub(super) struct EarlierRun {
+    pub(super) document: Value,
+    pub(super) failures: Vec<Trace>,
+}
+
+pub(super) fn read_earlier_run(folder: &Path, head: &str) -> Result<EarlierRun, Failure> {
     let file = folder.join(CANDIDATES_FILE);
     let failed = |cause: &str| {
         Failure::new(
@@ -55,10 +62,14 @@ pub(super) fn read_verdicts(folder: &Path, head: &str) -> Result<Value, Failure>
             "Make it with `goldsweep sweep --run-commands --out DIR` on this commit.",
         )
     };
-    let sweep: Value =
+    let document: Value =
         serde_json::from_str(&read_text(&file)?).map_err(|error| failed(&error.to_string()))?;
-    match (sweep["version"].as_u64(), sweep["commit"].as_str()) {
-        (Some(1), Some(commit)) if commit == head => Ok(sweep),
+    match (document["version"].as_u64(), document["commit"].as_str()) {
+        (Some(1), Some(commit)) if commit == head => {
+            let failures = Option::<Vec<Trace>>::deserialize(&document["failures"])
+                .map_err(|error| failed(&format!("its `failures` are damaged: {error}")))?;
+            Ok(EarlierRun { failures: failures.unwrap_or_default(), document })
+        }
         (Some(1), _) => Err(failed("it is for another commit")),
         _ => Err(failed("it is not of format version 1")),
     }

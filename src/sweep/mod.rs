@@ -55,12 +55,13 @@ impl Sweep {
     ) -> Self {
         let feedback = Feedback::new(planner.ledger, planner.gate.set, planner.gate.today);
         let scanned = planner.outcome.problems.iter().cloned().map(Gap::Scan);
-        let planned = planner.proposals.problems.iter().cloned().map(Gap::Planning);
+        let (candidates, problems) = planner
+            .candidates(&|rule, finding| feedback.disputes(finding) || is_held(rule, finding));
+        let planned = planner.proposals.problems.iter().cloned().chain(problems).map(Gap::Planning);
         let mut sweep = Self {
             version: 1,
             commit: planner.head.map(str::to_owned),
-            candidates: planner
-                .candidates(&|rule, finding| feedback.disputes(finding) || is_held(rule, finding)),
+            candidates,
             skipped: Vec::new(),
             traces,
             failures: Vec::new(),

@@ -5,16 +5,17 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::batch::{self, Batch};
 use super::candidate::{Candidate, Caveat, Plan, id_part};
 use super::priority::Risk;
-use crate::finding::{Finding, Safety};
+use crate::finding::{Finding, Problem, Safety};
 use crate::gate::{Baseline, Coverage, Gate};
 use crate::ledger::Ledger;
 use crate::repair::{self, Repairer, Rewrite};
 use crate::repo::codeowners::CodeOwners;
+use crate::repo::{Answer, Unknown};
 use crate::retire::Proposals;
 use crate::rule::{BASELINE_FILE, Rule};
 use crate::scan::Outcome;
 use crate::source::{Source, secrets, short_hash, words};
-use crate::tree::Root;
+use crate::tree::{Entry, Root, limits};
 
 pub(super) struct Planner<'a> {
     /// The checked-out commit.
@@ -35,9 +36,15 @@ pub(super) struct Planner<'a> {
 impl Planner<'_> {
     /// Findings that `is_held` keep their place in a batch and get no repair, so that holding one
     /// back changes no other candidate.
-    pub(super) fn candidates(&self, is_held: &dyn Fn(&Rule, &Finding) -> bool) -> Vec<Candidate> {
-        let set = self.gate.set;
-        let owners = CodeOwners::read(self.repairer.tree);
+    pub(super) fn candidates(
+        &self,
+        is_held: &dyn Fn(&Rule, &Finding) -> bool,
+    ) -> (Vec<Candidate>, Vec<Problem>) {
+        let (set, mut problems) = (self.gate.set, Vec::new());
+        let owners = CodeOwners::read(self.repairer.tree).unwrap_or_else(|unknown| {
+            problems.push(unknown.into());
+            CodeOwners::default()
+        });
         let mut groups: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
         for same_file in self.outcome.findings.chunk_by(|a, b| a.path == b.path) {
             let owner = owners.of(&same_file[0].path);
@@ -45,7 +52,10 @@ impl Planner<'_> {
                 groups.entry((finding.rule.as_str(), owner)).or_default().push(finding)
             });
         }
-        let mut candidates = self.retirements(is_held);
+        let mut candidates = Vec::new();
+        for retirement in self.retirements(is_held) {
+            add(retirement, &mut candidates, &mut problems);
+        }
         let retiring = candidates.iter().flat_map(|candidate| &candidate.findings);
         let retiring: HashSet<_> = retiring.map(|finding| finding.fingerprint.clone()).collect();
         for ((id, owner), mut findings) in groups {
@@ -89,9 +99,9 @@ impl Planner<'_> {
                 candidates.push(assign(&batch, task));
             }
         }
-        candidates.extend(self.pruning());
-        candidates.extend(self.regrading());
-        candidates
+        add(self.pruning(), &mut candidates, &mut problems);
+        add(self.regrading(), &mut candidates, &mut problems);
+        (candidates, problems)
     }
 
     fn id(&self, rule: &Rule, owner: Option<&str>, batch: &Batch<'_>) -> String {
@@ -158,7 +168,7 @@ impl Planner<'_> {
     }
 
     /// The one candidate that edits the baseline.
-    fn pruning(&self) -> Option<Candidate> {
+    fn pruning(&self) -> Answer<Option<Candidate>> {
         let (gate, tree) = (self.gate, self.repairer.tree);
         let pruned = self.baseline.pruned(
             gate.set,
@@ -166,12 +176,11 @@ impl Planner<'_> {
             &self.outcome.findings,
             &Coverage::new(&gate, &self.outcome.problems),
         );
-        let old = tree
-            .read(
-                tree.get(BASELINE_FILE).filter(|_| self.baseline.differs_from(&pruned))?,
-                u64::MAX,
-            )
-            .ok()?;
+        let Some(entry) = tree.get(BASELINE_FILE).filter(|_| self.baseline.differs_from(&pruned))
+        else {
+            return Ok(None);
+        };
+        let old = self.read(entry, limits::BASELINE)?;
         let dropped = words::count(self.baseline.len() - pruned.len(), "repaired finding");
         let plan = Plan {
             principle:
@@ -192,6 +201,26 @@ impl Planner<'_> {
             BASELINE_FILE.into(),
             Rewrite { old, new: pruned.render().into_bytes() },
         )]);
-        Some(candidate.with_patch(files, self.root.prefix(), Risk::Low))
+        Ok(Some(candidate.with_patch(files, self.root.prefix(), Risk::Low)))
+    }
+
+    /// A file that a candidate is to edit.
+    pub(super) fn read(&self, entry: &Entry, max_size: u64) -> Answer<Vec<u8>> {
+        self.repairer
+            .tree
+            .read(entry, max_size)
+            .map_err(|error| Unknown::unread(&entry.path, &error))
+    }
+}
+
+fn add(
+    planned: Answer<Option<Candidate>>,
+    candidates: &mut Vec<Candidate>,
+    problems: &mut Vec<Problem>,
+) {
+    match planned {
+        Ok(candidate) => candidates.extend(candidate),
+        Err(Unknown(problem)) if problems.contains(&problem) => {}
+        Err(Unknown(problem)) => problems.push(problem),
     }
 }

@@ -6,6 +6,7 @@ use super::candidate::{Candidate, Plan};
 use super::plan::Planner;
 use super::priority::Risk;
 use crate::repair::Rewrite;
+use crate::repo::{Answer, Unknown};
 use crate::report::quality::{QUALITY_FILE, Quality, Subject, markdown};
 use crate::source::{Source, short_hash};
 
@@ -14,12 +15,18 @@ pub(super) const CATEGORY: &str = "quality-score";
 impl Planner<'_> {
     /// `None` unless the file holds a report whose grades or findings are no longer true. A scan of
     /// some rules, or one that missed files, would flatter them.
-    pub(super) fn regrading(&self) -> Option<Candidate> {
+    pub(super) fn regrading(&self) -> Answer<Option<Candidate>> {
         let (gate, tree) = (self.gate, self.repairer.tree);
-        let entry =
-            tree.get(QUALITY_FILE).filter(|_| !self.is_partial && !self.outcome.is_incomplete())?;
-        let old = tree.read(entry, gate.set.settings.limits.max_file_size).ok()?;
-        let saved = markdown::saved_stamp(&Source::decode(old.clone())?)?;
+        let is_full_scan = !self.is_partial && !self.outcome.is_incomplete();
+        let Some(entry) = tree.get(QUALITY_FILE).filter(|entry| is_full_scan && entry.is_file())
+        else {
+            return Ok(None);
+        };
+        let old = self.read(entry, gate.set.settings.limits.max_file_size)?;
+        let Some(saved) = Source::decode(old.clone()).as_ref().and_then(markdown::saved_stamp)
+        else {
+            return Ok(None);
+        };
         let subject = Subject {
             gate,
             tree,
@@ -27,10 +34,20 @@ impl Planner<'_> {
             baseline: self.baseline,
             ledger: self.ledger,
         };
-        let stamp = Some(markdown::stamp(&Quality::without_trend(&subject)))
-            .filter(|stamp| *stamp != saved)?;
-        let new = markdown::update(&old, &Quality::with_trend(&subject))?;
-
+        let stamp = markdown::stamp(&Quality::without_trend(&subject));
+        if stamp == saved {
+            return Ok(None);
+        }
+        let quality = Quality::with_trend(&subject);
+        if let Some(problem) = quality.problems.iter().find(|problem| problem.kind.fails_run()) {
+            return Err(Unknown(problem.clone()));
+        }
+        let new = markdown::update(&old, &quality).ok_or_else(|| {
+            Unknown::at(
+                &entry.path,
+                "not updated: its encoding cannot hold the report. Save it as UTF-8",
+            )
+        })?;
         let plan = Plan {
             principle: format!("{QUALITY_FILE} shows today's grades."),
             rationale: Some(
@@ -50,6 +67,6 @@ impl Planner<'_> {
         let hash = short_hash([&old, stamp.as_bytes()].concat(), 16);
         let files = BTreeMap::from([(QUALITY_FILE.into(), Rewrite { old, new })]);
         let candidate = candidate.with_patch(files, self.root.prefix(), Risk::Low);
-        Some(Candidate { patch_hash: Some(hash), ..candidate })
+        Ok(Some(Candidate { patch_hash: Some(hash), ..candidate }))
     }
 }

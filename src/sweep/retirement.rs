@@ -8,9 +8,11 @@ use super::claim::Claim;
 use super::priority::Risk;
 use crate::finding::Finding;
 use crate::repair::{self, Rewrite};
+use crate::repo::{Answer, Unknown};
 use crate::retire;
 use crate::rule::{Retirement, Rule, Successor};
 use crate::source::{Source, secrets, short_hash};
+use crate::tree::limits;
 
 const TO_RULE: &str = "retirement";
 /// Apart, since only a run that asked the tools can say that such a proposal no longer holds.
@@ -19,11 +21,14 @@ const LABEL: &str = "The gate counts a retirement as a weakened policy unless it
     again. A reviewer who agrees adds the label `policy-change`.";
 
 impl Planner<'_> {
-    pub(super) fn retirements(&self, is_held: &dyn Fn(&Rule, &Finding) -> bool) -> Vec<Candidate> {
+    pub(super) fn retirements(
+        &self,
+        is_held: &dyn Fn(&Rule, &Finding) -> bool,
+    ) -> Vec<Answer<Option<Candidate>>> {
         let proposals = self.proposals.all.iter().filter_map(|(rule, record, finding)| {
             let check =
                 self.gate.set.get(&finding.rule).filter(|check| !is_held(check, finding))?;
-            self.retirement(check, rule, record, finding)
+            Some(self.retirement(check, rule, record, finding))
         });
         proposals.collect()
     }
@@ -34,15 +39,21 @@ impl Planner<'_> {
         rule: &Rule,
         record: &Retirement,
         finding: &Finding,
-    ) -> Option<Candidate> {
+    ) -> Answer<Option<Candidate>> {
         let (tree, prefix) = (self.repairer.tree, self.root.prefix());
-        let path = rule.file.path.clone()?;
-        let old = tree.read(tree.get(&path)?, u64::MAX).ok()?;
-        let new = retire::rewrite(rule, record, &old)?;
-        let files = BTreeMap::from([(path, Rewrite { old, new })]);
+        // A rule from outside the repository has no file to edit.
+        let Some(entry) = rule.file.path.as_ref().and_then(|path| tree.get(path)) else {
+            return Ok(None);
+        };
+        let left =
+            |why: &str| Unknown::at(&entry.path, format!("its retirement is not proposed: {why}"));
+        let old = self.read(entry, limits::RULE_FILE)?;
+        let new =
+            retire::rewrite(rule, record, &old).ok_or_else(|| left("the file cannot be edited"))?;
+        let files = BTreeMap::from([(entry.path.clone(), Rewrite { old, new })]);
         let patch = Source::decode(repair::patch(&files, prefix)).unwrap_or_default();
         if !secrets::find(patch.text()).is_empty() {
-            return None;
+            return Err(left("the patch would show a credential"));
         }
         let id = format!(
             "retire-{}-{}",
@@ -76,9 +87,9 @@ impl Planner<'_> {
         });
         // The date is no reason to push the same proposal again each night.
         let lasting = format!("{} {:?} {:?}", rule.digest, record.successor, record.watch);
-        Some(Candidate {
+        Ok(Some(Candidate {
             patch_hash: Some(short_hash(lasting, 16)),
             ..candidate.with_patch(files, prefix, Risk::Medium)
-        })
+        }))
     }
 }

@@ -49,7 +49,7 @@ pub(crate) fn run(session: &Session, request: &Request<'_>) -> Result<Finished, 
     let (root, gate) = (&session.project.root, session.gate());
     let baseline = session.baseline()?;
     let outcome = gate.check(&session.tree);
-    let claims = earlier.as_ref().map(claims_of);
+    let claims = earlier.as_ref().map(|earlier| claims_of(&earlier.document));
     let proposals = Proposals::find(&gate, &session.tree, &outcome, request.runs_commands, claims);
     let head = root.git.as_ref().map(|git| git.commit_id("HEAD")).transpose()?.flatten();
     let (mut sweep, mut failures) = session.with_repairer(&outcome, |repairer, all| {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::Sweep;
+use super::files::EarlierRun;
 use super::gap::Gap;
 use super::trace::{self, Trace};
 use crate::repair::sandbox::Sandbox;
@@ -55,13 +56,12 @@ impl Sweep {
 
     /// Takes the verdicts of an earlier run for the patches that are still the same. Nothing else is
     /// taken: that run executed the repository's code, which could have edited its files.
-    pub(super) fn adopt_verdicts(&mut self, earlier: &Value, settings: &SweepSettings) {
-        let failures: Vec<Trace> =
-            serde_json::from_value(earlier["failures"].clone()).unwrap_or_default();
+    pub(super) fn adopt_verdicts(&mut self, earlier: &EarlierRun, settings: &SweepSettings) {
+        let EarlierRun { document, failures } = earlier;
         let problems =
-            earlier["problems"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            document["problems"].as_array().into_iter().flatten().filter_map(Value::as_str);
         self.problems.splice(0..0, problems.filter_map(Gap::not_verified_in).take(1));
-        let verdicts = earlier["candidates"].as_array().map_or(&[][..], Vec::as_slice);
+        let verdicts = document["candidates"].as_array().map_or(&[][..], Vec::as_slice);
         for candidate in self.candidates.iter_mut().filter(|candidate| candidate.patch.is_some()) {
             let is_same = |verdict: &&Value| {
                 verdict["patch_hash"].as_str() == candidate.patch_hash.as_deref()

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Recorder;
-use crate::finding::Finding;
+use crate::finding::{Finding, Problem};
 use crate::guidance::{AiLayer, Document};
 use crate::ledger::vocabulary::{FALSE_ALARM, NO_SKILL};
 use crate::ledger::{Event, Ledger};
@@ -126,6 +126,13 @@ fn the_one_meant<'a>(
     match outcome.findings.iter().filter(is_meant).collect::<Vec<_>>()[..] {
         [only] => Ok(only),
         [] => {
+            let is_cause = |problem: &&Problem| {
+                problem.kind.fails_run() && problem.path.as_deref().is_none_or(|file| file == path)
+            };
+            if let Some(problem) = outcome.problems.iter().find(is_cause) {
+                let message = format!("{typed} could not be checked: {}", problem.message);
+                return Err(Failure::new(message, "Fix that, and record the false alarm again."));
+            }
             let help = "`goldsweep check --no-baseline --format compact` lists the places.";
             Err(Failure::new(format!("no rule flags {typed}"), help))
         }

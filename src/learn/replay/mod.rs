@@ -93,8 +93,7 @@ pub(crate) fn replay(
     let Account { mut fixed, deleted, mut points, mut problems, open } = account;
     let stayed: Vec<_> = open.into_values().flatten().map(|open| open.violation).collect();
     fixed.reverse();
-    problems.sort();
-    problems.dedup_by(|a, b| a.path == b.path);
+    super::context::tidy(&mut problems);
     let last = points.len().saturating_sub(1);
     let marks: Vec<_> = (0..TREND_POINTS).map(|step| step * last / (TREND_POINTS - 1)).collect();
     points = points

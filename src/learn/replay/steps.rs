@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Moment;
 use super::account::{Account, Step};
-use crate::finding::{Finding, Problem, ProblemKind};
+use crate::finding::{Problem, ProblemKind};
 use crate::git::{BlobError, Blobs, GitError, Logged};
 use crate::learn::Context;
 use crate::matcher::{Matcher, Needs};
@@ -128,17 +128,19 @@ impl Walk<'_> {
 
     fn by_diff(&self, account: &mut Account) {
         let cache = Cache::off();
-        let scan = |commits: &[Logged]| -> Vec<Finding> {
+        let scan = |commits: &[Logged]| {
             let changed: BTreeSet<RelPath> =
                 commits.iter().flat_map(Logged::paths).cloned().collect();
             let tree =
                 Tree::default().overlay(changed.iter().map(|path| Entry::in_memory(path, b"")));
             let changed = Vec::from_iter(changed);
             let options = Options { changed: Some(&changed), ..Options::new(&cache) };
-            self.context.scan_with(&tree, [self.rule], options).of(self.rule).to_vec()
+            self.context.scan_with(&tree, [self.rule], options)
         };
         for (index, commit) in self.history.iter().enumerate() {
-            let findings = scan(&self.history[index..=index]);
+            let found = scan(&self.history[index..=index]);
+            account.problems.extend(found.problems.iter().cloned());
+            let findings = found.of(self.rule);
             let later = (index + 1..self.history.len()).take(if findings.is_empty() {
                 0
             } else {
@@ -153,10 +155,10 @@ impl Walk<'_> {
                     (&self.history[next], scan(&[commit.clone(), self.history[next].clone()]))
                 })
                 .collect();
-            for finding in &findings {
-                let repaired = follow_ups
-                    .iter()
-                    .find(|(_, left)| left.iter().all(|other| other.path != finding.path));
+            for finding in findings {
+                let repaired = follow_ups.iter().find(|(_, left)| {
+                    left.of(self.rule).iter().all(|other| other.path != finding.path)
+                });
                 account.record(
                     finding,
                     Moment::from(&commit.commit),

@@ -19,7 +19,7 @@ use self::areas::Area;
 use self::census::{Census, Guidance};
 use self::debt::{Debt, Health};
 use self::trend::Trend;
-use crate::finding::Problem;
+use crate::finding::{Problem, ProblemKind};
 use crate::gate::{Baseline, Gate};
 use crate::ledger::Ledger;
 use crate::repo::codeowners::CodeOwners;
@@ -109,6 +109,11 @@ impl<'a> Quality<'a> {
             findings: census.total().findings(),
             ai_layer_tokens: census.tokens(),
         };
+        let mut problems = [&outcome.problems[..], &trend.gaps].concat();
+        let code_owners = CodeOwners::read(tree).unwrap_or_else(|unknown| {
+            problems.push(unknown.into());
+            CodeOwners::default()
+        });
         let points: Vec<_> = trend.points.iter().map(point).collect();
         Self {
             version: 1,
@@ -121,10 +126,10 @@ impl<'a> Quality<'a> {
             unread_files: now.unread,
             trend: points,
             folders: areas::folders(&now, &earlier, gate.set.settings.report.folder_depth),
-            owners: areas::owners(&now, &earlier, &CodeOwners::read(tree)),
+            owners: areas::owners(&now, &earlier, &code_owners),
             debt: debt::by_rule(subject, &earlier),
             rule_health: Health::of(subject),
-            problems: outcome.problems.iter().chain(&trend.gaps).cloned().collect(),
+            problems,
             ai_layer: now.guidance,
         }
     }
@@ -145,10 +150,11 @@ impl<'a> Quality<'a> {
 
     /// The problems in words. Those of files that were still checked are only counted.
     fn caveats(&self) -> Vec<String> {
-        let (grave, slight): (Vec<_>, Vec<_>) = self
-            .problems
-            .iter()
-            .partition(|problem| problem.kind.fails_run() || problem.path.is_none());
+        let (grave, slight): (Vec<_>, Vec<_>) = self.problems.iter().partition(|problem| {
+            problem.kind.fails_run()
+                || problem.kind == ProblemKind::Undetermined
+                || problem.path.is_none()
+        });
         let mut counts: BTreeMap<_, usize> = BTreeMap::new();
         slight.iter().for_each(|problem| *counts.entry(problem.kind.name()).or_default() += 1);
         let counted = counts.into_iter().map(|(kind, count)| {

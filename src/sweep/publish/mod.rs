@@ -7,13 +7,12 @@ mod publisher;
 
 use std::path::Path;
 
-use serde_json::Value;
-
 use self::memory::{Memory, digest};
 pub(crate) use self::outcomes::sweep_event;
 use self::publisher::{BRANCH_PREFIX, PublishError, Publisher};
+use super::files::{self, EarlierRun};
 use super::plan::Planner;
-use super::{Sweep, Trace, files};
+use super::{Sweep, Trace};
 use crate::forge::{Forge, ForgeError};
 use crate::git::{Git, Remote};
 use crate::session::{Failure, Project};
@@ -45,8 +44,8 @@ pub(crate) fn publishable_head(project: &Project) -> Result<String, Failure> {
 }
 
 impl Publication<'_> {
-    pub(super) fn earlier_run(&self) -> Result<Option<Value>, Failure> {
-        self.verdicts_from.map(|folder| files::read_verdicts(folder, &self.head)).transpose()
+    pub(super) fn earlier_run(&self) -> Result<Option<EarlierRun>, Failure> {
+        self.verdicts_from.map(|folder| files::read_earlier_run(folder, &self.head)).transpose()
     }
 
     /// The sweep that was published, and the writes that failed. `tell` is told each other one.
@@ -55,7 +54,7 @@ impl Publication<'_> {
         git: &Git,
         planner: &Planner<'_>,
         traces: Vec<Trace>,
-        earlier: Option<&Value>,
+        earlier: Option<&EarlierRun>,
         tell: &dyn Fn(&str),
     ) -> Result<(Sweep, Vec<Failure>), Failure> {
         let Self { forge, head, is_dry_run, .. } = self;

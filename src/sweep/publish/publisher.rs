@@ -205,7 +205,7 @@ impl Publisher<'_> {
             Some(rule) if rule.status != crate::rule::Status::Retired => {
                 Coverage::new(gate, &self.planner.outcome.problems).of_all(rule)
             }
-            _ => !self.planner.is_partial && !self.planner.outcome.is_incomplete(),
+            _ => !self.planner.is_partial && !self.sweep.is_incomplete(),
         }
     }
 
