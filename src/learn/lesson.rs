@@ -37,6 +37,7 @@ pub(crate) struct Lesson {
     pub(crate) before: Option<String>,
     pub(crate) after: Option<String>,
     pub(crate) instances: Vec<Spot>,
+    /// The other occurrences, which the fix missed.
     pub(crate) siblings: Vec<Spot>,
     pub(crate) one_off: bool,
     pub(crate) home: Home,

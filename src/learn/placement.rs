@@ -60,15 +60,15 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
         let recurs = instances > 1 || facts.seen_before.is_some();
         return match recurs || facts.has_principle || !facts.missed_guards.is_empty() {
             true => in_guidance(facts, &format!("It takes judgement: {obstacle}.")),
-            false if candidate.form == Form::Other => {
-                one_off(&format!("It is a one-off: {obstacle}, so no siblings were looked for."))
-            }
+            false if candidate.form == Form::Other => one_off(&format!(
+                "It is a one-off: {obstacle}, so no other occurrences were looked for."
+            )),
             false => one_off(&format!("It was corrected once, and {obstacle}.")),
         };
     }
     if instances + siblings == 1 && facts.seen_before.is_none() {
         return one_off(
-            "One instance with no siblings is a one-off. If it comes again, it will count.",
+            "One instance with no other occurrence is a one-off. If it comes again, it will count.",
         );
     }
     let is_in_one_file =

@@ -64,7 +64,10 @@ fn describe(lines: &mut Vec<String>, lesson: &Lesson) {
     lines.push(format!("  Seen in {}:", count(lesson.instances.len(), "place")));
     list(lines, &lesson.instances, 3, spot);
     if !lesson.siblings.is_empty() {
-        lines.push(format!("  The fix missed {}:", count(lesson.siblings.len(), "sibling")));
+        lines.push(format!(
+            "  The fix missed {}:",
+            count(lesson.siblings.len(), "other occurrence")
+        ));
         let mut by_line = lesson.siblings.clone();
         by_line.dedup_by(|a, b| a.path == b.path && a.line == b.line);
         list(lines, &by_line, MAX_LISTED, spot);

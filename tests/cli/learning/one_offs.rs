@@ -129,7 +129,7 @@ fn without_a_pattern_nothing_is_claimed_of_siblings_and_the_edit_is_not_set_asid
     let study = project.run(&["learn", "HEAD~1", "HEAD", "--format", "json"]).exits(0).json();
     assert_eq!(study["other_edits"], 0);
     let why = study["lessons"][0]["why"].as_str().unwrap();
-    assert!(why.contains("no siblings were looked for"), "{why}");
+    assert!(why.contains("no other occurrences were looked for"), "{why}");
 }
 
 #[test]
