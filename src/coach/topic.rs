@@ -4,14 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::ledger::Event;
 use crate::ledger::vocabulary::{FALSE_ALARM, NO_SKILL};
+use crate::prose;
 use crate::source::words;
 
 /// Those who see work after every check has passed.
 const LATE_FINDERS: &str = "user acceptance incident";
-const FILLERS: &str = "the and for not but this that these those with from into here there should \
-    would could can please need needs was were are has have had its our you your why what when \
-    also just instead rather than nit think maybe too again let lets use using don does doesn";
-const MAX_WORDS: usize = 40;
 /// A word that starts more groups than this says nothing about which one a finding joins.
 const MAX_GROUPS_PER_WORD: usize = 200;
 
@@ -141,15 +138,7 @@ fn by_wording<'a>(findings: &[&'a Event]) -> Vec<Vec<&'a Event>> {
 }
 
 fn telling_words(finding: &Event) -> BTreeSet<String> {
-    let all = finding
-        .text("finding")
-        .unwrap_or_default()
-        .split(|c: char| !c.is_alphanumeric() && c != '_');
-    let telling = all.filter(|word| word.chars().count() > 2 && !words::is_among(FILLERS, word));
-    telling
-        .take(MAX_WORDS)
-        .map(|word| word.to_lowercase().trim_end_matches('s').to_owned())
-        .collect()
+    prose::topic_words(finding.text("finding").unwrap_or_default())
 }
 
 /// At least two words, and half of all that either has, are shared.

@@ -7,6 +7,7 @@ use super::lesson::{FileKind, Lesson, Written};
 use super::reason;
 use super::request::Request;
 use crate::parse::grammar;
+use crate::prose::commit;
 use crate::source::secrets;
 
 const MAX_SYMPTOMS: usize = 5;
@@ -35,7 +36,7 @@ pub(super) fn files(
     stated: &str,
     target_exists: bool,
 ) -> Vec<Written> {
-    let implied = reason::principle(stated).unwrap_or(&lesson.summary);
+    let implied = commit::principle(stated).unwrap_or(&lesson.summary);
     let target = lesson.target.as_deref().unwrap_or_default();
     let correction = request.correction;
 

@@ -24,7 +24,7 @@ mod one_off;
 mod pair;
 mod placement;
 mod prior;
-mod prose;
+mod prior_guidance;
 mod reason;
 mod recent;
 mod relevance;

@@ -3,6 +3,7 @@
 use super::pair::Pair;
 use super::shapes::{Cluster, Form, Site, is_distinctive};
 use super::syntax::{Code, Id};
+use crate::prose;
 use crate::source::words::{self, is_among};
 
 /// The same change of meaning in this many places is no accident.
@@ -10,12 +11,6 @@ const MIN_FOR_HABIT: usize = 3;
 const OPERATORS: &str = "== === != !== <> < <= > >= + - * / // % += -= && || ?? ! and or not is in";
 /// The operators of each group ask the same question, more or less strictly.
 const ALIKE: &[&str] = &["== === is", "!= !== <> is not", "|| ??"];
-const OPPOSITES: &str = "min/max minimum/maximum first/last start/end starts/ends begin/end \
-    left/right top/bottom upper/lower up/down floor/ceil any/all some/every width/height \
-    row/column rows/columns prefix/suffix before/after next/prev next/previous asc/desc \
-    open/close show/hide add/remove add/sub push/pop enable/disable enabled/disabled \
-    encode/decode read/write get/set keys/values key/value true/false ok/err some/none \
-    less/greater lt/gt src/dst source/target input/output";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum OneOffBug {
@@ -55,9 +50,7 @@ fn is_value(&(code, id): &Token<'_>) -> bool {
 
 fn are_opposites(old: &str, new: &str) -> bool {
     let mut differing = words::of_name(old).zip(words::of_name(new)).filter(|(a, b)| a != b);
-    let is_listed = |a: &str, b: &str| is_among(OPPOSITES, &format!("{a}/{b}"));
-    differing.next().is_some_and(|(a, b)| is_listed(a, b) || is_listed(b, a))
-        && differing.next().is_none()
+    differing.next().is_some_and(|(a, b)| prose::are_opposites(a, b)) && differing.next().is_none()
 }
 
 /// The operator that the cluster's first site lost, and the one like it that it gained.

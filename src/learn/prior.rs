@@ -7,7 +7,7 @@ use super::context::{self, Context, Found};
 use super::lesson::{Cause, MissedGuard, Spot};
 use super::recent::{self, Recent};
 
-use super::prose;
+use super::prior_guidance;
 use super::request::Request;
 use crate::finding::{Finding, Problem, ProblemKind, Severity};
 use crate::gate::Baseline;
@@ -131,7 +131,7 @@ impl<'a> Prior<'a> {
                 });
             }
         }
-        missed_guards.extend(prose::missed_guards(
+        missed_guards.extend(prior_guidance::missed_guards(
             candidate,
             self.tree,
             &self.guidance,

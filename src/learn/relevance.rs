@@ -8,17 +8,13 @@ use super::pair::Pair;
 use super::shapes::{Cluster, EXPRESSION_ORDER, Form, LOCAL_ORDER, is_distinctive};
 use super::tried::Tried;
 use crate::git::Logged;
+use crate::prose::commit::{self, Intent};
 use crate::repo::symbols::has_word;
-use crate::source::words;
 
 /// A correction may bring a helper of this many lines with it.
 const MAX_HELPER_LINES: usize = 30;
 /// In a fix with no more kinds of edit than this, each of them is its point.
 const FEW_KINDS: usize = 4;
-const FEATURE_WORDS: &str = "feat feature add adds added implement implements introduce support";
-const BUG_WORDS: &str = "fix fixes fixed bug bugfix hotfix";
-const SWAP_WORDS: &str = "replace replaces replaced instead rename renames renamed migrate switch \
-    prefer deprecate deprecated stop avoid drop remove use";
 
 pub(super) struct Relevance<'a> {
     fixes: &'a [Logged],
@@ -54,19 +50,17 @@ impl<'a> Relevance<'a> {
         }
     }
 
-    fn subjects_hold(&self, list: &str, reach: usize) -> bool {
-        let holds = |fix: &Logged| {
-            words::of_name(fix.subject()).take(reach).any(|word| words::is_among(list, word))
-        };
-        self.fixes.iter().any(holds)
+    /// Whether one of the first `reach` words of some subject announces `intent`.
+    fn announces(&self, intent: Intent, reach: usize) -> bool {
+        self.fixes.iter().any(|fix| commit::says(fix.subject(), intent, reach))
     }
 
     /// Whether the commits mostly build something new.
     pub(super) fn is_feature(&self) -> bool {
-        if self.subjects_hold(FEATURE_WORDS, 2) {
+        if self.announces(Intent::Feature, 2) {
             return self.added > self.edits + MAX_HELPER_LINES / 3;
         }
-        self.added > MAX_HELPER_LINES.max(2 * self.edits) && !self.subjects_hold(SWAP_WORDS, 2)
+        self.added > MAX_HELPER_LINES.max(2 * self.edits) && !self.announces(Intent::Swap, 2)
     }
 
     /// Whether the commit messages speak of this name. A feature's message speaks of many, so
@@ -79,7 +73,7 @@ impl<'a> Relevance<'a> {
             false => has_word(&fix.message, name),
         };
         match self.is_feature() {
-            true => self.subjects_hold(SWAP_WORDS, usize::MAX) && self.fixes.iter().any(in_subject),
+            true => self.announces(Intent::Swap, usize::MAX) && self.fixes.iter().any(in_subject),
             false => self.fixes.iter().any(|fix| in_subject(fix) || in_body(fix)),
         }
     }
@@ -118,7 +112,7 @@ impl<'a> Relevance<'a> {
                 let is_named = self.is_named(cluster)
                     || cluster.shape.names.iter().any(|name| self.names(name));
                 let is_bug =
-                    self.subjects_hold(BUG_WORDS, 1) && !self.subjects_hold(SWAP_WORDS, usize::MAX);
+                    self.announces(Intent::Bug, 1) && !self.announces(Intent::Swap, usize::MAX);
                 (is_plain || is_bug) && !is_named && !has_recurred
             }
         }

@@ -1,6 +1,6 @@
 //! From a correction to its lessons.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use serde_json::Value;
 
@@ -11,19 +11,19 @@ use super::lesson::{self, FileKind, Home, Lesson, Spot, Study, Written};
 use super::pair::Pair;
 use super::placement::{self, Facts};
 use super::prior::Prior;
-use super::prose;
 use super::relevance::Relevance;
 use super::shapes::{self, Form, is_distinctive};
 use super::survey::Survey;
 use super::tried::Tried;
 use super::{brief, choose, companion, dependency, draft, linters, reason};
+use crate::prose::{self, commit};
 
 use super::request::Request;
 use crate::git::Blobs;
 use crate::parse::grammar;
 use crate::scan::Paths;
 use crate::session::Failure;
-use crate::source::{secrets, words};
+use crate::source::secrets;
 
 use crate::tree::Tree;
 
@@ -168,12 +168,7 @@ fn without_pattern(
         other.filter_map(|change| Some(Spot::file(change.file.path()?, String::new()))).next()
     })?;
     let summary = reason::subject(correction.fixes.first()?);
-    let telling =
-        words::of_name(reason::principle(stated).unwrap_or_default()).filter(|word| word.len() > 3);
-    let terms: BTreeSet<_> = telling
-        .filter(|word| !words::is_among("that this with from when must should always never", word))
-        .map(prose::stem)
-        .collect();
+    let terms = prose::key_terms(commit::principle(stated).unwrap_or_default());
     let names = stated
         .split(|c: char| !c.is_alphanumeric() && c != '_')
         .filter(|name| is_distinctive(name));
@@ -225,7 +220,7 @@ impl Teacher<'_> {
                 missed_guards: &missed_guards,
                 setting: setting.as_ref(),
                 seen_before: self.request.one_offs.get(&candidate.key).map(String::as_str),
-                has_principle: reason::principle(self.stated).is_some(),
+                has_principle: commit::principle(self.stated).is_some(),
                 guidance: &self.prior.guidance,
                 transcript: self.request.transcript,
             })

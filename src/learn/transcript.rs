@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::parse::outline;
+use crate::prose;
 use crate::session::Failure;
 use crate::source::{Source, path, secrets, words};
 use crate::tree::{self, limits};
@@ -76,7 +77,7 @@ impl Transcript {
             self.entries.extend(entries.iter().map(|(path, facts)| {
                 Considered {
                     path: path.trim_start_matches("./").to_owned(),
-                    is_read: is_read(facts),
+                    is_read: prose::says_read(value_of(facts, "status").unwrap_or(facts)),
                     reason: value_of(facts, "reason")
                         .map(|reason| words::one_line(&secrets::mask(reason), 80)),
                 }
@@ -116,11 +117,4 @@ fn leading_path(line: &str) -> Option<(&str, &str)> {
 fn value_of<'a>(facts: &'a str, key: &str) -> Option<&'a str> {
     let value = facts.split_once(key)?.1.trim_start_matches(['`', '*', ':', '=', ' ']);
     value.split(['\n', '`', ';', '|']).next().map(str::trim).filter(|value| !value.is_empty())
-}
-
-fn is_read(facts: &str) -> bool {
-    let status = value_of(facts, "status").unwrap_or(facts);
-    let mut tokens = status.split(|c: char| !c.is_alphanumeric());
-    let first = tokens.find(|token| words::is_among("read not never unread skipped", token));
-    first == Some("read")
 }

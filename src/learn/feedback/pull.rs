@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::Recorder;
 use crate::forge::{Comment, Forge, ForgeError, Pull};
 use crate::ledger::{Event, Ledger};
+use crate::prose::review::{self, Weight};
 use crate::session::Failure;
 use crate::source::{short_hash, words};
 use crate::sweep::sweep_event;
@@ -16,10 +17,6 @@ const FIRST_REACH: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// A comment bears the time at which it was drafted, and may be published days later.
 const OVERLAP: SignedDuration = SignedDuration::from_hours(7 * 24);
 const MAX_COMMENT_CHARS: usize = 500;
-/// The first words by which reviewers weigh a comment.
-const PRAISE: &str = "praise lgtm nice thanks";
-const MINOR: &str = "nit nitpick minor optional typo question thought";
-const GRAVE: &str = "blocker blocking critical";
 
 pub(crate) struct Pulled {
     pub(crate) added: Vec<Event>,
@@ -76,17 +73,11 @@ impl Recorder {
 /// `None` for praise, and for a file outside the root.
 fn finding(comment: &Comment, root: &str) -> Option<Event> {
     let body = crate::source::secrets::mask(&comment.body);
-    let first_word = body.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?;
-    let severity = match first_word {
-        // "Nice, but this leaks" is a finding.
-        word if words::is_among(PRAISE, word)
-            && (word == "praise" || body.split_whitespace().count() <= 3) =>
-        {
-            return None;
-        }
-        word if words::is_among(MINOR, word) => "low",
-        word if words::is_among(GRAVE, word) => "high",
-        _ => "medium",
+    let severity = match review::weight(&body)? {
+        Weight::Praise => return None,
+        Weight::Minor => "low",
+        Weight::Normal => "medium",
+        Weight::Grave => "high",
     };
     let event = Event::new("finding", comment.at)
         .with("run", format!("pull/{}", comment.pull))

@@ -8,13 +8,10 @@ use super::recent::Recent;
 use super::shapes::{Form, is_distinctive};
 use super::transcript::Transcript;
 use crate::guidance::{AiLayer, DocumentKind, Kind, Role};
+use crate::prose;
 use crate::repo::symbols::has_word;
 use crate::source::{path, words};
 use crate::tree::{Tree, limits};
-
-/// A line without one of these describes, and does not instruct.
-const CUES: &str = "never always must should not no don't avoid prefer instead use only deprecated \
-    forbidden banned pass add update remove";
 
 pub(super) fn missed_guards(
     candidate: &RuleCandidate,
@@ -89,14 +86,9 @@ fn fate(transcript: Option<&Transcript>, path: &str) -> (Cause, String) {
         Some(Some(entry)) => {
             let reason =
                 entry.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
-            (Cause::NeverRead, format!("it was never read: the agent passed it over{reason}"))
+            (Cause::NeverRead, format!("it was never read: the agent skipped it{reason}"))
         }
     }
-}
-
-/// Enough of a word to know it in another form.
-pub(super) fn stem(word: &str) -> String {
-    word.to_lowercase().trim_end_matches('s').chars().take(6).collect()
 }
 
 /// The first line outside code blocks that instructs about the candidate, and its index.
@@ -104,18 +96,14 @@ fn instruction<'a>(text: &'a str, candidate: &RuleCandidate) -> Option<(usize, &
     let mut is_code = false;
     text.lines().enumerate().find(|(_, line)| {
         is_code ^= line.trim_start().starts_with("```");
-        let is_cue =
-            |word: &str| words::is_among(CUES, word.trim_matches(|c: char| !c.is_alphabetic()));
-        !is_code
-            && line.split('`').step_by(2).flat_map(str::split_whitespace).any(is_cue)
-            && speaks_of(line, candidate)
+        !is_code && prose::instructs(line) && speaks_of(line, candidate)
     })
 }
 
 fn speaks_of(line: &str, candidate: &RuleCandidate) -> bool {
     // A lesson without a pattern has only the words of its principle, of which a line must have most.
     if candidate.form == Form::Other {
-        let stems: BTreeSet<_> = words::of_name(line).map(stem).collect();
+        let stems: BTreeSet<_> = words::of_name(line).map(prose::stem).collect();
         let shared = candidate.terms.iter().flatten().filter(|term| stems.contains(*term)).count();
         return shared >= 3 && shared * 3 >= candidate.terms.iter().flatten().count() * 2;
     }
