@@ -1,6 +1,8 @@
 //! Why a command could not do its job.
 
+use crate::forge::ForgeError;
 use crate::git::GitError;
+use crate::ledger::LedgerError;
 use crate::rule::LoadError;
 use crate::store::WriteError;
 
@@ -32,5 +34,26 @@ impl From<WriteError> for Failure {
 impl From<GitError> for Failure {
     fn from(error: GitError) -> Self {
         Self::new(error.to_string(), error.help())
+    }
+}
+
+impl From<LedgerError> for Failure {
+    fn from(error: LedgerError) -> Self {
+        match error {
+            LedgerError::Write(error) => error.into(),
+            LedgerError::Newer { .. } => Self::new(error.to_string(), "Upgrade goldsweep."),
+            LedgerError::Read { .. } => {
+                Self::new(error.to_string(), "Check the path and its permissions.")
+            }
+        }
+    }
+}
+
+impl From<ForgeError> for Failure {
+    fn from(error: ForgeError) -> Self {
+        Self::new(
+            error.to_string(),
+            "Check the forge's address and kind, and that the token may write contents, pull requests and issues.",
+        )
     }
 }

@@ -12,7 +12,7 @@ use jiff::civil::Date;
 use super::Exit;
 use super::output;
 use crate::learn::feedback::Recorder;
-use crate::ledger::{self, LedgerError};
+use crate::ledger;
 use crate::session::{Failure, Project};
 use crate::source::words;
 
@@ -67,18 +67,6 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     recorder.record(events)?;
     output::to_stdout(|out| writeln!(out, "{id}"))?;
     Ok(Exit::Clean)
-}
-
-impl From<LedgerError> for Failure {
-    fn from(error: LedgerError) -> Self {
-        match error {
-            LedgerError::Write(error) => error.into(),
-            LedgerError::Newer { .. } => Self::new(error.to_string(), "Upgrade goldsweep."),
-            LedgerError::Read { .. } => {
-                Self::new(error.to_string(), "Check the path and its permissions.")
-            }
-        }
-    }
 }
 
 /// For clap: an argument with something in it.

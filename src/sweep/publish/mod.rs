@@ -13,7 +13,7 @@ use self::publisher::{BRANCH_PREFIX, PublishError, Publisher};
 use super::files::{self, EarlierRun};
 use super::plan::Planner;
 use super::{Sweep, Trace};
-use crate::forge::{Forge, ForgeError};
+use crate::forge::Forge;
 use crate::git::{Git, Remote};
 use crate::session::{Failure, Project};
 use crate::store::Scratch;
@@ -103,14 +103,5 @@ impl Publication<'_> {
         };
         let failures = publisher.publish().into_iter().map(failure).collect();
         Ok((sweep, failures))
-    }
-}
-
-impl From<ForgeError> for Failure {
-    fn from(error: ForgeError) -> Self {
-        Self::new(
-            error.to_string(),
-            "Check the forge's address and kind, and that the token may write contents, pull requests and issues.",
-        )
     }
 }
