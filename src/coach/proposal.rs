@@ -193,3 +193,24 @@ impl<'a> Coach<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Matter;
+
+    #[test]
+    fn keys_are_those_that_ledgers_hold() {
+        for (matter, key) in [
+            (Matter::FalseAlarm { rule: "r" }, "false-alarm r"),
+            (Matter::Missed { rule: "r" }, "missed r"),
+            (Matter::Guidance { skill: "none", category: "gap" }, "guidance none gap"),
+            (Matter::Wording { first_finding: "f-1" }, "wording f-1"),
+            (Matter::Rework { role: "a" }, "rework a"),
+            (Matter::Streak { role: "a" }, "streak a"),
+            (Matter::Growth { skill: "s" }, "growth s"),
+            (Matter::Verdict { kind: "keep", change: "p-1" }, "keep p-1"),
+        ] {
+            assert_eq!(matter.to_string(), key);
+        }
+    }
+}

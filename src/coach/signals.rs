@@ -204,3 +204,69 @@ pub(super) fn describe(group: &[&Event]) -> String {
         None => String::new(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+
+    use crate::coach::Coach;
+    use crate::ledger::{Event, Ledger};
+    use crate::rule::Thresholds;
+
+    /// From its type and its fields, as in `cost role=a rounds=2`.
+    fn event(text: &str) -> Event {
+        let mut words = text.split(' ');
+        let event = Event::new(words.next().unwrap(), Timestamp::UNIX_EPOCH);
+        words.filter_map(|word| word.split_once('=')).fold(event, |event, (key, value)| match value
+            .parse::<u64>(
+        ) {
+            Ok(number) => event.with(key, number),
+            Err(_) => event.with(key, value),
+        })
+    }
+
+    #[test]
+    fn each_signal_starts_at_its_threshold() {
+        let (missed, elsewhere) = ("finding rule=r run=a", "finding rule=r run=b");
+        let (redone, clean) = ("cost role=a rounds=2", "cost role=a");
+        for (events, expected) in [
+            (&[missed, missed, elsewhere][..], "consider recurring"),
+            (&[missed, elsewhere], ""),
+            (&[missed, missed, missed], ""),
+            (&[missed, missed, "retro", elsewhere], ""),
+            (&["finding found_by=user severity=high"], "act escape"),
+            (&["finding found_by=incident severity=medium"], "consider escape"),
+            (&["finding found_by=user severity=low", "finding found_by=review severity=high"], ""),
+            (&[redone, redone], "consider rework"),
+            (&[redone, "cost role=a rounds=1"], ""),
+            (&[clean; 5], "consider clean-streak"),
+            (&[clean, "finding role=a severity=medium", clean, clean, clean, clean], ""),
+            (
+                &["finding skill=s skill_lines=100", "finding skill=s skill_lines=126"],
+                "consider skill-growth",
+            ),
+            (&["finding skill=s skill_lines=100", "finding skill=s skill_lines=125"], ""),
+            (&["run", "run", "run"], "consider retro-due"),
+            (&["run origin=o", "run origin=o", "run", "retro origin=o"], ""),
+            (&["promotion rule=r", "run", "run", "run", "retro"], "consider evaluate-change"),
+            (
+                &[
+                    "proposal id=p kind=trial role=a",
+                    "decision proposal=p decision=accepted",
+                    "finding role=a found_by=user severity=medium",
+                ],
+                "act trial-regressed, consider escape",
+            ),
+        ] {
+            let ledger =
+                Ledger { events: events.iter().copied().map(event).collect(), damage: Vec::new() };
+            let thresholds = Thresholds::default();
+            let signals = Coach::new(&ledger, &thresholds).advise().signals;
+            let names: Vec<_> = signals
+                .iter()
+                .map(|signal| format!("{} {}", signal.level, signal.signal))
+                .collect();
+            assert_eq!(names.join(", "), expected, "{events:?}");
+        }
+    }
+}

@@ -194,3 +194,31 @@ fn rate_limit_wait(status: u16, headers: &HeaderMap, text: &str, attempt: u32) -
         .or(unspecified)
         .filter(|_| matches!(status, 403 | 429))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{HeaderMap, rate_limit_wait};
+
+    #[test]
+    fn only_a_rate_limit_is_waited_for() {
+        let (used_up, reset) = (("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "1"));
+        for (status, fields, text, attempt, seconds) in [
+            (429, &[("retry-after", "7")][..], "", 1, Some(7)),
+            (429, &[], "", 1, Some(60)),
+            (403, &[], "a secondary rate limit", 3, Some(240)),
+            (403, &[used_up, reset], "", 1, Some(1)),
+            (403, &[("x-ratelimit-remaining", "9"), reset], "", 1, None),
+            (404, &[("retry-after", "7")], "rate limit", 1, None),
+        ] {
+            let mut headers = HeaderMap::new();
+            for &(name, value) in fields {
+                headers.insert(name, value.parse().unwrap());
+            }
+            assert_eq!(
+                rate_limit_wait(status, &headers, text, attempt),
+                seconds,
+                "{status} {fields:?}"
+            );
+        }
+    }
+}

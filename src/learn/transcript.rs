@@ -118,3 +118,25 @@ fn value_of<'a>(facts: &'a str, key: &str) -> Option<&'a str> {
     let value = facts.split_once(key)?.1.trim_start_matches(['`', '*', ':', '=', ' ']);
     value.split(['\n', '`', ';', '|']).next().map(str::trim).filter(|value| !value.is_empty())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Transcript;
+
+    #[test]
+    fn an_entry_is_read_in_every_layout() {
+        for (list, is_read) in [
+            ("- `a/b.md`: read", Some(true)),
+            ("1. ./a/b.md (not read)", Some(false)),
+            ("- path: a/b.md\n  - reason: read later\n  - status: skipped", Some(false)),
+            ("| File | Status |\n|---|---|\n| a/b.md | Read |", Some(true)),
+            ("- /home/me/shop/a/b.md: read", Some(true)),
+            ("- other/a/b.md: read", None),
+            ("None.\n\n## Later\n\n- a/b.md: read", None),
+        ] {
+            let mut transcript = Transcript::default();
+            transcript.add(&format!("## Guidance files considered\n\n{list}\n"));
+            assert_eq!(transcript.entry("a/b.md").map(|entry| entry.is_read), is_read, "{list}");
+        }
+    }
+}

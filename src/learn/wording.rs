@@ -123,3 +123,21 @@ pub(super) fn terms(cluster: &Cluster, added: &[String]) -> Vec<Vec<String>> {
         removed.into_iter().map(str::to_owned).chain(successor).filter(|term| is_distinctive(term));
     subject(cluster).into_iter().chain(others).map(|term| vec![term]).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{dotted, elided};
+
+    #[test]
+    fn a_pattern_is_shown_as_code_and_known_by_its_first_name() {
+        for (pattern, shown, name) in [
+            ("os.getenv($A)", "os.getenv(a)", "os.getenv"),
+            ("$A.unwrap()", "a.unwrap()", "unwrap"),
+            ("new Buffer($$$ARGS)", "new Buffer(…)", "Buffer"),
+            ("mem::swap($_, $$$REST)", "mem::swap(…, …)", "mem::swap"),
+            ("$A == $B", "a == b", ""),
+        ] {
+            assert_eq!([elided(pattern), dotted(pattern)], [shown, name]);
+        }
+    }
+}

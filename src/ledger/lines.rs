@@ -79,3 +79,44 @@ pub(super) fn continuation(old: &[u8], events: &[Event]) -> Vec<u8> {
     bytes.extend(lines.flat_map(|line| encode(&(line + line_end))));
     bytes
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{continuation, parse};
+    use crate::ledger::Event;
+
+    const RUN: &str = r#"{"type":"run","ts":"2027-01-01T00:00:00Z"}"#;
+    const RETRO: &str = r#"{"type":"retro","ts":"2027-01-02T00:00:00"}"#;
+
+    #[test]
+    fn a_damaged_line_costs_that_line_alone() {
+        for (text, kinds, damaged) in [
+            (format!("{RETRO}\n\n{RUN}\n"), "run retro", &[][..]),
+            (format!("{RUN}\n{RUN}\n"), "run", &[]),
+            (format!("{RUN}{RETRO}"), "run retro", &[]),
+            (format!("{RUN}\n\u{feff}{RETRO}"), "run retro", &[]),
+            (format!("{{\"type\":\n{RUN}"), "run", &[1]),
+            (format!("{RUN}\n\0\0\0\n[]"), "run", &[2, 3]),
+            (format!("<<<<<<< a\n{RUN}\n=======\n{RETRO}\n>>>>>>> b"), "run retro", &[1, 3, 5]),
+            (RUN.replace("run", "Run"), "", &[1]),
+            (RUN.replace("run", "finding"), "", &[1]),
+            (RUN.replace("run", "of-another-tool"), "of-another-tool", &[]),
+        ] {
+            let ledger = parse(text.as_bytes(), "ledger").unwrap();
+            let read: Vec<_> = ledger.events.iter().map(Event::kind).collect();
+            let lines: Vec<_> = ledger.damage.iter().map(|damage| damage.line).collect();
+            assert_eq!((&*read.join(" "), &lines[..]), (kinds, damaged), "{text}");
+        }
+    }
+
+    #[test]
+    fn new_events_start_on_a_line_of_their_own() {
+        let events = parse(RUN.as_bytes(), "ledger").unwrap().events;
+        for (old, start, end) in
+            [("", "{", "}\n"), ("x\n", "{", "}\n"), ("torn", "\n{", "}\n"), ("x\r\n", "{", "}\r\n")]
+        {
+            let added = String::from_utf8(continuation(old.as_bytes(), &events)).unwrap();
+            assert!(added.starts_with(start) && added.ends_with(end), "{old:?}: {added:?}");
+        }
+    }
+}

@@ -93,3 +93,27 @@ pub(crate) fn landed_change(proposal: Event, note: Option<&str>) -> Vec<Event> {
     let accepted = decision(proposal.at, proposal.id(), Status::Accepted, note);
     vec![proposal, accepted]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Event, Ledger, Status, Timestamp, decision};
+
+    #[test]
+    fn the_last_decision_is_the_status() {
+        use Status::{Accepted, Kept, Proposed, Rejected, Reverted};
+        for (kind, decisions, status) in [
+            ("proposal", &[][..], Proposed),
+            ("proposal", &[Rejected], Rejected),
+            ("proposal", &[Rejected, Accepted, Kept], Kept),
+            ("promotion", &[], Accepted),
+            ("promotion", &[Reverted], Reverted),
+        ] {
+            let at = Timestamp::UNIX_EPOCH;
+            let mut events =
+                vec![Event::new(kind, at).with("id", "p"), decision(at, "other", Kept, None)];
+            events.extend(decisions.iter().map(|&status| decision(at, "p", status, None)));
+            let ledger = Ledger { events, damage: Vec::new() };
+            assert_eq!(ledger.proposals()[0].status(), status, "{kind} {decisions:?}");
+        }
+    }
+}

@@ -122,3 +122,32 @@ pub(super) fn rank(candidates: &mut Vec<Candidate>, traces: &mut Vec<Trace>) -> 
     });
     skipped
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Trace;
+
+    #[test]
+    fn traces_are_read_in_every_documented_shape() {
+        for (text, expected) in [
+            (r#"{"category": "a"}"#, Ok("a")),
+            (r#"[{"category": "a"}, {"failed_category": "b"}]"#, Ok("a b")),
+            ("{\"category\": \"a\"}\n{\"category\": \"b\", \"reason\": null}", Ok("a b")),
+            (r#"{"version": 1, "traces": [{"category": "a"}]}"#, Ok("a")),
+            ("", Ok("")),
+            (r#"{"reason": "why"}"#, Err("names neither")),
+            (r#"{"v": 2, "category": "a"}"#, Err("a later goldsweep")),
+            (r#"{"category": 1}"#, Err("invalid type")),
+            (r#"{"category""#, Err("EOF")),
+        ] {
+            match (Trace::read_all(text), expected) {
+                (Ok(traces), Ok(categories)) => {
+                    let read: Vec<_> = traces.into_iter().map(|trace| trace.category).collect();
+                    assert_eq!(read.join(" "), categories);
+                }
+                (Err(cause), Err(part)) => assert!(cause.contains(part), "{cause}"),
+                (other, _) => panic!("{text}: {other:?}"),
+            }
+        }
+    }
+}

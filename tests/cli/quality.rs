@@ -220,3 +220,31 @@ fn the_page_holds_every_finding_as_inert_text_and_loads_nothing() {
     }
     assert_eq!(project.run(&["report", "--format", "html", "--no-cache"]).stdout, page);
 }
+
+#[test]
+fn a_commit_that_git_cannot_read_leaves_the_report_and_its_update_undone() {
+    let project = Project::new();
+    project.rule("no-console", NO_CONSOLE).write("a/x.ts", code(9, 1)).commit_on("2026-01-05");
+    let lost = project.git(&["rev-parse", "HEAD:a"]);
+    project.write("a/x.ts", code(9, 2)).commit_on("2026-03-02");
+    project.run(&["report", "--write"]).exits(0);
+    project.write("a/x.ts", code(9, 3)).commit_on("2026-03-03");
+    project.remove(&format!(".git/objects/{}/{}", &lost[..2], lost[2..].trim()));
+    let report = project.run(&["report", "--format", "json"]).exits(2).says("git-unavailable");
+    assert_eq!(rows(&report.json()["problems"], &["kind"]), ["git-unavailable"]);
+    project.run(&["report", "--no-trend"]).exits(0);
+    project.run(&["sweep"]).exits(2).says("git-unavailable").says("1 candidate");
+}
+
+#[test]
+fn owners_that_cannot_be_read_are_named_and_not_taken_for_none() {
+    let project = Project::new();
+    project.rule("no-console", NO_CONSOLE).write("x.ts", code(9, 1));
+    project.write("CODEOWNERS", "* @acme/all\n\0\0").commit("start");
+    assert_eq!(
+        rows(&project.quality()["problems"], &["kind", "path"]),
+        ["undetermined CODEOWNERS"]
+    );
+    project.run(&["report"]).exits(0).says("CODEOWNERS: what depends on it was not checked");
+    project.run(&["sweep"]).exits(0).says("problem[undetermined] CODEOWNERS");
+}

@@ -132,3 +132,31 @@ fn exceptions(stayed: &[Violation], fixed: &[Violation]) -> BTreeMap<String, usi
     }
     folders
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Violation, exceptions};
+
+    #[test]
+    fn an_exception_is_the_widest_folder_in_which_nothing_was_fixed() {
+        let at = |paths: &str| -> Vec<_> {
+            let violation = |path: &str| Violation {
+                path: path.to_owned(),
+                line: 1,
+                introduced: None,
+                fixed: None,
+            };
+            paths.split_whitespace().map(violation).collect()
+        };
+        for (stayed, fixed, expected) in [
+            ("a/b/1 a/c/2", "z/1", &[("a/", 2)][..]),
+            ("a/b/1 a/c/2", "a/c/3", &[("a/b/", 1)]),
+            ("a/1", "a/b/2", &[]),
+            ("1", "", &[]),
+        ] {
+            let found = exceptions(&at(stayed), &at(fixed));
+            let found: Vec<_> = found.iter().map(|(folder, count)| (&**folder, *count)).collect();
+            assert_eq!(found, expected, "{stayed}");
+        }
+    }
+}

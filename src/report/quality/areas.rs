@@ -109,3 +109,27 @@ fn by_name(
     areas.sort_by_key(|area| area.score);
     areas
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Census, Tally, folders};
+
+    #[test]
+    fn a_folder_that_is_too_much_of_the_whole_is_graded_by_its_parts() {
+        for (files, depth, expected) in [
+            (&[("a/x/1", 900), ("a/2", 900), ("3", 1)][..], None, "(root) a/"),
+            (&[("a/x/1", 1900), ("a/2", 900), ("b/y/3", 1)], None, "a/* a/x/ b/"),
+            (&[("a/b/c/d/1", 2000), ("a/b/c/e/2", 2000)], None, "a/b/c/"),
+            (&[("a/x/1", 2000), ("a/y/2", 2000)], Some(1), "a/"),
+            (&[("a/x/1", 1), ("a/y/z/2", 1)], Some(2), "a/x/ a/y/"),
+        ] {
+            let file = |&(path, lines): &(&str, usize)| {
+                (path.into(), Tally { files: 1, lines, ..Tally::default() })
+            };
+            let census = Census { files: files.iter().map(file).collect(), ..Census::default() };
+            let names: Vec<_> =
+                folders(&census, &[], depth).into_iter().map(|area| area.name).collect();
+            assert_eq!(names.join(" "), expected);
+        }
+    }
+}

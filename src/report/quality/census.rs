@@ -17,6 +17,7 @@ use crate::tree::{Entry, Tree};
 
 const BYTES_PER_TOKEN: usize = 4;
 
+#[derive(Default)]
 pub(super) struct Census {
     pub(super) files: BTreeMap<RelPath, Tally>,
     /// Trial rules included.

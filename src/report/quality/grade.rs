@@ -81,3 +81,27 @@ pub(super) fn method() -> [String; 2] {
         ),
     ]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Tally;
+
+    #[test]
+    fn scores_and_grades_follow_the_formula() {
+        for (files, lines, [errors, warnings, notes], expected) in [
+            (0, 0, [0, 0, 0], None),
+            (1, 0, [0, 0, 0], Some((100, 'A'))),
+            (99, 100_000, [0, 0, 1], Some((99, 'A'))),
+            (1, 900, [1, 0, 0], Some((90, 'A'))),
+            (1, 899, [1, 0, 0], Some((89, 'B'))),
+            (1, 1, [1, 0, 0], Some((83, 'B'))),
+            (1, 700, [0, 10, 0], Some((70, 'C'))),
+            (1, 600, [0, 0, 40], Some((60, 'D'))),
+            (1, 500, [5, 0, 0], Some((50, 'F'))),
+            (0, 0, [1, 0, 0], Some((83, 'B'))),
+        ] {
+            let tally = Tally { files, lines, errors, warnings, notes, unchecked: 0 };
+            assert_eq!(tally.score().zip(tally.grade()), expected, "{tally:?}");
+        }
+    }
+}

@@ -201,3 +201,25 @@ fn table(
     };
     format!("| {} |\n|{rule}\n{body}{more}", heads.join(" | "))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::saved_stamp;
+    use crate::source::Source;
+
+    #[test]
+    fn the_stamp_is_that_of_the_last_whole_report() {
+        let report = |stamp| {
+            format!("<!-- goldsweep report {stamp}: x -->\n<!-- end of goldsweep report -->")
+        };
+        for (file, stamp) in [
+            (format!("Ours\n{}\nOurs too\n", report("ab12")), Some("ab12")),
+            (report("aa") + &report("bb"), Some("bb")),
+            (report("aa") + "<!-- goldsweep report bb: never closed", Some("aa")),
+            ("<!-- end of goldsweep report -->".to_owned(), None),
+            (String::new(), None),
+        ] {
+            assert_eq!(saved_stamp(&Source::new(&*file)).as_deref(), stamp, "{file}");
+        }
+    }
+}

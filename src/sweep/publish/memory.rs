@@ -207,3 +207,39 @@ pub(super) fn with_marker(body: &str, state: &impl Serialize) -> String {
 pub(super) fn read<T: DeserializeOwned>(body: &str) -> Option<T> {
     serde_json::from_str(body.rsplit_once(OPENER)?.1.split_once(CLOSER)?.0).ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Proposal, read, with_marker};
+
+    fn with_id(id: &str) -> Proposal {
+        Proposal { id: id.to_owned(), ..Proposal::default() }
+    }
+
+    #[test]
+    fn only_the_last_whole_marker_of_a_body_counts() {
+        for (body, id) in [
+            (r#"Text <!-- goldsweep {"v":1,"id":"a"} -->"#, Some("a")),
+            (r#"<!-- goldsweep {"id":"a"} --> <!-- goldsweep {"id":"b"} --> Thanks"#, Some("b")),
+            (r#"<!-- goldsweep {"id":"a","of_a_later_version":1} -->"#, Some("a")),
+            (r#"<!-- goldsweep {"id":"a"}"#, None),
+            ("<!-- goldsweep no JSON -->", None),
+            ("", None),
+        ] {
+            assert_eq!(read::<Proposal>(body).map(|proposal| proposal.id).as_deref(), id, "{body}");
+        }
+    }
+
+    #[test]
+    fn a_marker_takes_the_place_of_the_old_one_and_stays_inert() {
+        for id in ["plain", "a --> b", "<!-- goldsweep {} -->", "@someone #1"] {
+            let body = with_marker(&with_marker("Text", &with_id("old")), &with_id(id));
+            assert!(read::<Proposal>(&body) == Some(with_id(id)), "{body}");
+            assert_eq!(
+                ["<!--", "-->", "@", "#"].map(|sign| body.matches(sign).count()),
+                [1, 1, 0, 0]
+            );
+            assert!(body.starts_with("Text\n\n<!-- goldsweep {"), "{body}");
+        }
+    }
+}

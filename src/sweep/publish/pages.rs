@@ -153,3 +153,29 @@ fn cut(mut page: String, max_bytes: usize) -> String {
     }
     page
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{cut, text};
+
+    #[test]
+    fn scanned_text_keeps_its_code_spans_and_nothing_else() {
+        for (raw, shown) in [
+            ("Use `a_b` *now*", r"Use `a_b` \*now\*"),
+            ("an odd ` one", r"an odd \` one"),
+            ("``<b>``", r"\`\`&lt;b&gt;\`\`"),
+            ("`<!--` @me", "`<\u{200b}!\u{200b}--` @\u{200b}me"),
+        ] {
+            assert_eq!(text(raw), shown);
+        }
+    }
+
+    #[test]
+    fn a_long_page_ends_with_a_whole_line() {
+        for (page, limit, kept) in
+            [("a\nb\n", 4, "a\nb\n"), ("a\nbcd\n", 4, "a\n"), ("a\né\n", 3, "a\n"), ("abc", 2, "")]
+        {
+            assert_eq!(cut(page.to_owned(), limit), kept);
+        }
+    }
+}

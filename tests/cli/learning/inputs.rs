@@ -123,3 +123,25 @@ fn a_file_that_cannot_be_compared_is_named() {
     let run = project.run(&["learn", "HEAD~1", "HEAD", "--format", "json"]).exits(2);
     assert_eq!(run.problems(), ["over-limit a.js"]);
 }
+
+#[test]
+fn a_manifest_that_does_not_parse_is_named() {
+    let project = Project::new();
+    let before = r#"{"dependencies": {"moment": "2"}}"#;
+    corrected(&project, "Use dayjs", &[("package.json", before, r#"{"dependencies": {"dayjs": "#)]);
+    let run = project.run(&["learn", "HEAD~1", "HEAD"]);
+    run.exits(0).says("problem[undetermined] package.json: not compared");
+}
+
+#[test]
+fn a_lost_version_of_guidance_is_not_taken_for_silence() {
+    let mut lost = String::new();
+    let project = super::with_one_sibling(|project| {
+        project.write("AGENTS.md", "Never call `old_name`.\n").commit("Guide");
+        lost = project.git(&["rev-parse", "HEAD:AGENTS.md"]);
+        project.write("AGENTS.md", "Be brief.\n");
+    });
+    project.run(&["learn", "HEAD~1", "HEAD"]).exits(0).says("it spoke of this until");
+    project.remove(&format!(".git/objects/{}/{}", &lost[..2], lost[2..].trim()));
+    project.run(&["learn", "HEAD~1", "HEAD"]).exits(2).says("problem[unreadable] AGENTS.md");
+}
