@@ -11,10 +11,12 @@ use super::context::{self, Context};
 use super::narrow;
 use super::pair::Pair;
 use super::shapes::{Cluster, Form, LOCAL_ORDER, Site, is_distinctive, is_file_of};
+use super::syntax::Code;
 use super::tried::{Tried, edits_of};
 use crate::finding::{Finding, Problem};
 use crate::parse::grammar::{self, Language};
 use crate::rule::Rule;
+use crate::scan::Snippets;
 use crate::source::Span;
 use crate::tree::Tree;
 
@@ -53,7 +55,11 @@ pub(super) fn choose(
         .retain(|cluster| !cluster.shape.is_nameless() || cluster.sites.len() >= MIN_FOR_CONTRAST);
     clusters.sort_by_key(|cluster| (Reverse(cluster.sites.len()), cluster.shape.order));
     clusters.truncate(clusters.partition_point(|cluster| cluster.sites.len() > 1) + MAX_SINGLES);
-    let trees = [context::side(pairs, |pair| &pair.old), context::side(pairs, |pair| &pair.new)];
+    let side = |of: fn(&Pair) -> &Code| {
+        Snippets::new(pairs.iter().map(|pair| (pair.path.as_str(), of(pair).source.text())))
+            .into_tree()
+    };
+    let trees = [side(|pair| &pair.old), side(|pair| &pair.new)];
     let (mut tried, problems) = try_all(context, pairs, &trees, clusters);
     let narrowed = tried.iter().filter_map(|attempt| narrow::narrowed(pairs, attempt)).collect();
     let (narrowed, more_problems) = try_all(context, pairs, &trees, narrowed);

@@ -3,19 +3,17 @@
 use std::collections::HashMap;
 
 use jiff::civil::Date;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::pair::Pair;
-use super::syntax::Code;
 use crate::finding::{Finding, Problem, ProblemKind};
 use crate::gate::{Gate, NoReview};
 use crate::git::Git;
 use crate::ledger;
-use crate::rule::{self, Rule, RuleSet};
+use crate::rule::{Definition, Rule, RuleSet};
 use crate::scan::{self, Options};
 use crate::session::{Failure, Project};
 use crate::store::Cache;
-use crate::tree::{Entry, Tree};
+use crate::tree::Tree;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -53,13 +51,13 @@ impl<'a> Context<'a> {
         Gate { set: self.set, reviewed: None, reviewer: &NoReview, options, today: self.today }
     }
 
-    pub(super) fn compile(&self, document: &Value) -> Option<Rule> {
-        rule::check_rule_text(&rule::toml_text(document.as_object()?), &self.project.builtins).ok()
+    pub(super) fn compile(&self, definition: &Definition) -> Option<Rule> {
+        definition.compile(&self.project.builtins).ok()
     }
 
     /// A rule that only matches.
     pub(super) fn probe(&self, id: &str, table: &str, matcher: &Value) -> Option<Rule> {
-        self.compile(&json!({"id": id, "message": "found", table: matcher}))
+        self.compile(&Definition::new(id, table, matcher.clone()))
     }
 
     pub(super) fn scan<'r>(&self, tree: &Tree, rules: impl IntoIterator<Item = &'r Rule>) -> Found {
@@ -86,12 +84,6 @@ impl<'a> Context<'a> {
         }
         found
     }
-}
-
-/// One side of the compared files, as a tree of its own.
-pub(super) fn side(pairs: &[Pair], of: impl Fn(&Pair) -> &Code) -> Tree {
-    let entry = |pair: &Pair| Entry::in_memory(&pair.path, of(pair).source.text().as_bytes());
-    Tree::default().overlay(pairs.iter().map(entry))
 }
 
 /// Sorts the problems of many scans, and keeps one of each kind for each file.

@@ -9,7 +9,7 @@ use super::linters::Setting;
 use super::request::Request;
 use super::{examples, reason};
 use crate::health::overfit;
-use crate::rule::{self, Rule};
+use crate::rule::{self, Definition, Rule};
 use crate::scan::Options;
 use crate::source::secrets;
 use crate::store::Cache;
@@ -33,7 +33,7 @@ fn core(candidate: &RuleCandidate) -> Value {
 }
 
 pub(super) fn probe(context: Context<'_>, candidate: &RuleCandidate) -> Option<Rule> {
-    context.compile(&core(candidate))
+    context.compile(&core(candidate).into())
 }
 
 /// The file's text, or why there can be none.
@@ -68,14 +68,18 @@ pub(super) fn draft(
     if candidate.replace.is_some() || candidate.advice.is_some() {
         document["repair"] = json!({"replace": candidate.replace, "guidance": candidate.advice});
     }
-    document["examples"] = examples::passing(context, &document, &candidate.samples)
+    let definition = Definition::from(document);
+    let examples = examples::passing(context, &definition, &candidate.samples)
         .ok_or("the corrected code gives no example that can stand alone")?;
-    document["exemption"] = candidate.exempt.as_ref().map(|file| {
-        json!([{"files": [format!("/{}", globset::escape(file))], "reason": "The replacement lives here, and is built on it."}])
-    }).into();
-    document["owner"] =
-        owner.map(|setting| json!([{"tool": setting.tool, "check": setting.check}])).into();
-    let text = laid_out(&document).ok_or("its draft is no TOML")?;
+    let exemption = candidate.exempt.as_ref().map(|file| {
+        let reason = "The replacement lives here, and is built on it.";
+        json!([{"files": [format!("/{}", globset::escape(file))], "reason": reason}])
+    });
+    let owner = owner.map(|setting| json!([{"tool": setting.tool, "check": setting.check}]));
+    let definition =
+        definition.with("examples", examples).with("exemption", exemption).with("owner", owner);
+    let text = laid_out(&definition).ok_or("its draft is no TOML")?;
+    // The proof is of the very text that is saved.
     let rule = rule::check_rule_text(&text, &context.project.builtins)
         .ok()
         .filter(|rule| examples::passes(context, rule));
@@ -91,8 +95,8 @@ pub(super) fn draft(
 }
 
 /// As `import` lays a rule out, but with a pattern's alternatives in lists and not in tables.
-fn laid_out(document: &Value) -> Option<String> {
-    let mut document: DocumentMut = rule::toml_text(document.as_object()?).parse().ok()?;
+fn laid_out(definition: &Definition) -> Option<String> {
+    let mut document: DocumentMut = definition.to_toml().parse().ok()?;
     document.get_mut("syntax").and_then(Item::as_table_mut).into_iter().for_each(fold_lists);
     for key in ["exemption", "owner"] {
         if let Some(item) = document.remove(key) {

@@ -10,7 +10,7 @@ use super::shapes::{Cluster, Site};
 use super::syntax::{Code, Id, fragment};
 use crate::finding::TextHash;
 use crate::parse::grammar::{self, Language};
-use crate::rule::Rule;
+use crate::rule::{Definition, Rule};
 use crate::scan::{self, Verdict};
 use crate::source::secrets;
 
@@ -97,18 +97,19 @@ fn standing_alone(code: &Code, id: Id) -> Option<String> {
     Some(fragment::context_for(code.language, &text, code[id].kind)?.replacen('§', &text, 1))
 }
 
-/// The `[examples]` table, of the samples that pass. `document` is the rule without examples.
+/// The `[examples]` table, of the samples that pass. `definition` is the rule without examples.
 pub(super) fn passing(
     context: Context<'_>,
-    document: &Value,
+    definition: &Definition,
     samples: &[Vec<Sample>],
 ) -> Option<Value> {
     let (mut bad, mut good) = (Vec::new(), Vec::new());
     for ways in samples {
         let passed = ways.iter().find_map(|sample| {
-            let mut document = document.clone();
-            document["examples"] = json!({"bad": [sample.bad], "good": [sample.good]});
-            let rule = context.compile(&document).filter(|rule| passes(context, rule))?;
+            let examples = json!({"bad": [sample.bad], "good": [sample.good]});
+            let rule = context
+                .compile(&definition.with("examples", examples))
+                .filter(|rule| passes(context, rule))?;
             Some((with_fixed(context, &rule, sample), sample.good.clone()))
         });
         if let Some((one, other)) = passed.filter(|(one, _)| !bad.contains(one)) {

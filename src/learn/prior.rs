@@ -164,7 +164,7 @@ impl<'a> Prior<'a> {
             let subject = candidate.subject.as_ref()?;
             let is_about_it =
                 candidate.instances.iter().any(|spot| rule.matcher.check().reads(&spot.path))
-                    && has_word(&rule.definition.replace('\\', ""), subject);
+                    && has_word(&rule.definition.to_string().replace('\\', ""), subject);
             let detail = format!("its matcher names `{subject}`, but misses this form");
             return missed(Cause::TooNarrow, detail)
                 .filter(|_| is_about_it && rule.status != Status::Retired);

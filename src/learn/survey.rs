@@ -125,7 +125,7 @@ fn definitions(context: Context<'_>, candidates: &[RuleCandidate]) -> HashMap<St
             let document =
                 json!({"id": id, "message": "found", "files": files, "text": {"regex": regex}});
             if !rules.contains_key(name) {
-                rules.extend(context.compile(&document).map(|rule| (name.clone(), rule)));
+                rules.extend(context.compile(&document.into()).map(|rule| (name.clone(), rule)));
             }
         }
     }

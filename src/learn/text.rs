@@ -111,7 +111,7 @@ pub(crate) fn mined(mined: &Mined) -> String {
             count(correction.files, "file"),
             correction.remaining
         ));
-        let latest: Vec<_> = it
+        let latest: Vec<_> = correction
             .commits
             .iter()
             .skip(correction.commits.len().saturating_sub(4))

@@ -48,3 +48,38 @@ pub(super) fn cut<'a>(findings: Vec<&'a Finding>, caps: &SweepSettings) -> Vec<B
     }
     batches
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::{Batch, cut};
+    use crate::rule::{Definition, RuleSet, SweepSettings};
+    use crate::scan::Snippets;
+
+    #[test]
+    fn a_batch_is_the_highest_folder_within_the_caps() {
+        let rule = Definition::new("r", "text", json!({"regex": "x"})).compile(&[]).ok().unwrap();
+        let caps = SweepSettings { max_findings: 3, max_files: 2, ..SweepSettings::default() };
+        // Each x is a finding. A batch is shown as its folder, its part and its size.
+        for (files, expected) in [
+            ("", ""),
+            ("a/1=x b/2=xx", "::3"),
+            ("a/1=xx b/2=xx", "a::2 b::2"),
+            ("1=x a/2=x a/b/3=x", "::1 a::2"),
+            ("a/1=x a/2=x a/3=x", "a:a/1:2 a:a/3:1"),
+            ("a/b/1=xxxxx", "a/b::5"),
+            ("é/1=xx é/ü/2=xx", "é/ü::2 é::2"),
+        ] {
+            let snippets = Snippets::new(files.split(' ').filter_map(|file| file.split_once('=')));
+            let findings = snippets.findings(&RuleSet::default(), &rule);
+            let show = |batch: &Batch<'_>| {
+                format!("{}:{}:{}", batch.folder, batch.part, batch.findings.len())
+            };
+            let mut batches: Vec<_> =
+                cut(findings.iter().collect(), &caps).iter().map(show).collect();
+            batches.sort();
+            assert_eq!(batches.join(" "), expected, "{files}");
+        }
+    }
+}

@@ -25,7 +25,7 @@ impl Sweep {
             store::create(&folder.join(".gitignore"), b"*\n")?;
         }
         let mut written = std::collections::HashSet::new();
-        for (name, bytes) in sweep
+        for (name, bytes) in self
             .candidates
             .iter()
             .filter_map(|candidate| Some((candidate.patch.as_deref()?, &candidate.patch_bytes)))
