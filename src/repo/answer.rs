@@ -18,6 +18,11 @@ impl Unknown {
         Self(Problem::at(path, ProblemKind::Undetermined, cause))
     }
 
+    /// The file that holds the answer is tracked, but not on disk.
+    pub(crate) fn sparse(path: &RelPath) -> Self {
+        Self::at(path, "what depends on it was not checked: the sparse checkout leaves it out")
+    }
+
     /// The file that holds the answer could not be read.
     pub(crate) fn unread(path: &RelPath, error: &ReadError) -> Self {
         let kind = match error {

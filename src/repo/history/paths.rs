@@ -75,8 +75,10 @@ impl History {
                     Some(inquiry.lost_endings(born, tails, folder))
                 })?;
                 let (path, _) = self.first(lost, |(path, is_folder)| {
-                    let role = if *is_folder { repo.folder_role(path) } else { repo.role(path) };
-                    Ok(!role?.is_fixture_or_vendored())
+                    Ok(!match is_folder {
+                        true => repo.folder_role(path)?.is_fixture_or_vendored(),
+                        false => repo.is_fixture_or_vendored(path)?,
+                    })
                 })?;
                 self.ask(repo.cache, &("ending", mention, &path), |inquiry| {
                     let birth = inquiry.birth(mention);

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{History, Inquiry, Mention, Removal, remember};
-use crate::parse::data::parse_json;
+use crate::parse::manifest::{Manifest, ManifestFormat};
 use crate::repo::symbols::{Definition, WordFilter};
-use crate::repo::{Repo, role, scripts};
+use crate::repo::{Repo, role};
 use crate::source::Source;
 use crate::source::words::has_word;
 use crate::store::Cache;
@@ -23,8 +23,9 @@ impl History {
         self.ask(cache, &("script", mention, script, manifests), |inquiry| {
             let birth = inquiry.birth(mention)?;
             let declares = |age, path: &str| {
-                let source = inquiry.text(age, path);
-                source.is_some_and(|it| scripts::Manifest::read(path, it.text()).declares(script))
+                inquiry
+                    .manifest(age, path)
+                    .is_some_and(|manifest| manifest.commands.declares(script))
             };
             let mut probes = [0, birth.age]
                 .into_iter()
@@ -73,14 +74,18 @@ impl Repo<'_> {
 }
 
 impl Inquiry<'_> {
+    /// `None` also where an old commit had it broken, since nothing could be run from it then.
+    fn manifest(&self, age: usize, path: &str) -> Option<Manifest> {
+        ManifestFormat::of(path)?.parse(path, self.text(age, path)?.text()).ok()
+    }
+
     /// The name under which the next commit has the same command, if it is an npm script.
     fn script_name_now(&self, last_seen: usize, path: &str, script: &str) -> Option<String> {
-        let scripts_at =
-            |age| Some(parse_json(self.text(age, path)?.text()).ok()?.get("scripts")?.clone());
-        let (before, after) = (scripts_at(last_seen)?, scripts_at(last_seen.checked_sub(1)?)?);
-        let command = before.get(script)?.as_str();
-        let mut added = after.members().iter().filter(|it| before.get(&it.key).is_none());
-        added.find(|it| it.node.as_str() == command).map(|it| it.key.clone())
+        let before = self.manifest(last_seen, path)?.commands;
+        let after = self.manifest(last_seen.checked_sub(1)?, path)?.commands;
+        let command = before.script(script)?;
+        let mut added = after.names().filter(|name| !before.declares(name));
+        added.find(|name| after.script(name) == Some(command)).map(str::to_owned)
     }
 
     /// The files that defined `name` at `age`, and have changed since.

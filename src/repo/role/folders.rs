@@ -1,7 +1,7 @@
 //! What holds in a folder, worked out once from what holds in the one above it.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::RwLock;
 
@@ -9,9 +9,9 @@ use super::attributes::{Attribute, AttributesFile};
 use super::file_role::RoleKind::{BuildOutput, Example, Fixture, Test, Vendored};
 use super::file_role::{Basis, FileRole};
 use super::names;
-use crate::repo::{Answer, Repo, Unknown};
+use crate::repo::{Answer, Repo, Unknown, paths};
 use crate::source::{path, words};
-use crate::tree::{Kind, limits};
+use crate::tree::{Kind, Tree, limits};
 
 /// Files that a package manager leaves in a folder that it has filled.
 const INSTALL_RECORDS: [&str; 2] = [".cargo-checksum.json", "pyvenv.cfg"];
@@ -21,7 +21,6 @@ const VENDOR_RECORDS: [&str; 2] = ["modules.txt", "composer/installed.json"];
 #[derive(Default)]
 struct Folders(RwLock<HashMap<String, Arc<Folder>>>);
 
-#[derive(Clone)]
 pub(super) struct Folder {
     /// Outermost first.
     attributes: Vec<Answer<Arc<AttributesFile>>>,
@@ -30,9 +29,18 @@ pub(super) struct Folder {
     /// Its role otherwise.
     pub(super) own: FileRole,
     is_in_go_module: bool,
+    is_test_root: OnceLock<bool>,
 }
 
 impl Folder {
+    /// Whether tests stand directly in it, and it is no Python package.
+    pub(super) fn is_test_root(&self, tree: &Tree, folder: &str) -> bool {
+        *self.is_test_root.get_or_init(|| {
+            paths::children(tree, folder).any(|name| names::of_file(name) == Some(Test))
+                && paths::children(tree, folder).all(|name| name != "__init__.py")
+        })
+    }
+
     /// The attribute's value for `file`, and the attributes file that gives it.
     pub(super) fn attribute(
         &self,
@@ -66,6 +74,7 @@ impl Repo<'_> {
             foreign: Ok(None),
             own: FileRole::default(),
             is_in_go_module: false,
+            is_test_root: OnceLock::new(),
         };
         let start = nearest.unwrap_or_else(|| Arc::new(outside()));
         pending.into_iter().rev().fold(start, |outer, name| {
@@ -83,10 +92,11 @@ impl Repo<'_> {
             foreign: self.foreign_role(outer, folder),
             own: self.own_role(outer, folder),
             is_in_go_module: outer.is_in_go_module || self.file_in(folder, "go.mod").is_some(),
+            is_test_root: OnceLock::new(),
         }
     }
 
-    fn file_in(&self, folder: &str, name: &str) -> Option<&str> {
+    pub(super) fn file_in(&self, folder: &str, name: &str) -> Option<&str> {
         Some(self.tree.get(&path::join(folder, name)?)?.path.as_str())
     }
 
@@ -130,10 +140,30 @@ impl Repo<'_> {
             };
             FileRole::new(kind, basis, folder)
         });
-        Ok(match inherited {
+        let is_only_its_name =
+            inherited.is_none() && named.as_ref().is_some_and(FileRole::is_guess);
+        let role = match inherited {
             Some(sure) if !sure.is_guess() => Some(sure),
             guess => named.or(guess),
-        })
+        };
+        // Fixtures and vendored packages have manifests too, but below the folder that is named so.
+        let is_declared = role.is_some()
+            && self.is_package_root(folder)
+            && (self.is_workspace_member(folder)?
+                || (is_only_its_name && self.layout(folder)?.is_package));
+        Ok(role.filter(|_| !is_declared))
+    }
+
+    /// A fixture's own workspace does not count, and its manifests may be broken on purpose.
+    fn is_workspace_member(&self, folder: &str) -> Answer<bool> {
+        for above in path::ancestors(folder) {
+            if self.folder_facts(above).foreign.clone()?.is_none()
+                && self.layout(above)?.has_member(folder)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn own_role(&self, outer: &Folder, folder: &str) -> FileRole {

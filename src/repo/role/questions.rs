@@ -4,7 +4,7 @@ use super::attributes::Attribute;
 use super::file_role::{Basis, FileRole, RoleKind};
 use super::{headers, names};
 use crate::repo::{Answer, Repo, Unknown};
-use crate::source::{RelPath, Source, path};
+use crate::source::{Source, path};
 use crate::tree::{Kind, ReadError};
 
 /// A name that only wildcards match.
@@ -12,7 +12,11 @@ const ANY_FILE: &str = "\u{1}";
 
 impl Repo<'_> {
     pub(crate) fn role(&self, file: &str) -> Answer<FileRole> {
-        self.role_by_location(file)
+        let role = self.role_by_location(file)?;
+        Ok(match role.basis {
+            Basis::Default => self.declared_test(file)?.unwrap_or(role),
+            _ => role,
+        })
     }
 
     /// The role of a file in `folder` whose own name says nothing.
@@ -67,6 +71,29 @@ impl Repo<'_> {
         Ok(folder.attribute(Attribute::Generated, file)?.map(|(value, _)| value))
     }
 
+    /// The role that Cargo's or pytest's settings give a file of their language.
+    fn declared_test(&self, file: &str) -> Answer<Option<FileRole>> {
+        let name = match path::extension(file) {
+            Some("rs") => "Cargo.toml",
+            Some("py") => "pyproject.toml",
+            _ => return Ok(None),
+        };
+        let mut folders = path::ancestors(file);
+        let Some(manifest) = folders.find_map(|folder| self.file_in(folder, name)) else {
+            return Ok(None);
+        };
+        let home = path::parent(manifest);
+        // pytest is also sent to folders in which tests stand among the product's code.
+        let is_for_tests = |declared: &str| {
+            declared != home
+                && path::is_within(file, declared)
+                && self.folder_facts(declared).is_test_root(self.tree, declared)
+        };
+        let is_declared = |declared: &String| declared == file || is_for_tests(declared);
+        let is_test = self.layout(home)?.test_paths.iter().any(is_declared);
+        Ok(is_test.then(|| FileRole::new(RoleKind::Test, Basis::Manifest, manifest)))
+    }
+
     /// The role apart from the test paths of manifests, which only tell tests from the product.
     fn role_by_location(&self, file: &str) -> Answer<FileRole> {
         let folder = self.folder_facts(path::parent(file));
@@ -92,12 +119,5 @@ impl Repo<'_> {
             return Ok(FileRole::new(RoleKind::Product, Basis::Attribute, source));
         }
         Ok(role)
-    }
-}
-
-impl Unknown {
-    /// The file that holds the answer is tracked, but not on disk.
-    pub(in crate::repo) fn sparse(path: &RelPath) -> Self {
-        Self::at(path, "what depends on it was not checked: the sparse checkout leaves it out")
     }
 }

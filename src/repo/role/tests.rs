@@ -90,6 +90,80 @@ fn a_folder_of_sources_is_no_build_output() {
 }
 
 #[test]
+fn a_declared_package_is_the_projects_own() {
+    let named = r#"{"name": "a"}"#;
+    assert_roles(
+        &[
+            (
+                "package.json",
+                r#"{"workspaces": ["vendor/ours", "fixtures/kit", "**/node_modules/*"]}"#,
+            ),
+            ("vendor/ours/package.json", named),
+            ("vendor/theirs/package.json", named),
+            ("node_modules/a/package.json", named),
+            ("services/db-snapshots/pyproject.toml", "[project]\nname = 'a'"),
+            ("services/db-snapshots/fixtures/a/package.json", named),
+            ("fixtures/kit/package.json", named),
+            ("fixtures/mono/package.json", r#"{"workspaces": ["*"]}"#),
+            ("fixtures/mono/a/package.json", named),
+            ("fixtures/broken/package.json", "{"),
+            ("fixtures/broken/a/package.json", named),
+            ("test/fixture/package.json", named),
+        ],
+        &[
+            ("vendor/ours/src/a.ts", Product, PLAIN),
+            ("vendor/theirs/a.ts", Vendored, FolderName),
+            ("node_modules/a/a.js", Vendored, Convention),
+            ("services/db-snapshots/AGENTS.md", Product, PLAIN),
+            ("services/db-snapshots/fixtures/a/", Fixture, FolderName),
+            ("fixtures/kit/", Product, PLAIN),
+            ("fixtures/mono/a/", Fixture, FolderName),
+            ("fixtures/broken/a/", Fixture, FolderName),
+            ("test/fixture/", Fixture, Convention),
+        ],
+    );
+}
+
+#[test]
+fn manifests_declare_tests() {
+    assert_roles(
+        &[
+            (
+                "rs/Cargo.toml",
+                "[package]\nname = 'a'\n[[test]]\nname = 'all'\npath = 'suite/all.rs'",
+            ),
+            (
+                "pyproject.toml",
+                "[tool.pytest.ini_options]\ntestpaths = ['.', 'checks', 'shop', 'src']",
+            ),
+            ("test_top.py", ""),
+            ("checks/test_a.py", ""),
+            ("shop/__init__.py", ""),
+            ("shop/test_cart.py", ""),
+            ("src/lib/test_a.py", ""),
+        ],
+        &[
+            ("rs/suite/all.rs", Test, Manifest),
+            ("rs/src/lib.rs", Product, PLAIN),
+            ("checks/support/db.py", Test, Manifest),
+            ("shop/cart.py", Product, PLAIN),
+            ("src/lib/a.py", Product, PLAIN),
+            ("main.py", Product, PLAIN),
+        ],
+    );
+}
+
+#[test]
+fn a_broken_manifest_leaves_unknown_only_what_it_decides() {
+    let tree = tree_of(&[("package.json", "{"), ("vendor/a/package.json", "{}")]);
+    let cache = Cache::off();
+    let repo = Repo::new(&tree, &cache);
+    assert_eq!(repo.role("vendor/a/a.js").unwrap_err().0.path, Some("package.json".into()));
+    assert_eq!(repo.is_fixture_or_vendored("vendor/b.js"), Ok(true));
+    assert_eq!(repo.is_product_code("src/a.js"), Ok(true));
+}
+
+#[test]
 fn attributes_follow_gits_precedence() {
     let top = "# a linguist-vendored\nlib/** linguist-vendored\nlib/own/** linguist-vendored=false\n\
         *.ext foreign\n[attr]foreign -diff linguist-vendored\n/one.js linguist-vendored=true\n\

@@ -79,10 +79,12 @@ fn definition_at(text: &str, name_span: Span) -> Option<Definition> {
     let after = text[name_span.end..reach].split('\n').next()?.trim_end();
     let (name, lead) = (&text[name_span.clone()], before.trim_start());
     let previous = before.strip_suffix(' ').and_then(|rest| rest.rsplit([' ', '\t', '#']).next());
+    let precedes_word =
+        after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
     let (kind, scope) = match previous.and_then(introduced_by) {
-        // Of `public static class A`, only the last word is a name.
-        _ if introduced_by(name).is_some() => return None,
         Some(_) if lead.starts_with(['/', '*']) || lead.starts_with("# ") => return None,
+        // Of `public final class A`, only the last word is a name.
+        Some(DefinitionKind::Variable) if precedes_word => return None,
         Some(DefinitionKind::Variable) if after.starts_with('(') => {
             (DefinitionKind::Function, Scope::Member)
         }
