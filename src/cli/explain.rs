@@ -51,6 +51,11 @@ fn page(rule: &Rule) -> String {
         ("Matcher", format!("[{}]", rule.table)),
         ("Files", rule.scope.files.patterns().join(", ")),
         ("Except", excluded.join(", ")),
+        (
+            "Allows",
+            if rule.takes_allows { "" } else { "refused; only exemptions cover a finding" }
+                .to_owned(),
+        ),
         ("Also called", rule.aliases.join(", ")),
         ("Team", rule.team.clone().unwrap_or_default()),
         ("Provenance", rule.provenance.join(", ")),

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Coverage;
 use super::debt::{self, Key};
+use super::origin::Origin;
+use super::refactor::{self, Found};
+use super::site::Site;
 use crate::finding::{Evidence, Finding, TextHash};
 use crate::rule::{BASELINE_FILE, Folder, LoadError, RuleSet, SourceFile};
 use crate::scan::Outcome;
@@ -13,6 +16,8 @@ use crate::source::{Span, words};
 use crate::tree::{Tree, limits};
 
 const FORMAT_VERSION: u64 = 1;
+/// A team may have put something of its own under this key, which then stays as it is.
+const SITE_KEY: &str = "site";
 
 #[derive(Clone, Default)]
 pub(crate) struct Baseline {
@@ -32,6 +37,21 @@ pub(super) struct Line {
     other: serde_json::Map<String, serde_json::Value>,
     #[serde(skip)]
     pub(super) span: Span,
+}
+
+impl Line {
+    pub(super) fn site(&self) -> Option<Site> {
+        Site::deserialize(self.other.get(SITE_KEY)?).ok()
+    }
+
+    fn set_site(&mut self, site: Option<Site>) {
+        if self.site().is_some() || !self.other.contains_key(SITE_KEY) {
+            match site {
+                Some(site) => self.other.insert(SITE_KEY.to_owned(), serde_json::json!(site)),
+                None => self.other.shift_remove(SITE_KEY),
+            };
+        }
+    }
 }
 
 impl Baseline {
@@ -60,8 +80,14 @@ impl Baseline {
         self.lines.len()
     }
 
-    pub(crate) fn names(&self, path: &str) -> bool {
-        self.lines.iter().any(|line| line.path == path)
+    /// Whether another file has a line for one of `findings`, which may then have moved from there.
+    pub(crate) fn has_elsewhere(&self, set: &RuleSet, findings: &[Finding]) -> bool {
+        let found: HashMap<_, _> =
+            Key::all(findings).into_iter().map(|key| ((key.rule, key.hash), key.path)).collect();
+        let is_elsewhere = |line: &Key<'_>| {
+            found.get(&(line.rule, line.hash)).is_some_and(|path| *path != line.path)
+        };
+        self.keys(set).iter().any(is_elsewhere)
     }
 
     pub(crate) fn exists(&self) -> bool {
@@ -78,15 +104,28 @@ impl Baseline {
         self.lines.iter().map(key).collect()
     }
 
-    /// For each of `found`, the line that accepts it.
-    pub(super) fn pair(&self, set: &RuleSet, tree: &Tree, found: &[Key<'_>]) -> Vec<Option<usize>> {
-        debt::pair(&self.keys(set), found, |path| tree.get(path).is_none(), |_| true)
+    /// For each finding, the line that accepts it: where it stands, or after a refactoring. `home` is
+    /// the tree that this baseline belongs to.
+    pub(super) fn pair(&self, found: Found<'_>, home: &Tree) -> Vec<Option<usize>> {
+        let Found { set, tree, findings } = found;
+        let (written, keys, origin) = (self.keys(set), Key::all(findings), Origin::of(home));
+        let mut known = written.clone();
+        let is_gone = |path: &str| tree.get(path).is_none();
+        debt::follow_renames(&mut known, &keys, is_gone, |old, new| !origin.had_both(old, new));
+        let mut pairs = debt::pair(&known, &keys);
+        let sites_of = |indexes: &[usize]| {
+            let mut sites: Vec<_> = indexes.iter().map(|&index| self.lines[index].site()).collect();
+            let lines = indexes.iter().zip(&mut sites).filter(|(_, site)| site.is_none());
+            origin.find_sites(set, lines.map(|(&index, site)| (written[index], site)).collect());
+            sites
+        };
+        refactor::follow(&known, sites_of, found, &mut pairs);
+        pairs
     }
 
     /// Whether each of `findings` is accepted.
     pub(crate) fn accepts(&self, set: &RuleSet, tree: &Tree, findings: &[Finding]) -> Vec<bool> {
-        let found: Vec<_> = findings.iter().map(Key::of).collect();
-        self.pair(set, tree, &found).iter().map(Option::is_some).collect()
+        self.pair(Found { set, tree, findings }, tree).iter().map(Option::is_some).collect()
     }
 
     /// Drops the accepted findings from `outcome`, and counts them.
@@ -109,7 +148,7 @@ impl Baseline {
         outcome.summary.insert("baselined", old.len());
     }
 
-    /// Without the lines that `findings` show to be repaired, and with renamed paths followed.
+    /// Without the lines that `findings` show to be repaired, and with refactorings followed.
     pub(crate) fn pruned(
         &self,
         set: &RuleSet,
@@ -117,9 +156,18 @@ impl Baseline {
         findings: &[Finding],
         coverage: &Coverage<'_>,
     ) -> Self {
-        let found: Vec<_> = findings.iter().map(Key::of).collect();
-        let pairs = self.pair(set, tree, &found).into_iter().zip(&found);
-        let live: HashMap<_, _> = pairs.filter_map(|(line, key)| Some((line?, key))).collect();
+        let pairs = self.pair(Found { set, tree, findings }, tree).into_iter().zip(findings);
+        let live: Vec<_> = pairs.filter_map(|(line, finding)| Some((line?, finding))).collect();
+        let mut lines = self.lines.clone();
+        let has_changed = |&&(index, finding): &&(usize, &Finding)| {
+            (&*self.lines[index].path, self.lines[index].hash)
+                != (&*finding.path, finding.text_hash)
+        };
+        let (changed, at): (Vec<_>, Vec<_>) = live.iter().filter(has_changed).copied().unzip();
+        for (index, site) in changed.into_iter().zip(Site::of_all(set, tree, &at)) {
+            lines[index].set_site(site);
+        }
+        let live: HashMap<_, _> = live.into_iter().collect();
         let was_checked = |line: &Line| {
             set.get(&line.rule).is_some_and(|rule| {
                 let is_left_out =
@@ -131,28 +179,57 @@ impl Baseline {
                 }
             })
         };
-        let keep = |(index, line): (usize, &Line)| match live.get(&index) {
-            Some(key) => {
-                Some(Line { path: key.path.into(), rule: key.rule.into(), ..line.clone() })
-            }
-            None => (!was_checked(line)).then(|| line.clone()),
+        let keep = |(index, line): (usize, Line)| match live.get(&index) {
+            Some(finding) => Some(Line {
+                path: finding.path.to_string(),
+                rule: finding.rule.clone(),
+                hash: finding.text_hash,
+                ..line
+            }),
+            None => (!was_checked(&line)).then_some(line),
         };
-        Self { lines: self.lines.iter().enumerate().filter_map(keep).collect(), file: None }
+        Self { lines: lines.into_iter().enumerate().filter_map(keep).collect(), file: None }
     }
 
     /// Accepts those of `findings` that it does not yet. A trial rule fails nothing, so its
     /// findings wait until it is promoted.
     pub(crate) fn accept(&mut self, set: &RuleSet, tree: &Tree, findings: &[Finding]) {
-        let accepted = self.accepts(set, tree, findings);
-        let new = findings.iter().zip(accepted).filter(|(finding, old)| !old && !finding.trial);
-        self.lines.extend(new.map(|(finding, _)| Line {
-            v: FORMAT_VERSION,
-            path: finding.path.to_string(),
-            rule: finding.rule.clone(),
-            hash: finding.text_hash,
-            other: serde_json::Map::new(),
-            span: 0..0,
-        }));
+        let pairs = self.pair(Found { set, tree, findings }, tree);
+        let sites = Site::of_all(set, tree, &findings.iter().collect::<Vec<_>>());
+        let mut paired = Vec::new();
+        let mut todays: HashMap<_, Vec<_>> = HashMap::new();
+        for ((finding, site), line) in findings.iter().zip(&sites).zip(pairs) {
+            if let Some(site) = site {
+                todays.entry((Key::of(finding), &site.definition)).or_default().push(site);
+            }
+            match line {
+                Some(index) => paired.push((index, finding, site)),
+                None if finding.trial => {}
+                None => {
+                    let mut line = Line {
+                        v: FORMAT_VERSION,
+                        path: finding.path.to_string(),
+                        rule: finding.rule.clone(),
+                        hash: finding.text_hash,
+                        other: serde_json::Map::new(),
+                        span: 0..0,
+                    };
+                    line.set_site(site.clone());
+                    self.lines.push(line);
+                }
+            }
+        }
+        // A site is rewritten only once it would no longer be recognised, to keep diffs small.
+        for (index, finding, site) in paired {
+            let is_outdated = self.lines[index].site().is_some_and(|stored| {
+                let mut same =
+                    todays.get(&(Key::of(finding), &stored.definition)).into_iter().flatten();
+                !same.any(|site| stored.is_like(site))
+            });
+            if is_outdated {
+                self.lines[index].set_site(site.clone());
+            }
+        }
     }
 
     /// Forgets the lines of rules that no longer exist.

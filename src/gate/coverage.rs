@@ -2,11 +2,15 @@
 
 use std::collections::HashSet;
 
+use jiff::civil::Date;
+
 use super::Gate;
 use crate::finding::{Problem, ProblemKind};
+use crate::guidance::AiLayer;
 use crate::matcher::{Matcher, Needs};
-use crate::rule::{Rule, Status};
+use crate::rule::{Exemption, Rule, RuleSet, Status};
 use crate::source::Globs;
+use crate::tree::Entry;
 
 pub(crate) struct Coverage<'a> {
     gate: &'a Gate<'a>,
@@ -15,6 +19,7 @@ pub(crate) struct Coverage<'a> {
     problems: &'a [Problem],
     has_failed: bool,
     lacks_history: bool,
+    lacks_facts: bool,
 }
 
 impl<'a> Coverage<'a> {
@@ -26,6 +31,7 @@ impl<'a> Coverage<'a> {
             problems,
             has_failed: problems.iter().any(|problem| problem.kind.fails_run()),
             lacks_history: has(ProblemKind::LimitedHistory),
+            lacks_facts: has(ProblemKind::Undetermined),
         }
     }
 
@@ -62,8 +68,26 @@ impl<'a> Coverage<'a> {
             // The next diff may need what this one does not.
             Needs::Diff => false,
         };
-        // A verdict that spans files may hang on any file that was not read.
-        let is_whole = !self.has_failed || matches!(rule.matcher, Matcher::PerFile(_));
+        // A verdict that spans files may hang on any file that was not read or understood.
+        let is_whole =
+            !(self.has_failed || self.lacks_facts) || matches!(rule.matcher, Matcher::PerFile(_));
         rule.status != Status::Retired && has_input && is_whole
     }
+}
+
+/// Whether a finding of `rule` in this file would count, whatever the rule's status.
+pub(crate) fn is_in_force<'a>(
+    set: &RuleSet,
+    rule: &Rule,
+    entry: &Entry,
+    today: Date,
+    ai_layer: impl FnOnce() -> &'a AiLayer,
+) -> bool {
+    let is_exempt = |exemption: &Exemption| {
+        exemption.expires.covers(today) && exemption.files.is_match(&entry.path)
+    };
+    rule.scope.covers(entry, |name| rule.matcher.check().reads(name), ai_layer)
+        && !set.is_policy_file(&entry.path)
+        && !set.settings.exclude.is_match(&entry.path)
+        && !rule.exemptions.iter().any(is_exempt)
 }

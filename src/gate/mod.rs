@@ -5,8 +5,11 @@ mod baseline;
 mod change;
 mod coverage;
 mod debt;
+mod introduced;
+mod origin;
 mod policy;
-mod renames;
+mod refactor;
+mod site;
 mod stale;
 mod suppress;
 
@@ -15,7 +18,8 @@ use jiff::civil::Date;
 pub(crate) use self::allows::read as read_allows;
 pub(crate) use self::baseline::Baseline;
 pub(crate) use self::change::Change;
-pub(crate) use self::coverage::Coverage;
+pub(crate) use self::coverage::{Coverage, is_in_force};
+pub(crate) use self::introduced::Introduced;
 pub(crate) use self::policy::{Policy, WEAKENED};
 pub(crate) use self::stale::CHECK as STALE_EXEMPTION;
 use crate::finding::{self, Finding, Problem};
@@ -72,11 +76,20 @@ impl<'a> Gate<'a> {
 
     /// The findings of `tree` that no allow or exemption covers.
     pub(crate) fn check(&self, tree: &Tree) -> Outcome {
+        self.check_with(tree, |outcome| self.reviewer.review(self, tree, outcome))
+    }
+
+    /// The same, with `review` in place of the reviewer.
+    pub(crate) fn check_with(
+        &self,
+        tree: &Tree,
+        review: impl FnOnce(&Outcome) -> (Vec<Finding>, Vec<Problem>),
+    ) -> Outcome {
         let mut outcome = scan::scan(tree, self.set, self.options);
         let mut suppressions = suppress::Suppressions::read(self, tree, &mut outcome);
         outcome.suppressed = suppressions.apply(&mut outcome.findings);
         let mut reviewed = stale::findings(self, tree, &outcome, &suppressions);
-        let (about_rules, problems) = self.reviewer.review(self, tree, &outcome);
+        let (about_rules, problems) = review(&outcome);
         suppressions.read_more(self, tree, &about_rules);
         reviewed.extend(about_rules);
         outcome.add_problems(problems);

@@ -75,7 +75,12 @@ impl<'a> Suppressions<'a> {
             };
             self.needed_allows.insert((finding.path.clone(), name.start));
             let expired = directive.until.passed(self.today);
-            match directive.fault.clone().or(expired.map(|day| format!("it expired on {day}"))) {
+            let refused = (!rule.takes_allows)
+                .then(|| "this rule takes no allows (`allow = false`)".to_owned());
+            match refused
+                .or(directive.fault.clone())
+                .or(expired.map(|day| format!("it expired on {day}")))
+            {
                 None => is_covered = true,
                 Some(why) => finding.evidence.push(Evidence {
                     message: format!("An allow would cover this, but {why}."),

@@ -63,17 +63,21 @@ impl Git {
         Ok(self.line(&["config", "--name-only", "--get-regexp", keys])?.is_some())
     }
 
-    /// The commit at which HEAD left `revision`.
+    /// The commit at which HEAD, with what is being merged into it, left `revision`.
     pub(crate) fn merge_base(&self, revision: &str) -> Result<String, BaseError> {
         let name = || revision.to_owned();
         let commit = self.commit_id(revision)?.ok_or_else(|| BaseError::Unknown(name()))?;
-        let base = self.line(&["merge-base", &commit, "HEAD"])?;
+        let merging = self.merge_heads()?;
+        let tips: Vec<_> =
+            [&commit, "HEAD"].into_iter().chain(merging.iter().map(String::as_str)).collect();
+        let base = self.line(&[&["merge-base"], &tips[..]].concat())?;
         if !self.is_shallow()? {
             return base.ok_or_else(|| BaseError::Unrelated(name()));
         }
         let base = base.ok_or_else(|| BaseError::Shallow(name()))?;
         // A later common ancestor may lie behind a cut, which shows as a commit without parents.
-        let cuts = ["rev-list", "--max-parents=0", &commit, "HEAD", &format!("^{base}")];
+        let after_base = format!("^{base}");
+        let cuts = [&["rev-list", "--max-parents=0", &after_base], &tips[..]].concat();
         match base == commit || self.line(&cuts)?.is_none() {
             true => Ok(base),
             false => Err(BaseError::Shallow(name())),

@@ -22,7 +22,20 @@ pub(crate) struct Listed {
 
 impl Git {
     pub(crate) fn index_files(&self) -> Result<Vec<Listed>, GitError> {
-        let output = self.run(&["ls-files", "-z", "-t", "--stage", "--", self.pathspec()])?;
+        self.list_index([self.pathspec().to_owned()])
+    }
+
+    /// The index's files at or below these root-relative paths.
+    pub(crate) fn index_files_at(&self, paths: &[String]) -> Result<Vec<Listed>, GitError> {
+        self.list_index(paths.iter().map(|path| format!("{}{path}", self.prefix)))
+    }
+
+    fn list_index(
+        &self,
+        pathspecs: impl IntoIterator<Item = String>,
+    ) -> Result<Vec<Listed>, GitError> {
+        let args = ["ls-files", "-z", "-t", "--stage", "--"].map(str::to_owned);
+        let output = self.run(&args.into_iter().chain(pathspecs).collect::<Vec<_>>())?;
         let parse = |record| {
             let (fields, path) = self.split_record(record)?;
             let [tag, mode, object, _stage] = fields[..] else { return None };

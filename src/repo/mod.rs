@@ -9,6 +9,7 @@ pub(crate) mod imports;
 mod model;
 pub(crate) mod packages;
 pub(crate) mod paths;
+pub(crate) mod renames;
 pub(crate) mod role;
 pub(crate) mod scripts;
 pub(crate) mod symbols;

@@ -1,4 +1,4 @@
-//! Turns a repository's config and rule files into a rule set, or into all that is wrong with them.
+//! Turns a repository's config and rule files into a rule set, and all that is wrong with them.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
@@ -28,6 +28,10 @@ impl LoadError {
         Self { location: None, message: message.into(), help: help.into() }
     }
 
+    pub(crate) fn is_in(&self, name: &str) -> bool {
+        self.location.as_deref().is_some_and(|(file, _)| file.name == name)
+    }
+
     pub(crate) fn all_in(file: &SourceFile, faults: ConfigErrors) -> Vec<Self> {
         let location = |ConfigError { span, message, help }| Self {
             location: Some(Box::new((file.clone(), span))),
@@ -51,7 +55,8 @@ pub(crate) struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    pub(crate) fn load(&self, folder: Folder<'_>) -> Result<RuleSet, Vec<LoadError>> {
+    /// The rules that load, and what is wrong with the rest.
+    pub(crate) fn load(&self, folder: Folder<'_>) -> (RuleSet, Vec<LoadError>) {
         let mut errors = Vec::new();
         let config_faults = ConfigErrors::default();
         let config = folder.config().and_then(|file| file.map_err(|error| errors.push(error)).ok());
@@ -95,24 +100,24 @@ impl Loader<'_> {
             |rule, faults| rule.compile(self.builtins, faults),
             &mut errors,
         );
-        if !errors.is_empty() {
-            errors.sort_by_key(|error| {
-                error.location.as_deref().map(|(file, span)| (file.name.clone(), span.start))
-            });
-            return Err(errors);
-        }
+        errors.sort_by_key(|error| {
+            error.location.as_deref().map(|(file, span)| (file.name.clone(), span.start))
+        });
+
         apply_overrides(&settings, &parsed, &mut rules);
         rules.sort_by(|a, b| a.id.cmp(&b.id));
+        rules.dedup_by(|a, b| a.id == b.id);
         let known_ids =
             parsed.iter().flat_map(|rule| rule.aliases.iter().chain([&rule.id])).cloned().collect();
-        Ok(RuleSet {
+        let set = RuleSet {
             settings,
             rules,
             known_ids,
             owner_files,
             rule_dirs,
             asked_for: self.select.to_vec(),
-        })
+        };
+        (set, errors)
     }
 
     fn discover(
@@ -208,6 +213,13 @@ impl Loader<'_> {
     }
 }
 
+impl RuleSet {
+    /// The rule folders inside the root.
+    pub(crate) fn rule_dirs(&self) -> &[String] {
+        &self.rule_dirs
+    }
+}
+
 fn in_parallel<I: Send + Sync, O: Send>(
     inputs: Vec<I>,
     file_of: impl Fn(&I) -> &SourceFile + Sync,
@@ -269,6 +281,7 @@ fn apply_overrides(settings: &Settings, all: &[Parsed], rules: &mut [Rule]) {
         for rule in selected {
             rule.severity = change.severity.unwrap_or(rule.severity);
             rule.status = change.status.unwrap_or(rule.status);
+            rule.takes_allows = change.takes_allows.unwrap_or(rule.takes_allows);
             if let Some(files) = &change.files {
                 rule.scope.files = files.clone();
             }

@@ -29,6 +29,8 @@ const MAX_SECONDS: u64 = 24 * 60 * 60;
 #[derive(Default)]
 pub(crate) struct Settings {
     pub(crate) file: Option<SourceFile>,
+    /// Nothing of the file could be read, so the rest is the default.
+    pub(crate) is_unreadable: bool,
     /// `None` selects the repository's rules and the default built-in ones.
     pub(crate) select: Option<Vec<Named>>,
     pub(crate) ignore: Vec<Named>,
@@ -82,6 +84,7 @@ pub(crate) struct Override {
     pub(crate) status: Option<Status>,
     pub(crate) files: Option<Globs>,
     pub(crate) exclude: Option<Globs>,
+    pub(crate) takes_allows: Option<bool>,
     pub(crate) exemptions: Vec<Exemption>,
 }
 
@@ -92,7 +95,7 @@ impl Settings {
         let Some(table) =
             document.as_ref().and_then(|document| Field::root(document, faults).table(KEYS))
         else {
-            return Self { file: Some(file), ..Self::default() };
+            return Self { file: Some(file), is_unreadable: true, ..Self::default() };
         };
         let names = |key| table.read(key, |field| field.each(read_name));
         let overrides = table.read("rules", |field| match field.node.members() {
@@ -122,6 +125,7 @@ impl Settings {
             limits: table.read("limits", read_limits).unwrap_or_default(),
             sweep: table.read("sweep", read_sweep).unwrap_or_default(),
             file: Some(file),
+            is_unreadable: false,
         }
     }
 }
@@ -144,13 +148,14 @@ fn read_rule_dir(field: Field<'_>) -> Option<Named> {
 }
 
 fn read_override(field: Field<'_>, file: &SourceFile) -> Option<Override> {
-    let table = field.table(&["severity", "status", "files", "exclude", "exemption"])?;
+    let table = field.table(&["severity", "status", "files", "exclude", "allow", "exemption"])?;
     Some(Override {
         rules: Named { name: field.key.to_owned(), span: field.key_span() },
         severity: table.read("severity", |field| field.choice(Severity::NAMES)),
         status: table.read("status", |field| field.choice(Status::NAMES)),
         files: table.read("files", Field::some_globs),
         exclude: table.read("exclude", Field::globs),
+        takes_allows: table.read("allow", Field::boolean),
         exemptions: read_exemptions(table, file),
     })
 }

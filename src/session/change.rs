@@ -1,14 +1,13 @@
-//! `--since` and `--staged`: the base of a change, and the policy that held there.
+//! `--since` and `--staged`: what a change introduced, and whether it weakened the gate.
+
+use std::collections::HashSet;
 
 use super::{Failure, Session};
-use crate::finding::{Problem, ProblemKind};
-use crate::gate::{Baseline, Change, Gate, Policy, WEAKENED};
-use crate::git::{BaseError, Git, GitError};
+use crate::gate::{Baseline, Change, Gate, Introduced, Policy, WEAKENED};
+use crate::git::{BaseError, Git};
 use crate::retire::Retirer;
-use crate::rule::{self, BASELINE_FILE, Folder, RULE_DIR, Rule, RuleSet};
+use crate::rule::{self, Rule};
 use crate::scan::Outcome;
-use crate::source::{RelPath, path};
-use crate::tree::CONFIG_FILE;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ChangeRequest<'a> {
@@ -18,93 +17,85 @@ pub(crate) struct ChangeRequest<'a> {
     pub(crate) accepts_policy_change: bool,
 }
 
-/// What the change introduced, and the base's rule that reviewed its policy, if one did.
-pub(super) fn check_change(
-    session: &Session,
-    gate: Gate<'_>,
-    baseline: &Baseline,
-    request: ChangeRequest<'_>,
-) -> Result<(Outcome, Option<Rule>), Failure> {
-    let (git, rules) = (session.project.git()?, &session.selection);
-    let base = match request.since {
-        Some(revision) => Some(git.merge_base(revision).map_err(|error| missing(git, error))?),
-        None => git.commit_id("HEAD")?,
-    };
-    let change = Change::new(git, base.as_deref(), &session.tree)?;
-    let project = &session.project;
-    let all_rules = rules.configured();
-    let stored = Folder::Stored(&change.base);
-    let loaded = project
-        .load_from(stored, &all_rules)
-        .and_then(|set| session.reactivated(set, &change.base));
-    let mut outcome = change.introduced(gate, baseline, loaded.as_ref().ok());
-    let Some(base) = base.filter(|_| request.since.is_some()) else { return Ok((outcome, None)) };
+impl Session {
+    /// What the change introduced, and the base's rule that reviewed its policy, if one did.
+    pub(super) fn check_change(
+        &self,
+        gate: Gate<'_>,
+        baseline: &Baseline,
+        request: ChangeRequest<'_>,
+    ) -> Result<(Outcome, Option<Rule>), Failure> {
+        let git = self.project.git()?;
+        let Some(revision) = request.since else {
+            return Ok((self.check_staged(git, gate, baseline)?, None));
+        };
+        let commit = git.merge_base(revision).map_err(|error| missing(git, error))?;
+        let change = Change::new(git, Some(&commit), &self.tree)?;
+        let mut base = self.base_policy(&change.base)?;
+        let Introduced { mut outcome, baselined } =
+            change.introduced(gate, baseline, Some(&base.set));
 
-    let (mut base_set, base_baseline) = match loaded
-        .and_then(|set| Ok((set, Baseline::load(stored)?)))
-    {
-        Ok(loaded) => loaded,
-        // The gate fails at such a base anyway, and the change that fixes it must pass.
-        Err(failure) => {
-            let message = format!(
-                "the change was not checked for weakened rules, since those of the base do not load: {}",
-                failure.first_message()
-            );
-            outcome.add_problems([Problem::general(ProblemKind::NoBasePolicy, message)]);
+        let is_asked_for = |rule: &&Rule| {
+            !self.has_selection() || rule::is_selected_by(&self.selection.select, rule)
+        };
+        let Some(rule) = base.set.review(WEAKENED).filter(is_asked_for) else {
             return Ok((outcome, None));
-        }
-    };
-    let is_asked_for =
-        |rule: &&Rule| rules.select.is_empty() || rule::is_selected_by(&rules.select, rule);
-    let Some(rule) = base_set.review(WEAKENED).filter(is_asked_for) else {
-        return Ok((outcome, None));
-    };
-    let former_root = former_root(session, git, &base)?;
-    let full_set = (!rules.select.is_empty())
-        .then(|| session.reactivated(project.load(&all_rules)?, &session.tree))
-        .transpose()?;
-    let head = Gate { set: full_set.as_ref().unwrap_or(gate.set), reviewed: None, ..gate };
-    let nothing = Outcome::default();
-    let retirer = Retirer::new(&session.collector, &head, &session.tree, &nothing);
-    let policy = Policy {
-        change: &change,
-        base: &base_set,
-        base_baseline: &base_baseline,
-        head,
-        confirm: &|rule| retirer.confirm(rule),
-        head_baseline: &session.baseline()?,
-        is_adoption: former_root.is_none() && !has_policy(&base_set, &base_baseline),
-        former_root,
-    };
-    policy.review(rule, request.accepts_policy_change, &mut outcome);
-    let id = rule.id.clone();
-    Ok((outcome, base_set.rules.extract_if(.., |rule| rule.id == id).next()))
-}
-
-fn has_policy(set: &RuleSet, baseline: &Baseline) -> bool {
-    set.settings.file.is_some()
-        || baseline.exists()
-        || set.rules.iter().any(|it| it.file.path.is_some())
-}
-
-/// Adding or deleting a config moves the root, and so swaps the whole policy.
-fn former_root(session: &Session, git: &Git, base: &str) -> Result<Option<String>, GitError> {
-    let start = session.project.start.strip_prefix(git.top()).map(RelPath::from_native);
-    let Some(start) = start.ok().filter(|start| !start.is_empty()) else { return Ok(None) };
-    let has = |folder: &str, name: &str| -> Result<bool, GitError> {
-        let file = path::join(folder, name).unwrap_or_default();
-        Ok(git.object_at(base, &file)?.is_some())
-    };
-    let mut former = "";
-    for folder in std::iter::once(start.as_str()).chain(path::ancestors(&start)) {
-        if has(folder, CONFIG_FILE)? {
-            former = folder;
-            break;
-        }
+        };
+        outcome.add_problems(base.problems.iter().cloned());
+        let former_root = self.former_root(git, &commit)?;
+        let full_set =
+            self.has_selection().then(|| self.rules_in_force(&self.selection.configured()));
+        let full_set = full_set.transpose()?;
+        let head = Gate { set: full_set.as_ref().unwrap_or(gate.set), reviewed: None, ..gate };
+        let (nothing, head_baseline) = (Outcome::default(), self.baseline()?);
+        let retirer = Retirer::new(&self.collector, &head, &self.tree, &nothing);
+        let policy = Policy {
+            change: &change,
+            base: &base.set,
+            base_baseline: base.baseline.as_ref().unwrap_or(&head_baseline),
+            head,
+            confirm: &|rule| retirer.confirm(rule),
+            head_baseline: &head_baseline,
+            baselined: &baselined,
+            unread_folders: &base.unread_folders,
+            is_adoption: former_root.is_none() && base.is_empty(),
+            former_root,
+        };
+        policy.review(rule, request.accepts_policy_change, &mut outcome);
+        let id = rule.id.clone();
+        Ok((outcome, base.set.rules.extract_if(.., |rule| rule.id == id).next()))
     }
-    let has_moved = former != git.prefix().trim_end_matches('/')
-        && (has(former, CONFIG_FILE)? || has(former, RULE_DIR)? || has(former, BASELINE_FILE)?);
-    Ok(has_moved.then(|| if former.is_empty() { "." } else { former }.to_owned()))
+
+    /// The next commit introduces only what none of its parents has.
+    fn check_staged(
+        &self,
+        git: &Git,
+        gate: Gate<'_>,
+        baseline: &Baseline,
+    ) -> Result<Outcome, Failure> {
+        let since = |parent: Option<&str>| -> Result<Outcome, Failure> {
+            let change = Change::new(git, parent, &self.tree)?;
+            let base = self.base_policy(&change.base)?;
+            Ok(change.introduced(gate, baseline, Some(&base.set)).outcome)
+        };
+        let mut outcome = since(git.commit_id("HEAD")?.as_deref())?;
+        for parent in git.merge_heads()? {
+            let other = since(Some(&parent))?;
+            let new: HashSet<_> =
+                other.findings.iter().map(|finding| &finding.fingerprint).collect();
+            let merged =
+                outcome.findings.extract_if(.., |finding| !new.contains(&finding.fingerprint));
+            *outcome.summary.entry("existing").or_default() += merged.count();
+            outcome.notices.retain(|notice| other.notices.contains(notice));
+            outcome
+                .problems
+                .retain(|problem| problem.kind.fails_run() || other.problems.contains(problem));
+            outcome.add_problems(
+                other.problems.into_iter().filter(|problem| problem.kind.fails_run()),
+            );
+        }
+        Ok(outcome)
+    }
 }
 
 fn missing(git: &Git, error: BaseError) -> Failure {

@@ -1,6 +1,6 @@
 //! The gate's verdict on the files, or on a change of them.
 
-use super::change::{ChangeRequest, check_change};
+use super::change::ChangeRequest;
 use super::{Failure, Session};
 use crate::gate::Baseline;
 use crate::scan::Outcome;
@@ -30,7 +30,7 @@ impl Session {
             baseline.apply(&self.set, &self.tree, &mut outcome);
             return Ok(outcome);
         };
-        let (outcome, reviewer) = check_change(self, gate, &baseline, change)?;
+        let (outcome, reviewer) = self.check_change(gate, &baseline, change)?;
         reviewer.into_iter().for_each(|rule| self.set.put(rule));
         Ok(outcome)
     }

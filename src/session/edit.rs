@@ -46,11 +46,13 @@ impl Session {
             && !session.set.rules.iter().any(needs_others);
         let mut outcome = (!is_alone || is_enough).then(|| session.gate().check(&session.tree));
         let baseline = session.baseline()?;
-        // Only the whole tree shows whether a file is a baselined one under a new name.
-        let may_be_renamed = is_alone && baseline.exists() && !baseline.names(&path);
-        outcome.take_if(|outcome| may_be_renamed && !outcome.findings.is_empty());
+        // Only the whole tree shows whether accepted code has moved here.
+        outcome
+            .take_if(|outcome| is_alone && baseline.has_elsewhere(&session.set, &outcome.findings));
         let mut outcome = outcome.unwrap_or_else(|| {
+            let problems = session.tree.problems().to_vec();
             session.tree = Tree::work_tree(&session.project.root);
+            problems.into_iter().for_each(|problem| session.tree.add_problem(problem));
             session.gate().check(&session.tree)
         });
         baseline.apply(&session.set, &session.tree, &mut outcome);

@@ -1,6 +1,8 @@
 //! The only place that loads rules and says which are in force. The commands that check, as plain
 //! functions that print nothing.
 
+mod absent;
+mod base;
 mod baseline;
 mod change;
 mod check;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Failure;
 use crate::git::Git;
+use crate::ledger::{LEDGER_FILE, Ledger};
 use crate::matcher::Compile;
 use crate::scan::Paths;
 use crate::source::RelPath;
@@ -85,16 +86,30 @@ impl Project {
 
     /// Replaces or creates a file inside the root.
     pub(crate) fn write(&self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
-        let path = self.root.folder.join(path);
-        store::ensure_inside(&self.root.folder, &path)?;
-        Ok(store::write(&path, bytes)?)
+        Ok(store::write(&self.writable(path)?, bytes)?)
     }
 
     /// Creates a file inside the root, and fails if the name is taken.
     pub(crate) fn create(&self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
-        let path = self.root.folder.join(path);
-        store::ensure_inside(&self.root.folder, &path)?;
-        Ok(store::create(&path, bytes)?)
+        Ok(store::create(&self.writable(path)?, bytes)?)
+    }
+
+    fn writable(&self, path: &str) -> Result<PathBuf, Failure> {
+        let on_disk = self.root.folder.join(path);
+        store::ensure_inside(&self.root.folder, &on_disk)?;
+        self.ensure_present(path)?;
+        Ok(on_disk)
+    }
+
+    /// A file that a sparse checkout leaves out is not empty, and writing it would lose what it holds.
+    fn ensure_present(&self, path: &str) -> Result<(), Failure> {
+        let absent = if self.has(path) { None } else { self.absent(vec![path.to_owned()])? };
+        absent.map_or(Ok(()), |error| Err(vec![error].into()))
+    }
+
+    pub(crate) fn ledger(&self) -> Result<Ledger, Failure> {
+        self.ensure_present(LEDGER_FILE)?;
+        Ok(Ledger::read(&self.root.folder)?)
     }
 
     /// Whether `path` is below the root, and not in a nested repository.

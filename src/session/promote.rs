@@ -54,7 +54,7 @@ impl Project {
         }
         let file = RuleFile::of(self, set, rule)?;
         let mut baseline = Baseline::load(Folder::Disk(&self.root))?;
-        Ledger::read(&self.root.folder)?;
+        self.ledger()?;
 
         set.rules.iter_mut().for_each(|rule| rule.status = Status::Active);
         let (tree, cache) = (Tree::work_tree(&self.root), Cache::off());

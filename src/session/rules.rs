@@ -2,12 +2,16 @@
 
 use std::path::PathBuf;
 
+use jiff::civil::Date;
+
 use super::project::canonical;
 use super::{Failure, Project};
 use crate::matcher::{Builtins, Compile};
 use crate::parse::grammar::Language;
-use crate::rule::{self, DRAFT_DIR, Folder, Loader, Rule, RuleSet};
-use crate::{drift, gate, retire};
+use crate::rule::{self, DRAFT_DIR, Folder, LoadError, Loader, Rule, RuleSet};
+use crate::store::Cache;
+use crate::tree::Tree;
+use crate::{drift, gate, ledger, retire};
 
 /// The checks that `[builtin]` can name, from every module that provides some.
 pub(super) fn builtins() -> Vec<(&'static str, Compile)> {
@@ -39,8 +43,53 @@ impl Selection {
 }
 
 impl Project {
+    /// The selected rules as `check` would run them: a retired one whose owner has changed is in
+    /// force again.
     pub(crate) fn load(&self, selection: &Selection) -> Result<RuleSet, Failure> {
-        self.load_from(Folder::Disk(&self.root), selection)
+        let mut set = self.load_from(Folder::Disk(&self.root), selection)?;
+        self.absent_policy(&set)?.map_or(Ok(()), |error| Err(vec![error]))?;
+        if set.rules.iter().any(|rule| rule.tombstone().is_some()) {
+            let tree = Tree::work_tree(&self.root);
+            if let Some(problem) = tree.problems().first() {
+                return Err(Failure::new(
+                    &problem.message,
+                    "Without the files, it is unknown which retired rules run.",
+                ));
+            }
+            self.reactivate(&mut set, selection, &tree, &Cache::off(), ledger::day(None))?;
+        }
+        Ok(set)
+    }
+
+    /// Puts the retired rules of `set` back in force whose owner has changed in `tree`. If that or a
+    /// review needs the rules that `selection` leaves out, they are returned together with its own.
+    pub(super) fn reactivate(
+        &self,
+        set: &mut RuleSet,
+        selection: &Selection,
+        tree: &Tree,
+        cache: &Cache,
+        today: Date,
+    ) -> Result<Option<RuleSet>, Failure> {
+        let is_part = !selection.select.is_empty() && retire::needs_all_rules(set);
+        let all =
+            is_part.then(|| self.load_from(Folder::Disk(&self.root), &self.widen(selection, set)?));
+        let mut all = all.transpose()?;
+        let mut sets: Vec<_> = all.iter_mut().chain([set]).collect();
+        retire::reactivate(&mut sets, tree, cache, today)?;
+        Ok(all)
+    }
+
+    /// One rule file, as an earlier commit had it.
+    pub(crate) fn rule_of_text(&self, text: &str) -> Result<Rule, Failure> {
+        rule::check_rule_text(text, &self.builtins).map_err(|errors| {
+            Failure(
+                errors
+                    .into_iter()
+                    .map(|error| LoadError::general(error.message, error.help))
+                    .collect(),
+            )
+        })
     }
 
     /// The repository's settings with one rule alone, which may be a draft.
@@ -71,18 +120,35 @@ impl Project {
     ) -> Result<Selection, Failure> {
         let mut all = selection.configured();
         if !selection.select.is_empty() {
-            let configured = self.load(&all)?;
+            let configured = self.load_from(Folder::Disk(&self.root), &all)?;
             let rules = configured.rules.iter().chain(&selected.rules);
             all.select = rules.map(|rule| rule.id.clone()).collect();
         }
         Ok(all)
     }
 
+    /// The rules as their files have them.
     pub(super) fn load_from(
         &self,
         folder: Folder<'_>,
         selection: &Selection,
     ) -> Result<RuleSet, Failure> {
+        let (set, mut errors) = self.read_rules(folder, selection)?;
+        if errors.is_empty() {
+            return Ok(set);
+        }
+        // Absent files may be the cause of the other errors.
+        if let (Folder::Disk(_), Ok(Some(absent))) = (folder, self.absent_policy(&set)) {
+            errors.insert(0, absent);
+        }
+        Err(errors.into())
+    }
+
+    pub(super) fn read_rules(
+        &self,
+        folder: Folder<'_>,
+        selection: &Selection,
+    ) -> Result<(RuleSet, Vec<LoadError>), Failure> {
         let extra_dirs =
             selection.dirs.iter().map(|dir| canonical(dir)).collect::<Result<Vec<_>, _>>()?;
         let loader = Loader {
@@ -92,7 +158,7 @@ impl Project {
             select: &selection.select,
             language: selection.language,
         };
-        Ok(loader.load(folder)?)
+        Ok(loader.load(folder))
     }
 }
 

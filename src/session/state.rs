@@ -64,7 +64,8 @@ impl Session {
         let project = Project::here()?;
         let mut options = options.clone();
         if !asked.select.is_empty() {
-            options.rules = project.widen(asked, &project.load(asked)?)?;
+            options.rules =
+                project.widen(asked, &project.load_from(Folder::Disk(&project.root), asked)?)?;
         }
         Self::of(project, None, &options, |project| Ok(Tree::work_tree(&project.root)))
     }
@@ -76,21 +77,35 @@ impl Session {
         list: impl FnOnce(&Project) -> Result<Tree, Failure> + Send,
     ) -> Result<Self, Failure> {
         let selection = options.rules.clone();
-        let (set, tree) = rayon::join(|| project.load(&selection), || list(&project));
+        let load = || {
+            let set = project.load_from(Folder::Disk(&project.root), &selection)?;
+            Ok::<_, Failure>((project.absent_policy(&set), set))
+        };
+        let (loaded, tree) = rayon::join(load, || list(&project));
+        let ((absent, mut set), mut tree) = (loaded?, tree?);
+        match absent {
+            Ok(None) => {}
+            Ok(Some(error)) => return Err(vec![error].into()),
+            Err(error) => tree.add_problem(error.into()),
+        }
         let cache =
             if options.no_cache { Cache::off() } else { Cache::for_root(&project.root.folder) };
         let today = crate::ledger::day(options.today);
-        let (mut set, tree, collector) = (set?, tree?, Collector::default());
-        let is_part = !selection.select.is_empty() && retire::needs_all_rules(&set);
-        let all_rules = is_part.then(|| project.load(&project.widen(&selection, &set)?));
-        let mut all_rules = all_rules.transpose()?;
-        let mut sets: Vec<_> = all_rules.iter_mut().chain([&mut set]).collect();
-        retire::reactivate(&mut sets, &tree, &cache, today)?;
+        let all_rules = project.reactivate(&mut set, &selection, &tree, &cache, today)?;
+        let collector = Collector::default();
         Ok(Self { selection, set, all_rules, collector, tree, project, paths, cache, today })
     }
 
+    /// Another selection of the rules, over the same files.
+    pub(super) fn rules_in_force(&self, selection: &Selection) -> Result<RuleSet, Failure> {
+        self.reactivated(
+            self.project.load_from(Folder::Disk(&self.project.root), selection)?,
+            &self.tree,
+        )
+    }
+
     /// `set`, with the retired rules in force again whose owner has changed in `tree`.
-    pub(super) fn reactivated(&self, mut set: RuleSet, tree: &Tree) -> Result<RuleSet, Failure> {
+    fn reactivated(&self, mut set: RuleSet, tree: &Tree) -> Result<RuleSet, Failure> {
         retire::reactivate(&mut [&mut set], tree, &self.cache, self.today)?;
         Ok(set)
     }
@@ -128,8 +143,7 @@ impl Session {
         work: impl FnOnce(Repairer<'_>, &Outcome) -> T,
     ) -> Result<T, Failure> {
         let all_rules = self.project.widen(&self.selection, &self.set)?;
-        let full_set = self.has_selection().then(|| self.project.load(&all_rules));
-        let full_set = full_set.map(|set| self.reactivated(set?, &self.tree)).transpose()?;
+        let full_set = self.has_selection().then(|| self.rules_in_force(&all_rules)).transpose()?;
         let set = full_set.as_ref().unwrap_or(&self.set);
         let options = scan::Options::new(&self.cache);
         let gate = Gate { set, reviewed: None, options, ..self.gate() };

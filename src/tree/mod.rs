@@ -152,6 +152,13 @@ impl Tree {
         tree.finish()
     }
 
+    /// This tree with `files` in place of the nested repository at `folder`.
+    pub(crate) fn with_nested(&self, folder: &str, files: Vec<Entry>) -> Self {
+        let mut tree = self.clone();
+        tree.entries.retain(|entry| entry.path.as_str() != folder);
+        tree.overlay(files)
+    }
+
     /// This tree, reading from `other`'s folder the files that are not among the sorted `changed`.
     /// That is much faster than asking git for each.
     pub(crate) fn borrowing(mut self, other: &Self, changed: &[RelPath]) -> Self {
@@ -213,6 +220,10 @@ impl Tree {
     /// The repository and the revision whose history led to these files.
     pub(crate) fn history(&self) -> Option<(&Git, &str)> {
         Some((self.git.as_ref()?, self.commit.as_deref().unwrap_or("HEAD")))
+    }
+
+    pub(crate) fn add_problem(&mut self, problem: Problem) {
+        self.problems.push(problem);
     }
 
     /// What went wrong while the files were listed.

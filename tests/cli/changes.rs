@@ -124,3 +124,33 @@ fn a_missing_base_is_exit_2_with_the_fetch_command() {
     project.check(&["--since=--output=x"]).exits(2);
     Project::plain().check(&["--staged"]).exits(2).says("not in a git repository");
 }
+
+#[test]
+fn a_merge_is_blamed_only_for_what_neither_parent_has() {
+    let project = Project::new();
+    project.rule("r", NO_CONSOLE).write("a.js", "x()").commit("start");
+    project.git(&["checkout", "-qb", "topic"]);
+    project.write("c.js", "y()").commit("work");
+    project.git(&["checkout", "-q", "main"]);
+    project.write("b.js", "console.log(1)").commit("debt");
+    project.git(&["checkout", "-q", "topic"]);
+    project.git(&["merge", "-q", "--no-commit", "main"]);
+    project.write("a.js", "console.log(2)").git(&["add", "."]);
+    for args in [&["--staged"][..], &["--since", "main"]] {
+        assert_eq!(project.check(args).findings(), ["a.js:1:1 r"], "{args:?}");
+    }
+}
+
+#[test]
+fn a_change_is_not_told_the_flaws_of_untouched_files() {
+    let project = Project::with_matcher("m", "imports", "ban_packages = 'pg'");
+    project
+        .write("a.ts", "import x from 'y';\nload(x; }{")
+        .write("b.ts", "export {}")
+        .commit("start");
+    assert_eq!(project.check(&[]).problems(), ["syntax-error a.ts"]);
+    project.write("b.ts", "export {} // edited");
+    assert_eq!(project.check(&["--since", "main"]).problems(), NONE);
+    project.write("a.ts", "import z from 'y';\nload(x; }{");
+    assert_eq!(project.check(&["--since", "main"]).problems(), ["syntax-error a.ts"]);
+}

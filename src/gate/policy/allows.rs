@@ -1,8 +1,9 @@
-//! The inline allows that a change adds or prolongs.
+//! The inline allows that a change adds, moves or prolongs.
 
 use std::collections::HashMap;
 
-use super::{Policy, Weakening};
+use super::Policy;
+use super::weakening::{Kind, Weakening};
 use crate::finding::{Notice, TextHash};
 use crate::gate::allows;
 use crate::parse::directive::Directive;
@@ -43,23 +44,31 @@ pub(super) fn review(policy: &Policy<'_>, notices: &mut Vec<Notice>) -> Vec<Weak
                 before.iter().position(|it| is_like(it) && it.directive.reason == directive.reason)
             });
 
-            let message = match same.map(|index| before.swap_remove(index)) {
-                Some(old) if old.directive.until >= directive.until => continue,
-                Some(_) => format!("The allow of `{rule}` now lasts longer."),
-                None if directive.is_for_file && policy.was_enforced(rule) => {
-                    format!("`{rule}` is now allowed in this whole file.")
-                }
-                None => {
-                    notices.push(Notice {
-                        path: path.clone(),
-                        line: directive.own_line,
-                        kind: "new-allow",
-                        message: format!("allows `{rule}`: {}", directive.reason),
-                    });
-                    continue;
-                }
+            let same = same.map(|index| before.swap_remove(index));
+            let rule = rule.to_owned();
+            let location = Some((path.clone(), directive.span.clone()));
+            let mut list = |kind, message| {
+                notices.push(Notice {
+                    path: path.clone(),
+                    line: directive.own_line,
+                    kind,
+                    message,
+                });
             };
-            found.push(Weakening::new(Some((path.clone(), directive.span.clone())), message));
+            match same {
+                Some(old) if old.directive.until < directive.until => {
+                    found.push(Weakening::new(location, Kind::AllowProlonged { rule }));
+                }
+                Some(old) if old.code == code => {}
+                Some(_) => list(
+                    "new-allow",
+                    format!("allows `{rule}` on other code than before: {}", directive.reason),
+                ),
+                None if directive.is_for_file && policy.was_enforced(&rule) => {
+                    found.push(Weakening::new(location, Kind::AllowedInFile { rule }));
+                }
+                None => list("new-allow", format!("allows `{rule}`: {}", directive.reason)),
+            }
         }
     }
     found

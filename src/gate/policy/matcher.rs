@@ -70,8 +70,9 @@ fn follows_renames(change: &Change<'_>, old: &Rule, new: &Rule) -> bool {
             moves.insert((from, to));
         }
     }
+    let edited = new.definition.to_string();
     let followed = moves.iter().fold(old.definition.to_string(), |text, (from, to)| {
-        if text == new.definition.to_string() { text } else { text.replace(from, to) }
+        if text == edited { text } else { text.replace(from, to) }
     });
-    followed == new.definition.to_string()
+    followed == edited
 }

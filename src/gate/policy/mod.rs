@@ -1,19 +1,20 @@
 //! Finds the ways in which a change makes the gate easier to pass.
 
 mod allows;
+mod baseline;
+mod files;
 mod matcher;
 mod retirement;
 mod scope;
+mod weakening;
 
-use std::collections::BTreeMap;
-
-use super::debt::{self, Key};
+use self::weakening::{Kind, RuleEdit, Weakening};
 use super::{Baseline, Change, Gate};
 use crate::finding::{self, Evidence, Finding, Notice};
 use crate::matcher::{Hit, Identity};
 use crate::rule::{Layer, Rule, RuleSet, SourceFile, Status, Successor};
 use crate::scan::{self, Outcome};
-use crate::source::{RelPath, Span, words};
+use crate::source::{RelPath, Span};
 
 pub(crate) const WEAKENED: &str = "policy-weakened";
 
@@ -24,6 +25,10 @@ pub(crate) struct Policy<'a> {
     pub(crate) base_baseline: &'a Baseline,
     pub(crate) head: Gate<'a>,
     pub(crate) head_baseline: &'a Baseline,
+    /// The findings that the change introduced, and that the head's baseline accepts.
+    pub(crate) baselined: &'a [Finding],
+    /// The rule folders of the base that the change touches and that cannot be read, each with why.
+    pub(crate) unread_folders: &'a [(String, String)],
     /// The folder, from the top level, whose policy applied at the base in place of the root's.
     pub(crate) former_root: Option<String>,
     /// The base has no policy of its own, so a first baseline and first exclusions are expected.
@@ -32,31 +37,18 @@ pub(crate) struct Policy<'a> {
     pub(crate) confirm: &'a dyn Fn(&Rule) -> Result<(), String>,
 }
 
-struct Weakening {
-    /// `None` when no file of the head shows it.
-    location: Option<(RelPath, Span)>,
-    message: String,
-    evidence: Vec<Evidence>,
-}
-
-impl Weakening {
-    fn new(location: Option<(RelPath, Span)>, message: String) -> Self {
-        Self { location, message, evidence: Vec::new() }
-    }
-}
-
 impl Policy<'_> {
     /// Adds each weakening to `outcome`: as a finding of `rule`, or as a notice if `is_accepted`.
     pub(crate) fn review(&self, rule: &Rule, is_accepted: bool, outcome: &mut Outcome) {
         let mut found = self.settings();
-        found.extend(self.baseline_growth());
+        found.extend(baseline::growth(self));
         if self.is_adoption {
             outcome.notices.extend(found.drain(..).filter_map(|it| {
                 Some(Notice {
                     path: it.location?.0,
                     line: 1,
                     kind: "first-policy",
-                    message: it.message,
+                    message: it.kind.message(),
                 })
             }));
         }
@@ -77,12 +69,18 @@ impl Policy<'_> {
                 None => found.push(self.removal(old)),
             }
         }
+        found.extend(self.unread_folders.iter().map(|(folder, why)| Weakening {
+            location: self.head.set.settings.file.as_ref().and_then(|file| place_of(file, folder)),
+            kind: Kind::UnreadFolder { folder: folder.clone() },
+            evidence: vec![Evidence::new(why)],
+        }));
+        found.extend(files::review(self, outcome));
         found.extend(allows::review(self, &mut outcome.notices));
 
         let (tree, max_size) = (self.change.head, self.head.set.settings.limits.max_file_size);
-        let to_finding = |Weakening { location, message, evidence }| {
+        let to_finding = |Weakening { location, kind, evidence }| {
             let (path, span) = location.unwrap_or_else(|| (scan::anchor(tree, rule), 0..0));
-            let identity = Identity::Text(String::clone(&message));
+            let (identity, message) = (Identity::Text(kind.identity()), kind.message());
             let hit = Hit { identity, message: Some(message), evidence, ..Hit::at(span) };
             scan::finding_of(rule, &path, &tree.text_of(&path, max_size), hit)
         };
@@ -106,78 +104,62 @@ impl Policy<'_> {
         let (old, new) = (&self.base.settings, &self.head.set.settings);
         let at = |text: &str| new.file.as_ref().and_then(|file| place_of(file, text));
         let mut found = Vec::new();
-        found.extend(self.former_root.iter().map(|folder| {
-            let message =
-                format!("The root has moved, so the rules of `{folder}/` no longer apply.");
-            Weakening::new(at(""), message)
-        }));
-        found.extend(scope::grown(self.change, &[&old.exclude], &[&new.exclude], |_| true).map(
-            |glob| Weakening::new(at(&glob), format!("`{glob}` is now excluded from every rule.")),
-        ));
-        if self.base.rules.iter().any(|rule| rule.scope.layer == Layer::Code) {
-            let gained = scope::grown(self.change, &[&old.guidance], &[&new.guidance], |_| true);
-            found.extend(gained.map(|glob| {
-                Weakening::new(
-                    at(&glob),
-                    format!("`{glob}` is now guidance, which rules for code skip."),
-                )
-            }));
+        let mut add = |text: &str, kind| found.push(Weakening::new(at(text), kind));
+        if let Some(from) = self.former_root.clone() {
+            add("", Kind::RootMoved { from });
         }
-        if !old.guidance.is_empty() {
-            let lost = scope::shrunk(self.change, &old.guidance, Some(&new.guidance));
-            found.extend(lost.map(|name| {
-                Weakening::new(
-                    at("guidance"),
-                    format!("`{name}` is no longer checked as guidance."),
-                )
-            }));
+        if let Some(glob) = scope::grown(self.change, &[&old.exclude], &[&new.exclude], |_| true) {
+            add(&glob, Kind::Excluded { glob: glob.clone() });
+        }
+        if self.base.rules.iter().any(|rule| rule.scope.layer == Layer::Code)
+            && let Some(glob) =
+                scope::grown(self.change, &[&old.guidance], &[&new.guidance], |_| true)
+        {
+            add(&glob, Kind::NowGuidance { glob: glob.clone() });
+        }
+        if !old.guidance.is_empty()
+            && let Some(name) = scope::shrunk(self.change, &old.guidance, Some(&new.guidance))
+        {
+            add("guidance", Kind::NoLongerGuidance { name });
         }
         found
     }
 
     fn removal(&self, old: &Rule) -> Weakening {
-        let (id, set) = (&old.id, self.head.set);
-        let fate = if set.known_ids.contains(id) { "switched off" } else { "deleted" };
-        let location = set.settings.file.as_ref().and_then(|file| place_of(file, id));
-        Weakening::new(location, format!("The rule `{id}` was {fate}."))
+        let (rule, set) = (old.id.clone(), self.head.set);
+        let location = set.settings.file.as_ref().and_then(|file| place_of(file, &rule));
+        let is_known = set.known_ids.contains(&rule);
+        Weakening::new(
+            location,
+            if is_known { Kind::SwitchedOff { rule } } else { Kind::Deleted { rule } },
+        )
     }
 
     fn edits(&self, old: &Rule, new: &Rule) -> Vec<Weakening> {
-        let mut found = Vec::new();
-        let mut add = |text: &str, what: String| {
-            found.push(Weakening::new(self.location(new, text), format!("`{}` {what}.", new.id)));
-        };
-        if new.severity < old.severity {
-            let (from, to) = (old.severity.name(), new.severity.name());
-            add("severity", format!("was lowered from {from} to {to}"));
-        }
-        // Retirement to an owner is judged apart. Such a rule counts as what it would be once reactivated.
-        let standing = |rule: &Rule| match rule.tombstone() {
-            Some(record) if !matches!(record.successor, Successor::Obsolete(_)) => record.was,
-            _ => rule.status,
-        };
-        if standing(new) < standing(old) {
-            add(
-                "status",
-                format!("went from {} to {}", standing(old).name(), standing(new).name()),
-            );
-        }
-        for (text, what) in scope::of_rule(self.change, old, new) {
-            add(&text, what);
-        }
-        if let Some(evidence) = matcher::loss(self, old, new) {
-            let message = format!("`{}` no longer finds what it did.", new.id);
-            let location = place_of(&new.file, &format!("[{}", new.table));
-            found.push(Weakening { location, message, evidence: vec![evidence] });
-        }
-        found
+        let mut edits = scope::of_rule(self.change, old, new);
+        edits.extend(
+            (new.severity < old.severity).then_some(RuleEdit::Severity(old.severity, new.severity)),
+        );
+        edits.extend(
+            (standing(new) < standing(old)).then(|| RuleEdit::Status(standing(old), standing(new))),
+        );
+        edits.extend((new.takes_allows && !old.takes_allows).then_some(RuleEdit::TakesAllows));
+        let kind = |edit| Kind::Rule { id: new.id.clone(), edit };
+        let located =
+            |edit: RuleEdit| Weakening::new(self.location(new, edit.marker()), kind(edit));
+        let loss = matcher::loss(self, old, new).map(|evidence| Weakening {
+            location: place_of(&new.file, &format!("[{}", new.table)),
+            kind: kind(RuleEdit::LostFinding),
+            evidence: vec![evidence],
+        });
+        edits.into_iter().map(located).chain(loss).collect()
     }
 
     /// Where `text` stands in the rule's file or the config, whichever the change touches.
     fn location(&self, rule: &Rule, text: &str) -> Option<(RelPath, Span)> {
         let files = [Some(&rule.file), self.head.set.settings.file.as_ref()];
         let places = files.into_iter().flatten().filter_map(|file| place_of(file, text));
-        let touched = places.filter(|(path, _)| self.change.changed.binary_search(path).is_ok());
+        let touched = places.filter(|(path, _)| self.change.touches(path));
         touched.min_by_key(|(_, span)| span.is_empty())
     }
 
@@ -193,40 +175,13 @@ impl Policy<'_> {
             None => old.answers_to(id) && old.status == Status::Active,
         })
     }
+}
 
-    fn baseline_growth(&self) -> Vec<Weakening> {
-        let (change, set) = (self.change, self.head.set);
-        let accepted = self.head_baseline.keys(set);
-        let under_old_name = |key: &Key<'_>| change.renames.get(&key.path.into()).map(|it| &**it);
-        let found: Vec<_> = accepted
-            .iter()
-            .map(|key| Key { path: under_old_name(key).unwrap_or(key.path), ..*key })
-            .collect();
-        let known = self.base_baseline.keys(set);
-        let pairs = debt::pair(&known, &found, |path| change.head.get(path).is_none(), |_| true);
-        let mut growth: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for ((key, line), pair) in accepted.iter().zip(&self.head_baseline.lines).zip(pairs) {
-            if pair.is_none() {
-                growth.entry(key.rule).or_default().push(line);
-            }
-        }
-        growth.retain(|id, _| self.was_enforced(id));
-        let file = self.head_baseline.file.as_ref().and_then(|file| file.path.clone());
-        let describe = |(id, lines): (&str, Vec<&super::baseline::Line>)| {
-            let count = words::count(lines.len(), "more finding");
-            let mut paths: Vec<_> = lines.iter().map(|line| &line.path).collect();
-            paths.dedup();
-            Weakening {
-                location: file.clone().map(|path| (path, lines[0].span.clone())),
-                message: format!("The baseline accepts {count} of `{id}`."),
-                evidence: paths
-                    .iter()
-                    .take(5)
-                    .map(|it| Evidence::new(format!("In {it}.")))
-                    .collect(),
-            }
-        };
-        growth.into_iter().map(describe).collect()
+/// Retirement to an owner is judged apart. Such a rule counts as what it would be once reactivated.
+fn standing(rule: &Rule) -> Status {
+    match rule.tombstone() {
+        Some(record) if !matches!(record.successor, Successor::Obsolete(_)) => record.was,
+        _ => rule.status,
     }
 }
 

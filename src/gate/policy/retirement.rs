@@ -1,6 +1,7 @@
 //! Retirements in a change.
 
-use super::{Policy, Weakening};
+use super::Policy;
+use super::weakening::{Kind, RuleEdit, Weakening};
 use crate::finding::{Evidence, Notice};
 use crate::rule::{OWNER_DIR, Rule, Successor};
 
@@ -18,8 +19,7 @@ impl Policy<'_> {
         if earlier.is_some_and(|it| it.successor == record.successor && it.watch == record.watch) {
             return None;
         }
-        let what = if earlier.is_some() { "anew " } else { "" };
-        let message = format!("`{}` was retired {what}to {}", new.id, record.successor.describe());
+        let (is_renewal, successor) = (earlier.is_some(), record.successor.describe());
         let tool =
             record.successor.tool().map(|name| format!("{OWNER_DIR}/{}.toml", name.to_lowercase()));
         let is_redefined =
@@ -32,11 +32,15 @@ impl Policy<'_> {
         };
         let location = self.location(new, "status");
         let Err(why) = proof else {
-            let (path, message) = (location?.0, format!("{message}, which this run proved."));
+            let anew = if is_renewal { "anew " } else { "" };
+            let message =
+                format!("`{}` was retired {anew}to {successor}, which this run proved.", new.id);
+            let path = location?.0;
             notices.push(Notice { path, line: 1, kind: "proved-retirement", message });
             return None;
         };
-        let message = format!("{message}, which this run did not prove.");
-        Some(Weakening { location, message, evidence: vec![Evidence::new(why)] })
+        let kind =
+            Kind::Rule { id: new.id.clone(), edit: RuleEdit::Retired { is_renewal, successor } };
+        Some(Weakening { location, kind, evidence: vec![Evidence::new(why)] })
     }
 }

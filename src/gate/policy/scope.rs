@@ -1,25 +1,26 @@
 //! Whether new globs leave out what the old ones covered. Files and sample paths are the witnesses.
 
+use super::weakening::RuleEdit;
 use crate::gate::Change;
 use crate::rule::{Layer, Rule};
 use crate::source::{Globs, RelPath};
 
-/// How the rule's reach shrank, each with a text that marks the place.
-pub(super) fn of_rule(change: &Change<'_>, old: &Rule, new: &Rule) -> Vec<(String, String)> {
+/// How the rule's reach shrank.
+pub(super) fn of_rule(change: &Change<'_>, old: &Rule, new: &Rule) -> Vec<RuleEdit> {
     let mut found = Vec::new();
     let files = Some(&new.scope.files).filter(|files| !files.is_empty());
     if files.is_some()
         && let Some(name) = shrunk(change, &old.scope.files, files)
     {
-        found.push(("files".to_owned(), format!("no longer covers `{name}`")));
+        found.push(RuleEdit::Uncovered(name));
     }
     if new.scope.layer != old.scope.layer && new.scope.layer != Layer::Any {
-        found.push(("layer".to_owned(), "is confined to another layer".to_owned()));
+        found.push(RuleEdit::Layer);
     }
     let was_in_scope = |path: &str| old.scope.names(path);
     let [before, after] = [old, new].map(|rule| rule.scope.exclude.iter().collect::<Vec<_>>());
     if let Some(glob) = grown(change, &before, &after, was_in_scope) {
-        found.push((glob.clone(), format!("now excludes `{glob}`")));
+        found.push(RuleEdit::Excludes(glob));
     }
     for exemption in &new.exemptions {
         let lasts = |end| exemption.expires <= end;
@@ -30,9 +31,9 @@ pub(super) fn of_rule(change: &Change<'_>, old: &Rule, new: &Rule) -> Vec<(Strin
         let growth =
             |earlier: Vec<&Globs>| grown(change, &earlier, &[&exemption.files], was_in_scope);
         if let Some(glob) = growth(earlier(false)) {
-            found.push((glob.clone(), format!("has a new exemption for `{glob}`")));
+            found.push(RuleEdit::Exempts(glob));
         } else if let Some(glob) = growth(earlier(true)) {
-            found.push((glob.clone(), format!("exempts `{glob}` for longer")));
+            found.push(RuleEdit::ExemptsLonger(glob));
         }
     }
     found

@@ -19,6 +19,11 @@ fn each_line_accepts_one_finding_and_is_written_again_as_it_was() {
         let found = project.remove(BASELINE).check(&TODAY).json();
         assert_eq!(texts(list(&found["findings"]), "rule"), texts(&lines, "rule"));
         run(&project, &["baseline"]).exits(0);
-        assert_unchanged(&project);
+        // A line that is written today may also have a site.
+        let mut rewritten = json_lines(&project.read(BASELINE));
+        rewritten
+            .iter_mut()
+            .for_each(|line| _ = line.as_object_mut().unwrap().shift_remove("site"));
+        assert_eq!(rewritten, lines);
     }
 }

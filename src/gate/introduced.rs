@@ -1,0 +1,225 @@
+//! The findings that a change introduced.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+use similar::{DiffTag, TextDiff};
+
+use super::debt::{self, Key};
+use super::refactor::{self, Found};
+use super::site::{self, Site};
+use super::{Baseline, Change, Gate};
+use crate::finding::{Evidence, Finding, Notice, Problem, ProblemKind, TextHash};
+use crate::rule::RuleSet;
+use crate::scan::{Options, Outcome, Paths};
+use crate::source::{RelPath, Source};
+use crate::tree::{Tree, limits};
+
+pub(crate) struct Introduced {
+    /// With the findings that neither the base nor the baseline has.
+    pub(crate) outcome: Outcome,
+    /// Those that the base lacks, and only the baseline accepts.
+    pub(crate) baselined: Vec<Finding>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Age {
+    Existing,
+    New,
+    /// Old, but edited where that cannot be taken on trust.
+    Renewed,
+}
+
+impl Change<'_> {
+    /// Both sides are judged by today's rules, so that editing a rule does not make its old findings
+    /// new. To the checks of the rules themselves, rule files are content: at the base those see
+    /// `base_rules`.
+    pub(crate) fn introduced(
+        &self,
+        gate: Gate<'_>,
+        baseline: &Baseline,
+        base_rules: Option<&RuleSet>,
+    ) -> Introduced {
+        let focus = Paths(self.changed.iter().map(RelPath::to_string).collect());
+        let options = Options { focus: Some(&focus), changed: Some(&self.changed), ..gate.options };
+        let mut outcome = Gate { options, ..gate }.check(self.head);
+        outcome.problems.retain(|problem| self.is_to_blame_for(problem));
+        let mut before = Outcome::default();
+        if !outcome.findings.is_empty() {
+            // Path arguments name files of the head, which may have had other names.
+            let options = Options { changed: Some(&[]), paths: None, progress: &|_| {}, ..options };
+            let reviewed = base_rules.or(gate.reviewed);
+            before = Gate { options, reviewed, ..gate }.check(&self.base);
+        }
+        let unread = before.problems.iter().filter(|problem| {
+            matches!(problem.kind, ProblemKind::Unreadable | ProblemKind::GitUnavailable)
+        });
+        let unread: Vec<_> = unread
+            .filter(|problem| !outcome.problems.contains(problem))
+            .map(|problem| Problem {
+                message: format!("at the base, {}", problem.message),
+                ..problem.clone()
+            })
+            .collect();
+        outcome.add_problems(unread);
+
+        let mut findings = std::mem::take(&mut outcome.findings);
+        self.put_untouched_first(&mut findings);
+        let mut ages = self.ages(gate.set, &before.findings, &findings);
+        self.review_edits(
+            gate.set,
+            &before.findings,
+            &mut findings,
+            &mut ages,
+            &mut outcome.notices,
+        );
+
+        // The base knows what was refactored, so here a line accepts only the very finding that it
+        // names. The old ones claim their lines first, or one line could accept two.
+        let mut findings: Vec<_> = findings.into_iter().zip(ages).collect();
+        findings.sort_by_key(|(_, age)| *age == Age::New);
+        let keys: Vec<_> = findings.iter().map(|(finding, _)| Key::of(finding)).collect();
+        let mut lines = baseline.keys(gate.set);
+        let new_paths = self.new_paths();
+        lines
+            .iter_mut()
+            .for_each(|line| line.path = new_paths.get(line.path).unwrap_or(&line.path));
+        let lines = debt::pair(&lines, &keys);
+        let (mut baselined, mut accepted, mut existing) = (Vec::new(), 0, 0);
+        for ((finding, age), line) in findings.into_iter().zip(lines) {
+            match (age, line) {
+                (Age::Renewed, _) | (Age::New, None) => outcome.findings.push(finding),
+                (Age::New, Some(_)) => baselined.push(finding),
+                (Age::Existing, Some(_)) => accepted += 1,
+                (Age::Existing, None) => existing += 1,
+            }
+        }
+        Finding::sort(&mut outcome.findings);
+        outcome.summary.extend([
+            ("baselined", accepted + baselined.len()),
+            ("existing", existing),
+            ("changed_files", self.changed.len()),
+        ]);
+        Introduced { outcome, baselined }
+    }
+
+    /// A file's own flaws are old if it is untouched. Whatever leaves the job undone always counts.
+    fn is_to_blame_for(&self, problem: &Problem) -> bool {
+        let is_flaw = matches!(
+            problem.kind,
+            ProblemKind::SyntaxError | ProblemKind::NotFollowed | ProblemKind::NotAFile
+        );
+        !is_flaw || problem.path.as_ref().is_none_or(|path| self.touches(path))
+    }
+
+    /// The new path of each renamed file, by its old path.
+    pub(super) fn new_paths(&self) -> HashMap<&str, &str> {
+        self.renames.iter().map(|(new, old)| (old.as_str(), new.as_str())).collect()
+    }
+
+    fn ages(&self, set: &RuleSet, before: &[Finding], findings: &[Finding]) -> Vec<Age> {
+        let (mut known, keys, new_paths) = (Key::all(before), Key::all(findings), self.new_paths());
+        known.iter_mut().for_each(|key| key.path = new_paths.get(key.path).unwrap_or(&key.path));
+        let is_gone = |path: &str| self.head.get(path).is_none();
+        debt::follow_renames(&mut known, &keys, is_gone, |_, new| self.base.get(new).is_none());
+        let mut pairs = debt::pair(&known, &keys);
+        let sites_of = |indexes: &[usize]| {
+            let findings: Vec<_> = indexes.iter().map(|&index| &before[index]).collect();
+            Site::of_all(set, &self.base, &findings)
+        };
+        refactor::follow(&known, sites_of, Found { set, tree: self.head, findings }, &mut pairs);
+        pairs.iter().map(|pair| if pair.is_some() { Age::Existing } else { Age::New }).collect()
+    }
+
+    /// Lists each old match of several lines whose text the change edited. With a credential in it, or
+    /// under a rule that takes no allows, it counts as new.
+    fn review_edits(
+        &self,
+        set: &RuleSet,
+        before: &[Finding],
+        findings: &mut [Finding],
+        ages: &mut [Age],
+        notices: &mut Vec<Notice>,
+    ) {
+        let old_texts = self.long_matches(set, &self.base, before);
+        let old_texts: HashSet<_> = before
+            .iter()
+            .zip(old_texts)
+            .filter_map(|(finding, text)| Some((&finding.rule, text?.0)))
+            .collect();
+        let texts = self.long_matches(set, self.head, findings);
+        for ((finding, age), text) in findings.iter_mut().zip(ages).zip(texts) {
+            let Some((hash, holds_credential)) = text.filter(|_| *age == Age::Existing) else {
+                continue;
+            };
+            if old_texts.contains(&(&finding.rule, hash)) {
+                continue;
+            }
+            if holds_credential || set.get(&finding.rule).is_some_and(|rule| !rule.takes_allows) {
+                *age = Age::Renewed;
+                finding
+                    .evidence
+                    .push(Evidence::new("The base has this finding, but the change edits it."));
+            } else {
+                notices.push(Notice {
+                    path: finding.path.clone(),
+                    line: finding.location.start.line,
+                    kind: "edited-finding",
+                    message: format!(
+                        "An old finding of `{}` was edited, and stays accepted.",
+                        finding.rule
+                    ),
+                });
+            }
+        }
+        notices.sort();
+    }
+
+    /// For each match of several lines in a changed file: its text, and whether that holds a credential.
+    fn long_matches(
+        &self,
+        set: &RuleSet,
+        tree: &Tree,
+        findings: &[Finding],
+    ) -> Vec<Option<(TextHash, bool)>> {
+        let is_long = |finding: &Finding| {
+            finding.location.end.line > finding.location.start.line
+                && self.touches(&finding.path)
+                && site::has_site(set, finding)
+        };
+        let of_file = |same_file: &[Finding]| {
+            let source = match same_file.iter().any(is_long) {
+                true => tree.text_of(&same_file[0].path, set.settings.limits.max_file_size),
+                false => Source::default(),
+            };
+            let text = |finding: &Finding| {
+                let span = &finding.location.span;
+                is_long(finding).then(|| {
+                    (
+                        TextHash::of(source.slice(span.clone())),
+                        site::holds_credential(&source, span),
+                    )
+                })
+            };
+            same_file.iter().map(text).collect::<Vec<_>>()
+        };
+        findings.par_chunk_by(|a, b| a.path == b.path).flat_map_iter(of_file).collect()
+    }
+
+    /// Of equal findings the first count as old, so those on added lines go last.
+    fn put_untouched_first(&self, findings: &mut [Finding]) {
+        findings.par_chunk_by_mut(|a, b| a.path == b.path).for_each(|same_file| {
+            let mut seen = HashSet::new();
+            if same_file.iter().all(|finding| seen.insert((&finding.rule, finding.text_hash))) {
+                return;
+            }
+            let path = &same_file[0].path;
+            let old = self.base.text_of(self.old_path(path), limits::DIFFED_FILE);
+            let new = self.head.text_of(path, limits::DIFFED_FILE);
+            let diff = TextDiff::from_lines(old.text(), new.text());
+            let added = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
+            let added: HashSet<_> = added.flat_map(|op| op.new_range()).collect();
+            same_file.sort_by_key(|finding| added.contains(&(finding.location.start.line - 1)));
+        });
+    }
+}

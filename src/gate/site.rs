@@ -1,0 +1,133 @@
+//! Where a finding stands in its code, by which it is known again after an edit or a move.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::finding::{Finding, TextHash};
+use crate::matcher::{File, Matcher};
+use crate::parse::grammar;
+use crate::repo::symbols;
+use crate::rule::RuleSet;
+use crate::source::{Source, Span};
+use crate::tree::Tree;
+
+/// How many lines stand for a definition's body, and the hex digits of each.
+const SAMPLE_LINES: usize = 4;
+const SAMPLE_DIGITS: usize = 4;
+
+/// Baseline lines store this, so its recipe is part of the stored format.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Site {
+    /// The names of the enclosing definitions, outermost first, joined by dots.
+    #[serde(rename = "in", skip_serializing_if = "String::is_empty")]
+    pub(super) definition: String,
+    /// The lowest hashes of the innermost definition's other lines. A few edits leave most of them.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(super) body: String,
+    /// The hash of the first line, for a match of several lines that holds no credential.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(super) first_line: String,
+}
+
+impl Site {
+    /// For each of `findings`, which are in `tree`. `None` where nothing but its text places it.
+    pub(super) fn of_all(set: &RuleSet, tree: &Tree, findings: &[&Finding]) -> Vec<Option<Self>> {
+        let of_file = |same_file: &[&Finding]| {
+            let entry = tree.get(&same_file[0].path);
+            let entry = entry.filter(|_| same_file.iter().any(|finding| has_site(set, finding)))?;
+            let source = tree.source(entry, set.settings.limits.max_file_size).ok()?;
+            let file = File::new(entry, &source, &set.settings.limits);
+            let mut reader = Reader { file: &file, bodies: HashMap::new() };
+            let site = |finding: &&Finding| {
+                has_site(set, finding).then(|| reader.site(&finding.location.span))?
+            };
+            Some(same_file.iter().map(site).collect::<Vec<_>>())
+        };
+        let files = findings.par_chunk_by(|a, b| a.path == b.path);
+        files
+            .flat_map_iter(|same_file| of_file(same_file).unwrap_or(vec![None; same_file.len()]))
+            .collect()
+    }
+
+    /// The name of the innermost definition; empty at the top level.
+    pub(super) fn name(&self) -> &str {
+        self.definition.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// Whether most of the two definitions' sampled lines are the same.
+    pub(super) fn has_body_like(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|site| site.body.as_bytes().chunks(SAMPLE_DIGITS));
+        let shared = own.clone().filter(|line| theirs.clone().any(|other| other == *line)).count();
+        self.body == other.body || shared * 2 > own.len().max(theirs.len())
+    }
+
+    /// Whether a finding at `other` would be known by this site.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        (&self.definition, &self.first_line) == (&other.definition, &other.first_line)
+            && self.has_body_like(other)
+    }
+}
+
+/// A verdict that spans files does not travel with the code.
+pub(super) fn has_site(set: &RuleSet, finding: &Finding) -> bool {
+    !finding.location.span.is_empty()
+        && set.get(&finding.rule).is_some_and(|rule| matches!(rule.matcher, Matcher::PerFile(_)))
+}
+
+pub(super) fn holds_credential(source: &Source, span: &Span) -> bool {
+    source.shown(span.clone()) != source.slice(span.clone())
+}
+
+struct Reader<'a> {
+    file: &'a File<'a>,
+    /// The sorted hashes of each definition's lines, each with its offset.
+    bodies: HashMap<Span, Vec<(TextHash, usize)>>,
+}
+
+impl Reader<'_> {
+    fn site(&mut self, span: &Span) -> Option<Site> {
+        let source = self.file.source;
+        let ast = self.file.asts().ok()?.first();
+        let around = ast.map(|ast| {
+            symbols::enclosing(grammar::root_node(ast), *ast.lang(), source.text(), span)
+        });
+        let around = around.unwrap_or_default();
+        let names: Vec<_> = around.iter().map(|definition| definition.name.as_str()).collect();
+        let first_line = source.slice(span.clone()).trim().split_once('\n');
+        let first_line = first_line.filter(|_| !holds_credential(source, span));
+        let site = Site {
+            definition: crate::source::secrets::mask(&names.join(".")).into_owned(),
+            body: around.last().map(|inner| self.body(&inner.span, span)).unwrap_or_default(),
+            first_line: first_line
+                .map(|(line, _)| format!("{:08x}", TextHash::of(line).0 >> 32))
+                .unwrap_or_default(),
+        };
+        (site != Site::default()).then_some(site)
+    }
+
+    fn body(&mut self, definition: &Span, matched: &Span) -> String {
+        let source = self.file.source;
+        let lines = self.bodies.entry(definition.clone()).or_insert_with(|| {
+            let mut start = definition.start;
+            let mut lines = Vec::new();
+            for line in source.slice(definition.clone()).split_inclusive('\n') {
+                // A move often adds `export` or `pub` to the first line.
+                let is_head = start == definition.start && line.ends_with('\n');
+                if !is_head && line.contains(char::is_alphanumeric) {
+                    lines.push((TextHash::of(line), start));
+                }
+                start += line.len();
+            }
+            lines.sort_unstable();
+            lines.dedup_by_key(|line| line.0);
+            lines
+        });
+        let own = source.lines_around(matched.clone());
+        let others = lines.iter().filter(|(_, at)| *at == definition.start || !own.contains(at));
+        let digits = |(hash, _): &(TextHash, usize)| format!("{:04x}", hash.0 & 0xffff);
+        others.take(SAMPLE_LINES).map(digits).collect()
+    }
+}
