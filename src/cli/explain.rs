@@ -43,9 +43,9 @@ fn page(rule: &Rule) -> String {
     let excluded: Vec<_> = rule.scope.exclude.iter().flat_map(Globs::patterns).cloned().collect();
     let owners: Vec<_> =
         rule.owners.iter().map(|owner| format!("{} {}", owner.tool, owner.check)).collect();
-    let retired = rule.tombstone().map(|it| match &it.successor {
-        Successor::Obsolete(reason) => format!("on {}, as obsolete: {reason}", it.date),
-        successor => format!("on {}, to {}", it.date, successor.describe()),
+    let retired = rule.tombstone().map(|record| match &record.successor {
+        Successor::Obsolete(reason) => format!("on {}, as obsolete: {reason}", record.date),
+        successor => format!("on {}, to {}", record.date, successor.describe()),
     });
     let mut facts = vec![
         ("Matcher", format!("[{}]", rule.table)),

@@ -48,13 +48,18 @@ fn answer(args: &Args) -> Result<(), Failure> {
     let Some((session, mut outcome)) = checked else { return Ok(()) };
     let Session { set, tree, .. } = &session;
     outcome.findings.retain(|finding| finding.severity > Severity::Note);
-    outcome.problems.retain(|it| it.kind.fails_run() || it.kind == ProblemKind::NotFollowed);
+    outcome
+        .problems
+        .retain(|problem| problem.kind.fails_run() || problem.kind == ProblemKind::NotFollowed);
     if outcome.findings.is_empty() && outcome.problems.is_empty() {
         return Ok(());
     }
     let report = Report { outcome: &outcome, rules: set, tree, prefix: "", category: "" };
     let text = String::from_utf8_lossy(&render(&report, ReportFormat::Agent)?).into_owned();
-    let fails = outcome.findings.iter().any(|it| it.severity == Severity::Error && !it.trial);
+    let fails = outcome
+        .findings
+        .iter()
+        .any(|finding| finding.severity == Severity::Error && !finding.trial);
     let answer = if fails {
         json!({"decision": "block", "reason": text})
     } else {
@@ -73,7 +78,8 @@ fn read_event() -> Result<Value, Failure> {
         return Err(failed("it is a terminal".to_owned()));
     }
     let mut bytes = Vec::new();
-    io::Read::read_to_end(&mut io::stdin(), &mut bytes).map_err(|it| failed(it.to_string()))?;
+    io::Read::read_to_end(&mut io::stdin(), &mut bytes)
+        .map_err(|error| failed(error.to_string()))?;
     let source = Source::decode(bytes).unwrap_or_default();
     serde_json::from_str(source.text()).map_err(|error| failed(error.to_string()))
 }

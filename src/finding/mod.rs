@@ -118,13 +118,13 @@ impl Repair {
     /// From the start of its first edit to the end of its last.
     pub(crate) fn span(&self) -> Option<Span> {
         let spans = self.edits.iter().map(|edit| &edit.location.span);
-        Some(spans.clone().map(|it| it.start).min()?..spans.map(|it| it.end).max()?)
+        Some(spans.clone().map(|span| span.start).min()?..spans.map(|span| span.end).max()?)
     }
 
     pub(crate) fn lines(&self) -> std::ops::RangeInclusive<usize> {
         let places = self.edits.iter().map(|edit| &edit.location);
-        let first = places.clone().map(|it| it.start.line).min().unwrap_or(1);
-        first..=places.map(|it| it.end.line).max().unwrap_or(1)
+        let first = places.clone().map(|location| location.start.line).min().unwrap_or(1);
+        first..=places.map(|location| location.end.line).max().unwrap_or(1)
     }
 }
 

@@ -20,7 +20,8 @@ pub(crate) struct Verdict {
 impl Verdict {
     /// `redundant (proved)`.
     pub(crate) fn label(&self) -> String {
-        let strength = self.strength.map(|it| format!(" ({})", it.name())).unwrap_or_default();
+        let strength =
+            self.strength.map(|strength| format!(" ({})", strength.name())).unwrap_or_default();
         format!("{}{strength}", self.verdict)
     }
 }

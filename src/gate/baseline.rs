@@ -132,9 +132,12 @@ impl Baseline {
     pub(crate) fn apply(&self, set: &RuleSet, tree: &Tree, outcome: &mut Outcome) {
         let accepted = self.accepts(set, tree, &outcome.findings);
         let mut twins: HashMap<_, usize> = HashMap::new();
-        let identity = |it: &Finding| (it.path.clone(), it.rule.clone(), it.text_hash);
-        let (old, new): (Vec<_>, Vec<_>) =
-            std::mem::take(&mut outcome.findings).into_iter().zip(accepted).partition(|it| it.1);
+        let identity =
+            |finding: &Finding| (finding.path.clone(), finding.rule.clone(), finding.text_hash);
+        let (old, new): (Vec<_>, Vec<_>) = std::mem::take(&mut outcome.findings)
+            .into_iter()
+            .zip(accepted)
+            .partition(|pair| pair.1);
         old.iter().for_each(|(finding, _)| *twins.entry(identity(finding)).or_default() += 1);
         for (mut finding, _) in new {
             finding.evidence.extend(twins.get(&identity(&finding)).map(|&count| {
@@ -243,7 +246,7 @@ impl Baseline {
         lines
             .iter()
             .filter_map(|line| serde_json::to_string(line).ok())
-            .map(|it| it + "\n")
+            .map(|json| json + "\n")
             .collect()
     }
 

@@ -27,7 +27,8 @@ pub(super) fn findings(
     };
     let mut findings = Vec::new();
     for (path, directives) in suppressions.directives.iter().filter(|(path, _)| is_wanted(path)) {
-        let hits: Vec<_> = directives.iter().flat_map(|it| review.allow(path, it)).collect();
+        let hits: Vec<_> =
+            directives.iter().flat_map(|directive| review.allow(path, directive)).collect();
         if !hits.is_empty() {
             let source = tree.text_of(path, gate.set.settings.limits.max_file_size);
             findings.extend(hits.into_iter().map(|hit| scan::finding_of(rule, path, &source, hit)));
@@ -72,7 +73,9 @@ impl Review<'_> {
                 let help = close.map(|id| format!(" Did you mean `{id}`?")).unwrap_or_default();
                 hits.push(hit(span.clone(), format!("There is no rule `{id}` to allow.{help}")));
             } else if !self.suppressions.needed_allows.contains(&(path.clone(), span.start))
-                && set.get(id).is_some_and(|it| is_scanned(it) && self.coverage.of_file(it, path))
+                && set
+                    .get(id)
+                    .is_some_and(|rule| is_scanned(rule) && self.coverage.of_file(rule, path))
             {
                 unused.push(index);
             }
@@ -100,7 +103,7 @@ impl Review<'_> {
             && !exemption.serves_unselected
             && owners
                 .iter()
-                .all(|it| is_scanned(it) && self.coverage.of_globs(it, &exemption.files));
+                .all(|owner| is_scanned(owner) && self.coverage.of_globs(owner, &exemption.files));
         let globs = exemption.files.patterns().join(", ");
         let message = match exemption.expires.passed(self.gate.today) {
             _ if is_unused => format!("The exemption for {globs} covers no finding."),

@@ -47,7 +47,7 @@ impl<'a> Suppressions<'a> {
     /// Also reads the allows of the files that `findings` are in, such as rule files.
     pub(super) fn read_more(&mut self, gate: &Gate<'_>, tree: &Tree, findings: &[Finding]) {
         let paths = findings.iter().map(|finding| &finding.path);
-        let paths: BTreeSet<_> = paths.filter(|it| !self.directives.contains_key(it)).collect();
+        let paths: BTreeSet<_> = paths.filter(|path| !self.directives.contains_key(path)).collect();
         let limits = self.set.settings.limits;
         self.directives.extend(allows::read(tree, paths, limits, gate.options.cache).0);
     }
@@ -94,7 +94,9 @@ impl<'a> Suppressions<'a> {
 
     fn exempts(&mut self, rule: &'a Rule, finding: &mut Finding) -> bool {
         let mut is_covered = false;
-        for exemption in rule.exemptions.iter().filter(|it| it.files.is_match(&finding.path)) {
+        for exemption in
+            rule.exemptions.iter().filter(|exemption| exemption.files.is_match(&finding.path))
+        {
             self.needed_exemptions.insert((&exemption.file.name, exemption.span.start));
             match exemption.expires.passed(self.today) {
                 None => is_covered = true,

@@ -191,7 +191,8 @@ pub(crate) fn is_top_level(folder: &Path) -> bool {
 /// Whether the canonical path `real` is below `root`, and none of git's own files, which hold
 /// credentials and name programs.
 pub(crate) fn is_in_work_tree(root: &Path, real: &Path) -> bool {
-    real.strip_prefix(root).is_ok_and(|it| !it.iter().any(|part| part.eq_ignore_ascii_case(".git")))
+    real.strip_prefix(root)
+        .is_ok_and(|inside| !inside.iter().any(|part| part.eq_ignore_ascii_case(".git")))
 }
 
 /// The fields of output that git ends with NUL under `-z`.

@@ -33,8 +33,9 @@ pub(crate) struct Branch {
 impl Remote {
     /// `folder` is an empty one, which lives as long as this.
     pub(crate) fn new(git: &Git, folder: &Path, url: &str, token: &str) -> Result<Self, GitError> {
-        let ask =
-            |args: &[&str]| git.run(args).map(|it| String::from_utf8_lossy(&it).trim().to_owned());
+        let ask = |args: &[&str]| {
+            git.run(args).map(|output| String::from_utf8_lossy(&output).trim().to_owned())
+        };
         let remote = Self {
             folder: folder.to_owned(),
             borrowed_objects: ask(&[

@@ -62,7 +62,8 @@ pub(crate) fn built_in_owners() -> impl Iterator<Item = SourceFile> {
 }
 
 fn embedded(are_owners: bool) -> impl Iterator<Item = SourceFile> {
-    let files = BUILT_IN.iter().filter(move |it| it.0.starts_with("rules/owners/") == are_owners);
+    let files =
+        BUILT_IN.iter().filter(move |file| file.0.starts_with("rules/owners/") == are_owners);
     files.map(|&(name, text)| SourceFile {
         name: name.to_owned(),
         path: None,
@@ -162,12 +163,13 @@ pub(super) fn on_disk(start: &Path, root: &Path, confined: bool) -> Option<Files
 }
 
 fn is_foreign_rule(path: &Path) -> bool {
-    let is_yaml = path.extension().is_some_and(|it| it == "yml" || it == "yaml");
+    let is_yaml =
+        path.extension().is_some_and(|extension| extension == "yml" || extension == "yaml");
     let text = || Source::decode(tree::read_file(path, limits::RULE_FILE).ok()?);
     is_yaml
         && !path.is_symlink()
         && !path.with_extension("toml").exists()
-        && text().is_some_and(|it| it.text().lines().any(|line| line.starts_with("rule:")))
+        && text().is_some_and(|source| source.text().lines().any(|line| line.starts_with("rule:")))
 }
 
 /// Editors and macOS leave hidden companions, such as `.#rule.toml` and `._rule.toml`.

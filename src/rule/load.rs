@@ -70,7 +70,7 @@ impl Loader<'_> {
             .collect();
         let owner_files = folder.rule_files(super::OWNER_DIR).into_iter().flatten();
         let owner_files =
-            owner_files.filter_map(|it| it.map_err(|it| errors.push(it)).ok()).collect();
+            owner_files.filter_map(|file| file.map_err(|error| errors.push(error)).ok()).collect();
         let file_count = files.len();
         let parsed = in_parallel(
             files,
@@ -91,7 +91,8 @@ impl Loader<'_> {
         let selected = parsed
             .iter()
             .filter(|rule| {
-                selection.includes(rule) && self.language.is_none_or(|it| rule.may_read(it))
+                selection.includes(rule)
+                    && self.language.is_none_or(|language| rule.may_read(language))
             })
             .collect();
         let mut rules = in_parallel(
@@ -287,7 +288,10 @@ fn apply_overrides(settings: &Settings, all: &[Parsed], rules: &mut [Rule]) {
             }
             rule.scope.exclude.extend(change.exclude.clone());
             rule.exemptions.extend(
-                change.exemptions.iter().map(|it| Exemption { serves_unselected, ..it.clone() }),
+                change
+                    .exemptions
+                    .iter()
+                    .map(|exemption| Exemption { serves_unselected, ..exemption.clone() }),
             );
         }
     }

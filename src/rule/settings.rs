@@ -178,7 +178,8 @@ fn read_sweep(field: Field<'_>) -> Option<SweepSettings> {
         max_open: count("max_open").unwrap_or(default.max_open),
         setup: table.read("setup", Field::strings).unwrap_or_default(),
         verify: table.read("verify", Field::strings).unwrap_or_default(),
-        timeout: seconds.map_or(default.timeout, |it| Duration::from_secs(it.min(MAX_SECONDS))),
+        timeout: seconds
+            .map_or(default.timeout, |seconds| Duration::from_secs(seconds.min(MAX_SECONDS))),
     })
 }
 

@@ -67,7 +67,7 @@ fn read_count(field: Field<'_>) -> Option<usize> {
 
 fn read_fraction(field: Field<'_>) -> Option<f64> {
     let number = match &field.node.value {
-        Value::Number(number) => number.as_f64().filter(|it| *it >= 0.0),
+        Value::Number(number) => number.as_f64().filter(|value| *value >= 0.0),
         _ => None,
     };
     number.or_else(|| {

@@ -87,7 +87,10 @@ impl Located {
                 .evidence
                 .into_iter()
                 .chain(refusal.clone().map(Evidence::new))
-                .map(|it| Evidence { message: secrets::mask(&it.message).into_owned(), ..it })
+                .map(|evidence| Evidence {
+                    message: secrets::mask(&evidence.message).into_owned(),
+                    ..evidence
+                })
                 .collect(),
             repair,
             declined_repair: refusal.map(|text| secrets::mask(&text).into_owned()),
@@ -123,9 +126,9 @@ fn identity<'a>(source: &'a Source, hit: &'a Hit) -> Cow<'a, str> {
         Identity::MatchedText => {
             // A finding about a block is the same finding after an edit of the block's body.
             let head = source.slice(span.clone()).split_once('\n').map(|(head, _)| head.trim_end());
-            let head = head.filter(|it| {
-                it.ends_with(':')
-                    || it.ends_with(" {") && !it.ends_with(", {") && !it.ends_with("= {")
+            let head = head.filter(|head| {
+                head.ends_with(':')
+                    || head.ends_with(" {") && !head.ends_with(", {") && !head.ends_with("= {")
             });
             source.shown(head.map_or(span.clone(), |head| span.start..span.start + head.len()))
         }
@@ -147,9 +150,9 @@ fn masked<'a>(text: &'a str, source: &Source, span: &Span) -> Cow<'a, str> {
     let (plain, shown) = (source.slice(span.clone()), source.shown(span));
     let start = shown.bytes().zip(plain.bytes()).position(|(a, b)| a != b);
     let hidden = start.and_then(|at| {
-        plain.get(at..at + shown[at..].bytes().take_while(|&it| it == b'*').count())
+        plain.get(at..at + shown[at..].bytes().take_while(|&byte| byte == b'*').count())
     });
-    match hidden.filter(|it| text.contains(it)) {
+    match hidden.filter(|secret| text.contains(secret)) {
         Some(secret) => {
             secrets::mask(&text.replace(secret, &"*".repeat(secret.len()))).into_owned().into()
         }

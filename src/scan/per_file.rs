@@ -177,8 +177,11 @@ impl Pass<'_> {
                 let count = hits.len();
                 let locate = |mut hit: Hit| {
                     file.may_go_on(count)?;
-                    hit.replacement =
-                        rule.repair.replace.as_ref().and_then(|it| matcher.replace(file, &hit, it));
+                    hit.replacement = rule
+                        .repair
+                        .replace
+                        .as_ref()
+                        .and_then(|template| matcher.replace(file, &hit, template));
                     Ok((position, Located::new(rule, file.source, hit)))
                 };
                 hits.into_iter().map(locate).collect::<Result<Vec<_>, _>>()

@@ -50,8 +50,8 @@ fn run_rule(
     };
     let in_scope: Vec<_> = if rule.scope.layer == Layer::Ai && !scan.options.ignore_scope {
         let documents = scan.shared.ai_layer().documents().iter();
-        let indexes = documents.filter_map(|it| {
-            scan.entries.binary_search_by_key(&&it.path, |entry| &entry.path).ok()
+        let indexes = documents.filter_map(|document| {
+            scan.entries.binary_search_by_key(&&document.path, |entry| &entry.path).ok()
         });
         indexes.filter_map(covered).collect()
     } else {

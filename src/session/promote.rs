@@ -111,9 +111,9 @@ struct RuleFile {
 impl RuleFile {
     fn of(project: &Project, set: &RuleSet, rule: &Rule) -> Result<Self, Failure> {
         let id = &rule.id;
-        let is_overridden = set.settings.overrides.iter().any(|it| {
-            it.status.is_some()
-                && crate::rule::is_selected_by(std::slice::from_ref(&it.rules.name), rule)
+        let is_overridden = set.settings.overrides.iter().any(|change| {
+            change.status.is_some()
+                && crate::rule::is_selected_by(std::slice::from_ref(&change.rules.name), rule)
         });
         if is_overridden || rule.file.is_built_in {
             let message = format!("`{id}` is not put on trial by a rule file of this repository");

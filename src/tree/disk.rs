@@ -53,7 +53,7 @@ fn list_with_git(root: &Path, git: &Git) -> Result<Vec<Entry>, GitError> {
         .par_iter()
         .filter(|file| !linked.iter().any(|folder| path::is_within(&file.path, folder)))
         .filter_map(|file| tracked_entry(root, file));
-    let untracked = untracked.into_par_iter().filter(|it| !is_temporary(path::file_name(it)));
+    let untracked = untracked.into_par_iter().filter(|file| !is_temporary(path::file_name(file)));
     let untracked = untracked.filter_map(|path| {
         let file_type = path.under(root).symlink_metadata().ok()?.file_type();
         Some(entry(root, path, file_type))
@@ -156,7 +156,8 @@ fn walk(root: &Path, obey_ignore_files: bool) -> (Vec<Entry>, Vec<Problem>) {
 /// The walker would open an ignore file wherever it leads, and wait for a pipe.
 fn unsafe_ignore_file(root: &Path, folder: &Path) -> Option<Problem> {
     let is_unsafe = |file: &std::path::PathBuf| {
-        file.exists() && !file.canonicalize().is_ok_and(|it| it.is_file() && it.starts_with(root))
+        file.exists()
+            && !file.canonicalize().is_ok_and(|real| real.is_file() && real.starts_with(root))
     };
     let file =
         [".gitignore", ".ignore"].map(|name| folder.join(name)).into_iter().find(is_unsafe)?;

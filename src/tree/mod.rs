@@ -98,7 +98,8 @@ impl Tree {
 
     /// One file of the work tree, which spares listing the others. `None` unless git lists it.
     pub(crate) fn of_file(root: &Root, path: &RelPath) -> Option<Self> {
-        let is_plain = path.under(&root.folder).symlink_metadata().is_ok_and(|it| it.is_file());
+        let is_plain =
+            path.under(&root.folder).symlink_metadata().is_ok_and(|metadata| metadata.is_file());
         (is_plain && root.git.as_ref()?.lists(path).ok()?).then(|| Self {
             entries: vec![Entry::new(path.clone(), Kind::File(Content::Disk))],
             folder: Some(root.folder.clone()),

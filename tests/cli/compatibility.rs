@@ -87,11 +87,13 @@ fn every_command_keeps_its_flags() {
     let all = all_help();
     for line in pinned("flags.txt").lines() {
         let (command, flags) = line.split_once(':').unwrap();
-        let (_, help) =
-            all.iter().find(|it| it.0 == command).unwrap_or_else(|| panic!("`{command}` is gone"));
-        let options = help.lines().map(str::trim).filter(|it| it.starts_with('-'));
+        let (_, help) = all
+            .iter()
+            .find(|page| page.0 == command)
+            .unwrap_or_else(|| panic!("`{command}` is gone"));
+        let options = help.lines().map(str::trim).filter(|line| line.starts_with('-'));
         let options: Vec<_> = options
-            .flat_map(|it| it.split([' ', ',']).filter(|it| !it.is_empty()).take(2))
+            .flat_map(|line| line.split([' ', ',']).filter(|word| !word.is_empty()).take(2))
             .collect();
         for flag in flags.split_whitespace() {
             assert!(options.contains(&flag), "`{command}` has lost {flag}");

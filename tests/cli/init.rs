@@ -21,8 +21,9 @@ fn alone_it_writes_the_config_and_names_the_rest() {
     project.run(&["check"]).exits(0);
     let settings = project.read("goldsweep.toml");
     let is_setting = |line: &str| line.contains(" = ") || line.contains("[rules");
-    let lines =
-        settings.lines().map(|it| if is_setting(it) { it.trim_start_matches("# ") } else { it });
+    let lines = settings
+        .lines()
+        .map(|line| if is_setting(line) { line.trim_start_matches("# ") } else { line });
     project.write("goldsweep.toml", lines.collect::<Vec<_>>().join("\n")).run(&["check"]).exits(1);
 }
 

@@ -44,16 +44,18 @@ fn commands_in(page: &str) -> Vec<&str> {
             _ => {}
         }
     }
-    commands.retain(|it| it.split(' ').next() == Some("goldsweep"));
+    commands.retain(|command| command.split(' ').next() == Some("goldsweep"));
     commands
 }
 
 #[test]
 fn the_commands_of_each_page_run_in_order() {
-    let pages = std::fs::read_dir(home().join("docs")).unwrap().map(|it| it.unwrap().path());
+    let pages = std::fs::read_dir(home().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     // The tutorial has a test of its own, which also checks what it prints.
-    let pages = pages
-        .filter(|it| it.extension().is_some_and(|it| it == "md") && !it.ends_with("tutorial.md"));
+    let pages = pages.filter(|page| {
+        page.extension().is_some_and(|extension| extension == "md")
+            && !page.ends_with("tutorial.md")
+    });
     let mut count = 0;
     for page in pages.chain([home().join("README.md")]) {
         let (text, project) =
@@ -74,12 +76,12 @@ pub(crate) fn all_help() -> Vec<(String, String)> {
         let help = shell(&project, &format!("goldsweep {command} --help")).exits(0).stdout;
         let listed = help
             .lines()
-            .skip_while(|it| *it != "Commands:")
+            .skip_while(|line| *line != "Commands:")
             .skip(1)
-            .take_while(|it| !it.is_empty());
+            .take_while(|line| !line.is_empty());
         let names = listed
-            .filter_map(|it| it.strip_prefix("  ")?.split(' ').next())
-            .filter(|it| !["", "help"].contains(it));
+            .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+            .filter(|name| !["", "help"].contains(name));
         pending.extend(names.map(|name| format!("{command} {name}").trim().to_owned()));
         all.push((command, help));
     }
@@ -96,11 +98,11 @@ fn every_help_has_an_example_whose_flags_exist() {
         assert!(examples.contains(format!("goldsweep {command}").trim()), "{command}");
         for flag in examples
             .lines()
-            .filter(|it| it.contains("goldsweep"))
+            .filter(|line| line.contains("goldsweep"))
             .flat_map(str::split_whitespace)
-            .filter(|it| it.starts_with("--"))
+            .filter(|word| word.starts_with("--"))
         {
-            let mut own = all.iter().filter(|it| it.0.starts_with(command.as_str()));
+            let mut own = all.iter().filter(|page| page.0.starts_with(command.as_str()));
             assert!(
                 own.any(|(_, help)| help
                     .rsplit_once("\nExample")
@@ -125,7 +127,7 @@ fn the_picture_is_real_output() {
     let commit = |message| {
         project.git(&["add", "-A"]);
         let dates =
-            ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|it| (it, "2026-03-02T10:00:00Z"));
+            ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2026-03-02T10:00:00Z"));
         Run::of(project.program("git").args(["commit", "-qm", message]).envs(dates)).exits(0);
     };
     std::fs::rename(project.root().join("src/check out.ts"), project.root().join("src/cart.ts"))

@@ -25,7 +25,7 @@ fn every_built_in_rule_passes_its_examples() {
 fn every_built_in_rule_explains_itself() {
     for (id, rule) in built_in_rules() {
         assert!(rule.contains_key("rationale") && rule["repair"].get("guidance").is_some(), "{id}");
-        let has = |kind| rule.get("examples").is_some_and(|it| it.get(kind).is_some());
+        let has = |kind| rule.get("examples").is_some_and(|examples| examples.get(kind).is_some());
         // These judge rules and changes, which an example cannot hold.
         assert!(id.starts_with("gc/") || (has("bad") && has("good")), "{id}");
     }
@@ -56,8 +56,9 @@ fn the_rule_reference_is_current() {
         let text =
             |value: &toml::Value| value.as_str().unwrap().replace('|', "\\|").replace('\n', " ");
         let owners = rule.get("owner").and_then(toml::Value::as_array).into_iter().flatten();
-        let owners: Vec<_> =
-            owners.map(|it| format!("{} `{}`", text(&it["tool"]), text(&it["check"]))).collect();
+        let owners: Vec<_> = owners
+            .map(|owner| format!("{} `{}`", text(&owner["tool"]), text(&owner["check"])))
+            .collect();
         let severity = rule.get("severity").map_or("error".to_owned(), text);
         page += &format!(
             "| `{id}` | {severity} | {} | {} |\n",

@@ -32,7 +32,7 @@ fn weakenings(project: &Project) -> Vec<String> {
     let run = project.check(&["--since", "main"]);
     let all = run.findings().into_iter().zip(run.messages());
     let found: Vec<_> =
-        all.filter(|(at, _)| at.ends_with("gc/policy-weakened")).map(|it| it.1).collect();
+        all.filter(|(at, _)| at.ends_with("gc/policy-weakened")).map(|pair| pair.1).collect();
     assert!(found.is_empty() || run.code == 1);
     found
 }

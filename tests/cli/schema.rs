@@ -32,7 +32,7 @@ fn schema(file: &str) -> Value {
 }
 
 fn strings(list: &Value) -> Vec<String> {
-    list.as_array().into_iter().flatten().map(|it| it.as_str().unwrap().to_owned()).collect()
+    list.as_array().into_iter().flatten().map(|item| item.as_str().unwrap().to_owned()).collect()
 }
 
 /// The forms that a value may take, other than lists.
@@ -49,9 +49,9 @@ fn with(document: &Value, (pointer, table): (&str, &Value), key: &str, value: Va
         .as_array()
         .into_iter()
         .flatten()
-        .flat_map(|it| strings(&it["required"]))
+        .flat_map(|choice| strings(&choice["required"]))
         .collect();
-    if rivals.iter().any(|it| it == key) {
+    if rivals.iter().any(|rival| rival == key) {
         object.retain(|own, _| !rivals.contains(own));
     }
     object.insert(key.to_owned(), value);
@@ -79,7 +79,7 @@ fn probes(schema: &Value) -> Vec<Probe> {
             for form in forms(shape) {
                 let is_map = form["additionalProperties"].is_object();
                 let inner = if is_map { forms(&form["additionalProperties"]) } else { vec![form] };
-                for name in inner.iter().filter_map(|it| it["$ref"].as_str()) {
+                for name in inner.iter().filter_map(|form| form["$ref"].as_str()) {
                     let table = schema.pointer(&name[1..]).unwrap();
                     let example = table["examples"][0].clone();
                     // A map's key must name something: a rule, in the config.
@@ -132,7 +132,7 @@ impl Probe {
         let choices = |error: &String| {
             let list = error
                 .split_once("Use one of: ")
-                .filter(|it| it.0.contains(PROBE))?
+                .filter(|parts| parts.0.contains(PROBE))?
                 .1
                 .split_once('.')?
                 .0;
@@ -165,7 +165,7 @@ fn the_schema_of_rule_files_is_the_loaders() {
     let all = errors(&project);
     let judge = |(index, probe): (usize, &Probe)| {
         let own: Vec<_> =
-            all.split('×').filter(|it| it.contains(&format!("/p{index}.toml"))).collect();
+            all.split('×').filter(|report| report.contains(&format!("/p{index}.toml"))).collect();
         probe.judge(&own)
     };
     let faults: Vec<_> = probes.iter().enumerate().filter_map(judge).collect();

@@ -21,7 +21,8 @@ impl Detected {
             Language::TypeScript | Language::Tsx | Language::JavaScript => Some("typescript"),
             language => Some(grammar::name_of(language)),
         };
-        let used: BTreeSet<_> = tree.entries().iter().filter_map(|it| pack_of(&it.path)).collect();
+        let used: BTreeSet<_> =
+            tree.entries().iter().filter_map(|entry| pack_of(&entry.path)).collect();
         let mut packs: Vec<_> = crate::rule::pack_names().into_iter().collect();
         packs.retain(|pack| used.contains(pack.as_str()) || pack.parse::<Language>().is_err());
         let layer = AiLayer::of(tree, &Globs::default(), limits::CONTEXT);

@@ -41,7 +41,9 @@ pub(super) fn review(policy: &Policy<'_>, notices: &mut Vec<Notice>) -> Vec<Weak
             };
             let same = before.iter().position(|old| is_like(old) && old.code == code);
             let same = same.or_else(|| {
-                before.iter().position(|it| is_like(it) && it.directive.reason == directive.reason)
+                before
+                    .iter()
+                    .position(|old| is_like(old) && old.directive.reason == directive.reason)
             });
 
             let same = same.map(|index| before.swap_remove(index));

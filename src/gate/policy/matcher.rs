@@ -22,8 +22,9 @@ pub(super) fn loss(policy: &Policy<'_>, old: &Rule, new: &Rule) -> Option<Eviden
         // One config for both, so that only the matchers differ.
         let [before, after] =
             [old, new].map(|rule| scan::scan_with(tree, policy.base, &[rule], options).findings);
-        let mut lost =
-            before.iter().filter(|it| new.scope.names(&it.path) && !is_among(it, &after));
+        let mut lost = before
+            .iter()
+            .filter(|finding| new.scope.names(&finding.path) && !is_among(finding, &after));
         lost.next().map(|finding| Evidence {
             message: format!("{when} is no longer reported: {}", finding.message),
             path: Some(finding.path.to_string()),

@@ -43,12 +43,12 @@ impl Policy<'_> {
         let mut found = self.settings();
         found.extend(baseline::growth(self));
         if self.is_adoption {
-            outcome.notices.extend(found.drain(..).filter_map(|it| {
+            outcome.notices.extend(found.drain(..).filter_map(|weakening| {
                 Some(Notice {
-                    path: it.location?.0,
+                    path: weakening.location?.0,
                     line: 1,
                     kind: "first-policy",
-                    message: it.kind.message(),
+                    message: weakening.kind.message(),
                 })
             }));
         }

@@ -14,16 +14,18 @@ impl Policy<'_> {
         notices: &mut Vec<Notice>,
     ) -> Option<Weakening> {
         let record =
-            new.tombstone().filter(|it| !matches!(it.successor, Successor::Obsolete(_)))?;
+            new.tombstone().filter(|record| !matches!(record.successor, Successor::Obsolete(_)))?;
         let earlier = old.tombstone();
-        if earlier.is_some_and(|it| it.successor == record.successor && it.watch == record.watch) {
+        if earlier.is_some_and(|earlier| {
+            earlier.successor == record.successor && earlier.watch == record.watch
+        }) {
             return None;
         }
         let (is_renewal, successor) = (earlier.is_some(), record.successor.describe());
         let tool =
             record.successor.tool().map(|name| format!("{OWNER_DIR}/{}.toml", name.to_lowercase()));
         let is_redefined =
-            |file: &&String| self.change.changed.iter().any(|it| it.eq_ignore_ascii_case(file));
+            |file: &&String| self.change.changed.iter().any(|path| path.eq_ignore_ascii_case(file));
         let proof = match tool.as_ref().filter(is_redefined) {
             Some(file) => {
                 Err(format!("This change also edits {file}, which says how the owner is asked."))

@@ -25,8 +25,9 @@ pub(super) fn of_rule(change: &Change<'_>, old: &Rule, new: &Rule) -> Vec<RuleEd
     for exemption in &new.exemptions {
         let lasts = |end| exemption.expires <= end;
         let earlier = |only_lasting: bool| -> Vec<_> {
-            let all = old.exemptions.iter().filter(|it| !only_lasting || lasts(it.expires));
-            all.map(|it| &it.files).collect()
+            let all =
+                old.exemptions.iter().filter(|earlier| !only_lasting || lasts(earlier.expires));
+            all.map(|earlier| &earlier.files).collect()
         };
         let growth =
             |earlier: Vec<&Globs>| grown(change, &earlier, &[&exemption.files], was_in_scope);
@@ -77,7 +78,10 @@ pub(super) fn grown(
         let is_wider = || glob.samples().iter().any(|sample| !matches(before, sample));
         lost.is_some_and(|path| glob.is_match(path)) || (is_wider() && !follows_a_rename())
     };
-    let added = new.iter().filter(|it| !old.contains(it) && !it.starts_with('!')).find(is_growth);
+    let added = new
+        .iter()
+        .filter(|pattern| !old.contains(pattern) && !pattern.starts_with('!'))
+        .find(is_growth);
     added.map(|pattern| pattern.to_string()).or(lost.map(RelPath::to_string))
 }
 
@@ -101,5 +105,8 @@ pub(super) fn shrunk(change: &Change<'_>, before: &Globs, after: Option<&Globs>)
             && !was_vacated()
     };
     let taken_back = after.patterns().iter().filter(|pattern| pattern.starts_with('!'));
-    old.iter().chain(taken_back).find(is_lost).map(|it| it.trim_start_matches('!').to_owned())
+    old.iter()
+        .chain(taken_back)
+        .find(is_lost)
+        .map(|pattern| pattern.trim_start_matches('!').to_owned())
 }

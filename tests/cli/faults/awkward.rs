@@ -33,7 +33,7 @@ fn finds_all(project: &Project, place: &str) -> Run {
 }
 
 fn has(run: &Run, problem: &str) -> bool {
-    run.problems().iter().any(|it| it == problem)
+    run.problems().iter().any(|listed| listed == problem)
 }
 
 #[test]

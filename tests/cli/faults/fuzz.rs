@@ -78,7 +78,7 @@ const MANIFESTS: &[(&str, &str)] = &[
 fn survives(project: &Project, seed: u64, args: &[&str]) -> Run {
     let output = after(project, "ulimit -c 0; ulimit -t 120", args).output().unwrap();
     let [stdout, stderr] =
-        [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let is_sound = !stderr.contains("panicked") && !stdout.contains("internal-error");
     let code = output.status.code().filter(|code| is_sound && *code <= 2);
     let code = code.unwrap_or_else(|| panic!("seed {seed}, {args:?}: {}\n{stderr}", output.status));
@@ -176,7 +176,7 @@ fn manifests_and_settings() {
             for (extension, _) in &CODE[..4] {
                 let code = match *extension {
                     "ts" => "import '@/a'; import '@a/b/c';",
-                    _ => CODE.iter().find(|it| it.0 == *extension).unwrap().1,
+                    _ => CODE.iter().find(|sample| sample.0 == *extension).unwrap().1,
                 };
                 project.write(format!("{number}/main.{extension}"), code);
             }
@@ -192,8 +192,8 @@ fn manifests_and_settings() {
 #[test]
 fn rules_and_their_prefilters() {
     let recipes = snapshot(&Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/cookbook"));
-    let recipes = recipes.iter().filter(|it| it.0.extension().unwrap() == "toml");
-    let recipes: Vec<_> = recipes.map(|it| str::from_utf8(it.1).unwrap()).collect();
+    let recipes = recipes.iter().filter(|recipe| recipe.0.extension().unwrap() == "toml");
+    let recipes: Vec<_> = recipes.map(|recipe| str::from_utf8(recipe.1).unwrap()).collect();
     for (seed, mut rng) in generated::seeds(1) {
         let project = Project::plain();
         let language = &LANGUAGES[rng.usize(..LANGUAGES.len())];

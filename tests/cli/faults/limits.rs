@@ -163,11 +163,12 @@ fn a_panic_costs_its_file_and_shows_none_of_its_text() {
         .env("GOLDSWEEP_PANIC_ON", "TRIPWIRE")
         .output()
         .unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert!(!stderr.contains("TRIPWIRE"), "{stderr}");
     let run = Run { code: output.status.code().unwrap(), stdout, stderr }.exits(2);
     let mut blamed = run.problems();
-    blamed.retain(|it| it.starts_with("internal-error"));
+    blamed.retain(|problem| problem.starts_with("internal-error"));
     let paths = [".claude/commands/bad.md", "bad/AGENTS.md", "bad/a.js"];
     assert_eq!(blamed, paths.map(|path| format!("internal-error {path}")));
     assert_eq!(run.findings().iter().filter(|it| it.contains("good")).count(), 3);

@@ -54,6 +54,6 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 /// Each regular file below `folder`, with its content.
 fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
-    let files = entries.filter(|it| it.file_type().is_some_and(|it| it.is_file()));
-    files.map(|it| (it.path().to_owned(), std::fs::read(it.path()).unwrap())).collect()
+    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    files.map(|entry| (entry.path().to_owned(), std::fs::read(entry.path()).unwrap())).collect()
 }

@@ -152,7 +152,7 @@ fn sarif_has_one_run_with_real_relative_files_and_nothing_that_is_excused() {
     let runs = log(&project);
     let results = runs[0]["results"].as_array().unwrap().iter();
     let uris: Vec<_> = results
-        .map(|it| &it["locations"][0]["physicalLocation"]["artifactLocation"]["uri"])
+        .map(|result| &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"])
         .collect();
     assert_eq!(uris, [".goldsweep/rules/needs.toml", "new.js"]);
 }

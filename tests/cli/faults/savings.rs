@@ -53,7 +53,9 @@ fn each_gives_the_result_of_the_clean_file() {
         }
         _ => project.run(&["--format", "compact"]).stdout,
     };
-    for (path, text) in files.into_iter().chain(written.iter().map(|it| (it.0, it.1.as_str()))) {
+    for (path, text) in
+        files.into_iter().chain(written.iter().map(|file| (file.0, file.1.as_str())))
+    {
         let clean = result(path);
         project.write(
             path,

@@ -79,12 +79,16 @@ fn sample() -> Project {
 /// Runs each of `USES`, and each other command, and gives `judge` the result.
 fn with_every_command(project: &Project, judge: impl Fn(&str, &Run)) {
     let help = project.run(&["--help"]).stdout;
-    let listed =
-        help.lines().skip_while(|it| *it != "Commands:").skip(1).take_while(|it| !it.is_empty());
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
     let names: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
     assert!(names.contains(&"sweep"));
-    let others =
-        names.into_iter().filter(|name| USES.iter().all(|it| it.split(' ').next() != Some(name)));
+    let others = names
+        .into_iter()
+        .filter(|name| USES.iter().all(|usage| usage.split(' ').next() != Some(name)));
     with_a_forge(project, &judge);
     project.write("../event", r#"{"tool_input": {"file_path": "a.ts"}}"#);
     let path = format!(".:{}", std::env::var("PATH").unwrap());
@@ -206,7 +210,7 @@ fn nothing_follows(places: &[&str], far: &str) {
         assert!(!format!("{run:?}").contains("CANARY"), "{places:?}, {line}: {run:?}");
         assert!(snapshot(&far) == before, "{places:?}, {line}");
     });
-    let copies = snapshot(&project.root()).into_iter().filter(|it| !it.0.starts_with(&far));
+    let copies = snapshot(&project.root()).into_iter().filter(|file| !file.0.starts_with(&far));
     for (path, bytes) in copies {
         assert!(!String::from_utf8_lossy(&bytes).contains("CANARY"), "{}", path.display());
     }
@@ -255,7 +259,7 @@ fn an_index_that_names_a_file_outside_is_not_believed() {
     let project = sample();
     project.write("xx/far/a.ts", "").write("../far/a.ts", "old(CANARY);\n").git(&["add", "."]);
     let mut index = project.bytes(".git/index");
-    let at = index.windows(11).position(|it| it == b"xx/far/a.ts").unwrap();
+    let at = index.windows(11).position(|window| window == b"xx/far/a.ts").unwrap();
     index[at..at + 2].copy_from_slice(b"..");
     // A checksum of zeros is not verified.
     let end = index.len() - 20;
