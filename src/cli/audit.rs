@@ -30,15 +30,13 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let asked = args.scan.rules.selection(&args.ids);
     let mut session = Session::open_for_review(&args.scan.options(), &asked)?;
-    session.collector.is_audit = true;
     session.collector.runs_commands = args.run_commands;
-    session.collector.asked = asked.select.clone();
     let baseline = session.baseline()?;
     let progress = Progress::new();
     let advance = |total| progress.advance(total);
     let mut gate = session.gate();
     gate.options.progress = &advance;
-    let outcome = session.collector.audit(&gate, &session.tree, &baseline);
+    let outcome = session.collector.audit(&gate, &session.tree, &baseline, &asked.select);
     drop(progress);
     let part = if asked.select.is_empty() { "audit" } else { "audit-partial" };
     args.results.deliver(&session, &outcome, Some(part))

@@ -116,7 +116,7 @@ fn account(session: &Session, rule: &Rule, record: &Retirement, is_dry: bool) ->
             }
             (false, false) => format!("Retired `{id}` {how}, in {}.", rule.file.name),
         }];
-    lines.extend(record.evidence.iter().map(|it| format!("  {it}")));
+    lines.extend(record.evidence.iter().map(|remark| format!("  {}", remark.text)));
     if is_obsolete {
         let orphans = session.set.rules.iter().filter(|it| it.is_retired_to(rule));
         lines.extend(orphans.map(|it| format!("`{}` was retired to it, and runs again.", it.id)));

@@ -1,13 +1,13 @@
 //! What a check of the rules works from.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
-use super::redundant::FileAllows;
-use crate::finding::{Finding, Problem};
+use super::files::files_of;
+use super::redundant::file_allows::FileAllows;
+use crate::finding::Finding;
 use crate::gate::Gate;
-use crate::retire::Collector;
-use crate::retire::owner::{Setup, Tool, ToolRunner};
+use crate::repo::Repo;
 use crate::rule::{Rule, RuleSet, Status};
 use crate::scan::Outcome;
 use crate::tree::Tree;
@@ -19,16 +19,14 @@ pub(crate) struct Context<'a> {
     /// change they are the base's.
     pub(crate) set: &'a RuleSet,
     pub(crate) tree: &'a Tree,
+    pub(crate) repo: Repo<'a>,
     /// The scan, after allows and exemptions and before the baseline. `gate::Coverage` says where
     /// the absence of a finding means something.
     pub(crate) outcome: &'a Outcome,
+    /// Also do what is slow, or too uncertain for a gate.
     pub(crate) is_audit: bool,
-    pub(crate) collector: &'a Collector,
-    setups: OnceLock<Vec<Setup>>,
-    lab: OnceLock<Result<ToolRunner<'a>, String>>,
     by_rule: OnceLock<HashMap<&'a str, Found<'a>>>,
     file_allows: OnceLock<FileAllows<'a>>,
-    problems: Mutex<Vec<Problem>>,
 }
 
 /// What the scan found for one rule.
@@ -41,23 +39,20 @@ pub(crate) struct Found<'a> {
 
 impl<'a> Context<'a> {
     pub(crate) fn new(
-        collector: &'a Collector,
         gate: &'a Gate<'a>,
         tree: &'a Tree,
         outcome: &'a Outcome,
+        is_audit: bool,
     ) -> Self {
         Self {
             gate,
             set: gate.all_rules(),
             tree,
             outcome,
-            is_audit: collector.is_audit,
-            collector,
-            setups: OnceLock::new(),
-            lab: OnceLock::new(),
+            repo: Repo::new(tree, gate.options.cache),
+            is_audit,
             by_rule: OnceLock::new(),
             file_allows: OnceLock::new(),
-            problems: Mutex::default(),
         }
     }
 
@@ -106,26 +101,8 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// Every tool that can own a rule, as the repository has set it up.
-    pub(crate) fn setups(&self) -> &[Setup] {
-        self.setups.get_or_init(|| {
-            let tools =
-                Tool::names(self.set).into_iter().filter_map(|it| Tool::named(self.set, &it));
-            tools.map(|tool| Setup::of(tool, self.tree)).collect()
-        })
-    }
-
-    /// The scratch copy in which tools run. Making it runs the config's `sweep.setup`.
-    pub(crate) fn lab(&self) -> Result<&ToolRunner<'a>, String> {
-        let lab = self.lab.get_or_init(|| ToolRunner::new(self.tree, &self.set.settings.sweep));
-        lab.as_ref().map_err(Clone::clone)
-    }
-
-    pub(crate) fn problem(&self, problem: Problem) {
-        self.problems.lock().unwrap_or_else(PoisonError::into_inner).push(problem);
-    }
-
-    pub(crate) fn into_problems(self) -> Vec<Problem> {
-        self.problems.into_inner().unwrap_or_else(PoisonError::into_inner)
+    /// The files in which the rule's findings count.
+    pub(crate) fn files_of(&self, rule: &Rule) -> Vec<&'a str> {
+        files_of(self.set, self.tree, rule, self.gate.today)
     }
 }

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use super::context::Context;
-use super::review::RuleHit;
+use super::review::{Review, RuleHit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::matcher::Hit;
 use crate::parse::data::{Node, parse_toml};
@@ -30,9 +30,9 @@ struct Census<'a, 'b> {
     history: OnceCell<History>,
 }
 
-pub(crate) fn dead_scopes(context: &Context<'_>) -> Vec<RuleHit> {
+pub(crate) fn dead_scopes(context: &Context<'_>) -> Review {
     let census = Census::new(context);
-    let mut flags = Vec::new();
+    let mut hits = Vec::new();
     // A layout rule may be there to keep its scope empty.
     for list in lists(context, "files")
         .iter()
@@ -49,15 +49,15 @@ pub(crate) fn dead_scopes(context: &Context<'_>) -> Vec<RuleHit> {
                 census.hit(list, glob, span, format!("`{glob}` matches no file{effect}."));
             hit.ceiling =
                 (fixed_part(glob).is_empty() && hit.evidence.is_empty()).then_some(Severity::Note);
-            flags.push(list.flag(hit));
+            hits.push(list.rule_hit(hit));
         }
     }
-    flags
+    hits.into()
 }
 
-pub(crate) fn stale_exclusions(context: &Context<'_>) -> Vec<RuleHit> {
+pub(crate) fn stale_exclusions(context: &Context<'_>) -> Review {
     let census = Census::new(context);
-    let mut flags = Vec::new();
+    let mut hits = Vec::new();
     for list in lists(context, "exclude") {
         for (glob, span) in
             list.globs.iter().filter(|(glob, _)| !census.is_alive(glob) && !census.is_ignored(glob))
@@ -74,11 +74,11 @@ pub(crate) fn stale_exclusions(context: &Context<'_>) -> Vec<RuleHit> {
                 hit.ceiling = (!names_a_place && hit.evidence.is_empty()).then_some(Severity::Note);
                 hit.repair =
                     hit.repair.or_else(|| Some((Safety::Review, vec![removal(list.file, span)])));
-                flags.push(list.flag(hit));
+                hits.push(list.rule_hit(hit));
             }
         }
     }
-    flags
+    hits.into()
 }
 
 /// The lists under `key`. Rules from outside the root serve other repositories too, and are left out.
@@ -104,12 +104,10 @@ fn lists<'a>(context: &Context<'a>, key: &str) -> Vec<List<'a>> {
 }
 
 impl List<'_> {
-    fn flag(&self, hit: Hit) -> RuleHit {
-        RuleHit {
-            file: self.file.clone(),
-            hit,
-            about: self.rule.map(|it| it.id.clone()),
-            strength: None,
+    fn rule_hit(&self, hit: Hit) -> RuleHit {
+        match self.rule {
+            Some(rule) => RuleHit::on(rule, hit),
+            None => RuleHit::in_file(self.file.clone(), hit),
         }
     }
 }

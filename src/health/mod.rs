@@ -1,6 +1,7 @@
 //! The checks of the rules themselves that need no tool: scopes, overfit, overlap and restatement.
 
 mod context;
+mod files;
 pub(crate) mod globs;
 pub(crate) mod inclusion;
 pub(crate) mod overfit;
@@ -10,4 +11,5 @@ mod review;
 pub(crate) mod signs;
 
 pub(crate) use self::context::Context;
-pub(crate) use self::review::{RuleHit, Subject, line_of};
+pub(crate) use self::files::files_of;
+pub(crate) use self::review::{Review, RuleHit, Subject, line_of};

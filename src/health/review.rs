@@ -1,45 +1,76 @@
-//! What a check reports, and how that becomes a finding.
+//! What a check of the rules returns, and how that becomes findings.
 
 use super::context::Context;
-use crate::finding::{Evidence, Finding, Strength};
+use crate::finding::{Evidence, Finding, Problem, Strength};
 use crate::matcher::{Hit, Identity};
-use crate::rule::{Rule, SourceFile};
+use crate::rule::{Retirement, Rule, SourceFile};
 use crate::scan;
 use crate::source::Span;
 
-pub(crate) struct RuleHit {
-    /// The file that the hit's spans lie in: a rule file, the config, or any other.
-    pub(crate) file: SourceFile,
-    pub(crate) hit: Hit,
-    /// The rule whose verdict this is part of.
-    pub(crate) about: Option<String>,
-    pub(crate) strength: Option<Strength>,
+#[derive(Default)]
+pub(crate) struct Review {
+    pub(crate) hits: Vec<RuleHit>,
+    /// What was learnt about a rule, by its id, short of a finding. Only an audit shows these.
+    pub(crate) notes: Vec<(String, Evidence)>,
+    /// What could not be checked.
+    pub(crate) problems: Vec<Problem>,
 }
 
-#[derive(Clone)]
+impl Review {
+    pub(crate) fn note(&mut self, rule: &Rule, message: impl Into<String>) {
+        self.notes.push((rule.id.clone(), Evidence::new(message)));
+    }
+}
+
+impl From<Vec<RuleHit>> for Review {
+    fn from(hits: Vec<RuleHit>) -> Self {
+        Self { hits, ..Self::default() }
+    }
+}
+
+pub(crate) struct RuleHit {
+    /// The file that the hit's spans lie in: a rule file, the config, or any other.
+    file: SourceFile,
+    hit: Hit,
+    pub(crate) subject: Option<Subject>,
+}
+
+/// The rule whose verdict a finding is part of.
 pub(crate) struct Subject {
     pub(crate) rule: String,
     pub(crate) strength: Option<Strength>,
+    /// The record of its retirement, if the finding proves that it can go.
+    pub(crate) retirement: Option<Retirement>,
 }
 
 impl RuleHit {
     /// A hit that is about no one rule.
     pub(crate) fn in_file(file: SourceFile, hit: Hit) -> Self {
-        Self { file, hit, about: None, strength: None }
+        Self { file, hit, subject: None }
     }
 
     /// A hit in the rule's own file.
     pub(crate) fn on(rule: &Rule, hit: Hit) -> Self {
-        Self { file: rule.file.clone(), hit, about: Some(rule.id.clone()), strength: None }
+        let subject = Subject { rule: rule.id.clone(), strength: None, retirement: None };
+        Self { file: rule.file.clone(), hit, subject: Some(subject) }
+    }
+
+    pub(crate) fn with_strength(self, strength: Option<Strength>) -> Self {
+        Self { subject: self.subject.map(|subject| Subject { strength, ..subject }), ..self }
+    }
+
+    pub(crate) fn proposing(self, record: Retirement) -> Self {
+        let retirement = Some(record);
+        Self { subject: self.subject.map(|subject| Subject { retirement, ..subject }), ..self }
     }
 
     /// The finding of `check`, unless its scope or the path arguments leave the file out.
-    pub(crate) fn raise(
+    pub(crate) fn into_finding(
         self,
         check: &Rule,
         context: &Context<'_>,
     ) -> Option<(Finding, Option<Subject>)> {
-        let Self { file, mut hit, about, strength } = self;
+        let Self { file, mut hit, subject } = self;
         let path = file.path.clone().unwrap_or_else(|| {
             // No report can point outside the root, so the evidence does.
             let line = file.source.position(hit.span.start).line;
@@ -48,15 +79,14 @@ impl RuleHit {
                 Identity::Text(text) => text,
                 _ => file.source.slice(hit.span.clone()),
             };
-            hit.identity = Identity::Text(format!("{} {text}", about.as_deref().unwrap_or("")));
+            let id = subject.as_ref().map_or("", |subject| &subject.rule);
+            hit.identity = Identity::Text(format!("{id} {text}"));
             (hit.span, hit.repair) = (0..0, None);
             scan::anchor(context.tree, check)
         });
         let paths = context.gate.options.paths;
-        (check.scope.names(&path) && paths.is_none_or(|paths| paths.covers(&path))).then(|| {
-            let finding = scan::finding_of(check, &path, &file.source, hit);
-            (finding, about.map(|rule| Subject { rule, strength }))
-        })
+        (check.scope.names(&path) && paths.is_none_or(|paths| paths.covers(&path)))
+            .then(|| (scan::finding_of(check, &path, &file.source, hit), subject))
     }
 }
 

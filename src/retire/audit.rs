@@ -1,9 +1,9 @@
 //! An audit's verdict on each rule.
 
 use std::collections::HashMap;
-use std::sync::PoisonError;
 
-use super::collector::{Collector, REVIEWS};
+use super::collector::{Collector, Purpose};
+use super::{reviews, tombstone};
 use crate::finding::{Evidence, Finding, Strength, Verdict};
 use crate::gate::{Baseline, Gate};
 use crate::health::Context;
@@ -14,11 +14,17 @@ use crate::tree::Tree;
 
 impl Collector {
     /// The findings about the rules that were asked for, and a verdict on each. Asking for a check
-    /// shows all that it found.
-    pub(crate) fn audit(&self, gate: &Gate<'_>, tree: &Tree, baseline: &Baseline) -> Outcome {
-        let set = gate.set;
-        let is_asked_for = |rule: &Rule| self.is_asked_for(rule);
-        let scanned = gate.check(tree);
+    /// shows all that it found. `asked` holds ids and globs; none for all.
+    pub(crate) fn audit(
+        &self,
+        gate: &Gate<'_>,
+        tree: &Tree,
+        baseline: &Baseline,
+        asked: &[String],
+    ) -> Outcome {
+        let (set, purpose) = (gate.set, Purpose::Audit(asked));
+        let is_asked_for = |rule: &Rule| purpose.asks_for(rule);
+        let (scanned, mut details) = reviews::check(self, gate, tree, purpose);
         let mut outcome = Outcome {
             findings: scanned.findings.clone(),
             problems: scanned.problems.clone(),
@@ -31,24 +37,25 @@ impl Collector {
             let is_review = |rule: &Rule| rule.matcher.check().review().is_some();
             set.get(&finding.rule).is_some_and(is_review)
                 && (asks_for(&finding.rule)
-                    || self.subject_of(finding).is_some_and(|it| asks_for(&it.rule)))
+                    || details.subject_of(finding).is_some_and(|it| asks_for(&it.rule)))
         });
         baseline.apply(set, tree, &mut outcome);
         let by_file: HashMap<_, _> =
             set.rules.iter().filter_map(|it| Some((it.file.path.as_ref()?, &it.id))).collect();
         let mut about: HashMap<String, Vec<_>> = HashMap::new();
         for finding in &outcome.findings {
-            let subject = self.subject_of(finding).map(|it| (it.rule, it.strength));
+            let subject = details.subject_of(finding).map(|it| (it.rule.clone(), it.strength));
             let in_its_file = || Some((String::clone(by_file.get(&finding.path)?), None));
             if let Some((rule, strength)) = subject.or_else(in_its_file) {
                 about.entry(rule).or_default().push((finding, strength));
             }
         }
-        let context = Context::new(self, gate, tree, &scanned);
+        let context = Context::new(gate, tree, &scanned, true);
         let verdicts = set.rules.iter().filter_map(|rule| {
-            let flags = about.remove(&rule.id).unwrap_or_default();
-            let is_listed = !flags.is_empty() || (!rule.file.is_built_in && is_asked_for(rule));
-            is_listed.then(|| verdict(&context, rule, flags))
+            let findings = about.remove(&rule.id).unwrap_or_default();
+            let is_listed = !findings.is_empty() || (!rule.file.is_built_in && is_asked_for(rule));
+            let notes = details.notes.remove(&rule.id).unwrap_or_default();
+            is_listed.then(|| verdict(&context, rule, findings, notes))
         });
         outcome.verdicts = Some(verdicts.collect());
         outcome
@@ -58,7 +65,8 @@ impl Collector {
 fn verdict(
     context: &Context<'_>,
     rule: &Rule,
-    mut flags: Vec<(&Finding, Option<Strength>)>,
+    mut findings: Vec<(&Finding, Option<Strength>)>,
+    notes: Vec<Evidence>,
 ) -> Verdict {
     let check_of = |finding: &Finding| {
         context
@@ -67,14 +75,13 @@ fn verdict(
             .and_then(|it| it.matcher.check().review())
             .unwrap_or_default()
     };
-    flags.sort_by_key(|(finding, strength)| {
-        let rank = REVIEWS.iter().position(|review| review.0 == check_of(finding));
+    findings.sort_by_key(|(finding, strength)| {
         let is_open = *strength == Some(Strength::Unknown);
-        (is_open, std::cmp::Reverse(finding.severity), rank.unwrap_or(usize::MAX))
+        (is_open, std::cmp::Reverse(finding.severity), reviews::rank(check_of(finding)))
     });
     let found = context.found(rule);
     let mut evidence = Vec::new();
-    for (finding, _) in &flags {
+    for (finding, _) in &findings {
         evidence.push(Evidence {
             message: finding.message.clone(),
             path: Some(finding.path.to_string()),
@@ -82,11 +89,11 @@ fn verdict(
         });
         evidence.extend(finding.evidence.iter().cloned());
     }
-    let (verdict, strength) = match flags.first() {
+    let (verdict, strength) = match findings.first() {
         Some((_, Some(Strength::Unknown))) => ("keep", Some(Strength::Unknown)),
         Some((finding, strength)) => (check_of(finding), *strength),
         None if rule.status == Status::Retired => {
-            evidence.extend(super::tombstone::epitaph(rule));
+            evidence.extend(tombstone::describe_record(rule));
             ("retired", None)
         }
         None => {
@@ -97,10 +104,9 @@ fn verdict(
             ("keep", None)
         }
     };
-    let mut remarks = context.collector.remarks.lock().unwrap_or_else(PoisonError::into_inner);
     // What a tool answered says more than a count, so it goes first.
-    let at = if verdict == "keep" && flags.is_empty() { 0 } else { evidence.len() };
-    evidence.splice(at..at, remarks.remove(&rule.id).unwrap_or_default());
+    let at = if findings.is_empty() && rule.status != Status::Retired { 0 } else { evidence.len() };
+    evidence.splice(at..at, notes);
     Verdict {
         rule: rule.id.clone(),
         status: rule.status.name(),

@@ -1,16 +1,19 @@
 //! Owners of rules, retirement to them, and tombstones.
 
 mod audit;
-pub(crate) mod collector;
-pub(crate) mod owner;
+mod collector;
+mod owner;
 mod proposal;
 mod record;
 mod redundant;
 mod retirer;
-pub(crate) mod tombstone;
+mod reviews;
+mod tombstone;
+mod watch;
 
-pub(crate) use self::collector::{Collector, checks, needs_all_rules};
-pub(crate) use self::proposal::{Claims, Proposals};
+pub(crate) use self::collector::{Claims, Collector};
+pub(crate) use self::proposal::Proposals;
 pub(crate) use self::record::rewrite;
 pub(crate) use self::retirer::{Refused, Retirer};
+pub(crate) use self::reviews::{checks, needs_all_rules};
 pub(crate) use self::tombstone::reactivate;

@@ -68,7 +68,7 @@ fn table(record: &Retirement) -> String {
     lines.extend((record.was == Status::Trial).then(|| "was = \"trial\"".to_owned()));
     if !record.evidence.is_empty() {
         let items: String =
-            record.evidence.iter().map(|it| format!("  {},\n", string(it))).collect();
+            record.evidence.iter().map(|remark| format!("  {},\n", string(&remark.text))).collect();
         lines.push(format!("evidence = [\n{items}]"));
     }
     lines.extend((!record.watch.is_empty()).then(|| "\n[retirement.watch]".to_owned()));

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::collector::Collector;
-use super::owner::{self, Answer, Setup};
-use super::{redundant, tombstone};
+use super::owner::{self, Answer, Setup, Tools};
+use super::watch;
 use crate::finding::{Problem, ProblemKind};
 use crate::gate::Gate;
 use crate::health::Context;
 use crate::health::inclusion::{Gap, Index, Profile};
-use crate::health::redundant::{by_rule, observed};
-use crate::rule::{Retirement, Rule, Status, Successor};
+use crate::health::redundant::{by_rule, hits, observed};
+use crate::rule::{Remark, Retirement, Rule, Status, Successor};
 use crate::scan::Outcome;
 use crate::source::words;
 use crate::tree::Tree;
@@ -26,7 +26,18 @@ pub(crate) struct Refused {
     pub(crate) problems: Vec<Problem>,
 }
 
-pub(crate) struct Retirer<'a>(Context<'a>);
+impl Refused {
+    fn summary(&self) -> String {
+        let problems = self.problems.iter().map(|it| it.message.as_str());
+        self.reasons.iter().map(String::as_str).chain(problems).collect::<Vec<_>>().join(" ")
+    }
+}
+
+pub(crate) struct Retirer<'a> {
+    pub(super) context: Context<'a>,
+    pub(super) tools: Tools<'a>,
+    pub(super) runs_commands: bool,
+}
 
 impl<'a> Retirer<'a> {
     pub(crate) fn new(
@@ -35,25 +46,27 @@ impl<'a> Retirer<'a> {
         tree: &'a Tree,
         outcome: &'a Outcome,
     ) -> Self {
-        Self(Context::new(collector, gate, tree, outcome))
+        Self {
+            context: Context::new(gate, tree, outcome, false),
+            tools: Tools::new(gate.all_rules(), tree, gate.options.cache),
+            runs_commands: collector.runs_commands,
+        }
     }
 
     /// The record of a retirement to the first owner that is proved to cover `rule`.
     pub(crate) fn prove(&self, rule: &Rule) -> Result<Retirement, Refused> {
-        let context = &self.0;
         let mut reasons = match self.by_rule(rule) {
             Ok(record) => return Ok(record),
             Err(reasons) => reasons,
         };
-        if context.collector.runs_commands {
-            return by_tool(context, rule, None).map_err(|mut refused| {
+        if self.runs_commands {
+            return self.by_tool(rule, None).map_err(|mut refused| {
                 refused.reasons.splice(0..0, reasons);
                 refused
             });
         }
-        let files = tombstone::files_of(context.set, context.tree, rule, context.gate.today);
-        let names: Vec<_> =
-            candidates(context, rule, &files).iter().map(|it| &*it.tool.name).collect();
+        let files = self.context.files_of(rule);
+        let names: Vec<_> = self.candidates(rule, &files).iter().map(|it| &*it.tool.name).collect();
         if !names.is_empty() {
             let names = names.join(", ");
             reasons.push(format!("Only running it shows what {names} covers: add --run-commands."));
@@ -62,12 +75,11 @@ impl<'a> Retirer<'a> {
     }
 
     pub(crate) fn obsolete(&self, rule: &Rule, reason: &str) -> Retirement {
-        record(&self.0, rule, Successor::Obsolete(reason.to_owned()), Vec::new())
+        self.record(rule, Successor::Obsolete(reason.to_owned()), Vec::new())
     }
 
     /// Whether this run shows what the rule's record says. Else why not.
     pub(crate) fn confirm(&self, rule: &Rule) -> Result<(), String> {
-        let context = &self.0;
         let record = rule.tombstone().ok_or("Its file records no owner.")?;
         if let Some(change) = record.lost.first() {
             return Err(format!("Its record is out of date: {}", change.message));
@@ -76,11 +88,11 @@ impl<'a> Retirer<'a> {
             // A record that names a rule is proved on every run, or it would be out of date.
             Successor::Rule(_) => Ok(()),
             Successor::Obsolete(reason) => Err(format!("It is called obsolete: {reason}")),
-            _ if !context.collector.runs_commands => {
+            _ if !self.runs_commands => {
                 Err("Recorded evidence is only text; `check --run-commands` proves it again."
                     .to_owned())
             }
-            successor => match by_tool(context, rule, successor.tool()) {
+            successor => match self.by_tool(rule, successor.tool()) {
                 Ok(new)
                     if std::mem::discriminant(&new.successor)
                         == std::mem::discriminant(successor) =>
@@ -96,7 +108,7 @@ impl<'a> Retirer<'a> {
     }
 
     fn by_rule(&self, rule: &Rule) -> Result<Retirement, Vec<String>> {
-        let context = &self.0;
+        let context = &self.context;
         let others = by_rule::in_force(context.set)
             .into_iter()
             .filter(|it| it.id != rule.id && !it.is_retired_to(rule));
@@ -118,7 +130,7 @@ impl<'a> Retirer<'a> {
                 continue;
             }
             let shortfall =
-                match (narrow.is_within(wide), redundant::allowed_away(context, rule, other)) {
+                match (narrow.is_within(wide), observed::allowed_away(context, rule, other)) {
                     (Err(Gap::Matcher(_) | Gap::Scope(_) | Gap::Severity), _)
                         if !is_near(other) && narrow.is_unlike(wide) =>
                     {
@@ -137,19 +149,101 @@ impl<'a> Retirer<'a> {
                     (Ok(()), Some((file, line))) => {
                         format!("is allowed at {file}:{line}, where this rule is not")
                     }
-                    (Ok(()), None) => return Ok(to_rule(context, rule, other)),
+                    (Ok(()), None) => return Ok(self.to_rule(rule, other)),
                 };
             reasons.push(format!("`{}` {shortfall}.", other.id));
         }
         reasons.truncate(MAX_NEAR_MISSES);
         Err(reasons)
     }
-}
 
-impl Refused {
-    pub(super) fn summary(&self) -> String {
-        let problems = self.problems.iter().map(|it| it.message.as_str());
-        self.reasons.iter().map(String::as_str).chain(problems).collect::<Vec<_>>().join(" ")
+    fn record(&self, rule: &Rule, successor: Successor, evidence: Vec<Remark>) -> Retirement {
+        let (date, was) = (self.context.gate.today, former_status(rule));
+        Retirement { date, successor, was, evidence, watch: BTreeMap::new(), lost: Vec::new() }
+    }
+
+    /// The tools that the rule names, then those that the repository uses on any of `files`.
+    fn candidates(&self, rule: &Rule, files: &[&str]) -> Vec<&Setup> {
+        let is_candidate = |it: &&Setup| {
+            is_named(rule, it) || it.is_in_use() && files.iter().any(|file| it.reads(file))
+        };
+        let mut setups: Vec<_> = self.tools.all().iter().filter(is_candidate).collect();
+        setups.sort_by_key(|it| (!it.is_in_use(), !is_named(rule, it)));
+        setups
+    }
+
+    /// Runs the tools that may cover `rule`, or `only` that one.
+    pub(super) fn by_tool(&self, rule: &Rule, only: Option<&str>) -> Result<Retirement, Refused> {
+        let mut refused = Refused::default();
+        let files = self.context.files_of(rule);
+        let known: Vec<_> = self.tools.all().iter().map(|it| it.tool.name.as_str()).collect();
+        for name in
+            rule.owners.iter().map(|it| &it.tool).filter(|it| !known.contains(&&*it.to_lowercase()))
+        {
+            let help = words::suggest(name, known.iter().copied());
+            refused.reasons.push(format!("No owner file describes `{name}`. {help}"));
+        }
+        for setup in self.candidates(rule, &files) {
+            let name = setup.tool.name.clone();
+            if only.is_some_and(|only| !only.eq_ignore_ascii_case(&name)) {
+                continue;
+            }
+            let (successor, evidence) = match owner::ask(
+                &self.context,
+                &self.tools,
+                setup,
+                rule,
+                &files,
+                &mut refused.problems,
+            ) {
+                Answer::Covers { checks, evidence } => (Successor::Tool { name, checks }, evidence),
+                Answer::Rejects { symbols, evidence } => {
+                    (Successor::Build { tool: name, symbols }, evidence)
+                }
+                Answer::Misses(why) => {
+                    refused.reasons.push(format!("{name} does not cover it: {why}."));
+                    continue;
+                }
+                Answer::Failed(why) => {
+                    let is_needed = is_named(rule, setup) && (setup.is_in_use() || only.is_some());
+                    let kind = if is_needed {
+                        ProblemKind::OwnerFailed
+                    } else {
+                        ProblemKind::OwnerNotAsked
+                    };
+                    refused
+                        .problems
+                        .push(Problem::general(kind, format!("{name} could not be asked: {why}")));
+                    continue;
+                }
+            };
+            let evidence = evidence.into_iter().map(Remark::proof).collect();
+            return Ok(self.to_tool(setup, rule, successor, evidence));
+        }
+        Err(refused)
+    }
+
+    /// The record of a retirement to a tool, with what it is to watch.
+    pub(super) fn to_tool(
+        &self,
+        setup: &Setup,
+        rule: &Rule,
+        successor: Successor,
+        mut evidence: Vec<Remark>,
+    ) -> Retirement {
+        let files = self.context.files_of(rule);
+        let warning = setup.ci_warning(&files);
+        let is_news =
+            |it: &Remark| matches!(successor, Successor::Tool { .. }) && !evidence.contains(it);
+        evidence.extend(warning.filter(is_news));
+        let watch = watch::of_rule(rule, &successor, || setup.watch(&files));
+        Retirement { watch, ..self.record(rule, successor, evidence) }
+    }
+
+    pub(super) fn to_rule(&self, rule: &Rule, owner: &Rule) -> Retirement {
+        let evidence =
+            hits::proof_by(rule, owner).into_iter().map(|proof| Remark::proof(proof.message));
+        self.record(rule, Successor::Rule(owner.id.clone()), evidence.collect())
     }
 }
 
@@ -160,94 +254,8 @@ fn former_status(rule: &Rule) -> Status {
     }
 }
 
-fn record(
-    context: &Context<'_>,
-    rule: &Rule,
-    successor: Successor,
-    evidence: Vec<String>,
-) -> Retirement {
-    let (date, was) = (context.gate.today, former_status(rule));
-    Retirement { date, successor, was, evidence, watch: BTreeMap::new(), lost: Vec::new() }
-}
-
 fn is_named(rule: &Rule, setup: &Setup) -> bool {
     let recorded = rule.tombstone().and_then(|it| it.successor.tool());
     let mut names = rule.owners.iter().map(|it| it.tool.as_str()).chain(recorded);
     names.any(|name| name.eq_ignore_ascii_case(&setup.tool.name))
-}
-
-/// The tools that the rule names, then those that the repository uses on any of `files`.
-fn candidates<'c>(context: &'c Context<'_>, rule: &Rule, files: &[&str]) -> Vec<&'c Setup> {
-    let is_candidate = |it: &&Setup| {
-        is_named(rule, it) || it.is_in_use() && files.iter().any(|file| it.reads(file))
-    };
-    let mut setups: Vec<_> = context.setups().iter().filter(is_candidate).collect();
-    setups.sort_by_key(|it| (!it.is_in_use(), !is_named(rule, it)));
-    setups
-}
-
-/// Runs the tools that may cover `rule`, or `only` that one.
-pub(super) fn by_tool(
-    context: &Context<'_>,
-    rule: &Rule,
-    only: Option<&str>,
-) -> Result<Retirement, Refused> {
-    let (tree, mut refused) = (context.tree, Refused::default());
-    let files = tombstone::files_of(context.set, tree, rule, context.gate.today);
-    let known: Vec<_> = context.setups().iter().map(|it| it.tool.name.as_str()).collect();
-    for name in
-        rule.owners.iter().map(|it| &it.tool).filter(|it| !known.contains(&&*it.to_lowercase()))
-    {
-        let help = words::suggest(name, known.iter().copied());
-        refused.reasons.push(format!("No owner file describes `{name}`. {help}"));
-    }
-    for setup in candidates(context, rule, &files) {
-        let name = setup.tool.name.clone();
-        if only.is_some_and(|only| !only.eq_ignore_ascii_case(&name)) {
-            continue;
-        }
-        let (successor, evidence) = match owner::ask(context, setup, rule, &files) {
-            Answer::Covers { checks, evidence } => (Successor::Tool { name, checks }, evidence),
-            Answer::Rejects { symbols, evidence } => {
-                (Successor::Build { tool: name, symbols }, evidence)
-            }
-            Answer::Misses(why) => {
-                refused.reasons.push(format!("{name} does not cover it: {why}."));
-                continue;
-            }
-            Answer::Failed(why) => {
-                let is_needed = is_named(rule, setup) && (setup.is_in_use() || only.is_some());
-                let kind =
-                    if is_needed { ProblemKind::OwnerFailed } else { ProblemKind::OwnerNotAsked };
-                refused
-                    .problems
-                    .push(Problem::general(kind, format!("{name} could not be asked: {why}")));
-                continue;
-            }
-        };
-        return Ok(to_tool(context, setup, rule, successor, evidence));
-    }
-    Err(refused)
-}
-
-/// The record of a retirement to a tool, with what it is to watch.
-pub(super) fn to_tool(
-    context: &Context<'_>,
-    setup: &Setup,
-    rule: &Rule,
-    successor: Successor,
-    mut evidence: Vec<String>,
-) -> Retirement {
-    let files = tombstone::files_of(context.set, context.tree, rule, context.gate.today);
-    let warning = setup.ci_warning(&files).map(|it| format!("Warning: {it}"));
-    let is_news =
-        |it: &String| matches!(successor, Successor::Tool { .. }) && !evidence.contains(it);
-    evidence.extend(warning.filter(is_news));
-    let watch = tombstone::watch(rule, &successor, || setup.watch(&files));
-    Retirement { watch, ..record(context, rule, successor, evidence) }
-}
-
-pub(super) fn to_rule(context: &Context<'_>, rule: &Rule, owner: &Rule) -> Retirement {
-    let evidence = redundant::proof_by(rule, owner).into_iter().map(|it| it.message);
-    record(context, rule, Successor::Rule(owner.id.clone()), evidence.collect())
 }

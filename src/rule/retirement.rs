@@ -33,11 +33,77 @@ pub(crate) struct Retirement {
     pub(crate) successor: Successor,
     /// The status at which the rule runs again.
     pub(crate) was: Status,
-    pub(crate) evidence: Vec<String>,
+    pub(crate) evidence: Vec<Remark>,
     /// A digest of each thing that the proof rested on.
     pub(crate) watch: BTreeMap<String, String>,
     /// What has changed since. Once it holds anything, the rule runs again.
     pub(crate) lost: Vec<Evidence>,
+}
+
+/// One sentence of a record's evidence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Remark {
+    pub(crate) kind: RemarkKind,
+    pub(crate) text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RemarkKind {
+    Proof,
+    Warning,
+    /// The warning that no blocking step of CI runs the tool.
+    NotInCi,
+}
+
+impl Remark {
+    // Records hold only text, so these openings are the stored form of a kind. They never change.
+    const WARNING: &str = "Warning: ";
+    const NOT_IN_CI: &str = "No CI file seems to run ";
+
+    pub(crate) fn proof(text: String) -> Self {
+        Self { kind: RemarkKind::Proof, text }
+    }
+
+    pub(crate) fn warning(sentence: &str) -> Self {
+        Self { kind: RemarkKind::Warning, text: [Self::WARNING, sentence].concat() }
+    }
+
+    /// `what` is the tool's name and the rest of the sentence.
+    pub(crate) fn not_in_ci(what: &str) -> Self {
+        Self { kind: RemarkKind::NotInCi, text: [Self::WARNING, Self::NOT_IN_CI, what].concat() }
+    }
+
+    /// A sentence that an earlier run wrote down.
+    pub(crate) fn stored(text: String) -> Self {
+        let kind = match text.strip_prefix(Self::WARNING) {
+            Some(rest) if rest.starts_with(Self::NOT_IN_CI) => RemarkKind::NotInCi,
+            Some(_) => RemarkKind::Warning,
+            None => RemarkKind::Proof,
+        };
+        Self { kind, text }
+    }
+
+    pub(crate) fn is_warning(&self) -> bool {
+        self.kind != RemarkKind::Proof
+    }
+}
+
+impl Retirement {
+    /// The record without its date and its wording. The sweep's memory holds hashes of this text,
+    /// so its form must never change.
+    pub(crate) fn identity(&self) -> String {
+        let successor = match &self.successor {
+            Successor::Rule(id) => format!("Rule({id:?})"),
+            Successor::Tool { name, checks } => {
+                format!("Tool {{ name: {name:?}, checks: {checks:?} }}")
+            }
+            Successor::Build { tool, symbols } => {
+                format!("Build {{ tool: {tool:?}, symbols: {symbols:?} }}")
+            }
+            Successor::Obsolete(reason) => format!("Obsolete({reason:?})"),
+        };
+        format!("{successor} {:?}", self.watch)
+    }
 }
 
 impl Successor {
@@ -66,7 +132,8 @@ pub(super) fn read(field: Field<'_>) -> Option<Retirement> {
         table.read("was", |it| it.choice(&[("trial", Status::Trial), ("active", Status::Active)]));
     let watch = table.read("watch", Field::entries).unwrap_or_default();
     let watch = watch.iter().filter_map(|it| Some((it.key.to_owned(), it.string()?.to_owned())));
-    let (watch, evidence) = (watch.collect(), strings("evidence"));
+    let (watch, evidence) =
+        (watch.collect(), strings("evidence").into_iter().map(Remark::stored).collect());
     let (checks, symbols) = (strings("checks"), strings("deleted"));
     let successor = table.exactly_one(&["rule", "tool", "obsolete"])?;
     let name = successor.text()?.to_owned();
@@ -84,4 +151,53 @@ pub(super) fn read(field: Field<'_>) -> Option<Retirement> {
         watch,
         lost: Vec::new(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Remark, RemarkKind, Retirement, Status, Successor};
+
+    #[test]
+    fn a_stored_sentence_keeps_its_kind() {
+        for (text, kind) in [
+            ("ruff failed 1 bad example by T201, in 2 places.", RemarkKind::Proof),
+            ("Caution: the rule leaves arguments open.", RemarkKind::Proof),
+            (
+                "Warning: The step that runs clippy in ci.yml checks only some packages.",
+                RemarkKind::Warning,
+            ),
+            ("Warning: No CI file seems to run ruff as a blocking step.", RemarkKind::NotInCi),
+        ] {
+            assert_eq!(Remark::stored(text.to_owned()).kind, kind, "{text}");
+        }
+        for remark in [Remark::warning("It is slow."), Remark::not_in_ci("ruff.")] {
+            assert_eq!(Remark::stored(remark.text.clone()), remark);
+        }
+    }
+
+    #[test]
+    fn the_identity_of_a_record_is_frozen() {
+        let names = || vec!["a".to_owned(), "b".to_owned()];
+        for (successor, expected) in [
+            (Successor::Rule("wide".into()), r#"Rule("wide")"#),
+            (
+                Successor::Tool { name: "t".into(), checks: names() },
+                r#"Tool { name: "t", checks: ["a", "b"] }"#,
+            ),
+            (
+                Successor::Build { tool: "t".into(), symbols: names() },
+                r#"Build { tool: "t", symbols: ["a", "b"] }"#,
+            ),
+        ] {
+            let record = Retirement {
+                date: jiff::civil::date(2027, 1, 1),
+                successor,
+                was: Status::Active,
+                evidence: Vec::new(),
+                watch: [("rule".to_owned(), "0f".to_owned())].into(),
+                lost: Vec::new(),
+            };
+            assert_eq!(record.identity(), format!(r#"{expected} {{"rule": "0f"}}"#));
+        }
+    }
 }

@@ -10,7 +10,7 @@ use crate::finding::Finding;
 use crate::repair::{self, Rewrite};
 use crate::repo::{Answer, Unknown};
 use crate::retire;
-use crate::rule::{Retirement, Rule, Successor};
+use crate::rule::{Remark, Retirement, Rule, Successor};
 use crate::source::{Source, secrets, short_hash};
 use crate::tree::limits;
 
@@ -69,7 +69,8 @@ impl Planner<'_> {
         let flag = if record.successor.tool().is_some() { " --run-commands" } else { "" };
         candidate.execution_plan.done_when = format!("goldsweep retire {}{flag}", rule.id);
         let (warnings, proof): (Vec<_>, Vec<_>) =
-            record.evidence.iter().cloned().partition(|line| line.starts_with("Warning"));
+            record.evidence.iter().partition(|remark| remark.is_warning());
+        let [warnings, proof] = [warnings, proof].map(texts);
         candidate.proof = proof;
         candidate.unproved =
             warnings.into_iter().chain([LABEL.to_owned()]).map(Caveat::Stated).collect();
@@ -83,13 +84,17 @@ impl Planner<'_> {
             tool: tool.to_owned(),
             checks,
             deleted,
-            evidence: record.evidence.clone(),
+            evidence: texts(&record.evidence),
         });
         // The date is no reason to push the same proposal again each night.
-        let lasting = format!("{} {:?} {:?}", rule.digest, record.successor, record.watch);
+        let lasting = format!("{} {}", rule.digest, record.identity());
         Ok(Some(Candidate {
             patch_hash: Some(short_hash(lasting, 16)),
             ..candidate.with_patch(files, prefix, Risk::Medium)
         }))
     }
+}
+
+fn texts<'a>(remarks: impl IntoIterator<Item = &'a Remark>) -> Vec<String> {
+    remarks.into_iter().map(|remark| remark.text.clone()).collect()
 }

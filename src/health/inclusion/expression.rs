@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use regex_syntax::hir::literal::Extractor;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use super::Proof;
 use super::automaton::{self, Answer, Automaton, Role, Texts};
+use super::proof::Proof;
 
 const MAX_SAMPLE_LEN: usize = 4096;
 
@@ -84,6 +84,12 @@ impl Expression {
         automaton::collect_classes(&self.hir, &mut classes);
         classes.iter().flatten().all(|&(first, last)| is_allowed(first, last))
     }
+}
+
+/// A short text that `regex` matches.
+pub(crate) fn sample_of(regex: &str) -> Option<String> {
+    let regex = Expression::new(regex, true)?;
+    regex.sample(|_| true)
 }
 
 /// Proves that no text matches all of `these` and none of `those`.

@@ -2,9 +2,9 @@
 
 use jiff::civil::Date;
 
-use super::Proof;
 use super::automaton::{self, Role, Texts};
 use super::expression::Expression;
+use super::proof::Proof;
 use crate::rule::{Layer, Rule};
 use crate::source::Globs;
 

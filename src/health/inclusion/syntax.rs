@@ -5,10 +5,10 @@ use std::cell::Cell;
 use ast_grep_core::matcher::PatternNode;
 use ast_grep_core::meta_var::MetaVariable;
 
-use super::Proof;
 use super::automaton::Texts;
 use super::expression;
 use super::pattern;
+use super::proof::Proof;
 use super::shape::{Formula, Relation, Shape, Stop, captures_in};
 
 const MAX_STEPS: usize = 20_000;

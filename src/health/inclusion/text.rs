@@ -1,8 +1,8 @@
 //! Whether one `[text]` matcher reports wherever another does.
 
-use super::Proof;
 use super::automaton::Texts;
 use super::expression::{Expression, implies};
+use super::proof::Proof;
 use crate::matcher::Text;
 use crate::matcher::prefilter::{self, Need};
 

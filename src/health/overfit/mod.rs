@@ -13,7 +13,7 @@ use self::trial::Trial;
 use crate::finding::Finding;
 use crate::gate::Gate;
 use crate::health::context::Context;
-use crate::health::review::RuleHit;
+use crate::health::review::{Review, RuleHit};
 use crate::matcher::{Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
 use crate::parse::fields::Field;
 use crate::rule::Rule;
@@ -50,10 +50,10 @@ impl TreeMatcher for Overfit {
     }
 }
 
-pub(crate) fn review(context: &Context<'_>) -> Vec<RuleHit> {
+pub(crate) fn review(context: &Context<'_>) -> Review {
     let rules: Vec<_> = context.own_rules().filter(|rule| context.is_wanted(rule)).collect();
     let (gate, tree, is_thorough) = (context.gate, context.tree, context.is_thorough(CHECK));
-    let flags = |rule: &&Rule| {
+    let hits_of = |rule: &&Rule| {
         let was_scanned = gate.set.get(&rule.id).is_some_and(|it| std::ptr::eq(it, *rule))
             && gate.options.paths.is_none()
             && gate.options.focus.is_none();
@@ -62,7 +62,7 @@ pub(crate) fn review(context: &Context<'_>) -> Vec<RuleHit> {
         let hits = judge(gate, tree, rule, found.as_deref(), is_thorough);
         hits.into_iter().map(|hit| RuleHit::on(rule, hit)).collect::<Vec<_>>()
     };
-    rules.par_iter().flat_map_iter(flags).collect()
+    rules.par_iter().flat_map_iter(hits_of).collect::<Vec<_>>().into()
 }
 
 /// How `rule` is overfitted, if it is. It need not be one of the gate's.

@@ -3,8 +3,8 @@
 use jiff::civil::Date;
 
 use crate::gate;
+use crate::health::files::files_of;
 use crate::parse::directive::Directive;
-use crate::retire::tombstone;
 use crate::rule::{Rule, RuleSet};
 use crate::source::RelPath;
 use crate::store::Cache;
@@ -46,8 +46,8 @@ impl<'a> FileAllows<'a> {
                 directives.iter().find(|it| it.rules.iter().any(|(id, _)| rule.answers_to(id)))
             };
             let allow = naming(owner).filter(|_| naming(rule).is_none())?;
-            let files = files
-                .get_or_insert_with(|| tombstone::files_of(self.set, self.tree, rule, self.today));
+            let files =
+                files.get_or_insert_with(|| files_of(self.set, self.tree, rule, self.today));
             files.contains(&path.as_str()).then_some((path.as_str(), allow.own_line))
         })
     }

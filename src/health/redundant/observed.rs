@@ -85,3 +85,28 @@ pub(crate) fn pairs<'a>(
     }
     pairs
 }
+
+/// The file and line of a place where an inline allow silences `owner`, and not `rule`.
+pub(crate) fn allowed_away<'a>(
+    context: &'a Context<'_>,
+    rule: &Rule,
+    owner: &Rule,
+) -> Option<(&'a str, usize)> {
+    let finding = allowed_finding(context, rule, owner);
+    let location = finding.map(|it| (it.path.as_str(), it.location.start.line));
+    location.or_else(|| context.file_allows().of_owner(rule, owner))
+}
+
+fn allowed_finding<'a>(context: &Context<'a>, rule: &Rule, owner: &Rule) -> Option<&'a Finding> {
+    let allowed = &context.found(owner).suppressed;
+    let reported = &context.found(rule).reported;
+    if allowed.is_empty() || reported.is_empty() {
+        return None;
+    }
+    let [allowed, shown] =
+        [allowed, &context.found(owner).reported].map(|it| Sightings::of(it.iter().copied()));
+    reported
+        .iter()
+        .copied()
+        .find(|it| allowed.misses(&[it]).is_none() && shown.misses(&[it]).is_some())
+}

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::probe::{Aim, Bench};
-use super::trial::Trial;
-use super::{Answer, Tool};
+use super::tool::Tool;
+use super::trial::{Answer, Trial};
 use crate::finding::{Problem, ProblemKind};
 use crate::git::Objects;
 use crate::health::Context;
@@ -18,7 +18,11 @@ const DEFINERS: &str = "fn func function class struct enum trait type interface 
 /// These also name what a file takes from a package, so they define only what is exported.
 const BINDERS: &str = "const let var static";
 
-pub(super) fn ask(context: &Context<'_>, trial: &Trial<'_>) -> Result<Option<Answer>, Answer> {
+pub(super) fn ask(
+    context: &Context<'_>,
+    trial: &Trial<'_>,
+    problems: &mut Vec<Problem>,
+) -> Result<Option<Answer>, Answer> {
     let Bench { set, rule, setup, tree, .. } = trial.bench;
     let tool = &setup.tool;
     if tool.unresolved.0.is_none() || !context.findings_of(rule).is_empty() {
@@ -42,7 +46,7 @@ pub(super) fn ask(context: &Context<'_>, trial: &Trial<'_>) -> Result<Option<Ans
         let mut proved = None;
         for symbol in gone {
             if rejects(&trial.hosts[..1], symbol)?
-                && let Some(story) = deletion(context, tool, symbol)
+                && let Some(story) = deletion(context, tool, symbol, problems)
                 && rejects(&trial.hosts, symbol)?
             {
                 proved = Some((symbol.clone(), story));
@@ -77,7 +81,12 @@ pub(crate) fn defines_any<'a>(
 }
 
 /// The commit that deleted the repository's own definition of `symbol`, as a sentence.
-fn deletion(context: &Context<'_>, tool: &Tool, symbol: &str) -> Option<String> {
+fn deletion(
+    context: &Context<'_>,
+    tool: &Tool,
+    symbol: &str,
+    problems: &mut Vec<Problem>,
+) -> Option<String> {
     let (git, head) = context.tree.history()?;
     let objects = Objects::new(git);
     let text = |commit: &str, file: &str| {
@@ -85,7 +94,7 @@ fn deletion(context: &Context<'_>, tool: &Tool, symbol: &str) -> Option<String> 
             objects.content(&objects.find(commit, file).ok()??.id, limits::CONTEXT).ok()??;
         Source::decode(bytes)
     };
-    let changes = git.changes_of_text(head, symbol).map_err(|error| context.problem(error.into()));
+    let changes = git.changes_of_text(head, symbol).map_err(|error| problems.push(error.into()));
     let found = changes.ok()?.into_iter().find(|(commit, file)| {
         let has = |commit: &str| {
             text(commit, file).is_some_and(|it| is_own_definition(it.text(), symbol))
@@ -95,9 +104,9 @@ fn deletion(context: &Context<'_>, tool: &Tool, symbol: &str) -> Option<String> 
             && has(&format!("{}^", commit.id))
             && !has(&commit.id)
     });
-    if found.is_none() && git.is_shallow().map_err(|error| context.problem(error.into())).ok()? {
+    if found.is_none() && git.is_shallow().map_err(|error| problems.push(error.into())).ok()? {
         let message = format!("whether `{symbol}` was deleted is unknown: this clone is shallow");
-        context.problem(Problem::general(ProblemKind::LimitedHistory, message));
+        problems.push(Problem::general(ProblemKind::LimitedHistory, message));
     }
     found.map(|(commit, file)| format!("{commit} deleted `{symbol}` from {file}."))
 }

@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Answer;
 use super::probe::{Aim, Bench, Probe};
 use super::relevance::{Standing, judge};
 use super::snippet::Snippet;
-use super::trial::Trial;
+use super::trial::{Answer, Trial};
 
 const MAX_KEYWORDS: usize = 16;
 

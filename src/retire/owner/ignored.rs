@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::Tool;
+use super::tool::Tool;
 use crate::source::path;
 use crate::tree::{Tree, limits};
 

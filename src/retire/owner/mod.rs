@@ -1,5 +1,6 @@
 //! Linters and compilers as owners of a rule: what they are, and what they answer when asked.
 
+mod ask;
 mod build;
 mod ci;
 mod doubt;
@@ -9,160 +10,16 @@ mod probe;
 mod relevance;
 mod runner;
 mod settings;
+mod setup;
 mod snippet;
 mod tool;
+mod tools;
 mod trial;
 mod variant;
 
-use std::collections::{BTreeMap, BTreeSet};
-
-pub(crate) use self::build::defines_any;
-pub(crate) use self::runner::ToolRunner;
-pub(crate) use self::settings::digest;
-pub(crate) use self::tool::Tool;
-pub(crate) use self::trial::{ask, uncovered};
-use crate::source::path;
-use crate::tree::Tree;
-
-/// How the warning starts that CI does not run a tool.
-pub(crate) const NOT_IN_CI: &str = "No CI file seems to run";
-
-/// What a tool answered about a rule.
-#[derive(Clone)]
-pub(crate) enum Answer {
-    Covers {
-        checks: Vec<String>,
-        evidence: Vec<String>,
-    },
-    /// The compiler rejects these deleted symbols.
-    Rejects {
-        symbols: Vec<String>,
-        evidence: Vec<String>,
-    },
-    /// Why it does not cover the rule.
-    Misses(String),
-    /// Why it could not be asked.
-    Failed(String),
-}
-
-/// How a repository has set up one tool.
-pub(crate) struct Setup {
-    pub(crate) tool: Tool,
-    steps: Vec<(ci::Step, ci::Reach)>,
-    settings: BTreeMap<String, settings::Settings>,
-    versions: BTreeMap<String, String>,
-    versions_in_ci: BTreeMap<String, String>,
-    ignored: ignored::Ignored,
-}
-
-impl Setup {
-    pub(crate) fn of(tool: Tool, tree: &Tree) -> Self {
-        let steps = ci::steps(&tool, tree);
-        let named = steps.iter().flat_map(|step| {
-            let files = step.flags(&tool, tree).into_iter().filter_map(|it| it.file);
-            files.map(|file| (file, Some(step.folder.clone())))
-        });
-        let settings = settings::all(&tool, tree, named.collect());
-        let ci_files = steps.iter().map(|it| it.file.as_str()).collect();
-        let versions_in_ci = settings::versions_in_ci(&tool, tree, ci_files);
-        let (versions, ignored) =
-            (settings::versions(&tool, tree), ignored::Ignored::of(&tool, tree));
-        let steps = steps.into_iter().map(|step| (step.clone(), step.reach(&tool, tree))).collect();
-        Self { versions, versions_in_ci, ignored, settings, steps, tool }
-    }
-
-    pub(crate) fn is_in_use(&self) -> bool {
-        !self.settings.is_empty() || !self.steps.is_empty() || self.tool.own_file.is_some()
-    }
-
-    pub(crate) fn reads(&self, file: &str) -> bool {
-        self.tool.files.is_match(file)
-    }
-
-    fn blocking_steps(&self, file: &str) -> impl Iterator<Item = &ci::Step> {
-        self.steps
-            .iter()
-            .filter(move |(step, reach)| !step.may_fail && reach.holds(file))
-            .map(|it| &it.0)
-    }
-
-    /// The step whose flags count for `file`.
-    fn step_for(&self, file: &str) -> Option<&ci::Step> {
-        self.blocking_steps(file).next()
-    }
-
-    /// Why CI may let a violation in one of `files` through, whatever the tool would say.
-    pub(crate) fn ci_warning(&self, files: &[&str]) -> Option<String> {
-        let name = &self.tool.name;
-        let Some(missed) = files.iter().find(|file| self.step_for(file).is_none()) else {
-            let steps: Vec<_> = self.blocking_steps(files.first()?).collect();
-            let gap = self
-                .tool
-                .ci
-                .gaps
-                .iter()
-                .find(|gap| steps.iter().all(|it| gap.is_in(&it.words.join(" "))))?;
-            return Some(format!(
-                "The step that runs {name} in {} {}.",
-                steps.first()?.file,
-                gap.warning
-            ));
-        };
-        let absent = format!("{NOT_IN_CI} {name} as a blocking step");
-        Some(match self.steps.first().map(|it| &it.0) {
-            None => format!("{absent}."),
-            Some(step) if step.may_fail => {
-                format!("{absent}: in {} it cannot fail a change.", step.file)
-            }
-            Some(step) => format!("{absent} on {missed}, though {} runs it elsewhere.", step.file),
-        })
-    }
-
-    /// All that the tool's verdict on `files` rests on, by `KIND PATH`.
-    pub(crate) fn watch(&self, files: &[&str]) -> BTreeMap<String, String> {
-        let folders: BTreeSet<_> =
-            files.iter().flat_map(|file| path::ancestors(file)).chain([""]).collect();
-        let mut watch = BTreeMap::new();
-        let applies =
-            |it: &&settings::Settings| it.folder.as_deref().is_none_or(|at| folders.contains(at));
-        let own = self.settings.iter().filter(|(_, it)| !it.is_linked && applies(it));
-        let mut pending: Vec<_> = own.map(|(file, _)| file).collect();
-        while let Some(file) = pending.pop() {
-            if let Some(settings) = self.settings.get(file)
-                && watch.insert(format!("settings {file}"), settings.digest.clone()).is_none()
-            {
-                pending.extend(&settings.links);
-            }
-        }
-        for (file, version) in &self.versions {
-            if folders
-                .contains(path::parent(file).trim_end_matches("requirements").trim_end_matches('/'))
-            {
-                watch.insert(format!("version {file}"), version.clone());
-            }
-        }
-        for (step, _) in self.steps.iter().filter(|it| files.iter().any(|file| it.1.holds(file))) {
-            let ci::Step { may_fail, folder, words, is_strict, conditions, .. } = step;
-            let text = serde_json::json!([may_fail, folder, words, is_strict, conditions]);
-            let known = watch.entry(format!("ci {}", step.file)).or_default();
-            *known = digest(&format!("{known}{text}"));
-            let pinned = self.versions_in_ci.get(&step.file);
-            watch.extend(pinned.map(|it| (format!("version {}", step.file), it.clone())));
-        }
-        // Only what hides a file of the scope is watched, so most edits to `.gitignore` are not.
-        for file in files.iter().filter(|file| self.reads(file)) {
-            let hiding = self.ignored.by(file);
-            watch.extend(hiding.map(|it| (format!("ignore {it}"), "hides files".to_owned())));
-        }
-        let is_skipped = |it: &&str| self.tool.skips.iter().any(|name| name == path::file_name(it));
-        for folder in folders.into_iter().filter(is_skipped) {
-            watch.insert(format!("folder {folder}"), "skipped by default".to_owned());
-        }
-        if let Some(file) = &self.tool.own_file {
-            let parsed = crate::parse::data::parse_toml(file.source.text()).ok();
-            let text = parsed.map(|it| it.to_json().to_string()).unwrap_or_default();
-            watch.insert(format!("settings {}", file.name), digest(&text));
-        }
-        watch
-    }
-}
+pub(super) use self::ask::{ask, uncovered};
+pub(super) use self::build::defines_any;
+pub(super) use self::setup::Setup;
+pub(super) use self::tool::Tool;
+pub(super) use self::tools::Tools;
+pub(super) use self::trial::Answer;

@@ -1,11 +1,12 @@
-//! Puts one specimen into many files of the copy, and collects what the tool says of each.
+//! Puts one snippet into many files of the copy, and collects what the tool says of each.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::runner::{Report, ToolRunner};
+use super::setup::Setup;
 use super::snippet::Snippet;
-use super::{Setup, Tool};
+use super::tool::Tool;
 use crate::finding::Location;
 use crate::matcher::Matcher;
 use crate::rule::{Rule, RuleSet};
@@ -20,14 +21,14 @@ const MAX_REPAIRS: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Bench<'a> {
-    pub(super) lab: &'a ToolRunner<'a>,
+    pub(super) runner: &'a ToolRunner<'a>,
     pub(super) setup: &'a Setup,
     pub(super) tree: &'a Tree,
     pub(super) set: &'a RuleSet,
     pub(super) rule: &'a Rule,
 }
 
-/// A specimen in one file.
+/// A snippet in one file.
 pub(super) struct Probe {
     /// The file whose settings it is under.
     pub(super) host: String,
@@ -44,7 +45,7 @@ pub(super) struct Probe {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Aim {
-    /// Only where the rule flags the specimen.
+    /// Only where the rule flags the snippet.
     Flagged,
     /// As `Flagged`, but nothing is declared for it: its errors are the point.
     Verbatim,
@@ -65,7 +66,7 @@ impl Bench<'_> {
         for _ in 0..=MAX_REPAIRS {
             let prelude = prelude(tool, &snippet.code, &errors);
             let left = hosts.iter().filter(|host| done.iter().all(|it: &Probe| it.host != **host));
-            open = left.map(|host| self.location(snippet, host, &prelude)).collect();
+            open = left.map(|host| self.probe(snippet, host, &prelude)).collect();
             if aim != Aim::Anywhere {
                 self.expect(snippet, &mut open);
             }
@@ -92,7 +93,7 @@ impl Bench<'_> {
         Ok(done)
     }
 
-    fn location(&self, snippet: &Snippet, host: &str, prelude: &str) -> Probe {
+    fn probe(&self, snippet: &Snippet, host: &str, prelude: &str) -> Probe {
         let tool = &self.setup.tool;
         let code = snippet.code.trim_matches('\n');
         let form = tool.forms.iter().find(|(when, _)| when.0.is_none() || when.is_match(code));
@@ -109,10 +110,9 @@ impl Bench<'_> {
         };
         let head = fill(head);
         let first = head.matches('\n').count() + 1;
-        let beside = tool.location.as_ref().filter(|_| !snippet.is_placed).and_then(|location| {
-            let location =
-                location.replace("{name}", NAME).replace("{file}", path::file_name(host));
-            path::join("", &location.replace("{folder}", path::parent(host)))
+        let beside = tool.place.as_ref().filter(|_| !snippet.is_placed).and_then(|place| {
+            let place = place.replace("{name}", NAME).replace("{file}", path::file_name(host));
+            path::join("", &place.replace("{folder}", path::parent(host)))
         });
         Probe {
             host: host.to_owned(),
@@ -147,7 +147,7 @@ impl Bench<'_> {
         let files = others.chain(probes.iter().map(|it| (it.path.clone(), it.text.clone())));
         let asked: Vec<_> = probes.iter().map(|it| it.path.as_str()).collect();
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for report in self.lab.run(self.setup, &files.collect(), &asked)? {
+        for report in self.runner.run(self.setup, &files.collect(), &asked)? {
             by_file.entry(report.said.path.clone()).or_default().push(report);
         }
         for probe in probes {
@@ -172,7 +172,7 @@ fn header(text: &str) -> &str {
         is_in_block |= trimmed.starts_with("/*");
         let is_comment =
             trimmed.is_empty() || trimmed.starts_with('#') || trimmed.starts_with("//");
-        // This one is about the line that the specimen takes the place of.
+        // This one is about the line that the snippet takes the place of.
         if !is_in_block && !is_comment
             || trimmed.contains("next-line")
             || trimmed.contains("@ts-expect")

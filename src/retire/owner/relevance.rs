@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::probe::{Aim, Bench, Probe};
 use super::runner::Report;
 use super::snippet::Snippet;
-use super::trial::Trial;
-use super::{Answer, Tool};
+use super::tool::Tool;
+use super::trial::{Answer, Trial};
 use crate::finding::Location;
 use crate::source::{secrets, words};
 

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::Setup;
+use super::ci;
 use super::output::Diagnostic;
+use super::setup::Setup;
 use crate::repair::sandbox::{Failed, Sandbox};
 use crate::rule::SweepSettings;
 use crate::source::{path, words};
@@ -13,7 +14,7 @@ use crate::tree::Tree;
 /// A command line must fit the shell's one argument.
 const MAX_OPERAND_BYTES: usize = if cfg!(windows) { 6000 } else { 100_000 };
 
-pub(crate) struct ToolRunner<'a> {
+pub(super) struct ToolRunner<'a> {
     tree: &'a Tree,
     sandbox: Sandbox<'a>,
 }
@@ -35,7 +36,7 @@ fn describe(failed: &Failed) -> String {
 }
 
 impl<'a> ToolRunner<'a> {
-    pub(crate) fn new(tree: &'a Tree, settings: &SweepSettings) -> Result<Self, String> {
+    pub(super) fn new(tree: &'a Tree, settings: &SweepSettings) -> Result<Self, String> {
         let sandbox = Sandbox::new(tree, settings.timeout).map_err(|it| it.to_string())?;
         sandbox.hold(&BTreeMap::new()).map_err(|it| it.to_string())?;
         settings.setup.iter().try_for_each(|line| sandbox.run(line)).map_err(|it| describe(&it))?;
@@ -77,7 +78,7 @@ impl<'a> ToolRunner<'a> {
             {
                 continue;
             }
-            let flags = step.map(|it| it.flags(tool, self.tree)).unwrap_or_default();
+            let flags = step.map(|it| ci::flags(it, tool, self.tree)).unwrap_or_default();
             let flags = flags.iter().map(|flag| {
                 let file =
                     flag.file.as_ref().map(|file| format!("{}{file}", "../".repeat(depth(home))));

@@ -10,7 +10,8 @@ use super::tool::{Pattern, SettingsFile, Tool};
 use crate::matcher::Limits;
 use crate::parse::data::DataFormat;
 use crate::parse::grammar;
-use crate::source::{Globs, path, short_hash};
+use crate::retire::watch::digest;
+use crate::source::{Globs, path};
 use crate::tree::{Tree, limits};
 
 /// The keys under which settings name other settings.
@@ -59,10 +60,6 @@ pub(super) struct Settings {
     /// It counts only through the settings that name it.
     pub(super) is_linked: bool,
     pub(super) links: Vec<String>,
-}
-
-pub(crate) fn digest(text: &str) -> String {
-    short_hash(text, 12)
 }
 
 /// The tool's settings by path, with those that CI has `named` for a folder, and the files that

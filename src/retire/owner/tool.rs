@@ -47,7 +47,7 @@ pub(crate) struct Tool {
     pub(super) ignore_files: Vec<String>,
     pub(super) skips: Vec<String>,
     pub(super) arguments: Vec<String>,
-    pub(super) location: Option<String>,
+    pub(super) place: Option<String>,
     pub(super) broken: Pattern,
     pub(super) read_nothing: Pattern,
     pub(super) incidental: Pattern,
@@ -123,13 +123,13 @@ fn name_of(file: &SourceFile) -> &str {
 }
 
 impl Tool {
-    /// Sorted.
-    pub(crate) fn names(set: &RuleSet) -> Vec<String> {
+    /// Sorted by name.
+    pub(super) fn all(set: &RuleSet) -> impl Iterator<Item = Self> {
         let files = rule::built_in_owners().chain(set.owner_files.iter().cloned());
         let mut names: Vec<_> = files.map(|file| name_of(&file).to_owned()).collect();
         names.sort();
         names.dedup();
-        names
+        names.into_iter().filter_map(|name| Self::named(set, &name))
     }
 
     /// The faults of the repository's own owner files.
@@ -167,9 +167,9 @@ impl Tool {
     }
 
     fn read(&mut self, table: Table<'_>) {
-        fn set<T>(location: &mut T, value: Option<T>) {
+        fn set<T>(slot: &mut T, value: Option<T>) {
             if let Some(value) = value {
-                *location = value;
+                *slot = value;
             }
         }
         let text = |key| table.read(key, Field::text).map(str::to_owned);
@@ -184,7 +184,7 @@ impl Tool {
         set(&mut self.ignore_files, table.read("ignore_files", Field::strings));
         set(&mut self.skips, table.read("skips", Field::strings));
         set(&mut self.arguments, table.read("arguments", Field::strings));
-        set(&mut self.location, text("place").map(Some));
+        set(&mut self.place, text("place").map(Some));
         set(&mut self.broken, pattern("broken"));
         set(&mut self.read_nothing, pattern("read_nothing"));
         set(&mut self.incidental, pattern("incidental"));

@@ -1,60 +1,88 @@
 //! Tells of the retired rules whose owner has changed, or no longer covers them.
 
 use crate::finding::{Evidence, Severity, Strength};
-use crate::health::{Context, RuleHit, line_of};
+use crate::health::{Context, Review, RuleHit, line_of};
 use crate::matcher::{Hit, Identity};
-use crate::retire::owner::{self, NOT_IN_CI};
-use crate::retire::retirer::by_tool;
-use crate::rule::{Retirement, Rule, Successor};
-use crate::source::{path, words};
+use crate::retire::collector::Purpose;
+use crate::retire::owner;
+use crate::retire::retirer::Retirer;
+use crate::rule::{Remark, RemarkKind, Retirement, Rule, Successor};
+use crate::source::{path, secrets, words};
 
 pub(crate) const CHECK: &str = "owner-lost";
 const MAX_FILES_NAMED: usize = 3;
 const MAX_VIOLATIONS_SHOWN: usize = 20;
-const LOST: &str = "lost";
 
-pub(crate) fn review(context: &Context<'_>) -> Vec<RuleHit> {
-    let retired = context.set.rules.iter().filter(|rule| context.is_wanted(rule));
-    retired.filter_map(|rule| review_one(context, rule, rule.tombstone()?)).collect()
+/// What has become of an owner. These names are part of a finding's identity, and never change.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+enum State {
+    #[strum(to_string = "changed")]
+    Changed,
+    #[strum(to_string = "proved")]
+    ProvedAgain,
+    #[strum(to_string = "unrun")]
+    NotInCi,
+    #[strum(to_string = "lost")]
+    Lost,
 }
 
-fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option<RuleHit> {
-    let (id, date, owner) = (&rule.id, record.date, record.successor.describe());
-    let collector = context.collector;
-    let may_ask =
-        context.is_audit && collector.runs_commands && collector.shows(context.set, CHECK, rule);
-    let answer =
-        record.successor.tool().filter(|_| may_ask).map(|tool| by_tool(context, rule, Some(tool)));
-    if let Some(Err(refused)) = &answer {
-        refused.problems.iter().for_each(|problem| context.problem(problem.clone()));
+pub(in crate::retire) fn review(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> Review {
+    let (context, mut review) = (&retirer.context, Review::default());
+    for rule in context.set.rules.iter().filter(|rule| context.is_wanted(rule)) {
+        if let Some(record) = rule.tombstone() {
+            let may_ask = context.is_audit
+                && retirer.runs_commands
+                && purpose.shows(context.set, CHECK, rule);
+            let hit = review_one(retirer, rule, record, may_ask, &mut review);
+            review.hits.extend(hit);
+        }
     }
+    review
+}
+
+/// `review` gains the notes and the problems.
+fn review_one(
+    retirer: &Retirer<'_>,
+    rule: &Rule,
+    record: &Retirement,
+    may_ask: bool,
+    review: &mut Review,
+) -> Option<RuleHit> {
+    let (id, date, owner) = (&rule.id, record.date, record.successor.describe());
+    let context = &retirer.context;
+    let answer =
+        record.successor.tool().filter(|_| may_ask).map(|tool| retirer.by_tool(rule, Some(tool)));
+    if let Some(Err(refused)) = &answer {
+        review.problems.extend(refused.problems.iter().cloned());
+    }
+    let is_not_in_ci = |remark: &Remark| remark.kind == RemarkKind::NotInCi;
     let (mut evidence, mut ceiling) = (record.lost.clone(), None);
-    let lacks_ci = |record: &Retirement| record.evidence.iter().any(|it| it.contains(NOT_IN_CI));
+    let lacks_ci = |record: &Retirement| record.evidence.iter().any(is_not_in_ci);
     let (state, message) = match answer {
         Some(Ok(new)) if record.lost.is_empty() => {
-            collector.remark(rule, "This run proved it again.".to_owned());
+            review.note(rule, "This run proved it again.");
             let warnings = new
                 .evidence
                 .into_iter()
-                .filter(|it| it.starts_with("Warning") && !record.evidence.contains(it));
-            warnings.for_each(|it| collector.remark(rule, it));
+                .filter(|it| it.is_warning() && !record.evidence.contains(it));
+            warnings.for_each(|it| review.note(rule, it.text));
             return None;
         }
         Some(Ok(new)) if lacks_ci(&new) && !lacks_ci(record) => {
-            let warnings = new.evidence.into_iter().filter(|it| it.contains(NOT_IN_CI));
-            evidence.extend(warnings.map(Evidence::new));
+            let warnings = new.evidence.into_iter().filter(is_not_in_ci);
+            evidence.extend(warnings.map(|warning| Evidence::new(warning.text)));
             let message = format!(
                 "CI no longer runs {owner} as a blocking step on all the files of `{id}`, retired on {date}, so the rule runs again. Restore the step, or set the rule's `status` to \"active\"."
             );
-            ("unrun", message)
+            (State::NotInCi, message)
         }
         Some(Ok(new)) => {
-            let has_warning = new.evidence.iter().any(|it| it.starts_with("Warning"));
+            let has_warning = new.evidence.iter().any(Remark::is_warning);
             ceiling = (!has_warning).then_some(Severity::Note);
-            evidence.extend(new.evidence.into_iter().map(Evidence::new));
+            evidence.extend(new.evidence.into_iter().map(|remark| Evidence::new(remark.text)));
             let renew = format!("`goldsweep retire {id} --run-commands` renews the record");
             (
-                "proved",
+                State::ProvedAgain,
                 format!(
                     "{owner} has changed since `{id}` was retired on {date}, and this run proved it again. {renew}."
                 ),
@@ -63,7 +91,7 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
         Some(Err(refused)) if refused.problems.is_empty() => {
             evidence.extend(refused.reasons.into_iter().map(Evidence::new));
             let help = if record.lost.is_empty() { " Set its `status` to \"active\"." } else { "" };
-            let files = uncovered(context, rule, record);
+            let files = uncovered(retirer, rule, record);
             let mut live = context.findings_of(rule);
             live.retain(|it| files.contains(&it.path.as_str()));
             evidence.extend(live.iter().take(MAX_VIOLATIONS_SHOWN).map(|it| Evidence {
@@ -77,7 +105,7 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
                 format!(" The rule finds {count} there, starting at {}:{line}.", first.path)
             });
             (
-                LOST,
+                State::Lost,
                 format!(
                     "The loss is confirmed: {owner} no longer covers `{id}`, retired on {date}, in {}.{found}{help}",
                     listed(&files)
@@ -92,7 +120,7 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
                 "{what} touched {owner}, the owner of `{id}`, retired on {date}: {} may be unguarded, so the rule runs again.",
                 listed(&unguarded(context, rule, record))
             );
-            ("changed", message)
+            (State::Changed, message)
         }
     };
     let hit = Hit {
@@ -102,24 +130,23 @@ fn review_one(context: &Context<'_>, rule: &Rule, record: &Retirement) -> Option
         evidence,
         ..Hit::at(line_of(rule, "status"))
     };
-    Some(RuleHit {
-        strength: (state == LOST).then_some(Strength::Proved),
-        ..RuleHit::on(rule, hit)
-    })
+    Some(RuleHit::on(rule, hit).with_strength((state == State::Lost).then_some(Strength::Proved)))
 }
 
 /// The files in which the tool is shown to have stopped; all of them if it falls short another way.
-fn uncovered<'a>(context: &Context<'a>, rule: &Rule, record: &Retirement) -> Vec<&'a str> {
-    let all = super::files_of(context.set, context.tree, rule, context.gate.today);
+fn uncovered<'a>(retirer: &Retirer<'a>, rule: &Rule, record: &Retirement) -> Vec<&'a str> {
+    let Retirer { context, tools, .. } = retirer;
+    let all = context.files_of(rule);
     let Successor::Tool { name, checks } = &record.successor else { return all };
-    let setup = context.setups().iter().find(|it| it.tool.name.eq_ignore_ascii_case(name));
-    let files = setup.and_then(|setup| owner::uncovered(context, setup, rule, &all, checks));
+    let files = tools
+        .named(name)
+        .and_then(|setup| owner::uncovered(context, tools, setup, rule, &all, checks));
     files.filter(|it| !it.is_empty()).unwrap_or(all)
 }
 
 /// The rule's files below the settings that changed; else all of them.
 fn unguarded<'a>(context: &Context<'a>, rule: &Rule, record: &Retirement) -> Vec<&'a str> {
-    let all = super::files_of(context.set, context.tree, rule, context.gate.today);
+    let all = context.files_of(rule);
     let holds_some = |folder: &&str| all.iter().any(|file| path::is_within(file, folder));
     let folders =
         record.lost.iter().map(|it| it.path.as_deref().map(path::parent).filter(holds_some));
@@ -140,8 +167,8 @@ fn listed(files: &[&str]) -> String {
     }
 }
 
-/// What the record says of a rule that rests.
-pub(crate) fn epitaph(rule: &Rule) -> Vec<Evidence> {
+/// What the record says of a retired rule.
+pub(crate) fn describe_record(rule: &Rule) -> Vec<Evidence> {
     let Some(record) = rule.tombstone() else {
         return vec![Evidence::new("Its file records no owner, so nothing keeps watch.")];
     };
@@ -149,6 +176,6 @@ pub(crate) fn epitaph(rule: &Rule) -> Vec<Evidence> {
         Successor::Obsolete(reason) => format!("Retired on {} as obsolete: {reason}", record.date),
         successor => format!("Retired on {} to {}.", record.date, successor.describe()),
     };
-    let lines = [&first].into_iter().chain(&record.evidence);
-    lines.map(|it| Evidence::new(crate::source::secrets::mask(it))).collect()
+    let lines = [&first].into_iter().chain(record.evidence.iter().map(|remark| &remark.text));
+    lines.map(|it| Evidence::new(secrets::mask(it))).collect()
 }

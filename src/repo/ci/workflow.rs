@@ -1,6 +1,7 @@
 //! The YAML of any CI system, and of pre-commit.
 
-use super::{Search, Step};
+use super::search::Search;
+use super::step::Step;
 use crate::parse::data::{Node, Value, parse_yaml};
 use crate::parse::shell;
 use crate::source::path;
@@ -55,13 +56,13 @@ impl Search<'_> {
         let environment =
             ["env", "variables", "environment"].iter().filter_map(|key| node.get(key));
         let environment: String = environment.map(|it| it.to_json().to_string()).collect();
-        at.is_strict |= self.tool.ci.strict.is_match(&environment);
+        at.is_strict |= self.program.is_strict_with(&environment);
         let holders =
             [node.get("defaults").and_then(|it| it.get("run")), node.get("with"), Some(node)];
         for folder in
             holders.iter().flatten().filter_map(|it| it.get("working-directory")?.as_str())
         {
-            let folder = path::join("", folder).filter(|it| !self.tree.below(it).is_empty());
+            let folder = path::join("", folder).filter(|it| !self.repo.tree.below(it).is_empty());
             at.folder = folder.unwrap_or_default();
         }
         if let Some(action) = node.get("uses").and_then(Node::as_str) {
@@ -78,7 +79,7 @@ impl Search<'_> {
     fn action(&mut self, action: &str, inputs: Option<&Node>, at: &Step) {
         let name = action.split('@').next().unwrap_or(action);
         let input = |key| inputs.and_then(|it| it.get(key)?.as_str()).unwrap_or_default();
-        if self.tool.ci.actions.iter().any(|it| it.eq_ignore_ascii_case(name)) {
+        if self.program.actions.iter().any(|it| it.eq_ignore_ascii_case(name)) {
             let mut at = at.clone();
             at.conditions.extend(inputs.map(|it| it.to_json().to_string()));
             self.record(&at, words(&format!("{} {}", input("args"), input("src"))));
@@ -96,10 +97,10 @@ impl Search<'_> {
     pub(super) fn hooks(&mut self, at: &Step) {
         let documents = parse_yaml(&self.text(HOOK_FILE)).unwrap_or_default();
         let Some(config) = documents.first() else { return };
-        for git in config.get("repos").map_or(&[][..], Node::items) {
-            for hook in git.get("hooks").map_or(&[][..], Node::items) {
+        for source in config.get("repos").map_or(&[][..], Node::items) {
+            for hook in source.get("hooks").map_or(&[][..], Node::items) {
                 let mut at = at.clone();
-                let limits = [config, git, hook].into_iter().flat_map(|holder| {
+                let limits = [config, source, hook].into_iter().flat_map(|holder| {
                     ["rev", "files", "exclude", "stages"]
                         .into_iter()
                         .filter_map(|key| holder.get(key))
@@ -111,7 +112,7 @@ impl Search<'_> {
                 if let Some(entry) = text("entry") {
                     let line = format!("{entry} {}", args.join(" "));
                     self.follow(HOOK_FILE.to_owned(), |search| search.script(&line, &at));
-                } else if self.tool.ci.hooks.iter().any(|id| Some(id.as_str()) == text("id")) {
+                } else if self.program.hooks.iter().any(|id| Some(id.as_str()) == text("id")) {
                     self.record(&at, args.into_iter().map(str::to_owned).collect());
                 }
             }

@@ -1,12 +1,13 @@
 //! Shell text in a CI step, and the scripts that it calls.
 
-use super::{Search, Step};
+use super::search::Search;
+use super::step::Step;
 use crate::parse::data::{self, Node};
 use crate::parse::shell;
 use crate::repo::scripts::Runner;
 use crate::source::{path, words::is_among};
 
-/// A tool's name after one of these is an operand, and does not run it.
+/// A program's name after one of these is an operand, and does not run it.
 const NOT_RUNNING: &str = "install add i echo printf which cat cd grep test rm cp mv ls chmod curl \
     wget git docker gh";
 const NODE_RUNNERS: &str = "npm pnpm yarn bun turbo nx lerna npm-run-all run-s run-p";
@@ -20,8 +21,9 @@ impl Search<'_> {
             match &words[..] {
                 [cd, folder] if cd == "cd" => {
                     let folder = path::join(&at.folder, folder);
-                    at.folder =
-                        folder.filter(|it| !self.tree.below(it).is_empty()).unwrap_or_default();
+                    at.folder = folder
+                        .filter(|it| !self.repo.tree.below(it).is_empty())
+                        .unwrap_or_default();
                 }
                 [set, flag] if set == "set" && flag == "+e" => at.may_fail = true,
                 _ => {
@@ -38,7 +40,7 @@ impl Search<'_> {
                         .iter()
                         .filter(|it| it.contains('=') && !it.starts_with('-'))
                         .collect();
-                    here.is_strict |= settings.iter().any(|it| self.tool.ci.strict.is_match(it));
+                    here.is_strict |= settings.iter().any(|it| self.program.is_strict_with(it));
                     at.is_strict |= here.is_strict && words[0] == "export";
                     self.command(&words, &here);
                 }
@@ -65,7 +67,7 @@ impl Search<'_> {
                 && self.node_scripts(&words[..=index], operands, at);
             if is_script {
                 continue;
-            } else if self.tool.ci.command.is_match(&line.join(" ")) {
+            } else if self.program.is_run_by(&line.join(" ")) {
                 return self.record(at, line);
             }
             match program {
@@ -112,7 +114,7 @@ impl Search<'_> {
         let own = path::join(&at.folder, "package.json").unwrap_or_default();
         let manifests: Vec<_> = match is_everywhere {
             true => {
-                let all = self.tree.below(&at.folder).iter().map(|it| it.path.as_str());
+                let all = self.repo.tree.below(&at.folder).iter().map(|it| it.path.as_str());
                 all.filter(|it| path::file_name(it) == "package.json" && !path::is_sample(it))
                     .collect()
             }
@@ -146,7 +148,7 @@ impl Search<'_> {
             at.folder = path::join(&at.folder, &pair[1]).unwrap_or_default();
         }
         let mut files = runner.file_names().iter().filter_map(|name| path::join(&at.folder, name));
-        let Some(file) = files.find(|file| self.tree.get(file).is_some()) else { return };
+        let Some(file) = files.find(|file| self.repo.tree.get(file).is_some()) else { return };
         let text = expand(&self.text(&file));
         for target in operands {
             self.recipe(&file, &text, target, &at);

@@ -1,0 +1,232 @@
+//! Asks a tool whether it covers a rule, by experiment.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::build;
+use super::probe::{Aim, Bench};
+use super::relevance::{is_at, judge};
+use super::setup::Setup;
+use super::snippet::{self, Snippet};
+use super::tool::Tool;
+use super::tools::Tools;
+use super::trial::{Answer, Trial};
+use crate::finding::{Finding, Problem};
+use crate::health::Context;
+use crate::rule::Rule;
+use crate::source::{path, words};
+
+/// How many of the scope's parts the relevant checks are learnt from.
+const MAX_PARTS: usize = 200;
+
+/// `files` are those in the rule's scope.
+pub(crate) fn ask(
+    context: &Context<'_>,
+    tools: &Tools<'_>,
+    setup: &Setup,
+    rule: &Rule,
+    files: &[&str],
+    problems: &mut Vec<Problem>,
+) -> Answer {
+    let mut attempt = || {
+        let is_text = |file| !context.tree.text_of(file, u64::MAX).text().is_empty();
+        if let Some(file) = files.iter().find(|file| !setup.reads(file) && is_text(file)) {
+            return Err(Answer::Misses(format!("it does not read {file}, which the rule covers")));
+        }
+        let mut read = files.iter().filter(|file| setup.reads(file));
+        if let Some((file, by)) = read.find_map(|file| Some((file, setup.ignored.by(file)?))) {
+            return Err(Answer::Misses(format!("{by} hides {file} from it")));
+        }
+        let hosts = hosts(setup, files);
+        let mut bad = Snippet::all(context.set, rule, true);
+        if bad.is_empty() || hosts.is_empty() {
+            let lack = if bad.is_empty() { "bad example" } else { "file in its scope" };
+            return Err(Answer::Misses(format!("the rule has no {lack} to try it on")));
+        }
+        // What was retired to this rule now rests on the tool too.
+        for other in context.set.rules.iter().filter(|it| it.is_retired_to(rule)) {
+            let examples = Snippet::all(context.set, other, true).into_iter();
+            bad.extend(
+                examples
+                    .map(|it| Snippet { title: format!("`{}`'s {}", other.id, it.title), ..it }),
+            );
+        }
+        bad.extend(snippet::for_other_branches(context.set, rule, &bad).map_err(Answer::Misses)?);
+        let runner = tools.runner().map_err(Answer::Failed)?;
+        let bench = Bench { runner, setup, tree: context.tree, set: context.set, rule };
+        let trial = Trial { bench, leaders: leaders(setup, &hosts), hosts, bad };
+        trial.run(context).or_else(|answer| match answer {
+            Answer::Misses(_) => build::ask(context, &trial, problems)?.ok_or(answer),
+            _ => Err(answer),
+        })
+    };
+    attempt().unwrap_or_else(|answer| answer)
+}
+
+/// The files that a snippet is put into. The tool's own settings must stay as they are.
+fn hosts<'a>(setup: &Setup, files: &[&'a str]) -> Vec<&'a str> {
+    let tool = &setup.tool;
+    let keeps_text = !tool.forms.is_empty() && tool.forms.iter().all(|it| it.1.contains("{file}"));
+    let mut seen = BTreeSet::new();
+    let is_host = |file: &&str| {
+        let kind = (path::parent(file).to_owned(), file.contains("_test."));
+        setup.reads(file)
+            && !tool.leave.is_match(file)
+            && (keeps_text || !setup.settings.contains_key(*file))
+            && (tool.place.is_none() || seen.insert(kind))
+    };
+    files.iter().copied().filter(is_host).collect()
+}
+
+/// One host for each top folder, nearest settings and kind of file.
+fn leaders<'a>(setup: &Setup, hosts: &[&'a str]) -> Vec<&'a str> {
+    let folders: BTreeSet<_> =
+        setup.settings.values().filter_map(|it| it.folder.as_deref()).collect();
+    let mut seen = BTreeSet::new();
+    let is_first = |file: &&'a str| {
+        let nearest = path::ancestors(file).find(|folder| folders.contains(folder));
+        let top = path::parent(file).split('/').next();
+        seen.insert((nearest, top, path::file_name(file).split_once('.').map(|it| it.1)))
+    };
+    hosts.iter().copied().filter(is_first).take(MAX_PARTS).collect()
+}
+
+impl Trial<'_> {
+    fn run(&self, context: &Context<'_>) -> Result<Answer, Answer> {
+        let Bench { set, rule, setup, .. } = self.bench;
+        let mut standings = BTreeMap::new();
+        for snippet in &self.bad {
+            let probes = self.try_out(snippet, &self.leaders, Aim::Flagged)?;
+            self.learn(snippet, &probes, &mut standings)?;
+            // Most tools own nothing of most rules, which one run shows.
+            if probes.iter().all(|probe| judge(snippet, probe, &standings).is_err()) {
+                let Some(probe) = probes.first() else {
+                    return Err(Answer::Misses(format!(
+                        "the rule does not flag {} in any of its files",
+                        snippet.title
+                    )));
+                };
+                judge(snippet, probe, &standings)?;
+            }
+        }
+        let good = Snippet::all(set, rule, false);
+        let (mut alarms, mut passed) = (Vec::new(), 0);
+        for snippet in good.iter().filter(|it| !it.is_placed || setup.reads(&it.path)) {
+            let probes = self.try_out(snippet, &self.leaders, Aim::Anywhere)?;
+            passed += usize::from(probes.iter().any(|probe| probe.errors.is_empty()));
+            for probe in probes {
+                let checks = probe.reports.into_iter().map(|it| it.said.check);
+                let checks = checks.filter(|check| standings.get(check) == Some(&Ok(())));
+                alarms.extend(checks.map(|check| (check, &snippet.title)));
+            }
+        }
+        standings.extend(alarms.iter().map(|it| (it.0.clone(), Err("also flags a good example"))));
+        let mut checks = BTreeSet::new();
+        for snippet in &self.bad {
+            for probe in self.try_out(snippet, &self.hosts, Aim::Flagged)? {
+                checks.extend(judge(snippet, &probe, &standings).map_err(|answer| {
+                    let alarm = alarms
+                        .iter()
+                        .find(|it| probe.reports.iter().any(|said| said.said.check == it.0));
+                    alarm.map_or(answer, |(check, title)| {
+                        Answer::Misses(format!("its {check} also flags {title}"))
+                    })
+                })?);
+            }
+        }
+        let (checks, count) = (Vec::from_iter(checks), words::count);
+        let today = self.check_today(context, &checks)?;
+        let mut evidence = vec![format!(
+            "{} failed {} by {}, in {}.",
+            setup.tool.name,
+            count(self.bad.len(), "bad example"),
+            checks.join(", "),
+            count(self.hosts.len(), "place")
+        )];
+        evidence
+            .extend((passed > 0).then(|| format!("It passed {}.", count(passed, "good example"))));
+        evidence.extend((passed < good.len()).then(|| {
+            format!("It could not check {}.", count(good.len() - passed, "good example"))
+        }));
+        evidence.extend(
+            (today > 0).then(|| format!("It reported the rule's {}.", count(today, "finding"))),
+        );
+        if let Some(doubt) = self.doubt(&checks, &standings)? {
+            // By naming the check, the author says that it is what the rule means.
+            let declared =
+                rule.owners.iter().filter(|it| it.tool.eq_ignore_ascii_case(&setup.tool.name));
+            let is_declared =
+                |check: &String| declared.clone().any(|it| Tool::is_called(check, &it.check));
+            if !checks.iter().all(is_declared) {
+                return Err(Answer::Misses(format!(
+                    "{doubt} (if {} is all that the rule means, declare it as `[[owner]]`)",
+                    checks.join(", ")
+                )));
+            }
+            evidence.push(format!("Caution: {doubt}."));
+        }
+        Ok(Answer::Covers { checks, evidence })
+    }
+
+    /// Returns how many findings the rule has today.
+    fn check_today(&self, context: &Context<'_>, checks: &[String]) -> Result<usize, Answer> {
+        let findings = context.findings_of(self.bench.rule);
+        match unreported(self.bench, &findings, checks).map_err(Answer::Failed)?.first() {
+            None => Ok(findings.len()),
+            Some(Finding { path, location, .. }) => Err(Answer::Misses(format!(
+                "it does not report today's finding at {path}:{}",
+                location.start.line
+            ))),
+        }
+    }
+}
+
+fn unreported<'a>(
+    bench: Bench<'_>,
+    findings: &'a [Finding],
+    checks: &[String],
+) -> Result<Vec<&'a Finding>, String> {
+    let mut asked: Vec<_> = findings.iter().map(|it| it.path.as_str()).collect();
+    asked.dedup();
+    let reports = bench.runner.run(bench.setup, &BTreeMap::new(), &asked)?;
+    let is_reported = |finding: &Finding| {
+        reports.iter().any(|it| {
+            it.fails
+                && *finding.path == it.said.path
+                && checks.contains(&it.said.check)
+                && is_at(it, &finding.location)
+        })
+    };
+    Ok(findings.iter().filter(|it| !is_reported(it)).collect())
+}
+
+/// Those of `files` in which `checks` let a bad example or one of today's findings through.
+pub(crate) fn uncovered<'a>(
+    context: &Context<'_>,
+    tools: &Tools<'_>,
+    setup: &Setup,
+    rule: &Rule,
+    files: &[&'a str],
+    checks: &[String],
+) -> Option<Vec<&'a str>> {
+    let (set, runner) = (context.set, tools.runner().ok()?);
+    let bench = Bench { runner, setup, tree: context.tree, set, rule };
+    let standings = checks.iter().map(|it| (it.clone(), Ok(()))).collect();
+    let (hosts, findings) = (hosts(setup, files), context.findings_of(rule));
+    let today = unreported(bench, &findings, checks).ok()?;
+    let mut missed: BTreeSet<_> = today.iter().map(|it| it.path.to_string()).collect();
+    for snippet in Snippet::all(set, rule, true) {
+        let probes = bench.try_out(&snippet, &hosts, Aim::Flagged).ok()?.into_iter();
+        for probe in probes.filter(|it| judge(&snippet, it, &standings).is_err()) {
+            // An example that is put beside its host speaks for the folder.
+            missed.extend(setup.tool.place.as_ref().map(|_| path::parent(&probe.host).to_owned()));
+            missed.insert(probe.host);
+        }
+    }
+    let is_missed = |file: &&str| {
+        missed.contains(*file)
+            || missed.contains(path::parent(file))
+            || !setup.reads(file)
+            || setup.ignored.by(file).is_some()
+    };
+    Some(files.iter().copied().filter(is_missed).collect())
+}

@@ -1,0 +1,79 @@
+//! What the CI steps that run a tool make it check.
+
+use super::tool::Tool;
+use crate::repo::Repo;
+use crate::repo::ci::{Program, Step};
+use crate::source::{Globs, path, words};
+use crate::tree::Tree;
+
+/// Flags whose value may look like a folder to check.
+const TAKE_PATHS: &str = "-p --package --exclude --extend-exclude --ignore-pattern -c --config";
+
+/// Blocking steps come first, and of those the strict ones.
+pub(super) fn steps(tool: &Tool, repo: &Repo<'_>) -> Vec<Step> {
+    let ci = &tool.ci;
+    let program = Program {
+        command: ci.command.0.as_ref(),
+        actions: &ci.actions,
+        hooks: &ci.hooks,
+        never_fails: ci.never_fails.0.as_ref(),
+        strict: ci.strict.0.as_ref(),
+    };
+    let mut steps = repo.ci_steps(&program);
+    steps.sort_by_key(|step| (step.may_fail, !step.is_strict));
+    steps
+}
+
+/// Those of the step's flags that change what the tool reports. Paths are from the root.
+pub(super) fn flags(step: &Step, tool: &Tool, tree: &Tree) -> Vec<Flag> {
+    // A word's own spaces must not split it.
+    let words: Vec<_> = step.words.iter().map(|it| it.replace(' ', "\0")).collect();
+    let line = words.join(" ");
+    let found = tool.ci.flags.0.iter().flat_map(|regex| regex.find_iter(&line));
+    let found = found.filter(|it| !it.as_str().contains('$'));
+    let flag = |word: &str| {
+        let word = word.replace('\0', " ");
+        let (lead, value) = word.split_at(word.find('=').map_or(0, |at| at + 1));
+        match path::join(&step.folder, value).filter(|file| tree.get(file).is_some()) {
+            Some(file) => Flag { text: lead.to_owned(), file: Some(file) },
+            None => Flag { text: word, file: None },
+        }
+    };
+    found.flat_map(|it| it.as_str().split_whitespace()).map(flag).collect()
+}
+
+/// The files that the step checks: those of its folder, its operands and its workflow's filter.
+pub(super) fn reach(step: &Step, tool: &Tool, tree: &Tree) -> Reach {
+    let line = step.words.join(" ");
+    let program = tool.ci.command.0.as_ref().and_then(|regex| regex.find(&line));
+    let words = &step.words
+        [program.map_or(0, |it| it.as_str().split_whitespace().count()).min(step.words.len())..];
+    let is_value = |at: usize| at > 0 && words::is_among(TAKE_PATHS, &words[at - 1]);
+    let operands = words.iter().enumerate().filter(|(at, _)| !is_value(*at));
+    let named =
+        operands.filter_map(|(_, word)| path::join(&step.folder, word.trim_end_matches("...")));
+    let is_source = |it: &String| {
+        !tree.below(it).is_empty() || tree.get(it).is_some() && tool.files.is_match(it)
+    };
+    let mut places: Vec<_> = named.filter(is_source).collect();
+    places.extend(places.is_empty().then(|| step.folder.clone()));
+    Reach { places, filter: Globs::new(&step.filter).unwrap_or_default() }
+}
+
+pub(super) struct Reach {
+    places: Vec<String>,
+    filter: Globs,
+}
+
+impl Reach {
+    pub(super) fn holds(&self, file: &str) -> bool {
+        self.places.iter().any(|location| path::is_within(file, location))
+            && (self.filter.is_empty() || self.filter.is_match(file))
+    }
+}
+
+/// A word of a command line: `text`, then the path of `file`.
+pub(super) struct Flag {
+    pub(super) text: String,
+    pub(super) file: Option<String>,
+}

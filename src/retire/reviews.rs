@@ -1,0 +1,143 @@
+//! Runs the checks of the rules.
+//!
+//! A check is one function that returns a [`Review`], one line of [`REVIEWS`], and a rule file
+//! under `rules/gc/` that names it.
+
+use std::collections::HashMap;
+
+use super::collector::{Collector, Purpose};
+use super::retirer::Retirer;
+use super::{redundant, tombstone};
+use crate::finding::{Evidence, Finding, Problem, ProblemKind, Severity, Strength, TextHash};
+use crate::gate::{Gate, Reviewer, STALE_EXEMPTION};
+use crate::health::{Context, Review, Subject, globs, overfit, restated, signs};
+use crate::matcher::{CheckError, Compile, Matcher};
+use crate::rule::RuleSet;
+use crate::scan::Outcome;
+use crate::source::RelPath;
+use crate::tree::Tree;
+
+enum Check {
+    Health(fn(&Context<'_>) -> Review),
+    /// It may ask the tools that can own a rule.
+    Owners(fn(&Retirer<'_>, Purpose<'_>) -> Review),
+}
+
+/// Each check, by the name that `[builtin]` gives it. An audit's verdict is the first that applies.
+const REVIEWS: &[(&str, Check)] = &[
+    (tombstone::CHECK, Check::Owners(tombstone::review)),
+    (redundant::CHECK, Check::Owners(redundant::review)),
+    (globs::DEAD_SCOPE, Check::Health(globs::dead_scopes)),
+    (overfit::CHECK, Check::Health(overfit::review)),
+    (signs::NOISY, Check::Health(signs::noisy)),
+    (STALE_EXEMPTION, Check::Health(globs::stale_exclusions)),
+    (signs::UNTESTED, Check::Health(signs::untested)),
+    (restated::CHECK, Check::Health(|context| restated::review(context).into())),
+];
+
+pub(crate) fn checks() -> impl Iterator<Item = (&'static str, Compile)> {
+    let compile =
+        |name| if name == overfit::CHECK { overfit::compile as Compile } else { Matcher::review };
+    // The gate provides the rule for stale exemptions, to which one review adds.
+    let names = REVIEWS.iter().map(|(name, _)| *name).filter(|name| *name != STALE_EXEMPTION);
+    names.map(move |name| (name, compile(name)))
+}
+
+/// Whether a run of `set` looks at rules that it may not have selected.
+pub(crate) fn needs_all_rules(set: &RuleSet) -> bool {
+    REVIEWS.iter().any(|(name, _)| set.review(name).is_some())
+        || set.rules.iter().any(|rule| rule.tombstone().is_some())
+}
+
+/// Lower for a check whose findings are more pressing.
+pub(super) fn rank(check: &str) -> usize {
+    REVIEWS.iter().position(|(name, _)| *name == check).unwrap_or(usize::MAX)
+}
+
+/// What the reviews returned beside their findings.
+#[derive(Default)]
+pub(super) struct Details {
+    /// By the rule's id.
+    pub(super) notes: HashMap<String, Vec<Evidence>>,
+    pub(super) problems: Vec<Problem>,
+    /// By a finding's rule, path and text.
+    subjects: HashMap<(String, RelPath, TextHash), Subject>,
+}
+
+impl Details {
+    pub(super) fn subject_of(&self, finding: &Finding) -> Option<&Subject> {
+        self.subjects.get(&key_of(finding))
+    }
+}
+
+fn key_of(finding: &Finding) -> (String, RelPath, TextHash) {
+    (finding.rule.clone(), finding.path.clone(), finding.text_hash)
+}
+
+impl Reviewer for Collector {
+    fn review(
+        &self,
+        gate: &Gate<'_>,
+        tree: &Tree,
+        outcome: &Outcome,
+    ) -> (Vec<Finding>, Vec<Problem>) {
+        let (findings, details) = run(&Retirer::new(self, gate, tree, outcome), Purpose::Gate);
+        (findings, details.problems)
+    }
+}
+
+/// Checks `tree` through the gate, so that allows and exemptions cover what the reviews find.
+pub(super) fn check(
+    collector: &Collector,
+    gate: &Gate<'_>,
+    tree: &Tree,
+    purpose: Purpose<'_>,
+) -> (Outcome, Details) {
+    let mut details = Details::default();
+    let outcome = gate.check_with(tree, |outcome| {
+        let mut retirer = Retirer::new(collector, gate, tree, outcome);
+        retirer.context.is_audit = matches!(purpose, Purpose::Audit(_));
+        let findings;
+        (findings, details) = run(&retirer, purpose);
+        (findings, details.problems.clone())
+    });
+    (outcome, details)
+}
+
+fn run(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> (Vec<Finding>, Details) {
+    let (context, mut findings, mut details) = (&retirer.context, Vec::new(), Details::default());
+    let is_needed = |name| name == redundant::CHECK || !matches!(purpose, Purpose::Proposals(_));
+    for (name, check) in REVIEWS.iter().filter(|(name, _)| is_needed(*name)) {
+        let Some(rule) = context.gate.set.review(name) else { continue };
+        let review = CheckError::on_panic(|| {
+            Ok(match check {
+                Check::Health(review) => review(context),
+                Check::Owners(review) => review(retirer, purpose),
+            })
+        });
+        let Review { hits, notes, problems } = review.unwrap_or_else(|error| {
+            let message = format!("{}: {}", rule.id, error.message);
+            let problems = vec![Problem::general(ProblemKind::InternalError, message)];
+            Review { problems, ..Review::default() }
+        });
+        details.problems.extend(problems);
+        for (id, note) in notes {
+            details.notes.entry(id).or_default().push(note);
+        }
+        for (mut finding, subject) in
+            hits.into_iter().filter_map(|hit| hit.into_finding(rule, context))
+        {
+            // That an owner has changed is a warning; that it is lost must fail the run.
+            let is_proved =
+                subject.as_ref().and_then(|subject| subject.strength) == Some(Strength::Proved);
+            if *name == tombstone::CHECK && is_proved && finding.severity == Severity::Warning {
+                finding.severity = Severity::Error;
+            }
+            details.subjects.extend(subject.map(|subject| (key_of(&finding), subject)));
+            findings.push(finding);
+        }
+    }
+    details.problems.sort();
+    details.problems.dedup();
+    (findings, details)
+}
