@@ -34,7 +34,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let reason = args.obsolete.as_deref().map(|it| words::one_line(it, 2000));
+    let reason = args.obsolete.as_deref().map(|reason| words::one_line(reason, 2000));
     if reason.as_deref() == Some("") {
         return Err(Failure::new(
             "--obsolete needs a reason",
@@ -51,11 +51,12 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let gate = session.gate();
     let outcome = gate.check(&session.tree);
     let retirer = Retirer::new(&session.collector, &gate, &session.tree, &outcome);
-    let record =
-        match reason.map_or_else(|| retirer.prove(rule), |it| Ok(retirer.obsolete(rule, &it))) {
-            Ok(record) => record,
-            Err(refused) => return refuse(rule, &refused),
-        };
+    let record = match reason
+        .map_or_else(|| retirer.prove(rule), |reason| Ok(retirer.obsolete(rule, &reason)))
+    {
+        Ok(record) => record,
+        Err(refused) => return refuse(rule, &refused),
+    };
     let root = &session.project.root.folder;
     let old = tree::read_file(&path.under(root), u64::MAX).unwrap_or_default();
     let new = retire::rewrite(rule, &record, &old).ok_or_else(|| {
@@ -71,8 +72,10 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
 
 fn own_file<'a>(session: &Session, rule: &'a Rule) -> Result<&'a RelPath, Failure> {
     let id = &rule.id;
-    let mut overrides = session.set.settings.overrides.iter().filter(|it| it.status.is_some());
-    if overrides.any(|it| rule::is_selected_by(std::slice::from_ref(&it.rules.name), rule)) {
+    let mut overrides =
+        session.set.settings.overrides.iter().filter(|change| change.status.is_some());
+    if overrides.any(|change| rule::is_selected_by(std::slice::from_ref(&change.rules.name), rule))
+    {
         let message = format!("goldsweep.toml sets the status of `{id}`, whatever its file says");
         return Err(Failure::new(message, "Remove `status` there first."));
     }
@@ -92,12 +95,14 @@ fn refuse(rule: &Rule, refused: &Refused) -> Result<Exit, Failure> {
     let mut lines =
         vec![format!("`{}` was not {verb}: no stronger owner is proved to cover it.", rule.id)];
     lines.extend(refused.reasons.iter().map(|reason| format!("  {reason}")));
-    lines.extend(refused.problems.iter().map(|it| format!("  {}", report::problem_line(it))));
+    lines.extend(
+        refused.problems.iter().map(|problem| format!("  {}", report::problem_line(problem))),
+    );
     lines.push(
         "Finding nothing is no reason to retire a rule. If its principle no longer holds, pass --obsolete REASON.".to_owned(),
     );
     say(&lines)?;
-    Ok(if refused.problems.iter().any(|it| it.kind.fails_run()) {
+    Ok(if refused.problems.iter().any(|problem| problem.kind.fails_run()) {
         Exit::Incomplete
     } else {
         Exit::Failed
@@ -118,8 +123,10 @@ fn account(session: &Session, rule: &Rule, record: &Retirement, is_dry: bool) ->
         }];
     lines.extend(record.evidence.iter().map(|remark| format!("  {}", remark.text)));
     if is_obsolete {
-        let orphans = session.set.rules.iter().filter(|it| it.is_retired_to(rule));
-        lines.extend(orphans.map(|it| format!("`{}` was retired to it, and runs again.", it.id)));
+        let orphans = session.set.rules.iter().filter(|other| other.is_retired_to(rule));
+        lines.extend(
+            orphans.map(|orphan| format!("`{}` was retired to it, and runs again.", orphan.id)),
+        );
     } else {
         lines.push("The rule runs again by itself if its owner changes.".to_owned());
     }
@@ -128,6 +135,6 @@ fn account(session: &Session, rule: &Rule, record: &Retirement, is_dry: bool) ->
 
 fn say(lines: &[String]) -> Result<(), Failure> {
     output::to_stdout(|out| {
-        lines.iter().try_for_each(|it| writeln!(out, "{}", words::printable_line(it)))
+        lines.iter().try_for_each(|line| writeln!(out, "{}", words::printable_line(line)))
     })
 }

@@ -58,7 +58,10 @@ impl<'a> Context<'a> {
 
     /// The repository's own rules that are not retired.
     pub(crate) fn own_rules(&self) -> impl Iterator<Item = &'a Rule> + use<'a> {
-        self.set.rules.iter().filter(|it| !it.file.is_built_in && it.status != Status::Retired)
+        self.set
+            .rules
+            .iter()
+            .filter(|rule| !rule.file.is_built_in && rule.status != Status::Retired)
     }
 
     /// Whether all that `check` has to say was asked for: by `audit`, or by its rule's id in `--select`.
@@ -96,7 +99,8 @@ impl<'a> Context<'a> {
 
     pub(crate) fn file_allows(&self) -> &FileAllows<'a> {
         self.file_allows.get_or_init(|| {
-            let rules: Vec<_> = self.set.rules.iter().filter(|it| !it.file.is_built_in).collect();
+            let rules: Vec<_> =
+                self.set.rules.iter().filter(|rule| !rule.file.is_built_in).collect();
             FileAllows::read(self.set, self.tree, self.gate.options.cache, self.gate.today, &rules)
         })
     }

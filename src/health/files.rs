@@ -22,15 +22,17 @@ pub(crate) fn files_of<'a>(
         })
     };
     let is_exempt = |file: &str| {
-        rule.exemptions.iter().any(|it| it.expires.covers(today) && it.files.is_match(file))
+        rule.exemptions
+            .iter()
+            .any(|exemption| exemption.expires.covers(today) && exemption.files.is_match(file))
     };
-    let covered = tree.entries().iter().filter(|it| {
-        it.is_file() && rule.scope.covers(it, |name| rule.matcher.check().reads(name), layer)
+    let covered = tree.entries().iter().filter(|entry| {
+        entry.is_file() && rule.scope.covers(entry, |name| rule.matcher.check().reads(name), layer)
     });
     let files = covered.map(|entry| entry.path.as_str());
     files
-        .filter(|it| {
-            !set.is_policy_file(it) && !set.settings.exclude.is_match(it) && !is_exempt(it)
+        .filter(|file| {
+            !set.is_policy_file(file) && !set.settings.exclude.is_match(file) && !is_exempt(file)
         })
         .collect()
 }

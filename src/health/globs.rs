@@ -36,7 +36,7 @@ pub(crate) fn dead_scopes(context: &Context<'_>) -> Review {
     // A layout rule may be there to keep its scope empty.
     for list in lists(context, "files")
         .iter()
-        .filter(|it| it.rule.is_none_or(|rule| rule.table != "layout"))
+        .filter(|list| list.rule.is_none_or(|rule| rule.table != "layout"))
     {
         let dead: Vec<_> = list.globs.iter().filter(|(glob, _)| !census.is_alive(glob)).collect();
         let is_whole = dead.len() == list.globs.len();
@@ -85,8 +85,9 @@ pub(crate) fn stale_exclusions(context: &Context<'_>) -> Review {
 fn lists<'a>(context: &Context<'a>, key: &str) -> Vec<List<'a>> {
     let read = |file, rule, node: &Node| {
         let items = node.get(key).into_iter().flat_map(Node::strings);
-        let globs =
-            items.filter(|it| !it.0.starts_with('!')).map(|(glob, span)| (glob.to_owned(), span));
+        let globs = items
+            .filter(|item| !item.0.starts_with('!'))
+            .map(|(glob, span)| (glob.to_owned(), span));
         List { file, rule, globs: globs.collect() }
     };
     let rules =
@@ -97,7 +98,8 @@ fn lists<'a>(context: &Context<'a>, key: &str) -> Vec<List<'a>> {
         context.set.settings.file.as_ref().filter(|_| context.gate.options.paths.is_none())
         && let Ok(config) = parse_toml(file.source.text())
     {
-        let overrides = config.get("rules").into_iter().flat_map(Node::members).map(|it| &it.node);
+        let overrides =
+            config.get("rules").into_iter().flat_map(Node::members).map(|member| &member.node);
         lists.extend(overrides.chain([&config]).map(|node| read(file, None, node)));
     }
     lists
@@ -162,7 +164,9 @@ impl<'a, 'b> Census<'a, 'b> {
     /// Build output is there on some machines only.
     fn is_ignored(&self, glob: &str) -> bool {
         let (tree, samples) = (self.context.tree, Globs::new([glob]).unwrap_or_default().samples());
-        samples.iter().any(|it| self.ignored.get_or_init(|| Ignored::of(tree)).covers(tree, it))
+        samples
+            .iter()
+            .any(|sample| self.ignored.get_or_init(|| Ignored::of(tree)).covers(tree, sample))
     }
 
     /// With what history says of the glob's folder, and the repair if that has moved.
@@ -175,21 +179,21 @@ impl<'a, 'b> Census<'a, 'b> {
         let sought = Sought::Exactly { paths: &[old.to_owned()], or_earlier: true };
         let mention = Mention { document, name: glob, line: glob };
         let history = self.history.get_or_init(|| History::of(tree));
-        let Some(departure) = history.of_path(self.context.gate.options.cache, mention, &sought)
+        let Some(removal) = history.of_path(self.context.gate.options.cache, mention, &sought)
         else {
             return hit;
         };
-        let moved = departure
+        let moved = removal
             .moved_to
             .as_ref()
             .map(|new| glob.replacen(old, new, 1))
-            .filter(|it| self.is_alive(it));
-        hit.evidence.push(Evidence::new(match (&departure.commit, &departure.moved_to) {
+            .filter(|moved| self.is_alive(moved));
+        hit.evidence.push(Evidence::new(match (&removal.commit, &removal.moved_to) {
             (Some(commit), Some(new)) => format!("Commit {commit} moved `{old}` to `{new}`."),
             (Some(commit), None) => format!("Commit {commit} removed `{old}`."),
             (None, _) => format!("`{old}` is in the last commit, and has been removed since."),
         }));
-        hit.repair = moved.map(|it| (Safety::Review, vec![(span.clone(), toml_string(&it))]));
+        hit.repair = moved.map(|new| (Safety::Review, vec![(span.clone(), toml_string(&new))]));
         hit
     }
 }

@@ -20,7 +20,7 @@ fn hit(rule: &Rule, key: &str, message: String) -> RuleHit {
 /// Examples are optional, so a plain `check` does not ask for them.
 pub(crate) fn untested(context: &Context<'_>) -> Review {
     let judge = |rule: &Rule| {
-        let has = |is_bad| rule.examples.iter().any(|it| it.is_bad == is_bad);
+        let has = |is_bad| rule.examples.iter().any(|example| example.is_bad == is_bad);
         let lack = match (has(true), has(false)) {
             (true, true) => return None,
             (false, false) => "no examples, so nothing shows that it works",
@@ -40,12 +40,12 @@ pub(crate) fn untested(context: &Context<'_>) -> Review {
 pub(crate) fn noisy(context: &Context<'_>) -> Review {
     let judge = |rule: &Rule| {
         let found = context.found(rule);
-        let is_exempt = |it: &&&Finding| {
-            rule.exemptions.iter().any(|exemption| exemption.files.is_match(&it.path))
+        let is_exempt = |finding: &&&Finding| {
+            rule.exemptions.iter().any(|exemption| exemption.files.is_match(&finding.path))
         };
         // An exemption is one decision, however much it covers.
-        let exceptions =
-            found.suppressed.iter().filter(|it| !is_exempt(it)).count() + rule.exemptions.len();
+        let exceptions = found.suppressed.iter().filter(|finding| !is_exempt(finding)).count()
+            + rule.exemptions.len();
         let (suppressed, reported) = (found.suppressed.len(), found.reported.len());
         (exceptions.min(suppressed) >= MIN_EXCEPTIONS && suppressed > reported).then(|| {
             let all = words::count(suppressed + reported, "finding");

@@ -37,14 +37,18 @@ impl Collector {
             let is_review = |rule: &Rule| rule.matcher.check().review().is_some();
             set.get(&finding.rule).is_some_and(is_review)
                 && (asks_for(&finding.rule)
-                    || details.subject_of(finding).is_some_and(|it| asks_for(&it.rule)))
+                    || details.subject_of(finding).is_some_and(|subject| asks_for(&subject.rule)))
         });
         baseline.apply(set, tree, &mut outcome);
-        let by_file: HashMap<_, _> =
-            set.rules.iter().filter_map(|it| Some((it.file.path.as_ref()?, &it.id))).collect();
+        let by_file: HashMap<_, _> = set
+            .rules
+            .iter()
+            .filter_map(|rule| Some((rule.file.path.as_ref()?, &rule.id)))
+            .collect();
         let mut about: HashMap<String, Vec<_>> = HashMap::new();
         for finding in &outcome.findings {
-            let subject = details.subject_of(finding).map(|it| (it.rule.clone(), it.strength));
+            let subject =
+                details.subject_of(finding).map(|subject| (subject.rule.clone(), subject.strength));
             let in_its_file = || Some((String::clone(by_file.get(&finding.path)?), None));
             if let Some((rule, strength)) = subject.or_else(in_its_file) {
                 about.entry(rule).or_default().push((finding, strength));
@@ -72,7 +76,7 @@ fn verdict(
         context
             .set
             .get(&finding.rule)
-            .and_then(|it| it.matcher.check().review())
+            .and_then(|check| check.matcher.check().review())
             .unwrap_or_default()
     };
     findings.sort_by_key(|(finding, strength)| {

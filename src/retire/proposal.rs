@@ -30,7 +30,7 @@ impl<'a> Proposals<'a> {
     ) -> Self {
         let has_answers = runs_commands || claims.is_some();
         let Some(check) = gate.set.review(redundant::CHECK) else { return Self::default() };
-        if !has_answers && outcome.findings.iter().all(|it| it.rule != check.id) {
+        if !has_answers && outcome.findings.iter().all(|finding| finding.rule != check.id) {
             return Self::default();
         }
         let (collector, claims) = (Collector { runs_commands }, claims.unwrap_or_default());

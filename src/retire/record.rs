@@ -10,7 +10,7 @@ use crate::source::{Source, Span, secrets, splice};
 pub(crate) fn rewrite(rule: &Rule, record: &Retirement, bytes: &[u8]) -> Option<Vec<u8>> {
     let source = &*rule.file.source;
     let (text, document) = (source.text(), data::parse_toml(source.text()).ok()?);
-    let member = |key: &str| document.members().iter().find(|it| it.key == key);
+    let member = |key: &str| document.members().iter().find(|member| member.key == key);
     let mut edits: Vec<(Span, &str)> = Vec::new();
     match member("status") {
         Some(status) => edits.push((status.node.span.clone(), "\"retired\"")),
@@ -21,13 +21,13 @@ pub(crate) fn rewrite(rule: &Rule, record: &Retirement, bytes: &[u8]) -> Option<
         }
     }
     let mut old = Vec::new();
-    member("retirement").inspect(|it| lines_of(source, it, &mut old));
+    member("retirement").inspect(|member| lines_of(source, member, &mut old));
     old.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     old.dedup_by(|inner, outer| inner.start < outer.end);
     edits.extend(old.into_iter().map(|span| (span, "")));
     edits.sort_by_key(|edit| (edit.0.start, edit.0.end));
     let kept = splice(bytes, source, &edits)
-        .filter(|_| Source::decode(bytes.to_vec()).is_some_and(|it| it.text() == text))?;
+        .filter(|_| Source::decode(bytes.to_vec()).is_some_and(|saved| saved.text() == text))?;
 
     let source = Source::decode(kept.clone())?;
     let end = source.text().trim_end().len();
@@ -38,9 +38,11 @@ pub(crate) fn rewrite(rule: &Rule, record: &Retirement, bytes: &[u8]) -> Option<
 }
 
 fn rest(document: &Node) -> Vec<(&str, serde_json::Value)> {
-    let members =
-        document.members().iter().filter(|it| !["status", "retirement"].contains(&&*it.key));
-    members.map(|it| (it.key.as_str(), it.node.to_json())).collect()
+    let members = document
+        .members()
+        .iter()
+        .filter(|member| !["status", "retirement"].contains(&&*member.key));
+    members.map(|member| (member.key.as_str(), member.node.to_json())).collect()
 }
 
 /// The lines that hold a key, a value or a header; so not the comments between them.

@@ -28,7 +28,7 @@ pub(crate) struct Refused {
 
 impl Refused {
     fn summary(&self) -> String {
-        let problems = self.problems.iter().map(|it| it.message.as_str());
+        let problems = self.problems.iter().map(|problem| problem.message.as_str());
         self.reasons.iter().map(String::as_str).chain(problems).collect::<Vec<_>>().join(" ")
     }
 }
@@ -66,7 +66,8 @@ impl<'a> Retirer<'a> {
             });
         }
         let files = self.context.files_of(rule);
-        let names: Vec<_> = self.candidates(rule, &files).iter().map(|it| &*it.tool.name).collect();
+        let names: Vec<_> =
+            self.candidates(rule, &files).iter().map(|setup| &*setup.tool.name).collect();
         if !names.is_empty() {
             let names = names.join(", ");
             reasons.push(format!("Only running it shows what {names} covers: add --run-commands."));
@@ -111,15 +112,15 @@ impl<'a> Retirer<'a> {
         let context = &self.context;
         let others = by_rule::in_force(context.set)
             .into_iter()
-            .filter(|it| it.id != rule.id && !it.is_retired_to(rule));
-        let others: Vec<_> = others.map(|it| Profile::of(it, context.gate.today)).collect();
+            .filter(|other| other.id != rule.id && !other.is_retired_to(rule));
+        let others: Vec<_> = others.map(|other| Profile::of(other, context.gate.today)).collect();
         let narrow = Profile::of(rule, context.gate.today);
         let mut order = Index::new(&others).candidates(&narrow);
         let likely = order.len();
         // A rule that shares a finding or an example is worth an explanation.
         let found = observed::Sightings::of(context.found(rule).reported.iter().copied());
         let is_near = |other: &Rule| {
-            context.found(other).reported.iter().any(|it| found.misses(&[it]).is_none())
+            context.found(other).reported.iter().any(|finding| found.misses(&[finding]).is_none())
                 || other.table == rule.table && observed::flags_an_example(context, rule, other)
         };
         order.extend((0..others.len()).filter(|at| !order.contains(at)).collect::<Vec<_>>());
@@ -164,11 +165,11 @@ impl<'a> Retirer<'a> {
 
     /// The tools that the rule names, then those that the repository uses on any of `files`.
     fn candidates(&self, rule: &Rule, files: &[&str]) -> Vec<&Setup> {
-        let is_candidate = |it: &&Setup| {
-            is_named(rule, it) || it.is_in_use() && files.iter().any(|file| it.reads(file))
+        let is_candidate = |setup: &&Setup| {
+            is_named(rule, setup) || setup.is_in_use() && files.iter().any(|file| setup.reads(file))
         };
         let mut setups: Vec<_> = self.tools.all().iter().filter(is_candidate).collect();
-        setups.sort_by_key(|it| (!it.is_in_use(), !is_named(rule, it)));
+        setups.sort_by_key(|setup| (!setup.is_in_use(), !is_named(rule, setup)));
         setups
     }
 
@@ -176,9 +177,12 @@ impl<'a> Retirer<'a> {
     pub(super) fn by_tool(&self, rule: &Rule, only: Option<&str>) -> Result<Retirement, Refused> {
         let mut refused = Refused::default();
         let files = self.context.files_of(rule);
-        let known: Vec<_> = self.tools.all().iter().map(|it| it.tool.name.as_str()).collect();
-        for name in
-            rule.owners.iter().map(|it| &it.tool).filter(|it| !known.contains(&&*it.to_lowercase()))
+        let known: Vec<_> = self.tools.all().iter().map(|setup| setup.tool.name.as_str()).collect();
+        for name in rule
+            .owners
+            .iter()
+            .map(|owner| &owner.tool)
+            .filter(|name| !known.contains(&&*name.to_lowercase()))
         {
             let help = words::suggest(name, known.iter().copied());
             refused.reasons.push(format!("No owner file describes `{name}`. {help}"));
@@ -233,8 +237,9 @@ impl<'a> Retirer<'a> {
     ) -> Retirement {
         let files = self.context.files_of(rule);
         let warning = setup.ci_warning(&files);
-        let is_news =
-            |it: &Remark| matches!(successor, Successor::Tool { .. }) && !evidence.contains(it);
+        let is_news = |remark: &Remark| {
+            matches!(successor, Successor::Tool { .. }) && !evidence.contains(remark)
+        };
         evidence.extend(warning.filter(is_news));
         let watch = watch::of_rule(rule, &successor, || setup.watch(&files));
         Retirement { watch, ..self.record(rule, successor, evidence) }
@@ -249,13 +254,13 @@ impl<'a> Retirer<'a> {
 
 fn former_status(rule: &Rule) -> Status {
     match rule.status {
-        Status::Retired => rule.tombstone().map(|it| it.was).unwrap_or_default(),
+        Status::Retired => rule.tombstone().map(|record| record.was).unwrap_or_default(),
         status => status,
     }
 }
 
 fn is_named(rule: &Rule, setup: &Setup) -> bool {
-    let recorded = rule.tombstone().and_then(|it| it.successor.tool());
-    let mut names = rule.owners.iter().map(|it| it.tool.as_str()).chain(recorded);
+    let recorded = rule.tombstone().and_then(|record| record.successor.tool());
+    let mut names = rule.owners.iter().map(|owner| owner.tool.as_str()).chain(recorded);
     names.any(|name| name.eq_ignore_ascii_case(&setup.tool.name))
 }

@@ -61,12 +61,15 @@ impl Rule {
 
     /// The record of a rule that its file retires, even if it was reactivated since.
     pub(crate) fn tombstone(&self) -> Option<&Retirement> {
-        self.retirement.as_ref().filter(|it| self.status == Status::Retired || !it.lost.is_empty())
+        self.retirement
+            .as_ref()
+            .filter(|record| self.status == Status::Retired || !record.lost.is_empty())
     }
 
     pub(crate) fn is_retired_to(&self, other: &Self) -> bool {
-        self.tombstone()
-            .is_some_and(|it| matches!(&it.successor, Successor::Rule(id) if other.answers_to(id)))
+        self.tombstone().is_some_and(
+            |record| matches!(&record.successor, Successor::Rule(id) if other.answers_to(id)),
+        )
     }
 }
 

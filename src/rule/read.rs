@@ -49,7 +49,7 @@ pub(super) struct Parsed {
 }
 
 /// Parses a TOML file, and refuses one written for a later goldsweep.
-pub(crate) fn parse_versioned(file: &SourceFile, faults: &ConfigErrors) -> Option<Node> {
+pub(crate) fn parse_versioned(file: &SourceFile, errors: &ConfigErrors) -> Option<Node> {
     let text = file.source.text();
     let document = data::parse_toml(text).map_err(|error| {
         let line = file.source.slice(file.source.lines_around(error.span.clone()));
@@ -62,10 +62,10 @@ pub(crate) fn parse_versioned(file: &SourceFile, faults: &ConfigErrors) -> Optio
         } else {
             "Fix the TOML syntax here."
         };
-        faults.add(error.span, format!("invalid TOML: {}", error.message), help);
+        errors.add(error.span, format!("invalid TOML: {}", error.message), help);
     });
     let document = document.ok()?;
-    if let Some(field) = Field::root(&document, faults).get("version") {
+    if let Some(field) = Field::root(&document, errors).get("version") {
         match field.number()? {
             FORMAT_VERSION => {}
             0 => {
@@ -140,13 +140,13 @@ fn digest(id: &str, text: &str) -> u128 {
 }
 
 impl Parsed {
-    pub(super) fn new(file: SourceFile, faults: &ConfigErrors) -> Option<Self> {
-        let definition = Definition::of_document(parse_versioned(&file, faults)?);
-        Some(Self::of(file, definition, faults))
+    pub(super) fn new(file: SourceFile, errors: &ConfigErrors) -> Option<Self> {
+        let definition = Definition::of_document(parse_versioned(&file, errors)?);
+        Some(Self::of(file, definition, errors))
     }
 
-    fn of(file: SourceFile, definition: Definition, faults: &ConfigErrors) -> Self {
-        let table = Table(Field::root(definition.document(), faults));
+    fn of(file: SourceFile, definition: Definition, errors: &ConfigErrors) -> Self {
+        let table = Table(Field::root(definition.document(), errors));
         let read_id = |field: Field<'_>| {
             let id = field.string()?;
             check_id(id).map_or_else(
@@ -156,7 +156,7 @@ impl Parsed {
         };
         let (id, id_span) = match table.get("id") {
             Some(field) => (read_id(field), field.node.span.clone()),
-            None => (Some(default_id(&file, faults)), 0..0),
+            None => (Some(default_id(&file, errors)), 0..0),
         };
         let aliases = table.read("aliases", |field| field.each(read_id)).unwrap_or_default();
         Self { id: id.unwrap_or_else(|| file.name.clone()), id_span, aliases, file, definition }
@@ -164,35 +164,36 @@ impl Parsed {
 
     /// `false` for a syntax rule of other languages than `host` and those that it embeds.
     pub(super) fn may_read(&self, host: Language) -> bool {
-        let Some(node) = self.definition.document().get("syntax").and_then(|it| it.get("language"))
+        let Some(node) =
+            self.definition.document().get("syntax").and_then(|table| table.get("language"))
         else {
             return true;
         };
         let fits = |name: &str| {
-            name.parse().ok().is_none_or(|it| {
-                it == host
-                    || grammar::embeds(host, it)
-                    || (it, host) == (Language::TypeScript, Language::Tsx)
+            name.parse().ok().is_none_or(|language| {
+                language == host
+                    || grammar::embeds(host, language)
+                    || (language, host) == (Language::TypeScript, Language::Tsx)
             })
         };
         node.strings().any(|(name, _)| fits(name))
     }
 
-    pub(super) fn compile(&self, builtins: &Builtins, faults: &ConfigErrors) -> Option<Rule> {
+    pub(super) fn compile(&self, builtins: &Builtins, errors: &ConfigErrors) -> Option<Rule> {
         let tables = matcher::table_names();
         let table =
-            Field::root(self.definition.document(), faults).table(&[KEYS, &tables].concat())?;
+            Field::root(self.definition.document(), errors).table(&[KEYS, &tables].concat())?;
         let matcher_table = table.exactly_one(&tables);
-        // Matchers stop early once they see a fault, so they must not see those of other keys.
-        let matcher_faults = ConfigErrors::default();
+        // Matchers stop early once they see an error, so they must not see those of other keys.
+        let matcher_errors = ConfigErrors::default();
         let matcher = matcher_table
-            .and_then(|field| matcher::compile(field.with_errors(&matcher_faults), builtins));
+            .and_then(|field| matcher::compile(field.with_errors(&matcher_errors), builtins));
         let captures = matcher
             .as_ref()
-            .filter(|_| matcher_faults.is_empty())
+            .filter(|_| matcher_errors.is_empty())
             .map(|matcher| matcher.check().captures());
-        for fault in matcher_faults.into_vec() {
-            faults.add(fault.span, fault.message, fault.help);
+        for error in matcher_errors.into_vec() {
+            errors.add(error.span, error.message, error.help);
         }
         let template = |field: Field<'_>| match &captures {
             Some(captures) => Template::read(field, captures),
@@ -217,7 +218,7 @@ impl Parsed {
         let exemptions = read_exemptions(table, &self.file);
         let owners = table.read("owner", |field| field.each(read_owner));
         let retirement = table.read("retirement", super::retirement::read);
-        faults.is_empty().then_some(Rule {
+        errors.is_empty().then_some(Rule {
             id: self.id.clone(),
             aliases: self.aliases.clone(),
             message: message?,
@@ -243,12 +244,12 @@ impl Parsed {
     }
 }
 
-fn default_id(file: &SourceFile, faults: &ConfigErrors) -> String {
+fn default_id(file: &SourceFile, errors: &ConfigErrors) -> String {
     let name =
         path::file_name(&file.name).rsplit(std::path::MAIN_SEPARATOR).next().unwrap_or_default();
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     if let Err(cause) = check_id(stem) {
-        faults.add(0..0, cause, "Rename the file, or give it an `id`.");
+        errors.add(0..0, cause, "Rename the file, or give it an `id`.");
     }
     stem.to_owned()
 }

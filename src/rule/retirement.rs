@@ -128,10 +128,11 @@ pub(super) fn read(field: Field<'_>) -> Option<Retirement> {
     let table = field.table(KEYS)?;
     let strings = |key| table.read(key, Field::strings).unwrap_or_default();
     let date = table.require("date").and_then(Field::date);
-    let was =
-        table.read("was", |it| it.choice(&[("trial", Status::Trial), ("active", Status::Active)]));
+    let was = table
+        .read("was", |field| field.choice(&[("trial", Status::Trial), ("active", Status::Active)]));
     let watch = table.read("watch", Field::entries).unwrap_or_default();
-    let watch = watch.iter().filter_map(|it| Some((it.key.to_owned(), it.string()?.to_owned())));
+    let watch =
+        watch.iter().filter_map(|entry| Some((entry.key.to_owned(), entry.string()?.to_owned())));
     let (watch, evidence) =
         (watch.collect(), strings("evidence").into_iter().map(Remark::stored).collect());
     let (checks, symbols) = (strings("checks"), strings("deleted"));

@@ -15,9 +15,12 @@ pub(crate) fn audit(project: &Project, args: &[&str]) -> Run {
 /// The rules that `gc/redundant` flags, each as `id strength`.
 pub(crate) fn redundant(run: &Run) -> Vec<String> {
     let json = run.json();
-    let verdicts = json["rules"].as_array().unwrap().iter().filter(|it| it["strength"].is_string());
+    let verdicts =
+        json["rules"].as_array().unwrap().iter().filter(|verdict| verdict["strength"].is_string());
     let text = |value: &Value| value.as_str().unwrap().to_owned();
-    verdicts.map(|it| format!("{} {}", text(&it["rule"]), text(&it["strength"]))).collect()
+    verdicts
+        .map(|verdict| format!("{} {}", text(&verdict["rule"]), text(&verdict["strength"])))
+        .collect()
 }
 
 fn pair() -> Project {
@@ -36,7 +39,7 @@ fn an_audit_gives_a_verdict_on_each_rule_and_leaves_code_findings_out() {
     project.write("a.txt", "old_call\nold_name # goldsweep: allow wide -- kept\n");
     let run = audit(&project, &[]).exits(0);
     assert!(run.findings().contains(&FOUND[0].to_owned()));
-    assert!(run.findings().iter().all(|it| it.contains(" gc/")));
+    assert!(run.findings().iter().all(|finding| finding.contains(" gc/")));
     let rules = &run.json()["rules"];
     assert_eq!(rules[0]["verdict"], "redundant");
     assert_eq!(rules[0]["findings"], 1);

@@ -32,7 +32,7 @@ fn assert_proofs(table: &str, cases: &[(&str, &str)], are_proved: bool) {
     assert_eq!(generated::add_valid_rules(&Project::new(), &all), all.len());
     let proved = proved(&pairs);
     let wrong = cases.iter().enumerate().filter(|(at, _)| proved.contains(at) != are_proved);
-    assert_eq!(wrong.map(|it| it.1).collect::<Vec<_>>(), Vec::<&(&str, &str)>::new());
+    assert_eq!(wrong.map(|pair| pair.1).collect::<Vec<_>>(), Vec::<&(&str, &str)>::new());
 }
 
 #[test]
@@ -222,8 +222,8 @@ fn no_string_contradicts_a_proved_inclusion_of_regexes() {
             let narrow = atoms(rng);
             let mut wide = narrow.clone();
             wide[rng.usize(..3)] = if rng.bool() { String::new() } else { atoms(rng).remove(0) };
-            [narrow, wide].map(|it| {
-                (it.concat(), (rng.u8(..4) == 0).then(|| pick(rng, &["b", "bb", "^ ", r"é\b"])))
+            [narrow, wide].map(|parts| {
+                (parts.concat(), (rng.u8(..4) == 0).then(|| pick(rng, &["b", "bb", "^ ", r"é\b"])))
             })
         };
         let pairs: Vec<_> = (0..200).map(pair).collect();
@@ -232,11 +232,11 @@ fn no_string_contradicts_a_proved_inclusion_of_regexes() {
             toml::to_string(&json!({"message": "m", "text": text})).unwrap()
         };
         let proved =
-            proved(&pairs.iter().map(|it| (rule(&it[0]), rule(&it[1]))).collect::<Vec<_>>());
+            proved(&pairs.iter().map(|pair| (rule(&pair[0]), rule(&pair[1]))).collect::<Vec<_>>());
         assert!(proved.len() > 30 && proved.len() < 170, "seed {seed}: {}", proved.len());
         for pair in proved.into_iter().map(|at| &pairs[at]) {
             let build = |text: &str| RegexBuilder::new(text).multi_line(true).build().unwrap();
-            let [narrow, wide] = pair.each_ref().map(|it| (build(&it.0), it.1.map(build)));
+            let [narrow, wide] = pair.each_ref().map(|side| (build(&side.0), side.1.map(build)));
             let contradicts = |text: &&String| {
                 flags(&narrow.0, narrow.1.as_ref(), text) && !flags(&wide.0, wide.1.as_ref(), text)
             };
@@ -265,7 +265,7 @@ fn mutate(value: &mut Value, donor: &Value, rng: &mut Rng) {
         Value::String(text) if text == "neighbor" => *text = "end".to_owned(),
         Value::String(text) => {
             let words: Vec<_> =
-                Regex::new(r"\$*\w+").unwrap().find_iter(text).map(|it| it.range()).collect();
+                Regex::new(r"\$*\w+").unwrap().find_iter(text).map(|word| word.range()).collect();
             if let Some(word) = rng.choice(words) {
                 text.replace_range(word, pick(rng, &["$A", "$Z", "$Z", "$_", "$$$", "$$Y"]));
             }
@@ -291,7 +291,7 @@ fn no_program_contradicts_a_proved_inclusion_of_syntax() {
                     rng,
                 );
             }
-            let [first, second] = [first, second].map(|it| toml::to_string(&it).unwrap());
+            let [first, second] = [first, second].map(|rule| toml::to_string(&rule).unwrap());
             if rng.u8(..4) == 0 { (second, first) } else { (first, second) }
         };
         let pairs: Vec<_> = (0..300).map(pair).filter(|pair| pair.0 != pair.1).collect();
@@ -306,7 +306,7 @@ fn no_program_contradicts_a_proved_inclusion_of_syntax() {
         let json = project.check(&["--select", "n*,w*"]).json();
         let mut by_rule: HashMap<_, Vec<_>> = HashMap::new();
         for finding in json["findings"].as_array().unwrap() {
-            let at = |end: &str| ["line", "column"].map(|it| finding[end][it].as_u64());
+            let at = |end: &str| ["line", "column"].map(|key| finding[end][key].as_u64());
             let rule = finding["rule"].as_str().unwrap().to_owned();
             by_rule.entry(rule).or_default().push((&finding["path"], at("start"), at("end")));
         }
@@ -316,8 +316,9 @@ fn no_program_contradicts_a_proved_inclusion_of_syntax() {
         for at in tried {
             let wide = by_rule.get(&format!("w{at}")).cloned().unwrap_or_default();
             for (path, start, end) in &by_rule[&format!("n{at}")] {
-                let is_covered =
-                    wide.iter().any(|it| it.0 == *path && it.1 >= *start && it.2 <= *end);
+                let is_covered = wide
+                    .iter()
+                    .any(|place| place.0 == *path && place.1 >= *start && place.2 <= *end);
                 let code = project.read(path.as_str().unwrap());
                 assert!(
                     is_covered,

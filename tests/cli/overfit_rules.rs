@@ -100,8 +100,10 @@ fn the_author_can_say_once_that_the_path_is_the_point() {
 fn no_cookbook_or_built_in_rule_is_flagged() {
     let (project, home) = (Project::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
     for folder in ["docs/cookbook", "rules/packs"] {
-        let files = ignore::Walk::new(home.join(folder)).map(|it| it.unwrap().into_path());
-        for file in files.filter(|it| it.extension().is_some_and(|it| it == "toml")) {
+        let files = ignore::Walk::new(home.join(folder)).map(|entry| entry.unwrap().into_path());
+        for file in
+            files.filter(|file| file.extension().is_some_and(|extension| extension == "toml"))
+        {
             let text = std::fs::read_to_string(&file).unwrap().replacen(
                 "id = \"",
                 "id = \"copy/",

@@ -25,7 +25,7 @@ fn retire(project: &Project, args: &[&str]) -> Run {
 
 /// The rules that report, in order.
 pub(crate) fn reporting(run: &Run) -> Vec<String> {
-    run.findings().iter().map(|it| it.rsplit(' ').next().unwrap().to_owned()).collect()
+    run.findings().iter().map(|finding| finding.rsplit(' ').next().unwrap().to_owned()).collect()
 }
 
 pub(crate) fn with_rule() -> Project {

@@ -10,8 +10,8 @@ use crate::retire::{GREP, NARROW, WORKFLOW, with_rule, with_tool};
 
 fn titles(sweep: &Value) -> Vec<&str> {
     let candidates = sweep["candidates"].as_array().unwrap().iter();
-    let own = candidates.filter(|it| it["rule"] == "gc/redundant");
-    own.map(|it| it["title"].as_str().unwrap()).collect()
+    let own = candidates.filter(|candidate| candidate["rule"] == "gc/redundant");
+    own.map(|candidate| candidate["title"].as_str().unwrap()).collect()
 }
 
 #[test]

@@ -113,7 +113,8 @@ pub(super) fn search(
 ) -> Answer {
     let is_anchored = texts == Texts::FromOnePlace;
     let alphabet = alphabet(regexes, texts);
-    let starts: Vec<_> = regexes.iter().map(|it| Some(vec![it.0.nfa.start_anchored()])).collect();
+    let starts: Vec<_> =
+        regexes.iter().map(|regex| Some(vec![regex.0.nfa.start_anchored()])).collect();
     let befores = NEIGHBOURS.into_iter().filter(|_| is_anchored).map(Some);
     let mut queue: VecDeque<(Position, String)> = std::iter::once(None)
         .chain(befores)
@@ -145,7 +146,7 @@ pub(super) fn search(
             for &c in alphabet.iter().filter(|&&c| Some(neighbour_like(c)) == after) {
                 steps += 1 + settled.iter().flatten().map(Vec::len).sum::<usize>();
                 let moved = regexes.iter().zip(&settled);
-                let moved = moved.map(|(it, threads)| Some(it.0.read(threads.as_ref()?, c)));
+                let moved = moved.map(|(regex, threads)| Some(regex.0.read(threads.as_ref()?, c)));
                 let next: Position = (after, moved.collect());
                 if !seen.contains(&next) {
                     seen.insert(next.clone());
@@ -171,9 +172,9 @@ fn neighbour_like(c: char) -> char {
 
 /// One character of each set that neither a class nor an assertion splits; readable ones first.
 fn alphabet(regexes: &[(&Automaton, Role)], texts: Texts) -> Vec<char> {
-    let classes: BTreeSet<_> = regexes.iter().flat_map(|it| &it.0.classes).collect();
+    let classes: BTreeSet<_> = regexes.iter().flat_map(|regex| &regex.0.classes).collect();
     let mut word = BTreeSet::new();
-    if regexes.iter().any(|it| it.0.nfa.look_set_any().contains_word_unicode()) {
+    if regexes.iter().any(|regex| regex.0.nfa.look_set_any().contains_word_unicode()) {
         regex_syntax::parse(r"\w").iter().for_each(|hir| collect_classes(hir, &mut word));
     }
     let edges = classes.iter().copied().chain(&word).flatten();
@@ -202,7 +203,9 @@ pub(super) fn collect_classes(hir: &Hir, classes: &mut BTreeSet<Ranges>) {
             classes.insert(class.iter().map(|range| (range.start(), range.end())).collect());
         }
         HirKind::Class(Class::Bytes(class)) => {
-            classes.insert(class.iter().map(|it| (it.start().into(), it.end().into())).collect());
+            classes.insert(
+                class.iter().map(|range| (range.start().into(), range.end().into())).collect(),
+            );
         }
         other => other.subs().iter().for_each(|sub| collect_classes(sub, classes)),
     }

@@ -97,8 +97,8 @@ pub(super) fn implies(these: &[&Expression], those: &[&Expression], texts: Texts
     if these.iter().any(|this| those.iter().any(|that| this.hir == that.hir)) {
         return Proof::Holds;
     }
-    let these = these.iter().map(|it| Some((it.automaton()?, Role::Must)));
-    let those = those.iter().map(|it| Some((it.automaton()?, Role::MustNot)));
+    let these = these.iter().map(|this| Some((this.automaton()?, Role::Must)));
+    let those = those.iter().map(|that| Some((that.automaton()?, Role::MustNot)));
     let Some(regexes) = these.chain(those).collect::<Option<Vec<_>>>() else {
         return Proof::TooLarge;
     };
@@ -110,7 +110,8 @@ fn spell(hir: &Hir, text: &mut String) {
     match hir.kind() {
         HirKind::Literal(literal) => text.push_str(&String::from_utf8_lossy(&literal.0)),
         HirKind::Class(Class::Unicode(class)) => {
-            let holds = |c: &char| class.iter().any(|it| (it.start()..=it.end()).contains(c));
+            let holds =
+                |c: &char| class.iter().any(|range| (range.start()..=range.end()).contains(c));
             let readable = ['a', '0', ' '].into_iter().find(holds);
             text.extend(readable.or(class.iter().next().map(|range| range.start())));
         }
@@ -124,7 +125,9 @@ fn spell(hir: &Hir, text: &mut String) {
                 }
             }
         }
-        HirKind::Alternation(options) => options.iter().take(1).for_each(|it| spell(it, text)),
+        HirKind::Alternation(options) => {
+            options.iter().take(1).for_each(|option| spell(option, text))
+        }
         other => other.subs().iter().for_each(|sub| spell(sub, text)),
     }
 }

@@ -35,11 +35,12 @@ pub(super) fn includes<'a>(
     let Walk { bindings, .. } = walk;
     // A capture that is written twice asks for equal nodes.
     let is_kept = |name| {
-        let mut bound = bindings.iter().filter(|it| it.0 == name).map(|it| it.1);
-        let written = captures_in(wide).filter(|it| *it == name).count();
+        let mut bound =
+            bindings.iter().filter(|binding| binding.0 == name).map(|binding| binding.1);
+        let written = captures_in(wide).filter(|capture| *capture == name).count();
         written == 1
             || bound.clone().count() == written
-                && bound.next().is_some_and(|first| bound.all(|it| is_one_text(first, it)))
+                && bound.next().is_some_and(|first| bound.all(|other| is_one_text(first, other)))
     };
     captures_in(wide).all(is_kept).then_some(bindings)
 }
@@ -58,7 +59,7 @@ impl<'a> Walk<'a> {
                     self.bindings.push((name, narrow));
                 }
                 let is_comment =
-                    kind_of(narrow, self.language).is_some_and(|it| it.contains("comment"));
+                    kind_of(narrow, self.language).is_some_and(|kind| kind.contains("comment"));
                 let is_named = is_named(narrow, self.language);
                 // `$$A` would take an unnamed node that a token skips.
                 !is_comment
@@ -86,7 +87,8 @@ impl<'a> Walk<'a> {
         for (index, goal) in wide.iter().enumerate() {
             let Some(other) = narrow.get(index) else { return false };
             let holds = if is_list(goal) {
-                let Some(end) = wide[index + 1..].iter().position(|it| !it.is_trivial()) else {
+                let Some(end) = wide[index + 1..].iter().position(|child| !child.is_trivial())
+                else {
                     return true;
                 };
                 // Both lists end at the first node that fits what follows, so that must be one.
@@ -95,7 +97,7 @@ impl<'a> Walk<'a> {
                 is_list(other)
                     && narrow
                         .get(upto.clone())
-                        .is_some_and(|it| wide[upto].iter().zip(it).all(is_alike))
+                        .is_some_and(|nodes| wide[upto].iter().zip(nodes).all(is_alike))
             } else {
                 !(takes_modifiers && matches!((goal, other), (MetaVar { .. }, Terminal { .. })))
                     && self.node(goal, other)
@@ -132,7 +134,8 @@ pub(super) fn is_same(a: &PatternNode, b: &PatternNode) -> bool {
 }
 
 fn is_same_but_for_names(a: &PatternNode, b: &PatternNode) -> bool {
-    let is_many = |it: &_| matches!(it, MetaVariable::Multiple | MetaVariable::MultiCapture(_));
+    let is_many =
+        |capture: &_| matches!(capture, MetaVariable::Multiple | MetaVariable::MultiCapture(_));
     compare(a, b, &|a, b| is_many(a) == is_many(b) && takes_named_only(a) == takes_named_only(b))
 }
 

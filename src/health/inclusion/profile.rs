@@ -33,7 +33,7 @@ impl<'a> Profile<'a> {
     pub(crate) fn of(rule: &'a Rule, today: Date) -> Self {
         let body = match rule.matcher.check().form() {
             Some(Form::Text(text)) => {
-                TextForm::new(text).map_or(Body::Other, |it| Body::Text(Box::new(it)))
+                TextForm::new(text).map_or(Body::Other, |form| Body::Text(Box::new(form)))
             }
             Some(Form::Syntax(variants)) => {
                 let read = |(language, json): (_, Option<_>)| {
@@ -82,10 +82,14 @@ impl<'a> Profile<'a> {
             (Body::Text(narrow), Body::Text(wide)) if !is_alike => narrow.is_within(wide),
             (Body::Syntax(own), Body::Syntax(others)) => {
                 own.iter().fold(Proof::Holds, |proof, (language, narrow)| {
-                    proof.and(|| match (narrow, others.iter().find(|it| it.0 == *language)) {
-                        (_, Some(_)) if is_alike => Proof::Holds,
-                        (Some(narrow), Some((_, Some(wide)))) => syntax::is_within(narrow, wide),
-                        _ => Proof::Fails(None),
+                    proof.and(|| {
+                        match (narrow, others.iter().find(|variant| variant.0 == *language)) {
+                            (_, Some(_)) if is_alike => Proof::Holds,
+                            (Some(narrow), Some((_, Some(wide)))) => {
+                                syntax::is_within(narrow, wide)
+                            }
+                            _ => Proof::Fails(None),
+                        }
                     })
                 })
             }
@@ -107,7 +111,7 @@ impl<'a> Profile<'a> {
         let by_form = match &self.body {
             Body::Text(text) => Some(text.need()),
             Body::Syntax(variants) => {
-                Some(Need::any(variants.iter().flat_map(|it| &it.1).map(Formula::need)))
+                Some(Need::any(variants.iter().flat_map(|variant| &variant.1).map(Formula::need)))
             }
             Body::Other => None,
         };
@@ -119,7 +123,10 @@ impl<'a> Profile<'a> {
         match &self.body {
             Body::Text(text) => offer.push_str(&text.offer()?),
             Body::Syntax(variants) => {
-                variants.iter().flat_map(|it| &it.1).for_each(|it| it.offer(&mut offer));
+                variants
+                    .iter()
+                    .flat_map(|variant| &variant.1)
+                    .for_each(|formula| formula.offer(&mut offer));
             }
             Body::Other => {}
         }
@@ -132,7 +139,10 @@ pub(crate) struct Index(Prefilter, usize);
 
 impl Index {
     pub(crate) fn new(profiles: &[Profile<'_>]) -> Self {
-        Self(Prefilter::new(profiles.iter().map(|it| Filter::in_file(it.need()))), profiles.len())
+        Self(
+            Prefilter::new(profiles.iter().map(|profile| Filter::in_file(profile.need()))),
+            profiles.len(),
+        )
     }
 
     /// The positions of the rules that `narrow` may be within.

@@ -19,15 +19,16 @@ pub(super) struct Reach<'a> {
 
 impl<'a> Reach<'a> {
     pub(super) fn of(rule: &'a Rule, today: Date) -> Self {
-        let exemptions = rule.exemptions.iter().filter(|it| it.expires.covers(today));
-        let holes = rule.scope.exclude.iter().chain(exemptions.map(|it| &it.files));
+        let exemptions = rule.exemptions.iter().filter(|exemption| exemption.expires.covers(today));
+        let holes = rule.scope.exclude.iter().chain(exemptions.map(|exemption| &exemption.files));
         let mut reach = Self {
             layer: rule.scope.layer,
             files: &rule.scope.files,
             holes: holes.filter(|globs| !globs.is_empty()).collect(),
             samples: Vec::new(),
         };
-        reach.samples = reach.files.samples().into_iter().filter(|it| reach.holds(it)).collect();
+        reach.samples =
+            reach.files.samples().into_iter().filter(|sample| reach.holds(sample)).collect();
         reach
     }
 
@@ -65,7 +66,7 @@ impl<'a> Reach<'a> {
     pub(super) fn is_within(&self, wide: &Self) -> Proof {
         self.may_be_within(wide).and(|| {
             let is_own =
-                |hole: &&Globs| self.holes.iter().any(|it| it.patterns() == hole.patterns());
+                |hole: &&Globs| self.holes.iter().any(|own| own.patterns() == hole.patterns());
             let has_files = wide.files.is_empty() || wide.files.patterns() == self.files.patterns();
             if has_files && wide.holes.iter().all(is_own) {
                 Proof::Holds
@@ -80,13 +81,13 @@ impl<'a> Reach<'a> {
         let mut runs = Vec::new();
         for (list, globs) in self.lists().chain(wide.lists()).enumerate() {
             for run in globs.regexes().chunk_by(|a, b| a.1 == b.1) {
-                let options: Vec<_> = run.iter().map(|it| format!("(?s:{})", it.0)).collect();
+                let options: Vec<_> = run.iter().map(|glob| format!("(?s:{})", glob.0)).collect();
                 runs.push((list, run[0].1, Expression::new(&options.join("|"), false)?));
             }
         }
         let path = Expression::new(r"\A[^/]+(/[^/]+)*\z", false)?;
         let regexes = runs.iter().map(|run| (&run.2, Role::Either)).chain([(&path, Role::Must)]);
-        let regexes = regexes.map(|(it, role)| Some((it.automaton()?, role)));
+        let regexes = regexes.map(|(regex, role)| Some((regex.automaton()?, role)));
         let is_lost = |matched: &[bool]| {
             let is_in = |list: usize| {
                 let last = runs.iter().zip(matched).rfind(|(run, is)| run.0 == list && **is);

@@ -59,7 +59,8 @@ impl Formula {
         let mut reader = Reader { utils: &json["utils"], language, parts: 0 };
         let shape = reader.rule(&json["rule"], 0)?;
         let constraints = json["constraints"].as_object().into_iter().flatten();
-        let constraints = constraints.map(|(name, it)| Some((name.clone(), reader.rule(it, 0)?)));
+        let constraints =
+            constraints.map(|(name, json)| Some((name.clone(), reader.rule(json, 0)?)));
         let constraints: BTreeMap<_, _> = constraints.collect::<Option<_>>()?;
         let mut shared = BTreeSet::new();
         captures_of_all(constraints.values().chain([&shape]), &mut shared);
@@ -69,8 +70,9 @@ impl Formula {
     /// The text that a narrower formula must offer.
     pub(super) fn need(&self) -> Need {
         let bound = self.shape.sure_captures();
-        let constraints = self.constraints.iter().filter(|it| bound.contains(&it.0.as_str()));
-        Need::all(constraints.map(|it| it.1).chain([&self.shape]).map(Shape::need))
+        let constraints =
+            self.constraints.iter().filter(|constraint| bound.contains(&constraint.0.as_str()));
+        Need::all(constraints.map(|constraint| constraint.1).chain([&self.shape]).map(Shape::need))
     }
 
     pub(super) fn offer(&self, text: &mut String) {
@@ -166,7 +168,7 @@ impl Shape {
         match self {
             Self::Pattern { node, .. } => captures_in(node).map(str::to_owned).collect(),
             Self::Any(options) => {
-                options.iter().flat_map(|it| it.captures_noting(shared)).collect()
+                options.iter().flat_map(|option| option.captures_noting(shared)).collect()
             }
             other => captures_of_all(other.parts(), shared),
         }
@@ -184,7 +186,7 @@ impl Shape {
     fn need(&self) -> Need {
         match self {
             Self::Pattern { node, .. } => {
-                Need::all(words_of(node).map(|it| Need::token(Token::substring(it))))
+                Need::all(words_of(node).map(|word| Need::token(Token::substring(word))))
             }
             Self::Regex(regex) => prefilter::literals_of(&regex.source),
             Self::Relation(relation) => relation.other.need(),
@@ -198,7 +200,7 @@ impl Shape {
         match self {
             Self::Pattern { node, .. } => words_of(node).for_each(|word| text.extend([word, "\n"])),
             Self::Regex(regex) => {
-                text.extend(regex.sample(|it| regex.is_match(it) == Some(true)));
+                text.extend(regex.sample(|sample| regex.is_match(sample) == Some(true)));
                 text.push('\n');
             }
             other => other.parts().iter().for_each(|part| part.offer(text)),

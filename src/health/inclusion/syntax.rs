@@ -29,13 +29,14 @@ pub(super) fn is_within(narrow: &Formula, wide: &Formula) -> Proof {
 fn only_adds_conditions(narrow: &Formula, wide: &Formula) -> bool {
     let (own, wanted) = (narrow.shape.conjuncts(), wide.shape.conjuncts());
     let (kept, added): (Vec<&Shape>, Vec<_>) =
-        own.into_iter().partition(|it| wanted.iter().any(|other| is_same(it, other)));
-    let has_constraint =
-        |(name, shape)| narrow.constraints.get(name).is_some_and(|it| is_same(it, shape));
+        own.into_iter().partition(|part| wanted.iter().any(|other| is_same(part, other)));
+    let has_constraint = |(name, shape)| {
+        narrow.constraints.get(name).is_some_and(|constraint| is_same(constraint, shape))
+    };
     kept.len() == wanted.len()
         && kept.iter().zip(&wanted).all(|(a, b)| is_same(a, b))
         && wide.constraints.iter().all(has_constraint)
-        && added.iter().all(|it| it.captures().is_disjoint(&wide.shape.captures()))
+        && added.iter().all(|part| part.captures().is_disjoint(&wide.shape.captures()))
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +57,9 @@ impl Prover<'_> {
             || match narrow {
                 Shape::All(parts) => parts.iter().any(|part| self.at_or_below(part)),
                 Shape::Any(options) => options.iter().all(|option| self.at_or_below(option)),
-                Shape::Relation(it) => it.name == "has" && self.at_or_below(&it.other),
+                Shape::Relation(relation) => {
+                    relation.name == "has" && self.at_or_below(&relation.other)
+                }
                 Shape::Pattern { node, strictness: None } => self.has(node, &self.wide.shape, true),
                 _ => false,
             }
@@ -141,15 +144,17 @@ impl Prover<'_> {
             Shape::Kind(kind) => {
                 pattern::kind_of(node, self.narrow.language).as_ref() == Some(kind)
             }
-            Shape::Regex(regex) => named_text(node).and_then(|it| regex.is_match(it)) == Some(true),
+            Shape::Regex(regex) => {
+                named_text(node).and_then(|text| regex.is_match(text)) == Some(true)
+            }
             Shape::Not(inner) => match &**inner {
-                Shape::Regex(it) => {
-                    named_text(node).and_then(|text| it.is_match(text)) == Some(false)
+                Shape::Regex(regex) => {
+                    named_text(node).and_then(|text| regex.is_match(text)) == Some(false)
                 }
                 _ => false,
             },
-            Shape::Relation(it) if it.name == "has" && it.field.is_none() => {
-                self.elsewhere().has(node, &it.other, matches!(it.stop, Stop::End))
+            Shape::Relation(relation) if relation.name == "has" && relation.field.is_none() => {
+                self.elsewhere().has(node, &relation.other, matches!(relation.stop, Stop::End))
             }
             _ => false,
         };
@@ -173,9 +178,11 @@ impl Prover<'_> {
         captures_in(goal).all(|name| {
             !self.wide.shared.contains(name)
                 && self.wide.constraints.get(name).is_none_or(|constraint| {
-                    let bound = bindings.iter().find(|it| it.0 == name);
+                    let bound = bindings.iter().find(|binding| binding.0 == name);
                     self.is_at_match
-                        && bound.is_some_and(|it| self.elsewhere().node_implies(it.1, constraint))
+                        && bound.is_some_and(|binding| {
+                            self.elsewhere().node_implies(binding.1, constraint)
+                        })
                 })
         })
     }

@@ -42,7 +42,7 @@ impl<'a> TextForm<'a> {
     fn flagged(&self) -> Option<&str> {
         self.sample
             .as_deref()
-            .filter(|text| !self.matcher.unless.iter().any(|it| it.is_match(text)))
+            .filter(|text| !self.matcher.unless.iter().any(|exception| exception.is_match(text)))
     }
 
     pub(super) fn is_within(&self, wide: &Self) -> Proof {
@@ -59,12 +59,13 @@ impl<'a> TextForm<'a> {
         }
         let (regions, wide_regions) = (&self.matcher.within, &wide.matcher.within);
         if !wide_regions.is_empty()
-            && (regions.is_empty() || regions.iter().any(|it| !wide_regions.contains(it)))
+            && (regions.is_empty() || regions.iter().any(|region| !wide_regions.contains(region)))
         {
             return Proof::Fails(None);
         }
         let unless: Vec<_> = self.unless.iter().collect();
-        let is_by_line = self.regex.is_by_line() && unless.iter().all(|it| it.is_by_line());
+        let is_by_line =
+            self.regex.is_by_line() && unless.iter().all(|exception| exception.is_by_line());
         let is_same = self.regex.source == wide.regex.source;
         let matches = if is_same {
             Proof::Holds
@@ -97,7 +98,12 @@ impl<'a> TextForm<'a> {
         let is_same =
             self.regex.source == wide.regex.source && self.matcher.within == wide.matcher.within;
         let is_refuted = wide.sample.as_deref().is_some_and(|text| {
-            !self.matcher.unless.iter().chain([&self.matcher.regex]).any(|it| it.is_match(text))
+            !self
+                .matcher
+                .unless
+                .iter()
+                .chain([&self.matcher.regex])
+                .any(|regex| regex.is_match(text))
         });
         // A rule confined to regions reads fewer kinds of file.
         let start = Proof::of(!is_refuted && (is_same || wide.matcher.within.is_empty()));

@@ -54,9 +54,10 @@ pub(crate) fn review(context: &Context<'_>) -> Review {
     let rules: Vec<_> = context.own_rules().filter(|rule| context.is_wanted(rule)).collect();
     let (gate, tree, is_thorough) = (context.gate, context.tree, context.is_thorough(CHECK));
     let hits_of = |rule: &&Rule| {
-        let was_scanned = gate.set.get(&rule.id).is_some_and(|it| std::ptr::eq(it, *rule))
-            && gate.options.paths.is_none()
-            && gate.options.focus.is_none();
+        let was_scanned =
+            gate.set.get(&rule.id).is_some_and(|scanned| std::ptr::eq(scanned, *rule))
+                && gate.options.paths.is_none()
+                && gate.options.focus.is_none();
         let found = context.found(rule);
         let found = was_scanned.then(|| [&found.reported[..], &found.suppressed].concat());
         let hits = judge(gate, tree, rule, found.as_deref(), is_thorough);

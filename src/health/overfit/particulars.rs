@@ -49,7 +49,7 @@ fn may_be_local(name: &str) -> bool {
 /// The name of a capture for this text.
 pub(super) fn variable(text: &str) -> String {
     let parts = words::of_name(text)
-        .filter(|it| it.is_ascii())
+        .filter(|word| word.is_ascii())
         .take(3)
         .collect::<Vec<_>>()
         .join("_")
@@ -78,8 +78,8 @@ fn is_one_off_text(text: &str) -> bool {
 }
 
 pub(super) fn of_pattern(trial: &Trial<'_>, pattern: &str) -> Vec<Particular> {
-    let languages = strings(trial.document.get("syntax").and_then(|it| it.get("language")));
-    let Some(language) = languages.first().and_then(|it| it.0.parse::<Language>().ok()) else {
+    let languages = strings(trial.document.get("syntax").and_then(|table| table.get("language")));
+    let Some(language) = languages.first().and_then(|name| name.0.parse::<Language>().ok()) else {
         return Vec::new();
     };
     // Every grammar takes this for part of a name, and the offsets stay.
@@ -125,13 +125,13 @@ pub(super) fn of_pattern(trial: &Trial<'_>, pattern: &str) -> Vec<Particular> {
     });
     if !receivers.is_empty() {
         let samples = samples(trial);
-        receivers.retain(|it| {
-            samples.iter().any(|(path, code)| declares(trial, path, code, &it.name))
-                || found.iter().any(|other| other.name == it.name)
+        receivers.retain(|receiver| {
+            samples.iter().any(|(path, code)| declares(trial, path, code, &receiver.name))
+                || found.iter().any(|other| other.name == receiver.name)
         });
     }
     found.extend(receivers);
-    found.sort_by_key(|it| it.span.start);
+    found.sort_by_key(|particular| particular.span.start);
     found
 }
 
@@ -173,9 +173,9 @@ fn role(node: Node<'_>) -> Role {
         return if parent.named_child(0) == Some(node) { Role::Receiver } else { Role::Interface };
     }
     let is_followed_by =
-        |marks: &[&str]| node.next_sibling().is_some_and(|it| marks.contains(&it.kind()));
+        |marks: &[&str]| node.next_sibling().is_some_and(|next| marks.contains(&next.kind()));
     let is_in_path = is_followed_by(&["::", "!", "token_tree"])
-        || node.prev_sibling().is_some_and(|it| ["::", "."].contains(&it.kind()));
+        || node.prev_sibling().is_some_and(|previous| ["::", "."].contains(&previous.kind()));
     let is_whole =
         ["expression_statement", "ERROR", "module", "program", "source_file", "decorator", "type"]
             .contains(&kind);
@@ -197,16 +197,15 @@ fn samples(trial: &Trial<'_>) -> Vec<(String, String)> {
     let mut findings = trial.own_findings();
     findings.dedup_by(|a, b| a.path == b.path);
     let limit = trial.gate.set.settings.limits.max_file_size;
-    let files = findings
-        .iter()
-        .take(MAX_FILES_READ)
-        .map(|it| (it.path.to_string(), trial.tree.text_of(&it.path, limit).text().to_owned()));
+    let files = findings.iter().take(MAX_FILES_READ).map(|finding| {
+        (finding.path.to_string(), trial.tree.text_of(&finding.path, limit).text().to_owned())
+    });
     let examples = trial
         .rule
         .examples
         .iter()
-        .filter(|it| it.is_bad)
-        .flat_map(|it| it.input.files.iter().cloned());
+        .filter(|example| example.is_bad)
+        .flat_map(|example| example.input.files.iter().cloned());
     files.chain(examples).collect()
 }
 
@@ -215,7 +214,9 @@ fn declares(trial: &Trial<'_>, path: &str, code: &str, name: &str) -> bool {
     let cache = trial.gate.options.cache;
     let key = CacheKey::of(&[b"declares", path.as_bytes(), code.as_bytes(), name.as_bytes()]);
     cache.get(key).unwrap_or_else(|| {
-        let Some(ast) = grammar::language_of(path).and_then(|it| parse(trial, it, code)) else {
+        let Some(ast) =
+            grammar::language_of(path).and_then(|language| parse(trial, language, code))
+        else {
             return false;
         };
         let mut is_declared = false;
@@ -231,10 +232,10 @@ fn declares(trial: &Trial<'_>, path: &str, code: &str, name: &str) -> bool {
 }
 
 fn is_bound(name: Node<'_>, depth: usize) -> bool {
-    let bound = name.parent().filter(|it| it.kind() == "expression_list").unwrap_or(name);
-    let parent = bound.parent().map_or("", |it| it.kind());
+    let bound = name.parent().filter(|parent| parent.kind() == "expression_list").unwrap_or(name);
+    let parent = bound.parent().map_or("", |parent| parent.kind());
     let is_declaration =
-        ["declarat", "assignment", "for_", "range_clause"].iter().any(|it| parent.contains(it));
+        ["declarat", "assignment", "for_", "range_clause"].iter().any(|part| parent.contains(part));
     // At the top of a file it may be a shared client or a required module.
     parent.contains("parameter")
         || is_declaration && is_field(bound, &["name", "left", "pattern"]) && depth > 3
@@ -250,46 +251,52 @@ static QUOTED: Lazy<Regex> =
 
 /// Only a regex that is little more than escaped text can be a copy.
 pub(super) fn of_regex(regex: &str) -> Vec<Particular> {
-    if regex.contains('|') || ![r"\(", r"\[", "="].iter().any(|it| regex.contains(it)) {
+    if regex.contains('|') || ![r"\(", r"\[", "="].iter().any(|mark| regex.contains(mark)) {
         return Vec::new();
     }
-    let text = |it: regex::Match<'_>| {
-        let quote = &regex[it.start() - 1..it.start()];
-        let (name, general) =
-            (it.as_str().replace('\\', ""), format!("(?<{}>[^{quote}]*)", variable(it.as_str())));
-        Particular { span: it.range(), name, general, is_name: false, is_telling: true }
+    let text = |literal: regex::Match<'_>| {
+        let quote = &regex[literal.start() - 1..literal.start()];
+        let (name, general) = (
+            literal.as_str().replace('\\', ""),
+            format!("(?<{}>[^{quote}]*)", variable(literal.as_str())),
+        );
+        Particular { span: literal.range(), name, general, is_name: false, is_telling: true }
     };
     let quoted: Vec<_> =
-        QUOTED.captures_iter(regex).filter_map(|it| it.get(1).or(it.get(2))).collect();
-    let arguments = ARGUMENT.captures_iter(regex).filter_map(|it| it.get(1)).filter(|it| {
-        let rest = &regex[it.end()..];
-        ARGUMENT_END.is_match(rest) && !rest.starts_with('=')
-    });
-    let assigned =
-        ASSIGNED.captures_iter(regex).filter_map(|it| it.get(1)).filter(|_| regex.contains(r"\("));
-    let names = arguments.chain(assigned).filter(|it| {
-        may_be_local(it.as_str()) && !quoted.iter().any(|text| text.range().contains(&it.start()))
+        QUOTED.captures_iter(regex).filter_map(|groups| groups.get(1).or(groups.get(2))).collect();
+    let arguments =
+        ARGUMENT.captures_iter(regex).filter_map(|groups| groups.get(1)).filter(|argument| {
+            let rest = &regex[argument.end()..];
+            ARGUMENT_END.is_match(rest) && !rest.starts_with('=')
+        });
+    let assigned = ASSIGNED
+        .captures_iter(regex)
+        .filter_map(|groups| groups.get(1))
+        .filter(|_| regex.contains(r"\("));
+    let names = arguments.chain(assigned).filter(|word| {
+        may_be_local(word.as_str())
+            && !quoted.iter().any(|text| text.range().contains(&word.start()))
     });
     let mut seen = HashSet::new();
-    let name = |it: regex::Match<'_>| {
-        let general = if seen.insert(it.as_str().to_owned()) {
-            format!(r"(?<{}>\w+)", variable(it.as_str()))
+    let name = |word: regex::Match<'_>| {
+        let general = if seen.insert(word.as_str().to_owned()) {
+            format!(r"(?<{}>\w+)", variable(word.as_str()))
         } else {
             r"\w+".to_owned()
         };
-        Particular::name(it.range(), it.as_str(), general)
+        Particular::name(word.range(), word.as_str(), general)
     };
     let mut found: Vec<_> = names
         .map(name)
-        .chain(quoted.iter().copied().filter(|it| is_one_off_text(it.as_str())).map(text))
+        .chain(quoted.iter().copied().filter(|literal| is_one_off_text(literal.as_str())).map(text))
         .collect();
-    found.sort_by_key(|it| it.span.start);
+    found.sort_by_key(|particular| particular.span.start);
     found
 }
 
 /// A `regex` in a syntax rule that spells out one function's or one variable's name.
 pub(super) fn of_constraint(regex: &str) -> Vec<Particular> {
-    let name = regex.strip_prefix('^').and_then(|it| it.strip_suffix('$')).unwrap_or_default();
+    let name = regex.strip_prefix('^').and_then(|rest| rest.strip_suffix('$')).unwrap_or_default();
     let is_one_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && may_be_local(name)
         && words::of_name(name).count() > 1;

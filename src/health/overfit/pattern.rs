@@ -24,23 +24,24 @@ pub(super) fn judge(trial: &Trial<'_>) -> Option<Hit> {
     let (rule, mut written) = (trial.rule, Vec::new());
     collect(trial.document.get(&rule.table)?, "", &mut written);
     let is_ban = trial.document.get(&rule.table)?.get("required").is_none();
-    for it in
+    for string in
         written.iter_mut().filter(|_| is_ban && ["text", "syntax"].contains(&rule.table.as_str()))
     {
-        it.particulars = match (it.is_regex, rule.table == "text") {
-            (true, true) => particulars::of_regex(it.text),
-            (true, false) => particulars::of_constraint(it.text),
-            (false, _) => particulars::of_pattern(trial, it.text),
+        string.particulars = match (string.is_regex, rule.table == "text") {
+            (true, true) => particulars::of_regex(string.text),
+            (true, false) => particulars::of_constraint(string.text),
+            (false, _) => particulars::of_pattern(trial, string.text),
         };
     }
     generalise(trial, &written).or_else(|| {
-        let (it, (token, what)) =
-            written.iter().find_map(|it| Some((it, tokens::incident(it.text)?)))?;
-        let message = format!("The matcher of `{}` names {what}, `{}`.", rule.id, &it.text[token]);
+        let (string, (token, what)) =
+            written.iter().find_map(|string| Some((string, tokens::incident(string.text)?)))?;
+        let message =
+            format!("The matcher of `{}` names {what}, `{}`.", rule.id, &string.text[token]);
         Some(Hit {
             message: Some(message),
             ceiling: Some(Severity::Note),
-            ..Hit::at(it.span.clone())
+            ..Hit::at(string.span.clone())
         })
     })
 }
@@ -55,19 +56,18 @@ fn collect<'a>(node: &'a Node, key: &str, found: &mut Vec<Written<'a>>) {
         });
     }
     node.items().iter().for_each(|item| collect(item, key, found));
-    let members = node
-        .members()
-        .iter()
-        .filter(|it| !["not", "unless", "transform", "rewriters"].contains(&it.key.as_str()));
-    members.for_each(|it| collect(&it.node, &it.key, found));
+    let members = node.members().iter().filter(|member| {
+        !["not", "unless", "transform", "rewriters"].contains(&member.key.as_str())
+    });
+    members.for_each(|member| collect(&member.node, &member.key, found));
 }
 
 /// Frees each particular that the examples let go. One that a good example depends on is the point
 /// of the rule.
 fn generalise(trial: &Trial<'_>, written: &[Written<'_>]) -> Option<Hit> {
-    let all = written
-        .iter()
-        .flat_map(|it| it.particulars.iter().map(|part| (&it.text[part.span.clone()], part)));
+    let all = written.iter().flat_map(|string| {
+        string.particulars.iter().map(|part| (&string.text[part.span.clone()], part))
+    });
     let all: BTreeMap<_, _> = all.collect();
     let (mut freed, mut general) = (BTreeSet::new(), None);
     for &text in all.keys() {
@@ -79,27 +79,29 @@ fn generalise(trial: &Trial<'_>, written: &[Written<'_>]) -> Option<Hit> {
         }
     }
     let (variant, edits) = general?;
-    let unexplained = freed.iter().filter(|it| !trial.explains(all[**it].name.as_str())).count();
-    let is_telling = freed.iter().any(|it| all[*it].is_telling);
+    let unexplained =
+        freed.iter().filter(|text| !trial.explains(all[**text].name.as_str())).count();
+    let is_telling = freed.iter().any(|text| all[*text].is_telling);
     if unexplained == 0 && !is_telling {
         return None;
     }
     let reach = trial.reach(&variant);
     if reach.missed.is_empty()
         && (unexplained == 0
-            || !is_telling && unexplained < 2 && !freed.iter().any(|it| all[*it].is_name))
+            || !is_telling && unexplained < 2 && !freed.iter().any(|text| all[*text].is_name))
     {
         return None;
     }
-    let names: Vec<_> = freed.iter().map(|it| format!("`{}`", all[*it].name)).collect();
+    let names: Vec<_> = freed.iter().map(|text| format!("`{}`", all[*text].name)).collect();
     let cause = format!("`{}` copies one statement with its {}", trial.rule.id, names.join(", "));
-    let span = written.iter().find(|it| it.span == edits[0].0).or(written.first())?.span.clone();
+    let span =
+        written.iter().find(|string| string.span == edits[0].0).or(written.first())?.span.clone();
     let mut hit = reach.hit(span, &cause, edits);
     let locals: Vec<_> = freed
         .iter()
-        .map(|it| all[*it])
-        .filter(|it| it.is_name)
-        .map(|it| it.name.as_str())
+        .map(|text| all[*text])
+        .filter(|particular| particular.is_name)
+        .map(|particular| particular.name.as_str())
         .collect();
     if !catches_renamed(trial, trial.rule, &locals) && catches_renamed(trial, &variant, &locals) {
         hit.evidence.insert(
@@ -112,31 +114,36 @@ fn generalise(trial: &Trial<'_>, written: &[Written<'_>]) -> Option<Hit> {
 }
 
 fn edits(trial: &Trial<'_>, written: &[Written<'_>], freed: &BTreeSet<&str>) -> Edits {
-    let rewrite = |it: &Written<'_>| {
-        let mut text = it.text.to_owned();
-        for part in
-            it.particulars.iter().rev().filter(|part| freed.contains(&it.text[part.span.clone()]))
+    let rewrite = |string: &Written<'_>| {
+        let mut text = string.text.to_owned();
+        for part in string
+            .particulars
+            .iter()
+            .rev()
+            .filter(|part| freed.contains(&string.text[part.span.clone()]))
         {
             text.replace_range(part.span.clone(), &part.general);
         }
-        (text != it.text).then(|| (it.span.clone(), text.into()))
+        (text != string.text).then(|| (string.span.clone(), text.into()))
     };
     let mut edits: Edits = written.iter().filter_map(rewrite).collect();
     // The rule's own repair would write the one statement's names everywhere.
-    if let Some(node) = trial.document.get("repair").and_then(|it| it.get("replace")) {
+    if let Some(node) = trial.document.get("repair").and_then(|repair| repair.get("replace")) {
         let mut text = node.as_str().unwrap_or_default().to_owned();
-        for it in written {
-            for part in
-                it.particulars.iter().filter(|part| freed.contains(&it.text[part.span.clone()]))
+        for string in written {
+            for part in string
+                .particulars
+                .iter()
+                .filter(|part| freed.contains(&string.text[part.span.clone()]))
             {
-                let general = if it.is_regex {
+                let general = if string.is_regex {
                     format!("${{{}}}", particulars::variable(&part.name))
                 } else {
                     part.general.clone()
                 };
                 text = particulars::rename(
                     &text,
-                    if it.is_regex { &part.name } else { &it.text[part.span.clone()] },
+                    if string.is_regex { &part.name } else { &string.text[part.span.clone()] },
                     &general,
                 );
             }
@@ -153,7 +160,7 @@ fn catches_renamed(trial: &Trial<'_>, rule: &Rule, names: &[&str]) -> bool {
             particulars::rename(&code, name, &format!("other_{name}_2"))
         })
     };
-    rule.examples.iter().filter(|it| it.is_bad).any(|example| {
+    rule.examples.iter().filter(|example| example.is_bad).any(|example| {
         let files = example.input.files.iter().map(|(path, code)| (path, renamed(code)));
         !Snippets::new(files).findings(trial.gate.set, rule).is_empty()
     })

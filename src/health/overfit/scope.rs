@@ -81,8 +81,12 @@ fn is_justified(trial: &Trial<'_>, glob: &str, span: &Span) -> bool {
     let has_comment = source.slice(span.end..line.end).contains('#')
         || source.slice(above).trim_start().starts_with('#');
     let is_named = words::of_name(stem(glob)).any(|word| word.len() > 2 && trial.explains(word));
-    let is_exemplified =
-        trial.rule.examples.iter().flat_map(|it| &it.input.files).any(|it| it.0 == glob);
+    let is_exemplified = trial
+        .rule
+        .examples
+        .iter()
+        .flat_map(|example| &example.input.files)
+        .any(|file| file.0 == glob);
     !ONE_OFF.is_match(glob)
         && (has_comment || is_named || is_exemplified || words::is_among(ROLES, stem(glob)))
 }
@@ -101,32 +105,33 @@ fn widen(
         && trial.document.get(&rule.table)?.get("required").is_none();
     let is_own = strings(trial.document.get("files"))
         .iter()
-        .map(|it| it.0)
+        .map(|written| written.0)
         .eq(globs.iter().map(String::as_str));
-    let names_files = globs.len() <= MAX_NAMED_FILES && globs.iter().all(|it| is_code_file(it));
-    let has_role = globs.iter().all(|it| words::is_among(ROLES, stem(it)) || stem(it).is_empty());
+    let names_files = globs.len() <= MAX_NAMED_FILES && globs.iter().all(|glob| is_code_file(glob));
+    let has_role =
+        globs.iter().all(|glob| words::is_among(ROLES, stem(glob)) || stem(glob).is_empty());
     if !is_ban || !is_own || !(is_incident || !has_role && (names_files || is_thorough)) {
         return None;
     }
-    let is_read = |it: &&crate::tree::Entry| {
-        rule.scope.names(&it.path) && rule.matcher.check().reads(&it.path)
+    let is_read = |entry: &&crate::tree::Entry| {
+        rule.scope.names(&entry.path) && rule.matcher.check().reads(&entry.path)
     };
     let inside: Vec<_> = tree
         .entries()
         .iter()
         .filter(is_read)
-        .map(|it| it.path.as_str())
+        .map(|entry| entry.path.as_str())
         .take(MAX_NARROW_FILES + 1)
         .collect();
     let is_package = |folder: &str| {
-        MANIFESTS
-            .iter()
-            .any(|name| path::join(folder, name).is_some_and(|it| tree.get(&it).is_some()))
+        MANIFESTS.iter().any(|name| {
+            path::join(folder, name).is_some_and(|manifest| tree.get(&manifest).is_some())
+        })
     };
     let mut above = path::ancestors(inside.first()?)
-        .filter(|folder| inside.iter().all(|it| path::is_within(it, folder)));
+        .filter(|folder| inside.iter().all(|file| path::is_within(file, folder)));
     let nearest = above.next()?;
-    let is_meant = globs.iter().all(|it| trial.explains(stem(it)));
+    let is_meant = globs.iter().all(|glob| trial.explains(stem(glob)));
     if !is_incident
         && (inside.len() > MAX_NARROW_FILES
             || !names_files
@@ -139,13 +144,15 @@ fn widen(
     }
     let extension = path::extension(inside[0])
         .filter(|_| rule.table == "text")
-        .map(|it| format!("/*.{it}"))
+        .map(|extension| format!("/*.{extension}"))
         .unwrap_or_default();
     let mut best = None;
     let folders: Vec<_> = std::iter::once(nearest).chain(above.take(2)).collect();
-    let last = folders.iter().position(|it| is_package(it)).unwrap_or(folders.len());
+    let last = folders.iter().position(|folder| is_package(folder)).unwrap_or(folders.len());
     // Another top-level folder, such as the tests, has standards of its own.
-    for folder in folders.iter().take(last + 1).filter(|it| !it.is_empty() || nearest.is_empty()) {
+    for folder in
+        folders.iter().take(last + 1).filter(|folder| !folder.is_empty() || nearest.is_empty())
+    {
         let glob = format!("{folder}/**{extension}");
         let edits = vec![(span.clone(), [glob.trim_start_matches('/')].into())];
         let Some(variant) = trial.variant(&edits) else { break };

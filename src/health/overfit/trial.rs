@@ -55,8 +55,8 @@ impl Trial<'_> {
             Options::new(self.gate.options.cache),
         )
         .findings;
-        findings.retain(|it| {
-            !self.rule.exemptions.iter().any(|exemption| exemption.files.is_match(&it.path))
+        findings.retain(|finding| {
+            !self.rule.exemptions.iter().any(|exemption| exemption.files.is_match(&finding.path))
         });
         findings
     }
@@ -64,9 +64,9 @@ impl Trial<'_> {
     pub(super) fn reach(&self, variant: &Rule) -> Reach {
         let own = self.own_findings();
         let places: std::collections::HashSet<_> =
-            own.iter().map(|it| (&it.path, it.location.start.line)).collect();
+            own.iter().map(|finding| (&finding.path, finding.location.start.line)).collect();
         let mut missed = self.findings(variant);
-        missed.retain(|it| !places.contains(&(&it.path, it.location.start.line)));
+        missed.retain(|finding| !places.contains(&(&finding.path, finding.location.start.line)));
         Reach { caught: own.len(), missed }
     }
 
@@ -79,11 +79,11 @@ impl Trial<'_> {
             rule.rationale.as_ref(),
             rule.repair.guidance.as_ref(),
         ]
-        .map(|it| it.cloned());
+        .map(|part| part.cloned());
         let prose = parts.into_iter().flatten().collect::<Vec<_>>().join(" ").to_lowercase();
         let is_said = |word: &str| {
             words::of_name(&prose)
-                .any(|it| it.trim_end_matches('s') == word.to_lowercase().trim_end_matches('s'))
+                .any(|said| said.trim_end_matches('s') == word.to_lowercase().trim_end_matches('s'))
         };
         prose.contains(&name.to_lowercase()) && name.len() > 4 || words::of_name(name).all(is_said)
     }
@@ -94,10 +94,10 @@ impl Reach {
     pub(super) fn hit(&self, span: Span, cause: &str, edits: Edits) -> Hit {
         let all = self.caught + self.missed.len();
         let count = format!(", and catches {} of {}", self.caught, words::count(all, "instance"));
-        let show = |it: &Finding| Evidence {
+        let show = |finding: &Finding| Evidence {
             message: "It misses this one.".to_owned(),
-            path: Some(it.path.to_string()),
-            line: Some(it.location.start.line),
+            path: Some(finding.path.to_string()),
+            line: Some(finding.location.start.line),
         };
         Hit {
             message: Some(format!("{cause}{}.", if self.missed.is_empty() { "" } else { &count })),

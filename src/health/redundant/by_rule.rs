@@ -23,12 +23,17 @@ pub(crate) struct Covers {
 
 /// The rules that can cover another, with those that should stay first.
 pub(crate) fn in_force(set: &RuleSet) -> Vec<&Rule> {
-    let is_live =
-        |it: &&Rule| it.status != Status::Retired && !matches!(it.matcher, Matcher::Review(_));
+    let is_live = |rule: &&Rule| {
+        rule.status != Status::Retired && !matches!(rule.matcher, Matcher::Review(_))
+    };
     let mut rules: Vec<_> = set.rules.iter().filter(is_live).collect();
-    rules.sort_by_key(|it| {
-        let worth =
-            (it.status, it.repair.replace.is_some(), it.file.is_built_in, it.examples.len());
+    rules.sort_by_key(|rule| {
+        let worth = (
+            rule.status,
+            rule.repair.replace.is_some(),
+            rule.file.is_built_in,
+            rule.examples.len(),
+        );
         std::cmp::Reverse(worth)
     });
     rules
@@ -53,7 +58,9 @@ pub(crate) fn key(question: &[u8], set: &RuleSet, rules: &[&Rule], today: Date) 
     for rule in rules {
         parts.extend(rule.digest.to_be_bytes());
         parts.push(rule.status as u8);
-        parts.extend(rule.exemptions.iter().map(|it| u8::from(it.expires.covers(today))));
+        parts.extend(
+            rule.exemptions.iter().map(|exemption| u8::from(exemption.expires.covers(today))),
+        );
     }
     let config = set.settings.file.as_ref().map_or("", |file| file.source.text());
     CacheKey::of(&[question, config.as_bytes(), &parts])
@@ -92,9 +99,9 @@ fn prove(rules: &[&Rule], today: Date) -> Covers {
     let (mut owners, undecided): (Vec<_>, Vec<_>) =
         (0..rules.len()).into_par_iter().map(judge).unzip();
     for own in 0..rules.len() {
-        let chain = std::iter::successors(owners[own], |&it| owners[it]).take(rules.len());
+        let chain = std::iter::successors(owners[own], |&link| owners[link]).take(rules.len());
         // Rules that cover each other in a ring are equal, though no two were proved so.
-        owners[own] = match chain.take_while(|&it| it != own).last() {
+        owners[own] = match chain.take_while(|&link| link != own).last() {
             Some(last) if owners[last] == Some(own) => None,
             Some(last)
                 if Some(last) != owners[own]

@@ -27,13 +27,15 @@ impl<'a> FileAllows<'a> {
         today: Date,
         rules: &[&Rule],
     ) -> Self {
-        let paths = tree.entries().iter().map(|it| &it.path).filter(|path| {
-            rules.iter().any(|it| it.scope.names(path) && it.matcher.check().reads(path))
+        let paths = tree.entries().iter().map(|entry| &entry.path).filter(|path| {
+            rules.iter().any(|rule| rule.scope.names(path) && rule.matcher.check().reads(path))
         });
         let paths: Vec<_> = paths.collect();
         let (mut all, _) = gate::read_allows(tree, paths, set.settings.limits, cache);
         for (_, directives) in &mut all {
-            directives.retain(|it| it.is_for_file && it.fault.is_none() && it.until.covers(today));
+            directives.retain(|directive| {
+                directive.is_for_file && directive.fault.is_none() && directive.until.covers(today)
+            });
         }
         Self { set, tree, today, all }
     }
@@ -43,7 +45,9 @@ impl<'a> FileAllows<'a> {
         let mut files = None;
         self.all.iter().find_map(|(path, directives)| {
             let naming = |rule: &Rule| {
-                directives.iter().find(|it| it.rules.iter().any(|(id, _)| rule.answers_to(id)))
+                directives
+                    .iter()
+                    .find(|directive| directive.rules.iter().any(|(id, _)| rule.answers_to(id)))
             };
             let allow = naming(owner).filter(|_| naming(rule).is_none())?;
             let files =

@@ -36,7 +36,7 @@ pub(crate) fn proof_by(rule: &Rule, owner: &Rule) -> Vec<Evidence> {
 }
 
 pub(crate) fn observed(context: &Context<'_>, rule: &Rule, other: &Rule) -> RuleHit {
-    let [narrow, wide] = [rule, other].map(|it| Profile::of(it, context.gate.today));
+    let [narrow, wide] = [rule, other].map(|compared| Profile::of(compared, context.gate.today));
     let count = words::count(context.found(rule).reported.len(), "finding");
     let mut evidence = vec![about(other, &format!("reports at this rule's {count} today"))];
     evidence.extend(narrow.is_within(&wide).err().map(|gap| about(other, &gap.describe())));

@@ -14,7 +14,9 @@ pub(crate) struct Sightings<'a>(HashMap<&'a str, Vec<&'a Finding>>);
 impl<'a> Sightings<'a> {
     pub(crate) fn of(findings: impl IntoIterator<Item = &'a Finding>) -> Self {
         let mut by_file: HashMap<_, Vec<_>> = HashMap::new();
-        findings.into_iter().for_each(|it| by_file.entry(it.path.as_str()).or_default().push(it));
+        findings
+            .into_iter()
+            .for_each(|finding| by_file.entry(finding.path.as_str()).or_default().push(finding));
         Self(by_file)
     }
 
@@ -36,7 +38,7 @@ fn overlap(a: &Finding, b: &Finding) -> bool {
 
 /// The number of the first bad example of `rule` that `other` lets through.
 pub(crate) fn missed_example(context: &Context<'_>, rule: &Rule, other: &Rule) -> Option<usize> {
-    let missed = rule.examples.iter().filter(|it| it.is_bad).position(|example| {
+    let missed = rule.examples.iter().filter(|example| example.is_bad).position(|example| {
         scan::scan_example(context.set, other, example, example.input.is_unnamed)
             .findings
             .is_empty()
@@ -45,7 +47,7 @@ pub(crate) fn missed_example(context: &Context<'_>, rule: &Rule, other: &Rule) -
 }
 
 pub(crate) fn flags_an_example(context: &Context<'_>, rule: &Rule, other: &Rule) -> bool {
-    let mut bad = rule.examples.iter().filter(|it| it.is_bad);
+    let mut bad = rule.examples.iter().filter(|example| example.is_bad);
     bad.any(|example| !scan::scan_example(context.set, other, example, true).findings.is_empty())
 }
 
@@ -55,18 +57,21 @@ pub(crate) fn pairs<'a>(
     proved: &BTreeMap<String, String>,
 ) -> Vec<(&'a Rule, &'a Rule)> {
     let rules = by_rule::in_force(context.set);
-    let ranks: HashMap<_, _> = rules.iter().enumerate().map(|(at, it)| (&it.id, at)).collect();
+    let ranks: HashMap<_, _> = rules.iter().enumerate().map(|(at, rule)| (&rule.id, at)).collect();
     // A finding about a whole file shows nothing about what the rule saw in it.
-    let sightings =
-        Sightings::of(context.outcome.findings.iter().filter(|it| it.location.span != (0..0)));
-    let mut owners: HashMap<&str, &str> = proved.iter().map(|it| (&**it.0, &**it.1)).collect();
+    let sightings = Sightings::of(
+        context.outcome.findings.iter().filter(|finding| finding.location.span != (0..0)),
+    );
+    let mut owners: HashMap<&str, &str> =
+        proved.iter().map(|pair| (&**pair.0, &**pair.1)).collect();
     let mut pairs = Vec::new();
     for &rule in
-        rules.iter().rev().filter(|it| !it.file.is_built_in && !proved.contains_key(&it.id))
+        rules.iter().rev().filter(|rule| !rule.file.is_built_in && !proved.contains_key(&rule.id))
     {
         let found = &context.found(rule).reported;
         let Some(first) = found.first() else { continue };
-        let mut others: Vec<_> = sightings.at(first).filter_map(|it| ranks.get(&it.rule)).collect();
+        let mut others: Vec<_> =
+            sightings.at(first).filter_map(|finding| ranks.get(&finding.rule)).collect();
         others.sort_unstable();
         others.dedup();
         let covers = |other: &&Rule| {
@@ -93,7 +98,7 @@ pub(crate) fn allowed_away<'a>(
     owner: &Rule,
 ) -> Option<(&'a str, usize)> {
     let finding = allowed_finding(context, rule, owner);
-    let location = finding.map(|it| (it.path.as_str(), it.location.start.line));
+    let location = finding.map(|finding| (finding.path.as_str(), finding.location.start.line));
     location.or_else(|| context.file_allows().of_owner(rule, owner))
 }
 
@@ -103,10 +108,10 @@ fn allowed_finding<'a>(context: &Context<'a>, rule: &Rule, owner: &Rule) -> Opti
     if allowed.is_empty() || reported.is_empty() {
         return None;
     }
-    let [allowed, shown] =
-        [allowed, &context.found(owner).reported].map(|it| Sightings::of(it.iter().copied()));
+    let [allowed, shown] = [allowed, &context.found(owner).reported]
+        .map(|findings| Sightings::of(findings.iter().copied()));
     reported
         .iter()
         .copied()
-        .find(|it| allowed.misses(&[it]).is_none() && shown.misses(&[it]).is_some())
+        .find(|finding| allowed.misses(&[finding]).is_none() && shown.misses(&[finding]).is_some())
 }

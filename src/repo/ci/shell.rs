@@ -22,7 +22,7 @@ impl Search<'_> {
                 [cd, folder] if cd == "cd" => {
                     let folder = path::join(&at.folder, folder);
                     at.folder = folder
-                        .filter(|it| !self.repo.tree.below(it).is_empty())
+                        .filter(|folder| !self.repo.tree.below(folder).is_empty())
                         .unwrap_or_default();
                 }
                 [set, flag] if set == "set" && flag == "+e" => at.may_fail = true,
@@ -38,9 +38,10 @@ impl Search<'_> {
                     let mut here = Step { may_fail: at.may_fail || is_forgiven, ..at.clone() };
                     let settings: Vec<_> = words
                         .iter()
-                        .filter(|it| it.contains('=') && !it.starts_with('-'))
+                        .filter(|word| word.contains('=') && !word.starts_with('-'))
                         .collect();
-                    here.is_strict |= settings.iter().any(|it| self.program.is_strict_with(it));
+                    here.is_strict |=
+                        settings.iter().any(|setting| self.program.is_strict_with(setting));
                     at.is_strict |= here.is_strict && words[0] == "export";
                     self.command(&words, &here);
                 }
@@ -73,7 +74,7 @@ impl Search<'_> {
             match program {
                 "make" => return self.recipes(Runner::Make, operands, at),
                 "just" => return self.recipes(Runner::Just, operands, at),
-                "pre-commit" | "prek" if operands.iter().any(|it| it == "run") => {
+                "pre-commit" | "prek" if operands.iter().any(|operand| operand == "run") => {
                     return self.hooks(at);
                 }
                 "tox" => return self.file("tox.ini", at),
@@ -98,7 +99,9 @@ impl Search<'_> {
     fn cargo_alias(&mut self, operands: &[String], at: &Step) {
         let Some((name, rest)) = operands.split_first() else { return };
         let config = data::parse_toml(&self.text(".cargo/config.toml")).ok();
-        if let Some(alias) = config.as_ref().and_then(|it| it.get("alias")?.get(name)?.as_str()) {
+        if let Some(alias) =
+            config.as_ref().and_then(|config| config.get("alias")?.get(name)?.as_str())
+        {
             let line = format!("cargo {alias} {}", rest.join(" "));
             self.follow(format!("cargo {name}"), |search| search.script(&line, at));
         }
@@ -106,7 +109,7 @@ impl Search<'_> {
 
     /// Follows the script that the last of `words` names, and says whether there is one.
     fn node_scripts(&mut self, words: &[String], operands: &[String], at: &Step) -> bool {
-        let Some(name) = words.last().filter(|it| !it.starts_with('-')) else { return false };
+        let Some(name) = words.last().filter(|word| !word.starts_with('-')) else { return false };
         let is_everywhere = words.iter().chain(operands).any(|word| {
             let flag = word.split('=').next().unwrap_or(word);
             is_among("turbo nx lerna -r --recursive --workspaces workspaces --filter -F -w --prefix --cwd -C", flag)
@@ -114,8 +117,8 @@ impl Search<'_> {
         let own = path::join(&at.folder, "package.json").unwrap_or_default();
         let manifests: Vec<_> = match is_everywhere {
             true => {
-                let all = self.repo.tree.below(&at.folder).iter().map(|it| it.path.as_str());
-                all.filter(|it| path::file_name(it) == "package.json" && !path::is_sample(it))
+                let all = self.repo.tree.below(&at.folder).iter().map(|entry| entry.path.as_str());
+                all.filter(|file| path::file_name(file) == "package.json" && !path::is_sample(file))
                     .collect()
             }
             false => vec![&own],
@@ -129,11 +132,11 @@ impl Search<'_> {
                 .flatten();
             let script = document
                 .as_ref()
-                .and_then(|it| it.get("scripts")?.get(name))
+                .and_then(|document| document.get("scripts")?.get(name))
                 .and_then(Node::as_str);
             let Some(script) = script else { continue };
             let passed: Vec<_> =
-                operands.iter().map(String::as_str).filter(|it| *it != "--").collect();
+                operands.iter().map(String::as_str).filter(|operand| *operand != "--").collect();
             let line = format!("{script} {}", passed.join(" "));
             let at = Step { folder: path::parent(manifest).to_owned(), ..at.clone() };
             self.follow(format!("{manifest} {name}"), |search| search.script(&line, &at));
@@ -161,12 +164,12 @@ impl Search<'_> {
             for line in text.lines().filter(|line| !line.trim().is_empty()) {
                 if !line.starts_with([' ', '\t']) {
                     let head = line.split_once(':').filter(|(_, needs)| !needs.starts_with('='));
-                    let names = |it: &str| {
-                        it.split_whitespace().any(|name| name.trim_start_matches('@') == target)
+                    let names = |head: &str| {
+                        head.split_whitespace().any(|name| name.trim_start_matches('@') == target)
                     };
                     let needs = head
                         .filter(|(head, _)| !line.starts_with('#') && names(head))
-                        .map(|it| it.1);
+                        .map(|parts| parts.1);
                     is_inside = needs.is_some();
                     let needs = needs.unwrap_or_default().split('#').next().unwrap_or_default();
                     needs.split_whitespace().for_each(|other| search.recipe(file, text, other, at));

@@ -22,7 +22,7 @@ impl Search<'_> {
         for document in parse_yaml(text).unwrap_or_default() {
             let mut at = at.clone();
             if let Some(on) = document.get("on") {
-                let names = on.members().iter().map(|it| it.key.as_str());
+                let names = on.members().iter().map(|member| member.key.as_str());
                 let mut names = names.chain(strings(on));
                 at.may_fail |= !names.any(|name| GATING_EVENTS.contains(&name));
                 let event = on.get("pull_request").or(on.get("push"));
@@ -30,8 +30,8 @@ impl Search<'_> {
                 let filters = GATING_EVENTS.iter().filter_map(|event| on.get(event));
                 at.conditions.extend(
                     filters
-                        .filter(|it| !it.members().is_empty())
-                        .map(|it| it.to_json().to_string()),
+                        .filter(|filter| !filter.members().is_empty())
+                        .map(|filter| filter.to_json().to_string()),
                 );
             }
             self.node(&document, &at);
@@ -45,24 +45,30 @@ impl Search<'_> {
         }
         let mut at = at.clone();
         let is_off = |value: &Node| {
-            let text = value.as_str().map(|it| it.trim_matches(['$', '{', '}', ' ']));
+            let text = value.as_str().map(|text| text.trim_matches(['$', '{', '}', ' ']));
             value.value == Value::Bool(false) || text == Some("false")
         };
-        at.may_fail |= MAY_FAIL_KEYS.iter().filter_map(|key| node.get(key)).any(|it| !is_off(it))
-            || node.get("if").is_some_and(is_off)
-            || matches!(node.get("when").and_then(Node::as_str), Some("manual" | "never"));
+        at.may_fail |=
+            MAY_FAIL_KEYS.iter().filter_map(|key| node.get(key)).any(|value| !is_off(value))
+                || node.get("if").is_some_and(is_off)
+                || matches!(node.get("when").and_then(Node::as_str), Some("manual" | "never"));
         let conditions = CONDITION_KEYS.iter().filter_map(|key| node.get(key));
-        at.conditions.extend(conditions.map(|it| it.to_json().to_string()));
+        at.conditions.extend(conditions.map(|condition| condition.to_json().to_string()));
         let environment =
             ["env", "variables", "environment"].iter().filter_map(|key| node.get(key));
-        let environment: String = environment.map(|it| it.to_json().to_string()).collect();
+        let environment: String =
+            environment.map(|variables| variables.to_json().to_string()).collect();
         at.is_strict |= self.program.is_strict_with(&environment);
-        let holders =
-            [node.get("defaults").and_then(|it| it.get("run")), node.get("with"), Some(node)];
+        let holders = [
+            node.get("defaults").and_then(|defaults| defaults.get("run")),
+            node.get("with"),
+            Some(node),
+        ];
         for folder in
-            holders.iter().flatten().filter_map(|it| it.get("working-directory")?.as_str())
+            holders.iter().flatten().filter_map(|holder| holder.get("working-directory")?.as_str())
         {
-            let folder = path::join("", folder).filter(|it| !self.repo.tree.below(it).is_empty());
+            let folder =
+                path::join("", folder).filter(|folder| !self.repo.tree.below(folder).is_empty());
             at.folder = folder.unwrap_or_default();
         }
         if let Some(action) = node.get("uses").and_then(Node::as_str) {
@@ -78,15 +84,16 @@ impl Search<'_> {
 
     fn action(&mut self, action: &str, inputs: Option<&Node>, at: &Step) {
         let name = action.split('@').next().unwrap_or(action);
-        let input = |key| inputs.and_then(|it| it.get(key)?.as_str()).unwrap_or_default();
-        if self.program.actions.iter().any(|it| it.eq_ignore_ascii_case(name)) {
+        let input = |key| inputs.and_then(|inputs| inputs.get(key)?.as_str()).unwrap_or_default();
+        if self.program.actions.iter().any(|action| action.eq_ignore_ascii_case(name)) {
             let mut at = at.clone();
-            at.conditions.extend(inputs.map(|it| it.to_json().to_string()));
+            at.conditions.extend(inputs.map(|inputs| inputs.to_json().to_string()));
             self.record(&at, words(&format!("{} {}", input("args"), input("src"))));
         } else if HOOK_ACTIONS.contains(&name) {
             self.hooks(at);
         } else if let Some(folder) = name.strip_prefix("./") {
-            for file in ["action.yml", "action.yaml"].iter().filter_map(|it| path::join(folder, it))
+            for file in
+                ["action.yml", "action.yaml"].iter().filter_map(|name| path::join(folder, name))
             {
                 let text = self.text(&file);
                 self.follow(file, |search| search.workflow(&text, at));
@@ -105,8 +112,9 @@ impl Search<'_> {
                         .into_iter()
                         .filter_map(|key| holder.get(key))
                 });
-                at.conditions.extend(limits.map(|it| it.to_json().to_string()));
-                at.may_fail |= hook.get("stages").is_some_and(|it| strings(it).eq(["manual"]));
+                at.conditions.extend(limits.map(|limit| limit.to_json().to_string()));
+                at.may_fail |=
+                    hook.get("stages").is_some_and(|stages| strings(stages).eq(["manual"]));
                 let args: Vec<_> = hook.get("args").into_iter().flat_map(strings).collect();
                 let text = |key| hook.get(key).and_then(Node::as_str);
                 if let Some(entry) = text("entry") {
@@ -122,7 +130,7 @@ impl Search<'_> {
 
 fn path_filter(event: &Node) -> Vec<String> {
     let globs =
-        |key| event.get(key).into_iter().flat_map(strings).map(|it| it.replace("**.", "**/*."));
+        |key| event.get(key).into_iter().flat_map(strings).map(|glob| glob.replace("**.", "**/*."));
     let anchored = |glob: String| match glob.strip_prefix('!') {
         Some(rest) => format!("!/{rest}"),
         None => format!("/{glob}"),
@@ -134,7 +142,7 @@ fn path_filter(event: &Node) -> Vec<String> {
 
 /// A string, or the strings of a list.
 fn strings(node: &Node) -> impl Iterator<Item = &str> {
-    node.strings().map(|it| it.0)
+    node.strings().map(|item| item.0)
 }
 
 fn words(line: &str) -> Vec<String> {

@@ -43,12 +43,12 @@ pub(crate) fn ask(
             return Err(Answer::Misses(format!("the rule has no {lack} to try it on")));
         }
         // What was retired to this rule now rests on the tool too.
-        for other in context.set.rules.iter().filter(|it| it.is_retired_to(rule)) {
+        for other in context.set.rules.iter().filter(|other| other.is_retired_to(rule)) {
             let examples = Snippet::all(context.set, other, true).into_iter();
-            bad.extend(
-                examples
-                    .map(|it| Snippet { title: format!("`{}`'s {}", other.id, it.title), ..it }),
-            );
+            bad.extend(examples.map(|snippet| Snippet {
+                title: format!("`{}`'s {}", other.id, snippet.title),
+                ..snippet
+            }));
         }
         bad.extend(snippet::for_other_branches(context.set, rule, &bad).map_err(Answer::Misses)?);
         let runner = tools.runner().map_err(Answer::Failed)?;
@@ -65,7 +65,8 @@ pub(crate) fn ask(
 /// The files that a snippet is put into. The tool's own settings must stay as they are.
 fn hosts<'a>(setup: &Setup, files: &[&'a str]) -> Vec<&'a str> {
     let tool = &setup.tool;
-    let keeps_text = !tool.forms.is_empty() && tool.forms.iter().all(|it| it.1.contains("{file}"));
+    let keeps_text =
+        !tool.forms.is_empty() && tool.forms.iter().all(|form| form.1.contains("{file}"));
     let mut seen = BTreeSet::new();
     let is_host = |file: &&str| {
         let kind = (path::parent(file).to_owned(), file.contains("_test."));
@@ -80,12 +81,12 @@ fn hosts<'a>(setup: &Setup, files: &[&'a str]) -> Vec<&'a str> {
 /// One host for each top folder, nearest settings and kind of file.
 fn leaders<'a>(setup: &Setup, hosts: &[&'a str]) -> Vec<&'a str> {
     let folders: BTreeSet<_> =
-        setup.settings.values().filter_map(|it| it.folder.as_deref()).collect();
+        setup.settings.values().filter_map(|settings| settings.folder.as_deref()).collect();
     let mut seen = BTreeSet::new();
     let is_first = |file: &&'a str| {
         let nearest = path::ancestors(file).find(|folder| folders.contains(folder));
         let top = path::parent(file).split('/').next();
-        seen.insert((nearest, top, path::file_name(file).split_once('.').map(|it| it.1)))
+        seen.insert((nearest, top, path::file_name(file).split_once('.').map(|parts| parts.1)))
     };
     hosts.iter().copied().filter(is_first).take(MAX_PARTS).collect()
 }
@@ -110,23 +111,26 @@ impl Trial<'_> {
         }
         let good = Snippet::all(set, rule, false);
         let (mut alarms, mut passed) = (Vec::new(), 0);
-        for snippet in good.iter().filter(|it| !it.is_placed || setup.reads(&it.path)) {
+        for snippet in
+            good.iter().filter(|snippet| !snippet.is_placed || setup.reads(&snippet.path))
+        {
             let probes = self.try_out(snippet, &self.leaders, Aim::Anywhere)?;
             passed += usize::from(probes.iter().any(|probe| probe.errors.is_empty()));
             for probe in probes {
-                let checks = probe.reports.into_iter().map(|it| it.said.check);
+                let checks = probe.reports.into_iter().map(|report| report.said.check);
                 let checks = checks.filter(|check| standings.get(check) == Some(&Ok(())));
                 alarms.extend(checks.map(|check| (check, &snippet.title)));
             }
         }
-        standings.extend(alarms.iter().map(|it| (it.0.clone(), Err("also flags a good example"))));
+        standings
+            .extend(alarms.iter().map(|alarm| (alarm.0.clone(), Err("also flags a good example"))));
         let mut checks = BTreeSet::new();
         for snippet in &self.bad {
             for probe in self.try_out(snippet, &self.hosts, Aim::Flagged)? {
                 checks.extend(judge(snippet, &probe, &standings).map_err(|answer| {
                     let alarm = alarms
                         .iter()
-                        .find(|it| probe.reports.iter().any(|said| said.said.check == it.0));
+                        .find(|alarm| probe.reports.iter().any(|said| said.said.check == alarm.0));
                     alarm.map_or(answer, |(check, title)| {
                         Answer::Misses(format!("its {check} also flags {title}"))
                     })
@@ -152,10 +156,12 @@ impl Trial<'_> {
         );
         if let Some(doubt) = self.doubt(&checks, &standings)? {
             // By naming the check, the author says that it is what the rule means.
-            let declared =
-                rule.owners.iter().filter(|it| it.tool.eq_ignore_ascii_case(&setup.tool.name));
+            let declared = rule
+                .owners
+                .iter()
+                .filter(|owner| owner.tool.eq_ignore_ascii_case(&setup.tool.name));
             let is_declared =
-                |check: &String| declared.clone().any(|it| Tool::is_called(check, &it.check));
+                |check: &String| declared.clone().any(|owner| Tool::is_called(check, &owner.check));
             if !checks.iter().all(is_declared) {
                 return Err(Answer::Misses(format!(
                     "{doubt} (if {} is all that the rule means, declare it as `[[owner]]`)",
@@ -185,18 +191,18 @@ fn unreported<'a>(
     findings: &'a [Finding],
     checks: &[String],
 ) -> Result<Vec<&'a Finding>, String> {
-    let mut asked: Vec<_> = findings.iter().map(|it| it.path.as_str()).collect();
+    let mut asked: Vec<_> = findings.iter().map(|finding| finding.path.as_str()).collect();
     asked.dedup();
     let reports = bench.runner.run(bench.setup, &BTreeMap::new(), &asked)?;
     let is_reported = |finding: &Finding| {
-        reports.iter().any(|it| {
-            it.fails
-                && *finding.path == it.said.path
-                && checks.contains(&it.said.check)
-                && is_at(it, &finding.location)
+        reports.iter().any(|report| {
+            report.fails
+                && *finding.path == report.said.path
+                && checks.contains(&report.said.check)
+                && is_at(report, &finding.location)
         })
     };
-    Ok(findings.iter().filter(|it| !is_reported(it)).collect())
+    Ok(findings.iter().filter(|finding| !is_reported(finding)).collect())
 }
 
 /// Those of `files` in which `checks` let a bad example or one of today's findings through.
@@ -210,13 +216,13 @@ pub(crate) fn uncovered<'a>(
 ) -> Option<Vec<&'a str>> {
     let (set, runner) = (context.set, tools.runner().ok()?);
     let bench = Bench { runner, setup, tree: context.tree, set, rule };
-    let standings = checks.iter().map(|it| (it.clone(), Ok(()))).collect();
+    let standings = checks.iter().map(|check| (check.clone(), Ok(()))).collect();
     let (hosts, findings) = (hosts(setup, files), context.findings_of(rule));
     let today = unreported(bench, &findings, checks).ok()?;
-    let mut missed: BTreeSet<_> = today.iter().map(|it| it.path.to_string()).collect();
+    let mut missed: BTreeSet<_> = today.iter().map(|finding| finding.path.to_string()).collect();
     for snippet in Snippet::all(set, rule, true) {
         let probes = bench.try_out(&snippet, &hosts, Aim::Flagged).ok()?.into_iter();
-        for probe in probes.filter(|it| judge(&snippet, it, &standings).is_err()) {
+        for probe in probes.filter(|probe| judge(&snippet, probe, &standings).is_err()) {
             // An example that is put beside its host speaks for the folder.
             missed.extend(setup.tool.place.as_ref().map(|_| path::parent(&probe.host).to_owned()));
             missed.insert(probe.host);

@@ -39,8 +39,9 @@ pub(super) fn ask(
         }
         let rejects = |hosts: &[&str], symbol: &str| -> Result<bool, Answer> {
             let probes = trial.try_out(snippet, hosts, Aim::Verbatim)?;
-            let is_about =
-                |it: &String| tool.unresolved.is_match(it) && symbols::has_word(it, symbol);
+            let is_about = |error: &String| {
+                tool.unresolved.is_match(error) && symbols::has_word(error, symbol)
+            };
             Ok(!probes.is_empty() && probes.iter().all(|probe| probe.errors.iter().any(is_about)))
         };
         let mut proved = None;
@@ -69,15 +70,17 @@ pub(crate) fn defines_any<'a>(
     tree: &Tree,
     names: &'a [String],
 ) -> Option<(String, &'a str)> {
-    tree.entries().par_iter().filter(|it| tool.files.is_match(&it.path)).find_map_first(|entry| {
-        let source = tree.source(entry, limits::CONTEXT).ok()?;
-        let name = names.iter().find(|name| {
-            let digest = symbols::digest(name.as_bytes());
-            symbols::has_word(source.text(), name)
-                && symbols::definitions(source.text().as_bytes()).binary_search(&digest).is_ok()
-        })?;
-        Some((entry.path.to_string(), name.as_str()))
-    })
+    tree.entries().par_iter().filter(|entry| tool.files.is_match(&entry.path)).find_map_first(
+        |entry| {
+            let source = tree.source(entry, limits::CONTEXT).ok()?;
+            let name = names.iter().find(|name| {
+                let digest = symbols::digest(name.as_bytes());
+                symbols::has_word(source.text(), name)
+                    && symbols::definitions(source.text().as_bytes()).binary_search(&digest).is_ok()
+            })?;
+            Some((entry.path.to_string(), name.as_str()))
+        },
+    )
 }
 
 /// The commit that deleted the repository's own definition of `symbol`, as a sentence.
@@ -97,7 +100,7 @@ fn deletion(
     let changes = git.changes_of_text(head, symbol).map_err(|error| problems.push(error.into()));
     let found = changes.ok()?.into_iter().find(|(commit, file)| {
         let has = |commit: &str| {
-            text(commit, file).is_some_and(|it| is_own_definition(it.text(), symbol))
+            text(commit, file).is_some_and(|source| is_own_definition(source.text(), symbol))
         };
         tool.files.is_match(file)
             && symbols::is_product_code(file)

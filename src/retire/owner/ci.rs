@@ -27,10 +27,10 @@ pub(super) fn steps(tool: &Tool, repo: &Repo<'_>) -> Vec<Step> {
 /// Those of the step's flags that change what the tool reports. Paths are from the root.
 pub(super) fn flags(step: &Step, tool: &Tool, tree: &Tree) -> Vec<Flag> {
     // A word's own spaces must not split it.
-    let words: Vec<_> = step.words.iter().map(|it| it.replace(' ', "\0")).collect();
+    let words: Vec<_> = step.words.iter().map(|word| word.replace(' ', "\0")).collect();
     let line = words.join(" ");
     let found = tool.ci.flags.0.iter().flat_map(|regex| regex.find_iter(&line));
-    let found = found.filter(|it| !it.as_str().contains('$'));
+    let found = found.filter(|flag| !flag.as_str().contains('$'));
     let flag = |word: &str| {
         let word = word.replace('\0', " ");
         let (lead, value) = word.split_at(word.find('=').map_or(0, |at| at + 1));
@@ -39,21 +39,22 @@ pub(super) fn flags(step: &Step, tool: &Tool, tree: &Tree) -> Vec<Flag> {
             None => Flag { text: word, file: None },
         }
     };
-    found.flat_map(|it| it.as_str().split_whitespace()).map(flag).collect()
+    found.flat_map(|flag| flag.as_str().split_whitespace()).map(flag).collect()
 }
 
 /// The files that the step checks: those of its folder, its operands and its workflow's filter.
 pub(super) fn reach(step: &Step, tool: &Tool, tree: &Tree) -> Reach {
     let line = step.words.join(" ");
     let program = tool.ci.command.0.as_ref().and_then(|regex| regex.find(&line));
-    let words = &step.words
-        [program.map_or(0, |it| it.as_str().split_whitespace().count()).min(step.words.len())..];
+    let words = &step.words[program
+        .map_or(0, |name| name.as_str().split_whitespace().count())
+        .min(step.words.len())..];
     let is_value = |at: usize| at > 0 && words::is_among(TAKE_PATHS, &words[at - 1]);
     let operands = words.iter().enumerate().filter(|(at, _)| !is_value(*at));
     let named =
         operands.filter_map(|(_, word)| path::join(&step.folder, word.trim_end_matches("...")));
-    let is_source = |it: &String| {
-        !tree.below(it).is_empty() || tree.get(it).is_some() && tool.files.is_match(it)
+    let is_source = |place: &String| {
+        !tree.below(place).is_empty() || tree.get(place).is_some() && tool.files.is_match(place)
     };
     let mut places: Vec<_> = named.filter(is_source).collect();
     places.extend(places.is_empty().then(|| step.folder.clone()));

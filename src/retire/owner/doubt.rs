@@ -19,9 +19,9 @@ impl Trial<'_> {
         let Bench { set, rule, setup, .. } = self.bench;
         let (name, mut suspicion) = (&setup.tool.name, None);
         let said = |probes: &[Probe]| -> BTreeSet<String> {
-            let reports = probes.iter().flat_map(|it| &it.reports);
-            let relevant = reports.filter(|it| checks.contains(&it.said.check));
-            relevant.map(|it| it.said.message.clone()).collect()
+            let reports = probes.iter().flat_map(|probe| &probe.reports);
+            let relevant = reports.filter(|report| checks.contains(&report.said.check));
+            relevant.map(|report| report.said.message.clone()).collect()
         };
         for example in &self.bad {
             let probes = self.try_out(example, &self.leaders, Aim::Flagged)?;
@@ -32,14 +32,14 @@ impl Trial<'_> {
             let shortest = (rule.table == "text").then(|| example.shortest(set, rule)).flatten();
             let others = example.loosened(set, rule).into_iter().chain(shortest);
             // Settings such as a line length differ by folder.
-            let others = others.map(|it| (it, &self.leaders[..], false));
+            let others = others.map(|other| (other, &self.leaders[..], false));
             for (variant, hosts, is_call) in
-                others.chain(calls.into_iter().map(|it| (it, &host[..], true)))
+                others.chain(calls.into_iter().map(|call| (call, &host[..], true)))
             {
                 let mut probes = self.try_out(&variant, hosts, Aim::Flagged)?;
-                probes.retain(|it| it.errors.is_empty());
+                probes.retain(|probe| probe.errors.is_empty());
                 let Snippet { title, .. } = &variant;
-                if probes.iter().any(|it| judge(&variant, it, standings).is_err()) {
+                if probes.iter().any(|probe| judge(&variant, probe, standings).is_err()) {
                     return Ok(Some(format!(
                         "the rule also bans code like {title}, which {name} allows"
                     )));
@@ -60,7 +60,9 @@ impl Trial<'_> {
 
 /// A check's message often names the keyword that would satisfy it: "call without timeout".
 fn extra_arguments(forms: &[String], messages: &BTreeSet<String>) -> Vec<String> {
-    let words = messages.iter().flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let words = messages
+        .iter()
+        .flat_map(|message| message.split(|c: char| !c.is_alphanumeric() && c != '_'));
     let words: Vec<_> = words.filter(|word| word.len() > 1).take(MAX_KEYWORDS).collect();
     let fill = |form: &String| match form.contains("{word}") {
         true => words.iter().map(|word| form.replace("{word}", word)).collect(),

@@ -22,8 +22,8 @@ impl Ignored {
             Some((path::parent(file).to_owned(), (file.to_owned(), builder.build().ok()?)))
         };
         let named = |name: &String| {
-            let files = tree.entries().iter().map(|it| it.path.as_str());
-            files.filter(|it| path::file_name(it) == name).filter_map(read).collect()
+            let files = tree.entries().iter().map(|entry| entry.path.as_str());
+            files.filter(|file| path::file_name(file) == name).filter_map(read).collect()
         };
         Self(tool.ignore_files.iter().map(named).collect())
     }
@@ -33,7 +33,7 @@ impl Ignored {
         let folders = file.match_indices('/').map(|(at, _)| (&file[..at], true));
         folders.chain([(file, false)]).find_map(|(location, is_folder)| {
             let nearest_first = self.0.iter().flat_map(|files| {
-                path::ancestors(location).filter_map(|it| files.get_key_value(it))
+                path::ancestors(location).filter_map(|folder| files.get_key_value(folder))
             });
             let mut answers = nearest_first.map(|(folder, (name, patterns))| {
                 (
@@ -41,7 +41,7 @@ impl Ignored {
                     patterns.matched(location[folder.len()..].trim_start_matches('/'), is_folder),
                 )
             });
-            let (name, answer) = answers.find(|it| !it.1.is_none())?;
+            let (name, answer) = answers.find(|answer| !answer.1.is_none())?;
             answer.is_ignore().then_some(name.as_str())
         })
     }

@@ -58,7 +58,7 @@ impl Output {
         let needed = ["path", "line", "check"];
         if let Some(field) = table.get("regex") {
             let regex = field.regex()?;
-            let has = |name: &str| regex.capture_names().flatten().any(|it| it == name);
+            let has = |name: &str| regex.capture_names().flatten().any(|group| group == name);
             if let Some(name) = needed.iter().find(|name| !has(name)) {
                 let help = format!("Add a group like `(?<{name}>…)`.");
                 return field.error(format!("this regex does not capture `{name}`"), help);
@@ -74,17 +74,21 @@ impl Output {
     pub(super) fn parse(&self, printed: &str) -> Vec<Diagnostic> {
         match &self.format {
             OutputFormat::Text(regex) => {
-                let parts = |it: regex::Captures<'_>| {
-                    PARTS.map(|name| Some(it.name(name)?.as_str().to_owned()))
+                let parts = |groups: regex::Captures<'_>| {
+                    PARTS.map(|name| Some(groups.name(name)?.as_str().to_owned()))
                 };
-                regex.captures_iter(printed).filter_map(|it| self.diagnostic(parts(it))).collect()
+                regex
+                    .captures_iter(printed)
+                    .filter_map(|groups| self.diagnostic(parts(groups)))
+                    .collect()
             }
             OutputFormat::Json { each, parts } => {
                 let documents = documents(printed);
-                let mut trails: Vec<Vec<&Value>> = documents.iter().map(|it| vec![it]).collect();
+                let mut trails: Vec<Vec<&Value>> =
+                    documents.iter().map(|document| vec![document]).collect();
                 for query in each {
                     let inner = trails.iter().flat_map(|trail| {
-                        query.query(trail[0]).into_iter().map(|it| [&[it], &trail[..]].concat())
+                        query.query(trail[0]).into_iter().map(|item| [&[item], &trail[..]].concat())
                     });
                     trails = inner.collect();
                 }
@@ -112,8 +116,9 @@ impl Output {
             column: number(column),
             end_column: number(end_column),
             check: check.unwrap_or_default(),
-            is_error: level
-                .is_none_or(|it| self.errors.iter().any(|error| error.eq_ignore_ascii_case(&it))),
+            is_error: level.is_none_or(|level| {
+                self.errors.iter().any(|error| error.eq_ignore_ascii_case(&level))
+            }),
             message: message.unwrap_or_default(),
         })
     }

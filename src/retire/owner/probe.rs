@@ -65,7 +65,8 @@ impl Bench<'_> {
         let (mut errors, mut done, mut open) = (String::new(), Vec::new(), Vec::new());
         for _ in 0..=MAX_REPAIRS {
             let prelude = prelude(tool, &snippet.code, &errors);
-            let left = hosts.iter().filter(|host| done.iter().all(|it: &Probe| it.host != **host));
+            let left =
+                hosts.iter().filter(|host| done.iter().all(|probe: &Probe| probe.host != **host));
             open = left.map(|host| self.probe(snippet, host, &prelude)).collect();
             if aim != Aim::Anywhere {
                 self.expect(snippet, &mut open);
@@ -74,8 +75,8 @@ impl Bench<'_> {
             while !open.is_empty() {
                 self.run(snippet, &mut open)?;
                 let before = done.len();
-                let is_final = |it: &mut Probe| match it.errors.is_empty() {
-                    true => !it.reports.is_empty(),
+                let is_final = |probe: &mut Probe| match probe.errors.is_empty() {
+                    true => !probe.reports.is_empty(),
                     false => aim == Aim::Verbatim,
                 };
                 done.extend(open.extract_if(.., is_final));
@@ -83,7 +84,9 @@ impl Bench<'_> {
                     break;
                 }
             }
-            errors.extend(open.iter().flat_map(|it| &it.errors).map(|it| format!("{it}\n")));
+            errors.extend(
+                open.iter().flat_map(|probe| &probe.errors).map(|error| format!("{error}\n")),
+            );
             if aim == Aim::Verbatim || self::prelude(tool, &snippet.code, &errors) == prelude {
                 break;
             }
@@ -99,7 +102,8 @@ impl Bench<'_> {
         let form = tool.forms.iter().find(|(when, _)| when.0.is_none() || when.is_match(code));
         let form = form.map_or(PLAIN_FORM, |form| &form.1);
         let (head, tail) = form.split_once("{code}").unwrap_or_default();
-        let indent = head.rsplit('\n').next().filter(|it| it.trim().is_empty()).unwrap_or_default();
+        let indent =
+            head.rsplit('\n').next().filter(|line| line.trim().is_empty()).unwrap_or_default();
         let source = self.tree.text_of(host, self.set.settings.limits.max_file_size);
         let fill = |part: &str| {
             let part = part.replace("{name}", NAME).replace("{prelude}", prelude);
@@ -128,7 +132,7 @@ impl Bench<'_> {
     /// Asks the rule itself, and drops the probes that it does not flag.
     fn expect(&self, snippet: &Snippet, probes: &mut Vec<Probe>) {
         let others = snippet.others.iter().map(|(path, text)| (path, text));
-        let files = others.chain(probes.iter().map(|it| (&it.host, &it.text)));
+        let files = others.chain(probes.iter().map(|probe| (&probe.host, &probe.text)));
         let is_scoped = !matches!(self.rule.matcher, Matcher::PerFile(_));
         let snippets = Snippets::over(self.tree, files).scoped(is_scoped);
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -137,28 +141,33 @@ impl Bench<'_> {
         }
         probes.retain_mut(|probe| {
             probe.expected = by_file.remove(&probe.host).unwrap_or_default();
-            probe.expected.retain(|it| it.span == (0..0) || probe.lines.contains(&it.start.line));
+            probe.expected.retain(|location| {
+                location.span == (0..0) || probe.lines.contains(&location.start.line)
+            });
             !probe.expected.is_empty()
         });
     }
 
     fn run(&self, snippet: &Snippet, probes: &mut [Probe]) -> Result<(), String> {
-        let others = snippet.others.iter().filter(|it| self.tree.get(&it.0).is_none()).cloned();
-        let files = others.chain(probes.iter().map(|it| (it.path.clone(), it.text.clone())));
-        let asked: Vec<_> = probes.iter().map(|it| it.path.as_str()).collect();
+        let others =
+            snippet.others.iter().filter(|other| self.tree.get(&other.0).is_none()).cloned();
+        let files =
+            others.chain(probes.iter().map(|probe| (probe.path.clone(), probe.text.clone())));
+        let asked: Vec<_> = probes.iter().map(|probe| probe.path.as_str()).collect();
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for report in self.runner.run(self.setup, &files.collect(), &asked)? {
             by_file.entry(report.said.path.clone()).or_default().push(report);
         }
         for probe in probes {
-            let is_broken =
-                |it: &Report| it.said.is_error && self.setup.tool.broken.is_match(&it.said.text());
+            let is_broken = |report: &Report| {
+                report.said.is_error && self.setup.tool.broken.is_match(&report.said.text())
+            };
             let said = by_file.remove(&probe.path).unwrap_or_default();
             let (broken, reports): (Vec<_>, Vec<_>) = said.into_iter().partition(is_broken);
-            probe.errors = broken.iter().map(|it| it.said.text()).collect();
+            probe.errors = broken.iter().map(|report| report.said.text()).collect();
             probe.reports = reports;
-            let is_about_file = probe.expected.iter().any(|it| it.span == (0..0));
-            probe.reports.retain(|it| is_about_file || probe.lines.contains(&it.said.line));
+            let is_about_file = probe.expected.iter().any(|location| location.span == (0..0));
+            probe.reports.retain(|report| is_about_file || probe.lines.contains(&report.said.line));
         }
         Ok(())
     }
@@ -193,9 +202,9 @@ fn header(text: &str) -> &str {
 fn prelude(tool: &Tool, code: &str, errors: &str) -> String {
     let text = format!("{code}\n{errors}");
     let (mut names, mut lines) = (Vec::new(), String::new());
-    for prelude in tool.preludes.iter().filter(|it| !it.unless.is_match(code)) {
+    for prelude in tool.preludes.iter().filter(|prelude| !prelude.unless.is_match(code)) {
         for found in prelude.when.captures_iter(&text) {
-            let name = found.get(1).map(|it| it.as_str());
+            let name = found.get(1).map(|group| group.as_str());
             if !names.contains(&name) {
                 names.push(name);
                 found.expand(&prelude.add, &mut lines);

@@ -29,16 +29,21 @@ impl Trial<'_> {
         let Bench { set, rule, setup, .. } = self.bench;
         for probe in probes {
             let mut control = None;
-            for (report, location) in
-                probe.expected.iter().flat_map(|it| at(probe, it).map(move |said| (said, it)))
+            for (report, location) in probe
+                .expected
+                .iter()
+                .flat_map(|location| at(probe, location).map(move |said| (said, location)))
             {
                 let check = &report.said.check;
                 if check.is_empty() || standings.get(check) == Some(&Ok(())) {
                     continue;
                 }
-                let declared =
-                    rule.owners.iter().filter(|it| it.tool.eq_ignore_ascii_case(&setup.tool.name));
-                let is_declared = declared.clone().any(|it| Tool::is_called(check, &it.check));
+                let declared = rule
+                    .owners
+                    .iter()
+                    .filter(|owner| owner.tool.eq_ignore_ascii_case(&setup.tool.name));
+                let is_declared =
+                    declared.clone().any(|owner| Tool::is_called(check, &owner.check));
                 let is_incidental = setup.tool.incidental.is_match(check);
                 if is_declared != is_incidental {
                     standings.insert(
@@ -52,11 +57,15 @@ impl Trial<'_> {
                     let hosts: &[&str] = if telling.is_empty() { &[] } else { &[&probe.host] };
                     let tried = self.try_out(&snippet.misspelt(&telling), hosts, Aim::Anywhere)?;
                     control = Some(
-                        tried.into_iter().find(|it| it.errors.is_empty() && !telling.is_empty()),
+                        tried
+                            .into_iter()
+                            .find(|tried| tried.errors.is_empty() && !telling.is_empty()),
                     );
                 }
                 let is_relevant = match control.as_ref().and_then(Option::as_ref) {
-                    Some(control) => control.reports.iter().all(|it| it.said.check != *check),
+                    Some(control) => {
+                        control.reports.iter().all(|report| report.said.check != *check)
+                    }
                     None if is_declared => true,
                     None => {
                         points_into(report, location)
@@ -82,8 +91,9 @@ impl Trial<'_> {
             return Ok(true);
         };
         let tried = self.try_out(&other, &[&probe.host], Aim::Flagged)?;
-        let fires = |it: &Probe| {
-            !it.errors.is_empty() || it.reports.iter().any(|it| it.said.check == check)
+        let fires = |tried: &Probe| {
+            !tried.errors.is_empty()
+                || tried.reports.iter().any(|report| report.said.check == check)
         };
         Ok(tried.iter().all(fires))
     }
@@ -96,7 +106,7 @@ pub(super) fn is_at(report: &Report, location: &Location) -> bool {
 }
 
 fn at<'a>(probe: &'a Probe, location: &'a Location) -> impl Iterator<Item = &'a Report> {
-    probe.reports.iter().filter(move |it| is_at(it, location))
+    probe.reports.iter().filter(move |report| is_at(report, location))
 }
 
 fn points_into(report: &Report, location: &Location) -> bool {
@@ -117,29 +127,32 @@ pub(super) fn judge(
 ) -> Result<Vec<String>, Answer> {
     let (title, host) = (&snippet.title, &probe.host);
     let miss = |why: String| Err(Answer::Misses(why));
-    let is_relevant = |it: &&Report| standings.get(&it.said.check) == Some(&Ok(()));
+    let is_relevant = |report: &&Report| standings.get(&report.said.check) == Some(&Ok(()));
     let mut checks = Vec::new();
     for location in &probe.expected {
         let failing: Vec<_> =
-            at(probe, location).filter(is_relevant).filter(|it| it.fails).collect();
+            at(probe, location).filter(is_relevant).filter(|report| report.fails).collect();
         // Two faults side by side on a line need two reports.
-        let is_before = |it: &&Location| {
-            it.start.line == location.start.line
-                && it.span.end <= location.span.start
-                && it.span != location.span
+        let is_before = |other: &&Location| {
+            other.start.line == location.start.line
+                && other.span.end <= location.span.start
+                && other.span != location.span
         };
         if failing.len() > probe.expected.iter().filter(is_before).count() {
-            checks.extend(failing.iter().map(|it| it.said.check.clone()));
+            checks.extend(failing.iter().map(|report| report.said.check.clone()));
         } else if let Some(error) = probe.errors.first() {
             let error = words::one_line(&secrets::mask(error.trim_start_matches(": ")), 160);
             return miss(format!(
                 "it cannot check {title} in {host} ({error}); make the example complete"
             ));
-        } else if let Some(report) = at(probe, location).filter(is_relevant).find(|it| !it.fails) {
+        } else if let Some(report) =
+            at(probe, location).filter(is_relevant).find(|report| !report.fails)
+        {
             return miss(format!("its {} only warns about {title} in {host}", report.said.check));
         } else {
-            let aside = at(probe, location)
-                .find_map(|it| Some((&it.said.check, standings.get(&it.said.check)?.err()?)));
+            let aside = at(probe, location).find_map(|report| {
+                Some((&report.said.check, standings.get(&report.said.check)?.err()?))
+            });
             let aside = aside.map(|(check, why)| format!(": {check} {why}")).unwrap_or_default();
             return miss(format!("it does not flag {title} in {host}{aside}"));
         }

@@ -69,7 +69,7 @@ pub(super) fn all(
     tree: &Tree,
     named: Vec<(String, Option<String>)>,
 ) -> BTreeMap<String, Settings> {
-    let kind_of = |file: &str| tool.settings.iter().find(|it| it.files.is_match(file));
+    let kind_of = |file: &str| tool.settings.iter().find(|kind| kind.files.is_match(file));
     let own = tree.entries().iter().filter_map(|entry| {
         let is_shared = kind_of(&entry.path)?.is_shared;
         let folder = path::parent(&entry.path).trim_end_matches(".cargo").trim_end_matches('/');
@@ -93,7 +93,9 @@ pub(super) fn all(
         let resolve = |link: &String| {
             let link = path::join(path::parent(&file), link)?;
             let mut spellings = LINK_ENDINGS.iter().map(|ending| format!("{link}{ending}"));
-            spellings.find(|it| tree.get(it).is_some() && path::file_name(it) != "package.json")
+            spellings.find(|spelling| {
+                tree.get(spelling).is_some() && path::file_name(spelling) != "package.json"
+            })
         };
         let links: Vec<_> = links.iter().filter_map(resolve).collect();
         pending.extend(links.iter().cloned());
@@ -111,9 +113,9 @@ fn essence(
     kind: Option<&SettingsFile>,
     links: &mut Vec<String>,
 ) -> Option<String> {
-    if let Some(regex) = kind.and_then(|it| it.matching.0.as_ref()) {
+    if let Some(regex) = kind.and_then(|kind| kind.matching.0.as_ref()) {
         let parts: String =
-            regex.find_iter(text).flat_map(|it| it.as_str().split_whitespace()).collect();
+            regex.find_iter(text).flat_map(|part| part.as_str().split_whitespace()).collect();
         return (!parts.is_empty()).then_some(parts);
     }
     let guess =
@@ -125,8 +127,9 @@ fn essence(
             kind.except.iter().for_each(|key| _ = remove(&mut whole, key));
             sort_lists(&mut whole, &kind.unordered);
         }
-        let keys = kind.map_or(&[][..], |it| &it.keys);
-        let part = |key: &String| key.split('.').try_fold(&whole, |it, name| it.get(name)).cloned();
+        let keys = kind.map_or(&[][..], |kind| &kind.keys);
+        let part =
+            |key: &String| key.split('.').try_fold(&whole, |table, name| table.get(name)).cloned();
         let mut value = match keys {
             [] => whole.clone(),
             _ => keys.iter().filter_map(|key| Some((key.clone(), part(key)?))).collect(),
@@ -136,10 +139,11 @@ fn essence(
         collect_links(&value, false, links);
         let is_silent =
             !keys.is_empty() && value.as_object().is_some_and(serde_json::Map::is_empty);
-        return (!is_silent || kind.is_some_and(|it| it.counts_without_keys))
+        return (!is_silent || kind.is_some_and(|kind| kind.counts_without_keys))
             .then(|| value.to_string());
     }
-    let lines = text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
+    let lines =
+        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     tokens(file, text, links).or_else(|| Some(lines.collect::<Vec<_>>().join("\n")))
 }
 
@@ -164,11 +168,11 @@ fn sort_lists(value: &mut Value, unordered: &Pattern) {
 fn collect_links(value: &Value, is_link: bool, links: &mut Vec<String>) {
     match value {
         Value::String(text) if is_link => links.push(text.clone()),
-        Value::Array(items) => items.iter().for_each(|it| collect_links(it, is_link, links)),
+        Value::Array(items) => items.iter().for_each(|item| collect_links(item, is_link, links)),
         Value::Object(table) => {
-            table
-                .iter()
-                .for_each(|(key, it)| collect_links(it, LINK_KEYS.contains(&key.as_str()), links));
+            table.iter().for_each(|(key, item)| {
+                collect_links(item, LINK_KEYS.contains(&key.as_str()), links)
+            });
         }
         _ => {}
     }
@@ -182,8 +186,11 @@ fn tokens(file: &str, text: &str, links: &mut Vec<String>) -> Option<String> {
     grammar::walk(grammar::root_node(&ast), |node, _| {
         let token = text.get(node.byte_range()).unwrap_or_default();
         if node.child_count() == 0 && !node.is_extra() && !["'", "\"", ",", ";"].contains(&token) {
-            let is_import =
-                tokens.iter().rev().take(2).any(|it| ["from", "import", "require"].contains(it));
+            let is_import = tokens
+                .iter()
+                .rev()
+                .take(2)
+                .any(|earlier| ["from", "import", "require"].contains(earlier));
             links.extend((is_import && token.starts_with('.')).then(|| token.to_owned()));
             tokens.push(token);
         }
@@ -198,7 +205,8 @@ pub(super) fn versions(tool: &Tool, tree: &Tree) -> BTreeMap<String, String> {
     let Some(packages) = &tool.packages else { return found };
     for (files, form) in PINS {
         let globs = Globs::new(*files).unwrap_or_default();
-        let mut files = tree.entries().iter().filter(|it| globs.is_match(&it.path)).peekable();
+        let mut files =
+            tree.entries().iter().filter(|entry| globs.is_match(&entry.path)).peekable();
         let regex = files.peek().and_then(|_| Regex::new(&form.replace('@', packages)).ok());
         let Some(regex) = regex else { continue };
         found.extend(files.filter_map(|entry| pins(&regex, tree, &entry.path)));
@@ -213,14 +221,15 @@ pub(super) fn versions_in_ci(
     files: BTreeSet<&str>,
 ) -> BTreeMap<String, String> {
     let packages = tool.packages.as_ref().filter(|_| !files.is_empty());
-    let regex = packages.and_then(|it| Regex::new(&CI_PIN.replace('@', it)).ok());
+    let regex = packages.and_then(|packages| Regex::new(&CI_PIN.replace('@', packages)).ok());
     files.into_iter().filter_map(|file| pins(regex.as_ref()?, tree, file)).collect()
 }
 
 fn pins(regex: &Regex, tree: &Tree, file: &str) -> Option<(String, String)> {
     let source = tree.text_of(file, limits::LOCKFILE);
     let pins = regex.captures_iter(source.text());
-    let pins: BTreeSet<_> = pins.map(|it| format!("{} {}", &it["name"], &it["version"])).collect();
+    let pins: BTreeSet<_> =
+        pins.map(|pin| format!("{} {}", &pin["name"], &pin["version"])).collect();
     let pins = Vec::from_iter(pins).join(", ");
     (!pins.is_empty())
         .then(|| (file.to_owned(), if pins.len() > 60 { digest(&pins) } else { pins }))

@@ -23,11 +23,11 @@ impl Setup {
     pub(crate) fn of(tool: Tool, repo: &Repo<'_>) -> Self {
         let (tree, steps) = (repo.tree, ci::steps(&tool, repo));
         let named = steps.iter().flat_map(|step| {
-            let files = ci::flags(step, &tool, tree).into_iter().filter_map(|it| it.file);
+            let files = ci::flags(step, &tool, tree).into_iter().filter_map(|flag| flag.file);
             files.map(|file| (file, Some(step.folder.clone())))
         });
         let settings = settings::all(&tool, tree, named.collect());
-        let ci_files = steps.iter().map(|it| it.file.as_str()).collect();
+        let ci_files = steps.iter().map(|step| step.file.as_str()).collect();
         let versions_in_ci = settings::versions_in_ci(&tool, tree, ci_files);
         let (versions, ignored) =
             (settings::versions(&tool, tree), ignored::Ignored::of(&tool, tree));
@@ -48,7 +48,7 @@ impl Setup {
         self.steps
             .iter()
             .filter(move |(step, reach)| !step.may_fail && reach.holds(file))
-            .map(|it| &it.0)
+            .map(|pair| &pair.0)
     }
 
     /// The step whose flags count for `file`.
@@ -66,7 +66,7 @@ impl Setup {
                 .ci
                 .gaps
                 .iter()
-                .find(|gap| steps.iter().all(|it| gap.is_in(&it.words.join(" "))))?;
+                .find(|gap| steps.iter().all(|step| gap.is_in(&step.words.join(" "))))?;
             return Some(Remark::warning(&format!(
                 "The step that runs {name} in {} {}.",
                 steps.first()?.file,
@@ -74,7 +74,7 @@ impl Setup {
             )));
         };
         let absent = format!("{name} as a blocking step");
-        Some(Remark::not_in_ci(&match self.steps.first().map(|it| &it.0) {
+        Some(Remark::not_in_ci(&match self.steps.first().map(|pair| &pair.0) {
             None => format!("{absent}."),
             Some(step) if step.may_fail => {
                 format!("{absent}: in {} it cannot fail a change.", step.file)
@@ -88,9 +88,11 @@ impl Setup {
         let folders: BTreeSet<_> =
             files.iter().flat_map(|file| path::ancestors(file)).chain([""]).collect();
         let mut watch = BTreeMap::new();
-        let applies =
-            |it: &&settings::Settings| it.folder.as_deref().is_none_or(|at| folders.contains(at));
-        let own = self.settings.iter().filter(|(_, it)| !it.is_linked && applies(it));
+        let applies = |settings: &&settings::Settings| {
+            settings.folder.as_deref().is_none_or(|at| folders.contains(at))
+        };
+        let own =
+            self.settings.iter().filter(|(_, settings)| !settings.is_linked && applies(settings));
         let mut pending: Vec<_> = own.map(|(file, _)| file).collect();
         while let Some(file) = pending.pop() {
             if let Some(settings) = self.settings.get(file)
@@ -106,26 +108,31 @@ impl Setup {
                 watch.insert(Watched::Version.key(file), version.clone());
             }
         }
-        for (step, _) in self.steps.iter().filter(|it| files.iter().any(|file| it.1.holds(file))) {
+        for (step, _) in
+            self.steps.iter().filter(|pair| files.iter().any(|file| pair.1.holds(file)))
+        {
             let Step { may_fail, folder, words, is_strict, conditions, .. } = step;
             let text = serde_json::json!([may_fail, folder, words, is_strict, conditions]);
             let known = watch.entry(Watched::Ci.key(&step.file)).or_default();
             *known = digest(&format!("{known}{text}"));
             let pinned = self.versions_in_ci.get(&step.file);
-            watch.extend(pinned.map(|it| (Watched::Version.key(&step.file), it.clone())));
+            watch.extend(pinned.map(|version| (Watched::Version.key(&step.file), version.clone())));
         }
         // Only what hides a file of the scope is watched, so most edits to `.gitignore` are not.
         for file in files.iter().filter(|file| self.reads(file)) {
             let hiding = self.ignored.by(file);
-            watch.extend(hiding.map(|it| (Watched::Ignore.key(it), watch::HIDES_FILES.to_owned())));
+            watch.extend(hiding.map(|ignore_file| {
+                (Watched::Ignore.key(ignore_file), watch::HIDES_FILES.to_owned())
+            }));
         }
-        let is_skipped = |it: &&str| self.tool.skips.iter().any(|name| name == path::file_name(it));
+        let is_skipped =
+            |folder: &&str| self.tool.skips.iter().any(|name| name == path::file_name(folder));
         for folder in folders.into_iter().filter(is_skipped) {
             watch.insert(Watched::Folder.key(folder), watch::SKIPPED.to_owned());
         }
         if let Some(file) = &self.tool.own_file {
             let parsed = crate::parse::data::parse_toml(file.source.text()).ok();
-            let text = parsed.map(|it| it.to_json().to_string()).unwrap_or_default();
+            let text = parsed.map(|document| document.to_json().to_string()).unwrap_or_default();
             watch.insert(Watched::Settings.key(&file.name), digest(&text));
         }
         watch

@@ -34,7 +34,8 @@ impl Snippet {
         let read = |(index, example): (usize, &Example)| {
             let found = scan::scan_example(set, rule, example, true).findings;
             let mut others = example.input.files.clone();
-            let main = others.iter().position(|it| found.iter().any(|found| *found.path == it.0));
+            let main =
+                others.iter().position(|file| found.iter().any(|found| *found.path == file.0));
             let (path, code) = (!others.is_empty()).then(|| others.remove(main.unwrap_or(0)))?;
             let kind = if is_bad { "bad" } else { "good" };
             let title = format!("{kind} example {} ({})", index + 1, shown(&code));
@@ -42,7 +43,12 @@ impl Snippet {
             let is_placed = !example.input.is_unnamed && (!is_bad || !others.is_empty());
             Some(Self { title, code, path, is_placed, others })
         };
-        rule.examples.iter().filter(|it| it.is_bad == is_bad).enumerate().filter_map(read).collect()
+        rule.examples
+            .iter()
+            .filter(|example| example.is_bad == is_bad)
+            .enumerate()
+            .filter_map(read)
+            .collect()
     }
 
     pub(super) fn findings(&self, set: &RuleSet, rule: &Rule) -> Vec<Finding> {
@@ -58,7 +64,7 @@ impl Snippet {
     /// The same code with other letters in each of `words`.
     pub(super) fn misspelt(&self, words: &[String]) -> Self {
         let change = |found: &regex::Captures<'_>| match &found[0] {
-            word if words.iter().any(|it| it == word) => {
+            word if words.iter().any(|other| other == word) => {
                 let letter = if word.ends_with(char::is_uppercase) { 'Q' } else { 'q' };
                 word.chars().map(|c| if c == '_' { c } else { letter }).collect()
             }
@@ -71,7 +77,7 @@ impl Snippet {
     /// are not among them.
     pub(super) fn telling_words(&self, set: &RuleSet, rule: &Rule) -> Vec<String> {
         let all = WORD.find_iter(&self.code);
-        let all: BTreeSet<_> = all.map(|it| it.as_str().to_owned()).collect();
+        let all: BTreeSet<_> = all.map(|word| word.as_str().to_owned()).collect();
         let (count, parses) = (self.findings(set, rule).len(), self.parses(set));
         let is_telling = |word: &String| {
             let other = self.misspelt(std::slice::from_ref(word));
@@ -83,13 +89,15 @@ impl Snippet {
     /// The code with other names where the rule accepts any, if there are such places.
     pub(super) fn loosened(&self, set: &RuleSet, rule: &Rule) -> Option<Self> {
         let found = self.findings(set, rule);
-        let matched = found.iter().filter_map(|it| self.code.get(it.location.span.clone()));
+        let matched =
+            found.iter().filter_map(|finding| self.code.get(finding.location.span.clone()));
         let all = matched.flat_map(|text| WORD.find_iter(text));
         let is_free = |word: &String| {
             let other = self.misspelt(std::slice::from_ref(word));
             other.findings(set, rule).len() == found.len() && other.parses(set)
         };
-        let free: Vec<_> = all.take(50).map(|it| it.as_str().to_owned()).filter(is_free).collect();
+        let free: Vec<_> =
+            all.take(50).map(|word| word.as_str().to_owned()).filter(is_free).collect();
         let other = (!free.is_empty()).then(|| self.misspelt(&free))?;
         Some(Self { title: shown(&other.code), ..other })
     }
@@ -97,7 +105,7 @@ impl Snippet {
     pub(super) fn parses(&self, set: &RuleSet) -> bool {
         let deadline = Instant::now() + set.settings.limits.time_per_file;
         let ast = grammar::language_of(&self.path)
-            .and_then(|it| grammar::parse(it, &self.code, deadline));
+            .and_then(|language| grammar::parse(language, &self.code, deadline));
         ast.is_none_or(|ast| grammar::first_error(&ast).is_none())
     }
 }
@@ -134,15 +142,16 @@ pub(super) fn for_other_branches(
         let Ok(alone) = Definition::new("branch", &rule.table, table).compile(&[]) else {
             continue;
         };
-        let shows =
-            |it: &Snippet| [&alone, rule].iter().all(|rule| !it.findings(set, rule).is_empty());
+        let shows = |snippet: &Snippet| {
+            [&alone, rule].iter().all(|rule| !snippet.findings(set, rule).is_empty())
+        };
         if bad.iter().chain(&made).any(shows) {
             continue;
         }
         let attempts = sample.iter().flat_map(|sample| {
-            let swapped = bad.iter().flat_map(|it| {
-                let held = siblings.iter().filter(|other| it.code.contains(*other));
-                held.map(|other| it.with_code(it.code.replace(other, sample)))
+            let swapped = bad.iter().flat_map(|example| {
+                let held = siblings.iter().filter(|other| example.code.contains(*other));
+                held.map(|other| example.with_code(example.code.replace(other, sample)))
             });
             swapped.chain([first.with_code(sample.clone())])
         });
@@ -165,7 +174,7 @@ fn collect(whole: &Value, value: &Value, pointer: String, branches: &mut Vec<Bra
         table
     };
     let mut add = |options: Vec<(Value, Option<String>, String)>| {
-        let siblings: Vec<_> = options.iter().filter_map(|it| it.1.clone()).collect();
+        let siblings: Vec<_> = options.iter().filter_map(|option| option.1.clone()).collect();
         let branch = |(part, sample, name)| Branch {
             table: with(part),
             sample,
@@ -185,18 +194,25 @@ fn collect(whole: &Value, value: &Value, pointer: String, branches: &mut Vec<Bra
                 let options = choice
                     .asts
                     .iter()
-                    .map(|it| &regex[it.span().start.offset..it.span().end.offset]);
-                let options = options.map(|it| {
-                    (format!("{head}{it}{tail}").into(), inclusion::sample_of(it), it.to_owned())
+                    .map(|option| &regex[option.span().start.offset..option.span().end.offset]);
+                let options = options.map(|option| {
+                    (
+                        format!("{head}{option}{tail}").into(),
+                        inclusion::sample_of(option),
+                        option.to_owned(),
+                    )
                 });
                 // Quotes, spaces and anchors are ways to write one thing.
                 let is_word = |sample: &String| WORD.is_match(sample);
-                add(options.filter(|it| it.1.as_ref().is_some_and(is_word)).collect());
+                add(options.filter(|option| option.1.as_ref().is_some_and(is_word)).collect());
             }
         }
         Value::Array(items) => {
             if pointer.ends_with("/any") {
-                add(items.iter().map(|it| (json!([it]), code_of(it), it.to_string())).collect());
+                add(items
+                    .iter()
+                    .map(|item| (json!([item]), code_of(item), item.to_string()))
+                    .collect());
             }
             for (index, item) in items.iter().enumerate() {
                 collect(whole, item, format!("{pointer}/{index}"), branches);
@@ -218,9 +234,9 @@ fn alternations<'a>(regex: &'a Ast, found: &mut Vec<&'a ast::Alternation>) {
     match regex {
         Ast::Alternation(choice) => {
             found.push(choice);
-            choice.asts.iter().for_each(|it| alternations(it, found));
+            choice.asts.iter().for_each(|option| alternations(option, found));
         }
-        Ast::Concat(parts) => parts.asts.iter().for_each(|it| alternations(it, found)),
+        Ast::Concat(parts) => parts.asts.iter().for_each(|part| alternations(part, found)),
         Ast::Group(group) => alternations(&group.ast, found),
         Ast::Repetition(repetition) => alternations(&repetition.ast, found),
         _ => {}

@@ -132,7 +132,7 @@ impl Tool {
         names.into_iter().filter_map(|name| Self::named(set, &name))
     }
 
-    /// The faults of the repository's own owner files.
+    /// The errors of the repository's own owner files.
     pub(crate) fn validate(set: &RuleSet) -> Result<(), Vec<LoadError>> {
         set.owner_files.iter().try_for_each(|file| Self::load(set, name_of(file)).map(drop))
     }
@@ -146,10 +146,10 @@ impl Tool {
         let files = rule::built_in_owners().chain(set.owner_files.iter().cloned());
         let mut tool: Option<Self> = None;
         for file in files.filter(|file| name_of(file).eq_ignore_ascii_case(name)) {
-            let faults = ConfigErrors::default();
-            let document = rule::parse_versioned(&file, &faults);
+            let errors = ConfigErrors::default();
+            let document = rule::parse_versioned(&file, &errors);
             if let Some(table) =
-                document.as_ref().and_then(|it| Field::root(it, &faults).table(KEYS))
+                document.as_ref().and_then(|document| Field::root(document, &errors).table(KEYS))
             {
                 for key in ["files", "command", "output"].iter().filter(|_| tool.is_none()) {
                     table.require(key);
@@ -159,8 +159,8 @@ impl Tool {
                 tool.name = name.to_lowercase();
                 tool.own_file = (!file.is_built_in).then(|| file.clone());
             }
-            if !faults.is_empty() {
-                return Err(LoadError::all_in(&file, faults));
+            if !errors.is_empty() {
+                return Err(LoadError::all_in(&file, errors));
             }
         }
         Ok(tool)
@@ -178,7 +178,7 @@ impl Tool {
         set(&mut self.command, text("command"));
         set(&mut self.env, table.read("env", read_env));
         set(&mut self.run_in, table.read("run_in", Field::globs));
-        set(&mut self.installed_in, table.read("installed_in", |it| it.each(read_folder)));
+        set(&mut self.installed_in, table.read("installed_in", |field| field.each(read_folder)));
         set(&mut self.packages, table.read("packages", Field::regex).map(|_| text("packages")));
         set(&mut self.leave, table.read("leave", Field::globs));
         set(&mut self.ignore_files, table.read("ignore_files", Field::strings));
@@ -190,10 +190,10 @@ impl Tool {
         set(&mut self.incidental, pattern("incidental"));
         set(&mut self.unresolved, pattern("unresolved"));
         set(&mut self.output, table.read("output", Output::read).map(Some));
-        set(&mut self.settings, table.read("settings", |it| it.each(read_settings)));
+        set(&mut self.settings, table.read("settings", |field| field.each(read_settings)));
         set(&mut self.ci, table.read("ci", read_ci));
-        set(&mut self.forms, table.read("form", |it| it.each(read_form)));
-        set(&mut self.preludes, table.read("prelude", |it| it.each(read_prelude)));
+        set(&mut self.forms, table.read("form", |field| field.each(read_form)));
+        set(&mut self.preludes, table.read("prelude", |field| field.each(read_prelude)));
     }
 
     /// Whether `check`, as the tool prints it, is the one that a person calls `name`.
@@ -208,7 +208,7 @@ impl Tool {
 
 fn read_env(field: Field<'_>) -> Option<Vec<(String, String)>> {
     let entries = field.entries()?.into_iter();
-    entries.map(|it| Some((it.key.to_owned(), it.string()?.to_owned()))).collect()
+    entries.map(|entry| Some((entry.key.to_owned(), entry.string()?.to_owned()))).collect()
 }
 
 fn read_folder(field: Field<'_>) -> Option<String> {
@@ -250,7 +250,7 @@ fn read_ci(field: Field<'_>) -> Option<Ci> {
         never_fails: Pattern::read(table, "never_fails"),
         flags: Pattern::read(table, "flags"),
         strict: Pattern::read(table, "strict"),
-        gaps: table.read("gap", |it| it.each(read_gap)).unwrap_or_default(),
+        gaps: table.read("gap", |field| field.each(read_gap)).unwrap_or_default(),
     })
 }
 

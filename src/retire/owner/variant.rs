@@ -32,7 +32,7 @@ impl Snippet {
             for added in [VALUE].into_iter().chain(extra.iter().map(String::as_str)) {
                 lists.push([&arguments[..], &[added]].concat());
             }
-            let written = lists.iter().map(|it| format!("({})", it.join(", ")));
+            let written = lists.iter().map(|list| format!("({})", list.join(", ")));
             codes.extend(written.filter_map(|text| replaced(&self.code, &list, &text)));
         }
         let mut seen = BTreeSet::from([self.code.clone()]);
@@ -55,7 +55,10 @@ impl Snippet {
             }
             size /= 2;
         }
-        best.map(|it| Self { title: format!("{} ({} characters)", it.title, end - start), ..it })
+        best.map(|snippet| Self {
+            title: format!("{} ({} characters)", snippet.title, end - start),
+            ..snippet
+        })
     }
 
     fn if_banned(&self, set: &RuleSet, rule: &Rule, code: String) -> Option<Self> {
@@ -69,18 +72,23 @@ impl Snippet {
     fn argument_lists(&self, set: &RuleSet, rule: &Rule) -> Vec<(Span, Vec<&str>)> {
         let deadline = Instant::now() + set.settings.limits.time_per_file;
         let language = grammar::language_of(&self.path);
-        let Some(ast) = language.and_then(|it| grammar::parse(it, &self.code, deadline)) else {
+        let Some(ast) =
+            language.and_then(|language| grammar::parse(language, &self.code, deadline))
+        else {
             return Vec::new();
         };
         let (found, mut lists) = (self.findings(set, rule), Vec::new());
         grammar::walk(grammar::root_node(&ast), |node, _| {
-            let mut matches = found.iter().map(|it| it.location.span.start..=it.location.span.end);
+            let mut matches =
+                found.iter().map(|finding| finding.location.span.start..=finding.location.span.end);
             if ARGUMENT_LISTS.contains(&node.kind())
-                && matches.any(|it| it.contains(&node.start_byte()))
+                && matches.any(|span| span.contains(&node.start_byte()))
             {
                 let mut cursor = node.walk();
-                let arguments = node.named_children(&mut cursor).filter(|it| !it.is_extra());
-                let arguments = arguments.filter_map(|it| self.code.get(it.byte_range()));
+                let arguments =
+                    node.named_children(&mut cursor).filter(|argument| !argument.is_extra());
+                let arguments =
+                    arguments.filter_map(|argument| self.code.get(argument.byte_range()));
                 lists.push((node.byte_range(), arguments.collect()));
             }
             true

@@ -28,15 +28,16 @@ pub(crate) fn reactivate(
 ) -> Result<(), Vec<LoadError>> {
     let Some(all) = sets.first() else { return Ok(()) };
     Tool::validate(all)?;
-    let retired: Vec<_> = all.rules.iter().filter_map(|it| Some((it, it.tombstone()?))).collect();
-    let tools: BTreeSet<_> = retired.iter().filter_map(|it| it.1.successor.tool()).collect();
+    let retired: Vec<_> =
+        all.rules.iter().filter_map(|rule| Some((rule, rule.tombstone()?))).collect();
+    let tools: BTreeSet<_> = retired.iter().filter_map(|pair| pair.1.successor.tool()).collect();
     let repo = Repo::new(tree, cache);
     let setups: HashMap<_, _> = tools
         .into_iter()
         .filter_map(|name| Some((name, Setup::of(Tool::named(all, name)?, &repo))))
         .collect();
-    let to_rules = retired.iter().filter(|it| matches!(it.1.successor, Successor::Rule(_)));
-    let to_rules: Vec<_> = to_rules.map(|it| it.0).collect();
+    let to_rules = retired.iter().filter(|pair| matches!(pair.1.successor, Successor::Rule(_)));
+    let to_rules: Vec<_> = to_rules.map(|pair| pair.0).collect();
     let allows =
         (!to_rules.is_empty()).then(|| FileAllows::read(all, tree, cache, today, &to_rules));
     let guard = Guard { set: all, tree, cache, today, setups, allows };
@@ -44,7 +45,7 @@ pub(crate) fn reactivate(
         .par_iter()
         .map(|(rule, record)| (rule.id.clone(), guard.losses(rule, record)))
         .collect();
-    let losses: HashMap<_, _> = losses.into_iter().filter(|it| !it.1.is_empty()).collect();
+    let losses: HashMap<_, _> = losses.into_iter().filter(|pair| !pair.1.is_empty()).collect();
     for rule in sets.iter_mut().flat_map(|set| &mut set.rules) {
         if let Some((record, lost)) = rule.retirement.as_mut().zip(losses.get(&rule.id)) {
             record.lost.clone_from(lost);
@@ -95,7 +96,7 @@ impl Guard<'_> {
         let went_with_step = |key: &str| {
             let pin = Watched::parse(key).filter(|(kind, _)| *kind == Watched::Version);
             let step = pin.map(|(_, file)| Watched::Ci.key(file));
-            step.is_some_and(|it| record.watch.contains_key(&it) && !now.contains_key(&it))
+            step.is_some_and(|step| record.watch.contains_key(&step) && !now.contains_key(&step))
         };
         let changes = keys
             .into_iter()
@@ -151,7 +152,7 @@ impl Guard<'_> {
         };
         Some(Evidence {
             message,
-            path: self.tree.get(file).map(|it| it.path.to_string()),
+            path: self.tree.get(file).map(|entry| entry.path.to_string()),
             line: None,
         })
     }
@@ -168,11 +169,11 @@ impl Guard<'_> {
         };
         let is_ring = std::iter::successors(Some(owner), successor_of)
             .take(self.set.rules.len())
-            .any(|it| it.id == rule.id);
+            .any(|link| link.id == rule.id);
         let status = owner
             .tombstone()
-            .filter(|it| !matches!(it.successor, Successor::Obsolete(_)))
-            .map_or(owner.status, |it| it.was);
+            .filter(|record| !matches!(record.successor, Successor::Obsolete(_)))
+            .map_or(owner.status, |record| record.was);
         let shortfall = match status {
             _ if is_ring => "is retired to this rule in turn".to_owned(),
             Status::Retired => "is retired, and has no owner".to_owned(),

@@ -64,8 +64,8 @@ fn review_one(
             let warnings = new
                 .evidence
                 .into_iter()
-                .filter(|it| it.is_warning() && !record.evidence.contains(it));
-            warnings.for_each(|it| review.note(rule, it.text));
+                .filter(|remark| remark.is_warning() && !record.evidence.contains(remark));
+            warnings.for_each(|warning| review.note(rule, warning.text));
             return None;
         }
         Some(Ok(new)) if lacks_ci(&new) && !lacks_ci(record) => {
@@ -93,11 +93,11 @@ fn review_one(
             let help = if record.lost.is_empty() { " Set its `status` to \"active\"." } else { "" };
             let files = uncovered(retirer, rule, record);
             let mut live = context.findings_of(rule);
-            live.retain(|it| files.contains(&it.path.as_str()));
-            evidence.extend(live.iter().take(MAX_VIOLATIONS_SHOWN).map(|it| Evidence {
-                message: it.message.clone(),
-                path: Some(it.path.to_string()),
-                line: Some(it.location.start.line),
+            live.retain(|finding| files.contains(&finding.path.as_str()));
+            evidence.extend(live.iter().take(MAX_VIOLATIONS_SHOWN).map(|finding| Evidence {
+                message: finding.message.clone(),
+                path: Some(finding.path.to_string()),
+                line: Some(finding.location.start.line),
             }));
             let found = live.first().map_or_else(String::new, |first| {
                 let (count, line) =
@@ -141,20 +141,22 @@ fn uncovered<'a>(retirer: &Retirer<'a>, rule: &Rule, record: &Retirement) -> Vec
     let files = tools
         .named(name)
         .and_then(|setup| owner::uncovered(context, tools, setup, rule, &all, checks));
-    files.filter(|it| !it.is_empty()).unwrap_or(all)
+    files.filter(|files| !files.is_empty()).unwrap_or(all)
 }
 
 /// The rule's files below the settings that changed; else all of them.
 fn unguarded<'a>(context: &Context<'a>, rule: &Rule, record: &Retirement) -> Vec<&'a str> {
     let all = context.files_of(rule);
     let holds_some = |folder: &&str| all.iter().any(|file| path::is_within(file, folder));
-    let folders =
-        record.lost.iter().map(|it| it.path.as_deref().map(path::parent).filter(holds_some));
-    let folders = folders
-        .collect::<Option<Vec<_>>>()
-        .filter(|it| !it.is_empty() && matches!(record.successor, Successor::Tool { .. }));
+    let folders = record
+        .lost
+        .iter()
+        .map(|change| change.path.as_deref().map(path::parent).filter(holds_some));
+    let folders = folders.collect::<Option<Vec<_>>>().filter(|folders| {
+        !folders.is_empty() && matches!(record.successor, Successor::Tool { .. })
+    });
     let is_below = |file: &&str| {
-        folders.as_ref().is_none_or(|all| all.iter().any(|it| path::is_within(file, it)))
+        folders.as_ref().is_none_or(|all| all.iter().any(|folder| path::is_within(file, folder)))
     };
     all.iter().copied().filter(is_below).collect()
 }
@@ -177,5 +179,5 @@ pub(crate) fn describe_record(rule: &Rule) -> Vec<Evidence> {
         successor => format!("Retired on {} to {}.", record.date, successor.describe()),
     };
     let lines = [&first].into_iter().chain(record.evidence.iter().map(|remark| &remark.text));
-    lines.map(|it| Evidence::new(secrets::mask(it))).collect()
+    lines.map(|line| Evidence::new(secrets::mask(line))).collect()
 }

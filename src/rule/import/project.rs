@@ -107,7 +107,8 @@ impl Project {
 
 /// Nothing is read outside `home`, the root of the project that is imported.
 fn documents_at(start: &Path, home: &Path, losses: &mut Vec<Loss>) -> Vec<Document> {
-    let strays = |path: &Path| path.canonicalize().is_ok_and(|it| !git::is_in_work_tree(home, &it));
+    let strays =
+        |path: &Path| path.canonicalize().is_ok_and(|real| !git::is_in_work_tree(home, &real));
     let mut files = vec![start.to_owned()];
     if start.is_dir() && !strays(start) {
         let (entries, problems) = tree::files_on_disk(start);
