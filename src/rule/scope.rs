@@ -50,6 +50,10 @@ impl Scope {
         entry.names().any(|name| reads(name) && self.names(name))
             // Findings are reported under the real path, so excluding it is final.
             && (entry.aliases.is_empty() || !self.excludes(&entry.path))
-            && (self.layer == Layer::Any || ai_layer().get(&entry.path).is_some() == (self.layer == Layer::Ai))
+            && match self.layer {
+ Layer::Any => true,
+ Layer::Ai => ai_layer().get(&entry.path).is_some(),
+ Layer::Code => ai_layer().is_code(&entry.path),
+ }
     }
 }

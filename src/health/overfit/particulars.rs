@@ -6,9 +6,9 @@ use std::time::Instant;
 use lazy_regex::{Lazy, Regex, lazy_regex};
 use tree_sitter::Node;
 
-use super::tokens;
 use super::trial::{Trial, strings};
 use crate::parse::grammar::{self, Language};
+use crate::prose;
 use crate::source::{Span, words};
 use crate::store::CacheKey;
 
@@ -74,7 +74,7 @@ pub(super) fn rename(code: &str, old: &str, new: &str) -> String {
 }
 
 fn is_one_off_text(text: &str) -> bool {
-    text.split_whitespace().count() > 1 || text.contains("://") || tokens::incident(text).is_some()
+    text.split_whitespace().count() > 1 || text.contains("://") || prose::incident(text).is_some()
 }
 
 pub(super) fn of_pattern(trial: &Trial<'_>, pattern: &str) -> Vec<Particular> {

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::particulars::{self, Particular};
-use super::tokens;
 use super::trial::{Edits, Trial};
 use crate::finding::{Evidence, Severity};
 use crate::matcher::Hit;
 use crate::parse::data::Node;
+use crate::prose;
 use crate::rule::Rule;
 use crate::scan::Snippets;
 use crate::source::Span;
@@ -35,7 +35,7 @@ pub(super) fn judge(trial: &Trial<'_>) -> Option<Hit> {
     }
     generalise(trial, &written).or_else(|| {
         let (string, (token, what)) =
-            written.iter().find_map(|string| Some((string, tokens::incident(string.text)?)))?;
+            written.iter().find_map(|string| Some((string, prose::incident(string.text)?)))?;
         let message =
             format!("The matcher of `{}` names {what}, `{}`.", rule.id, &string.text[token]);
         Some(Hit {

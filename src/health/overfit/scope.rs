@@ -1,12 +1,10 @@
 //! A scope or an exclusion that was drawn around one incident.
 
-use lazy_regex::{Lazy, Regex, lazy_regex};
-
-use super::tokens;
 use super::trial::{Trial, strings};
 use crate::finding::Severity;
 use crate::matcher::Hit;
 use crate::parse::grammar;
+use crate::prose;
 use crate::source::{Span, path, words};
 
 /// A scope of more files than this was not drawn around one incident.
@@ -16,16 +14,11 @@ const MAX_NAMED_FILES: usize = 3;
 const ROLES: &str = "__init__ __main__ api app benches bin build cli cmd components config conftest constants core docs domain \
     examples handlers index internal lib main migrations mod models pkg routes schema scripts settings setup spec src test tests types";
 const MANIFESTS: &[&str] = &["package.json", "Cargo.toml", "pyproject.toml", "go.mod"];
-static ONE_OFF: Lazy<Regex> = lazy_regex!(
-    r"(?-u)(?i)(?:^|[/_.-])(?:hotfix|fix|repro|tmp|temp|workaround|hack|wip|incident|outage)(?:$|[/_.-])|/\d{3,}[_-]"
-);
-
 pub(super) fn judge(trial: &Trial<'_>, is_thorough: bool) -> Vec<Hit> {
     let (files, id) = (trial.document.get("files"), &trial.rule.id);
     let globs = strings(files);
     let mut hits = Vec::new();
-    let incident =
-        globs.iter().find_map(|(glob, span)| Some((span, glob, tokens::incident(glob)?)));
+    let incident = globs.iter().find_map(|(glob, span)| Some((span, glob, prose::incident(glob)?)));
     let cause = match incident.clone() {
         Some((_, glob, (token, what))) => {
             format!("The scope of `{id}` names {what}, `{}`", &glob[token])
@@ -40,7 +33,7 @@ pub(super) fn judge(trial: &Trial<'_>, is_thorough: bool) -> Vec<Hit> {
     hits.extend(widened.or_else(|| Some(said(incident?.0.clone(), format!("{cause}.")))));
 
     for (glob, span) in strings(trial.document.get("exclude")) {
-        if let Some((token, what)) = tokens::incident(glob) {
+        if let Some((token, what)) = prose::incident(glob) {
             hits.push(said(
                 span,
                 format!("An exclusion of `{id}` names {what}, `{}`.", &glob[token]),
@@ -48,7 +41,10 @@ pub(super) fn judge(trial: &Trial<'_>, is_thorough: bool) -> Vec<Hit> {
         } else if is_code_file(glob) && glob.contains('/') && !is_justified(trial, glob, &span) {
             let hit =
                 said(span, format!("`{id}` excludes the one file `{glob}`, and gives no reason."));
-            hits.push(Hit { ceiling: (!ONE_OFF.is_match(glob)).then_some(Severity::Note), ..hit });
+            hits.push(Hit {
+                ceiling: (!prose::names::is_one_off(glob)).then_some(Severity::Note),
+                ..hit
+            });
         }
     }
     hits
@@ -87,7 +83,7 @@ fn is_justified(trial: &Trial<'_>, glob: &str, span: &Span) -> bool {
         .iter()
         .flat_map(|example| &example.input.files)
         .any(|file| file.0 == glob);
-    !ONE_OFF.is_match(glob)
+    !prose::names::is_one_off(glob)
         && (has_comment || is_named || is_exemplified || words::is_among(ROLES, stem(glob)))
 }
 

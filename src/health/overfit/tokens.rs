@@ -79,17 +79,3 @@ pub(super) fn is_made_up(digits: &str) -> bool {
     digits.len() >= 3
         && (is_repeated || ["1234567890", "456789"].iter().any(|run| run.starts_with(digits)))
 }
-
-static DATE: Shape =
-    shape!(r"(?:^|(?u:[^0-9]))(20[1-4]\d[-_/]?(?:0[1-9]|1[0-2])[-_/]?(?:0[1-9]|[12]\d|3[01]))");
-static REPORT: Shape = shape!(
-    r"(?i)(?:^|[*/_.-])((?:issue|bug|incident|inc|ticket|pr|gh|jira|hotfix|sev)s?[-_/]?#?\d{2,})"
-);
-
-/// What in a glob or a pattern names one incident, and what sort of thing that is.
-pub(super) fn incident(text: &str) -> Option<(Span, &'static str)> {
-    let first = |shape: &Shape| Some(shape.all(text).next()?.get(1)?.range());
-    let home = homes(text).next().map(|span| (span, "one person's home folder"));
-    let ticket = || Some((tickets(text).next().or_else(|| first(&REPORT))?, "one ticket"));
-    home.or_else(ticket).or_else(|| Some((first(&DATE)?, "one day")))
-}
