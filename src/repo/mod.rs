@@ -13,6 +13,7 @@ pub(crate) mod renames;
 pub(crate) mod role;
 pub(crate) mod scripts;
 pub(crate) mod symbols;
+mod text;
 pub(crate) mod toolchain;
 
 pub(crate) use self::answer::{Answer, Unknown};

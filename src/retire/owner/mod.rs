@@ -2,6 +2,7 @@
 
 mod ask;
 mod build;
+mod catalogue;
 mod ci;
 mod doubt;
 mod ignored;
@@ -19,7 +20,9 @@ mod variant;
 
 pub(super) use self::ask::{ask, uncovered};
 pub(super) use self::build::defines_any;
+pub(crate) use self::catalogue::{Catalogue, KnownCheck};
 pub(super) use self::setup::Setup;
+pub(crate) use self::tool::BannedName;
 pub(super) use self::tool::Tool;
 pub(super) use self::tools::Tools;
 pub(super) use self::trial::Answer;

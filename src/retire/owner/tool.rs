@@ -29,6 +29,7 @@ const KEYS: &[&str] = &[
     "ci",
     "form",
     "prelude",
+    "checks",
 ];
 
 /// docs/retirement.md explains each key.
@@ -57,6 +58,7 @@ pub(crate) struct Tool {
     pub(super) ci: Ci,
     pub(super) forms: Vec<(Pattern, String)>,
     pub(super) preludes: Vec<Prelude>,
+    pub(super) checks: Vec<Check>,
 }
 
 /// A regex that may be left out, and then matches nothing.
@@ -85,6 +87,35 @@ pub(super) struct SettingsFile {
     pub(super) matching: Pattern,
     /// It may apply to files outside its folder.
     pub(super) is_shared: bool,
+    pub(super) holds_checks: HoldsChecks,
+}
+
+/// Whether a settings file is where the tool's checks are switched on.
+pub(super) enum HoldsChecks {
+    Never,
+    Always,
+    IfItMatches(Regex),
+}
+
+/// One of the tool's own checks, which may spare a rule.
+pub(super) struct Check {
+    pub(super) name: String,
+    pub(super) kind: CheckKind,
+}
+
+pub(super) enum CheckKind {
+    /// It asks for the edits that this matches, written `BEFORE -> AFTER`.
+    Edit(Regex),
+    /// It forbids the names in the list of this key.
+    Ban { key: String, names: Vec<BannedName> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BannedName {
+    /// A module, where it is imported.
+    Import,
+    /// Something from a module, where it is used.
+    ImportedName,
 }
 
 #[derive(Default)]
@@ -194,6 +225,7 @@ impl Tool {
         set(&mut self.ci, table.read("ci", read_ci));
         set(&mut self.forms, table.read("form", |field| field.each(read_form)));
         set(&mut self.preludes, table.read("prelude", |field| field.each(read_prelude)));
+        set(&mut self.checks, table.read("checks", |field| field.each(read_check)));
     }
 
     /// Whether `check`, as the tool prints it, is the one that a person calls `name`.
@@ -227,6 +259,7 @@ fn read_settings(field: Field<'_>) -> Option<SettingsFile> {
         "counts_without_keys",
         "matching",
         "is_shared",
+        "holds_checks",
     ])?;
     let is_on = |key| table.read(key, Field::boolean).unwrap_or(false);
     Some(SettingsFile {
@@ -236,8 +269,30 @@ fn read_settings(field: Field<'_>) -> Option<SettingsFile> {
         counts_without_keys: is_on("counts_without_keys"),
         matching: Pattern::read(table, "matching"),
         is_shared: is_on("is_shared"),
+        holds_checks: table.read("holds_checks", read_holds_checks).unwrap_or(HoldsChecks::Never),
         files: table.require("files")?.some_globs()?,
     })
+}
+
+fn read_holds_checks(field: Field<'_>) -> Option<HoldsChecks> {
+    if field.node.as_str().is_some() {
+        return field.regex().map(HoldsChecks::IfItMatches);
+    }
+    Some(if field.boolean()? { HoldsChecks::Always } else { HoldsChecks::Never })
+}
+
+fn read_check(field: Field<'_>) -> Option<Check> {
+    let table = field.table(&["check", "match", "ban", "forms"])?;
+    let name = table.require("check").and_then(Field::text);
+    let subject = table.exactly_one(&["match", "ban"])?;
+    let kind = if subject.key == "match" {
+        CheckKind::Edit(subject.regex()?)
+    } else {
+        let forms = [("import", BannedName::Import), ("imported-name", BannedName::ImportedName)];
+        let names = table.require("forms")?.one_or_more(|form| form.choice(&forms))?;
+        CheckKind::Ban { key: subject.text()?.to_owned(), names }
+    };
+    Some(Check { name: name?.to_owned(), kind })
 }
 
 fn read_ci(field: Field<'_>) -> Option<Ci> {
