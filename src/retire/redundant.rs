@@ -58,7 +58,7 @@ fn by_tool(
     review: &mut Review,
 ) -> Option<RuleHit> {
     let answer = match purpose {
-        _ if retirer.runs_commands => retirer.by_tool(rule, None),
+        _ if retirer.runs_commands || !rule.takes_allows => retirer.by_tool(rule, None),
         Purpose::Proposals(claims) => {
             let (successor, evidence) = claims.get(&rule.id)?.clone();
             let setup = retirer.tools.named(successor.tool()?)?;

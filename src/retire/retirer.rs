@@ -59,7 +59,7 @@ impl<'a> Retirer<'a> {
             Ok(record) => return Ok(record),
             Err(reasons) => reasons,
         };
-        if self.runs_commands {
+        if self.runs_commands || !rule.takes_allows {
             return self.by_tool(rule, None).map_err(|mut refused| {
                 refused.reasons.splice(0..0, reasons);
                 refused
@@ -132,7 +132,7 @@ impl<'a> Retirer<'a> {
             }
             let shortfall =
                 match (narrow.is_within(wide), observed::allowed_away(context, rule, other)) {
-                    (Err(Gap::Matcher(_) | Gap::Scope(_) | Gap::Severity), _)
+                    (Err(Gap::Matcher(_) | Gap::Scope(_) | Gap::Severity | Gap::Allows), _)
                         if !is_near(other) && narrow.is_unlike(wide) =>
                     {
                         continue;
@@ -176,6 +176,10 @@ impl<'a> Retirer<'a> {
     /// Runs the tools that may cover `rule`, or `only` that one.
     pub(super) fn by_tool(&self, rule: &Rule, only: Option<&str>) -> Result<Retirement, Refused> {
         let mut refused = Refused::default();
+        if !rule.takes_allows {
+            refused.reasons.push(owner::REFUSES_ALLOWS.to_owned());
+            return Err(refused);
+        }
         let files = self.context.files_of(rule);
         let known: Vec<_> = self.tools.all().iter().map(|setup| setup.tool.name.as_str()).collect();
         for name in rule

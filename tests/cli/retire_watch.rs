@@ -77,3 +77,26 @@ fn a_version_in_the_ci_file_is_watched_and_the_files_name_is_not() {
         assert_eq!(reporting(&project.check(&[])), ["gc/owner-lost"]);
     }
 }
+
+#[test]
+fn a_rule_that_refuses_allows_needs_an_owner_that_does() {
+    let refuse_allows = |project: &Project, id: &str| {
+        let text = project.read(&format!(".goldsweep/rules/{id}.toml"));
+        project.rule(id, &format!("allow = false\n{text}"));
+    };
+    for (project, why) in [
+        (with_rule(), "`wide` takes inline allows, which this rule refuses"),
+        (with_tool(), "a comment can switch off a tool's check"),
+    ] {
+        let project = retired(project);
+        refuse_allows(&project, "narrow");
+        assert_eq!(reporting(&project.check(&[]).says(why)), ["gc/owner-lost"]);
+        project.run(RETIRE).exits(1).says(why);
+    }
+    let project = with_rule();
+    refuse_allows(&project, "narrow");
+    refuse_allows(&project, "wide");
+    project.write("src/b.py", "# goldsweep: allow-file wide -- it has no effect\n");
+    let project = retired(project);
+    assert!(!reporting(&project.check(&[])).contains(&"gc/owner-lost".to_owned()));
+}

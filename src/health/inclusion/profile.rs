@@ -62,6 +62,9 @@ impl<'a> Profile<'a> {
         if wide.rule.severity < self.rule.severity {
             return Err(Gap::Severity);
         }
+        if wide.rule.takes_allows && !self.rule.takes_allows {
+            return Err(Gap::Allows);
+        }
         gap(self.reach.may_be_within(&wide.reach), Gap::Scope)?;
         gap(self.matches_within(wide), Gap::Matcher)?;
         match self.rule.matcher {

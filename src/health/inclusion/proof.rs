@@ -36,6 +36,8 @@ impl From<Answer> for Proof {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Gap {
     Severity,
+    /// It takes inline allows, which the narrow rule refuses.
+    Allows,
     /// With a path that only the narrow rule applies to.
     Scope(Option<String>),
     /// With a text that only the narrow rule matches.
@@ -49,6 +51,7 @@ impl Gap {
         let shown = |text: &str| words::one_line(&secrets::mask(&format!("{text:?}")), 120);
         match self {
             Self::Severity => "has a lower severity".to_owned(),
+            Self::Allows => "takes inline allows, which this rule refuses".to_owned(),
             Self::Scope(Some(path)) => format!("does not apply to a file such as {}", shown(path)),
             Self::Scope(None) => "applies to other files".to_owned(),
             Self::Matcher(Some(text)) => format!("is not proved to report {}", shown(text)),

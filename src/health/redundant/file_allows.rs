@@ -42,6 +42,9 @@ impl<'a> FileAllows<'a> {
 
     /// The file and line of one that silences `owner` where `rule` applies.
     pub(crate) fn of_owner(&self, rule: &Rule, owner: &Rule) -> Option<(&str, usize)> {
+        if !owner.takes_allows {
+            return None;
+        }
         let mut files = None;
         self.all.iter().find_map(|(path, directives)| {
             let naming = |rule: &Rule| {

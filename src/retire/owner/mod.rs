@@ -25,4 +25,4 @@ pub(super) use self::setup::Setup;
 pub(crate) use self::tool::BannedName;
 pub(super) use self::tool::Tool;
 pub(super) use self::tools::Tools;
-pub(super) use self::trial::Answer;
+pub(super) use self::trial::{Answer, REFUSES_ALLOWS};

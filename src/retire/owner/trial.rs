@@ -3,6 +3,10 @@
 use super::probe::{Aim, Bench, Probe};
 use super::snippet::Snippet;
 
+/// Why no tool can own a rule with `allow = false`.
+pub(crate) const REFUSES_ALLOWS: &str =
+    "The rule refuses inline allows, and a comment can switch off a tool's check.";
+
 /// What a tool answered about a rule.
 #[derive(Clone)]
 pub(crate) enum Answer {

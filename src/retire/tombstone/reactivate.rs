@@ -106,6 +106,7 @@ impl Guard<'_> {
             })
             .filter_map(|key| self.change(name, key, record.watch.get(key), now.get(key)));
         let mut lost: Vec<_> = changes.collect();
+        lost.extend((!rule.takes_allows).then(|| Evidence::new(owner::REFUSES_ALLOWS)));
         if let Successor::Build { symbols, .. } = &record.successor
             && let Some((file, symbol)) = owner::defines_any(&setup.tool, self.tree, symbols)
         {
