@@ -7,7 +7,8 @@ use crate::retire::{self, Refused, Retirer};
 use crate::rule::{self, Retirement, Rule, Status, Successor};
 use crate::session::{Failure, Selection, Session};
 use crate::source::{RelPath, words};
-use crate::{report, store, tree};
+use crate::tree::{self, limits};
+use crate::{report, store};
 
 /// Retire a rule that something stronger is proved to cover
 #[derive(clap::Args)]
@@ -58,7 +59,9 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         Err(refused) => return refuse(rule, &refused),
     };
     let root = &session.project.root.folder;
-    let old = tree::read_file(&path.under(root), u64::MAX).unwrap_or_default();
+    let old = tree::read_file(&path.under(root), limits::RULE_FILE).map_err(|error| {
+        Failure::new(format!("cannot read {path}: {error}"), "Make it readable, and try again.")
+    })?;
     let new = retire::rewrite(rule, &record, &old).ok_or_else(|| {
         let message = format!("cannot add the record to {path} without changing the rest of it");
         Failure::new(message, "Save the file as UTF-8, and delete any `retirement` key in it.")
@@ -122,6 +125,9 @@ fn account(session: &Session, rule: &Rule, record: &Retirement, is_dry: bool) ->
             (false, false) => format!("Retired `{id}` {how}, in {}.", rule.file.name),
         }];
     lines.extend(record.evidence.iter().map(|remark| format!("  {}", remark.text)));
+    lines.extend(
+        record.problems.iter().map(|problem| format!("  {}", report::problem_line(problem))),
+    );
     if is_obsolete {
         let orphans = session.set.rules.iter().filter(|other| other.is_retired_to(rule));
         lines.extend(

@@ -1,15 +1,15 @@
 //! Scopes that take in no file, and exclusions that leave none out.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::context::Context;
 use super::review::{Review, RuleHit};
-use crate::finding::{Evidence, Safety, Severity};
+use crate::finding::{Evidence, Problem, Safety, Severity};
 use crate::matcher::Hit;
 use crate::parse::data::{Node, parse_toml};
-use crate::repo::history::{History, Mention, Sought};
-use crate::repo::ignored::Ignored;
+use crate::repo::Answer;
+use crate::repo::history::{Mention, Sought};
 use crate::rule::{Rule, SourceFile, toml_string};
 use crate::source::{Globs, Span, path};
 use crate::tree::Kind;
@@ -26,8 +26,6 @@ struct List<'a> {
 struct Census<'a, 'b> {
     context: &'a Context<'b>,
     known: RefCell<HashMap<String, bool>>,
-    ignored: OnceCell<Ignored>,
-    history: OnceCell<History>,
 }
 
 pub(crate) fn dead_scopes(context: &Context<'_>) -> Review {
@@ -52,16 +50,22 @@ pub(crate) fn dead_scopes(context: &Context<'_>) -> Review {
             hits.push(list.rule_hit(hit));
         }
     }
-    hits.into()
+    census.review(hits, Vec::new())
 }
 
 pub(crate) fn stale_exclusions(context: &Context<'_>) -> Review {
     let census = Census::new(context);
-    let mut hits = Vec::new();
+    let (mut hits, mut problems) = (Vec::new(), Vec::new());
     for list in lists(context, "exclude") {
-        for (glob, span) in
-            list.globs.iter().filter(|(glob, _)| !census.is_alive(glob) && !census.is_ignored(glob))
-        {
+        for (glob, span) in list.globs.iter().filter(|(glob, _)| !census.is_alive(glob)) {
+            match census.is_ignored(glob) {
+                Ok(false) => {}
+                Ok(true) => continue,
+                Err(unknown) => {
+                    problems.push(unknown.into());
+                    continue;
+                }
+            }
             // One like `*.min.js` or `vendor/` may be foresight, which only an audit questions.
             let names_a_place = fixed_part(glob).contains('/');
             if names_a_place || context.is_thorough(crate::gate::STALE_EXEMPTION) {
@@ -78,7 +82,7 @@ pub(crate) fn stale_exclusions(context: &Context<'_>) -> Review {
             }
         }
     }
-    hits.into()
+    census.review(hits, problems)
 }
 
 /// The lists under `key`. Rules from outside the root serve other repositories too, and are left out.
@@ -142,12 +146,7 @@ fn removal(file: &SourceFile, span: &Span) -> (Span, String) {
 
 impl<'a, 'b> Census<'a, 'b> {
     fn new(context: &'a Context<'b>) -> Self {
-        Self {
-            context,
-            known: RefCell::default(),
-            ignored: OnceCell::new(),
-            history: OnceCell::new(),
-        }
+        Self { context, known: RefCell::default() }
     }
 
     fn is_alive(&self, glob: &str) -> bool {
@@ -162,11 +161,19 @@ impl<'a, 'b> Census<'a, 'b> {
     }
 
     /// Build output is there on some machines only.
-    fn is_ignored(&self, glob: &str) -> bool {
-        let (tree, samples) = (self.context.tree, Globs::new([glob]).unwrap_or_default().samples());
-        samples
-            .iter()
-            .any(|sample| self.ignored.get_or_init(|| Ignored::of(tree)).covers(tree, sample))
+    fn is_ignored(&self, glob: &str) -> Answer<bool> {
+        for sample in Globs::new([glob]).unwrap_or_default().samples() {
+            if self.context.repo.is_ignored(&sample)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Without history a hit lacks its evidence, and may be too mild.
+    fn review(&self, hits: Vec<RuleHit>, mut problems: Vec<Problem>) -> Review {
+        problems.extend(self.context.repo.history_failure().map(Problem::from));
+        Review { problems, ..hits.into() }
     }
 
     /// With what history says of the glob's folder, and the repair if that has moved.
@@ -178,9 +185,7 @@ impl<'a, 'b> Census<'a, 'b> {
         };
         let sought = Sought::Exactly { paths: &[old.to_owned()], or_earlier: true };
         let mention = Mention { document, name: glob, line: glob };
-        let history = self.history.get_or_init(|| History::of(tree));
-        let Some(removal) = history.of_path(self.context.gate.options.cache, mention, &sought)
-        else {
+        let Some(removal) = self.context.repo.path_removal(mention, &sought) else {
             return hit;
         };
         let moved = removal

@@ -63,12 +63,15 @@ fn by_tool(
             let (successor, evidence) = claims.get(&rule.id)?.clone();
             let setup = retirer.tools.named(successor.tool()?)?;
             let evidence = evidence.into_iter().map(Remark::stored).collect();
-            Ok(retirer.to_tool(setup, rule, successor, evidence))
+            retirer.to_tool(setup, rule, successor, evidence)
         }
         Purpose::Gate | Purpose::Audit(_) => return unasked(retirer, rule),
     };
     match answer {
-        Ok(record) => Some(proved(rule, record)),
+        Ok(record) => {
+            review.problems.extend(record.problems.iter().cloned());
+            Some(proved(rule, record))
+        }
         Err(refused) => {
             refused.reasons.into_iter().for_each(|reason| review.note(rule, reason));
             review.problems.extend(refused.problems);

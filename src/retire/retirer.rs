@@ -22,8 +22,10 @@ const MAX_NEAR_MISSES: usize = 3;
 pub(crate) struct Refused {
     /// A sentence for each owner that was considered and falls short.
     pub(crate) reasons: Vec<String>,
-    /// The tools that could not be asked.
+    /// The tools that could not be asked, and what could not be read.
     pub(crate) problems: Vec<Problem>,
+    /// An owner may cover the rule all the same.
+    pub(super) is_inconclusive: bool,
 }
 
 impl Refused {
@@ -72,7 +74,7 @@ impl<'a> Retirer<'a> {
             let names = names.join(", ");
             reasons.push(format!("Only running it shows what {names} covers: add --run-commands."));
         }
-        Err(Refused { reasons, problems: Vec::new() })
+        Err(Refused { reasons, ..Refused::default() })
     }
 
     pub(crate) fn obsolete(&self, rule: &Rule, reason: &str) -> Retirement {
@@ -160,7 +162,15 @@ impl<'a> Retirer<'a> {
 
     fn record(&self, rule: &Rule, successor: Successor, evidence: Vec<Remark>) -> Retirement {
         let (date, was) = (self.context.gate.today, former_status(rule));
-        Retirement { date, successor, was, evidence, watch: BTreeMap::new(), lost: Vec::new() }
+        Retirement {
+            date,
+            successor,
+            was,
+            evidence,
+            watch: BTreeMap::new(),
+            lost: Vec::new(),
+            problems: Vec::new(),
+        }
     }
 
     /// The tools that the rule names, then those that the repository uses on any of `files`.
@@ -196,37 +206,45 @@ impl<'a> Retirer<'a> {
             if only.is_some_and(|only| !only.eq_ignore_ascii_case(&name)) {
                 continue;
             }
-            let (successor, evidence) = match owner::ask(
-                &self.context,
-                &self.tools,
-                setup,
-                rule,
-                &files,
-                &mut refused.problems,
-            ) {
-                Answer::Covers { checks, evidence } => (Successor::Tool { name, checks }, evidence),
-                Answer::Rejects { symbols, evidence } => {
-                    (Successor::Build { tool: name, symbols }, evidence)
-                }
-                Answer::Misses(why) => {
-                    refused.reasons.push(format!("{name} does not cover it: {why}."));
-                    continue;
-                }
-                Answer::Failed(why) => {
-                    let is_needed = is_named(rule, setup) && (setup.is_in_use() || only.is_some());
-                    let kind = if is_needed {
-                        ProblemKind::OwnerFailed
-                    } else {
-                        ProblemKind::OwnerNotAsked
-                    };
-                    refused
-                        .problems
-                        .push(Problem::general(kind, format!("{name} could not be asked: {why}")));
-                    continue;
-                }
-            };
+            let (successor, evidence) =
+                match owner::ask(&self.context, &self.tools, setup, rule, &files) {
+                    Answer::Covers { checks, evidence } => {
+                        (Successor::Tool { name, checks }, evidence)
+                    }
+                    Answer::Rejects { symbols, evidence } => {
+                        (Successor::Build { tool: name, symbols }, evidence)
+                    }
+                    Answer::Misses(why) => {
+                        refused.reasons.push(format!("{name} does not cover it: {why}."));
+                        continue;
+                    }
+                    Answer::MayReject { miss, cause } => {
+                        refused.reasons.push(format!("{name} does not cover it: {miss}."));
+                        refused.problems.push(cause.into());
+                        // A linter that the record names has answered, whatever the build might do.
+                        refused.is_inconclusive |= !rule.tombstone().is_some_and(|record| {
+                            matches!(record.successor, Successor::Tool { .. })
+                        });
+                        continue;
+                    }
+                    Answer::Failed(why) => {
+                        refused.is_inconclusive = true;
+                        let is_needed =
+                            is_named(rule, setup) && (setup.is_in_use() || only.is_some());
+                        let kind = if is_needed {
+                            ProblemKind::OwnerFailed
+                        } else {
+                            ProblemKind::OwnerNotAsked
+                        };
+                        refused.problems.push(Problem::general(
+                            kind,
+                            format!("{name} could not be asked: {why}"),
+                        ));
+                        continue;
+                    }
+                };
             let evidence = evidence.into_iter().map(Remark::proof).collect();
-            return Ok(self.to_tool(setup, rule, successor, evidence));
+            return self.to_tool(setup, rule, successor, evidence);
         }
         Err(refused)
     }
@@ -238,7 +256,7 @@ impl<'a> Retirer<'a> {
         rule: &Rule,
         successor: Successor,
         mut evidence: Vec<Remark>,
-    ) -> Retirement {
+    ) -> Result<Retirement, Refused> {
         let files = self.context.files_of(rule);
         let warning = setup.ci_warning(&files);
         let is_news = |remark: &Remark| {
@@ -246,7 +264,18 @@ impl<'a> Retirer<'a> {
         };
         evidence.extend(warning.filter(is_news));
         let watch = watch::of_rule(rule, &successor, || setup.watch(&files));
-        Retirement { watch, ..self.record(rule, successor, evidence) }
+        if watch.unknown.keys().any(|key| watch.is_in_doubt(key)) {
+            let reasons = vec![format!(
+                "What {} rests on could not all be read, so no change to it would be seen.",
+                setup.tool.name
+            )];
+            return Err(Refused { reasons, problems: watch.problems(), is_inconclusive: true });
+        }
+        Ok(Retirement {
+            problems: watch.problems(),
+            watch: watch.digests,
+            ..self.record(rule, successor, evidence)
+        })
     }
 
     pub(super) fn to_rule(&self, rule: &Rule, owner: &Rule) -> Retirement {

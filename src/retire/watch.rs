@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::finding::Problem;
+use crate::repo::{Answer, Unknown};
 use crate::rule::{Layer, Rule, Successor};
 use crate::source::short_hash;
 
@@ -36,6 +38,33 @@ impl Watched {
     }
 }
 
+/// How things stand now, by key.
+#[derive(Default)]
+pub(super) struct Watch {
+    pub(super) digests: BTreeMap<String, String>,
+    /// What could not be read. It is never taken for absent, or for unchanged.
+    pub(super) unknown: BTreeMap<String, Unknown>,
+}
+
+impl Watch {
+    /// Says whether the key is new.
+    pub(super) fn insert(&mut self, key: String, digest: Answer<String>) -> bool {
+        match digest {
+            Ok(digest) => self.digests.insert(key, digest).is_none(),
+            Err(unknown) => self.unknown.insert(key, unknown).is_none(),
+        }
+    }
+
+    /// Whether an unknown under `key` could hide a weaker guard. More steps of CI could not.
+    pub(super) fn is_in_doubt(&self, key: &str) -> bool {
+        self.unknown.contains_key(key) && !matches!(Watched::parse(key), Some((Watched::Ci, _)))
+    }
+
+    pub(super) fn problems(&self) -> Vec<Problem> {
+        self.unknown.values().cloned().map(Problem::from).collect()
+    }
+}
+
 pub(super) fn digest(text: &str) -> String {
     short_hash(text, 12)
 }
@@ -44,11 +73,11 @@ pub(super) fn digest(text: &str) -> String {
 pub(super) fn of_rule(
     rule: &Rule,
     successor: &Successor,
-    of_tool: impl FnOnce() -> BTreeMap<String, String>,
-) -> BTreeMap<String, String> {
+    of_tool: impl FnOnce() -> Watch,
+) -> Watch {
     let mut watch =
-        if let Successor::Tool { .. } = successor { of_tool() } else { BTreeMap::new() };
-    watch.insert(Watched::Rule.to_string(), digest(&essence(rule)));
+        if let Successor::Tool { .. } = successor { of_tool() } else { Watch::default() };
+    watch.insert(Watched::Rule.to_string(), Ok(digest(&essence(rule))));
     watch
 }
 

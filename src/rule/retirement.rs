@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 
 use super::status::Status;
-use crate::finding::Evidence;
+use crate::finding::{Evidence, Problem};
 use crate::parse::fields::Field;
 
 const KEYS: &[&str] =
@@ -38,6 +38,8 @@ pub(crate) struct Retirement {
     pub(crate) watch: BTreeMap<String, String>,
     /// What has changed since. Once it holds anything, the rule runs again.
     pub(crate) lost: Vec<Evidence>,
+    /// What could not be read while that was looked for.
+    pub(crate) problems: Vec<Problem>,
 }
 
 /// One sentence of a record's evidence.
@@ -151,6 +153,7 @@ pub(super) fn read(field: Field<'_>) -> Option<Retirement> {
         evidence,
         watch,
         lost: Vec::new(),
+        problems: Vec::new(),
     })
 }
 
@@ -197,6 +200,7 @@ mod tests {
                 evidence: Vec::new(),
                 watch: [("rule".to_owned(), "0f".to_owned())].into(),
                 lost: Vec::new(),
+                problems: Vec::new(),
             };
             assert_eq!(record.identity(), format!(r#"{expected} {{"rule": "0f"}}"#));
         }

@@ -100,3 +100,39 @@ fn a_rule_that_refuses_allows_needs_an_owner_that_does() {
     let project = retired(project);
     assert!(!reporting(&project.check(&[])).contains(&"gc/owner-lost".to_owned()));
 }
+
+#[test]
+fn what_cannot_be_read_is_never_taken_for_unchanged() {
+    for (file, content, why) in [
+        ("banned.txt", "\0", "banned.txt could not be read"),
+        ("src/pyproject.toml", "\0", "src/pyproject.toml could not be read"),
+        ("uv.lock", "\0", "uv.lock could not be read"),
+        (".ignore", "\0", ".ignore could not be read"),
+        (CI, "jobs: [", "ci.yml runs banner is unknown"),
+    ] {
+        let project = with_tool();
+        project.write(OWNER, format!("ignore_files = ['.ignore']\n{GREP}"));
+        let project = retired(project);
+        project.write(file, content).write("src/a.py", "old_call()\n");
+        let run = project.check(&[]).exits(1).says(why);
+        assert_eq!(reporting(&run), ["gc/owner-lost", "narrow"], "{file}");
+        assert!(run.problems().contains(&format!("undetermined {file}")), "{:?}", run.problems());
+    }
+}
+
+#[test]
+fn settings_that_cannot_be_watched_refuse_a_retirement() {
+    let project = with_tool();
+    project.write("docs/pyproject.toml", "\0").write("src/pyproject.toml", "\0");
+    project.run(RETIRE).exits(1).says("could not all be read").says("src/pyproject.toml");
+    project.remove("src/pyproject.toml").run(RETIRE).exits(0);
+}
+
+#[test]
+fn another_workflow_that_cannot_be_read_is_named_and_reactivates_nothing() {
+    let project = retired(with_tool());
+    let run = project.write(".github/workflows/other.yml", "jobs: [").check(&[]).exits(0);
+    assert_eq!(run.findings(), NONE);
+    assert!(run.problems().contains(&"undetermined .github/workflows/other.yml".to_owned()));
+    project.remove(CI).run(RETIRE).exits(0).says("Whether CI runs banner on src/a.py is unknown");
+}

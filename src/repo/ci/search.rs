@@ -1,10 +1,11 @@
 //! The state of one search, as it follows a step into what that calls.
 
-use std::collections::BTreeSet;
-
-use super::step::{Program, Step};
+use super::step::{Program, Step, Steps};
+use crate::parse::data::{DataFormat, Node};
+use crate::repo::answer::{Answer, Unknown};
 use crate::repo::model::Repo;
-use crate::tree::limits;
+use crate::source::Source;
+use crate::tree::{ReadError, limits};
 
 const MAX_DEPTH: usize = 8;
 /// Bounds the work where scripts call each other many times.
@@ -13,7 +14,7 @@ const MAX_FOLLOWED: usize = 20_000;
 pub(super) struct Search<'a> {
     pub(super) program: &'a Program<'a>,
     pub(super) repo: &'a Repo<'a>,
-    pub(super) found: BTreeSet<Step>,
+    pub(super) steps: Steps,
     /// The scripts that led here.
     trail: Vec<String>,
     followed: usize,
@@ -21,16 +22,38 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub(super) fn new(program: &'a Program<'a>, repo: &'a Repo<'a>) -> Self {
-        Self { program, repo, found: BTreeSet::new(), trail: Vec::new(), followed: 0 }
+        Self { program, repo, steps: Steps::default(), trail: Vec::new(), followed: 0 }
     }
 
-    pub(super) fn text(&self, file: &str) -> String {
-        self.repo.tree.text_of(file, limits::SETTINGS).text().to_owned()
+    /// The answer, unless it is unknown. That is noted against the CI file that led here.
+    pub(super) fn known<T>(&mut self, answer: Answer<T>, at: &Step) -> Option<T> {
+        answer.map_err(|unknown| self.steps.unknown.insert((at.file.clone(), unknown))).ok()
+    }
+
+    /// `None` also for a binary file, which is a program of its own and no script.
+    pub(super) fn script_file(&mut self, file: &str, at: &Step) -> Option<Source> {
+        match self.repo.read_text(file, limits::SETTINGS) {
+            Ok(source) => source,
+            Err(ReadError::Binary) => None,
+            Err(error) => self.known(Err(Unknown::unread(&file.into(), &error)), at),
+        }
+    }
+
+    pub(super) fn documents(&mut self, file: &str, format: DataFormat, at: &Step) -> Vec<Node> {
+        let documents = self.repo.text(file, limits::SETTINGS).and_then(|source| {
+            let Some(source) = source else { return Ok(Vec::new()) };
+            format.parse(source.text()).map_err(|error| {
+                let (format, line) = (format.title(), source.position(error.span.start).line);
+                let cause = format!("invalid {format} on line {line}: {}", error.message);
+                Unknown::at(&file.into(), format!("what CI runs is unknown: {cause}"))
+            })
+        });
+        self.known(documents, at).unwrap_or_default()
     }
 
     pub(super) fn record(&mut self, at: &Step, words: Vec<String>) {
         let line = words.join(" ");
-        self.found.insert(Step {
+        self.steps.found.insert(Step {
             may_fail: at.may_fail
                 || self.program.never_fails.is_some_and(|regex| regex.is_match(&line)),
             is_strict: at.is_strict || self.program.is_strict_with(&line),
@@ -39,15 +62,18 @@ impl<'a> Search<'a> {
         });
     }
 
-    pub(super) fn follow(&mut self, name: String, visit: impl FnOnce(&mut Self)) {
+    pub(super) fn follow(&mut self, name: String, at: &Step, visit: impl FnOnce(&mut Self)) {
         self.followed += 1;
-        if self.trail.len() < MAX_DEPTH
-            && self.followed < MAX_FOLLOWED
-            && !self.trail.contains(&name)
-        {
-            self.trail.push(name);
-            visit(self);
-            self.trail.pop();
+        if self.trail.contains(&name) {
+            return;
         }
+        if self.trail.len() >= MAX_DEPTH || self.followed >= MAX_FOLLOWED {
+            let cause = "not all that it runs is known: its scripts call too many others";
+            self.known::<()>(Err(Unknown::at(&at.file.as_str().into(), cause)), at);
+            return;
+        }
+        self.trail.push(name);
+        visit(self);
+        self.trail.pop();
     }
 }

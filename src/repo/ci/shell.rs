@@ -2,7 +2,7 @@
 
 use super::search::Search;
 use super::step::Step;
-use crate::parse::data::{self, Node};
+use crate::parse::data::{DataFormat, Node};
 use crate::parse::shell;
 use crate::repo::scripts::Runner;
 use crate::source::{path, words::is_among};
@@ -90,20 +90,22 @@ impl Search<'_> {
     }
 
     fn file(&mut self, name: &str, at: &Step) {
-        if let Some(file) = path::join(&at.folder, name) {
-            let text = self.text(&file).replace("commands =", "");
-            self.follow(file, |search| search.script(&text, at));
+        if let Some(file) = path::join(&at.folder, name)
+            && let Some(source) = self.script_file(&file, at)
+        {
+            let text = source.text().replace("commands =", "");
+            self.follow(file, at, |search| search.script(&text, at));
         }
     }
 
     fn cargo_alias(&mut self, operands: &[String], at: &Step) {
         let Some((name, rest)) = operands.split_first() else { return };
-        let config = data::parse_toml(&self.text(".cargo/config.toml")).ok();
+        let config = self.documents(".cargo/config.toml", DataFormat::Toml, at);
         if let Some(alias) =
-            config.as_ref().and_then(|config| config.get("alias")?.get(name)?.as_str())
+            config.first().and_then(|config| config.get("alias")?.get(name)?.as_str())
         {
             let line = format!("cargo {alias} {}", rest.join(" "));
-            self.follow(format!("cargo {name}"), |search| search.script(&line, at));
+            self.follow(format!("cargo {name}"), at, |search| search.script(&line, at));
         }
     }
 
@@ -125,13 +127,9 @@ impl Search<'_> {
         };
         let mut is_found = false;
         for manifest in manifests {
-            let text = self.text(manifest);
-            let document = text
-                .contains(&format!("\"{name}\""))
-                .then(|| data::parse_json(&text).ok())
-                .flatten();
-            let script = document
-                .as_ref()
+            let documents = self.documents(manifest, DataFormat::Json, at);
+            let script = documents
+                .first()
                 .and_then(|document| document.get("scripts")?.get(name))
                 .and_then(Node::as_str);
             let Some(script) = script else { continue };
@@ -139,7 +137,7 @@ impl Search<'_> {
                 operands.iter().map(String::as_str).filter(|operand| *operand != "--").collect();
             let line = format!("{script} {}", passed.join(" "));
             let at = Step { folder: path::parent(manifest).to_owned(), ..at.clone() };
-            self.follow(format!("{manifest} {name}"), |search| search.script(&line, &at));
+            self.follow(format!("{manifest} {name}"), &at, |search| search.script(&line, &at));
             is_found = true;
         }
         is_found
@@ -152,7 +150,7 @@ impl Search<'_> {
         }
         let mut files = runner.file_names().iter().filter_map(|name| path::join(&at.folder, name));
         let Some(file) = files.find(|file| self.repo.tree.get(file).is_some()) else { return };
-        let text = expand(&self.text(&file));
+        let text = expand(self.script_file(&file, &at).unwrap_or_default().text());
         for target in operands {
             self.recipe(&file, &text, target, &at);
         }
@@ -160,7 +158,7 @@ impl Search<'_> {
 
     fn recipe(&mut self, file: &str, text: &str, target: &str, at: &Step) {
         let mut is_inside = false;
-        self.follow(format!("{file} {target}"), |search| {
+        self.follow(format!("{file} {target}"), at, |search| {
             for line in text.lines().filter(|line| !line.trim().is_empty()) {
                 if !line.starts_with([' ', '\t']) {
                     let head = line.split_once(':').filter(|(_, needs)| !needs.starts_with('='));

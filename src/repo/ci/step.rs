@@ -1,6 +1,10 @@
 //! A program that is looked for, and one run of it.
 
+use std::collections::BTreeSet;
+
 use regex::Regex;
+
+use crate::repo::answer::Unknown;
 
 /// The ways in which CI may run some program.
 #[derive(Default)]
@@ -25,6 +29,14 @@ impl Program<'_> {
     pub(super) fn is_strict_with(&self, text: &str) -> bool {
         self.strict.is_some_and(|regex| regex.is_match(text))
     }
+}
+
+/// What CI is known to do with a program.
+#[derive(Default)]
+pub(crate) struct Steps {
+    pub(crate) found: BTreeSet<Step>,
+    /// Each CI file that may run it in more ways, with what could not be followed.
+    pub(crate) unknown: BTreeSet<(String, Unknown)>,
 }
 
 /// One run of the program. Tombstones hold hashes of these fields, in the order that they sort.

@@ -2,7 +2,7 @@
 
 use super::search::Search;
 use super::step::Step;
-use crate::parse::data::{Node, Value, parse_yaml};
+use crate::parse::data::{DataFormat, Node, Value};
 use crate::parse::shell;
 use crate::source::path;
 
@@ -18,8 +18,8 @@ const HOOK_ACTIONS: &[&str] = &["pre-commit/action", "j178/prek-action"];
 const HOOK_FILE: &str = ".pre-commit-config.yaml";
 
 impl Search<'_> {
-    pub(super) fn workflow(&mut self, text: &str, at: &Step) {
-        for document in parse_yaml(text).unwrap_or_default() {
+    pub(super) fn workflow(&mut self, file: &str, at: &Step) {
+        for document in self.documents(file, DataFormat::Yaml, at) {
             let mut at = at.clone();
             if let Some(on) = document.get("on") {
                 let names = on.members().iter().map(|member| member.key.as_str());
@@ -95,14 +95,13 @@ impl Search<'_> {
             for file in
                 ["action.yml", "action.yaml"].iter().filter_map(|name| path::join(folder, name))
             {
-                let text = self.text(&file);
-                self.follow(file, |search| search.workflow(&text, at));
+                self.follow(file.clone(), at, |search| search.workflow(&file, at));
             }
         }
     }
 
     pub(super) fn hooks(&mut self, at: &Step) {
-        let documents = parse_yaml(&self.text(HOOK_FILE)).unwrap_or_default();
+        let documents = self.documents(HOOK_FILE, DataFormat::Yaml, at);
         let Some(config) = documents.first() else { return };
         for source in config.get("repos").map_or(&[][..], Node::items) {
             for hook in source.get("hooks").map_or(&[][..], Node::items) {
@@ -119,7 +118,7 @@ impl Search<'_> {
                 let text = |key| hook.get(key).and_then(Node::as_str);
                 if let Some(entry) = text("entry") {
                     let line = format!("{entry} {}", args.join(" "));
-                    self.follow(HOOK_FILE.to_owned(), |search| search.script(&line, &at));
+                    self.follow(HOOK_FILE.to_owned(), &at, |search| search.script(&line, &at));
                 } else if self.program.hooks.iter().any(|id| Some(id.as_str()) == text("id")) {
                     self.record(&at, args.into_iter().map(str::to_owned).collect());
                 }

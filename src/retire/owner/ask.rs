@@ -10,10 +10,11 @@ use super::snippet::{self, Snippet};
 use super::tool::Tool;
 use super::tools::Tools;
 use super::trial::{Answer, Trial};
-use crate::finding::{Finding, Problem};
+use crate::finding::Finding;
 use crate::health::Context;
 use crate::rule::Rule;
 use crate::source::{path, words};
+use crate::tree::ReadError;
 
 /// How many of the scope's parts the relevant checks are learnt from.
 const MAX_PARTS: usize = 200;
@@ -25,10 +26,18 @@ pub(crate) fn ask(
     setup: &Setup,
     rule: &Rule,
     files: &[&str],
-    problems: &mut Vec<Problem>,
 ) -> Answer {
-    let mut attempt = || {
-        let is_text = |file| !context.tree.text_of(file, u64::MAX).text().is_empty();
+    let attempt = || {
+        // A file that cannot be read may hold text.
+        let is_text = |file: &str| match context
+            .tree
+            .get(file)
+            .map(|entry| context.tree.source(entry, context.set.settings.limits.max_file_size))
+        {
+            Some(Ok(source)) => !source.text().is_empty(),
+            Some(Err(ReadError::Binary)) | None => false,
+            Some(Err(_)) => true,
+        };
         if let Some(file) = files.iter().find(|file| !setup.reads(file) && is_text(file)) {
             return Err(Answer::Misses(format!("it does not read {file}, which the rule covers")));
         }
@@ -55,7 +64,7 @@ pub(crate) fn ask(
         let bench = Bench { runner, setup, tree: context.tree, set: context.set, rule };
         let trial = Trial { bench, leaders: leaders(setup, &hosts), hosts, bad };
         trial.run(context).or_else(|answer| match answer {
-            Answer::Misses(_) => build::ask(context, &trial, problems)?.ok_or(answer),
+            Answer::Misses(miss) => build::ask(context, &trial, miss),
             _ => Err(answer),
         })
     };

@@ -2,129 +2,118 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
 use super::probe::{Aim, Bench};
 use super::tool::Tool;
 use super::trial::{Answer, Trial};
 use crate::finding::{Problem, ProblemKind};
-use crate::git::Objects;
+use crate::git::{Absent, Objects};
 use crate::health::Context;
-use crate::repo::symbols;
-use crate::source::{Source, words};
-use crate::tree::{Tree, limits};
+use crate::repo::symbols::Definition;
+use crate::repo::{self, Repo, Unknown};
+use crate::source::{RelPath, Source, words};
+use crate::tree::limits;
 
-const DEFINERS: &str = "fn func function class struct enum trait type interface macro_rules! def";
-/// These also name what a file takes from a package, so they define only what is exported.
-const BINDERS: &str = "const let var static";
-
+/// `miss` is why the tool does not cover the rule as a linter.
 pub(super) fn ask(
     context: &Context<'_>,
     trial: &Trial<'_>,
-    problems: &mut Vec<Problem>,
-) -> Result<Option<Answer>, Answer> {
-    let Bench { set, rule, setup, tree, .. } = trial.bench;
+    miss: String,
+) -> Result<Answer, Answer> {
+    let Bench { set, rule, setup, .. } = trial.bench;
     let tool = &setup.tool;
     if tool.unresolved.0.is_none() || !context.findings_of(rule).is_empty() {
-        return Ok(None);
+        return Err(Answer::Misses(miss));
     }
     let (mut symbols, mut evidence) = (BTreeSet::new(), BTreeSet::new());
     for snippet in &trial.bad {
-        let telling = snippet.telling_words(set, rule);
-        let is_gone =
-            |word: &&String| defines_any(tool, tree, std::slice::from_ref(word)).is_none();
-        let gone: Vec<_> = telling.iter().filter(is_gone).collect();
-        if gone.is_empty() {
-            return Ok(None);
-        }
         let rejects = |hosts: &[&str], symbol: &str| -> Result<bool, Answer> {
             let probes = trial.try_out(snippet, hosts, Aim::Verbatim)?;
-            let is_about = |error: &String| {
-                tool.unresolved.is_match(error) && symbols::has_word(error, symbol)
-            };
+            let is_about =
+                |error: &String| tool.unresolved.is_match(error) && words::has_word(error, symbol);
             Ok(!probes.is_empty() && probes.iter().all(|probe| probe.errors.iter().any(is_about)))
         };
-        let mut proved = None;
-        for symbol in gone {
-            if rejects(&trial.hosts[..1], symbol)?
-                && let Some(story) = deletion(context, tool, symbol, problems)
-                && rejects(&trial.hosts, symbol)?
-            {
-                proved = Some((symbol.clone(), story));
-                break;
+        let (mut proved, mut unknown) = (None, None);
+        for symbol in snippet.telling_words(set, rule) {
+            let definition = definition_of(tool, &context.repo, &symbol);
+            if matches!(definition, Ok(Some(_))) || !rejects(&trial.hosts[..1], &symbol)? {
+                continue;
+            }
+            match definition.and_then(|_| deletion(&context.repo, tool, &symbol)) {
+                Ok(Some(story)) if rejects(&trial.hosts, &symbol)? => {
+                    proved = Some((symbol, story));
+                    break;
+                }
+                Ok(_) => {}
+                Err(cause) => unknown = Some(cause),
             }
         }
-        let Some((symbol, story)) = proved else { return Ok(None) };
+        let Some((symbol, story)) = proved else {
+            return Err(match unknown {
+                Some(cause) => Answer::MayReject { miss, cause },
+                None => Answer::Misses(miss),
+            });
+        };
         symbols.insert(symbol);
         evidence.insert(story);
     }
     let places = words::count(trial.hosts.len(), "place");
     let rejected = format!("{} could not resolve it in any bad example, in {places}.", tool.name);
     let evidence = evidence.into_iter().chain([rejected]).collect();
-    Ok(Some(Answer::Rejects { symbols: Vec::from_iter(symbols), evidence }))
+    Ok(Answer::Rejects { symbols: Vec::from_iter(symbols), evidence })
 }
 
-/// A file in the tool's language that defines one of `names`, with that name.
-pub(crate) fn defines_any<'a>(
+/// A file in the tool's language that defines `symbol`.
+pub(crate) fn definition_of(
     tool: &Tool,
-    tree: &Tree,
-    names: &'a [String],
-) -> Option<(String, &'a str)> {
-    tree.entries().par_iter().filter(|entry| tool.files.is_match(&entry.path)).find_map_first(
-        |entry| {
-            let source = tree.source(entry, limits::CONTEXT).ok()?;
-            let name = names.iter().find(|name| {
-                let digest = symbols::digest(name.as_bytes());
-                symbols::has_word(source.text(), name)
-                    && symbols::definitions(source.text().as_bytes()).binary_search(&digest).is_ok()
-            })?;
-            Some((entry.path.to_string(), name.as_str()))
-        },
+    repo: &Repo<'_>,
+    symbol: &str,
+) -> repo::Answer<Option<RelPath>> {
+    repo.find_definition(
+        symbol,
+        |file| tool.files.is_match(file),
+        |definition| !definition.is_local_variable(),
     )
 }
 
 /// The commit that deleted the repository's own definition of `symbol`, as a sentence.
-fn deletion(
-    context: &Context<'_>,
-    tool: &Tool,
-    symbol: &str,
-    problems: &mut Vec<Problem>,
-) -> Option<String> {
-    let (git, head) = context.tree.history()?;
-    let objects = Objects::new(git);
-    let text = |commit: &str, file: &str| {
-        let bytes =
-            objects.content(&objects.find(commit, file).ok()??.id, limits::CONTEXT).ok()??;
-        Source::decode(bytes)
+fn deletion(repo: &Repo<'_>, tool: &Tool, symbol: &str) -> repo::Answer<Option<String>> {
+    let Some((git, head)) = repo.tree.history() else { return Ok(None) };
+    let limited = |cause: &str| {
+        let message = format!("whether `{symbol}` was deleted is unknown: {cause}");
+        Unknown(Problem::general(ProblemKind::LimitedHistory, message))
     };
-    let changes = git.changes_of_text(head, symbol).map_err(|error| problems.push(error.into()));
-    let found = changes.ok()?.into_iter().find(|(commit, file)| {
-        let has = |commit: &str| {
-            text(commit, file).is_some_and(|source| is_own_definition(source.text(), symbol))
+    let objects = Objects::new(git);
+    let absent = |_: Absent| match git.may_lack_objects() {
+        Ok(()) => limited("this clone lacks old objects"),
+        Err(error) => error.into(),
+    };
+    let defines = |commit: &str, file: &str| -> repo::Answer<bool> {
+        let Some(item) = objects.find(commit, file).map_err(absent)? else { return Ok(false) };
+        let bytes = objects.content(&item.id, limits::SEARCHED_CODE).map_err(absent)?;
+        let bytes = bytes.ok_or_else(|| {
+            Unknown::at(&file.into(), format!("it was too large to look for `{symbol}` in"))
+        })?;
+        let source = Source::decode(bytes).unwrap_or_default();
+        Ok(repo.definitions_named(file, source.text(), symbol)?.iter().any(Definition::is_own))
+    };
+    let mut unknown = None;
+    for (commit, file) in git.changes_of_text(head, symbol)? {
+        let deletes = || -> repo::Answer<bool> {
+            Ok(tool.files.is_match(&file)
+                && repo.is_product_code(&file)?
+                && !defines(&commit.id, &file)?
+                && git
+                    .commit_id(&format!("{}^", commit.id))?
+                    .map_or(Ok(false), |parent| defines(&parent, &file))?)
         };
-        tool.files.is_match(file)
-            && symbols::is_product_code(file)
-            && has(&format!("{}^", commit.id))
-            && !has(&commit.id)
-    });
-    if found.is_none() && git.is_shallow().map_err(|error| problems.push(error.into())).ok()? {
-        let message = format!("whether `{symbol}` was deleted is unknown: this clone is shallow");
-        problems.push(Problem::general(ProblemKind::LimitedHistory, message));
+        match deletes() {
+            Ok(true) => return Ok(Some(format!("{commit} deleted `{symbol}` from {file}."))),
+            Ok(false) => {}
+            Err(cause) => unknown = Some(cause),
+        }
     }
-    found.map(|(commit, file)| format!("{commit} deleted `{symbol}` from {file}."))
-}
-
-fn is_own_definition(text: &str, symbol: &str) -> bool {
-    text.lines().filter(|line| symbols::has_word(line, symbol)).any(|line| {
-        let all = line.split(|c: char| !c.is_alphanumeric() && !"_!".contains(c));
-        let all: Vec<_> = all.filter(|word| !word.is_empty()).collect();
-        let has_any = |list| all.iter().any(|word| words::is_among(list, word));
-        let follows =
-            |list| all.windows(2).any(|pair| words::is_among(list, pair[0]) && pair[1] == symbol);
-        let is_go_method = line.starts_with("func (") && line.contains(&format!(") {symbol}("));
-        let is_comment = line.trim_start().starts_with(['/', '*', '#']);
-        !is_comment
-            && !has_any("import require declare")
-            && (follows(DEFINERS) || is_go_method || follows(BINDERS) && has_any("export pub"))
-    })
+    if git.is_shallow()? {
+        return Err(limited("this clone is shallow"));
+    }
+    unknown.map_or(Ok(None), Err)
 }

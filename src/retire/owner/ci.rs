@@ -2,15 +2,14 @@
 
 use super::tool::Tool;
 use crate::repo::Repo;
-use crate::repo::ci::{Program, Step};
+use crate::repo::ci::{Program, Step, Steps};
 use crate::source::{Globs, path, words};
 use crate::tree::Tree;
 
 /// Flags whose value may look like a folder to check.
 const TAKE_PATHS: &str = "-p --package --exclude --extend-exclude --ignore-pattern -c --config";
 
-/// Blocking steps come first, and of those the strict ones.
-pub(super) fn steps(tool: &Tool, repo: &Repo<'_>) -> Vec<Step> {
+pub(super) fn steps(tool: &Tool, repo: &Repo<'_>) -> Steps {
     let ci = &tool.ci;
     let program = Program {
         command: ci.command.0.as_ref(),
@@ -19,9 +18,7 @@ pub(super) fn steps(tool: &Tool, repo: &Repo<'_>) -> Vec<Step> {
         never_fails: ci.never_fails.0.as_ref(),
         strict: ci.strict.0.as_ref(),
     };
-    let mut steps = repo.ci_steps(&program);
-    steps.sort_by_key(|step| (step.may_fail, !step.is_strict));
-    steps
+    repo.ci_steps(&program)
 }
 
 /// Those of the step's flags that change what the tool reports. Paths are from the root.

@@ -19,7 +19,7 @@ mod trial;
 mod variant;
 
 pub(super) use self::ask::{ask, uncovered};
-pub(super) use self::build::defines_any;
+pub(super) use self::build::definition_of;
 pub(crate) use self::catalogue::{Catalogue, KnownCheck};
 pub(super) use self::setup::Setup;
 pub(crate) use self::tool::BannedName;

@@ -11,8 +11,8 @@ use crate::finding::Location;
 use crate::matcher::Matcher;
 use crate::rule::{Rule, RuleSet};
 use crate::scan::Snippets;
-use crate::source::path;
-use crate::tree::Tree;
+use crate::source::{RelPath, Source, path};
+use crate::tree::{ReadError, Tree};
 
 const NAME: &str = "goldsweep_probe";
 const PLAIN_FORM: &str = "{header}{code}\n";
@@ -67,9 +67,10 @@ impl Bench<'_> {
             let prelude = prelude(tool, &snippet.code, &errors);
             let left =
                 hosts.iter().filter(|host| done.iter().all(|probe: &Probe| probe.host != **host));
-            open = left.map(|host| self.probe(snippet, host, &prelude)).collect();
+            open =
+                left.map(|host| self.probe(snippet, host, &prelude)).collect::<Result<_, _>>()?;
             if aim != Aim::Anywhere {
-                self.expect(snippet, &mut open);
+                self.expect(snippet, &mut open)?;
             }
             // A crate that fails hides those that depend on it, until its own probes are gone.
             while !open.is_empty() {
@@ -96,7 +97,7 @@ impl Bench<'_> {
         Ok(done)
     }
 
-    fn probe(&self, snippet: &Snippet, host: &str, prelude: &str) -> Probe {
+    fn probe(&self, snippet: &Snippet, host: &str, prelude: &str) -> Result<Probe, String> {
         let tool = &self.setup.tool;
         let code = snippet.code.trim_matches('\n');
         let form = tool.forms.iter().find(|(when, _)| when.0.is_none() || when.is_match(code));
@@ -104,7 +105,16 @@ impl Bench<'_> {
         let (head, tail) = form.split_once("{code}").unwrap_or_default();
         let indent =
             head.rsplit('\n').next().filter(|line| line.trim().is_empty()).unwrap_or_default();
-        let source = self.tree.text_of(host, self.set.settings.limits.max_file_size);
+        // The host's own text may switch the tool off.
+        let source = match self
+            .tree
+            .get(host)
+            .map(|entry| self.tree.source(entry, self.set.settings.limits.max_file_size))
+        {
+            Some(Ok(source)) => source,
+            Some(Err(ReadError::Binary)) | None => Source::default(),
+            Some(Err(error)) => return Err(format!("cannot read {host}: {error}")),
+        };
         let fill = |part: &str| {
             let part = part.replace("{name}", NAME).replace("{prelude}", prelude);
             match part.contains("{file}") {
@@ -118,7 +128,7 @@ impl Bench<'_> {
             let place = place.replace("{name}", NAME).replace("{file}", path::file_name(host));
             path::join("", &place.replace("{folder}", path::parent(host)))
         });
-        Probe {
+        Ok(Probe {
             host: host.to_owned(),
             path: beside.unwrap_or_else(|| host.to_owned()),
             text: format!("{head}{}{}", code.replace('\n', &format!("\n{indent}")), fill(tail)),
@@ -126,17 +136,24 @@ impl Bench<'_> {
             expected: Vec::new(),
             reports: Vec::new(),
             errors: Vec::new(),
-        }
+        })
     }
 
     /// Asks the rule itself, and drops the probes that it does not flag.
-    fn expect(&self, snippet: &Snippet, probes: &mut Vec<Probe>) {
+    fn expect(&self, snippet: &Snippet, probes: &mut Vec<Probe>) -> Result<(), String> {
         let others = snippet.others.iter().map(|(path, text)| (path, text));
         let files = others.chain(probes.iter().map(|probe| (&probe.host, &probe.text)));
         let is_scoped = !matches!(self.rule.matcher, Matcher::PerFile(_));
-        let snippets = Snippets::over(self.tree, files).scoped(is_scoped);
+        let outcome =
+            Snippets::over(self.tree, files).scoped(is_scoped).scan(self.set, &[self.rule]);
+        // A probe that was dropped for want of an answer would leave its host untried.
+        let is_host = |path: &RelPath| probes.iter().any(|probe| probe.host == path.as_str());
+        let mut failures = outcome.problems.iter().filter(|problem| problem.kind.fails_run());
+        if let Some(problem) = failures.find(|problem| problem.path.as_ref().is_none_or(is_host)) {
+            return Err(format!("the rule could not check {}: {}", snippet.title, problem.message));
+        }
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for finding in snippets.findings(self.set, self.rule) {
+        for finding in outcome.findings {
             by_file.entry(finding.path.to_string()).or_default().push(finding.location);
         }
         probes.retain_mut(|probe| {
@@ -146,6 +163,7 @@ impl Bench<'_> {
             });
             !probe.expected.is_empty()
         });
+        Ok(())
     }
 
     fn run(&self, snippet: &Snippet, probes: &mut [Probe]) -> Result<(), String> {

@@ -10,9 +10,10 @@ use super::tool::{Pattern, SettingsFile, Tool};
 use crate::matcher::Limits;
 use crate::parse::data::DataFormat;
 use crate::parse::grammar;
+use crate::repo::{Answer, Repo};
 use crate::retire::watch::digest;
 use crate::source::{Globs, path};
-use crate::tree::{Tree, limits};
+use crate::tree::limits;
 
 /// The keys under which settings name other settings.
 const LINK_KEYS: &[&str] = &["extend", "extends", "plugins", "jsPlugins"];
@@ -54,7 +55,7 @@ const CI_PIN: &str = r#"(?im)(?:^|[^\w-])(?<name>@)(?: *[=<>~]=+ *|\x40|[_-]vers
 
 pub(super) struct Settings {
     /// The digest of what matters in the file.
-    pub(super) digest: String,
+    pub(super) digest: Answer<String>,
     /// The folder that it speaks for; `None` for any.
     pub(super) folder: Option<String>,
     /// It counts only through the settings that name it.
@@ -66,9 +67,10 @@ pub(super) struct Settings {
 /// either lead to.
 pub(super) fn all(
     tool: &Tool,
-    tree: &Tree,
+    repo: &Repo<'_>,
     named: Vec<(String, Option<String>)>,
 ) -> BTreeMap<String, Settings> {
+    let tree = repo.tree;
     let kind_of = |file: &str| tool.settings.iter().find(|kind| kind.files.is_match(file));
     let own = tree.entries().iter().filter_map(|entry| {
         let is_shared = kind_of(&entry.path)?.is_shared;
@@ -83,13 +85,9 @@ pub(super) fn all(
             continue;
         }
         let mut links = Vec::new();
-        let source = match tree.resolve(&file) {
-            crate::tree::Found::Entry(entry) => tree.text_of(&entry.path, limits::LOCKFILE),
-            _ => continue,
-        };
-        let Some(text) = essence(&file, source.text(), kind_of(&file), &mut links) else {
-            continue;
-        };
+        let text = repo.text(&file, limits::LOCKFILE);
+        let text = text.map(|source| essence(&file, source?.text(), kind_of(&file), &mut links));
+        let Some(text) = text.transpose() else { continue };
         let resolve = |link: &String| {
             let link = path::join(path::parent(&file), link)?;
             let mut spellings = LINK_ENDINGS.iter().map(|ending| format!("{link}{ending}"));
@@ -100,7 +98,10 @@ pub(super) fn all(
         let links: Vec<_> = links.iter().filter_map(resolve).collect();
         pending.extend(links.iter().cloned());
         let (folder, is_linked) = (roots.get(&file).cloned().flatten(), !roots.contains_key(&file));
-        found.insert(file, Settings { digest: digest(&text), folder, is_linked, links });
+        found.insert(
+            file,
+            Settings { digest: text.map(|text| digest(&text)), folder, is_linked, links },
+        );
     }
     found
 }
@@ -200,16 +201,16 @@ fn tokens(file: &str, text: &str, links: &mut Vec<String>) -> Option<String> {
 }
 
 /// The versions of the tool and its plugins, by the file that pins them.
-pub(super) fn versions(tool: &Tool, tree: &Tree) -> BTreeMap<String, String> {
+pub(super) fn versions(tool: &Tool, repo: &Repo<'_>) -> BTreeMap<String, Answer<String>> {
     let mut found = BTreeMap::new();
     let Some(packages) = &tool.packages else { return found };
     for (files, form) in PINS {
         let globs = Globs::new(*files).unwrap_or_default();
         let mut files =
-            tree.entries().iter().filter(|entry| globs.is_match(&entry.path)).peekable();
+            repo.tree.entries().iter().filter(|entry| globs.is_match(&entry.path)).peekable();
         let regex = files.peek().and_then(|_| Regex::new(&form.replace('@', packages)).ok());
         let Some(regex) = regex else { continue };
-        found.extend(files.filter_map(|entry| pins(&regex, tree, &entry.path)));
+        found.extend(files.filter_map(|entry| pins(&regex, repo, &entry.path)));
     }
     found
 }
@@ -217,20 +218,96 @@ pub(super) fn versions(tool: &Tool, tree: &Tree) -> BTreeMap<String, String> {
 /// The same for the CI files that run the tool.
 pub(super) fn versions_in_ci(
     tool: &Tool,
-    tree: &Tree,
+    repo: &Repo<'_>,
     files: BTreeSet<&str>,
-) -> BTreeMap<String, String> {
+) -> BTreeMap<String, Answer<String>> {
     let packages = tool.packages.as_ref().filter(|_| !files.is_empty());
     let regex = packages.and_then(|packages| Regex::new(&CI_PIN.replace('@', packages)).ok());
-    files.into_iter().filter_map(|file| pins(regex.as_ref()?, tree, file)).collect()
+    files.into_iter().filter_map(|file| pins(regex.as_ref()?, repo, file)).collect()
 }
 
-fn pins(regex: &Regex, tree: &Tree, file: &str) -> Option<(String, String)> {
-    let source = tree.text_of(file, limits::LOCKFILE);
+fn pins(regex: &Regex, repo: &Repo<'_>, file: &str) -> Option<(String, Answer<String>)> {
+    let source = match repo.text(file, limits::LOCKFILE) {
+        Ok(source) => source?,
+        Err(unknown) => return Some((file.to_owned(), Err(unknown))),
+    };
     let pins = regex.captures_iter(source.text());
     let pins: BTreeSet<_> =
         pins.map(|pin| format!("{} {}", &pin["name"], &pin["version"])).collect();
     let pins = Vec::from_iter(pins).join(", ");
     (!pins.is_empty())
-        .then(|| (file.to_owned(), if pins.len() > 60 { digest(&pins) } else { pins }))
+        .then(|| (file.to_owned(), Ok(if pins.len() > 60 { digest(&pins) } else { pins })))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::essence;
+    use crate::retire::owner::tool::Tool;
+    use crate::rule::RuleSet;
+
+    /// With its links.
+    fn read(tool: &str, file: &str, text: &str) -> (Option<String>, Vec<String>) {
+        let (tool, mut links) = (Tool::named(&RuleSet::default(), tool).unwrap(), Vec::new());
+        let kind = tool.settings.iter().find(|kind| kind.files.is_match(file));
+        (essence(file, text, kind, &mut links), links)
+    }
+
+    /// Tombstones hold hashes of these texts.
+    #[test]
+    fn only_what_can_change_a_verdict_is_kept() {
+        for (tool, file, text, expected) in [
+            (
+                "ruff",
+                "ruff.toml",
+                "lint.select = ['T', 'E'] # why\n[format]\na = 1",
+                Some(r#"{"lint":{"select":["E","T"]}}"#),
+            ),
+            (
+                "ruff",
+                "pyproject.toml",
+                "[tool.ruff]\nb = 1\na = 2\n[project]",
+                Some(r#"{"tool.ruff":{"a":2,"b":1}}"#),
+            ),
+            ("ruff", "pyproject.toml", "[project]\nname = 'a'", None),
+            ("ruff", "pyproject.toml", "# cut off\n  [tool.ruff\n", Some("[tool.ruff")),
+            ("clippy", "Cargo.toml", "[package]\nname = 'a'", Some("{}")),
+            (
+                "clippy",
+                "src/lib.rs",
+                "#![deny(\n  clippy::todo\n)]\nfn f() {}",
+                Some("#![deny(clippy::todo)]"),
+            ),
+            ("clippy", "src/lib.rs", "fn f() {}", None),
+            ("eslint", ".eslintrc", r#"{"$schema": "x", "root": true}"#, Some(r#"{"root":true}"#)),
+            (
+                "eslint",
+                "eslint.config.js",
+                "export default ['a',]; // why",
+                Some("export default [ a ]"),
+            ),
+        ] {
+            assert_eq!(read(tool, file, text).0.as_deref(), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn settings_lead_to_those_that_they_extend_or_import() {
+        for (tool, file, text, expected) in [
+            ("ruff", "a/ruff.toml", "extend = '../ruff.toml'", &["../ruff.toml"][..]),
+            (
+                "tsc",
+                "tsconfig.json",
+                r#"{"extends": ["./a", "./b"], "files": ["./c"]}"#,
+                &["./a", "./b"],
+            ),
+            (
+                "eslint",
+                "eslint.config.js",
+                "import a from './base'; import b from 'b'",
+                &["./base"],
+            ),
+        ] {
+            assert_eq!(read(tool, file, text).1, expected, "{text}");
+        }
+    }
 }

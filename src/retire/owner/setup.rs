@@ -4,36 +4,41 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::tool::Tool;
 use super::{ci, ignored, settings};
-use crate::repo::Repo;
-use crate::repo::ci::Step;
-use crate::retire::watch::{self, Watched, digest};
+use crate::repo::ci::{Step, Steps};
+use crate::repo::{Answer, Repo, Unknown};
+use crate::retire::watch::{self, Watch, Watched, digest};
 use crate::rule::Remark;
 use crate::source::path;
 
 pub(crate) struct Setup {
     pub(crate) tool: Tool,
+    /// Blocking steps come first, and of those the strict ones.
     steps: Vec<(Step, ci::Reach)>,
+    /// The CI files that may hold more steps.
+    unknown_in_ci: BTreeSet<(String, Unknown)>,
     pub(super) settings: BTreeMap<String, settings::Settings>,
-    versions: BTreeMap<String, String>,
-    versions_in_ci: BTreeMap<String, String>,
+    versions: BTreeMap<String, Answer<String>>,
+    versions_in_ci: BTreeMap<String, Answer<String>>,
     pub(super) ignored: ignored::Ignored,
 }
 
 impl Setup {
     pub(crate) fn of(tool: Tool, repo: &Repo<'_>) -> Self {
-        let (tree, steps) = (repo.tree, ci::steps(&tool, repo));
+        let (tree, Steps { found, unknown: unknown_in_ci }) = (repo.tree, ci::steps(&tool, repo));
+        let mut steps = Vec::from_iter(found);
+        steps.sort_by_key(|step| (step.may_fail, !step.is_strict));
         let named = steps.iter().flat_map(|step| {
             let files = ci::flags(step, &tool, tree).into_iter().filter_map(|flag| flag.file);
             files.map(|file| (file, Some(step.folder.clone())))
         });
-        let settings = settings::all(&tool, tree, named.collect());
+        let settings = settings::all(&tool, repo, named.collect());
         let ci_files = steps.iter().map(|step| step.file.as_str()).collect();
-        let versions_in_ci = settings::versions_in_ci(&tool, tree, ci_files);
+        let versions_in_ci = settings::versions_in_ci(&tool, repo, ci_files);
         let (versions, ignored) =
-            (settings::versions(&tool, tree), ignored::Ignored::of(&tool, tree));
+            (settings::versions(&tool, repo), ignored::Ignored::of(&tool, repo));
         let steps =
             steps.into_iter().map(|step| (step.clone(), ci::reach(&step, &tool, tree))).collect();
-        Self { versions, versions_in_ci, ignored, settings, steps, tool }
+        Self { versions, versions_in_ci, ignored, settings, steps, unknown_in_ci, tool }
     }
 
     pub(crate) fn is_in_use(&self) -> bool {
@@ -73,6 +78,11 @@ impl Setup {
                 gap.warning
             )));
         };
+        if let Some((file, _)) = self.unknown_in_ci.first() {
+            return Some(Remark::warning(&format!(
+                "Whether CI runs {name} on {missed} is unknown, since not all that {file} runs could be read."
+            )));
+        }
         let absent = format!("{name} as a blocking step");
         Some(Remark::not_in_ci(&match self.steps.first().map(|pair| &pair.0) {
             None => format!("{absent}."),
@@ -84,10 +94,10 @@ impl Setup {
     }
 
     /// All that the tool's verdict on `files` rests on, by `KIND PATH`.
-    pub(crate) fn watch(&self, files: &[&str]) -> BTreeMap<String, String> {
+    pub(crate) fn watch(&self, files: &[&str]) -> Watch {
         let folders: BTreeSet<_> =
             files.iter().flat_map(|file| path::ancestors(file)).chain([""]).collect();
-        let mut watch = BTreeMap::new();
+        let mut watch = Watch::default();
         let applies = |settings: &&settings::Settings| {
             settings.folder.as_deref().is_none_or(|at| folders.contains(at))
         };
@@ -96,7 +106,7 @@ impl Setup {
         let mut pending: Vec<_> = own.map(|(file, _)| file).collect();
         while let Some(file) = pending.pop() {
             if let Some(settings) = self.settings.get(file)
-                && watch.insert(Watched::Settings.key(file), settings.digest.clone()).is_none()
+                && watch.insert(Watched::Settings.key(file), settings.digest.clone())
             {
                 pending.extend(&settings.links);
             }
@@ -113,27 +123,36 @@ impl Setup {
         {
             let Step { may_fail, folder, words, is_strict, conditions, .. } = step;
             let text = serde_json::json!([may_fail, folder, words, is_strict, conditions]);
-            let known = watch.entry(Watched::Ci.key(&step.file)).or_default();
+            let known = watch.digests.entry(Watched::Ci.key(&step.file)).or_default();
             *known = digest(&format!("{known}{text}"));
-            let pinned = self.versions_in_ci.get(&step.file);
-            watch.extend(pinned.map(|version| (Watched::Version.key(&step.file), version.clone())));
+            if let Some(version) = self.versions_in_ci.get(&step.file) {
+                watch.insert(Watched::Version.key(&step.file), version.clone());
+            }
+        }
+        for (file, unknown) in &self.unknown_in_ci {
+            watch.insert(Watched::Ci.key(file), Err(unknown.clone()));
+        }
+        for (file, unknown) in &self.ignored.unknown {
+            if folders.contains(path::parent(file)) {
+                watch.insert(Watched::Ignore.key(file), Err(unknown.clone()));
+            }
         }
         // Only what hides a file of the scope is watched, so most edits to `.gitignore` are not.
         for file in files.iter().filter(|file| self.reads(file)) {
             let hiding = self.ignored.by(file);
-            watch.extend(hiding.map(|ignore_file| {
+            watch.digests.extend(hiding.map(|ignore_file| {
                 (Watched::Ignore.key(ignore_file), watch::HIDES_FILES.to_owned())
             }));
         }
         let is_skipped =
             |folder: &&str| self.tool.skips.iter().any(|name| name == path::file_name(folder));
         for folder in folders.into_iter().filter(is_skipped) {
-            watch.insert(Watched::Folder.key(folder), watch::SKIPPED.to_owned());
+            watch.insert(Watched::Folder.key(folder), Ok(watch::SKIPPED.to_owned()));
         }
         if let Some(file) = &self.tool.own_file {
             let parsed = crate::parse::data::parse_toml(file.source.text()).ok();
             let text = parsed.map(|document| document.to_json().to_string()).unwrap_or_default();
-            watch.insert(Watched::Settings.key(&file.name), digest(&text));
+            watch.insert(Watched::Settings.key(&file.name), Ok(digest(&text)));
         }
         watch
     }

@@ -2,6 +2,7 @@
 
 use super::probe::{Aim, Bench, Probe};
 use super::snippet::Snippet;
+use crate::repo::Unknown;
 
 /// Why no tool can own a rule with `allow = false`.
 pub(crate) const REFUSES_ALLOWS: &str =
@@ -21,6 +22,11 @@ pub(crate) enum Answer {
     },
     /// Why it does not cover the rule.
     Misses(String),
+    /// It misses as a linter, and whether it owns the rule as the build is unknown.
+    MayReject {
+        miss: String,
+        cause: Unknown,
+    },
     /// Why it could not be asked.
     Failed(String),
 }

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use jiff::civil::Date;
 use rayon::prelude::*;
 
-use crate::finding::Evidence;
+use crate::finding::{Evidence, Problem};
 use crate::health::files_of;
 use crate::health::inclusion::Profile;
 use crate::health::redundant::by_rule;
 use crate::health::redundant::file_allows::FileAllows;
 use crate::repo::Repo;
 use crate::retire::owner::{self, Setup, Tool};
-use crate::retire::watch::{self, Watched};
+use crate::retire::watch::{self, Watch, Watched};
 use crate::rule::{LoadError, Retirement, Rule, RuleSet, Status, Successor};
 use crate::source::path;
 use crate::store::Cache;
@@ -40,16 +40,18 @@ pub(crate) fn reactivate(
     let to_rules: Vec<_> = to_rules.map(|pair| pair.0).collect();
     let allows =
         (!to_rules.is_empty()).then(|| FileAllows::read(all, tree, cache, today, &to_rules));
-    let guard = Guard { set: all, tree, cache, today, setups, allows };
-    let losses: Vec<_> = retired
+    let guard = Guard { set: all, repo, today, setups, allows };
+    let changes: HashMap<_, _> = retired
         .par_iter()
-        .map(|(rule, record)| (rule.id.clone(), guard.losses(rule, record)))
+        .map(|(rule, record)| (rule.id.clone(), guard.changes(rule, record)))
         .collect();
-    let losses: HashMap<_, _> = losses.into_iter().filter(|pair| !pair.1.is_empty()).collect();
     for rule in sets.iter_mut().flat_map(|set| &mut set.rules) {
-        if let Some((record, lost)) = rule.retirement.as_mut().zip(losses.get(&rule.id)) {
-            record.lost.clone_from(lost);
-            rule.status = record.was;
+        if let Some((record, changes)) = rule.retirement.as_mut().zip(changes.get(&rule.id)) {
+            record.lost.clone_from(&changes.lost);
+            record.problems.clone_from(&changes.problems);
+            if !record.lost.is_empty() {
+                rule.status = record.was;
+            }
         }
     }
     Ok(())
@@ -69,29 +71,38 @@ fn is_renamed(key: &str, from: &BTreeMap<String, String>, to: &BTreeMap<String, 
     location(key).is_some() && !to.contains_key(key) && to.iter().any(is_twin)
 }
 
+#[derive(Default)]
+struct Changes {
+    lost: Vec<Evidence>,
+    problems: Vec<Problem>,
+}
+
 struct Guard<'a> {
     set: &'a RuleSet,
-    tree: &'a Tree,
-    cache: &'a Cache,
+    repo: Repo<'a>,
     today: Date,
     setups: HashMap<&'a str, Setup>,
     allows: Option<FileAllows<'a>>,
 }
 
 impl Guard<'_> {
-    fn losses(&self, rule: &Rule, record: &Retirement) -> Vec<Evidence> {
+    fn changes(&self, rule: &Rule, record: &Retirement) -> Changes {
+        let known =
+            |loss: Option<Evidence>| Changes { lost: Vec::from_iter(loss), ..Changes::default() };
         let name = match &record.successor {
-            Successor::Obsolete(_) => return Vec::new(),
-            Successor::Rule(id) => return Vec::from_iter(self.loss_of_rule(rule, record, id)),
+            Successor::Obsolete(_) => return known(None),
+            Successor::Rule(id) => return known(self.loss_of_rule(rule, record, id)),
             Successor::Tool { name, .. } | Successor::Build { tool: name, .. } => name,
         };
         let Some(setup) = self.setups.get(name.as_str()) else {
-            return vec![Evidence::new(format!("No owner file describes `{name}`."))];
+            return known(Some(Evidence::new(format!("No owner file describes `{name}`."))));
         };
-        let now = watch::of_rule(rule, &record.successor, || {
-            setup.watch(&files_of(self.set, self.tree, rule, self.today))
+        let watch = watch::of_rule(rule, &record.successor, || {
+            setup.watch(&files_of(self.set, self.repo.tree, rule, self.today))
         });
-        let keys: BTreeSet<_> = now.keys().chain(record.watch.keys()).collect();
+        let (now, mut problems) = (&watch.digests, watch.problems());
+        let keys: BTreeSet<_> =
+            now.keys().chain(record.watch.keys()).chain(watch.unknown.keys()).collect();
         // A pin in a CI file is watched with its step, and says nothing more once that is gone.
         let went_with_step = |key: &str| {
             let pin = Watched::parse(key).filter(|(kind, _)| *kind == Watched::Version);
@@ -102,36 +113,46 @@ impl Guard<'_> {
             .into_iter()
             .filter(|key| !went_with_step(key))
             .filter(|key| {
-                !is_renamed(key, &record.watch, &now) && !is_renamed(key, &now, &record.watch)
+                !is_renamed(key, &record.watch, now) && !is_renamed(key, now, &record.watch)
             })
-            .filter_map(|key| self.change(name, key, record.watch.get(key), now.get(key)));
+            .filter_map(|key| self.change(name, key, record.watch.get(key), &watch));
         let mut lost: Vec<_> = changes.collect();
         lost.extend((!rule.takes_allows).then(|| Evidence::new(owner::REFUSES_ALLOWS)));
-        if let Successor::Build { symbols, .. } = &record.successor
-            && let Some((file, symbol)) = owner::defines_any(&setup.tool, self.tree, symbols)
-        {
-            lost.push(Evidence {
-                message: format!("`{symbol}` is defined again."),
-                path: Some(file),
-                line: None,
-            });
+        if let Successor::Build { symbols, .. } = &record.successor {
+            for symbol in symbols {
+                match owner::definition_of(&setup.tool, &self.repo, symbol) {
+                    Ok(None) => {}
+                    Ok(Some(file)) => lost.push(Evidence {
+                        message: format!("`{symbol}` is defined again."),
+                        path: Some(file.to_string()),
+                        line: None,
+                    }),
+                    Err(unknown) => {
+                        lost.push(Evidence::new(format!(
+                            "Whether `{symbol}` is defined again is unknown."
+                        )));
+                        problems.push(unknown.into());
+                    }
+                }
+            }
         }
-        lost
+        Changes { lost, problems }
     }
 
-    fn change(
-        &self,
-        tool: &str,
-        key: &str,
-        old: Option<&String>,
-        new: Option<&String>,
-    ) -> Option<Evidence> {
+    fn change(&self, tool: &str, key: &str, old: Option<&String>, now: &Watch) -> Option<Evidence> {
+        let new = now.digests.get(key);
         let (kind, file) = Watched::parse(key).unwrap_or((Watched::Rule, ""));
         let folder = path::parent(file);
         // A package that was deleted takes its settings with it.
         let is_vacated =
-            self.tree.below(folder).is_empty() && !path::file_name(folder).starts_with('.');
+            self.repo.tree.below(folder).is_empty() && !path::file_name(folder).starts_with('.');
         let message = match (kind, old, new) {
+            _ if now.is_in_doubt(key) => {
+                format!("{file} could not be read, so what it says of {tool} is unknown.")
+            }
+            (Watched::Ci, ..) if old != new && now.unknown.contains_key(key) => {
+                format!("How {file} runs {tool} is unknown, since not all of it could be read.")
+            }
             _ if old == new || kind != Watched::Ci && new.is_none() && is_vacated => return None,
             (Watched::Ignore | Watched::Folder, _, None) => return None,
             (Watched::Ignore, ..) => format!("{file} hides files in the rule's scope from {tool}."),
@@ -153,7 +174,7 @@ impl Guard<'_> {
         };
         Some(Evidence {
             message,
-            path: self.tree.get(file).map(|entry| entry.path.to_string()),
+            path: self.repo.tree.get(file).map(|entry| entry.path.to_string()),
             line: None,
         })
     }
@@ -181,11 +202,11 @@ impl Guard<'_> {
             status if status < record.was => "is only on trial".to_owned(),
             _ => {
                 let key = by_rule::key(b"within", self.set, &[rule, owner], self.today);
-                let gap = self.cache.get(key).unwrap_or_else(|| {
+                let gap = self.repo.cache.get(key).unwrap_or_else(|| {
                     let gap = Profile::of(rule, self.today)
                         .is_within(&Profile::of(owner, self.today))
                         .err();
-                    self.cache.put(key, &gap);
+                    self.repo.cache.put(key, &gap);
                     gap
                 });
                 let Some(gap) = gap else {

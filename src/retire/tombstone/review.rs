@@ -30,6 +30,7 @@ pub(in crate::retire) fn review(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> 
     let (context, mut review) = (&retirer.context, Review::default());
     for rule in context.set.rules.iter().filter(|rule| context.is_wanted(rule)) {
         if let Some(record) = rule.tombstone() {
+            review.problems.extend(record.problems.iter().cloned());
             let may_ask = context.is_audit
                 && retirer.runs_commands
                 && purpose.shows(context.set, CHECK, rule);
@@ -88,7 +89,7 @@ fn review_one(
                 ),
             )
         }
-        Some(Err(refused)) if refused.problems.is_empty() => {
+        Some(Err(refused)) if !refused.is_inconclusive => {
             evidence.extend(refused.reasons.into_iter().map(Evidence::new));
             let help = if record.lost.is_empty() { " Set its `status` to \"active\"." } else { "" };
             let files = uncovered(retirer, rule, record);
