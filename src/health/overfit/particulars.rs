@@ -9,8 +9,9 @@ use tree_sitter::Node;
 use super::trial::{Trial, strings};
 use crate::parse::grammar::{self, Language};
 use crate::prose;
+use crate::repo::Answer;
+use crate::repo::symbols::Definition;
 use crate::source::{Span, words};
-use crate::store::CacheKey;
 
 /// Names that everyone gives to the same thing, and those that a language defines.
 const COMMON: &str = "_ arguments args bool bytes cls console context ctx dict document e err error exports false float fn \
@@ -77,10 +78,10 @@ fn is_one_off_text(text: &str) -> bool {
     text.split_whitespace().count() > 1 || text.contains("://") || prose::incident(text).is_some()
 }
 
-pub(super) fn of_pattern(trial: &Trial<'_>, pattern: &str) -> Vec<Particular> {
+pub(super) fn of_pattern(trial: &Trial<'_>, pattern: &str) -> Answer<Vec<Particular>> {
     let languages = strings(trial.document.get("syntax").and_then(|table| table.get("language")));
     let Some(language) = languages.first().and_then(|name| name.0.parse::<Language>().ok()) else {
-        return Vec::new();
+        return Ok(Vec::new());
     };
     // Every grammar takes this for part of a name, and the offsets stay.
     let mut code = pattern.replace('$', "_");
@@ -90,7 +91,7 @@ pub(super) fn of_pattern(trial: &Trial<'_>, pattern: &str) -> Vec<Particular> {
         "{opener}{code}{}",
         if opener.is_empty() { if language == Language::Rust { ";" } else { "" } } else { "\n}" }
     );
-    let Some(ast) = parse(trial, language, &code) else { return Vec::new() };
+    let Some(ast) = parse(trial, language, &code) else { return Ok(Vec::new()) };
     let (mut found, mut receivers) = (Vec::new(), Vec::new());
     grammar::walk(grammar::root_node(&ast), |node, _| {
         let span = node.start_byte().saturating_sub(opener.len())
@@ -125,14 +126,15 @@ pub(super) fn of_pattern(trial: &Trial<'_>, pattern: &str) -> Vec<Particular> {
     });
     if !receivers.is_empty() {
         let samples = samples(trial);
-        receivers.retain(|receiver| {
-            samples.iter().any(|(path, code)| declares(trial, path, code, &receiver.name))
-                || found.iter().any(|other| other.name == receiver.name)
-        });
+        for receiver in receivers {
+            let is_value = found.iter().any(|other| other.name == receiver.name);
+            if is_value || is_local(trial, &samples, &receiver.name)? {
+                found.push(receiver);
+            }
+        }
     }
-    found.extend(receivers);
     found.sort_by_key(|particular| particular.span.start);
-    found
+    Ok(found)
 }
 
 /// Some grammars read a lone call as a declaration.
@@ -198,7 +200,7 @@ fn samples(trial: &Trial<'_>) -> Vec<(String, String)> {
     findings.dedup_by(|a, b| a.path == b.path);
     let limit = trial.gate.set.settings.limits.max_file_size;
     let files = findings.iter().take(MAX_FILES_READ).map(|finding| {
-        (finding.path.to_string(), trial.tree.text_of(&finding.path, limit).text().to_owned())
+        (finding.path.to_string(), trial.repo.tree.text_of(&finding.path, limit).text().to_owned())
     });
     let examples = trial
         .rule
@@ -209,36 +211,15 @@ fn samples(trial: &Trial<'_>) -> Vec<(String, String)> {
     files.chain(examples).collect()
 }
 
-/// Whether `name` is a variable or a parameter somewhere in `code`.
-fn declares(trial: &Trial<'_>, path: &str, code: &str, name: &str) -> bool {
-    let cache = trial.gate.options.cache;
-    let key = CacheKey::of(&[b"declares", path.as_bytes(), code.as_bytes(), name.as_bytes()]);
-    cache.get(key).unwrap_or_else(|| {
-        let Some(ast) =
-            grammar::language_of(path).and_then(|language| parse(trial, language, code))
-        else {
-            return false;
-        };
-        let mut is_declared = false;
-        grammar::walk(grammar::root_node(&ast), |node, depth| {
-            is_declared |= code.get(node.byte_range()) == Some(name)
-                && node.kind() == "identifier"
-                && is_bound(node, depth);
-            !is_declared
-        });
-        cache.put(key, &is_declared);
-        is_declared
-    })
-}
-
-fn is_bound(name: Node<'_>, depth: usize) -> bool {
-    let bound = name.parent().filter(|parent| parent.kind() == "expression_list").unwrap_or(name);
-    let parent = bound.parent().map_or("", |parent| parent.kind());
-    let is_declaration =
-        ["declarat", "assignment", "for_", "range_clause"].iter().any(|part| parent.contains(part));
-    // At the top of a file it may be a shared client or a required module.
-    parent.contains("parameter")
-        || is_declaration && is_field(bound, &["name", "left", "pattern"]) && depth > 3
+/// Whether `name` is a local variable or a parameter in one of the samples.
+fn is_local(trial: &Trial<'_>, samples: &[(String, String)], name: &str) -> Answer<bool> {
+    for (path, code) in samples {
+        if trial.repo.definitions_named(path, code, name)?.iter().any(Definition::is_local_variable)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 static ARGUMENT: Lazy<Regex> =

@@ -8,6 +8,7 @@ use crate::finding::{Evidence, Severity};
 use crate::matcher::Hit;
 use crate::parse::data::Node;
 use crate::prose;
+use crate::repo::Answer;
 use crate::rule::Rule;
 use crate::scan::Snippets;
 use crate::source::Span;
@@ -20,20 +21,21 @@ struct Written<'a> {
     particulars: Vec<Particular>,
 }
 
-pub(super) fn judge(trial: &Trial<'_>) -> Option<Hit> {
+pub(super) fn judge(trial: &Trial<'_>) -> Answer<Option<Hit>> {
     let (rule, mut written) = (trial.rule, Vec::new());
-    collect(trial.document.get(&rule.table)?, "", &mut written);
-    let is_ban = trial.document.get(&rule.table)?.get("required").is_none();
+    let Some(matcher) = trial.document.get(&rule.table) else { return Ok(None) };
+    collect(matcher, "", &mut written);
+    let is_ban = matcher.get("required").is_none();
     for string in
         written.iter_mut().filter(|_| is_ban && ["text", "syntax"].contains(&rule.table.as_str()))
     {
         string.particulars = match (string.is_regex, rule.table == "text") {
             (true, true) => particulars::of_regex(string.text),
             (true, false) => particulars::of_constraint(string.text),
-            (false, _) => particulars::of_pattern(trial, string.text),
+            (false, _) => particulars::of_pattern(trial, string.text)?,
         };
     }
-    generalise(trial, &written).or_else(|| {
+    Ok(generalise(trial, &written).or_else(|| {
         let (string, (token, what)) =
             written.iter().find_map(|string| Some((string, prose::incident(string.text)?)))?;
         let message =
@@ -43,7 +45,7 @@ pub(super) fn judge(trial: &Trial<'_>) -> Option<Hit> {
             ceiling: Some(Severity::Note),
             ..Hit::at(string.span.clone())
         })
-    })
+    }))
 }
 
 fn collect<'a>(node: &'a Node, key: &str, found: &mut Vec<Written<'a>>) {

@@ -13,7 +13,7 @@ const MAX_NAMED_FILES: usize = 3;
 /// Files and folders that have a role of their own, and so rules of their own.
 const ROLES: &str = "__init__ __main__ api app benches bin build cli cmd components config conftest constants core docs domain \
     examples handlers index internal lib main migrations mod models pkg routes schema scripts settings setup spec src test tests types";
-const MANIFESTS: &[&str] = &["package.json", "Cargo.toml", "pyproject.toml", "go.mod"];
+
 pub(super) fn judge(trial: &Trial<'_>, is_thorough: bool) -> Vec<Hit> {
     let (files, id) = (trial.document.get("files"), &trial.rule.id);
     let globs = strings(files);
@@ -95,7 +95,7 @@ fn widen(
     is_incident: bool,
     is_thorough: bool,
 ) -> Option<Hit> {
-    let (rule, tree) = (trial.rule, trial.tree);
+    let (rule, tree) = (trial.rule, trial.repo.tree);
     let globs = rule.scope.files.patterns();
     let is_ban = ["text", "syntax"].contains(&rule.table.as_str())
         && trial.document.get(&rule.table)?.get("required").is_none();
@@ -119,11 +119,7 @@ fn widen(
         .map(|entry| entry.path.as_str())
         .take(MAX_NARROW_FILES + 1)
         .collect();
-    let is_package = |folder: &str| {
-        MANIFESTS.iter().any(|name| {
-            path::join(folder, name).is_some_and(|manifest| tree.get(&manifest).is_some())
-        })
-    };
+    let is_package = |folder: &str| trial.repo.is_package_root(folder);
     let mut above = path::ancestors(inside.first()?)
         .filter(|folder| inside.iter().all(|file| path::is_within(file, folder)));
     let nearest = above.next()?;

@@ -6,10 +6,10 @@ use crate::finding::{Evidence, Finding, Safety};
 use crate::gate::Gate;
 use crate::matcher::Hit;
 use crate::parse::data::Node;
+use crate::repo::Repo;
 use crate::rule::{Definition, Rule, toml_value};
 use crate::scan::{self, Options, Verdict};
 use crate::source::{Span, words};
-use crate::tree::Tree;
 
 const MAX_SHOWN: usize = 3;
 
@@ -18,7 +18,7 @@ pub(super) type Edits = Vec<(Span, Value)>;
 
 pub(super) struct Trial<'a> {
     pub(super) gate: &'a Gate<'a>,
-    pub(super) tree: &'a Tree,
+    pub(super) repo: &'a Repo<'a>,
     pub(super) rule: &'a Rule,
     pub(super) document: &'a Node,
     /// The rule's findings, if a scan has given them already.
@@ -49,7 +49,7 @@ impl Trial<'_> {
 
     fn findings(&self, rule: &Rule) -> Vec<Finding> {
         let mut findings = scan::scan_with(
-            self.tree,
+            self.repo.tree,
             self.gate.set,
             &[rule],
             Options::new(self.gate.options.cache),

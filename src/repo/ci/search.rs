@@ -1,15 +1,21 @@
 //! The state of one search, as it follows a step into what that calls.
 
+use std::cell::OnceCell;
+use std::sync::Arc;
+
 use super::step::{Program, Step, Steps};
 use crate::parse::data::{DataFormat, Node};
 use crate::repo::answer::{Answer, Unknown};
 use crate::repo::model::Repo;
-use crate::source::Source;
+use crate::repo::packages::{ManifestFile, Runner};
+use crate::source::{RelPath, Source};
 use crate::tree::{ReadError, limits};
 
 const MAX_DEPTH: usize = 8;
 /// Bounds the work where scripts call each other many times.
 const MAX_FOLLOWED: usize = 20_000;
+
+type Listed<'a> = (&'a RelPath, Answer<Arc<ManifestFile>>);
 
 pub(super) struct Search<'a> {
     pub(super) program: &'a Program<'a>,
@@ -18,11 +24,23 @@ pub(super) struct Search<'a> {
     /// The scripts that led here.
     trail: Vec<String>,
     followed: usize,
+    node_manifests: OnceCell<Vec<Listed<'a>>>,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(program: &'a Program<'a>, repo: &'a Repo<'a>) -> Self {
-        Self { program, repo, steps: Steps::default(), trail: Vec::new(), followed: 0 }
+        Self {
+            program,
+            repo,
+            steps: Steps::default(),
+            trail: Vec::new(),
+            followed: 0,
+            node_manifests: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn node_manifests(&self) -> &[Listed<'a>] {
+        self.node_manifests.get_or_init(|| self.repo.manifests(Runner::Node))
     }
 
     /// The answer, unless it is unknown. That is noted against the CI file that led here.

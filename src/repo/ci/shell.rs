@@ -2,9 +2,9 @@
 
 use super::search::Search;
 use super::step::Step;
-use crate::parse::data::{DataFormat, Node};
+use crate::parse::data::DataFormat;
+use crate::parse::manifest::{Manifest, ManifestFormat, Runner};
 use crate::parse::shell;
-use crate::repo::scripts::Runner;
 use crate::source::{path, words::is_among};
 
 /// A program's name after one of these is an operand, and does not run it.
@@ -116,28 +116,24 @@ impl Search<'_> {
             let flag = word.split('=').next().unwrap_or(word);
             is_among("turbo nx lerna -r --recursive --workspaces workspaces --filter -F -w --prefix --cwd -C", flag)
         });
-        let own = path::join(&at.folder, "package.json").unwrap_or_default();
-        let manifests: Vec<_> = match is_everywhere {
-            true => {
-                let all = self.repo.tree.below(&at.folder).iter().map(|entry| entry.path.as_str());
-                all.filter(|file| path::file_name(file) == "package.json" && !path::is_sample(file))
-                    .collect()
-            }
-            false => vec![&own],
+        let manifests = if is_everywhere {
+            let all =
+                self.node_manifests().iter().filter(|(file, _)| path::is_within(file, &at.folder));
+            all.map(|(_, manifest)| manifest.clone()).collect()
+        } else {
+            Vec::from_iter(self.repo.manifest_in(&at.folder, Runner::Node).transpose())
         };
         let mut is_found = false;
         for manifest in manifests {
-            let documents = self.documents(manifest, DataFormat::Json, at);
-            let script = documents
-                .first()
-                .and_then(|document| document.get("scripts")?.get(name))
-                .and_then(Node::as_str);
-            let Some(script) = script else { continue };
+            let Some(manifest) = self.known(manifest, at) else { continue };
+            let Some(script) = manifest.commands.script(name) else { continue };
             let passed: Vec<_> =
                 operands.iter().map(String::as_str).filter(|operand| *operand != "--").collect();
             let line = format!("{script} {}", passed.join(" "));
-            let at = Step { folder: path::parent(manifest).to_owned(), ..at.clone() };
-            self.follow(format!("{manifest} {name}"), &at, |search| search.script(&line, &at));
+            let at = Step { folder: manifest.folder().to_owned(), ..at.clone() };
+            self.follow(format!("{} {name}", manifest.path), &at, |search| {
+                search.script(&line, &at)
+            });
             is_found = true;
         }
         is_found
@@ -148,53 +144,27 @@ impl Search<'_> {
         if let Some(pair) = operands.windows(2).find(|pair| pair[0] == "-C") {
             at.folder = path::join(&at.folder, &pair[1]).unwrap_or_default();
         }
-        let mut files = runner.file_names().iter().filter_map(|name| path::join(&at.folder, name));
-        let Some(file) = files.find(|file| self.repo.tree.get(file).is_some()) else { return };
-        let text = expand(self.script_file(&file, &at).unwrap_or_default().text());
+        let Some(file) = self.known(self.repo.manifest_in(&at.folder, runner), &at).flatten()
+        else {
+            return;
+        };
+        // Without the files that it includes: steps found there would change stored digests.
+        let alone = ManifestFormat::of(&file.path)
+            .map(|format| format.parse(&file.path, file.source.text()));
+        let Some(Ok(manifest)) = alone else { return };
         for target in operands {
-            self.recipe(&file, &text, target, &at);
+            self.recipe(&file.path, &manifest, target, &at);
         }
     }
 
-    fn recipe(&mut self, file: &str, text: &str, target: &str, at: &Step) {
-        let mut is_inside = false;
+    fn recipe(&mut self, file: &str, manifest: &Manifest, target: &str, at: &Step) {
+        let Some(recipe) = manifest.commands.recipe(target) else { return };
         self.follow(format!("{file} {target}"), at, |search| {
-            for line in text.lines().filter(|line| !line.trim().is_empty()) {
-                if !line.starts_with([' ', '\t']) {
-                    let head = line.split_once(':').filter(|(_, needs)| !needs.starts_with('='));
-                    let names = |head: &str| {
-                        head.split_whitespace().any(|name| name.trim_start_matches('@') == target)
-                    };
-                    let needs = head
-                        .filter(|(head, _)| !line.starts_with('#') && names(head))
-                        .map(|parts| parts.1);
-                    is_inside = needs.is_some();
-                    let needs = needs.unwrap_or_default().split('#').next().unwrap_or_default();
-                    needs.split_whitespace().for_each(|other| search.recipe(file, text, other, at));
-                } else if is_inside {
-                    let line = line.trim_start().trim_start_matches('@');
-                    let at = Step { may_fail: at.may_fail || line.starts_with('-'), ..at.clone() };
-                    search.script(line.trim_start_matches('-'), &at);
-                }
+            recipe.needs.iter().for_each(|need| search.recipe(file, manifest, need, at));
+            for line in recipe.lines.iter().map(|line| line.trim_start_matches('@')) {
+                let at = Step { may_fail: at.may_fail || line.starts_with('-'), ..at.clone() };
+                search.script(line.trim_start_matches('-'), &at);
             }
         });
     }
-}
-
-/// A makefile with its continued lines joined and its plain variables filled in.
-fn expand(text: &str) -> String {
-    let text = text.replace("\\\n", " ").replace("$(MAKE)", "make");
-    let variables = text.lines().filter_map(|line| {
-        let (name, value) = line.split_once('=')?;
-        let name = name.trim_end_matches([':', '?', ' ']);
-        let is_plain =
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        // What stands before the last `/` is a folder of tools, often another variable.
-        let value = value.trim();
-        let value = if value.contains('$') { value.rsplit('/').next()? } else { value };
-        (is_plain && !value.contains('$') && value.len() < 200).then_some((name, value))
-    });
-    variables.fold(text.clone(), |text, (name, value)| {
-        text.replace(&format!("$({name})"), value).replace(&format!("${{{name}}}"), value)
-    })
 }

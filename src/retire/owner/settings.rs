@@ -1,57 +1,26 @@
 //! A tool's settings and versions, reduced to what could change its verdicts.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Instant;
 
-use regex::Regex;
 use serde_json::Value;
 
 use super::tool::{Pattern, SettingsFile, Tool};
 use crate::matcher::Limits;
 use crate::parse::data::DataFormat;
 use crate::parse::grammar;
+use crate::repo::packages::Pins;
 use crate::repo::{Answer, Repo};
 use crate::retire::watch::digest;
-use crate::source::{Globs, path};
+use crate::source::path;
 use crate::tree::limits;
 
 /// The keys under which settings name other settings.
 const LINK_KEYS: &[&str] = &["extend", "extends", "plugins", "jsPlugins"];
 const LINK_ENDINGS: &[&str] =
     &["", ".json", ".js", ".mjs", ".cjs", ".ts", "/index.js", "/index.ts"];
-/// Each kind of file that pins versions, and how it writes that of the package `@`.
-const PINS: &[(&[&str], &str)] = &[
-    (
-        &["{uv,poetry,pdm}.lock", "pylock.toml"],
-        r#"(?m)^name = "(?<name>@)"\nversion = "(?<version>[^"]+)""#,
-    ),
-    (
-        &[
-            "{requirements,constraints}*.txt",
-            "*-requirements.txt",
-            "**/requirements/*.txt",
-            "pyproject.toml",
-            "tox.ini",
-        ],
-        r#"(?m)(?:^|["' ])(?<name>@) *==(?<version>[\w.]+)"#,
-    ),
-    (
-        &["package-lock.json", "npm-shrinkwrap.json"],
-        r#"node_modules/(?<name>@)": *\{\s*"version": *"(?<version>[^"]+)""#,
-    ),
-    (
-        &["pnpm-lock.yaml", "bun.lock"],
-        r#"(?m)(?:^  '?/?|\[")(?<name>@)[\x40/](?<version>\d[\w.-]*)"#,
-    ),
-    (&["yarn.lock"], r#"(?m)^"?(?<name>@)\x40.*\n +version:? "?(?<version>[\w.-]+)"#),
-    (&["package.json"], r#""(?<name>@)": *"(?<version>[~^]?\d[^"]*)""#),
-    (
-        &["go.mod", ".tool-versions", "{,.}mise.toml"],
-        r#"(?m)^\s*(?:require )?"?(?<name>@)"?[ =]+"?v?(?<version>\d[\w.-]*)"#,
-    ),
-];
-/// `ruff==1.2`, `eslint@9` or `RUFF_VERSION: 1.2`.
-const CI_PIN: &str = r#"(?im)(?:^|[^\w-])(?<name>@)(?: *[=<>~]=+ *|\x40|[_-]version[:="' ]+)v?(?<version>\d[\w.*-]*)"#;
+/// A longer list of versions is stored as its digest.
+const MAX_STORED_PINS: usize = 60;
 
 pub(super) struct Settings {
     /// The digest of what matters in the file.
@@ -200,43 +169,17 @@ fn tokens(file: &str, text: &str, links: &mut Vec<String>) -> Option<String> {
     Some(tokens.join(" "))
 }
 
-/// The versions of the tool and its plugins, by the file that pins them.
-pub(super) fn versions(tool: &Tool, repo: &Repo<'_>) -> BTreeMap<String, Answer<String>> {
-    let mut found = BTreeMap::new();
-    let Some(packages) = &tool.packages else { return found };
-    for (files, form) in PINS {
-        let globs = Globs::new(*files).unwrap_or_default();
-        let mut files =
-            repo.tree.entries().iter().filter(|entry| globs.is_match(&entry.path)).peekable();
-        let regex = files.peek().and_then(|_| Regex::new(&form.replace('@', packages)).ok());
-        let Some(regex) = regex else { continue };
-        found.extend(files.filter_map(|entry| pins(&regex, repo, &entry.path)));
-    }
-    found
-}
-
-/// The same for the CI files that run the tool.
-pub(super) fn versions_in_ci(
-    tool: &Tool,
-    repo: &Repo<'_>,
-    files: BTreeSet<&str>,
-) -> BTreeMap<String, Answer<String>> {
-    let packages = tool.packages.as_ref().filter(|_| !files.is_empty());
-    let regex = packages.and_then(|packages| Regex::new(&CI_PIN.replace('@', packages)).ok());
-    files.into_iter().filter_map(|file| pins(regex.as_ref()?, repo, file)).collect()
-}
-
-fn pins(regex: &Regex, repo: &Repo<'_>, file: &str) -> Option<(String, Answer<String>)> {
-    let source = match repo.text(file, limits::LOCKFILE) {
-        Ok(source) => source?,
-        Err(unknown) => return Some((file.to_owned(), Err(unknown))),
+/// What is stored of the versions that each file pins, by its path. That is empty where no file
+/// could be searched.
+pub(super) fn versions(pins: Vec<Answer<Pins>>) -> BTreeMap<String, Answer<String>> {
+    let stored = |pins: Answer<Pins>| match pins {
+        Ok(Pins { path, versions }) => {
+            let text = Vec::from_iter(versions).join(", ");
+            (path, Ok(if text.len() > MAX_STORED_PINS { digest(&text) } else { text }))
+        }
+        Err(unknown) => (unknown.0.path.as_deref().unwrap_or_default().to_owned(), Err(unknown)),
     };
-    let pins = regex.captures_iter(source.text());
-    let pins: BTreeSet<_> =
-        pins.map(|pin| format!("{} {}", &pin["name"], &pin["version"])).collect();
-    let pins = Vec::from_iter(pins).join(", ");
-    (!pins.is_empty())
-        .then(|| (file.to_owned(), Ok(if pins.len() > 60 { digest(&pins) } else { pins })))
+    pins.into_iter().map(stored).collect()
 }
 
 #[cfg(test)]

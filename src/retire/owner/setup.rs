@@ -32,10 +32,14 @@ impl Setup {
             files.map(|file| (file, Some(step.folder.clone())))
         });
         let settings = settings::all(&tool, repo, named.collect());
-        let ci_files = steps.iter().map(|step| step.file.as_str()).collect();
-        let versions_in_ci = settings::versions_in_ci(&tool, repo, ci_files);
-        let (versions, ignored) =
-            (settings::versions(&tool, repo), ignored::Ignored::of(&tool, repo));
+        let ci_files: BTreeSet<_> = steps.iter().map(|step| step.file.as_str()).collect();
+        let packages = tool.packages.as_deref();
+        let versions =
+            settings::versions(packages.map(|names| repo.pins(names)).unwrap_or_default());
+        let versions_in_ci = settings::versions(
+            packages.map(|names| repo.pins_in_ci(names, ci_files)).unwrap_or_default(),
+        );
+        let ignored = ignored::Ignored::of(&tool, repo);
         let steps =
             steps.into_iter().map(|step| (step.clone(), ci::reach(&step, &tool, tree))).collect();
         Self { versions, versions_in_ci, ignored, settings, steps, unknown_in_ci, tool }
