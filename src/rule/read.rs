@@ -7,8 +7,7 @@ use super::discover::SourceFile;
 use super::example;
 use super::exemption::read_exemptions;
 use super::model::{Owner, RepairSpec, Rule};
-use super::scope::{Layer, Scope};
-use super::status::Status;
+use super::scope::Scope;
 use crate::finding::{Safety, Severity};
 use crate::matcher::{self, Builtins, Captures, Template};
 use crate::parse::data::{self, Node};
@@ -204,11 +203,11 @@ impl Parsed {
             table.require("message").filter(|field| field.text().is_some()).and_then(template);
         let (rationale, url, team) = (text("rationale"), table.read("url", read_url), text("team"));
         let severity = table.read("severity", |field| field.choice(Severity::NAMES));
-        let status = table.read("status", |field| field.choice(Status::NAMES));
+        let status = table.read("status", Field::variant);
         let scope = Scope {
             files: table.read("files", Field::some_globs).unwrap_or_default(),
             exclude: table.read("exclude", Field::globs).into_iter().collect(),
-            layer: table.read("layer", |field| field.choice(Layer::NAMES)).unwrap_or_default(),
+            layer: table.read("layer", Field::variant).unwrap_or_default(),
         };
         let takes_allows = table.read("allow", Field::boolean).unwrap_or(true);
         let provenance = table.read("provenance", Field::strings);

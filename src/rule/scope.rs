@@ -4,17 +4,13 @@ use crate::guidance::AiLayer;
 use crate::source::Globs;
 use crate::tree::Entry;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Layer {
     Code,
     Ai,
     #[default]
     Any,
-}
-
-impl Layer {
-    pub(crate) const NAMES: &[(&str, Self)] =
-        &[("code", Self::Code), ("ai", Self::Ai), ("any", Self::Any)];
 }
 
 #[derive(Clone, Debug, Default)]

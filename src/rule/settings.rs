@@ -152,7 +152,7 @@ fn read_override(field: Field<'_>, file: &SourceFile) -> Option<Override> {
     Some(Override {
         rules: Named { name: field.key.to_owned(), span: field.key_span() },
         severity: table.read("severity", |field| field.choice(Severity::NAMES)),
-        status: table.read("status", |field| field.choice(Status::NAMES)),
+        status: table.read("status", Field::variant),
         files: table.read("files", Field::some_globs),
         exclude: table.read("exclude", Field::globs),
         takes_allows: table.read("allow", Field::boolean),

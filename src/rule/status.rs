@@ -1,6 +1,12 @@
 //! A rule's stage of life.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+use strum::{IntoStaticStr, VariantArray};
+
+/// Ordered by how much it enforces.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Status {
     Retired,
     Trial,
@@ -9,10 +15,7 @@ pub(crate) enum Status {
 }
 
 impl Status {
-    pub(crate) const NAMES: &[(&str, Self)] =
-        &[("trial", Self::Trial), ("active", Self::Active), ("retired", Self::Retired)];
-
     pub(crate) fn name(self) -> &'static str {
-        Self::NAMES.iter().find(|named| named.1 == self).map_or("", |named| named.0)
+        self.into()
     }
 }
