@@ -155,3 +155,92 @@ impl Index {
         (0..self.1).filter(|&index| found.sightings(index, false).file_may_match()).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Gap, Index, Profile};
+    use crate::rule::{Rule, check_rule_text};
+
+    fn rule(keys: &str) -> Rule {
+        check_rule_text(&format!("message = 'm'\n{keys}"), &[]).ok().unwrap()
+    }
+
+    /// Why `wide` does not cover `narrow`; empty if it does.
+    fn gap(narrow: &str, wide: &str) -> &'static str {
+        let rules = [narrow, wide].map(rule);
+        let [narrow, wide] =
+            rules.each_ref().map(|rule| Profile::of(rule, jiff::civil::date(2027, 1, 1)));
+        match narrow.is_within(&wide) {
+            Ok(()) => {
+                assert_eq!(Index::new(&[wide]).candidates(&narrow), [0], "the index lost a pair");
+                ""
+            }
+            Err(Gap::Severity) => "severity",
+            Err(Gap::Allows) => "allows",
+            Err(Gap::Scope(_)) => "scope",
+            Err(Gap::Matcher(_)) => "matcher",
+            Err(Gap::TooLarge) => "too large",
+        }
+    }
+
+    #[test]
+    fn the_wider_rule_must_count_wherever_the_narrower_does() {
+        let exempt =
+            |until| format!("exemption = [{{ files = 'a.py', reason = 'r', expires = {until} }}]");
+        for (narrow, wide, expected) in [
+            ("", "", ""),
+            ("severity = 'warning'", "", ""),
+            ("", "severity = 'warning'", "severity"),
+            ("", "allow = false", ""),
+            ("allow = false", "", "allows"),
+            ("files = 'src/**/*.py'", "files = '*.{py,pyi}'", ""),
+            ("files = '*.py'", "files = 'src/**'", "scope"),
+            ("files = 'src/**'", "exclude = '/docs/**'", ""),
+            ("files = 'src/**'", "exclude = '*.md'", "scope"),
+            ("layer = 'ai'", "", ""),
+            ("", "layer = 'code'", "scope"),
+            ("", &exempt("2027-01-01"), "scope"),
+            ("", &exempt("2026-12-31"), ""),
+        ] {
+            let [narrow, wide] = [narrow, wide].map(|keys| format!("{keys}\ntext.regex = 'x'"));
+            assert_eq!(gap(&narrow, &wide), expected, "{narrow} in {wide}");
+        }
+    }
+
+    #[test]
+    fn regexes_are_compared_on_all_texts() {
+        for (narrow, wide, expected) in [
+            (r"\bTODO\b", "(?i)todo|fixme", ""),
+            ("TODO", r"\bTODO", "matcher"),
+            ("a{3}", "aa", ""),
+            ("[0-9]", r"\d", ""),
+            (r"\d", "[0-9]", "matcher"),
+            ("^x$", "x", ""),
+            ("x", "^x", "matcher"),
+        ] {
+            let [narrow, wide] = [narrow, wide].map(|regex| format!("text.regex = '{regex}'"));
+            assert_eq!(gap(&narrow, &wide), expected, "{narrow} in {wide}");
+        }
+    }
+
+    #[test]
+    fn patterns_are_compared_on_all_nodes() {
+        for (narrow, wide, expected) in [
+            ("{ pattern = 'eval($A)' }", "{ pattern = 'eval($$$)' }", ""),
+            ("{ pattern = 'eval($$$)' }", "{ pattern = 'eval($A)' }", "matcher"),
+            ("{ pattern = 'await eval($A)' }", "{ pattern = 'eval($$$)' }", ""),
+            ("{ pattern = 'f()' }", "{ any = [{ pattern = 'f()' }, { pattern = 'g()' }] }", ""),
+            (
+                "{ any = [{ pattern = 'f()' }, { pattern = 'g()' }] }",
+                "{ pattern = 'f()' }",
+                "matcher",
+            ),
+            ("{ pattern = '$A == $A' }", "{ pattern = '$A == $B' }", ""),
+            ("{ pattern = '$A == $B' }", "{ pattern = '$A == $A' }", "matcher"),
+        ] {
+            let [narrow, wide] = [narrow, wide]
+                .map(|rule| format!("[syntax]\nlanguage = 'javascript'\nrule = {rule}"));
+            assert_eq!(gap(&narrow, &wide), expected, "{narrow} in {wide}");
+        }
+    }
+}
