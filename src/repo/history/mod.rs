@@ -51,7 +51,9 @@ pub(crate) struct Removal {
 }
 
 type Memo<K, V> = Mutex<HashMap<K, Arc<OnceLock<V>>>>;
-type Differences = Arc<[(String, Arc<str>, bool)]>;
+/// A file's path, its object, and whether the other commit lacks the path.
+type Difference = (String, Arc<str>, bool);
+type Differences = Arc<[Difference]>;
 
 pub(crate) struct History {
     /// `None` outside git, and before the first commit.

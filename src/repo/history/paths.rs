@@ -1,12 +1,12 @@
 //! Whether a path once existed, and where it went.
 
-use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use super::{Birth, Differences, History, Inquiry, MAX_RENAMES, Mention, Removal};
+use super::{Birth, Difference, History, Inquiry, MAX_RENAMES, Mention, Removal};
 use crate::repo::Repo;
+use crate::repo::renames::{self, Sketch};
 use crate::source::path;
 use crate::store::Cache;
 
@@ -131,43 +131,51 @@ impl Inquiry<'_> {
         None
     }
 
-    /// Where the commit after `age` put `old`: at its content, else at its name with like content.
+    /// Where the commit after `age` put `old`. A folder went where most of its files did.
     fn next_path(&self, age: usize, old: &str) -> Option<String> {
         let removed = self.differences(age, age.checked_sub(1)?, old);
         let added = self.differences(age - 1, age, "");
+        let voters: Vec<_> =
+            removed.iter().step_by(removed.len().div_ceil(MAX_VOTERS).max(1)).collect();
+        let candidates: BTreeSet<_> =
+            voters.iter().flat_map(|file| worth_reading(file, &added)).collect();
+        let candidates = Vec::from_iter(candidates);
+        let sketches = (self.sketches(&voters, &candidates), self.sketches(&candidates, &voters));
         let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
-        let voters = removed.iter().step_by(removed.len().div_ceil(MAX_VOTERS).max(1));
-        for (file, id, _) in voters.clone() {
-            if let Some(target) = self
-                .successor(file, id, &added)
-                .and_then(|new| new.strip_suffix(&file[old.len()..]))
-            {
+        for (from, to) in renames::pair_files(&sketches.0, &sketches.1) {
+            if let Some(target) = candidates[to].0.strip_suffix(&voters[from].0[old.len()..]) {
                 *votes.entry(target).or_default() += 1;
             }
         }
         let (target, count) = votes.into_iter().max_by_key(|(_, count)| *count)?;
-        (count * 2 > voters.count()).then(|| target.to_owned())
+        (count * 2 > voters.len()).then(|| target.to_owned())
     }
 
-    fn successor<'a>(&self, file: &str, id: &Arc<str>, added: &'a Differences) -> Option<&'a str> {
-        let new_files = added.iter().filter(|(.., is_new)| *is_new);
-        let mut scored: Vec<_> = new_files
-            .map(|(new, new_id, _)| {
-                let is_neighbour = path::parent(new) == path::parent(file);
-                ((new_id == id, path::shared_tail(file, new), is_neighbour), new, new_id)
-            })
-            .filter(|(score, ..)| *score != (false, 0, false))
-            .collect();
-        scored.sort_by_key(|(score, ..)| std::cmp::Reverse(*score));
-        let mut best = scored.into_iter().take(MAX_SUCCESSORS);
-        best.find(|(score, _, new_id)| score.0 || self.is_alike(id, new_id))
-            .map(|(_, new, _)| new.as_str())
+    /// A file goes by its object's id if one of `others` has the same, or if it has no text.
+    fn sketches<'a>(&self, files: &[&'a Difference], others: &[&Difference]) -> Vec<Sketch<'a>> {
+        let sketch = |(path, id, _): &'a Difference| {
+            let is_unique = !others.is_empty() && others.iter().all(|other| other.1 != *id);
+            match is_unique.then(|| self.text_of(id)).flatten() {
+                Some(source) if !source.text().is_empty() => Sketch::new(path, source.text()),
+                _ => Sketch::of_features(path, [id]),
+            }
+        };
+        files.iter().copied().map(sketch).collect()
     }
+}
 
-    fn is_alike(&self, a: &Arc<str>, b: &Arc<str>) -> bool {
-        let (Some(a), Some(b)) = (self.text_of(a), self.text_of(b)) else { return false };
-        let lines: HashSet<_> = a.text().lines().map(str::trim).collect();
-        let kept = b.text().lines().filter(|line| lines.contains(line.trim())).count();
-        kept * 2 >= b.text().lines().count().max(lines.len()).max(1)
+/// A commit may add thousands of files, and each read is a question to git. So only the likeliest
+/// are compared with a removed one: those with its content, else with its name or in its folder.
+fn worth_reading<'a>((file, id, _): &Difference, added: &'a [Difference]) -> Vec<&'a Difference> {
+    let new_files = added.iter().filter(|(.., is_new)| *is_new);
+    let rank = |(new, new_id, _): &Difference| {
+        (new_id == id, path::shared_tail(file, new), path::parent(new) == path::parent(file))
+    };
+    let mut related: Vec<_> = new_files.filter(|new| rank(new) != (false, 0, false)).collect();
+    if related.iter().any(|new| new.1 == *id) {
+        related.retain(|new| new.1 == *id);
     }
+    related.sort_by_cached_key(|new| std::cmp::Reverse(rank(new)));
+    related.truncate(MAX_SUCCESSORS);
+    related
 }
