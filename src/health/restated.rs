@@ -9,20 +9,14 @@ use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{Passage, Shape};
 use crate::guidance::{AiLayer, Document, DocumentKind, Kind};
 use crate::matcher::Hit;
+use crate::prose::{self, ban};
 use crate::repo::symbols;
 use crate::rule::{Rule, SourceFile, Status, Successor};
 use crate::scan::Snippets;
-use crate::source::{Globs, Source, Span, path, words};
+use crate::source::{Globs, Source, Span, path};
 
 pub(crate) const CHECK: &str = "restated";
 
-const BANS: &str = "never not don't dont no avoid banned forbidden prohibited disallowed";
-/// Words that add nothing to a ban.
-const FILLER: &str = "a an the and or nor in of to for with is are be it its any anywhere all ever \
-    do you we please must should always only use using used call calling calls add adding write \
-    writing leave commit import importing instead rather than prefer code codebase source \
-    statement statements function functions macro macros method directly allowed here this repo \
-    repository project file files python typescript javascript rust go important";
 const MAX_WORDS: usize = 40;
 
 pub(crate) fn review(context: &Context<'_>) -> Vec<RuleHit> {
@@ -52,7 +46,7 @@ pub(crate) fn review(context: &Context<'_>) -> Vec<RuleHit> {
     for (index, (_, vocabulary)) in rules.iter().enumerate() {
         vocabulary.iter().for_each(|word| by_word.entry(word).or_default().push(index));
     }
-    let mut flags = Vec::new();
+    let mut hits = Vec::new();
     for document in documents {
         let passages = &document.claims().passages;
         for (index, passage) in passages.iter().enumerate() {
@@ -64,38 +58,32 @@ pub(crate) fn review(context: &Context<'_>) -> Vec<RuleHit> {
                 .telling
                 .iter()
                 .map(|word| by_word.get(word.as_str()).map_or(&[][..], Vec::as_slice));
-            let fewest = holders.min_by_key(|it| it.len()).unwrap_or_default();
+            let fewest = holders.min_by_key(|holders| holders.len()).unwrap_or_default();
             let mut candidates = fewest.iter().map(|&at| &rules[at]);
             let found = candidates.find(|(rule, vocabulary)| {
                 claim.telling.iter().all(|word| vocabulary.contains(word))
                     && claim.is_what(context, rule)
                     && reaches_as_far(context, rule, document)
             });
-            flags.extend(found.map(|(rule, _)| flag(document, passage, rule)));
+            hits.extend(found.map(|(rule, _)| hit_on(document, passage, rule)));
         }
     }
-    flags
+    hits
 }
 
 fn is_enforced(rule: &Rule) -> bool {
-    let has_owner = rule.tombstone().is_some_and(|it| {
-        it.was == Status::Active && !matches!(it.successor, Successor::Obsolete(_))
+    let has_owner = rule.tombstone().is_some_and(|record| {
+        record.was == Status::Active && !matches!(record.successor, Successor::Obsolete(_))
     });
     (rule.status == Status::Active || has_owner)
         && rule.severity > Severity::Note
         && rule.table != "builtin"
 }
 
-fn words_of(text: &str) -> impl Iterator<Item = String> {
-    let all = text.split(|c: char| !c.is_alphanumeric() && !"_'’".contains(c));
-    all.map(|word| word.replace('’', "'").trim_matches(['\'', '_']).to_lowercase())
-        .filter(|it| !it.is_empty())
-}
-
 /// Every word that the rule's file uses, its examples included.
 fn vocabulary(rule: &Rule) -> HashSet<String> {
     let text = rule.file.source.text().replace("\\b", " ").replace("\\n", " ");
-    words_of(&text).collect()
+    prose::words(&text).collect()
 }
 
 /// A short passage that may be no more than a ban.
@@ -111,33 +99,17 @@ struct Claim<'a> {
 impl<'a> Claim<'a> {
     fn read(text: &'a str, passage: &Passage) -> Option<Self> {
         let whole = text.get(passage.span.clone()).filter(|_| passage.shape == Shape::Prose)?;
-        let words: Vec<_> = words_of(whole).take(MAX_WORDS + 1).collect();
+        let words: Vec<_> = prose::words(whole).take(MAX_WORDS + 1).collect();
         if words.len() > MAX_WORDS || whole.trim_end().ends_with(':') {
             return None;
         }
-        let (mut banned, mut is_ban, mut end) = (Vec::new(), false, passage.span.start);
-        for code in &passage.code {
-            let lead = text.get(end..code.start)?.to_lowercase();
-            // A clause starts anew after a stop, and at what is to be used instead.
-            let clause = lead.rsplit(['.', ';', '—', '(']).next().unwrap_or_default();
-            is_ban &= clause.len() == lead.len();
-            let mut last_was_ban = false;
-            for word in words_of(clause) {
-                let bans = words::is_among(BANS, &word)
-                    || clause.contains("instead of")
-                    || clause.contains("rather than");
-                is_ban = bans || is_ban && (last_was_ban || !words::is_among("use prefer", &word));
-                last_was_ban = bans || last_was_ban && word == "ever";
-            }
-            let is_place = words_of(clause)
-                .last()
-                .is_some_and(|it| words::is_among("in under inside within", &it));
-            banned.extend(text.get(code.clone()).filter(|_| is_ban && !is_place));
-            end = code.end;
-        }
-        let is_telling = |word: &&String| {
-            word.len() > 1 && !words::is_among(FILLER, word) && !words::is_among(BANS, word)
-        };
+        let starts =
+            std::iter::once(passage.span.start).chain(passage.code.iter().map(|code| code.end));
+        let leads = starts.zip(&passage.code).map(|(start, code)| text.get(start..code.start));
+        let is_banned = ban::forbidden_code(leads.collect::<Option<Vec<_>>>()?);
+        let banned = passage.code.iter().zip(is_banned).filter(|(_, is_banned)| *is_banned);
+        let banned = banned.filter_map(|(code, _)| text.get(code.clone())).collect();
+        let is_telling = |word: &&String| ban::adds_to_a_ban(word);
         Some(Self { telling: words.iter().filter(is_telling).cloned().collect(), words, banned })
     }
 
@@ -145,15 +117,16 @@ impl<'a> Claim<'a> {
     fn is_what(&self, context: &Context<'_>, rule: &Rule) -> bool {
         if self.banned.is_empty() {
             return self.words.len() >= 4
-                && words_of(&rule.message.summary()).eq(self.words.iter().cloned());
+                && prose::words(&rule.message.summary()).eq(self.words.iter().cloned());
         }
-        let examples = rule.examples.iter().find_map(|it| Some(it.input.files.first()?.0.clone()));
+        let examples =
+            rule.examples.iter().find_map(|example| Some(example.input.files.first()?.0.clone()));
         let Some(path) = examples.or_else(|| rule.matcher.check().example_path()) else {
             return false;
         };
-        let flags = |code: String| {
+        let is_flagged = |code: String| {
             let found = Snippets::new([(&path, code)]).findings(context.set, rule);
-            found.iter().any(|it| it.location.span != (0..0))
+            found.iter().any(|finding| finding.location.span != (0..0))
         };
         // Prose names a call, a method or a cast by a part of it.
         self.banned.iter().all(|code| {
@@ -165,7 +138,8 @@ impl<'a> Claim<'a> {
                 format!("x.{}()", name.trim_start_matches('.')),
                 format!("x {whole}"),
             ];
-            flags(whole.clone()) || forms.into_iter().any(|form| flags(format!("{form};")))
+            is_flagged(whole.clone())
+                || forms.into_iter().any(|form| is_flagged(format!("{form};")))
         })
     }
 }
@@ -174,10 +148,11 @@ impl<'a> Claim<'a> {
 /// mostly settings.
 fn reaches_as_far(context: &Context<'_>, rule: &Rule, document: &Document) -> bool {
     let base = &document.role().base;
-    let globs = Globs::new(document.globs().iter().map(|it| &it.0)).unwrap_or_default();
+    let globs = Globs::new(document.globs().iter().map(|glob| &glob.0)).unwrap_or_default();
     let files = context.tree.below(base).iter().map(|entry| entry.path.as_str());
-    let files = files
-        .filter(|it| rule.matcher.check().reads(it) && (globs.is_empty() || globs.is_match(it)));
+    let files = files.filter(|file| {
+        rule.matcher.check().reads(file) && (globs.is_empty() || globs.is_match(file))
+    });
     let (inside, outside): (Vec<_>, Vec<_>) = files.partition(|file| rule.scope.names(file));
     let kinds: HashSet<_> = inside.iter().map(|file| path::extension(file)).collect();
     let is_missed = |file: &&str| {
@@ -189,7 +164,7 @@ fn reaches_as_far(context: &Context<'_>, rule: &Rule, document: &Document) -> bo
     !inside.is_empty() && !outside.iter().any(is_missed)
 }
 
-fn flag(document: &Document, passage: &Passage, rule: &Rule) -> RuleHit {
+fn hit_on(document: &Document, passage: &Passage, rule: &Rule) -> RuleHit {
     let source = Source::new(document.text());
     let lines = source.lines_around(passage.span.clone());
     let (first, last) = (source.position(lines.start).line, source.position(lines.end).line);

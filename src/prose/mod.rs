@@ -6,6 +6,7 @@ pub(crate) mod commit;
 mod cues;
 mod incident;
 pub(crate) mod names;
+pub(crate) mod reference;
 pub(crate) mod review;
 pub(crate) mod sentence;
 mod terms;

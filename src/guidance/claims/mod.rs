@@ -19,7 +19,7 @@ pub(crate) use self::paths::{Form, PathClaim};
 
 use super::{Document, DocumentKind};
 use crate::prose::Cues;
-pub(crate) use crate::prose::names::is_placeholder;
+
 use crate::source::Span;
 
 #[derive(Default)]

@@ -9,18 +9,14 @@ mod references;
 
 use rayon::prelude::*;
 
-use super::tokens::{self, Shape, shape};
 use crate::finding::Severity;
 use crate::guidance::claims::{self, Passage};
 use crate::guidance::{Document, DocumentKind, Kind};
 use crate::matcher::{Hit, Identity, TreeContext};
+use crate::prose::sentence::gives_an_example;
+use crate::prose::{self, ban};
 use crate::repo::history::{History, Mention};
 use crate::source::{RelPath, Span, path};
-
-static ILLUSTRATES: Shape = shape!(
-    r"(?i)\b(?:e\.g|eg|examples?|such as|like|for instance|say|samples?|format|formatted|style|syntax|",
-    r"template|placeholder|bad|wrong|incorrect|good|becomes|output|prints)\b|→|->|❌|✅|✗|✓"
-);
 
 /// A sentence, or a line of a code block.
 struct Sentence<'a> {
@@ -35,7 +31,7 @@ struct Sentence<'a> {
 pub(super) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
     let mut documents = tree_context.documents();
     // A file for one person may well name that person's machine.
-    documents.retain(|it| !path::file_name(&it.path).contains(".local."));
+    documents.retain(|document| !path::file_name(&document.path).contains(".local."));
     if documents.is_empty() {
         return Vec::new();
     }
@@ -43,7 +39,7 @@ pub(super) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
     let hits_of = |document: &&Document| {
         let hits = match document.kind() {
             Kind::Settings => {
-                tokens::homes(document.text()).map(|span| at_home(document.text(), span)).collect()
+                prose::homes(document.text()).map(|span| at_home(document.text(), span)).collect()
             }
             Kind::Instructions
             | Kind::Rule
@@ -75,7 +71,7 @@ fn sentences<'a>(
 ) -> Vec<Sentence<'a>> {
     let (text, claims) = (document.text(), document.claims());
     let prose = claims.sentences(text);
-    let others = claims.passages.iter().enumerate().filter(|(_, it)| match &it.shape {
+    let others = claims.passages.iter().enumerate().filter(|(_, passage)| match &passage.shape {
         claims::Shape::Code(language) => !language.is_empty() && claims::is_shell(language),
         shape => *shape == claims::Shape::Row,
     });
@@ -92,7 +88,7 @@ fn sentences<'a>(
     };
     prose
         .into_iter()
-        .chain(others.map(|(index, it)| (index, it.span.clone())))
+        .chain(others.map(|(index, passage)| (index, passage.span.clone())))
         .filter_map(sentence)
         .collect()
 }
@@ -107,8 +103,9 @@ fn at_home(text: &str, span: Span) -> Hit {
 
 impl Sentence<'_> {
     fn judge(&self) -> Vec<Hit> {
-        let homes =
-            tokens::homes(self.text).filter(|span| !self.illustrates(span) && !self.forbids(span));
+        let homes = prose::homes(self.text).filter(|span| {
+            !self.illustrates(span) && !ban::forbids_writing(&self.text[..span.start])
+        });
         let mut hits: Vec<_> =
             homes.map(|span| at_home(self.document.text(), self.in_document(&span))).collect();
         if !matches!(self.passage.shape, claims::Shape::Code(_)) {
@@ -131,24 +128,16 @@ impl Sentence<'_> {
             .iter()
             .chain(self.passage.headings.last())
             .filter_map(|&index| passages.get(index));
-        let mut texts = above.filter_map(|it| self.document.text().get(it.span.clone()));
+        let mut texts = above.filter_map(|passage| self.document.text().get(passage.span.clone()));
         let before = &self.text[..span.start];
         let next: String =
             self.text[span.end..].split_whitespace().take(2).collect::<Vec<_>>().join(" ");
         let is_quoted = before.matches('"').count() % 2 == 1
             && !matches!(self.passage.shape, claims::Shape::Code(_));
         is_quoted
-            || ILLUSTRATES.is_in(before)
-            || ILLUSTRATES.is_in(&next)
-            || texts.any(|it| ILLUSTRATES.is_in(it))
-    }
-
-    /// Whether the clause of `span` says not to write such a thing.
-    fn forbids(&self, span: &Span) -> bool {
-        static BAN: Shape = shape!(
-            r"(?i)\b(?:never|not|don't|no|avoid) (?:\w+ )?(?:hard-?cod\w+|writ\w+|us\w+|includ\w+|commit\w*|absolute)\b"
-        );
-        BAN.is_in(self.text[..span.start].rsplit(';').next().unwrap_or_default())
+            || gives_an_example(before)
+            || gives_an_example(&next)
+            || texts.any(gives_an_example)
     }
 
     fn mention(&self, span: &Span) -> Mention<'_> {
