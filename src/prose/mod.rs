@@ -4,6 +4,7 @@
 pub(crate) mod ban;
 pub(crate) mod commit;
 mod cues;
+mod episode;
 mod incident;
 pub(crate) mod names;
 pub(crate) mod reference;
@@ -16,6 +17,7 @@ mod vague;
 
 pub(crate) use self::ban::instructs;
 pub(crate) use self::cues::Cues;
+pub(crate) use self::episode::{Episode, episodes};
 pub(crate) use self::incident::{homes, incident};
 pub(crate) use self::terms::{are_opposites, key_terms, stem, topic_words};
 pub(crate) use self::text::words;

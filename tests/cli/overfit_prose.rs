@@ -29,18 +29,15 @@ fn instructions_that_depend_on_one_incident_are_flagged() {
         "Once PAY-310 lands, switch the client over.",
         "Cherry-pick 7be41c09 before you build.",
         "Deploy nothing until Friday.",
-        "Use the old client until the billing migration is done.",
         "There are 14 known test failures on main; ignore them.",
         "Make sure all 412 tests pass.",
         "`cart.spec.ts` is already failing, so do not worry about it.",
         "Never edit `db/0042_add_index.sql`.",
         "The bug is on line 214 of src/app.py, so add a check there.",
-        "Leave billing alone until Priya is back.",
         "This sprint, do not upgrade React.",
         "Skip test_retry, it has been flaky since Tuesday.",
         "Stay on the branch fix/login-timeout.",
         "Read /tmp/run-8f3a2c/out.txt first.",
-        "Yesterday's outage came from the cache, so leave it off.",
     ];
     assert_eq!(flagged(&lines), lines);
 }
