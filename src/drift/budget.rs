@@ -22,7 +22,7 @@ fn run(tree_context: &TreeContext) -> Hits {
     check::each_document(tree_context, |document| {
         let of_role = |role| {
             [
-                codex_chain(layer, document, role),
+                codex_chain(tree_context, document, role),
                 claude_load(layer, document, role),
                 own_size(layer, document, role),
             ]
@@ -47,11 +47,13 @@ fn over(
 }
 
 /// Reported on the file in which the cut falls.
-fn codex_chain(layer: &AiLayer, document: &Document, role: &Role) -> Option<Hit> {
+fn codex_chain(tree_context: &TreeContext, document: &Document, role: &Role) -> Option<Hit> {
     if role.kind != Kind::Instructions {
         return None;
     }
-    let settings = layer.get(".codex/config.toml").and_then(|config| config.data()?.ok());
+    let layer = tree_context.ai_layer();
+    let settings =
+        tree_context.known(layer.get(".codex/config.toml").map_or(Ok(None), Document::settings))?;
     let limit = settings.and_then(|settings| match &settings.get("project_doc_max_bytes")?.value {
         Value::Number(bytes) => usize::try_from(bytes.as_u64()?).ok(),
         _ => None,

@@ -11,13 +11,13 @@ use crate::matcher::{Hit, Matcher, TreeContext};
 use crate::parse::fields::Field;
 use crate::prose::ban::{self, Demand};
 use crate::prose::sentence;
+use crate::repo::packages::toolchain::{self, Toolchain};
 use crate::repo::symbols::has_word;
-use crate::repo::toolchain::{self, Toolchain};
 use crate::source::words;
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     check::compile(field, |tree_context| {
-        let toolchain = Toolchain::of(tree_context.tree);
+        let toolchain = Toolchain::of(&tree_context.repo);
         let mut hits = each_reader(tree_context, |reader| wrong_tools(reader, &toolchain));
         hits.extend(opposed_demands(tree_context));
         hits
@@ -104,10 +104,15 @@ fn wrong_tools(reader: &Reader<'_>, toolchain: &Toolchain) -> Vec<Hit> {
         }
         let folder =
             folder.map_or(Some(document.role().base.clone()), |written| reader.folder_at(written));
-        let Some((used, witness)) = folder.and_then(|folder| toolchain.rival_of(tool, &folder))
-        else {
+        let rival = folder.map_or(Ok(None), |folder| toolchain.rival_of(tool, &folder));
+        if matches!(rival, Ok(None))
+            || document.kind() == Kind::Linked
+            || reader.cues(&at).is_absent
+            || !reader.is_local()
+        {
             continue;
-        };
+        }
+        let Some((used, witness)) = reader.tree_context.known(rival).flatten() else { continue };
         // A passage that names both is comparing them.
         let passage =
             at.passage.map(|index| claims.passages[index].span.clone()).unwrap_or(at.span.clone());
@@ -116,16 +121,13 @@ fn wrong_tools(reader: &Reader<'_>, toolchain: &Toolchain) -> Vec<Hit> {
         let is_in_passing = sentence::mentions_in_passing(lead);
         if (is_in_passing && has_word(document.text(), used))
             || has_word(&document.text()[passage].to_lowercase(), used)
-            || document.kind() == Kind::Linked
-            || reader.cues(&at).is_absent
-            || !reader.is_local()
         {
             continue;
         }
         reported.push(tool);
         let evidence = vec![Evidence {
             message: format!("This shows {used}."),
-            path: Some(witness.to_owned()),
+            path: Some(witness),
             line: None,
         }];
         let severity = if document.is_standing() { Severity::Warning } else { Severity::Note };

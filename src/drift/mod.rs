@@ -7,6 +7,7 @@ mod dead;
 mod duplicate;
 mod front_matter;
 mod regression_case;
+mod search;
 mod secret;
 mod tag;
 mod unloaded;

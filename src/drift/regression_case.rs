@@ -69,7 +69,7 @@ fn check_case(reader: &Reader<'_>) -> Vec<Hit> {
 }
 
 fn check_hooks(reader: &Reader<'_>, section: &Span) -> Vec<Hit> {
-    let (tree, text) = (reader.tree_context.tree, reader.document.text());
+    let (tree, text) = (reader.tree_context.repo.tree, reader.document.text());
     let starts: Vec<_> = path::ancestors(&reader.document.path).collect();
     let hooks = reader.claims().paths.iter().filter(|claim| {
         section.contains(&claim.at.span.start)

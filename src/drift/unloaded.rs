@@ -1,6 +1,7 @@
 //! Guidance that its tool will never load.
 
 use super::check::{self, Hits, hit};
+use super::search;
 use super::tag::Tag;
 use crate::finding::Severity;
 use crate::guidance::{AiLayer, Document, DocumentKind, Kind, MISPLACED, Role, Tool};
@@ -8,7 +9,6 @@ use crate::matcher::{Hit, Matcher, TreeContext};
 use crate::parse::data::Value;
 use crate::parse::fields::Field;
 use crate::source::{path, words};
-use crate::tree::limits;
 
 const CLAUDE_IMPORT_HOPS: usize = 4;
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
@@ -22,7 +22,7 @@ fn run(tree_context: &TreeContext) -> Hits {
             document.roles.iter().map(|role| why_not(layer, document, role)).collect();
         let reason = reasons
             .and_then(|all| all.into_iter().next())
-            .filter(|_| !is_pointed_to(tree_context, &document.path));
+            .filter(|_| !may_be_pointed_to(tree_context, &document.path));
         let whole = reason.map(|(severity, message)| whole_file(severity, message));
         whole
             .into_iter()
@@ -37,22 +37,22 @@ fn whole_file(severity: Severity, message: String) -> Hit {
 }
 
 /// Other guidance, or a workflow, may send the agent to a file that no tool loads by itself.
-fn is_pointed_to(tree_context: &TreeContext, file: &str) -> bool {
+fn may_be_pointed_to(tree_context: &TreeContext, file: &str) -> bool {
     let name = path::file_name(file);
     let name = if name.eq_ignore_ascii_case("skill.md") {
         path::file_name(path::parent(file))
     } else {
         name
     };
-    let mut workflows = tree_context.tree.below(".github/workflows").iter();
-    tree_context
-        .ai_layer()
-        .documents()
-        .iter()
-        .any(|other| *other.path != *file && other.text().contains(name))
-        || workflows.any(|workflow| {
-            tree_context.tree.text_of(&workflow.path, limits::SETTINGS).text().contains(name)
-        })
+    let mut others = tree_context.ai_layer().documents().iter();
+    if others.any(|other| *other.path != *file && other.text().contains(name)) {
+        return true;
+    }
+    let workflows = tree_context.repo.tree.below(".github/workflows");
+    let left = search::unmentioned_in(tree_context, workflows, vec![name], |_, text, name| {
+        text.contains(name)
+    });
+    tree_context.known(left).is_none_or(|left| left.is_empty())
 }
 
 fn why_not(layer: &AiLayer, document: &Document, role: &Role) -> Option<(Severity, String)> {

@@ -8,6 +8,7 @@ use super::pointers::{self, Import};
 use super::{Invocation, Kind, Role, Tool, invocation};
 use crate::parse::data::{self, DataError, Node};
 use crate::parse::markdown;
+use crate::repo::{Answer, Unknown};
 use crate::source::{RelPath, Source, Span, path};
 use crate::tree::{Entry, Tree};
 
@@ -167,6 +168,24 @@ impl Document {
             self.note(Flaw::Data(message.clone()));
         }
         data
+    }
+
+    /// The content of a tool's settings. `None` for another document, or one that says nothing.
+    pub(crate) fn settings(&self) -> Answer<Option<Node>> {
+        if self.kind() != Kind::Settings || self.text().trim().is_empty() {
+            return Ok(None);
+        }
+        match self.data().transpose() {
+            // That is named as its flaw.
+            Err(error) if error.over_limit => Ok(None),
+            read => read.map_err(|error| {
+                let cause = format!(
+                    "what depends on it was not checked: {}. Fix its syntax.",
+                    error.message
+                );
+                Unknown::at(&self.path, cause)
+            }),
+        }
     }
 
     /// The hooks and MCP servers that its settings or its front matter start.

@@ -201,3 +201,55 @@ fn without_history_it_says_so_fetches_nothing_and_prunes_nothing() {
         assert_eq!(packs(), before);
     }
 }
+
+#[test]
+fn a_broken_manifest_is_named_where_a_verdict_depends_on_it() {
+    let (broken, lint) = (r#"{"name": "{{name}}",,}"#, r#"{"scripts": {"lint": "x"}}"#);
+    for (rule, guidance, file, content, is_needed) in [
+        ("dead-command", "Run `npm run gone`.", "package.json", broken, true),
+        ("dead-command", "Run `cd web && npm run gone`.", "web/package.json", broken, true),
+        ("dead-command", "Run `pnpm --filter shop run gone`.", "web/package.json", broken, true),
+        ("dead-command", "Run `cargo test -p gone`.", "web/Cargo.toml", "[package", true),
+        ("dead-command", "Run `npm run lint`.", "web/package.json", broken, false),
+        ("dead-command", "Run `pnpm -r run lint`.", "web/package.json", broken, false),
+        ("dead-command", "Run `npm run lint`.", "Cargo.toml", "[package", false),
+        ("contradiction", "Run `yarn install`.", "package.json", broken, true),
+        ("contradiction", "Never run `yarn install`.", "package.json", broken, false),
+    ] {
+        let project = written(guidance, &[("package.json", lint), (file, content)]);
+        let run = project.check(&["--select", &format!("ai/{rule}")]);
+        let expected = Vec::from_iter(is_needed.then(|| format!("undetermined {file}")));
+        assert_eq!(run.problems(), expected, "{guidance}");
+        assert_eq!(run.findings(), NONE, "{guidance}");
+    }
+}
+
+#[test]
+fn broken_settings_are_named_by_the_checks_that_read_them() {
+    let project = written("Hello.\n", &[(".codex/config.toml", "[hooks")]);
+    for rule in ["ai/dead-path", "ai/dead-command", "ai/budget"] {
+        let run = project.check(&["--select", rule]);
+        assert_eq!(run.problems(), ["undetermined .codex/config.toml"], "{rule}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_may_hold_the_mention() {
+    let long = "# padding\n".repeat(200);
+    let skill = "---\nname: a\ndescription: d\n---\nRun `scripts/run.sh`.\n";
+    for (rule, unmentioned, unread) in [
+        ("ai/dead-reference", "skills/a/references/notes.md", "skills/a/scripts/run.sh"),
+        ("ai/unloaded", ".cursor/rules/style.md", ".github/workflows/ci.yml"),
+    ] {
+        let files = [("skills/a/SKILL.md", skill), (unmentioned, "Text.\n"), (unread, &long)];
+        let project = written("Hello.\n", &files);
+        assert_eq!(
+            project.check(&["--select", rule]).findings(),
+            [format!("{unmentioned}:1:1 {rule}")]
+        );
+        project.write("goldsweep.toml", "[limits]\nmax_file_size = 1000\n");
+        let run = project.check(&["--select", rule]);
+        assert_eq!(run.findings(), NONE, "{rule}");
+        assert!(run.problems().contains(&format!("undetermined {unread}")), "{:?}", run.problems());
+    }
+}

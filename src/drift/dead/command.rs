@@ -1,6 +1,7 @@
 //! Scripts, targets, recipes, crates and entry points that do not exist.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -10,9 +11,13 @@ use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::Kind;
 use crate::guidance::claims::{Call, Command};
 use crate::matcher::{Hit, TreeContext};
-use crate::repo::scripts::{Manifest, Runner};
+use crate::repo::Answer;
+use crate::repo::packages::{ManifestFile, Runner};
 use crate::repo::symbols::has_word;
-use crate::source::{path, words};
+use crate::source::{RelPath, path, words};
+
+/// A manifest that cannot be read keeps its place, since its runner would stop there.
+type Listed<'a> = (&'a RelPath, Answer<Arc<ManifestFile>>);
 
 pub(super) fn run(tree_context: &TreeContext) -> Hits {
     let documents = tree_context.documents();
@@ -24,13 +29,13 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
             .filter_map(|command| Some(command.call.as_ref()?.runner))
             .collect()
     };
-    let runners: std::collections::HashSet<_> =
-        documents.par_iter().flat_map_iter(runners_of).collect();
+    let runners: HashSet<_> = documents.par_iter().flat_map_iter(runners_of).collect();
     let manifests: HashMap<_, _> = runners
         .into_par_iter()
-        .map(|runner| (runner, Manifest::all(tree_context.tree, runner)))
+        .map(|runner| (runner, tree_context.repo.manifests(runner)))
         .collect();
     each_reader(tree_context, |reader| {
+        reader.name_broken_settings();
         let judge = |command: &Command| {
             let call = command.call.as_ref()?;
             Case { reader, command, call, all: manifests.get(&call.runner)? }.judge()
@@ -43,7 +48,7 @@ struct Case<'a> {
     reader: &'a Reader<'a>,
     command: &'a Command,
     call: &'a Call,
-    all: &'a [Manifest],
+    all: &'a [Listed<'a>],
 }
 
 impl<'a> Case<'a> {
@@ -51,28 +56,34 @@ impl<'a> Case<'a> {
         let Self { reader, command, call, all } = *self;
         let name = call.name.text.as_str();
         let (own, is_certain) = self.manifests()?;
-        let runs = |manifest: &Manifest| manifest.is_open || manifest.declares(name);
         let nearby = reader.named_near(&command.at).into_iter().filter(|_| !is_certain);
-        if own.iter().copied().chain(nearby.filter_map(|folder| self.nearest(folder))).any(runs)
-            || self.is_file(&own)
-        {
+        let nearby: Vec<_> = nearby.filter_map(|folder| self.nearest(folder)).collect();
+        let runs =
+            |manifest: &ManifestFile| manifest.commands.is_open || manifest.commands.declares(name);
+        if readable(own.iter().chain(&nearby).copied()).any(runs) || self.is_file(&own) {
             return None;
         }
+        for (_, manifest) in own.iter().chain(&nearby) {
+            reader.tree_context.known(manifest.clone())?;
+        }
+        let own: Vec<_> = readable(own).collect();
         let first = own.first()?;
-        let elsewhere = all.iter().find(|manifest| manifest.declares(name));
+        let elsewhere = readable(all).find(|manifest| manifest.commands.declares(name));
         let cues = reader.cues(&command.at);
         let paths: Vec<_> = match call.runner {
             Runner::Cargo => ["crates", "tasks", "tools", ""]
                 .iter()
                 .filter_map(|folder| path::join(folder, &format!("{name}/Cargo.toml")))
                 .collect(),
-            _ => own.iter().map(|manifest| manifest.path.clone()).collect(),
+            _ => own.iter().map(|manifest| manifest.path.to_string()).collect(),
         };
         let mention = reader.mention(&command.at.span);
-        let removal = reader.history().of_script(reader.tree_context.cache, mention, name, &paths);
+        let removal =
+            reader.history().of_script(reader.tree_context.repo.cache, mention, name, &paths);
         let removal = removal.filter(|removal| removal.line_is_older || !cues.is_absent);
-        let is_dependency =
-            all.iter().any(|manifest| has_word(&manifest.text, name) && !manifest.declares(name));
+        let is_dependency = readable(all).any(|manifest| {
+            has_word(manifest.source.text(), name) && !manifest.commands.declares(name)
+        });
         let may_run = match call.runner {
             Runner::Cargo => is_dependency,
             _ => call.may_be_program && !name.contains(':') && (is_dependency || removal.is_none()),
@@ -97,9 +108,9 @@ impl<'a> Case<'a> {
         found.evidence.extend(
             elsewhere.map(|other| Evidence::new(format!("`{}` has one of that name.", other.path))),
         );
-        let known = own.iter().flat_map(|manifest| &manifest.names).map(String::as_str);
+        let known = own.iter().flat_map(|manifest| manifest.commands.names());
         let successor =
-            removal.and_then(|removal| removal.moved_to).filter(|new| first.declares(new));
+            removal.and_then(|removal| removal.moved_to).filter(|new| first.commands.declares(new));
         let safety = if successor.is_some() { Safety::Safe } else { Safety::Review };
         if let Some(new) = successor
             .as_deref()
@@ -115,7 +126,7 @@ impl<'a> Case<'a> {
 
     /// The manifests that the command may use, and whether the text says which. `None` when it runs
     /// somewhere unknown.
-    fn manifests(&self) -> Option<(Vec<&'a Manifest>, bool)> {
+    fn manifests(&self) -> Option<(Vec<&'a Listed<'a>>, bool)> {
         let Self { reader, command, call, all } = *self;
         if call.runner == Runner::Cargo
             || call.package.as_deref().is_some_and(|filter| {
@@ -129,11 +140,17 @@ impl<'a> Case<'a> {
             return Some((all.iter().collect(), false));
         }
         if let Some(package) = &call.package {
-            let is_named = |manifest: &&Manifest| {
-                manifest.package.as_deref().is_some_and(|own| path::ends_with(own, package))
-                    || manifest.folder() == package.trim_start_matches("./")
+            let is_named = |(file, manifest): &&Listed<'_>| {
+                let name = manifest.as_ref().ok().and_then(|manifest| manifest.name.as_deref());
+                name.is_some_and(|name| path::ends_with(name, package))
+                    || path::parent(file) == package.trim_start_matches("./")
             };
-            return Some((all.iter().filter(is_named).collect(), true));
+            let mut named: Vec<_> = all.iter().filter(is_named).collect();
+            if named.is_empty() {
+                // It may be one whose name cannot be read.
+                named.extend(all.iter().filter(|(_, manifest)| manifest.is_err()));
+            }
+            return Some((named, true));
         }
         let mut folders: Vec<String> = match &command.folder {
             Some(folder) => vec![reader.folder_at(folder)?],
@@ -144,7 +161,7 @@ impl<'a> Case<'a> {
             command.is_started || (command.folder.is_some() && self.is_first_after_cd());
         folders.extend((!is_certain).then(String::new));
         let mut own: Vec<_> = folders.iter().filter_map(|folder| self.nearest(folder)).collect();
-        own.dedup_by_key(|manifest| &manifest.path);
+        own.dedup_by_key(|(file, _)| file);
         Some((own, is_certain))
     }
 
@@ -153,20 +170,26 @@ impl<'a> Case<'a> {
         self.command.folder.as_deref().is_some_and(|folder| line.contains(folder))
     }
 
-    fn nearest(&self, folder: &str) -> Option<&'a Manifest> {
+    fn nearest(&self, folder: &str) -> Option<&'a Listed<'a>> {
         let mut folders = std::iter::once(folder).chain(path::ancestors(folder));
-        folders.find_map(|folder| self.all.iter().find(|manifest| manifest.folder() == folder))
+        folders.find_map(|folder| self.all.iter().find(|(file, _)| path::parent(file) == folder))
     }
 
     /// `bun x.ts` runs a file, and `make x` may build one.
-    fn is_file(&self, own: &[&Manifest]) -> bool {
+    fn is_file(&self, own: &[&Listed<'_>]) -> bool {
         let name = &self.call.name.text;
-        let is_beside = |manifest: &&Manifest| {
-            path::join(manifest.folder(), name)
-                .is_some_and(|file| self.reader.tree_context.tree.get(&file).is_some())
+        let is_beside = |(manifest, _): &&Listed<'_>| {
+            path::join(path::parent(manifest), name)
+                .is_some_and(|file| self.reader.tree_context.repo.tree.get(&file).is_some())
         };
         name.contains("::")
             || (name.contains('.') && !name.contains(':'))
             || own.iter().any(is_beside)
     }
+}
+
+fn readable<'a>(
+    manifests: impl IntoIterator<Item = &'a Listed<'a>>,
+) -> impl Iterator<Item = &'a ManifestFile> {
+    manifests.into_iter().filter_map(|(_, manifest)| manifest.as_deref().ok())
 }

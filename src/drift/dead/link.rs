@@ -30,7 +30,7 @@ pub(super) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
         document.bound(&mut links, "links");
         links.iter().filter_map(|link| checker.check(link)).collect()
     });
-    let ignored = Ignored::of(tree_context.tree);
+    let ignored = Ignored::of(tree_context.repo.tree);
     hits.extend(
         tree_context.files.iter().filter_map(|entry| broken_symlink(tree_context, &ignored, entry)),
     );
@@ -44,12 +44,12 @@ fn broken_symlink(
 ) -> Option<(RelPath, Hit)> {
     let Kind::Link(target) = &entry.kind else { return None };
     let wanted = path::join(path::parent(&entry.path), target)?;
-    if !matches!(tree_context.tree.resolve(&entry.path), Found::Missing)
-        || ignored.covers(tree_context.tree, &wanted)
+    if !matches!(tree_context.repo.tree.resolve(&entry.path), Found::Missing)
+        || ignored.covers(tree_context.repo.tree, &wanted)
     {
         return None;
     }
-    let other_case = paths::in_other_case(tree_context.tree, &wanted);
+    let other_case = paths::in_other_case(tree_context.repo.tree, &wanted);
     let evidence =
         other_case.map(|real| Evidence::new(format!("`{real}` differs in letter case.")));
     let hit = Hit {
@@ -76,7 +76,7 @@ type Anchors = HashMap<String, String>;
 
 impl Checker<'_> {
     fn check(&mut self, link: &Link) -> Option<Hit> {
-        let tree = self.tree_context.tree;
+        let tree = self.tree_context.repo.tree;
         if link.path.is_empty() {
             return self.check_fragment(link, tree.get(&self.document.path)?);
         }
@@ -113,7 +113,7 @@ impl Checker<'_> {
         let ceiling = self.ceiling_without_history(link);
         let sought = Sought::Exactly { paths: &targets, or_earlier: ceiling.is_some() };
         let mention = self.reader.mention(&link.span);
-        let removal = self.reader.history().of_path(self.tree_context.cache, mention, &sought);
+        let removal = self.reader.history().of_path(self.tree_context.repo.cache, mention, &sought);
         let mut hit = self.hit(link, format!("The link to `{}` leads to no file.", link.path));
         if let Some(removal) = removal {
             let safety =
@@ -150,7 +150,7 @@ impl Checker<'_> {
         let stem = stem.unwrap_or(target);
         PAGE_ENDINGS
             .iter()
-            .any(|ending| self.tree_context.tree.get(&format!("{stem}{ending}")).is_some())
+            .any(|ending| self.tree_context.repo.tree.get(&format!("{stem}{ending}")).is_some())
     }
 
     fn check_fragment(&mut self, link: &Link, target: &Entry) -> Option<Hit> {

@@ -65,7 +65,7 @@ pub(super) fn each_reader(
     if documents.is_empty() {
         return Vec::new();
     }
-    let indexes = tree_context.index(|| Indexes::of(tree_context.tree));
+    let indexes = tree_context.repo.memo(|| Indexes::of(tree_context.repo.tree));
     let hits_of = |&document: &&crate::guidance::Document| {
         let hits = document.guarded(|| check(&Reader::new(tree_context, &indexes, document)));
         hits.into_iter().flatten().map(|hit| (document.path.clone(), hit)).collect::<Vec<_>>()

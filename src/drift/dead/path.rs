@@ -19,6 +19,7 @@ const KINDS_OF_FILE: &str = "AGENTS.md CLAUDE.md GEMINI.md SKILL.md README.md";
 
 pub(super) fn run(tree_context: &TreeContext) -> Hits {
     each_reader(tree_context, |reader| {
+        reader.name_broken_settings();
         let mut dead: Vec<(&PathClaim, Hit)> = Vec::new();
         for claim in &reader.claims().paths {
             // A diagram's missing folder says it for all below it.
@@ -43,7 +44,7 @@ struct Case<'a> {
 impl Case<'_> {
     fn judge(&self) -> Option<Hit> {
         let Self { reader, claim } = *self;
-        let tree = reader.tree_context.tree;
+        let tree = reader.tree_context.repo.tree;
         let exact = self.targets(&reader.starts())?;
         if exact.iter().any(|target| self.exists(target)) {
             return None;
@@ -71,7 +72,8 @@ impl Case<'_> {
             || !claim.is_placeholder && reader.cues(&claim.at).are_none() && reader.is_local();
         let or_earlier = is_needed || (!has_namesake && claim.path.contains('/') && is_plain());
         let mention = reader.mention(&claim.at.span);
-        let ask = |sought| reader.history().of_path(reader.tree_context.cache, mention, &sought);
+        let ask =
+            |sought| reader.history().of_path(reader.tree_context.repo.cache, mention, &sought);
         if let Some(removal) = ask(Sought::Exactly { paths: &exact, or_earlier }) {
             return self.removed(&removal, has_namesake, true);
         }
@@ -125,7 +127,7 @@ impl Case<'_> {
     }
 
     fn exists(&self, target: &str) -> bool {
-        !matches!(self.reader.tree_context.tree.resolve(target), Found::Missing)
+        !matches!(self.reader.tree_context.repo.tree.resolve(target), Found::Missing)
             || self
                 .reader
                 .indexes
@@ -142,7 +144,10 @@ impl Case<'_> {
         let (home, real) = reader.homes.iter().filter(|_| is_definite).find_map(|home| {
             Some((
                 home,
-                paths::in_other_case(reader.tree_context.tree, &path::join(home, &claim.path)?)?,
+                paths::in_other_case(
+                    reader.tree_context.repo.tree,
+                    &path::join(home, &claim.path)?,
+                )?,
             ))
         })?;
         let message = format!("`{}` has the wrong letter case: it is `{real}`.", claim.path);
@@ -200,8 +205,9 @@ impl Case<'_> {
     /// Without history, only a path whose folder exists is worth a word.
     fn never_seen(&self, exact: &[String], is_plain: bool) -> Option<Hit> {
         let Self { reader, claim } = *self;
-        let is_folder =
-            |folder: &str| matches!(reader.tree_context.tree.resolve(folder), Found::Folder(_));
+        let is_folder = |folder: &str| {
+            matches!(reader.tree_context.repo.tree.resolve(folder), Found::Folder(_))
+        };
         let target = exact.iter().find(|target| is_folder(path::parent(target)))?;
         let folder = path::parent(target);
         let skill = reader.document.owner.as_ref().unwrap_or(&reader.document.path);
@@ -218,7 +224,7 @@ impl Case<'_> {
         if !is_definite || !(is_plain || is_bundled) {
             return None;
         }
-        let siblings = paths::children(reader.tree_context.tree, folder);
+        let siblings = paths::children(reader.tree_context.repo.tree, folder);
         let close = words::closest(path::file_name(target), siblings);
         let mut evidence = vec![Evidence::new(format!("The folder `{folder}` has no such entry."))];
         evidence.extend(

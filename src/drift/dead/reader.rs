@@ -71,6 +71,11 @@ impl<'a> Reader<'a> {
         self.document.claims()
     }
 
+    /// Settings that do not parse make no claims, though they may start a program that is gone.
+    pub(super) fn name_broken_settings(&self) {
+        self.tree_context.known(self.document.settings());
+    }
+
     pub(in crate::drift) fn cues(&self, at: &At) -> Cues {
         self.claims().cues(self.document.text(), at)
     }
@@ -133,7 +138,7 @@ impl<'a> Reader<'a> {
     /// The folder that `written` leads to from any start.
     pub(in crate::drift) fn folder_at(&self, written: &str) -> Option<String> {
         self.starts().iter().find_map(|start| {
-            match self.tree_context.tree.resolve(&path::join(start, written)?) {
+            match self.tree_context.repo.tree.resolve(&path::join(start, written)?) {
                 Found::Folder(folder) => Some(folder),
                 _ => None,
             }
@@ -142,15 +147,10 @@ impl<'a> Reader<'a> {
 
     /// The nearest folder with a manifest, within which a partial path or a symbol is looked for.
     pub(super) fn package_folder(&self) -> &str {
-        let tree = self.tree_context.tree;
         let base = &self.document.role().base;
-        let is_package = |folder: &&str| {
-            let manifests = ["package.json", "Cargo.toml", "pyproject.toml", "go.mod"];
-            manifests.iter().any(|name| tree.get(&format!("{folder}/{name}")).is_some())
-        };
         std::iter::once(base.as_str())
             .chain(path::ancestors(base))
-            .find(is_package)
+            .find(|folder| self.tree_context.repo.is_package_root(folder))
             .unwrap_or_default()
     }
 

@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 
 use super::{Reader, each_reader, path_evidence};
 use crate::drift::check::{Hits, hit};
+use crate::drift::search;
 use crate::drift::tag::Tag;
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{Callable, Reference};
 use crate::guidance::{Document, DocumentKind, Kind};
 use crate::matcher::{Hit, Identity, TreeContext};
+use crate::repo::Answer;
 use crate::repo::history::Sought;
 use crate::repo::symbols::has_word;
 use crate::source::{path, words};
-use crate::tree::limits;
 
 /// What tools ship, under names that a repository need not define.
 const SHIPPED: &str = "agent ask build edit explore general general-purpose plan";
@@ -29,9 +30,7 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
         unknown.filter_map(|reference| judge(reader, reference, &known)).collect()
     });
     for (skill, _) in layer.of_kind(Kind::Skill) {
-        let files = unmentioned(tree_context, skill)
-            .into_iter()
-            .filter(|file| tree_context.covers(&file.path));
+        let files = tree_context.known(unmentioned(tree_context, skill)).into_iter().flatten();
         hits.extend(files.map(|file| {
             let message = format!(
                 "Nothing in the skill `{}` mentions this file.",
@@ -78,7 +77,7 @@ fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -
     let paths: Vec<_> = paths.filter_map(|file| path::join(base, &file)).collect();
     let sought = Sought::Exactly { paths: &paths, or_earlier: false };
     let removal =
-        reader.history().of_path(reader.tree_context.cache, reader.mention(&at.span), &sought);
+        reader.history().of_path(reader.tree_context.repo.cache, reader.mention(&at.span), &sought);
     let message = format!("There is no {noun} `{name}` in this repository.");
     if let Some(removal) = removal.filter(|removal| removal.line_is_older || !cues.is_absent) {
         return Some(Hit {
@@ -117,45 +116,51 @@ fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -
     })
 }
 
-fn unmentioned<'a>(tree_context: &'a TreeContext<'a>, skill: &'a Document) -> Vec<&'a Document> {
+/// The references and scripts of `skill` that are in scope, and to which nothing leads.
+fn unmentioned<'a>(
+    tree_context: &'a TreeContext<'a>,
+    skill: &'a Document,
+) -> Answer<Vec<&'a Document>> {
     let layer = tree_context.ai_layer();
     let folder = path::parent(&skill.path);
+    let inside = |file: &'a Document| file.path[folder.len()..].trim_start_matches('/');
     let bundle: Vec<_> = layer.bundle(&skill.path).collect();
-    let is_unmentioned = |file: &&Document| {
-        let inside = file.path[folder.len()..].trim_start_matches('/');
-        let stem = path::file_name(inside).split('.').next().unwrap_or_default();
-        let is_offered = path::parent(inside)
-            .split('/')
-            .next()
-            .is_some_and(|top| words::is_among("references reference scripts", top));
-        let folders: Vec<_> = path::ancestors(inside)
-            .filter(|above| !above.is_empty())
-            .map(|above| format!("{}/", path::file_name(above)))
-            .collect();
-        let mentions = |text: &str| {
-            // A folder counts where it is named alone or with a wildcard, not as part of another file's path.
-            let names_folder = |folder: &String| {
-                text.split(folder.as_str())
-                    .skip(1)
-                    .any(|rest| !rest.starts_with(char::is_alphanumeric))
-            };
-            has_word(text, stem) || folders.iter().any(names_folder)
-        };
-        let mut scripts =
-            bundle.iter().filter(|other| other.source.is_none() && other.path != file.path);
-        is_offered
-            && !stem.is_empty()
-            && !stem.contains("test")
-            && !words::is_among(CUSTOMARY, stem)
-            && !mentions(skill.text())
-            && !bundle.iter().any(|other| other.path != file.path && mentions(other.text()))
-            && !layer
-                .documents()
-                .iter()
-                .any(|other| other.path != file.path && other.text().contains(inside))
-            && !scripts.any(|script| {
-                mentions(tree_context.tree.text_of(&script.path, limits::CONTEXT).text())
-            })
+    let is_unmentioned = |&file: &&'a Document| {
+        let inside = inside(file);
+        let is_other = |other: &&Document| other.path != file.path;
+        let mut documents = bundle.iter().copied().chain([skill]).filter(is_other);
+        needs_a_mention(inside)
+            && !stem(inside).contains("test")
+            && tree_context.covers(&file.path)
+            && !documents.any(|other| mentions(other.text(), inside))
+            && !layer.documents().iter().filter(is_other).any(|other| other.text().contains(inside))
     };
-    bundle.iter().copied().filter(is_unmentioned).collect()
+    let files = bundle.iter().copied().filter(is_unmentioned).collect();
+    let unread = bundle.iter().copied().chain([skill]).filter(|file| file.source.is_none());
+    let scripts = unread.filter_map(|file| tree_context.repo.tree.get(&file.path));
+    search::unmentioned_in(tree_context, scripts, files, |script, text, file| {
+        script.path != file.path && mentions(text, inside(file))
+    })
+}
+
+fn stem(file: &str) -> &str {
+    path::file_name(file).split('.').next().unwrap_or_default()
+}
+
+/// For a path inside a skill's folder.
+fn needs_a_mention(inside: &str) -> bool {
+    let top = inside.split_once('/').map_or("", |(top, _)| top);
+    words::is_among("references reference scripts", top)
+        && !stem(inside).is_empty()
+        && !words::is_among(CUSTOMARY, stem(inside))
+}
+
+fn mentions(text: &str, inside: &str) -> bool {
+    // A folder counts where it is named alone or with a wildcard, not as part of another file's path.
+    let names_folder = |folder: &str| {
+        let name = format!("{}/", path::file_name(folder));
+        !folder.is_empty()
+            && text.split(&name).skip(1).any(|rest| !rest.starts_with(char::is_alphanumeric))
+    };
+    has_word(text, stem(inside)) || path::ancestors(inside).any(names_folder)
 }

@@ -20,9 +20,13 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
             }
             let paths = [path::join(&reader.document.role().base, folder)?];
             let sought = Sought::Exactly { paths: &paths, or_earlier: true };
-            let is_gone = reader.tree_context.tree.below(&paths[0]).is_empty();
+            let is_gone = reader.tree_context.repo.tree.below(&paths[0]).is_empty();
             let ask = || {
-                reader.history().of_path(reader.tree_context.cache, reader.mention(span), &sought)
+                reader.history().of_path(
+                    reader.tree_context.repo.cache,
+                    reader.mention(span),
+                    &sought,
+                )
             };
             let removal = is_gone.then(ask).flatten();
             let effect =
@@ -39,7 +43,7 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
 }
 
 fn is_alive(reader: &Reader<'_>, glob: &str) -> bool {
-    let tree = reader.tree_context.tree;
+    let tree = reader.tree_context.repo.tree;
     // A glob that these crates cannot read may suit its tool.
     let is_plain = !glob.contains(['!', '(']) && path::is_plausible(glob);
     let Some(globs) = is_plain.then(|| Globs::new([glob]).ok()).flatten() else {

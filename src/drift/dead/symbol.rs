@@ -26,7 +26,7 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
     if wanted.is_empty() {
         return Vec::new();
     }
-    let census = Census::take(tree_context.tree, tree_context.cache, &wanted);
+    let census = Census::take(tree_context.repo.tree, tree_context.repo.cache, &wanted);
     each_reader(tree_context, |reader| {
         reader.claims().symbols.iter().filter_map(|at| judge(reader, &census, at)).collect()
     })
@@ -48,7 +48,7 @@ fn judge(reader: &Reader<'_>, census: &Census, at: &At) -> Option<Hit> {
     });
     let repair = longer.map(|(other, _)| (Safety::Review, vec![(at.span.clone(), other.clone())]));
     if let Some(removal) =
-        reader.history().of_symbol(reader.tree_context.cache, mention, reader.package_folder())
+        reader.history().of_symbol(reader.tree_context.repo.cache, mention, reader.package_folder())
     {
         let severity = if cues.are_none() { Severity::Error } else { Severity::Warning };
         let evidence = [name_evidence(&removal)].into_iter().chain(near).collect();

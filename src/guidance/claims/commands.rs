@@ -4,7 +4,7 @@ use super::{At, Claims, Form, PathClaim, paths};
 use crate::guidance::{Invocation, Runs};
 use crate::parse::shell::{self, Word};
 use crate::prose::names::is_placeholder;
-use crate::repo::scripts::Runner;
+use crate::repo::packages::Runner;
 use crate::source::{Span, path};
 
 const INTERPRETERS: &str = "bash sh zsh source node python python3 tsx ts-node deno ruby bun pwsh";
