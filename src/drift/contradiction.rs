@@ -12,8 +12,8 @@ use crate::parse::fields::Field;
 use crate::prose::ban::{self, Demand};
 use crate::prose::sentence;
 use crate::repo::packages::toolchain::{self, Toolchain};
-use crate::repo::symbols::has_word;
 use crate::source::words;
+use crate::source::words::has_word;
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     check::compile(field, |tree_context| {

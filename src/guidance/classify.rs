@@ -37,15 +37,13 @@ pub(crate) const MISPLACED: &[(&str, &str)] = &[
     ("Claude.md", "CLAUDE.md"),
     ("gemini.md", "GEMINI.md"),
 ];
-const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "e2e", "evals", "integration-tests"];
-
 /// `is_plugin` tells whether a folder is the root of a Claude Code plugin.
 pub(super) fn role_of(name: &RelPath, is_plugin: &impl Fn(&str) -> bool) -> Option<Role> {
     let file = path::file_name(name);
     let home = tool_folder(name);
     let role = |kind, tool, base: &str| Role { kind, tool, path: name.clone(), base: base.into() };
     let plugin = || path::ancestors(name).find(|folder| is_plugin(folder));
-    let role = if file == "SKILL.md" {
+    Some(if file == "SKILL.md" {
         match home {
             Some(home) => role(Kind::Skill, home.tool, home.base),
             None => role(Kind::Skill, plugin().and(Some(Claude)), plugin().unwrap_or_default()),
@@ -60,29 +58,36 @@ pub(super) fn role_of(name: &RelPath, is_plugin: &impl Fn(&str) -> bool) -> Opti
     } else if is_template(name) {
         role(Template, None, "")
     } else if file.ends_with(".md") && path::ancestors(name).any(is_named("regressions")) {
-        // The content decides, since cases may well live among tests.
-        return (!path::is_sample(name)).then(|| role(Kind::RegressionCase, None, ""));
+        role(Kind::RegressionCase, None, "")
     } else if file.ends_with(".md") || file == "hooks.json" {
         let base = plugin()?;
         role(in_plugin(name[base.len()..].trim_start_matches('/'))?, Some(Claude), base)
     } else {
         return None;
-    };
-    let location = match home {
-        Some(home) => home.base,
-        None if role.kind == Kind::Skill => path::parent(path::parent(name)),
-        None => &role.base,
-    };
-    // A test folder may have instructions of its own; a whole tool set-up there is a fixture.
-    let is_test_data = (role.kind != Instructions || home.is_some())
-        && location.split('/').any(|folder| TEST_FOLDERS.contains(&folder));
-    (!path::is_sample(location) && !is_test_data).then_some(role)
+    })
+}
+
+/// The folder whose role decides whether this guidance is the repository's own.
+pub(super) fn setting_of(role: &Role) -> &str {
+    match (tool_folder(&role.path), role.kind) {
+        (Some(home), _) => home.base,
+        // A skill may be called anything.
+        (None, Kind::Skill) => path::parent(path::parent(&role.path)),
+        (None, Template | Kind::RegressionCase) => path::parent(&role.path),
+        (None, _) => &role.base,
+    }
+}
+
+/// A test folder may have instructions and cases of its own; a whole tool set-up there is a fixture.
+pub(super) fn may_live_among_tests(role: &Role) -> bool {
+    tool_folder(&role.path).is_none()
+        && matches!(role.kind, Instructions | Template | Kind::RegressionCase | Kind::NotAFile)
 }
 
 /// The role of a symlink that stands for one of a tool's folders, or for a skill in it.
 pub(super) fn folder_role_of(name: &RelPath) -> Option<Role> {
     let inside = format!("{name}/");
-    let home = tool_folder(&inside).filter(|home| !path::is_sample(home.base))?;
+    let home = tool_folder(&inside)?;
     let is_shared = matches!(home.folder, ".github" | ".gitlab" | ".vscode");
     (!is_shared || home.rest.starts_with("skills/")).then(|| Role {
         kind: Kind::NotAFile,
@@ -188,5 +193,5 @@ fn is_template(name: &str) -> bool {
     let Some(stem) = path::file_name(name).strip_suffix(".md") else { return false };
     let stem = stem.to_ascii_lowercase().replace(['-', '.'], "_");
     let is_listed = matches!(&*stem, "pull_request_template" | "plan_template" | "prd_template");
-    (is_listed || name.starts_with("PRPs/templates/")) && !path::is_sample(name)
+    is_listed || name.starts_with("PRPs/templates/")
 }

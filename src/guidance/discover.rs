@@ -4,14 +4,18 @@ use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
+use super::skipped::Skipped;
 use super::{Document, Kind, Role, classify};
+use crate::parse::markdown;
+use crate::repo::role::{FileRole, RoleKind};
+use crate::repo::{Answer, Repo};
 use crate::source::{Globs, RelPath, path};
 use crate::tree::{Entry, Tree};
 
 /// The folders of a skill that the specification names.
 const BUNDLE_FOLDERS: &[&str] = &["assets", "references", "scripts"];
-/// A SKILL.md in one of these, inside another skill, is a sample of that skill.
-const SAMPLE_FOLDERS: &[&str] = &["assets", "examples", "references", "template", "templates"];
+/// A SKILL.md in one of these, inside another skill, is an example of that skill.
+const EXAMPLE_FOLDERS: &[&str] = &["assets", "examples", "references", "template", "templates"];
 
 struct Candidate<'a> {
     entry: &'a Entry,
@@ -19,9 +23,20 @@ struct Candidate<'a> {
     owner: Option<RelPath>,
 }
 
+impl Candidate<'_> {
+    fn is_configured(&self) -> bool {
+        self.roles.iter().any(|role| role.kind == Kind::Configured)
+    }
+}
+
 type Candidates<'a> = BTreeMap<RelPath, Candidate<'a>>;
 
-pub(super) fn documents(tree: &Tree, configured: &Globs, max_size: u64) -> Vec<Document> {
+pub(super) fn documents(
+    repo: &Repo<'_>,
+    configured: &Globs,
+    max_size: u64,
+) -> (Vec<Document>, Skipped) {
+    let tree = repo.tree;
     let read = |candidates: Candidates<'_>| -> Vec<Document> {
         let read_one = |(_, Candidate { entry, roles, owner })| {
             Document::read(tree, entry, roles, owner, max_size)
@@ -29,7 +44,17 @@ pub(super) fn documents(tree: &Tree, configured: &Globs, max_size: u64) -> Vec<D
         candidates.into_par_iter().map(read_one).collect()
     };
     let mut candidates = by_name(tree, configured);
-    add_bundles(tree, &mut candidates);
+    let mut skipped = Skipped::default();
+    candidates.retain(|file, candidate| {
+        // The config overrules a guess.
+        let is_configured = candidate.is_configured();
+        let holds = |foreign: &FileRole| !(is_configured && foreign.is_guess());
+        candidate.roles.retain(|role| {
+            !skipped.takes(file, foreign_role(repo, role).map(|foreign| foreign.filter(holds)))
+        });
+        !candidate.roles.is_empty()
+    });
+    add_bundles(repo, &mut candidates, &mut skipped);
     let mut documents = read(candidates);
     drop_other_regressions(&mut documents);
 
@@ -40,9 +65,32 @@ pub(super) fn documents(tree: &Tree, configured: &Globs, max_size: u64) -> Vec<D
         documents.extend(read(imported));
     }
     // One step only: a second would take in most of a repository's documentation.
-    documents.extend(read(pointed_to(tree, &documents, 0, Kind::Linked)));
+    let mut linked = pointed_to(tree, &documents, 0, Kind::Linked);
+    linked.retain(|file, _| !skipped.takes(file, repo.role(file).map(if_fixture_or_vendored)));
+    documents.extend(read(linked));
     documents.sort_by(|a, b| a.path.cmp(&b.path));
-    documents
+    documents.iter().for_each(|document| skipped.forget(&document.path));
+    (documents, skipped)
+}
+
+fn if_fixture_or_vendored(role: FileRole) -> Option<FileRole> {
+    role.is_fixture_or_vendored().then_some(role)
+}
+
+/// The role of the folder that holds this guidance, if that makes it none of the repository's own.
+fn foreign_role(repo: &Repo<'_>, role: &Role) -> Answer<Option<FileRole>> {
+    if role.kind == Kind::Configured {
+        return Ok(None);
+    }
+    let setting = repo.folder_role(classify::setting_of(role))?;
+    let is_test_data = setting.kind == RoleKind::Test && !classify::may_live_among_tests(role);
+    Ok((is_test_data || setting.is_fixture_or_vendored()).then_some(setting))
+}
+
+/// The role of a file in a skill's folder, if it lies among that skill's fixtures or vendored code.
+fn foreign_role_in_skill(repo: &Repo<'_>, file: &str, skill: &str) -> Answer<Option<FileRole>> {
+    let of_skill = repo.role(skill)?;
+    Ok(if_fixture_or_vendored(repo.role(file)?).filter(|role| role.source != of_skill.source))
 }
 
 fn by_name<'a>(tree: &'a Tree, configured: &Globs) -> Candidates<'a> {
@@ -70,7 +118,7 @@ fn by_name<'a>(tree: &'a Tree, configured: &Globs) -> Candidates<'a> {
 }
 
 /// Gives each file in a skill's folder to the nearest skill.
-fn add_bundles<'a>(tree: &'a Tree, candidates: &mut Candidates<'a>) {
+fn add_bundles<'a>(repo: &Repo<'a>, candidates: &mut Candidates<'a>, skipped: &mut Skipped) {
     let skill_role = |candidate: &Candidate<'_>| {
         candidate.roles.iter().find(|role| role.kind == Kind::Skill).cloned()
     };
@@ -87,10 +135,10 @@ fn add_bundles<'a>(tree: &'a Tree, candidates: &mut Candidates<'a>) {
         }
         let folder = path::parent(&skill);
         let is_project = folder.is_empty();
-        for entry in tree.below(folder).iter().filter(|entry| entry.path != skill) {
+        for entry in repo.tree.below(folder).iter().filter(|entry| entry.path != skill) {
             let inside = path::parent(entry.path[folder.len()..].trim_start_matches('/'));
             let is_in = |folders: &[&str]| folders.iter().any(|name| path::is_within(inside, name));
-            let is_sample = inside.split('/').any(|part| SAMPLE_FOLDERS.contains(&part));
+            let is_example = inside.split('/').any(|part| EXAMPLE_FOLDERS.contains(&part));
             let has_own_role = candidates.get(&entry.path).is_some_and(|other| {
                 other.roles.iter().any(|role| match role.kind {
                     Kind::Stray | Kind::SkillFile => false,
@@ -101,11 +149,18 @@ fn add_bundles<'a>(tree: &'a Tree, candidates: &mut Candidates<'a>) {
             });
             if !entry.is_file()
                 || (is_project && !is_in(BUNDLE_FOLDERS))
-                || (has_own_role && !is_sample)
+                || (has_own_role && !is_example)
             {
                 continue;
             }
-            if path::is_sample(inside) {
+            let is_configured = candidates.get(&entry.path).is_some_and(Candidate::is_configured);
+            if !is_configured
+                && skipped.takes(&entry.path, foreign_role_in_skill(repo, &entry.path, &skill))
+            {
+                // No check would have read the others.
+                if !markdown::is_markdown(&entry.path) {
+                    skipped.forget(&entry.path);
+                }
                 candidates.remove(&entry.path);
                 continue;
             }

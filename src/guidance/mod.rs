@@ -9,6 +9,7 @@ mod invocation;
 mod loading;
 mod pointers;
 mod role;
+mod skipped;
 
 use std::collections::HashMap;
 
@@ -17,7 +18,10 @@ pub(crate) use document::{Document, DocumentKind, Flaw};
 pub(crate) use invocation::{Invocation, Runs};
 pub(crate) use role::{Kind, Role, Tool};
 
+use self::skipped::Skipped;
+use crate::repo::Repo;
 use crate::source::{Globs, RelPath};
+use crate::store::Cache;
 use crate::tree::Tree;
 
 /// All the guidance of one tree.
@@ -26,14 +30,16 @@ pub(crate) struct AiLayer {
     /// Sorted by path. A file that symlinks give several names is here once.
     documents: Vec<Document>,
     by_path: HashMap<String, usize>,
+    pub(crate) skipped: Skipped,
 }
 
 impl AiLayer {
     /// `configured` names more guidance. Files over `max_file_size` are listed without their text.
     pub(crate) fn of(tree: &Tree, configured: &Globs, max_file_size: u64) -> Self {
-        let documents = discover::documents(tree, configured, max_file_size);
+        let (documents, skipped) =
+            discover::documents(&Repo::new(tree, &Cache::off()), configured, max_file_size);
         let paths = documents.iter().map(|document| document.path.to_string());
-        Self { by_path: paths.zip(0..).collect(), documents }
+        Self { by_path: paths.zip(0..).collect(), documents, skipped }
     }
 
     pub(crate) fn documents(&self) -> &[Document] {

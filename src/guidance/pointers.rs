@@ -103,9 +103,7 @@ fn follows_reading_word(text: &str, code: &Span) -> bool {
 fn document_at(tree: &Tree, written: &str, folders: &[&str]) -> Option<RelPath> {
     path::extension(written).filter(|extension| matches!(*extension, "md" | "mdc"))?;
     let folders = if written.starts_with('/') { &[""] } else { folders };
-    file_at(tree, written, folders).filter(|target| {
-        !path::is_sample(path::parent(target)) && !names::is_record_of_the_past(target)
-    })
+    file_at(tree, written, folders).filter(|target| !names::is_record_of_the_past(target))
 }
 
 fn file_at(tree: &Tree, written: &str, folders: &[&str]) -> Option<RelPath> {

@@ -17,7 +17,7 @@ pub(crate) use whole_tree::anchor;
 
 use crate::finding::{self, Finding, Notice, Problem, ProblemKind};
 use crate::matcher::{Check, CheckError, Remarks, Shared};
-use crate::rule::{Rule, RuleSet, Status};
+use crate::rule::{Layer, Rule, RuleSet, Status};
 use crate::source::{RelPath, path};
 use crate::store::Cache;
 use crate::tree::{Entry, Found, Kind, ReadError, Tree};
@@ -137,6 +137,9 @@ pub(crate) fn scan_with(
         .iter()
         .filter(|entry| entry.kind == Kind::Nested && scan.is_wanted(entry))
         .count();
+    if rules.iter().any(|rule| rule.scope.layer == Layer::Ai) {
+        scan.name_skipped_guidance();
+    }
     let Remarks { mut problems, counts: mut summary, addressed, ai_layer } = shared.finish();
     problems.extend(tree.problems().iter().cloned());
     let Tally { mut findings, mut in_scope, binary, stats } = tally;
@@ -180,6 +183,17 @@ struct Tally {
 }
 
 impl Scan<'_> {
+    fn name_skipped_guidance(&self) {
+        let is_wanted = |path: &RelPath| {
+            let entry = self.shared.repo.tree.get(path);
+            entry.is_some_and(|entry| self.is_candidate(entry) && self.is_wanted(entry))
+                && self.options.changed.is_none_or(|changed| changed.binary_search(path).is_ok())
+        };
+        for problem in self.shared.ai_layer().skipped.problems(is_wanted) {
+            self.shared.problem(problem);
+        }
+    }
+
     fn is_candidate(&self, entry: &Entry) -> bool {
         !self.set.is_policy_file(&entry.path)
             && (self.options.ignore_scope || !self.set.settings.exclude.is_match(&entry.path))

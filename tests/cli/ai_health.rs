@@ -93,3 +93,76 @@ fn a_regression_case_needs_its_sections_and_a_live_hook() {
         ["regressions/x.md:1:1", "regressions/x.md:9:4"]
     );
 }
+
+const DEAD_LINK: &str = "See [the guide](missing.md).\n";
+
+#[test]
+fn guidance_that_a_folder_name_hides_is_named() {
+    for (file, other) in [
+        ("apps/vendor/AGENTS.md", None),
+        ("services/db-snapshots/AGENTS.md", None),
+        ("evals/.claude/commands/run.md", None),
+        ("apps/vendor/guide.md", Some(("AGENTS.md", "Read [this](apps/vendor/guide.md)."))),
+        ("skills/a/golden/guide.md", Some(("skills/a/SKILL.md", "Hello."))),
+    ] {
+        let project = Project::new();
+        project.write("CLAUDE.md", "Hello.\n").write(file, DEAD_LINK);
+        other.iter().for_each(|(path, text)| _ = project.write(path, text));
+        project.commit("start");
+        let check = || project.check(&["--select", "ai/dead-link"]);
+        assert_eq!(check().exits(0).says(&format!("`{file}`")).problems(), ["skipped"]);
+        assert_eq!(project.check(&["CLAUDE.md"]).problems(), NONE, "{file}");
+        project.write("goldsweep.toml", format!("exclude = ['{file}']"));
+        assert_eq!(check().exits(0).problems(), NONE, "{file}");
+        project.write("goldsweep.toml", format!("guidance = ['{file}']"));
+        assert_eq!(check().exits(1).problems(), NONE, "{file}");
+    }
+}
+
+#[test]
+fn what_the_repository_says_of_a_folder_needs_no_notice() {
+    let project = Project::new();
+    for folder in ["apps/vendor", "lib/theirs", "node_modules/a", "tests/fixtures/a"] {
+        project.write(format!("{folder}/AGENTS.md"), DEAD_LINK);
+    }
+    let attributes = "apps/vendor/** -linguist-vendored\nlib/theirs/** linguist-vendored\n";
+    project.write(".gitattributes", attributes).commit("start");
+    let run = project.check(&[]);
+    assert_eq!(run.findings(), ["apps/vendor/AGENTS.md:1:17 ai/dead-link"]);
+    assert_eq!(run.problems(), NONE);
+}
+
+#[test]
+fn many_skipped_files_are_one_problem() {
+    let project = Project::new();
+    (0..40)
+        .for_each(|at| _ = project.write(format!("p{}/golden/{at}/AGENTS.md", at % 8), DEAD_LINK));
+    project.write("AGENTS.md", "Hello.\n").commit("start");
+    let run = project.check(&[]).exits(0).says("40 guidance files not checked").says("and 35 more");
+    assert_eq!(run.problems(), ["skipped"]);
+    assert_eq!(project.write("AGENTS.md", "Hi.\n").check(&["--since", "HEAD"]).problems(), NONE);
+}
+
+#[test]
+fn an_imported_source_file_is_in_both_layers() {
+    let project = Project::new();
+    for layer in ["ai", "code"] {
+        project.rule(
+            layer,
+            &format!(
+                "message = 'No.'\nlayer = '{layer}'\nfiles = ['src/']\n[text]\nregex = 'TODO'"
+            ),
+        );
+    }
+    project.write("CLAUDE.md", "See @src/a.js and @src/notes.md.\n");
+    let run = project.write("src/a.js", "TODO\n").write("src/notes.md", "TODO\n").check(&[]);
+    assert_eq!(run.findings(), ["src/a.js:1:1 ai", "src/a.js:1:1 code", "src/notes.md:1:1 ai"]);
+}
+
+#[test]
+fn a_skills_tests_need_no_mention() {
+    let files = ["SKILL.md", "scripts/test_run.py", "scripts/tests/run.py", "references/latest.md"];
+    let paths = files.map(|file| format!("skills/a/{file}"));
+    let files = paths.each_ref().map(|path| (path.as_str(), "Hello.\n"));
+    assert_eq!(found("ai/dead-reference", &files), ["skills/a/references/latest.md:1:1"]);
+}

@@ -13,7 +13,7 @@ use crate::guidance::claims::{Call, Command};
 use crate::matcher::{Hit, TreeContext};
 use crate::repo::Answer;
 use crate::repo::packages::{ManifestFile, Runner};
-use crate::repo::symbols::has_word;
+use crate::source::words::has_word;
 use crate::source::{RelPath, path, words};
 
 /// A manifest that cannot be read keeps its place, since its runner would stop there.

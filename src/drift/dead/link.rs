@@ -9,7 +9,7 @@ use crate::guidance::{Document, DocumentKind};
 use crate::matcher::{Hit, Identity, TreeContext};
 use crate::parse::anchors;
 use crate::repo::history::Sought;
-use crate::repo::ignored::Ignored;
+
 use crate::repo::paths;
 use crate::source::{RelPath, path, words};
 use crate::tree::{Entry, Found, Kind};
@@ -22,30 +22,24 @@ const MAX_SUGGESTIONS: usize = 100;
 pub(super) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
     let mut hits = each_reader(tree_context, |reader| {
         let Reader { tree_context, document, .. } = *reader;
-        let ignored = &reader.indexes.ignored;
+
         let mut checker =
-            Checker { reader, tree_context, ignored, document, anchors: HashMap::new(), misses: 0 };
+            Checker { reader, tree_context, document, anchors: HashMap::new(), misses: 0 };
         let is_markdown = document.format == DocumentKind::Markdown;
         let mut links = claims::links(if is_markdown { document.text() } else { "" });
         document.bound(&mut links, "links");
         links.iter().filter_map(|link| checker.check(link)).collect()
     });
-    let ignored = Ignored::of(tree_context.repo.tree);
-    hits.extend(
-        tree_context.files.iter().filter_map(|entry| broken_symlink(tree_context, &ignored, entry)),
-    );
+
+    hits.extend(tree_context.files.iter().filter_map(|entry| broken_symlink(tree_context, entry)));
     hits
 }
 
-fn broken_symlink(
-    tree_context: &TreeContext,
-    ignored: &Ignored,
-    entry: &Entry,
-) -> Option<(RelPath, Hit)> {
+fn broken_symlink(tree_context: &TreeContext, entry: &Entry) -> Option<(RelPath, Hit)> {
     let Kind::Link(target) = &entry.kind else { return None };
     let wanted = path::join(path::parent(&entry.path), target)?;
     if !matches!(tree_context.repo.tree.resolve(&entry.path), Found::Missing)
-        || ignored.covers(tree_context.repo.tree, &wanted)
+        || tree_context.known(tree_context.repo.is_ignored(&wanted))?
     {
         return None;
     }
@@ -64,7 +58,7 @@ fn broken_symlink(
 struct Checker<'a> {
     reader: &'a Reader<'a>,
     tree_context: &'a TreeContext<'a>,
-    ignored: &'a Ignored,
+
     document: &'a Document,
     /// By file; `None` when they cannot be known.
     anchors: HashMap<RelPath, Option<Anchors>>,
@@ -96,8 +90,10 @@ impl Checker<'_> {
                 _ => return None,
             }
         }
-        let is_ignored =
-            |target: &str| self.ignored.covers_apart_from(tree, target, &self.document.path);
+        let is_ignored = |target: &str| {
+            let answer = self.tree_context.repo.is_ignored_apart_from(target, &self.document.path);
+            self.tree_context.known(answer).unwrap_or(true)
+        };
         if targets.iter().any(|target| self.is_page(target) || is_ignored(target)) {
             return None;
         }
@@ -113,7 +109,7 @@ impl Checker<'_> {
         let ceiling = self.ceiling_without_history(link);
         let sought = Sought::Exactly { paths: &targets, or_earlier: ceiling.is_some() };
         let mention = self.reader.mention(&link.span);
-        let removal = self.reader.history().of_path(self.tree_context.repo.cache, mention, &sought);
+        let removal = self.reader.path_removal(mention, &sought);
         let mut hit = self.hit(link, format!("The link to `{}` leads to no file.", link.path));
         if let Some(removal) = removal {
             let safety =

@@ -7,12 +7,9 @@ use crate::guidance::claims::{Form, PathClaim};
 use crate::guidance::{Kind, Tool};
 use crate::matcher::{Hit, Identity, TreeContext};
 use crate::repo::history::{Removal, Sought};
-use crate::repo::paths;
+use crate::repo::{paths, role};
 use crate::source::{path, words};
 use crate::tree::Found;
-
-/// Folders that a build or a package manager makes, whether or not an ignore file says so.
-const MADE_FOLDERS: &str = "node_modules dist build target out coverage tmp temp .git .venv venv generated .cache __pycache__";
 
 /// Names that stand for a kind of file more often than for one file.
 const KINDS_OF_FILE: &str = "AGENTS.md CLAUDE.md GEMINI.md SKILL.md README.md";
@@ -44,18 +41,17 @@ struct Case<'a> {
 impl Case<'_> {
     fn judge(&self) -> Option<Hit> {
         let Self { reader, claim } = *self;
-        let tree = reader.tree_context.repo.tree;
+        let repo = &reader.tree_context.repo;
         let exact = self.targets(&reader.starts())?;
         if exact.iter().any(|target| self.exists(target)) {
             return None;
         }
         let nearby = self.targets(&reader.named_near(&claim.at)).unwrap_or_default();
-        let is_ignored = |target: &String| reader.indexes.ignored.covers(tree, target);
-        let is_made = claim.path.split('/').any(|part| words::is_among(MADE_FOLDERS, part));
+        let is_made = role::suggests_build_output(&claim.path);
         if (is_made && claim.is_folder)
             || nearby.iter().any(|target| self.exists(target))
-            || exact.iter().chain(&nearby).any(is_ignored)
-            || reader.indexes.ignored.covers_in_a_package(tree, &claim.path)
+            || exact.iter().chain(&nearby).any(|target| reader.may_be_ignored(target))
+            || reader.tree_context.known(repo.is_ignored_in_a_package(&claim.path))?
         {
             return None;
         }
@@ -72,8 +68,7 @@ impl Case<'_> {
             || !claim.is_placeholder && reader.cues(&claim.at).are_none() && reader.is_local();
         let or_earlier = is_needed || (!has_namesake && claim.path.contains('/') && is_plain());
         let mention = reader.mention(&claim.at.span);
-        let ask =
-            |sought| reader.history().of_path(reader.tree_context.repo.cache, mention, &sought);
+        let ask = |sought| reader.path_removal(mention, &sought);
         if let Some(removal) = ask(Sought::Exactly { paths: &exact, or_earlier }) {
             return self.removed(&removal, has_namesake, true);
         }

@@ -7,22 +7,21 @@ use crate::guidance::claims::{At, Claims, Form};
 use crate::guidance::{Document, Kind};
 use crate::matcher::TreeContext;
 use crate::prose::{self, Cues};
-use crate::repo::history::{History, Mention};
-use crate::repo::ignored::Ignored;
+use crate::repo::history::{History, Mention, Removal, Sought};
+
 use crate::repo::paths::{self, Names};
 use crate::source::{Span, path};
 use crate::tree::{Found, Tree};
 
 /// What the checks of one scan share.
 pub(in crate::drift) struct Indexes {
-    pub(super) ignored: Ignored,
     pub(super) names: Names,
     history: OnceLock<Arc<History>>,
 }
 
 impl Indexes {
     pub(super) fn of(tree: &Tree) -> Self {
-        Self { ignored: Ignored::of(tree), names: Names::of(tree), history: OnceLock::new() }
+        Self { names: Names::of(tree), history: OnceLock::new() }
     }
 
     pub(super) fn history_limit(&self) -> Option<&'static str> {
@@ -80,8 +79,28 @@ impl<'a> Reader<'a> {
         self.claims().cues(self.document.text(), at)
     }
 
+    /// Asking for it is what makes a shallow history worth a word.
     pub(super) fn history(&self) -> &History {
         self.indexes.history.get_or_init(|| self.tree_context.repo.history())
+    }
+
+    pub(super) fn path_removal(
+        &self,
+        mention: Mention<'_>,
+        sought: &Sought<'_>,
+    ) -> Option<Removal> {
+        self.history();
+        self.tree_context.repo.path_removal(mention, sought)
+    }
+
+    pub(super) fn symbol_removal(&self, mention: Mention<'_>) -> Option<Removal> {
+        self.history();
+        self.tree_context.repo.symbol_removal(mention, self.package_folder())
+    }
+
+    /// Where that is unknown, the cause is recorded and no verdict is given.
+    pub(super) fn may_be_ignored(&self, path: &str) -> bool {
+        self.tree_context.known(self.tree_context.repo.is_ignored(path)).unwrap_or(true)
     }
 
     pub(super) fn mention(&self, span: &Span) -> Mention<'a> {

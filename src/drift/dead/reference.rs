@@ -12,7 +12,8 @@ use crate::guidance::{Document, DocumentKind, Kind};
 use crate::matcher::{Hit, Identity, TreeContext};
 use crate::repo::Answer;
 use crate::repo::history::Sought;
-use crate::repo::symbols::has_word;
+use crate::repo::role::RoleKind;
+use crate::source::words::has_word;
 use crate::source::{path, words};
 
 /// What tools ship, under names that a repository need not define.
@@ -76,8 +77,7 @@ fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -
         .flat_map(|folder| tails.map(|tail| format!("{folder}/{}", tail.replace('*', name))));
     let paths: Vec<_> = paths.filter_map(|file| path::join(base, &file)).collect();
     let sought = Sought::Exactly { paths: &paths, or_earlier: false };
-    let removal =
-        reader.history().of_path(reader.tree_context.repo.cache, reader.mention(&at.span), &sought);
+    let removal = reader.path_removal(reader.mention(&at.span), &sought);
     let message = format!("There is no {noun} `{name}` in this repository.");
     if let Some(removal) = removal.filter(|removal| removal.line_is_older || !cues.is_absent) {
         return Some(Hit {
@@ -130,10 +130,12 @@ fn unmentioned<'a>(
         let is_other = |other: &&Document| other.path != file.path;
         let mut documents = bundle.iter().copied().chain([skill]).filter(is_other);
         needs_a_mention(inside)
-            && !stem(inside).contains("test")
             && tree_context.covers(&file.path)
             && !documents.any(|other| mentions(other.text(), inside))
             && !layer.documents().iter().filter(is_other).any(|other| other.text().contains(inside))
+            && tree_context
+                .known(tree_context.repo.role(&file.path))
+                .is_some_and(|role| role.kind != RoleKind::Test)
     };
     let files = bundle.iter().copied().filter(is_unmentioned).collect();
     let unread = bundle.iter().copied().chain([skill]).filter(|file| file.source.is_none());

@@ -21,13 +21,7 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
             let paths = [path::join(&reader.document.role().base, folder)?];
             let sought = Sought::Exactly { paths: &paths, or_earlier: true };
             let is_gone = reader.tree_context.repo.tree.below(&paths[0]).is_empty();
-            let ask = || {
-                reader.history().of_path(
-                    reader.tree_context.repo.cache,
-                    reader.mention(span),
-                    &sought,
-                )
-            };
+            let ask = || reader.path_removal(reader.mention(span), &sought);
             let removal = is_gone.then(ask).flatten();
             let effect =
                 if dead.len() == globs.len() { ", so this guidance is never loaded" } else { "" };
@@ -53,7 +47,7 @@ fn is_alive(reader: &Reader<'_>, glob: &str) -> bool {
     bases.into_iter().any(|base| {
         let mut files = tree.below(base).iter().flat_map(|entry| entry.names());
         let is_ignored = |sample: &String| {
-            path::join(base, sample).is_some_and(|file| reader.indexes.ignored.covers(tree, &file))
+            path::join(base, sample).is_some_and(|file| reader.may_be_ignored(&file))
         };
         files.any(|file| {
             file.strip_prefix(base)

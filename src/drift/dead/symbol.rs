@@ -10,7 +10,8 @@ use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::Document;
 use crate::guidance::claims::{At, Shape};
 use crate::matcher::{Hit, TreeContext};
-use crate::repo::symbols::{self, Census};
+use crate::repo::symbols::Census;
+use crate::source::words::has_word;
 
 pub(super) fn run(tree_context: &TreeContext) -> Hits {
     let names_of = |document: &&'_ Document| -> Vec<String> {
@@ -26,7 +27,9 @@ pub(super) fn run(tree_context: &TreeContext) -> Hits {
     if wanted.is_empty() {
         return Vec::new();
     }
-    let census = Census::take(tree_context.repo.tree, tree_context.repo.cache, &wanted);
+    let Some(census) = tree_context.known(tree_context.repo.census(&wanted)) else {
+        return Vec::new();
+    };
     each_reader(tree_context, |reader| {
         reader.claims().symbols.iter().filter_map(|at| judge(reader, &census, at)).collect()
     })
@@ -47,9 +50,7 @@ fn judge(reader: &Reader<'_>, census: &Census, at: &At) -> Option<Hit> {
         line: None,
     });
     let repair = longer.map(|(other, _)| (Safety::Review, vec![(at.span.clone(), other.clone())]));
-    if let Some(removal) =
-        reader.history().of_symbol(reader.tree_context.repo.cache, mention, reader.package_folder())
-    {
+    if let Some(removal) = reader.symbol_removal(mention) {
         let severity = if cues.are_none() { Severity::Error } else { Severity::Warning };
         let evidence = [name_evidence(&removal)].into_iter().chain(near).collect();
         let found = hit(at.span.clone(), severity, format!("`{name}` is no longer in the code."));
@@ -65,9 +66,7 @@ fn judge(reader: &Reader<'_>, census: &Census, at: &At) -> Option<Hit> {
             .passages
             .iter()
             .filter(|passage| matches!(passage.shape, Shape::Code(_)));
-        blocks
-            .into_iter()
-            .any(|block| symbols::has_word(&reader.document.text()[block.span.clone()], name))
+        blocks.into_iter().any(|block| has_word(&reader.document.text()[block.span.clone()], name))
     };
     let evidence = vec![near.filter(|_| !cues.is_absent && reader.is_local() && !is_own())?];
     let is_type = name.starts_with(char::is_uppercase) && !name.contains('_');
