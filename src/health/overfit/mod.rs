@@ -4,7 +4,6 @@ mod particulars;
 mod pattern;
 mod prose;
 mod scope;
-mod tokens;
 mod trial;
 
 use rayon::prelude::*;
