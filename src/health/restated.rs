@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::context::Context;
-use super::review::RuleHit;
+use super::review::{Review, RuleHit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{Passage, Shape};
 use crate::guidance::{AiLayer, Document, DocumentKind, Kind};
 use crate::matcher::Hit;
 use crate::prose::{self, ban};
-use crate::repo::symbols;
+use crate::repo::Answer;
 use crate::rule::{Rule, SourceFile, Status, Successor};
 use crate::scan::Snippets;
 use crate::source::{Globs, Source, Span, path};
@@ -19,10 +19,10 @@ pub(crate) const CHECK: &str = "restated";
 
 const MAX_WORDS: usize = 40;
 
-pub(crate) fn review(context: &Context<'_>) -> Vec<RuleHit> {
+pub(crate) fn review(context: &Context<'_>) -> Review {
     let rules: Vec<_> = context.set.rules.iter().filter(|rule| is_enforced(rule)).collect();
     if rules.is_empty() {
-        return Vec::new();
+        return Review::default();
     }
     let settings = &context.set.settings;
     let own_layer = OnceCell::new();
@@ -39,14 +39,14 @@ pub(crate) fn review(context: &Context<'_>) -> Vec<RuleHit> {
     };
     let documents: Vec<_> = layer.documents().iter().filter(is_standing).collect();
     if documents.is_empty() {
-        return Vec::new();
+        return Review::default();
     }
     let rules: Vec<_> = rules.into_iter().map(|rule| (rule, vocabulary(rule))).collect();
     let mut by_word: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, (_, vocabulary)) in rules.iter().enumerate() {
         vocabulary.iter().for_each(|word| by_word.entry(word).or_default().push(index));
     }
-    let mut hits = Vec::new();
+    let mut review = Review::default();
     for document in documents {
         let passages = &document.claims().passages;
         for (index, passage) in passages.iter().enumerate() {
@@ -63,12 +63,15 @@ pub(crate) fn review(context: &Context<'_>) -> Vec<RuleHit> {
             let found = candidates.find(|(rule, vocabulary)| {
                 claim.telling.iter().all(|word| vocabulary.contains(word))
                     && claim.is_what(context, rule)
-                    && reaches_as_far(context, rule, document)
+                    && reaches_as_far(context, rule, document).unwrap_or_else(|unknown| {
+                        review.problems.push(unknown.into());
+                        false
+                    })
             });
-            hits.extend(found.map(|(rule, _)| hit_on(document, passage, rule)));
+            review.hits.extend(found.map(|(rule, _)| hit_on(document, passage, rule)));
         }
     }
-    hits
+    review
 }
 
 fn is_enforced(rule: &Rule) -> bool {
@@ -146,7 +149,7 @@ impl<'a> Claim<'a> {
 
 /// Whether the rule holds in the product code that the document speaks for. Files at its top are
 /// mostly settings.
-fn reaches_as_far(context: &Context<'_>, rule: &Rule, document: &Document) -> bool {
+fn reaches_as_far(context: &Context<'_>, rule: &Rule, document: &Document) -> Answer<bool> {
     let base = &document.role().base;
     let globs = Globs::new(document.globs().iter().map(|glob| &glob.0)).unwrap_or_default();
     let files = context.tree.below(base).iter().map(|entry| entry.path.as_str());
@@ -155,13 +158,17 @@ fn reaches_as_far(context: &Context<'_>, rule: &Rule, document: &Document) -> bo
     });
     let (inside, outside): (Vec<_>, Vec<_>) = files.partition(|file| rule.scope.names(file));
     let kinds: HashSet<_> = inside.iter().map(|file| path::extension(file)).collect();
-    let is_missed = |file: &&str| {
-        symbols::is_product_code(file)
-            && kinds.contains(&path::extension(file))
+    let is_alike = |file: &&str| {
+        kinds.contains(&path::extension(file))
             && path::parent(file) != base
             && !context.set.settings.exclude.is_match(file)
     };
-    !inside.is_empty() && !outside.iter().any(is_missed)
+    for file in outside.into_iter().filter(is_alike) {
+        if context.repo.is_product_code(file)? {
+            return Ok(false);
+        }
+    }
+    Ok(!inside.is_empty())
 }
 
 fn hit_on(document: &Document, passage: &Passage, rule: &Rule) -> RuleHit {
