@@ -44,12 +44,14 @@ fn file(rng: &mut Rng) -> [Vec<u8>; 2] {
 fn assert_only_the_names_change(repair: impl Fn(&Project)) {
     for (seed, mut rng) in generated::seeds(2) {
         let project = Project::new();
-        let files: Vec<_> = (0..40).map(|it| (format!("f{it}.ts"), file(&mut rng))).collect();
+        let files: Vec<_> =
+            (0..40).map(|number| (format!("f{number}.ts"), file(&mut rng))).collect();
         files.iter().for_each(|(name, [old, _])| _ = project.write(name, old));
         project.rule("no-old", NO_OLD).check(&[]).exits(1);
         repair(&project);
         for (name, [_, new]) in &files {
-            let [got, wanted] = [&project.bytes(name), new].map(|it| it.escape_ascii().to_string());
+            let [got, wanted] =
+                [&project.bytes(name), new].map(|bytes| bytes.escape_ascii().to_string());
             assert_eq!(got, wanted, "seed {seed}, {name}");
         }
     }
@@ -67,7 +69,7 @@ fn patches_change_no_byte_outside_their_edits() {
             .as_array()
             .unwrap()
             .iter()
-            .for_each(|it| project.apply(it));
+            .for_each(|candidate| project.apply(candidate));
     });
 }
 

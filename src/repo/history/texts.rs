@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{History, Inquiry, Mention, Removal, remember};
 use crate::parse::manifest::{Manifest, ManifestFormat};
-use crate::repo::symbols::{Definition, WordFilter};
+use crate::repo::symbols::{DefinitionKind, WordFilter};
 use crate::repo::{Repo, role};
 use crate::source::Source;
 use crate::source::words::has_word;
@@ -29,7 +29,7 @@ impl History {
             };
             let mut probes = [0, birth.age]
                 .into_iter()
-                .flat_map(|age| manifests.iter().map(move |it| (age, it)));
+                .flat_map(|age| manifests.iter().map(move |path| (age, path)));
             let (age, path) = probes.find(|&(age, path)| declares(age, path))?;
             let (last_seen, removal) =
                 inquiry.removal(mention, Some(&birth), (age, path), |age| declares(age, path));
@@ -112,7 +112,7 @@ impl Inquiry<'_> {
                 && let Some(source) = self.text_of(id)
                 && let Some(definitions) =
                     self.known(repo.definitions_named(path, source.text(), name))
-                && !definitions.iter().all(Definition::is_local_variable)
+                && definitions.iter().any(|found| found.kind != DefinitionKind::Parameter)
             {
                 found.push(path.clone());
             }
