@@ -97,7 +97,7 @@ impl Repo<'_> {
 }
 
 impl History {
-    pub(crate) fn of(tree: &Tree) -> Self {
+    fn of(tree: &Tree) -> Self {
         let head = tree.history().map_or(Ok(None), |(git, revision)| {
             Ok(git.commit_id(revision)?.map(|id| (git.clone(), id)))
         });

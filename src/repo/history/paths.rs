@@ -8,7 +8,6 @@ use super::{Birth, Difference, History, Inquiry, MAX_RENAMES, Mention, Removal};
 use crate::repo::Repo;
 use crate::repo::renames::{self, Sketch};
 use crate::source::path;
-use crate::store::Cache;
 
 /// How many commits before a mention are probed for what was already gone when it was written.
 const EARLIER_PROBES: [usize; 7] = [1, 8, 32, 128, 512, 1024, 2048];
@@ -37,15 +36,6 @@ impl Repo<'_> {
 }
 
 impl History {
-    pub(crate) fn of_path(
-        &self,
-        cache: &Cache,
-        mention: Mention<'_>,
-        sought: &Sought<'_>,
-    ) -> Option<Removal> {
-        self.path_removal(&Repo::new(&crate::tree::Tree::default(), cache), mention, sought)
-    }
-
     fn path_removal(
         &self,
         repo: &Repo<'_>,

@@ -37,15 +37,6 @@ impl History {
         })
     }
 
-    pub(crate) fn of_symbol(
-        &self,
-        cache: &Cache,
-        mention: Mention<'_>,
-        folder: &str,
-    ) -> Option<Removal> {
-        self.symbol_removal(&Repo::new(&crate::tree::Tree::default(), cache), mention, folder)
-    }
-
     fn symbol_removal(
         &self,
         repo: &Repo<'_>,

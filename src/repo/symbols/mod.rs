@@ -21,29 +21,3 @@ pub(super) use self::words::WordFilter;
 pub(crate) use self::definition::Scope;
 pub(crate) use self::syntax::Enclosing;
 pub(crate) use crate::source::words::has_word;
-
-pub(crate) fn digest(word: &[u8]) -> u64 {
-    words::digest(word)
-}
-
-pub(crate) fn definitions(text: &[u8]) -> Vec<u64> {
-    let found = words::definitions(&String::from_utf8_lossy(text));
-    let mut digests: Vec<_> = found.iter().map(|found| digest(found.name.as_bytes())).collect();
-    digests.sort_unstable();
-    digests
-}
-
-pub(crate) fn is_product_code(file: &str) -> bool {
-    let (tree, cache) = (crate::tree::Tree::default(), crate::store::Cache::off());
-    super::Repo::new(&tree, &cache).holds_own_names(file) == Ok(true)
-}
-
-impl Census {
-    pub(crate) fn take(
-        tree: &crate::tree::Tree,
-        cache: &crate::store::Cache,
-        wanted: &std::collections::BTreeSet<&str>,
-    ) -> Self {
-        super::Repo::new(tree, cache).census(wanted).unwrap_or_default()
-    }
-}
