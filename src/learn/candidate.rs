@@ -8,7 +8,7 @@ use super::examples::{self, Sample};
 use super::lesson::{self, Spot};
 use super::pair::Pair;
 use super::shapes::Form;
-use super::syntax::imports::Binding;
+use super::syntax::imports::Import;
 use super::tried::Tried;
 use super::wording;
 use crate::parse::grammar::Language;
@@ -47,7 +47,7 @@ pub(super) struct RuleCandidate {
     pub(super) exempt: Option<String>,
     pub(super) head: Option<String>,
     /// Where the corrected files took the old and the new name from.
-    pub(super) imports: Vec<Binding>,
+    pub(super) imports: Vec<Import>,
     /// The fix changed the definition of the pattern's own name.
     pub(super) changes_definition: bool,
     /// The commit message speaks of it.
@@ -110,10 +110,10 @@ impl RuleCandidate {
         instances.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
         let edited = || cluster.sites.iter().map(|site| &pairs[site.pair]);
         let old_imports = edited()
-            .flat_map(|pair| &pair.old_imports)
+            .flat_map(|pair| &pair.old.imports)
             .filter(|import| Some(&import.local) == shape.head.as_ref());
         let new_imports: Vec<_> = edited()
-            .flat_map(|pair| &pair.new_imports)
+            .flat_map(|pair| &pair.new.imports)
             .filter(|import| added.contains(&import.local))
             .collect();
         let subject = shape.names.last().filter(|_| shape.form != Form::Import);

@@ -9,9 +9,11 @@ use super::syntax::is_learnable;
 use crate::finding::{Problem, ProblemKind};
 use crate::git::{BlobError, Blobs, ChangedFile, Git, Logged, Version, Walk};
 use crate::parse::grammar;
+use crate::repo::Repo;
+use crate::repo::role::{FileRole, RoleKind};
 use crate::rule::RuleSet;
 use crate::session::Failure;
-use crate::source::{RelPath, Source, path};
+use crate::source::{RelPath, Source};
 use crate::tree::limits;
 
 pub(super) struct Correction {
@@ -34,6 +36,7 @@ pub(super) struct Compared {
     /// The lines of the source files that are new, without tests.
     pub(super) new_file_lines: usize,
     pub(super) new_files: Vec<RelPath>,
+    pub(super) tests: HashSet<RelPath>,
     /// The source files that could not be compared.
     pub(super) problems: Vec<Problem>,
 }
@@ -136,20 +139,45 @@ pub(super) fn read(blobs: &Blobs, version: &Version) -> Result<Option<Source>, S
     }
 }
 
-pub(super) fn is_test(file: &str) -> bool {
-    let is_test_word = |word: &str| matches!(word, "test" | "tests" | "spec" | "e2e" | "conftest");
-    file.split(['/', '.', '_', '-']).any(is_test_word)
+/// The file's role, or `None` for test data and vendored code, which teach nothing. A role that is
+/// unknown or only guessed goes to `problems`.
+pub(super) fn role_of(
+    repo: &Repo<'_>,
+    file: &str,
+    problems: &mut Vec<Problem>,
+) -> Option<RoleKind> {
+    let role = repo.role(file).unwrap_or_else(|unknown| {
+        problems.push(unknown.into());
+        FileRole::default()
+    });
+    if role.is_fixture_or_vendored() && role.is_guess() {
+        problems.push(Problem::general(
+            ProblemKind::Skipped,
+            format!("not compared: {}", role.reason()),
+        ));
+    }
+    (!role.is_fixture_or_vendored()).then_some(role.kind)
 }
 
-pub(super) fn compare(blobs: &Blobs, set: &RuleSet, changes: &[FileChange]) -> Compared {
+pub(super) fn compare(
+    blobs: &Blobs,
+    repo: &Repo<'_>,
+    set: &RuleSet,
+    changes: &[FileChange],
+) -> Compared {
     let one = |change: &FileChange| {
         let mut compared = Compared::default();
         let new = change.file.new.as_ref()?;
         let language =
             grammar::language_of(&new.path).filter(|&language| is_learnable(language))?;
-        if path::is_sample(&new.path) || set.settings.exclude.is_match(&new.path) {
+        if set.settings.exclude.is_match(&new.path) {
             return None;
         }
+        let Some(role) = role_of(repo, &new.path, &mut compared.problems) else {
+            return Some(compared);
+        };
+        let is_test = role == RoleKind::Test;
+        compared.tests.extend(is_test.then(|| new.path.clone()));
         let old = change.file.old.as_ref().map(|old| read(blobs, old)).transpose();
         let problem =
             |kind, why: &str| Problem::at(&new.path, kind, format!("not compared: {why}"));
@@ -159,8 +187,7 @@ pub(super) fn compare(blobs: &Blobs, set: &RuleSet, changes: &[FileChange]) -> C
             }
             (Ok(None), Ok(Some(source))) => {
                 compared.new_files.push(new.path.clone());
-                compared.new_file_lines =
-                    if is_test(&new.path) { 0 } else { source.text().lines().count() };
+                compared.new_file_lines = if is_test { 0 } else { source.text().lines().count() };
             }
             (Ok(Some(Some(old))), Ok(Some(source))) => {
                 match Pair::new(&new.path, language, old, source, &change.fixes) {
@@ -179,6 +206,7 @@ pub(super) fn compare(blobs: &Blobs, set: &RuleSet, changes: &[FileChange]) -> C
         all.pairs.extend(compared.pairs);
         all.new_file_lines += compared.new_file_lines;
         all.new_files.extend(compared.new_files);
+        all.tests.extend(compared.tests);
         all.problems.extend(compared.problems);
     }
     all

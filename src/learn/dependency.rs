@@ -13,17 +13,19 @@ use super::relevance::Relevance;
 use super::shapes::Form;
 use crate::finding::{Problem, ProblemKind};
 use crate::git::{Blobs, Version};
-use crate::parse::manifest::{Dependency, Ecosystem, ManifestKind, Purpose};
-use crate::source::{Source, path};
+use crate::parse::manifest::{Dependency, Ecosystem, ManifestFormat, Purpose};
+use crate::repo::Repo;
+use crate::source::Source;
 
 struct Swap {
-    kind: ManifestKind,
+    ecosystem: Ecosystem,
     new: String,
     spot: Spot,
 }
 
 pub(super) fn candidates(
     blobs: &Blobs,
+    repo: &Repo<'_>,
     changes: &[FileChange],
     pairs: &[Pair],
     relevance: &Relevance<'_>,
@@ -33,13 +35,15 @@ pub(super) fn candidates(
         let Some((old, new)) = change.file.old.as_ref().zip(change.file.new.as_ref()) else {
             continue;
         };
-        let Some(kind) = ManifestKind::of(&new.path).filter(|_| !path::is_sample(&new.path)) else {
+        let Some(format) = ManifestFormat::of(&new.path) else { continue };
+        let Some(ecosystem) = format.dependency_ecosystem() else { continue };
+        if correction::role_of(repo, &new.path, &mut problems).is_none() {
             continue;
-        };
-        match [old, new].map(|version| Listed::read(blobs, kind, version)) {
+        }
+        match [old, new].map(|version| Listed::read(blobs, format, version)) {
             [Ok(before), Ok(after)] => {
                 for (name, swap) in
-                    swaps_in(&new.path, kind, [before, after], relevance).into_iter().flatten()
+                    swaps_in(&new.path, ecosystem, [before, after], relevance).into_iter().flatten()
                 {
                     swaps.entry(name).or_default().push(swap);
                 }
@@ -55,16 +59,15 @@ pub(super) fn candidates(
 struct Listed(Source, Vec<Dependency>);
 
 impl Listed {
-    fn read(blobs: &Blobs, kind: ManifestKind, version: &Version) -> Result<Self, Problem> {
+    fn read(blobs: &Blobs, format: &ManifestFormat, version: &Version) -> Result<Self, Problem> {
         let problem =
             |kind, why: &str| Problem::at(&version.path, kind, format!("not compared: {why}"));
         let source = correction::read(blobs, version)
             .map_err(|why| problem(ProblemKind::Unreadable, &why))?
             .ok_or_else(|| problem(ProblemKind::Undetermined, "it is too large, or not text"))?;
-        let manifest = kind.parse(&version.path, source.text());
-        let manifest = manifest.map_err(|_| {
-            problem(ProblemKind::Undetermined, "it does not parse before or after the fix")
-        })?;
+        let manifest = format.parse(&version.path, source.text());
+        let manifest =
+            manifest.map_err(|error| problem(ProblemKind::Undetermined, &error.message))?;
         let mut direct = manifest.dependencies;
         direct.retain(|dependency| dependency.purpose != Purpose::Indirect);
         Ok(Self(source, direct))
@@ -73,12 +76,12 @@ impl Listed {
 
 fn swaps_in(
     path: &str,
-    kind: ManifestKind,
+    ecosystem: Ecosystem,
     [Listed(before, olds), Listed(after, news)]: [Listed; 2],
     relevance: &Relevance<'_>,
 ) -> Option<Vec<(String, Swap)>> {
     let only_in = |side: &[Dependency], other: &[Dependency]| {
-        let name = |dependency: &Dependency| kind.ecosystem().normalise(&dependency.name);
+        let name = |dependency: &Dependency| ecosystem.normalise(&dependency.name);
         let only = side
             .iter()
             .filter(|dependency| other.iter().all(|other| name(other) != name(dependency)));
@@ -96,7 +99,7 @@ fn swaps_in(
     let swap = |old: Dependency| {
         let became = Some(lesson::excerpt(&after, &successor.span));
         let spot = Spot { became, ..Spot::new(path, &before, old.span) };
-        (old.name, Swap { kind, new: successor.name.clone(), spot })
+        (old.name, Swap { ecosystem, new: successor.name.clone(), spot })
     };
     Some(removed.into_values().map(swap).collect())
 }
@@ -107,18 +110,20 @@ fn swap_candidate(
     pairs: &[Pair],
     relevance: &Relevance<'_>,
 ) -> Option<RuleCandidate> {
-    let (kind, new) = swaps.first().map(|swap| (swap.kind, swap.new.clone()))?;
-    let ecosystem = Ecosystem::NAMES.iter().find(|named| named.1 == kind.ecosystem())?.0;
+    let (ecosystem, new) = swaps.first().map(|swap| (swap.ecosystem, swap.new.clone()))?;
     let mut instances: Vec<_> = swaps.into_iter().map(|swap| swap.spot).collect();
     instances.extend(pairs.iter().filter_map(|pair| dropped_import(pair, old)));
-    let matcher = json!({"ecosystem": ecosystem, "ban": [old]});
+    let matcher = json!({"ecosystem": <&str>::from(ecosystem), "ban": [old]});
     Some(RuleCandidate {
         message: format!("Depend on `{new}` instead of `{old}`."),
         before: old.to_owned(),
         advice: Some(format!(
             "Move the code that uses `{old}` to `{new}`, then remove the dependency."
         )),
-        samples: vec![vec![Sample { bad: manifest(kind, old), good: manifest(kind, &new) }]],
+        samples: vec![vec![Sample {
+            bad: manifest(ecosystem, old),
+            good: manifest(ecosystem, &new),
+        }]],
         instances,
         terms: vec![vec![old.to_owned()]],
         is_named: relevance.names(old) || relevance.names(&new),
@@ -139,23 +144,19 @@ fn dropped_import(pair: &Pair, package: &str) -> Option<Spot> {
             .strip_prefix(&package)
             .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.', ':']))
     };
-    let old = pair.old_imports.iter().find(|import| is_of_package(&import.module))?;
-    let is_dropped = !pair.new_imports.iter().any(|import| is_of_package(&import.module));
+    let old = pair.old.imports.iter().find(|import| is_of_package(&import.module))?;
+    let is_dropped = !pair.new.imports.iter().any(|import| is_of_package(&import.module));
     is_dropped
         .then(|| Spot::new(&pair.path, &pair.old.source, pair.old[old.statement].span.clone()))
 }
 
 /// The least manifest that lists the package.
-fn manifest(kind: ManifestKind, package: &str) -> serde_json::Value {
-    let (path, code) = match kind {
-        ManifestKind::PackageJson => {
-            ("package.json", json!({"dependencies": {package: "*"}}).to_string())
-        }
-        ManifestKind::CargoToml => ("Cargo.toml", format!("dependencies.{package} = \"*\"")),
-        ManifestKind::Pyproject | ManifestKind::Requirements => {
-            ("requirements.txt", package.to_owned())
-        }
-        ManifestKind::GoMod => ("go.mod", format!("require {package} v1.0.0")),
+fn manifest(ecosystem: Ecosystem, package: &str) -> serde_json::Value {
+    let (path, code) = match ecosystem {
+        Ecosystem::Npm => ("package.json", json!({"dependencies": {package: "*"}}).to_string()),
+        Ecosystem::Cargo => ("Cargo.toml", format!("dependencies.{package} = \"*\"")),
+        Ecosystem::Python => ("requirements.txt", package.to_owned()),
+        Ecosystem::Go => ("go.mod", format!("require {package} v1.0.0")),
     };
     json!({"path": path, "code": code})
 }

@@ -53,7 +53,7 @@ pub(super) fn setting_for(candidate: &RuleCandidate, tree: &Tree) -> Option<Sett
     let is_imported = candidate
         .imports
         .iter()
-        .any(|import| Some(&import.local) == candidate.head.as_ref() && !import.is_relative());
+        .any(|import| Some(&import.local) == candidate.head.as_ref() && !import.is_relative);
     let is_whole_name = candidate.form == Form::Rename || candidate.before.ends_with("($$$ARGS)");
     let form = match candidate.form {
         Form::Import => "import",

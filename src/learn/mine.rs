@@ -10,8 +10,10 @@ use super::shapes::{self, Cluster, Form, LOCAL_ORDER};
 use super::{Context, choose, correction, wording};
 use crate::finding::Problem;
 use crate::git::{Blobs, Logged};
+use crate::repo::Repo;
 use crate::session::Failure;
 use crate::source::RelPath;
+use crate::store::Cache;
 use crate::tree::Tree;
 
 /// A larger commit is an import, a move or a run of a formatter.
@@ -66,9 +68,13 @@ pub(crate) fn mine(
 ) -> Result<Mined, Failure> {
     let history = super::history::commits(context.git, since, false)?;
     let blobs = Blobs::new(context.git);
+    let head = Tree::commit(context.git, &context.git.commit_id("HEAD")?.unwrap_or_default())?;
+    // Today's attributes and manifests stand for those of each commit.
+    let cache = Cache::off();
+    let repo = Repo::new(&head, &cache);
     let read = |(index, commit): (usize, &Logged)| {
         let found = (commit.files.len() <= MAX_COMMIT_FILES)
-            .then(|| patterns_of(context, &blobs, index, commit));
+            .then(|| patterns_of(context, &blobs, &repo, index, commit));
         progress(history.len());
         found
     };
@@ -84,7 +90,6 @@ pub(crate) fn mine(
             }
         }
     }
-    let head = Tree::commit(context.git, &context.git.commit_id("HEAD")?.unwrap_or_default())?;
     let (corrections, unchecked) = rank(context, &head, recurring(patterns), &history);
     problems.extend(unchecked);
     super::context::tidy(&mut problems);
@@ -100,12 +105,13 @@ pub(crate) fn mine(
 fn patterns_of(
     context: Context<'_>,
     blobs: &Blobs,
+    repo: &Repo<'_>,
     index: usize,
     commit: &Logged,
 ) -> (Vec<RecurringPattern>, Vec<Problem>) {
     let mut changes = correction::net_changes(std::slice::from_ref(commit));
     changes.retain(|change| change.file.old.is_some());
-    let compared = correction::compare(blobs, context.set, &changes);
+    let compared = correction::compare(blobs, repo, context.set, &changes);
     let clusters = shapes::clusters(&compared.pairs, &changes).into_iter();
     let pattern = |cluster: Cluster| RecurringPattern {
         commits: [index].into(),

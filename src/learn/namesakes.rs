@@ -10,7 +10,7 @@ use super::candidate::RuleCandidate;
 use super::narrow;
 use super::shapes::{self, Form, exactly, is_distinctive};
 use super::syntax::Code;
-use super::syntax::imports::{self, Binding};
+use super::syntax::imports::Import;
 use crate::finding::Finding;
 use crate::parse::grammar;
 use crate::source::path;
@@ -25,7 +25,7 @@ struct Origins {
     /// The kinds of its own definitions of the name.
     definitions: Vec<&'static str>,
     /// Each import of the name, with the kind of its statement.
-    imports: Vec<(&'static str, Binding)>,
+    imports: Vec<(&'static str, Import)>,
     /// Conditions for the replacement's definitions in it, where they hold a sibling.
     implementations: Vec<Value>,
 }
@@ -55,9 +55,8 @@ fn origins(candidate: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Opti
     let (file, name) = (&siblings.first()?.path, candidate.head.as_deref().unwrap_or_default());
     let code =
         Code::parse(grammar::language_of(file)?, tree.text_of(file, limits::HANDWRITTEN_CODE))?;
-    let imports = imports::bindings(&code)
-        .into_iter()
-        .filter(|import| import.local == name && !name.is_empty());
+    let imports =
+        code.imports.iter().cloned().filter(|import| import.local == name && !name.is_empty());
     let body = |finding: &Finding| {
         narrow::implementation(&code, &finding.location.span, &candidate.new_names)
     };
@@ -89,9 +88,9 @@ fn of_namesakes(candidate: &RuleCandidate, name: &str, files: &[Origins]) -> Vec
         conditions.push(json!({"inside": {"any": kinds, "field": "name"}}));
     }
     let last = |module: &str| module.rsplit(['/', '.', ':']).next().unwrap_or_default().to_owned();
-    let foreign = |(_, import): &(_, Binding)| {
+    let foreign = |(_, import): &(_, Import)| {
         let (module, stem) = (&import.module, last(&import.module));
-        if import.is_relative() {
+        if import.is_relative {
             let is_other = |file: &Origins| file.stem == stem && !file.definitions.is_empty();
             let is_foreign = are_others
                 && files.iter().any(is_other)

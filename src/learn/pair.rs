@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::syntax::imports::{self, Binding};
 use super::syntax::{Code, Diff, Edit, Id};
 use crate::finding::TextHash;
 use crate::parse::grammar::Language;
@@ -13,8 +12,6 @@ pub(super) struct Pair {
     pub(super) old: Code,
     pub(super) new: Code,
     pub(super) diff: Diff,
-    pub(super) old_imports: Vec<Binding>,
-    pub(super) new_imports: Vec<Binding>,
     /// The fix commits that changed it, by their place among the fixes.
     pub(super) fixes: Vec<usize>,
     /// The numbers of the new lines that the correction wrote, rather than kept or moved.
@@ -33,8 +30,6 @@ impl Pair {
         let diff = Diff::of(&old, &new);
         Some(Self {
             path: path.clone(),
-            old_imports: imports::bindings(&old),
-            new_imports: imports::bindings(&new),
             written: written_lines(&old, &new, &diff),
             fixes: fixes.to_vec(),
             old,
@@ -75,7 +70,7 @@ impl Pair {
     }
 
     pub(super) fn is_in_import(&self, edit: &Edit) -> bool {
-        let within = |code: &Code, id| code.upwards(id).any(|id| imports::is_import(code, id));
+        let within = |code: &Code, id| code.upwards(id).any(|id| code.is_import(id));
         within(&self.old, edit.old.unwrap_or(edit.within))
             || (edit.old.is_none() && edit.new.is_some_and(|id| within(&self.new, id)))
     }

@@ -188,7 +188,7 @@ fn in_guidance(facts: &Facts<'_>, why: &str) -> Placement {
 
 /// `defined` is a name of the lesson that the repository defines.
 pub(super) fn reach(candidate: &RuleCandidate, defined: Option<&str>) -> (Reach, String) {
-    let own_module = candidate.imports.iter().find(|import| import.is_relative());
+    let own_module = candidate.imports.iter().find(|import| import.is_relative);
     match (candidate.form, defined, own_module) {
         (Form::Companion, ..) => (Reach::Local, "it rests on this repository's layout".to_owned()),
         (_, Some(name), _) => (Reach::Local, format!("`{name}` is defined in this project")),

@@ -14,11 +14,11 @@ use crate::gate::Baseline;
 use crate::git::GitError;
 use crate::guidance::AiLayer;
 use crate::matcher::Matcher;
-use crate::repo::symbols::has_word;
 use crate::rule::{self, BASELINE_FILE, Folder, Rule, Status};
 use crate::scan::{Options, Paths};
 use crate::session::Failure;
 use crate::source::RelPath;
+use crate::source::words::has_word;
 use crate::store::Cache;
 use crate::tree::{Tree, limits};
 

@@ -9,7 +9,7 @@ use super::shapes::{Form, is_distinctive};
 use super::transcript::Transcript;
 use crate::guidance::{AiLayer, DocumentKind, Kind, Role};
 use crate::prose;
-use crate::repo::symbols::has_word;
+use crate::source::words::has_word;
 use crate::source::{path, words};
 use crate::tree::{Tree, limits};
 

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::correction::{Compared, is_test};
+use super::correction::Compared;
 use super::one_off::{self, OneOffBug};
 use super::pair::Pair;
 use super::shapes::{Cluster, EXPRESSION_ORDER, Form, LOCAL_ORDER, is_distinctive};
 use super::tried::Tried;
 use crate::git::Logged;
 use crate::prose::commit::{self, Intent};
-use crate::repo::symbols::has_word;
+use crate::source::words::has_word;
 
 /// A correction may bring a helper of this many lines with it.
 const MAX_HELPER_LINES: usize = 30;
@@ -41,7 +41,8 @@ impl<'a> Relevance<'a> {
                 .count()
         };
         let pairs = &compared.pairs[..];
-        let grown: usize = pairs.iter().filter(|pair| !is_test(&pair.path)).map(growth).sum();
+        let grown: usize =
+            pairs.iter().filter(|pair| !compared.tests.contains(&pair.path)).map(growth).sum();
         Self {
             fixes,
             pairs,

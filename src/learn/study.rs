@@ -21,9 +21,11 @@ use crate::prose::{self, commit};
 use super::request::Request;
 use crate::git::Blobs;
 use crate::parse::grammar;
+use crate::repo::Repo;
 use crate::scan::Paths;
 use crate::session::Failure;
 use crate::source::secrets;
+use crate::store::Cache;
 
 use crate::tree::Tree;
 
@@ -39,8 +41,10 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         Tree::commit(context.git, &correction.last().commit.id)?,
     );
     let blobs = Blobs::new(context.git);
+    let cache = Cache::off();
+    let repo = Repo::new(&after, &cache);
     let changes = correction::net_changes(&correction.fixes);
-    let compared = correction::compare(&blobs, context.set, &changes);
+    let compared = correction::compare(&blobs, &repo, context.set, &changes);
     let (pairs, relevance) = (&compared.pairs, Relevance::new(&correction.fixes, &compared));
     let stated = reason::stated(&correction.fixes);
 
@@ -68,7 +72,7 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
     candidates
         .iter_mut()
         .for_each(|candidate| candidate.is_minor = candidate.instances.len() * 3 <= most);
-    let (swaps, unread) = dependency::candidates(&blobs, &changes, pairs, &relevance);
+    let (swaps, unread) = dependency::candidates(&blobs, &repo, &changes, pairs, &relevance);
     candidates.extend(swaps);
     problems.extend(unread);
     if !relevance.is_feature() {
@@ -103,7 +107,7 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
                 .collect(),
         );
         let prior = Prior::new(context, request, [&before, &after], &paths)?;
-        let survey = Survey::take(context, &after, &compared, &mut candidates, request.progress);
+        let survey = Survey::take(context, &repo, &compared, &mut candidates, request.progress);
         problems.extend(prior.problems.iter().chain(&survey.problems).cloned());
         let teacher = Teacher { context, request, prior, survey, tree: &after, stated: &stated };
         lessons.extend(candidates.into_iter().map(|candidate| teacher.lesson(candidate)));

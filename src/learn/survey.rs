@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use serde_json::json;
+use rayon::prelude::*;
 
 use super::candidate::RuleCandidate;
 use super::context::Context;
@@ -12,13 +12,12 @@ use super::lesson::Spot;
 use super::shapes::{Form, is_distinctive, is_file_of};
 use super::{draft, namesakes};
 use crate::finding::{Finding, Problem};
-use crate::rule::Rule;
+use crate::repo::symbols::Definition;
+use crate::repo::{Answer, Repo, Unknown};
 use crate::scan::{Options, Paths};
 use crate::source::{RelPath, path};
 use crate::store::Cache;
-use crate::tree::{Tree, limits};
-
-const DEFINES: &str = r"^\s*(export |pub\S* |async |default |abstract )*(def|class|fn|func( \([^)]*\))?|function|struct|enum|trait|type|interface|const|macro_rules!) ";
+use crate::tree::{Entry, ReadError, Tree, limits};
 
 pub(super) struct Survey {
     defined: BTreeSet<String>,
@@ -29,7 +28,7 @@ impl Survey {
     /// Gives each candidate its siblings, and narrows it where they show that it goes too far.
     pub(super) fn take(
         context: Context<'_>,
-        tree: &Tree,
+        repo: &Repo<'_>,
         compared: &Compared,
         candidates: &mut [RuleCandidate],
         progress: &(dyn Fn(usize) + Sync),
@@ -39,11 +38,10 @@ impl Survey {
                 .filter(|_| candidate.siblings.is_none() && candidate.obstacle.is_none())
         };
         let rules: Vec<_> = candidates.iter().map(probe).collect();
-        let definitions = definitions(context, candidates);
+        let (tree, (defined, mut problems)) = (repo.tree, defined_names(context, repo, candidates));
         let cache = Cache::off();
         let options = Options { progress, ..Options::new(&cache) };
-        let found =
-            context.scan_with(tree, rules.iter().flatten().chain(definitions.values()), options);
+        let found = context.scan_with(tree, rules.iter().flatten(), options);
         for (candidate, rule) in candidates.iter_mut().zip(&rules) {
             let Some(rule) = rule else { continue };
             let mut findings = found.of(rule).to_vec();
@@ -53,13 +51,15 @@ impl Survey {
                 let paths =
                     Paths(findings.iter().map(|finding| finding.path.to_string()).collect());
                 let options = Options { paths: Some(&paths), ..Options::new(&cache) };
-                findings = context.scan_with(tree, [&rule], options).of(&rule).to_vec();
+                let narrowed = context.scan_with(tree, [&rule], options);
+                findings = narrowed.of(&rule).to_vec();
+                problems.extend(narrowed.problems);
                 candidate.matcher = matcher;
             }
             settle(candidate, tree, compared, findings);
         }
-        let defined = definitions.into_iter().filter(|(_, rule)| !found.of(rule).is_empty());
-        Self { defined: defined.map(|(name, _)| name).collect(), problems: found.problems }
+        problems.extend(found.problems);
+        Self { defined, problems }
     }
 
     /// One of the candidate's names that the project defines.
@@ -107,29 +107,45 @@ fn settle(
         Some(findings.chunk_by(|a, b| a.path == b.path).flat_map(of_file).collect());
 }
 
-/// For each telling name, a rule that finds its definitions in files of the same language.
-fn definitions(context: Context<'_>, candidates: &[RuleCandidate]) -> HashMap<String, Rule> {
-    let mut rules = HashMap::new();
+/// The telling names that some file of their candidate's type defines. Each file is read once.
+fn defined_names(
+    context: Context<'_>,
+    repo: &Repo<'_>,
+    candidates: &[RuleCandidate],
+) -> (BTreeSet<String>, Vec<Problem>) {
+    let mut wanted: HashMap<&str, BTreeSet<&String>> = HashMap::new();
     for candidate in candidates {
-        let Some(extension) =
-            candidate.instances.first().and_then(|spot| path::extension(&spot.path))
-        else {
-            continue;
-        };
-        let files = [format!("*.{extension}"), format!("*.{}", extension.trim_end_matches('x'))];
-        for name in telling_names(candidate) {
-            let (id, regex) = (
-                format!("defines/{}-{}", candidate.id, rules.len()),
-                format!(r"{DEFINES}{}\b", regex::escape(name)),
-            );
-            let document =
-                json!({"id": id, "message": "found", "files": files, "text": {"regex": regex}});
-            if !rules.contains_key(name) {
-                rules.extend(context.compile(&document.into()).map(|rule| (name.clone(), rule)));
-            }
+        let extension = candidate.instances.first().and_then(|spot| path::extension(&spot.path));
+        for extension in extension.into_iter().flat_map(|own| [own, own.trim_end_matches('x')]) {
+            wanted.entry(extension).or_default().extend(telling_names(candidate));
         }
     }
-    rules
+    let in_file = |entry: &Entry| {
+        let names = wanted.get(path::extension(&entry.path)?).filter(|names| !names.is_empty())?;
+        let is_read = entry.is_file() && !context.set.settings.exclude.is_match(&entry.path);
+        is_read.then(|| defined_in(repo, entry, names))
+    };
+    let (mut defined, mut problems) = (BTreeSet::new(), Vec::new());
+    for answer in repo.tree.entries().par_iter().filter_map(in_file).collect::<Vec<_>>() {
+        match answer {
+            Ok(names) => defined.extend(names),
+            Err(unknown) => problems.push(unknown.into()),
+        }
+    }
+    (defined, problems)
+}
+
+fn defined_in(repo: &Repo<'_>, entry: &Entry, names: &BTreeSet<&String>) -> Answer<Vec<String>> {
+    let source = match repo.tree.source(entry, limits::SEARCHED_CODE) {
+        Err(ReadError::Binary) => return Ok(Vec::new()),
+        read => read.map_err(|error| Unknown::unread(&entry.path, &error))?,
+    };
+    let mut defined = Vec::new();
+    for &name in names {
+        let definitions = repo.definitions_named(&entry.path, source.text(), name)?;
+        defined.extend(definitions.iter().any(Definition::is_item).then(|| name.clone()));
+    }
+    Ok(defined)
 }
 
 /// The names that make a lesson local, if the project defines them. A plain word that nothing

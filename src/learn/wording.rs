@@ -1,8 +1,8 @@
 //! A lesson's id, message and advice, and the terms by which others would speak of it.
 
 use super::shapes::{Cluster, Form, is_distinctive};
-use super::syntax::imports::Binding;
-use crate::repo::symbols::has_word;
+use super::syntax::imports::Import;
+use crate::source::words::has_word;
 
 /// A pattern as code: `a` for `$A`, and `…` for any arguments.
 fn elided(pattern: &str) -> String {
@@ -67,7 +67,7 @@ fn added_key(cluster: &Cluster) -> &str {
     words.next().unwrap_or_default()
 }
 
-pub(super) fn advice(cluster: &Cluster, import: Option<&Binding>) -> Option<String> {
+pub(super) fn advice(cluster: &Cluster, import: Option<&Import>) -> Option<String> {
     let mut sentences = Vec::new();
     let mut became: Vec<_> =
         cluster.sites.iter().filter_map(|site| site.after.as_deref()).map(elided).collect();

@@ -105,7 +105,9 @@ impl Report<'_> {
     /// The closing sentence of the formats that people read.
     fn summary_line(&self) -> String {
         let figure = |name| self.outcome.summary.get(name).copied().unwrap_or(0);
-        let counts = Severity::NAMES.iter().map(|&(name, severity)| (self.count(severity), name));
+        let counts = [Severity::Error, Severity::Warning, Severity::Note]
+            .into_iter()
+            .map(|severity| (self.count(severity), severity.name()));
         let counts: Vec<_> = counts
             .filter(|(count, _)| *count > 0)
             .map(|(count, name)| words::count(count, name))

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Form, Proposal, Shape, Site};
 use crate::learn::correction::FileChange;
 use crate::learn::pair::Pair;
-use crate::learn::syntax::imports::Binding;
+use crate::learn::syntax::imports::Import;
 use crate::parse::grammar::{self, Language};
 use crate::source::path;
 
@@ -18,8 +18,8 @@ const MIN_FOR_WHOLE_MODULE: usize = 3;
 struct Swap<'a> {
     index: usize,
     pair: &'a Pair,
-    old: &'a Binding,
-    new: &'a Binding,
+    old: &'a Import,
+    new: &'a Import,
 }
 
 impl Swap<'_> {
@@ -29,7 +29,7 @@ impl Swap<'_> {
     }
 
     fn leaves_module(&self) -> bool {
-        self.pair.new_imports.iter().all(|import| import.module != self.old.module)
+        self.pair.new.imports.iter().all(|import| import.module != self.old.module)
     }
 }
 
@@ -48,26 +48,26 @@ fn tail(module: &str) -> &str {
 }
 
 fn swaps(index: usize, pair: &Pair) -> Vec<Swap<'_>> {
-    let lacks = |side: &[Binding], import: &Binding| {
+    let lacks = |side: &[Import], import: &Import| {
         !side
             .iter()
             .any(|other| other.module == import.module && other.item_name() == import.item_name())
     };
     let removed: Vec<_> =
-        pair.old_imports.iter().filter(|import| lacks(&pair.new_imports, import)).collect();
+        pair.old.imports.iter().filter(|import| lacks(&pair.new.imports, import)).collect();
     let added: Vec<_> =
-        pair.new_imports.iter().filter(|import| lacks(&pair.old_imports, import)).collect();
+        pair.new.imports.iter().filter(|import| lacks(&pair.old.imports, import)).collect();
     // Where a use of the old name became a use of another import, that one took its place.
-    let successor = |old: &Binding| {
+    let successor = |old: &Import| {
         pair.diff.edits.iter().find_map(|edit| {
             let (before, after) = edit.old.zip(edit.new).filter(|_| !pair.is_in_import(edit))?;
             pair.old.leaves(before).next().filter(|&id| pair.old.text(id) == old.local)?;
             let name = pair.new.text(pair.new.leaves(after).next()?);
-            pair.new_imports.iter().find(|new| new.local == name)
+            pair.new.imports.iter().find(|new| new.local == name)
         })
     };
     let swap = |old| {
-        let old: &Binding = old;
+        let old: &Import = old;
         let same_name = added.iter().copied().find(|new| new.local == old.local);
         let swap = Swap { index, pair, old, new: same_name.or_else(|| successor(old))? };
         let is_other = tail(&old.module) != tail(&swap.new.module) && !tail(&old.module).is_empty();

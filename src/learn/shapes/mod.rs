@@ -23,7 +23,7 @@ use super::correction::FileChange;
 use super::pair::Pair;
 use super::syntax::Id;
 use crate::parse::grammar::{self, Language};
-use crate::repo::symbols::has_word;
+use crate::source::words::has_word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

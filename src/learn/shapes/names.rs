@@ -82,18 +82,18 @@ fn rule_for(code: &Code, id: Id) -> Value {
 /// Imports are sorted, so the diff cannot tell which name became which. The uses can.
 pub(super) fn add_import_sites(pair: &Pair, proposals: &mut Vec<Proposal>) {
     let mut added = Vec::new();
-    for old in &pair.old_imports {
+    for old in &pair.old.imports {
         let Some((name, id)) = &old.item else { continue };
-        if pair.new_imports.iter().any(|new| new.item_name() == Some(name)) {
+        if pair.new.imports.iter().any(|new| new.item_name() == Some(name)) {
             continue;
         }
         let is_use =
             |proposal: &&Proposal| proposal.0.form == Form::Rename && proposal.0.shown == *name;
         let Some((shape, site)) = proposals.iter().find(is_use) else { continue };
         let after = site.after.as_deref();
-        let new = pair.new_imports.iter().find(|new| new.item_name() == after);
+        let new = pair.new.imports.iter().find(|new| new.item_name() == after);
         if let Some(new) =
-            new.filter(|_| pair.old_imports.iter().all(|import| import.item_name() != after))
+            new.filter(|_| pair.old.imports.iter().all(|import| import.item_name() != after))
         {
             let site = Site {
                 old: *id,

@@ -4,15 +4,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::{Index, Range};
 use std::time::{Duration, Instant};
 
+use super::Id;
+use super::imports::Import;
 use crate::parse::grammar::{self, Language};
+use crate::repo::imports::{self, Binding, BindingKind};
+use crate::repo::symbols;
 use crate::source::{Source, Span};
 
 /// Trees are followed by recursion, and nothing that people edit nests deeper.
 const MAX_DEPTH: usize = 1000;
 const PARSE_TIME: Duration = Duration::from_secs(60);
-
-/// A node's place in source order. The root is 0.
-pub(crate) type Id = usize;
 
 pub(crate) struct Node {
     pub(crate) kind: &'static str,
@@ -30,7 +31,10 @@ pub(crate) struct Node {
 pub(crate) struct Code {
     pub(crate) language: Language,
     pub(crate) source: Source,
+    pub(crate) imports: Vec<Import>,
     nodes: Vec<Node>,
+    /// The names in definitions of functions, types and the module's variables, in order.
+    pub(super) defining: Vec<Id>,
 }
 
 /// Whether the language has the names and calls of which lessons are made.
@@ -51,9 +55,43 @@ impl Code {
     /// `None` for text that is too slow to parse or nests too deeply.
     pub(crate) fn parse(language: Language, source: Source) -> Option<Self> {
         let ast = grammar::parse(language, source.text(), Instant::now() + PARSE_TIME)?;
-        let mut code = Self { language, source, nodes: Vec::new() };
-        code.add(&mut grammar::root_node(&ast).walk(), None, 0)?;
+        let (root, text) = (grammar::root_node(&ast), source.text());
+        let definitions = symbols::of_syntax(root, language, text);
+        let bindings = imports::bindings(language, &ast, &source);
+        let mut code =
+            Self { language, source, imports: Vec::new(), nodes: Vec::new(), defining: Vec::new() };
+        code.add(&mut root.walk(), None, 0)?;
+        let items = definitions.iter().filter(|definition| definition.is_item());
+        let names = items.map(|item| code.node_at(item.name_span.start));
+        // Patterns know a definition by this field.
+        code.defining = names.filter(|&id| code[id].field == "name").collect();
+        code.imports = bindings.into_iter().filter_map(|binding| code.locate(binding)).collect();
         Some(code)
+    }
+
+    /// `None` for a glob, and for a `require` or a re-export, which no pattern of ours describes.
+    fn locate(&self, binding: Binding) -> Option<Import> {
+        let is_statement = |&id: &Id| self.is_import(id) || self[id].kind == "import_spec";
+        let statement = self.upwards(self.node_at(binding.statement.start)).find(is_statement)?;
+        (binding.kind != BindingKind::Glob).then(|| Import {
+            is_relative: binding.is_relative(),
+            module: binding.module,
+            item: binding.imported.map(|name| (name.text, self.node_at(name.span.start))),
+            local: binding.local.map(|name| name.text).unwrap_or_default(),
+            statement,
+        })
+    }
+
+    pub(crate) fn is_import(&self, id: Id) -> bool {
+        matches!(
+            self[id].kind,
+            "import_statement" | "import_from_statement" | "import_declaration" | "use_declaration"
+        )
+    }
+
+    /// The innermost node that starts at `offset`, else the last one before it.
+    fn node_at(&self, offset: usize) -> Id {
+        self.nodes.partition_point(|node| node.span.start <= offset).saturating_sub(1)
     }
 
     fn add(
@@ -173,4 +211,37 @@ fn intern(name: &str) -> &'static str {
             name
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Code, Import};
+    use crate::parse::grammar::Language::{Go, Python, Rust, TypeScript};
+    use crate::source::Source;
+
+    #[test]
+    fn each_name_is_laid_to_its_node_and_its_statement() {
+        for (language, text, expected) in [
+            (TypeScript, "f();\nimport d, { a as b } from 'm';", ">d in line 2, a>b in line 2"),
+            (TypeScript, "const a = require('m');\nexport { b } from 'n';", ""),
+            (
+                Python,
+                "from m import (\n  a,  # why\n  b as c)\nfrom n import *",
+                "a>a in line 1, b>c in line 1",
+            ),
+            (Go, "package p\nimport (\n  \"a/b\"\n  c \"d\"\n)", ">b in line 3, >c in line 4"),
+            (
+                Rust,
+                "#[cfg(test)]\npub use m::{a, n::b as c, o::*};",
+                "a>a in line 2, b>c in line 2",
+            ),
+        ] {
+            let code = Code::parse(language, Source::new(text)).unwrap();
+            let show = |import: &Import| {
+                let item = import.item.as_ref().map_or("", |(_, id)| code.text(*id));
+                format!("{item}>{} in line {}", import.local, code.line(import.statement))
+            };
+            assert_eq!(code.imports.iter().map(show).collect::<Vec<_>>().join(", "), expected);
+        }
+    }
 }

@@ -6,5 +6,8 @@ pub(super) mod fragment;
 pub(super) mod imports;
 mod roles;
 
-pub(super) use code::{Code, Id, is_learnable};
+pub(super) use code::{Code, is_learnable};
 pub(super) use diff::{Diff, Edit};
+
+/// A node's place in source order. The root is 0.
+pub(crate) type Id = usize;

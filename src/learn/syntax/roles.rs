@@ -13,10 +13,6 @@ const MEMBERS: &str = "attribute member_expression field_expression selector_exp
 const PATHS: &str = "scoped_identifier scoped_type_identifier qualified_type \
     nested_type_identifier qualified_identifier";
 const ENTRIES: &str = "keyword_argument pair field_initializer keyed_element jsx_attribute";
-const DEFINITIONS: &str = "function_definition class_definition function_declaration \
-    class_declaration abstract_class_declaration interface_declaration type_alias_declaration \
-    enum_declaration method_definition method_declaration function_item struct_item enum_item \
-    trait_item type_item const_item static_item macro_definition type_spec variable_declarator";
 const FUNCTIONS: &str = "function_definition function_declaration function_expression \
     arrow_function method_definition method_declaration function_item closure_expression \
     func_literal lambda method generator_function_declaration";
@@ -114,15 +110,11 @@ impl Code {
 
     /// Whether this is the name in a definition of a function, a type or a module's variable.
     pub(crate) fn is_defining(&self, id: Id) -> bool {
-        let defines = |parent: Id| match self[parent].kind {
-            "variable_declarator" => self.function_around(parent).is_none(),
-            kind => is_among(DEFINITIONS, kind),
-        };
-        self[id].field == "name" && self[id].parent.is_some_and(defines)
+        self.defining.binary_search(&id).is_ok()
     }
 
     pub(crate) fn definitions_of(&self, name: &str) -> impl Iterator<Item = Id> {
-        self.subtree(0).filter(move |&id| self.text(id) == name && self.is_defining(id))
+        self.defining.iter().copied().filter(move |&id| self.text(id) == name)
     }
 
     /// The outermost function that holds the node.

@@ -145,3 +145,18 @@ fn a_lost_version_of_guidance_is_not_taken_for_silence() {
     project.remove(&format!(".git/objects/{}/{}", &lost[..2], lost[2..].trim()));
     project.run(&["learn", "HEAD~1", "HEAD"]).exits(2).says("problem[unreadable] AGENTS.md");
 }
+
+#[test]
+fn the_repository_says_which_files_teach_nothing() {
+    for (attributes, path, lesson_count, said) in [
+        ("", "vendor/a.py", 0, "problem[skipped] not compared: the folder name `vendor`"),
+        ("vendor/** -linguist-vendored\n", "vendor/a.py", 1, "to 1 source file"),
+        ("lib/** linguist-vendored\n", "lib/a.py", 0, "to 0 source files"),
+    ] {
+        let project = Project::new();
+        project.write(".gitattributes", attributes);
+        corrected(&project, "Correct the call", &[(path, "old_name(1)\n", "new_name(1)\n")]);
+        assert_eq!(super::lessons(&project, &["--no-record"]).len(), lesson_count, "{attributes}");
+        project.run(&["learn", "HEAD~1", "HEAD"]).exits(0).says(said);
+    }
+}
