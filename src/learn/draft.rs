@@ -5,10 +5,11 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use super::candidate::RuleCandidate;
 use super::context::Context;
-use super::linters::Setting;
+
 use super::request::Request;
 use super::{examples, reason};
 use crate::health::overfit;
+use crate::retire::KnownCheck;
 use crate::rule::{self, Definition, Rule};
 use crate::scan::Options;
 use crate::source::secrets;
@@ -42,7 +43,7 @@ pub(super) fn draft(
     request: &Request<'_>,
     tree: &Tree,
     candidate: &RuleCandidate,
-    owner: Option<&Setting>,
+    owner: Option<&KnownCheck>,
 ) -> Result<String, String> {
     let correction = request.correction;
     let is_its_fix = |fix: &&crate::git::Logged| {

@@ -2,10 +2,11 @@
 
 use super::candidate::RuleCandidate;
 use super::lesson::{Cause, Home, MissedGuard, Reach};
-use super::linters::Setting;
+
 use super::shapes::Form;
 use super::transcript::Transcript;
 use crate::guidance::{AiLayer, Kind};
+use crate::retire::KnownCheck;
 use crate::source::{path, words};
 
 /// So many more siblings than corrections are how the repository writes it, unless the fix says not.
@@ -19,7 +20,7 @@ pub(super) struct Facts<'a> {
     pub(super) candidate: &'a RuleCandidate,
     pub(super) siblings: usize,
     pub(super) missed_guards: &'a [MissedGuard],
-    pub(super) setting: Option<&'a Setting>,
+    pub(super) linter: Option<&'a KnownCheck>,
     /// The fix commit of a one-off like it, from the ledger.
     pub(super) seen_before: Option<&'a str>,
     /// The commit message speaks of more than this case.
@@ -99,11 +100,11 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
         ));
     }
     let placement = match facts
-        .setting
-        .filter(|setting| setting.ban.is_none() || candidate.replace.is_none())
+        .linter
+        .filter(|known| known.ban.is_none() || candidate.replace.is_none())
     {
-        Some(Setting { tool, check, file, ban }) => {
-            let how = ban.map_or(format!("switch on {check}"), |list| {
+        Some(KnownCheck { tool, check, file, ban }) => {
+            let how = ban.as_ref().map_or(format!("switch on {check}"), |list| {
                 format!("switch on {check} and add the name to `{list}`")
             });
             let why = format!(

@@ -22,6 +22,7 @@ use super::request::Request;
 use crate::git::Blobs;
 use crate::parse::grammar;
 use crate::repo::Repo;
+use crate::retire::{Catalogue, KnownCheck};
 use crate::scan::Paths;
 use crate::session::Failure;
 use crate::source::secrets;
@@ -110,7 +111,15 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         let survey = Survey::take(context, &repo, &compared, &mut candidates, request.progress);
         problems.extend(prior.problems.iter().chain(&survey.problems).cloned());
         let teacher = Teacher { context, request, prior, survey, tree: &after, stated: &stated };
-        lessons.extend(candidates.into_iter().map(|candidate| teacher.lesson(candidate)));
+        let catalogue = Catalogue::of(context.set);
+        for candidate in candidates {
+            let linter =
+                linters::check_for(&candidate, &catalogue, &repo).unwrap_or_else(|unknown| {
+                    problems.push(unknown.into());
+                    None
+                });
+            lessons.push(teacher.lesson(candidate, linter.as_ref()));
+        }
     }
     context::tidy(&mut problems);
     Ok(Study {
@@ -213,16 +222,15 @@ struct Teacher<'a> {
 }
 
 impl Teacher<'_> {
-    fn lesson(&self, mut candidate: RuleCandidate) -> Lesson {
+    fn lesson(&self, mut candidate: RuleCandidate, linter: Option<&KnownCheck>) -> Lesson {
         let siblings = candidate.siblings.take().unwrap_or_default();
         let missed_guards = self.prior.missed_guards(&candidate);
-        let setting = linters::setting_for(&candidate, self.tree);
         let place = |candidate: &RuleCandidate| {
             placement::place(&Facts {
                 candidate,
                 siblings: siblings.len(),
                 missed_guards: &missed_guards,
-                setting: setting.as_ref(),
+                linter,
                 seen_before: self.request.one_offs.get(&candidate.key).map(String::as_str),
                 has_principle: commit::principle(self.stated).is_some(),
                 guidance: &self.prior.guidance,
@@ -232,7 +240,7 @@ impl Teacher<'_> {
         let mut placement = place(&candidate);
         let mut files = Vec::new();
         if placement.wants_draft {
-            let owner = setting.as_ref().filter(|_| placement.home == Home::Linter);
+            let owner = linter.filter(|_| placement.home == Home::Linter);
             match draft::draft(self.context, self.request, self.tree, &candidate, owner) {
                 Ok(text) => files.push(Written {
                     kind: FileKind::Rule,
