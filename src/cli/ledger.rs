@@ -7,7 +7,7 @@ use crate::source::words;
 
 /// The project's ledger. Damaged lines are named on standard error.
 pub(super) fn read_ledger(project: &Project) -> Result<Ledger, Failure> {
-    let ledger = Ledger::read(&project.root.folder)?;
+    let ledger = project.ledger()?;
     name_damage(&ledger.damage);
     Ok(ledger)
 }

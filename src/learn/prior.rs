@@ -14,7 +14,7 @@ use crate::gate::Baseline;
 use crate::git::GitError;
 use crate::guidance::AiLayer;
 use crate::matcher::Matcher;
-use crate::rule::{self, BASELINE_FILE, Folder, Rule, Status};
+use crate::rule::{BASELINE_FILE, Folder, Rule, Status};
 use crate::scan::{Options, Paths};
 use crate::session::Failure;
 use crate::source::RelPath;
@@ -51,8 +51,8 @@ impl<'a> Prior<'a> {
         let (recent, mut problems) =
             recent::changes(context, &request.correction.result, &guidance)?;
         let former = recent.iter().enumerate().filter_map(|(index, change)| {
-            let mut rule =
-                rule::check_rule_text(change.old.text(), &context.project.builtins).ok()?;
+            // What was no valid rule caught nothing.
+            let mut rule = context.project.rule_of_text(change.old.text()).ok()?;
             rule.id = format!("former-{index}");
             Some((rule, index))
         });

@@ -50,7 +50,7 @@ pub(crate) fn from_commits(
     let Context { project, set, .. } = context;
     let correction = Correction::resolve(context.git, options.commits)?;
     let transcript = options.transcript.map(Transcript::read).transpose()?;
-    let ledger = Ledger::read(&project.root.folder)?;
+    let ledger = project.ledger()?;
     let drafts = Drafts { project, out: options.out };
     // A rule that is switched off was meant to prevent something too.
     let everything = project.load(&options.selection.everything(set));

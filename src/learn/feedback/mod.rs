@@ -20,6 +20,8 @@ pub(crate) struct Recorder {
 impl Recorder {
     /// Adds those of `events` that the ledger lacks, and returns them.
     pub(crate) fn record(&self, events: Vec<Event>) -> Result<Vec<Event>, Failure> {
+        // Appending would start a new ledger where the checkout leaves the old one out.
+        self.project.ledger()?;
         Ok(Ledger::append(&self.project.root.folder, events)?)
     }
 }
