@@ -181,7 +181,12 @@ impl Planner<'_> {
             return Ok(None);
         };
         let old = self.read(entry, limits::BASELINE)?;
-        let dropped = words::count(self.baseline.len() - pruned.len(), "repaired finding");
+        let title = match self.baseline.len().saturating_sub(pruned.len()) {
+            0 => "Point the baseline at code that has moved".to_owned(),
+            dropped => {
+                format!("Prune {} from the baseline", words::count(dropped, "repaired finding"))
+            }
+        };
         let plan = Plan {
             principle:
                 "The baseline accepts only findings that still exist, under their present paths."
@@ -194,8 +199,7 @@ impl Planner<'_> {
             ..Plan::default()
         };
         let id = format!("baseline-{}", short_hash(self.root.prefix(), 10));
-        let mut candidate =
-            Candidate::blank(id, format!("Prune {dropped} from the baseline"), "baseline", plan);
+        let mut candidate = Candidate::blank(id, title, "baseline", plan);
         candidate.proof.push("Each dropped line's rule checked its file in full, and found nothing there to match it.".to_owned());
         let files = BTreeMap::from([(
             BASELINE_FILE.into(),
