@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use jiff::civil::Date;
 
+use crate::gate;
 use crate::guidance::AiLayer;
 use crate::rule::{Rule, RuleSet};
 use crate::tree::Tree;
@@ -21,18 +22,9 @@ pub(crate) fn files_of<'a>(
             AiLayer::of(tree, &set.settings.guidance, set.settings.limits.max_file_size)
         })
     };
-    let is_exempt = |file: &str| {
-        rule.exemptions
-            .iter()
-            .any(|exemption| exemption.expires.covers(today) && exemption.files.is_match(file))
-    };
-    let covered = tree.entries().iter().filter(|entry| {
-        entry.is_file() && rule.scope.covers(entry, |name| rule.matcher.check().reads(name), layer)
-    });
-    let files = covered.map(|entry| entry.path.as_str());
-    files
-        .filter(|file| {
-            !set.is_policy_file(file) && !set.settings.exclude.is_match(file) && !is_exempt(file)
-        })
-        .collect()
+    let files = tree
+        .entries()
+        .iter()
+        .filter(|entry| entry.is_file() && gate::is_in_force(set, rule, entry, today, layer));
+    files.map(|entry| entry.path.as_str()).collect()
 }

@@ -22,6 +22,9 @@ pub(super) fn review(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> Review {
         pair((narrow, wide))
             .is_some_and(|(rule, owner)| observed::allowed_away(context, rule, owner).is_none())
     });
+    if !covers.proved.is_empty() {
+        review.problems.clone_from(&context.file_allows().problems);
+    }
     for (rule, owner) in covers.proved.iter().filter_map(pair) {
         review.hits.push(hits::proved(rule, owner).proposing(retirer.to_rule(rule, owner)));
     }

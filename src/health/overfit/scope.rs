@@ -25,7 +25,7 @@ pub(super) fn judge(trial: &Trial<'_>, is_thorough: bool) -> Vec<Hit> {
         }
         None => format!(
             "`{id}` looks only at {}",
-            globs.iter().map(|it| format!("`{}`", it.0)).collect::<Vec<_>>().join(", ")
+            globs.iter().map(|(glob, _)| format!("`{glob}`")).collect::<Vec<_>>().join(", ")
         ),
     };
     let widened =

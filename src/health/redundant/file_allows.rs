@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 
+use crate::finding::Problem;
 use crate::gate;
 use crate::health::files::files_of;
 use crate::parse::directive::Directive;
@@ -16,6 +17,8 @@ pub(crate) struct FileAllows<'a> {
     today: Date,
     /// Those in force, by file.
     all: Vec<(RelPath, Vec<Directive>)>,
+    /// The files whose allows could not be read.
+    pub(crate) problems: Vec<Problem>,
 }
 
 impl<'a> FileAllows<'a> {
@@ -31,13 +34,13 @@ impl<'a> FileAllows<'a> {
             rules.iter().any(|rule| rule.scope.names(path) && rule.matcher.check().reads(path))
         });
         let paths: Vec<_> = paths.collect();
-        let (mut all, _) = gate::read_allows(tree, paths, set.settings.limits, cache);
+        let (mut all, problems) = gate::read_allows(tree, paths, set.settings.limits, cache);
         for (_, directives) in &mut all {
             directives.retain(|directive| {
                 directive.is_for_file && directive.fault.is_none() && directive.until.covers(today)
             });
         }
-        Self { set, tree, today, all }
+        Self { set, tree, today, all, problems }
     }
 
     /// The file and line of one that silences `owner` where `rule` applies.

@@ -9,7 +9,7 @@ use crate::repo::answer::{Answer, Unknown};
 use crate::repo::model::Repo;
 use crate::repo::packages::{ManifestFile, Runner};
 use crate::source::{RelPath, Source};
-use crate::tree::{ReadError, limits};
+use crate::tree::{Found, ReadError, limits};
 
 const MAX_DEPTH: usize = 8;
 /// Bounds the work where scripts call each other many times.
@@ -50,11 +50,21 @@ impl<'a> Search<'a> {
 
     /// `None` also for a binary file, which is a program of its own and no script.
     pub(super) fn script_file(&mut self, file: &str, at: &Step) -> Option<Source> {
-        match self.repo.read_text(file, limits::SETTINGS) {
-            Ok(source) => source,
-            Err(ReadError::Binary) => None,
-            Err(error) => self.known(Err(Unknown::unread(&file.into(), &error)), at),
-        }
+        let (tree, text) = (self.repo.tree, self.repo.text(file, limits::SETTINGS));
+        let text = match tree.resolve(file) {
+            Found::Entry(entry)
+                if text.is_err()
+                    && matches!(tree.source(entry, limits::SETTINGS), Err(ReadError::Binary)) =>
+            {
+                Ok(None)
+            }
+            Found::InsideNested => Err(Unknown::at(
+                &file.into(),
+                "what CI runs is unknown: this script lies in a nested repository",
+            )),
+            _ => text,
+        };
+        self.known(text, at).flatten()
     }
 
     pub(super) fn documents(&mut self, file: &str, format: DataFormat, at: &Step) -> Vec<Node> {

@@ -91,7 +91,11 @@ impl Guard<'_> {
             |loss: Option<Evidence>| Changes { lost: Vec::from_iter(loss), ..Changes::default() };
         let name = match &record.successor {
             Successor::Obsolete(_) => return known(None),
-            Successor::Rule(id) => return known(self.loss_of_rule(rule, record, id)),
+            Successor::Rule(id) => {
+                let problems =
+                    self.allows.iter().flat_map(|allows| &allows.problems).cloned().collect();
+                return Changes { problems, ..known(self.loss_of_rule(rule, record, id)) };
+            }
             Successor::Tool { name, .. } | Successor::Build { tool: name, .. } => name,
         };
         let Some(setup) = self.setups.get(name.as_str()) else {
