@@ -32,7 +32,7 @@ const REVIEWS: &[(&str, Check)] = &[
     (signs::NOISY, Check::Health(signs::noisy)),
     (STALE_EXEMPTION, Check::Health(globs::stale_exclusions)),
     (signs::UNTESTED, Check::Health(signs::untested)),
-    (restated::CHECK, Check::Health(|context| restated::review(context).into())),
+    (restated::CHECK, Check::Health(restated::review)),
 ];
 
 pub(crate) fn checks() -> impl Iterator<Item = (&'static str, Compile)> {

@@ -136,3 +136,21 @@ fn another_workflow_that_cannot_be_read_is_named_and_reactivates_nothing() {
     assert!(run.problems().contains(&"undetermined .github/workflows/other.yml".to_owned()));
     project.remove(CI).run(RETIRE).exits(0).says("Whether CI runs banner on src/a.py is unknown");
 }
+
+#[test]
+fn a_deletion_that_history_cannot_show_is_unknown() {
+    let project = with_tool();
+    project.write(OWNER, format!("broken = '^old_call:'\nunresolved = '^old_call:'\n{GREP}"));
+    project.write("src/old.py", "def old_call():\n    pass\n").commit("Add it");
+    let blob = project.git(&["rev-parse", "HEAD:src/old.py"]);
+    let head = project.remove("src/old.py").commit("Delete it");
+    let dry_run = || project.run(&[RETIRE, &["--dry-run"]].concat());
+    dry_run().exits(0).says("deleted `old_call` from src/old.py");
+
+    project.write(".git/shallow", format!("{}\n", head.trim()));
+    dry_run().exits(1).says("whether `old_call` was deleted is unknown: this clone is shallow");
+
+    let (folder, name) = blob.trim().split_at(2);
+    project.remove(".git/shallow").remove(&format!(".git/objects/{folder}/{name}"));
+    dry_run().exits(2).says("git-unavailable");
+}
