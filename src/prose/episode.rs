@@ -10,8 +10,8 @@ use super::{ban, names};
 use crate::source::{Span, path};
 
 /// These tie a statement to the day on which it was written.
-const JUST_NOW: &str = "currently|now|today|at the moment|at present|as of|lately|these days|already|\
-    known|existing|preexisting|unrelated";
+const JUST_NOW: &str = "currently|now|today|at the moment|at present|as of|lately|these days|\
+    existing|preexisting|unrelated";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Episode {
@@ -80,12 +80,15 @@ fn tally(text: &str) -> Option<Span> {
     let count = regex!(
         r"(?i-u)\b(?:[2-9]|[1-9][\d,]*\d) (?:[\w-]+ ){0,2}(?:tests|specs|failures|errors|warnings|passed|passing)\b"
     );
-    let span = first(count, text)?;
+    // The end of a version or a range counts nothing.
+    let mut counts = count.find_iter(text).map(|found| found.range());
+    let span = counts.find(|span| !text[..span.start].ends_with(['-', '.', '/']))?;
     let (before, all) = (Wording::of(&[&text[..span.start]]), Wording::of(&[text]));
     // A threshold or a condition holds on any day, and so does a line about HTTP's 404 errors.
     let is_rule = before.has("if|when|after|than|least|most|over|up to|every|each|per")
         || regex!(r"(?i-u)^[45]\d\d errors").is_match(&text[span.clone()]);
-    let is_observed = all.has(JUST_NOW) || all.has("expect|expected|pass|passed|passing|green");
+    let is_observed =
+        all.has(JUST_NOW) || all.has("known|expect|expected|pass|passed|passing|green");
     (is_observed && !is_rule).then_some(span)
 }
 
@@ -94,7 +97,8 @@ fn failing_test(text: &str) -> Option<Span> {
         first(regex!(r"(?-u)[\w./:-]*(?:\w[._-](?:test|spec)\.\w+|\btest_\w+(?:\.py)?)"), text)?;
     let said = Wording::of(&[&text[..span.start], &text[span.end..]]);
     let fails = said.has("fail|fails|failing|failure|failures|broken|red|flaky|times out");
-    let is_dated = said.has(JUST_NOW) || said.has("since|before you");
+    // A known failure of one test may have a lasting cause, which guidance is right to give.
+    let is_dated = said.has(JUST_NOW) || said.has("already|since|before you");
     (fails && is_dated && !said.has("if|when|unless")).then_some(span)
 }
 
@@ -182,6 +186,8 @@ mod tests {
             "Write 3 tests for each endpoint.",
             "`test_schema` fails on a stale schema.",
             "If `test_schema` is already failing, regenerate.",
+            "Known failure: `test_tls` fails behind a proxy.",
+            "The Python 3.12 tests must pass.",
             "Expect 404 errors for unknown ids.",
             "Never cache prices (see `docs/adr/0007-prices.md`).",
             "The schema starts in `0001_initial.py`; do not squash it.",
