@@ -2,13 +2,16 @@
 
 use crate::source::RelPath;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
 pub(crate) enum Tool {
+    #[strum(serialize = "Claude Code")]
     Claude,
     Cline,
     Codex,
+    #[strum(serialize = "GitHub Copilot")]
     Copilot,
     Cursor,
+    #[strum(serialize = "Gemini CLI")]
     Gemini,
     Kiro,
     OpenCode,
@@ -17,17 +20,7 @@ pub(crate) enum Tool {
 
 impl Tool {
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "Claude Code",
-            Self::Cline => "Cline",
-            Self::Codex => "Codex",
-            Self::Copilot => "GitHub Copilot",
-            Self::Cursor => "Cursor",
-            Self::Gemini => "Gemini CLI",
-            Self::Kiro => "Kiro",
-            Self::OpenCode => "OpenCode",
-            Self::Windsurf => "Windsurf",
-        }
+        self.into()
     }
 }
 
