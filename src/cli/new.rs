@@ -21,6 +21,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let id = &args.id;
     rule::check_id(id).map_err(|cause| Failure::new(cause, "Write it like no-console."))?;
     let project = Project::here()?;
+    project.ensure_policy_present()?;
     let name = format!("{RULE_DIR}/{id}.toml");
     // Other rules may be broken just now; that is no reason to refuse a new one.
     let is_taken = project.load(&Selection::default()).is_ok_and(|set| set.known_ids.contains(id));

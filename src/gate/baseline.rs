@@ -1,13 +1,13 @@
 //! `.goldsweep/baseline.jsonl`: accepted findings, one a line.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::Coverage;
 use super::debt::{self, Key};
 use super::origin::Origin;
-use super::refactor::{self, Found};
+use super::refactor::{self, Found, Known};
 use super::site::Site;
 use crate::finding::{Evidence, Finding, TextHash};
 use crate::rule::{BASELINE_FILE, Folder, LoadError, RuleSet, SourceFile};
@@ -80,14 +80,12 @@ impl Baseline {
         self.lines.len()
     }
 
-    /// Whether another file has a line for one of `findings`, which may then have moved from there.
-    pub(crate) fn has_elsewhere(&self, set: &RuleSet, findings: &[Finding]) -> bool {
-        let found: HashMap<_, _> =
-            Key::all(findings).into_iter().map(|key| ((key.rule, key.hash), key.path)).collect();
-        let is_elsewhere = |line: &Key<'_>| {
-            found.get(&(line.rule, line.hash)).is_some_and(|path| *path != line.path)
-        };
-        self.keys(set).iter().any(is_elsewhere)
+    /// Whether one of `findings` lacks a line, and might be another line's finding after a refactoring.
+    pub(crate) fn may_follow(&self, set: &RuleSet, findings: &[Finding]) -> bool {
+        let lines = self.keys(set);
+        let rules: HashSet<_> = lines.iter().map(|line| line.rule).collect();
+        let mut pairs = debt::pair(&lines, &Key::all(findings)).into_iter().zip(findings);
+        pairs.any(|(line, finding)| line.is_none() && rules.contains(finding.rule.as_str()))
     }
 
     pub(crate) fn exists(&self) -> bool {
@@ -104,28 +102,27 @@ impl Baseline {
         self.lines.iter().map(key).collect()
     }
 
-    /// For each finding, the line that accepts it: where it stands, or after a refactoring. `home` is
-    /// the tree that this baseline belongs to.
-    pub(super) fn pair(&self, found: Found<'_>, home: &Tree) -> Vec<Option<usize>> {
+    /// For each finding, the line that accepts it: where it stands, or after a refactoring.
+    fn pair(&self, found: Found<'_>) -> Vec<Option<usize>> {
         let Found { set, tree, findings } = found;
-        let (written, keys, origin) = (self.keys(set), Key::all(findings), Origin::of(home));
+        let (written, keys, origin) = (self.keys(set), Key::all(findings), Origin::of(tree));
         let mut known = written.clone();
         let is_gone = |path: &str| tree.get(path).is_none();
         debt::follow_renames(&mut known, &keys, is_gone, |old, new| !origin.had_both(old, new));
         let mut pairs = debt::pair(&known, &keys);
         let sites_of = |indexes: &[usize]| {
             let mut sites: Vec<_> = indexes.iter().map(|&index| self.lines[index].site()).collect();
-            let lines = indexes.iter().zip(&mut sites).filter(|(_, site)| site.is_none());
-            origin.find_sites(set, lines.map(|(&index, site)| (written[index], site)).collect());
+            let lines = indexes.iter().map(|&index| written[index]).zip(&mut sites);
+            origin.update_sites(set, lines.collect());
             sites
         };
-        refactor::follow(&known, sites_of, found, &mut pairs);
+        refactor::follow(Known::Baseline, &known, sites_of, found, &mut pairs);
         pairs
     }
 
     /// Whether each of `findings` is accepted.
     pub(crate) fn accepts(&self, set: &RuleSet, tree: &Tree, findings: &[Finding]) -> Vec<bool> {
-        self.pair(Found { set, tree, findings }, tree).iter().map(Option::is_some).collect()
+        self.pair(Found { set, tree, findings }).iter().map(Option::is_some).collect()
     }
 
     /// Drops the accepted findings from `outcome`, and counts them.
@@ -159,17 +156,9 @@ impl Baseline {
         findings: &[Finding],
         coverage: &Coverage<'_>,
     ) -> Self {
-        let pairs = self.pair(Found { set, tree, findings }, tree).into_iter().zip(findings);
+        let pairs = self.pair(Found { set, tree, findings }).into_iter().zip(findings);
         let live: Vec<_> = pairs.filter_map(|(line, finding)| Some((line?, finding))).collect();
-        let mut lines = self.lines.clone();
-        let has_changed = |&&(index, finding): &&(usize, &Finding)| {
-            (&*self.lines[index].path, self.lines[index].hash)
-                != (&*finding.path, finding.text_hash)
-        };
-        let (changed, at): (Vec<_>, Vec<_>) = live.iter().filter(has_changed).copied().unzip();
-        for (index, site) in changed.into_iter().zip(Site::of_all(set, tree, &at)) {
-            lines[index].set_site(site);
-        }
+        let lines = self.with_todays_sites(set, tree, &live);
         let live: HashMap<_, _> = live.into_iter().collect();
         let was_checked = |line: &Line| {
             set.get(&line.rule).is_some_and(|rule| {
@@ -194,44 +183,72 @@ impl Baseline {
         Self { lines: lines.into_iter().enumerate().filter_map(keep).collect(), file: None }
     }
 
+    /// The lines, each of `live` with the site of its finding. One that is still recognised stays as it
+    /// is, to keep diffs small.
+    fn with_todays_sites(
+        &self,
+        set: &RuleSet,
+        tree: &Tree,
+        live: &[(usize, &Finding)],
+    ) -> Vec<Line> {
+        let has_moved = |line: &Line, finding: &Finding| {
+            (&*line.path, line.hash) != (&*finding.path, finding.text_hash)
+        };
+        let (indexes, findings): (Vec<_>, Vec<_>) = live
+            .iter()
+            .copied()
+            .filter(|&(index, finding)| {
+                self.lines[index].other.contains_key(SITE_KEY)
+                    || has_moved(&self.lines[index], finding)
+            })
+            .unzip();
+        let sites = Site::of_all(set, tree, &findings);
+        // Equal findings are paired in order, so a line may hold the site of any of them.
+        let mut unclaimed: HashMap<_, Vec<_>> = HashMap::new();
+        for (finding, site) in findings.iter().zip(&sites) {
+            unclaimed.entry(Key::of(finding)).or_default().push(site);
+        }
+        let mut outdated = Vec::new();
+        for (&index, finding) in indexes.iter().zip(&findings).rev() {
+            let (stored, sites) =
+                (self.lines[index].site(), unclaimed.entry(Key::of(finding)).or_default());
+            let is_like = |site: &&Option<Site>| {
+                stored
+                    .as_ref()
+                    .zip(site.as_ref())
+                    .is_some_and(|(stored, site)| stored.is_like(site))
+            };
+            match sites.iter().rposition(is_like) {
+                Some(at) => _ = sites.remove(at),
+                None => outdated.push((index, Key::of(finding))),
+            }
+        }
+        let mut lines = self.lines.clone();
+        for (index, key) in outdated {
+            lines[index].set_site(unclaimed.get_mut(&key).and_then(Vec::pop).cloned().flatten());
+        }
+        lines
+    }
+
     /// Accepts those of `findings` that it does not yet. A trial rule fails nothing, so its
     /// findings wait until it is promoted.
     pub(crate) fn accept(&mut self, set: &RuleSet, tree: &Tree, findings: &[Finding]) {
-        let pairs = self.pair(Found { set, tree, findings }, tree);
-        let sites = Site::of_all(set, tree, &findings.iter().collect::<Vec<_>>());
-        let mut paired = Vec::new();
-        let mut todays: HashMap<_, Vec<_>> = HashMap::new();
-        for ((finding, site), line) in findings.iter().zip(&sites).zip(pairs) {
-            if let Some(site) = site {
-                todays.entry((Key::of(finding), &site.definition)).or_default().push(site);
-            }
-            match line {
-                Some(index) => paired.push((index, finding, site)),
-                None if finding.trial => {}
-                None => {
-                    let mut line = Line {
-                        v: FORMAT_VERSION,
-                        path: finding.path.to_string(),
-                        rule: finding.rule.clone(),
-                        hash: finding.text_hash,
-                        other: serde_json::Map::new(),
-                        span: 0..0,
-                    };
-                    line.set_site(site.clone());
-                    self.lines.push(line);
-                }
-            }
-        }
-        // A site is rewritten only once it would no longer be recognised, to keep diffs small.
-        for (index, finding, site) in paired {
-            let is_outdated = self.lines[index].site().is_some_and(|stored| {
-                let mut same =
-                    todays.get(&(Key::of(finding), &stored.definition)).into_iter().flatten();
-                !same.any(|site| stored.is_like(site))
-            });
-            if is_outdated {
-                self.lines[index].set_site(site.clone());
-            }
+        let new = findings.iter().zip(self.accepts(set, tree, findings));
+        let new: Vec<_> = new
+            .filter(|(finding, is_old)| !is_old && !finding.trial)
+            .map(|(finding, _)| finding)
+            .collect();
+        for (finding, site) in new.iter().zip(Site::of_all(set, tree, &new)) {
+            let mut line = Line {
+                v: FORMAT_VERSION,
+                path: finding.path.to_string(),
+                rule: finding.rule.clone(),
+                hash: finding.text_hash,
+                other: serde_json::Map::new(),
+                span: 0..0,
+            };
+            line.set_site(site);
+            self.lines.push(line);
         }
     }
 

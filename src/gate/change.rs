@@ -1,13 +1,13 @@
 //! The files that a change touches.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
 use crate::git::{Git, GitError};
 use crate::repo::renames;
 use crate::source::{RelPath, Source};
-use crate::tree::{Kind, Tree, limits};
+use crate::tree::{Entry, Kind, ReadError, Root, Tree, limits};
 
 pub(crate) struct Change<'a> {
     pub(crate) base: Tree,
@@ -35,6 +35,46 @@ impl<'a> Change<'a> {
         let changed: Vec<_> = changed.into_iter().collect();
         let renames = renames::between(&old, head, &changed);
         Ok(Self { base: old.borrowing(head, &changed), head, changed, renames })
+    }
+
+    /// The files that left a root which is a subfolder: each one's old path, and the file by its way
+    /// from the root.
+    pub(crate) fn moved_out(&self, git: &Git) -> Result<Vec<(RelPath, Entry)>, GitError> {
+        let renamed = self.new_paths();
+        let is_deleted =
+            |path: &RelPath| self.head.get(path).is_none() && !renamed.contains_key(path.as_str());
+        if git.prefix().is_empty() || !self.changed.iter().any(is_deleted) {
+            return Ok(Vec::new());
+        }
+        let root = Root { folder: git.top().to_owned(), git: Git::containing(git.top()) };
+        let Some(top) = &root.git else { return Ok(Vec::new()) };
+        let whole =
+            if self.head.folder().is_some() { Tree::work_tree(&root) } else { Tree::index(top)? };
+        let moves = Change::new(top, self.base.commit_id(), &whole)?.renames;
+        let way_up = "../".repeat(git.prefix().matches('/').count());
+        let moved_out = moves.iter().filter(|(new, _)| !new.starts_with(git.prefix())).filter_map(
+            |(new, old)| {
+                let old = RelPath::from(old.strip_prefix(git.prefix())?);
+                let bytes = whole.read(whole.get(new)?, limits::CHECKED_FILE).ok()?;
+                is_deleted(&old).then(|| (old, Entry::in_memory(&format!("{way_up}{new}"), &bytes)))
+            },
+        );
+        Ok(moved_out.collect())
+    }
+
+    /// The changed files whose content at the base git cannot give.
+    pub(crate) fn unreadable(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<&RelPath> {
+        let is_unreadable = |path: &&RelPath| {
+            self.base
+                .get(path)
+                .is_some_and(|entry| matches!(self.base.size(entry), Err(ReadError::Io(_))))
+        };
+        self.changed.iter().filter(|path| is_wanted(path)).filter(is_unreadable).collect()
+    }
+
+    /// The new path of each renamed file, by its old path.
+    pub(super) fn new_paths(&self) -> HashMap<&str, &str> {
+        self.renames.iter().map(|(new, old)| (old.as_str(), new.as_str())).collect()
     }
 
     /// The path that a file of the head had in the base.

@@ -1,15 +1,16 @@
 //! The findings that a change introduced.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 use similar::{DiffTag, TextDiff};
 
 use super::debt::{self, Key};
-use super::refactor::{self, Found};
+use super::refactor::{self, Found, Known};
 use super::site::{self, Site};
 use super::{Baseline, Change, Gate};
 use crate::finding::{Evidence, Finding, Notice, Problem, ProblemKind, TextHash};
+use crate::git::Git;
 use crate::rule::RuleSet;
 use crate::scan::{Options, Outcome, Paths};
 use crate::source::{RelPath, Source};
@@ -44,6 +45,12 @@ impl Change<'_> {
         let options = Options { focus: Some(&focus), changed: Some(&self.changed), ..gate.options };
         let mut outcome = Gate { options, ..gate }.check(self.head);
         outcome.problems.retain(|problem| self.is_to_blame_for(problem));
+        if gate.options.paths.is_none() && outcome.summary.get("files") == Some(&0) {
+            // Most changes lie outside the scope of most rules.
+            outcome.problems.retain(|problem| {
+                problem.kind != ProblemKind::NothingToCheck || problem.path.is_some()
+            });
+        }
         let mut before = Outcome::default();
         if !outcome.findings.is_empty() {
             // Path arguments name files of the head, which may have had other names.
@@ -51,21 +58,19 @@ impl Change<'_> {
             let reviewed = base_rules.or(gate.reviewed);
             before = Gate { options, reviewed, ..gate }.check(&self.base);
         }
-        let unread = before.problems.iter().filter(|problem| {
+        let failures = before.problems.iter().filter(|problem| {
             matches!(problem.kind, ProblemKind::Unreadable | ProblemKind::GitUnavailable)
+                && !outcome.problems.contains(problem)
         });
-        let unread: Vec<_> = unread
-            .filter(|problem| !outcome.problems.contains(problem))
-            .map(|problem| Problem {
-                message: format!("at the base, {}", problem.message),
-                ..problem.clone()
-            })
-            .collect();
-        outcome.add_problems(unread);
+        let failures: Vec<_> = failures.collect();
 
         let mut findings = std::mem::take(&mut outcome.findings);
         self.put_untouched_first(&mut findings);
-        let mut ages = self.ages(gate.set, &before.findings, &findings);
+        let pairs = self.pair_with_base(gate.set, &before.findings, &findings);
+        let age = |pair: &Option<usize>| if pair.is_some() { Age::Existing } else { Age::New };
+        let mut ages: Vec<_> = pairs.iter().map(age).collect();
+        outcome.notices =
+            self.lost_by_baseline(gate.set, baseline, (&before.findings, &findings), &pairs);
         self.review_edits(
             gate.set,
             &before.findings,
@@ -95,6 +100,8 @@ impl Change<'_> {
             }
         }
         Finding::sort(&mut outcome.findings);
+        let is_clean = outcome.findings.is_empty();
+        outcome.add_problems(self.at_the_base(&failures, is_clean));
         outcome.summary.extend([
             ("baselined", accepted + baselined.len()),
             ("existing", existing),
@@ -112,12 +119,78 @@ impl Change<'_> {
         !is_flaw || problem.path.as_ref().is_none_or(|path| self.touches(path))
     }
 
-    /// The new path of each renamed file, by its old path.
-    pub(super) fn new_paths(&self) -> HashMap<&str, &str> {
-        self.renames.iter().map(|(new, old)| (old.as_str(), new.as_str())).collect()
+    /// What could not be read at the base can only make old findings look new. So in a partial clone
+    /// it is no failure, if there are none.
+    fn at_the_base(&self, failures: &[&Problem], is_clean: bool) -> Vec<Problem> {
+        let unread: HashSet<_> = self
+            .unreadable(|path| failures.iter().any(|problem| problem.path.as_deref() == Some(path)))
+            .into_iter()
+            .collect();
+        let restate =
+            |problem: &&Problem| match problem.path.as_ref().filter(|path| unread.contains(path)) {
+                Some(path) => self.lacks_old_content(path, is_clean),
+                None => Problem {
+                    message: format!("at the base, {}", problem.message),
+                    ..Problem::clone(problem)
+                },
+            };
+        failures.iter().map(restate).collect()
     }
 
-    fn ages(&self, set: &RuleSet, before: &[Finding], findings: &[Finding]) -> Vec<Age> {
+    pub(crate) fn lacks_old_content(&self, path: &RelPath, is_harmless: bool) -> Problem {
+        let (git, commit) = self.base.history().unzip();
+        if let Some(Err(error)) = git.map(Git::may_lack_objects) {
+            return Problem { path: Some(path.clone()), ..error.into() };
+        }
+        let kind = if is_harmless { ProblemKind::LimitedHistory } else { ProblemKind::Unreadable };
+        let message = format!(
+            "this partial clone lacks its content at the base. `git diff --stat {:.12}` fetches that",
+            commit.unwrap_or_default()
+        );
+        Problem::at(path, kind, message)
+    }
+
+    /// The findings that the baseline accepted at the base, and that a full check would now report.
+    fn lost_by_baseline(
+        &self,
+        set: &RuleSet,
+        baseline: &Baseline,
+        (before, findings): (&[Finding], &[Finding]),
+        pairs: &[Option<usize>],
+    ) -> Vec<Notice> {
+        let lines: HashSet<_> = baseline.keys(set).into_iter().collect();
+        let lacks_line = |(finding, pair): (&Finding, &Option<usize>)| {
+            pair.is_some() && !lines.contains(&Key::of(finding))
+        };
+        if lines.is_empty() || !findings.iter().zip(pairs).any(lacks_line) {
+            return Vec::new();
+        }
+        let [then, now] = [(&self.base, before), (self.head, findings)]
+            .map(|(tree, findings)| baseline.accepts(set, tree, findings));
+        let lost = findings.iter().zip(pairs).zip(now).filter(|((finding, pair), is_accepted)| {
+            !is_accepted
+                && pair.is_some_and(|old| then[old])
+                && set.get(&finding.rule).is_some_and(|rule| rule.takes_allows)
+        });
+        let notice = |finding: &Finding| Notice {
+            path: finding.path.clone(),
+            line: finding.location.start.line,
+            kind: "stale-baseline",
+            message: format!(
+                "The baseline no longer recognises this old finding of `{}`. Run `goldsweep baseline`.",
+                finding.rule
+            ),
+        };
+        lost.map(|((finding, _), _)| notice(finding)).collect()
+    }
+
+    /// For each of `findings`, the one of `before` that it is.
+    fn pair_with_base(
+        &self,
+        set: &RuleSet,
+        before: &[Finding],
+        findings: &[Finding],
+    ) -> Vec<Option<usize>> {
         let (mut known, keys, new_paths) = (Key::all(before), Key::all(findings), self.new_paths());
         known.iter_mut().for_each(|key| key.path = new_paths.get(key.path).unwrap_or(&key.path));
         let is_gone = |path: &str| self.head.get(path).is_none();
@@ -127,8 +200,14 @@ impl Change<'_> {
             let findings: Vec<_> = indexes.iter().map(|&index| &before[index]).collect();
             Site::of_all(set, &self.base, &findings)
         };
-        refactor::follow(&known, sites_of, Found { set, tree: self.head, findings }, &mut pairs);
-        pairs.iter().map(|pair| if pair.is_some() { Age::Existing } else { Age::New }).collect()
+        refactor::follow(
+            Known::Base,
+            &known,
+            sites_of,
+            Found { set, tree: self.head, findings },
+            &mut pairs,
+        );
+        pairs
     }
 
     /// Lists each old match of several lines whose text the change edited. With a credential in it, or
@@ -159,7 +238,7 @@ impl Change<'_> {
                 *age = Age::Renewed;
                 finding
                     .evidence
-                    .push(Evidence::new("The base has this finding, but the change edits it."));
+                    .push(Evidence::new("The base has this finding, but an edit makes it new: it holds a credential, or its rule has `allow = false`."));
             } else {
                 notices.push(Notice {
                     path: finding.path.clone(),

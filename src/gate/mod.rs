@@ -6,6 +6,7 @@ mod change;
 mod coverage;
 mod debt;
 mod introduced;
+mod landmarks;
 mod origin;
 mod policy;
 mod refactor;
@@ -68,10 +69,14 @@ impl<'a> Gate<'a> {
     /// What one rule would report in the whole of `tree`, even if it is retired or not selected.
     pub(crate) fn findings_of(&self, tree: &Tree, rule: &Rule) -> Vec<Finding> {
         let (set, options) = (self.all_rules(), Options::new(self.options.cache));
-        let mut outcome = scan::scan_with(tree, set, &[rule], options);
-        suppress::Suppressions::read(&Gate { set, ..*self }, tree, &mut outcome)
-            .apply(&mut outcome.findings);
-        outcome.findings
+        Gate { set, options, ..*self }.findings_with(tree, &[rule]).findings
+    }
+
+    /// What `rules` find that no allow or exemption covers. Nothing is reviewed.
+    fn findings_with(&self, tree: &Tree, rules: &[&Rule]) -> Outcome {
+        let mut outcome = scan::scan_with(tree, self.set, rules, self.options);
+        suppress::Suppressions::read(self, tree, &mut outcome).apply(&mut outcome.findings);
+        outcome
     }
 
     /// The findings of `tree` that no allow or exemption covers.

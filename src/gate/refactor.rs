@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rayon::prelude::*;
+
 use super::debt::Key;
 use super::site::{self, Site};
-use crate::finding::Finding;
+use crate::finding::{Finding, ProblemKind, TextHash};
 use crate::rule::RuleSet;
 use crate::scan::{self, Options, Paths};
 use crate::store::Cache;
@@ -21,9 +23,19 @@ pub(super) struct Found<'a> {
     pub(super) findings: &'a [Finding],
 }
 
+/// What the known findings were taken from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Known {
+    /// The base of a change, which is one step away. The caller reviews each edit.
+    Base,
+    /// The baseline, which may be a move and an edit away.
+    Baseline,
+}
+
 /// Extends `pairs`, which `debt::pair` made. Files are parsed only where a known finding is missing
 /// and a new one could be it. `sites_of` gives the sites of those of `known` with these indexes.
 pub(super) fn follow(
+    kind: Known,
     known: &[Key<'_>],
     sites_of: impl FnOnce(&[usize]) -> Vec<Option<Site>>,
     found: Found<'_>,
@@ -48,24 +60,29 @@ pub(super) fn follow(
     take(&mut old, &mut new, pairs, in_place, |_, _| true);
     take(&mut old, &mut new, pairs, |entry| Some(entry.id()), |_, _| true);
 
+    let first_line = |entry: &Entry<'_>| {
+        let takes_edits = kind == Known::Base || found.set.get(entry.key.rule)?.takes_allows;
+        let line = &entry.site.first_line;
+        (takes_edits && !line.is_empty()).then(|| (entry.key.rule.to_owned(), line.clone()))
+    };
     let edited = |entry: &Entry<'_>| {
-        let (Key { path, rule, .. }, Site { definition, first_line, .. }) =
-            (entry.key, &entry.site);
-        let may_change = !first_line.is_empty() && found.set.get(rule)?.takes_allows;
-        may_change.then(|| [path, rule, definition, first_line].map(str::to_owned))
+        Some((first_line(entry)?, entry.key.path.to_owned(), entry.site.definition.clone()))
     };
     take(&mut old, &mut new, pairs, edited, |_, _| true);
 
-    let moved = |entry: &Entry<'_>| {
-        let name = entry.site.name();
-        (!name.is_empty()).then(|| (entry.key.rule.to_owned(), entry.key.hash, name.to_owned()))
-    };
-    let arrived: HashSet<_> = new.iter().filter_map(moved).collect();
-    old.retain(|entry| moved(entry).is_some_and(|key| arrived.contains(&key)));
+    let name =
+        |entry: &Entry<'_>| Some(entry.site.name().to_owned()).filter(|name| !name.is_empty());
+    let arrived: HashSet<_> = new.iter().filter_map(name).collect();
+    old.retain(|entry| name(entry).is_some_and(|name| arrived.contains(&name)));
     keep_departed(&mut old, found);
+    let moved = |entry: &Entry<'_>| Some((name(entry)?, entry.key.rule.to_owned(), entry.key.hash));
     let unchanged = |entry: &Entry<'_>| Some((moved(entry)?, entry.site.body.clone()));
     take(&mut old, &mut new, pairs, unchanged, |_, _| true);
     take(&mut old, &mut new, pairs, moved, Site::has_body_like);
+    if kind == Known::Baseline {
+        let both = |entry: &Entry<'_>| Some((name(entry)?, first_line(entry)?));
+        take(&mut old, &mut new, pairs, both, Site::has_body_like);
+    }
 }
 
 struct Entry<'a> {
@@ -75,7 +92,7 @@ struct Entry<'a> {
 }
 
 impl Entry<'_> {
-    fn id(&self) -> (String, String, crate::finding::TextHash) {
+    fn id(&self) -> (String, String, TextHash) {
         (self.key.path.to_owned(), self.key.rule.to_owned(), self.key.hash)
     }
 }
@@ -89,7 +106,8 @@ fn entries<'a>(keys: &[Key<'a>], indexes: &[usize], sites: Vec<Option<Site>>) ->
     indexes.iter().zip(sites).map(entry).collect()
 }
 
-/// The unpaired identities of each side that share a file or a text with one of the other side.
+/// The unpaired identities of each side that one of the other side could be: by its text, or
+/// since a new match has several lines.
 fn in_question<'a>(
     known: &[Key<'a>],
     keys: &[Key<'a>],
@@ -101,15 +119,21 @@ fn in_question<'a>(
     let new = (0..keys.len()).filter(|&index| {
         pairs[index].is_none() && site::has_site(found.set, &found.findings[index])
     });
+    let is_long = |index: &usize| {
+        found.findings[*index].location.end.line > found.findings[*index].location.start.line
+    };
+    let with_long: HashSet<_> = new.clone().filter(is_long).map(|index| keys[index].rule).collect();
     let missing: Vec<_> = missing.map(|index| known[index]).collect();
     let new: Vec<_> = new.map(|index| keys[index]).collect();
     let mut related = HashSet::new();
     for (own, others) in [(&missing, &new), (&new, &missing)] {
-        let files: HashSet<_> = others.iter().map(|key| (key.rule, key.path)).collect();
         let texts: HashSet<_> = others.iter().map(|key| (key.rule, key.hash)).collect();
-        related.extend(own.iter().filter(|key| {
-            files.contains(&(key.rule, key.path)) || texts.contains(&(key.rule, key.hash))
-        }));
+        let rules: HashSet<_> =
+            others.iter().map(|key| key.rule).filter(|rule| with_long.contains(rule)).collect();
+        related.extend(
+            own.iter()
+                .filter(|key| rules.contains(key.rule) || texts.contains(&(key.rule, key.hash))),
+        );
     }
     related
 }
@@ -141,30 +165,36 @@ fn take<C: Eq + std::hash::Hash>(
     old.retain(|entry| !taken.contains(&entry.index));
 }
 
-/// Keeps the entries whose finding is surely gone from its function. The run may not have read that
-/// file, or an allow may hide the finding there; the new one would then be a copy.
+/// Keeps the entries whose function has left its file. One that is still there has been copied,
+/// whether or not the run read that file, and whether or not its finding has been repaired.
 fn keep_departed(old: &mut Vec<Entry<'_>>, Found { set, tree, .. }: Found<'_>) {
     let ids: HashSet<_> = old.iter().map(|entry| entry.key.rule).collect();
     let rules: Vec<_> = ids.into_iter().filter_map(|id| set.get(id)).collect();
     if rules.is_empty() {
         return;
     }
-    let (paths, cache) =
-        (Paths(old.iter().map(|entry| entry.key.path.to_owned()).collect()), Cache::off());
+    let paths = Paths(old.iter().map(|entry| entry.key.path.to_owned()).collect());
+    let defined: HashMap<_, _> = paths
+        .0
+        .par_iter()
+        .map(|path| (path.as_str(), site::definitions_in(set, tree, path)))
+        .collect();
+    // A callback is no definition, so the findings are asked too.
+    let cache = Cache::off();
     let options = Options { paths: Some(&paths), ignore_scope: true, ..Options::new(&cache) };
     let outcome = scan::scan_with(tree, set, &rules, options);
     let findings: Vec<_> = outcome.findings.iter().collect();
     let sites = Site::of_all(set, tree, &findings);
-    let standing = findings.iter().zip(&sites);
-    let standing: HashSet<_> = standing
-        .filter_map(|(finding, site)| Some((Key::of(finding), &site.as_ref()?.definition)))
-        .collect();
-    let unread = outcome
-        .problems
+    let standing: HashSet<_> = findings
         .iter()
-        .filter(|problem| problem.kind != crate::finding::ProblemKind::SyntaxError);
+        .zip(&sites)
+        .filter_map(|(finding, site)| Some((finding.path.as_str(), &site.as_ref()?.definition)))
+        .collect();
+    let unread = outcome.problems.iter().filter(|problem| problem.kind != ProblemKind::SyntaxError);
     let unread: HashSet<_> = unread.filter_map(|problem| problem.path.as_deref()).collect();
-    old.retain(|entry| {
-        !unread.contains(entry.key.path) && !standing.contains(&(entry.key, &entry.site.definition))
+    old.retain(|Entry { key, site, .. }| {
+        !unread.contains(key.path)
+            && !standing.contains(&(key.path, &site.definition))
+            && !defined.get(key.path).is_some_and(|names| names.contains(&site.definition))
     });
 }

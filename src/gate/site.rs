@@ -1,21 +1,25 @@
 //! Where a finding stands in its code, by which it is known again after an edit or a move.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::landmarks;
 use crate::finding::{Finding, TextHash};
 use crate::matcher::{File, Matcher};
+
 use crate::parse::grammar;
-use crate::repo::symbols;
+use crate::repo::symbols::{self, Enclosing};
 use crate::rule::RuleSet;
-use crate::source::{Source, Span};
+use crate::source::{Source, Span, secrets};
 use crate::tree::Tree;
 
 /// How many lines stand for a definition's body, and the hex digits of each.
 const SAMPLE_LINES: usize = 4;
 const SAMPLE_DIGITS: usize = 4;
+/// How much of a long line before the match belongs to its first line.
+const LINE_MARGIN: usize = 200;
 
 /// Baseline lines store this, so its recipe is part of the stored format.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,6 +81,29 @@ pub(super) fn has_site(set: &RuleSet, finding: &Finding) -> bool {
         && set.get(&finding.rule).is_some_and(|rule| matches!(rule.matcher, Matcher::PerFile(_)))
 }
 
+/// The names of all the definitions in a file, as sites spell them.
+pub(super) fn definitions_in(set: &RuleSet, tree: &Tree, path: &str) -> HashSet<String> {
+    let read = || {
+        let entry = tree.get(path)?;
+        let source = tree.source(entry, set.settings.limits.max_file_size).ok()?;
+        let file = File::new(entry, &source, &set.settings.limits);
+        let ast = file.asts().ok()?.first()?;
+        let definitions = symbols::of_syntax(grammar::root_node(ast), *ast.lang(), source.text());
+        let items = definitions.iter().filter(|definition| definition.is_item());
+        Some(
+            items
+                .map(|item| name_of(&landmarks::around(ast, source.text(), &item.name_span)))
+                .collect(),
+        )
+    };
+    read().unwrap_or_default()
+}
+
+fn name_of(around: &[Enclosing]) -> String {
+    let names: Vec<_> = around.iter().map(|definition| definition.name.as_str()).collect();
+    secrets::mask(&names.join(".")).into_owned()
+}
+
 pub(super) fn holds_credential(source: &Source, span: &Span) -> bool {
     source.shown(span.clone()) != source.slice(span.clone())
 }
@@ -91,19 +118,19 @@ impl Reader<'_> {
     fn site(&mut self, span: &Span) -> Option<Site> {
         let source = self.file.source;
         let ast = self.file.asts().ok()?.first();
-        let around = ast.map(|ast| {
-            symbols::enclosing(grammar::root_node(ast), *ast.lang(), source.text(), span)
+        let around = ast.map(|ast| landmarks::around(ast, source.text(), span)).unwrap_or_default();
+        let is_long = source.slice(span.clone()).trim().contains('\n');
+        // All of the line, since many calls begin alike.
+        let line = source.lines_around(span.start..span.start);
+        let first_line = (is_long && !holds_credential(source, span)).then(|| {
+            TextHash::of(
+                &source.shown(line.start.max(span.start.saturating_sub(LINE_MARGIN))..line.end),
+            )
         });
-        let around = around.unwrap_or_default();
-        let names: Vec<_> = around.iter().map(|definition| definition.name.as_str()).collect();
-        let first_line = source.slice(span.clone()).trim().split_once('\n');
-        let first_line = first_line.filter(|_| !holds_credential(source, span));
         let site = Site {
-            definition: crate::source::secrets::mask(&names.join(".")).into_owned(),
+            definition: name_of(&around),
             body: around.last().map(|inner| self.body(&inner.span, span)).unwrap_or_default(),
-            first_line: first_line
-                .map(|(line, _)| format!("{:08x}", TextHash::of(line).0 >> 32))
-                .unwrap_or_default(),
+            first_line: first_line.map(|hash| format!("{:08x}", hash.0 >> 32)).unwrap_or_default(),
         };
         (site != Site::default()).then_some(site)
     }

@@ -61,8 +61,8 @@ struct Review<'a> {
 impl Review<'_> {
     fn allow(&self, path: &RelPath, directive: &Directive) -> Vec<Hit> {
         let whole = |message| vec![hit(directive.span.clone(), message)];
-        if let Some(fault) = &directive.fault {
-            return whole(format!("This allow covers nothing, because {fault}."));
+        if let Some(error) = &directive.error {
+            return whole(format!("This allow covers nothing, because {error}."));
         }
         let set = self.gate.set;
         let mut hits = Vec::new();

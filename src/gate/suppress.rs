@@ -78,7 +78,7 @@ impl<'a> Suppressions<'a> {
             let refused = (!rule.takes_allows)
                 .then(|| "this rule takes no allows (`allow = false`)".to_owned());
             match refused
-                .or(directive.fault.clone())
+                .or(directive.error.clone())
                 .or(expired.map(|day| format!("it expired on {day}")))
             {
                 None => is_covered = true,

@@ -20,7 +20,7 @@ pub(crate) struct Directive {
     pub(crate) until: Expiry,
     pub(crate) reason: String,
     /// Why it covers nothing, if it is malformed.
-    pub(crate) fault: Option<String>,
+    pub(crate) error: Option<String>,
     pub(crate) own_line: usize,
     /// The last line that it speaks for.
     pub(crate) line: usize,
@@ -100,7 +100,7 @@ fn read(source: &Source, comment: &Span, start: usize) -> Option<Directive> {
     let (names, reason) = (names.unwrap_or(head), reason.trim());
     let rules = split_names(names, start + written.len() - rest.len());
     let date = until.map(|date| date.trim().parse::<Date>());
-    let fault = if rules.is_empty() {
+    let error = if rules.is_empty() {
         Some("it names no rule")
     } else if reason.is_empty() || rules.iter().any(|(id, _)| id.contains(char::is_whitespace)) {
         Some("it gives no reason after ` -- `")
@@ -126,7 +126,7 @@ fn read(source: &Source, comment: &Span, start: usize) -> Option<Directive> {
         is_for_file: verb == "allow-file",
         until: date.and_then(Result::ok).into(),
         reason: reason.to_owned(),
-        fault: fault.map(str::to_owned),
+        error: error.map(str::to_owned),
         own_line,
         line: if stands_alone { source.position(lines.end).line + 1 } else { own_line },
         removable: Some(removable)

@@ -223,7 +223,7 @@ impl Scan<'_> {
             Some(CheckError::new(ProblemKind::NotFollowed, format!("not checked: {why}")))
         };
         let refusal = match &entry.kind {
-            Kind::Link(_) => match self.shared.tree.resolve(&entry.path) {
+            Kind::Link(_) => match self.shared.repo.tree.resolve(&entry.path) {
                 Found::OutsideRoot => not_followed("this symlink leads outside the root"),
                 Found::InsideNested => not_followed("this symlink leads into a nested repository"),
                 Found::Missing => not_followed("this symlink leads to nothing in the file set"),

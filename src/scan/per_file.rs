@@ -99,9 +99,9 @@ impl Pass<'_> {
             .fold(0_u128, |sum, &index| sum.wrapping_add(self.rules[index].0.digest))
             .to_be_bytes();
         // The reference path must not be answered from the fast path's results.
-        let is_cached = shared.cache.is_on() && !options.exhaustive;
+        let is_cached = shared.repo.cache.is_on() && !options.exhaustive;
         // Taken before the file is read, so that a write in between can only make it useless.
-        let mark = is_cached.then(|| shared.tree.mark(entry)).flatten();
+        let mark = is_cached.then(|| shared.repo.tree.mark(entry)).flatten();
         let shortcut =
             mark.and_then(|mark| shared.key(&[b"mark", &recipe[..]].concat(), entry, &mark));
         if let Some(verdict) = shortcut.and_then(|key| self.recall_unread(key, entry)) {
@@ -116,10 +116,11 @@ impl Pass<'_> {
         let key = shared.key(&recipe, entry, &bytes).filter(|_| is_cached);
         if let Some((shortcut, verdict)) = shortcut.zip(key) {
             let is_addressed = shared.is_addressed(&entry.path);
-            shared.cache.put(shortcut, &Shortcut { verdict, size: bytes.len(), is_addressed });
+            shared.repo.cache.put(shortcut, &Shortcut { verdict, size: bytes.len(), is_addressed });
         }
-        let recalled =
-            key.and_then(|key| shared.cache.get::<Verdict>(key)).inspect(|_| self.meter.recalled());
+        let recalled = key
+            .and_then(|key| shared.repo.cache.get::<Verdict>(key))
+            .inspect(|_| self.meter.recalled());
         let verdict = recalled.unwrap_or_else(|| {
             let source = Source::decode(bytes).unwrap_or_default();
             let file = File::new(entry, &source, &shared.limits);
@@ -130,7 +131,7 @@ impl Pass<'_> {
             if let Some(key) =
                 key.filter(|_| verdict.refusals.iter().all(|refusal| !refusal.kind.fails_run()))
             {
-                shared.cache.put(key, &verdict);
+                shared.repo.cache.put(key, &verdict);
             }
             verdict
         });
@@ -139,9 +140,12 @@ impl Pass<'_> {
 
     fn recall_unread(&self, shortcut: CacheKey, entry: &Entry) -> Option<Verdict> {
         let shared = self.scan.shared;
-        let Shortcut { verdict, size, is_addressed } = shared.cache.get(shortcut)?;
-        let verdict =
-            shared.cache.get(verdict).filter(|_| size as u64 <= shared.limits.max_file_size)?;
+        let Shortcut { verdict, size, is_addressed } = shared.repo.cache.get(shortcut)?;
+        let verdict = shared
+            .repo
+            .cache
+            .get(verdict)
+            .filter(|_| size as u64 <= shared.limits.max_file_size)?;
         if is_addressed {
             shared.address(&entry.path);
         }

@@ -23,7 +23,7 @@ pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
     }
     hits.sort_by(|a, b| a.0.cmp(&b.0));
     let findings = hits.par_chunk_by_mut(|a, b| a.0 == b.0).flat_map_iter(|same_file| {
-        let tree = scan.shared.tree;
+        let tree = scan.shared.repo.tree;
         let has_spans = same_file.iter().any(|(_, rule, hit)| {
             hit.span != (0..0) || hit.repair.is_some() || rule.repair.replace.is_some()
         });
@@ -70,7 +70,7 @@ fn run_rule(
     let scope = |entry: &Entry| scan.is_candidate(entry) && scan.in_scope(rule, entry);
     let tree_context = TreeContext {
         files,
-        anchor: anchor(scan.shared.tree, rule),
+        anchor: anchor(scan.shared.repo.tree, rule),
         scope: &scope,
         shared: scan.shared,
     };

@@ -52,16 +52,22 @@ impl Project {
 fn why_absent(root: &Path, file: &Listed) -> Option<LoadError> {
     let (name, on_disk) = (&file.path, file.path.under(root));
     let (message, help) = if file.sparse && on_disk.symlink_metadata().is_err() {
-        let help =
-            "Add its folder with `git sparse-checkout add`, or run `git sparse-checkout disable`.";
+        let help = match path::parent(name) {
+            "" => "Add it to the sparse checkout.".to_owned(),
+            folder => format!("Run `git sparse-checkout add {folder}`."),
+        };
+        let help = format!("{help} Or run `git sparse-checkout disable`.");
         (format!("git tracks {name}, but the sparse checkout leaves it out"), help)
     } else if file.mode == Mode::Submodule && is_unfetched(&on_disk) {
         let help = "Run `git submodule update --init --recursive`. In GitHub Actions, check out with `submodules: recursive`.";
-        (format!("the submodule {name} has not been fetched, so its rules are missing"), help)
+        (
+            format!("the submodule {name} has not been fetched, so its rules are missing"),
+            help.to_owned(),
+        )
     } else if file.mode == Mode::Symlink && on_disk.is_symlink() && !on_disk.exists() {
         (
             format!("the symlink {name} leads to nothing"),
-            "Check out or install its target, or delete it.",
+            "Check out or install its target, or delete it.".to_owned(),
         )
     } else {
         return None;

@@ -19,6 +19,7 @@ impl Session {
         only_prune: bool,
         progress: &(dyn Fn(usize) + Sync),
     ) -> Result<BaselineUpdate, Failure> {
+        self.ensure_listed()?;
         let Self { set, tree, .. } = self;
         let old = self.baseline()?;
         let mut gate = self.gate();

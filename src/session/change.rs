@@ -5,9 +5,11 @@ use std::collections::HashSet;
 use super::{Failure, Session};
 use crate::gate::{Baseline, Change, Gate, Introduced, Policy, WEAKENED};
 use crate::git::{BaseError, Git};
+use crate::ledger::LEDGER_FILE;
 use crate::retire::Retirer;
 use crate::rule::{self, Rule};
 use crate::scan::Outcome;
+use crate::tree::CONFIG_FILE;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ChangeRequest<'a> {
@@ -41,6 +43,15 @@ impl Session {
         let Some(rule) = base.set.review(WEAKENED).filter(is_asked_for) else {
             return Ok((outcome, None));
         };
+        let is_policy = |path: &str| {
+            path == CONFIG_FILE || (base.set.is_policy_file(path) && path != LEDGER_FILE)
+        };
+        let unread = change.unreadable(is_policy);
+        if !unread.is_empty() {
+            outcome
+                .add_problems(unread.into_iter().map(|path| change.lacks_old_content(path, false)));
+            return Ok((outcome, None));
+        }
         outcome.add_problems(base.problems.iter().cloned());
         let former_root = self.former_root(git, &commit)?;
         let full_set =
@@ -57,6 +68,7 @@ impl Session {
             confirm: &|rule| retirer.confirm(rule),
             head_baseline: &head_baseline,
             baselined: &baselined,
+            moved_out: &change.moved_out(git)?,
             unread_folders: &base.unread_folders,
             is_adoption: former_root.is_none() && base.is_empty(),
             former_root,

@@ -39,6 +39,7 @@ pub(crate) struct Fixed {
 impl Session {
     /// The proof takes in every rule and file, whatever the arguments select.
     pub(crate) fn plan_fix(&self, request: FixRequest) -> Result<FixPlan, Failure> {
+        self.ensure_listed()?;
         let baseline = self.baseline()?;
         let outcome = self.gate().check(&self.tree);
         let accepted = baseline.accepts(&self.set, &self.tree, &outcome.findings);

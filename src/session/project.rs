@@ -5,11 +5,17 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use crate::git::Git;
 use crate::ledger::{LEDGER_FILE, Ledger};
-use crate::matcher::Compile;
+use crate::matcher::{Builtins, Compile};
 use crate::scan::Paths;
 use crate::source::RelPath;
-use crate::store;
 use crate::tree::{CONFIG_FILE, Root};
+use crate::{drift, gate, retire, store};
+
+/// The checks that `[builtin]` can name, from every module that provides some.
+fn builtins() -> Vec<(&'static str, Compile)> {
+    let lists: [&Builtins; 2] = [drift::CHECKS, gate::CHECKS];
+    lists.concat().into_iter().chain(retire::checks()).collect()
+}
 
 pub(crate) struct Project {
     /// The folder from which the root was looked for.
@@ -24,7 +30,7 @@ impl Project {
     }
 
     pub(crate) fn at(start: &Path) -> Self {
-        let builtins = super::rules::builtins();
+        let builtins = builtins();
         Self { start: start.to_owned(), root: Root::find(start), builtins }
     }
 

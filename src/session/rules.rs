@@ -6,18 +6,12 @@ use jiff::civil::Date;
 
 use super::project::canonical;
 use super::{Failure, Project};
-use crate::matcher::{Builtins, Compile};
+
 use crate::parse::grammar::Language;
 use crate::rule::{self, DRAFT_DIR, Folder, LoadError, Loader, Rule, RuleSet};
 use crate::store::Cache;
 use crate::tree::Tree;
-use crate::{drift, gate, ledger, retire};
-
-/// The checks that `[builtin]` can name, from every module that provides some.
-pub(super) fn builtins() -> Vec<(&'static str, Compile)> {
-    let lists: [&Builtins; 2] = [drift::CHECKS, gate::CHECKS];
-    lists.concat().into_iter().chain(retire::checks()).collect()
-}
+use crate::{ledger, retire};
 
 /// Which rules a run asks for. The default is those that the config selects.
 #[derive(Clone, Default)]
@@ -78,6 +72,12 @@ impl Project {
         let mut sets: Vec<_> = all.iter_mut().chain([set]).collect();
         retire::reactivate(&mut sets, tree, cache, today)?;
         Ok(all)
+    }
+
+    /// For a command that adds policy, and does not need the rest of it to be sound.
+    pub(crate) fn ensure_policy_present(&self) -> Result<(), Failure> {
+        let (set, _) = self.read_rules(Folder::Disk(&self.root), &Selection::default())?;
+        self.absent_policy(&set)?.map_or(Ok(()), |error| Err(vec![error].into()))
     }
 
     /// One rule file, as an earlier commit had it.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::civil::Date;
 
 use super::{Failure, Project, Selection};
+use crate::finding::ProblemKind;
 use crate::gate::{Baseline, Gate};
 use crate::repair::Repairer;
 use crate::retire::{self, Collector};
@@ -108,6 +109,14 @@ impl Session {
     fn reactivated(&self, mut set: RuleSet, tree: &Tree) -> Result<RuleSet, Failure> {
         retire::reactivate(&mut [&mut set], tree, &self.cache, self.today)?;
         Ok(set)
+    }
+
+    /// Nothing is written on the strength of a file list that git could not confirm.
+    pub(super) fn ensure_listed(&self) -> Result<(), Failure> {
+        let failure =
+            self.tree.problems().iter().find(|problem| problem.kind == ProblemKind::GitUnavailable);
+        failure
+            .map_or(Ok(()), |problem| Err(Failure::new(&problem.message, "Nothing was written.")))
     }
 
     /// Whether `--select` left rules out.

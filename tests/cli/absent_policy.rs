@@ -44,6 +44,7 @@ fn an_absent_file_is_never_written_anew() {
     let project = gated();
     leave_out(&project, "goldsweep.toml");
     project.run(&["init"]).exits(2).says("git sparse-checkout");
+    project.run(&["new", "x"]).exits(2).says("git sparse-checkout");
     leave_out(&project, ".goldsweep/ledger.jsonl");
     project.run(&["check"]).exits(0);
     project.run(&["coach"]).exits(2).says("ledger.jsonl");
@@ -92,7 +93,13 @@ fn a_link_to_absent_rules_is_refused() {
 #[test]
 fn a_repository_that_git_refuses_is_not_clean() {
     let project = gated();
-    for args in [&["check", "--format", "json"][..], &["check", "--since", "main"], &["rules"]] {
+    for args in [
+        &["check", "--format", "json"][..],
+        &["check", "--since", "main"],
+        &["rules"],
+        &["baseline"],
+        &["fix"],
+    ] {
         let mut command = project.command();
         // Git's own switch for testing its check of ownership.
         command.args(args).env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
@@ -134,4 +141,19 @@ fn every_command_agrees_that_a_reactivated_rule_is_in_force() {
     project.remove(".goldsweep/rules/wide.toml");
     project.run(&["rules", "--select", "narrow"]).says("narrow error active");
     project.run(&["explain", "narrow"]).says("narrow (error, active;");
+}
+
+#[test]
+fn a_partial_clone_fails_only_where_the_missing_base_could_hide_something() {
+    let origin = gated();
+    origin.git(&["config", "uploadpack.allowFilter", "true"]);
+    origin.write("src/a.js", "console.log(1)\ngo()\n").commit("honest");
+    let check_clone = || {
+        let (clone, url) = (Project::plain(), format!("file://{}", origin.root().display()));
+        clone.git(&["clone", "-q", "--filter=blob:none", &url, "."]);
+        clone.check(&["--since", "HEAD~1"])
+    };
+    assert_eq!(check_clone().exits(0).problems(), ["limited-history src/a.js"]);
+    origin.remove(".goldsweep/rules/r.toml").commit("weaken");
+    check_clone().exits(2).says("git diff --stat");
 }

@@ -180,3 +180,12 @@ fn an_allow_that_moves_onto_other_code_is_listed() {
         ["new-allow a.py"]
     );
 }
+
+#[test]
+fn a_file_that_leaves_a_root_in_a_subfolder_leaves_its_rules() {
+    let project = Project::new();
+    project.write("app/goldsweep.toml", "").write("app/.goldsweep/rules/r.toml", BANNED);
+    project.write("app/a.txt", TEXT).commit("start");
+    project.remove("app/a.txt").write("lib/a.txt", format!("{TEXT}FORBIDDEN\n"));
+    project.run(&["--since", "main", "app"]).exits(1).says("no longer covers `../lib/a.txt`");
+}

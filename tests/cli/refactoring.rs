@@ -118,6 +118,8 @@ fn of_equal_findings_the_one_that_moved_is_followed() {
     let project = accepted(NO_CONSOLE, &(function("one") + &function("two")));
     project.write("a.js", function("two") + OTHER).write("b.js", function("one"));
     assert_eq!(new_findings(&project), NONE);
+    project.run(&["baseline", "--prune"]).says("0 added, 0 dropped");
+    assert_eq!(new_findings(&project), NONE);
 }
 
 #[test]
@@ -143,7 +145,7 @@ fn a_line_that_is_pointed_at_another_violation_is_a_weakening() {
 }
 
 #[test]
-fn a_line_without_a_site_gets_it_from_the_commit_that_wrote_it() {
+fn a_line_without_a_site_gets_it_from_history() {
     let project = accepted(NO_CONSOLE, TOTAL);
     let line = project.read(BASELINE);
     let plain = format!("{}}}\n", line.split_once(",\"site\"").unwrap().0);
@@ -171,4 +173,80 @@ fn a_deleted_files_line_does_not_pass_to_a_file_that_stood_beside_it() {
     let project = accepted(NO_CONSOLE, "console.log(1);\n");
     project.remove("a.js").commit("delete");
     assert_eq!(new_findings(project.write("b.js", "console.log(1);\n")), ["b.js:1:1 r"]);
+}
+
+#[test]
+fn a_copy_is_new_even_if_the_original_is_repaired() {
+    let project = accepted(NO_CONSOLE, TOTAL);
+    edit(&project, "console.log", "logger.info");
+    assert_eq!(new_findings(project.write("b.js", TOTAL)), ["b.js:3:3 r"]);
+}
+
+#[test]
+fn a_callback_that_a_string_names_is_a_definition() {
+    let test = |title: &str, body: &str| format!("it('{title}', () => {{\n  go();\n{body}}});\n");
+    let call = |what: &str| format!("  console.log(\n    {what},\n  );\n");
+    let project = accepted(NO_CONSOLE, &(test("one", &call("1")) + &test("two", "")));
+    project.write("a.js", test("one", "") + &test("two", &call("key")) + OTHER);
+    assert_eq!(new_findings(&project), ["a.js:6:3 r"]);
+    project.write("a.js", test("two", "") + OTHER).write("b.js", test("one", &call("1")));
+    assert_eq!(new_findings(&project), NONE);
+}
+
+#[test]
+fn an_attribute_or_a_doc_comment_moves_with_its_function() {
+    for (extension, function) in [
+        ("rs", "#[allow(HACK)]\n#[inline]\nfn f() {\n    g();\n}\n"),
+        ("go", "// HACK: slow.\n// More.\nfunc f() {\n\tg()\n}\n"),
+        ("py", "@HACK\ndef f():\n    g()\n"),
+    ] {
+        let project = Project::with_matcher("m", "text", "regex = 'HACK'");
+        let [from, to] = ["a", "b"].map(|name| format!("{name}.{extension}"));
+        project.write(&from, function).write(&to, "").run(&["baseline"]).exits(0);
+        project.commit("start");
+        assert_eq!(
+            new_findings(project.write(&from, "").write(&to, function)),
+            NONE,
+            "{extension}"
+        );
+    }
+}
+
+#[test]
+fn refactorings_in_a_row_stay_accepted() {
+    let edit_match = |project: &Project| edit(project, "'total'", "'sum'");
+    let rename_function = |project: &Project| edit(project, "function total", "function price");
+    let edit_body = |project: &Project| {
+        edit(project, "add(cart)", "addUp(cart)");
+        edit(project, "return sum", "return +sum");
+    };
+    let rename_file = |project: &Project| _ = project.git(&["mv", "a.js", "z.js"]);
+    let move_function = |project: &Project| {
+        project.write("b.js", project.read("a.js").replace(OTHER, "")).write("a.js", OTHER);
+    };
+    let rows: [[&dyn Fn(&Project); 2]; 4] = [
+        [&edit_match, &rename_file],
+        [&edit_match, &move_function],
+        [&rename_function, &edit_match],
+        [&edit_body, &move_function],
+    ];
+    for (row, steps) in rows.into_iter().enumerate() {
+        let project = accepted(NO_CONSOLE, TOTAL);
+        for step in steps {
+            step(&project);
+            assert_eq!(new_findings(&project), NONE, "row {row}");
+            project.commit("step");
+        }
+    }
+}
+
+#[test]
+fn a_change_that_the_baseline_cannot_follow_is_told_so_and_may_update_it() {
+    let project = accepted(NO_CONSOLE, TOTAL);
+    move_total(&project);
+    project.commit("move");
+    project.write("b.js", project.read("b.js").replace("function total", "function price"));
+    assert_eq!(review(&project), ["stale-baseline"]);
+    project.run(&["baseline"]).says("1 added, 1 dropped");
+    assert_eq!((new_findings(&project), review(&project)), (vec![], vec![]));
 }

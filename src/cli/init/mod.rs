@@ -73,6 +73,7 @@ impl Offers {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let project = Project::here()?;
+    project.ensure_policy_present()?;
     let detected = Detected::in_tree(&Tree::work_tree(&project.root));
     say(&detected.describe())?;
     let has_flags = args.yes

@@ -85,7 +85,7 @@ fn list<'a>(
     let set = policy.head.set;
     let source = tree.text_of(path, set.settings.limits.max_file_size);
     let mut allows = Vec::new();
-    for directive in directives.iter().filter(|directive| directive.fault.is_none()) {
+    for directive in directives.iter().filter(|directive| directive.error.is_none()) {
         let line = source.line(directive.line).filter(|_| !directive.is_for_file).unwrap_or(0..0);
         let end =
             if directive.line == directive.own_line { directive.span.start } else { line.end };

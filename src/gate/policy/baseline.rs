@@ -1,14 +1,15 @@
 //! The lines that a change adds to the baseline.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::hash::Hash;
 
 use super::Policy;
 use super::weakening::{Kind, Weakening};
-use crate::finding::Evidence;
-use crate::gate::Baseline;
+use crate::finding::{Evidence, TextHash};
+use crate::gate::Gate;
 use crate::gate::debt::{self, Key};
-use crate::gate::refactor::Found;
-use crate::scan::{self, Options, Paths};
+
+use crate::scan::{Options, Paths};
 
 const MAX_FILES_NAMED: usize = 5;
 
@@ -23,18 +24,20 @@ pub(super) fn growth(policy: &Policy<'_>) -> Vec<Weakening> {
     let pairs = debt::pair(&known, &renamed);
     let kept: HashSet<_> = pairs.iter().flatten().copied().collect();
     let mut added: Vec<_> = (0..keys.len()).filter(|&index| pairs[index].is_none()).collect();
-    if !added.is_empty() && kept.len() < known.len() {
-        let dropped = policy
-            .base_baseline
-            .lines
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !kept.contains(index));
-        let dropped =
-            Baseline { lines: dropped.map(|(_, line)| line.clone()).collect(), file: None };
+    let mut dropped: HashMap<_, usize> = HashMap::new();
+    (0..known.len())
+        .filter(|index| !kept.contains(index))
+        .for_each(|index| *dropped.entry(known[index].rule).or_default() += 1);
+    if added.iter().any(|&index| dropped.contains_key(keys[index].rule)) {
+        // A line may take the place of a dropped one if its finding is no newer than the base.
         let new: Vec<_> = added.iter().map(|&index| keys[index]).collect();
-        let mut followed = follows(policy, &dropped, &new).into_iter();
-        added.retain(|_| followed.next() != Some(true));
+        let mut spare = old_findings(policy, &new);
+        let kept = (0..keys.len()).filter(|&index| pairs[index].is_some());
+        kept.for_each(|index| _ = take_one(&mut spare, &owned(keys[index])));
+        added.retain(|&index| {
+            !(take_one(&mut spare, &owned(keys[index]))
+                && take_one(&mut dropped, &keys[index].rule))
+        });
     }
 
     let mut by_rule: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -55,22 +58,28 @@ pub(super) fn growth(policy: &Policy<'_>) -> Vec<Weakening> {
     weakenings.collect()
 }
 
-/// Whether each of the `new` lines only follows a `dropped` one to where its finding is today. The
-/// code says so, since anyone can write anything in a line.
-fn follows(policy: &Policy<'_>, dropped: &Baseline, new: &[Key<'_>]) -> Vec<bool> {
-    let (set, tree) = (policy.head.set, policy.change.head);
-    let ids: BTreeSet<_> = new.iter().map(|key| key.rule).collect();
-    let rules: Vec<_> = ids.into_iter().filter_map(|id| set.get(id)).collect();
-    let paths = Paths(new.iter().map(|key| key.path.to_owned()).collect());
-    let options = Options { paths: Some(&paths), ..Options::new(policy.head.options.cache) };
-    let mut findings = scan::scan_with(tree, set, &rules, options).findings;
-    let introduced: HashSet<_> = Key::all(policy.baselined).into_iter().collect();
-    let wanted: HashSet<_> = new.iter().filter(|key| !introduced.contains(key)).collect();
-    findings.retain(|finding| wanted.contains(&Key::of(finding)));
+type OwnedKey = (String, String, TextHash);
 
-    // The baseline is as the base committed it.
-    let accepted = dropped.pair(Found { set, tree, findings: &findings }, &policy.change.base);
-    let accepted = findings.iter().zip(accepted).filter(|(_, line)| line.is_some());
-    let accepted: Vec<_> = accepted.map(|(finding, _)| Key::of(finding)).collect();
-    debt::pair(&accepted, new).iter().map(Option::is_some).collect()
+fn owned(key: Key<'_>) -> OwnedKey {
+    (key.path.to_owned(), key.rule.to_owned(), key.hash)
+}
+
+fn take_one<K: Eq + Hash>(counts: &mut HashMap<K, usize>, key: &K) -> bool {
+    counts.get_mut(key).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+}
+
+/// How often each finding stands in the files of `lines`, and was not introduced by the change. The
+/// code says so, since anyone can write anything in a line.
+fn old_findings(policy: &Policy<'_>, lines: &[Key<'_>]) -> HashMap<OwnedKey, usize> {
+    let ids: BTreeSet<_> = lines.iter().map(|key| key.rule).collect();
+    let rules: Vec<_> = ids.into_iter().filter_map(|id| policy.head.set.get(id)).collect();
+    let paths = Paths(lines.iter().map(|key| key.path.to_owned()).collect());
+    let options = Options { paths: Some(&paths), ..Options::new(policy.head.options.cache) };
+    let mut counts = HashMap::new();
+    let gate = Gate { options, ..policy.head };
+    for finding in gate.findings_with(policy.change.head, &rules).findings {
+        *counts.entry(owned(Key::of(&finding))).or_default() += 1;
+    }
+    policy.baselined.iter().for_each(|finding| _ = take_one(&mut counts, &owned(Key::of(finding))));
+    counts
 }

@@ -12,11 +12,11 @@ use super::weakening::{Kind, RuleEdit, Weakening};
 use super::{Policy, place_of, standing};
 use crate::finding::{Evidence, Finding, Notice, Severity};
 use crate::gate::Gate;
-use crate::gate::suppress::Suppressions;
+
 use crate::guidance::AiLayer;
 use crate::matcher::Matcher;
 use crate::rule::{Rule, RuleSet, Status};
-use crate::scan::{self, Options, Outcome, Paths};
+use crate::scan::{Options, Outcome, Paths};
 use crate::source::{RelPath, words};
 use crate::tree::{Entry, Tree};
 
@@ -64,6 +64,18 @@ pub(super) fn review(policy: &Policy<'_>, outcome: &mut Outcome) -> Vec<Weakenin
     let deleted = change.changed.iter().filter(|path| change.head.get(path).is_none());
     let deleted: Vec<_> = deleted.filter_map(|path| change.base.get(path)).collect();
 
+    // Without its old text, a file that moved looks deleted.
+    let was_checked = |path: &str| {
+        let entry = change.base.get(path).filter(|_| change.head.get(path).is_none());
+        entry.is_some_and(|entry| {
+            policy.base.rules.iter().any(|rule| reads_files(rule) && base.is_in_force(rule, entry))
+        })
+    };
+    if change.changed.iter().any(|path| change.base.get(path).is_none()) {
+        let unread = change.unreadable(was_checked).into_iter().take(1);
+        outcome.add_problems(unread.map(|path| change.lacks_old_content(path, true)));
+    }
+
     let mut found = Vec::new();
     let mut listed: BTreeMap<&RelPath, Vec<&str>> = BTreeMap::new();
     for old in policy.base.rules.iter().filter(|rule| reads_files(rule)) {
@@ -76,6 +88,11 @@ pub(super) fn review(policy: &Policy<'_>, outcome: &mut Outcome) -> Vec<Weakenin
                 && !unedited.is_in_force(old, after)
         };
         let mut left: Vec<_> = files.iter().filter(has_left).copied().collect();
+        let outside = policy
+            .moved_out
+            .iter()
+            .filter_map(|(from, after)| Some((change.base.get(from)?, after)));
+        left.extend(outside.filter(|(before, _)| base.is_in_force(old, before)));
         // goldsweep's default rules wait for their files, so an empty scope is usual for them.
         let is_chosen = !new.file.is_built_in || new.file.pack().is_some();
         let is_emptied = is_chosen
@@ -102,9 +119,12 @@ pub(super) fn review(policy: &Policy<'_>, outcome: &mut Outcome) -> Vec<Weakenin
             outcome.notices.push(Notice { path, line: 1, kind: "empty-scope", message });
         }
         for file @ (before, after) in left {
+            // No report can point outside the root.
+            let shown =
+                if change.head.get(&after.path).is_some() { &after.path } else { &before.path };
             match violations.get(&before.path) {
                 Some(violation) => found.push(Weakening {
-                    location: Some((after.path.clone(), 0..0)),
+                    location: change.head.get(&after.path).map(|entry| (entry.path.clone(), 0..0)),
                     kind: kind(RuleEdit::ViolationLeft(after.path.clone())),
                     evidence: vec![
                         departure(file),
@@ -114,7 +134,7 @@ pub(super) fn review(policy: &Policy<'_>, outcome: &mut Outcome) -> Vec<Weakenin
                         )),
                     ],
                 }),
-                None => listed.entry(&after.path).or_default().push(&new.id),
+                None => listed.entry(shown).or_default().push(&new.id),
             }
         }
     }
@@ -163,9 +183,7 @@ fn violations(
     let tree = change.base.overlay(todays);
     let paths = Paths(left.iter().map(|(before, _)| before.path.to_string()).collect());
     let options = Options { paths: Some(&paths), ..Options::new(policy.head.options.cache) };
-    let mut outcome = scan::scan_with(&tree, set, &[rule], options);
-    Suppressions::read(&Gate { set, ..policy.head }, &tree, &mut outcome)
-        .apply(&mut outcome.findings);
+    let outcome = Gate { set, options, ..policy.head }.findings_with(&tree, &[rule]);
     problems.add_problems(outcome.problems.into_iter().filter(|problem| problem.kind.fails_run()));
     let findings =
         outcome.findings.into_iter().rev().filter(|finding| finding.severity > Severity::Note);
@@ -179,7 +197,7 @@ fn departure((before, after): File<'_>) -> Evidence {
         }
         false => format!("{} has moved to {}.", before.path, after.path),
     };
-    Evidence { message, path: Some(after.path.to_string()), line: None }
+    Evidence::new(message)
 }
 
 fn notices(listed: &BTreeMap<&RelPath, Vec<&str>>) -> Vec<Notice> {

@@ -15,6 +15,7 @@ use crate::matcher::{Hit, Identity};
 use crate::rule::{Layer, Rule, RuleSet, SourceFile, Status, Successor};
 use crate::scan::{self, Outcome};
 use crate::source::{RelPath, Span};
+use crate::tree::Entry;
 
 pub(crate) const WEAKENED: &str = "policy-weakened";
 
@@ -27,6 +28,8 @@ pub(crate) struct Policy<'a> {
     pub(crate) head_baseline: &'a Baseline,
     /// The findings that the change introduced, and that the head's baseline accepts.
     pub(crate) baselined: &'a [Finding],
+    /// The old path of each file that has left the root, and the file where it is now.
+    pub(crate) moved_out: &'a [(RelPath, Entry)],
     /// The rule folders of the base that the change touches and that cannot be read, each with why.
     pub(crate) unread_folders: &'a [(String, String)],
     /// The folder, from the top level, whose policy applied at the base in place of the root's.
@@ -129,10 +132,13 @@ impl Policy<'_> {
         let (rule, set) = (old.id.clone(), self.head.set);
         let location = set.settings.file.as_ref().and_then(|file| place_of(file, &rule));
         let is_known = set.known_ids.contains(&rule);
-        Weakening::new(
+        let kind = if is_known { Kind::SwitchedOff { rule } } else { Kind::Deleted { rule } };
+        let file = old.file.path.iter().filter(|_| !is_known);
+        Weakening {
             location,
-            if is_known { Kind::SwitchedOff { rule } } else { Kind::Deleted { rule } },
-        )
+            kind,
+            evidence: file.map(|path| Evidence::new(format!("It was in {path}."))).collect(),
+        }
     }
 
     fn edits(&self, old: &Rule, new: &Rule) -> Vec<Weakening> {

@@ -37,7 +37,7 @@ impl<'a> FileAllows<'a> {
         let (mut all, problems) = gate::read_allows(tree, paths, set.settings.limits, cache);
         for (_, directives) in &mut all {
             directives.retain(|directive| {
-                directive.is_for_file && directive.fault.is_none() && directive.until.covers(today)
+                directive.is_for_file && directive.error.is_none() && directive.until.covers(today)
             });
         }
         Self { set, tree, today, all, problems }
