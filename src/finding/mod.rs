@@ -12,8 +12,21 @@ pub(crate) use verdict::{Strength, Verdict};
 
 use crate::source::{Position, RelPath, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Severity {
     Note,
     Warning,
@@ -21,15 +34,8 @@ pub(crate) enum Severity {
 }
 
 impl Severity {
-    pub(crate) const NAMES: &[(&str, Self)] =
-        &[("error", Self::Error), ("warning", Self::Warning), ("note", Self::Note)];
-
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
+        self.into()
     }
 }
 

@@ -27,8 +27,9 @@ impl Verdict {
 }
 
 /// How well it is known that something else enforces a rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Strength {
     Unknown,
     Observed,
@@ -37,10 +38,6 @@ pub(crate) enum Strength {
 
 impl Strength {
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Unknown => "unknown",
-            Self::Observed => "observed",
-            Self::Proved => "proved",
-        }
+        self.into()
     }
 }

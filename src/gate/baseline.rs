@@ -2,56 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
 use super::Coverage;
+use super::baseline_line::Line;
 use super::debt::{self, Key};
 use super::origin::Origin;
 use super::refactor::{self, Found, Known};
 use super::site::Site;
-use crate::finding::{Evidence, Finding, TextHash};
+use crate::finding::{Evidence, Finding};
 use crate::rule::{BASELINE_FILE, Folder, LoadError, RuleSet, SourceFile};
 use crate::scan::Outcome;
-use crate::source::{Span, words};
+use crate::source::words;
 use crate::tree::{Tree, limits};
-
-const FORMAT_VERSION: u64 = 1;
-/// A team may have put something of its own under this key, which then stays as it is.
-const SITE_KEY: &str = "site";
 
 #[derive(Clone, Default)]
 pub(crate) struct Baseline {
     pub(super) lines: Vec<Line>,
     pub(super) file: Option<SourceFile>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Line {
-    v: u64,
-    pub(super) path: String,
-    pub(super) rule: String,
-    #[serde(with = "hex")]
-    hash: TextHash,
-    /// What a person or a later release added is written back.
-    #[serde(flatten)]
-    other: serde_json::Map<String, serde_json::Value>,
-    #[serde(skip)]
-    pub(super) span: Span,
-}
-
-impl Line {
-    pub(super) fn site(&self) -> Option<Site> {
-        Site::deserialize(self.other.get(SITE_KEY)?).ok()
-    }
-
-    fn set_site(&mut self, site: Option<Site>) {
-        if self.site().is_some() || !self.other.contains_key(SITE_KEY) {
-            match site {
-                Some(site) => self.other.insert(SITE_KEY.to_owned(), serde_json::json!(site)),
-                None => self.other.shift_remove(SITE_KEY),
-            };
-        }
-    }
 }
 
 impl Baseline {
@@ -67,10 +33,10 @@ impl Baseline {
             start = span.end + 1;
             if !text.trim().is_empty() {
                 let location = || Some(Box::new((file.clone(), span.clone())));
-                let line = read_line(text).map_err(|(message, help)| {
+                let line = Line::read(text, span.clone()).map_err(|(message, help)| {
                     vec![LoadError { location: location(), message, help: help.to_owned() }]
                 })?;
-                lines.push(Line { span, ..line });
+                lines.push(line);
             }
         }
         Ok(Self { lines, file: Some(file) })
@@ -172,12 +138,7 @@ impl Baseline {
             })
         };
         let keep = |(index, line): (usize, Line)| match live.get(&index) {
-            Some(finding) => Some(Line {
-                path: finding.path.to_string(),
-                rule: finding.rule.clone(),
-                hash: finding.text_hash,
-                ..line
-            }),
+            Some(finding) => Some(line.naming(finding)),
             None => (!was_checked(&line)).then_some(line),
         };
         Self { lines: lines.into_iter().enumerate().filter_map(keep).collect(), file: None }
@@ -198,8 +159,7 @@ impl Baseline {
             .iter()
             .copied()
             .filter(|&(index, finding)| {
-                self.lines[index].other.contains_key(SITE_KEY)
-                    || has_moved(&self.lines[index], finding)
+                self.lines[index].site().is_some() || has_moved(&self.lines[index], finding)
             })
             .unzip();
         let sites = Site::of_all(set, tree, &findings);
@@ -239,16 +199,7 @@ impl Baseline {
             .map(|(finding, _)| finding)
             .collect();
         for (finding, site) in new.iter().zip(Site::of_all(set, tree, &new)) {
-            let mut line = Line {
-                v: FORMAT_VERSION,
-                path: finding.path.to_string(),
-                rule: finding.rule.clone(),
-                hash: finding.text_hash,
-                other: serde_json::Map::new(),
-                span: 0..0,
-            };
-            line.set_site(site);
-            self.lines.push(line);
+            self.lines.push(Line::new(finding, site));
         }
     }
 
@@ -270,46 +221,5 @@ impl Baseline {
     /// Whether saving `other` in its place would change what is accepted, or how it is spelt.
     pub(crate) fn differs_from(&self, other: &Self) -> bool {
         self.render() != other.render()
-    }
-}
-
-fn read_line(text: &str) -> Result<Line, (String, &'static str)> {
-    let newer = |version| {
-        let message = format!(
-            "this line has format version {version}, and this goldsweep reads up to {FORMAT_VERSION}"
-        );
-        (message, "Upgrade goldsweep.")
-    };
-    match serde_json::from_str::<Line>(text) {
-        Ok(line) if line.v > FORMAT_VERSION => Err(newer(line.v)),
-        Ok(line) => Ok(line),
-        Err(_) if ["<<<<<<<", "=======", "|||||||"].iter().any(|mark| text.starts_with(mark)) => {
-            Err((
-                "the baseline holds an unresolved merge conflict".to_owned(),
-                "Delete the markers, keep the lines of both sides, and run `goldsweep baseline --prune`.",
-            ))
-        }
-        Err(error) => {
-            let value = serde_json::from_str::<serde_json::Value>(text).unwrap_or_default();
-            Err(value["v"].as_u64().filter(|&v| v > FORMAT_VERSION).map(newer).unwrap_or((
-                format!("this is no line of a baseline: {error}"),
-                "Restore the line from git, or delete it.",
-            )))
-        }
-    }
-}
-
-mod hex {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    use crate::finding::TextHash;
-
-    pub(super) fn serialize<S: Serializer>(hash: &TextHash, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_str(&format!("{:016x}", hash.0))
-    }
-
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<TextHash, D::Error> {
-        let hash = u64::from_str_radix(&String::deserialize(from)?, 16);
-        hash.map(TextHash).map_err(|_| serde::de::Error::custom("`hash` is not hexadecimal"))
     }
 }

@@ -6,29 +6,22 @@ use rayon::prelude::*;
 use similar::{DiffTag, TextDiff};
 
 use super::debt::{self, Key};
+use super::old_findings::Age;
 use super::refactor::{self, Found, Known};
-use super::site::{self, Site};
+use super::site::Site;
 use super::{Baseline, Change, Gate};
-use crate::finding::{Evidence, Finding, Notice, Problem, ProblemKind, TextHash};
+use crate::finding::{Finding, Problem, ProblemKind};
 use crate::git::Git;
 use crate::rule::RuleSet;
 use crate::scan::{Options, Outcome, Paths};
-use crate::source::{RelPath, Source};
-use crate::tree::{Tree, limits};
+use crate::source::RelPath;
+use crate::tree::limits;
 
 pub(crate) struct Introduced {
     /// With the findings that neither the base nor the baseline has.
     pub(crate) outcome: Outcome,
     /// Those that the base lacks, and only the baseline accepts.
     pub(crate) baselined: Vec<Finding>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Age {
-    Existing,
-    New,
-    /// Old, but edited where that cannot be taken on trust.
-    Renewed,
 }
 
 impl Change<'_> {
@@ -150,40 +143,6 @@ impl Change<'_> {
         Problem::at(path, kind, message)
     }
 
-    /// The findings that the baseline accepted at the base, and that a full check would now report.
-    fn lost_by_baseline(
-        &self,
-        set: &RuleSet,
-        baseline: &Baseline,
-        (before, findings): (&[Finding], &[Finding]),
-        pairs: &[Option<usize>],
-    ) -> Vec<Notice> {
-        let lines: HashSet<_> = baseline.keys(set).into_iter().collect();
-        let lacks_line = |(finding, pair): (&Finding, &Option<usize>)| {
-            pair.is_some() && !lines.contains(&Key::of(finding))
-        };
-        if lines.is_empty() || !findings.iter().zip(pairs).any(lacks_line) {
-            return Vec::new();
-        }
-        let [then, now] = [(&self.base, before), (self.head, findings)]
-            .map(|(tree, findings)| baseline.accepts(set, tree, findings));
-        let lost = findings.iter().zip(pairs).zip(now).filter(|((finding, pair), is_accepted)| {
-            !is_accepted
-                && pair.is_some_and(|old| then[old])
-                && set.get(&finding.rule).is_some_and(|rule| rule.takes_allows)
-        });
-        let notice = |finding: &Finding| Notice {
-            path: finding.path.clone(),
-            line: finding.location.start.line,
-            kind: "stale-baseline",
-            message: format!(
-                "The baseline no longer recognises this old finding of `{}`. Run `goldsweep baseline`.",
-                finding.rule
-            ),
-        };
-        lost.map(|((finding, _), _)| notice(finding)).collect()
-    }
-
     /// For each of `findings`, the one of `before` that it is.
     fn pair_with_base(
         &self,
@@ -208,81 +167,6 @@ impl Change<'_> {
             &mut pairs,
         );
         pairs
-    }
-
-    /// Lists each old match of several lines whose text the change edited. With a credential in it, or
-    /// under a rule that takes no allows, it counts as new.
-    fn review_edits(
-        &self,
-        set: &RuleSet,
-        before: &[Finding],
-        findings: &mut [Finding],
-        ages: &mut [Age],
-        notices: &mut Vec<Notice>,
-    ) {
-        let old_texts = self.long_matches(set, &self.base, before);
-        let old_texts: HashSet<_> = before
-            .iter()
-            .zip(old_texts)
-            .filter_map(|(finding, text)| Some((&finding.rule, text?.0)))
-            .collect();
-        let texts = self.long_matches(set, self.head, findings);
-        for ((finding, age), text) in findings.iter_mut().zip(ages).zip(texts) {
-            let Some((hash, holds_credential)) = text.filter(|_| *age == Age::Existing) else {
-                continue;
-            };
-            if old_texts.contains(&(&finding.rule, hash)) {
-                continue;
-            }
-            if holds_credential || set.get(&finding.rule).is_some_and(|rule| !rule.takes_allows) {
-                *age = Age::Renewed;
-                finding
-                    .evidence
-                    .push(Evidence::new("The base has this finding, but an edit makes it new: it holds a credential, or its rule has `allow = false`."));
-            } else {
-                notices.push(Notice {
-                    path: finding.path.clone(),
-                    line: finding.location.start.line,
-                    kind: "edited-finding",
-                    message: format!(
-                        "An old finding of `{}` was edited, and stays accepted.",
-                        finding.rule
-                    ),
-                });
-            }
-        }
-        notices.sort();
-    }
-
-    /// For each match of several lines in a changed file: its text, and whether that holds a credential.
-    fn long_matches(
-        &self,
-        set: &RuleSet,
-        tree: &Tree,
-        findings: &[Finding],
-    ) -> Vec<Option<(TextHash, bool)>> {
-        let is_long = |finding: &Finding| {
-            finding.location.end.line > finding.location.start.line
-                && self.touches(&finding.path)
-                && site::has_site(set, finding)
-        };
-        let of_file = |same_file: &[Finding]| {
-            let source = match same_file.iter().any(is_long) {
-                true => tree.text_of(&same_file[0].path, set.settings.limits.max_file_size),
-                false => Source::default(),
-            };
-            let text = |finding: &Finding| {
-                let span = &finding.location.span;
-                is_long(finding).then(|| {
-                    (
-                        TextHash::of(source.slice(span.clone())),
-                        site::holds_credential(&source, span),
-                    )
-                })
-            };
-            same_file.iter().map(text).collect::<Vec<_>>()
-        };
-        findings.par_chunk_by(|a, b| a.path == b.path).flat_map_iter(of_file).collect()
     }
 
     /// Of equal findings the first count as old, so those on added lines go last.

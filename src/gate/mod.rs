@@ -2,11 +2,13 @@
 
 mod allows;
 mod baseline;
+mod baseline_line;
 mod change;
 mod coverage;
 mod debt;
 mod introduced;
 mod landmarks;
+mod old_findings;
 mod origin;
 mod policy;
 mod refactor;

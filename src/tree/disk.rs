@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs::{self, FileType};
 use std::io::ErrorKind;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::mpsc;
 
 use ignore::WalkBuilder;
 use rayon::prelude::*;
@@ -102,12 +102,10 @@ fn entry(root: &Path, path: RelPath, file_type: FileType) -> Entry {
 }
 
 fn walk(root: &Path, obey_ignore_files: bool) -> (Vec<Entry>, Vec<Problem>) {
-    let nested = Arc::new(Mutex::new(Vec::new()));
-    let found_nested = Arc::clone(&nested);
     if let Some(problem) = obey_ignore_files.then(|| unsafe_ignore_file(root, root)).flatten() {
         return (Vec::new(), vec![problem]);
     }
-    let (refuse, refused) = std::sync::mpsc::channel();
+    let ((refuse, refused), (note_nested, nested)) = (mpsc::channel(), mpsc::channel());
     let top = root.to_owned();
     let mut walker = WalkBuilder::new(root);
     walker.standard_filters(false).require_git(false);
@@ -123,10 +121,7 @@ fn walk(root: &Path, obey_ignore_files: bool) -> (Vec<Entry>, Vec<Problem>) {
         }
         let is_nested = obey_ignore_files && is_folder && git::is_top_level(item.path());
         if is_nested {
-            found_nested
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push(item.path().to_owned());
+            let _ = note_nested.send(item.path().to_owned());
         }
         !is_nested
             && item.file_name() != ".git"
@@ -148,8 +143,8 @@ fn walk(root: &Path, obey_ignore_files: bool) -> (Vec<Entry>, Vec<Problem>) {
         }
     }
     problems.extend(refused.try_iter());
-    let nested = nested.lock().unwrap_or_else(PoisonError::into_inner);
-    entries.extend(nested.iter().map(|folder| Entry::new(relative(folder), Kind::Nested)));
+
+    entries.extend(nested.try_iter().map(|folder| Entry::new(relative(&folder), Kind::Nested)));
     (entries, problems)
 }
 
