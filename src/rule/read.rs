@@ -202,7 +202,7 @@ impl Parsed {
         let message =
             table.require("message").filter(|field| field.text().is_some()).and_then(template);
         let (rationale, url, team) = (text("rationale"), table.read("url", read_url), text("team"));
-        let severity = table.read("severity", |field| field.choice(Severity::NAMES));
+        let severity = table.read("severity", Field::variant::<Severity>);
         let status = table.read("status", Field::variant);
         let scope = Scope {
             files: table.read("files", Field::some_globs).unwrap_or_default(),

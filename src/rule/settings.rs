@@ -151,7 +151,7 @@ fn read_override(field: Field<'_>, file: &SourceFile) -> Option<Override> {
     let table = field.table(&["severity", "status", "files", "exclude", "allow", "exemption"])?;
     Some(Override {
         rules: Named { name: field.key.to_owned(), span: field.key_span() },
-        severity: table.read("severity", |field| field.choice(Severity::NAMES)),
+        severity: table.read("severity", Field::variant::<Severity>),
         status: table.read("status", Field::variant),
         files: table.read("files", Field::some_globs),
         exclude: table.read("exclude", Field::globs),

@@ -86,6 +86,7 @@ fn run_rule(
         hits.retain(|(path, hit)| {
             let path = hit.subject.as_ref().unwrap_or(path);
             scan.shared
+                .repo
                 .tree
                 .get(path)
                 .map_or_else(|| paths.covers(path), |entry| scan.is_wanted(entry))
