@@ -19,7 +19,7 @@ use crate::source::{RelPath, path, words};
 /// A manifest that cannot be read keeps its place, since its runner would stop there.
 type Listed<'a> = (&'a RelPath, Answer<Arc<ManifestFile>>);
 
-pub(super) fn run(tree_context: &TreeContext) -> Hits {
+pub(in crate::drift) fn run(tree_context: &TreeContext) -> Hits {
     let documents = tree_context.documents();
     let runners_of = |document: &&crate::guidance::Document| -> Vec<_> {
         document

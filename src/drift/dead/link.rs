@@ -19,7 +19,7 @@ const PAGE_ENDINGS: &[&str] = &[".md", ".mdx", ".rst", ".ipynb", "/index.md", "/
 /// For each document. Finding one takes a look at every anchor.
 const MAX_SUGGESTIONS: usize = 100;
 
-pub(super) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
+pub(in crate::drift) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
     let mut hits = each_reader(tree_context, |reader| {
         let Reader { tree_context, document, .. } = *reader;
 

@@ -1,12 +1,12 @@
 //! The checks that resolve what guidance claims against what the repository has.
 
-mod command;
-mod link;
-mod path;
+pub(super) mod command;
+pub(super) mod link;
+pub(super) mod path;
 mod reader;
-mod reference;
-mod scope;
-mod symbol;
+pub(super) mod reference;
+pub(super) mod scope;
+pub(super) mod symbol;
 
 use rayon::prelude::*;
 
@@ -44,15 +44,8 @@ impl TreeMatcher for Dead {
     }
 }
 
-pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
-    let run = match field.table(&["check"])?.get("check")?.string()? {
-        "dead-command" => command::run,
-        "dead-link" => link::run,
-        "dead-path" => path::run,
-        "dead-reference" => reference::run,
-        "dead-globs" => scope::run,
-        _ => symbol::run,
-    };
+pub(super) fn compile(field: Field<'_>, run: fn(&TreeContext) -> Hits) -> Option<Matcher> {
+    field.table(&["check"])?;
     Some(Matcher::WholeTree(Box::new(Dead(run))))
 }
 

@@ -14,7 +14,7 @@ use crate::tree::Found;
 /// Names that stand for a kind of file more often than for one file.
 const KINDS_OF_FILE: &str = "AGENTS.md CLAUDE.md GEMINI.md SKILL.md README.md";
 
-pub(super) fn run(tree_context: &TreeContext) -> Hits {
+pub(in crate::drift) fn run(tree_context: &TreeContext) -> Hits {
     each_reader(tree_context, |reader| {
         reader.name_broken_settings();
         let mut dead: Vec<(&PathClaim, Hit)> = Vec::new();

@@ -22,7 +22,7 @@ const SHIPPED: &str = "agent ask build edit explore general general-purpose plan
 const CUSTOMARY: &str = "readme license licence notice changelog agents claude index __init__ metadata _meta package \
     requirements pyproject tsconfig openai";
 
-pub(super) fn run(tree_context: &TreeContext) -> Hits {
+pub(in crate::drift) fn run(tree_context: &TreeContext) -> Hits {
     let layer = tree_context.ai_layer();
     let known: BTreeSet<_> = layer.documents().iter().flat_map(Document::names).collect();
     let mut hits = each_reader(tree_context, |reader| {

@@ -7,7 +7,7 @@ use crate::matcher::{Hit, Identity, TreeContext};
 use crate::repo::history::Sought;
 use crate::source::{Globs, path};
 
-pub(super) fn run(tree_context: &TreeContext) -> Hits {
+pub(in crate::drift) fn run(tree_context: &TreeContext) -> Hits {
     each_reader(tree_context, |reader| {
         let globs = reader.document.globs();
         let dead: Vec<_> = globs.iter().filter(|(glob, _)| !is_alive(reader, glob)).collect();

@@ -13,7 +13,7 @@ use crate::matcher::{Hit, TreeContext};
 use crate::repo::symbols::Census;
 use crate::source::words::has_word;
 
-pub(super) fn run(tree_context: &TreeContext) -> Hits {
+pub(in crate::drift) fn run(tree_context: &TreeContext) -> Hits {
     let names_of = |document: &&'_ Document| -> Vec<String> {
         document
             .claims()
