@@ -1,8 +1,7 @@
 //! What a whole-tree matcher sees, and what the matchers of one scan share.
 
-use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -80,8 +79,7 @@ impl<'a> std::ops::Deref for TreeContext<'a> {
 
 pub(crate) struct Shared<'a> {
     pub(crate) repo: Repo<'a>,
-    pub(crate) tree: &'a Tree,
-    pub(crate) cache: &'a Cache,
+
     pub(crate) limits: Limits,
     /// The sorted paths that the diff touches, when there is a diff.
     pub(crate) changed: Option<&'a [RelPath]>,
@@ -112,8 +110,6 @@ impl<'a> Shared<'a> {
         guidance: &'a Globs,
     ) -> Self {
         Self {
-            tree,
-            cache,
             limits,
             changed,
             guidance,
@@ -197,12 +193,6 @@ impl<'a> Shared<'a> {
             let names: Vec<_> = entry.names().map(RelPath::as_bytes).collect();
             CacheKey::of(&[recipe, &names.join(&0), bytes])
         })
-    }
-
-    /// The scan's one `T`, built by the first rule that needs it. Rules run one after another; call
-    /// this outside parallel loops, or two threads may both build it.
-    pub(crate) fn index<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> Arc<T> {
-        self.repo.memo(build)
     }
 
     pub(crate) fn problem(&self, problem: Problem) {

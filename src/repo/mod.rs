@@ -11,10 +11,8 @@ pub(crate) mod packages;
 pub(crate) mod paths;
 pub(crate) mod renames;
 pub(crate) mod role;
-pub(crate) mod scripts;
 pub(crate) mod symbols;
 mod text;
-pub(crate) mod toolchain;
 
 pub(crate) use self::answer::{Answer, Unknown};
 pub(crate) use self::model::Repo;

@@ -16,9 +16,6 @@ pub(crate) enum Ecosystem {
 }
 
 impl Ecosystem {
-    pub(crate) const NAMES: &[(&str, Self)] =
-        &[("npm", Self::Npm), ("cargo", Self::Cargo), ("python", Self::Python), ("go", Self::Go)];
-
     /// The spelling under which the registry takes two names for the same.
     pub(crate) fn normalise(self, name: &str) -> String {
         match self {

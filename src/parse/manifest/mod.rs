@@ -47,39 +47,3 @@ impl ManifestFormat {
         FORMATS.iter().filter(move |format| wanted(format)).flat_map(Self::exact_names).copied()
     }
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ManifestKind {
-    PackageJson,
-    CargoToml,
-    Pyproject,
-    Requirements,
-    GoMod,
-}
-
-impl ManifestKind {
-    pub(crate) fn of(file: &str) -> Option<Self> {
-        Some(match ManifestFormat::of(file)?.subject {
-            Subject::Package(Ecosystem::Npm) => Self::PackageJson,
-            Subject::Package(Ecosystem::Cargo) => Self::CargoToml,
-            Subject::Package(Ecosystem::Python) => Self::Pyproject,
-            Subject::Package(Ecosystem::Go) => Self::GoMod,
-            Subject::Dependencies(_) => Self::Requirements,
-            _ => return None,
-        })
-    }
-
-    pub(crate) fn ecosystem(self) -> Ecosystem {
-        match self {
-            Self::PackageJson => Ecosystem::Npm,
-            Self::CargoToml => Ecosystem::Cargo,
-            Self::Pyproject | Self::Requirements => Ecosystem::Python,
-            Self::GoMod => Ecosystem::Go,
-        }
-    }
-
-    pub(crate) fn parse(self, file: &str, text: &str) -> Result<Manifest, super::data::DataError> {
-        ManifestFormat::of(file)
-            .map_or_else(|| Ok(Manifest::default()), |format| format.parse(file, text))
-    }
-}

@@ -118,7 +118,7 @@ impl<'a> Files<'a> {
     /// The same for a file such as tsconfig.json.
     pub(super) fn settings(&self, file: FileId) -> Option<Arc<Node>> {
         self.remember(&self.memo.settings, file, || {
-            Ok(packages::read_json(self.tree, self.path(file))?.map(Arc::new))
+            Ok(packages::read_json(self.repo, self.path(file))?.map(Arc::new))
         })
     }
 

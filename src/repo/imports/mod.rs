@@ -20,7 +20,7 @@ mod tests;
 mod tokens;
 mod tsconfig;
 
-pub(crate) use self::binding::{Binding, BindingKind, Name, Reexport};
+pub(crate) use self::binding::{Binding, BindingKind};
 pub(crate) use self::model::{Family, FileId, Import, Target, Usage};
 use self::model::{Reading, Written};
 pub(crate) use self::resolve::Resolved;

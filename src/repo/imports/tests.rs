@@ -1,6 +1,7 @@
 use std::time::{Duration, Instant};
 
-use super::{Binding, Family, Reexport, bindings, read};
+use super::binding::Reexport;
+use super::{Binding, Family, bindings, read};
 use crate::parse::grammar::{self, Language};
 use crate::source::Source;
 

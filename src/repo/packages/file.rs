@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 
-use super::read::{invalid, read};
+use super::settings::invalid;
 use crate::parse::data::DataError;
 use crate::parse::manifest::{Manifest, ManifestFormat, Runner, Subject};
 use crate::repo::{Answer, Repo};
@@ -102,7 +102,7 @@ impl Repo<'_> {
     }
 
     fn read_as(&self, format: &ManifestFormat, path: &str) -> Answer<Option<(Source, Manifest)>> {
-        let Some(source) = read(self.tree, path, limits::CHECKED_FILE)? else { return Ok(None) };
+        let Some(source) = self.text(path, limits::CHECKED_FILE)? else { return Ok(None) };
         let parsed = self.parse_manifest(format, path, source.text());
         let manifest = parsed.map_err(|error| invalid(path, format.title(), &error, &source))?;
         Ok(Some((source, manifest)))

@@ -7,12 +7,12 @@ use crate::parse::manifest::{ManifestFormat, Runner};
 use crate::repo::{Answer, Repo};
 use crate::source::{RelPath, path};
 
+/// One that cannot be read stays in the list, since it may be the nearest.
+pub(super) type Listed<'a> = (&'a RelPath, Answer<Arc<ManifestFile>>);
+
 impl<'a> Repo<'a> {
     /// Every manifest of `runner` outside fixtures and vendored code, sorted by path.
-    pub(crate) fn manifests(
-        &self,
-        runner: Runner,
-    ) -> Vec<(&'a RelPath, Answer<Arc<ManifestFile>>)> {
+    pub(crate) fn manifests(&self, runner: Runner) -> Vec<Listed<'a>> {
         let names: Vec<_> =
             ManifestFormat::file_names(|format| format.runner == Some(runner)).collect();
         let files = self.tree.entries().iter().map(|entry| &entry.path);

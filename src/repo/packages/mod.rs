@@ -6,7 +6,7 @@
 mod file;
 mod listing;
 mod pins;
-mod read;
+mod settings;
 #[cfg(test)]
 mod tests;
 pub(crate) mod toolchain;
@@ -14,7 +14,6 @@ mod workspace;
 
 pub(crate) use self::file::ManifestFile;
 pub(crate) use self::pins::Pins;
-pub(super) use self::read::read_json;
-pub(crate) use self::workspace::Layout;
+pub(super) use self::settings::read_json;
 pub(super) use self::workspace::Members;
 pub(crate) use crate::parse::manifest::Runner;

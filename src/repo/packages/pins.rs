@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 
 use regex::Regex;
 
-use super::read::read;
 use crate::finding::{Problem, ProblemKind};
 use crate::repo::{Answer, Repo, Unknown};
 use crate::source::Globs;
@@ -98,7 +97,7 @@ impl Repo<'_> {
             }
         };
         let pins = |file: &str| -> Answer<Option<Pins>> {
-            let Some(source) = read(self.tree, file, limits::LOCKFILE)? else { return Ok(None) };
+            let Some(source) = self.text(file, limits::LOCKFILE)? else { return Ok(None) };
             let pin = |found: regex::Captures<'_>| {
                 Some(format!(
                     "{} {}",

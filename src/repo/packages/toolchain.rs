@@ -1,12 +1,12 @@
 //! The package managers and test runners that the repository uses.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use super::file::ManifestFile;
+use super::listing::Listed;
 use crate::parse::manifest::Runner;
 
 use crate::repo::{Answer, Repo};
-use crate::source::{RelPath, path, words};
+use crate::source::{path, words};
 
 const PYTHON_MANAGERS: &[(&str, &str)] = &[
     ("uv", "uv.lock"),
@@ -30,7 +30,7 @@ pub(crate) struct Toolchain<'a> {
     repo: &'a Repo<'a>,
     /// Each lock file with its tool.
     locks: Vec<(&'static str, &'a str)>,
-    packages: OnceLock<Vec<(&'a RelPath, Answer<Arc<ManifestFile>>)>>,
+    packages: OnceLock<Vec<Listed<'a>>>,
 }
 
 impl<'a> Toolchain<'a> {

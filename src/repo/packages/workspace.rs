@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 
 use super::file::ManifestFile;
-use super::read::unknown;
+use super::settings::unknown;
 use crate::parse::manifest::{Dependency, Ecosystem, Manifest, ManifestFormat};
 use crate::repo::{Answer, Repo};
 use crate::source::{Globs, path};
