@@ -125,18 +125,3 @@ pub(crate) fn join(folder: &str, relative: &str) -> Option<String> {
 pub(crate) fn ends_with(path: &str, tail: &str) -> bool {
     path.strip_suffix(tail).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
-
-const FIXTURE_WORDS: &[&str] =
-    &["fixture", "fixtures", "snapshots", "testdata", "testcases", "golden", "goldens"];
-const FOREIGN_FOLDERS: &[&str] =
-    &["node_modules", "site-packages", "third_party", "third-party", "vendor", "vendored"];
-
-/// Whether the path lies among data for tests, or in somebody else's code.
-pub(crate) fn is_sample(path: &str) -> bool {
-    path.split('/').any(|folder| {
-        let last_word = folder.trim_matches('_').rsplit(['-', '_', '.']).next().unwrap_or(folder);
-        FIXTURE_WORDS.iter().any(|word| word.eq_ignore_ascii_case(last_word))
-            || FOREIGN_FOLDERS.contains(&folder)
-            || matches!(folder, "test-data" | "test_data" | "test-cases" | "test_cases")
-    })
-}

@@ -21,7 +21,8 @@ fn dead_symbols(project: &Project, args: &[&str]) -> Run {
 #[test]
 fn a_name_that_survives_only_in_foreign_code_is_gone() {
     let named = r#"{"name": "a"}"#;
-    let cases: &[(&str, &[(&str, &str)], bool)] = &[
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let cases: &[(&str, Files<'_>, bool)] = &[
         ("lib/a.ts", &[], false),
         ("lib/a.ts", &[(".gitattributes", "lib/** linguist-vendored")], true),
         ("lib/a.ts", &[("lib/.gitattributes", "*.ts linguist-vendored=true")], true),

@@ -11,6 +11,6 @@ mod questions;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::file_role::{Basis, FileRole, RoleKind};
+pub(crate) use self::file_role::{FileRole, RoleKind};
 pub(crate) use self::names::suggests_build_output;
 pub(super) use self::names::{is_source_code, may_hold_own_names};

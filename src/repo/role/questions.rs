@@ -48,7 +48,8 @@ impl Repo<'_> {
 
     /// Reads no more of the file than its head.
     pub(crate) fn is_generated(&self, file: &str) -> Answer<bool> {
-        if let Some(is_generated) = self.generated_attribute(file)? {
+        let folder = self.folder_facts(path::parent(file));
+        if let Some((is_generated, _)) = folder.attribute(Attribute::Generated, file)? {
             return Ok(is_generated);
         }
         let Some(entry) = self.tree.get(file) else { return Ok(false) };
@@ -59,16 +60,6 @@ impl Repo<'_> {
             Err(ReadError::Binary | ReadError::NotAFile) => Ok(false),
             Err(error) => Err(Unknown::unread(&entry.path, &error)),
         }
-    }
-
-    /// As [`Repo::is_generated`], for another version of the file.
-    pub(crate) fn is_generated_text(&self, file: &str, text: &str) -> Answer<bool> {
-        Ok(self.generated_attribute(file)?.unwrap_or_else(|| headers::marks_generated(file, text)))
-    }
-
-    fn generated_attribute(&self, file: &str) -> Answer<Option<bool>> {
-        let folder = self.folder_facts(path::parent(file));
-        Ok(folder.attribute(Attribute::Generated, file)?.map(|(value, _)| value))
     }
 
     /// The role that Cargo's or pytest's settings give a file of their language.

@@ -1,5 +1,5 @@
-use super::Basis::{self, Attribute, Convention, FileName, FolderName, Manifest};
 use super::RoleKind::{self, BuildOutput, Example, Fixture, Product, Test, Vendored};
+use super::file_role::Basis::{self, Attribute, Convention, FileName, FolderName, Manifest};
 use super::headers::marks_generated;
 use crate::repo::Repo;
 use crate::store::Cache;
@@ -232,7 +232,6 @@ fn an_attribute_overrules_a_header() {
         assert_eq!(repo.is_generated(file), Ok(expected), "{file}");
         assert_eq!(repo.is_product_code(file), Ok(!expected), "{file}");
     }
-    assert_eq!(repo.is_generated_text("b.go", mark), Ok(true));
 }
 
 #[test]

@@ -14,10 +14,6 @@ mod words;
 
 pub(crate) use self::census::Census;
 pub(crate) use self::definition::{Definition, DefinitionKind};
-pub(crate) use self::syntax::{enclosing, of_syntax};
+pub(crate) use self::syntax::{Enclosing, enclosing, of_syntax};
 pub(crate) use self::words::MIN_LEN;
 pub(super) use self::words::WordFilter;
-
-pub(crate) use self::definition::Scope;
-pub(crate) use self::syntax::Enclosing;
-pub(crate) use crate::source::words::has_word;
