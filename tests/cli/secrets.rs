@@ -49,3 +49,17 @@ fn stand_ins_and_hashes_are_no_credentials() {
         NONE
     );
 }
+
+#[test]
+fn a_credential_in_a_manifest_does_not_reach_the_cache() {
+    let (project, secret) = (Project::new(), random(36));
+    let manifest = format!(r#"{{"scripts": {{"release": "TOKEN=ghp_{secret} publish"}}}}"#);
+    project.write("package.json", manifest).write("AGENTS.md", "Run `npm run release`.\n");
+    project.run(&["check"]).exits(0);
+    let files: Vec<_> = std::fs::read_dir(project.outside("cache")).unwrap().collect();
+    assert!(!files.is_empty());
+    for file in files {
+        let bytes = std::fs::read(file.unwrap().path()).unwrap();
+        assert!(!String::from_utf8_lossy(&bytes).contains(&secret));
+    }
+}

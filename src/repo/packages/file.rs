@@ -9,7 +9,7 @@ use super::settings::invalid;
 use crate::parse::data::DataError;
 use crate::parse::manifest::{Manifest, ManifestFormat, Runner, Subject};
 use crate::repo::{Answer, Repo};
-use crate::source::{RelPath, Source, path};
+use crate::source::{RelPath, Source, path, secrets};
 use crate::store::CacheKey;
 use crate::tree::limits;
 
@@ -72,7 +72,10 @@ impl Repo<'_> {
         text: &str,
     ) -> Result<Manifest, DataError> {
         // Every run loads the whole cache, so a huge file is better parsed again.
-        let is_cached = self.cache.is_on() && text.len() as u64 <= limits::SETTINGS;
+        // A credential, as in a dependency's URL, must not reach the cache.
+        let is_cached = self.cache.is_on()
+            && text.len() as u64 <= limits::SETTINGS
+            && secrets::find(text).is_empty();
         let key = is_cached.then(|| CacheKey::of(&[b"manifest", path.as_bytes(), text.as_bytes()]));
         if let Some(recalled) = key.and_then(|key| self.cache.get(key)) {
             return Ok(recalled);
