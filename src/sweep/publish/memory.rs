@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
 use crate::forge::{Forge, ForgeError, Thread};
-use crate::source::short_hash;
+use crate::source::{short_hash, words};
 use crate::sweep::{Candidate, Trace};
 use crate::tree::Tree;
 
@@ -18,6 +18,7 @@ const FINGERPRINT_LEN: usize = 12;
 pub(super) const DIGEST_LEN: usize = 10;
 /// A body holds 65,536 characters.
 const MAX_FINGERPRINTS: usize = 1000;
+const MAX_REMEMBERED_TRACES: usize = 40;
 
 /// What a pull request proposes.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,7 +78,21 @@ pub(super) struct DashboardState {
 }
 
 impl DashboardState {
-    pub(super) fn new(root: &str, traces: Vec<Trace>) -> Self {
+    pub(super) fn new(root: &str, all: &[Trace]) -> Self {
+        // Two failures of one patch say all that more would.
+        let mut traces: Vec<Trace> = Vec::new();
+        for trace in all.iter().filter(|trace| !trace.at.is_empty()) {
+            if traces.len() < MAX_REMEMBERED_TRACES
+                && traces.iter().filter(|kept| kept.patch_hash == trace.patch_hash).count() < 2
+            {
+                traces.push(Trace {
+                    output: String::new(),
+                    reason: words::one_line(&trace.reason, 120),
+                    ..trace.clone()
+                });
+            }
+        }
+
         Self { v: FORMAT_VERSION, dashboard: Some(root.to_owned()), traces }
     }
 }

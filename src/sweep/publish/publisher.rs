@@ -9,10 +9,9 @@ use crate::gate::Coverage;
 use crate::git::{Branch, GitError, Remote};
 use crate::source::words;
 use crate::sweep::plan::Planner;
-use crate::sweep::{Candidate, Sweep, Trace, Verification, quality, retirement};
+use crate::sweep::{Candidate, Sweep, Verification, quality, retirement};
 
 pub(super) const BRANCH_PREFIX: &str = "goldsweep/";
-const MAX_REMEMBERED_TRACES: usize = 40;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum PublishError {
@@ -20,6 +19,13 @@ pub(super) enum PublishError {
     Forge(#[from] ForgeError),
     #[error(transparent)]
     Git(#[from] GitError),
+}
+
+impl PublishError {
+    /// Whether the next candidate may fare better.
+    fn concerns_one_candidate(&self) -> bool {
+        matches!(self, Self::Git(_) | Self::Forge(ForgeError::Refused { status: 409 | 422, .. }))
+    }
 }
 
 pub(super) struct Publisher<'a> {
@@ -38,12 +44,35 @@ pub(super) struct Publisher<'a> {
     pub(super) tell: &'a dyn Fn(&str),
 }
 
-/// What the dashboard will list, as Markdown, and what went wrong.
+/// Why a patch has no pull request.
+#[derive(strum::Display)]
+enum Held {
+    #[strum(to_string = "it was turned down")]
+    TurnedDown,
+    #[strum(to_string = "its branch has someone else's commit")]
+    ForeignBranch,
+    #[strum(to_string = "someone is working on its findings in another pull request")]
+    Claimed,
+    #[strum(to_string = "it waits for an open pull request to be merged or closed")]
+    Waiting,
+    #[strum(to_string = "it could not be opened; the run's log says why")]
+    NotOpened,
+}
+
+/// What the dashboard will list, and what went wrong.
 #[derive(Default)]
 struct Night {
-    open: BTreeMap<u64, String>,
+    /// The numbers of open pull requests, oldest first. Those that a dry run would open have none.
+    open: Vec<Option<u64>>,
+    /// Lines of Markdown.
     held: Vec<String>,
     errors: Vec<PublishError>,
+}
+
+impl Night {
+    fn hold(&mut self, candidate: &Candidate, reason: Held) {
+        self.held.push(format!("{}: {reason}.", text(&candidate.title)));
+    }
 }
 
 impl Publisher<'_> {
@@ -60,68 +89,59 @@ impl Publisher<'_> {
                 Ok(true) => {}
                 Err(error) => night.errors.push(error),
             }
-            night.open.insert(pull.number, format!("#{}", pull.number));
+            night.open.push(Some(pull.number));
             served.insert(&proposal.id);
-            claimed.extend(
-                proposal
-                    .findings
-                    .iter()
-                    .filter(|_| self.is_foreign(&proposal.id))
-                    .map(String::as_str),
-            );
+            if self.is_foreign(&proposal.id) {
+                claimed.extend(proposal.findings.iter().map(String::as_str));
+            }
         }
         let max_open = self.planner.gate.set.settings.sweep.max_open;
         for candidate in patches.iter().filter(|candidate| !served.contains(&candidate.id)) {
-            let is_same_patch = |(_, proposal): &&(Thread, Proposal)| {
-                proposal.findings.is_empty()
-                    && Some(&proposal.patch_hash) == candidate.patch_hash.as_ref()
-            };
-            let why_held = if self.memory.rejections().any(|rejection| is_same_patch(&rejection)) {
-                "it was turned down"
-            } else if self.is_foreign(&candidate.id) {
-                "its branch has someone else's commit"
-            } else if candidate
-                .findings
-                .iter()
-                .any(|finding| claimed.contains(memory::short(finding)))
-            {
-                "someone is working on its findings in another pull request"
-            } else if night.open.len() >= max_open && candidate.category != quality::CATEGORY {
-                "it waits for an open pull request to be merged or closed"
-            } else {
-                match self.open(candidate) {
-                    Ok(number) => {
-                        // A dry run has no numbers, and must still count.
-                        night.open.insert(
-                            number.unwrap_or(u64::MAX - night.open.len() as u64),
-                            format!("#{}", number.unwrap_or(0)),
-                        );
-                        continue;
+            if let Some(reason) = self.reason_to_hold(candidate, &claimed, night.open.len()) {
+                night.hold(candidate, reason);
+                continue;
+            }
+            match self.open(candidate) {
+                Ok(number) => night.open.push(number),
+                Err(error) => {
+                    let is_fatal = !error.concerns_one_candidate();
+                    night.errors.push(error);
+                    if is_fatal || night.errors.len() > max_open {
+                        return night.errors;
                     }
-                    Err(error) => {
-                        let is_fatal = !matches!(
-                            error,
-                            PublishError::Git(_)
-                                | PublishError::Forge(ForgeError::Refused {
-                                    status: 409 | 422,
-                                    ..
-                                })
-                        );
-                        night.errors.push(error);
-                        if is_fatal || night.errors.len() > max_open {
-                            return night.errors;
-                        }
-                        "it could not be opened; the run's log says why"
-                    }
+                    night.hold(candidate, Held::NotOpened);
                 }
-            };
-            night.held.push(format!("{}: {why_held}.", text(&candidate.title)));
+            }
         }
         night.errors.extend(self.delete_leftovers(&served, &patches).err());
-        night.errors.extend(
-            (!self.planner.is_partial).then(|| self.update_dashboard(&night).err()).flatten(),
-        );
+        if !self.planner.is_partial {
+            night.errors.extend(self.update_dashboard(&night.open, night.held).err());
+        }
         night.errors
+    }
+
+    /// `claimed` are the findings of pull requests that someone has taken over.
+    fn reason_to_hold(
+        &self,
+        candidate: &Candidate,
+        claimed: &HashSet<&str>,
+        open: usize,
+    ) -> Option<Held> {
+        let is_same_patch = |(_, proposal): &(Thread, Proposal)| {
+            proposal.findings.is_empty()
+                && Some(&proposal.patch_hash) == candidate.patch_hash.as_ref()
+        };
+        if self.memory.rejections().any(is_same_patch) {
+            Some(Held::TurnedDown)
+        } else if self.is_foreign(&candidate.id) {
+            Some(Held::ForeignBranch)
+        } else if candidate.findings.iter().any(|finding| claimed.contains(memory::short(finding)))
+        {
+            Some(Held::Claimed)
+        } else {
+            let is_full = open >= self.planner.gate.set.settings.sweep.max_open;
+            (is_full && candidate.category != quality::CATEGORY).then_some(Held::Waiting)
+        }
     }
 
     fn branch(&self, id: &str) -> (String, Option<&Branch>) {
@@ -288,10 +308,14 @@ impl Publisher<'_> {
         Ok(())
     }
 
-    fn update_dashboard(&self, night: &Night) -> Result<(), PublishError> {
+    fn update_dashboard(
+        &self,
+        open: &[Option<u64>],
+        mut held: Vec<String>,
+    ) -> Result<(), PublishError> {
         let Planner { gate, repairer, outcome, baseline, .. } = self.planner;
         let (set, findings) = (gate.set, &outcome.findings);
-        let mut held = night.held.clone();
+
         held.extend(
             self.sweep
                 .skipped
@@ -318,7 +342,7 @@ impl Publisher<'_> {
             }));
         }
         held.sort();
-        let open: Vec<_> = night.open.values().cloned().collect();
+        let open: Vec<_> = open.iter().map(|number| format!("#{}", number.unwrap_or(0))).collect();
         let page = pages::dashboard(
             self.sweep,
             findings,
@@ -326,20 +350,10 @@ impl Publisher<'_> {
             &open,
             &held,
         );
-        // Two failures of one patch say all that more would.
-        let mut traces: Vec<Trace> = Vec::new();
-        for trace in self.sweep.traces.iter().filter(|trace| !trace.at.is_empty()) {
-            if traces.len() < MAX_REMEMBERED_TRACES
-                && traces.iter().filter(|kept| kept.patch_hash == trace.patch_hash).count() < 2
-            {
-                traces.push(Trace {
-                    output: String::new(),
-                    reason: words::one_line(&trace.reason, 120),
-                    ..trace.clone()
-                });
-            }
-        }
-        let body = memory::with_marker(&page, &DashboardState::new(&self.memory.scope, traces));
+        let body = memory::with_marker(
+            &page,
+            &DashboardState::new(&self.memory.scope, &self.sweep.traces),
+        );
         let title = pages::plain(&format!("goldsweep dashboard {}", self.memory.scope));
         match &self.memory.dashboard {
             Some(issue) if issue.body.trim() == body => Ok(()),
