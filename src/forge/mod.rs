@@ -232,3 +232,31 @@ fn check_address(address: &str) -> Result<(String, bool), String> {
         )),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tiny_http::{Response, Server};
+
+    use super::{Forge, Kind};
+
+    #[test]
+    fn only_a_refusal_of_the_token_means_that_it_has_no_user() {
+        for (status, body, has_user) in [
+            (200, r#"{"login": "bot"}"#, Some(true)),
+            (403, "{}", Some(false)),
+            (400, "{}", None),
+            (200, "<html>", None),
+        ] {
+            let server = Server::http("127.0.0.1:0").unwrap();
+            let address = format!("http://{}", server.server_addr());
+            let forge =
+                Forge::new(Kind::Gitea, &address, None, "acme/shop", "token".to_owned()).unwrap();
+            let user = std::thread::scope(|scope| {
+                let response = Response::from_string(body).with_status_code(status);
+                scope.spawn(|| server.recv().unwrap().respond(response).unwrap());
+                forge.own_login()
+            });
+            assert_eq!(user.ok().map(|user| user.is_some()), has_user, "{status} {body}");
+        }
+    }
+}

@@ -257,3 +257,12 @@ fn a_symlink_takes_the_ledger_nowhere_else() {
     }
     assert_eq!(fs::read_to_string(outside).unwrap(), ORCHESTRA);
 }
+
+#[test]
+fn a_false_alarm_in_a_file_that_was_not_checked_says_so() {
+    let project = Project::new();
+    project.rule("no-console", NO_CONSOLE).write("a.ts", "console.log(1);\n".repeat(100));
+    project.write("goldsweep.toml", "[limits]\nmax_file_size = 1000\n");
+    let run = project.run(&["feedback", "false-alarm", "a.ts:1", "--why", "It is a CLI"]);
+    run.exits(2).says("a.ts:1 could not be checked");
+}

@@ -127,8 +127,8 @@ fn scanned_text_mentions_nobody_and_closes_nothing() {
         let mut html = String::new();
         for event in pulldown_cmark::Parser::new(text) {
             match event {
-                pulldown_cmark::Event::Text(it) => html += &it,
-                pulldown_cmark::Event::InlineHtml(it) => panic!("{it} in {text}"),
+                pulldown_cmark::Event::Text(plain) => html += &plain,
+                pulldown_cmark::Event::InlineHtml(tag) => panic!("{tag} in {text}"),
                 _ => {}
             }
         }
@@ -223,4 +223,16 @@ fn a_build_that_fails_without_any_patch_is_on_the_dashboard() {
     clone.run(&["sweep", "--run-commands", "--out", "../out"]).exits(2);
     Run::of(&mut forge.command(&clone, &["sweep", "--publish", "--from", "../out"])).exits(0);
     assert!(forge.issues()[0]["body"].to_string().contains("without any patch, `false` failed"));
+}
+
+#[test]
+fn damaged_failures_of_an_earlier_run_are_not_taken_for_none() {
+    let (fake, forge) = start("");
+    let clone = forge.fresh_clone();
+    let mut sweep = clone.sweep(&[]);
+    sweep["failures"] = json!([{"category": 1}]);
+    clone.write("../earlier/candidates.json", sweep.to_string());
+    let mut publish = forge.command(&clone, &["sweep", "--publish", "--from", "../earlier"]);
+    Run::of(&mut publish).exits(2).says("`failures` are damaged");
+    assert!(fake.state().requests.is_empty());
 }
