@@ -55,8 +55,7 @@ fn origins(candidate: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Opti
     let (file, name) = (&siblings.first()?.path, candidate.head.as_deref().unwrap_or_default());
     let code =
         Code::parse(grammar::language_of(file)?, tree.text_of(file, limits::HANDWRITTEN_CODE))?;
-    let imports =
-        code.imports.iter().cloned().filter(|import| import.local == name && !name.is_empty());
+    let imports = code.imports.iter().filter(|import| import.local == name && !name.is_empty());
     let body = |finding: &Finding| {
         narrow::implementation(&code, &finding.location.span, &candidate.new_names)
     };
@@ -67,7 +66,7 @@ fn origins(candidate: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Opti
             .definitions_of(name)
             .filter_map(|id| Some(code[code[id].parent?].kind))
             .collect(),
-        imports: imports.map(|import| (code[import.statement].kind, import)).collect(),
+        imports: imports.map(|import| (code[import.statement].kind, import.clone())).collect(),
         implementations: siblings.iter().filter_map(body).collect(),
     })
 }
