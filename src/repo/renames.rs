@@ -177,13 +177,15 @@ mod tests {
 
     type Files<'a> = &'a [(&'a str, &'a str)];
 
+    type Pair = (usize, usize);
+
     fn sketches<'a>(files: Files<'a>) -> Vec<Sketch<'a>> {
         files.iter().map(|(path, text)| Sketch::new(path, text)).collect()
     }
 
     #[test]
     fn files_pair_by_content_and_then_by_path() {
-        let cases: &[(Files<'_>, Files<'_>, &[(usize, usize)])] = &[
+        let cases: &[(Files<'_>, Files<'_>, &[Pair])] = &[
             (&[("a", "1\n2")], &[("b", "1\n 2\n")], &[(0, 0)]),
             (&[("a", "1\n2\n3\n4")], &[("b", "1\n2\nx\ny")], &[(0, 0)]),
             (&[("a", "1\n2\n3")], &[("x/a", "1\nx\ny")], &[]),

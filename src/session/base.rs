@@ -10,6 +10,9 @@ use crate::rule::{BASELINE_FILE, Folder, LoadError, RULE_DIR, RuleSet};
 use crate::source::{RelPath, path};
 use crate::tree::{self, CONFIG_FILE, Entry, Found, Kind, Tree, limits};
 
+/// The files of a folder, or why they are out of reach.
+type RuleFiles = Result<Vec<Entry>, String>;
+
 #[derive(Default)]
 pub(super) struct BasePolicy {
     pub(super) set: RuleSet,
@@ -82,11 +85,7 @@ impl Session {
     }
 
     /// The parts of a rule folder that the commit does not hold: submodules, and installed packages.
-    fn unstored(
-        &self,
-        base: &Tree,
-        dir: &str,
-    ) -> Result<Vec<(String, Result<Vec<Entry>, String>)>, GitError> {
+    fn unstored(&self, base: &Tree, dir: &str) -> Result<Vec<(String, RuleFiles)>, GitError> {
         let real = match base.resolve(dir) {
             Found::Folder(real) => real,
             Found::Entry(entry) => entry.path.to_string(),
@@ -105,11 +104,7 @@ impl Session {
     }
 
     /// The submodule's rule files at the commit that the base names.
-    fn submodule(
-        &self,
-        base: &Tree,
-        folder: &RelPath,
-    ) -> Result<Result<Vec<Entry>, String>, GitError> {
+    fn submodule(&self, base: &Tree, folder: &RelPath) -> Result<RuleFiles, GitError> {
         let Some((git, commit)) = base.history() else { return Ok(Ok(Vec::new())) };
         let id = git.object_at(commit, &format!("{}{folder}", git.prefix()))?.unwrap_or_default();
         let on_disk = folder.under(&self.project.root.folder);
@@ -135,7 +130,7 @@ impl Session {
 
     /// A folder that git ignores is no part of any change, so today's copy stands for the base's.
     /// `None` for one that the change adds, or that never was.
-    fn installed(&self, dir: &str) -> Option<Result<Vec<Entry>, String>> {
+    fn installed(&self, dir: &str) -> Option<RuleFiles> {
         if !self.tree.below(dir).is_empty()
             || self.tree.get(dir).is_some_and(|entry| !matches!(entry.kind, Kind::Link(_)))
         {
@@ -150,7 +145,7 @@ impl Session {
         })
     }
 
-    fn copy_of(&self, folder: &str) -> Result<Vec<Entry>, String> {
+    fn copy_of(&self, folder: &str) -> RuleFiles {
         let on_disk = self.project.root.folder.join(folder);
         if !self.project.keeps(&on_disk) {
             return Err(format!("{folder} leads outside the root."));
