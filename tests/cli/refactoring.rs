@@ -224,11 +224,11 @@ fn refactorings_in_a_row_stay_accepted() {
     let move_function = |project: &Project| {
         project.write("b.js", project.read("a.js").replace(OTHER, "")).write("a.js", OTHER);
     };
-    let rows: [[&dyn Fn(&Project); 2]; 4] = [
-        [&edit_match, &rename_file],
-        [&edit_match, &move_function],
-        [&rename_function, &edit_match],
-        [&edit_body, &move_function],
+    let rows: [[fn(&Project); 2]; 4] = [
+        [edit_match, rename_file],
+        [edit_match, move_function],
+        [rename_function, edit_match],
+        [edit_body, move_function],
     ];
     for (row, steps) in rows.into_iter().enumerate() {
         let project = accepted(NO_CONSOLE, TOTAL);

@@ -55,7 +55,7 @@ fn a_credential_in_a_manifest_does_not_reach_the_cache() {
     let (project, secret) = (Project::new(), random(36));
     let manifest = format!(r#"{{"scripts": {{"release": "TOKEN=ghp_{secret} publish"}}}}"#);
     project.write("package.json", manifest).write("AGENTS.md", "Run `npm run release`.\n");
-    project.run(&["check"]).exits(0);
+    project.rule("r", "message = 'm'\n[text]\nregex = 'absent'").run(&["check"]).exits(0);
     let files: Vec<_> = std::fs::read_dir(project.outside("cache")).unwrap().collect();
     assert!(!files.is_empty());
     for file in files {
