@@ -47,6 +47,8 @@ pub(crate) enum ProblemKind {
     OwnerNotAsked,
     /// Left out on a guess, such as by the name of its folder.
     Skipped,
+    /// A rule names a file of a kind that it cannot read.
+    NotRead,
 }
 
 impl ProblemKind {

@@ -3,7 +3,7 @@
 use crate::finding::Problem;
 use crate::matcher::{CheckError, File, Limits, Shared};
 use crate::parse::directive::{self, Directive};
-use crate::parse::regions::{Dialect, Regions};
+use crate::parse::regions::Dialect;
 use crate::source::{Globs, RelPath};
 use crate::store::Cache;
 use crate::tree::Tree;
@@ -40,8 +40,27 @@ fn in_file(file: &File<'_>) -> Result<Vec<Directive>, CheckError> {
     if directive::count_marks(file.text()) > MAX_DIRECTIVES {
         return Err(CheckError::over(MAX_DIRECTIVES, "inline allows"));
     }
-    let script = (file.dialect().is_none() && file.text().starts_with("#!"))
-        .then(|| Regions::of_text(Dialect::HashComments, file.text()));
-    let regions = script.as_ref().map_or_else(|| file.regions(), Ok)?;
-    Ok(directive::find(file.source, regions.comments(), file.dialect() == Some(Dialect::Markdown)))
+    let is_markdown = file.dialect() == Some(Dialect::Markdown);
+    let found = directive::find(file.source, file.regions()?.comments(), is_markdown);
+    Ok(match file.notebook() {
+        Some(_) => found.into_iter().map(|directive| as_saved(file, directive)).collect(),
+        None => found,
+    })
+}
+
+/// Takes a directive from a notebook's cells to its JSON.
+fn as_saved(cells: &File<'_>, directive: Directive) -> Directive {
+    let line = |number| cells.source.line(number).unwrap_or(directive.span.clone());
+    let (own_line, last) = (line(directive.own_line), line(directive.line));
+    let covers = cells.saved_span(&(own_line.start..last.end));
+    let rules = directive.rules.iter().map(|(id, span)| (id.clone(), cells.saved_span(span)));
+    Directive {
+        span: cells.saved_span(&directive.span),
+        rules: rules.collect(),
+        own_line: cells.saved_line(directive.span.start),
+        line: cells.saved_line(last.start),
+        covers: Some(covers),
+        removable: directive.removable.as_ref().map(|span| cells.saved_span(span)),
+        ..directive
+    }
 }

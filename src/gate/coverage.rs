@@ -10,7 +10,7 @@ use crate::guidance::AiLayer;
 use crate::matcher::{Matcher, Needs};
 use crate::rule::{Exemption, Rule, RuleSet, Status};
 use crate::source::Globs;
-use crate::tree::Entry;
+use crate::tree::{Entry, Tree};
 
 pub(crate) struct Coverage<'a> {
     gate: &'a Gate<'a>,
@@ -79,6 +79,7 @@ impl<'a> Coverage<'a> {
 pub(crate) fn is_in_force<'a>(
     set: &RuleSet,
     rule: &Rule,
+    tree: &Tree,
     entry: &Entry,
     today: Date,
     ai_layer: impl FnOnce() -> &'a AiLayer,
@@ -86,7 +87,7 @@ pub(crate) fn is_in_force<'a>(
     let is_exempt = |exemption: &Exemption| {
         exemption.expires.covers(today) && exemption.files.is_match(&entry.path)
     };
-    rule.scope.covers(entry, |name| rule.matcher.check().reads(name), ai_layer)
+    rule.covers(tree, entry, ai_layer)
         && !set.is_policy_file(&entry.path)
         && !set.settings.exclude.is_match(&entry.path)
         && !rule.exemptions.iter().any(is_exempt)

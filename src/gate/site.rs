@@ -87,14 +87,16 @@ pub(super) fn definitions_in(set: &RuleSet, tree: &Tree, path: &str) -> HashSet<
         let entry = tree.get(path)?;
         let source = tree.source(entry, set.settings.limits.max_file_size).ok()?;
         let file = File::new(entry, &source, &set.settings.limits);
-        let ast = file.asts().ok()?.first()?;
-        let definitions = symbols::of_syntax(grammar::root_node(ast), *ast.lang(), source.text());
-        let items = definitions.iter().filter(|definition| definition.is_item());
-        Some(
-            items
-                .map(|item| name_of(&landmarks::around(ast, source.text(), &item.name_span)))
-                .collect(),
-        )
+        let mut names = HashSet::new();
+        for ast in file.asts().ok()? {
+            let definitions =
+                symbols::of_syntax(grammar::root_node(ast), *ast.lang(), source.text());
+            let items = definitions.iter().filter(|definition| definition.is_item());
+            names.extend(
+                items.map(|item| name_of(&landmarks::around(ast, source.text(), &item.name_span))),
+            );
+        }
+        Some(names)
     };
     read().unwrap_or_default()
 }
@@ -117,7 +119,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn site(&mut self, span: &Span) -> Option<Site> {
         let source = self.file.source;
-        let ast = self.file.asts().ok()?.first();
+        let ast = self.file.ast_at(span.start).ok()?;
         let around = ast.map(|ast| landmarks::around(ast, source.text(), span)).unwrap_or_default();
         let is_long = source.slice(span.clone()).trim().contains('\n');
         // All of the line, since many calls begin alike.

@@ -67,7 +67,11 @@ impl<'a> Suppressions<'a> {
         let mut is_covered = false;
         let line = finding.location.start.line;
         for directive in self.directives.get(&finding.path).into_iter().flatten() {
-            if !directive.is_for_file && !(directive.own_line..=directive.line).contains(&line) {
+            let is_near = match &directive.covers {
+                Some(span) => span.contains(&finding.location.span.start),
+                None => (directive.own_line..=directive.line).contains(&line),
+            };
+            if !directive.is_for_file && !is_near {
                 continue;
             }
             let Some((_, name)) = directive.rules.iter().find(|(id, _)| rule.answers_to(id)) else {

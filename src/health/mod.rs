@@ -11,5 +11,5 @@ mod review;
 pub(crate) mod signs;
 
 pub(crate) use self::context::Context;
-pub(crate) use self::files::files_of;
+pub(crate) use self::files::{files_of, watched};
 pub(crate) use self::review::{Review, RuleHit, Subject, line_of};

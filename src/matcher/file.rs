@@ -1,15 +1,16 @@
 //! One file as matchers see it. It is parsed on first need, once for all of them.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use crate::finding::{Problem, ProblemKind};
+use crate::parse::embedded::{self, Arguments, Flaw, Host, Macros, Notebook, Trees, Unopened};
 use crate::parse::grammar::{self, Ast, Language};
 use crate::parse::markdown;
 use crate::parse::regions::{Dialect, Regions};
-use crate::source::{RelPath, Source};
+use crate::source::{RelPath, Source, Span};
 use crate::tree::{Entry, ReadError, limits};
 
 const MAX_HITS: usize = 100_000;
@@ -86,61 +87,195 @@ pub(crate) struct File<'a> {
     pub(crate) entry: &'a Entry,
     pub(crate) source: &'a Source,
     pub(crate) deadline: Instant,
+    /// The one of its names that tells its language.
+    name: &'a str,
     language: Option<Language>,
-    asts: OnceCell<Option<Vec<Ast>>>,
+    host: Option<Host>,
+    /// When `source` is a notebook's cells: that notebook, and its saved text.
+    notebook: Option<(&'a Notebook, &'a Source)>,
+    trees: OnceCell<Option<Trees>>,
+    flaws: OnceCell<Vec<Flaw>>,
+    macros: Macros,
     regions: OnceCell<Regions>,
     node_kinds: OnceCell<Vec<u16>>,
-    syntax_used: Cell<bool>,
+    /// The languages whose trees were asked for.
+    syntax_used: RefCell<Vec<Language>>,
+    needed_words: Cell<Option<&'static [&'static str]>>,
     parse_time: Cell<Duration>,
 }
 
 impl<'a> File<'a> {
     pub(crate) fn new(entry: &'a Entry, source: &'a Source, limits: &Limits) -> Self {
+        let name = entry.names().find(|name| !embedded::languages_of(name).is_empty());
+        let name = name.unwrap_or(&entry.path);
         Self {
             entry,
             source,
             deadline: Instant::now() + limits.time_per_file,
-            language: entry.names().find_map(|name| grammar::language_of(name)),
-            asts: OnceCell::new(),
+            name,
+            language: embedded::language_of(name, source.text()),
+            host: Host::of(name),
+            notebook: None,
+            trees: OnceCell::new(),
+            flaws: OnceCell::new(),
+            macros: Macros::default(),
             regions: OnceCell::new(),
             node_kinds: OnceCell::new(),
-            syntax_used: Cell::new(false),
+            syntax_used: RefCell::default(),
+            needed_words: Cell::new(None),
             parse_time: Cell::default(),
         }
+    }
+
+    /// Runs `work` on the file as matchers of code see it: a notebook's cells, or else itself.
+    pub(crate) fn with_code<T>(
+        &self,
+        work: impl FnOnce(&File<'_>) -> Result<T, CheckError>,
+    ) -> Result<T, CheckError> {
+        if !self.is_saved_notebook() {
+            return work(self);
+        }
+        let notebook = Notebook::parse(self.source).map_err(|error| {
+let (cause, line) = (error.message, self.source.position(error.span.start).line);
+let kind = if error.over_limit { ProblemKind::OverLimit } else { ProblemKind::Unreadable };
+CheckError::new(kind, format!("not checked: this is no valid notebook: {cause} (line {line}). Mend it, or add it to `exclude` in goldsweep.toml."))
+})?;
+        let cells = File::new(self.entry, &notebook.cells, &Limits::default());
+        work(&File { notebook: Some((&notebook, self.source)), deadline: self.deadline, ..cells })
+    }
+
+    /// Whether this is the JSON of a notebook, and not its cells.
+    pub(crate) fn is_saved_notebook(&self) -> bool {
+        self.host == Some(Host::Notebook) && self.notebook.is_none()
+    }
+
+    /// If this is a notebook's cells: that notebook, and its saved text.
+    pub(crate) fn notebook(&self) -> Option<(&'a Notebook, &'a Source)> {
+        self.notebook
+    }
+
+    /// Where `span` is in the saved file, which differs only for a notebook's cells.
+    pub(crate) fn saved_span(&self, span: &Span) -> Span {
+        self.notebook.map_or_else(|| span.clone(), |(notebook, _)| notebook.to_saved(span))
+    }
+
+    pub(crate) fn saved_line(&self, offset: usize) -> usize {
+        let saved = self.notebook.map_or(self.source, |(_, saved)| saved);
+        saved.position(self.saved_span(&(offset..offset)).start).line
     }
 
     pub(crate) fn text(&self) -> &'a str {
         self.source.text()
     }
 
+    /// The language of the file as a whole. A component or a notebook has none.
     pub(crate) fn language(&self) -> Option<Language> {
         self.language
     }
 
-    pub(crate) fn dialect(&self) -> Option<Dialect> {
-        self.entry.names().find_map(|name| Dialect::of(name))
+    pub(crate) fn host(&self) -> Option<Host> {
+        self.host
     }
 
-    /// The file's own syntax tree, then those of the scripts and styles that it embeds.
+    /// The languages that it may hold.
+    pub(crate) fn languages(&self) -> &[Language] {
+        match self.host {
+            _ if self.is_saved_notebook() => &[],
+            Some(host) => host.languages(),
+            None => self.language.as_slice(),
+        }
+    }
+
+    pub(crate) fn dialect(&self) -> Option<Dialect> {
+        let by_name = self.entry.names().find_map(|name| Dialect::of(name));
+        let by_shebang = || match self.language {
+            Some(_) => Some(Dialect::Parsed),
+            None => self.text().starts_with("#!").then_some(Dialect::HashComments),
+        };
+        by_name.or_else(by_shebang)
+    }
+
+    /// The file's own syntax tree, if it has one, then those of the code that it embeds.
     pub(crate) fn asts(&self) -> Result<&[Ast], CheckError> {
-        self.syntax_used.set(true);
-        let language = self.language.or_else(|| match self.dialect() {
-            Some(Dialect::Grammar(language)) => Some(language),
-            _ => None,
-        });
-        let Some(language) = language else { return Ok(&[]) };
-        let asts = self.asts.get_or_init(|| {
-            let started = Instant::now();
-            let ast = grammar::parse(language, self.text(), self.deadline)?;
-            let mut asts = grammar::parse_embedded(&ast, self.text(), self.deadline)?;
-            asts.insert(0, ast);
-            self.parse_time.set(started.elapsed());
-            Some(asts)
-        });
-        asts.as_deref().ok_or_else(|| match Instant::now() > self.deadline {
+        Ok(self.trees()?.asts())
+    }
+
+    /// Its trees in one language. A file that cannot hold the language is not parsed.
+    pub(crate) fn asts_in(&self, language: Language) -> Result<Vec<&Ast>, CheckError> {
+        if !self.languages().contains(&language) {
+            return Ok(Vec::new());
+        }
+        let asts = self.trees_for(&[language])?.asts();
+        Ok(asts.iter().filter(|ast| *ast.lang() == language).collect())
+    }
+
+    /// The innermost tree that holds `offset`.
+    pub(crate) fn ast_at(&self, offset: usize) -> Result<Option<&Ast>, CheckError> {
+        Ok(self.trees_for(&[])?.at(offset))
+    }
+
+    /// Whether the node of `ast` at `span` is the user's, and not made up to join embedded parts.
+    pub(crate) fn is_written(&self, ast: &Ast, span: &Span) -> bool {
+        self.trees_for(&[]).is_ok_and(|trees| trees.is_written(ast, span))
+    }
+
+    pub(crate) fn trees(&self) -> Result<&Trees, CheckError> {
+        self.trees_for(self.languages())
+    }
+
+    fn trees_for(&self, languages: &[Language]) -> Result<&Trees, CheckError> {
+        let mut used = self.syntax_used.borrow_mut();
+        for language in languages {
+            if !used.contains(language) {
+                used.push(*language);
+            }
+        }
+        let parse = || match self.notebook {
+            Some((notebook, _)) => Trees::of_notebook(notebook, self.deadline),
+            None => Trees::of(self.name, self.text(), self.deadline),
+        };
+        self.trees.get_or_init(|| self.timed(parse)).as_ref().ok_or_else(|| self.stopped())
+    }
+
+    /// The parsed arguments of the macros in `ast`, outer ones first, if it is Rust. A span that is
+    /// not `wanted` is not looked into.
+    pub(crate) fn macro_arguments(
+        &self,
+        ast: &Ast,
+        wanted: impl Fn(&Span) -> bool,
+    ) -> Result<Vec<Arguments>, CheckError> {
+        if *ast.lang() != Language::Rust {
+            return Ok(Vec::new());
+        }
+        self.timed(|| self.macros.arguments(ast, &wanted, self.deadline)).map_err(|cause| {
+            match cause {
+                Unopened::TooDeep => {
+                    CheckError::over(embedded::MAX_MACRO_DEPTH, "nested macro calls")
+                }
+                Unopened::Stopped => self.stopped(),
+            }
+        })
+    }
+
+    /// The innermost parsed arguments that hold all of `span`.
+    pub(crate) fn arguments_around(&self, span: &Span) -> Result<Option<Arguments>, CheckError> {
+        let Some(ast) = self.ast_at(span.start)? else { return Ok(None) };
+        let holds = |outer: &Span| outer.start <= span.start && span.end <= outer.end;
+        Ok(self.macro_arguments(ast, holds)?.pop())
+    }
+
+    fn timed<T>(&self, parse: impl FnOnce() -> T) -> T {
+        let started = Instant::now();
+        let parsed = parse();
+        self.parse_time.update(|time| time + started.elapsed());
+        parsed
+    }
+
+    fn stopped(&self) -> CheckError {
+        match Instant::now() > self.deadline {
             true => Self::out_of_time(),
             false => CheckError::over(grammar::MAX_TREE_BYTES, "bytes for its syntax tree"),
-        })
+        }
     }
 
     /// The text, if it can be parsed as Markdown.
@@ -154,9 +289,9 @@ impl<'a> File<'a> {
     /// A file of unknown type counts as plain text.
     pub(crate) fn regions(&self) -> Result<&Regions, CheckError> {
         Ok(match self.dialect().unwrap_or(Dialect::PlainText) {
-            Dialect::Grammar(_) => {
-                let asts = self.asts()?;
-                self.regions.get_or_init(|| Regions::of_syntax(asts))
+            Dialect::Parsed => {
+                let trees = self.trees()?;
+                self.regions.get_or_init(|| trees.regions())
             }
             dialect => {
                 let is_unread = dialect == Dialect::Markdown && self.regions.get().is_none();
@@ -199,7 +334,7 @@ impl<'a> File<'a> {
 
     /// Whether a syntax tree was asked for since the last call.
     pub(crate) fn take_syntax_used(&self) -> bool {
-        self.syntax_used.take()
+        !self.syntax_used.take().is_empty()
     }
 
     /// The time spent parsing; zero when the file was never parsed.
@@ -208,18 +343,56 @@ impl<'a> File<'a> {
     }
 
     pub(crate) fn is_parsed(&self) -> bool {
-        self.asts.get().is_some()
+        self.trees.get().is_some()
     }
 
-    /// Names the first place that the grammar could not parse, if the file was parsed.
+    /// Says that a syntax error can hide nothing from the caller unless one of `words` is in it.
+    pub(crate) fn needs_words(&self, words: &'static [&'static str]) {
+        self.needed_words.set(Some(words));
+    }
+
+    /// Names the first place that could not be parsed, in the trees that were asked for.
     pub(crate) fn syntax_error(&self) -> Option<CheckError> {
-        let asts = self.asts.get()?.as_ref()?;
-        let (ast, span) = asts.iter().find_map(|ast| Some((ast, grammar::first_error(ast)?)))?;
-        let (language, line) =
-            (grammar::name_of(*ast.lang()), self.source.position(span.start).line);
-        let message = format!(
-            "the {language} grammar cannot parse line {line}; the rest was checked, but a match near there may be missed"
-        );
-        Some(CheckError::new(ProblemKind::SyntaxError, message))
+        let starts = OnceCell::new();
+        let find = |words: &[&str]| {
+            let each = words.iter().flat_map(|word| self.text().match_indices(word));
+            each.map(|(at, _)| at).collect::<std::collections::BTreeSet<_>>()
+        };
+        let flaw = self.flaws().find(|flaw| {
+            self.needed_words.get().is_none_or(|words| {
+                starts.get_or_init(|| find(words)).range(flaw.statement.clone()).next().is_some()
+            })
+        })?;
+        Some(self.explain(flaw))
+    }
+
+    /// The places that could not be parsed, in the trees that were asked for. Their statements are
+    /// widened to whole lines, since a parser may pick up again in the middle of one.
+    pub(crate) fn flaws(&self) -> impl Iterator<Item = &Flaw> {
+        let widen = |flaw: Flaw| {
+            let [statement, item] =
+                [flaw.statement, flaw.item].map(|span| self.source.lines_around(span));
+            Flaw { statement, item, ..flaw }
+        };
+        let trees = self.trees.get().and_then(Option::as_ref);
+        let flaws = trees
+            .map(|trees| self.flaws.get_or_init(|| trees.flaws().into_iter().map(widen).collect()));
+        flaws
+            .into_iter()
+            .flatten()
+            .filter(|flaw| self.syntax_used.borrow().contains(&flaw.language))
+    }
+
+    pub(crate) fn explain(&self, flaw: &Flaw) -> CheckError {
+        let (language, line) = (grammar::name_of(flaw.language), self.saved_line(flaw.offset));
+        let message = match flaw.is_foreign {
+            true => format!(
+                "the code that starts on line {line} is in a form that no grammar here reads; the rest was checked, but a match there would be missed"
+            ),
+            false => format!(
+                "the {language} grammar cannot parse line {line}; the rest was checked, but a match near there may be missed"
+            ),
+        };
+        CheckError::new(ProblemKind::SyntaxError, message)
     }
 }

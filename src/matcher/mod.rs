@@ -62,6 +62,11 @@ pub(crate) trait Check: Send + Sync {
     /// Whether the matcher can read a file of this name.
     fn reads(&self, path: &str) -> bool;
 
+    /// Whether it reads code and not bytes: scripts by their shebang too, and of a notebook the cells.
+    fn reads_code(&self) -> bool {
+        false
+    }
+
     /// The names that a message or a repair may use.
     fn captures(&self) -> Captures {
         Captures::default()
@@ -95,7 +100,7 @@ pub(crate) enum Form<'a> {
 
 /// A matcher whose verdict depends on one file's path and content alone, and so is cached.
 pub(crate) trait FileMatcher: Check {
-    /// What a file of this language must contain to match.
+    /// What a file must contain for code of this language in it to match.
     fn filter(&self, _language: Option<Language>) -> Filter {
         Filter::default()
     }

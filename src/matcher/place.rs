@@ -97,8 +97,16 @@ impl Place {
         };
         let file = File::new(entry, &source, &tree_context.limits);
         let report = |error: CheckError| tree_context.problem(error.at(&entry.path));
-        let pieces = CheckError::on_panic(|| self.extractor.pieces(&file)).map_err(report).ok()?;
-        file.syntax_error().map(report);
+        let extract = |file: &File| {
+            let pieces = self.extractor.pieces(file)?.into_iter();
+            file.syntax_error().map(report);
+            Ok(pieces.map(|(text, span)| (text, file.saved_span(&span))).collect::<Vec<_>>())
+        };
+        let pieces = CheckError::on_panic(|| match self.extractor {
+            Extractor::Syntax(_) => file.with_code(extract),
+            _ => extract(&file),
+        });
+        let pieces = pieces.map_err(report).ok()?;
         let narrow = |(text, span): (String, Span)| self.narrow(&text, span, file.text());
         Some(pieces.into_iter().flat_map(narrow).map(drawn).collect())
     }

@@ -54,6 +54,10 @@ impl Check for Text {
         self.within.is_empty() || Dialect::of(path).is_some()
     }
 
+    fn reads_code(&self) -> bool {
+        !self.within.is_empty()
+    }
+
     fn captures(&self) -> Captures {
         let numbers = (0..self.regex.captures_len()).map(|number| number.to_string());
         Captures {

@@ -172,11 +172,9 @@ impl<'a> Shared<'a> {
             None => {
                 let source = Source::decode(bytes)?;
                 let file = File::new(entry, &source, &self.limits);
-                let fact = CheckError::on_panic(|| derive(&file));
-                let derived = (
-                    fact.map_err(|error| self.problem(error.at(&entry.path))).ok()?,
-                    file.syntax_error(),
-                );
+                let derive = |code: &File| Ok((derive(code)?, code.syntax_error()));
+                let derived = CheckError::on_panic(|| file.with_code(derive));
+                let derived = derived.map_err(|error| self.problem(error.at(&entry.path))).ok()?;
                 key.inspect(|&key| self.repo.cache.put(key, &derived));
                 derived
             }

@@ -24,6 +24,8 @@ pub(crate) struct Directive {
     pub(crate) own_line: usize,
     /// The last line that it speaks for.
     pub(crate) line: usize,
+    /// The text that it speaks for, where lines cannot say that: a notebook's cell may be saved on one.
+    pub(crate) covers: Option<Span>,
     /// What to delete to be rid of it, where its comment holds nothing else.
     pub(crate) removable: Option<Span>,
 }
@@ -129,6 +131,7 @@ fn read(source: &Source, comment: &Span, start: usize) -> Option<Directive> {
         error: error.map(str::to_owned),
         own_line,
         line: if stands_alone { source.position(lines.end).line + 1 } else { own_line },
+        covers: None,
         removable: Some(removable)
             .filter(|_| is_whole_comment && (stands_alone || around[1].trim().is_empty())),
     })

@@ -16,7 +16,6 @@ use crate::source::Span;
 pub(crate) type Ast = AstGrep<StrDoc<Language>>;
 
 pub(crate) const MAX_TREE_BYTES: usize = 640 << 20;
-const MAX_COPIED_BYTES: usize = 64 << 20;
 
 /// Each language's name in rule files, and an extension that selects it.
 pub(crate) const LANGUAGES: &[(&str, &str, Language)] = &[
@@ -73,34 +72,9 @@ pub(crate) fn extension_of(language: Language) -> &'static str {
     LANGUAGES.iter().find(|row| row.2 == language).map_or("", |row| row.1)
 }
 
-/// Whether files of `host` can embed `language`, as HTML does in `<script>` and `<style>`.
-pub(crate) fn embeds(host: Language, language: Language) -> bool {
-    let names = host.injectable_languages().unwrap_or_default();
-    names.iter().any(|name| name.parse().ok() == Some(language))
-}
-
 /// Parses `text`. Passing the deadline, or [`MAX_TREE_BYTES`], gives `None`.
 pub(crate) fn parse(language: Language, text: &str, deadline: Instant) -> Option<Ast> {
     parse_within(language, text, &[], deadline)
-}
-
-/// The scripts and styles in `host`, as [`parse`] gives them.
-pub(crate) fn parse_embedded(host: &Ast, text: &str, deadline: Instant) -> Option<Vec<Ast>> {
-    let found = host.lang().extract_injections(host.root()).into_iter();
-    let mut parts: Vec<(Language, _)> =
-        found.filter_map(|(name, ranges)| Some((name.parse().ok()?, ranges))).collect();
-    // Each tree owns a copy of the whole text, so many scripts are parsed as one.
-    if parts.len().saturating_mul(text.len()) > MAX_COPIED_BYTES {
-        parts.sort_by_key(|(language, ranges)| {
-            (name_of(*language), ranges.first().map(|range| range.start_byte))
-        });
-        parts.dedup_by(|next, kept| {
-            let is_same = next.0 == kept.0;
-            kept.1.extend(next.1.iter().filter(|_| is_same));
-            is_same
-        });
-    }
-    parts.iter().map(|(language, ranges)| parse_within(*language, text, ranges, deadline)).collect()
 }
 
 /// No `ranges` stand for the whole text.

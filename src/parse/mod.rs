@@ -3,6 +3,7 @@
 pub(crate) mod anchors;
 pub(crate) mod data;
 pub(crate) mod directive;
+pub(crate) mod embedded;
 pub(crate) mod fields;
 pub(crate) mod grammar;
 pub(crate) mod manifest;

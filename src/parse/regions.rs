@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Tag};
 
-use super::grammar::{self, Ast, Language};
+use super::grammar::{self, Ast};
 use super::markdown;
 use crate::source::{Span, path};
 
@@ -17,7 +17,8 @@ pub(crate) enum Region {
 /// How the regions of a file are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
-    Grammar(Language),
+    /// By syntax trees: its own, or those of the code that it embeds.
+    Parsed,
     Markdown,
     /// Settings and build files with `#` comments and quoted strings.
     HashComments,
@@ -53,10 +54,10 @@ impl Dialect {
             "sql" => Self::Sql,
             "jsonc" | "json5" | "proto" | "gradle" | "groovy" | "less" | "scss" | "prisma"
             | "mod" => Self::SlashComments,
-            "vue" | "svelte" | "astro" => Self::Grammar(Language::Html),
+            "vue" | "svelte" | "astro" | "ipynb" => Self::Parsed,
             "xml" | "svg" | "plist" | "csproj" => Self::Markup,
             "txt" | "rst" | "adoc" => Self::PlainText,
-            _ => Self::Grammar(grammar::language_of(file)?),
+            _ => grammar::language_of(file).map(|_| Self::Parsed)?,
         })
     }
 }
@@ -69,7 +70,7 @@ pub(crate) struct Regions {
 }
 
 impl Regions {
-    /// The regions of a file in any dialect but [`Dialect::Grammar`].
+    /// The regions of a file in any dialect but [`Dialect::Parsed`].
     pub(crate) fn of_text(dialect: Dialect, text: &str) -> Self {
         let (spans, rest) = match dialect {
             Dialect::Markdown => (markdown_spans(text), Region::Prose),
@@ -78,19 +79,25 @@ impl Regions {
             Dialect::SlashComments => (lex(text, "//", true), Region::Code),
             Dialect::Markup => (html_comments(text, 0..text.len()), Region::Code),
             Dialect::PlainText => (Vec::new(), Region::Prose),
-            Dialect::Grammar(_) => (Vec::new(), Region::Code),
+            Dialect::Parsed => (Vec::new(), Region::Code),
         };
         Self { spans, rest }
     }
 
-    /// The regions of a parsed file and of the scripts and styles that it embeds.
-    pub(crate) fn of_syntax<'a>(asts: impl IntoIterator<Item = &'a Ast>) -> Self {
-        let mut spans = Vec::new();
+    /// The regions of a file's trees, with the `spans` that lie outside them.
+    pub(super) fn of_syntax(asts: &[Ast], mut spans: Vec<(Span, Region)>) -> Self {
         for ast in asts {
             add_syntax_spans(ast, &mut spans);
         }
         spans.sort_by_key(|(span, _)| span.start);
         Self { spans, rest: Region::Code }
+    }
+
+    /// For a text that stands at `offset` in another.
+    pub(super) fn into_spans(self, offset: usize) -> impl Iterator<Item = (Span, Region)> {
+        self.spans
+            .into_iter()
+            .map(move |(span, region)| (offset + span.start..offset + span.end, region))
     }
 
     pub(crate) fn at(&self, offset: usize) -> Region {

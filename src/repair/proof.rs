@@ -126,10 +126,10 @@ fn rewrite(
     draft: &Draft<'_>,
 ) -> Result<Rewrite, String> {
     let limits = repairer.gate.set.settings.limits;
+    let entry = repairer.tree.get(draft.path).ok_or("the file is not in the file set")?;
     let Rewrite { old, new: current } = match earlier {
         Some(rewrite) => rewrite.clone(),
         None => {
-            let entry = repairer.tree.get(draft.path).ok_or("the file is not in the file set")?;
             let bytes = repairer
                 .tree
                 .read(entry, limits.max_file_size)
@@ -152,10 +152,11 @@ fn rewrite(
         return Err("the file has changed since it was read".to_owned());
     }
     let mut shift = 0_isize;
-    let mut intact = Vec::new();
+    let mut places = syntax::Places::default();
     for edit in &edits {
         let start = edit.location.span.start.saturating_add_signed(shift);
-        intact.extend(edit.intact.iter().map(|span| start + span.start..start + span.end));
+        places.edits.push([edit.location.span.clone(), start..start + edit.text.len()]);
+        places.intact.extend(edit.intact.iter().map(|span| start + span.start..start + span.end));
         shift += edit.text.len() as isize - edit.location.span.len() as isize;
     }
     let edits: Vec<_> =
@@ -163,7 +164,7 @@ fn rewrite(
     let new = source::splice(&current, &source, &edits)
         .ok_or("the file's encoding cannot hold the new text")?;
     let after = Source::decode(new.clone()).unwrap_or_default();
-    syntax::compare(draft.path, [source.text(), after.text()], &intact, &limits)?;
+    syntax::compare(entry, [&source, &after], &places, &limits)?;
     Ok(Rewrite { old, new })
 }
 

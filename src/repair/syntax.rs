@@ -1,60 +1,99 @@
 //! What a repair must leave of a file's syntax.
 
-use std::time::Instant;
-
 use tree_sitter::Node;
 
-use crate::matcher::Limits;
+use crate::matcher::{CheckError, File, Limits};
 use crate::parse::data::DataFormat;
+use crate::parse::embedded;
 use crate::parse::grammar::{self, Ast, Language};
-use crate::source::{Span, words};
+use crate::source::{Source, Span, words};
+use crate::tree::Entry;
 
 /// Whether the syntax of such a file can be checked.
 pub(crate) fn has_parser(path: &str) -> bool {
-    grammar::language_of(path).is_some() || DataFormat::of(path).is_some()
+    !embedded::languages_of(path).is_empty() || DataFormat::of(path).is_some()
 }
 
-/// Fails if `new` has more errors than `old`, or if code around one of `intact` has taken part of it.
+/// Where edits lie in a file's text.
+#[derive(Default)]
+pub(super) struct Places {
+    /// Each edit, before and after.
+    pub(super) edits: Vec<[Span; 2]>,
+    /// What must be whole nodes afterwards.
+    pub(super) intact: Vec<Span>,
+}
+
+/// Fails if `new` has more errors than `old`, if an edit has left the embedded code that it was
+/// in, or if code around what should stay intact has taken part of it.
 pub(super) fn compare(
-    path: &str,
-    [old, new]: [&str; 2],
-    intact: &[Span],
+    entry: &Entry,
+    [old, new]: [&Source; 2],
+    places: &Places,
     limits: &Limits,
 ) -> Result<(), String> {
-    let read = |text: &str| {
-        let mut errors =
-            DataFormat::of(path).map_or(0, |format| usize::from(format.parse(text).is_err()));
-        let language =
-            grammar::language_of(path).filter(|language| *language != Language::Markdown);
-        let ast = language.map(|language| {
-            grammar::parse(language, text, Instant::now() + limits.time_per_file)
-                .ok_or("the file takes too long to parse")
-        });
-        let ast = ast.transpose()?;
-        if let Some(ast) = &ast {
-            errors += ast
-                .get_injections(|name| name.parse().ok())
-                .iter()
-                .chain([ast])
-                .map(count_errors)
-                .sum::<usize>();
-        }
-        Ok::<_, String>((errors, ast))
+    let is_sound = |source: &Source| {
+        DataFormat::of(&entry.path).is_none_or(|format| format.parse(source.text()).is_ok())
     };
-    let (before, (after, ast)) = (read(old)?.0, read(new)?);
-    if after > before {
-        return Err("it would add a syntax error".to_owned());
+    if !is_sound(new) && is_sound(old) {
+        return Err(NEW_ERROR.to_owned());
     }
-    match intact
-        .iter()
-        .find(|span| ast.as_ref().is_some_and(|ast| !is_whole(grammar::root_node(ast), new, span)))
-    {
-        Some(span) => Err(format!(
-            "`{}` would be read as part of the code around it; brackets in `replace` may fix that",
-            words::one_line(new.get(span.clone()).unwrap_or_default(), 40)
-        )),
-        None => Ok(()),
+    let [old, new] = [old, new].map(|source| File::new(entry, source, limits));
+    if old.language() == Some(Language::Markdown) {
+        return Ok(());
     }
+    let fault = old.with_code(|old| new.with_code(|new| find_fault(old, new, places)));
+    fault.map_err(|error| format!("the result was {}", error.message))?.map_or(Ok(()), Err)
+}
+
+const NEW_ERROR: &str = "it would add a syntax error";
+
+fn find_fault(
+    old: &File<'_>,
+    new: &File<'_>,
+    places: &Places,
+) -> Result<Option<String>, CheckError> {
+    let in_code = |file: &File<'_>, span: &Span| {
+        file.notebook().map_or(span.clone(), |(notebook, _)| notebook.to_cells(span))
+    };
+    let is_embedded = |file: &File<'_>, span: &Span| {
+        Ok(file.trees()?.part_around(span.start).is_some_and(|part| span.end <= part.end))
+    };
+    for [before, after] in &places.edits {
+        let (before, after) = (in_code(old, before), in_code(new, after));
+        // In a notebook, JSON's escapes keep any text within its cell.
+        if old.notebook().is_none() && is_embedded(old, &before)? && !is_embedded(new, &after)? {
+            return Ok(Some(
+                "it would end or empty the script or the attribute that holds it".to_owned(),
+            ));
+        }
+        let is_parsed = |file: &File<'_>, span| {
+            Ok(file.arguments_around(span)?.map(|arguments| arguments.depth()))
+        };
+        if is_parsed(new, &after)? < is_parsed(old, &before)? {
+            return Ok(Some(
+                "the arguments of the macro around it would no longer parse".to_owned(),
+            ));
+        }
+    }
+    let errors = |file: &File<'_>| {
+        let foreign = file.trees()?.flaws().iter().filter(|flaw| flaw.is_foreign).count();
+        Ok(foreign + file.asts()?.iter().map(count_errors).sum::<usize>())
+    };
+    if errors(new)? > errors(old)? {
+        return Ok(Some(NEW_ERROR.to_owned()));
+    }
+    for span in places.intact.iter().map(|span| in_code(new, span)) {
+        let arguments = new.arguments_around(&span)?;
+        let own = new.ast_at(span.start)?.map(grammar::root_node);
+        let root = arguments.as_ref().map(|arguments| arguments.root()).or(own);
+        if root.is_some_and(|root| !is_whole(root, new.text(), &span)) {
+            let text = words::one_line(new.source.slice(span), 40);
+            return Ok(Some(format!(
+                "`{text}` would be read as part of the code around it; brackets in `replace` may fix that"
+            )));
+        }
+    }
+    Ok(None)
 }
 
 fn count_errors(ast: &Ast) -> usize {

@@ -263,7 +263,8 @@ impl<'a> Retirer<'a> {
             matches!(successor, Successor::Tool { .. }) && !evidence.contains(remark)
         };
         evidence.extend(warning.filter(is_news));
-        let watch = watch::of_rule(rule, &successor, || setup.watch(&files));
+        let watch =
+            watch::of_rule(rule, &successor, || setup.watch(&crate::health::watched(rule, &files)));
         if watch.unknown.keys().any(|key| watch.is_in_doubt(key)) {
             let reasons = vec![format!(
                 "What {} rests on could not all be read, so no change to it would be seen.",

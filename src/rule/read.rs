@@ -11,8 +11,9 @@ use super::scope::Scope;
 use crate::finding::{Safety, Severity};
 use crate::matcher::{self, Builtins, Captures, Template};
 use crate::parse::data::{self, Node};
+use crate::parse::embedded::Host;
 use crate::parse::fields::{ConfigError, ConfigErrors, Field, Table};
-use crate::parse::grammar::{self, Language};
+use crate::parse::grammar::Language;
 use crate::source::{Source, Span, path};
 
 const FORMAT_VERSION: u64 = 1;
@@ -171,7 +172,7 @@ impl Parsed {
         let fits = |name: &str| {
             name.parse().ok().is_none_or(|language| {
                 language == host
-                    || grammar::embeds(host, language)
+                    || host == Language::Html && Host::Html.languages().contains(&language)
                     || (language, host) == (Language::TypeScript, Language::Tsx)
             })
         };

@@ -32,6 +32,11 @@ impl Scope {
         (self.files.is_empty() || self.files.is_match(path)) && !self.excludes(path)
     }
 
+    /// Whether `files` names this file or its type, and does not just take in its folder.
+    pub(crate) fn singles_out(&self, path: &str) -> bool {
+        self.files.is_match(path) && !self.files.is_match(&format!("{path}\u{1}"))
+    }
+
     pub(crate) fn excludes(&self, path: &str) -> bool {
         self.exclude.iter().any(|globs| globs.is_match(path))
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::finding::{Edit, Evidence, Finding, Location, Repair, Severity, TextHash};
-use crate::matcher::{Capture, Hit, Identity, Replacement, Template};
+use crate::matcher::{Capture, File, Hit, Identity, Replacement, Template};
 use crate::rule::{Rule, Status};
 use crate::source::{RelPath, Source, Span, secrets, words};
 
@@ -76,7 +76,7 @@ impl Located {
                     None,
                 )
             }
-            Err(why) => (None, Some(format!("The rule's repair does not fit here: {why}."))),
+            Err(why) => (None, Some(declined(&why))),
         };
         Self {
             location: Location::new(source, hit.span.clone()),
@@ -94,6 +94,38 @@ impl Located {
                 .collect(),
             repair,
             declined_repair: refusal.map(|text| secrets::mask(&text).into_owned()),
+        }
+    }
+
+    /// Like [`Located::new`], with the places of a notebook's cells taken to its JSON.
+    pub(super) fn in_file(rule: &Rule, file: &File<'_>, hit: Hit) -> Self {
+        let mut located = Self::new(rule, file.source, hit);
+        let Some((notebook, saved)) = file.notebook() else { return located };
+        let place = |span: &Span| Location::new(saved, notebook.to_saved(span));
+        let respell = |edit: Edit| {
+            let (text, intact) =
+                notebook.spell(saved, &edit.location.span, &edit.text, &edit.intact)?;
+            let location = place(&edit.location.span);
+            Some(Edit {
+                replaces: TextHash::of(saved.slice(location.span.clone())),
+                location,
+                text,
+                intact,
+            })
+        };
+        if let Some(Repair { safety, edits }) = located.repair.take() {
+            let edits: Option<_> = edits.into_iter().map(respell).collect();
+            located.repair = edits.map(|edits| Repair { safety, edits });
+            if located.repair.is_none() {
+                let refusal = declined("it would join two cells");
+                located.evidence.push(Evidence::new(&refusal));
+                located.declined_repair = Some(refusal);
+            }
+        }
+        let is_whole_file = located.location.span == (0..0);
+        Self {
+            location: if is_whole_file { located.location } else { place(&located.location.span) },
+            ..located
         }
     }
 
@@ -117,6 +149,10 @@ impl Located {
 /// The finding for a hit that was made after the scan. It has no fingerprint yet.
 pub(crate) fn finding_of(rule: &Rule, path: &RelPath, source: &Source, hit: Hit) -> Finding {
     Located::new(rule, source, hit).into_finding(rule, path)
+}
+
+fn declined(why: &str) -> String {
+    format!("The rule's repair does not fit here: {why}.")
 }
 
 fn identity<'a>(source: &'a Source, hit: &'a Hit) -> Cow<'a, str> {

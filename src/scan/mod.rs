@@ -5,9 +5,12 @@ mod located;
 mod per_file;
 mod snippets;
 mod stats;
+mod unread;
 mod whole_tree;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use parking_lot::Mutex;
 
 pub(crate) use examples::{Verdict, run_example, scan_example};
 pub(crate) use located::finding_of;
@@ -16,8 +19,8 @@ pub(crate) use stats::Stats;
 pub(crate) use whole_tree::anchor;
 
 use crate::finding::{self, Finding, Notice, Problem, ProblemKind};
-use crate::matcher::{Check, CheckError, Remarks, Shared};
-use crate::rule::{Layer, Rule, RuleSet, Status};
+use crate::matcher::{CheckError, Remarks, Shared};
+use crate::rule::{self, Layer, Rule, RuleSet, Status};
 use crate::source::{RelPath, path};
 use crate::store::Cache;
 use crate::tree::{Entry, Found, Kind, ReadError, Tree};
@@ -126,11 +129,13 @@ pub(crate) fn scan_with(
         // Built here, since scope is tested in parallel loops.
         shared.ai_layer();
     }
-    let mut scan = Scan { set, options, entries: Vec::new(), shared: &shared };
+    let mut scan =
+        Scan { set, options, entries: Vec::new(), scripts: Mutex::default(), shared: &shared };
     scan.entries = tree.entries().iter().filter(|entry| scan.is_candidate(entry)).collect();
     let mut tally = Tally::default();
     per_file::run(&scan, rules, &mut tally);
     whole_tree::run(&scan, rules, &mut tally);
+    unread::name(&scan, rules);
 
     let nested = scan
         .entries
@@ -170,6 +175,8 @@ struct Scan<'a> {
     options: Options<'a>,
     /// The file set, without what the config excludes.
     entries: Vec<&'a Entry>,
+    /// For each file that was opened for its shebang, the extension that this stands for.
+    scripts: Mutex<HashMap<RelPath, Option<&'static str>>>,
     shared: &'a Shared<'a>,
 }
 
@@ -209,12 +216,27 @@ impl Scan<'_> {
     }
 
     fn in_scope(&self, rule: &Rule, entry: &Entry) -> bool {
-        let check: &dyn Check = rule.matcher.check();
+        let reads = |name: &str| rule.can_read(name, || self.script_extension(entry));
         if self.options.ignore_scope {
-            entry.names().any(|name| check.reads(name))
+            entry.names().any(|name| reads(name))
         } else {
-            rule.scope.covers(entry, |name| check.reads(name), || self.shared.ai_layer())
+            rule.scope.covers(entry, reads, || self.shared.ai_layer())
         }
+    }
+
+    fn script_extension(&self, entry: &Entry) -> Option<&'static str> {
+        let known = self.scripts.lock().get(&entry.path).copied();
+        known.unwrap_or_else(|| {
+            let extension =
+                rule::script_extension(self.shared.repo.tree, entry).unwrap_or_else(|error| {
+                    let message =
+                        format!("not checked: it may be a script, and cannot be opened: {error}");
+                    self.shared.problem(Problem::at(&entry.path, ProblemKind::NotRead, message));
+                    None
+                });
+            self.scripts.lock().insert(entry.path.clone(), extension);
+            extension
+        })
     }
 
     /// Names an entry that a rule would read, if only it were a file.

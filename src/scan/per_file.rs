@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use strum::EnumCount as _;
 
 use super::located::Located;
 use super::stats::Meter;
@@ -12,7 +13,8 @@ use super::{Scan, Tally};
 use crate::finding::Finding;
 use crate::matcher::prefilter::{Filter, Prefilter};
 use crate::matcher::{CheckError, File, FileMatcher, Hit, Matcher};
-use crate::parse::grammar::{LANGUAGES, Language};
+use crate::parse::embedded::{Flaw, Host};
+use crate::parse::grammar::{self, LANGUAGES, Language};
 use crate::rule::Rule;
 use crate::source::{self, Source};
 use crate::store::CacheKey;
@@ -26,7 +28,7 @@ pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
     let rules: Vec<_> = rules.collect();
     let pass = Pass {
         scan,
-        prefilters: (0..=LANGUAGES.len()).map(|_| OnceLock::new()).collect(),
+        prefilters: (0..=LANGUAGES.len() + Host::COUNT).map(|_| OnceLock::new()).collect(),
         meter: Meter::new(rules.len()),
         rules,
     };
@@ -51,7 +53,7 @@ pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
 struct Pass<'a> {
     scan: &'a Scan<'a>,
     rules: Vec<(&'a Rule, &'a dyn FileMatcher)>,
-    /// One for each language and one for other files, each built when its first file is met.
+    /// One for each language, for each host and for other files, each built when its first file is met.
     prefilters: Vec<OnceLock<Prefilter>>,
     meter: Meter,
 }
@@ -164,11 +166,34 @@ impl Pass<'_> {
     }
 
     fn judge(&self, file: &File<'_>, in_scope: &[usize]) -> Verdict {
-        let exhaustive = self.scan.options.exhaustive;
-        let found = self.prefilter(file.language()).search(file.text());
         let mut verdict = Verdict::default();
-        let mut syntax_matters = false;
-        for (position, &index) in in_scope.iter().enumerate() {
+        let mut rules: Vec<_> = in_scope.iter().copied().enumerate().collect();
+        let reads_cells = |rule: &mut (usize, usize)| {
+            file.is_saved_notebook() && self.rules[rule.1].1.reads_code()
+        };
+        let of_cells: Vec<_> = rules.extract_if(.., reads_cells).collect();
+        self.run_rules(file, &rules, &mut verdict);
+        if !of_cells.is_empty() {
+            let read = file.with_code(|cells| {
+                self.run_rules(cells, &of_cells, &mut verdict);
+                Ok(())
+            });
+            let is_at_stake =
+                |&(_, index): &(usize, usize)| may_read_kernel(self.rules[index].1, file);
+            verdict.refusals.extend(read.err().filter(|_| of_cells.iter().any(is_at_stake)));
+        }
+        verdict
+    }
+
+    /// `rules` holds each rule's position among those in scope, and its index.
+    fn run_rules(&self, file: &File<'_>, rules: &[(usize, usize)], verdict: &mut Verdict) {
+        if rules.is_empty() {
+            return;
+        }
+        let exhaustive = self.scan.options.exhaustive;
+        let found = self.prefilter(file).search(file.text());
+        let mut first_flaw: Option<&Flaw> = None;
+        for &(position, index) in rules {
             let (rule, matcher) = self.rules[index];
             let sightings = found.sightings(index, exhaustive);
             let may_match = sightings.file_may_match();
@@ -186,7 +211,7 @@ impl Pass<'_> {
                         .replace
                         .as_ref()
                         .and_then(|template| matcher.replace(file, &hit, template));
-                    Ok((position, Located::new(rule, file.source, hit)))
+                    Ok((position, Located::in_file(rule, file, hit)))
                 };
                 hits.into_iter().map(locate).collect::<Result<Vec<_>, _>>()
             });
@@ -194,9 +219,10 @@ impl Pass<'_> {
                 Ok(located) => verdict.found.extend(located),
                 Err(refusal) => verdict.refusals.push(refusal),
             }
-            let used_syntax = file.take_syntax_used();
             // Without the text that a rule needs, a syntax error can hide nothing from it.
-            syntax_matters |= used_syntax && may_match;
+            let flaw = may_match.then(|| sightings.first_near(file.flaws())).flatten();
+            first_flaw = first_flaw.into_iter().chain(flaw).min_by_key(|flaw| flaw.offset);
+            let used_syntax = file.take_syntax_used();
             let own_time = started.elapsed().saturating_sub(file.parse_time() - parse_time);
             self.meter.ran(
                 index,
@@ -205,20 +231,38 @@ impl Pass<'_> {
                 sightings.needs_nothing(),
             );
         }
-        verdict.refusals.extend(file.syntax_error().filter(|_| syntax_matters));
+        verdict.refusals.extend(first_flaw.map(|flaw| file.explain(flaw)));
         if file.is_parsed() {
             self.meter.parsed(file.text().len(), file.parse_time());
         }
-        verdict
     }
 
-    fn prefilter(&self, language: Option<Language>) -> &Prefilter {
-        let slot =
-            LANGUAGES.iter().position(|row| Some(row.2) == language).unwrap_or(LANGUAGES.len());
+    fn prefilter(&self, file: &File<'_>) -> &Prefilter {
+        let slot = match file.host().filter(|_| !file.is_saved_notebook()) {
+            Some(host) => LANGUAGES.len() + 1 + host as usize,
+            None => LANGUAGES
+                .iter()
+                .position(|row| Some(row.2) == file.language())
+                .unwrap_or(LANGUAGES.len()),
+        };
         let filter = |(_, matcher): &(&Rule, &dyn FileMatcher)| {
-            CheckError::on_panic(|| Ok(matcher.filter(language)))
-                .unwrap_or_else(|_| Filter::default())
+            let derive = || match file.languages() {
+                [] => matcher.filter(None),
+                languages => {
+                    Filter::any(languages.iter().map(|&language| matcher.filter(Some(language))))
+                }
+            };
+            CheckError::on_panic(|| Ok(derive())).unwrap_or_default()
         };
         self.prefilters[slot].get_or_init(|| Prefilter::new(self.rules.iter().map(filter)))
     }
+}
+
+/// Whether a broken notebook may be in a language that `matcher` reads: Python, or one that it names.
+fn may_read_kernel(matcher: &dyn FileMatcher, file: &File<'_>) -> bool {
+    Host::Notebook.languages().iter().any(|&language| {
+        matcher.reads(&format!("cell.{}", grammar::extension_of(language)))
+            && (language == Language::Python
+                || file.text().contains(&format!("\"{}\"", grammar::name_of(language))))
+    })
 }

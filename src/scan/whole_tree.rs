@@ -8,7 +8,7 @@ use super::located::Located;
 use super::stats::RuleStats;
 use super::{Scan, Tally};
 use crate::finding::Problem;
-use crate::matcher::{CheckError, Hit, Matcher, TreeContext, TreeMatcher};
+use crate::matcher::{CheckError, File, Hit, Matcher, TreeContext, TreeMatcher};
 use crate::rule::{Layer, Rule};
 use crate::source::RelPath;
 use crate::tree::{CONFIG_FILE, Entry, Tree};
@@ -31,9 +31,29 @@ pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
         let source = entry
             .and_then(|entry| tree.source(entry, scan.shared.limits.max_file_size).ok())
             .unwrap_or_default();
-        same_file.iter_mut().map(move |(path, rule, hit)| {
-            Located::new(rule, &source, std::mem::take(hit)).into_finding(rule, path)
-        })
+        let file = entry.map(|entry| File::new(entry, &source, &scan.shared.limits));
+        let mut findings = Vec::new();
+        let mut locate = |file: Option<&File<'_>>, of_code: bool| {
+            for (path, rule, hit) in same_file.iter_mut() {
+                if rule.matcher.check().reads_code() == of_code {
+                    let hit = std::mem::take(hit);
+                    let located = match file {
+                        Some(file) => Located::in_file(rule, file, hit),
+                        None => Located::new(rule, &source, hit),
+                    };
+                    findings.push(located.into_finding(rule, path));
+                }
+            }
+        };
+        locate(file.as_ref(), false);
+        let in_code = |code: &File<'_>| {
+            locate(Some(code), true);
+            Ok(())
+        };
+        if file.as_ref().is_none_or(|file| file.with_code(in_code).is_err()) {
+            locate(None, true);
+        }
+        findings
     });
     tally.findings.par_extend(findings);
 }

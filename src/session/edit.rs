@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Failure, Options, Project, Session};
 use crate::matcher::Matcher;
+use crate::parse::embedded;
 use crate::parse::grammar::{self, Language};
 use crate::rule::{Layer, Rule};
 use crate::scan::Outcome;
@@ -23,10 +24,11 @@ impl Session {
         let Some((project, paths)) = Project::of_edited(file, folder) else { return Ok(None) };
         let path = RelPath::from(paths.0.first().map_or("", String::as_str));
         let mut options = options.clone();
-        options.rules.language = grammar::language_of(&path);
+        options.rules.language =
+            grammar::language_of(&path).filter(|_| !embedded::may_be_script(&path));
         let may_be_guidance = matches!(
-            options.rules.language,
-            None | Some(Language::Markdown | Language::Json | Language::Yaml)
+            embedded::languages_of(&path),
+            [] | [Language::Markdown | Language::Json | Language::Yaml]
         ) || path::ancestors(&path).any(|folder| {
             path::file_name(folder).starts_with('.')
                 || project.root.folder.join(folder).join("SKILL.md").exists()

@@ -145,12 +145,12 @@ fn a_merge_is_blamed_only_for_what_neither_parent_has() {
 fn a_change_is_not_told_the_flaws_of_untouched_files() {
     let project = Project::with_matcher("m", "imports", "ban_packages = 'pg'");
     project
-        .write("a.ts", "import x from 'y';\nload(x; }{")
+        .write("a.ts", "import x from 'y';\nrequire(x; }{")
         .write("b.ts", "export {}")
         .commit("start");
     assert_eq!(project.check(&[]).problems(), ["syntax-error a.ts"]);
     project.write("b.ts", "export {} // edited");
     assert_eq!(project.check(&["--since", "main"]).problems(), NONE);
-    project.write("a.ts", "import z from 'y';\nload(x; }{");
+    project.write("a.ts", "import z from 'y';\nrequire(x; }{");
     assert_eq!(project.check(&["--since", "main"]).problems(), ["syntax-error a.ts"]);
 }

@@ -15,7 +15,7 @@ fn send(project: &Project, event: &str) -> Run {
     )
 }
 
-fn after_edit(project: &Project, file: &str) -> Run {
+pub(crate) fn after_edit(project: &Project, file: &str) -> Run {
     let event = json!({
         "hook_event_name": "PostToolUse", "cwd": project.root(), "tool_name": "Edit",
         "tool_input": {"file_path": project.root().join(file)},

@@ -75,7 +75,7 @@ fn ast_greps_own_ignore_comment_hides_nothing() {
 #[test]
 fn syntax_that_the_grammar_lacks_is_named_and_fails_nothing() {
     let project = Project::new();
-    project.rule("r", NO_CONSOLE).write("a.js", "console.log(1);\nlet = = ;\n");
+    project.rule("r", NO_CONSOLE).write("a.js", "console.log(1);\nlet = = console.log[(0)];\n");
     let run = project.check(&["--fail-on", "never"]).exits(0).says("cannot parse line 2");
     assert_eq!(run.findings(), ["a.js:1:1 r"]);
     assert_eq!(run.problems(), ["syntax-error a.js"]);

@@ -44,7 +44,7 @@ impl<'a> Side<'a> {
     }
 
     fn is_in_force(&self, rule: &Rule, entry: &Entry) -> bool {
-        crate::gate::is_in_force(self.set, rule, entry, self.today, || self.layer())
+        crate::gate::is_in_force(self.set, rule, self.tree, entry, self.today, || self.layer())
     }
 }
 

@@ -7,20 +7,27 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::finding::{Problem, ProblemKind};
-use crate::matcher::TreeContext;
-use crate::repo::imports::{self, Family, FileId, Import, Resolved, Target, Usage};
+use crate::matcher::{CheckError, File, TreeContext};
+use crate::repo::imports::{self, Family, FileId, Import, Resolved, Target, Usage, Written};
 use crate::source::{RelPath, path};
 use crate::tree::Entry;
 
 /// The files that the rules of this scan have resolved so far.
 #[derive(Default)]
-struct ResolvedFiles(Mutex<HashMap<FileId, Arc<Resolved>>>);
+struct ResolvedFiles(Mutex<HashMap<FileId, Arc<Importer>>>);
+
+#[derive(Default)]
+struct Importer {
+    /// A script's or a notebook's is told by its content.
+    family: Option<Family>,
+    resolved: Resolved,
+}
 
 pub(super) struct Graph<'a> {
     tree_context: &'a TreeContext<'a>,
     skip: &'a [Usage],
     importers: BTreeSet<FileId>,
-    imports: BTreeMap<FileId, Arc<Resolved>>,
+    imports: BTreeMap<FileId, Arc<Importer>>,
 }
 
 /// One import and one file that it leads to, if any.
@@ -54,11 +61,11 @@ impl<'a> Graph<'a> {
                 .filter(|&file| !graph.imports.contains_key(&file) && graph.can_follow(file))
                 .collect();
         }
-        let all = resolved.values().flat_map(|resolved| &resolved.imports);
+        let all = resolved.values().flat_map(|importer| &importer.resolved.imports);
         let unresolved = all.filter(|import| import.target == Target::Unresolved);
         tree_context.count("unresolved_imports", unresolved.count());
         let unknowns: BTreeSet<_> =
-            graph.imports.values().flat_map(|resolved| resolved.unknowns()).collect();
+            graph.imports.values().flat_map(|importer| importer.resolved.unknowns()).collect();
         for unknown in unknowns {
             // These files need not be in the rule's scope, so they must not fail the run.
             tree_context.problem(Problem { kind: ProblemKind::SyntaxError, ..unknown.0.clone() });
@@ -66,13 +73,11 @@ impl<'a> Graph<'a> {
         graph
     }
 
-    fn read(&self, file: FileId) -> Option<Resolved> {
-        let (entry, family) = (self.entry(file), self.family(file)?);
-        let written = self.tree_context.fact("imports", entry, |file| {
-            let ast = file.asts()?.first();
-            Ok(ast.map(|ast| imports::read(family, ast, file.source)).unwrap_or_default())
-        })?;
-        Some(self.tree_context.repo.resolve_imports(family, &entry.path, &written))
+    fn read(&self, file: FileId) -> Option<Importer> {
+        let entry = self.entry(file);
+        let (family, written) = self.tree_context.fact("imports", entry, written_in)??;
+        let resolved = self.tree_context.repo.resolve_imports(family, &entry.path, &written);
+        Some(Importer { family: Some(family), resolved })
     }
 
     /// A file outside the rule's scope must not fail the run, since no `exclude` could fix that.
@@ -106,7 +111,8 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn family(&self, file: FileId) -> Option<Family> {
-        self.entry(file).names().find_map(|name| Family::of(name))
+        let by_name = || self.entry(file).names().find_map(|name| Family::of(name));
+        self.imports.get(&file).and_then(|importer| importer.family).or_else(by_name)
     }
 
     /// The files in the rule's scope.
@@ -124,7 +130,8 @@ impl<'a> Graph<'a> {
 
     /// What a file imports, without itself and without what the rule skips.
     pub(super) fn links(&self, from: FileId) -> impl Iterator<Item = Link<'_>> {
-        let imports = self.imports.get(&from).into_iter().flat_map(|resolved| &resolved.imports);
+        let imports =
+            self.imports.get(&from).into_iter().flat_map(|importer| &importer.resolved.imports);
         imports
             .filter(|import| !import.site.usage.iter().any(|usage| self.skip.contains(usage)))
             .flat_map(move |import| {
@@ -162,4 +169,34 @@ impl<'a> Graph<'a> {
             message,
         ));
     }
+}
+
+/// The imports in all of a file's code, in source order. `None` if its language has no reader.
+fn written_in(file: &File) -> Result<Option<(Family, Vec<Written>)>, CheckError> {
+    let family = match (file.notebook(), file.host()) {
+        (Some((notebook, _)), _) => notebook.kernel.and_then(Family::of_language),
+        (None, Some(_)) => Some(Family::JavaScript),
+        (None, None) => file.language().and_then(Family::of_language),
+    };
+    let Some(family) = family else { return Ok(None) };
+    let words: &[&str] = match family {
+        Family::JavaScript => &["import", "require", "from"],
+        Family::Python | Family::Go => &["import"],
+        Family::Rust => &["use", "::", "crate", "mod"],
+    };
+    file.needs_words(words);
+    let mut written = Vec::new();
+    for &language in file.languages() {
+        if Family::of_language(language) == Some(family) {
+            let asts = file.asts_in(language)?.into_iter();
+            written.extend(asts.flat_map(|ast| imports::read(family, ast, file.source)));
+        }
+    }
+    if file.host().is_some() {
+        written.sort_by_key(|import| import.site.span.start);
+        for import in &mut written {
+            import.site.line = file.saved_line(import.site.span.start);
+        }
+    }
+    Ok(Some((family, written)))
 }

@@ -106,6 +106,10 @@ impl Check for Imports {
         Family::of(path).is_some()
     }
 
+    fn reads_code(&self) -> bool {
+        true
+    }
+
     fn captures(&self) -> Captures {
         Captures::upper_case(&["FROM", "IMPORT", "TO"])
     }

@@ -16,6 +16,7 @@ use regex_automata::meta::Regex;
 pub(crate) use self::need::{Filter, Need};
 pub(crate) use self::regex::{exact_texts, literals_of, within_node};
 pub(crate) use self::tokens::{Phrase, Token};
+use crate::parse::embedded::Flaw;
 use crate::source::Span;
 
 /// The filters of several rules, searched for together.
@@ -165,6 +166,29 @@ impl Sightings<'_> {
         self.found.passes(&self.plan.node, span)
     }
 
+    /// The first of `flaws` that could hide a match: text that the rule needs is in or around it.
+    pub(crate) fn first_near<'f>(&self, flaws: impl Iterator<Item = &'f Flaw>) -> Option<&'f Flaw> {
+        let mut flaws = flaws.peekable();
+        flaws.peek()?;
+        let own = self.anchors();
+        let mut context = self.plan.file.phrases();
+        let inside = self.plan.node.phrases();
+        context.retain(|number| !inside.contains(number));
+        let has_context = |span: &Span| {
+            context.iter().any(|&number| self.found.passes(&Test::Phrase(number), span))
+        };
+        let needs_phrase = self.found.anchors(&self.plan.file).is_some();
+        flaws.find(|flaw| match &own {
+            Some(own) => {
+                let next = own.get(own.partition_point(|&start| start < flaw.statement.start));
+                next.is_some_and(|&start| start < flaw.statement.end)
+                    || has_context(&flaw.statement)
+            }
+            // The match itself may then be any node near that text.
+            None => !needs_phrase || has_context(&flaw.item),
+        })
+    }
+
     /// Sorted offsets of which every match spans one, if the rule needs any text inside its match.
     pub(crate) fn anchors(&self) -> Option<Vec<usize>> {
         let mut anchors = self.found.anchors(&self.plan.node)?;
@@ -174,6 +198,14 @@ impl Sightings<'_> {
 }
 
 impl Test {
+    fn phrases(&self) -> Vec<usize> {
+        match self {
+            Self::Phrase(number) => vec![*number],
+            Self::Regex(_) => Vec::new(),
+            Self::All(tests) | Self::Any(tests) => tests.iter().flat_map(Self::phrases).collect(),
+        }
+    }
+
     fn new(need: Need, numbers: &mut HashMap<Phrase, usize>) -> Self {
         let mut each = |needs: Vec<Need>| {
             needs.into_iter().map(|need| Self::new(need, numbers)).collect::<Vec<_>>()

@@ -10,15 +10,18 @@ mod query;
 mod query_filter;
 mod rewrite;
 
+use std::collections::HashSet;
+
 use self::object::Object;
 use self::query::Query;
 use super::prefilter::{Filter, Sightings};
 use super::{
     Captures, Check, CheckError, File, FileMatcher, Form, Hit, Matcher, Replacement, Template,
 };
+use crate::parse::embedded;
 use crate::parse::fields::{ConfigErrors, Field, Table};
-use crate::parse::grammar::{self, LANGUAGES, Language};
-use crate::source::words;
+use crate::parse::grammar::{self, Ast, LANGUAGES, Language};
+use crate::source::{Span, words};
 
 const OBJECT_KEYS: &[&str] = &["constraints", "utils", "transform", "rewriters"];
 
@@ -92,20 +95,44 @@ impl Variant {
             None => Object::compile(table, language).map(|object| Self::Object(Box::new(object))),
         }
     }
-}
 
-impl Syntax {
-    fn variants_in(&self, host: Option<Language>) -> impl Iterator<Item = &(Language, Variant)> {
-        let occurs = move |language| {
-            host.is_some_and(|host| host == language || grammar::embeds(host, language))
+    fn run(&self, file: &File, ast: &Ast, sightings: &Sightings) -> Result<Vec<Hit>, CheckError> {
+        let root = grammar::root_node(ast);
+        let mut hits = match self {
+            Self::Object(object) => object.run(file, ast, sightings)?,
+            Self::Query(query) => query.run(file, root, sightings)?,
         };
-        self.variants.iter().filter(move |(language, _)| occurs(*language))
+        hits.retain(|hit| file.is_written(ast, &hit.span));
+        // Tokens that the parser invented at a syntax error are no evidence around a macro either.
+        if root.has_error() && !sightings.file_may_match() {
+            return Ok(hits);
+        }
+        let is_wanted = |span: &Span| sightings.exhaustive || sightings.node_may_match(span);
+        let mut seen = None;
+        for arguments in file.macro_arguments(ast, is_wanted)? {
+            let found = match self {
+                Self::Object(object) => object.run_in_macro(file, &arguments, is_wanted)?,
+                Self::Query(query) => query.run_in_macro(file, &arguments, sightings)?,
+            };
+            // A name or a literal is a node of the token tree too.
+            let seen = seen.get_or_insert_with(|| {
+                hits.iter().map(|hit| hit.span.clone()).collect::<HashSet<_>>()
+            });
+            hits.extend(found.into_iter().filter(|hit| seen.insert(hit.span.clone())));
+            file.may_go_on(hits.len())?;
+        }
+        Ok(hits)
     }
 }
 
 impl Check for Syntax {
     fn reads(&self, path: &str) -> bool {
-        self.variants_in(grammar::language_of(path)).next().is_some()
+        let held = embedded::languages_of(path);
+        self.variants.iter().any(|(language, _)| held.contains(language))
+    }
+
+    fn reads_code(&self) -> bool {
+        true
     }
 
     fn captures(&self) -> Captures {
@@ -132,8 +159,9 @@ impl Check for Syntax {
 }
 
 impl FileMatcher for Syntax {
-    fn filter(&self, host: Option<Language>) -> Filter {
-        Filter::any(self.variants_in(host).map(|(_, variant)| match variant {
+    fn filter(&self, language: Option<Language>) -> Filter {
+        let variants = self.variants.iter().filter(|variant| Some(variant.0) == language);
+        Filter::any(variants.map(|(_, variant)| match variant {
             Variant::Object(object) => object.filter(),
             Variant::Query(query) => query.filter(),
         }))
@@ -141,12 +169,9 @@ impl FileMatcher for Syntax {
 
     fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, CheckError> {
         let mut hits = Vec::new();
-        for (language, variant) in self.variants_in(file.language()) {
-            for ast in file.asts()?.iter().filter(|ast| ast.lang() == language) {
-                hits.extend(match variant {
-                    Variant::Object(object) => object.run(file, ast, sightings)?,
-                    Variant::Query(query) => query.run(file, ast, sightings)?,
-                });
+        for (language, variant) in &self.variants {
+            for ast in file.asts_in(*language)? {
+                hits.extend(variant.run(file, ast, sightings)?);
             }
         }
         Ok(hits)
@@ -158,24 +183,21 @@ impl FileMatcher for Syntax {
         hit: &Hit,
         template: &Template,
     ) -> Option<Result<Replacement, String>> {
-        let (ast, variant) =
-            self.variants_in(file.language()).find_map(|(language, variant)| {
-                let holds_hit = |ast: &&grammar::Ast| {
-                    ast.lang() == language
-                        && grammar::root_node(ast).byte_range().contains(&hit.span.start)
-                };
-                Some((file.asts().ok()?.iter().find(holds_hit)?, variant))
-            })?;
+        let ast = file.ast_at(hit.span.start).ok()??;
+        // An HTML rule may match a script's element, or its text.
+        let own = || file.asts().ok()?.first();
+        let variant_of = |ast: &Ast| self.variants.iter().find(|variant| variant.0 == *ast.lang());
+        let ast = Some(ast).filter(|ast| variant_of(ast).is_some()).or_else(own)?;
+        let (_, variant) = variant_of(ast)?;
+        let arguments = file.arguments_around(&hit.span).ok()?;
+        let root = arguments.as_ref().map_or(grammar::root_node(ast), |arguments| arguments.root());
         let mut patterns = Vec::new();
         if let Variant::Object(object) = variant {
             own_patterns(&object.json["rule"], &object.captures(), &mut patterns);
         }
         // The longest that fits is the one that matched.
         patterns.sort_by_cached_key(|pattern| std::cmp::Reverse(pattern.summary().len()));
-        Some(
-            rewrite::Rewriter { source: file.source, root: grammar::root_node(ast), hit }
-                .replace(&patterns, template),
-        )
+        Some(rewrite::Rewriter { source: file.source, root, hit }.replace(&patterns, template))
     }
 }
 

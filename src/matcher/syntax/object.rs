@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use ast_grep_config::{GlobalRules, RuleCore, SerializableRuleConfig};
-use ast_grep_core::Matcher as _;
 use ast_grep_core::meta_var::MetaVarEnv;
 use ast_grep_core::tree_sitter::StrDoc;
+use ast_grep_core::{Doc, Matcher as _};
 use serde_json::Value;
 use tree_sitter::Node;
 
@@ -15,8 +15,10 @@ use super::object_reader::{self, Reader};
 use crate::finding::ProblemKind;
 use crate::matcher::prefilter::{Filter, Sightings};
 use crate::matcher::{Capture, Captures, CheckError, File, Hit};
+use crate::parse::embedded::Arguments;
 use crate::parse::fields::Table;
 use crate::parse::grammar::{self, Ast, Language};
+use crate::source::Span;
 
 /// How deep ast-grep may recurse, which the scanner's stacks hold with room to spare.
 const MAX_RECURSION: usize = 30_000;
@@ -145,6 +147,27 @@ impl Object {
         verdict.map(|()| hits)
     }
 
+    pub(super) fn run_in_macro(
+        &self,
+        file: &File,
+        arguments: &Arguments,
+        is_wanted: impl Fn(&Span) -> bool,
+    ) -> Result<Vec<Hit>, CheckError> {
+        self.check_recursion(arguments.root())?;
+        let (mut hits, mut verdict) = (Vec::new(), Ok(()));
+        arguments.walk(|node| {
+            let goes_on = verdict.is_ok() && is_wanted(&node.byte_range());
+            if goes_on && self.may_be(node.kind_id()) {
+                verdict = file.may_go_on(hits.len());
+                let mut env = Cow::Owned(MetaVarEnv::new());
+                let matched = self.core.match_node_with_env(arguments.adopt(node), &mut env);
+                hits.extend(matched.map(|_| self.hit(node, &env)));
+            }
+            goes_on
+        });
+        verdict.map(|()| hits)
+    }
+
     fn may_be(&self, kind: u16) -> bool {
         self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind))
     }
@@ -184,14 +207,18 @@ impl Object {
         {
             return None;
         }
-        Some(Hit {
+        Some(self.hit(node, &env))
+    }
+
+    fn hit<D: Doc<Source = String>>(&self, node: Node<'_>, env: &MetaVarEnv<'_, D>) -> Hit {
+        Hit {
             captures: self
                 .captures
                 .iter()
-                .filter_map(|name| Some((name.clone(), captured(&env, name)?)))
+                .filter_map(|name| Some((name.clone(), captured(env, name)?)))
                 .collect(),
             ..Hit::at(node.byte_range())
-        })
+        }
     }
 }
 
@@ -200,7 +227,7 @@ fn rests_on_error(node: Node<'_>, env: &Env<'_>) -> bool {
     node.has_error() || related.any(|other| other.get_inner_node().has_error())
 }
 
-fn captured(env: &Env<'_>, name: &str) -> Option<Capture> {
+fn captured<D: Doc<Source = String>>(env: &MetaVarEnv<'_, D>, name: &str) -> Option<Capture> {
     if let Some(text) = env.get_transformed(name) {
         return Some(Capture::Text(String::from_utf8_lossy(text).into_owned()));
     }

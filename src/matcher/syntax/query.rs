@@ -1,13 +1,16 @@
 //! A tree-sitter query, compiled for one language.
 
 use ast_grep_language::LanguageExt;
-use tree_sitter::{QueryCursor, QueryCursorOptions, QueryErrorKind, QueryMatch, StreamingIterator};
+use tree_sitter::{
+    Node, QueryCursor, QueryCursorOptions, QueryErrorKind, QueryMatch, StreamingIterator,
+};
 
 use super::query_filter;
 use crate::matcher::prefilter::{Filter, Sightings};
 use crate::matcher::{Capture, Captures, CheckError, File, Hit};
+use crate::parse::embedded::Arguments;
 use crate::parse::fields::Field;
-use crate::parse::grammar::{self, Ast, Language};
+use crate::parse::grammar::{self, Language};
 use crate::source::{Span, words};
 
 /// The capture that marks the finding. Without it, the finding spans all captures.
@@ -86,13 +89,28 @@ impl Query {
         Filter::in_file(query_filter::derive(&self.text, self.language))
     }
 
+    /// A query sees an argument, and nothing around it.
+    pub(super) fn run_in_macro(
+        &self,
+        file: &File,
+        arguments: &Arguments,
+        sightings: &Sightings,
+    ) -> Result<Vec<Hit>, CheckError> {
+        let mut outermost = Vec::new();
+        arguments.walk(|node| {
+            outermost.push(node);
+            false
+        });
+        let found = outermost.into_iter().map(|node| self.run(file, node, sightings));
+        Ok(found.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
     pub(super) fn run(
         &self,
         file: &File,
-        ast: &Ast,
+        root: Node<'_>,
         sightings: &Sightings,
     ) -> Result<Vec<Hit>, CheckError> {
-        let root = grammar::root_node(ast);
         // As for rule objects, tokens that the parser invented at a syntax error are no evidence.
         if sightings.exhaustive && root.has_error() && !sightings.file_may_match() {
             return Ok(Vec::new());

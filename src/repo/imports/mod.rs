@@ -21,8 +21,8 @@ mod tokens;
 mod tsconfig;
 
 pub(crate) use self::binding::{Binding, BindingKind};
-pub(crate) use self::model::{Family, FileId, Import, Target, Usage};
-use self::model::{Reading, Written};
+use self::model::Reading;
+pub(crate) use self::model::{Family, FileId, Import, Target, Usage, Written};
 pub(crate) use self::resolve::Resolved;
 use crate::parse::grammar::{self, Ast, Language};
 use crate::source::Source;

@@ -11,7 +11,7 @@ use crate::source::{Span, path};
 pub(crate) type FileId = usize;
 
 /// The languages that share one way to name and find modules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray)]
 pub(crate) enum Family {
     JavaScript,
     Python,
@@ -23,14 +23,15 @@ impl Family {
     pub(crate) fn of(file: &str) -> Option<Self> {
         Some(match path::extension(file)? {
             "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
-            "py" | "pyi" => Self::Python,
+            "vue" | "svelte" | "astro" | "html" | "htm" | "xhtml" => Self::JavaScript,
+            "py" | "pyi" | "ipynb" => Self::Python,
             "rs" => Self::Rust,
             "go" => Self::Go,
             _ => return None,
         })
     }
 
-    pub(super) fn of_language(language: Language) -> Option<Self> {
+    pub(crate) fn of_language(language: Language) -> Option<Self> {
         Some(match language {
             Language::JavaScript | Language::TypeScript | Language::Tsx => Self::JavaScript,
             Language::Python => Self::Python,
@@ -78,7 +79,7 @@ pub(crate) struct Site {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Written {
-    pub(super) site: Site,
+    pub(crate) site: Site,
     /// Empty when the name is computed at run time.
     pub(super) name: String,
     /// What Python's `from name import member` takes, which may be a module or not.

@@ -62,11 +62,7 @@ impl Census {
                 && !set.is_policy_file(&entry.path)
                 && !set.settings.exclude.is_match(&entry.path)
         };
-        let is_read = |entry: &&Entry| {
-            rules.iter().any(|rule| {
-                rule.scope.covers(entry, |name| rule.matcher.check().reads(name), || &layer)
-            })
-        };
+        let is_read = |entry: &&Entry| rules.iter().any(|rule| rule.covers(tree, entry, || &layer));
         let (read, unread): (Vec<_>, Vec<_>) =
             tree.entries().par_iter().filter(is_candidate).partition(is_read);
         let measure = |entry: &Entry| {

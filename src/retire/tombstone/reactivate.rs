@@ -6,10 +6,10 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 
 use crate::finding::{Evidence, Problem};
-use crate::health::files_of;
 use crate::health::inclusion::Profile;
 use crate::health::redundant::by_rule;
 use crate::health::redundant::file_allows::FileAllows;
+use crate::health::{files_of, watched};
 use crate::repo::Repo;
 use crate::retire::owner::{self, Setup, Tool};
 use crate::retire::watch::{self, Watch, Watched};
@@ -102,7 +102,7 @@ impl Guard<'_> {
             return known(Some(Evidence::new(format!("No owner file describes `{name}`."))));
         };
         let watch = watch::of_rule(rule, &record.successor, || {
-            setup.watch(&files_of(self.set, self.repo.tree, rule, self.today))
+            setup.watch(&watched(rule, &files_of(self.set, self.repo.tree, rule, self.today)))
         });
         let (now, mut problems) = (&watch.digests, watch.problems());
         let keys: BTreeSet<_> =

@@ -1,0 +1,19 @@
+//! Code inside other text: markup, notebooks, scripts without an extension, and Rust's macros.
+
+mod braces;
+mod graft;
+mod host;
+mod macros;
+mod magics;
+mod markup;
+mod notebook;
+mod part;
+mod shebang;
+mod trees;
+
+pub(crate) use self::graft::Arguments;
+pub(crate) use self::host::{Host, languages_of};
+pub(crate) use self::macros::{MAX_MACRO_DEPTH, Macros, Unopened};
+pub(crate) use self::notebook::Notebook;
+pub(crate) use self::shebang::{SHEBANG_LEN, language_of, may_be_script, script_language};
+pub(crate) use self::trees::{Flaw, Trees};

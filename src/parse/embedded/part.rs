@@ -1,0 +1,36 @@
+//! Where a file's embedded code lies.
+
+use crate::parse::grammar::Language;
+use crate::parse::regions::Region;
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Layout {
+    /// Sorted and disjoint.
+    pub(super) parts: Vec<Part>,
+    /// Code that no grammar here can read, with the language whose rules could match in it.
+    pub(super) unread: Vec<(Language, Span)>,
+    /// Of the text between the parts.
+    pub(super) regions: Vec<(Span, Region)>,
+}
+
+/// A script, a style, a cell, or an expression of a template.
+#[derive(Clone, Debug)]
+pub(super) struct Part {
+    pub(super) language: Language,
+    pub(super) span: Span,
+    pub(super) is_expression: bool,
+    /// What in it is not of its language, sorted, each with the text that the parser sees instead.
+    pub(super) masks: Vec<(Span, &'static str)>,
+}
+
+impl Part {
+    pub(super) fn statements(language: Language, span: Span) -> Self {
+        Self { language, span, is_expression: false, masks: Vec::new() }
+    }
+
+    pub(super) fn is_masked(&self, offset: usize) -> bool {
+        let next = self.masks.partition_point(|(span, _)| span.end <= offset);
+        self.masks.get(next).is_some_and(|(span, _)| span.start <= offset)
+    }
+}
