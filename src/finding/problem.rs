@@ -49,6 +49,8 @@ pub(crate) enum ProblemKind {
     Skipped,
     /// A rule names a file of a kind that it cannot read.
     NotRead,
+    /// The file that a rule takes its symbol from is gone, or lacks the name.
+    MissingSymbol,
 }
 
 impl ProblemKind {
@@ -67,6 +69,7 @@ impl ProblemKind {
                 | Self::InternalError
                 | Self::GitUnavailable
                 | Self::OwnerFailed
+                | Self::MissingSymbol
         )
     }
 }

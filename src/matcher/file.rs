@@ -10,6 +10,7 @@ use crate::parse::embedded::{self, Arguments, Flaw, Host, Macros, Notebook, Tree
 use crate::parse::grammar::{self, Ast, Language};
 use crate::parse::markdown;
 use crate::parse::regions::{Dialect, Regions};
+use crate::repo::names::Names;
 use crate::source::{RelPath, Source, Span};
 use crate::tree::{Entry, ReadError, limits};
 
@@ -96,6 +97,7 @@ pub(crate) struct File<'a> {
     trees: OnceCell<Option<Trees>>,
     flaws: OnceCell<Vec<Flaw>>,
     macros: Macros,
+    names: OnceCell<Names>,
     regions: OnceCell<Regions>,
     node_kinds: OnceCell<Vec<u16>>,
     /// The languages whose trees were asked for.
@@ -119,6 +121,7 @@ impl<'a> File<'a> {
             trees: OnceCell::new(),
             flaws: OnceCell::new(),
             macros: Macros::default(),
+            names: OnceCell::new(),
             regions: OnceCell::new(),
             node_kinds: OnceCell::new(),
             syntax_used: RefCell::default(),
@@ -262,6 +265,18 @@ CheckError::new(kind, format!("not checked: this is no valid notebook: {cause} (
         let Some(ast) = self.ast_at(span.start)? else { return Ok(None) };
         let holds = |outer: &Span| outer.start <= span.start && span.end <= outer.end;
         Ok(self.macro_arguments(ast, holds)?.pop())
+    }
+
+    /// The uses of names in its code, and what other files can take from it.
+    pub(crate) fn names(&self) -> Result<&Names, CheckError> {
+        if let Some(names) = self.names.get() {
+            return Ok(names);
+        }
+        let asts = self.trees_for(&[])?.asts();
+        let arguments = asts.first().map(|ast| self.macro_arguments(ast, |_| true)).transpose()?;
+        let names = Names::of(asts, &arguments.unwrap_or_default(), self.source, self.deadline);
+        let names = names.ok_or_else(Self::out_of_time)?;
+        Ok(self.names.get_or_init(|| names))
     }
 
     fn timed<T>(&self, parse: impl FnOnce() -> T) -> T {

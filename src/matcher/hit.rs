@@ -1,5 +1,7 @@
 //! What a matcher reports. The scanner adds the rule's words and makes it a finding.
 
+use std::ops::Range;
+
 use crate::finding::{Evidence, Safety, Severity};
 use crate::source::{RelPath, Span};
 
@@ -20,6 +22,16 @@ pub(crate) struct Hit {
     pub(crate) repair: Option<(Safety, Vec<(Span, String)>)>,
     /// What the matcher made of the rule's `replace`, or why it made nothing.
     pub(crate) replacement: Option<Result<Replacement, String>>,
+    /// It counts only if all of these hold, which other files may decide.
+    pub(crate) claims: Vec<Claim>,
+}
+
+/// That the code at `span` is a use of one of the matcher's symbols.
+#[derive(Clone, Debug)]
+pub(crate) struct Claim {
+    /// The positions of those that it may be.
+    pub(crate) symbols: Range<usize>,
+    pub(crate) span: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -11,6 +11,7 @@ mod layout;
 mod markdown;
 mod place;
 pub(crate) mod prefilter;
+mod symbol;
 mod sync;
 mod syntax;
 mod template;
@@ -18,15 +19,16 @@ mod text;
 mod tree_context;
 
 pub(crate) use file::{CheckError, File, Limits};
-pub(crate) use hit::{Capture, Hit, Identity, Replacement};
+pub(crate) use hit::{Capture, Claim, Hit, Identity, Replacement};
 pub(crate) use syntax::pattern::{Spec as PatternSpec, leaves};
 pub(crate) use template::{Captures, Template};
 pub(crate) use text::Text;
 pub(crate) use tree_context::{Remarks, Shared, TreeContext};
 
-use self::prefilter::{Filter, Sightings};
+use self::prefilter::{Filter, Need, Sightings};
 use crate::parse::fields::Field;
 use crate::parse::grammar::Language;
+use crate::repo::names::Symbol;
 use crate::source::{RelPath, words};
 
 pub(crate) enum Matcher {
@@ -86,6 +88,16 @@ pub(crate) trait Check: Send + Sync {
         None
     }
 
+    /// The same, where the example's `code` has a say.
+    fn example_path_of(&self, _code: &str) -> Option<String> {
+        self.example_path()
+    }
+
+    /// The definitions that the claims of its hits are about.
+    fn symbols(&self) -> &[Symbol] {
+        &[]
+    }
+
     fn form(&self) -> Option<Form<'_>> {
         None
     }
@@ -94,15 +106,28 @@ pub(crate) trait Check: Send + Sync {
 /// What a matcher is made of, for comparing it with another.
 pub(crate) enum Form<'a> {
     Text(&'a Text),
-    /// For each language, the rule object as ast-grep was given it; `None` for a query.
-    Syntax(Vec<(Language, Option<&'a serde_json::Value>)>),
+    Syntax(Variants<'a>),
+    /// A rule object with `symbols`, which matches no more than one and no less than the other.
+    Narrowed {
+        possible: Variants<'a>,
+        certain: Variants<'a>,
+    },
 }
 
-/// A matcher whose verdict depends on one file's path and content alone, and so is cached.
+/// For each language, the rule object as ast-grep was given it; `None` for a query.
+pub(crate) type Variants<'a> = Vec<(Language, Option<&'a serde_json::Value>)>;
+
+/// A matcher whose hits depend on one file's path and content alone, and so are cached. Only their
+/// claims depend on other files.
 pub(crate) trait FileMatcher: Check {
     /// What a file must contain for code of this language in it to match.
     fn filter(&self, _language: Option<Language>) -> Filter {
         Filter::default()
+    }
+
+    /// The same, given the text that a use of each of its symbols needs.
+    fn filter_with(&self, language: Option<Language>, _symbols: &[Need]) -> Filter {
+        self.filter(language)
     }
 
     fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, CheckError>;
@@ -152,6 +177,7 @@ pub(crate) type Builtins = [(&'static str, Compile)];
 const TABLES: &[(&str, Compile)] = &[
     ("text", text::compile),
     ("syntax", syntax::compile),
+    ("symbol", symbol::compile),
     ("imports", imports::compile),
     ("layout", layout::compile),
     ("data", data::compile),

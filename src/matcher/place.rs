@@ -142,6 +142,9 @@ impl Extractor {
         match chosen.key {
             "path" => Query::read(table).map(Self::Data),
             "names" => Some(if chosen.boolean()? { Self::Names } else { Self::Text }),
+            _ if let Some(symbols) = chosen.get("symbols") => {
+                symbols.key_error("`symbols` has no effect here", "Use `constraints`.")
+            }
             _ => match syntax::compile(chosen)? {
                 Matcher::PerFile(matcher) => Some(Self::Syntax(matcher)),
                 Matcher::WholeTree(_) | Matcher::Review(_) => None,

@@ -7,6 +7,7 @@ pub(crate) mod history;
 pub(crate) mod ignored;
 pub(crate) mod imports;
 mod model;
+pub(crate) mod names;
 pub(crate) mod packages;
 pub(crate) mod paths;
 pub(crate) mod renames;

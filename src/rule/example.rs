@@ -48,20 +48,19 @@ pub(super) fn read(
 ) -> Option<Vec<Example>> {
     let table = field.table(&["bad", "good"])?;
     // Without a matcher the rule has failed already, and any name will do.
-    let default_path =
-        matcher.map_or_else(|| Some(String::new()), |matcher| default_path(matcher, scope));
+    let default_path = |code: &str| {
+        matcher.map_or_else(|| Some(String::new()), |matcher| default_path(matcher, scope, code))
+    };
     let mut examples = Vec::new();
     for (key, is_bad) in [("bad", true), ("good", false)] {
         let items = table.get(key).map(Field::items).unwrap_or_default();
-        examples.extend(
-            items.into_iter().filter_map(|item| read_one(item, is_bad, default_path.as_deref())),
-        );
+        examples.extend(items.into_iter().filter_map(|item| read_one(item, is_bad, &default_path)));
     }
     Some(examples)
 }
 
 /// A name of the type that the rule's `files` ask for, else the matcher's own choice.
-fn default_path(matcher: &Matcher, scope: &Scope) -> Option<String> {
+fn default_path(matcher: &Matcher, scope: &Scope, code: &str) -> Option<String> {
     let from_glob = |glob: &String| {
         let name = path::file_name(glob);
         // Of `*.{ts,tsx}`, take the first.
@@ -76,13 +75,17 @@ fn default_path(matcher: &Matcher, scope: &Scope) -> Option<String> {
         .iter()
         .filter_map(from_glob)
         .find(|name| check.reads(name))
-        .or_else(|| check.example_path())
+        .or_else(|| check.example_path_of(code))
 }
 
-fn read_one(field: Field<'_>, is_bad: bool, default_path: Option<&str>) -> Option<Example> {
-    let unnamed = |code: &str| match default_path {
+fn read_one(
+    field: Field<'_>,
+    is_bad: bool,
+    default_path: &dyn Fn(&str) -> Option<String>,
+) -> Option<Example> {
+    let unnamed = |code: &str| match default_path(code) {
         Some(path) => Some(ExampleInput {
-            files: vec![(path.to_owned(), code.to_owned())],
+            files: vec![(path, code.to_owned())],
             is_unnamed: true,
             ..ExampleInput::default()
         }),

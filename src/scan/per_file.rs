@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use strum::EnumCount as _;
 
+use super::links::{Links, Premises};
 use super::located::Located;
 use super::stats::Meter;
 use super::{Scan, Tally};
@@ -15,6 +16,7 @@ use crate::matcher::prefilter::{Filter, Prefilter};
 use crate::matcher::{CheckError, File, FileMatcher, Hit, Matcher};
 use crate::parse::embedded::{Flaw, Host};
 use crate::parse::grammar::{self, LANGUAGES, Language};
+use crate::repo::names::Interface;
 use crate::rule::Rule;
 use crate::source::{self, Source};
 use crate::store::CacheKey;
@@ -28,6 +30,7 @@ pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
     let rules: Vec<_> = rules.collect();
     let pass = Pass {
         scan,
+        links: Links::new(scan, rules.iter().map(|(rule, _)| *rule)),
         prefilters: (0..=LANGUAGES.len() + Host::COUNT).map(|_| OnceLock::new()).collect(),
         meter: Meter::new(rules.len()),
         rules,
@@ -47,12 +50,14 @@ pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
             Checked::Text(findings) => tally.findings.extend(findings),
         }
     }
+    tally.stats.followed_names = pass.links.was_used();
     pass.meter.add_to(&mut tally.stats, pass.rules.iter().map(|(rule, _)| rule.id.as_str()));
 }
 
 struct Pass<'a> {
     scan: &'a Scan<'a>,
     rules: Vec<(&'a Rule, &'a dyn FileMatcher)>,
+    links: Links<'a>,
     /// One for each language, for each host and for other files, each built when its first file is met.
     prefilters: Vec<OnceLock<Prefilter>>,
     meter: Meter,
@@ -67,7 +72,9 @@ enum Checked {
 #[derive(Default, Serialize, Deserialize)]
 struct Verdict {
     /// Each with its rule's position among the rules in scope.
-    found: Vec<(usize, Located)>,
+    found: Vec<(usize, Located, Premises)>,
+    /// Kept where a premise needs it.
+    interface: Option<Interface>,
     refusals: Vec<CheckError>,
 }
 
@@ -83,10 +90,12 @@ impl Pass<'_> {
     /// `None` when the file is out of scope, or could not be read.
     fn check(&self, entry: &Entry) -> Option<Checked> {
         let Scan { shared, options, .. } = self.scan;
-        if entry.kind == Kind::Nested || !self.scan.is_in_focus(entry) {
+        if entry.kind == Kind::Nested || !self.scan.is_wanted(entry) {
             return None;
         }
+        let is_in_focus = self.scan.is_in_focus(entry);
         let in_scope: Vec<_> = (0..self.rules.len())
+            .filter(|&index| is_in_focus || self.links.concern(index, entry))
             .filter(|&index| self.scan.in_scope(self.rules[index].0, entry))
             .collect();
         if in_scope.is_empty() {
@@ -98,7 +107,7 @@ impl Pass<'_> {
         }
         let recipe = in_scope
             .iter()
-            .fold(0_u128, |sum, &index| sum.wrapping_add(self.rules[index].0.digest))
+            .fold(0_u128, |sum, &index| sum.wrapping_add(self.links.digest(index)))
             .to_be_bytes();
         // The reference path must not be answered from the fast path's results.
         let is_cached = shared.repo.cache.is_on() && !options.exhaustive;
@@ -159,8 +168,10 @@ impl Pass<'_> {
     fn deliver(&self, entry: &Entry, in_scope: &[usize], verdict: Verdict) -> Checked {
         let shared = self.scan.shared;
         verdict.refusals.into_iter().for_each(|refusal| shared.problem(refusal.at(&entry.path)));
-        let finding = |(position, located): (usize, Located)| {
-            Some(located.into_finding(self.rules[*in_scope.get(position)?].0, &entry.path))
+        let mut holds = self.links.judge(entry, verdict.interface);
+        let finding = |(position, located, premises): (usize, Located, Premises)| {
+            let index = *in_scope.get(position)?;
+            holds(index, &premises).then(|| located.into_finding(self.rules[index].0, &entry.path))
         };
         Checked::Text(verdict.found.into_iter().filter_map(finding).collect())
     }
@@ -202,16 +213,19 @@ impl Pass<'_> {
             }
             let (started, parse_time) = (Instant::now(), file.parse_time());
             let located = CheckError::on_panic(|| {
-                let hits = matcher.run(file, &sightings)?;
+                let hits = self.links.premises(index, file, matcher.run(file, &sightings)?)?;
+                if verdict.interface.is_none() && hits.iter().any(|hit| !hit.1.is_empty()) {
+                    verdict.interface = Some(file.names()?.interface.clone());
+                }
                 let count = hits.len();
-                let locate = |mut hit: Hit| {
+                let locate = |(mut hit, premises): (Hit, Premises)| {
                     file.may_go_on(count)?;
                     hit.replacement = rule
                         .repair
                         .replace
                         .as_ref()
                         .and_then(|template| matcher.replace(file, &hit, template));
-                    Ok((position, Located::in_file(rule, file, hit)))
+                    Ok((position, Located::in_file(rule, file, hit), premises))
                 };
                 hits.into_iter().map(locate).collect::<Result<Vec<_>, _>>()
             });
@@ -245,16 +259,16 @@ impl Pass<'_> {
                 .position(|row| Some(row.2) == file.language())
                 .unwrap_or(LANGUAGES.len()),
         };
-        let filter = |(_, matcher): &(&Rule, &dyn FileMatcher)| {
+        let filter = |(index, (_, matcher)): (usize, &(&Rule, &dyn FileMatcher))| {
+            let of = |language| matcher.filter_with(language, &self.links.needs(index, language));
             let derive = || match file.languages() {
-                [] => matcher.filter(None),
-                languages => {
-                    Filter::any(languages.iter().map(|&language| matcher.filter(Some(language))))
-                }
+                [] => of(None),
+                languages => Filter::any(languages.iter().map(|&language| of(Some(language)))),
             };
             CheckError::on_panic(|| Ok(derive())).unwrap_or_default()
         };
-        self.prefilters[slot].get_or_init(|| Prefilter::new(self.rules.iter().map(filter)))
+        self.prefilters[slot]
+            .get_or_init(|| Prefilter::new(self.rules.iter().enumerate().map(filter)))
     }
 }
 

@@ -10,6 +10,8 @@ pub(crate) struct Stats {
     pub(crate) files_recalled: u64,
     pub(crate) parse_time: Duration,
     pub(crate) rules: Vec<RuleStats>,
+    /// Whether what some name refers to depended on other files.
+    pub(crate) followed_names: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -49,7 +49,12 @@ impl Session {
         let mut outcome = (!is_alone || is_enough).then(|| session.gate().check(&session.tree));
         let baseline = session.baseline()?;
         // Only the whole tree shows whether accepted code has moved here.
-        outcome.take_if(|outcome| is_alone && baseline.may_follow(&session.set, &outcome.findings));
+        // The same goes for where a name leads.
+        outcome.take_if(|outcome| {
+            is_alone
+                && (outcome.stats.followed_names
+                    || baseline.may_follow(&session.set, &outcome.findings))
+        });
         let mut outcome = outcome.unwrap_or_else(|| {
             let problems = session.tree.problems().to_vec();
             session.tree = Tree::work_tree(&session.project.root);

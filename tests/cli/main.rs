@@ -74,6 +74,8 @@ mod stored;
 mod sweep;
 mod sweep_feedback;
 mod sweep_verification;
+mod symbol_rules;
+mod symbols;
 mod sync_rules;
 mod syntax_rules;
 mod terminal;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::generated::{self, LANGUAGES, Language};
+use crate::generated::{self, LANGUAGES, Language, MODULAR, MODULES, Modular};
 use crate::project::{NO_CONSOLE, Project};
 
 const RULES: usize = 120;
@@ -68,4 +68,38 @@ fn stats_name_a_rule_that_forces_a_full_parse() {
     let forcing: Vec<_> =
         stats.lines().filter(|line| line.contains("forces a full parse")).collect();
     assert!(matches!(forcing[..], [line] if line.starts_with("any-name")), "{stats}");
+}
+
+#[test]
+fn symbols_are_found_alike_filtered_unfiltered_and_cached() {
+    let agree = |language: &Modular| {
+        let mut total = 0;
+        for (seed, mut rng) in generated::seeds(2) {
+            let project = Project::plain();
+            for (path, text) in language.fixed {
+                project.write(path, text);
+            }
+            for number in 0..24 {
+                project.rule(&format!("r{number}"), &language.rule(&mut rng));
+            }
+            for module in 0..MODULES {
+                project.write(language.path(module), language.module(module, &mut rng));
+            }
+            for _ in 0..4 {
+                let reference = project.check(&["--no-prefilter"]).exits(0).findings();
+                let [cached, cold] = [&[][..], &["--no-cache"]].map(|args| project.check(args));
+                assert_eq!(cold.findings(), reference, "seed {seed}: {}", language.path(0));
+                assert_eq!(cached.stdout, cold.stdout, "seed {seed}: {}", language.path(0));
+                total += reference.len();
+                let module = rng.usize(..MODULES);
+                project.write(language.path(module), language.module(module, &mut rng));
+            }
+        }
+        assert!(total > 10, "{}: only {total} findings", language.path(0));
+    };
+    std::thread::scope(|scope| {
+        for language in MODULAR {
+            scope.spawn(|| agree(language));
+        }
+    });
 }

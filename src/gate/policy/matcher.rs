@@ -58,7 +58,7 @@ fn is_among(finding: &Finding, others: &[Finding]) -> bool {
 
 /// Whether the matcher names paths, and only those that the change moves were edited.
 fn follows_renames(change: &Change<'_>, old: &Rule, new: &Rule) -> bool {
-    if matches!(old.matcher, Matcher::PerFile(_)) {
+    if matches!(old.matcher, Matcher::PerFile(_)) && old.matcher.check().symbols().is_empty() {
         return false;
     }
     let mut moves = BTreeSet::new();

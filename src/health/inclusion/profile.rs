@@ -8,7 +8,7 @@ use super::shape::Formula;
 use super::syntax;
 use super::text::TextForm;
 use crate::matcher::prefilter::{Filter, Need, Prefilter, Token};
-use crate::matcher::{Form, Matcher};
+use crate::matcher::{Form, Matcher, Variants};
 use crate::parse::grammar::Language;
 use crate::rule::Rule;
 use crate::source::short_hash;
@@ -20,6 +20,8 @@ pub(crate) struct Profile<'a> {
     /// The same for matchers that are written alike.
     spelling: String,
     body: Body<'a>,
+    /// For a rule with `symbols`, whose body matches more than it does: what it surely matches.
+    certain: Option<Body<'a>>,
 }
 
 enum Body<'a> {
@@ -31,17 +33,21 @@ enum Body<'a> {
 
 impl<'a> Profile<'a> {
     pub(crate) fn of(rule: &'a Rule, today: Date) -> Self {
-        let body = match rule.matcher.check().form() {
+        let formulas = |variants: Variants<'_>| {
+            let read = |(language, json): (_, Option<_>)| {
+                (language, json.and_then(|json| Formula::read(json, language)))
+            };
+            Body::Syntax(variants.into_iter().map(read).collect())
+        };
+        let (body, certain) = match rule.matcher.check().form() {
             Some(Form::Text(text)) => {
-                TextForm::new(text).map_or(Body::Other, |form| Body::Text(Box::new(form)))
+                (TextForm::new(text).map_or(Body::Other, |form| Body::Text(Box::new(form))), None)
             }
-            Some(Form::Syntax(variants)) => {
-                let read = |(language, json): (_, Option<_>)| {
-                    (language, json.and_then(|json| Formula::read(json, language)))
-                };
-                Body::Syntax(variants.into_iter().map(read).collect())
+            Some(Form::Syntax(variants)) => (formulas(variants), None),
+            Some(Form::Narrowed { possible, certain }) => {
+                (formulas(possible), Some(formulas(certain)))
             }
-            None => Body::Other,
+            None => (Body::Other, None),
         };
         let mut json = rule.definition.matcher();
         if let (Body::Syntax(_), Some(table)) = (&body, json.as_object_mut()) {
@@ -49,7 +55,11 @@ impl<'a> Profile<'a> {
         }
         json.sort_all_objects();
         let spelling = short_hash(format!("{} {json}", rule.table), 24);
-        Self { rule, reach: Reach::of(rule, today), spelling, body }
+        Self { rule, reach: Reach::of(rule, today), spelling, body, certain }
+    }
+
+    fn as_wider(&self) -> &Body<'a> {
+        self.certain.as_ref().unwrap_or(&self.body)
     }
 
     /// Proves that `wide` reports wherever this rule does, and no less severely.
@@ -81,7 +91,7 @@ impl<'a> Profile<'a> {
 
     fn matches_within(&self, wide: &Self) -> Proof {
         let is_alike = self.spelling == wide.spelling;
-        match (&self.body, &wide.body) {
+        match (&self.body, wide.as_wider()) {
             (Body::Text(narrow), Body::Text(wide)) if !is_alike => narrow.is_within(wide),
             (Body::Syntax(own), Body::Syntax(others)) => {
                 own.iter().fold(Proof::Holds, |proof, (language, narrow)| {
@@ -104,14 +114,16 @@ impl<'a> Profile<'a> {
     pub(crate) fn method(rule: &Rule) -> &'static str {
         match rule.matcher.check().form() {
             Some(Form::Text(_)) => "no text matches this rule and escapes that one",
-            Some(Form::Syntax(_)) => "that rule matches at or inside every node that this one does",
+            Some(Form::Syntax(_) | Form::Narrowed { .. }) => {
+                "that rule matches at or inside every node that this one does"
+            }
             None => "the two matchers are the same",
         }
     }
 
     /// What a rule within this one must offer.
     fn need(&self) -> Need {
-        let by_form = match &self.body {
+        let by_form = match self.as_wider() {
             Body::Text(text) => Some(text.need()),
             Body::Syntax(variants) => {
                 Some(Need::any(variants.iter().flat_map(|variant| &variant.1).map(Formula::need)))

@@ -41,8 +41,10 @@ impl Walk<'_> {
         if let Some(parent) = self.history.first().and_then(|first| first.parent.as_ref()) {
             account.enter(self.scan(&Tree::commit(self.context.git, parent)?, None));
         }
-        // Whether a file is guidance may depend on other files.
-        if matches!(self.rule.matcher, Matcher::PerFile(_)) && !self.rule.scope.needs_ai_layer() {
+        // Whether a file is guidance, and where a name leads, may depend on other files.
+        let needs_others =
+            self.rule.scope.needs_ai_layer() || !self.rule.matcher.check().symbols().is_empty();
+        if matches!(self.rule.matcher, Matcher::PerFile(_)) && !needs_others {
             self.by_file(account);
             return Ok(self.history.len());
         }

@@ -9,18 +9,21 @@ mod pattern_filter;
 mod query;
 mod query_filter;
 mod rewrite;
+mod symbols;
 
 use std::collections::HashSet;
 
 use self::object::Object;
 use self::query::Query;
-use super::prefilter::{Filter, Sightings};
+use self::symbols::Symbols;
+use super::prefilter::{Filter, Need, Sightings};
 use super::{
     Captures, Check, CheckError, File, FileMatcher, Form, Hit, Matcher, Replacement, Template,
 };
 use crate::parse::embedded;
 use crate::parse::fields::{ConfigErrors, Field, Table};
 use crate::parse::grammar::{self, Ast, LANGUAGES, Language};
+use crate::repo::names::Symbol;
 use crate::source::{Span, words};
 
 const OBJECT_KEYS: &[&str] = &["constraints", "utils", "transform", "rewriters"];
@@ -28,6 +31,9 @@ const OBJECT_KEYS: &[&str] = &["constraints", "utils", "transform", "rewriters"]
 struct Syntax {
     /// The rule, compiled for each of its languages.
     variants: Vec<(Language, Variant)>,
+    symbols: Symbols,
+    /// For each variant, the part of it that `symbols` has no say in.
+    unconditional: Vec<Option<serde_json::Value>>,
 }
 
 enum Variant {
@@ -36,7 +42,7 @@ enum Variant {
 }
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
-    let table = field.table(&[&["language", "rule", "query"], OBJECT_KEYS].concat())?;
+    let table = field.table(&[&["language", "rule", "query", "symbols"], OBJECT_KEYS].concat())?;
     let languages = table.require("language").and_then(|field| field.one_or_more(read_language));
     if table.exactly_one(&["rule", "query"])?.key == "query" {
         for extra in OBJECT_KEYS.iter().filter_map(|key| table.get(key)) {
@@ -58,7 +64,17 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
             variants.extend(Variant::compile(table, language).map(|variant| (language, variant)));
         }
     }
-    (!variants.is_empty()).then(|| Matcher::PerFile(Box::new(Syntax { variants })))
+    let nodes = match &variants.first()?.1 {
+        Variant::Object(object) => object.single_captures.clone(),
+        Variant::Query(query) => query.captures().names.into_iter().collect(),
+    };
+    let symbols = Symbols::read(table, &languages, &nodes)?;
+    let unconditional = variants.iter().map(|(_, variant)| match variant {
+        Variant::Object(object) if !symbols.list.is_empty() => symbols.unconditional(&object.json),
+        _ => None,
+    });
+    let unconditional = unconditional.collect();
+    Some(Matcher::PerFile(Box::new(Syntax { variants, symbols, unconditional })))
 }
 
 fn read_language(field: Field<'_>) -> Option<Language> {
@@ -148,7 +164,16 @@ impl Check for Syntax {
             Variant::Object(object) => (*language, Some(&object.json)),
             Variant::Query(_) => (*language, None),
         });
-        Some(Form::Syntax(variants.collect()))
+        if self.symbols.list.is_empty() {
+            return Some(Form::Syntax(variants.collect()));
+        }
+        let parts = self.variants.iter().zip(&self.unconditional);
+        let certain = parts.map(|(variant, part)| (variant.0, part.as_ref())).collect();
+        Some(Form::Narrowed { possible: variants.collect(), certain })
+    }
+
+    fn symbols(&self) -> &[Symbol] {
+        &self.symbols.list
     }
 
     fn example_path(&self) -> Option<String> {
@@ -160,9 +185,15 @@ impl Check for Syntax {
 
 impl FileMatcher for Syntax {
     fn filter(&self, language: Option<Language>) -> Filter {
+        self.filter_with(language, &[])
+    }
+
+    fn filter_with(&self, language: Option<Language>, symbols: &[Need]) -> Filter {
         let variants = self.variants.iter().filter(|variant| Some(variant.0) == language);
         Filter::any(variants.map(|(_, variant)| match variant {
-            Variant::Object(object) => object.filter(),
+            Variant::Object(object) => {
+                object.filter(&|capture| self.symbols.need(capture, symbols))
+            }
             Variant::Query(query) => query.filter(),
         }))
     }
@@ -174,6 +205,7 @@ impl FileMatcher for Syntax {
                 hits.extend(variant.run(file, ast, sightings)?);
             }
         }
+        hits.iter_mut().for_each(|hit| self.symbols.claim(hit));
         Ok(hits)
     }
 

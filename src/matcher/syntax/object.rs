@@ -13,7 +13,7 @@ use tree_sitter::Node;
 use super::object_filter;
 use super::object_reader::{self, Reader};
 use crate::finding::ProblemKind;
-use crate::matcher::prefilter::{Filter, Sightings};
+use crate::matcher::prefilter::{Filter, Need, Sightings};
 use crate::matcher::{Capture, Captures, CheckError, File, Hit};
 use crate::parse::embedded::Arguments;
 use crate::parse::fields::Table;
@@ -31,6 +31,8 @@ pub(super) struct Object {
     pub(super) json: Value,
     occurrences: BTreeMap<String, usize>,
     captures: Vec<String>,
+    /// Those that hold one node.
+    pub(super) single_captures: Vec<String>,
     /// The node kinds that can match; `None` for any.
     kinds: Option<Vec<u16>>,
     /// ast-grep follows a file's nesting by recursion for this rule.
@@ -87,6 +89,12 @@ impl Object {
         Some(Self {
             language,
             core,
+            single_captures: reader
+                .bound
+                .iter()
+                .filter(|bound| !bound.1)
+                .map(|bound| bound.0.clone())
+                .collect(),
             captures: reader.bound.into_keys().chain(transformed).collect(),
             kinds,
             recurses_down: has_recursive_util
@@ -102,8 +110,9 @@ impl Object {
         Captures { names: self.captures.iter().cloned().collect(), any_case: false }
     }
 
-    pub(super) fn filter(&self) -> Filter {
-        object_filter::derive(&self.json, self.language, &self.occurrences)
+    /// `of_capture` is what a file needs for a capture to pass its test in `symbols`.
+    pub(super) fn filter(&self, of_capture: &dyn Fn(&str) -> Need) -> Filter {
+        object_filter::derive(&self.json, self.language, &self.occurrences, of_capture)
     }
 
     pub(super) fn run(

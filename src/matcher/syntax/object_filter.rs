@@ -18,12 +18,14 @@ pub(super) fn derive(
     core: &Value,
     language: Language,
     occurrences: &BTreeMap<String, usize>,
+    of_capture: &dyn Fn(&str) -> Need,
 ) -> Filter {
     let deriver = Deriver {
         core,
         language,
         facts: GrammarFacts::of(language),
         occurrences,
+        of_capture,
         entered: RefCell::default(),
         util_calls: Cell::new(0),
     };
@@ -35,6 +37,7 @@ struct Deriver<'a> {
     language: Language,
     facts: &'static GrammarFacts,
     occurrences: &'a BTreeMap<String, usize>,
+    of_capture: &'a dyn Fn(&str) -> Need,
     /// The utils and constraints being expanded, which recursion must not enter again.
     entered: RefCell<Vec<&'a Value>>,
     util_calls: Cell<usize>,
@@ -53,7 +56,7 @@ impl<'a> Deriver<'a> {
         match key {
             "pattern" => match Spec::from_json(value).compile(self.language) {
                 Ok(pattern) => {
-                    pattern_filter::derive(&pattern, self.facts, &|name| self.constraint(name))
+                    pattern_filter::derive(&pattern, self.facts, &|name| self.capture(name))
                 }
                 Err(_) => Filter::default(),
             },
@@ -88,6 +91,14 @@ impl<'a> Deriver<'a> {
         let filter = self.rule(rule);
         self.entered.borrow_mut().pop();
         filter
+    }
+
+    fn capture(&self, name: &str) -> Constraint {
+        let Constraint { filter, words } = self.constraint(name);
+        Constraint {
+            filter: Filter::all([filter, Filter::in_file((self.of_capture)(name))]),
+            words,
+        }
     }
 
     fn constraint(&self, name: &str) -> Constraint {

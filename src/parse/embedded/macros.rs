@@ -86,14 +86,26 @@ impl Macros {
             return Ok(known.clone());
         }
         let name = outer.text().get(name.byte_range()).unwrap_or_default();
-        let name = name.rsplit(':').next().unwrap_or(name).trim();
         let mut call = Call { outer, span: tokens.byte_range(), deadline, found: Vec::new() };
-        if !QUOTING.contains(&name) {
-            call.group(tokens, name == "matches" || name.ends_with("assert_matches"), 0)?;
+        if !is_quoting(name) {
+            call.group(
+                tokens,
+                last_name(name) == "matches" || name.ends_with("assert_matches"),
+                0,
+            )?;
         }
         self.opened.borrow_mut().insert(tokens.start_byte(), call.found.clone());
         Ok(call.found)
     }
+}
+
+/// Whether the macro at this path takes its tokens as text or data.
+pub(crate) fn is_quoting(path: &str) -> bool {
+    QUOTING.contains(&last_name(path))
+}
+
+fn last_name(path: &str) -> &str {
+    path.rsplit(':').next().unwrap_or(path).trim()
 }
 
 /// The name and the token tree of each macro call below `root`.

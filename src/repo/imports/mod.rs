@@ -20,10 +20,11 @@ mod tests;
 mod tokens;
 mod tsconfig;
 
-pub(crate) use self::binding::{Binding, BindingKind};
+pub(crate) use self::binding::{Binding, BindingKind, Reexport};
 use self::model::Reading;
 pub(crate) use self::model::{Family, FileId, Import, Target, Usage, Written};
 pub(crate) use self::resolve::Resolved;
+pub(super) use self::tokens::unquote;
 use crate::parse::grammar::{self, Ast, Language};
 use crate::source::Source;
 

@@ -11,7 +11,7 @@ use crate::source::{Span, path};
 pub(crate) type FileId = usize;
 
 /// The languages that share one way to name and find modules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, VariantArray)]
 pub(crate) enum Family {
     JavaScript,
     Python,
@@ -87,7 +87,7 @@ pub(crate) struct Written {
 }
 
 impl Written {
-    pub(super) fn new(name: impl Into<String>, span: Span) -> Self {
+    pub(in crate::repo) fn new(name: impl Into<String>, span: Span) -> Self {
         let site = Site { statement: span.start, span, ..Site::default() };
         Self { site, name: name.into(), member: None }
     }

@@ -64,7 +64,7 @@ pub(super) fn name_of(text: &str, node: Node<'_>) -> Name {
 }
 
 /// What stands between the quotes of a string literal.
-pub(super) fn unquote(token: &str) -> Option<&str> {
+pub(in crate::repo) fn unquote(token: &str) -> Option<&str> {
     ['"', '\'', '`'].into_iter().find_map(|quote| token.strip_prefix(quote)?.strip_suffix(quote))
 }
 

@@ -35,19 +35,17 @@ struct Tally {
 impl Repo<'_> {
     /// Unknown if a name is absent while some file, which may hold it, cannot be read.
     pub(crate) fn census(&self, wanted: &BTreeSet<&str>) -> Answer<Census> {
-        let (mut groups, mut unplaced) = (BTreeMap::<_, Vec<_>>::new(), None);
+        let (mut searched, mut unplaced) = (Vec::new(), None);
         for entry in self.tree.entries().iter().filter(|entry| is_searched(entry)) {
             match self.is_fixture_or_vendored(&entry.path) {
                 Ok(true) => {}
-                Ok(false) => {
-                    let group = digest(path::parent(&entry.path).as_bytes()) % GROUPS;
-                    groups.entry(group).or_default().push(entry);
-                }
+                Ok(false) => searched.push(entry),
                 Err(unknown) => unplaced = unplaced.or(Some(unknown)),
             }
         }
         let finder = Finder::new(wanted);
-        let tallies = groups.into_par_iter().map(|(_, entries)| self.tally(&finder, &entries));
+        let tallies =
+            groups(searched).into_par_iter().map(|(_, entries)| self.tally(&finder, &entries));
         let Tally { mut census, unread } = tallies.reduce(Tally::default, Tally::merge);
         if let Some(unknown) = unplaced.or(unread).filter(|_| census.present.len() < wanted.len()) {
             return Err(unknown);
@@ -96,6 +94,20 @@ impl Tally {
         }
         Self { unread: self.unread.or(other.unread), ..self }
     }
+}
+
+/// The groups in which facts about all of `entries` are cached.
+pub(in crate::repo) fn groups<'a>(
+    entries: impl IntoIterator<Item = &'a Entry>,
+) -> BTreeMap<u64, Vec<&'a Entry>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for entry in entries {
+        groups
+            .entry(digest(path::parent(&entry.path).as_bytes()) % GROUPS)
+            .or_default()
+            .push(entry);
+    }
+    groups
 }
 
 fn is_searched(entry: &Entry) -> bool {

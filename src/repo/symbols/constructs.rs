@@ -9,9 +9,9 @@ use super::definition::Scope::{self, Local, Member};
 use crate::parse::grammar::{self, Language};
 
 #[derive(Default)]
-pub(super) struct Construct<'tree> {
+pub(in crate::repo) struct Construct<'tree> {
     /// The names that the node defines, and as what.
-    pub(super) names: Vec<Node<'tree>>,
+    pub(in crate::repo) names: Vec<Node<'tree>>,
     pub(super) kind: Option<DefinitionKind>,
     /// The scope of those names, where it is not the one that the node stands in.
     pub(super) scope: Option<Scope>,
@@ -31,7 +31,12 @@ pub(super) fn is_javascript(language: Language) -> bool {
 }
 
 impl<'tree> Construct<'tree> {
-    pub(super) fn of(node: Node<'tree>, parent_kind: &str, language: Language, text: &str) -> Self {
+    pub(in crate::repo) fn of(
+        node: Node<'tree>,
+        parent_kind: &str,
+        language: Language,
+        text: &str,
+    ) -> Self {
         match language {
             _ if !node.is_named() || node.child_count() == 0 => Self::default(),
             _ if is_javascript(language) => javascript(node, parent_kind, text),
@@ -75,7 +80,7 @@ impl<'tree> Construct<'tree> {
     }
 }
 
-pub(super) fn text_of<'text>(node: Node<'_>, text: &'text str) -> &'text str {
+pub(in crate::repo) fn text_of<'text>(node: Node<'_>, text: &'text str) -> &'text str {
     text.get(node.byte_range()).unwrap_or_default()
 }
 

@@ -54,7 +54,10 @@ impl Trial<'_> {
                 }
             }
         }
-        Ok(suspicion)
+        Ok(suspicion.or_else(|| {
+let from = &rule.matcher.check().symbols().first()?.from;
+Some(format!("the rule follows names from `{from}` through aliases and re-exports, and {name} may not"))
+}))
     }
 }
 

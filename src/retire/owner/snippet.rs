@@ -131,7 +131,9 @@ pub(super) fn for_other_branches(
     rule: &Rule,
     bad: &[Snippet],
 ) -> Result<Vec<Snippet>, String> {
-    let Some(first) = bad.first().filter(|_| rule.matcher.check().form().is_some()) else {
+    let check = rule.matcher.check();
+    let has_branches = check.form().is_some() || !check.symbols().is_empty();
+    let Some(first) = bad.first().filter(|_| has_branches) else {
         return Ok(Vec::new());
     };
     let table = rule.definition.matcher();
@@ -212,6 +214,12 @@ fn collect(whole: &Value, value: &Value, pointer: String, branches: &mut Vec<Bra
                 add(items
                     .iter()
                     .map(|item| (json!([item]), code_of(item), item.to_string()))
+                    .collect());
+            }
+            if pointer.ends_with("/name") {
+                let names = items.iter().filter_map(Value::as_str);
+                add(names
+                    .map(|name| (name.into(), Some(name.to_owned()), name.to_owned()))
                     .collect());
             }
             for (index, item) in items.iter().enumerate() {

@@ -1,10 +1,12 @@
 //! Seeded generators of code and rules, for property tests.
 
 mod code;
+mod modules;
 mod rules;
 
 pub(crate) use code::{LANGUAGES, Language};
 use fastrand::Rng;
+pub(crate) use modules::{MODULAR, MODULES, Modular};
 pub(crate) use rules::{syntax_rule, text_rule};
 
 use crate::project::Project;
