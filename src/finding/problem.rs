@@ -51,6 +51,8 @@ pub(crate) enum ProblemKind {
     NotRead,
     /// The file that a rule takes its symbol from is gone, or lacks the name.
     MissingSymbol,
+    /// An import leads to no known file, and could lead where a rule forbids.
+    UnresolvedImport,
 }
 
 impl ProblemKind {

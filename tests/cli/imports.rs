@@ -254,7 +254,10 @@ fn cached_imports_are_resolved_afresh() {
         assert_eq!(project.check(&[]).messages(), [format!("a.ts > {folder}/x.ts")]);
     }
     project.write("tsconfig.json", "{");
-    assert_eq!(project.check(&[]).problems(), ["syntax-error tsconfig.json"]);
+    assert_eq!(
+        project.check(&[]).problems(),
+        ["unresolved-import a.ts", "syntax-error tsconfig.json"]
+    );
 }
 
 #[test]

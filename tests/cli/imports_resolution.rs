@@ -4,10 +4,12 @@ use crate::imports::project;
 use crate::project::NONE;
 
 /// The files that `from` imports, then the number of its imports that are unresolved.
-fn imported(from: &str, code: &str, others: &[(&str, &str)]) -> (String, u64) {
+pub(crate) fn imported(from: &str, code: &str, others: &[(&str, &str)]) -> (String, u64) {
     let project = project(&format!("files = ['/{from}']\n[imports]\nban = ['**']"), others);
     let run = project.write(from, code).check(&[]);
-    assert_eq!(run.problems(), NONE);
+    let mut problems = run.problems();
+    problems.retain(|problem| !problem.starts_with("unresolved-import"));
+    assert_eq!(problems, NONE);
     let files: Vec<_> = run
         .messages()
         .iter()
@@ -16,7 +18,7 @@ fn imported(from: &str, code: &str, others: &[(&str, &str)]) -> (String, u64) {
     (files.join(" "), run.json()["summary"]["unresolved_imports"].as_u64().unwrap())
 }
 
-fn empty(paths: &str) -> Vec<(&str, &str)> {
+pub(crate) fn empty(paths: &str) -> Vec<(&str, &str)> {
     paths.split(' ').map(|path| (path, "")).collect()
 }
 

@@ -36,6 +36,8 @@ mod hook;
 mod import;
 mod imports;
 mod imports_resolution;
+mod imports_toolchains;
+mod imports_unresolved;
 mod inclusion;
 mod init;
 mod inputs;

@@ -14,6 +14,9 @@ pub(super) trait Boundary {
 
     /// Why `side` may not reach where `link` leads: the name of what it reaches, and the reason.
     fn forbids(&self, side: usize, link: &Link<'_>) -> Option<(String, String)>;
+
+    /// The reason why `side` may not reach a file at `path`, which need not exist.
+    fn forbids_path(&self, side: usize, path: &str) -> Option<String>;
 }
 
 /// With `indirect`, a chain also counts if it passes only through files on no side. One that passes
@@ -78,6 +81,7 @@ fn routes<'g>(
 
 pub(super) struct Ban<'a> {
     graph: &'a Graph<'a>,
+    patterns: Option<&'a PathPatterns>,
     files: Vec<Option<Cover<'a>>>,
     packages: Option<&'a PackagePatterns>,
 }
@@ -90,6 +94,7 @@ impl<'a> Ban<'a> {
     ) -> Self {
         Self {
             graph,
+            patterns: files,
             files: files.map(|files| files.apply(graph, "ban")).unwrap_or_default(),
             packages,
         }
@@ -103,17 +108,26 @@ impl Boundary for Ban<'_> {
 
     fn forbids(&self, _: usize, link: &Link<'_>) -> Option<(String, String)> {
         if let Some(cover) = link.to.and_then(|to| *self.files.get(to)?) {
-            return Some((self.graph.destination(link), format!("`{}` is banned", cover.glob)));
+            return Some((self.graph.destination(link), banned(cover.glob)));
         }
         let (packages, family) = (self.packages?, self.graph.family(link.from)?);
         let name =
             link.import.packages.iter().find_map(|name| packages.banned_part(family, name))?;
-        Some((name.to_owned(), format!("`{name}` is banned")))
+        Some((name.to_owned(), banned(name)))
     }
+
+    fn forbids_path(&self, _: usize, path: &str) -> Option<String> {
+        Some(banned(self.patterns?.cover(path)?.glob))
+    }
+}
+
+fn banned(name: &str) -> String {
+    format!("`{name}` is banned")
 }
 
 pub(super) struct Layers<'a> {
     graph: &'a Graph<'a>,
+    layers: &'a [PathPatterns],
     names: Vec<String>,
     /// Each file's layer, and the length of the path by which it belongs there.
     of_file: Vec<Option<(usize, usize)>>,
@@ -142,7 +156,12 @@ impl<'a> Layers<'a> {
                 ));
             }
         }
-        Self { graph, names, of_file }
+        Self { graph, layers, names, of_file }
+    }
+
+    fn reason(&self, side: usize, other: usize) -> Option<String> {
+        (other < side)
+            .then(|| format!("the layer `{}` is below `{}`", self.names[side], self.names[other]))
     }
 }
 
@@ -152,15 +171,21 @@ impl Boundary for Layers<'_> {
     }
 
     fn forbids(&self, side: usize, link: &Link<'_>) -> Option<(String, String)> {
-        let above = self.side(link.to?).filter(|&other| other < side)?;
-        let reason = format!("the layer `{}` is below `{}`", self.names[side], self.names[above]);
+        let reason = self.reason(side, self.side(link.to?)?)?;
         Some((self.graph.destination(link), reason))
+    }
+
+    fn forbids_path(&self, side: usize, path: &str) -> Option<String> {
+        let layers = self.layers.iter().enumerate().rev();
+        let holders = layers.filter_map(|(layer, patterns)| Some((layer, patterns.cover(path)?)));
+        self.reason(side, holders.max_by_key(|(_, cover)| cover.part.len())?.0)
     }
 }
 
 /// The folders and modules that some globs name, each a side of its own.
 pub(super) struct Siblings<'a> {
     graph: &'a Graph<'a>,
+    patterns: &'a PathPatterns,
     pub(super) names: Vec<&'a str>,
     of_file: Vec<Option<usize>>,
 }
@@ -181,7 +206,12 @@ impl<'a> Siblings<'a> {
             ));
         }
         let of_file = covers.iter().map(|cover| names.binary_search(&part(cover)?).ok()).collect();
-        Self { graph, names, of_file }
+        Self { graph, patterns, names, of_file }
+    }
+
+    fn reason(&self, side: usize, other: &str) -> Option<String> {
+        let own = self.names[side];
+        (own != other).then(|| format!("`{own}` and `{other}` must be independent"))
     }
 }
 
@@ -191,9 +221,11 @@ impl Boundary for Siblings<'_> {
     }
 
     fn forbids(&self, side: usize, link: &Link<'_>) -> Option<(String, String)> {
-        let other = self.side(link.to?).filter(|&other| other != side)?;
-        let reason =
-            format!("`{}` and `{}` must be independent", self.names[side], self.names[other]);
+        let reason = self.reason(side, self.names[self.side(link.to?)?])?;
         Some((self.graph.destination(link), reason))
+    }
+
+    fn forbids_path(&self, side: usize, path: &str) -> Option<String> {
+        self.reason(side, self.patterns.cover(path).filter(|cover| !cover.is_loose)?.part)
     }
 }

@@ -2,12 +2,14 @@
 
 mod boundary;
 mod cycles;
+mod doubts;
 mod graph;
 mod patterns;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use self::boundary::{Ban, Boundary, Layers, Siblings};
+use self::doubts::Doubts;
 use self::graph::{Graph, Link};
 use self::patterns::{PackagePatterns, PathPatterns};
 use super::{Capture, Captures, Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
@@ -121,7 +123,9 @@ impl TreeMatcher for Imports {
             Graph::load(tree_context, &self.skip, self.indirect || self.no_cycles.is_some());
         let mut breaches = Vec::new();
         let mut hits = Vec::new();
+        let mut doubts = Doubts::new(tree_context, &graph, self.ban_unresolved);
         let mut guard = |boundary: &dyn Boundary| {
+            doubts.weigh(boundary, self.indirect);
             breaches.extend(boundary::breaches(&graph, boundary, self.indirect))
         };
         if self.ban.is_some() || self.ban_packages.is_some() {
@@ -141,15 +145,18 @@ impl TreeMatcher for Imports {
             guard(&Siblings::new(&graph, "independent", patterns));
         }
         match &self.no_cycles {
-            Some(Cycles::OfFiles) => breaches.extend(cycles::of_files(&graph)),
+            Some(Cycles::OfFiles) => {
+                doubts.weigh_cycles(None);
+                breaches.extend(cycles::of_files(&graph));
+            }
             Some(Cycles::OfParts(patterns)) => {
-                breaches.extend(cycles::of_parts(
-                    &graph,
-                    &Siblings::new(&graph, "no_cycles", patterns),
-                ));
+                let parts = Siblings::new(&graph, "no_cycles", patterns);
+                doubts.weigh_cycles(Some(&parts));
+                breaches.extend(cycles::of_parts(&graph, &parts));
             }
             None => {}
         }
+        doubts.tell();
         if self.ban_unresolved {
             let links = graph.importers().flat_map(|file| graph.links(file));
             // A computed name is not known to be wrong.
@@ -162,13 +169,20 @@ impl TreeMatcher for Imports {
                 reason: "no file has this name".to_owned(),
             }));
         }
-        hits.extend(distinct(breaches).iter().map(|breach| breach.hit(&graph)));
+        hits.extend(distinct(&graph, breaches).iter().map(|breach| breach.hit(&graph)));
         hits
     }
 }
 
 /// Keeps one breach for each statement and thing that it reaches.
-fn distinct(mut breaches: Vec<Breach<'_>>) -> Vec<Breach<'_>> {
+fn distinct<'g>(graph: &Graph<'_>, mut breaches: Vec<Breach<'g>>) -> Vec<Breach<'g>> {
+    // A module with a file for each platform is still one module.
+    let mut variants = HashMap::new();
+    breaches.retain(|breach| {
+        let Link { from, import, to } = breach.chain[0];
+        graph.family(from) == Some(Family::Go)
+            || *variants.entry((from, import.site.statement, &import.name)).or_insert(to) == to
+    });
     breaches.sort_by_key(|breach| breach.chain[0].import.site.continues_import);
     let (mut statements, mut reached) = (HashSet::new(), HashSet::new());
     breaches.retain(|breach| {

@@ -5,11 +5,14 @@ use strum::VariantArray;
 
 use super::graph::Graph;
 use crate::parse::fields::Field;
-use crate::repo::imports::Family;
+use crate::repo::imports::{Family, PLATFORMS};
 use crate::source::{Globs, path};
 
 /// Files that speak for their folder, and so are no siblings of what else it holds.
 const FOLDER_MODULES: &[&str] = &["index", "__init__", "__main__", "mod", "lib", "main"];
+
+/// What a file that belongs with a module adds to its name, as in `a.d.ts` and `a.test.ts`.
+const COMPANIONS: &[&str] = &["d", "test", "test-d", "spec", "e2e", "stories", "svelte"];
 
 /// Globs in which a name without an extension also covers the module's own file, as `src/db` does
 /// `src/db.rs`. The last glob that matches decides.
@@ -46,6 +49,13 @@ impl PathPatterns {
 
     pub(super) fn name(&self) -> String {
         self.0.iter().map(|pattern| pattern.written.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// How a file at `path` would be covered.
+    pub(super) fn cover<'a>(&'a self, path: &'a str) -> Option<Cover<'a>> {
+        let (pattern, cover) =
+            self.0.iter().rev().find_map(|pattern| Some((pattern, pattern.cover(path)?)))?;
+        (!pattern.is_negated).then_some(cover)
     }
 
     /// How each file of the tree is covered. A glob that covers none is named as a problem.
@@ -97,15 +107,25 @@ impl PathPattern {
             return cover(folder, false);
         }
         let (name, family) = (path::file_name(file), Family::of(file));
-        // Cut at the first dot, so that `a.test.ts` and `a.css` belong with `a.ts`.
-        let stem = name.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or(name);
-        let module = &file[..file.len() - name.len() + stem.len()];
         let is_module = family.is_some_and(|family| family != Family::Go);
-        let is_named = self.glob.is_match(file) || is_module && self.glob.is_match(module);
         let is_wild = path::file_name(&self.written).contains('*');
+        let path_of = |stem: &str| &file[..file.len() - name.len() + stem.len()];
+        // Among siblings, all up to the first dot is one part: `a.css` belongs with `a.ts`.
+        let stem = name.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or(name);
+        let own = module_names(name).map(path_of).find(|own| is_module && self.glob.is_match(own));
+        let is_named = own.is_some() || self.glob.is_match(file);
+        let module = own.filter(|_| !is_wild).unwrap_or(path_of(stem));
         let is_loose = is_wild && (!is_module || FOLDER_MODULES.contains(&stem));
         cover(module, is_loose).filter(|_| is_named && !self.folders_only)
     }
+}
+
+/// The modules that a file called `name` belongs to: `a.b.test.ts` to `a.b.test` and `a.b`, not `a`.
+fn module_names(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(name.rsplit_once('.').map(|(stem, _)| stem), |stem| {
+        let (rest, last) = stem.rsplit_once('.')?;
+        (COMPANIONS.contains(&last) || PLATFORMS.contains(&last)).then_some(rest)
+    })
 }
 
 /// Globs over names as each language spells them. A name covers all below it.

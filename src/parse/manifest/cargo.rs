@@ -38,6 +38,12 @@ fn read(document: &Node) -> Manifest {
         is_complete: document.get("package").is_some(),
         ..Manifest::default()
     };
+    manifest.entry_points.extend(text(&["package", "build"]));
+    for patch in document.members_at(&["patch"]).iter().flat_map(|source| source.node.members()) {
+        let name = patch.node.text_at(&["package"]).unwrap_or(&patch.key);
+        let folder = patch.node.text_at(&["path"]);
+        manifest.redirects.extend(folder.map(|folder| (name.to_owned(), folder.to_owned())));
+    }
     manifest.name.iter().for_each(|name| manifest.commands.declare(name));
     let targets = document.members_at(&["target"]).iter().map(|target| &target.node);
     for owner in [document].into_iter().chain(targets) {

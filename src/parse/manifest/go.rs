@@ -60,6 +60,10 @@ fn read(_: &str, text: &str) -> Manifest {
         }
     }
     for words in replacements {
+        // Only a folder stands without a version.
+        if let [(name, _), .., ("=>", _), (folder, _)] = &words[..] {
+            manifest.redirects.push(((*name).to_owned(), (*folder).to_owned()));
+        }
         replace(&mut manifest.dependencies, &words);
     }
     manifest

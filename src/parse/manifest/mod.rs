@@ -19,7 +19,7 @@ mod requirements;
 mod tests;
 
 pub(crate) use self::commands::Runner;
-pub(crate) use self::dependency::{Dependency, Ecosystem, Origin, Purpose};
+pub(crate) use self::dependency::{Dependency, Ecosystem, Origin, Purpose, Supply};
 pub(crate) use self::format::{ManifestFormat, Subject};
 pub(crate) use self::model::Manifest;
 

@@ -32,6 +32,8 @@ pub(crate) struct Manifest {
     pub(crate) entry_points: Vec<String>,
     /// The folders that it puts on the import path.
     pub(crate) source_roots: Vec<String>,
+    /// Each package or module that it puts in a folder of its choice, and that folder.
+    pub(crate) redirects: Vec<(String, String)>,
     /// The files and folders that it declares to be tests.
     pub(crate) test_paths: Vec<String>,
     /// The files of the same format that it includes.

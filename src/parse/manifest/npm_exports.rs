@@ -3,7 +3,8 @@
 use super::model::Manifest;
 use crate::parse::data::{Member, Node};
 
-const ENTRY_FIELDS: [&str; 5] = ["source", "main", "module", "types", "typings"];
+const ENTRY_FIELDS: [&str; 7] =
+    ["source", "main", "module", "browser", "react-native", "types", "typings"];
 
 /// What others get by importing `subpath` of the package, which is empty for the package itself.
 pub(crate) fn exported(manifest: &Manifest, subpath: &str) -> Vec<String> {
@@ -11,16 +12,23 @@ pub(crate) fn exported(manifest: &Manifest, subpath: &str) -> Vec<String> {
     let key = if subpath.is_empty() { ".".to_owned() } else { format!("./{subpath}") };
     let has_subpaths =
         |exports: &Node| exports.members().iter().any(|member| member.key.starts_with('.'));
-    let mut targets = match document.get("exports") {
+    match document.get("exports") {
         Some(exports) if has_subpaths(exports) => mapped(exports, &key),
         Some(exports) if subpath.is_empty() => conditions(exports, ""),
         _ => Vec::new(),
-    };
+    }
+}
+
+/// The same by the keys that are older than `exports`.
+pub(crate) fn entries(manifest: &Manifest, subpath: &str) -> Vec<String> {
+    let Some(document) = &manifest.document else { return Vec::new() };
     if subpath.is_empty() {
         let fields = ENTRY_FIELDS.iter().filter_map(|field| document.text_at(&[field]));
-        targets.extend(fields.map(str::to_owned));
+        return fields.map(str::to_owned).collect();
     }
-    targets
+    let versions = document.members_at(&["typesVersions"]).iter();
+    let typed = versions.flat_map(|version| mapped(&version.node, subpath));
+    std::iter::once(subpath.to_owned()).chain(typed).collect()
 }
 
 /// What the package's own code gets by importing `#name`.

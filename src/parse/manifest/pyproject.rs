@@ -6,6 +6,7 @@ use super::format::{ManifestFormat, Names, Subject, Syntax};
 use super::model::Manifest;
 use super::{pep508, requirements};
 use crate::parse::data::{DataFormat, Member, Node};
+use crate::source::path;
 
 pub(super) const PYPROJECT: ManifestFormat = ManifestFormat {
     names: Names::Exact(&["pyproject.toml"]),
@@ -28,6 +29,19 @@ const SOURCE_ROOTS: &[&[&str]] = &[
     &["tool", "pdm", "build", "package-dir"],
     &["tool", "uv", "build-backend", "module-root"],
     &["tool", "pytest", "ini_options", "pythonpath"],
+    &["tool", "pytest", "pythonpath"],
+    &["tool", "hatch", "build", "sources"],
+    &["tool", "mypy", "mypy_path"],
+    &["tool", "pyright", "extraPaths"],
+    &["tool", "basedpyright", "extraPaths"],
+    &["tool", "ty", "environment", "root"],
+    &["tool", "ty", "environment", "extra-paths"],
+];
+/// Lists of packages' own folders, each of which is imported by its last name.
+const PACKAGE_FOLDERS: &[&[&str]] = &[
+    &["tool", "hatch", "build", "targets", "wheel", "packages"],
+    &["tool", "hatch", "build", "packages"],
+    &["tool", "scikit-build", "wheel", "packages"],
 ];
 const TEST_PATHS: &[&[&str]] =
     &[&["tool", "pytest", "ini_options", "testpaths"], &["tool", "pytest", "testpaths"]];
@@ -64,6 +78,13 @@ fn read(document: &Node) -> Manifest {
         test_paths: texts(TEST_PATHS).map(str::to_owned).collect(),
         ..Manifest::default()
     };
+    let named = document.members_at(&["tool", "setuptools", "package-dir"]).iter();
+    let named = named.filter_map(|entry| Some((entry.key.as_str(), entry.node.as_str()?)));
+    let listed = texts(PACKAGE_FOLDERS)
+        .map(|folder| (path::file_name(folder.trim_end_matches('/')), folder));
+    for (name, folder) in named.chain(listed).filter(|(name, _)| !matches!(*name, "" | ".")) {
+        manifest.redirects.push((name.to_owned(), folder.to_owned()));
+    }
     for script in SCRIPT_TABLES.iter().flat_map(|keys| document.members_at(keys)) {
         manifest.commands.declare(&script.key);
     }

@@ -1,12 +1,11 @@
-//! Resolves Rust paths to the files of modules, by Cargo's manifests and the standard layout.
+//! Resolves Rust paths to the files of modules, by Cargo's manifests and the modules' layout.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use parking_lot::RwLock;
-
-use super::files::{Files, Index};
-use super::model::{FileId, Import, Target, Written};
+use super::files::Files;
+use super::model::{Cause, FileId, Import, Lead, Places, Target, Written};
+use super::rust_mounts;
 use crate::parse::manifest::{Dependency, Ecosystem, Purpose};
 use crate::repo::packages::ManifestFile;
 use crate::source::path;
@@ -14,11 +13,14 @@ use crate::source::path;
 /// Each file directly in one of these is the root of a crate.
 const TARGET_FOLDERS: &[&str] = &["src/bin", "tests", "examples", "benches"];
 
+/// Bounds the work on modules that mount each other, or have a file for many targets.
+const MAX_MOUNTS: usize = 32;
+const STANDARD_CRATES: &[&str] = &["std", "core", "alloc", "proc_macro", "test"];
+
 pub(super) fn resolve(files: &Files<'_>, from: &str, written: &[Written]) -> Vec<Import> {
     let package = path::ancestors(from).find_map(|folder| Package::in_folder(files, folder));
     let package = package.unwrap_or_default();
-    let crates = package.remembered_crates(files);
-    crates.unknowns.iter().for_each(|unknown| files.note(unknown.clone()));
+    let crates = files.shared(package.folder, |files| package.crates(files));
     let mut modules = package.lineage(files, from);
     modules.reverse();
     let importer = Importer { files, modules, crates: &crates.value };
@@ -54,10 +56,6 @@ struct Crate {
 /// The crates that a package's code can name, by that name.
 type Crates = HashMap<String, Crate>;
 
-/// By the package's folder.
-#[derive(Default)]
-struct CratesOfPackages(RwLock<HashMap<String, Arc<Index<Crates>>>>);
-
 /// The default stands for code outside any package.
 #[derive(Default)]
 struct Package<'a> {
@@ -78,16 +76,6 @@ impl<'a> Package<'a> {
 
     fn library_name(&self) -> Option<&str> {
         self.manifest.as_ref()?.library_name.as_deref()
-    }
-
-    fn remembered_crates(&self, files: &Files<'_>) -> Arc<Index<Crates>> {
-        let memo = files.repo.memo(CratesOfPackages::default);
-        let remembered = memo.0.read().get(self.folder).cloned();
-        remembered.unwrap_or_else(|| {
-            let crates = Arc::new(Index::of(files.repo, |files| self.crates(files)));
-            memo.0.write().insert(self.folder.to_owned(), crates.clone());
-            crates
-        })
     }
 
     fn crates(&self, files: &Files<'_>) -> Crates {
@@ -115,7 +103,11 @@ impl<'a> Package<'a> {
             None => (listed, manifest.folder()),
         };
         let local = dependency.supply.folder.as_ref();
-        let local = local.and_then(|local| Self::in_folder(files, &path::join(folder, local)?));
+        let local = match local {
+            Some(local) => path::join(folder, local),
+            None => Self::patched(files, manifest, &dependency.name),
+        };
+        let local = local.and_then(|local| Self::in_folder(files, &local));
         let library =
             local.as_ref().filter(|_| !dependency.supply.is_alias).and_then(Self::library_name);
         let root = local.as_ref().and_then(|local| local.library(files));
@@ -125,8 +117,39 @@ impl<'a> Package<'a> {
         )
     }
 
+    /// The folder that a `[patch]` around `manifest` puts in place of the package `name`.
+    fn patched(files: &Files<'_>, manifest: &ManifestFile, name: &str) -> Option<String> {
+        path::ancestors(&manifest.path).find_map(|folder| {
+            let root = files.manifest(files.find(folder, "Cargo.toml")?)?;
+            path::join(folder, &root.redirects.iter().find(|patch| patch.0 == name)?.1)
+        })
+    }
+
     /// The module of the file `from`, then those around it, up to the root of its crate.
     fn lineage(&self, files: &Files<'_>, from: &str) -> Vec<Module> {
+        let parents = rust_mounts::parents(files, self.folder);
+        let (mut lineage, mut settled) = (self.usual_lineage(files, from), 0);
+        for _ in 0..MAX_MOUNTS {
+            let root = lineage.last().and_then(|root| root.file);
+            let mounted = lineage.iter().enumerate().skip(settled).find_map(|(index, module)| {
+                let (parent, inline) = *parents.get(&module.file?)?;
+                let above = self.usual_lineage(files, files.path(parent));
+                // A build script or a test may borrow a module that has its place in the library.
+                let is_borrowed = root.is_some() && above.last()?.file != root;
+                (!is_borrowed).then_some((index, Module::root(files, module.file?), inline, above))
+            });
+            let Some((index, module, inline, above)) = mounted else { break };
+            lineage.truncate(index);
+            lineage.push(module);
+            lineage.extend(above.first().into_iter().cycle().take(inline).cloned());
+            settled = lineage.len();
+            lineage.extend(above);
+        }
+        lineage
+    }
+
+    /// The same by the standard layout.
+    fn usual_lineage(&self, files: &Files<'_>, from: &str) -> Vec<Module> {
         let declared = self.manifest.iter().flat_map(|manifest| &manifest.entry_points);
         let declared = declared.filter_map(|root| files.find(self.folder, root));
         let roots: Vec<_> = self.library(files).into_iter().chain(declared).collect();
@@ -184,10 +207,10 @@ impl Importer<'_> {
     fn resolve(&self, written: &Written) -> Option<Import> {
         let segments: Vec<_> = written.name.trim_start_matches("::").split("::").collect();
         let descend = |module: Option<&Module>, taken: usize| {
-            let (file, more) =
-                module.map_or((None, 0), |module| self.descend(module, &segments[taken..]));
-            let name = segments[..taken + more].join("::");
-            Import { name, ..written.leading_to(Target::file_or_unresolved(file)) }
+            let (files, more) =
+                module.map_or((Vec::new(), 0), |module| self.descend(module, &segments[taken..]));
+            let target = if files.is_empty() { Target::Unresolved } else { Target::Files(files) };
+            Import { name: segments[..taken + more].join("::"), ..written.leading_to(target) }
         };
         let head = *segments.first()?;
         let known = self.crates.get(head);
@@ -202,7 +225,12 @@ impl Importer<'_> {
                 descend(Some(&Module::root(self.files, root)), 1)
             }
             _ if known.is_none() && head.starts_with(char::is_uppercase) => return None,
-            // A library's name may differ from its package's, so an unknown crate may be real.
+            _ if known.is_none()
+                && !STANDARD_CRATES.contains(&head)
+                && !written.name.starts_with("::") =>
+            {
+                written.with(self.unknown(&segments))
+            }
             _ => written.leading_to(Target::Outside),
         };
         let names = std::iter::once(head).chain(known.map(|known| known.package.as_str()));
@@ -211,22 +239,42 @@ impl Importer<'_> {
         Some(import)
     }
 
-    /// The file of the deepest module on the way, and the number of segments that lead to it.
-    fn descend(&self, start: &Module, segments: &[&str]) -> (Option<FileId>, usize) {
-        let mut found = (start.file, 0);
-        let mut folder = start.folder.clone();
-        for (index, segment) in segments.iter().enumerate() {
-            let module =
-                Module::of_folder(self.files, path::join(&folder, segment).unwrap_or_default());
-            if module.file.is_some() {
-                found = (module.file, index + 1);
-            }
-            // An inline module has no file, though its submodules may.
-            if !self.files.is_folder(&module.folder) {
-                break;
-            }
-            folder = module.folder;
+    /// A library's name may differ from its package's, so an unknown crate may be real. But a glob
+    /// may also have brought in a module from around this one.
+    fn unknown(&self, segments: &[&str]) -> Lead {
+        let found = self.modules.iter().map(|module| self.descend(module, segments));
+        let files = found.filter(|(_, taken)| *taken > 0).flat_map(|(files, _)| files);
+        let files: Vec<_> = files.map(|file| self.files.path(file).to_owned()).collect();
+        match files.is_empty() {
+            true => Target::Outside.into(),
+            false => Lead::doubted(Target::Outside, Cause::Unknown, Places::At(files)),
         }
-        found
+    }
+
+    /// The files of the deepest module on the way, and the number of segments that lead to it.
+    fn descend(&self, start: &Module, segments: &[&str]) -> (Vec<FileId>, usize) {
+        let (mut modules, mut taken) = (vec![start.clone()], 0);
+        // An inline module has no file, though its submodules may.
+        for end in 1..=segments.len().min(MAX_MOUNTS) {
+            let below =
+                modules.iter().flat_map(|module| self.submodules(module, &segments[taken..end]));
+            let below: Vec<_> = below.take(MAX_MOUNTS).collect();
+            if !below.is_empty() {
+                (modules, taken) = (below, end);
+            }
+        }
+        (modules.iter().filter_map(|module| module.file).collect(), taken)
+    }
+
+    /// The module that `names` leads to from the file of `module`, once for each file that it has.
+    fn submodules(&self, module: &Module, names: &[&str]) -> Vec<Module> {
+        let declared = module.file.map(|file| rust_mounts::declared(self.files, file));
+        let mounts = declared.iter().flat_map(|mounts| mounts.iter());
+        let mounts: Vec<_> = mounts.filter(|mount| mount.module == names).collect();
+        let usual = path::join(&module.folder, &names.join("/"))
+            .filter(|_| mounts.iter().all(|mount| mount.is_conditional))
+            .map(|folder| Module::of_folder(self.files, folder))
+            .filter(|usual| usual.file.is_some());
+        mounts.iter().map(|mount| Module::root(self.files, mount.file)).chain(usual).collect()
     }
 }

@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
 use super::model::FileId;
 use crate::parse::data::Node;
@@ -44,6 +44,19 @@ impl<T> Index<T> {
         Self { value: build(&files), unknowns: files.into_unknowns().into() }
     }
 }
+
+impl<T> std::ops::Deref for Index<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+/// The indexes of one type, by the file or the folder that each is about.
+struct ByPath<T>(Mutex<HashMap<String, Arc<Slot<T>>>>);
+
+type Slot<T> = OnceLock<Arc<Index<T>>>;
 
 impl<'a> Files<'a> {
     pub(super) fn new(repo: &'a Repo<'a>) -> Self {
@@ -90,6 +103,28 @@ impl<'a> Files<'a> {
             .filter(|entry| path::parent(&entry.path) == folder)
             .map(|entry| self.id(entry))
             .collect()
+    }
+
+    /// The files directly in `folder` whose names begin with `start`.
+    pub(super) fn starting(&self, folder: &str, start: &str) -> Vec<FileId> {
+        let (entries, start) = (self.tree.entries(), path::join(folder, start).unwrap_or_default());
+        (entries.partition_point(|entry| *entry.path < *start)..entries.len())
+            .take_while(|&file| self.path(file).starts_with(&start))
+            .filter(|&file| path::parent(self.path(file)) == folder)
+            .collect()
+    }
+
+    /// The tree's one `T` for `path`. Its unknowns count for each look-up that asks.
+    pub(super) fn shared<T: Send + Sync + 'static>(
+        &self,
+        path: &str,
+        build: impl FnOnce(&Files<'_>) -> T,
+    ) -> Arc<Index<T>> {
+        let all = self.repo.memo(|| ByPath::<T>(Mutex::default()));
+        let slot = all.0.lock().entry(path.to_owned()).or_default().clone();
+        let index = slot.get_or_init(|| Arc::new(Index::of(self.repo, build))).clone();
+        index.unknowns.iter().for_each(|unknown| self.note(unknown.clone()));
+        index
     }
 
     /// Every file with one of these names.

@@ -1,11 +1,13 @@
 //! Reads the imports of JavaScript and TypeScript.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use tree_sitter::Node;
 
 use super::binding::{Binding, BindingKind, Name, Reexport};
-use super::model::{Reading, Usage, Written};
+use super::javascript_comments;
+use super::model::{Outline, Reading, Usage, Written};
 use super::tokens::{Tokens, enclosing, name_of, slice, unquote};
 
 const FUNCTIONS: &[&str] = &[
@@ -19,12 +21,29 @@ const FUNCTIONS: &[&str] = &[
 
 pub(super) fn read(root: Node<'_>, text: &str, reading: &mut Reading) {
     let tokens = Tokens::of(root, text);
-    for index in 0..tokens.nodes.len() {
+    let mut comments = tokens.comments.iter().peekable();
+    let loaders = loaders(&tokens);
+    for index in 0..=tokens.nodes.len() {
+        while let Some(&(_, node)) = comments.next_if(|comment| comment.0 == index) {
+            let comment = slice(text, node);
+            let above =
+                (index == 0).then(|| javascript_comments::reference(comment, node.byte_range()));
+            let jsdoc =
+                reading.reads_jsdoc.then(|| javascript_comments::jsdoc(comment, node.start_byte()));
+            for written in above.flatten().into_iter().chain(jsdoc.into_iter().flatten()) {
+                reading.add(written, || None);
+            }
+        }
         match (tokens.text(index), tokens.text(index + 1)) {
-            _ if matches!(tokens.before(index), "." | "?." | "function") => {}
-            ("import" | "require", "(") if let Some(written) = call(&tokens, index) => {
+            (_, "(") if let Some(written) = loading_call(&tokens, text, index, &loaders) => {
                 reading.add(written, || assigned(&tokens, text, index).unwrap_or_default());
             }
+            ("glob", "(" | "<") | ("context", "(") => {
+                for written in glob_call(&tokens, index) {
+                    reading.add(written, || None);
+                }
+            }
+            _ if matches!(tokens.before(index), "." | "?." | "function") => {}
             ("import" | "export", _) if let Some((written, last)) = declaration(&tokens, index) => {
                 reading.add(written, || declared(&tokens, index, last));
             }
@@ -74,25 +93,113 @@ fn takes_only_types(clause: &[&str]) -> bool {
     }
 }
 
-/// `require("a")` and `import("a")`.
-fn call(tokens: &Tokens<'_>, start: usize) -> Option<Written> {
-    let callee = tokens.nodes[start];
-    let is_whole = matches!(tokens.text(start + 3), ")" | ",");
-    let Some(name) = unquote(tokens.text(start + 2)).filter(|_| is_whole) else {
-        let call = enclosing(callee).take(2).find(|node| node.kind() == "call_expression")?;
-        let mut computed = Written::new("", call.byte_range());
-        computed.site.usage.extend(usage(tokens, start));
-        return Some(computed);
+/// The names that a file gives to what `createRequire` returns.
+fn loaders<'a>(tokens: &Tokens<'a>) -> HashSet<&'a str> {
+    let calls = (0..tokens.nodes.len()).filter(|&at| tokens.text(at) == "createRequire");
+    let name = |at: usize| {
+        let start = if tokens.before(at) == "." { at.checked_sub(2)? } else { at };
+        let declared = start.checked_sub(2).filter(|_| tokens.before(start) == "=")?;
+        let is_whole = enclosing(tokens.nodes[at])
+            .find(|node| node.kind() == "call_expression")
+            .and_then(|call| call.parent())
+            .is_some_and(|parent| parent.kind() == "variable_declarator");
+        (is_whole && tokens.text(at + 1) == "(").then(|| tokens.text(declared))
     };
-    let last = if tokens.text(start + 3) == ")" { start + 3 } else { start + 2 };
-    let mut written = Written::new(name, tokens.span(start, last));
+    calls.filter_map(name).collect()
+}
+
+/// `require("a")`, `import("a")` and their kin. The token after `last` is the opening bracket.
+fn loading_call(
+    tokens: &Tokens<'_>,
+    text: &str,
+    last: usize,
+    loaders: &HashSet<&str>,
+) -> Option<Written> {
+    let is_member = matches!(tokens.before(last), "." | "?.");
+    let object = last.checked_sub(2).filter(|_| is_member);
+    let start = match (object.map(|at| tokens.text(at)), tokens.text(last)) {
+        _ if tokens.before(last) == "function" => return None,
+        (None, "import" | "require") => last,
+        (None, name) if loaders.contains(name) => last,
+        (Some("process"), "getBuiltinModule")
+        | (Some("module"), "require")
+        | (Some("import"), "defer" | "source") => object?,
+        // `createRequire(import.meta.url)("a")`
+        (None, ")") => (last.saturating_sub(8)..last).rfind(|&at| {
+            tokens.text(at) == "createRequire"
+                && tokens.nodes[at]
+                    .parent()
+                    .is_some_and(|call| call.end_byte() == tokens.nodes[last].end_byte())
+        })?,
+        _ => return None,
+    };
+    let is_whole = matches!(tokens.text(last + 3), ")" | "," | "as");
+    let mut written = match unquote(tokens.text(last + 2)).filter(|_| is_whole) {
+        Some(name) => {
+            let end = if tokens.text(last + 3) == ")" { last + 3 } else { last + 2 };
+            Written::new(name, tokens.span(start, end))
+        }
+        // A built-in module is no file, so an unknown one is of no concern.
+        None if tokens.text(last) == "getBuiltinModule" => return None,
+        None => {
+            let call = enclosing(tokens.nodes[last])
+                .take(2)
+                .find(|node| node.kind() == "call_expression")?;
+            let argument = call.child_by_field_name("arguments").and_then(|list| {
+                list.named_children(&mut list.walk()).find(|node| node.kind() != "comment")
+            });
+            let outline = argument.map(|argument| outline(argument, text)).unwrap_or_default();
+            Written { outline: Some(outline), ..Written::new("", call.byte_range()) }
+        }
+    };
     written.site.usage.extend(usage(tokens, start));
     Some(written)
 }
 
+/// What a template, or strings joined by `+`, starts and ends with.
+fn outline(argument: Node<'_>, text: &str) -> Outline {
+    let edge = |side| {
+        let operands = std::iter::successors(Some(argument), |node| {
+            let operator = node.child_by_field_name("operator")?;
+            node.child_by_field_name(side).filter(|_| operator.kind() == "+")
+        });
+        let last =
+            operands.last().filter(|node| matches!(node.kind(), "string" | "template_string"));
+        last.and_then(|literal| unquote(slice(text, literal))).unwrap_or_default()
+    };
+    let start = edge("left").split("${").next().unwrap_or_default().to_owned();
+    Outline { start, end: edge("right").rsplit('}').next().unwrap_or_default().to_owned() }
+}
+
+/// `import.meta.glob("./a/*.ts")` and `require.context("./a")`, whose files a bundler picks.
+fn glob_call(tokens: &Tokens<'_>, name: usize) -> Vec<Written> {
+    let object = name.saturating_sub(2);
+    let is_context = match (tokens.text(object), tokens.before(name), tokens.text(name)) {
+        ("meta", ".", "glob") if tokens.before(object) == "." => false,
+        ("require", ".", "context") => true,
+        _ => return Vec::new(),
+    };
+    let Some(open) = (name..name + 32).find(|&at| tokens.text(at) == "(") else {
+        return Vec::new();
+    };
+    let is_list = tokens.text(open + 1) == "[";
+    let items =
+        (open + 1 + usize::from(is_list)..).step_by(2).take(if is_list { usize::MAX } else { 1 });
+    let globs = items.map_while(|at| Some((at, unquote(tokens.text(at))?)));
+    let written = |(at, glob): (usize, &str)| {
+        let start = match is_context {
+            true => format!("{glob}/"),
+            false => glob.split(['*', '?', '{', '[', '(']).next().unwrap_or_default().to_owned(),
+        };
+        let outline = Outline { start, end: if is_context { "" } else { glob }.to_owned() };
+        Written { outline: Some(outline), ..Written::new("", tokens.span(at, at)) }
+    };
+    globs.filter(|(_, glob)| !glob.starts_with('!')).map(written).collect()
+}
+
 fn usage(tokens: &Tokens<'_>, start: usize) -> Option<Usage> {
     let mut around = enclosing(tokens.nodes[start]).map(|node| node.kind());
-    if tokens.text(start) == "require" {
+    if tokens.text(start) != "import" {
         if start >= 4 && [start - 4, start - 3].map(|at| tokens.text(at)) == ["import", "type"] {
             return Some(Usage::Types);
         }
@@ -179,7 +286,8 @@ fn assigned(tokens: &Tokens<'_>, text: &str, start: usize) -> Option<Vec<Binding
     }
     let mut around =
         enclosing(tokens.nodes[start]).skip_while(|node| node.kind() != "call_expression").skip(1);
-    let (mut is_module, mut property) = (tokens.text(start) == "require", None);
+    let (mut is_module, mut property) =
+        (tokens.text(start) != "import" && tokens.text(start) != "defer", None);
     let pattern = loop {
         let node = around.next()?;
         match node.kind() {

@@ -5,16 +5,23 @@
 
 mod binding;
 mod cargo;
+mod doubt;
 mod files;
 mod go;
 mod javascript;
+mod javascript_comments;
 mod model;
 mod node;
+mod node_bundlers;
+mod node_files;
+mod node_frameworks;
+mod node_import_map;
 mod node_packages;
 mod python;
 mod python_roots;
 mod resolve;
 mod rust;
+mod rust_mounts;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -22,7 +29,9 @@ mod tsconfig;
 
 pub(crate) use self::binding::{Binding, BindingKind, Reexport};
 use self::model::Reading;
-pub(crate) use self::model::{Family, FileId, Import, Target, Usage, Written};
+pub(crate) use self::model::{
+    Cause, Doubt, Family, FileId, Import, PLATFORMS, Places, Target, Usage, Written,
+};
 pub(crate) use self::resolve::Resolved;
 pub(super) use self::tokens::unquote;
 use crate::parse::grammar::{self, Ast, Language};
@@ -56,7 +65,8 @@ fn read_with(
         Family::Rust => rust::read,
         Family::Go => go::read,
     };
-    let mut reading = Reading { imports: Vec::new(), bindings };
+    let reads_jsdoc = *ast.lang() == Language::JavaScript;
+    let mut reading = Reading { imports: Vec::new(), bindings, reads_jsdoc };
     read(grammar::root_node(ast), source.text(), &mut reading);
     reading
 }

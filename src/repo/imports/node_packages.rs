@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::files::Files;
 use super::model::FileId;
-use crate::parse::manifest::{Ecosystem, ManifestFormat, npm_exports};
+use crate::parse::manifest::{Ecosystem, Manifest, ManifestFormat, Supply, npm_exports};
 use crate::repo::packages::Members;
 use crate::source::path;
 
@@ -52,10 +52,8 @@ impl Workspaces {
         from: &str,
         specifier: &'s str,
     ) -> Option<(Package, &'s str)> {
-        let slashes = usize::from(specifier.starts_with('@'));
-        let end =
-            specifier.match_indices('/').nth(slashes).map_or(specifier.len(), |found| found.0);
-        let (name, subpath) = specifier.split_at(end);
+        let (name, subpath) = split_name(specifier);
+        let mut name = name.to_owned();
         let found =
             |manifest| Some((Package::new(files, manifest), subpath.trim_start_matches('/')));
         for folder in path::ancestors(from) {
@@ -65,14 +63,17 @@ impl Workspaces {
                     manifest.dependencies.iter().find(|dependency| dependency.key == name);
                 match dependency.map(|dependency| &dependency.supply) {
                     Some(supply) if supply.is_alias => return None,
-                    Some(supply) if let Some(local) = &supply.folder => {
+                    Some(supply) if let Some(local) = local_folder(supply) => {
                         return found(files.find(folder, &format!("{local}/package.json"))?);
                     }
-                    None if manifest.name.as_deref() == Some(name) => return found(own),
+                    Some(supply) if let Some(real) = workspace_alias(supply) => {
+                        name = real.to_owned()
+                    }
+                    None if manifest.name.as_deref() == Some(&name) => return found(own),
                     _ => {}
                 }
             }
-            if let Some(&member) = self.0.get(folder).and_then(|members| members.get(name)) {
+            if let Some(&member) = self.0.get(folder).and_then(|members| members.get(&name)) {
                 return found(member);
             }
         }
@@ -80,15 +81,42 @@ impl Workspaces {
     }
 }
 
+/// The name of the package, and the rest with its `/`.
+pub(super) fn split_name(specifier: &str) -> (&str, &str) {
+    let slashes = usize::from(specifier.starts_with('@'));
+    let end = specifier.match_indices('/').nth(slashes).map_or(specifier.len(), |found| found.0);
+    specifier.split_at(end)
+}
+
+/// `file:../a`, `workspace:../a` or just `../a`.
+fn local_folder(supply: &Supply) -> Option<&str> {
+    let written = supply.version.trim_start_matches("workspace:");
+    supply.folder.as_deref().or(written.starts_with('.').then_some(written))
+}
+
+/// The `a` of `workspace:a@*`.
+fn workspace_alias(supply: &Supply) -> Option<&str> {
+    let (name, _) = supply.version.strip_prefix("workspace:")?.rsplit_once('@')?;
+    Some(name).filter(|name| !name.is_empty())
+}
+
 impl Package {
     pub(super) fn new(files: &Files<'_>, manifest: FileId) -> Self {
         Self { manifest, folder: path::parent(files.path(manifest)).to_owned() }
     }
 
-    /// The paths that the manifest gives for `subpath`, under any condition, in the order written.
+    /// The paths that `exports` gives for `subpath`, under any condition, in the order written.
+    pub(super) fn exports(&self, files: &Files<'_>, subpath: &str) -> Vec<String> {
+        self.paths(files, |manifest| npm_exports::exported(manifest, subpath))
+    }
+
+    /// The paths that older keys such as `main` give for `subpath`, the best first.
     pub(super) fn entries(&self, files: &Files<'_>, subpath: &str) -> Vec<String> {
-        let Some(manifest) = files.manifest(self.manifest) else { return Vec::new() };
-        let targets = npm_exports::exported(&manifest, subpath);
-        targets.iter().filter_map(|target| path::join(&self.folder, target)).collect()
+        self.paths(files, |manifest| npm_exports::entries(manifest, subpath))
+    }
+
+    fn paths(&self, files: &Files<'_>, read: impl Fn(&Manifest) -> Vec<String>) -> Vec<String> {
+        let targets = files.manifest(self.manifest).map(|manifest| read(&manifest));
+        targets.iter().flatten().filter_map(|target| path::join(&self.folder, target)).collect()
     }
 }

@@ -1,14 +1,20 @@
 //! Reads the imports of Python.
 
+use lazy_regex::regex_captures;
 use tree_sitter::Node;
 
 use super::binding::{Binding, BindingKind};
-use super::model::{Reading, Usage, Written};
+use super::model::{Outline, Reading, Usage, Written};
 use super::tokens::{enclosing, name_of, slice, unquote};
 use crate::parse::grammar;
 
+const LOADERS: [&str; 4] =
+    ["importlib.import_module", "import_module", "importlib.__import__", "__import__"];
+
 pub(super) fn read(root: Node<'_>, text: &str, reading: &mut Reading) {
+    let mut loaders = Vec::from(LOADERS.map(str::to_owned));
     grammar::walk(root, |node, _| {
+        loaders.extend(renamed_loader(node, text).filter(|name| !loaders.contains(name)));
         let written = |name: &str, member| {
             let mut written = Written { member, ..Written::new(name, node.byte_range()) };
             written.site.usage = usage(node, text);
@@ -40,8 +46,8 @@ pub(super) fn read(root: Node<'_>, text: &str, reading: &mut Reading) {
                     });
                 }
             }
-            "call" if let Some(module) = by_call(node, text) => {
-                reading.add(written(&module, None), || None)
+            "call" if let Some((module, outline)) = by_call(node, text, &loaders) => {
+                reading.add(Written { outline, ..written(&module, None) }, || None)
             }
             _ => {}
         }
@@ -65,17 +71,51 @@ fn names(statement: Node<'_>) -> Vec<(Node<'_>, Option<Node<'_>>)> {
         .collect()
 }
 
-/// The name given to `import_module` or `__import__`; empty unless it is a plain, absolute one.
-fn by_call(call: Node<'_>, text: &str) -> Option<String> {
-    let function = slice(text, call.child_by_field_name("function")?);
-    if !matches!(function, "importlib.import_module" | "import_module" | "__import__") {
-        return None;
+/// How `import_module` is called after `import importlib as a` or `import import_module as a`.
+fn renamed_loader(node: Node<'_>, text: &str) -> Option<String> {
+    let field = |name| node.child_by_field_name(name).map(|child| slice(text, child));
+    match (node.kind() == "aliased_import").then(|| field("name").zip(field("alias")))?? {
+        ("importlib", alias) => Some(format!("{alias}.import_module")),
+        ("import_module", alias) => Some(alias.to_owned()),
+        _ => None,
     }
-    let argument = call.child_by_field_name("arguments")?.named_child(0)?;
-    let is_plain = |name: &&str| {
-        !name.starts_with('.') && name.chars().all(|c| c.is_alphanumeric() || "._".contains(c))
+}
+
+/// The name that one of `loaders` is given, or else what is written out of it.
+fn by_call(call: Node<'_>, text: &str, loaders: &[String]) -> Option<(String, Option<Outline>)> {
+    let function = slice(text, call.child_by_field_name("function")?);
+    loaders.iter().find(|loader| *loader == function)?;
+    let list = call.child_by_field_name("arguments")?;
+    let all: Vec<_> =
+        list.named_children(&mut list.walk()).filter(|node| node.kind() != "comment").collect();
+    let argument = |position: usize, keyword: &str| {
+        let is_named = |node: &&Node<'_>| {
+            node.child_by_field_name("name").is_some_and(|name| slice(text, name) == keyword)
+        };
+        let node = match all.iter().filter(|node| node.kind() == "keyword_argument").find(is_named)
+        {
+            Some(named) => named.child_by_field_name("value"),
+            None => all.get(position).copied(),
+        };
+        node.map(|node| slice(text, node))
     };
-    Some(unquote(slice(text, argument)).filter(is_plain).unwrap_or_default().to_owned())
+    let (_, start, rest) =
+        regex_captures!(r#"(?s)^(?:[fru]?["']([\w.]*))?(.*)"#, argument(0, "name")?)?;
+    let own = start.trim_start_matches('.');
+    let start = match argument(1, "package") {
+        _ if own.len() == start.len() => Some(start.to_owned()),
+        Some("__package__" | "__name__") => Some(start.to_owned()),
+        package => package.and_then(unquote).and_then(|package| {
+            let above = package.rsplitn(start.len() - own.len(), '.').last()?;
+            Some(format!("{above}.{own}"))
+        }),
+    };
+    Some(match start {
+        Some(name) if matches!(rest, "'" | "\"") && !name.is_empty() => (name, None),
+        start => {
+            (String::new(), Some(Outline { start: start.unwrap_or_default(), end: String::new() }))
+        }
+    })
 }
 
 fn usage(statement: Node<'_>, text: &str) -> Vec<Usage> {

@@ -1,10 +1,13 @@
 //! Resolves Python imports, by working out which folders of the tree are on the import path.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use super::files::Files;
-use super::model::{FileId, Import, Target, Written};
+use super::files::{Files, Index};
+use super::model::{Cause, FileId, Import, Lead, Places, Target, Written};
+use crate::parse::manifest::ManifestFormat;
+use crate::repo::paths;
 use crate::source::path;
 
 const PROJECT_FILES: &[&str] =
@@ -18,6 +21,36 @@ struct Project {
     /// The distribution's name, spelt like a module's.
     name: String,
     roots: Vec<String>,
+    /// Each package that lies elsewhere than in a root, and its folder.
+    packages: Vec<(String, String)>,
+}
+
+/// The distributions that the manifests of one folder depend on, spelt like modules.
+struct Declared(Vec<String>);
+
+impl Declared {
+    fn of(files: &Files<'_>, folder: &str) -> Self {
+        let names = paths::children(files.repo.tree, folder).filter(|name| {
+            *name == "pyproject.toml"
+                || name.ends_with(".txt") && ManifestFormat::of(name).is_some()
+        });
+        let manifests: Vec<_> =
+            names.filter_map(|name| files.manifest(files.find(folder, name)?)).collect();
+        let listed = manifests.iter().flat_map(|manifest| &manifest.dependencies);
+        Self(listed.map(|dependency| as_module(&dependency.name)).collect())
+    }
+}
+
+/// As `pyyaml`, `python_dateutil` and `google_auth` are.
+fn is_named_after(distribution: &str, module: &str) -> bool {
+    let mut rests = ["", "py", "python_"]
+        .into_iter()
+        .filter_map(|start| distribution.strip_prefix(start)?.strip_prefix(module));
+    rests.any(|rest| rest.is_empty() || rest.starts_with('_'))
+}
+
+fn as_module(distribution: &str) -> String {
+    distribution.to_lowercase().replace(['-', '.'], "_")
 }
 
 impl Projects {
@@ -44,8 +77,24 @@ impl Project {
             .filter_map(|root| path::join(folder, root))
             .filter(|root| files.is_folder(root));
         let name = manifest.as_ref().and_then(|manifest| manifest.name.as_deref());
-        let name = name.unwrap_or(path::file_name(folder)).to_lowercase().replace(['-', '.'], "_");
-        Self { folder: folder.to_owned(), name, roots: roots.collect() }
+        let name = as_module(name.unwrap_or(path::file_name(folder)));
+        let redirects = manifest.iter().flat_map(|manifest| &manifest.redirects);
+        let packages = redirects.filter_map(|(package, place)| {
+            Some((package.replace('.', "/"), path::join(folder, place)?))
+        });
+        Self {
+            folder: folder.to_owned(),
+            name,
+            roots: roots.collect(),
+            packages: packages.collect(),
+        }
+    }
+
+    /// The place of `location`, if it is in one of the packages that lie apart.
+    fn redirect(&self, location: &str) -> Option<String> {
+        let around = self.packages.iter().filter(|package| path::is_within(location, &package.0));
+        let (package, folder) = around.max_by_key(|package| package.0.len())?;
+        path::join(folder, &location[package.len()..])
     }
 
     /// Whether other projects can import `top` from `root`, which is not so for tests and scripts.
@@ -74,6 +123,7 @@ struct Importer<'a> {
     from: &'a str,
     /// The import path, in order.
     roots: Vec<&'a str>,
+    declared: OnceCell<Vec<Arc<Index<Declared>>>>,
 }
 
 impl<'a> Importer<'a> {
@@ -103,24 +153,112 @@ impl<'a> Importer<'a> {
         let mut roots = declared.clone();
         roots.extend(named.or(outermost).map(path::parent));
         roots.extend(is_script.then(|| path::parent(from)));
-        Self { files, projects, from, roots }
+        Self { files, projects, from, roots, declared: OnceCell::new() }
+    }
+
+    fn around(&self) -> impl Iterator<Item = &'a Project> {
+        let from = self.from;
+        self.projects.0.iter().filter(move |project| path::is_within(from, &project.folder))
+    }
+
+    /// The distributions that the projects around the file depend on.
+    fn declared(&self) -> impl Iterator<Item = &String> {
+        let of = |project: &Project| {
+            self.files.shared(&project.folder, |files| Declared::of(files, &project.folder))
+        };
+        self.declared
+            .get_or_init(|| self.around().map(of).collect())
+            .iter()
+            .flat_map(|declared| &declared.0)
     }
 
     fn resolve(&self, written: &Written) -> Import {
         let module = &written.name;
         if module.is_empty() {
-            return written.leading_to(Target::Unresolved);
+            return self.computed(written);
         }
         let dot = if module.ends_with('.') { "" } else { "." };
         let whole = written.member.as_ref().map(|member| format!("{module}{dot}{member}"));
         let found = whole.iter().chain([module]).find_map(|name| Some((name, self.find(name)?)));
-        let (name, target) = match found {
-            Some((name, file)) => (name, Target::Files(vec![file])),
-            None if self.is_expected(module) => (module, Target::Unresolved),
-            None => (module, Target::Outside),
+        let (name, lead) = match found {
+            Some((name, file)) => (name, Target::Files(vec![file]).into()),
+            None => (module, self.not_found(module, whole.as_deref())),
         };
         let packages = self.absolute(whole.as_ref().unwrap_or(module)).into_iter().collect();
-        Import { name: name.clone(), packages, ..written.leading_to(target) }
+        Import { name: name.clone(), packages, ..written.with(lead) }
+    }
+
+    /// `whole` also has the member that is taken from `module`.
+    fn not_found(&self, module: &str, whole: Option<&str>) -> Lead {
+        let top = module.split('.').next().unwrap_or_default();
+        if is_standard(top) {
+            return Target::Outside.into();
+        }
+        let place = self.place(module);
+        if let Some(place) = place.as_ref().filter(|_| top.is_empty() || self.find(top).is_some()) {
+            return match whole {
+                _ if !self.files.is_folder(place) => Lead::missing([format!("{place}.py")]),
+                Some(whole) => Lead::missing(self.place(whole).map(|place| format!("{place}.py"))),
+                None => Target::Files(Vec::new()).into(),
+            };
+        }
+        if top.is_empty() {
+            return Target::Unresolved.into();
+        }
+        if self.declared().any(|name| is_named_after(name, &top.to_lowercase())) {
+            return Target::Outside.into();
+        }
+        match place {
+            // Other distributions may add to a namespace package.
+            Some(place) if !self.files.is_folder(&place) => Lead::doubted(
+                Target::Outside,
+                Cause::Missing,
+                Places::At(vec![format!("{place}.py")]),
+            ),
+            _ => {
+                let tail = Places::Ending(module.replace('.', "/"));
+                Lead::doubted(Target::Outside, Cause::Unknown, tail)
+            }
+        }
+    }
+
+    /// Where the module `name` would be, by the folder of its top-level package.
+    fn place(&self, name: &str) -> Option<String> {
+        if name.starts_with('.') {
+            return self.relative(name);
+        }
+        let (top, rest) = name.split_once('.').unwrap_or((name, ""));
+        let folder = match self.find(top).map(|file| self.files.path(file)) {
+            Some(file) if path::file_name(file).starts_with("__init__.") => {
+                path::parent(file).to_owned()
+            }
+            Some(file) => file.rsplit_once('.')?.0.to_owned(),
+            None => {
+                let mut folders = self.roots.iter().filter_map(|root| path::join(root, top));
+                folders.find(|folder| self.files.is_folder(folder))?
+            }
+        };
+        path::join(&folder, &rest.replace('.', "/"))
+    }
+
+    fn computed(&self, written: &Written) -> Import {
+        let start = written.outline.as_ref().map_or("", |outline| &outline.start);
+        let last = start.rsplit('.').next().unwrap_or_default();
+        let dotted = &start[..start.len() - last.len()];
+        let package =
+            if dotted.trim_matches('.').is_empty() { dotted } else { dotted.trim_end_matches('.') };
+        let folder = Some(package)
+            .filter(|package| !package.is_empty())
+            .and_then(|package| self.place(package));
+        let places = match folder {
+            Some(folder) => Places::starting(&folder, &format!("/{last}"), ""),
+            None if package.is_empty() || package.starts_with('.') => Places::starting("", "", ""),
+            None => {
+                let (name, packages) = (package.to_owned(), vec![package.to_owned()]);
+                return Import { name, packages, ..written.leading_to(Target::Outside) };
+            }
+        };
+        written.with(Lead::doubted(Target::Unresolved, Cause::Computed, places))
     }
 
     /// The place that a name with leading dots stands for.
@@ -149,31 +287,32 @@ impl<'a> Importer<'a> {
             return None;
         }
         let location = name.replace('.', "/");
-        self.roots.iter().find_map(|root| self.module_at(root, &location)).or_else(|| {
+        let apart = |project: &Project| self.module_at("", &project.redirect(&location)?);
+        let own = self.roots.iter().find_map(|root| self.module_at(root, &location));
+        own.or_else(|| self.around().find_map(apart)).or_else(|| {
             let top = name.split('.').next()?;
-            let mut found: Vec<_> = self
-                .projects
-                .0
-                .iter()
-                .flat_map(|project| {
-                    project.roots.iter().filter(|root| project.publishes(root, top))
-                })
-                .filter_map(|root| self.module_at(root, &location))
-                .collect();
-            found.dedup();
-            found.pop().filter(|_| found.is_empty())
+            let offer = |project: &'a Project| {
+                let mut roots = project.roots.iter().filter(|root| {
+                    project.publishes(root, top)
+                        || path::join(root, top)
+                            .is_some_and(|folder| is_package(self.files, &folder))
+                            && self.declared().any(|name| *name == project.name)
+                });
+                let file = roots.find_map(|root| self.module_at(root, &location));
+                Some((project, file.or_else(|| apart(project))?))
+            };
+            let mut found: Vec<_> = self.projects.0.iter().filter_map(offer).collect();
+            found.dedup_by_key(|(_, file)| *file);
+            if found.len() > 1 {
+                found.retain(|(project, _)| self.declared().any(|name| *name == project.name));
+            }
+            found.pop().filter(|_| found.is_empty()).map(|(_, file)| file)
         })
     }
 
     fn module_at(&self, root: &str, location: &str) -> Option<FileId> {
-        let ends = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"];
+        let ends = ["/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx"];
         ends.iter().find_map(|end| self.files.find(root, &format!("{location}{end}")))
-    }
-
-    /// Whether a module that was not found should have been in the tree.
-    fn is_expected(&self, name: &str) -> bool {
-        let top = name.split('.').next().unwrap_or_default();
-        top.is_empty() || self.find(top).is_some()
     }
 }
 

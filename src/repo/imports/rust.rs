@@ -3,7 +3,7 @@
 //! It works on tokens, since much of that stands inside macros. Names are rewritten so that they
 //! mean the same at the top of the file as where they stand.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
@@ -27,6 +27,7 @@ pub(super) fn read(root: Node<'_>, text: &str, reading: &mut Reading) {
         test_item: None,
         paths: Vec::new(),
         aliases: HashMap::new(),
+        open_scopes: HashSet::new(),
         bindings: reading.bindings.take(),
     };
     while reader.index < reader.tokens.nodes.len() {
@@ -55,6 +56,8 @@ struct Reader<'a> {
     paths: Vec<Path<'a>>,
     /// The path that a name stands for in a scope.
     aliases: HashMap<(Vec<&'a str>, &'a str), Vec<&'a str>>,
+    /// The inline modules with `use super::*`, which see the names of the one around them.
+    open_scopes: HashSet<Vec<&'a str>>,
     /// As in [`Reading`].
     bindings: Option<Vec<Binding>>,
 }
@@ -226,6 +229,9 @@ impl<'a> Reader<'a> {
             _ => (segments.last().copied(), 0),
         };
         self.index += taken;
+        if name.is_none() && segments == ["super"] {
+            self.open_scopes.insert(self.scope());
+        }
         // `use log::log` does not change what `log::` means.
         if let Some(name) = name.filter(|name| segments.first() != Some(name)) {
             self.aliases.entry((self.scope(), name)).or_insert_with(|| segments.clone());
@@ -267,12 +273,22 @@ impl<'a> Reader<'a> {
         self.paths.push(Path { written, segments, scope: self.scope() });
     }
 
+    /// The path that `name` stands for in `scope`, and the depth of the module that says so.
+    fn alias(&self, scope: &[&'a str], name: &'a str) -> Option<(usize, &Vec<&'a str>)> {
+        let mut visible = std::iter::successors(Some(scope), |inner| {
+            inner.split_last().filter(|_| self.open_scopes.contains(*inner)).map(|(_, outer)| outer)
+        });
+        visible.find_map(|scope| Some((scope.len(), self.aliases.get(&(scope.to_vec(), name))?)))
+    }
+
     fn spell_out(&self, path: &Path<'a>) -> Written {
         let mut written = path.written.clone();
         let mut segments = path.segments.clone();
+        let mut scope = &path.scope[..];
         // One name may be bound to a path that starts with another.
         for _ in 0..3 {
-            let Some(bound) = self.aliases.get(&(path.scope.clone(), segments[0])) else { break };
+            let Some((depth, bound)) = self.alias(scope, segments[0]) else { break };
+            scope = &scope[..depth];
             if bound.is_empty() {
                 break;
             }
@@ -282,12 +298,9 @@ impl<'a> Reader<'a> {
         if matches!(segments[0], "self" | "super") {
             segments.retain(|segment| *segment != "self");
             let ups = segments.iter().take_while(|segment| **segment == "super").count();
-            let inline = ups.min(path.scope.len());
+            let inline = ups.min(scope.len());
             let start = (inline == ups).then_some("self").into_iter();
-            segments.splice(
-                ..inline,
-                start.chain(path.scope[..path.scope.len() - inline].iter().copied()),
-            );
+            segments.splice(..inline, start.chain(scope[..scope.len() - inline].iter().copied()));
         }
         written.name = segments.join("::");
         written

@@ -11,16 +11,18 @@ const WHOLE: &[&str] = &["string", "regex", "string_literal", "raw_string_litera
 
 pub(super) struct Tokens<'a> {
     pub(super) nodes: Vec<Node<'a>>,
+    /// Each comment, with the index of the token after it.
+    pub(super) comments: Vec<(usize, Node<'a>)>,
     text: &'a str,
 }
 
 impl<'a> Tokens<'a> {
-    /// Comments are left out.
     pub(super) fn of(root: Node<'a>, text: &'a str) -> Self {
-        let mut nodes = Vec::new();
+        let (mut nodes, mut comments) = (Vec::new(), Vec::new());
         grammar::walk(root, |node, _| {
             let kind = node.kind();
             if kind.ends_with("comment") || node.byte_range().is_empty() {
+                comments.extend((kind == "comment").then_some((nodes.len(), node)));
                 return false;
             }
             // Without a substitution, a template is a plain string.
@@ -29,7 +31,7 @@ impl<'a> Tokens<'a> {
             nodes.extend(is_token.then_some(node));
             !is_token
         });
-        Self { nodes, text }
+        Self { nodes, comments, text }
     }
 
     /// Empty past the end.
