@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::event::FORMAT_VERSION;
 use super::{Event, Ledger, LedgerError};
-use crate::source::{Source, utf16_encoding};
+use crate::source::{self, NotText, Source, utf16_encoding};
 
 const CONFLICT_MARKS: &[&str] = &["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
 
@@ -19,14 +19,12 @@ pub(crate) struct Damage {
 }
 
 pub(super) fn parse(bytes: &[u8], name: &str) -> Result<Ledger, LedgerError> {
-    let mut bytes = bytes.to_vec();
-    if utf16_encoding(&bytes).is_none() {
-        // A power cut can leave a block of zeros, which would make the whole file count as binary.
-        bytes.iter_mut().filter(|byte| **byte < b'\t').for_each(|byte| *byte = b'?');
+    if let Err(NotText::Unsupported(encoding)) = source::sniff(bytes) {
+        let cause = std::io::Error::other(format!("it is saved as {encoding}. Save it as UTF-8"));
+        return Err(LedgerError::Read { name: name.to_owned(), cause });
     }
-    let source = Source::decode(bytes).unwrap_or_default();
     let (mut ledger, mut seen) = (Ledger::default(), HashSet::new());
-    for (text, line) in source.text().split(['\n', '\r']).zip(1..) {
+    for (text, line) in text_of(bytes).split(['\n', '\r']).zip(1..) {
         let mut damaged =
             |message| ledger.damage.push(Damage { path: name.to_owned(), line, message });
         // Joining files puts a BOM in the middle, or two events on a line.
@@ -56,6 +54,18 @@ pub(super) fn parse(bytes: &[u8], name: &str) -> Result<Ledger, LedgerError> {
     }
     ledger.events.sort_by_key(|event| event.at);
     Ok(ledger)
+}
+
+/// Lines are decoded one by one, so that a character torn in half changes how no other is read.
+fn text_of(bytes: &[u8]) -> String {
+    let decode = |bytes| Source::decode(bytes).unwrap_or_default().text().to_owned();
+    if utf16_encoding(bytes).is_some() {
+        return decode(bytes.to_vec());
+    }
+    // A power cut can leave a block of zeros, which would count as binary.
+    let printable = |&byte: &u8| if byte < b'\t' { b'?' } else { byte };
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+    lines.map(|line| decode(line.iter().map(printable).collect())).collect()
 }
 
 /// What to add to a file that holds `old`: in its encoding, and on new lines even if its last is torn.

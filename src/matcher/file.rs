@@ -44,6 +44,10 @@ impl CheckError {
     pub(crate) fn of_read(error: &ReadError) -> Option<Self> {
         let (kind, help) = match error {
             ReadError::Binary => return None,
+            ReadError::Encoding(_) => (
+                ProblemKind::Unreadable,
+                "Save it as UTF-8, or add it to `exclude` in goldsweep.toml.",
+            ),
             ReadError::TooLarge { .. } => (
                 ProblemKind::TooLarge,
                 "Raise `limits.max_file_size` in goldsweep.toml, or add the file to `exclude`.",

@@ -90,9 +90,9 @@ impl Place {
             let names = entry.names().filter(|name| self.reads(name));
             return Some(names.flat_map(|name| self.narrow(name, 0..0, "")).map(drawn).collect());
         }
-        let source = match tree_context.bytes(entry).map(crate::source::Source::decode) {
-            Ok(Some(source)) => source,
-            Ok(None) | Err(crate::tree::ReadError::Binary) => return Some(Vec::new()),
+        let source = match tree_context.bytes(entry).and_then(|bytes| entry.decode(bytes)) {
+            Ok(source) => source,
+            Err(crate::tree::ReadError::Binary) => return Some(Vec::new()),
             Err(_) => return None,
         };
         let file = File::new(entry, &source, &tree_context.limits);

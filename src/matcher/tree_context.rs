@@ -14,7 +14,7 @@ use crate::parse::directive;
 use crate::repo::{Answer, Repo};
 use crate::source::{Globs, RelPath, Source};
 use crate::store::{Cache, CacheKey};
-use crate::tree::{Entry, Kind, ReadError, Tree};
+use crate::tree::{Entry, Kind, ReadError, Tree, ensure_text};
 
 /// One rule's view of a scan.
 pub(crate) struct TreeContext<'a> {
@@ -128,16 +128,18 @@ impl<'a> Shared<'a> {
 
     /// A file's text. `None` means binary, or a problem that is now recorded.
     pub(crate) fn source(&self, entry: &Entry) -> Option<Source> {
-        Source::decode(self.bytes(entry).ok()?)
+        entry.decode(self.bytes(entry).ok()?).ok()
     }
 
-    /// A file's bytes. An error is recorded as a problem.
+    /// A text file's bytes. An error is recorded as a problem.
     pub(crate) fn bytes(&self, entry: &Entry) -> Result<Vec<u8>, ReadError> {
-        let bytes = self.repo.tree.read(entry, self.limits.max_file_size).inspect_err(|error| {
-            if let Some(error) = CheckError::of_read(error) {
-                self.problem(error.at(&entry.path));
-            }
-        })?;
+        let bytes = self.repo.tree.read(entry, self.limits.max_file_size);
+        let bytes =
+            bytes.and_then(|bytes| ensure_text(&bytes).map(|()| bytes)).inspect_err(|error| {
+                if let Some(error) = CheckError::of_read(error) {
+                    self.problem(error.at(&entry.path));
+                }
+            })?;
         self.note_directives(&entry.path, &bytes);
         Ok(bytes)
     }
@@ -170,7 +172,7 @@ impl<'a> Shared<'a> {
         let (fact, syntax_error) = match key.and_then(|key| self.repo.cache.get(key)) {
             Some(recalled) => recalled,
             None => {
-                let source = Source::decode(bytes)?;
+                let source = entry.decode(bytes).ok()?;
                 let file = File::new(entry, &source, &self.limits);
                 let derive = |code: &File| Ok((derive(code)?, code.syntax_error()));
                 let derived = CheckError::on_panic(|| file.with_code(derive));

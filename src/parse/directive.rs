@@ -32,7 +32,7 @@ pub(crate) struct Directive {
 
 /// Whether undecoded content may hold a directive.
 pub(crate) fn is_mentioned(bytes: &[u8]) -> bool {
-    let is_wide = bytes.iter().take(64).any(|&byte| byte == 0);
+    let is_wide = crate::source::utf16_encoding(bytes).is_some();
     memchr::memmem::find(bytes, MARK.as_bytes()).is_some()
         || (is_wide && memchr::memmem::find(bytes, b"s\0w\0e\0e\0p\0:").is_some())
 }

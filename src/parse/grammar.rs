@@ -10,7 +10,7 @@ pub(crate) use ast_grep_language::SupportLang as Language;
 use ast_grep_language::{Language as _, LanguageExt};
 use tree_sitter::{Node, ParseOptions, Parser};
 
-use super::memory;
+use super::{gaps, memory};
 use crate::source::Span;
 
 pub(crate) type Ast = AstGrep<StrDoc<Language>>;
@@ -96,15 +96,17 @@ fn parse_within(
     let tree = PARSER.with_borrow_mut(|parser| {
         parser.set_language(&language.get_ts_language()).ok()?;
         parser.set_included_ranges(ranges).ok()?;
-        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-        let tree = parser.parse_with_options(
-            &mut read,
-            None,
-            Some(ParseOptions::new().progress_callback(&mut on_progress)),
-        );
-        // A parse that was stopped keeps all that it has built.
-        parser.reset();
-        tree
+        gaps::parse_around(language, text, |text| {
+            let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
+            let tree = parser.parse_with_options(
+                &mut read,
+                None,
+                Some(ParseOptions::new().progress_callback(&mut on_progress)),
+            );
+            // A parse that was stopped keeps all that it has built.
+            parser.reset();
+            tree
+        })
     })?;
     Some(Ast::doc(StrDoc { src: text.to_owned(), lang: language, tree }))
 }

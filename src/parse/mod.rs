@@ -5,6 +5,7 @@ pub(crate) mod data;
 pub(crate) mod directive;
 pub(crate) mod embedded;
 pub(crate) mod fields;
+pub(crate) mod gaps;
 pub(crate) mod grammar;
 pub(crate) mod manifest;
 pub(crate) mod markdown;

@@ -6,7 +6,7 @@ use super::{Answer, Unknown};
 use crate::finding::Problem;
 use crate::git::{self, Git};
 use crate::source::{Globs, Source};
-use crate::tree::{self, Kind, ReadError, Tree, limits};
+use crate::tree::{self, Kind, Tree, limits};
 
 /// From the top level of the repository. The first that exists counts.
 const LOCATIONS: &[&str] = &[
@@ -75,7 +75,7 @@ fn above_the_root(git: &Git, location: &str) -> Option<Answer<Source>> {
         }
         Err(error) => Err(error.into()),
     };
-    let source = bytes.and_then(|bytes| Source::decode(bytes).ok_or(ReadError::Binary));
+    let source = bytes.and_then(|bytes| Ok(Source::try_decode(bytes)?));
     Some(source.map_err(|error| {
         let Unknown(problem) = Unknown::unread(&location.into(), &error);
         let message = format!("{location}, above the root: {}", problem.message);

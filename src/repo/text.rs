@@ -28,6 +28,7 @@ pub(super) fn read(tree: &Tree, path: &str, max_size: u64) -> Answer<Option<Sour
             _ if entry.kind == Kind::Sparse => (Unknown::sparse(&path), "Check it out."),
             ReadError::Io(_) => (Unknown::unread(&path, &error), "Make it readable."),
             ReadError::TooLarge { .. } => (Unknown::unread(&path, &error), "Make it smaller."),
+            ReadError::Encoding(_) => (Unknown::unread(&path, &error), "Save it as UTF-8."),
             ReadError::Binary | ReadError::NotAFile => {
                 (Unknown::unread(&path, &error), "Put a text file in its place.")
             }

@@ -35,7 +35,7 @@ impl SourceFile {
         is_inside: bool,
         bytes: Result<Vec<u8>, ReadError>,
     ) -> Result<Self, LoadError> {
-        let source = bytes.and_then(|bytes| Source::decode(bytes).ok_or(ReadError::Binary));
+        let source = bytes.and_then(|bytes| Ok(Source::try_decode(bytes)?));
         let source = source.map_err(|error| {
             LoadError::general(
                 format!("cannot read {name}: {error}"),

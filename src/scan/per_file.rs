@@ -18,7 +18,6 @@ use crate::parse::embedded::{Flaw, Host};
 use crate::parse::grammar::{self, LANGUAGES, Language};
 use crate::repo::names::Interface;
 use crate::rule::Rule;
-use crate::source::{self, Source};
 use crate::store::CacheKey;
 use crate::tree::{Entry, Kind, ReadError};
 
@@ -119,8 +118,8 @@ impl Pass<'_> {
             return Some(self.deliver(entry, &in_scope, verdict));
         }
         let bytes = match shared.bytes(entry) {
-            Ok(bytes) if !source::is_binary(&bytes) => bytes,
-            Ok(_) | Err(ReadError::Binary) => return Some(Checked::Binary),
+            Ok(bytes) => bytes,
+            Err(ReadError::Binary) => return Some(Checked::Binary),
             Err(_) => return Some(Checked::Text(Vec::new())),
         };
         self.meter.read(bytes.len());
@@ -133,7 +132,7 @@ impl Pass<'_> {
             .and_then(|key| shared.repo.cache.get::<Verdict>(key))
             .inspect(|_| self.meter.recalled());
         let verdict = recalled.unwrap_or_else(|| {
-            let source = Source::decode(bytes).unwrap_or_default();
+            let source = entry.decode(bytes).unwrap_or_default();
             let file = File::new(entry, &source, &shared.limits);
             let verdict = CheckError::on_panic(|| Ok(self.judge(&file, &in_scope))).unwrap_or_else(
                 |refusal| Verdict { refusals: vec![refusal], ..Verdict::default() },

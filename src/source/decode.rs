@@ -1,59 +1,97 @@
-//! Turns the bytes that people save into text.
+//! Turns the bytes that people save into text. A BOM names the encoding, or else `chardetng` does.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
 
 /// How much of a file decides whether it is binary; git looks at as much.
 pub(crate) const SNIFF_LEN: usize = 8000;
+/// The detector is slow, so it is shown this much, from the first byte that is not ASCII.
+const DETECTED_LEN: usize = 64 << 10;
+/// The detector takes its prior from a top-level domain. Without one, a lone `£` or `ï` reads as
+/// Central European or Baltic, and the baseline lines of Windows-1252 files would lapse.
+const WESTERN: &[u8] = b"fr";
 
-pub(crate) fn is_binary(bytes: &[u8]) -> bool {
+/// Why bytes have no text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NotText {
+    Binary,
+    /// Text in this encoding, which is not read.
+    Unsupported(&'static str),
+}
+
+/// Judges a file by its first [`SNIFF_LEN`] bytes.
+pub(crate) fn sniff(bytes: &[u8]) -> Result<(), NotText> {
     let head = &bytes[..bytes.len().min(SNIFF_LEN)];
-    let nul_count = memchr::memchr_iter(0, head).count();
-    if nul_count == 0 || utf16_encoding(head).is_some() {
-        return false;
+    if memchr::memchr(0, head).is_none() {
+        return Ok(());
+    }
+    if head.starts_with(b"\xff\xfe\0\0") || head.starts_with(b"\0\0\xfe\xff") {
+        return Err(NotText::Unsupported("UTF-32"));
     }
     // A source file with a stray NUL in a string must not become a silent miss.
     let invalid: usize = head.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
     let controls = head.iter().filter(|&&byte| byte < b'\t').count();
-    controls * 16 > head.len() || invalid * 16 > head.len()
+    if utf16_encoding(head).is_some() || controls.max(invalid) * 16 <= head.len() {
+        Ok(())
+    } else if is_wide_text::<4>(head) {
+        Err(NotText::Unsupported("UTF-32"))
+    } else if is_wide_text::<2>(head) {
+        Err(NotText::Unsupported("UTF-16 without a BOM"))
+    } else {
+        Err(NotText::Binary)
+    }
 }
 
-pub(super) fn decode(mut bytes: Vec<u8>) -> Option<String> {
-    if is_binary(&bytes) {
-        return None;
-    }
-    if let Some(encoding) = utf16_encoding(&bytes) {
-        return Some(encoding.decode_with_bom_removal(&bytes).0.into_owned());
-    }
-    if let Some((_, bom_len)) = Encoding::for_bom(&bytes) {
-        bytes.drain(..bom_len);
-    }
-    Some(String::from_utf8(bytes).unwrap_or_else(|error| decode_legacy(error.as_bytes())))
+pub(crate) fn is_binary(bytes: &[u8]) -> bool {
+    sniff(bytes) == Err(NotText::Binary)
 }
 
-pub(crate) fn utf16_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
-        return (encoding != UTF_8).then_some(encoding);
-    }
-    // Without a BOM, UTF-16 shows as ASCII in every other byte.
-    let units = bytes.as_chunks::<2>().0;
-    let units = &units[..units.len().min(64)];
-    let mostly_ascii = |low: usize| {
-        let is_ascii = |unit: &&[u8; 2]| unit[1 - low] == 0 && (b'\t'..0x7f).contains(&unit[low]);
-        units.len() >= 4 && units.iter().filter(is_ascii).count() * 10 >= units.len() * 8
+/// Whether units of `WIDTH` bytes spell text, in either byte order: characters that are no control
+/// codes, and are mostly ASCII or broken into words or lines.
+fn is_wide_text<const WIDTH: usize>(head: &[u8]) -> bool {
+    let is_text = |units: Vec<u32>| {
+        let is_paired = |pair: &[u32]| (pair[0] >> 10 == 0x36) == (pair[1] >> 10 == 0x37);
+        units.iter().all(|unit| matches!(unit, 0x09..=0x0d | 0x1a | 0x1b | 0x20..=0x10_ffff))
+            && units.windows(2).all(is_paired)
+            && (units.iter().filter(|&&unit| unit < 0x80).count() * 2 > units.len()
+                || units.last() == Some(&0x0a)
+                || units.iter().filter(|unit| matches!(unit, 0x0a | 0x0d | 0x20)).count() > 1)
     };
-    [(0, UTF_16LE), (1, UTF_16BE)]
-        .into_iter()
-        .find_map(|(low, encoding)| mostly_ascii(low).then_some(encoding))
+    let units = head.as_chunks::<WIDTH>().0.iter();
+    let push = |unit: u32, byte: &u8| unit << 8 | u32::from(*byte);
+    head.len().is_multiple_of(WIDTH)
+        && (is_text(units.clone().map(|unit| unit.iter().rev().fold(0, push)).collect())
+            || is_text(units.map(|unit| unit.iter().fold(0, push)).collect()))
 }
 
-/// Keeps what is valid UTF-8, so that one pasted Latin-1 byte spoils nothing else.
-fn decode_legacy(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-    }
-    text
+/// The encoding of text, and the length of its BOM.
+pub(super) fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
+    Encoding::for_bom(bytes).unwrap_or_else(|| {
+        // The detector would say the same, but far more slowly.
+        if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+            return (UTF_8, 0);
+        }
+        let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + DETECTED_LEN);
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&bytes[..end], end == bytes.len());
+        (detector.guess(Some(WESTERN), Utf8Detection::Allow), 0)
+    })
+}
+
+pub(super) fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
+    sniff(&bytes)?;
+    Ok(match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{feff}') => text,
+        other => {
+            let bytes = other.map_or_else(|error| error.into_bytes(), String::into_bytes);
+            encoding_of(&bytes).0.decode(&bytes).0.into_owned()
+        }
+    })
+}
+
+/// The byte order that a BOM of UTF-16 names.
+pub(crate) fn utf16_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    Encoding::for_bom(bytes).map(|(encoding, _)| encoding).filter(|&encoding| encoding != UTF_8)
 }
 
 pub(super) fn normalise_line_ends(text: String) -> String {

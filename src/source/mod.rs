@@ -14,7 +14,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-pub(crate) use decode::{SNIFF_LEN, is_binary, utf16_encoding};
+pub(crate) use decode::{NotText, SNIFF_LEN, is_binary, sniff, utf16_encoding};
 pub(crate) use expiry::Expiry;
 pub(crate) use globs::Globs;
 pub(crate) use hash::short_hash;
@@ -36,9 +36,21 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    /// Decodes a saved file. Binary content gives `None`.
+    /// Decodes a saved file. `None` for what is binary or cannot be decoded.
     pub(crate) fn decode(bytes: Vec<u8>) -> Option<Self> {
+        Self::try_decode(bytes).ok()
+    }
+
+    pub(crate) fn try_decode(bytes: Vec<u8>) -> Result<Self, NotText> {
         decode::decode(bytes).map(Self::new)
+    }
+
+    /// This text, with each lone CR as a line end. Offsets stay as they are.
+    pub(crate) fn with_cr_line_ends(self) -> Self {
+        match memchr::memchr(b'\r', self.text.as_bytes()) {
+            Some(_) => Self { text: self.text.replace('\r', "\n"), lines: OnceLock::new() },
+            None => self,
+        }
     }
 
     pub(crate) fn new(text: impl Into<String>) -> Self {

@@ -1,36 +1,55 @@
 //! Makes edits of a file's text in its saved bytes, and changes no other byte.
 
-use encoding_rs::{Encoding, UTF_16BE, WINDOWS_1252};
+use encoding_rs::{Decoder, Encoding, UTF_16BE, UTF_16LE};
 
 use super::{Source, Span, decode};
 
 /// `edits` are sorted and disjoint spans of `source`, which is `bytes` decoded. `None` when the
-/// file's encoding cannot hold the result.
+/// file's encoding cannot hold the result, or what is replaced does not encode back to its bytes.
 pub(crate) fn splice(bytes: &[u8], source: &Source, edits: &[(Span, &str)]) -> Option<Vec<u8>> {
-    let form = Form::of(bytes);
+    let (encoding, bom_len) = decode::encoding_of(bytes);
+    // As `text`, but with the line ends that were saved.
+    let raw = encoding.decode_without_bom_handling(&bytes[bom_len..]).0;
     let (text, mut saved, mut expected) = (source.text(), Vec::new(), String::new());
-    let bom_len = Encoding::for_bom(bytes).map_or(0, |(_, len)| len);
-    // The same place in the text and in the bytes.
-    let (mut at, mut raw_at) = (0, bom_len);
-    saved.extend(&bytes[..bom_len]);
+    let mut cursor = Cursor {
+        bytes,
+        raw: &raw,
+        decoder: encoding.new_decoder_without_bom_handling(),
+        text_at: 0,
+        raw_at: 0,
+        decoded: 0,
+        byte_at: bom_len,
+    };
+    // Such a file may be UTF-8 with a stray byte, and a new character would be one more.
+    let is_mixed =
+        encoding.is_single_byte() && bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
+    let mut copied = 0;
     for (span, new) in edits {
         let (span, new) = without_shared_ends(text.get(span.clone())?, span.start, new);
-        let kept = text.get(at..span.start)?;
-        let raw_start = form.skip(bytes, raw_at, kept);
-        saved.extend(bytes.get(raw_at..raw_start)?);
+        expected.extend([text.get(cursor.text_at..span.start)?, new]);
         let line = source.lines_around(span.start..span.start);
-        let line_end = || form.skip(bytes, raw_start, &text[span.start..line.end.max(span.start)]);
-        let new_lines = match new.contains('\n') {
-            true => new.replace('\n', form.line_end(bytes, line_end())),
-            false => new.to_owned(),
+        let (raw_start, start) = cursor.advance(span.start)?;
+        let (raw_end, end) = cursor.advance(span.end)?;
+        let old = raw.get(raw_start..raw_end)?;
+        if encode(encoding, old)? != bytes[start..end]
+            || is_mixed && new.chars().any(|c| !c.is_ascii() && !old.contains(c))
+        {
+            return None;
+        }
+        let new = match new.contains('\n') {
+            true => {
+                &new.replace('\n', line_end(&raw, raw_start + line.end.saturating_sub(span.start)))
+            }
+            false => new,
         };
-        saved.extend(form.encode(&new_lines)?);
-        expected.extend([kept, new]);
-        (at, raw_at) = (span.end, form.skip(bytes, raw_start, &text[span]));
+        saved.extend(&bytes[copied..start]);
+        saved.extend(encode(encoding, new)?);
+        copied = end;
     }
-    saved.extend(bytes.get(raw_at..)?);
-    expected.push_str(&text[at..]);
-    (Source::decode(saved.clone())?.text() == expected).then_some(saved)
+    saved.extend(&bytes[copied..]);
+    expected.push_str(&text[cursor.text_at..]);
+    let after = Source::decode(saved.clone())?.with_cr_line_ends();
+    (after.text() == expected.replace('\r', "\n")).then_some(saved)
 }
 
 /// What a replacement only repeats keeps its own bytes.
@@ -43,61 +62,50 @@ fn without_shared_ends<'a>(old: &str, start: usize, new: &'a str) -> (Span, &'a 
     (start + head..start + old.len() - tail, &new[head..new.len() - tail])
 }
 
-#[derive(Clone, Copy)]
-enum Form {
-    Utf8,
-    Windows1252,
-    Utf16 { is_big_endian: bool },
+/// The same place in a file's text, in its text with the saved line ends, and in its bytes.
+struct Cursor<'a> {
+    bytes: &'a [u8],
+    raw: &'a str,
+    decoder: Decoder,
+    text_at: usize,
+    raw_at: usize,
+    /// How much of `raw` the decoder has given.
+    decoded: usize,
+    byte_at: usize,
 }
 
-impl Form {
-    fn of(bytes: &[u8]) -> Self {
-        match decode::utf16_encoding(bytes) {
-            Some(encoding) => Self::Utf16 { is_big_endian: encoding == UTF_16BE },
-            None if !bytes.is_ascii()
-                && bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii()) =>
-            {
-                Self::Windows1252
-            }
-            None => Self::Utf8,
+impl Cursor<'_> {
+    /// Moves to an offset of the text, and gives those in `raw` and `bytes`.
+    fn advance(&mut self, offset: usize) -> Option<(usize, usize)> {
+        for _ in self.text_at..offset {
+            self.raw_at +=
+                1 + usize::from(self.raw.as_bytes().get(self.raw_at..)?.starts_with(b"\r\n"));
         }
-    }
-
-    fn encode(self, text: &str) -> Option<Vec<u8>> {
-        match self {
-            Self::Utf8 => Some(text.into()),
-            Self::Windows1252 => {
-                let (bytes, _, has_failed) = WINDOWS_1252.encode(text);
-                (!has_failed).then(|| bytes.into_owned())
-            }
-            Self::Utf16 { is_big_endian: true } => {
-                Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect())
-            }
-            Self::Utf16 { .. } => Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        self.text_at = offset;
+        while self.decoded < self.raw_at {
+            let byte = self.bytes.get(self.byte_at..=self.byte_at)?;
+            self.decoded += self.decoder.decode_to_utf8(byte, &mut [0; 16], false).2;
+            self.byte_at += 1;
         }
+        (self.decoded == self.raw_at).then_some((self.raw_at, self.byte_at))
     }
+}
 
-    /// The offset after the bytes from `at` that decode to `text`.
-    fn skip(self, bytes: &[u8], mut at: usize, text: &str) -> usize {
-        let pair = self.encode("\r\n").unwrap_or_default();
-        for c in text.chars() {
-            let rest = bytes.get(at..).unwrap_or_default();
-            at += match self {
-                _ if c == '\n' && rest.starts_with(&pair) => pair.len(),
-                Self::Utf16 { .. } => c.len_utf16() * 2,
-                _ if rest.starts_with(c.encode_utf8(&mut [0; 4]).as_bytes()) => c.len_utf8(),
-                _ => 1,
-            };
-        }
-        at
+fn encode(encoding: &'static Encoding, text: &str) -> Option<Vec<u8>> {
+    // `encoding_rs` reads UTF-16, and does not write it.
+    if encoding == UTF_16BE {
+        Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect())
+    } else if encoding == UTF_16LE {
+        Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect())
+    } else {
+        let (bytes, _, has_failed) = encoding.encode(text);
+        (!has_failed).then(|| bytes.into_owned())
     }
+}
 
-    /// The line end at `at`, else the file's first.
-    fn line_end(self, bytes: &[u8], at: usize) -> &'static str {
-        let forms = ["\r\n", "\n", "\r"].map(|end| (end, self.encode(end).unwrap_or_default()));
-        let here =
-            forms.iter().find(|(_, raw)| bytes.get(at..).is_some_and(|rest| rest.starts_with(raw)));
-        let anywhere = || forms.iter().find(|(_, raw)| memchr::memmem::find(bytes, raw).is_some());
-        here.or_else(anywhere).map_or("\n", |form| form.0)
-    }
+/// The line end at `at`, else one that the file has.
+fn line_end(raw: &str, at: usize) -> &'static str {
+    let ends = ["\r\n", "\n", "\r"];
+    let here = ends.iter().find(|end| raw.get(at..).is_some_and(|rest| rest.starts_with(**end)));
+    here.or_else(|| ends.iter().find(|end| raw.contains(**end))).map_or("\n", |end| end)
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub(crate) use disk::files_on_disk;
 pub(crate) use links::Found;
-pub(crate) use read::{ReadError, read_file};
+pub(crate) use read::{ReadError, ensure_text, read_file};
 pub(crate) use root::{CONFIG_FILE, Root};
 
 use crate::finding::Problem;

@@ -6,18 +6,47 @@ use std::path::Path;
 
 use super::{Content, Entry, Kind, Tree, limits};
 use crate::git::BlobError;
-use crate::source::{self, SNIFF_LEN, Source};
+use crate::parse::{gaps, grammar};
+use crate::source::{self, NotText, SNIFF_LEN, Source};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ReadError {
     #[error("it is not text")]
     Binary,
+    #[error("it is saved as {0}, which goldsweep does not read")]
+    Encoding(&'static str),
     #[error("it has {size} bytes, and the limit is {limit}")]
     TooLarge { size: u64, limit: u64 },
     #[error("it is not a regular file")]
     NotAFile,
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+impl From<NotText> for ReadError {
+    fn from(cause: NotText) -> Self {
+        match cause {
+            NotText::Binary => Self::Binary,
+            NotText::Unsupported(name) => Self::Encoding(name),
+        }
+    }
+}
+
+/// Fails for what is binary, or in an encoding that is not read. It looks only at the first bytes.
+pub(crate) fn ensure_text(bytes: &[u8]) -> Result<(), ReadError> {
+    Ok(source::sniff(bytes)?)
+}
+
+impl Entry {
+    /// The text of this file's `bytes`, with the lines that its language sees.
+    pub(crate) fn decode(&self, bytes: Vec<u8>) -> Result<Source, ReadError> {
+        let source = Source::try_decode(bytes)?;
+        let language = self.names().find_map(|name| grammar::language_of(name));
+        Ok(match language.is_some_and(gaps::ends_lines_at_cr) {
+            true => source.with_cr_line_ends(),
+            false => source,
+        })
+    }
 }
 
 impl Tree {
@@ -66,7 +95,7 @@ impl Tree {
     }
 
     pub(crate) fn source(&self, entry: &Entry, max_size: u64) -> Result<Source, ReadError> {
-        Source::decode(self.read(entry, max_size)?).ok_or(ReadError::Binary)
+        entry.decode(self.read(entry, max_size)?)
     }
 
     /// The text at `path`, for showing or placing a finding. Empty where there is none.

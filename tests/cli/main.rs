@@ -1,8 +1,11 @@
 //! Tests through the real binary, in scratch repositories.
 #![cfg(test)]
 
+mod decoding;
 mod forges;
 mod generated;
+mod grammar_gaps;
+mod lenient_yaml;
 mod project;
 
 mod absent_policy;

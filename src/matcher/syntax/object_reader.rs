@@ -135,7 +135,16 @@ impl<'a> Reader<'a> {
             );
         }
         let known = entries.into_iter().filter(|entry| keys.contains(&entry.key));
-        known.map(|entry| (entry.key, self.part(entry).unwrap_or_default())).collect()
+        let mut rule: Value =
+            known.map(|entry| (entry.key, self.part(entry).unwrap_or_default())).collect();
+        // What a pattern asks of its match besides, it asks through `all`.
+        let besides =
+            rule.get_mut("pattern").and_then(|pattern| pattern.as_object_mut()?.remove("all"));
+        if let Some(Value::Array(mut all)) = besides {
+            all.extend(rule["all"].as_array().into_iter().flatten().cloned());
+            rule["all"] = all.into();
+        }
+        rule
     }
 
     fn part(&mut self, field: Field<'a>) -> Option<Value> {
@@ -182,7 +191,8 @@ impl<'a> Reader<'a> {
             }
         };
         let language = self.language?;
-        let spec = spec.read_calls_as_calls(language);
+        let mut spec = spec.read_calls_as_calls(language);
+        let regexes = spec.take_tag_type_arguments(language);
         let compiled = spec.compile(language).map_err(|error| {
             let help = "A pattern is one node of valid code. For a fragment, write `{ context = \"whole code\", selector = \"node_kind\" }`.";
             field.error::<()>(format!("invalid {} pattern: {error}", grammar::name_of(language)), help)
@@ -194,7 +204,12 @@ impl<'a> Reader<'a> {
             return unparsed_fault(field, language);
         }
         self.note_captures(&compiled.node);
-        Some(spec.to_json())
+        let mut json = spec.to_json();
+        if !regexes.is_empty() {
+            json["all"] =
+                regexes.into_iter().map(|regex| Value::from_iter([("regex", regex)])).collect();
+        }
+        Some(json)
     }
 
     fn note_captures(&mut self, pattern: &PatternNode) {

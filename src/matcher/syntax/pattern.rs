@@ -1,11 +1,14 @@
 //! Compiles one ast-grep pattern.
 
+use std::time::{Duration, Instant};
+
 use ast_grep_core::matcher::{PatternNode, kind_utils};
 use ast_grep_core::{Pattern, PatternError};
 use ast_grep_language::Language as _;
 use serde_json::{Value, json};
 
-use crate::parse::grammar::Language;
+use crate::parse::gaps;
+use crate::parse::grammar::{self, Language};
 
 /// A pattern as ast-grep spells it: a string, or `context` with `selector` and `strictness`.
 #[derive(Clone)]
@@ -38,6 +41,28 @@ impl Spec {
             Some(strictness) => pattern.with_strictness(strictness),
             None => pattern,
         })
+    }
+
+    /// No tree has nodes for the type arguments of a tagged template. They are taken out of the
+    /// pattern, and returned as regexes that its match must meet.
+    pub(super) fn take_tag_type_arguments(&mut self, language: Language) -> Vec<String> {
+        let code = &self.context;
+        let may_have_some = matches!(language, Language::TypeScript | Language::Tsx)
+            && code.contains('<')
+            && code.contains('`');
+        let deadline = Instant::now() + Duration::from_secs(5);
+        let ast = may_have_some.then(|| grammar::parse(language, code, deadline)).flatten();
+        let spans = ast.map(|ast| gaps::tag_type_arguments(code, grammar::root_node(&ast)));
+        let take = |span| {
+            let types: String = self.context.drain(span).collect();
+            let tokens = lazy_regex::regex!(r"(\$\$\$[A-Z\d_]*|\$[A-Z_][A-Z\d_]*)|\w+|\S");
+            let spell = |token: regex::Captures<'_>| match token.get(1) {
+                Some(_) => r"(?s:.*)\s*".to_owned(),
+                None => regex::escape(&token[0]) + r"\s*",
+            };
+            tokens.captures_iter(&types).map(spell).collect::<String>() + "`"
+        };
+        spans.into_iter().flatten().rev().map(take).collect()
     }
 
     /// At the top of a Go or C file `fmt.Println($A)` parses as a conversion or a declaration, and

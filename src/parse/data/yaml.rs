@@ -1,7 +1,12 @@
 //! YAML as spanned data, built from events so that depth and aliases stay bounded.
+//!
+//! `saphyr-parser` holds to YAML 1.2. Most tools forgive more, such as a bracket that closes under its
+//! key, or a tab in a flow list. So what it refuses is given to a port of libyaml.
 
 use std::collections::HashMap;
+use std::io::Read;
 
+use libyaml_safer::EventData;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::{DataError, MAX_DEPTH, Member, Node, Value};
@@ -14,6 +19,18 @@ const MAX_KEY_CHARS: usize = 1024;
 /// The documents of `text`, with aliases expanded.
 pub(crate) fn parse_yaml(text: &str) -> Result<Vec<Node>, DataError> {
     super::check_size(text, b",-:?[", super::MAX_SEPARATORS)?;
+    parse_strictly(text).or_else(|strict| {
+        if strict.over_limit {
+            return Err(strict);
+        }
+        // The parser that came further has passed what is forgiven, and names the real fault.
+        parse_as_libyaml(text).map_err(|other| {
+            if other.span.start > strict.span.start || other.over_limit { other } else { strict }
+        })
+    })
+}
+
+fn parse_strictly(text: &str) -> Result<Vec<Node>, DataError> {
     let offsets = ByteOffsets::new(text);
     let mut builder = Builder::default();
     for event in Parser::new_from_str(text) {
@@ -25,14 +42,75 @@ pub(crate) fn parse_yaml(text: &str) -> Result<Vec<Node>, DataError> {
                 over_limit: error.info().contains("recursion limit"),
             }
         })?;
-        let start = offsets.of(span.start.index());
-        let end = offsets.of(span.end.index()).max(start);
-        builder.take(event, start..start + text[start..end].trim_end().len())?;
+        let span = trimmed(text, offsets.of(span.start.index())..offsets.of(span.end.index()));
+        match event {
+            Event::Scalar(text, style, anchor, tag) => {
+                let is_string =
+                    style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str");
+                builder.add(scalar(span, text.into_owned(), is_string), anchor)?;
+            }
+            Event::Alias(anchor) => builder.copy(span, anchor)?,
+            Event::SequenceStart(anchor, _) => builder.open(span, anchor, false)?,
+            Event::MappingStart(anchor, _) => builder.open(span, anchor, true)?,
+            Event::SequenceEnd | Event::MappingEnd => builder.close(span)?,
+            _ => {}
+        }
     }
     Ok(builder.documents)
 }
 
-/// The parser counts characters, and spans count bytes.
+fn parse_as_libyaml(text: &str) -> Result<Vec<Node>, DataError> {
+    let offset = |mark: libyaml_safer::Mark| text.floor_char_boundary(mark.index as usize);
+    let invalid = |at, message: &str| DataError {
+        span: at..at,
+        message: message.to_owned(),
+        over_limit: false,
+    };
+    let mut parser = libyaml_safer::Parser::new();
+    // The port panics where a block scalar or an escape is cut off by the end of the input.
+    let ending = if text.ends_with('\n') { "" } else { "\n" };
+    parser.set_input(text.as_bytes().chain(ending.as_bytes()));
+    let (mut builder, mut numbers, mut count) = (Builder::default(), HashMap::new(), 0);
+    for event in parser {
+        let event = event
+            .map_err(|error| invalid(error.problem_mark().map_or(0, offset), error.problem()))?;
+        let span = trimmed(text, offset(event.start_mark)..offset(event.end_mark));
+        let mut number = |anchor: Option<String>| {
+            anchor.map_or(0, |name| {
+                count += 1;
+                numbers.insert(name, count);
+                count
+            })
+        };
+        match event.data {
+            EventData::Scalar { anchor, tag, value, style, .. } => {
+                let is_string = style != libyaml_safer::ScalarStyle::Plain
+                    || tag.is_some_and(|tag| tag == libyaml_safer::STR_TAG);
+                builder.add(scalar(span, value, is_string), number(anchor))?;
+            }
+            EventData::Alias { anchor } => {
+                let unknown = || invalid(span.start, "found unknown anchor");
+                let anchor = *numbers.get(&anchor).ok_or_else(unknown)?;
+                builder.copy(span, anchor)?;
+            }
+            EventData::SequenceStart { anchor, .. } => builder.open(span, number(anchor), false)?,
+            EventData::MappingStart { anchor, .. } => builder.open(span, number(anchor), true)?,
+            EventData::SequenceEnd | EventData::MappingEnd => builder.close(span)?,
+            _ => {}
+        }
+    }
+    Ok(builder.documents)
+}
+
+fn trimmed(text: &str, span: Span) -> Span {
+    span.start..span.start + text[span.start..span.end.max(span.start)].trim_end().len()
+}
+
+fn scalar(span: Span, text: String, is_string: bool) -> Node {
+    Node { span, value: if is_string { Value::String(text) } else { plain_scalar(&text) } }
+}
+
+/// `saphyr-parser` counts characters, and spans count bytes.
 struct ByteOffsets {
     len: usize,
     /// Empty for ASCII text, where the two agree.
@@ -70,27 +148,11 @@ struct Collection {
 }
 
 impl Builder {
-    fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), DataError> {
-        match event {
-            Event::Scalar(text, style, anchor, tag) => {
-                let is_string =
-                    style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str");
-                let value =
-                    if is_string { Value::String(text.into_owned()) } else { plain_scalar(&text) };
-                self.add(Node { span, value }, anchor)
-            }
-            Event::Alias(anchor) => {
-                let value =
-                    self.anchors.get(&anchor).map_or(Value::Null, |node| node.value.clone());
-                let node = Node { span, value };
-                self.charge(&node)?;
-                self.add(node, 0)
-            }
-            Event::SequenceStart(anchor, _) => self.open(span, anchor, false),
-            Event::MappingStart(anchor, _) => self.open(span, anchor, true),
-            Event::SequenceEnd | Event::MappingEnd => self.close(span),
-            _ => Ok(()),
-        }
+    fn copy(&mut self, alias: Span, anchor: usize) -> Result<(), DataError> {
+        let value = self.anchors.get(&anchor).map_or(Value::Null, |node| node.value.clone());
+        let node = Node { span: alias, value };
+        self.charge(&node)?;
+        self.add(node, 0)
     }
 
     fn open(&mut self, span: Span, anchor: usize, is_map: bool) -> Result<(), DataError> {

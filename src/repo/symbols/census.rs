@@ -12,7 +12,7 @@ use crate::repo::role::is_source_code;
 use crate::repo::{Answer, Repo, Unknown};
 use crate::source::{self, Source, path, words};
 use crate::store::CacheKey;
-use crate::tree::{Entry, Kind, ReadError, Tree, limits};
+use crate::tree::{Entry, Kind, ReadError, Tree, ensure_text, limits};
 
 /// Files are cached in this many groups, so that one edit costs one group.
 const GROUPS: u64 = 64;
@@ -171,10 +171,9 @@ impl<'a> Finder<'a> {
 /// Empty for a file in which a name means nothing: a binary one, or a large one of data.
 fn searched_bytes(tree: &Tree, entry: &Entry, is_code: bool) -> Answer<Vec<u8>> {
     let limit = if is_code { limits::SEARCHED_CODE } else { limits::SEARCHED_DATA };
-    match tree.read(entry, limit) {
-        Ok(bytes) if source::is_binary(&bytes) => Ok(Vec::new()),
+    match tree.read(entry, limit).and_then(|bytes| ensure_text(&bytes).map(|()| bytes)) {
         // UTF-16 has to be decoded. Every other encoding spells names in ASCII.
-        Ok(bytes) if bytes.iter().take(64).any(|&byte| byte == 0) => {
+        Ok(bytes) if source::utf16_encoding(&bytes).is_some() => {
             Ok(Source::decode(bytes).unwrap_or_default().text().as_bytes().to_vec())
         }
         Ok(bytes) => Ok(bytes),

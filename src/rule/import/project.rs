@@ -8,7 +8,7 @@ use super::loss::Loss;
 use crate::git;
 use crate::parse::data;
 use crate::source::{RelPath, Source, path};
-use crate::tree::{self, ReadError, Root, limits};
+use crate::tree::{self, Root, limits};
 
 const CONFIG_NAMES: &[&str] = &["sgconfig.yml", "sgconfig.yaml"];
 
@@ -138,7 +138,7 @@ fn documents_at(start: &Path, home: &Path, losses: &mut Vec<Loss>) -> Vec<Docume
 
 fn parse(path: &Path) -> Result<Vec<Value>, String> {
     let source = tree::read_file(path, limits::RULE_FILE)
-        .and_then(|bytes| Source::decode(bytes).ok_or(ReadError::Binary))
+        .and_then(|bytes| Ok(Source::try_decode(bytes)?))
         .map_err(|error| format!("cannot read it: {error}"))?;
     let nodes = data::parse_yaml(source.text()).map_err(|error| {
         let line = source.position(error.span.start).line;
