@@ -89,6 +89,7 @@ fn example(example: &Example) -> String {
         lines.extend(text.lines().map(|line| format!("    {line}").trim_end().to_owned()));
     }
     lines.extend(input.links.iter().map(|(path, target)| format!("  {path} -> {target}")));
-    lines.extend(input.changed.iter().flatten().map(|path| format!("  changed: {path}")));
+    let verb = |path| if input.added.contains(path) { "added" } else { "changed" };
+    lines.extend(input.changed.iter().flatten().map(|path| format!("  {}: {path}", verb(path))));
     lines.join("\n")
 }

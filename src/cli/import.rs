@@ -24,7 +24,8 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let project = Project::here()?;
     let root = &project.root.folder;
-    let rule::Import { rules, mut losses } = rule::import(&args.path, root, &project.builtins);
+    let rule::Import { rules, mut losses } =
+        rule::import(&args.path, &project.root, &project.builtins);
     if rules.is_empty() && losses.is_empty() {
         return Err(Failure::new(
             format!("{} holds no ast-grep rule", args.path.display()),

@@ -14,6 +14,8 @@ pub(crate) struct Change<'a> {
     pub(super) head: &'a Tree,
     /// Sorted: what was added, edited or deleted.
     pub(super) changed: Vec<RelPath>,
+    /// Those of them that the base lacks.
+    pub(super) added: Vec<RelPath>,
     /// The old path of each renamed file, by its new path.
     pub(super) renames: BTreeMap<RelPath, RelPath>,
 }
@@ -34,7 +36,8 @@ impl<'a> Change<'a> {
         }
         let changed: Vec<_> = changed.into_iter().collect();
         let renames = renames::between(&old, head, &changed);
-        Ok(Self { base: old.borrowing(head, &changed), head, changed, renames })
+        let added = changed.iter().filter(|path| old.get(path).is_none()).cloned().collect();
+        Ok(Self { base: old.borrowing(head, &changed), head, changed, added, renames })
     }
 
     /// The files that left a root which is a subfolder: each one's old path, and the file by its way

@@ -35,7 +35,12 @@ impl Change<'_> {
         base_rules: Option<&RuleSet>,
     ) -> Introduced {
         let focus = Paths(self.changed.iter().map(RelPath::to_string).collect());
-        let options = Options { focus: Some(&focus), changed: Some(&self.changed), ..gate.options };
+        let options = Options {
+            focus: Some(&focus),
+            changed: Some(&self.changed),
+            added: &self.added,
+            ..gate.options
+        };
         let mut outcome = Gate { options, ..gate }.check(self.head);
         outcome.problems.retain(|problem| self.is_to_blame_for(problem));
         if gate.options.paths.is_none() && outcome.summary.get("files") == Some(&0) {
@@ -47,7 +52,13 @@ impl Change<'_> {
         let mut before = Outcome::default();
         if !outcome.findings.is_empty() {
             // Path arguments name files of the head, which may have had other names.
-            let options = Options { changed: Some(&[]), paths: None, progress: &|_| {}, ..options };
+            let options = Options {
+                changed: Some(&[]),
+                added: &[],
+                paths: None,
+                progress: &|_| {},
+                ..options
+            };
             let reviewed = base_rules.or(gate.reviewed);
             before = Gate { options, reviewed, ..gate }.check(&self.base);
         }

@@ -66,8 +66,14 @@ impl<'a> Prior<'a> {
             .into_iter()
             .collect();
         let cache = Cache::off();
-        let options =
-            Options { paths: Some(paths), changed: Some(&changed), ..Options::new(&cache) };
+        let added: Vec<_> =
+            changed.iter().filter(|path| trees[0].get(path).is_none()).cloned().collect();
+        let options = Options {
+            paths: Some(paths),
+            changed: Some(&changed),
+            added: &added,
+            ..Options::new(&cache)
+        };
         let rules = || code_rules(request).chain(former.iter().map(|(rule, _)| rule));
         let found = [
             context.scan_with(trees[0], rules(), Options { ignore_scope: true, ..options }),

@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 
 use super::folders::Folders;
-use super::{Captures, Check, Hit, Identity, Matcher, Needs, TreeContext, TreeMatcher};
-use crate::finding::{Problem, ProblemKind};
+use super::{Captures, Check, Hit, Matcher, Needs, TreeContext, TreeMatcher, diff};
 use crate::parse::fields::Field;
 use crate::source::{Globs, RelPath, path};
 
@@ -33,7 +32,7 @@ impl Cochange {
     /// The folder in which `file` is checked, if it matches `globs` there.
     fn folder_of<'a>(&self, file: &'a str, globs: &Globs) -> Option<&'a str> {
         let folder = match &self.folders {
-            Some(folders) => path::ancestors(file).find(|folder| folders.is_match(folder))?,
+            Some(folders) => folders.around(file)?,
             None => "",
         };
         globs.is_match(file[folder.len()..].trim_start_matches('/')).then_some(folder)
@@ -60,11 +59,7 @@ impl TreeMatcher for Cochange {
     }
 
     fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
-        let Some(changed) = tree_context.changed else {
-            let message = "`[cochange]` rules were not checked, since there is no diff. Pass `--since REF` or `--staged`.";
-            tree_context.problem(Problem::general(ProblemKind::NoDiff, message));
-            return Vec::new();
-        };
+        let changed = diff::changed(tree_context, "[cochange]");
         let followed: HashSet<_> =
             changed.iter().filter_map(|file| self.folder_of(file, &self.then)).collect();
         // One hit a file, or excusing the one reported would excuse them all.
@@ -78,12 +73,7 @@ impl TreeMatcher for Cochange {
             let hit = Hit::at(0..0)
                 .capturing("PATH", file.as_str())
                 .capturing("MISSING", wanted.join(" or "));
-            Some(if tree_context.repo.tree.get(file).is_some() {
-                (file.clone(), hit)
-            } else {
-                let identity = Identity::Text(file.to_string());
-                (tree_context.anchor.clone(), Hit { identity, subject: Some(file.clone()), ..hit })
-            })
+            Some(diff::place(tree_context, file, hit))
         };
         changed.iter().filter_map(check).collect()
     }

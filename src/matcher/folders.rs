@@ -33,6 +33,11 @@ impl Folders {
         set.ok().map(Self).or_else(|| field.error("`in` is too large", "Use fewer globs."))
     }
 
+    /// The one of these folders that `file` lies in.
+    pub(super) fn around<'a>(&self, file: &'a str) -> Option<&'a str> {
+        path::ancestors(file).find(|folder| self.is_match(folder))
+    }
+
     pub(super) fn is_match(&self, folder: &str) -> bool {
         !folder.is_empty() && self.0.is_match(folder)
     }

@@ -45,6 +45,19 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
             flag.key_error::<()>(format!("`{}` needs `headings`", flag.key), "List the headings.");
         }
     }
+    if let Some(key) = table.get("ordered").filter(|_| ordered && headings.len() == 1) {
+        key.key_error::<()>(
+            "`ordered` has no effect on one heading",
+            "Remove it, or list the others.",
+        );
+    }
+    let has_headings = table.get("headings").or(table.get("forbid")).is_some();
+    if let Some(key) = table.get("level").filter(|_| title && !has_headings) {
+        key.key_error::<()>(
+            "`level` has no effect on `title`",
+            "Remove it. It goes with: headings, forbid.",
+        );
+    }
     let demands = |heading: &Heading| {
         !heading.optional || !heading.contains.is_empty() || ordered || only || non_empty
     };

@@ -3,6 +3,7 @@
 mod cochange;
 mod data;
 mod dependency;
+mod diff;
 mod file;
 mod folders;
 mod hit;
@@ -17,6 +18,7 @@ mod syntax;
 mod template;
 mod text;
 mod tree_context;
+mod unless_file;
 
 pub(crate) use file::{CheckError, File, Limits};
 pub(crate) use hit::{Capture, Claim, Hit, Identity, Replacement};
@@ -194,7 +196,7 @@ pub(crate) fn table_names() -> Vec<&'static str> {
 /// Compiles the matcher table `table`, whose key is one of [`table_names`].
 pub(crate) fn compile(table: Field<'_>, builtins: &Builtins) -> Option<Matcher> {
     if let Some((_, compile)) = TABLES.iter().find(|known| known.0 == table.key) {
-        return compile(table);
+        return unless_file::wrap(table, compile(table));
     }
     table.entries()?;
     let Some(check) = table.get("check") else {

@@ -5,7 +5,7 @@ use regex::Regex;
 
 use super::data::{Query, text_of};
 use super::prefilter::{Filter, Prefilter};
-use super::{Capture, CheckError, File, FileMatcher, Matcher, TreeContext, syntax};
+use super::{Capture, CheckError, File, FileMatcher, Matcher, TreeContext, syntax, unless_file};
 use crate::finding::{Problem, ProblemKind};
 use crate::parse::fields::{Field, Table};
 use crate::source::{Globs, RelPath, Span};
@@ -145,7 +145,8 @@ impl Extractor {
             _ if let Some(symbols) = chosen.get("symbols") => {
                 symbols.key_error("`symbols` has no effect here", "Use `constraints`.")
             }
-            _ => match syntax::compile(chosen)? {
+
+            _ => match unless_file::wrap(chosen, syntax::compile(chosen))? {
                 Matcher::PerFile(matcher) => Some(Self::Syntax(matcher)),
                 Matcher::WholeTree(_) | Matcher::Review(_) => None,
             },

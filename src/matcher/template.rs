@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::parse::fields::Field;
-use crate::source::words;
+use crate::source::{Span, words};
 
 /// The names that a matcher binds.
 #[derive(Clone, Debug, Default)]
@@ -95,6 +95,26 @@ impl Template {
     }
 }
 
+/// Each `$NAME` and `${NAME}` in a regex, with its name. Left as it is, it could never match: no
+/// letter follows the end of a line.
+pub(super) fn captures_in_regex(regex: &str) -> Vec<(Span, &str)> {
+    let has_comments = lazy_regex::regex_is_match!(r"\(\?[a-zA-Z]*x", regex);
+    let tokens = lazy_regex::regex!(r"(?s)\\.|\[\^?\]?|[\]#\n]|\$(?:\{(\w+)\}|\${0,2}(\w+))");
+    let (mut found, mut classes, mut in_comment) = (Vec::new(), 0_usize, false);
+    for groups in tokens.captures_iter(regex) {
+        let token = groups.get_match();
+        match (token.as_str(), groups.get(1).or(groups.get(2))) {
+            ("\n", _) => in_comment = false,
+            _ if in_comment => {}
+            ("#", _) => in_comment = has_comments,
+            ("]", _) => classes = classes.saturating_sub(1),
+            (text, None) => classes += usize::from(text.starts_with('[')),
+            (_, Some(name)) => found.extend((classes == 0).then(|| (token.range(), name.as_str()))),
+        }
+    }
+    found
+}
+
 /// The capture that `text` starts with: its name, and its length as written.
 fn capture_at<'a>(text: &'a str, captures: &Captures) -> Option<(&'a str, usize)> {
     let dollars = text.bytes().take(3).take_while(|&byte| byte == b'$').count();
@@ -112,4 +132,22 @@ fn capture_at<'a>(text: &'a str, captures: &Captures) -> Option<(&'a str, usize)
     let name = &rest[..rest.find(|c| !in_name(c)).unwrap_or(rest.len())];
     let starts_name = name.starts_with(|c: char| captures.any_case || c.is_ascii_uppercase());
     starts_name.then_some((name, dollars + name.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_bare_dollar_before_a_name_is_a_capture_in_a_regex() {
+        for (regex, expected) in [
+            (r"a $T\b ${u}x $1 $$$ALL", vec!["T", "u", "1", "ALL"]),
+            (r"\$T \\$U", vec!["U"]),
+            (r"[$a] []$b] [[:alpha:]$c] \[$D", vec!["D"]),
+            ("a$|b$", vec![]),
+            ("(?x) a # for $5\n $T", vec!["T"]),
+            ("# $T", vec!["T"]),
+        ] {
+            let names: Vec<_> = super::captures_in_regex(regex).iter().map(|one| one.1).collect();
+            assert_eq!(names, expected, "{regex}");
+        }
+    }
 }

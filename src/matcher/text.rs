@@ -3,6 +3,7 @@
 use regex::Regex;
 
 use super::prefilter::{self, Filter, Sightings};
+use super::template::captures_in_regex;
 use super::{
     Capture, Captures, Check, CheckError, File, FileMatcher, Form, Hit, Identity, Matcher,
 };
@@ -27,17 +28,57 @@ pub(crate) struct Text {
 }
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
-    let table = field.table(&["regex", "required", "unless", "within"])?;
+    let table = field.table(&["regex", "required", "unless", "unless_file", "within"])?;
     let regex = table.require("regex").and_then(read_regex);
     let required = table.read("required", Field::boolean).unwrap_or(false);
-    let unless = table.read("unless", |field| field.each(read_regex)).unwrap_or_default();
+    let read_unless = |item: Field<'_>| read_unless(item, regex.as_ref().filter(|_| !required));
+    let unless = table.read("unless", |field| field.each(read_unless)).unwrap_or_default();
     let within = table
         .read("within", |field| field.one_or_more(|item| item.choice(REGIONS)))
         .unwrap_or_default();
     Some(Matcher::PerFile(Box::new(Text { regex: regex?, required, unless, within })))
 }
 
+fn read_unless(field: Field<'_>, main: Option<&Regex>) -> Option<Regex> {
+    let text = field.string()?;
+    let is_bound = |name: &str| {
+        let is_named = |main: &Regex| main.capture_names().flatten().any(|group| group == name);
+        name.parse::<usize>().is_ok() || main.is_some_and(is_named)
+    };
+    if let Some((span, _)) = captures_in_regex(text).into_iter().find(|one| is_bound(one.1)) {
+        return field.error(
+            format!("`unless` takes no captures, so `{}` would never match", &text[span]),
+            "Use `unless_file`, which fills them in and searches the whole file.",
+        );
+    }
+    let regex = read_exception(field)?;
+    if main.is_some_and(|main| main.as_str() == text) {
+        return field
+            .error("this is `regex` again, so it excuses every match", "Name the exception.");
+    }
+    Some(regex)
+}
+
+/// The regex of an exception, whose own groups nothing can use.
+pub(super) fn read_exception(field: Field<'_>) -> Option<Regex> {
+    let regex = read_regex(field)?;
+    if let Some(name) = regex.capture_names().flatten().next() {
+        return field.error(
+            format!("the group `{name}` has no effect in an exception"),
+            format!("Write `(?:…)`. To require the text that the match captured, write `${{{name}}}` in `unless_file`."),
+        );
+    }
+    Some(regex)
+}
+
 fn read_regex(field: Field<'_>) -> Option<Regex> {
+    let text = field.string()?;
+    if let Some((span, _)) = captures_in_regex(text).into_iter().next() {
+        return field.error(
+            format!("`{}` can never match, since `$` is the end of a line", &text[span]),
+            "For a dollar sign write '\\$', in single quotes. To capture, write `(?<NAME>…)`.",
+        );
+    }
     let regex = field.regex()?;
     // Between two control characters no anchor holds, so an empty match there is one everywhere.
     if regex.find_at("\u{1}\u{2}", 1).is_some_and(|found| found.range() == (1..1)) {
@@ -59,6 +100,10 @@ impl Check for Text {
     }
 
     fn captures(&self) -> Captures {
+        // The finding is that there is no match.
+        if self.required {
+            return Captures::default();
+        }
         let numbers = (0..self.regex.captures_len()).map(|number| number.to_string());
         Captures {
             names: numbers.chain(self.regex.capture_names().flatten().map(str::to_owned)).collect(),

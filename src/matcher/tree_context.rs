@@ -83,6 +83,8 @@ pub(crate) struct Shared<'a> {
     pub(crate) limits: Limits,
     /// The sorted paths that the diff touches, when there is a diff.
     pub(crate) changed: Option<&'a [RelPath]>,
+    /// Those of them that it adds.
+    pub(crate) added: &'a [RelPath],
     /// What the config adds to the AI layer.
     guidance: &'a Globs,
     ai_layer: OnceLock<AiLayer>,
@@ -112,6 +114,7 @@ impl<'a> Shared<'a> {
         Self {
             limits,
             changed,
+            added: &[],
             guidance,
             ai_layer: OnceLock::new(),
             remarks: Mutex::default(),

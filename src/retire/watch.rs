@@ -90,7 +90,7 @@ fn essence(rule: &Rule) -> String {
         Layer::Ai => 1,
         Layer::Any => 2,
     };
-    serde_json::json!([rule.definition.to_string(), globs, layer]).to_string()
+    serde_json::json!([rule.stored_matcher(), globs, layer]).to_string()
 }
 
 #[cfg(test)]

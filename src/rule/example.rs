@@ -1,12 +1,14 @@
 //! `[examples]`: what a rule must flag, and what it must leave alone.
 
+use std::collections::BTreeSet;
+
 use super::scope::Scope;
-use crate::matcher::Matcher;
-use crate::parse::fields::Field;
+use crate::matcher::{Matcher, Needs};
+use crate::parse::fields::{Field, Table};
 use crate::source::{RelPath, Span, path};
 use crate::tree::{Entry, Kind};
 
-const KEYS: &[&str] = &["code", "path", "files", "links", "changed", "lines", "fixed"];
+const KEYS: &[&str] = &["code", "path", "files", "links", "changed", "added", "lines", "fixed"];
 
 pub(crate) struct Example {
     pub(crate) is_bad: bool,
@@ -26,6 +28,8 @@ pub(crate) struct ExampleInput {
     pub(crate) links: Vec<(String, String)>,
     /// The paths that a diff touches.
     pub(crate) changed: Option<Vec<RelPath>>,
+    /// Those of them that it adds.
+    pub(crate) added: Vec<RelPath>,
     /// The author gave no path, so the rule's scope does not apply.
     pub(crate) is_unnamed: bool,
 }
@@ -54,9 +58,22 @@ pub(super) fn read(
     let mut examples = Vec::new();
     for (key, is_bad) in [("bad", true), ("good", false)] {
         let items = table.get(key).map(Field::items).unwrap_or_default();
+
+        if matcher.is_some_and(|matcher| matcher.check().needs() != Needs::Diff) {
+            items.iter().for_each(|item| refuse_diff(Table(*item)));
+        }
         examples.extend(items.into_iter().filter_map(|item| read_one(item, is_bad, &default_path)));
     }
     Some(examples)
+}
+
+fn refuse_diff(example: Table<'_>) {
+    for field in ["changed", "added"].into_iter().filter_map(|key| example.get(key)) {
+        field.key_error::<()>(
+            format!("`{}` has no effect, since this rule does not judge a diff", field.key),
+            "List the files in `files`. It goes with `[cochange]` and `immutable`.",
+        );
+    }
 }
 
 /// A name of the type that the rule's `files` ask for, else the matcher's own choice.
@@ -117,13 +134,19 @@ fn read_one(
     };
     input.files.extend(pairs("files"));
     input.links = pairs("links");
-    input.changed = table
-        .read("changed", |field| field.each(|item| checked_path(item, item.text()?)))
-        .map(|mut paths| {
-            paths.sort();
-            paths.iter().map(|path| path.as_str().into()).collect()
-        });
-    if !["code", "path", "files", "links", "changed"].iter().any(|key| table.get(key).is_some()) {
+    let paths = |key| {
+        let read =
+            |item: Field<'_>| Some(RelPath::from(checked_path(item, item.text()?)?.as_str()));
+        table.read(key, |field| field.each(read)).map(BTreeSet::from_iter)
+    };
+    let (changed, added) = (paths("changed"), paths("added"));
+    input.added = added.iter().flatten().cloned().collect();
+    let touched = [changed, added].into_iter().flatten().reduce(|first, second| &first | &second);
+    input.changed = touched.map(Vec::from_iter);
+    if !["code", "path", "files", "links", "changed", "added"]
+        .iter()
+        .any(|key| table.get(key).is_some())
+    {
         table.require("code");
     }
     for expectation in

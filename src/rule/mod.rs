@@ -4,6 +4,7 @@ mod definition;
 mod discover;
 mod example;
 mod exemption;
+mod idle;
 mod import;
 mod load;
 mod model;

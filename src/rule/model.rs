@@ -1,5 +1,7 @@
 //! A compiled rule.
 
+use std::sync::LazyLock;
+
 use super::definition::Definition;
 use super::discover::SourceFile;
 use super::example::Example;
@@ -10,7 +12,11 @@ use super::status::Status;
 use crate::finding::{Safety, Severity};
 use crate::ledger::Event;
 use crate::matcher::{Matcher, Template};
+use crate::parse::data::{self, Node};
 use crate::source::short_hash;
+
+static RELEASED: LazyLock<Option<Node>> =
+    LazyLock::new(|| data::parse_toml(include_str!("released.toml")).ok());
 
 pub(crate) struct Rule {
     pub(crate) id: String,
@@ -45,8 +51,14 @@ impl Rule {
     pub(crate) fn version(&self) -> String {
         let spell = |template: &Template| template.render("", |name| format!("${name}"));
         let replace = self.repair.replace.as_ref().map(spell).unwrap_or_default();
-        let parts = [self.definition.to_string(), spell(&self.message), replace];
+        let parts = [self.stored_matcher(), spell(&self.message), replace];
         short_hash(parts.join("\0"), 12)
+    }
+
+    /// The text that stands for the matcher in stored hashes: for a built-in rule, as first released.
+    pub(crate) fn stored_matcher(&self) -> String {
+        let released = self.file.is_built_in.then(|| RELEASED.as_ref()?.get(&self.id)).flatten();
+        released.cloned().map_or(self.definition.clone(), Definition::of_document).to_string()
     }
 
     /// Whether an event of the ledger is about this rule as it is now.

@@ -215,6 +215,7 @@ impl Parsed {
         let repair = table.read("repair", |field| read_repair(field, template));
         let examples =
             table.read("examples", |field| example::read(field, matcher.as_ref(), &scope));
+        super::idle::refuse(table);
         let exemptions = read_exemptions(table, &self.file);
         let owners = table.read("owner", |field| field.each(read_owner));
         let retirement = table.read("retirement", super::retirement::read);

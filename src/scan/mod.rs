@@ -34,6 +34,8 @@ pub(crate) struct Options<'a> {
     pub(crate) focus: Option<&'a Paths>,
     /// The sorted paths that a diff touches.
     pub(crate) changed: Option<&'a [RelPath]>,
+    /// Those of them that it adds.
+    pub(crate) added: &'a [RelPath],
     /// Take the reference path, which skips nothing.
     pub(crate) exhaustive: bool,
     /// Let rules read files outside their `files`, `exclude` and `layer`.
@@ -49,6 +51,7 @@ impl<'a> Options<'a> {
             paths: None,
             focus: None,
             changed: None,
+            added: &[],
             exhaustive: false,
             ignore_scope: false,
             cache,
@@ -119,13 +122,14 @@ pub(crate) fn scan_with(
     rules: &[&Rule],
     options: Options<'_>,
 ) -> Outcome {
-    let shared = Shared::new(
+    let mut shared = Shared::new(
         tree,
         options.cache,
         set.settings.limits,
         options.changed,
         &set.settings.guidance,
     );
+    shared.added = options.added;
     if rules.iter().any(|rule| rule.scope.needs_ai_layer()) {
         // Built here, since scope is tested in parallel loops.
         shared.ai_layer();

@@ -14,6 +14,7 @@ pub(crate) struct Snippets {
     paths: Option<Paths>,
     /// The paths that a diff is said to touch.
     changed: Option<Vec<RelPath>>,
+    added: Vec<RelPath>,
     is_scoped: bool,
 }
 
@@ -33,12 +34,19 @@ impl Snippets {
             .map(|(path, text)| Entry::in_memory(path.as_ref(), text.as_ref().as_bytes()))
             .collect();
         let paths = Paths(entries.iter().map(|entry| entry.path.to_string()).collect());
-        Self { tree: tree.overlay(entries), paths: Some(paths), changed: None, is_scoped: false }
+        Self {
+            tree: tree.overlay(entries),
+            paths: Some(paths),
+            changed: None,
+            added: Vec::new(),
+            is_scoped: false,
+        }
     }
 
     pub(super) fn of_example(example: &Example) -> Self {
         let tree = Tree::default().overlay(example.input.entries());
-        Self { tree, paths: None, changed: example.input.changed.clone(), is_scoped: false }
+        let (changed, added) = (example.input.changed.clone(), example.input.added.clone());
+        Self { tree, paths: None, changed, added, is_scoped: false }
     }
 
     /// Whether a rule's `files`, `exclude` and `layer` apply.
@@ -52,6 +60,7 @@ impl Snippets {
         let options = Options {
             paths: self.paths.as_ref(),
             changed: self.changed.as_deref(),
+            added: &self.added,
             ignore_scope: !self.is_scoped,
             ..Options::new(&cache)
         };

@@ -84,3 +84,107 @@ fn the_benchmark_rules_import_whole() {
     let run = Project::new().run(&["import", config]).exits(0);
     assert_eq!(run.stdout, "Imported 40 rules into .goldsweep/rules.\n");
 }
+
+/// A project with this config, and with one rule `r` that has these keys.
+fn importing(config: &str, keys: &str) -> Project {
+    let project = Project::new();
+    project.write("sgconfig.yml", format!("ruleDirs: [rules]\n{config}"));
+    project.write("rules/r.yml", format!("id: r\nmessage: No.\n{keys}"));
+    project
+}
+
+fn flagged(project: &Project) -> String {
+    let findings = project.check(&["--select", "r"]).findings();
+    let places = findings.iter().map(|finding| finding.rsplit_once(':').unwrap().0);
+    places.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn what_ast_grep_ignores_is_left_out_and_listed() {
+    let rule = "language: python\nour-pack: 1\nconstraint: {}\nurl: see the wiki\nignores: [src/]\n\
+        utils: { 'f(a, b=1)': { pattern: 'f($$$ALL)' }, spare: { kind: call } }\n\
+        constraints: { ALL: { regex: x }, GONE: { regex: x } }\n\
+        rule: { matches: 'f(a, b=1)', inside: { kind: expression_statement, stopby: end } }";
+    let project = importing("", rule);
+    let run = project.write("src/a.py", "f(1)\ng(f(2))\n").run(&["import", "."]).exits(0);
+    assert_eq!(run.stdout.matches("left out:").count(), 7, "{}", run.stdout);
+    run.says("`our-pack`").says("Did you mean `constraints`").says("`stopby` in `inside`");
+    assert_eq!(flagged(&project), "src/a.py:1");
+}
+
+#[test]
+fn a_loss_that_many_rules_share_is_told_once() {
+    let project = Project::new();
+    project.write(
+        "a.yml",
+        ["language: go\nmetadata: {}\nrule: { kind: go_statement }\n"; 7].join("---\n"),
+    );
+    let run =
+        project.run(&["import", "a.yml"]).exits(0).says("(a-0) and 6 more").says("Imported 7");
+    assert_eq!(run.stdout.lines().count(), 2);
+}
+
+#[test]
+fn globs_keep_their_meaning() {
+    let keys = "language: js\nrule: { pattern: f() }\nfiles: ['lib/x*.js', 'qa/**', docs]\nignores: [qa, qa/chart.js]";
+    let project = importing("", keys);
+    for file in ["lib/x/y.js", "lib/y.js", "qa/a.js", "qa/chart.js/b.js", "docs/a.js"] {
+        project.write(file, "f()");
+    }
+    project.run(&["import", "."]).exits(0);
+    assert_eq!(flagged(&project), "lib/x/y.js:1 qa/a.js:1 qa/chart.js/b.js:1");
+}
+
+#[test]
+fn language_globs_give_and_take_files() {
+    for (globs, language, expected, loss) in [
+        ("tsx: ['*.ts']", "tsx", "a.ts:1 a.tsx:1 a.view.ts:1", ""),
+        ("tsx: ['*.view.ts']", "tsx", "a.tsx:1 a.view.ts:1", ""),
+        ("tsx: ['*.view.ts']", "ts", "a.mts:1 a.ts:1", ""),
+        ("ts: ['*.tsx']", "ts", "a.mts:1 a.ts:1 a.tsx:1 a.view.ts:1", ""),
+        ("tsx: ['*.js']", "tsx", "a.js:1 a.tsx:1", "as javascript, not as tsx"),
+        ("js: ['*.es6']", "js", "a.js:1", "the files `*.es6`"),
+    ] {
+        let keys = format!("language: {language}\nrule: {{ pattern: f() }}");
+        let project = importing(&format!("languageGlobs: {{ {globs} }}"), &keys);
+        for file in ["a.ts", "a.view.ts", "a.mts", "a.tsx", "a.js", "a.es6"] {
+            project.write(file, "f()");
+        }
+        let run = project.run(&["import", "."]).exits(0).says(loss);
+        assert_eq!(run.stdout.contains("left out"), !loss.is_empty(), "{}", run.stdout);
+        assert_eq!(flagged(&project), expected, "{globs} for {language}");
+    }
+}
+
+#[test]
+fn global_utils_keep_their_captures_constraints_and_arguments() {
+    let code = "f(a, g(b))\nf(a, g(a))\nf(a, same(b, b))\nf(a, same(b, c))\nf(a, g(1))\n";
+    for (util, call, expected) in [
+        ("rule: { pattern: g($A) }", "u", "a.js:1 a.js:2 a.js:5"),
+        ("rule: { pattern: 'same($A, $A)' }", "u", "a.js:3"),
+        ("rule: { pattern: g($A) }\nconstraints: { A: { regex: ^b } }", "u", "a.js:1"),
+        (
+            "arguments: [P]\nrule: { kind: call_expression, has: { has: { matches: P } } }",
+            "{ u: { P: { kind: number } } }",
+            "a.js:5",
+        ),
+    ] {
+        let keys = format!(
+            "language: js\nrule: {{ pattern: 'f($A, $B)' }}\nconstraints: {{ B: {{ matches: {call} }} }}"
+        );
+        let project = importing("utilDirs: [utils]", &keys);
+        project.write("utils/u.yml", format!("id: u\nlanguage: js\n{util}")).write("a.js", code);
+        project.run(&["import", "."]).exits(0);
+        assert_eq!(flagged(&project), expected, "{util}");
+    }
+}
+
+#[test]
+fn each_suppression_comment_is_listed_with_its_replacement() {
+    let project = importing("", "language: python\nrule: { pattern: f() }");
+    project.write("a.py", "f()  # ast-grep-ignore: r, s\n# ast-grep-ignore\nf()\n");
+    project.write("unread.go", "// ast-grep-ignore\n");
+    let run = project.run(&["import", "."]).exits(0).says("a.py:1: `ast-grep-ignore`");
+    let run = run.says("allow r, s -- REASON").says("a.py:2: ");
+    assert!(!run.stdout.contains("unread.go"));
+}

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+
 use super::Policy;
 use crate::finding::{Evidence, Finding};
 use crate::gate::Change;
 use crate::matcher::Matcher;
-use crate::rule::Rule;
+use crate::rule::{self, Rule};
 use crate::scan::{self, Options};
 use crate::source::path;
 use crate::tree::Tree;
@@ -17,8 +19,11 @@ pub(super) fn loss(policy: &Policy<'_>, old: &Rule, new: &Rule) -> Option<Eviden
         return None;
     }
     let in_tree = |tree: &Tree, when: &str| {
-        let options =
-            Options { changed: Some(&change.changed), ..Options::new(policy.head.options.cache) };
+        let options = Options {
+            changed: Some(&change.changed),
+            added: &change.added,
+            ..Options::new(policy.head.options.cache)
+        };
         // One config for both, so that only the matchers differ.
         let [before, after] =
             [old, new].map(|rule| scan::scan_with(tree, policy.base, &[rule], options).findings);
@@ -43,6 +48,18 @@ pub(super) fn loss(policy: &Policy<'_>, old: &Rule, new: &Rule) -> Option<Eviden
     in_tree(change.head, "This finding")
         .or_else(|| in_tree(&change.base, "This finding of the base"))
         .or_else(in_examples)
+        .or_else(|| new_exception(old, new))
+}
+
+/// Like an exemption, it takes whole files out of the rule, even if none has a finding today.
+fn new_exception(old: &Rule, new: &Rule) -> Option<Evidence> {
+    let [before, after] =
+        [old, new].map(|rule| match rule.definition.matcher().get("unless_file") {
+            Some(Value::Array(exceptions)) => exceptions.clone(),
+            exception => Vec::from_iter(exception.cloned()),
+        });
+    let added = after.iter().find(|exception| !before.contains(exception))?;
+    Some(Evidence::new(format!("`unless_file` has a new exception: {}", rule::toml_value(added))))
 }
 
 /// A matcher may move a finding's span, or reword it, without losing it.

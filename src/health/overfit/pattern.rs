@@ -59,7 +59,7 @@ fn collect<'a>(node: &'a Node, key: &str, found: &mut Vec<Written<'a>>) {
     }
     node.items().iter().for_each(|item| collect(item, key, found));
     let members = node.members().iter().filter(|member| {
-        !["not", "unless", "transform", "rewriters"].contains(&member.key.as_str())
+        !["not", "unless", "unless_file", "transform", "rewriters"].contains(&member.key.as_str())
     });
     members.for_each(|member| collect(&member.node, &member.key, found));
 }

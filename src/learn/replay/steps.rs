@@ -136,7 +136,13 @@ impl Walk<'_> {
             let tree =
                 Tree::default().overlay(changed.iter().map(|path| Entry::in_memory(path, b"")));
             let changed = Vec::from_iter(changed);
-            let options = Options { changed: Some(&changed), ..Options::new(&cache) };
+            let files = commits.iter().flat_map(|commit| &commit.files);
+            let old: BTreeSet<_> =
+                files.filter_map(|file| Some(&file.old.as_ref()?.path)).collect();
+            let added: Vec<_> =
+                changed.iter().filter(|path| !old.contains(path)).cloned().collect();
+            let options =
+                Options { changed: Some(&changed), added: &added, ..Options::new(&cache) };
             self.context.scan_with(&tree, [self.rule], options)
         };
         for (index, commit) in self.history.iter().enumerate() {

@@ -69,6 +69,13 @@ pub(super) fn read_all(table: Table<'_>) -> Vec<Assertion> {
             );
         }
     }
+    if let Some(field) = table.get("min_length").filter(|field| number_of(field.node) == Some(0.0))
+    {
+        field.error::<()>(
+            "`min_length = 0` has no effect",
+            "Remove it, or write 1 to refuse an empty value.",
+        );
+    }
     READERS.iter().filter_map(|(key, read)| table.read(key, read)).collect()
 }
 

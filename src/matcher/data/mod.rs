@@ -44,6 +44,12 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
         return field.key_error("`data` asserts nothing about its `path`", help);
     }
     let path = table.get("path")?.string()?.to_owned();
+    if unique && query.as_ref().is_some_and(|query| query.selects_one(&path)) {
+        return table.get("unique")?.key_error(
+            "`unique` has no effect, since `path` selects one value",
+            format!("To compare the items of a list, write `path = '{path}[*]'`."),
+        );
+    }
     let data = Data { query: query?, path, required, forbidden, unique, assertions };
     Some(Matcher::PerFile(Box::new(data)))
 }
@@ -54,7 +60,12 @@ impl Check for Data {
     }
 
     fn captures(&self) -> Captures {
-        Captures::upper_case(&["KEY", "VALUE", "REASON", "MISSING"])
+        let lacks = |one: &Assertion| matches!(one, Assertion::Has(_) | Assertion::Contains(_));
+        let has_value = self.forbidden || self.unique || !self.assertions.is_empty();
+        let mut names = vec!["KEY", "REASON"];
+        names.extend(has_value.then_some("VALUE"));
+        names.extend((self.required || self.assertions.iter().any(lacks)).then_some("MISSING"));
+        Captures::upper_case(&names)
     }
 
     fn example_path(&self) -> Option<String> {

@@ -53,6 +53,12 @@ impl Query {
         })
     }
 
+    /// Whether it selects one value at most. `written` is its `path`.
+    pub(super) fn selects_one(&self, written: &str) -> bool {
+        let bare: String = outside_strings(written).collect();
+        !self.keys && !bare.contains(['*', '?', ',', ':']) && !bare.contains("..")
+    }
+
     pub(in crate::matcher) fn reads(&self, path: &str) -> bool {
         self.format.is_some() || DataFormat::of(path).is_some()
     }

@@ -80,6 +80,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
         except,
         skip_inherited,
     };
+    matcher.refuse_idle_keys(table);
     Some(Matcher::WholeTree(Box::new(matcher)))
 }
 
@@ -102,7 +103,10 @@ impl Check for Dependencies {
     }
 
     fn captures(&self) -> Captures {
-        Captures::upper_case(&["PACKAGE", "VERSION", "KIND"])
+        match self.demand {
+            Demand::Require(_) => Captures::upper_case(&["PACKAGE"]),
+            _ => Captures::upper_case(&["PACKAGE", "VERSION", "KIND"]),
+        }
     }
 
     fn example_path(&self) -> Option<String> {
@@ -132,6 +136,42 @@ impl TreeMatcher for Dependencies {
 }
 
 impl Dependencies {
+    /// Reports the keys that the rule's other keys leave nothing to act on.
+    fn refuse_idle_keys(&self, table: Table<'_>) {
+        let refuse = |key: &str, why: &str, help: &str| {
+            table.read(key, |field| {
+                field.key_error::<()>(format!("`{key}` has no effect, since {why}"), help)
+            });
+        };
+        let lacks =
+            |ecosystem| !self.ecosystems.is_empty() && !self.ecosystems.contains(&ecosystem);
+        if lacks(Ecosystem::Npm) && lacks(Ecosystem::Cargo) {
+            for key in ["inherited", "skip_inherited"] {
+                refuse(
+                    key,
+                    "only npm and Cargo entries inherit",
+                    "Remove it, or change `ecosystem`.",
+                );
+            }
+        }
+        let is_absent = |purpose: &Purpose| match purpose {
+            Purpose::Indirect => lacks(Ecosystem::Go),
+            Purpose::Workspace => lacks(Ecosystem::Cargo),
+            _ => false,
+        };
+        if !self.purposes.is_empty() && self.purposes.iter().all(is_absent) {
+            let help = "`indirect` is Go's, and `workspace` is Cargo's.";
+            refuse("kinds", "`ecosystem` has no such dependencies", help);
+        }
+        if !self.origins.is_empty() && !self.origins.iter().copied().any(has_releases) {
+            refuse(
+                "pinned",
+                "paths and URLs always pass it",
+                "Add `registry` or `git` to `sources`.",
+            );
+        }
+    }
+
     fn check(&self, loaded: &Loaded, packages: Option<&Names>, except: Option<&Names>) -> Vec<Hit> {
         let (manifest, ecosystem) = (&loaded.manifest, loaded.ecosystem);
         let meets = |when: &Condition| {
@@ -194,11 +234,14 @@ impl Dependencies {
             Demand::Inherited(wanted) => dependency.inherits.is_some() != *wanted,
             Demand::Version(regex) => is_resolved && !regex.is_match(&supply.version),
             Demand::Pinned(wanted) => {
-                let has_releases = matches!(supply.origin, Origin::Registry | Origin::Git);
-                is_resolved && has_releases && supply.is_pinned != *wanted
+                is_resolved && has_releases(supply.origin) && supply.is_pinned != *wanted
             }
         }
     }
+}
+
+fn has_releases(origin: Origin) -> bool {
+    matches!(origin, Origin::Registry | Origin::Git)
 }
 
 /// The identity leaves the version out, so that an upgrade is no new finding.

@@ -1,7 +1,10 @@
 //! `[layout]`: which files may and must exist, what they are called, and how large they are.
 
+mod immutable;
 mod naming;
 mod size;
+mod subject;
+mod unique;
 mod wanted;
 
 use std::collections::BTreeSet;
@@ -10,6 +13,7 @@ use rayon::prelude::*;
 use regex::Regex;
 
 use self::naming::Naming;
+use self::subject::{Subject, named_files, path_captures};
 use self::wanted::Wanted;
 use super::folders::Folders;
 use super::{Captures, Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
@@ -28,14 +32,15 @@ const DEMANDS: &[&str] = &[
     "case",
     "max_lines",
     "max_bytes",
+    "unique",
+    "immutable",
 ];
 /// Each other key, with the demands that it can refine.
 const REFINEMENTS: &[(&str, &[&str])] = &[
-    ("in", &["require", "name", "case"]),
-    ("match", &["companion", "never_beside"]),
+    ("in", &["require", "name", "case", "unique"]),
+    ("match", &["companion", "never_beside", "unique"]),
     ("symlink", &["companion"]),
 ];
-const PATH_CAPTURES: &[&str] = &["PATH", "NAME", "STEM", "FOLDER"];
 
 struct Layout {
     demand: Demand,
@@ -43,6 +48,7 @@ struct Layout {
     folders: Option<Folders>,
     /// Picks the files, and names parts of their paths.
     pattern: Option<Regex>,
+    captures: Captures,
 }
 
 enum Demand {
@@ -65,14 +71,17 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     let chosen = table.exactly_one(DEMANDS)?;
     refuse_misplaced(table, chosen.key);
     let pattern = table.read("match", Field::regex);
-    let wanted = || chosen.one_or_more(|item| Wanted::read(item, &path_captures(pattern.as_ref())));
+    let folders = table.read("in", Folders::read);
+    let is_of_root = chosen.key == "require" && table.get("in").is_none();
+    let mut captures =
+        if is_of_root { Captures::default() } else { path_captures(pattern.as_ref()) };
+    let wanted = || chosen.one_or_more(|item| Wanted::read(item, &captures));
     let demand = match chosen.key {
         "max_lines" => return size::compile_lines(chosen),
         "max_bytes" => return size::compile_bytes(chosen),
-        "forbid" => match chosen.node.value {
-            Value::Bool(true) => Demand::Forbid(None),
-            _ => Demand::Forbid(Some(chosen.some_globs()?)),
-        },
+        "unique" => return unique::compile(chosen, pattern, folders),
+        "immutable" => return read_files(chosen).map(immutable::matcher),
+        "forbid" => Demand::Forbid(read_files(chosen)?),
         "allow" => Demand::Allow(chosen.some_globs()?),
         "name" => Demand::Naming(Naming::Regex(chosen.regex()?)),
         "case" => Demand::Naming(Naming::read_cases(chosen)?),
@@ -83,8 +92,22 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
             Demand::Companion { wanted: wanted()?, symlink }
         }
     };
-    let folders = table.read("in", Folders::read);
-    Some(Matcher::WholeTree(Box::new(Layout { demand, folders, pattern })))
+    if matches!(demand, Demand::Require(_) | Demand::Companion { .. }) {
+        captures.names.insert("MISSING".to_owned());
+    }
+    Some(Matcher::WholeTree(Box::new(Layout { demand, folders, pattern, captures })))
+}
+
+/// Globs, or `true` for the whole scope.
+fn read_files(field: Field<'_>) -> Option<Option<Globs>> {
+    match field.node.value {
+        Value::Bool(true) => Some(None),
+        Value::Bool(false) => field.error(
+            format!("`{} = false` checks nothing", field.key),
+            "Write `true`, or globs. To switch the rule off, add it to `ignore` in goldsweep.toml.",
+        ),
+        _ => field.some_globs().map(Some),
+    }
 }
 
 fn refuse_misplaced(table: Table<'_>, demand: &str) {
@@ -98,53 +121,13 @@ fn refuse_misplaced(table: Table<'_>, demand: &str) {
     }
 }
 
-fn path_captures(pattern: Option<&Regex>) -> Captures {
-    let mut captures = Captures::upper_case(PATH_CAPTURES);
-    if let Some(pattern) = pattern {
-        captures.names.extend(pattern.capture_names().flatten().map(str::to_owned));
-        captures.any_case = true;
-    }
-    captures
-}
-
-/// A file or folder that a demand is made of.
-struct Subject<'a> {
-    path: &'a str,
-    groups: Option<regex::Captures<'a>>,
-}
-
-impl Subject<'_> {
-    fn capture(&self, name: &str) -> &str {
-        let file_name = path::file_name(self.path);
-        let group = self.groups.as_ref().and_then(|groups| groups.name(name));
-        match (group, name) {
-            (Some(group), _) => group.as_str(),
-            (None, "PATH") => self.path,
-            (None, "NAME") => file_name,
-            (None, "STEM") => path::extension(file_name)
-                .map_or(file_name, |extension| &file_name[..file_name.len() - extension.len() - 1]),
-            (None, "FOLDER") => path::file_name(path::parent(self.path)),
-            _ => "",
-        }
-    }
-
-    fn hit(&self, captures: &Captures) -> Hit {
-        let add = |hit: Hit, name: &String| hit.capturing(name, self.capture(name));
-        captures.names.iter().fold(Hit::at(0..0), add)
-    }
-}
-
 impl Check for Layout {
     fn reads(&self, path: &str) -> bool {
         self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(path))
     }
 
     fn captures(&self) -> Captures {
-        let mut captures = path_captures(self.pattern.as_ref());
-        if matches!(self.demand, Demand::Require(_) | Demand::Companion { .. }) {
-            captures.names.insert("MISSING".to_owned());
-        }
-        captures
+        self.captures.clone()
     }
 }
 
@@ -154,11 +137,7 @@ impl TreeMatcher for Layout {
     }
 
     fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
-        // A symlink's name says nothing about the name of its target.
-        let files = tree_context.files.iter();
-        let files: Vec<_> = files
-            .filter(|entry| entry.aliases.is_empty() || tree_context.covers(&entry.path))
-            .collect();
+        let files = named_files(tree_context);
         let folders: BTreeSet<_> = match (&self.folders, &self.demand) {
             (Some(_), _) => files.iter().flat_map(|entry| path::ancestors(&entry.path)).collect(),
             (None, Demand::Require(_)) => [""].into(),

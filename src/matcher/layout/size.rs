@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{PATH_CAPTURES, Subject};
+use super::subject::{PATH_CAPTURES, Subject};
 use crate::matcher::prefilter::Sightings;
 use crate::matcher::{
     Captures, Check, CheckError, File, FileMatcher, Hit, Matcher, TreeContext, TreeMatcher,

@@ -2,7 +2,7 @@
 
 use globset::GlobBuilder;
 
-use super::Subject;
+use super::subject::Subject;
 use crate::matcher::{Captures, Template};
 use crate::parse::fields::Field;
 use crate::source::path;

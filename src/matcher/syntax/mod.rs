@@ -42,7 +42,8 @@ enum Variant {
 }
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
-    let table = field.table(&[&["language", "rule", "query", "symbols"], OBJECT_KEYS].concat())?;
+    let table = field
+        .table(&[&["language", "rule", "query", "symbols", "unless_file"], OBJECT_KEYS].concat())?;
     let languages = table.require("language").and_then(|field| field.one_or_more(read_language));
     if table.exactly_one(&["rule", "query"])?.key == "query" {
         for extra in OBJECT_KEYS.iter().filter_map(|key| table.get(key)) {

@@ -3,74 +3,110 @@
 use lazy_regex::regex;
 use serde_json::{Map, Value, json};
 
-use super::globs;
 use super::project::{Document, Project};
-use crate::matcher::{Builtins, Captures};
-use crate::parse::grammar::{self, Language};
+use super::{globs, languages, objects};
+use crate::matcher::{Builtins, Captures, Template};
+
+use crate::parse::grammar::Language;
 use crate::rule::definition::Definition;
 use crate::rule::model::Rule;
+use crate::source::words;
 
-const SYNTAX_KEYS: &[&str] = &["rule", "constraints", "utils", "transform", "rewriters"];
-const OTHER_KEYS: &[&str] =
-    &["id", "language", "message", "note", "severity", "url", "files", "ignores", "fix"];
-/// These only decorate ast-grep's output, so a rule works without them.
-const DECORATIONS: &[&str] = &["labels", "metadata"];
+const KEYS: &[&str] = &[
+    "id",
+    "language",
+    "message",
+    "note",
+    "severity",
+    "url",
+    "files",
+    "ignores",
+    "fix",
+    "rule",
+    "constraints",
+    "utils",
+    "transform",
+    "rewriters",
+];
 
 /// ast-grep allows any text as an id.
 pub(super) fn rule_id(id: &str) -> String {
-    let words = id.split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c));
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+    let plain = |part: &str| {
+        let part = part.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let words = part.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        (!words.is_empty()).then(|| words.join("-"))
+    };
+    id.split('/').filter_map(plain).collect::<Vec<_>>().join("/")
 }
 
-/// The text of the rule file, or why there can be none. `lost` gains what it leaves out.
+/// The rule, or why there can be none. `lost` gains what it leaves out.
 pub(super) fn convert(
     document: &Document,
     project: &Project,
     builtins: &Builtins,
     lost: &mut Vec<String>,
-) -> Result<String, String> {
+) -> Result<Rule, String> {
     let (old, id) = (&document.value, rule_id(document.id()));
-    for key in old.as_object().into_iter().flat_map(Map::keys).map(String::as_str) {
-        if DECORATIONS.contains(&key) {
-            lost.push(format!("`{key}` has no equivalent"));
-        } else if !SYNTAX_KEYS.contains(&key) && !OTHER_KEYS.contains(&key) {
-            return Err(format!("`{key}` is not a key of an ast-grep rule"));
-        }
+    for key in
+        old.as_object().into_iter().flat_map(Map::keys).filter(|key| !KEYS.contains(&key.as_str()))
+    {
+        let hint = words::closest(key, KEYS.iter().copied())
+            .map(|known| format!(". Did you mean `{known}`?"));
+        lost.push(format!("`{key}` has no equivalent{}", hint.unwrap_or_default()));
     }
     let name = old["language"].as_str().ok_or("it names no `language`")?;
-    let language = name.parse().map_err(|_| format!("there is no grammar for `{name}`"))?;
+    let language: Language =
+        name.parse().map_err(|_| format!("there is no grammar for `{name}`"))?;
     let (severity, status) = match old["severity"].as_str().unwrap_or("hint") {
         "hint" | "info" => ("note", None),
         "off" => ("note", Some("retired")),
         severity => (severity, None),
     };
-    let globs = |key: &str| -> Vec<_> {
-        let entries = old[key].as_array().map_or(std::slice::from_ref(&old[key]), Vec::as_slice);
-        entries.iter().filter_map(|entry| globs::convert(entry, &project.prefix)).collect()
+    let is_in_language = |util: &&Document| {
+        util.value["language"].as_str().and_then(|name| name.parse().ok()) == Some(language)
     };
-    let mut exclude = globs("ignores");
-    // Here `typescript` includes .tsx files, and in ast-grep it does not.
-    exclude.extend((language == Language::TypeScript).then(|| "*.tsx".to_owned()));
+    let globals: Vec<_> = project.utils.iter().filter(is_in_language).collect();
+    let objects = objects::copy(old, &globals, lost)?;
+    let syntax = |languages: &[&str]| {
+        let mut table = json!({"language": if let [only] = languages { json!(only) } else { json!(languages) }});
+        for key in ["rule", "constraints", "utils", "transform", "rewriters"] {
+            table[key] = objects[key].clone();
+        }
+        table
+    };
+    let reads = |languages: &[&str], file: &str| {
+        let rule = Definition::new("probe", "syntax", syntax(languages)).compile(builtins);
+        rule.is_ok_and(|rule| rule.matcher.check().reads(file))
+    };
+    let languages = languages::convert(language, project, reads, lost);
+    let [files, ignores] = ["files", "ignores"].map(|key| globs::convert(old, key, project, lost));
+    let files = unless_empty([files.names, files.others].concat());
+    if files.is_none() && !old["files"].is_null() {
+        return Err("its `files` match no file in ast-grep. Write them like `src/**`".to_owned());
+    }
     let text = |key: &str| old[key].as_str().map(str::trim).filter(|text| !text.is_empty());
+    let is_address = |url: &&str| regex!("^https?://[[:graph:]]*$").is_match(url);
+    if text("url").is_some_and(|url| !is_address(&url)) {
+        lost.push("`url`, which is not a web address".to_owned());
+    }
     let mut new = Definition::from(json!({
-            "id": id,
-            "message": id,
-            "rationale": text("note"),
-            "url": text("url"),
-            "severity": severity,
-            "status": status,
-            "files": unless_empty(globs("files")),
-            "exclude": unless_empty(exclude),
-            "syntax": syntax(old, language, project)?,
-
+        "id": id,
+        "message": id,
+        "rationale": text("note"),
+        "url": text("url").filter(is_address),
+        "severity": severity,
+        "status": status,
+        "files": files,
+        "exclude": unless_empty([ignores.names, languages.exclude, ignores.others].concat()),
+        "syntax": syntax(&languages.names),
     }));
     let captures = compile(&new, builtins)?.matcher.check().captures();
     new = new.with("message", template(text("message").unwrap_or(&id), &captures));
-    if let Some(fix) = fix(&old["fix"], lost) {
+    if let Some(fix) = fix(&old["fix"], &captures, lost) {
         new = new.with("repair", json!({"replace": template(fix, &captures)}));
     }
-    new = new.with("examples", examples(document.id(), project));
-    compile(&new, builtins).map(|_| new.to_toml())
+    compile(&new.with("examples", examples(document.id(), project)), builtins)
 }
 
 fn unless_empty<T>(items: Vec<T>) -> Option<Vec<T>> {
@@ -82,55 +118,6 @@ fn compile(definition: &Definition, builtins: &Builtins) -> Result<Rule, String>
         let causes = errors.iter().map(|error| format!("{}. {}", error.message, error.help));
         causes.collect::<Vec<_>>().join(" ")
     })
-}
-
-fn syntax(old: &Value, language: Language, project: &Project) -> Result<Value, String> {
-    let mut syntax = json!({"language": grammar::name_of(language)});
-    for &key in SYNTAX_KEYS {
-        syntax[key] = old[key].clone();
-    }
-    let global = |name: &str| {
-        let is_in_language = |util: &&Document| {
-            util.value["language"].as_str().and_then(|name| name.parse().ok()) == Some(language)
-        };
-        project.utils.iter().filter(is_in_language).find(|util| util.id() == name)
-    };
-    // A rule file stands alone, so it takes a copy of each global util that it reaches.
-    let mut utils = old["utils"].as_object().cloned().unwrap_or_default();
-    let mut pending: Vec<_> = SYNTAX_KEYS.iter().flat_map(|&key| util_calls(&old[key])).collect();
-    while let Some(name) = pending.pop() {
-        let Some(util) = global(name).filter(|_| !utils.contains_key(name)) else { continue };
-        let util = &util.value;
-        if let Some(key) = ["constraints", "transform"].iter().find(|&key| util.get(key).is_some())
-        {
-            return Err(format!(
-                "the global util `{name}` has `{key}`, which a local one cannot have"
-            ));
-        }
-        let locals = util["utils"].as_object().into_iter().flatten();
-        for (name, rule) in
-            locals.map(|(name, rule)| (name.as_str(), rule)).chain([(name, &util["rule"])])
-        {
-            if utils.insert(name.to_owned(), rule.clone()).is_some_and(|other| other != *rule) {
-                return Err(format!("two different utils are named `{name}`; rename one"));
-            }
-            pending.extend(util_calls(rule));
-        }
-    }
-    if !utils.is_empty() {
-        syntax["utils"] = utils.into();
-    }
-    Ok(syntax)
-}
-
-fn util_calls(value: &Value) -> Vec<&str> {
-    match value {
-        Value::Array(items) => items.iter().flat_map(util_calls).collect(),
-        Value::Object(members) => {
-            members.values().flat_map(util_calls).chain(value["matches"].as_str()).collect()
-        }
-        _ => Vec::new(),
-    }
 }
 
 fn examples(id: &str, project: &Project) -> Value {
@@ -148,18 +135,22 @@ fn examples(id: &str, project: &Project) -> Value {
     }
 }
 
-fn fix<'a>(fix: &'a Value, lost: &mut Vec<String>) -> Option<&'a str> {
+fn fix<'a>(fix: &'a Value, captures: &Captures, lost: &mut Vec<String>) -> Option<&'a str> {
     let first = fix.get(0).unwrap_or(fix);
     if fix.get(1).is_some() {
         lost.push("of several fixes, only the first is kept".to_owned());
     }
     let template = first.get("template").unwrap_or(first).as_str();
+    let is_unbound = |text| {
+        Template::parse(text, captures).captures().any(|(name, _)| !captures.names.contains(name))
+    };
     let cause = match template {
         _ if fix.is_null() => return None,
         _ if first.get("expandStart").or(first.get("expandEnd")).is_some() => {
             "it reaches beyond the match"
         }
         Some(text) if text.contains("\\$") => "`\\$` means a plain dollar sign here",
+        Some(text) if is_unbound(text) => "it uses a capture that the rule does not bind",
         Some(text) => return Some(text),
         None => "it is not text",
     };

@@ -1,8 +1,11 @@
 //! Converts ast-grep's YAML rules, with their tests, into rule files.
 
+mod comments;
 mod convert;
 mod globs;
+mod languages;
 mod loss;
+mod objects;
 mod project;
 
 use std::path::Path;
@@ -10,6 +13,8 @@ use std::path::Path;
 pub(crate) use self::loss::Loss;
 use self::project::Project;
 use crate::matcher::Builtins;
+use crate::source::path;
+use crate::tree::{Root, Tree};
 
 #[derive(Default)]
 pub(crate) struct Import {
@@ -19,21 +24,26 @@ pub(crate) struct Import {
 }
 
 /// Converts a rule file, a folder of them, or an `sgconfig.yml` project, for use under `root`.
-pub(crate) fn import(path: &Path, root: &Path, builtins: &Builtins) -> Import {
+pub(crate) fn import(path: &Path, root: &Root, builtins: &Builtins) -> Import {
     let mut import = Import::default();
-    let project = Project::read(path, root, &mut import.losses);
+    let tree = Tree::work_tree(root);
+    let mut project = Project::read(path, &root.folder, &mut import.losses);
+    let folders = tree.entries().iter().flat_map(|entry| path::ancestors(&entry.path));
+    project.folders = folders.filter(|folder| !folder.is_empty()).map(str::to_owned).collect();
+    let mut rules = Vec::new();
     for document in &project.rules {
         let id = document.id();
         let location = format!("{} ({id})", document.file);
         let mut details = Vec::new();
-        let text = if import.rules.iter().any(|(known, _)| *known == convert::rule_id(id)) {
+        let rule = if import.rules.iter().any(|(known, _)| *known == convert::rule_id(id)) {
             Err("an earlier rule has the same id".to_owned())
         } else {
             convert::convert(document, &project, builtins, &mut details)
         };
-        match text {
-            Ok(text) => {
-                import.rules.push((convert::rule_id(id), text));
+        match rule {
+            Ok(rule) => {
+                import.rules.push((rule.id.clone(), rule.definition.to_toml()));
+                rules.push(rule);
                 import.losses.extend(details.into_iter().map(|text| Loss::detail(&location, text)));
             }
             Err(cause) => import.losses.push(Loss::whole(location, cause)),
@@ -45,5 +55,7 @@ pub(crate) fn import(path: &Path, root: &Path, builtins: &Builtins) -> Import {
             import.losses.push(Loss::detail(&test.file, message));
         }
     }
+    loss::fold(&mut import.losses);
+    import.losses.extend(comments::find(&tree, &rules));
     import
 }

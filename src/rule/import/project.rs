@@ -1,5 +1,6 @@
 //! Finds and parses the YAML documents of an ast-grep project.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -7,6 +8,7 @@ use serde_json::Value;
 use super::loss::Loss;
 use crate::git;
 use crate::parse::data;
+use crate::parse::grammar::Language;
 use crate::source::{RelPath, Source, path};
 use crate::tree::{self, Root, limits};
 
@@ -19,17 +21,21 @@ pub(super) struct Project {
     pub(super) tests: Vec<Document>,
     /// The project's folder below our root, which its globs are relative to: empty, or ending in `/`.
     pub(super) prefix: String,
+    /// Globs of file names, each with the language that they are given, if there is such a one.
+    pub(super) language_globs: Vec<(Option<Language>, String)>,
+    /// The folders below our root.
+    pub(super) folders: BTreeSet<String>,
 }
 
 pub(super) struct Document {
     pub(super) file: String,
     pub(super) value: Value,
-    stem: String,
+    default_id: String,
 }
 
 impl Document {
     pub(super) fn id(&self) -> &str {
-        self.value["id"].as_str().unwrap_or(&self.stem)
+        self.value["id"].as_str().unwrap_or(&self.default_id)
     }
 }
 
@@ -81,6 +87,14 @@ impl Project {
                     self.sort_in(documents, losses);
                 }
                 "utilDirs" => self.utils.extend(read()),
+                "languageGlobs" => {
+                    for (name, globs) in value.as_object().into_iter().flatten() {
+                        let globs =
+                            globs.as_array().into_iter().flatten().filter_map(Value::as_str);
+                        self.language_globs
+                            .extend(globs.map(|glob| (name.parse().ok(), glob.to_owned())));
+                    }
+                }
                 _ => losses.push(Loss::detail(&config.file, format!("`{key}` has no equivalent"))),
             }
         }
@@ -125,11 +139,14 @@ fn documents_at(start: &Path, home: &Path, losses: &mut Vec<Loss>) -> Vec<Docume
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let outside = || Err("it lies outside the project; import it by its real path".to_owned());
         match if strays(&path) { outside() } else { parse(&path) } {
-            Ok(values) => documents.extend(values.into_iter().map(|value| Document {
-                file: file.clone(),
-                value,
-                stem: stem.to_string(),
-            })),
+            Ok(values) => {
+                let is_alone = values.len() == 1;
+                documents.extend(values.into_iter().enumerate().map(|(index, value)| Document {
+                    file: file.clone(),
+                    value,
+                    default_id: if is_alone { stem.to_string() } else { format!("{stem}-{index}") },
+                }));
+            }
             Err(cause) => losses.push(Loss::whole(file, cause)),
         }
     }
