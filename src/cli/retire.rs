@@ -67,7 +67,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         Failure::new(message, "Save the file as UTF-8, and delete any `retirement` key in it.")
     })?;
     if !args.dry_run {
-        store::replace(root, &path.under(root), &old, &new)?;
+        store::replace(root, &path.under(root), &old, Some(&new))?;
     }
     say(&account(&session, rule, &record, args.dry_run))?;
     Ok(Exit::Clean)

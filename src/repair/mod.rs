@@ -3,6 +3,7 @@
 mod job;
 mod patch;
 mod proof;
+mod rewrite;
 pub(crate) mod sandbox;
 mod syntax;
 
@@ -10,6 +11,7 @@ use std::collections::{BTreeMap, HashMap};
 
 pub(crate) use self::patch::patch;
 use self::proof::{Draft, Rejection};
+pub(crate) use self::rewrite::{Rewrite, overlay};
 pub(crate) use self::syntax::has_parser;
 use crate::finding::{Finding, TextHash};
 use crate::gate::Gate;
@@ -26,13 +28,6 @@ pub(crate) struct Repairer<'a> {
     pub(crate) tree: &'a Tree,
     /// Loads the rules of a tree in which a rule file or the config was edited.
     pub(crate) reload: &'a (dyn Fn(&Tree) -> Option<RuleSet> + Sync),
-}
-
-/// A file's bytes before and after.
-#[derive(Clone)]
-pub(crate) struct Rewrite {
-    pub(crate) old: Vec<u8>,
-    pub(crate) new: Vec<u8>,
 }
 
 type Identity = (RelPath, String, TextHash);

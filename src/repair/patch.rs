@@ -13,15 +13,20 @@ const CONTEXT_LINES: usize = 3;
 pub(crate) fn patch(files: &BTreeMap<RelPath, Rewrite>, prefix: &str) -> Vec<u8> {
     let mut out = Vec::new();
     for (path, Rewrite { old, new }) in
-        files.iter().filter(|(_, rewrite)| rewrite.old != rewrite.new)
+        files.iter().filter(|(_, rewrite)| !rewrite.changes_nothing())
     {
         let [a, b] = ["a/", "b/"]
             .map(|side| quoted(&[side.as_bytes(), prefix.as_bytes(), path.as_bytes()].concat()));
         // Git ends a name that holds a space with a tab.
         let end = if a.contains(' ') { "\t" } else { "" };
-        out.extend(format!("diff --git {a} {b}\n--- {a}{end}\n+++ {b}{end}\n").bytes());
-        let [old, new] = [old, new]
-            .map(|bytes| bytes.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
+        out.extend(format!("diff --git {a} {b}\n").bytes());
+        out.extend(match new {
+            Some(_) => format!("--- {a}{end}\n+++ {b}{end}\n").into_bytes(),
+            // Git only warns if the file has another mode.
+            None => format!("deleted file mode 100644\n--- {a}{end}\n+++ /dev/null\n").into_bytes(),
+        });
+        let [old, new] = [old.as_slice(), new.as_deref().unwrap_or_default()]
+            .map(|bytes: &[u8]| bytes.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
         let ops = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
         for hunk in similar::group_diff_ops(ops, CONTEXT_LINES) {
             out.extend(format!("{}\n", similar::udiff::UnifiedHunkHeader::new(&hunk)).bytes());

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
-use super::{Repairer, Rewrite, identity, of_file, syntax};
+use super::{Repairer, Rewrite, identity, of_file, overlay, syntax};
 use crate::finding::{Finding, TextHash};
 use crate::gate::Gate;
 use crate::scan::{Options, Paths};
 use crate::source::{self, RelPath, Source, Span};
-use crate::tree::{CONFIG_FILE, Content, Entry, Kind};
+use crate::tree::CONFIG_FILE;
 
 /// The repairs to try in one file.
 pub(super) struct Draft<'a> {
@@ -52,10 +52,7 @@ pub(super) fn attempt(
     }
     let files = done.iter().chain(drafts.iter().map(|draft| draft.path).zip(&rewrites));
     let edited: BTreeMap<_, _> = files.collect();
-    let entry = |(path, rewrite): (&&RelPath, &&Rewrite)| {
-        Entry::new((*path).clone(), Kind::File(Content::Memory(rewrite.new.as_slice().into())))
-    };
-    let tree = repairer.tree.overlay(edited.iter().map(entry));
+    let tree = overlay(repairer.tree, edited.iter().map(|(path, rewrite)| (*path, *rewrite)));
     let unplaced = |reason: String| Rejection { draft: None, repair: None, reason };
 
     let set = repairer.gate.set;
@@ -134,9 +131,10 @@ fn rewrite(
                 .tree
                 .read(entry, limits.max_file_size)
                 .map_err(|error| error.to_string())?;
-            Rewrite { old: bytes.clone(), new: bytes }
+            Rewrite::new(bytes.clone(), bytes)
         }
     };
+    let current = current.ok_or("the file is deleted")?;
     let source = Source::decode(current.clone()).ok_or("the file is not text")?;
     let edits = draft
         .chosen
@@ -165,7 +163,7 @@ fn rewrite(
         .ok_or("the file's encoding cannot hold the new text")?;
     let after = Source::decode(new.clone()).unwrap_or_default();
     syntax::compare(entry, [&source, &after], &places, &limits)?;
-    Ok(Rewrite { old, new })
+    Ok(Rewrite::new(old, new))
 }
 
 /// Shows each of `after` to be one that the file had and that was not repaired, and gives it that

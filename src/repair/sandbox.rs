@@ -56,7 +56,10 @@ impl<'a> Sandbox<'a> {
             let path = entry.path.under(&folder);
             let original = self.tree.folder().map(|root| entry.path.under(root));
             match (&entry.kind, files.get(&entry.path)) {
-                (_, Some(rewrite)) => self.scratch.put(&path, &rewrite.new, original.as_deref())?,
+                (_, Some(Rewrite { new: Some(new), .. })) => {
+                    self.scratch.put(&path, new, original.as_deref())?
+                }
+                (_, Some(Rewrite { new: None, .. })) => store::remove(&self.inside(&entry.path)?),
                 (Kind::Link(target), _) => self.scratch.link(&path, target)?,
                 _ => {
                     if let Ok(bytes) = self.tree.read(entry, u64::MAX) {

@@ -63,7 +63,7 @@ impl Session {
         let coverage = Coverage::new(&gate, &outcome.problems);
         let pruned = baseline.pruned(gate.set, tree, &outcome.findings, &coverage);
         let entry = tree.get(BASELINE_FILE).filter(|_| baseline.differs_from(&pruned))?;
-        Some(Rewrite { old: tree.read(entry, u64::MAX).ok()?, new: pruned.render().into_bytes() })
+        Some(Rewrite::new(tree.read(entry, u64::MAX).ok()?, pruned.render().into_bytes()))
     }
 }
 
@@ -86,7 +86,7 @@ impl FixPlan {
         let Self { request, baseline, repaired, .. } = self;
         let root = session.project.root.folder.clone();
         let unwritten = repaired.files.iter().filter_map(|(path, Rewrite { old, new })| {
-            let error = store::replace(&root, &path.under(&root), old, new).err()?;
+            let error = store::replace(&root, &path.under(&root), old, new.as_deref()).err()?;
             Some(Problem::at(path, ProblemKind::Unwritable, format!("not repaired: {error}")))
         });
         let unwritten: Vec<_> = unwritten.collect();
@@ -96,7 +96,7 @@ impl FixPlan {
         let mut outcome = session.gate().check(&session.tree);
         let pruned = session.pruned(&baseline, &outcome);
         if let Some(Rewrite { old, new }) = &pruned {
-            store::replace(&root, &root.join(BASELINE_FILE), old, new)?;
+            store::replace(&root, &root.join(BASELINE_FILE), old, new.as_deref())?;
         }
         if !request.no_baseline {
             baseline.apply(&session.set, &session.tree, &mut outcome);

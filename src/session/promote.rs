@@ -152,7 +152,7 @@ impl RuleFile {
             project.create(&self.name, &self.new)?;
             store::remove(&self.path);
         } else {
-            store::replace(&project.root.folder, &self.path, &self.old, &self.new)?;
+            store::replace(&project.root.folder, &self.path, &self.old, Some(&self.new))?;
         }
         Ok(self.name)
     }

@@ -46,13 +46,29 @@ pub(super) fn put(path: &Path, bytes: &[u8], existing: Existing, durable: bool) 
         file.as_file().sync_all()?;
     }
     match existing {
-        Existing::Holding(old) if !path.is_file() || fs::read(path)? != old => {
-            return Err(io::Error::other("it has changed since it was read"));
+        Existing::Holding(old) => {
+            ensure_holds(path, old)?;
+            file.persist(path)
         }
-        Existing::Replace | Existing::Holding(_) => file.persist(path),
+        Existing::Replace => file.persist(path),
         Existing::Keep => file.persist_noclobber(path),
     }?;
     Ok(())
+}
+
+pub(super) fn delete(path: &Path, old: &[u8]) -> io::Result<()> {
+    let _turn = path.parent().and_then(lock);
+    let _whole = interrupt::postpone();
+    ensure_holds(path, old)?;
+    fs::remove_file(path)
+}
+
+fn ensure_holds(path: &Path, old: &[u8]) -> io::Result<()> {
+    let is_plain = path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
+    match is_plain && fs::read(path)? == old {
+        true => Ok(()),
+        false => Err(io::Error::other("it has changed since it was read")),
+    }
 }
 
 /// Makes the writers of one folder take turns, where the system can.

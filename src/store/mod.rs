@@ -45,12 +45,21 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     result.map_err(|cause| failed(path, cause))
 }
 
-/// Replaces a file inside `root`, if it still holds `old`.
-pub(crate) fn replace(root: &Path, path: &Path, old: &[u8], new: &[u8]) -> Result<(), WriteError> {
+/// Replaces a file inside `root` with `new`, or else deletes it, if it still holds `old`.
+pub(crate) fn replace(
+    root: &Path,
+    path: &Path,
+    old: &[u8],
+    new: Option<&[u8]>,
+) -> Result<(), WriteError> {
     ensure_inside(root, path)?;
-    let real = fs::canonicalize(path);
-    real.and_then(|real| put(&real, new, Existing::Holding(old), true))
-        .map_err(|cause| failed(path, cause))
+    let replaced = match new {
+        Some(new) => {
+            fs::canonicalize(path).and_then(|real| put(&real, new, Existing::Holding(old), true))
+        }
+        None => atomic::delete(path, old),
+    };
+    replaced.map_err(|cause| failed(path, cause))
 }
 
 /// Removes a file that goldsweep made. One that will not go does no harm.

@@ -203,7 +203,7 @@ impl Planner<'_> {
         candidate.proof.push("Each dropped line's rule checked its file in full, and found nothing there to match it.".to_owned());
         let files = BTreeMap::from([(
             BASELINE_FILE.into(),
-            Rewrite { old, new: pruned.render().into_bytes() },
+            Rewrite::new(old, pruned.render().into_bytes()),
         )]);
         Ok(Some(candidate.with_patch(files, self.root.prefix(), Risk::Low)))
     }

@@ -65,7 +65,7 @@ impl Planner<'_> {
         candidate.proof.push("The grades come from a full scan with every rule.".to_owned());
         // Line counts move with every commit, which is no reason to push again or to ask again.
         let hash = short_hash([&old, stamp.as_bytes()].concat(), 16);
-        let files = BTreeMap::from([(QUALITY_FILE.into(), Rewrite { old, new })]);
+        let files = BTreeMap::from([(QUALITY_FILE.into(), Rewrite::new(old, new))]);
         let candidate = candidate.with_patch(files, self.root.prefix(), Risk::Low);
         Ok(Some(Candidate { patch_hash: Some(hash), ..candidate }))
     }

@@ -50,7 +50,7 @@ impl Planner<'_> {
         let old = self.read(entry, limits::RULE_FILE)?;
         let new =
             retire::rewrite(rule, record, &old).ok_or_else(|| left("the file cannot be edited"))?;
-        let files = BTreeMap::from([(entry.path.clone(), Rewrite { old, new })]);
+        let files = BTreeMap::from([(entry.path.clone(), Rewrite::new(old, new))]);
         let patch = Source::decode(repair::patch(&files, prefix)).unwrap_or_default();
         if !secrets::find(patch.text()).is_empty() {
             return Err(left("the patch would show a credential"));

@@ -153,6 +153,13 @@ impl Tree {
         tree.finish()
     }
 
+    /// This tree without the entries at `paths`.
+    pub(crate) fn without(mut self, mut paths: Vec<&RelPath>) -> Self {
+        paths.sort_unstable();
+        self.entries.retain(|entry| paths.binary_search(&&entry.path).is_err());
+        self
+    }
+
     /// This tree with `files` in place of the nested repository at `folder`.
     pub(crate) fn with_nested(&self, folder: &str, files: Vec<Entry>) -> Self {
         let mut tree = self.clone();
