@@ -98,29 +98,27 @@ fn false_alarms_stay_out_of_the_sweep() {
     assert_eq!(swept(project.remove(LEDGER)), disputed);
 }
 
-/// False alarms, rejected pull requests and failures all lapse with a rule's version.
+/// False alarms, rejected pull requests and failures all lapse with a rule's version, which hashes
+/// its matcher, its message and its repair.
 #[track_caller]
-fn assert_versions(script: &str, ledger: &str, is_wanted: impl Fn(&str) -> bool) {
-    let (project, mut stored) = (repository(script), stored_events(ledger));
-    stored.retain(|event| is_wanted(event["rule"].as_str().unwrap()));
-    for rule in texts(&stored, "rule") {
-        run(&project, &["feedback", "finding", "Missed", "--rule", &rule]).exits(0);
+fn assert_versions(script: &str, ledger: &str) {
+    let (project, stored) = (repository(script), stored_events(ledger));
+    assert!(stored.len() > 30);
+    for old in &stored {
+        let [rule, fingerprint, version] =
+            ["rule", "fingerprint", "rule_version"].map(|key| old[key].as_str().unwrap());
+        run(&project, &["feedback", "false-alarm", fingerprint, "--why", "Fine", "--rule", rule])
+            .exits(0);
+        assert_eq!(project.events().last().unwrap()["rule_version"], version, "{rule}");
     }
-    let now = project.events();
-    let has_lapsed = |old: &&Value| {
-        !now.iter().any(|new| ["rule", "rule_version"].iter().all(|key| new[key] == old[key]))
-    };
-    assert_eq!(texts(stored.iter().filter(has_lapsed), "rule"), NONE);
 }
 
 #[test]
-fn rules_of_every_table_keep_their_versions() {
-    assert_versions("baseline", "versions", |rule| !rule.contains('/'));
+fn rules_of_every_table_and_of_guidance_keep_their_versions() {
+    assert_versions("baseline", "versions");
 }
 
-/// The version hashes the `message` of the rule's file under `rules/`.
 #[test]
-fn built_in_rules_keep_their_versions() {
-    assert_versions("baseline", "versions", |rule| rule.contains('/'));
-    assert_versions("packs", "pack-versions", |_| true);
+fn the_packs_keep_their_versions() {
+    assert_versions("packs", "pack-versions");
 }
