@@ -40,6 +40,12 @@ impl CheckError {
         Self { kind, message: message.into() }
     }
 
+    /// For a file that should be text, going by its name or by a rule's `files`.
+    pub(crate) fn looks_binary() -> Self {
+        let message = "not checked: it looks binary. Remove its NUL bytes, or add it to `exclude` in goldsweep.toml.";
+        Self::new(ProblemKind::Unreadable, message)
+    }
+
     /// `None` for a binary file, which is skipped without complaint.
     pub(crate) fn of_read(error: &ReadError) -> Option<Self> {
         let (kind, help) = match error {

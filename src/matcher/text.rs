@@ -102,7 +102,7 @@ impl Check for Text {
     fn captures(&self) -> Captures {
         // The finding is that there is no match.
         if self.required {
-            return Captures::default();
+            return Captures { any_case: true, ..Captures::default() };
         }
         let numbers = (0..self.regex.captures_len()).map(|number| number.to_string());
         Captures {

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::{CheckError, File, Limits};
 use crate::finding::{Problem, ProblemKind};
 use crate::guidance::{AiLayer, Document, DocumentKind, Flaw};
-use crate::parse::directive;
+use crate::parse::{directive, embedded};
 use crate::repo::{Answer, Repo};
 use crate::source::{Globs, RelPath, Source};
 use crate::store::{Cache, CacheKey};
@@ -139,7 +139,10 @@ impl<'a> Shared<'a> {
         let bytes = self.repo.tree.read(entry, self.limits.max_file_size);
         let bytes =
             bytes.and_then(|bytes| ensure_text(&bytes).map(|()| bytes)).inspect_err(|error| {
-                if let Some(error) = CheckError::of_read(error) {
+                let is_code = || entry.names().any(|name| !embedded::languages_of(name).is_empty());
+                if let Some(error) =
+                    CheckError::of_read(error).or_else(|| is_code().then(CheckError::looks_binary))
+                {
                     self.problem(error.at(&entry.path));
                 }
             })?;

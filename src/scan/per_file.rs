@@ -119,7 +119,13 @@ impl Pass<'_> {
         }
         let bytes = match shared.bytes(entry) {
             Ok(bytes) => bytes,
-            Err(ReadError::Binary) => return Some(Checked::Binary),
+            Err(ReadError::Binary) => {
+                if in_scope.iter().any(|&index| self.rules[index].0.scope.singles_out(&entry.path))
+                {
+                    shared.problem(CheckError::looks_binary().at(&entry.path));
+                }
+                return Some(Checked::Binary);
+            }
             Err(_) => return Some(Checked::Text(Vec::new())),
         };
         self.meter.read(bytes.len());

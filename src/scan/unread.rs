@@ -21,12 +21,17 @@ pub(super) fn name(scan: &Scan<'_>, rules: &[&Rule]) {
     let entries =
         scan.entries.par_iter().filter(|entry| entry.is_file() && scan.is_in_focus(entry));
     entries.for_each(|entry| {
-let ids: Vec<_> = rules.iter().filter(|rule| misses(scan, rule, entry)).map(|rule| format!("`{}`", rule.id)).collect();
-if !ids.is_empty() {
-let message = format!("not checked by {}: `files` names this file, and the rule cannot read its kind. Change `files` or the matcher, or add the file to the rule's `exclude`.", ids.join(", "));
-scan.shared.problem(Problem::at(&entry.path, ProblemKind::NotRead, message));
-}
-});
+        let missing = rules.iter().filter(|rule| misses(scan, rule, entry));
+        let ids: Vec<_> = missing.map(|rule| format!("`{}`", rule.id)).collect();
+        if !ids.is_empty() {
+            let message = format!(
+                "not checked by {}: `files` names this file, and the rule cannot read its kind. \
+                 Change `files` or the matcher, or add the file to the rule's `exclude`.",
+                ids.join(", ")
+            );
+            scan.shared.problem(Problem::at(&entry.path, ProblemKind::NotRead, message));
+        }
+    });
 }
 
 fn misses(scan: &Scan<'_>, rule: &Rule, entry: &Entry) -> bool {

@@ -67,8 +67,7 @@ fn is_wide_text<const WIDTH: usize>(head: &[u8]) -> bool {
 /// The encoding of text, and the length of its BOM.
 pub(super) fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
     Encoding::for_bom(bytes).unwrap_or_else(|| {
-        // The detector would say the same, but far more slowly.
-        if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+        if is_utf8(bytes) {
             return (UTF_8, 0);
         }
         let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + DETECTED_LEN);
@@ -76,6 +75,17 @@ pub(super) fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
         detector.feed(&bytes[..end], end == bytes.len());
         (detector.guess(Some(WESTERN), Utf8Detection::Allow), 0)
     })
+}
+
+/// One stray byte rules UTF-8 out for the detector, which would then misread every other character.
+fn is_utf8(bytes: &[u8]) -> bool {
+    let (valid, stray) = bytes.utf8_chunks().fold((0, 0), |(valid, stray), chunk| {
+        (
+            valid + chunk.valid().bytes().filter(|&byte| byte >= 0xc0).count(),
+            stray + chunk.invalid().len(),
+        )
+    });
+    valid >= stray
 }
 
 pub(super) fn decode(bytes: Vec<u8>) -> Result<String, NotText> {

@@ -39,6 +39,10 @@ fn a_stray_byte_costs_no_finding_and_survives_a_repair() {
         assert_eq!(project.check(&[]).findings(), ["a.ts:2:1 r"]);
         project.run(&["fix"]).exits(0);
         assert_eq!(project.bytes("a.ts"), file("fresh"));
+        assert_eq!(
+            with_regex("café").write("a.ts", file("old")).check(&[]).findings(),
+            ["a.ts:1:4 r"]
+        );
     }
 }
 
@@ -47,8 +51,8 @@ fn a_repair_is_refused_where_it_could_spoil_a_byte() {
     for (replace, bytes) in [
         // What it moves was not decoded.
         ("fresh(1, $A, 2)", &b"\xef\xbb\xbfold('\xff');\n"[..]),
-        // It would add Latin-1 to what is mostly UTF-8.
-        ("café($A)", b"// d\xc3\xa9j\xc3\xa0 \xe9\nold(1);\n"),
+        // The encoding has no such letter.
+        ("表($A)", b"// d\xe9j\xe0\nold(1);\n"),
     ] {
         let project = Project::new();
         project.rule("r", &NO_OLD.replace("fresh($A)", replace)).write("a.ts", bytes);
@@ -110,4 +114,14 @@ fn a_torn_character_in_the_ledger_spoils_no_other_line() {
     project.run(&["feedback", "finding", "Größe"]).exits(0);
     let torn = [&project.bytes(".goldsweep/ledger.jsonl")[..], b"{\"text\": \"\xc3"].concat();
     project.write(".goldsweep/ledger.jsonl", torn).run(&["feedback", "list"]).says("Größe");
+}
+
+#[test]
+fn code_that_looks_binary_fails_the_run_by_name() {
+    let bytes = b"/*\0\0\0\0*/\nbad\n";
+    let project = with_regex("bad");
+    project.write("a.js", bytes).write("b.dat", bytes);
+    assert_eq!(project.check(&[]).exits(2).says("looks binary").problems(), ["unreadable a.js"]);
+    project.rule("r", "message = 'No.'\nfiles = '*.dat'\n[text]\nregex = 'bad'");
+    assert_eq!(project.check(&[]).exits(2).problems(), ["unreadable b.dat"]);
 }

@@ -126,7 +126,8 @@ fn catalogs_are_resolved_and_can_name_the_packages() {
 
 #[test]
 fn require_asks_only_manifests_that_list_a_whole_package() {
-    let project = with_rule("require = 'log'\nwhen = '!@.private'");
+    let project =
+        Project::with_matcher("$PACKAGE", "dependency", "require = 'log'\nwhen = '!@.private'");
     project
         .write("Cargo.toml", "[workspace]")
         .write("a/Cargo.toml", "[package]\n[dependencies]\nlog = '1'")

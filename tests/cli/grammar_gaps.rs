@@ -5,7 +5,7 @@ use crate::project::{NO_CONSOLE, NO_OLD, NONE, Project};
 const QUERIES: &str = "db.raw`a`;\ndb.raw<Row>`b`;\nawait db.raw<{\n  c: any;\n}[]>`c${d}`;\n";
 
 fn with_pattern(pattern: &str) -> Project {
-    let keys = format!("language = 'typescript'\npattern = '{pattern}'");
+    let keys = format!("language = 'typescript'\nrule.pattern = '{pattern}'");
     Project::with_matcher("No.", "syntax", &keys)
 }
 

@@ -74,7 +74,10 @@ impl<'a> Masked<'a> {
     pub(super) fn landed(&self, tree: &Tree) -> impl Iterator<Item = &'a Site> {
         let has_landed = |(site, place): &&(&Site, Span)| {
             let node = tree.root_node().named_descendant_for_byte_range(place.start, place.end);
-            node.is_some_and(|node| site.lands_in.contains(&node.kind()))
+            // Plain text is the same node in every kind of string.
+            let string =
+                node.filter(|node| node.kind() == "string_fragment").and_then(|node| node.parent());
+            node.into_iter().chain(string).any(|node| site.lands_in.contains(&node.kind()))
         };
         self.sites.iter().filter(has_landed).map(|&(site, _)| site)
     }

@@ -38,6 +38,13 @@ const GAPS: &[Gap] = &[
         masks: &[Fill(b'|')],
         lands_in: &["jsx_text", "string_fragment"],
     },
+    // An escape in a template that is a type.
+    Gap {
+        languages: TYPED,
+        regex: r"(\\[!-~])",
+        masks: &[Fill(b'_')],
+        lands_in: &["template_literal_type"],
+    },
     // `export type * from "a"`, as `export type {_} from "a"`.
     Gap {
         languages: TYPED,

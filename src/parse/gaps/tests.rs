@@ -38,6 +38,7 @@ const GAPS: &[(Language, &str, &str, &str)] = &[
     (JavaScript, "import a from 'b' assert { type: 'json' };", "string", "'b'"),
     (JavaScript, "import defer * as a from 'b';", "namespace_import", "* as a"),
     (TypeScript, "export import a = require('b');", "string", "'b'"),
+    (TypeScript, r"type A = `\`${B}\``; c = '\n';", "escape_sequence", r"\n"),
     (TypeScript, "declare module 'a' {\n  global { var b: C }\n}", "type_identifier", "C"),
     (TypeScript, "interface A<in B, in out C, out D = E> {}", "type_parameter", "D = E"),
     (

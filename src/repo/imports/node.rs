@@ -300,14 +300,14 @@ impl<'a> Importer<'a> {
             aliased.next().or_else(|| self.implied(&name).into_iter().next())
         };
         let folder = path::parent(start);
+        let mut packages = Vec::from_iter((!folder.is_empty()).then(|| package_name(folder)));
         let is_in_package = location.is_none()
             && !start.starts_with("file:")
             && (start.contains(':') || !split_name(start).1.is_empty())
             && self
-                .package(start, &mut Vec::new())
+                .package(if start.contains(':') { start } else { folder }, &mut packages)
                 .is_some_and(|lead| lead.target == Target::Outside);
         if is_in_package {
-            let packages = Vec::from_iter((!folder.is_empty()).then(|| package_name(folder)));
             return Import {
                 name: folder.to_owned(),
                 packages,
