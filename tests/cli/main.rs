@@ -78,6 +78,7 @@ mod sarif;
 mod schema;
 mod secrets;
 mod snapshots;
+mod stale_repairs;
 mod stored;
 mod sweep;
 mod sweep_feedback;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::rename::{self, Rename};
 use super::{Reader, each_reader, name_evidence};
 use crate::drift::check::{Hits, hit};
-use crate::finding::{Evidence, Safety, Severity};
+use crate::finding::{Evidence, Severity};
 use crate::guidance::Kind;
 use crate::guidance::claims::{Call, Command};
 use crate::matcher::{Hit, TreeContext};
@@ -109,17 +110,21 @@ impl<'a> Case<'a> {
             elsewhere.map(|other| Evidence::new(format!("`{}` has one of that name.", other.path))),
         );
         let known = own.iter().flat_map(|manifest| manifest.commands.names());
-        let successor =
-            removal.and_then(|removal| removal.moved_to).filter(|new| first.commands.declares(new));
-        let safety = if successor.is_some() { Safety::Safe } else { Safety::Review };
-        if let Some(new) = successor
-            .as_deref()
-            .or_else(|| words::closest(name, known).filter(|_| elsewhere.is_none()))
+        let successor = removal.as_ref().and_then(|removal| removal.moved_to.as_deref());
+        let successor = successor.filter(|new| first.commands.declares(new));
+        if let Some(new) =
+            successor.or_else(|| words::closest(name, known).filter(|_| elsewhere.is_none()))
         {
             found.evidence.push(Evidence::new(format!("It has `{new}`.")));
-            let is_as_written = reader.document.text().get(call.name.span.clone()) == Some(name);
-            found.repair =
-                is_as_written.then(|| (safety, vec![(call.name.span.clone(), new.to_owned())]));
+            let span = call.name.span.clone();
+            if reader.document.text().get(span.clone()) == Some(name)
+                && rename::needs_no_quoting(name, new)
+            {
+                let (new, is_exact) =
+                    (new.to_owned(), successor.is_some() && severity == Severity::Error);
+                found.repair = Rename { span, new, removal: removal.as_ref(), is_exact }
+                    .repair(reader.document);
+            }
         }
         Some(found)
     }

@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
+use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
+
+use super::rename::{self, Rename, Repair};
 use super::{Reader, each_reader, path_evidence};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{self, Link};
 use crate::guidance::{Document, DocumentKind};
 use crate::matcher::{Hit, Identity, TreeContext};
 use crate::parse::anchors;
-use crate::repo::history::Sought;
+use crate::repo::history::{Removal, Sought};
 
 use crate::repo::paths;
 use crate::source::{RelPath, path, words};
@@ -18,6 +21,23 @@ use crate::tree::{Entry, Found, Kind};
 const PAGE_ENDINGS: &[&str] = &[".md", ".mdx", ".rst", ".ipynb", "/index.md", "/index.mdx"];
 /// For each document. Finding one takes a look at every anchor.
 const MAX_SUGGESTIONS: usize = 100;
+/// What would end a link's target, or change its meaning.
+const ESCAPED: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'#')
+    .add(b'%')
+    .add(b'&')
+    .add(b'\'')
+    .add(b'(')
+    .add(b')')
+    .add(b':')
+    .add(b'<')
+    .add(b'>')
+    .add(b'?')
+    .add(b'\\')
+    .add(b'`')
+    .add(b'|');
 
 pub(in crate::drift) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
     let mut hits = each_reader(tree_context, |reader| {
@@ -103,7 +123,7 @@ impl Checker<'_> {
         if let Some((folder, real)) = other_case {
             let message = format!("`{}` has the wrong letter case: it is `{real}`.", link.path);
             let mut hit = self.hit(link, message);
-            hit.repair = self.repair(link, &paths::relative(folder, &real), Safety::Safe);
+            hit.repair = self.repair(link, &paths::relative(folder, &real), None);
             return Some(hit);
         }
         let ceiling = self.ceiling_without_history(link);
@@ -112,14 +132,15 @@ impl Checker<'_> {
         let removal = self.reader.path_removal(mention, &sought);
         let mut hit = self.hit(link, format!("The link to `{}` leads to no file.", link.path));
         if let Some(removal) = removal {
-            let safety =
-                if super::keeps_its_name(&removal) { Safety::Safe } else { Safety::Review };
             let new = removal
                 .moved_to
                 .as_deref()
                 .filter(|new| !matches!(tree.resolve(new), Found::Missing));
+            let leads_there =
+                |folder: &&&str| path::join(folder, &link.path).as_ref() == Some(&removal.path);
+            let start = folders.iter().find(leads_there).unwrap_or(&folders[0]);
             hit.repair =
-                new.and_then(|new| self.repair(link, &paths::relative(folders[0], new), safety));
+                new.and_then(|new| self.repair(link, &paths::relative(start, new), Some(&removal)));
             hit.evidence.push(path_evidence(&removal));
         } else {
             hit.ceiling = Some(ceiling?);
@@ -196,18 +217,18 @@ impl Checker<'_> {
         Hit { message: Some(message), ..Hit::at(link.span.clone()) }
     }
 
-    fn repair(
-        &self,
-        link: &Link,
-        new: &str,
-        safety: Safety,
-    ) -> Option<(Safety, Vec<(crate::source::Span, String)>)> {
+    fn repair(&self, link: &Link, new: &str, removal: Option<&Removal>) -> Option<Repair> {
         let span = link.span.start..link.span.start + link.path.len();
         let lead = ["./", "/"].into_iter().find(|lead| link.path.starts_with(lead));
         let lead = lead.filter(|_| !new.starts_with("../")).unwrap_or_default();
         let tail = if link.path.ends_with('/') { "/" } else { "" };
-        let new = format!("{lead}{}{tail}", new.replace(' ', "%20"));
-        (self.document.text().get(span.clone()) == Some(&link.path))
-            .then(|| (safety, vec![(span, new)]))
+        let escape = |c: char| match c.is_ascii() {
+            true => percent_encode(&[c as u8], ESCAPED).to_string(),
+            false => c.to_string(),
+        };
+        let new = format!("{lead}{}{tail}", new.chars().map(escape).collect::<String>());
+        self.document.text().get(span.clone()).filter(|written| *written == link.path)?;
+        let is_exact = removal.is_some_and(rename::keeps_its_name);
+        Rename { span, new, removal, is_exact }.repair(self.document)
     }
 }

@@ -5,6 +5,7 @@ pub(super) mod link;
 pub(super) mod path;
 mod reader;
 pub(super) mod reference;
+mod rename;
 pub(super) mod scope;
 pub(super) mod symbol;
 
@@ -70,14 +71,6 @@ pub(super) fn each_reader(
         tree_context.problem(Problem::general(ProblemKind::LimitedHistory, message));
     }
     hits
-}
-
-/// A file that took another name as it moved may only resemble the old one.
-fn keeps_its_name(removal: &Removal) -> bool {
-    removal
-        .moved_to
-        .as_ref()
-        .is_some_and(|new| crate::source::path::shared_tail(new, &removal.path) > 0)
 }
 
 /// What history says of a file or a folder.

@@ -1,8 +1,9 @@
 //! Paths that lead nowhere.
 
+use super::rename::{self, Rename, Repair};
 use super::{Reader, each_reader, path_evidence};
 use crate::drift::check::{Hits, hit};
-use crate::finding::{Evidence, Safety, Severity};
+use crate::finding::{Evidence, Severity};
 use crate::guidance::claims::{Form, PathClaim};
 use crate::guidance::{Kind, Tool};
 use crate::matcher::{Hit, Identity, TreeContext};
@@ -61,8 +62,8 @@ impl Case<'_> {
         if is_any || (has_namesake && !claim.is_folder && !claim.path.contains('/')) {
             return None;
         }
-        if let Some(hit) = self.in_other_case().filter(|_| !has_namesake) {
-            return Some(hit);
+        if let Some((home, real)) = self.in_other_case().filter(|_| !has_namesake) {
+            return self.miscased(home, &real);
         }
         let is_plain =
             || !claim.is_placeholder && reader.cues(&claim.at).are_none() && reader.is_local();
@@ -132,23 +133,45 @@ impl Case<'_> {
                 .any(|real| paths::is_spelling_of(real, target, true))
     }
 
-    fn in_other_case(&self) -> Option<Hit> {
+    /// The folder from which the path exists in another letter case, and its real name.
+    fn in_other_case(&self) -> Option<(&str, String)> {
         let Self { reader, claim } = *self;
         let is_definite =
             claim.is_file_name() && (claim.path.contains('/') || claim.form == Form::Import);
-        let (home, real) = reader.homes.iter().filter(|_| is_definite).find_map(|home| {
+        let found = reader.homes.iter().filter(|_| is_definite).find_map(|home| {
             Some((
-                home,
+                *home,
                 paths::in_other_case(
                     reader.tree_context.repo.tree,
                     &path::join(home, &claim.path)?,
                 )?,
             ))
         })?;
+        (!reader.cues(&claim.at).is_absent).then_some(found)
+    }
+
+    fn miscased(&self, home: &str, real: &str) -> Option<Hit> {
+        let Self { reader, claim } = *self;
+        let new = paths::relative(home, real);
+        // A folder in capitals that the text also uses as a word is a name that the text defines.
+        let is_variable = |folder: &str| {
+            !folder.contains(char::is_lowercase)
+                && !real.split('/').any(|part| part == folder)
+                && reader
+                    .document
+                    .text()
+                    .split(|c: char| !c.is_alphanumeric() && !"/_".contains(c))
+                    .any(|word| word == folder)
+        };
+        let is_variable = path::parent(&claim.path)
+            .split('/')
+            .any(|folder| folder.contains(char::is_uppercase) && is_variable(folder));
+        if is_variable || rename::is_named_beside(reader.document, &claim.at.span, &new) {
+            return None;
+        }
         let message = format!("`{}` has the wrong letter case: it is `{real}`.", claim.path);
         let hit = hit(claim.at.span.clone(), Severity::Error, message);
-        let hit = Hit { repair: self.repair(&paths::relative(home, &real), Safety::Safe), ..hit };
-        (!reader.cues(&claim.at).is_absent).then_some(hit)
+        Some(Hit { repair: self.repair(new, None, false), ..hit })
     }
 
     fn removed(&self, removal: &Removal, has_namesake: bool, is_exact: bool) -> Option<Hit> {
@@ -179,19 +202,34 @@ impl Case<'_> {
         // The new path is spelt from the folder that the old one was, if it still lies below it.
         let start =
             removal.path.strip_suffix(claim.path.trim_start_matches("../")).unwrap_or_default();
+        let leads_there =
+            |from: &&str| path::join(from, &claim.path).as_ref() == Some(&removal.path);
         let spelling =
             new.map(|new| match claim.form == Form::Import || claim.path.starts_with("../") {
-                true => paths::relative(reader.homes[0], new),
-                false => new.strip_prefix(start).unwrap_or(new).to_owned(),
+                true => {
+                    let from = reader.starts().into_iter().find(leads_there);
+                    (paths::relative(from.unwrap_or(reader.homes[0]), new), from.is_some())
+                }
+                false => {
+                    (new.strip_prefix(start).unwrap_or(new).to_owned(), new.starts_with(start))
+                }
             });
-        let is_safe = severity == Severity::Error
+        // Written since the move, and with the new name beside it, it is about the move.
+        let names_both = |new: &str| rename::is_named_beside(reader.document, &claim.at.span, new);
+        if !is_needed
+            && !removal.line_is_older
+            && spelling.as_ref().is_some_and(|(new, _)| names_both(new))
+        {
+            return None;
+        }
+        let is_exact = severity == Severity::Error
             && is_exact
             && claim.below.is_none()
-            && super::keeps_its_name(removal);
+            && rename::keeps_its_name(removal);
         Some(Hit {
             evidence: vec![path_evidence(removal)],
-            repair: spelling.and_then(|spelling| {
-                self.repair(&spelling, if is_safe { Safety::Safe } else { Safety::Review })
+            repair: spelling.and_then(|(new, has_same_start)| {
+                self.repair(new, Some(removal), is_exact && has_same_start)
             }),
             ..hit(claim.at.span.clone(), severity, message)
         })
@@ -233,15 +271,17 @@ impl Case<'_> {
         })
     }
 
-    fn repair(
-        &self,
-        new: &str,
-        safety: Safety,
-    ) -> Option<(Safety, Vec<(crate::source::Span, String)>)> {
-        let claim = self.claim;
-        let written = self.reader.document.text().get(claim.at.span.clone())?;
+    fn repair(&self, new: String, removal: Option<&Removal>, is_exact: bool) -> Option<Repair> {
+        let Self { reader, claim } = *self;
+        let written = reader.document.text().get(claim.at.span.clone())?;
         let start = claim.at.span.start
             + written.find(&claim.path).filter(|_| claim.form != Form::Diagram)?;
-        Some((safety, vec![(start..start + claim.path.len(), new.to_owned())]))
+        let is_plain = rename::needs_no_quoting(&claim.path, &new);
+        // Only a code span of its own holds any name.
+        if !is_plain && (claim.form != Form::Code || new.contains(['`', '|', '\n'])) {
+            return None;
+        }
+        let span = start..start + claim.path.len();
+        Rename { span, new, removal, is_exact: is_exact && is_plain }.repair(reader.document)
     }
 }

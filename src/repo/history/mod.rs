@@ -44,6 +44,8 @@ pub(crate) struct Removal {
     pub(crate) commit: Option<Commit>,
     /// Its path, or its name, in the head commit.
     pub(crate) moved_to: Option<String>,
+    /// It got there in one step, all but unchanged, and nothing else could be its successor.
+    pub(crate) is_plain_rename: bool,
     /// It was there while the document named it.
     pub(crate) was_true: bool,
     /// The very line stood before it left, so the line cannot be about its leaving.
@@ -289,6 +291,7 @@ impl Inquiry<'_> {
             path: path.to_owned(),
             commit: last_seen.checked_sub(1).and_then(|age| self.commit(age)),
             moved_to: None,
+            is_plain_rename: false,
             was_true: spell.is_some(),
             line_is_older: document.is_some_and(|source| source.text().contains(mention.line)),
         };

@@ -15,6 +15,10 @@ const EARLIER_PROBES: [usize; 7] = [1, 8, 32, 128, 512, 1024, 2048];
 const MAX_VOTERS: usize = 20;
 /// How many added files are compared with a deleted one.
 const MAX_SUCCESSORS: usize = 8;
+/// A file that kept fewer of its lines, in percent, may have been split.
+const PLAIN_SIMILARITY: usize = 90;
+/// A file that is no longer than this may be blank.
+const BLANK_LEN: u64 = 16;
 
 #[derive(Serialize)]
 pub(crate) enum Sought<'a> {
@@ -90,7 +94,8 @@ impl Inquiry<'_> {
     ) -> Removal {
         let is_there = |age| self.find(age, path).is_some();
         let (last_seen, removal) = self.removal(mention, birth, (age, path), is_there);
-        Removal { moved_to: self.follow(last_seen, path), ..removal }
+        let (moved_to, is_plain) = self.follow(last_seen, path).unzip();
+        Removal { moved_to, is_plain_rename: is_plain == Some(true), ..removal }
     }
 
     /// The paths at `age` that end in one of `tails` and are gone, each with whether it is a folder.
@@ -107,38 +112,63 @@ impl Inquiry<'_> {
             .collect()
     }
 
-    /// The head's path for what was last seen at `old`.
-    fn follow(&self, mut last_seen: usize, old: &str) -> Option<String> {
+    /// The head's path for what was last seen at `old`, and whether that was one plain rename.
+    fn follow(&self, mut last_seen: usize, old: &str) -> Option<(String, bool)> {
         let mut current = old.to_owned();
-        for _ in 0..MAX_RENAMES {
-            current = self.next_path(last_seen, &current)?;
+        for step in 0..MAX_RENAMES {
+            let is_plain;
+            (current, is_plain) = self.next_path(last_seen, &current)?;
             let is_there = |age| self.find(age, &current).is_some();
             if is_there(0) {
-                return Some(current);
+                return Some((current, is_plain && step == 0));
             }
             last_seen = super::first_true(0, last_seen - 1, is_there);
         }
         None
     }
 
-    /// Where the commit after `age` put `old`. A folder went where most of its files did.
-    fn next_path(&self, age: usize, old: &str) -> Option<String> {
+    /// Where the commit after `age` put `old`, and whether plainly. A folder went where most of its
+    /// files did, and a blank file where its folder did.
+    fn next_path(&self, age: usize, old: &str) -> Option<(String, bool)> {
         let removed = self.differences(age, age.checked_sub(1)?, old);
         let added = self.differences(age - 1, age, "");
-        let voters: Vec<_> =
-            removed.iter().step_by(removed.len().div_ceil(MAX_VOTERS).max(1)).collect();
+        let sample = removed.iter().step_by(removed.len().div_ceil(MAX_VOTERS).max(1));
+        let voters: Vec<_> = sample.filter(|(_, id, _)| !self.is_blank(id)).collect();
+        if voters.is_empty() {
+            let folder = path::parent(old);
+            if folder.is_empty() || self.find(age - 1, folder).is_some() {
+                return None;
+            }
+            let (new, is_plain) = self.next_path(age, folder)?;
+            let new = path::join(&new, path::file_name(old))?;
+            return self.find(age - 1, &new).map(|_| (new, is_plain));
+        }
         let candidates: BTreeSet<_> =
             voters.iter().flat_map(|file| worth_reading(file, &added)).collect();
         let candidates = Vec::from_iter(candidates);
-        let sketches = (self.sketches(&voters, &candidates), self.sketches(&candidates, &voters));
+        let (before, after) =
+            (self.sketches(&voters, &candidates), self.sketches(&candidates, &voters));
         let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
-        for (from, to) in renames::pair_files(&sketches.0, &sketches.1) {
+        for (from, to) in renames::pair_files(&before, &after) {
             if let Some(target) = candidates[to].0.strip_suffix(&voters[from].0[old.len()..]) {
                 *votes.entry(target).or_default() += 1;
             }
         }
         let (target, count) = votes.into_iter().max_by_key(|(_, count)| *count)?;
-        (count * 2 > voters.len()).then(|| target.to_owned())
+        let is_plain = match &before[..] {
+            [file] => {
+                let alike = after.iter().map(|new| file.similarity(new));
+                let alike: Vec<_> = alike.filter(|&it| it >= renames::MIN_SIMILARITY).collect();
+                matches!(alike[..], [only] if only >= PLAIN_SIMILARITY)
+            }
+            _ => count == voters.len(),
+        };
+        (count * 2 > voters.len()).then(|| (target.to_owned(), is_plain))
+    }
+
+    fn is_blank(&self, id: &str) -> bool {
+        let content = self.present(self.past.objects.content(id, BLANK_LEN)).flatten();
+        content.is_some_and(|bytes| bytes.trim_ascii().is_empty())
     }
 
     /// A file goes by its object's id if one of `others` has the same, or if it has no text.

@@ -33,7 +33,8 @@ impl History {
             let (age, path) = probes.find(|&(age, path)| declares(age, path))?;
             let (last_seen, removal) =
                 inquiry.removal(mention, Some(&birth), (age, path), |age| declares(age, path));
-            Some(Removal { moved_to: inquiry.script_name_now(last_seen, path, script), ..removal })
+            let (moved_to, is_only) = inquiry.script_name_now(last_seen, path, script).unzip();
+            Some(Removal { moved_to, is_plain_rename: is_only == Some(true), ..removal })
         })
     }
 
@@ -70,13 +71,21 @@ impl Inquiry<'_> {
         ManifestFormat::of(path)?.parse(path, self.text(age, path)?.text()).ok()
     }
 
-    /// The name under which the next commit has the same command, if it is an npm script.
-    fn script_name_now(&self, last_seen: usize, path: &str, script: &str) -> Option<String> {
+    /// The name under which the next commit has the same command, if it is an npm script, and
+    /// whether that is the only one.
+    fn script_name_now(
+        &self,
+        last_seen: usize,
+        path: &str,
+        script: &str,
+    ) -> Option<(String, bool)> {
         let before = self.manifest(last_seen, path)?.commands;
         let after = self.manifest(last_seen.checked_sub(1)?, path)?.commands;
         let command = before.script(script)?;
-        let mut added = after.names().filter(|name| !before.declares(name));
-        added.find(|name| after.script(name) == Some(command)).map(str::to_owned)
+        let is_successor =
+            |name: &&str| !before.declares(name) && after.script(name) == Some(command);
+        let mut added = after.names().filter(is_successor);
+        Some((added.next()?.to_owned(), added.next().is_none()))
     }
 
     /// The files that defined `name` at `age`, and have changed since.
