@@ -15,7 +15,7 @@ inputs:
     description: The lowest severity that fails the step (error, warning, note or never).
     default: error
   upload-sarif:
-    description: With `true`, upload to code scanning. Needs write access to `security-events`.
+    description: "With `true`, upload to code scanning. Needs `security-events: write` and, in a private repository, `actions: read`."
     default: "false"
   working-directory:
     description: The folder to check.

@@ -15,6 +15,9 @@ concurrency:
   cancel-in-progress: false
 
 env:
+  # Where goldsweep is installed from: its git URL, and a commit's full id.
+  GOLDSWEEP_URL: ""
+  GOLDSWEEP_COMMIT: ""
   REPOSITORIES: '["shop", "warehouse"]'
 
 jobs:
@@ -40,8 +43,10 @@ jobs:
           repository: ${{ github.repository_owner }}/${{ matrix.name }}
           token: ${{ secrets.READ_TOKEN || github.token }}
           fetch-depth: 0
+          submodules: recursive
           persist-credentials: false
-      - run: cargo install --locked goldsweep@0.1.0
+      - run: cargo install --locked --git "${GOLDSWEEP_URL:?}" --rev "${GOLDSWEEP_COMMIT:?}" goldsweep
+        working-directory: ${{ runner.temp }} # away from the repository's Rust settings
       - run: goldsweep sweep --run-commands --out "$RUNNER_TEMP/sweep"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v6
@@ -74,8 +79,10 @@ jobs:
           ref: ${{ steps.swept.outputs.commit }}
           token: ${{ secrets.READ_TOKEN || github.token }}
           fetch-depth: 0
+          submodules: recursive
           persist-credentials: false
-      - run: cargo install --locked goldsweep@0.1.0
+      - run: cargo install --locked --git "${GOLDSWEEP_URL:?}" --rev "${GOLDSWEEP_COMMIT:?}" goldsweep
+        working-directory: ${{ runner.temp }} # away from the repository's Rust settings
       - env:
           GOLDSWEEP_TOKEN: ${{ secrets.GOLDSWEEP_TOKEN }}
         run: goldsweep sweep --publish --from "$RUNNER_TEMP/sweep"

@@ -17,6 +17,11 @@ defaults:
   run:
     working-directory: .
 
+env:
+  # Where goldsweep is installed from: its git URL, and a commit's full id.
+  GOLDSWEEP_URL: ""
+  GOLDSWEEP_COMMIT: ""
+
 jobs:
   # This job runs the repository's build and tests, so it holds no credential that can write.
   verify:
@@ -25,8 +30,10 @@ jobs:
       - uses: actions/checkout@v7
         with:
           fetch-depth: 0
+          submodules: recursive
           persist-credentials: false
-      - run: cargo install --locked goldsweep@0.1.0
+      - run: cargo install --locked --git "${GOLDSWEEP_URL:?}" --rev "${GOLDSWEEP_COMMIT:?}" goldsweep
+        working-directory: ${{ runner.temp }} # away from the repository's Rust settings
       - run: goldsweep sweep --run-commands --out "$RUNNER_TEMP/sweep"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v6
@@ -40,6 +47,7 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     permissions:
+      actions: read # the upload needs it in a private repository
       contents: write
       issues: write
       pull-requests: write
@@ -48,8 +56,10 @@ jobs:
       - uses: actions/checkout@v7
         with:
           fetch-depth: 0
+          submodules: recursive
           persist-credentials: false
-      - run: cargo install --locked goldsweep@0.1.0
+      - run: cargo install --locked --git "${GOLDSWEEP_URL:?}" --rev "${GOLDSWEEP_COMMIT:?}" goldsweep
+        working-directory: ${{ runner.temp }} # away from the repository's Rust settings
       - run: goldsweep check --fail-on never --format compact --sarif "$RUNNER_TEMP/goldsweep.sarif"
       - if: ${{ !cancelled() }}
         uses: github/codeql-action/upload-sarif@v4

@@ -10,10 +10,16 @@ on:
 permissions:
   contents: read
 
+env:
+  # Where goldsweep is installed from: its git URL, and a commit's full id.
+  GOLDSWEEP_URL: ""
+  GOLDSWEEP_COMMIT: ""
+
 jobs:
   gate:
     runs-on: ubuntu-latest
     permissions:
+      actions: read # the upload needs it in a private repository
       contents: read
       security-events: write
     defaults:
@@ -29,9 +35,10 @@ jobs:
         uses: actions/cache@v5
         with:
           path: ~/.cargo/bin/goldsweep
-          key: goldsweep-0.1.0-${{ runner.os }}-${{ runner.arch }}
+          key: goldsweep-${{ env.GOLDSWEEP_COMMIT }}-${{ runner.os }}-${{ runner.arch }}
       - if: steps.binary.outputs.cache-hit != 'true'
-        run: cargo install --locked goldsweep@0.1.0
+        run: cargo install --locked --git "${GOLDSWEEP_URL:?}" --rev "${GOLDSWEEP_COMMIT:?}" goldsweep
+        working-directory: ${{ runner.temp }} # away from the repository's Rust settings
 
       # Code scanning compares full scans, so this runs for pull requests too.
       - name: Check the repository

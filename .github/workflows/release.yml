@@ -40,6 +40,8 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       BINARY: venv/${{ matrix.binary }}
+      # `goldsweep init` writes this into the workflows that it makes.
+      GOLDSWEEP_INSTALL_FROM: ${{ github.server_url }}/${{ github.repository }}@${{ github.sha }}
     steps:
       # The built-in rules are embedded as they are checked out.
       - run: git config --global core.autocrlf false
@@ -55,6 +57,7 @@ jobs:
           target: ${{ matrix.target }}
           manylinux: "2_28"
           rust-toolchain: stable
+          docker-options: -e GOLDSWEEP_INSTALL_FROM
           args: --release --out wheels
       - name: Install the wheel, try its binary and pack it
         run: |

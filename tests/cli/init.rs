@@ -1,6 +1,9 @@
 //! `goldsweep init`, without a terminal.
 
-use crate::project::Project;
+use crate::project::{Project, Run};
+
+pub(crate) const SOURCE: &str =
+    "--install-from=https://example.invalid/goldsweep@0123456789abcdef0123456789abcdef01234567";
 
 fn legacy() -> Project {
     let project = Project::new();
@@ -32,11 +35,12 @@ fn yes_leaves_a_green_gate_on_the_main_branch() {
     let project = legacy();
     project.commit("start");
     project.git(&["branch", "-m", "master"]);
-    project.run(&["init", "--yes", "--hook"]).exits(0).says("1 added");
+    project.run(&["init", "--yes", "--hook", SOURCE]).exits(0).says("1 added");
     assert!(project.read("goldsweep.toml").contains("\npacks = [\"hygiene\", \"python\"]"));
     let workflow = project.read(".github/workflows/goldsweep.yml");
     assert!(
-        workflow.contains("branches: [\"master\"]") && workflow.contains(env!("CARGO_PKG_VERSION"))
+        workflow.contains("branches: [\"master\"]")
+            && workflow.contains("GOLDSWEEP_COMMIT: \"0123456789")
     );
     assert!(project.read(".claude/settings.json").contains("goldsweep hook"));
     project.run(&["check", "--fail-on", "note"]).exits(0);
@@ -71,6 +75,48 @@ fn the_nightly_sweep_is_offered_and_added_only_when_named() {
     let (project, path) = (Project::new(), ".github/workflows/goldsweep-nightly.yml");
     project.run(&["init", "--yes"]).exits(0).says("goldsweep init --nightly");
     assert!(!project.root().join(path).exists());
-    project.run(&["init", "--nightly"]).exits(0);
+    project.run(&["init", "--nightly", SOURCE]).exits(0);
     assert!(project.read(path).contains("goldsweep sweep --publish --from"));
+}
+
+#[test]
+fn no_workflow_installs_from_a_guess() {
+    let project = legacy();
+    project.run(&["init", "--workflow"]).exits(2).says("--install-from URL@COMMIT");
+    for source in ["https://a.invalid/g@main", "https://a.invalid/g@0123456", "goldsweep@0.1.0"] {
+        project.run(&["init", "--workflow", "--install-from", source]).exits(2).says("full id");
+    }
+    assert_eq!(project.git(&["ls-files", "--others"]), "CLAUDE.md\na.py");
+    project.run(&["init", "--yes"]).exits(0).says("init --workflow --install-from");
+    assert!(!project.root().join(".github").exists());
+
+    project.run(&["init", "--workflow", "--nightly", SOURCE]).exits(0);
+    for name in ["goldsweep", "goldsweep-nightly"] {
+        let text = project.read(&format!(".github/workflows/{name}.yml"));
+        assert!(text.contains("GOLDSWEEP_URL: \"https://example.invalid/goldsweep\""), "{text}");
+        let mut installs = text.lines().filter(|line| line.contains("cargo install"));
+        assert!(installs.all(|line| line.contains("--git") && line.contains("--rev")));
+        assert!(text.contains("actions: read"));
+    }
+}
+
+#[test]
+fn each_root_has_workflows_of_its_own() {
+    let project = Project::new();
+    let roots = ["web", "apps/api", "apps-api"];
+    for root in roots.iter().chain(&roots) {
+        project.write(format!("{root}/goldsweep.toml"), "");
+        let mut command = project.command();
+        command.current_dir(project.root().join(root));
+        Run::of(command.args(["init", "--workflow", "--nightly", SOURCE])).exits(0);
+    }
+    let files = project.git(&["ls-files", "--others", ".github"]);
+    let texts: Vec<_> = files.lines().map(|file| project.read(file)).collect();
+    assert_eq!(texts.len(), 6, "{files}");
+    for root in roots {
+        let folder = format!("working-directory: \"{root}\"");
+        assert_eq!(texts.iter().filter(|text| text.contains(&folder)).count(), 2, "{root}");
+    }
+    let groups = texts.iter().filter_map(|text| text.lines().find(|line| line.contains("group:")));
+    assert_eq!(groups.collect::<std::collections::BTreeSet<_>>().len(), 3);
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::git::{Git, GitError};
 use crate::guidance::{AiLayer, Tool};
 use crate::parse::grammar::{self, Language};
 use crate::source::{Globs, words};
@@ -61,18 +60,4 @@ pub(super) fn text(packs: &[String], are_on: bool) -> String {
          # [rules.\"ai/dead-link\"]\n\
          # severity = \"warning\"\n"
     )
-}
-
-/// A shipped workflow, fitted to the repository's main branch and to the root's place in it.
-pub(super) fn workflow(text: &str, git: &Git) -> Result<String, GitError> {
-    let quoted = |text: &str| serde_json::Value::from(text).to_string();
-    let mut text = text.to_owned();
-    if let Some(branch) = git.default_branch()?.filter(|branch| branch != "main") {
-        text = text.replace("branches: [main]", &format!("branches: [{}]", quoted(&branch)));
-    }
-    if let Some(folder) = git.prefix().strip_suffix('/') {
-        text =
-            text.replace("working-directory: .", &format!("working-directory: {}", quoted(folder)));
-    }
-    Ok(text)
 }

@@ -1,10 +1,12 @@
 //! `goldsweep init`.
 
 mod config;
+mod workflow;
 
 use std::io::{self, IsTerminal, Write};
 
 use self::config::Detected;
+use self::workflow::InstallSource;
 use super::output;
 use super::{Exit, baseline};
 use crate::rule::BASELINE_FILE;
@@ -12,8 +14,6 @@ use crate::session::{Failure, Files, Options, Project, Session};
 use crate::source::words;
 use crate::tree::{CONFIG_FILE, Tree};
 
-const GATE_WORKFLOW: &str = include_str!("../../../sarif/upload.yml");
-const NIGHTLY_WORKFLOW: &str = include_str!("../../../sarif/nightly.yml");
 const HOOK_SETTINGS: &str = r#"{
   "hooks": {
     "PostToolUse": [
@@ -50,6 +50,10 @@ pub(super) struct Args {
     #[arg(long)]
     nightly: bool,
 
+    /// Where the workflows install goldsweep from: its git URL and a full commit id [default: this release]
+    #[arg(long, value_name = "URL@COMMIT", value_parser = InstallSource::parse)]
+    install_from: Option<InstallSource>,
+
     /// Have Claude Code check each file that it edits
     #[arg(long)]
     hook: bool,
@@ -66,8 +70,12 @@ impl Offers {
         if is_given || (self.can_ask && ask(what)) {
             return true;
         }
-        self.declined.push(format!("  {what}: {later}"));
+        self.decline(what, later);
         false
+    }
+
+    fn decline(&mut self, what: &str, later: &str) {
+        self.declined.push(format!("  {what}: {later}"));
     }
 }
 
@@ -85,32 +93,26 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let can_ask = !has_flags && io::stdin().is_terminal() && io::stderr().is_terminal();
     let mut offers = Offers { can_ask, declined: Vec::new() };
 
-    if project.has(CONFIG_FILE) {
-        let advice = if args.packs.is_some() { " Add the packs to its `packs`." } else { "" };
-        say(&format!("Kept {CONFIG_FILE}.{advice}"))?;
-    } else {
+    let mut config = None;
+    if !project.has(CONFIG_FILE) {
         let named = args.packs.as_ref().filter(|packs| !packs.is_empty());
         let packs = named.unwrap_or(&detected.packs);
         check_packs(packs)?;
         let offer = format!("Switch on the rule packs {}", packs.join(", "));
         let is_given = args.yes || args.packs.is_some();
         let is_on = offers.wants(is_given, &offer, "uncomment `packs` in goldsweep.toml");
-        create(&project, CONFIG_FILE, &config::text(packs, is_on))?;
+        config = Some(config::text(packs, is_on));
     }
-    if let Some(git) = project.root.git.as_ref() {
-        let top = Project::at(git.top());
-        let path = ".github/workflows/goldsweep.yml";
-        let (what, later) = ("Gate changes in GitHub Actions", "goldsweep init --workflow");
-        if args.workflow || (!top.has(path) && offers.wants(args.yes, what, later)) {
-            create(&top, path, &config::workflow(GATE_WORKFLOW, git)?)?;
-        }
-        let path = ".github/workflows/goldsweep-nightly.yml";
-        let (what, later) = ("Open repairs each night", "goldsweep init --nightly");
-        if args.nightly || (!top.has(path) && offers.wants(false, what, later)) {
-            create(&top, path, &config::workflow(NIGHTLY_WORKFLOW, git)?)?;
-        }
-    } else if args.workflow || args.nightly {
-        project.git()?;
+    let workflows = choose_workflows(args, &project, &mut offers)?;
+
+    if let Some(text) = config {
+        create(&project, CONFIG_FILE, &text)?;
+    } else {
+        let advice = if args.packs.is_some() { " Add the packs to its `packs`." } else { "" };
+        say(&format!("Kept {CONFIG_FILE}.{advice}"))?;
+    }
+    for (path, text) in workflows {
+        create(&Project::at(project.git()?.top()), &path, &text)?;
     }
     let (what, later) = ("Have Claude Code check each edit", "goldsweep init --hook");
     if (args.hook || detected.uses_claude) && offers.wants(args.hook, what, later) {
@@ -131,6 +133,62 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     }
     say("\nRun `goldsweep` to check, and `goldsweep new ID` to write a rule.")?;
     Ok(exit)
+}
+
+/// The path and text of each workflow to write. One that is there already has no text.
+fn choose_workflows(
+    args: &Args,
+    project: &Project,
+    offers: &mut Offers,
+) -> Result<Vec<(String, String)>, Failure> {
+    if project.root.git.is_none() && !args.workflow && !args.nightly {
+        return Ok(Vec::new());
+    }
+    let git = project.git()?;
+    let top = Project::at(git.top());
+    let mut source = args.install_from.clone().or_else(InstallSource::of_this_build);
+    let mut chosen = Vec::new();
+    for (workflow, is_named, is_default, what, flag) in [
+        (workflow::GATE, args.workflow, args.yes, "Gate changes in GitHub Actions", "--workflow"),
+        (workflow::NIGHTLY, args.nightly, false, "Open repairs each night", "--nightly"),
+    ] {
+        let path = workflow.path(&top, git);
+        if top.has(&path) {
+            chosen.extend(is_named.then(|| (path, String::new())));
+            continue;
+        }
+        let rest = if source.is_some() { "" } else { " --install-from URL@COMMIT" };
+        let later = format!("goldsweep init {flag}{rest}");
+        if !offers.wants(is_named || is_default, what, &later) {
+            continue;
+        }
+        if source.is_none() && io::stdin().is_terminal() && io::stderr().is_terminal() && !args.yes
+        {
+            source = ask_for_source();
+        }
+        match &source {
+            Some(source) => chosen.push((path, workflow.fitted(git, source)?)),
+            None if is_named => {
+                return Err(Failure::new(
+                    "the workflow must install goldsweep, and this build does not know from where",
+                    format!("Run `{later}`, with goldsweep's git URL and a commit's full id."),
+                ));
+            }
+            None => offers.decline(what, &later),
+        }
+    }
+    Ok(chosen)
+}
+
+fn ask_for_source() -> Option<InstallSource> {
+    loop {
+        let answer = prompt("Install goldsweep there from (git URL@COMMIT; nothing to skip): ")?;
+        match InstallSource::parse(&answer) {
+            Ok(source) => return Some(source),
+            Err(_) if answer.is_empty() => return None,
+            Err(why) => _ = writeln!(io::stderr(), "Please {why}."),
+        }
+    }
 }
 
 fn check_packs(packs: &[String]) -> Result<(), Failure> {
@@ -159,8 +217,14 @@ fn say(text: &str) -> Result<(), Failure> {
 }
 
 fn ask(what: &str) -> bool {
-    let _ = write!(io::stderr(), "{what}? [Y/n] ");
+    let answer = prompt(&format!("{what}? [Y/n] "));
+    answer.is_some_and(|answer| matches!(answer.to_lowercase().as_str(), "" | "y" | "yes"))
+}
+
+/// `None` at the end of input.
+fn prompt(question: &str) -> Option<String> {
+    let _ = write!(io::stderr(), "{question}");
     let mut answer = String::new();
-    let has_answered = io::stdin().read_line(&mut answer).is_ok_and(|length| length > 0);
-    has_answered && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes")
+    io::stdin().read_line(&mut answer).ok().filter(|&length| length > 0)?;
+    Some(answer.trim().to_owned())
 }

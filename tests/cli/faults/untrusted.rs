@@ -51,7 +51,7 @@ const USES: &[&str] = &[
     "promote draft",
     "retire trial --obsolete reason",
     "new more",
-    "init --yes --hook --nightly",
+    "init --yes --hook --nightly --install-from=https://a.invalid/g@0123456789abcdef0123456789abcdef01234567",
     "baseline",
     "fix --review --no-baseline",
 ];
