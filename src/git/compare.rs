@@ -37,7 +37,7 @@ impl Git {
         heads.lines().filter_map(|head| self.commit_id(head).transpose()).collect()
     }
 
-    /// The remote's main branch, else a local one of a customary name.
+    /// The remote's main branch, else one of a customary name.
     pub(crate) fn default_branch(&self) -> Result<Option<String>, GitError> {
         let remote = self.line(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"])?;
         if let Some(name) =
@@ -46,11 +46,19 @@ impl Git {
             return Ok(Some(name.to_owned()));
         }
         for name in ["main", "master", "trunk"] {
-            if self.commit_id(&format!("refs/heads/{name}"))?.is_some() {
+            if self.branch_tip(name)?.is_some() {
                 return Ok(Some(name.to_owned()));
             }
         }
         Ok(None)
+    }
+
+    /// The remote's, else the local one.
+    pub(crate) fn branch_tip(&self, name: &str) -> Result<Option<String>, GitError> {
+        match self.commit_id(&format!("refs/remotes/origin/{name}"))? {
+            None => self.commit_id(&format!("refs/heads/{name}")),
+            tip => Ok(tip),
+        }
     }
 
     pub(crate) fn is_shallow(&self) -> Result<bool, GitError> {

@@ -11,6 +11,11 @@ use crate::tree::CONFIG_FILE;
 
 pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let entry = |name: &str, text: &str, id: &str, severity: &str, path: &str, line: usize| {
+        // GitLab keeps one entry for each fingerprint, also across the reports of several roots.
+        let id = match report.prefix {
+            "" => id.to_owned(),
+            prefix => short_hash(format!("{prefix}{id}"), 32),
+        };
         json!({
             "check_name": name, "description": text, "fingerprint": id, "severity": severity,
             "location": {"path": format!("{}{path}", report.prefix), "lines": {"begin": line}},

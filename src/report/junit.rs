@@ -35,9 +35,11 @@ impl Suite {
 
 pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let mut suites: BTreeMap<&str, Suite> = BTreeMap::new();
+    // GitLab keeps one case for each class and name, also across the reports of several roots.
+    let prefix = report.prefix;
     for finding in &report.outcome.findings {
         let start = finding.location.start;
-        let name = format!("{}:{}:{}", finding.path, start.line, start.column);
+        let name = format!("{prefix}{}:{}:{}", finding.path, start.line, start.column);
         let element = if finding.trial { "skipped" } else { "failure" };
         let verdict = [element, &level_text(finding), &finding.message, &report.full_text(finding)];
         suites.entry(&finding.rule).or_default().add(&finding.rule, &name, Some(verdict));
@@ -45,21 +47,21 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
     for rule in report.rules.rules.iter().filter(|rule| rule.status != Status::Retired) {
         let suite = suites.entry(&rule.id).or_default();
         if suite.cases.is_empty() {
-            suite.add(&rule.id, &rule.id, None);
+            suite.add(&rule.id, &format!("{prefix}{}", rule.id), None);
         }
     }
     for problem in &report.outcome.problems {
         let (kind, text) = (problem.kind.name(), problem_text(problem));
         let element = if problem.kind.fails_run() { "error" } else { "skipped" };
-        let name = problem.path.as_deref().unwrap_or(kind);
+        let name = format!("{prefix}{}", problem.path.as_deref().unwrap_or(kind));
         suites.entry("(problems)").or_default().add(
             kind,
-            name,
+            &name,
             Some([element, kind, &text, &text]),
         );
     }
     for notice in &report.outcome.notices {
-        let name = format!("{}:{}", notice.path, notice.line);
+        let name = format!("{prefix}{}:{}", notice.path, notice.line);
         let verdict = ["skipped", notice.kind, &notice.message, &notice_line(notice)];
         suites.entry("(review)").or_default().add(notice.kind, &name, Some(verdict));
     }

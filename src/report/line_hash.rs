@@ -11,8 +11,9 @@ const END_OF_FILE: u16 = 65535;
 pub(super) struct LineHashes(Vec<(u64, u32)>);
 
 impl LineHashes {
-    /// Hashes the first `line_count` lines.
-    pub(super) fn new(text: &str, line_count: usize) -> Self {
+    /// Hashes the first `line_count` lines. The action reads any file as UTF-8, and keeps a BOM.
+    pub(super) fn new(bytes: &[u8], line_count: usize) -> Self {
+        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
         let mut occurrences: HashMap<u64, u32> = HashMap::new();
         let visible =
             text.encode_utf16().filter(|&unit| unit != u16::from(b' ') && unit != u16::from(b'\t'));
@@ -48,10 +49,9 @@ impl LineHashes {
 #[cfg(test)]
 mod tests {
     use super::LineHashes;
-    use crate::source::Source;
 
     fn hashes(text: &str, lines: usize) -> Vec<String> {
-        let hashes = LineHashes::new(Source::new(text).text(), lines);
+        let hashes = LineHashes::new(text.as_bytes(), lines);
         (1..=lines).map(|line| hashes.of_line(line)).collect()
     }
 
@@ -63,5 +63,7 @@ mod tests {
             ["271789c17abda88f:1", "54703d4cd895b18:1", "180aee12dab6264:1", "a23a3dc5e078b07b:1"]
         );
         assert_eq!(hashes("é😀\r\nx\n", 1), ["d710e435736300a1:1"]);
+        let (plain, marked) = (hashes("a\nb\n", 2), hashes("\u{feff}a\nb\n", 2));
+        assert!(plain[0] != marked[0] && plain[1] == marked[1]);
     }
 }

@@ -21,7 +21,7 @@ use crate::finding::{Finding, Notice, Problem, Severity};
 use crate::rule::{Rule, RuleSet};
 use crate::scan::Outcome;
 use crate::source::{RelPath, Source, words};
-use crate::tree::Tree;
+use crate::tree::{Entry, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum ReportFormat {
@@ -93,9 +93,16 @@ impl Report<'_> {
 
     /// Findings keep no text, so formats that show some read the file again.
     fn source(&self, path: &RelPath) -> Option<Source> {
+        self.entry(path)?.decode(self.bytes(path)?).ok()
+    }
+
+    fn bytes(&self, path: &RelPath) -> Option<Vec<u8>> {
+        self.tree.read(self.entry(path)?, self.rules.settings.limits.max_file_size).ok()
+    }
+
+    fn entry(&self, path: &RelPath) -> Option<&Entry> {
         let entries = self.tree.entries();
-        let entry = &entries[entries.binary_search_by(|entry| entry.path.cmp(path)).ok()?];
-        self.tree.source(entry, self.rules.settings.limits.max_file_size).ok()
+        entries.get(entries.binary_search_by(|entry| entry.path.cmp(path)).ok()?)
     }
 
     fn count(&self, severity: Severity) -> usize {

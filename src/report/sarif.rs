@@ -116,9 +116,9 @@ fn results(report: &Report<'_>, rules: &[&Rule]) -> Vec<SarifResult> {
     kept.sort_by_key(|(index, _)| *index);
     let mut results = Vec::new();
     for same_file in kept.chunk_by(|a, b| a.1.path == b.1.path) {
-        let source = report.source(&same_file[0].1.path).unwrap_or_default();
+        let bytes = report.bytes(&same_file[0].1.path).unwrap_or_default();
         let last_line = same_file.last().map_or(1, |(_, finding)| finding.location.start.line);
-        let hashes = LineHashes::new(source.text(), last_line);
+        let hashes = LineHashes::new(&bytes, last_line);
         results
             .extend(same_file.iter().map(|(_, finding)| result(report, rules, finding, &hashes)));
     }
@@ -209,8 +209,9 @@ fn escape(text: &str) -> String {
     }
 }
 
+/// Single braces would be placeholders (SARIF 2.1.0, 3.11.5).
 fn message(text: String) -> Message {
-    Message::builder().text(text).build()
+    Message::builder().text(text.replace('{', "{{").replace('}', "}}")).build()
 }
 
 fn artifact(report: &Report<'_>, path: &RelPath) -> ArtifactLocation {

@@ -19,7 +19,26 @@ pub(crate) struct ChangeRequest<'a> {
     pub(crate) accepts_policy_change: bool,
 }
 
+impl ChangeRequest<'_> {
+    /// Forges send an id of zeros as the commit before a branch's first push.
+    pub(super) fn is_first_push(&self) -> bool {
+        self.since.is_some_and(|id| id.len() >= 40 && id.bytes().all(|digit| digit == b'0'))
+    }
+}
+
 impl Session {
+    /// The commit at which HEAD left the default branch, if it is known and HEAD has left it.
+    pub(super) fn fork_point(&self) -> Result<Option<String>, Failure> {
+        let git = self.project.git()?;
+        let tip = git.default_branch()?.map(|name| git.branch_tip(&name)).transpose()?.flatten();
+        let head = git.commit_id("HEAD")?;
+        match tip.map(|tip| git.merge_base(&tip)) {
+            Some(Err(BaseError::Git(error))) => Err(error.into()),
+            Some(Ok(base)) if Some(&base) != head.as_ref() => Ok(Some(base)),
+            _ => Ok(None),
+        }
+    }
+
     /// What the change introduced, and the base's rule that reviewed its policy, if one did.
     pub(super) fn check_change(
         &self,

@@ -2,6 +2,7 @@
 
 use super::change::ChangeRequest;
 use super::{Failure, Session};
+use crate::finding::{Problem, ProblemKind};
 use crate::gate::Baseline;
 use crate::scan::Outcome;
 
@@ -25,9 +26,20 @@ impl Session {
         let mut gate = self.gate();
         gate.options.exhaustive = request.exhaustive;
         gate.options.progress = progress;
-        let Some(change) = request.change else {
+        let is_first_push = request.change.is_some_and(|change| change.is_first_push());
+        let fork_point = if is_first_push { self.fork_point()? } else { None };
+        let change = request.change.and_then(|change| match is_first_push {
+            true => Some(ChangeRequest { since: Some(fork_point.as_deref()?), ..change }),
+            false => Some(change),
+        });
+        let Some(change) = change else {
             let mut outcome = gate.check(&self.tree);
             baseline.apply(&self.set, &self.tree, &mut outcome);
+            let message = "this first push has no base, so all files were checked, and not for weakened policy";
+            outcome.add_problems(
+                is_first_push
+                    .then(|| Problem::general(ProblemKind::NoBasePolicy, message.to_owned())),
+            );
             return Ok(outcome);
         };
         let (outcome, reviewer) = self.check_change(gate, &baseline, change)?;

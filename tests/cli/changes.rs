@@ -154,3 +154,16 @@ fn a_change_is_not_told_the_flaws_of_untouched_files() {
     project.write("a.ts", "import z from 'y';\nrequire(x; }{");
     assert_eq!(project.check(&["--since", "main"]).problems(), ["syntax-error a.ts"]);
 }
+
+#[test]
+fn a_first_push_is_judged_against_the_default_branch_or_whole() {
+    let project = Project::with_matcher("m", "text", "regex = 'bad'");
+    project.write("a.txt", "bad\n").commit("start");
+    let zeros = "0".repeat(40);
+    let run = project.check(&["--since", &zeros]).exits(1).says("no base");
+    assert_eq!(run.findings().len(), 1);
+    project.git(&["switch", "-qc", "topic"]);
+    project.write("b.txt", "bad\n").commit("more");
+    let found = project.check(&["--since", &zeros]).exits(1).findings();
+    assert!(found.len() == 1 && found[0].starts_with("b.txt"), "{found:?}");
+}

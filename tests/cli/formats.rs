@@ -95,3 +95,25 @@ fn an_agent_reads_each_rules_advice_once() {
     let expected = "error[r] No.\n  repair: Use y.\n  a.txt:1:1 => \"y\"\n  a.txt:2:2 => \"y\"\n2 errors (1 file, 1 rule).\n";
     assert_eq!(run.stdout, expected);
 }
+
+#[test]
+fn two_roots_do_not_overwrite_each_other_on_gitlab() {
+    let project = Project::new();
+    let report = |root: &str, format: &str| {
+        project.write(format!("{root}/goldsweep.toml"), "packs = ['python']");
+        project.write(format!("{root}/a.py"), "breakpoint()\n");
+        let mut command = project.command();
+        command.current_dir(project.root().join(root)).args(["check", "--format", format]);
+        crate::project::Run::of(&mut command).exits(1)
+    };
+    let [a, b] = ["a", "b"].map(|root| report(root, "gitlab").json()[0]["fingerprint"].clone());
+    assert_ne!(a, b);
+    report("a", "junit").says(r#"name="a/a.py:1:1""#).says(r#"name="a/ai/dead-path""#);
+}
+
+#[test]
+fn sarif_messages_hold_no_placeholders() {
+    let project = Project::with_matcher("Not {0} or { a }.", "text", "regex = 'x'");
+    let log = project.write("a.txt", "x\n").run(&["check", "--format", "sarif"]).json();
+    assert_eq!(log["runs"][0]["results"][0]["message"]["text"], "Not {{0}} or {{ a }}.");
+}
