@@ -79,6 +79,7 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l no-prefilt
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l stats -d 'Print what was parsed, and each rule\'s cost, to standard error'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l packs -d 'Switch on these rule packs [default: those for the languages found]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l install-from -d 'Where the workflows install goldsweep from: its git URL and a full commit id [default: this release]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -s y -l yes -d 'Take the packs, the baseline and the CI workflow without asking'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l baseline -d 'Accept today\'s findings, so that only new ones fail'
