@@ -34,8 +34,9 @@ fn fixed(project: &Project, path: &str) -> [String; 2] {
 fn a_plain_rename_is_safe() {
     let text = "See `src/old/a.ts`, `src/old/`, `src/old/__init__.py` and [b](src/old/b.ts).\n";
     for sentence in text.split(", ") {
-        let project = stale("AGENTS.md", sentence, moved("src/new"));
-        assert_eq!(fixed(&project, "AGENTS.md")[0], sentence.replace("old", "new"));
+        let project =
+            stale("AGENTS.md", sentence, |project| moved("lib")(project.write("lib/c.ts", "")));
+        assert_eq!(fixed(&project, "AGENTS.md")[0], sentence.replace("src/", "lib/"));
     }
 }
 
