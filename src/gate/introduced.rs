@@ -12,7 +12,7 @@ use super::site::Site;
 use super::{Baseline, Change, Gate};
 use crate::finding::{Finding, Problem, ProblemKind};
 use crate::git::Git;
-use crate::rule::RuleSet;
+use crate::rule::{Rule, RuleSet};
 use crate::scan::{Options, Outcome, Paths};
 use crate::source::RelPath;
 use crate::tree::limits;
@@ -60,7 +60,11 @@ impl Change<'_> {
                 ..options
             };
             let reviewed = base_rules.or(gate.reviewed);
-            before = Gate { options, reviewed, ..gate }.check(&self.base);
+            let gate = Gate { options, reviewed, ..gate };
+            before = gate.check(&self.base);
+            if let Some(base_rules) = base_rules {
+                self.add_former_uses(gate, base_rules, &mut before);
+            }
         }
         let failures = before.problems.iter().filter(|problem| {
             matches!(problem.kind, ProblemKind::Unreadable | ProblemKind::GitUnavailable)
@@ -112,6 +116,28 @@ impl Change<'_> {
             ("changed_files", self.changed.len()),
         ]);
         Introduced { outcome, baselined }
+    }
+
+    /// A rule that follows a definition to another file or module finds none of its uses at the
+    /// base. There they are what the base's own version of the rule finds.
+    fn add_former_uses(&self, gate: Gate<'_>, base_rules: &RuleSet, before: &mut Outcome) {
+        let has_symbols = |rule: &Rule| !rule.matcher.check().symbols().is_empty();
+        let is_edited = |old: &&Rule| {
+            let new = gate.set.get(&old.id).filter(|new| has_symbols(new) && has_symbols(old));
+            new.is_some_and(|new| new.definition != old.definition)
+        };
+        let edited: Vec<_> = base_rules.rules.iter().filter(is_edited).collect();
+        if edited.is_empty() {
+            return;
+        }
+        let place =
+            |found: &Finding| (found.rule.clone(), found.path.clone(), found.location.span.clone());
+        let known: HashSet<_> = before.findings.iter().map(place).collect();
+        let mut former = gate.findings_with(&self.base, &edited).findings;
+        former.retain(|found| {
+            edited.iter().any(|rule| rule.id == found.rule) && !known.contains(&place(found))
+        });
+        before.add(former);
     }
 
     /// A file's own flaws are old if it is untouched. Whatever leaves the job undone always counts.

@@ -118,6 +118,17 @@ fn moving_the_file_together_with_its_rule_weakens_nothing() {
 }
 
 #[test]
+fn the_uses_of_a_definition_that_moved_to_another_module_stay_old() {
+    let rule = |from| format!("message = 'm'\n[symbol]\nname = 'load'\nfrom = '{from}'");
+    let project = Project::new();
+    project.rule("r", &rule("old")).write("old.py", "def load(): ...");
+    project.write("a.py", "from old import load\nload(1)\n").commit("start");
+    project.rule("r", &rule("new")).write("old.py", "").write("new.py", "def load(): ...");
+    project.write("a.py", "from new import load\nload(1)\nload(2)\n").git(&["add", "-A"]);
+    assert_eq!(project.check(&["--staged"]).findings(), ["a.py:3:1 r"]);
+}
+
+#[test]
 fn the_hook_follows_a_re_export() {
     let project = project();
     project.commit("start");
