@@ -75,6 +75,7 @@ impl<'a> Links<'a> {
         let wanted = || scan.entries.iter().filter(|entry| scan.is_wanted(entry));
         let is_narrowed = scan.options.paths.is_some();
         let is_few = is_narrowed && wanted().nth(FEW_FILES).is_none();
+        let sought = repo.seek(symbol);
         let spellings = |&family: &Family| {
             let is_read = |entry: &&Entry| {
                 Family::of(&entry.path) == Some(family) && scan.in_scope(rule, entry)
@@ -82,13 +83,13 @@ impl<'a> Links<'a> {
             if is_few || !wanted().any(is_read) {
                 return Spellings::unsearched(symbol, family);
             }
-            let mut spellings = repo.spellings(symbol, family);
+            let mut spellings = repo.spellings(&sought, family);
             std::mem::take(&mut spellings.unknowns)
                 .into_iter()
                 .for_each(|unknown| self.tell(unknown));
             spellings
         };
-        let sought = repo.seek(symbol);
+
         // An example need not hold the file that its rule names.
         let is_real = repo.tree.folder().is_some() || repo.tree.history().is_some();
         if sought.is_in_file()
@@ -109,7 +110,8 @@ impl<'a> Links<'a> {
                 scan.shared.problem(Problem::general(kind, message));
             }
         }
-        Link { sought, spellings: Family::VARIANTS.iter().map(spellings).collect() }
+        let spellings = Family::VARIANTS.iter().map(spellings).collect();
+        Link { sought, spellings }
     }
 
     /// The file need not be in any rule's scope, so it must not fail the run.

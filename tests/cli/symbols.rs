@@ -237,6 +237,92 @@ func g() {
 }
 
 #[test]
+fn go_builtins_and_standard_packages_are_told_from_those_of_the_tree() {
+    let files = [
+        ("go.mod", "module example.com/m"),
+        ("own/a.go", "package own\nvar a = min(1, 2)"),
+        ("own/b.go", "package own\nfunc min(a, b int) int"),
+        ("a_test.go", "package m\nfunc min(a, b int) int"),
+        ("a.go", "package m\nvar a = min(1, 2) @"),
+    ];
+    assert_uses("'min'", "builtin", &files);
+    let files = [
+        ("go.mod", "module example.com/m"),
+        ("errors/a.go", "package errors\nfunc New() { New() }"),
+        ("a.go", "package m\nimport \"errors\"\nvar a = errors.New() @"),
+    ];
+    assert_uses("'New'", "errors", &files);
+}
+
+#[test]
+fn python_strings_are_uses_where_they_stand_for_types() {
+    let code = r#"from lib import C
+from typing import Literal as L
+a: "C"; b: list["C"]; c: t.Optional["C"]; d: Callable[["C"], int] = "C" @@@@
+def f(a: "C | None", b: "dict[C, 'C']", c: """C[int]""") -> "x.C": ... @@@@
+a: Literal["C"]; b: t.Literal["a", "C"] | None; c: L["C"]; d: "Literal['C']"
+a: Annotated["C", "C"]; b: t.Annotated["C", "C"]; c: "Annotated[C, Field('C', C=1)]" @@@
+a: Float[Array, "batch C"]; b: Annotated[int, Field("C")]; c = d["C"]"#;
+    assert_uses("'C'", "lib", &[("a.py", code)]);
+}
+
+#[test]
+fn type_parameters_hide_their_namesakes() {
+    let python = "\
+from lib import C
+def f[A: int, C](x: C): return C
+class D[*C]: x: C
+type E[C] = list[C]
+type F[A: C] = dict[A, C] @@";
+    let typescript = "\
+import { C } from 'lib'
+type A<T> = T extends Array<infer C> ? C : never
+type B<T> = T extends Array<infer C> ? 1 : C @
+type D = { [C in keyof C]: C } @
+type E = [a: 1, ...C: C[]] @";
+    let go =
+        "package a\nimport . \"lib\"\nfunc (l *List[C]) m(a C) {}\nfunc (l T) n(a List[C]) {} @";
+    let rust = "use lib::C;\nfn f<const C: usize>() -> [u8; C] { C }\nfn g() { C; } @";
+    assert_uses(
+        "'C'",
+        "lib",
+        &[("a.py", python), ("a.ts", typescript), ("a.rs", rust), ("a.go", go)],
+    );
+}
+
+#[test]
+fn a_module_is_not_used_by_its_own_exports() {
+    let files = [
+        ("own.js", "exports.load = 1"),
+        ("index.js", "export * as http from './own'"),
+        ("a.js", "import { http } from './index'\nhttp.load() @"),
+    ];
+    assert_uses("'http'", "index.js", &files);
+}
+
+#[test]
+fn a_file_may_name_what_it_only_imports() {
+    let files = [
+        ("m.ts", "import { get as load } from 'axios'"),
+        ("a.ts", "import { get } from 'axios'\nget() @"),
+    ];
+    assert_uses("'load'", "m.ts", &files);
+}
+
+#[test]
+fn rust_members_through_type_aliases_and_a_library_from_its_tests() {
+    let code = "use std::fs::File;\ntype F = File;\nfn f() { F::open(a); <File>::open(a); } @@";
+    assert_uses("'File::open'", "std::fs", &[("src/lib.rs", code)]);
+    let files = [
+        ("Cargo.toml", "[package]\nname = 'my-app'"),
+        ("src/lib.rs", "pub mod util;\npub use util::retry as again;"),
+        ("src/util.rs", "pub fn retry() {}"),
+        ("tests/a.rs", "fn retry() { retry() }\nfn f() { my_app::again(); } @"),
+    ];
+    assert_uses("'retry'", "crate::util", &files);
+}
+
+#[test]
 fn rust_paths_scopes_and_macros() {
     let code = "\
 use std::env::{self, var as read};

@@ -157,7 +157,53 @@ pub(super) fn captured<'tree>(
             in_function(vec![only_child()?])
         }
         (Family::Python, "splat_pattern") => in_function(vec![only_child()?]),
+        (Family::Python, "type_parameter") => {
+            // The same kind of node holds the arguments in `list[T]`.
+            let owner = match (parent.kind(), above) {
+                ("generic_type", [.., alias, _, _]) => Some(alias).filter(|alias| {
+                    alias.kind() == "type_alias_statement" && alias.named_child(0) == Some(*holder)
+                })?,
+                _ => parent,
+            };
+            let name = |parameter: Node<'tree>| {
+                let mut firsts = std::iter::successors(Some(parameter), |node| node.named_child(0));
+                firsts.find(|node| node.kind() == "identifier")
+            };
+            let names = node.named_children(&mut node.walk()).filter_map(name).collect();
+            (names, Reach::Within(node.start_byte()..owner.end_byte()), Space::Any)
+        }
         (Family::Python, _) => return None,
+        (Family::JavaScript, "mapped_type_clause") => (
+            field("name"),
+            Reach::Within(node.child_by_field_name("type")?.end_byte()..parent.end_byte()),
+            Space::Type,
+        ),
+        (Family::JavaScript, "infer_type") => {
+            let branch = |node: &Node<'tree>| {
+                node.child_by_field_name("consequence")
+                    .filter(|_| node.kind() == "conditional_type")
+            };
+            let mut branches = above.iter().rev().filter_map(branch);
+            let branch = branches.find(|branch| branch.start_byte() >= node.end_byte())?;
+            (vec![node.named_child(0)?], Reach::Within(branch.byte_range()), Space::Type)
+        }
+        // A receiver names the parameters of its type anew: `func (l *List[T]) Len()`.
+        (Family::Go, "type_arguments") => {
+            let mut around =
+                above.iter().rev().skip(1).filter(|node| node.kind() != "pointer_type");
+            let (list, method) = (around.nth(1)?, around.next()?);
+            if method.child_by_field_name("receiver") != Some(*list) {
+                return None;
+            }
+            let names = node
+                .named_children(&mut node.walk())
+                .filter_map(|argument| argument.named_child(0))
+                .collect();
+            (names, Reach::Within(node.start_byte()..method.end_byte()), Space::Type)
+        }
+        (Family::Rust, "const_parameter") => {
+            (field("name"), Reach::Within(holder.byte_range()), Space::Any)
+        }
         (_, "type_parameter" | "type_parameter_declaration") => {
             (field("name"), Reach::Within(holder.byte_range()), Space::Type)
         }

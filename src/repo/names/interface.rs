@@ -59,9 +59,12 @@ impl Interface {
             let name = if name == WHOLE { DEFAULT } else { name };
             routes.iter().map(move |route| (name, route))
         });
-        let members = self.members.iter().flat_map(|(path, members)| {
-            members.iter().filter_map(|member| Some((path.last()?.as_str(), &member.route)))
-        });
+        // What a JavaScript file binds stays in it.
+        let members = self.members.iter().filter(|_| family != Family::JavaScript).flat_map(
+            |(path, members)| {
+                members.iter().filter_map(|member| Some((path.last()?.as_str(), &member.route)))
+            },
+        );
         let pairs = exports.chain(members).flat_map(|(new, route)| {
             let others = route.last_names(family).filter(move |old| *old != new);
             others.map(move |old| (new.to_owned(), old.to_owned()))

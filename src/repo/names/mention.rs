@@ -104,7 +104,8 @@ impl<'a> Mention<'a> {
                 }
                 "as_expression" | "satisfies_expression" => mention.span = outer.byte_range(),
                 "await_expression" if mention.is_loaded => mention.span = outer.byte_range(),
-                "generic_type" | "generic_type_with_turbofish" if family == Family::Rust => {}
+                "generic_type" | "generic_type_with_turbofish" | "bracketed_type"
+                    if family == Family::Rust => {}
                 "macro_invocation" | "attribute" => {
                     mention.space = Space::Macro;
                     break;
@@ -122,9 +123,6 @@ impl<'a> Mention<'a> {
         let (kind, parent) = (node.kind(), *above.last()?);
         let space = match (family, kind) {
             (Family::JavaScript, "call_expression") => return Self::loaded(node, text),
-            (Family::Python, "string") if parent.kind() == "type" => {
-                return Self::quoted(node, text);
-            }
             (Family::Go, "identifier" | "type_identifier" | "package_identifier") => Space::Any,
             (Family::Rust, "self" | "super" | "crate") | (_, "type_identifier") => Space::Type,
             (_, "identifier" | "shorthand_property_identifier") => Space::Value,
@@ -137,6 +135,10 @@ impl<'a> Mention<'a> {
             "dotted_name" => !is_first,
             "keyword_argument" | "keyword_pattern" | "type_binding" => is_first,
             "index_signature" | "required_parameter" | "optional_parameter" => is_field("name"),
+            // A label in a tuple type.
+            "rest_pattern" => {
+                matches!(above, [.., label, _] if label.child_by_field_name("name") == Some(parent))
+            }
             // In lower case, it is an element of HTML.
             "jsx_opening_element" | "jsx_self_closing_element" => {
                 name.starts_with(char::is_lowercase)
@@ -160,22 +162,6 @@ impl<'a> Mention<'a> {
         let module = unquote(text_of(argument, text)).filter(|_| argument.kind() == "string")?;
         let first = Part::new(module, call.byte_range());
         Some(Self { is_loaded: true, ..Self::new(first, Space::Any) })
-    }
-
-    /// A Python annotation in quotes.
-    fn quoted(string: Node<'_>, text: &'a str) -> Option<Self> {
-        let (path, start) = (unquote(text_of(string, text))?, string.start_byte() + 1);
-        let mut names = path.split('.');
-        if !names.clone().all(is_identifier) {
-            return None;
-        }
-        let first = names.next()?;
-        let mut mention = Self::new(Part::new(first, start..start + first.len()), Space::Value);
-        for name in names {
-            let name_start = mention.span.end + 1;
-            mention.push(name, name_start, start..name_start + name.len());
-        }
-        Some(Self { is_pinned: true, ..mention })
     }
 }
 

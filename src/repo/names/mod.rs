@@ -3,6 +3,7 @@
 //! [`Names`] depends on a file's content alone: it leads each use to a [`Reference`], which says
 //! where it leaves the file. [`Repo::refers_to`](super::Repo::refers_to) follows that in one tree.
 
+mod annotations;
 mod declarations;
 mod exports;
 mod interface;

@@ -415,6 +415,31 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// The name by which a package's tests, examples and programs know its library.
+    pub(super) fn library_name(&self, file: FileId) -> Option<String> {
+        let manifest = path::ancestors(self.path(file))
+            .find_map(|folder| self.repo.manifest(&path::join(folder, "Cargo.toml")?).ok()?)?;
+        Some(manifest.library_name.as_ref().or(manifest.name.as_ref())?.replace('-', "_"))
+    }
+
+    /// Whether some file of the Go package that `file` is in declares `name`.
+    pub(super) fn is_in_go_package(&mut self, file: FileId, name: &str) -> bool {
+        let (repo, own, key) = (self.repo, self.interface(file), [name.to_owned()]);
+        let (folder, is_test) =
+            (path::parent(self.path(file)), self.path(file).ends_with("_test.go"));
+        let mut siblings = repo.tree.below(folder).iter().filter(|entry| {
+            path::parent(&entry.path) == folder
+                && entry.path.ends_with(".go")
+                && (is_test || !entry.path.ends_with("_test.go"))
+        });
+        let definition = Route::defined(key.to_vec());
+        siblings.any(|entry| {
+            let other = self.interface(repo.file_id(entry));
+            let mut members = other.members.get(&key[..]).into_iter().flatten();
+            other.package == own.package && members.any(|member| member.route == definition)
+        })
+    }
+
     /// An imported package whose `name` is not the one that its path suggests.
     fn go_package(&mut self, file: FileId, name: &str) -> Places {
         for module in &self.interface(file).modules {

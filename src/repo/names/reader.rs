@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
+use super::annotations::Annotations;
 use super::declarations::{self, Reach};
 use super::exports::{self, Export};
 use super::macros::Guesses;
@@ -39,6 +40,7 @@ pub(super) struct Reader<'a> {
     pub(super) submodules: HashSet<usize>,
     pub(super) listed: Vec<Option<Vec<String>>>,
     pub(super) package: &'a str,
+    annotations: Annotations<'a>,
     guesses: Guesses<'a>,
     /// The offsets of the tokens of macros that a further tree has parsed.
     parsed: HashSet<usize>,
@@ -64,6 +66,7 @@ impl<'a> Reader<'a> {
             submodules: HashSet::new(),
             listed: Vec::new(),
             package: "",
+            annotations: Annotations::default(),
             guesses: Guesses::default(),
             parsed: HashSet::new(),
         };
@@ -200,12 +203,24 @@ impl<'a> Reader<'a> {
             (Family::Python, "attribute") if text_of(node, text).starts_with("__all__.") => {
                 self.listed.push(None);
             }
+            (Family::Python, "import_from_statement") => self.annotations.note_import(node, text),
+            (Family::Python, "string") => {
+                self.mentions.extend(self.annotations.read(node, above, text));
+            }
             (Family::Python, "global_statement" | "nonlocal_statement") => {
                 let named = |name: Node<'_>| (text_of(name, text), name.start_byte());
                 self.outer_names.extend(node.named_children(&mut node.walk()).map(named));
             }
             (Family::Go, "package_clause") if let Some(name) = node.named_child(0) => {
                 self.package = text_of(name, text);
+            }
+            (Family::Rust, "type_item")
+                if let Some((name, value)) = field("name").zip(field("type")) =>
+            {
+                let generic =
+                    value.child_by_field_name("type").filter(|_| value.kind() == "generic_type");
+                let value = generic.unwrap_or(value).byte_range();
+                self.assigned.insert(name.start_byte(), Assigned { value, keys: Vec::new() });
             }
             (Family::Rust, "impl_item")
                 if let Some((own, body)) = field("type").zip(field("body")) =>

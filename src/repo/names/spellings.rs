@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::route::{DEFAULT, Reference};
-use super::symbol::Symbol;
+use super::symbol::{Sought, Symbol};
 use crate::repo::imports::Family;
 use crate::repo::symbols::groups;
 use crate::repo::{Answer, Repo, Unknown};
@@ -87,7 +87,8 @@ fn own_words(symbol: &Symbol, family: Family) -> BTreeSet<String> {
 }
 
 impl Repo<'_> {
-    pub(crate) fn spellings(&self, symbol: &Symbol, family: Family) -> Spellings {
+    pub(crate) fn spellings(&self, sought: &Sought<'_>, family: Family) -> Spellings {
+        let symbol = sought.symbol;
         if family == Family::Go {
             return Spellings::unsearched(symbol, family);
         }
@@ -108,6 +109,9 @@ impl Repo<'_> {
         let groups: Vec<_> = groups(entries).into_par_iter().map(stamp).collect();
         // `from` may itself rename it, so its older names count, and all that those are renamed to.
         let mut older = own_words(symbol, family);
+        if family == Family::JavaScript {
+            older.extend(sought.imported_names(self));
+        }
         let mut words = older.clone();
         for _ in 0..MAX_ROUNDS {
             let (sighted, unknowns) = self.sight(&groups, &words, family);

@@ -14,6 +14,11 @@ use crate::repo::{Answer, Repo};
 use crate::source::{path, words};
 use crate::tree::{Entry, Found};
 
+/// The packages of Go's standard library whose paths have one part.
+const GO_STANDARD: &str = "bufio builtin bytes cmp context crypto embed encoding errors expvar flag \
+    fmt hash html image io iter log maps math mime net os path plugin reflect regexp runtime slices \
+    sort strconv strings structs sync syscall testing time unicode unique unsafe weak";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Symbol {
     /// Each as its parts. Any of them counts.
@@ -62,6 +67,8 @@ impl Symbol {
 pub(crate) struct Sought<'a> {
     pub(super) symbol: &'a Symbol,
     home: Home,
+    /// A file of the Go package in a folder at the root, whose name other languages take for a module.
+    go_package: Option<FileId>,
 }
 
 enum Home {
@@ -108,7 +115,9 @@ impl<'a> Repo<'a> {
             }
             None => Home::Module,
         };
-        Sought { symbol, home }
+        let is_bare = matches!(home, Home::Module) && !words::is_among(GO_STANDARD, from);
+        let go_package = is_bare.then(go_folder).flatten().map(|files| files[0]);
+        Sought { symbol, home, go_package }
     }
 
     /// Whether a name with the extension of a file is that of a package, as `chart.js` and
@@ -222,6 +231,16 @@ impl Sought<'_> {
         !matches!(self.home, Home::Module)
     }
 
+    /// The names under which a JavaScript file imports what the symbol names there. No export tells
+    /// those.
+    pub(super) fn imported_names(&self, repo: &Repo<'_>) -> Vec<String> {
+        let Home::Files(files) = &self.home else { return Vec::new() };
+        let interface = Walk::new(repo, Family::JavaScript).interface(files[0]);
+        let bound = self.symbol.names.iter().filter_map(|parts| interface.members.get(parts));
+        let names = bound.flatten().flat_map(|member| member.route.last_names(Family::JavaScript));
+        names.map(str::to_owned).collect()
+    }
+
     /// Where the symbol is, as `file` sees it.
     fn places(&self, walk: &mut Walk<'_>, repo: &Repo<'_>, file: FileId, family: Family) -> Places {
         let mut places = Places::new();
@@ -233,6 +252,14 @@ impl Sought<'_> {
                     places.extend(in_file(walk, files[0], parts, family));
                 }
                 Home::Files(_) => {}
+                _ if family == Family::Go
+                    && let Some(home) = self.go_package =>
+                {
+                    places.extend(in_file(walk, home, parts, family));
+                }
+                _ if family == Family::Go
+                    && self.symbol.from == "builtin"
+                    && walk.is_in_go_package(file, &parts[0]) => {}
                 Home::Module | Home::Missing => {
                     places.extend(self.in_module(walk, file, parts, family))
                 }
@@ -264,6 +291,13 @@ impl Sought<'_> {
         let start = walk.module(file, first.as_deref().unwrap_or(from));
         let path: Vec<_> = modules.chain(parts.iter().cloned()).collect();
         let mut places = walk.descend(start.clone(), &path, Space::Any);
+        if first.as_deref() == Some("crate")
+            && let Some(library) = walk.library_name(file)
+        {
+            let mut root = walk.module(file, &library);
+            root.retain(|place| matches!(place, Place::Item(..)));
+            places.extend(walk.descend(root, &path, Space::Any));
+        }
         let is_outside = start.iter().all(|place| matches!(place, Place::Named(_)));
         if family == Family::JavaScript && is_outside && self.symbol.is_default(&parts[0]) {
             places.extend(walk.descend(start, &parts[1..], Space::Any));

@@ -8,7 +8,7 @@ use super::exports::Export;
 use super::interface::{Glob, Interface, Member, WHOLE};
 use super::mention::Mention;
 use super::reader::Reader;
-use super::route::{DEFAULT, Reference, Route, Space};
+use super::route::{DEFAULT, Reference, Route, Space, Start};
 use super::scopes::{Declaration, Lead, Meaning, Path, Scopes};
 use crate::parse::embedded::Arguments;
 use crate::parse::grammar::{self, Ast};
@@ -74,10 +74,14 @@ impl Names {
         if leads.is_empty() || file.is_in_import(first.name_start) {
             return;
         }
+        // In `exports.a = …`, a module speaks of itself.
+        let is_own_exports = file.family == Family::JavaScript
+            && first.name == "exports"
+            && leads.iter().all(|(route, _)| matches!(route.start, Start::Unbound(_)));
         for (members, part) in mention.parts.iter().enumerate() {
             let is_last = members + 1 == len;
             let is_no_use = file.reader.defined.contains(&part.name_start)
-                || mention.is_loaded && members == 0
+                || (mention.is_loaded || is_own_exports) && members == 0
                 || is_last && file.passed_on.contains(&mention.span)
                 || file.family == Family::Rust
                     && matches!(part.name, "crate" | "$crate" | "self" | "super");
