@@ -22,8 +22,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// Run the config's `sweep.verify` commands on each patch, in a copy. They must not be near a
-    /// token, so publish in a run of its own, with --from
+    /// Run the config's `sweep.format` and `sweep.verify` on each patch, in a copy. They must not be
+    /// near a token, so publish in a run of its own, with --from
     #[arg(long, conflicts_with = "publish")]
     run_commands: bool,
 
@@ -50,7 +50,7 @@ struct PublishArgs {
     #[arg(long, requires = "publish")]
     dry_run: bool,
 
-    /// Take the verdicts of an earlier `sweep --run-commands --out DIR`
+    /// Take the formatted patches and the verdicts of an earlier `sweep --run-commands --out DIR`
     #[arg(long, value_name = "DIR", requires = "publish")]
     from: Option<PathBuf>,
 

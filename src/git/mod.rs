@@ -5,10 +5,12 @@
 
 mod blobs;
 mod compare;
+mod conversion;
 mod listing;
 mod log;
 mod merges;
 mod objects;
+mod pending;
 mod remote;
 mod search;
 mod timeline;

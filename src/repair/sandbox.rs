@@ -1,6 +1,6 @@
 //! Runs a repository's own commands in an exported copy, without git state or credentials.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use super::Rewrite;
 use super::job::Job;
+use crate::git::{self, Git, Mode};
 use crate::source::{RelPath, path, secrets, words};
 use crate::store::{self, Scratch, WriteError};
-use crate::tree::{self, Kind, Tree, limits};
+use crate::tree::{self, Kind, Root, Tree, limits};
 
 /// Variables with one of these in their names are withheld.
 const WITHHELD: &[&str] =
@@ -21,6 +22,8 @@ const OUTPUT_LINES: usize = 15;
 
 pub(crate) struct Sandbox<'a> {
     tree: &'a Tree,
+    /// At any depth. One that is not checked out has no files.
+    submodules: Vec<(PathBuf, Tree)>,
     scratch: Scratch,
     timeout: Duration,
 }
@@ -30,6 +33,14 @@ pub(crate) struct Failed {
     pub(crate) reason: String,
     /// The end of what it printed.
     pub(crate) output: String,
+    /// The shell found no such program, or could not start it.
+    pub(crate) is_missing: bool,
+}
+
+impl Failed {
+    pub(crate) fn new(reason: String) -> Self {
+        Self { reason, output: String::new(), is_missing: false }
+    }
 }
 
 /// What a command did, whether or not it succeeded.
@@ -42,33 +53,85 @@ pub(crate) struct Ran {
 
 impl<'a> Sandbox<'a> {
     pub(crate) fn new(tree: &'a Tree, timeout: Duration) -> Result<Self, WriteError> {
-        Ok(Self { tree, scratch: Scratch::new()?, timeout })
+        Ok(Self {
+            tree,
+            submodules: submodules(tree, Path::new("")),
+            scratch: Scratch::new()?,
+            timeout,
+        })
     }
 
     pub(crate) fn folder(&self) -> PathBuf {
         self.scratch.path().join("copy")
     }
 
-    /// Makes the copy hold the tree with `files` rewritten. What commands built stays.
-    pub(crate) fn hold(&self, files: &BTreeMap<RelPath, Rewrite>) -> Result<(), WriteError> {
-        let folder = self.folder();
-        for entry in self.tree.entries() {
+    /// Makes the copy hold the tree with `files` rewritten, and returns the files that held
+    /// something else. What commands built stays.
+    pub(crate) fn hold(
+        &self,
+        files: &BTreeMap<RelPath, Rewrite>,
+    ) -> Result<Vec<RelPath>, WriteError> {
+        let mut written = self.export(self.tree, Path::new(""), files)?;
+        for (folder, tree) in &self.submodules {
+            written.extend(self.export(tree, folder, &BTreeMap::new())?);
+        }
+        Ok(written)
+    }
+
+    fn export(
+        &self,
+        tree: &Tree,
+        below: &Path,
+        files: &BTreeMap<RelPath, Rewrite>,
+    ) -> Result<Vec<RelPath>, WriteError> {
+        let (folder, mut written) = (self.folder().join(below), Vec::new());
+        self.scratch.make_folder(&folder)?;
+        for entry in tree.entries() {
             let path = entry.path.under(&folder);
-            let original = self.tree.folder().map(|root| entry.path.under(root));
-            match (&entry.kind, files.get(&entry.path)) {
-                (_, Some(Rewrite { new: Some(new), .. })) => {
-                    self.scratch.put(&path, new, original.as_deref())?
+            let bytes = match (&entry.kind, files.get(&entry.path)) {
+                (_, Some(rewrite)) => rewrite.new.clone(),
+                (Kind::Link(target), _) => {
+                    self.scratch.link(&path, target)?;
+                    continue;
                 }
-                (_, Some(Rewrite { new: None, .. })) => store::remove(&self.inside(&entry.path)?),
-                (Kind::Link(target), _) => self.scratch.link(&path, target)?,
-                _ => {
-                    if let Ok(bytes) = self.tree.read(entry, u64::MAX) {
-                        self.scratch.put(&path, &bytes, original.as_deref())?;
-                    }
-                }
+                _ => match tree.read(entry, u64::MAX) {
+                    Ok(bytes) => Some(bytes),
+                    Err(_) => continue,
+                },
+            };
+            if read(&path) != bytes {
+                let original = tree.folder().map(|root| entry.path.under(root));
+                self.scratch.remove(&path);
+                bytes
+                    .map_or(Ok(()), |bytes| self.scratch.put(&path, &bytes, original.as_deref()))?;
+                written.push(RelPath::from_native(&entry.path.under(below)));
             }
         }
-        Ok(())
+        Ok(written)
+    }
+
+    /// What the copy has at `file`, if that is a regular file.
+    pub(crate) fn read(&self, file: &RelPath) -> Option<Vec<u8>> {
+        read(&file.under(&self.folder()))
+    }
+
+    /// Everything in those folders of the copy that the tree has.
+    pub(crate) fn names(&self) -> HashSet<PathBuf> {
+        let files = self.tree.entries().iter().map(|entry| entry.path.as_str());
+        let folders: HashSet<_> = files.flat_map(path::ancestors).collect();
+        let listings =
+            folders.iter().filter_map(|folder| self.folder().join(folder).read_dir().ok());
+        listings.flatten().filter_map(|item| Some(item.ok()?.path())).collect()
+    }
+
+    /// Removes what has come since [`Sandbox::names`] gave `names`.
+    pub(crate) fn remove_all_but(&self, names: &HashSet<PathBuf>) {
+        self.names().difference(names).for_each(|path| self.scratch.remove(path));
+    }
+
+    pub(crate) fn absent_submodule(&self) -> Option<RelPath> {
+        let absent = self.submodules.iter().find(|(_, tree)| tree.folder().is_none());
+        absent.map(|(folder, _)| RelPath::from_native(folder))
     }
 
     /// Gives one file of the copy this content.
@@ -123,6 +186,23 @@ impl<'a> Sandbox<'a> {
         self.capture(line, "", Vec::new()).failed.map_or(Ok(()), Err)
     }
 
+    /// Runs `line` with `files` for its `{files}`. The names go by the environment, so the shell
+    /// never reads one as code, whatever quotes the line has.
+    pub(crate) fn run_on(&self, line: &str, files: &[&RelPath]) -> Result<(), Failed> {
+        let names: Vec<_> =
+            (0..files.len()).map(|index| format!("GOLDSWEEP_FILE_{index}")).collect();
+        let word =
+            |name| if cfg!(windows) { format!("\"%{name}%\"") } else { format!("\"${name}\"") };
+        let words: Vec<_> = names.iter().map(word).collect();
+        let mut command = self.command(&line.replace("{files}", &words.join(" ")));
+        for (name, file) in names.iter().zip(files) {
+            // A program may take `-x` for an option, or `@x` for a file of them.
+            let is_plain = file.starts_with(|c: char| c.is_alphanumeric());
+            command.env(name, file.under(Path::new(if is_plain { "" } else { "." })));
+        }
+        self.wait_for(line, command)?.failed.map_or(Ok(()), Err)
+    }
+
     /// Runs `line` in `folder`, with more variables.
     pub(crate) fn capture(&self, line: &str, folder: &str, env: Vec<(&str, OsString)>) -> Ran {
         let (mut command, folder) = (self.command(line), self.folder().join(folder));
@@ -133,8 +213,7 @@ impl<'a> Sandbox<'a> {
     }
 
     fn wait_for(&self, line: &str, mut command: Command) -> Result<Ran, Failed> {
-        let failed =
-            |reason: String| Failed { reason: format!("`{line}` {reason}"), output: String::new() };
+        let failed = |reason: String| Failed::new(format!("`{line}` {reason}"));
         let (log, log_path) =
             self.scratch.log().map_err(|error| failed(format!("was not run: {error}")))?;
         let job = log.try_clone().and_then(|copy| Job::start(command.stdout(copy).stderr(log)));
@@ -163,7 +242,9 @@ impl<'a> Sandbox<'a> {
             .map(|printed_line| words::one_line(&secrets::mask(printed_line), 200))
             .collect();
         lines.reverse();
-        let failed = Some(Failed { output: lines.join("\n"), ..failed(reason) });
+        let is_missing =
+            status.is_some_and(|status| matches!(status.code(), Some(126 | 127 | 9009)));
+        let failed = Some(Failed { is_missing, output: lines.join("\n"), ..failed(reason) });
         Ok(Ran { printed, has_ended, failed })
     }
 
@@ -194,4 +275,30 @@ impl<'a> Sandbox<'a> {
         command.env("PYTHONDONTWRITEBYTECODE", "1");
         command
     }
+}
+
+fn read(file: &Path) -> Option<Vec<u8>> {
+    (!file.is_symlink()).then(|| tree::read_file(file, u64::MAX).ok())?
+}
+
+/// Those of a work tree that lies at `below`. Other nested repositories are no part of a checkout.
+fn submodules(tree: &Tree, below: &Path) -> Vec<(PathBuf, Tree)> {
+    let is_needed = tree.entries().iter().any(|entry| entry.kind == Kind::Nested);
+    let Some(((git, _), root)) = tree.history().zip(tree.folder()).filter(|_| is_needed) else {
+        return Vec::new();
+    };
+    let mut found = Vec::new();
+    for file in git.index_files().unwrap_or_default() {
+        if file.mode != Mode::Submodule || tree.get(&file.path).is_none() {
+            continue;
+        }
+        let (folder, place) = (file.path.under(root), file.path.under(below));
+        let own = match git::is_top_level(&folder) && !folder.is_symlink() {
+            true => Tree::work_tree(&Root { git: Git::containing(&folder), folder }),
+            false => Tree::default(),
+        };
+        found.extend(submodules(&own, &place));
+        found.push((place, own));
+    }
+    found
 }

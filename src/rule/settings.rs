@@ -52,6 +52,7 @@ pub(crate) struct SweepSettings {
     pub(crate) max_open: usize,
     /// Lines for the shell, which run only under `--run-commands`.
     pub(crate) setup: Vec<String>,
+    pub(crate) format: Option<String>,
     pub(crate) verify: Vec<String>,
     pub(crate) timeout: Duration,
 }
@@ -64,6 +65,7 @@ impl Default for SweepSettings {
             max_files: 15,
             max_open: 3,
             setup: Vec::new(),
+            format: None,
             verify: Vec::new(),
             timeout,
         }
@@ -166,6 +168,7 @@ fn read_sweep(field: Field<'_>) -> Option<SweepSettings> {
         "max_files",
         "max_open",
         "setup",
+        "format",
         "verify",
         "timeout_seconds",
     ])?;
@@ -177,6 +180,7 @@ fn read_sweep(field: Field<'_>) -> Option<SweepSettings> {
         max_files: count("max_files").unwrap_or(default.max_files),
         max_open: count("max_open").unwrap_or(default.max_open),
         setup: table.read("setup", Field::strings).unwrap_or_default(),
+        format: table.read("format", Field::text).map(str::to_owned),
         verify: table.read("verify", Field::strings).unwrap_or_default(),
         timeout: seconds
             .map_or(default.timeout, |seconds| Duration::from_secs(seconds.min(MAX_SECONDS))),

@@ -55,6 +55,19 @@ impl Scratch {
         make_room(path).and_then(|()| link(target)).map_err(|cause| failed(path, cause))
     }
 
+    /// Removes a file or a folder, unless a symlink above it leads out of here.
+    pub(crate) fn remove(&self, path: &Path) {
+        let [own, parent] = [Some(self.path()), path.parent()].map(|at| at?.canonicalize().ok());
+        if own.zip(parent).is_some_and(|(own, parent)| parent.starts_with(own)) {
+            let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+        }
+    }
+
+    /// Makes a folder, unless it is there.
+    pub(crate) fn make_folder(&self, path: &Path) -> Result<(), WriteError> {
+        fs::create_dir_all(path).map_err(|cause| failed(path, cause))
+    }
+
     /// A new, empty file for a program's output.
     pub(crate) fn log(&self) -> Result<(fs::File, PathBuf), WriteError> {
         let path = self.path().join("output.log");

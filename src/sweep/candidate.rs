@@ -1,14 +1,14 @@
 //! One proposal of a sweep, as `candidates.json` holds it.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
 
 use super::claim::Claim;
+use super::patcher::{Files, Patcher};
 use super::priority::{Factors, Risk, Standing};
 use crate::finding::Finding;
-use crate::repair::{self, Rewrite};
+
 use crate::rule::Rule;
 use crate::source::{RelPath, path, short_hash, words};
 
@@ -38,6 +38,13 @@ pub(crate) enum Caveat {
     RepairRefused(String),
     NoGrammar(RelPath),
     NotSafe,
+    NotAlone,
+    NotFormatted,
+    /// The formatter fails on some of its files, also without the patch.
+    FormatterDeclines(String),
+    BeyondLayout(String),
+    PatchRefused(String),
+    PackedOtherwise,
     /// In the words of the check that raised it.
     Stated(String),
 }
@@ -54,7 +61,15 @@ impl fmt::Display for Caveat {
             Self::NotSafe => out.write_str(
                 "The rule does not call this repair safe, so it may change the meaning.",
             ),
-            Self::Stated(text) => out.write_str(text),
+            Self::NotAlone => out.write_str(
+"Rules that span files saw this patch only together with the rule's other patches."),
+Self::NotFormatted => out.write_str("The formatter's edits are not in this patch."),
+Self::FormatterDeclines(reason) => write!(out, "Some files are not formatted: even without the patch, {reason}."),
+Self::BeyondLayout(why) => write!(out, "Publishing will leave the formatter's edits out: {why}."),
+Self::PatchRefused(why) => write!(out, "The verifying run's patch was refused: {why}."),
+Self::PackedOtherwise => out.write_str(
+"The verifying run had no patch of just these findings. The next one will, if its clone has this branch."),
+Self::Stated(text) => out.write_str(text),
         }
     }
 }
@@ -85,6 +100,11 @@ pub(crate) struct Candidate {
     pub(crate) patch: Option<String>,
     /// Changes with the patch's lines, and not with their numbers.
     pub(crate) patch_hash: Option<String>,
+    /// Stands for the repair and the formatter's line, where there is a formatter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) repair_hash: Option<String>,
+    /// The formatter has run on the patch.
+    pub(crate) formatted: bool,
     pub(crate) rule_version: String,
     pub(crate) proof: Vec<String>,
     pub(crate) unproved: Vec<Caveat>,
@@ -93,7 +113,13 @@ pub(crate) struct Candidate {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) retirement: Option<Claim>,
     #[serde(skip)]
-    pub(crate) files: BTreeMap<RelPath, Rewrite>,
+    pub(crate) files: Files,
+    /// The end of what a failed command printed.
+    #[serde(skip)]
+    pub(crate) output: String,
+    /// Its files are those of an open pull request.
+    #[serde(skip)]
+    pub(super) is_kept: bool,
     #[serde(skip)]
     pub(crate) patch_bytes: Vec<u8>,
     #[serde(skip)]
@@ -168,51 +194,83 @@ impl Candidate {
             findings: Vec::new(),
             patch: None,
             patch_hash: None,
+            repair_hash: None,
+            formatted: false,
             rule_version: String::new(),
             proof: Vec::new(),
             unproved: Vec::new(),
             verification: Verification::NotRun,
             trace_adjusted: false,
             retirement: None,
-            files: BTreeMap::new(),
+            files: Files::new(),
+            output: String::new(),
+            is_kept: false,
             patch_bytes: Vec::new(),
             standing: Standing::default(),
         }
     }
 
-    pub(super) fn with_patch(
-        mut self,
-        files: BTreeMap<RelPath, Rewrite>,
-        prefix: &str,
-        risk: Risk,
-    ) -> Self {
-        self.patch_bytes = repair::patch(&files, prefix);
+    pub(super) fn with_patch(mut self, files: Files, patcher: &Patcher<'_>, risk: Risk) -> Self {
+        self.set_files(files, patcher);
+        self.execution_plan.action = Action::ApplyPatch;
+        self.unproved.push(Caveat::NotVerified);
+        Self { patch: Some(format!("{}.patch", self.id)), risk_level: risk, ..self }
+    }
 
+    fn set_files(&mut self, files: Files, patcher: &Patcher<'_>) {
+        self.patch_bytes = patcher.patch(&files);
         let lines = self.patch_bytes.split_inclusive(|&byte| byte == b'\n');
         let lines: Vec<_> = lines.filter(|line| !line.starts_with(b"@@")).collect();
         self.patch_hash = Some(short_hash(lines.concat(), 16));
-        self.execution_plan.action = Action::ApplyPatch;
-        self.unproved.push(Caveat::NotVerified);
-        Self { patch: Some(format!("{}.patch", self.id)), files, risk_level: risk, ..self }
+        self.files = files;
     }
 
-    /// Records what the verify commands showed.
-    pub(crate) fn verified(&mut self, verdict: Result<&[String], &str>) {
+    /// Whether its patch is a rule's repair, and not the upkeep of goldsweep's own files.
+    pub(super) fn is_repair(&self) -> bool {
+        self.patch.is_some() && self.rule.as_ref() == Some(&self.category)
+    }
+
+    pub(super) fn await_format(&mut self, line: &str) {
+        let hash = self.patch_hash.as_deref().unwrap_or_default();
+        self.repair_hash = Some(short_hash(format!("{hash}{line}"), 16));
+        self.unproved.push(Caveat::NotFormatted);
+    }
+
+    pub(crate) fn awaits_format(&self) -> bool {
+        self.repair_hash.is_some() && !self.formatted
+    }
+
+    /// Takes its files as the formatter left them.
+    pub(super) fn formatted(&mut self, files: Files, patcher: &Patcher<'_>) {
+        self.unproved.retain(|caveat| *caveat != Caveat::NotFormatted);
+        self.set_files(files, patcher);
+        self.formatted = true;
+    }
+
+    /// The hash that a trace names, which is known before the formatter has run.
+    pub(super) fn traced_hash(&self) -> &str {
+        self.repair_hash.as_deref().or(self.patch_hash.as_deref()).unwrap_or_default()
+    }
+
+    pub(super) fn passed(&mut self, commands: &[String]) {
         self.unproved.retain(|caveat| *caveat != Caveat::NotVerified);
-        match verdict {
-            Ok(commands) => {
-                self.proof.extend(commands.iter().map(|command| {
-                    format!("`{command}` passes with the patch, as it does without.")
-                }))
-            }
-            Err(reason) => self.unproved.push(Caveat::VerificationFailed(reason.to_owned())),
-        }
-        self.verification =
-            if verdict.is_ok() { Verification::Passed } else { Verification::Failed };
+        let proof = |command| format!("`{command}` passes with the patch, as it does without.");
+        self.proof.extend(commands.iter().map(proof));
+        self.verification = Verification::Passed;
+    }
+
+    pub(super) fn failed(&mut self, reason: &str, output: &str) {
+        self.unproved.retain(|caveat| *caveat != Caveat::NotVerified);
+        self.unproved.push(Caveat::VerificationFailed(words::one_line(reason, 600)));
+        output.clone_into(&mut self.output);
+        self.verification = Verification::Failed;
     }
 
     pub(crate) fn is_ready(&self) -> bool {
-        self.risk_level == Risk::Low && self.verification == Verification::Passed
+        self.risk_level == Risk::Low
+            && self.verification == Verification::Passed
+            && !self.awaits_format()
+            && !self.unproved.contains(&Caveat::NotAlone)
     }
 
     /// `failures` are those in its category.
@@ -244,6 +302,11 @@ fn describe(files: &[&str]) -> String {
 /// A rule's id as part of a candidate's id, and so of a branch's name.
 pub(super) fn id_part(rule: &str) -> String {
     rule.chars().take(60).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect()
+}
+
+/// How the ids of a rule's own candidates start.
+pub(super) fn rule_part(rule: &str) -> String {
+    id_part(rule).trim_start_matches('-').to_owned()
 }
 
 fn shell_word(text: &str) -> String {

@@ -1,16 +1,18 @@
 //! The files that one run leaves for the next: `candidates.json`, patches and traces.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Sweep, Trace};
+use super::{Candidate, Sweep, Trace};
 use crate::session::Failure;
 use crate::source::Source;
 use crate::store::{self, Cache};
 use crate::tree;
 
+const MAX_PATCH_BYTES: u64 = 256 << 20;
 const CANDIDATES_FILE: &str = "candidates.json";
 const TRACES_FILE: &str = "traces.jsonl";
 
@@ -52,6 +54,57 @@ impl Sweep {
 pub(super) struct EarlierRun {
     pub(super) document: Value,
     pub(super) failures: Vec<Trace>,
+    /// Its candidates that have a patch.
+    pub(super) offers: Vec<Offer>,
+    /// By fingerprint: the index of the offer that repairs it, and how many findings that has.
+    pub(super) batches: HashMap<String, (usize, usize)>,
+    folder: PathBuf,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Offer {
+    patch: String,
+    findings: Vec<Named>,
+    pub(super) patch_hash: Option<String>,
+    pub(super) verification: String,
+    #[serde(default)]
+    pub(super) formatted: bool,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    fingerprint: String,
+}
+
+impl EarlierRun {
+    fn new(folder: &Path, document: Value, failures: Vec<Trace>) -> Self {
+        let candidates = document["candidates"].as_array().into_iter().flatten();
+        let offers: Vec<_> = candidates.filter_map(|item| Offer::deserialize(item).ok()).collect();
+        let mut batches = HashMap::new();
+        for (index, Offer { findings, .. }) in offers.iter().enumerate() {
+            let batch = (index, findings.len());
+            batches.extend(findings.iter().map(|finding| (finding.fingerprint.clone(), batch)));
+        }
+        Self { document, failures, offers, batches, folder: folder.to_owned() }
+    }
+
+    /// The index of the offer that has just the findings of `candidate`.
+    pub(super) fn twin(&self, candidate: &Candidate) -> Option<usize> {
+        let mut batches =
+            candidate.findings.iter().map(|found| self.batches.get(&found.fingerprint));
+        let first @ &(index, size) = batches.next()??;
+        (size == candidate.findings.len() && batches.all(|batch| batch == Some(first)))
+            .then_some(index)
+    }
+
+    pub(super) fn patch_of(&self, offer: &Offer) -> Result<Vec<u8>, String> {
+        let file = self.folder.join(&offer.patch);
+        if Path::new(&offer.patch).file_name() != Some(offer.patch.as_ref()) || file.is_symlink() {
+            return Err("it is no file of that run's folder".to_owned());
+        }
+        tree::read_file(&file, MAX_PATCH_BYTES)
+            .map_err(|error| format!("it cannot be read: {error}"))
+    }
 }
 
 pub(super) fn read_earlier_run(folder: &Path, head: &str) -> Result<EarlierRun, Failure> {
@@ -68,7 +121,7 @@ pub(super) fn read_earlier_run(folder: &Path, head: &str) -> Result<EarlierRun, 
         (Some(1), Some(commit)) if commit == head => {
             let failures = Option::<Vec<Trace>>::deserialize(&document["failures"])
                 .map_err(|error| failed(&format!("its `failures` are damaged: {error}")))?;
-            Ok(EarlierRun { failures: failures.unwrap_or_default(), document })
+            Ok(EarlierRun::new(folder, document, failures.unwrap_or_default()))
         }
         (Some(1), _) => Err(failed("it is for another commit")),
         _ => Err(failed("it is not of format version 1")),

@@ -64,9 +64,12 @@ impl Planner<'_> {
         let mut candidate = Candidate::blank(id, format!("Update {QUALITY_FILE}"), CATEGORY, plan);
         candidate.proof.push("The grades come from a full scan with every rule.".to_owned());
         // Line counts move with every commit, which is no reason to push again or to ask again.
-        let hash = short_hash([&old, stamp.as_bytes()].concat(), 16);
+
         let files = BTreeMap::from([(QUALITY_FILE.into(), Rewrite::new(old, new))]);
-        let candidate = candidate.with_patch(files, self.root.prefix(), Risk::Low);
+        let stored = self.patcher.stored(&files).into_owned();
+        let old = stored.into_values().flat_map(|file| file.old);
+        let hash = short_hash(old.chain(stamp.bytes()).collect::<Vec<_>>(), 16);
+        let candidate = candidate.with_patch(files, &self.patcher, Risk::Low);
         Ok(Some(Candidate { patch_hash: Some(hash), ..candidate }))
     }
 }

@@ -90,7 +90,7 @@ impl Planner<'_> {
         let lasting = format!("{} {}", rule.digest, record.identity());
         Ok(Some(Candidate {
             patch_hash: Some(short_hash(lasting, 16)),
-            ..candidate.with_patch(files, prefix, Risk::Medium)
+            ..candidate.with_patch(files, &self.patcher, Risk::Medium)
         }))
     }
 }

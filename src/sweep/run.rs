@@ -2,20 +2,24 @@
 
 use std::path::PathBuf;
 
+use super::batch::Packing;
 use super::claim::claims_of;
+use super::patcher::Patcher;
 use super::plan::Planner;
 use super::publish::Publication;
-use super::{Gap, Sweep, files};
+use super::{Gap, Sweep, Trace, branches, files};
 
+use crate::finding::{Problem, ProblemKind};
 use crate::ledger::Ledger;
 use crate::retire::Proposals;
 use crate::session::{Failure, Session};
+use crate::source::words;
 
 pub(crate) struct Request<'a> {
     pub(crate) ledger: &'a Ledger,
     /// Files of failures that count along with the remembered ones.
     pub(crate) trace_files: &'a [PathBuf],
-    /// Ask the tools that own rules, and verify each patch.
+    /// Ask the tools that own rules, and format and verify each patch.
     pub(crate) runs_commands: bool,
     pub(crate) publication: Option<&'a Publication<'a>>,
     pub(crate) progress: &'a dyn Fn(Step<'_>),
@@ -52,13 +56,14 @@ pub(crate) fn run(session: &Session, request: &Request<'_>) -> Result<Finished, 
     let claims = earlier.as_ref().map(|earlier| claims_of(&earlier.document));
     let proposals = Proposals::find(&gate, &session.tree, &outcome, request.runs_commands, claims);
     let head = root.git.as_ref().map(|git| git.commit_id("HEAD")).transpose()?.flatten();
-    let (mut sweep, mut failures) = session.with_repairer(&outcome, |repairer, all| {
+    let (sweep, failures) = session.with_repairer(&outcome, |repairer, all| {
         let planner = Planner {
             head: head.as_deref(),
             gate,
             repairer,
             all_findings: &all.findings,
             root,
+            patcher: Patcher::new(root, &session.tree),
             outcome: &outcome,
             baseline: &baseline,
             ledger: request.ledger,
@@ -67,26 +72,44 @@ pub(crate) fn run(session: &Session, request: &Request<'_>) -> Result<Finished, 
         };
         let Some(publication) = request.publication else {
             traces.extend(files::recall_traces(&session.cache));
-            return Ok((Sweep::plan(&planner, traces, &|_, _| false), Vec::new()));
+            let mut sweep = plan_without_forge(&planner, traces);
+            let verified =
+                request.runs_commands.then(|| verify(&mut sweep, &planner, session, request));
+            return Ok((sweep, Vec::from_iter(verified.and_then(Result::err))));
         };
         let tell = |what: &str| (request.progress)(Step::Published(what));
         publication.run(session.project.git()?, &planner, traces, earlier.as_ref(), &tell)
     })??;
-    if request.runs_commands && !session.set.settings.sweep.verify.is_empty() {
-        failures.extend(verify(&mut sweep, session, request).err());
-    }
     Ok(Finished { sweep, failures })
 }
 
-fn verify(sweep: &mut Sweep, session: &Session, request: &Request<'_>) -> Result<(), Failure> {
+fn plan_without_forge(planner: &Planner<'_>, traces: Vec<Trace>) -> Sweep {
+    let clone = planner.root.git.as_ref().zip(planner.head);
+    let kept = clone.map(|(git, head)| branches::kept(git, head, planner.gate.set)).transpose();
+    let problem = kept.as_ref().err().map(|error| {
+        let message = format!("the sweep's branches could not be read: {error}");
+        Gap::Planning(Problem::general(ProblemKind::Undetermined, words::one_line(&message, 400)))
+    });
+    let packing = Packing { kept: kept.ok().flatten().unwrap_or_default(), ..Packing::default() };
+    let mut sweep = Sweep::plan(planner, traces, &packing, &|_, _| false);
+    sweep.problems.extend(problem);
+    sweep
+}
+
+fn verify(
+    sweep: &mut Sweep,
+    planner: &Planner<'_>,
+    session: &Session,
+    request: &Request<'_>,
+) -> Result<(), Failure> {
     let progress = |id: &str| (request.progress)(Step::Verifying(id));
-    let verified = sweep.verify(&session.tree, &session.set.settings.sweep, progress);
+    let verified = sweep.verify(planner, progress);
     if !sweep.failures.is_empty() {
         files::remember_traces(&session.cache, &sweep.traces);
     }
     verified.map_err(|error| {
         sweep.problems.push(Gap::NotVerified(error.to_string()));
-        let help = "Fix `setup` and `verify` under [sweep], or the build.";
+        let help = "Fix `setup`, `format` and `verify` under [sweep], or the build.";
         Failure::new(format!("nothing was verified: {error}"), help)
     })
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Candidate;
+use crate::repair::sandbox::Failed;
 
 const FORMAT_VERSION: u64 = 1;
 const FAILURES_TO_SKIP: usize = 2;
@@ -29,17 +30,21 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
-    pub(super) fn of(candidate: &Candidate, reason: String, output: String) -> Self {
+    pub(super) fn of(
+        candidate: &Candidate,
+        stage: &str,
+        Failed { reason, output, .. }: Failed,
+    ) -> Self {
         Self {
             v: FORMAT_VERSION,
             category: candidate.category.clone(),
             candidate: candidate.id.clone(),
-            stage: "verify".to_owned(),
+            stage: stage.to_owned(),
             reason,
             strategy: candidate.execution_plan.action.to_string(),
             output,
             rule_version: candidate.rule_version.clone(),
-            patch_hash: candidate.patch_hash.clone().unwrap_or_default(),
+            patch_hash: candidate.traced_hash().to_owned(),
             at: jiff::Timestamp::now().to_string(),
         }
     }
@@ -79,7 +84,7 @@ impl Trace {
         };
         is_named
             && fits(&self.rule_version, &candidate.rule_version)
-            && fits(&self.patch_hash, candidate.patch_hash.as_deref().unwrap_or_default())
+            && fits(&self.patch_hash, candidate.traced_hash())
     }
 }
 

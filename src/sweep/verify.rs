@@ -1,17 +1,18 @@
-//! Runs the config's commands on each patch, or takes an earlier run's word for it.
+//! Runs the config's commands on each patch.
 
-use std::collections::BTreeMap;
-
-use serde_json::Value;
+use std::collections::HashSet;
 
 use super::Sweep;
-use super::files::EarlierRun;
+use super::candidate::{Candidate, Caveat};
+use super::format::{self, FormatError};
 use super::gap::Gap;
-use super::trace::{self, Trace};
-use crate::repair::sandbox::Sandbox;
-use crate::rule::SweepSettings;
+use super::patcher::Files;
+use super::plan::Planner;
+use super::trace::Trace;
+use crate::finding::{Problem, ProblemKind};
+use crate::repair::sandbox::{Failed, Sandbox};
+use crate::source::RelPath;
 use crate::store::WriteError;
-use crate::tree::Tree;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum VerifyError {
@@ -21,76 +22,107 @@ pub(super) enum VerifyError {
     Control(String),
 }
 
+/// A copy of the tree in which the commands pass without any patch.
+struct Bench<'a> {
+    planner: &'a Planner<'a>,
+    sandbox: Sandbox<'a>,
+    /// The files of the tree that the commands write even then.
+    rewritten: HashSet<RelPath>,
+}
+
 impl Sweep {
-    /// Runs the config's commands on each patch. `progress` is told each candidate's id.
+    /// Formats and verifies each patch. `progress` is told each candidate's id.
     pub(super) fn verify(
         &mut self,
-        tree: &Tree,
-        settings: &SweepSettings,
+        planner: &Planner<'_>,
         progress: impl Fn(&str),
     ) -> Result<(), VerifyError> {
-        if self.candidates.iter().all(|candidate| candidate.patch.is_none()) {
+        let verifies = !planner.gate.set.settings.sweep.verify.is_empty();
+        let is_due = |candidate: &&mut Candidate| {
+            candidate.patch.is_some() && (verifies || candidate.awaits_format())
+        };
+        let mut due = self.candidates.iter_mut().filter(is_due).peekable();
+        if due.peek().is_none() {
             return Ok(());
         }
-        let sandbox = Sandbox::new(tree, settings.timeout)?;
-        sandbox.hold(&BTreeMap::new())?;
-        let run_all = |commands: &[String]| commands.iter().try_for_each(|line| sandbox.run(line));
-        let control = run_all(&settings.setup).and_then(|()| run_all(&settings.verify));
-        control.map_err(|failed| {
-            VerifyError::Control(format!("{}\n{}", failed.reason, failed.output).trim().to_owned())
-        })?;
-        for candidate in self.candidates.iter_mut().filter(|candidate| candidate.patch.is_some()) {
+        let bench = Bench::new(planner)?;
+        let ran = due.try_for_each(|candidate| {
             progress(&candidate.id);
-            sandbox.hold(&candidate.files)?;
-            match run_all(&settings.verify) {
-                Ok(()) => candidate.verified(Ok(&settings.verify)),
-                Err(failed) => {
-                    candidate.verified(Err(&failed.reason));
-                    self.failures.push(Trace::of(candidate, failed.reason, failed.output));
-                }
+            if let Err((stage, failed)) = bench.run(candidate)? {
+                let trace = Trace::of(candidate, stage, failed);
+                candidate.failed(&trace.reason, &trace.output);
+                self.failures.push(trace);
             }
-        }
+            let notes = candidate.unproved.iter().filter(|caveat| {
+                matches!(caveat, Caveat::FormatterDeclines(_) | Caveat::BeyondLayout(_))
+            });
+            self.problems.extend(notes.map(|note| {
+                let message = format!("{}: {note}", candidate.id);
+                Gap::Planning(Problem::general(ProblemKind::Undetermined, message))
+            }));
+            Ok(())
+        });
         self.rank_again();
-        Ok(())
+        ran
+    }
+}
+
+impl<'a> Bench<'a> {
+    fn new(planner: &'a Planner<'a>) -> Result<Self, VerifyError> {
+        let settings = &planner.gate.set.settings.sweep;
+        let sandbox = Sandbox::new(planner.repairer.tree, settings.timeout)?;
+        for lines in [&settings.setup, &settings.verify] {
+            // As before each patch, so that none is blamed for what `setup` wrote and it lacks.
+            sandbox.hold(&Files::new())?;
+            let ran = lines.iter().try_for_each(|line| sandbox.run(line));
+            ran.map_err(|failed| control_failure(&sandbox, &failed))?;
+        }
+        let rewritten = sandbox.hold(&Files::new())?.into_iter().collect();
+        Ok(Self { planner, sandbox, rewritten })
     }
 
-    /// Takes the verdicts of an earlier run for the patches that are still the same. Nothing else is
-    /// taken: that run executed the repository's code, which could have edited its files.
-    pub(super) fn adopt_verdicts(&mut self, earlier: &EarlierRun, settings: &SweepSettings) {
-        let EarlierRun { document, failures } = earlier;
-        let problems =
-            document["problems"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        self.problems.splice(0..0, problems.filter_map(Gap::not_verified_in).take(1));
-        let verdicts = document["candidates"].as_array().map_or(&[][..], Vec::as_slice);
-        for candidate in self.candidates.iter_mut().filter(|candidate| candidate.patch.is_some()) {
-            let is_same = |verdict: &&Value| {
-                verdict["patch_hash"].as_str() == candidate.patch_hash.as_deref()
-            };
-            if let Some(failure) = failures.iter().find(|trace| trace.concerns(candidate)) {
-                candidate.verified(Err(&failure.reason));
-                self.failures.push(failure.clone());
-            } else if verdicts
-                .iter()
-                .find(is_same)
-                .is_some_and(|verdict| verdict["verification"] == "passed")
-                && !settings.verify.is_empty()
-            {
-                candidate.verified(Ok(&settings.verify));
+    /// A failure of the patch comes with its stage.
+    fn run(
+        &self,
+        candidate: &mut Candidate,
+    ) -> Result<Result<(), (&'static str, Failed)>, VerifyError> {
+        let (sandbox, settings) = (&self.sandbox, &self.planner.gate.set.settings.sweep);
+        sandbox.hold(&candidate.files)?;
+        if let Some(line) = settings.format.as_deref().filter(|_| candidate.awaits_format()) {
+            match format::format(self.planner, sandbox, line, candidate) {
+                Ok(()) => {}
+                Err(FormatError::Failed(failed)) => return Ok(Err(("format", failed))),
+                Err(FormatError::Missing(failed)) => return Err(control_failure(sandbox, &failed)),
+                Err(FormatError::Export(error)) => return Err(error.into()),
             }
         }
-        self.rank_again();
+        if settings.verify.is_empty() {
+            return Ok(Ok(()));
+        }
+        // A verdict is about the patch only while the commands leave its files as they are.
+        for line in &settings.verify {
+            if let Err(failed) = sandbox.run(line) {
+                return Ok(Err(("verify", failed)));
+            }
+            let mut files = candidate.files.iter();
+            if let Some((path, _)) = files.find(|(path, file)| sandbox.read(path) != file.new) {
+                let reason = format!("`{line}` changed {path}, which only `format` may do");
+                return Ok(Err(("verify", Failed::new(reason))));
+            }
+        }
+        let written = sandbox.hold(&candidate.files)?;
+        if let Some(path) = written.iter().find(|path| !self.rewritten.contains(path)) {
+            let reason = format!("with the patch the commands change {path}, which it lacks");
+            return Ok(Err(("verify", Failed::new(reason))));
+        }
+        candidate.passed(&settings.verify);
+        Ok(Ok(()))
     }
+}
 
-    fn rank_again(&mut self) {
-        // Those of candidates that were skipped before must outlive the ranking of the rest.
-        let mut counted = [self.traces.clone(), self.failures.clone()].concat();
-        let unseen: Vec<_> = self
-            .failures
-            .iter()
-            .filter(|new| self.traces.iter().all(|old| old.at != new.at))
-            .cloned()
-            .collect();
-        self.traces.extend(unseen);
-        self.skipped.extend(trace::rank(&mut self.candidates, &mut counted));
-    }
+fn control_failure(sandbox: &Sandbox<'_>, failed: &Failed) -> VerifyError {
+    let absent = sandbox.absent_submodule();
+    let absent = absent.map(|path| format!("; the submodule {path} is not checked out"));
+    let text = format!("{}{}\n{}", failed.reason, absent.unwrap_or_default(), failed.output);
+    VerifyError::Control(text.trim().to_owned())
 }

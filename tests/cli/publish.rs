@@ -124,8 +124,9 @@ fn code_moves_on(forge: &Hosted) {
     forge.close(&pull_for(forge, "c"));
     forge.push();
     forge.night(&[]).exits(0);
-    let [only] = &forge.open_pulls()[..] else { panic!("not one batch") };
-    let body = only["body"].as_str().unwrap().replace('\\', "");
+    let [kept, new] = &forge.open_pulls()[..] else { panic!("not two batches") };
+    assert_eq!(kept["number"], outdated["number"]);
+    let body = new["body"].as_str().unwrap().replace('\\', "");
     assert!(body.contains("d/x.ts") && !body.contains("b/x.ts"), "{body}");
     forge.quiet_night();
 }

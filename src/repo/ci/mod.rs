@@ -5,6 +5,8 @@ mod shell;
 mod step;
 mod workflow;
 
+use std::sync::LazyLock;
+
 use self::search::Search;
 pub(crate) use self::step::{Program, Step, Steps};
 use super::model::Repo;
@@ -19,11 +21,17 @@ const CI_FILES: &[&str] = &[
     "/Jenkinsfile",
     "/.ci/*",
 ];
+static CI_GLOBS: LazyLock<Globs> = LazyLock::new(|| Globs::new(CI_FILES).unwrap_or_default());
+
+/// `path` is from the top level of the repository.
+pub(crate) fn is_ci_file(path: &str) -> bool {
+    CI_GLOBS.is_match(path)
+}
+
 impl Repo<'_> {
     pub(crate) fn ci_steps(&self, program: &Program<'_>) -> Steps {
-        let globs = Globs::new(CI_FILES).unwrap_or_default();
         let mut search = Search::new(program, self);
-        for entry in self.tree.entries().iter().filter(|entry| globs.is_match(&entry.path)) {
+        for entry in self.tree.entries().iter().filter(|entry| is_ci_file(&entry.path)) {
             let at = Step { file: entry.path.to_string(), ..Step::default() };
 
             match DataFormat::of(&entry.path) {

@@ -138,7 +138,7 @@ impl<'a> ToolRunner<'a> {
         let is_mute = said.is_empty() && !tool.read_nothing.is_match(&ran.printed);
         if let Some(failed) = ran.failed.as_ref().filter(|_| is_mute || !ran.has_ended) {
             let reason = failed.reason.replace(line, &tool.command);
-            return Err(describe(&Failed { reason, output: failed.output.clone() }));
+            return Err(describe(&Failed { output: failed.output.clone(), ..Failed::new(reason) }));
         }
         let report = |mut said: Diagnostic| {
             said.path = self.sandbox.locate(home, &said.path)?;

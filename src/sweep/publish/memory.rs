@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::finding::Finding;
 use crate::forge::{Forge, ForgeError, Thread};
 use crate::source::{short_hash, words};
-use crate::sweep::{Candidate, Trace};
+use crate::sweep::batch::Kept;
+use crate::sweep::{Candidate, Trace, Verification};
 use crate::tree::Tree;
 
 const FORMAT_VERSION: u64 = 1;
@@ -30,6 +31,11 @@ pub(super) struct Proposal {
     pub(super) category: String,
     pub(super) rule_version: String,
     pub(super) patch_hash: String,
+    /// Only of a patch that is formatted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) repair_hash: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_failed: bool,
     pub(super) findings: Vec<String>,
     /// For each finding, what outlasts a move of its file and a new id for its rule.
     pub(super) marks: Vec<String>,
@@ -49,6 +55,8 @@ impl Proposal {
             category: candidate.category.clone(),
             rule_version: candidate.rule_version.clone(),
             patch_hash: candidate.patch_hash.clone().unwrap_or_default(),
+            repair_hash: candidate.repair_hash.clone().filter(|_| candidate.formatted),
+            has_failed: candidate.verification == Verification::Failed,
             findings: candidate
                 .findings
                 .iter()
@@ -65,6 +73,13 @@ impl Proposal {
             is_ready: candidate.is_ready(),
             is_withdrawn: false,
         }
+    }
+
+    /// Whether this is the repair of `candidate`, with the formatter's edits that this run lacks.
+    pub(super) fn is_formatted_twin_of(&self, candidate: &Candidate) -> bool {
+        candidate.awaits_format()
+            && candidate.verification != Verification::Failed
+            && self.repair_hash == candidate.repair_hash
     }
 }
 
@@ -165,29 +180,18 @@ impl Memory {
             .any(|path| self.rejected.contains(&key(path)))
     }
 
-    /// Gives a batch whose bounds have shifted the id of the open pull request that has its findings,
-    /// so that reviews stay with them.
-    pub(super) fn keep_ids(&self, candidates: &mut [Candidate]) {
-        let open: Vec<_> = self
-            .pulls
-            .iter()
-            .filter(|(pull, _)| pull.is_open)
-            .map(|(_, proposal)| proposal)
-            .collect();
-        for proposal in &open {
-            if candidates.iter().any(|candidate| candidate.id == proposal.id) {
-                continue;
-            }
-            let is_successor = |candidate: &&mut Candidate| {
-                let shares = |finding| proposal.findings.iter().any(|old| old == short(finding));
-                candidate.patch.is_some()
-                    && open.iter().all(|other| other.id != candidate.id)
-                    && candidate.findings.iter().any(shares)
-            };
-            if let Some(successor) = candidates.iter_mut().find(is_successor) {
-                successor.id.clone_from(&proposal.id);
-            }
-        }
+    /// The files of each open pull request, oldest first. `suffix` is taken off its id.
+    pub(super) fn kept(&self, tree: &Tree, suffix: &str) -> Vec<Kept> {
+        let paths = tree.entries().iter().map(|entry| (digest(&entry.path), &entry.path));
+        let paths: std::collections::HashMap<_, _> = paths.collect();
+        let path = |mark: &String| Some((*paths.get(mark.get(..DIGEST_LEN)?)?).clone());
+        let open = self.pulls.iter().filter(|(pull, _)| pull.is_open);
+        open.map(|(_, Proposal { id, category, marks, .. })| Kept {
+            id: id.strip_suffix(suffix).unwrap_or(id).to_owned(),
+            rule: category.clone(),
+            files: marks.iter().filter_map(path).collect(),
+        })
+        .collect()
     }
 }
 

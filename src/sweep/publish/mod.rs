@@ -7,9 +7,11 @@ mod publisher;
 
 use std::path::Path;
 
-use self::memory::{Memory, digest};
+use self::memory::Memory;
 pub(crate) use self::outcomes::sweep_event;
-use self::publisher::{BRANCH_PREFIX, PublishError, Publisher};
+use self::publisher::{PublishError, Publisher};
+use super::batch::Packing;
+use super::branches::{BRANCH_PREFIX, base_suffix};
 use super::files::{self, EarlierRun};
 use super::plan::Planner;
 use super::{Sweep, Trace};
@@ -65,16 +67,17 @@ impl Publication<'_> {
         let scope = git.prefix().to_owned() + apart.as_deref().unwrap_or_default();
         let memory = Memory::recall(forge, &scope, planner.repairer.tree)?;
         let traces = [memory.traces.clone(), traces].concat();
-        let mut sweep = Sweep::plan(planner, traces, &|rule, finding| {
+        let suffix = apart.as_ref().map(|_| base_suffix(base)).unwrap_or_default();
+        let packing = Packing {
+            kept: memory.kept(planner.repairer.tree, &suffix),
+            verified: earlier.map(|earlier| earlier.batches.clone()).unwrap_or_default(),
+        };
+        let mut sweep = Sweep::plan(planner, traces, &packing, &|rule, finding| {
             memory.has_rejected(rule.version(), finding)
         });
-        if let Some(base) = &apart {
-            let suffix = format!("-{}", digest(base));
-            sweep.candidates.iter_mut().for_each(|candidate| candidate.id += &suffix);
-        }
-        memory.keep_ids(&mut sweep.candidates);
+        sweep.candidates.iter_mut().for_each(|candidate| candidate.id += &suffix);
         if let Some(earlier) = earlier {
-            sweep.adopt_verdicts(earlier, &planner.repairer.gate.set.settings.sweep);
+            sweep.adopt(planner, earlier);
         }
 
         let scratch = Scratch::new()?;

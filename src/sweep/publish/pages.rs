@@ -8,6 +8,7 @@ use crate::source::{secrets, words};
 use crate::sweep::{Candidate, Sweep};
 
 const MAX_PLACES: usize = 30;
+const MAX_CODE_CHARS: usize = 1500;
 const MAX_TASKS: usize = 15;
 const MAX_LIST_ITEMS: usize = 40;
 /// Leaves room in a body for the comment that holds the memory.
@@ -16,7 +17,11 @@ const MAX_DASHBOARD_BYTES: usize = 45_000;
 
 /// For a title or a commit, where Markdown's escapes do not work.
 pub(super) fn plain(raw: &str) -> String {
-    let line = words::printable_line(&words::one_line(raw, 200));
+    without_references(words::printable_line(&words::one_line(raw, 200)))
+}
+
+/// Text that mentions nobody and closes nothing.
+fn without_references(line: String) -> String {
     [("@", "@\u{200b}"), ("#", "#\u{200b}"), ("!", "!\u{200b}"), ("GH-", "GH\u{200b}-")]
         .iter()
         .fold(line, |line, (from, to)| line.replace(from, to))
@@ -38,9 +43,19 @@ pub(super) fn text(raw: &str) -> String {
 
 fn fenced(code: &str) -> String {
     let code: String =
-        words::printable(&secrets::mask(code.trim_end())).chars().take(1500).collect();
+        words::printable(&secrets::mask(code.trim_end())).chars().take(MAX_CODE_CHARS).collect();
     let fence = crate::parse::markdown::fence_for(&code);
     format!("{fence}\n{}\n{fence}\n", code.replace("<!--", "<\u{200b}!--"))
+}
+
+/// The end of what a failed command printed. A squash merge may copy it into a commit, out of its fence.
+fn output(printed: &str) -> String {
+    let shown = without_references(secrets::mask(printed.trim_end()).into_owned());
+    let start = shown.char_indices().nth_back(MAX_CODE_CHARS - 1).map_or(0, |(at, _)| at);
+    match &shown[start..] {
+        "" => String::new(),
+        end => format!("\n**The end of the failed command's output**\n\n{}", fenced(end)),
+    }
 }
 
 fn list(title: &str, items: impl IntoIterator<Item = String>, limit: usize) -> String {
@@ -72,8 +87,12 @@ pub(super) fn pull_request(candidate: &Candidate) -> String {
         1 => same[0].clone(),
         count => format!("{} ({count} times)", same[0]),
     });
+    let advice = candidate.execution_plan.guidance.as_ref();
+    let advice = advice.map(|how| format!("\n**Advice:** {}\n", text(&words::one_line(how, 1000))));
+    // These are short, and a cut could leave the fence open.
+    let head =
+        [principle(candidate), advice.unwrap_or_default(), output(&candidate.output)].concat();
     let page = [
-        principle(candidate),
         candidate
             .owner
             .as_ref()
@@ -83,7 +102,8 @@ pub(super) fn pull_request(candidate: &Candidate) -> String {
         list("**Not checked**", caveats, MAX_LIST_ITEMS),
         list("**Findings**", places, MAX_PLACES),
     ];
-    cut(page.concat(), MAX_PAGE_BYTES)
+    let lists = cut(page.concat(), MAX_PAGE_BYTES.saturating_sub(head.len()));
+    head + &lists
         + "\nClose this to turn it down: it returns only if the rule or the flagged code changes. \
            A hidden comment in this text remembers that, so leave the text in place. \
            Add a commit, and goldsweep leaves the branch to you."

@@ -8,10 +8,9 @@ use crate::forge::{self, Forge, ForgeError, Thread};
 use crate::gate::Coverage;
 use crate::git::{Branch, GitError, Remote};
 use crate::source::words;
+use crate::sweep::branches::BRANCH_PREFIX;
 use crate::sweep::plan::Planner;
 use crate::sweep::{Candidate, Sweep, Verification, quality, retirement};
-
-pub(super) const BRANCH_PREFIX: &str = "goldsweep/";
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum PublishError {
@@ -189,11 +188,17 @@ impl Publisher<'_> {
                 Ok(true)
             };
         };
+        if old.is_formatted_twin_of(candidate) {
+            return Ok(true);
+        }
         let new = Proposal::of(candidate, &self.memory.scope);
         // A run without verification takes nothing back from an earlier one.
-        let is_news =
-            candidate.verification != Verification::NotRun && new.is_ready != old.is_ready;
-        if !is_news && (Proposal { is_ready: old.is_ready, ..new.clone() }) == *old {
+        let is_news = candidate.verification != Verification::NotRun
+            && (new.is_ready, new.has_failed) != (old.is_ready, old.has_failed);
+        if !is_news
+            && (Proposal { is_ready: old.is_ready, has_failed: old.has_failed, ..new.clone() })
+                == *old
+        {
             return self.push(candidate).map(|()| true);
         }
         // GitHub's REST API cannot turn a pull request back into a draft.

@@ -141,10 +141,11 @@ impl Hosted {
         self.person.git(&["pull", "-q", "--ff-only", &self.remote(), "main"]);
     }
 
-    /// A clone with no remote and no cache, as a nightly job has.
+    /// A clone with every branch, no credentials and no cache, as a nightly job has.
     pub(crate) fn fresh_clone(&self) -> Project {
         let clone = Project::new();
-        clone.git(&["pull", "-q", &self.remote(), "main"]);
+        clone.git(&["fetch", "-q", &self.remote(), "refs/heads/*:refs/remotes/origin/*"]);
+        clone.git(&["reset", "-q", "--hard", "origin/main"]);
         clone
     }
 
@@ -170,10 +171,7 @@ impl Hosted {
         let run =
             Run::of(self.command(&clone, &["sweep", "--publish", "--from", "../out"]).args(args));
         assert!(!format!("{run:?}{}", clone.read(".git/config")).contains(&self.token));
-        assert_eq!(
-            clone.git(&["status", "--porcelain"]) + &clone.git(&["branch", "--all"]),
-            "* main"
-        );
+        assert_eq!(clone.git(&["status", "--porcelain"]) + &clone.git(&["branch"]), "* main");
         run
     }
 

@@ -96,6 +96,23 @@ fn an_open_pull_request_follows_its_code() {
 }
 
 #[test]
+fn open_pull_requests_keep_their_files_when_one_could_hold_them_all() {
+    let (_fake, forge) = stored_forge();
+    let config = forge.person.read("goldsweep.toml").replace("max_files = 1", "max_files = 15");
+    commit(
+        forge.person.write("goldsweep.toml", config).write("new/a.ts", "old(8);\n"),
+        "Raise the cap",
+    );
+    forge.person.git(&["push", "-q", &forge.remote(), "main"]);
+    forge.night(&TODAY).exits(0);
+    let open = forge.open_pulls();
+    for old in ["split/a.ts", "split/b.ts", "owned/"].map(stored_pull) {
+        let new = open.iter().find(|pull| branch(pull) == branch(&old)).unwrap();
+        assert_eq!(memory(new), memory(&old));
+    }
+}
+
+#[test]
 fn the_saved_report_is_current_until_the_findings_change() {
     let project = repository("sweep");
     run(&project, &["report", "--check"]).exits(1);

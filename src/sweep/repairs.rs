@@ -1,0 +1,212 @@
+//! The candidates of one rule: patches for what it can repair, and tasks for the rest.
+//!
+//! A proof scans the tree. One for each batch would take time by the square of the findings, so a
+//! rule's repairs are proved together, and only the best batches again by themselves.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::batch::{self, Batch, Packing};
+use super::candidate::{Candidate, Caveat, rule_part};
+use super::patcher::Files;
+use super::plan::Planner;
+use super::priority::Risk;
+use super::untrusted::shows_credential;
+use crate::finding::{Finding, Safety};
+use crate::repair;
+use crate::repo::codeowners::CodeOwners;
+use crate::rule::Rule;
+use crate::source::{RelPath, short_hash};
+
+/// How many more patches than `max_open` are proved alone, since some may fail or be held back.
+const SPARE_PROOFS: usize = 10;
+/// GitHub takes a push to these only from a token with more rights, so they hold no other file up.
+const WORKFLOWS: &str = ".github/workflows/";
+
+/// Why each finding was left, by its fingerprint.
+type Refusals = HashMap<String, String>;
+
+impl Planner<'_> {
+    /// `findings` are sorted. Those that `is_held` are left out, and still count for the ids.
+    pub(super) fn of_rule(
+        &self,
+        rule: &Rule,
+        findings: &[&Finding],
+        owners: &CodeOwners,
+        packing: &Packing,
+        is_held: &dyn Fn(&Finding) -> bool,
+    ) -> Vec<Candidate> {
+        let (set, prefix) = (self.gate.set, self.root.prefix());
+        let mut owned = HashMap::new();
+        for Finding { path, .. } in findings.iter().copied() {
+            owned
+                .entry(path)
+                .or_insert_with(|| owners.of(path).map(str::to_owned).or(rule.team.clone()));
+        }
+        let owner = |path: &RelPath| owned.get(path).and_then(Option::as_deref);
+        let is_own = |id: &str| set.get(id).is_some_and(|named| named.id == rule.id);
+        let kept: Vec<_> = packing.kept.iter().filter(|kept| is_own(&kept.rule)).collect();
+        // Each batch with its id, its owner and its folder.
+        let name = |batch: &Batch<'_>, all: &HashMap<Option<&str>, Vec<&str>>| {
+            let owners: BTreeSet<_> =
+                batch.findings.iter().map(|found| owner(&found.path)).collect();
+            let first = owners.first().copied().flatten();
+            let (folder, part) = batch.place(all.get(&first).map_or(&[], Vec::as_slice));
+            let mut key = [prefix, &rule.id, first.unwrap_or_default(), folder, part].join("\0");
+            let id = loop {
+                let id = format!("{}-{}", rule_part(&rule.id), short_hash(&key, 10));
+                if kept.iter().all(|kept| kept.id != id) {
+                    break batch.id.map_or(id, str::to_owned);
+                }
+                key.push('\0');
+            };
+            let owners: Vec<_> = owners.into_iter().flatten().collect();
+            (id, (!owners.is_empty()).then(|| owners.join(" ")), folder.to_owned())
+        };
+
+        let repairable: Vec<_> =
+            findings.iter().copied().filter(|finding| finding.repair.is_some()).collect();
+        let due: Vec<_> = repairable.iter().copied().filter(|finding| !is_held(finding)).collect();
+        let mut refusals = Refusals::new();
+        let (repaired, mut files) = self.repair(&due, &mut refusals);
+        let repaired: Vec<_> = repaired.iter().collect();
+        let lot = |path: &RelPath| (owner(path), format!("{prefix}{path}").starts_with(WORKFLOWS));
+        let batches = batch::pack(&repaired, &kept, &packing.verified, lot, &set.settings.sweep);
+        let is_shared = batches.len() > 1;
+        // Only a batch's own proof says which other files its repairs edit.
+        let spans_files = files.len() != repaired.chunk_by(|a, b| a.path == b.path).count();
+        let (all, mut candidates) = (paths_by_owner(&repairable, owner), Vec::new());
+        for batch in &batches {
+            let (id, owner, folder) = name(batch, &all);
+            let (findings, files) = if spans_files {
+                self.repair(&batch.findings, &mut refusals)
+            } else {
+                let own = batch.findings.iter().filter_map(|found| files.remove_entry(&found.path));
+                (batch.findings.iter().copied().cloned().collect(), own.collect())
+            };
+            let Some(mut candidate) = self.patch(id, rule, findings, files) else { continue };
+            candidate.unproved.extend((is_shared && !spans_files).then_some(Caveat::NotAlone));
+            candidates.push(Candidate { owner, folder, is_kept: batch.id.is_some(), ..candidate });
+        }
+
+        let is_left = |finding: &&Finding| match finding.repair {
+            Some(_) => refusals.contains_key(&finding.fingerprint),
+            None => !is_held(finding),
+        };
+        let left: Vec<_> = findings.iter().copied().filter(is_left).collect();
+        let all = paths_by_owner(&left, owner);
+        for batch in batch::pack(&left, &[], &HashMap::new(), owner, &set.settings.sweep) {
+            let (id, owner, folder) = name(&batch, &all);
+            candidates.push(Candidate {
+                owner,
+                folder,
+                ..task(id, rule, &batch.findings, &refusals)
+            });
+        }
+        candidates
+    }
+
+    /// Proves by itself each of the ranked patches that may become a pull request.
+    pub(super) fn prove_alone(&self, ranked: Vec<Candidate>) -> Vec<Candidate> {
+        let mut proofs = self.gate.set.settings.sweep.max_open.saturating_add(SPARE_PROOFS);
+        let mut candidates = Vec::new();
+        for old in ranked {
+            let is_due = old.unproved.contains(&Caveat::NotAlone) && (old.is_kept || proofs > 0);
+            let Some(rule) = self.gate.set.get(&old.category).filter(|_| is_due) else {
+                candidates.push(old);
+                continue;
+            };
+            proofs -= usize::from(!old.is_kept);
+            let (mut due, mut refusals) = (Vec::from_iter(&old.findings), Refusals::new());
+            let (findings, files) = self.repair(&due, &mut refusals);
+            due.retain(|finding| refusals.contains_key(&finding.fingerprint));
+            let patch = self.patch(old.id.clone(), rule, findings, files);
+            let rest =
+                (!due.is_empty()).then(|| task(format!("{}-rest", old.id), rule, &due, &refusals));
+            candidates.extend(patch.into_iter().chain(rest).map(|new| Candidate {
+                owner: old.owner.clone(),
+                folder: old.folder.clone(),
+                ..new
+            }));
+        }
+        candidates
+    }
+
+    /// Those of `due` that are repaired, sorted, and the files that this takes.
+    fn repair(&self, due: &[&Finding], refusals: &mut Refusals) -> (Vec<Finding>, Files) {
+        if due.is_empty() {
+            return Default::default();
+        }
+        let wanted: HashSet<_> = due.iter().map(|finding| &finding.fingerprint).collect();
+        let mut repaired = self
+            .repairer
+            .repair_all(self.all_findings, |finding| wanted.contains(&finding.fingerprint));
+        let exposed =
+            repaired.files.extract_if(.., |path, rewrite| shows_credential(path, rewrite));
+        let exposed: HashSet<_> = exposed.map(|(path, _)| path).collect();
+        for finding in due {
+            let why = if exposed.contains(&finding.path) {
+                Some("its patch would show a credential")
+            } else {
+                repaired.refusal(finding)
+            };
+            refusals.extend(why.map(|why| (finding.fingerprint.clone(), why.to_owned())));
+        }
+        let mut findings = repaired.repaired;
+        findings.retain(|finding| !exposed.contains(&finding.path));
+        Finding::sort(&mut findings);
+        (findings, repaired.files)
+    }
+
+    fn patch(
+        &self,
+        id: String,
+        rule: &Rule,
+        findings: Vec<Finding>,
+        files: Files,
+    ) -> Option<Candidate> {
+        let is_safe = findings.iter().all(|finding| {
+            !finding.trial
+                && finding.repair.as_ref().is_some_and(|repair| repair.safety == Safety::Safe)
+        });
+        let mut candidate = (!findings.is_empty()).then(|| Candidate::new(id, rule, findings))?;
+        let unparsed: Vec<_> = files.keys().filter(|path| !repair::has_parser(path)).collect();
+        let proof = [
+            "No file has a new syntax error.",
+            "The findings are gone.",
+            "No rule has a new finding.",
+            "A second pass changes nothing.",
+        ];
+        let proof = proof.into_iter().skip(usize::from(unparsed.len() == files.len()));
+        candidate.proof.extend(proof.map(str::to_owned));
+        candidate.unproved.extend(unparsed.into_iter().cloned().map(Caveat::NoGrammar));
+        candidate.unproved.extend((!is_safe).then_some(Caveat::NotSafe));
+        let risk = if is_safe { Risk::Low } else { Risk::Medium };
+        let mut candidate = candidate.with_patch(files, &self.patcher, risk);
+        if let Some(line) = &self.gate.set.settings.sweep.format {
+            candidate.await_format(line);
+        }
+        Some(candidate)
+    }
+}
+
+fn task(id: String, rule: &Rule, findings: &[&Finding], refusals: &Refusals) -> Candidate {
+    let mut task = Candidate::new(id + "-task", rule, findings.iter().copied().cloned().collect());
+    let reasons = findings.iter().filter_map(|finding| refusals.get(&finding.fingerprint));
+    task.unproved.extend(reasons.cloned().map(Caveat::RepairRefused));
+    let declined = findings.iter().filter_map(|finding| finding.declined_repair.clone());
+    task.unproved.extend(declined.map(Caveat::Stated));
+    task.unproved.dedup();
+    task
+}
+
+fn paths_by_owner<'a>(
+    sorted: &[&'a Finding],
+    owner: impl Fn(&RelPath) -> Option<&'a str>,
+) -> HashMap<Option<&'a str>, Vec<&'a str>> {
+    let mut paths: HashMap<_, Vec<_>> = HashMap::new();
+    for same_file in sorted.chunk_by(|a, b| a.path == b.path) {
+        let path = &same_file[0].path;
+        paths.entry(owner(path)).or_default().push(path.as_str());
+    }
+    paths
+}
