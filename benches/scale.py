@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Shows how time and memory grow with ten times the source, rules, findings or history."""
+"""Shows how time and memory grow with ten times the source, rules, findings, history or repairs."""
 
 import argparse
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +15,8 @@ from measure import Command, interleave, output_of
 HERE = Path(__file__).resolve().parent
 # Fills an empty folder, at a scale.
 Case = Callable[[Path, int], None]
+SWEEP = "Sweep: 1,000 files with a repair each"
+MAX_SWEEP_GROWTH = 13
 
 
 def write(path: Path, text: str) -> None:
@@ -21,15 +24,23 @@ def write(path: Path, text: str) -> None:
     path.write_text(text)
 
 
-def write_rule(folder: Path, name: str) -> None:
+def write_rule(folder: Path, name: str, more: str = "") -> None:
     matcher = f"[syntax]\nlanguage = 'python'\nrule.pattern = '{name}($$$ARGS)'"
-    write(folder / f".goldsweep/rules/{name}.toml", f"message = 'No.'\n{matcher}\n")
+    write(folder / f".goldsweep/rules/{name}.toml", f"message = 'No.'\n{matcher}\n{more}")
 
 
 def findings(folder: Path, scale: int) -> None:
     write_rule(folder, "old")
     for number in range(1000 * scale):
         write(folder / f"p{number % 50}/m{number}.py", "".join(f"old({n})\n" for n in range(20)))
+
+
+def repairs(folder: Path, scale: int) -> None:
+    """One finding with a safe repair in each file, and 20 files in each folder."""
+    write_rule(folder, "old", "[repair]\nsafety = 'safe'\nreplace = 'fresh($$$ARGS)'\n")
+    for number in range(1000 * scale):
+        write(folder / f"p{number // 20}/m{number}.py", f"old({number})\n")
+    output_of(["git", "init", "-q"], folder)
 
 
 def history(folder: Path, scale: int) -> None:
@@ -73,6 +84,7 @@ def cases(corpus: Path, goldsweep: Path) -> dict[str, Case]:
         "Findings: 20,000": findings,
         "Baseline: 20,000 lines": baseline,
         "History: 5,000 commits": history,
+        SWEEP: repairs,
     }
 
 
@@ -96,11 +108,14 @@ def main() -> None:
                 folder = Path(scratch, "repository")
                 folder.mkdir()
                 case(folder, scale)
-                command: Command = [goldsweep, "check", "--no-cache", "--format", "json"]
+                job = ["sweep"] if name == SWEEP else ["check", "--format", "json"]
+                command: Command = [goldsweep, *job, "--no-cache"]
                 costs += interleave([command], folder, args.runs)
         small, large = costs
         times = f"{small.cpu:.2f} s | {large.cpu:.2f} s | {large.cpu / small.cpu:.1f}×"
         print(f"| {name} | {times} | {small.peak:.0f} MB | {large.peak:.0f} MB |", flush=True)
+        if name == SWEEP and large.cpu > small.cpu * MAX_SWEEP_GROWTH:
+            sys.exit(f"The sweep grows more than {MAX_SWEEP_GROWTH} times.")
 
 
 if __name__ == "__main__":
