@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks that goldsweep finds all that ast-grep finds, range for range, and times both.
 
-Each further finding must lie in code that ast-grep does not parse.
+Each difference must lie in code that ast-grep does not parse.
 """
 
 import argparse
@@ -23,6 +23,7 @@ RULES = HERE / "ast-grep"
 Place = tuple[str, str, int, int, int, int]
 Ranges = Counter[Place]
 
+UNPARSED = "in files that ast-grep cannot parse in full"
 EMBEDDING = {".vue", ".svelte", ".astro", ".ipynb"}
 LANGUAGES = {".go": "go", ".py": "python", ".rs": "rust", ".ts": "typescript", ".tsx": "tsx"}
 
@@ -79,7 +80,7 @@ def cause_of(extra: Place, corpus: Path) -> str | None:
         if any(node[2:4] < start and end < node[4:6] for node in arguments):
             return "in the arguments of macros"
     if nodes("{kind: ERROR}", path, corpus):
-        return "in files that ast-grep cannot parse in full"
+        return UNPARSED
     return None
 
 
@@ -104,7 +105,15 @@ def compare(name: str, peer: Command, ours: Command, corpus: Path, runs: int) ->
         found = goldsweep_ranges(output_of(ours, corpus))
         causes = {extra: cause_of(extra, corpus) for extra in found - expected}
         stray = [extra for extra, cause in causes.items() if cause is None or extra in expected]
-        if stray or expected - found:
+        # After a syntax error, ast-grep may start a match in the wrong place.
+        ends = {place[:2] + place[4:] for place in expected - found}
+        moved = [
+            extra
+            for extra, cause in causes.items()
+            if cause == UNPARSED and extra[:2] + extra[4:] in ends
+        ]
+        causes.update(dict.fromkeys(moved, "that ast-grep starts elsewhere, after a syntax error"))
+        if stray or (expected - found).total() != len(moved):
             sys.exit(f"{name}: missed {expected - found}, and added without cause {stray}")
     peer_cost, our_cost = interleave([peer, ours], corpus, runs)
     print_row(name, expected.total(), peer_cost, our_cost)
