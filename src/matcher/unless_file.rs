@@ -40,6 +40,9 @@ pub(super) fn wrap(table: Field<'_>, matcher: Option<Matcher>) -> Option<Matcher
     let captures = matcher.check().captures();
     let exceptions = field.one_or_more(|item| match item.node.value {
         Value::Map(_) if table.key == "syntax" => read_syntax(item, table, &captures),
+        _ if table.get("regex").is_some_and(|main| main.node.as_str() == item.node.as_str()) => {
+            item.error("this is `regex` again, so it excuses every match", "Name the exception.")
+        }
         _ => read_regex(item, &captures),
     })?;
     Some(match matcher {

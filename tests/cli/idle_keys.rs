@@ -10,6 +10,7 @@ fn each_is_refused_with_its_fix() {
         ("m", "[text]\nregex = '(a)'\nunless = 'b ${1}'", "Use `unless_file`"),
         ("m", "[text]\nregex = 'a'\nunless = '(?<T>b)'", "Write `(?:"),
         ("m", "[text]\nregex = 'a'\nunless = 'a'", "Name the exception"),
+        ("m", "[text]\nregex = 'a'\nunless_file = 'a'", "Name the exception"),
         ("m", "[text]\nregex = 'echo $HOME'", "For a dollar sign"),
         ("m", "[text]\nregex = '(?<NAME>a)'\nunless_file = '$NAMES'", "Did you mean `NAME`"),
         ("$0", "[text]\nregex = 'a'\nrequired = true", "captures nothing"),

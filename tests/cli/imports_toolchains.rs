@@ -260,3 +260,32 @@ fn rust_follows_a_patch_and_the_names_that_a_test_module_takes_over() {
         ("fork/src/lib.rs app/src/a/b.rs".into(), 0)
     );
 }
+
+#[test]
+fn a_svelte_library_is_built_from_its_lib_folder() {
+    let library = r#"{"name": "ui", "exports": "./dist/index.js", "devDependencies": {"@sveltejs/package": "2"}}"#;
+    let files = [
+        ("package.json", r#"{"workspaces": ["ui"]}"#),
+        ("ui/package.json", library),
+        ("ui/src/lib/index.ts", ""),
+        ("m.ts", "import 'ui';"),
+    ];
+    assert_eq!(banned("ban = 'ui/src'", &files), ["m.ts > ui/src/lib/index.ts"]);
+}
+
+#[test]
+fn a_declared_dependency_is_not_taken_for_its_namesake_here() {
+    let python = [
+        ("pyproject.toml", "[project]\nname = 'a'\ndependencies = ['chat-protocol']"),
+        ("demo/chat/__init__.py", ""),
+        ("demo/chat/api.py", "from chat.core import Event"),
+    ];
+    assert_eq!(banned("ban_unresolved = true", &python), NONE);
+    let rust = [
+        ("Cargo.toml", "[package]\nname = 'a'\n[dependencies]\nhelp-lib = '1'"),
+        ("src/main.rs", "mod help;\nmod b;"),
+        ("src/help.rs", "use crate::b::B;"),
+        ("src/b.rs", "use help::Page;"),
+    ];
+    assert_eq!(banned("no_cycles = true", &rust), NONE);
+}

@@ -82,3 +82,10 @@ fn what_counts_as_a_clash() {
         assert_eq!(project.check(&[]).exits(1).messages().join(" "), flagged, "{keys}");
     }
 }
+
+#[test]
+fn a_glob_that_guards_no_file_is_named() {
+    let project = Project::with_matcher("m", "layout", "immutable = 'db/migratoins/'");
+    project.write("db/migrations/1.sql", "a").commit("start");
+    project.check(&["--since", "HEAD"]).says("`immutable` matches no file");
+}

@@ -1,6 +1,7 @@
 //! Files that a change may add, and may not edit, rename or delete.
 
 use super::subject::{PATH_CAPTURES, Subject};
+use crate::finding::{Problem, ProblemKind};
 use crate::matcher::{Captures, Check, Hit, Matcher, Needs, TreeContext, TreeMatcher, diff};
 use crate::source::{Globs, RelPath};
 
@@ -43,6 +44,15 @@ impl TreeMatcher for Immutable {
                 Subject { path: file, groups: None }.hit(&Captures::upper_case(PATH_CAPTURES));
             diff::place(tree_context, file, hit.capturing("REASON", reason))
         };
-        diff::changed(tree_context, "immutable").iter().filter(was_kept).map(hit).collect()
+        let changed = diff::changed(tree_context, "immutable");
+        if tree_context.files.is_empty() && !changed.iter().any(|file| tree_context.covers(file)) {
+            let message = "`immutable` matches no file, so it guards nothing. Check its globs.";
+            tree_context.problem(Problem::at(
+                &tree_context.anchor,
+                ProblemKind::NothingToCheck,
+                message,
+            ));
+        }
+        changed.iter().filter(was_kept).map(hit).collect()
     }
 }

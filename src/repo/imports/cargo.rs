@@ -245,7 +245,10 @@ impl Importer<'_> {
         let found = self.modules.iter().map(|module| self.descend(module, segments));
         let files = found.filter(|(_, taken)| *taken > 0).flat_map(|(files, _)| files);
         let files: Vec<_> = files.map(|file| self.files.path(file).to_owned()).collect();
-        match files.is_empty() {
+        let is_declared = self.crates.iter().any(|(name, known)| {
+            known.root.is_none() && name.split('_').any(|word| word == segments[0])
+        });
+        match files.is_empty() || is_declared {
             true => Target::Outside.into(),
             false => Lead::doubted(Target::Outside, Cause::Unknown, Places::At(files)),
         }

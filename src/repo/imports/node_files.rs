@@ -98,8 +98,11 @@ impl Finder<'_> {
             }
             let declared = config.and_then(|config| config.folder_of("rootDir"));
             let declared = declared.filter(|root| path::is_within(root, &package.folder));
-            let usual =
-                ["src", ""].into_iter().filter_map(|root| path::join(&package.folder, root));
+            let manifest = self.configs.files.manifest(package.manifest);
+            let mut tools = manifest.iter().flat_map(|manifest| &manifest.dependencies);
+            let library = tools.any(|tool| tool.name == "@sveltejs/package").then_some("src/lib");
+            let usual = library.into_iter().chain(["src", ""]);
+            let usual = usual.filter_map(|root| path::join(&package.folder, root));
             self.source_below(&Vec::from_iter(declared.into_iter().chain(usual)), rest)
         })
     }

@@ -195,8 +195,17 @@ impl<'a> Importer<'a> {
             return Target::Outside.into();
         }
         let place = self.place(module);
+        let is_declared = || self.declared().any(|name| is_named_after(name, &top.to_lowercase()));
         if let Some(place) = place.as_ref().filter(|_| top.is_empty() || self.find(top).is_some()) {
             return match whole {
+                // The package here may only be a namesake of the one that is installed.
+                _ if !self.files.is_folder(place) && !top.is_empty() && is_declared() => {
+                    Lead::doubted(
+                        Target::Outside,
+                        Cause::Missing,
+                        Places::At(vec![format!("{place}.py")]),
+                    )
+                }
                 _ if !self.files.is_folder(place) => Lead::missing([format!("{place}.py")]),
                 Some(whole) => Lead::missing(self.place(whole).map(|place| format!("{place}.py"))),
                 None => Target::Files(Vec::new()).into(),
@@ -205,7 +214,7 @@ impl<'a> Importer<'a> {
         if top.is_empty() {
             return Target::Unresolved.into();
         }
-        if self.declared().any(|name| is_named_after(name, &top.to_lowercase())) {
+        if is_declared() {
             return Target::Outside.into();
         }
         match place {
