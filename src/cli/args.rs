@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use jiff::civil::Date;
 
+use super::output;
+use crate::repair::environment;
 use crate::session::{Failure, Files, Options, Selection, Session};
 
 #[derive(Clone, Default, clap::Args)]
@@ -57,6 +59,30 @@ impl ScanArgs {
             failure
         })
     }
+}
+
+#[derive(clap::Args)]
+pub(super) struct EnvironmentArgs {
+    /// Give commands this variable too, besides a fixed list of harmless ones (repeatable)
+    #[arg(long, value_name = "NAME", requires = "run_commands", value_delimiter = ',', value_parser = variable_name)]
+    pass_env: Vec<String>,
+}
+
+impl EnvironmentArgs {
+    pub(super) fn apply(&self, runs_commands: bool) {
+        for name in if runs_commands { environment::pass(&self.pass_env) } else { Vec::new() } {
+            output::note(&format!(
+                "Commands do not get {name}, which holds a credential. `--pass-env {name}` gives it."
+            ));
+        }
+    }
+}
+
+fn variable_name(text: &str) -> Result<String, &'static str> {
+    let is_name = !text.is_empty() && !text.contains(['=', '*', ' ']);
+    is_name
+        .then(|| text.to_owned())
+        .ok_or("name one variable, and set its value in the environment")
 }
 
 /// A misspelt command arrives as a path argument of the default command.

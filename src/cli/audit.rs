@@ -1,7 +1,7 @@
 //! `goldsweep audit`.
 
 use super::Exit;
-use super::args::ScanArgs;
+use super::args::{EnvironmentArgs, ScanArgs};
 use super::output::Progress;
 use super::results::ResultArgs;
 use crate::session::{Failure, Session};
@@ -21,6 +21,9 @@ pub(super) struct Args {
     run_commands: bool,
 
     #[command(flatten)]
+    environment: EnvironmentArgs,
+
+    #[command(flatten)]
     scan: ScanArgs,
 
     #[command(flatten)]
@@ -28,6 +31,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    args.environment.apply(args.run_commands);
     let asked = args.scan.rules.selection(&args.ids);
     let mut session = Session::open_for_review(&args.scan.options(), &asked)?;
     session.collector.runs_commands = args.run_commands;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Exit;
-use super::args::ScanArgs;
+use super::args::{EnvironmentArgs, ScanArgs};
 use super::output::{self, Progress};
 use super::results::ResultArgs;
 use crate::report;
@@ -58,10 +58,15 @@ struct ChangeArgs {
     /// Prove each retirement to a linter again, by running that linter in a copy
     #[arg(long, requires = "since")]
     run_commands: bool,
+
+    #[command(flatten)]
+    environment: EnvironmentArgs,
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let ChangeArgs { since, staged, accept_policy_change, run_commands } = &args.change;
+    let ChangeArgs { since, staged, accept_policy_change, run_commands, environment } =
+        &args.change;
+    environment.apply(*run_commands);
     let mut session =
         args.scan.open(&args.paths, if *staged { Files::Staged } else { Files::WorkTree })?;
     session.collector.runs_commands = *run_commands;

@@ -41,15 +41,17 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     if !args.all {
         advice.keep_best(thresholds.max_proposals);
     }
-    output::to_stdout(|out| match args.format {
+    match args.format {
         ListFormat::Json => {
             let document = Document { version: 1, advice: &advice, problems: &ledger.damage };
-            writeln!(out, "{:#}", serde_json::json!(document))
+            output::json_to_stdout(&format!("{:#}", serde_json::json!(document)))
         }
-        ListFormat::Terminal if ledger.events.is_empty() => {
+        ListFormat::Terminal if ledger.events.is_empty() => output::to_stdout(|out| {
             writeln!(out, "The ledger is empty. `goldsweep feedback --help` shows how to fill it.")
+        }),
+        ListFormat::Terminal => {
+            output::to_stdout(|out| out.write_all(coach::text::render(&advice).as_bytes()))
         }
-        ListFormat::Terminal => out.write_all(coach::text::render(&advice).as_bytes()),
-    })?;
+    }?;
     Ok(Exit::Clean)
 }

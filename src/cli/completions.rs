@@ -33,7 +33,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         "goldsweep",
         &mut script,
     );
-    output::to_stdout(|out| out.write_all(&script))?;
+    output::to_stdout_rendered(|out| out.write_all(&script))?;
     Ok(Exit::Clean)
 }
 
@@ -41,7 +41,7 @@ pub(super) fn man() -> Result<Exit, Failure> {
     let mut cli = without_help_commands(Cli::command());
     cli.build();
     let mut page = Vec::new();
-    output::to_stdout(|out| {
+    output::to_stdout_rendered(|out| {
         let man = Man::new(cli.clone());
         man.render_title(&mut page)?;
         man.render_name_section(&mut page)?;

@@ -9,7 +9,7 @@ use super::output;
 use super::results::ResultArgs;
 use crate::rule::BASELINE_FILE;
 use crate::session::{Failure, Files, FixRequest};
-use crate::source::{secrets, words};
+use crate::source::words;
 use crate::store;
 
 /// Apply the repairs that prove themselves, and report what remains
@@ -42,9 +42,14 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let open = || args.scan.open(&args.paths, Files::WorkTree);
     let session = open()?;
-    let plan =
+    let mut plan =
         session.plan_fix(FixRequest { review: args.review, no_baseline: args.no_baseline })?;
     if args.diff {
+        for path in plan.withhold_credentials() {
+            output::note(&format!(
+                "Left out {path}: its patch would show a credential. `goldsweep fix` repairs it in place."
+            ));
+        }
         let findings = words::count(plan.repaired.repaired.len(), "finding");
         let files = words::count(plan.repaired.files.len(), "file");
         let (patch, outcome) = plan.into_patch(&session);
@@ -73,14 +78,10 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
 }
 
 fn print_patch(patch: &[u8]) -> Result<(), Failure> {
-    let text = String::from_utf8_lossy(patch);
-    let masked = secrets::mask(&text);
-    if masked != text {
-        output::note("A credential is masked, so this patch will not apply as it stands.");
-    }
-    output::to_stdout_verbatim(|out| match (std::io::stdout().is_terminal(), masked == text) {
-        (true, _) => out.write_all(words::printable(&masked.replace("\r\n", "\n")).as_bytes()),
-        (false, true) => out.write_all(patch),
-        (false, false) => out.write_all(masked.as_bytes()),
+    output::to_stdout_verbatim(|out| match std::io::stdout().is_terminal() {
+        true => out.write_all(
+            words::printable(&String::from_utf8_lossy(patch).replace("\r\n", "\n")).as_bytes(),
+        ),
+        false => out.write_all(patch),
     })
 }

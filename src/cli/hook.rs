@@ -66,7 +66,7 @@ fn answer(args: &Args) -> Result<(), Failure> {
         let name = event["hook_event_name"].as_str().unwrap_or("PostToolUse");
         json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
     };
-    output::to_stdout(|out| writeln!(out, "{answer}"))
+    output::json_to_stdout(&answer.to_string())
 }
 
 fn read_event() -> Result<Value, Failure> {

@@ -75,10 +75,10 @@ impl LearnFormat {
         text: fn(&T) -> String,
         problems: &[Problem],
     ) -> Result<Exit, Failure> {
-        output::to_stdout(|out| match self {
-            Self::Text => out.write_all(text(result).as_bytes()),
-            Self::Json => writeln!(out, "{:#}", serde_json::json!(result)),
-        })?;
+        match self {
+            Self::Text => output::to_stdout(|out| out.write_all(text(result).as_bytes())),
+            Self::Json => output::json_to_stdout(&format!("{:#}", serde_json::json!(result))),
+        }?;
         problems.iter().for_each(|problem| output::note(&report::problem_line(problem)));
         let is_incomplete = problems.iter().any(|problem| problem.kind.fails_run());
         Ok(if is_incomplete { Exit::Incomplete } else { Exit::Clean })

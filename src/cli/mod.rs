@@ -38,6 +38,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::session::Failure;
+use crate::source::secrets;
 
 /// Syntax trees can nest very deeply, and ast-grep follows them by recursion. Unused stack costs
 /// address space only.
@@ -102,7 +103,13 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
             Exit::Incomplete
         }),
         Err(error) => {
-            let _ = error.print();
+            // The message may quote an argument.
+            match error.render().to_string() {
+                text if error.use_stderr() && secrets::holds(&text) => {
+                    output::note(text.trim_end())
+                }
+                _ => _ = error.print(),
+            }
             if error.use_stderr() { Exit::Incomplete } else { Exit::Clean }
         }
     };
@@ -112,12 +119,15 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
 /// Turns a panic that no file was blamed for into a failure.
 fn without_panics(work: impl FnOnce() -> Result<Exit, Failure>) -> Result<Exit, Failure> {
     // A panic's message may quote a scanned file, with its credentials and control characters.
-    if std::env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {
-        std::panic::set_hook(Box::new(|panic| {
-            let location = panic.location().map(ToString::to_string).unwrap_or_default();
-            output::note(&format!("goldsweep panicked at {location}"));
-        }));
-    }
+    let wants_more = std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0");
+    std::panic::set_hook(Box::new(move |panic| {
+        let location = panic.location().map(ToString::to_string).unwrap_or_default();
+        output::note(&format!("goldsweep panicked at {location}"));
+        if wants_more {
+            let message = panic.payload_as_str().unwrap_or_default();
+            output::note(&format!("{message}\n{}", std::backtrace::Backtrace::force_capture()));
+        }
+    }));
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
         let help = "Please report it, with the output of a run with RUST_BACKTRACE=1.";
         Err(Failure::new("goldsweep failed internally", help))

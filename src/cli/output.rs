@@ -11,6 +11,7 @@ use super::escape::Escaping;
 use crate::finding::{Problem, Severity};
 use crate::report::diagnostic::{Diagnostic, Excerpt, Style};
 use crate::session::Failure;
+use crate::source::{secrets, words};
 
 pub(super) fn print_failure(Failure(errors): &Failure) {
     let style = style_of(&io::stderr());
@@ -37,8 +38,23 @@ pub(super) fn note_failures(problems: &[Problem]) {
     failures.for_each(|problem| note(&crate::report::problem_line(problem)));
 }
 
-/// Writes results.
+/// Writes results in plain text.
 pub(super) fn to_stdout(
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Failure> {
+    to_stdout_rendered(|out| {
+        let mut text = Vec::new();
+        write(&mut text)?;
+        out.write_all(secrets::mask(&String::from_utf8_lossy(&text)).as_bytes())
+    })
+}
+
+pub(super) fn json_to_stdout(json: &str) -> Result<(), Failure> {
+    to_stdout_rendered(|out| writeln!(out, "{}", secrets::mask_json(json)))
+}
+
+/// Writes a format that has masked its text before escaping it. Another mask could harm the escapes.
+pub(super) fn to_stdout_rendered(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Failure> {
     to_stdout_verbatim(|out| write(&mut Escaping(out)))
@@ -60,7 +76,7 @@ pub(super) fn to_stdout_verbatim(
 
 /// Writes a line that is not a result.
 pub(super) fn note(text: &str) {
-    to_stderr(&crate::source::words::printable(text));
+    to_stderr(&words::printable(text));
 }
 
 fn to_stderr(text: &str) {

@@ -8,6 +8,7 @@ use super::ledger::read_ledger;
 use super::output::{self, Progress};
 use crate::report::quality::{self, QUALITY_FILE, Quality, html, markdown, saved};
 use crate::session::{Failure, Files, Session};
+use crate::source::secrets;
 use crate::store;
 
 /// Grade each folder and owner, with the trend, the debt, rule health and the size of the AI layer
@@ -76,11 +77,13 @@ fn print(args: &Args, session: &Session, quality: &Quality<'_>) -> Result<Exit, 
     let text = match format {
         PageFormat::Markdown => markdown::render(quality),
         PageFormat::Html => html::render(quality, &project),
-        PageFormat::Json => format!("{:#}\n", serde_json::json!(quality)),
+        PageFormat::Json => {
+            secrets::mask_json(&format!("{:#}\n", serde_json::json!(quality))).into_owned()
+        }
     };
     match file {
         Some(file) => store::write(file, text.as_bytes())?,
-        None => output::to_stdout(|out| out.write_all(text.as_bytes()))?,
+        None => output::to_stdout_rendered(|out| out.write_all(text.as_bytes()))?,
     }
     Ok(Exit::Clean)
 }

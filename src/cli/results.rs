@@ -60,7 +60,9 @@ impl ResultArgs {
         let save = |format, path: &Path| {
             let bytes = render(&report, format)?;
             match path.to_str() {
-                Some("-" | "/dev/stdout") => output::to_stdout(|out| out.write_all(&bytes)),
+                Some("-" | "/dev/stdout") => {
+                    output::to_stdout_rendered(|out| out.write_all(&bytes))
+                }
                 _ => Ok(store::write(path, &bytes)?),
             }
         };
@@ -73,7 +75,7 @@ impl ResultArgs {
             });
         match &self.output {
             Some(path) => save(self.format, path),
-            None => output::to_stdout(|out| {
+            None => output::to_stdout_rendered(|out| {
                 report.write(self.format, output::style_of(&io::stdout()), out)
             }),
         }

@@ -1,7 +1,7 @@
 //! `goldsweep retire`.
 
 use super::Exit;
-use super::args::ScanArgs;
+use super::args::{EnvironmentArgs, ScanArgs};
 use super::output;
 use crate::retire::{self, Refused, Retirer};
 use crate::rule::{self, Retirement, Rule, Status, Successor};
@@ -22,6 +22,9 @@ pub(super) struct Args {
     #[arg(long)]
     run_commands: bool,
 
+    #[command(flatten)]
+    environment: EnvironmentArgs,
+
     /// Retire it without an owner, because the principle no longer holds
     #[arg(long, value_name = "REASON", conflicts_with = "run_commands")]
     obsolete: Option<String>,
@@ -35,6 +38,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    args.environment.apply(args.run_commands);
     let reason = args.obsolete.as_deref().map(|reason| words::one_line(reason, 2000));
     if reason.as_deref() == Some("") {
         return Err(Failure::new(

@@ -41,7 +41,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let rules = &everything.as_ref().unwrap_or(&selected).rules;
     let status =
         |rule: &Rule| if selected.get(&rule.id).is_some() { rule.status.name() } else { "off" };
-    output::to_stdout(|out| match args.format {
+    match args.format {
         ListFormat::Json => {
             let describe = |rule: &Rule| {
                 json!({
@@ -49,13 +49,11 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
                     "message": rule.message.summary(), "file": (!rule.file.is_built_in).then_some(&rule.file.name),
                 })
             };
-            writeln!(
-                out,
-                "{:#}",
-                json!({"version": 1, "rules": rules.iter().map(describe).collect::<Vec<_>>()})
-            )
+            let document =
+                json!({"version": 1, "rules": rules.iter().map(describe).collect::<Vec<_>>()});
+            output::json_to_stdout(&format!("{document:#}"))
         }
-        ListFormat::Terminal => {
+        ListFormat::Terminal => output::to_stdout(|out| {
             let width = rules.iter().map(|rule| rule.id.chars().count()).max().unwrap_or(0);
             rules.iter().try_for_each(|rule| {
                 let message = words::printable_line(&words::one_line(&rule.message.summary(), 80));
@@ -67,7 +65,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
                     status(rule)
                 )
             })
-        }
-    })?;
+        }),
+    }?;
     Ok(Exit::Clean)
 }

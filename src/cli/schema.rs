@@ -28,6 +28,6 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     };
     let schema = rule::json_schema(table, title, &Project::here()?.builtins);
     let schema = schema.map_err(|cause| Failure::new(cause, "Please report this."))?;
-    output::to_stdout(|out| writeln!(out, "{schema:#}"))?;
+    output::to_stdout_rendered(|out| writeln!(out, "{schema:#}"))?;
     Ok(Exit::Clean)
 }

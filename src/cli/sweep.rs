@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Exit;
-use super::args::ScanArgs;
+use super::args::{EnvironmentArgs, ScanArgs};
 use super::forge::ForgeArgs;
 use super::ledger::read_ledger;
 use super::output;
@@ -26,6 +26,9 @@ pub(super) struct Args {
     /// near a token, so publish in a run of its own, with --from
     #[arg(long, conflicts_with = "publish")]
     run_commands: bool,
+
+    #[command(flatten)]
+    environment: EnvironmentArgs,
 
     /// Also count the failures in FILE (repeatable)
     #[arg(long, value_name = "FILE")]
@@ -75,6 +78,7 @@ impl PublishArgs {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    args.environment.apply(args.run_commands);
     let publication = args.publishing.publish.then(|| args.publishing.publication()).transpose()?;
     let files = publication.as_ref().map_or(Files::WorkTree, |target| Files::Commit(&target.head));
     let session = args.scan.open(&[], files)?;

@@ -48,7 +48,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         .collect();
     let untested: Vec<_> =
         rules.iter().filter(|rule| rule.examples.is_empty()).map(|rule| rule.id.as_str()).collect();
-    output::to_stdout(|out| {
+    output::to_stdout_rendered(|out| {
         for failure in &failures {
             writeln!(out, "{}", failure.render(output::style_of(&io::stdout())))?;
         }

@@ -27,6 +27,27 @@ impl TextHash {
     }
 }
 
+/// Tells apart findings that differ only in a credential, which their [`TextHash`] leaves out.
+///
+/// Of a short credential it keeps 12 bits, which a password shares with one guess in 4096.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct CredentialHash(pub(crate) u64);
+
+impl CredentialHash {
+    /// Nobody guesses a credential of this many bytes.
+    const LONG: usize = 24;
+
+    /// `None` if `masked` hides nothing of `plain`.
+    pub(crate) fn of(plain: &str, masked: &str) -> Option<Self> {
+        let hidden = plain.bytes().zip(masked.bytes()).filter(|(plain, masked)| plain != masked);
+        match hidden.count() {
+            0 => None,
+            Self::LONG.. => Some(Self(TextHash::of(plain).0)),
+            _ => Some(Self(TextHash::of(plain).0 & 0xfff)),
+        }
+    }
+}
+
 /// Gives each of the sorted findings its fingerprint: its identity and its occurrence.
 pub(crate) fn assign_fingerprints(findings: &mut [Finding]) {
     for same_file in findings.chunk_by_mut(|a, b| a.path == b.path) {

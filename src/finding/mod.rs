@@ -6,7 +6,7 @@ mod verdict;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use identity::{TextHash, assign_fingerprints};
+pub(crate) use identity::{CredentialHash, TextHash, assign_fingerprints};
 pub(crate) use problem::{Problem, ProblemKind};
 pub(crate) use verdict::{Strength, Verdict};
 
@@ -49,6 +49,7 @@ pub(crate) struct Finding {
     pub(crate) path: RelPath,
     pub(crate) location: Location,
     pub(crate) text_hash: TextHash,
+    pub(crate) credential: Option<CredentialHash>,
     pub(crate) fingerprint: String,
     pub(crate) evidence: Vec<Evidence>,
     pub(crate) repair: Option<Repair>,

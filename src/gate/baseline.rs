@@ -64,6 +64,7 @@ impl Baseline {
             path: &line.path,
             rule: set.get(&line.rule).map_or(&line.rule, |rule| &rule.id),
             hash: line.hash,
+            credential: line.credential(),
         };
         self.lines.iter().map(key).collect()
     }
@@ -95,8 +96,9 @@ impl Baseline {
     pub(crate) fn apply(&self, set: &RuleSet, tree: &Tree, outcome: &mut Outcome) {
         let accepted = self.accepts(set, tree, &outcome.findings);
         let mut twins: HashMap<_, usize> = HashMap::new();
-        let identity =
-            |finding: &Finding| (finding.path.clone(), finding.rule.clone(), finding.text_hash);
+        let identity = |finding: &Finding| {
+            (finding.path.clone(), finding.rule.clone(), finding.text_hash, finding.credential)
+        };
         let (old, new): (Vec<_>, Vec<_>) = std::mem::take(&mut outcome.findings)
             .into_iter()
             .zip(accepted)

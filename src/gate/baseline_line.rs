@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::site::Site;
-use crate::finding::{Finding, TextHash};
+use crate::finding::{CredentialHash, Finding, TextHash};
 use crate::source::Span;
 
 const FORMAT_VERSION: u64 = 1;
@@ -55,6 +55,11 @@ impl Line {
 
     pub(super) fn site(&self) -> Option<Site> {
         Site::deserialize(self.other.get(SITE_KEY)?).ok()
+    }
+
+    pub(super) fn credential(&self) -> Option<CredentialHash> {
+        let digits = self.other.get(SITE_KEY)?.get("credential")?.as_str()?;
+        u64::from_str_radix(digits, 16).ok().map(CredentialHash)
     }
 
     pub(super) fn set_site(&mut self, site: Option<Site>) {

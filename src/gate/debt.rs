@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::finding::{Finding, TextHash};
+use crate::finding::{CredentialHash, Finding, TextHash};
 use crate::repo::renames::{self, Sketch};
 use crate::source::path;
 
@@ -13,11 +13,22 @@ pub(super) struct Key<'a> {
     pub(super) path: &'a str,
     pub(super) rule: &'a str,
     pub(super) hash: TextHash,
+    /// A baseline line without one accepts any credential.
+    pub(super) credential: Option<CredentialHash>,
 }
 
 impl<'a> Key<'a> {
     pub(super) fn of(finding: &'a Finding) -> Self {
-        Self { path: &finding.path, rule: &finding.rule, hash: finding.text_hash }
+        Self {
+            path: &finding.path,
+            rule: &finding.rule,
+            hash: finding.text_hash,
+            credential: finding.credential,
+        }
+    }
+
+    pub(super) fn without_credential(self) -> Self {
+        Self { credential: None, ..self }
     }
 
     pub(super) fn all(findings: &'a [Finding]) -> Vec<Self> {
@@ -27,12 +38,16 @@ impl<'a> Key<'a> {
 
 /// For each of `found`, the index of the one of `known` that it is. Of equal findings, the first
 /// are matched.
-pub(super) fn pair(known: &[Key<'_>], found: &[Key<'_>]) -> Vec<Option<usize>> {
+pub(super) fn pair<'a>(known: &[Key<'a>], found: &[Key<'a>]) -> Vec<Option<usize>> {
     let mut open: HashMap<Key<'_>, Vec<usize>> = HashMap::new();
     for (index, key) in known.iter().enumerate().rev() {
         open.entry(*key).or_default().push(index);
     }
-    found.iter().map(|key| open.get_mut(key)?.pop()).collect()
+    let mut take = |key: Key<'a>| open.get_mut(&key)?.pop();
+    let exact: Vec<_> = found.iter().copied().map(&mut take).collect();
+    let open_to_any =
+        |(exact, key): (Option<usize>, &Key<'a>)| exact.or_else(|| take(key.without_credential()));
+    exact.into_iter().zip(found).map(open_to_any).collect()
 }
 
 /// Passes the entries of each path that `is_gone` to one file with those findings that it
@@ -79,7 +94,9 @@ mod tests {
     /// `a1 b2` is the finding 1 in file a and the finding 2 in file b.
     fn keys(list: &str) -> Vec<Key<'_>> {
         let words = list.split_whitespace().map(|word| word.split_at(word.len() - 1));
-        words.map(|(path, text)| Key { path, rule: "r", hash: TextHash::of(text) }).collect()
+        words
+            .map(|(path, text)| Key { path, rule: "r", hash: TextHash::of(text), credential: None })
+            .collect()
     }
 
     #[test]

@@ -91,13 +91,25 @@ impl Change<'_> {
         // names. The old ones claim their lines first, or one line could accept two.
         let mut findings: Vec<_> = findings.into_iter().zip(ages).collect();
         findings.sort_by_key(|(_, age)| *age == Age::New);
-        let keys: Vec<_> = findings.iter().map(|(finding, _)| Key::of(finding)).collect();
+        let mut keys: Vec<_> = findings.iter().map(|(finding, _)| Key::of(finding)).collect();
+        // So does a credential that is gone, or its line could accept the one that took its place.
+        let kept: HashSet<_> = pairs.iter().flatten().collect();
+        let gone = before
+            .findings
+            .iter()
+            .enumerate()
+            .filter(|(index, finding)| finding.credential.is_some() && !kept.contains(index));
+        let mut gone: Vec<_> = gone.map(|(_, finding)| Key::of(finding)).collect();
         let mut lines = baseline.keys(gate.set);
         let new_paths = self.new_paths();
-        lines
-            .iter_mut()
-            .for_each(|line| line.path = new_paths.get(line.path).unwrap_or(&line.path));
-        let lines = debt::pair(&lines, &keys);
+        for key in lines.iter_mut().chain(&mut gone) {
+            key.path = new_paths.get(key.path).unwrap_or(&key.path);
+        }
+        let first_new = findings.partition_point(|(_, age)| *age != Age::New);
+        let claimed = first_new..first_new + gone.len();
+        keys.splice(first_new..first_new, gone);
+        let mut lines = debt::pair(&lines, &keys);
+        lines.drain(claimed);
         let (mut baselined, mut accepted, mut existing) = (Vec::new(), 0, 0);
         for ((finding, age), line) in findings.into_iter().zip(lines) {
             match (age, line) {
@@ -210,7 +222,7 @@ impl Change<'_> {
     fn put_untouched_first(&self, findings: &mut [Finding]) {
         findings.par_chunk_by_mut(|a, b| a.path == b.path).for_each(|same_file| {
             let mut seen = HashSet::new();
-            if same_file.iter().all(|finding| seen.insert((&finding.rule, finding.text_hash))) {
+            if same_file.iter().all(|finding| seen.insert(Key::of(finding))) {
                 return;
             }
             let path = &same_file[0].path;

@@ -28,9 +28,10 @@ impl Change<'_> {
         (before, findings): (&[Finding], &[Finding]),
         pairs: &[Option<usize>],
     ) -> Vec<Notice> {
-        let lines: HashSet<_> = baseline.keys(set).into_iter().collect();
+        let lines: HashSet<_> =
+            baseline.keys(set).into_iter().map(Key::without_credential).collect();
         let lacks_line = |(finding, pair): (&Finding, &Option<usize>)| {
-            pair.is_some() && !lines.contains(&Key::of(finding))
+            pair.is_some() && !lines.contains(&Key::of(finding).without_credential())
         };
         if lines.is_empty() || !findings.iter().zip(pairs).any(lacks_line) {
             return Vec::new();

@@ -47,7 +47,9 @@ pub(super) fn follow(
         return;
     }
     let [old, new] = [known, &keys].map(|keys| -> Vec<_> {
-        (0..keys.len()).filter(|&index| in_question.contains(&keys[index])).collect()
+        (0..keys.len())
+            .filter(|&index| in_question.contains(&keys[index].without_credential()))
+            .collect()
     });
     let findings: Vec<_> = new.iter().map(|&index| &found.findings[index]).collect();
     let new_sites = Site::of_all(found.set, found.tree, &findings);
@@ -123,8 +125,8 @@ fn in_question<'a>(
         found.findings[*index].location.end.line > found.findings[*index].location.start.line
     };
     let with_long: HashSet<_> = new.clone().filter(is_long).map(|index| keys[index].rule).collect();
-    let missing: Vec<_> = missing.map(|index| known[index]).collect();
-    let new: Vec<_> = new.map(|index| keys[index]).collect();
+    let missing: Vec<_> = missing.map(|index| known[index].without_credential()).collect();
+    let new: Vec<_> = new.map(|index| keys[index].without_credential()).collect();
     let mut related = HashSet::new();
     for (own, others) in [(&missing, &new), (&new, &missing)] {
         let texts: HashSet<_> = others.iter().map(|key| (key.rule, key.hash)).collect();
@@ -154,8 +156,13 @@ fn take<C: Eq + std::hash::Hash>(
     new.retain(|entry| {
         let partner = class(entry).and_then(|class| {
             let stack = open.get_mut(&class)?;
-            let mut nearest = (0..stack.len()).rev().take(MAX_NAMESAKES);
-            let at = nearest.find(|&at| fit(&stack[at].site, &entry.site))?;
+            let nearest_with = |credential| {
+                let mut nearest = (0..stack.len()).rev().take(MAX_NAMESAKES);
+                nearest.find(|&at| {
+                    stack[at].key.credential == credential && fit(&stack[at].site, &entry.site)
+                })
+            };
+            let at = nearest_with(entry.key.credential).or_else(|| nearest_with(None))?;
             Some(stack.remove(at).index)
         });
         pairs[entry.index] = partner;

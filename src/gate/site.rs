@@ -34,6 +34,9 @@ pub(super) struct Site {
     /// The hash of the first line, for a match of several lines that holds no credential.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(super) first_line: String,
+    /// The finding's [`CredentialHash`](crate::finding::CredentialHash).
+    #[serde(skip_serializing_if = "String::is_empty")]
+    credential: String,
 }
 
 impl Site {
@@ -51,9 +54,15 @@ impl Site {
             Some(same_file.iter().map(site).collect::<Vec<_>>())
         };
         let files = findings.par_chunk_by(|a, b| a.path == b.path);
-        files
+        let mut sites: Vec<_> = files
             .flat_map_iter(|same_file| of_file(same_file).unwrap_or(vec![None; same_file.len()]))
-            .collect()
+            .collect();
+        for (site, finding) in sites.iter_mut().zip(findings) {
+            if let Some(credential) = finding.credential {
+                site.get_or_insert_default().credential = format!("{:x}", credential.0);
+            }
+        }
+        sites
     }
 
     /// The name of the innermost definition; empty at the top level.
@@ -107,7 +116,8 @@ fn name_of(around: &[Enclosing]) -> String {
 }
 
 pub(super) fn holds_credential(source: &Source, span: &Span) -> bool {
-    source.shown(span.clone()) != source.slice(span.clone())
+    source.hashed(span.clone()) != source.slice(span.clone())
+        || !secrets::find(source.slice(span.clone())).is_empty()
 }
 
 struct Reader<'a> {
@@ -126,13 +136,14 @@ impl Reader<'_> {
         let line = source.lines_around(span.start..span.start);
         let first_line = (is_long && !holds_credential(source, span)).then(|| {
             TextHash::of(
-                &source.shown(line.start.max(span.start.saturating_sub(LINE_MARGIN))..line.end),
+                &source.hashed(line.start.max(span.start.saturating_sub(LINE_MARGIN))..line.end),
             )
         });
         let site = Site {
             definition: name_of(&around),
             body: around.last().map(|inner| self.body(&inner.span, span)).unwrap_or_default(),
             first_line: first_line.map(|hash| format!("{:08x}", hash.0 >> 32)).unwrap_or_default(),
+            ..Site::default()
         };
         (site != Site::default()).then_some(site)
     }
@@ -146,7 +157,7 @@ impl Reader<'_> {
                 // A move often adds `export` or `pub` to the first line.
                 let is_head = start == definition.start && line.ends_with('\n');
                 if !is_head && line.contains(char::is_alphanumeric) {
-                    lines.push((TextHash::of(line), start));
+                    lines.push((TextHash::of(&source.shown(start..start + line.len())), start));
                 }
                 start += line.len();
             }

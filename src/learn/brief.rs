@@ -8,14 +8,13 @@ use super::reason;
 use super::request::Request;
 use crate::parse::grammar;
 use crate::prose::commit;
-use crate::source::secrets;
 
 const MAX_SYMPTOMS: usize = 5;
 
 /// `text` exactly, in a fence that nothing in it can close.
 fn fenced(language: &str, text: &str) -> String {
     let fence = crate::parse::markdown::fence_for(text);
-    format!("{fence}{language}\n{}\n{fence}\n", secrets::mask(text))
+    format!("{fence}{language}\n{text}\n{fence}\n")
 }
 
 fn symptom(lesson: &Lesson) -> String {

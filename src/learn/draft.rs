@@ -45,6 +45,11 @@ pub(super) fn draft(
     candidate: &RuleCandidate,
     owner: Option<&KnownCheck>,
 ) -> Result<String, String> {
+    // A masked rule would find something else.
+    let written = json!([core(candidate), candidate.replace, candidate.advice]).to_string();
+    if secrets::mask_json(&written) != written {
+        return Err("its draft would show a credential".to_owned());
+    }
     let correction = request.correction;
     let is_its_fix = |fix: &&crate::git::Logged| {
         fix.paths().any(|path| candidate.instances.iter().any(|spot| *spot.path == **path))
@@ -56,11 +61,11 @@ pub(super) fn draft(
     let mut provenance = vec![correction.result.commit.id.clone()];
     provenance.extend(fixes.iter().map(|fix| fix.commit.id.clone()));
     provenance.extend(request.model.map(|model| format!("model: {model}")));
-    provenance.extend(request.prompt.map(|prompt| format!("prompt: {}", secrets::mask(prompt))));
+    provenance.extend(request.prompt.map(|prompt| format!("prompt: {prompt}")));
 
     let mut document = core(candidate);
     document["rationale"] = Some(reason::stated(fixes)).filter(|reason| !reason.is_empty()).into();
-    document["provenance"] = provenance.into();
+    document["provenance"] = provenance.iter().map(|line| secrets::mask(line)).collect();
     if candidate.replace.is_none()
         && let Some(matcher) = document[candidate.table].as_object_mut()
     {

@@ -64,8 +64,7 @@ fn ways(pair: &Pair, site: &Site) -> Vec<Sample> {
             }
             None => return None,
         };
-        Some((bad, good))
-            .filter(|(bad, good)| secrets::find(bad).is_empty() && secrets::find(good).is_empty())
+        Some((bad, good)).filter(|(_, good)| !secrets::holds(good))
     };
     let path = format!("example.{}", grammar::extension_of(old.language));
     let forms = |(bad, good): (String, String)| {
@@ -90,6 +89,9 @@ fn what_stayed(pair: &Pair, deleted: Id) -> String {
 
 /// The node's text without its indentation, inside whatever it needs to be parsed.
 fn standing_alone(code: &Code, id: Id) -> Option<String> {
+    if !code.source.credentials(&code[id].span).is_empty() {
+        return None;
+    }
     let start = code[id].span.start;
     let line = code.source.slice(code.source.lines_around(start..start));
     let indent = &line[..line.len() - line.trim_start().len()];

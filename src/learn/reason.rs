@@ -2,7 +2,7 @@
 
 use crate::git::Logged;
 use crate::prose::commit;
-use crate::source::{secrets, words};
+use crate::source::words;
 
 const MAX_CHARS: usize = 500;
 
@@ -11,7 +11,7 @@ pub(super) fn subject(fix: &Logged) -> String {
 }
 
 fn sentence(text: &str) -> String {
-    let text = words::printable(&words::one_line(&secrets::mask(text), MAX_CHARS)).into_owned();
+    let text = words::printable(&words::one_line(text, MAX_CHARS)).into_owned();
     let stop = if text.is_empty() || text.ends_with(['.', '!', '?', '…']) { "" } else { "." };
     // A name keeps its case.
     let is_word = text.split(' ').next().is_some_and(|word| word.chars().all(char::is_lowercase));

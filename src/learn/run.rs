@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::context::Context;
 use super::correction::Correction;
-use super::lesson::{Lesson, Study, Written};
+use super::lesson::{FileKind, Lesson, Study, Written};
 use super::request::Request;
 use super::study::study;
 use super::transcript::Transcript;
@@ -15,6 +15,7 @@ use crate::finding::{Problem, ProblemKind};
 use crate::ledger::{Event, Ledger};
 use crate::rule::{DRAFT_DIR, Rule};
 use crate::session::{Failure, Project, Selection};
+use crate::source::secrets;
 use crate::store;
 use crate::tree::{self, limits};
 
@@ -122,6 +123,10 @@ impl Drafts<'_> {
         file.path = self.out.unwrap_or(Path::new(DRAFT_DIR)).join(&file.path).display().to_string();
         if self.out.is_none() {
             store::ensure_inside(&self.project.root.folder, &location)?;
+        }
+        // A rule is proved as it is saved, and its draft holds no credential.
+        if file.kind != FileKind::Rule {
+            file.text = secrets::mask(&file.text).into_owned();
         }
         match tree::read_file(&location, limits::USER_INPUT) {
             Ok(bytes) => return Ok(bytes == file.text.as_bytes()),

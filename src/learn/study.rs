@@ -25,7 +25,6 @@ use crate::repo::Repo;
 use crate::retire::{Catalogue, KnownCheck};
 use crate::scan::Paths;
 use crate::session::Failure;
-use crate::source::secrets;
 use crate::store::Cache;
 
 use crate::tree::Tree;
@@ -127,7 +126,7 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         result: correction.result.commit.id.clone(),
         fixes: correction.fixes.iter().map(|fix| fix.commit.id.clone()).collect(),
         model: request.model.map(str::to_owned),
-        prompt: request.prompt.map(|prompt| secrets::mask(prompt).into_owned()),
+        prompt: request.prompt.map(str::to_owned),
         reason: stated,
         is_feature: relevance.is_feature(),
         files_compared: pairs.len(),

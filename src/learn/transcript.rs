@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::parse::outline;
 use crate::prose;
 use crate::session::Failure;
-use crate::source::{Source, path, secrets, words};
+use crate::source::{Source, path, words};
 use crate::tree::{self, limits};
 
 const HEADING: &str = "guidance files considered";
@@ -74,13 +74,10 @@ impl Transcript {
                     (None, None) => {}
                 }
             }
-            self.entries.extend(entries.iter().map(|(path, facts)| {
-                Considered {
-                    path: path.trim_start_matches("./").to_owned(),
-                    is_read: prose::says_read(value_of(facts, "status").unwrap_or(facts)),
-                    reason: value_of(facts, "reason")
-                        .map(|reason| words::one_line(&secrets::mask(reason), 80)),
-                }
+            self.entries.extend(entries.iter().map(|(path, facts)| Considered {
+                path: path.trim_start_matches("./").to_owned(),
+                is_read: prose::says_read(value_of(facts, "status").unwrap_or(facts)),
+                reason: value_of(facts, "reason").map(|reason| words::one_line(reason, 80)),
             }));
         }
     }

@@ -51,7 +51,8 @@ impl Event {
     pub(crate) fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
         let mut value = value.into();
         if !value.is_null() {
-            mask(&mut value);
+            mask_as_hashed(&mut value);
+            mask(key, &mut value);
             self.fields.insert(key.to_owned(), value);
         }
         self
@@ -59,8 +60,15 @@ impl Event {
 
     /// Says what is wrong with a line that is no event.
     pub(super) fn from_json(mut value: Value) -> Result<Self, String> {
-        mask(&mut value);
+        mask_as_hashed(&mut value);
         let digest = format!("e-{:.ID_LEN$}", digest(&value).as_str());
+        let unnamed =
+            (value["type"] == "finding" && value.get("id").is_none()).then(|| value.clone());
+        mask("", &mut value);
+        // Other events name a finding by its digest, which its masked fields would not give again.
+        if unnamed.is_some_and(|before| before != value) {
+            value["id"] = digest.clone().into();
+        }
         let Value::Object(written) = value else { return Err("it is no JSON object".to_owned()) };
         let mut fields = Map::from_iter([("v".to_owned(), FORMAT_VERSION.into())]);
         fields.extend(written);
@@ -173,15 +181,36 @@ fn digest(event: &Value) -> String {
     short_hash(event.to_string(), 64)
 }
 
-fn mask(value: &mut Value) {
+/// Digests are made of this, so that an event has the same one in its source and in the ledger.
+fn mask_as_hashed(value: &mut Value) {
+    each_text("", value, &|_, text| secrets::frozen::mask(text));
+}
+
+fn mask(key: &str, value: &mut Value) {
+    each_text(key, value, &|key, text| match secrets::is_secret_name(key)
+        && secrets::holds(&format!("{key}: '{text}'"))
+    {
+        true => secrets::starred(text, Some(0..text.len())),
+        false => secrets::mask(text),
+    });
+}
+
+/// Rewrites each string in `value`, given the key that it stands under.
+fn each_text(
+    key: &str,
+    value: &mut Value,
+    rewrite: &impl for<'a> Fn(&str, &'a str) -> Cow<'a, str>,
+) {
     match value {
         Value::String(text) => {
-            if let Cow::Owned(masked) = secrets::mask(text) {
-                *text = masked;
+            if let Cow::Owned(new) = rewrite(key, text) {
+                *text = new;
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(mask),
-        Value::Object(fields) => fields.values_mut().for_each(mask),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_text(key, item, rewrite)),
+        Value::Object(fields) => {
+            fields.iter_mut().for_each(|(key, item)| each_text(key, item, rewrite))
+        }
         _ => {}
     }
 }

@@ -65,5 +65,7 @@ pub(crate) enum Identity {
     MatchedText,
     /// The lines around the match, where the match alone would be the same everywhere.
     MatchedLines,
+    /// Those lines without the match, which is a credential.
+    LinesAroundCredential,
     Text(String),
 }

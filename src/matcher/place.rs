@@ -8,7 +8,7 @@ use super::prefilter::{Filter, Prefilter};
 use super::{Capture, CheckError, File, FileMatcher, Matcher, TreeContext, syntax, unless_file};
 use crate::finding::{Problem, ProblemKind};
 use crate::parse::fields::{Field, Table};
-use crate::source::{Globs, RelPath, Span};
+use crate::source::{Globs, RelPath, Source, Span};
 use crate::tree::Entry;
 
 pub(super) struct Place {
@@ -27,6 +27,8 @@ enum Extractor {
 
 pub(super) struct Drawn {
     pub(super) value: String,
+    /// The value, masked if its file shows it to be a credential.
+    pub(super) shown: String,
     pub(super) path: RelPath,
     pub(super) span: Span,
 }
@@ -85,10 +87,14 @@ impl Place {
     }
 
     fn draw_from(&self, entry: &Entry, tree_context: &TreeContext<'_>) -> Option<Vec<Drawn>> {
-        let drawn = |(value, span)| Drawn { value, path: entry.path.clone(), span };
+        let drawn = |source: &Source, (value, span): (String, Span)| {
+            let shown = source.quote(&value, &span).into_owned();
+            Drawn { value, shown, path: entry.path.clone(), span }
+        };
         if matches!(self.extractor, Extractor::Names) {
             let names = entry.names().filter(|name| self.reads(name));
-            return Some(names.flat_map(|name| self.narrow(name, 0..0, "")).map(drawn).collect());
+            let values = names.flat_map(|name| self.narrow(name, 0..0, ""));
+            return Some(values.map(|value| drawn(&Source::default(), value)).collect());
         }
         let source = match tree_context.bytes(entry).and_then(|bytes| entry.decode(bytes)) {
             Ok(source) => source,
@@ -108,7 +114,7 @@ impl Place {
         });
         let pieces = pieces.map_err(report).ok()?;
         let narrow = |(text, span): (String, Span)| self.narrow(&text, span, file.text());
-        Some(pieces.into_iter().flat_map(narrow).map(drawn).collect())
+        Some(pieces.into_iter().flat_map(narrow).map(|value| drawn(&source, value)).collect())
     }
 
     /// Applies `regex` to `text`, which is written at `span` of `whole`.

@@ -80,7 +80,8 @@ fn strays(
     tree_context: &TreeContext<'_>,
 ) -> Vec<(RelPath, Hit)> {
     let (known, other) = (values(those), other.name());
-    let expected = known.iter().copied().take(MAX_EXPECTED).collect::<Vec<_>>().join(", ");
+    let shown: BTreeSet<_> = those.iter().map(|one| one.shown.as_str()).collect();
+    let expected = shown.into_iter().take(MAX_EXPECTED).collect::<Vec<_>>().join(", ");
     let is_checked =
         |path: &RelPath| tree_context.files.binary_search_by(|entry| entry.path.cmp(path)).is_ok();
     let strays = these.iter().filter(|one| !known.contains(&*one.value) && is_checked(&one.path));

@@ -1,5 +1,7 @@
 //! Tries repairs on an overlay, and keeps those that prove themselves there.
 
+pub(crate) mod environment;
+mod exposure;
 mod job;
 mod patch;
 mod proof;
@@ -9,6 +11,7 @@ mod syntax;
 
 use std::collections::{BTreeMap, HashMap};
 
+pub(crate) use self::exposure::shows_credential;
 pub(crate) use self::patch::patch;
 use self::proof::{Draft, Rejection};
 pub(crate) use self::rewrite::{Rewrite, overlay};

@@ -7,7 +7,7 @@ use similar::{Algorithm, DiffTag};
 use super::Rewrite;
 use crate::source::RelPath;
 
-const CONTEXT_LINES: usize = 3;
+pub(super) const CONTEXT_LINES: usize = 3;
 
 /// `prefix` is the root's path in its repository.
 pub(crate) fn patch(files: &BTreeMap<RelPath, Rewrite>, prefix: &str) -> Vec<u8> {

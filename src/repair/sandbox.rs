@@ -6,18 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::Rewrite;
 use super::job::Job;
+use super::{Rewrite, environment};
 use crate::git::{self, Git, Mode};
-use crate::source::{RelPath, path, secrets, words};
+use crate::source::{RelPath, path, words};
 use crate::store::{self, Scratch, WriteError};
 use crate::tree::{self, Kind, Root, Tree, limits};
 
-/// Variables with one of these in their names are withheld.
-const WITHHELD: &[&str] =
-    &["TOKEN", "SECRET", "PASSWORD", "CREDENTIAL", "_KEY", "ASKPASS", "SSH_AUTH", "_PAT"];
-/// As are these: git's state, and the files through which a step of a workflow affects the next.
-const WITHHELD_PREFIXES: &[&str] = &["GIT_", "GITHUB_", "GITEA_", "ACTIONS_", "GOLDSWEEP_"];
 const OUTPUT_LINES: usize = 15;
 
 pub(crate) struct Sandbox<'a> {
@@ -234,12 +229,12 @@ impl<'a> Sandbox<'a> {
             Some(status) => format!("failed ({status})"),
             None => format!("took more than {} seconds", self.timeout.as_secs()),
         };
-        let mut lines: Vec<_> = printed
+        let mut lines: Vec<_> = environment::mask(&printed)
             .replace(&*self.folder().to_string_lossy(), ".")
             .lines()
             .rev()
             .take(OUTPUT_LINES)
-            .map(|printed_line| words::one_line(&secrets::mask(printed_line), 200))
+            .map(|printed_line| words::one_line(printed_line, 200))
             .collect();
         lines.reverse();
         let is_missing =
@@ -252,25 +247,8 @@ impl<'a> Sandbox<'a> {
         let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
         let mut command = Command::new(shell);
         command.args([flag, line]).current_dir(self.folder()).stdin(Stdio::null()).env_clear();
-        let is_withheld = |name: &str| {
-            let name = name.to_uppercase();
-            WITHHELD.iter().any(|part| name.contains(part) && !name.ends_with("PATH"))
-                || WITHHELD_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-        };
-        let (withheld, passed): (Vec<_>, Vec<_>) =
-            std::env::vars_os().partition(|variable| is_withheld(&variable.0.to_string_lossy()));
-        let tokens = withheld.iter().filter(|variable| {
-            variable.0.to_string_lossy().contains("TOKEN") && variable.1.len() >= 8
-        });
-        let holds_token = |value: &std::ffi::OsStr| {
-            tokens
-                .clone()
-                .any(|token| value.to_string_lossy().contains(&*token.1.to_string_lossy()))
-        };
-        command.envs(passed.iter().filter(|variable| !holds_token(&variable.1)).cloned());
+        command.envs(environment::variables());
         command.env("GIT_CEILING_DIRECTORIES", self.scratch.path()).env("PWD", self.folder());
-        // A patched build must not land in the target folder of the checkout.
-        command.env_remove("CARGO_TARGET_DIR");
         // Python would take a compiled file for current when a patch keeps the size within a second.
         command.env("PYTHONDONTWRITEBYTECODE", "1");
         command

@@ -20,7 +20,7 @@ use std::io::{self, Write};
 use crate::finding::{Finding, Notice, Problem, Severity};
 use crate::rule::{Rule, RuleSet};
 use crate::scan::Outcome;
-use crate::source::{RelPath, Source, words};
+use crate::source::{RelPath, Source, secrets, words};
 use crate::tree::{Entry, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -68,14 +68,25 @@ impl Report<'_> {
         match format {
             ReportFormat::Terminal => terminal::write(self, style, out),
             ReportFormat::Compact => compact::write(self, out),
-            ReportFormat::Json => json::write(self, out),
-            ReportFormat::Sarif => sarif::write(self, out),
+            ReportFormat::Json => self.write_json(json::write, out),
+            ReportFormat::Sarif => self.write_json(sarif::write, out),
             ReportFormat::Github => github::write(self, out),
-            ReportFormat::Gitlab => gitlab::write(self, out),
+            ReportFormat::Gitlab => self.write_json(gitlab::write, out),
             ReportFormat::Junit => junit::write(self, out),
             ReportFormat::Markdown => markdown::write(self, out),
             ReportFormat::Agent => agent::write(self, out),
         }
+    }
+
+    /// The other formats are masked by [`words::printable`].
+    fn write_json(
+        &self,
+        format: fn(&Report<'_>, &mut dyn Write) -> io::Result<()>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let mut json = Vec::new();
+        format(self, &mut json)?;
+        out.write_all(secrets::mask_json(&String::from_utf8_lossy(&json)).as_bytes())
     }
 
     fn rule(&self, finding: &Finding) -> Option<&Rule> {

@@ -191,7 +191,13 @@ fn read_from_disk(
     if confined && path.canonicalize().is_ok_and(|real| !is_in_work_tree(root, &real)) {
         return Err(leaves_root(&name));
     }
-    SourceFile::read(&name, path.starts_with(root), tree::read_file(path, max_size))
+    let mut file =
+        SourceFile::read(&name, path.starts_with(root), tree::read_file(path, max_size))?;
+    // An error would quote the file, and a symlink may lead to a `.env`.
+    if confined && path.canonicalize().is_ok_and(|real| real.extension() != path.extension()) {
+        file.source = Arc::new(Source::new(file.source.text()).concealed());
+    }
+    Ok(file)
 }
 
 fn read_stored(tree: &Tree, name: &str, max_size: u64) -> Result<SourceFile, LoadError> {

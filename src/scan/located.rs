@@ -1,18 +1,18 @@
 //! Turns a matcher's hit into a finding.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
-use crate::finding::{Edit, Evidence, Finding, Location, Repair, Severity, TextHash};
-use crate::matcher::{Capture, File, Hit, Identity, Replacement, Template};
+use super::identity;
+use crate::finding::{
+    CredentialHash, Edit, Evidence, Finding, Location, Repair, Severity, TextHash,
+};
+use crate::matcher::{Capture, File, Hit, Replacement, Template};
 use crate::rule::{Rule, Status};
-use crate::source::{RelPath, Source, Span, secrets, words};
+use crate::source::{RelPath, Source, Span, words};
 
 const MAX_CAPTURE_CHARS: usize = 160;
 const MAX_MESSAGE_CHARS: usize = 1000;
-/// How much of a long line, to each side of the match, belongs to a finding's identity.
-const IDENTITY_MARGIN: usize = 200;
+const WITHHELD: &str = "The repair is withheld: its text would show a credential.";
 
 /// All of a finding that depends on the file's text, which is what the cache keeps.
 #[derive(Serialize, Deserialize)]
@@ -20,6 +20,7 @@ pub(super) struct Located {
     location: Location,
     message: String,
     text_hash: TextHash,
+    credential: Option<CredentialHash>,
     ceiling: Option<Severity>,
     evidence: Vec<Evidence>,
     repair: Option<Repair>,
@@ -33,11 +34,12 @@ impl Located {
             Some((_, Capture::Text(text))) => text,
             None => "",
         };
-        let message = hit.message.clone().unwrap_or_else(|| {
+        let quote = |text: &str| source.quote(text, &hit.span).into_owned();
+        let message = hit.message.as_deref().map(quote).unwrap_or_else(|| {
             rule.message.render("", |name| {
                 let shown = match hit.captures.iter().find(|capture| capture.0 == name) {
                     Some((_, Capture::Span(span))) => source.shown(span.clone()),
-                    _ => masked(capture(name), source, &hit.span),
+                    _ => source.quote(capture(name), &hit.span),
                 };
                 words::one_line(&shown, MAX_CAPTURE_CHARS)
             })
@@ -49,9 +51,6 @@ impl Located {
         };
         let replacement =
             hit.replacement.clone().or_else(|| rule.repair.replace.as_ref().map(fill_in));
-        // Reports show a repair's text, so one that would copy a credential is not offered.
-        let replacement = replacement
-            .filter(|_| source.shown(hit.span.clone()) == source.slice(hit.span.clone()));
         let edit = |span: Span, Replacement { text, intact }| Edit {
             replaces: TextHash::of(source.slice(span.clone())),
             location: Location::new(source, span),
@@ -78,22 +77,27 @@ impl Located {
             }
             Err(why) => (None, Some(declined(&why))),
         };
+        // Reports show a repair's text, and a masked one would break the code.
+        let shows = |edit: &Edit| source.quote(&edit.text, &edit.location.span) != edit.text;
+        let (repair, refusal) = match repair {
+            Some(repair) if repair.edits.iter().any(shows) => (None, Some(WITHHELD.to_owned())),
+            repair => (repair, refusal.as_deref().map(quote)),
+        };
+        let (text_hash, credential) = identity::hashes(source, &hit);
         Self {
             location: Location::new(source, hit.span.clone()),
-            message: words::one_line(&secrets::mask(&message), MAX_MESSAGE_CHARS),
-            text_hash: TextHash::of(&identity(source, &hit)),
+            message: words::one_line(&message, MAX_MESSAGE_CHARS),
+            text_hash,
+            credential,
             ceiling: hit.ceiling,
             evidence: hit
                 .evidence
-                .into_iter()
+                .iter()
+                .map(|evidence| Evidence { message: quote(&evidence.message), ..evidence.clone() })
                 .chain(refusal.clone().map(Evidence::new))
-                .map(|evidence| Evidence {
-                    message: secrets::mask(&evidence.message).into_owned(),
-                    ..evidence
-                })
                 .collect(),
             repair,
-            declined_repair: refusal.map(|text| secrets::mask(&text).into_owned()),
+            declined_repair: refusal,
         }
     }
 
@@ -138,6 +142,7 @@ impl Located {
             path: path.clone(),
             location: self.location,
             text_hash: self.text_hash,
+            credential: self.credential,
             fingerprint: String::new(),
             evidence: self.evidence,
             repair: self.repair,
@@ -153,45 +158,4 @@ pub(crate) fn finding_of(rule: &Rule, path: &RelPath, source: &Source, hit: Hit)
 
 fn declined(why: &str) -> String {
     format!("The rule's repair does not fit here: {why}.")
-}
-
-fn identity<'a>(source: &'a Source, hit: &'a Hit) -> Cow<'a, str> {
-    let span = &hit.span;
-    match &hit.identity {
-        Identity::Text(text) => masked(text, source, span),
-        Identity::MatchedText => {
-            // A finding about a block is the same finding after an edit of the block's body.
-            let head = source.slice(span.clone()).split_once('\n').map(|(head, _)| head.trim_end());
-            let head = head.filter(|head| {
-                head.ends_with(':')
-                    || head.ends_with(" {") && !head.ends_with(", {") && !head.ends_with("= {")
-            });
-            source.shown(head.map_or(span.clone(), |head| span.start..span.start + head.len()))
-        }
-        Identity::MatchedLines => {
-            let lines = source.lines_around(span.clone());
-            source.shown(
-                lines.start.max(span.start.saturating_sub(IDENTITY_MARGIN))
-                    ..lines.end.min(span.end + IDENTITY_MARGIN),
-            )
-        }
-    }
-}
-
-/// `text`, which a matcher took from near `span`, without credentials. A value may show that it is
-/// one only by the key before it.
-fn masked<'a>(text: &'a str, source: &Source, span: &Span) -> Cow<'a, str> {
-    let line_end = source.lines_around(span.clone()).end;
-    let span = span.start..line_end.min(span.end + IDENTITY_MARGIN);
-    let (plain, shown) = (source.slice(span.clone()), source.shown(span));
-    let start = shown.bytes().zip(plain.bytes()).position(|(a, b)| a != b);
-    let hidden = start.and_then(|at| {
-        plain.get(at..at + shown[at..].bytes().take_while(|&byte| byte == b'*').count())
-    });
-    match hidden.filter(|secret| text.contains(secret)) {
-        Some(secret) => {
-            secrets::mask(&text.replace(secret, &"*".repeat(secret.len()))).into_owned().into()
-        }
-        None => secrets::mask(text),
-    }
 }

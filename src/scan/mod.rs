@@ -1,6 +1,7 @@
 //! The one scanner: a tree and rules in, findings and problems out.
 
 mod examples;
+mod identity;
 mod links;
 mod located;
 mod per_file;

@@ -8,6 +8,7 @@ use crate::gate::{Baseline, Coverage};
 use crate::repair::{self, Repaired, Rewrite};
 use crate::rule::BASELINE_FILE;
 use crate::scan::Outcome;
+use crate::source::RelPath;
 use crate::store;
 
 #[derive(Clone, Copy)]
@@ -68,6 +69,16 @@ impl Session {
 }
 
 impl FixPlan {
+    /// Drops the repairs of each file whose patch would show a credential, and returns those files.
+    pub(crate) fn withhold_credentials(&mut self) -> Vec<RelPath> {
+        let Repaired { files, repaired, .. } = &mut self.repaired;
+        let withheld =
+            files.extract_if(.., |path, rewrite| repair::shows_credential(path, rewrite));
+        let withheld: Vec<_> = withheld.map(|(path, _)| path).collect();
+        repaired.retain(|finding| withheld.binary_search(&finding.path).is_err());
+        withheld
+    }
+
     /// The repairs as a patch, and today's findings.
     pub(crate) fn into_patch(self, session: &Session) -> (Vec<u8>, Outcome) {
         let Self { baseline, mut outcome, mut repaired, .. } = self;

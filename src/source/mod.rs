@@ -33,6 +33,8 @@ pub(crate) type Span = Range<usize>;
 pub(crate) struct Source {
     text: String,
     lines: OnceLock<LineIndex>,
+    /// Where it holds credentials.
+    hidden: OnceLock<Vec<Span>>,
 }
 
 impl Source {
@@ -48,13 +50,13 @@ impl Source {
     /// This text, with each lone CR as a line end. Offsets stay as they are.
     pub(crate) fn with_cr_line_ends(self) -> Self {
         match memchr::memchr(b'\r', self.text.as_bytes()) {
-            Some(_) => Self { text: self.text.replace('\r', "\n"), lines: OnceLock::new() },
+            Some(_) => Self { text: self.text.replace('\r', "\n"), ..Self::default() },
             None => self,
         }
     }
 
     pub(crate) fn new(text: impl Into<String>) -> Self {
-        Self { text: decode::normalise_line_ends(text.into()), lines: OnceLock::new() }
+        Self { text: decode::normalise_line_ends(text.into()), ..Self::default() }
     }
 
     /// The white space that starts the line of `offset`.
@@ -77,31 +79,42 @@ impl Source {
         &self.text[self.clamp(span)]
     }
 
+    /// This text, of which nothing may be shown.
+    pub(crate) fn concealed(self) -> Self {
+        Self { hidden: OnceLock::from(Vec::from_iter(Some(0..self.text.len()))), ..self }
+    }
+
+    /// The credentials that `span` touches.
+    pub(crate) fn credentials(&self, span: &Span) -> &[Span] {
+        let all = self.hidden.get_or_init(|| secrets::spans(&self.text));
+        let rest = &all[all.partition_point(|hidden| hidden.end <= span.start)..];
+        &rest[..rest.partition_point(|hidden| hidden.start < span.end)]
+    }
+
     /// The text of `span` as it may be shown: with credentials masked, also where it cuts through one.
     pub(crate) fn shown(&self, span: Span) -> Cow<'_, str> {
-        const LINE_REACH: usize = 2048;
-        const KEY_REACH: usize = 8192;
         let span = self.clamp(span);
+        let within =
+            |hidden: &Span| hidden.start.saturating_sub(span.start)..hidden.end - span.start;
+        secrets::starred(&self.text[span.clone()], self.credentials(&span).iter().map(within))
+    }
+
+    /// Masks `text`, which may quote what stands at or beside `span` without the name that shows it
+    /// to be a credential.
+    pub(crate) fn quote<'a>(&self, text: &'a str, span: &Span) -> Cow<'a, str> {
+        const REACH: usize = 1024;
         let lines = self.lines_around(span.clone());
-        let mut around = self.clamp(
-            lines.start.max(span.start.saturating_sub(LINE_REACH))
-                ..lines.end.min(span.end + LINE_REACH).max(span.end),
-        );
-        // A line of a private key shows what it is only by the header above it.
-        if !self.text[around.clone()].trim().contains(' ') {
-            let above = self.clamp(around.start.saturating_sub(KEY_REACH)..around.start);
-            around.start = self.text[above.clone()]
-                .rfind("-----BEGIN")
-                .map_or(around.start, |at| above.start + at);
-        }
-        match secrets::mask(&self.text[around.clone()]) {
-            Cow::Borrowed(_) => self.text[span].into(),
-            Cow::Owned(masked) => masked
-                .get(span.start - around.start..span.end - around.start)
-                .unwrap_or_default()
-                .to_owned()
-                .into(),
-        }
+        let near = lines.start.max(span.start.saturating_sub(REACH))
+            ..lines.end.min(span.end + REACH).max(span.end);
+        let part =
+            |hidden: &Span| self.slice(hidden.start.max(near.start)..hidden.end.min(near.end));
+        secrets::mask_with(text, &self.credentials(&near).iter().map(part).collect::<Vec<_>>())
+    }
+
+    /// The text of `span` as stored hashes take it.
+    pub(crate) fn hashed(&self, span: Span) -> Cow<'_, str> {
+        let span = self.clamp(span);
+        secrets::frozen::mask_part(&self.text, self.lines_around(span.clone()), span)
     }
 
     pub(crate) fn position(&self, offset: usize) -> Position {

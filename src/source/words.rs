@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::secrets;
+
 /// Comparing two names takes the product of their lengths.
 const MAX_NAME_LEN: usize = 300;
 
@@ -34,8 +36,14 @@ pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str
     }
 }
 
-/// `text` on one line, cut to `max_chars`.
+/// `text` on one line, cut to `max_chars`. It is masked first, since the cut could leave a part of a
+/// credential that nothing would know for one.
 pub(crate) fn one_line(text: &str, max_chars: usize) -> String {
+    const LOOK_AHEAD: usize = 2048;
+    let mut visible = text.char_indices().filter(|(_, c)| !c.is_whitespace());
+    let end = visible.nth(max_chars.saturating_add(LOOK_AHEAD)).map_or(text.len(), |(at, _)| at);
+    let text = secrets::mask(&text[..end]);
+
     let mut words = text.split_whitespace();
     let first = words.next().unwrap_or_default().chars();
     let mut chars = first.chain(words.flat_map(|word| std::iter::once(' ').chain(word.chars())));
@@ -53,12 +61,14 @@ pub(crate) fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Replaces each unprintable character.
+/// `text` as it may be shown: credentials masked, and each unprintable character replaced. Every
+/// format passes text through here before it escapes or wraps it.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let text = secrets::mask(text);
     if text.contains(is_unprintable) {
         text.replace(is_unprintable, "\u{fffd}").into()
     } else {
-        text.into()
+        text
     }
 }
 

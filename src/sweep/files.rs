@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Candidate, Sweep, Trace};
 use crate::session::Failure;
-use crate::source::Source;
+use crate::source::{Source, secrets};
 use crate::store::{self, Cache};
 use crate::tree;
 
@@ -35,7 +35,8 @@ impl Sweep {
             store::write(&folder.join(name), bytes)?;
             written.insert(name);
         }
-        store::write(&list, format!("{:#}\n", serde_json::json!(self)).as_bytes())?;
+        let json = format!("{:#}\n", serde_json::json!(self));
+        store::write(&list, secrets::mask_json(&json).as_bytes())?;
         let old_patches = earlier
             .iter()
             .filter_map(|list| list["candidates"].as_array())
@@ -146,7 +147,7 @@ pub(super) fn remember_traces(cache: &Cache, traces: &[Trace]) {
     let Some(file) = cache.companion(TRACES_FILE) else { return };
     let own = traces.iter().filter(|trace| !trace.at.is_empty());
     let lines: Vec<_> = own.filter_map(|trace| serde_json::to_string(trace).ok()).collect();
-    let _ = store::write(&file, lines.join("\n").as_bytes());
+    let _ = store::write(&file, secrets::mask_json(&lines.join("\n")).as_bytes());
 }
 
 fn read_text(file: &Path) -> Result<String, Failure> {

@@ -10,7 +10,6 @@ use super::candidate::{Candidate, Caveat, rule_part};
 use super::patcher::Files;
 use super::plan::Planner;
 use super::priority::Risk;
-use super::untrusted::shows_credential;
 use crate::finding::{Finding, Safety};
 use crate::repair;
 use crate::repo::codeowners::CodeOwners;
@@ -141,7 +140,7 @@ impl Planner<'_> {
             .repairer
             .repair_all(self.all_findings, |finding| wanted.contains(&finding.fingerprint));
         let exposed =
-            repaired.files.extract_if(.., |path, rewrite| shows_credential(path, rewrite));
+            repaired.files.extract_if(.., |path, rewrite| repair::shows_credential(path, rewrite));
         let exposed: HashSet<_> = exposed.map(|(path, _)| path).collect();
         for finding in due {
             let why = if exposed.contains(&finding.path) {

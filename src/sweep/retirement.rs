@@ -11,7 +11,7 @@ use crate::repair::{self, Rewrite};
 use crate::repo::{Answer, Unknown};
 use crate::retire;
 use crate::rule::{Remark, Retirement, Rule, Successor};
-use crate::source::{Source, secrets, short_hash};
+use crate::source::short_hash;
 use crate::tree::limits;
 
 const TO_RULE: &str = "retirement";
@@ -51,8 +51,7 @@ impl Planner<'_> {
         let new =
             retire::rewrite(rule, record, &old).ok_or_else(|| left("the file cannot be edited"))?;
         let files = BTreeMap::from([(entry.path.clone(), Rewrite::new(old, new))]);
-        let patch = Source::decode(repair::patch(&files, prefix)).unwrap_or_default();
-        if !secrets::find(patch.text()).is_empty() {
+        if files.iter().any(|(path, rewrite)| repair::shows_credential(path, rewrite)) {
             return Err(left("the patch would show a credential"));
         }
         let id = format!(

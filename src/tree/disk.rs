@@ -15,9 +15,10 @@ use crate::git::{self, Git, GitError, Listed, Mode};
 use crate::source::{RelPath, path};
 use crate::store::is_temporary;
 
+/// An ignored file stays out even if a symlink leads to it, since it may hold credentials.
 pub(super) fn list(root: &Root) -> (Vec<Entry>, Vec<Problem>) {
     let folder = &root.folder;
-    let (mut entries, problems) = match root.git.as_ref().map(|git| list_with_git(folder, git)) {
+    match root.git.as_ref().map(|git| list_with_git(folder, git)) {
         Some(Ok(entries)) => (entries, Vec::new()),
         // A walk misses files that are both tracked and ignored, so the run stays incomplete.
         Some(Err(error)) => {
@@ -26,9 +27,7 @@ pub(super) fn list(root: &Root) -> (Vec<Entry>, Vec<Problem>) {
             (entries, problems)
         }
         None => walk(folder, true),
-    };
-    entries.extend(link_targets(folder, &entries));
-    (entries, problems)
+    }
 }
 
 /// Everything below `folder`, relative to it, whatever ignore files say.
@@ -163,18 +162,4 @@ fn unsafe_ignore_file(root: &Path, folder: &Path) -> Option<Problem> {
         ProblemKind::Unreadable,
         message,
     ))
-}
-
-/// The files inside the root that listed symlinks lead to, since ignore rules may have hidden them.
-fn link_targets(root: &Path, entries: &[Entry]) -> Vec<Entry> {
-    let target_of = |link: &Entry| {
-        let real = fs::canonicalize(link.path.under(root)).ok()?;
-        let inside = real.strip_prefix(root).ok()?;
-        let is_foreign = inside.iter().any(|part| part == ".git")
-            || real.ancestors().take_while(|folder| *folder != root).any(git::is_top_level);
-        (real.is_file() && !is_foreign)
-            .then(|| Entry::new(RelPath::from_native(inside), Kind::File(Content::Disk)))
-    };
-    let links = entries.iter().filter(|entry| matches!(entry.kind, Kind::Link(_)));
-    links.filter_map(target_of).collect()
 }

@@ -44,19 +44,23 @@ pub(super) fn run(args: &Args, project: &Project) -> Result<Exit, Failure> {
             && args.since.is_none_or(|day| event.day() >= day)
     };
     let events: Vec<_> = ledger.events.iter().filter(is_wanted).collect();
-    output::to_stdout(|out| match args.format {
+    match args.format {
         ListFormat::Json => {
-            writeln!(
-                out,
-                "{:#}",
-                json!({"version": 1, "events": events, "problems": ledger.damage})
-            )
+            let document = json!({"version": 1, "events": events, "problems": ledger.damage});
+            output::json_to_stdout(&format!("{document:#}"))
         }
-        ListFormat::Terminal => events.iter().try_for_each(|event| {
-            let line =
-                format!("{}  {:8}  {:14}  {}", event.day(), event.kind(), event.id(), event.gist());
-            writeln!(out, "{}", words::printable_line(line.trim_end()))
+        ListFormat::Terminal => output::to_stdout(|out| {
+            events.iter().try_for_each(|event| {
+                let line = format!(
+                    "{}  {:8}  {:14}  {}",
+                    event.day(),
+                    event.kind(),
+                    event.id(),
+                    event.gist()
+                );
+                writeln!(out, "{}", words::printable_line(line.trim_end()))
+            })
         }),
-    })?;
+    }?;
     Ok(Exit::Clean)
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::automaton::Answer;
-use crate::source::{secrets, words};
+use crate::source::words;
 
 pub(super) enum Proof {
     Holds,
@@ -48,7 +48,7 @@ pub(crate) enum Gap {
 impl Gap {
     /// What follows the wider rule's name in a sentence.
     pub(crate) fn describe(&self) -> String {
-        let shown = |text: &str| words::one_line(&secrets::mask(&format!("{text:?}")), 120);
+        let shown = |text: &str| words::one_line(&format!("{text:?}"), 120);
         match self {
             Self::Severity => "has a lower severity".to_owned(),
             Self::Allows => "takes inline allows, which this rule refuses".to_owned(),

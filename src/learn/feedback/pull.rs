@@ -72,8 +72,7 @@ impl Recorder {
 
 /// `None` for praise, and for a file outside the root.
 fn finding(comment: &Comment, root: &str) -> Option<Event> {
-    let body = crate::source::secrets::mask(&comment.body);
-    let severity = match review::weight(&body)? {
+    let severity = match review::weight(&comment.body)? {
         Weight::Praise => return None,
         Weight::Minor => "low",
         Weight::Normal => "medium",
@@ -85,7 +84,7 @@ fn finding(comment: &Comment, root: &str) -> Option<Event> {
         .with("line", comment.line)
         .with("found_by", "review")
         .with("severity", severity)
-        .with("finding", words::one_line(&body, MAX_COMMENT_CHARS));
+        .with("finding", words::one_line(&comment.body, MAX_COMMENT_CHARS));
     Some(event.with("url", comment.url.clone()))
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::learn::syntax::{Code, Id, fragment};
-use crate::source::{Span, secrets, words};
+use crate::source::{Span, words};
 
 /// A longer pattern is a copy of one statement.
 const MAX_TOKENS: usize = 32;
@@ -153,8 +153,9 @@ impl Speller<'_> {
             spelt.has_self |= code.is_self(id);
             spelt.has_literal |= node.is_named && !is_word;
             spelt.has_data |= node.is_named && !is_word && !matches!(text, "0" | "1" | "-1");
-            // Such text would be read as a metavariable, or carries names of its own.
+            // Such text would be read as a metavariable, carries names of its own, or may not be shown.
             let is_unfit = text.contains('\n')
+                || !code.source.credentials(&node.span).is_empty()
                 || !node.children.is_empty()
                 || text
                     .split('$')
@@ -193,7 +194,7 @@ impl Spelt {
 
     fn checked(self) -> Option<Self> {
         let is_short = self.tokens <= MAX_TOKENS && self.text.len() <= MAX_CHARS;
-        (is_short && secrets::find(&self.text).is_empty()).then_some(self)
+        is_short.then_some(self)
     }
 
     /// The text with metavariables that bind nothing, for use in a condition.

@@ -73,9 +73,8 @@ impl Repo<'_> {
     ) -> Result<Manifest, DataError> {
         // Every run loads the whole cache, so a huge file is better parsed again.
         // A credential, as in a dependency's URL, must not reach the cache.
-        let is_cached = self.cache.is_on()
-            && text.len() as u64 <= limits::SETTINGS
-            && secrets::find(text).is_empty();
+        let is_cached =
+            self.cache.is_on() && text.len() as u64 <= limits::SETTINGS && !secrets::holds(text);
         let key = is_cached.then(|| CacheKey::of(&[b"manifest", path.as_bytes(), text.as_bytes()]));
         if let Some(recalled) = key.and_then(|key| self.cache.get(key)) {
             return Ok(recalled);

@@ -8,7 +8,7 @@ use super::snippet::Snippet;
 use super::tool::Tool;
 use super::trial::{Answer, Trial};
 use crate::finding::Location;
-use crate::source::{secrets, words};
+use crate::source::words;
 
 const UNDECLARED: &str = "seems to be about another part of the example (if it is the right check, \
     declare it as `[[owner]]`)";
@@ -141,7 +141,7 @@ pub(super) fn judge(
         if failing.len() > probe.expected.iter().filter(is_before).count() {
             checks.extend(failing.iter().map(|report| report.said.check.clone()));
         } else if let Some(error) = probe.errors.first() {
-            let error = words::one_line(&secrets::mask(error.trim_start_matches(": ")), 160);
+            let error = words::one_line(error.trim_start_matches(": "), 160);
             return miss(format!(
                 "it cannot check {title} in {host} ({error}); make the example complete"
             ));

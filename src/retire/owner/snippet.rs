@@ -12,7 +12,7 @@ use crate::health::inclusion;
 use crate::parse::grammar;
 use crate::rule::{Definition, Example, Rule, RuleSet};
 use crate::scan::{self, Snippets};
-use crate::source::{secrets, words};
+use crate::source::words;
 
 static WORD: Lazy<Regex> = lazy_regex!(r"[A-Za-z_][A-Za-z0-9_]+");
 
@@ -111,7 +111,7 @@ impl Snippet {
 }
 
 pub(super) fn shown(code: &str) -> String {
-    format!("`{}`", words::one_line(&secrets::mask(code), 60))
+    format!("`{}`", words::one_line(code, 60))
 }
 
 /// One of the alternatives that a matcher lists.

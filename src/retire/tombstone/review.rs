@@ -7,7 +7,7 @@ use crate::retire::collector::Purpose;
 use crate::retire::owner;
 use crate::retire::retirer::Retirer;
 use crate::rule::{Remark, RemarkKind, Retirement, Rule, Successor};
-use crate::source::{path, secrets, words};
+use crate::source::{path, words};
 
 pub(crate) const CHECK: &str = "owner-lost";
 const MAX_FILES_NAMED: usize = 3;
@@ -180,5 +180,5 @@ pub(crate) fn describe_record(rule: &Rule) -> Vec<Evidence> {
         successor => format!("Retired on {} to {}.", record.date, successor.describe()),
     };
     let lines = [&first].into_iter().chain(record.evidence.iter().map(|remark| &remark.text));
-    lines.map(|line| Evidence::new(secrets::mask(line))).collect()
+    lines.map(Evidence::new).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::finding::Finding;
 use crate::report::markdown;
-use crate::source::{secrets, words};
+use crate::source::words;
 use crate::sweep::{Candidate, Sweep};
 
 const MAX_PLACES: usize = 30;
@@ -42,15 +42,14 @@ pub(super) fn text(raw: &str) -> String {
 }
 
 fn fenced(code: &str) -> String {
-    let code: String =
-        words::printable(&secrets::mask(code.trim_end())).chars().take(MAX_CODE_CHARS).collect();
+    let code: String = words::printable(code.trim_end()).chars().take(MAX_CODE_CHARS).collect();
     let fence = crate::parse::markdown::fence_for(&code);
     format!("{fence}\n{}\n{fence}\n", code.replace("<!--", "<\u{200b}!--"))
 }
 
 /// The end of what a failed command printed. A squash merge may copy it into a commit, out of its fence.
 fn output(printed: &str) -> String {
-    let shown = without_references(secrets::mask(printed.trim_end()).into_owned());
+    let shown = without_references(words::printable(printed.trim_end()).into_owned());
     let start = shown.char_indices().nth_back(MAX_CODE_CHARS - 1).map_or(0, |(at, _)| at);
     match &shown[start..] {
         "" => String::new(),

@@ -17,7 +17,7 @@ use crate::parse::grammar::Language;
 use crate::repair::{self, Repairer, Rewrite};
 use crate::repo::ci;
 use crate::scan::{Options, Paths};
-use crate::source::{Globs, RelPath, Source, secrets};
+use crate::source::{Globs, RelPath, Source};
 use crate::tree::{CONFIG_FILE, Entry};
 
 /// Beside rules and CI files: what decides which files are checked, how, and by whom.
@@ -62,7 +62,7 @@ impl Judge<'_> {
         let (Ok(old), Ok(new)) = (old, new) else { return refuse("is not text") };
         if directive::count_marks(new.text()) > directive::count_marks(old.text()) {
             return refuse("has a new allow");
-        } else if shows_credential(path, rewrite) {
+        } else if repair::shows_credential(path, rewrite) {
             return refuse("would show a credential in the patch");
         }
         match self.syntax_errors(entry, &old).zip(self.syntax_errors(entry, &new)) {
@@ -141,9 +141,4 @@ impl Judge<'_> {
         }
         Ok(())
     }
-}
-
-pub(super) fn shows_credential(path: &RelPath, rewrite: &Rewrite) -> bool {
-    let patch = repair::patch(&BTreeMap::from([(path.clone(), rewrite.clone())]), "");
-    !secrets::find(Source::decode(patch).unwrap_or_default().text()).is_empty()
 }

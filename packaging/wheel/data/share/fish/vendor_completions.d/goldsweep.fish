@@ -53,6 +53,7 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l rules -d '
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l since -d 'Report only what was introduced since HEAD left REF, and any weakening of the rules' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l pass-env -d 'Give commands this variable too, besides a fixed list of harmless ones (repeatable)' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l format -d 'How to print the results' -r -f -a "terminal\t'Each finding with an excerpt, its reason and its repair'
 compact\t'One line a finding'
 json\t'One JSON document'
@@ -120,6 +121,7 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l no-baseline 
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l no-cache -d 'Neither read nor write the cache'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l out -d 'Write candidates.json, and a patch for each candidate, to DIR' -r -F
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l pass-env -d 'Give commands this variable too, besides a fixed list of harmless ones (repeatable)' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l trace -d 'Also count the failures in FILE (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
@@ -136,6 +138,7 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l no-cache -
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l publish -d 'Open pull requests for the checked-out commit, and keep the dashboard issue. The token comes from GOLDSWEEP_TOKEN, else GITHUB_TOKEN or GITEA_TOKEN'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l dry-run -d 'Say what would be written to the forge, and write nothing'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l pass-env -d 'Give commands this variable too, besides a fixed list of harmless ones (repeatable)' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r
@@ -159,6 +162,7 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l threads -d
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l run-commands -d 'Also ask the repository\'s linters and compilers, by running them in a copy'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l no-cache -d 'Neither read nor write the cache'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l pass-env -d 'Give commands this variable too, besides a fixed list of harmless ones (repeatable)' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l obsolete -d 'Retire it without an owner, because the principle no longer holds' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
