@@ -10,7 +10,7 @@ done
 
 [[ -d $TOOLS/python ]] || python3 -m venv "$TOOLS/python"
 "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0 \
-  maturin==1.16.0 jsonschema==4.26.0 types-jsonschema==4.26.0.20261006
+  maturin==1.16.0 graphql-core==3.3.2 jsonschema==4.26.0 types-jsonschema==4.26.0.20261006
 
 [[ -d $TOOLS/conda ]] ||
   micromamba create --quiet --yes --prefix "$TOOLS/conda" --channel conda-forge \
@@ -19,6 +19,10 @@ done
 export GITHUB_OPENAPI=$TOOLS/openapi/node_modules/@octokit/openapi/generated/api.github.com.json
 [[ -f $GITHUB_OPENAPI ]] ||
   npm install --silent --ignore-scripts --prefix "$TOOLS/openapi" @octokit/openapi@24.0.0
+
+export GITHUB_GRAPHQL=$TOOLS/graphql/node_modules/@octokit/graphql-schema/schema.json
+[[ -f $GITHUB_GRAPHQL ]] ||
+  npm install --silent --ignore-scripts --prefix "$TOOLS/graphql" @octokit/graphql-schema@16.0.0
 
 [[ -x $TOOLS/eslint/node_modules/.bin/eslint ]] ||
   npm install --silent --ignore-scripts --prefix "$TOOLS/eslint" eslint@10.17.0

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use lazy_regex::regex_is_match;
 use serde_json::Value;
 use ureq::http::{HeaderMap, Request};
 use ureq::tls::{RootCerts, TlsConfig};
 
-use super::ForgeError;
+use super::{ForgeError, outgoing};
 use crate::source::words;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -44,17 +45,53 @@ impl Client {
     }
 
     pub(super) fn get(&self, path: &str) -> Result<Value, ForgeError> {
-        Ok(self.send("GET", path, None)?.0)
+        Ok(self.send("GET", &self.api, path, None)?.0)
+    }
+
+    /// `None` if the token may not ask this, or there is no such thing.
+    pub(super) fn get_if_allowed(&self, path: &str) -> Result<Option<Value>, ForgeError> {
+        match self.get(path) {
+            Err(ForgeError::Refused { status: 401 | 403 | 404, .. }) => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
+
+    /// A list that comes in one piece.
+    pub(super) fn items(&self, path: &str) -> Result<Vec<Value>, ForgeError> {
+        into_list(self.get(path)?, path)
     }
 
     pub(super) fn write(
         &self,
         method: &str,
         path: &str,
-        body: &Value,
+        fields: Value,
+    ) -> Result<Value, ForgeError> {
+        self.write_to(method, &self.api, path, fields)
+    }
+
+    /// GraphQL refuses with 200, and with `errors` in place of `data`.
+    pub(super) fn graphql(&self, request: Value) -> Result<Value, ForgeError> {
+        // On an Enterprise Server, it lies beside the REST API.
+        let api = self.api.strip_suffix("/v3").unwrap_or(&self.api);
+        let answer = self.write_to("POST", api, "/graphql", request)?;
+        if answer["errors"][0]["type"] == "RATE_LIMITED" {
+            let message = format!("POST /graphql: {}", self.redact(&answer.to_string()));
+            return Err(ForgeError::RateLimited { status: 200, message });
+        }
+        Ok(answer)
+    }
+
+    /// Every request with a body goes through here.
+    fn write_to(
+        &self,
+        method: &str,
+        api: &str,
+        path: &str,
+        fields: Value,
     ) -> Result<Value, ForgeError> {
         std::thread::sleep(self.write_pause);
-        Ok(self.send(method, path, Some(body))?.0)
+        Ok(self.send(method, api, path, Some(&outgoing::fields(fields, &self.token)))?.0)
     }
 
     pub(super) fn list(&self, path: &str) -> Result<Vec<Value>, ForgeError> {
@@ -67,33 +104,35 @@ impl Client {
         path: &str,
         wanted: impl Fn(&Value) -> bool,
     ) -> Result<Vec<Value>, ForgeError> {
-        self.pages(path, |last, headers| {
-            wanted(last)
-                && header(headers, "link").is_some_and(|link| link.contains("rel=\"next\""))
+        self.pages(path, |last, headers, _| {
+            next_page(header(headers, "link")?).filter(|_| wanted(last))
         })
     }
 
     pub(super) fn list_to_empty_page(&self, path: &str) -> Result<Vec<Value>, ForgeError> {
-        self.pages(path, |_, _| true)
+        self.pages(path, |_, _, number| Some(format!("page={}", number + 1)))
     }
 
-    /// Pages are asked for by number, so that no address from an answer is ever followed.
+    /// `next` gives the parameters of the page after one, from its last item, headers and number.
     fn pages(
         &self,
         path: &str,
-        goes_on: impl Fn(&Value, &HeaderMap) -> bool,
+        next: impl Fn(&Value, &HeaderMap, usize) -> Option<String>,
     ) -> Result<Vec<Value>, ForgeError> {
-        let mut items = Vec::new();
-        for page in 1..=MAX_PAGES {
-            let (Value::Array(found), headers) =
-                self.send("GET", &format!("{path}&page={page}"), None)?
-            else {
-                return Err(ForgeError::Failed(format!("GET {path} gave no list")));
-            };
-            let has_more = found.last().is_some_and(|last| goes_on(last, &headers));
+        let (mut items, mut page) = (Vec::new(), "page=1".to_owned());
+        for number in 1..=MAX_PAGES {
+            let (found, headers) = self.send("GET", &self.api, &format!("{path}&{page}"), None)?;
+            let found = into_list(found, path)?;
+            let following = found.last().and_then(|last| next(last, &headers, number));
             items.extend(found);
-            if !has_more {
-                return Ok(items);
+            match following {
+                None => return Ok(items),
+                Some(following) if following.is_empty() || following == page => {
+                    return Err(ForgeError::Failed(format!(
+                        "GET {path} gave no way to its next page"
+                    )));
+                }
+                Some(following) => page = following,
             }
         }
         Err(ForgeError::Failed(format!("GET {path} has more than {MAX_PAGES} pages")))
@@ -102,6 +141,7 @@ impl Client {
     fn send(
         &self,
         method: &str,
+        api: &str,
         path: &str,
         body: Option<&Value>,
     ) -> Result<(Value, HeaderMap), ForgeError> {
@@ -110,32 +150,22 @@ impl Client {
             attempt += 1;
             // A creation that failed in transit may have happened; the next run will see it.
             let pause = (method != "POST").then(|| 1 << (attempt - 1));
-            let (wait, error) = match self.exchange(method, path, body) {
-                Err(cause) => {
-                    (pause, ForgeError::Failed(format!("{method} {path}: {}", self.redact(&cause))))
-                }
+            let message = |cause: &str| format!("{method} {path}: {}", self.redact(cause));
+            let (wait, error) = match self.exchange(method, &format!("{api}{path}"), body) {
+                Err(cause) => (pause, ForgeError::Failed(message(&cause))),
                 Ok((200..300, headers, text)) => {
-                    let value = serde_json::from_str(&text);
-                    return Ok((
-                        value.map_err(|_| {
-                            ForgeError::Failed(format!("{method} {path} gave no JSON"))
-                        })?,
-                        headers,
-                    ));
+                    let no_json = |_| ForgeError::Failed(format!("{method} {path} gave no JSON"));
+                    return Ok((serde_json::from_str(&text).map_err(no_json)?, headers));
                 }
                 Ok((status, headers, text)) => {
-                    let wait = if status >= 500 {
-                        pause
-                    } else {
-                        rate_limit_wait(status, &headers, &text, attempt)
-                    };
-                    (
-                        wait,
-                        ForgeError::Refused {
-                            status,
-                            message: format!("{method} {path}: {}", self.redact(&text)),
-                        },
-                    )
+                    let message = message(&text);
+                    match rate_limit_wait(status, &headers, &text, attempt) {
+                        Some(wait) => (Some(wait), ForgeError::RateLimited { status, message }),
+                        None => (
+                            pause.filter(|_| status >= 500),
+                            ForgeError::Refused { status, message },
+                        ),
+                    }
                 }
             };
             match wait.filter(|&seconds| attempt < MAX_ATTEMPTS && seconds <= MAX_WAIT_SECONDS) {
@@ -148,12 +178,12 @@ impl Client {
     fn exchange(
         &self,
         method: &str,
-        path: &str,
+        url: &str,
         body: Option<&Value>,
     ) -> Result<(u16, HeaderMap, String), String> {
         let request = Request::builder()
             .method(method)
-            .uri(format!("{}{path}", self.api))
+            .uri(url)
             .header("Authorization", format!("Bearer {}", self.token))
             .header("Accept", "application/json");
         let answer = match body {
@@ -172,12 +202,31 @@ impl Client {
     }
 
     fn redact(&self, text: &str) -> String {
-        words::one_line(&text.replace(&self.token, "***"), 300)
+        words::one_line(&outgoing::mask(text, &self.token), 300)
     }
 }
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
+}
+
+/// Gitea gives `null` for some empty lists.
+fn into_list(answer: Value, path: &str) -> Result<Vec<Value>, ForgeError> {
+    match answer {
+        Value::Array(items) => Ok(items),
+        Value::Null => Ok(Vec::new()),
+        _ => Err(ForgeError::Failed(format!("GET {path} gave no list"))),
+    }
+}
+
+/// The page's number and cursor in a `Link` header's next address. GitHub refuses a deep page
+/// without its cursor. The address itself is never followed, since the token would go with it.
+fn next_page(link: &str) -> Option<String> {
+    let mut links = link.split('<').filter_map(|link| link.split_once('>'));
+    let (address, _) = links.find(|(_, about)| about.contains("rel=\"next\""))?;
+    let query = address.split_once('?').map_or("", |(_, query)| query);
+    let is_position = |pair: &&str| regex_is_match!(r"^(page|after)=[A-Za-z0-9%=+/_.~:-]+$", pair);
+    Some(query.split('&').filter(is_position).collect::<Vec<_>>().join("&"))
 }
 
 /// The seconds to wait, if this refusal is a rate limit.
@@ -197,7 +246,19 @@ fn rate_limit_wait(status: u16, headers: &HeaderMap, text: &str, attempt: u32) -
 
 #[cfg(test)]
 mod tests {
-    use super::{HeaderMap, rate_limit_wait};
+    use super::{HeaderMap, next_page, rate_limit_wait};
+
+    #[test]
+    fn only_the_position_is_taken_from_a_link() {
+        for (link, page) in [
+            (r#"</a?page=1>; rel="prev", </a?state=all&page=3>; rel="next""#, Some("page=3")),
+            (r#"</b?per_page=9&after=Y3V%3D&page=2>; rel="next""#, Some("after=Y3V%3D&page=2")),
+            (r#"</a?page=2#x>; rel="next""#, Some("")),
+            (r#"</a?page=1>; rel="first""#, None),
+        ] {
+            assert_eq!(next_page(link).as_deref(), page, "{link}");
+        }
+    }
 
     #[test]
     fn only_a_rate_limit_is_waited_for() {

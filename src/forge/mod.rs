@@ -1,11 +1,19 @@
 //! The only HTTP: pull requests and issues on GitHub, Gitea and Forgejo.
 
 mod http;
+mod issues;
+mod outgoing;
+mod people;
+mod pulls;
 mod review;
 
-use serde_json::{Value, json};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
 
 use self::http::Client;
+pub(crate) use self::issues::FoundIssue;
+pub(crate) use self::outgoing::MEMORY_OPENER;
+pub(crate) use self::pulls::Title;
 pub(crate) use self::review::{Comment, Pull};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -21,6 +29,9 @@ pub(crate) enum Kind {
 pub(crate) enum ForgeError {
     #[error("the forge answered {status} to {message}")]
     Refused { status: u16, message: String },
+    /// For longer than a run waits.
+    #[error("the forge answered {status} to {message}")]
+    RateLimited { status: u16, message: String },
     #[error("{0}")]
     Failed(String),
 }
@@ -33,6 +44,10 @@ pub(crate) struct Thread {
     pub(crate) body: String,
     pub(crate) is_open: bool,
     pub(crate) is_merged: bool,
+    pub(crate) author: Option<String>,
+    is_draft: bool,
+    /// Its name in GitHub's GraphQL API.
+    node_id: String,
 }
 
 impl Thread {
@@ -44,6 +59,9 @@ impl Thread {
             body: text("body"),
             is_open: value["state"] == "open",
             is_merged: value["merged_at"].is_string() || value["merged"] == true,
+            author: value["user"]["login"].as_str().map(str::to_owned),
+            is_draft: value["draft"] == true,
+            node_id: text("node_id"),
         })
     }
 }
@@ -99,119 +117,29 @@ impl Forge {
         branch.ok_or_else(|| ForgeError::Failed("the forge names no default branch".to_owned()))
     }
 
-    fn list(&self, what: &str, state: &str) -> Result<Vec<Value>, ForgeError> {
-        let size = if self.kind == Kind::Github { "per_page=100" } else { "limit=50" };
-        self.client.list(&format!("{}/{what}?state={state}&{size}", self.repository))
+    /// For plain text that is no title: a commit message, an error, or a part of the memory.
+    pub(crate) fn mask(&self, text: &str) -> String {
+        outgoing::mask(text, &self.token)
     }
 
-    /// Those from branches of the repository itself, which only people with write access can make.
-    pub(crate) fn pulls(&self) -> Result<Vec<Thread>, ForgeError> {
-        let all = self.list("pulls", "all")?;
-        let own =
-            all.iter().filter(|pull| pull["head"]["repo"]["id"] == pull["base"]["repo"]["id"]);
-        Ok(own.filter_map(Thread::read).collect())
+    /// Whether writing `body` would leave the thread as it is.
+    pub(crate) fn has_body(&self, thread: &Thread, body: &str) -> bool {
+        thread.body.trim() == outgoing::body(body, &self.token).trim()
     }
 
-    /// The oldest issue that `is_wanted` and that no outsider wrote; an open one before a closed one.
-    pub(crate) fn find_issue(
-        &self,
-        is_wanted: impl Fn(&Thread) -> bool,
-    ) -> Result<Option<Thread>, ForgeError> {
-        let own_login = self.own_login()?;
-        let is_trusted = |issue: &&Value| match (&own_login, issue["author_association"].as_str()) {
-            (Some(user), _) => issue["user"]["login"] == user["login"],
-            (None, Some(association)) => {
-                issue["user"]["type"] == "Bot"
-                    || ["OWNER", "MEMBER", "COLLABORATOR"].contains(&association)
-            }
-            (None, None) => true,
-        };
-        for state in ["open", "closed"] {
-            let all = self.list("issues", state)?;
-            let issues =
-                all.iter().filter(|issue| issue["pull_request"].is_null()).filter(is_trusted);
-            if let Some(found) =
-                issues.filter_map(Thread::read).filter(&is_wanted).min_by_key(|issue| issue.number)
-            {
-                return Ok(Some(found));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The token's user, on Gitea. The token of a workflow has none.
-    fn own_login(&self) -> Result<Option<Value>, ForgeError> {
-        match (self.kind == Kind::Gitea).then(|| self.client.get("/user")).transpose() {
-            Err(ForgeError::Refused { status: 401 | 403 | 404, .. }) => Ok(None),
-            user => user,
-        }
-    }
-
-    /// Gitea, and GitHub where a plan has no drafts, mark a draft by its title.
-    fn draft_title(title: &str) -> String {
-        format!("WIP: {title}")
-    }
-
-    pub(crate) fn title(&self, title: &str, is_draft: bool) -> String {
-        if is_draft && self.kind == Kind::Gitea {
-            Self::draft_title(title)
-        } else {
-            title.to_owned()
-        }
-    }
-
-    pub(crate) fn open_pull(
-        &self,
-        [head, base]: [&str; 2],
-        title: &str,
-        body: &str,
-        is_draft: bool,
-    ) -> Result<u64, ForgeError> {
-        let mut fields =
-            json!({"title": self.title(title, is_draft), "head": head, "base": base, "body": body});
-        if self.kind == Kind::Github {
-            fields["draft"] = is_draft.into();
-        }
-        match self.create("pulls", &fields) {
-            Err(ForgeError::Refused { status: 422, message }) if is_draft && message.contains("Draft") => {
-                self.create("pulls", &json!({"title": Self::draft_title(title), "head": head, "base": base, "body": body}))
-            }
-            result => result,
-        }
-    }
-
-    pub(crate) fn edit_pull(
-        &self,
-        number: u64,
-        title: &str,
-        body: &str,
-        closes: bool,
-    ) -> Result<(), ForgeError> {
-        let mut fields = json!({"title": title, "body": body});
-        if closes {
-            fields["state"] = "closed".into();
-        }
-        self.client
-            .write("PATCH", &format!("{}/pulls/{number}", self.repository), &fields)
-            .map(drop)
-    }
-
-    pub(crate) fn open_issue(&self, title: &str, body: &str) -> Result<u64, ForgeError> {
-        self.create("issues", &json!({"title": title, "body": body}))
-    }
-
-    pub(crate) fn edit_issue(&self, number: u64, body: &str) -> Result<(), ForgeError> {
-        self.client
-            .write("PATCH", &format!("{}/issues/{number}", self.repository), &json!({"body": body}))
-            .map(drop)
-    }
-
-    fn create(&self, what: &str, fields: &Value) -> Result<u64, ForgeError> {
+    fn create(&self, what: &str, fields: Value) -> Result<u64, ForgeError> {
         let created = self.client.write("POST", &format!("{}/{what}", self.repository), fields)?;
         created["number"]
             .as_u64()
             .ok_or_else(|| ForgeError::Failed("the forge gave no number".to_owned()))
     }
+}
+
+/// A login, as part of an address.
+fn encode(login: &str) -> String {
+    const RESERVED: &percent_encoding::AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    utf8_percent_encode(login, RESERVED).to_string()
 }
 
 /// The host, and whether it is this machine. The token travels in clear text to no other.
@@ -240,7 +168,7 @@ mod tests {
     use super::{Forge, Kind};
 
     #[test]
-    fn only_a_refusal_of_the_token_means_that_it_has_no_user() {
+    fn only_a_refusal_of_the_token_means_that_there_is_no_answer() {
         for (status, body, has_user) in [
             (200, r#"{"login": "bot"}"#, Some(true)),
             (403, "{}", Some(false)),
@@ -254,7 +182,7 @@ mod tests {
             let user = std::thread::scope(|scope| {
                 let response = Response::from_string(body).with_status_code(status);
                 scope.spawn(|| server.recv().unwrap().respond(response).unwrap());
-                forge.own_login()
+                forge.client.get_if_allowed("/user")
             });
             assert_eq!(user.ok().map(|user| user.is_some()), has_user, "{status} {body}");
         }

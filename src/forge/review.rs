@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::people::Authors;
 use super::{Forge, ForgeError, Kind, Thread};
 
 pub(crate) struct Pull {
@@ -25,7 +26,7 @@ pub(crate) struct Comment {
     pub(crate) line: Option<u64>,
     pub(crate) body: String,
     pub(crate) url: Option<String>,
-    /// Its author is a member, a collaborator or an installed app.
+    /// Its author may write, or is a member, a collaborator or an installed app.
     pub(crate) is_trusted: bool,
 }
 
@@ -102,28 +103,19 @@ impl Forge {
         let all = self
             .client
             .list(&format!("{}/pulls/comments?since={since:.0}&per_page=100", self.repository))?;
-        let read = |value: &Value| {
-            let pull = value["pull_request_url"].as_str()?.rsplit('/').next()?.parse().ok()?;
-            let association = value["author_association"].as_str().unwrap_or_default();
-            let is_insider = ["OWNER", "MEMBER", "COLLABORATOR"].contains(&association);
-            Comment::read(value, pull, is_insider || value["user"]["type"] == "Bot")
-        };
-        Ok(all
-            .iter()
-            .filter(|comment| comment["in_reply_to_id"].is_null())
-            .filter_map(read)
-            .collect())
+        let (mut authors, mut comments) = (Authors::new(self), Vec::new());
+        for value in all.iter().filter(|comment| comment["in_reply_to_id"].is_null()) {
+            let address = value["pull_request_url"].as_str().unwrap_or_default();
+            if let Some(Ok(pull)) = address.rsplit('/').next().map(str::parse) {
+                comments.extend(Comment::read(value, pull, authors.is_insider(value)?));
+            }
+        }
+        Ok(comments)
     }
 
     /// Gitea lists comments only review by review, and a reply is a later comment on the same line.
     fn gitea_comments(&self, pulls: &[Pull]) -> Result<Vec<Comment>, ForgeError> {
-        let items = |path: &str| match self.client.get(path)? {
-            Value::Array(items) => Ok(items),
-            Value::Null => Ok(Vec::new()),
-            _ => Err(ForgeError::Failed(format!("GET {path} gave no list"))),
-        };
-        let insiders: Vec<Value> = items(&format!("{}/assignees", self.repository))?;
-        let mut comments = Vec::new();
+        let (mut authors, mut comments) = (Authors::new(self), Vec::new());
         for number in pulls.iter().map(|pull| pull.thread.number) {
             let reviews = format!("{}/pulls/{number}/reviews", self.repository);
             let mut found = Vec::new();
@@ -131,15 +123,11 @@ impl Forge {
             for review in self.client.list_to_empty_page(&format!("{reviews}?limit=50"))? {
                 let is_published = review["state"] != "PENDING" && review["comments_count"] != 0;
                 if let Some(id) = review["id"].as_u64().filter(|_| is_published) {
-                    found.extend(items(&format!("{reviews}/{id}/comments"))?);
+                    for value in self.client.items(&format!("{reviews}/{id}/comments"))? {
+                        found.extend(Comment::read(&value, number, authors.is_insider(&value)?));
+                    }
                 }
             }
-            let is_trusted =
-                |comment: &Value| insiders.iter().any(|user| user["id"] == comment["user"]["id"]);
-            let mut found: Vec<_> = found
-                .iter()
-                .filter_map(|comment| Comment::read(comment, number, is_trusted(comment)))
-                .collect();
             found.sort_by_key(|comment| comment.id);
             let mut places = HashSet::new();
             comments.extend(

@@ -4,6 +4,7 @@
 //! make git run a program, write, or use the network.
 
 mod blobs;
+mod branches;
 mod compare;
 mod conversion;
 mod listing;
@@ -20,11 +21,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 pub(crate) use blobs::{BlobError, Blobs};
+pub(crate) use branches::Branch;
 pub(crate) use compare::BaseError;
 pub(crate) use listing::{Listed, Mode};
 pub(crate) use log::{ChangedFile, Logged, Version, Walk};
 pub(crate) use objects::{Absent, Item, Objects};
-pub(crate) use remote::{Branch, Remote};
+pub(crate) use remote::Remote;
 pub(crate) use timeline::{Commit, Timeline};
 
 use crate::finding::{Problem, ProblemKind};

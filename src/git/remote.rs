@@ -1,9 +1,8 @@
-//! Makes and pushes branches from a bare repository of its own, which borrows the clone's objects.
+//! Fetches and pushes branches, with a bare repository of its own, which borrows the clone's objects.
 //!
 //! So nothing in the clone changes, and none of its settings, such as `url.insteadOf`, can lead the
 //! token elsewhere.
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -12,7 +11,7 @@ use base64::Engine;
 
 use super::{Git, GitError};
 
-const AUTHOR: [&str; 2] = ["goldsweep", "goldsweep@goldsweep.invalid"];
+pub(super) const AUTHOR: [&str; 2] = ["goldsweep", "goldsweep@goldsweep.invalid"];
 const STALL_SECONDS: &str = "60";
 
 pub(crate) struct Remote {
@@ -20,14 +19,6 @@ pub(crate) struct Remote {
     borrowed_objects: String,
     url: String,
     credentials: String,
-}
-
-/// A branch on the remote.
-pub(crate) struct Branch {
-    pub(crate) tip: String,
-    /// Everything that it adds to the base was written and committed by goldsweep.
-    pub(crate) is_ours: bool,
-    pub(crate) message: String,
 }
 
 impl Remote {
@@ -52,52 +43,8 @@ impl Remote {
         Ok(remote)
     }
 
-    /// The branches whose names start with `prefix`. `None` if `base` there lacks the commit `head`.
-    pub(crate) fn branches(
-        &self,
-        base: &str,
-        head: &str,
-        prefix: &str,
-    ) -> Result<Option<BTreeMap<String, Branch>>, GitError> {
-        self.run(&["update-ref", "refs/checked-out", head], &[])?;
-        let refspecs = [
-            format!("+refs/heads/{base}:refs/base"),
-            format!("+refs/heads/{prefix}*:refs/heads/{prefix}*"),
-        ];
-        self.run(&["fetch", "--quiet", "--no-tags", &self.url, &refspecs[0], &refspecs[1]], &[])?;
-        if self.run(&["merge-base", "--is-ancestor", head, "refs/base"], &[]).is_err() {
-            return Ok(None);
-        }
-        let mut branches = BTreeMap::new();
-        for line in self
-            .run(
-                &["for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads"],
-                &[],
-            )?
-            .lines()
-        {
-            let Some((tip, name)) = line.split_once(' ') else { continue };
-            let people = self.run(&["log", "--format=%ae%n%ce", tip, "^refs/base"], &[])?;
-            let message = self.run(&["log", "-1", "--format=%B", tip], &[])?;
-            let is_ours = people.lines().all(|address| address == AUTHOR[1]);
-            // A branch that has been merged holds nothing, whatever its last commit says.
-            let message = if people.is_empty() { String::new() } else { message };
-            branches.insert(name.to_owned(), Branch { tip: tip.to_owned(), is_ours, message });
-        }
-        Ok(Some(branches))
-    }
-
-    /// A commit of `patch` on `parent`.
-    pub(crate) fn commit(
-        &self,
-        parent: &str,
-        patch: &[u8],
-        message: &str,
-    ) -> Result<String, GitError> {
-        self.run(&["read-tree", parent], &[])?;
-        self.run(&["apply", "--cached", "--whitespace=nowarn"], patch)?;
-        let tree = self.run(&["write-tree"], &[])?;
-        self.run(&["commit-tree", "--no-gpg-sign", "-p", parent, &tree], message.as_bytes())
+    pub(super) fn fetch(&self, [first, second]: [&str; 2]) -> Result<(), GitError> {
+        self.run(&["fetch", "--quiet", "--no-tags", &self.url, first, second], &[]).map(drop)
     }
 
     /// Sets the branch to `commit`, or deletes it, only if it is still at `expected`.
@@ -113,7 +60,11 @@ impl Remote {
         self.run(&["push", "--quiet", &lease, &self.url, &refspec], &[]).map(drop)
     }
 
-    fn run(&self, args: &[&str], input: &[u8]) -> Result<String, GitError> {
+    pub(super) fn run(&self, args: &[&str], input: &[u8]) -> Result<String, GitError> {
+        Ok(String::from_utf8_lossy(&self.output(args, input)?).trim().to_owned())
+    }
+
+    pub(super) fn output(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>, GitError> {
         let mut command = super::program();
         for (name, _) in std::env::vars_os() {
             if name
@@ -157,12 +108,11 @@ impl Remote {
         // If git stops reading, its own message says why.
         let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input));
         let output = child.wait_with_output()?;
-        let text = |bytes| String::from_utf8_lossy(bytes).trim().replace(&self.credentials, "***");
-        match output.status.success() {
-            true => Ok(text(&output.stdout)),
-            false => {
-                Err(GitError::Failed { command: args[0].to_owned(), stderr: text(&output.stderr) })
-            }
+        if output.status.success() {
+            return Ok(output.stdout);
         }
+        let stderr =
+            String::from_utf8_lossy(&output.stderr).trim().replace(&self.credentials, "***");
+        Err(GitError::Failed { command: args[0].to_owned(), stderr })
     }
 }

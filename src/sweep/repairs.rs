@@ -37,9 +37,7 @@ impl Planner<'_> {
         let (set, prefix) = (self.gate.set, self.root.prefix());
         let mut owned = HashMap::new();
         for Finding { path, .. } in findings.iter().copied() {
-            owned
-                .entry(path)
-                .or_insert_with(|| owners.of(path).map(str::to_owned).or(rule.team.clone()));
+            owned.entry(path).or_insert_with(|| owners.of(path).or(rule.team.clone()));
         }
         let owner = |path: &RelPath| owned.get(path).and_then(Option::as_deref);
         let is_own = |id: &str| set.get(id).is_some_and(|named| named.id == rule.id);

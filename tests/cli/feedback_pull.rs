@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use crate::feedback::LEDGER;
-use crate::forges::{FakeGithub, Hosted, Refusal};
+use crate::forges::{FakeGithub, Hosted, Refusal, Role};
 use crate::project::{NO_OLD, Project, Run};
 
 fn pull(forge: &Hosted, clone: &Project, args: &[&str]) -> Run {
@@ -70,6 +70,27 @@ fn review_comments_become_findings_once() {
     pull(&forge, &clone, &["--all-authors"]).exits(0).says("Added 1 review comment");
     assert!(fake.state().requests.iter().all(|request| request.starts_with("GET ")));
     assert!(!clone.read(LEDGER).contains(&forge.token));
+}
+
+#[test]
+fn a_private_member_is_no_outsider() {
+    let fake = FakeGithub::start();
+    let (mut forge, clone) = (Hosted::on_fake(&fake), Project::new());
+    for (id, login) in [(1, "hidden"), (2, "outsider"), (3, "hidden"), (4, "deleted")] {
+        let mut comment = comment(id, 1, &format!("Said by {login}"));
+        comment["user"]["login"] = login.into();
+        comment["author_association"] = "CONTRIBUTOR".into();
+        fake.state().comments.push(comment);
+    }
+    let since = ["--since", "2027-01-01"];
+    pull(&forge, &clone, &since).exits(0).says("Left out 2 comments");
+    assert_eq!(fields(&clone, "finding", &["finding"]), ["Said by hidden"; 2]);
+    let asked = fake.state().requests.iter().filter(|line| line.contains("/hidden/")).count();
+    assert_eq!(asked, 1);
+
+    // A token that may only read is not told, and then nobody is trusted.
+    forge.token = forge.token_of(Role::Outsider);
+    pull(&forge, &Project::new(), &since).exits(0).says("Left out 4 comments");
 }
 
 #[test]
@@ -164,5 +185,10 @@ fn outcomes(forge: &Hosted) {
             < 300
     );
     pull(forge, &clone, &[]).exits(0).says("1 sweep outcome");
+    assert_eq!(best(), before);
+
+    forge.close_as(&forge.token_of(Role::Bot), &pulls[2]);
+    pull(forge, &clone, &[]).exits(0).says("1 sweep outcome");
+    assert_eq!(fields(&clone, "sweep", &["outcome"]), ["lapsed", "merged", "rejected", "reopened"]);
     assert_eq!(best(), before);
 }

@@ -81,6 +81,22 @@ fn the_repository_turns_a_note_into_a_warning() {
 }
 
 #[test]
+fn a_merge_is_seen_in_the_words_of_each_forge() {
+    for (subject, warnings) in [
+        ("Merge pull request #512 from ann/voice", 1),
+        ("Merge pull request 'Add voice' (#512) from voice into main", 1),
+        ("Merge pull request 'Add voice' (!512) from ann/shop:voice into main", 1),
+        ("Add voice (!512)", 1),
+        ("Merge pull request 'Prepare (#512) from May' (#5120) from voice into main", 0),
+    ] {
+        let project = Project::new();
+        project.write("AGENTS.md", "Voice is off until PR 512 lands.\n").commit("start");
+        project.commit(subject);
+        assert_eq!(check(&project).json()["summary"]["warnings"], warnings, "{subject}");
+    }
+}
+
+#[test]
 fn personal_files_regression_cases_and_a_stated_reason_are_left_alone() {
     let (project, line) = (Project::new(), "Build from `/Users/priya/shop`.\n");
     project.write("CLAUDE.local.md", line).write(".agents/regressions/build.md", line);

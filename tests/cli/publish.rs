@@ -43,7 +43,7 @@ fn open_folders(forge: &Hosted) -> String {
 }
 
 #[track_caller]
-fn dashboard(forge: &Hosted) -> String {
+pub(crate) fn dashboard(forge: &Hosted) -> String {
     let [only] = &forge.issues()[..] else { panic!("not one dashboard") };
     only["body"].as_str().unwrap().to_owned()
 }

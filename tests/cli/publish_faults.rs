@@ -7,7 +7,7 @@ use crate::forges::{FakeGithub, Hosted, Refusal};
 use crate::project::{NO_OLD, Run};
 use crate::publish::is_draft;
 
-fn start(config: &str) -> (FakeGithub, Hosted) {
+pub(crate) fn start(config: &str) -> (FakeGithub, Hosted) {
     let fake = FakeGithub::start();
     let forge = Hosted::on_fake(&fake);
     forge.person.rule("no-old", NO_OLD).write("a.ts", "old(1);\n").write("goldsweep.toml", config);
@@ -68,15 +68,8 @@ fn a_refusal_is_exit_2_without_the_token_and_the_next_night_finishes() {
 #[test]
 fn a_plan_without_drafts_and_a_repository_without_issues_still_get_pull_requests() {
     let (fake, forge) = start("");
-    fake.state().refusals = vec![
-        refusal(
-            "POST /pulls",
-            422,
-            "Draft pull requests are not supported in this repository.",
-            &[],
-        ),
-        refusal("POST /issues", 410, "Issues are disabled for this repo", &[]),
-    ];
+    fake.state().has_drafts = false;
+    fake.state().has_issues = false;
     forge.night(&[]).exits(0).says("issues are switched off");
     assert!(is_draft(&forge.pulls()[0]));
 }
@@ -135,16 +128,6 @@ fn scanned_text_mentions_nobody_and_closes_nothing() {
         assert!(!html.contains("@octocat") && !html.contains("#7"), "{text}");
     }
     forge.quiet_night();
-}
-
-#[test]
-fn an_outsiders_issue_is_not_taken_for_the_dashboard() {
-    let (fake, forge) = start("");
-    let body = r#"<!-- goldsweep {"v":1,"dashboard":"","traces":[{"category":"no-old"},{"category":"no-old"}]} -->"#;
-    let user = json!({"login": "outsider", "type": "User"});
-    fake.state().threads.push(json!({"number": 1, "state": "open", "body": body, "user": user, "author_association": "NONE"}));
-    forge.night(&[]).exits(0);
-    assert_eq!((forge.pulls().len(), forge.issues().len()), (1, 2));
 }
 
 #[test]

@@ -43,7 +43,7 @@ impl Recorder {
         let failed = |error: ForgeError| {
             Failure::new(
                 error.to_string(),
-                "Check the forge's address and kind, and that the token may read pull requests. Nothing was recorded.",
+                "Check the forge's address and kind, and that the token may read pull requests and issues. Nothing was recorded.",
             )
         };
         let pulls = forge.pulls_updated_since(since).map_err(failed)?;
@@ -61,8 +61,8 @@ impl Recorder {
             let id = format!("{:.1}-{hash}", event.kind());
             event.with("id", id).with("source", &*source)
         };
-        let mut events: Vec<_> =
-            findings.chain(endings(&pulls, ledger, root, &source)).map(mark).collect();
+        let endings = endings(forge, &pulls, ledger, root, &source).map_err(failed)?;
+        let mut events: Vec<_> = findings.chain(endings).map(mark).collect();
         events.sort_by(|a, b| (a.at, a.id()).cmp(&(b.at, b.id())));
         let added = self.record(events)?;
 
@@ -90,14 +90,20 @@ fn finding(comment: &Comment, root: &str) -> Option<Event> {
 
 /// A `sweep` event for each of the sweep's pull requests whose state is news, and a `run` for each
 /// other that has closed. Each comes with a name that tells it from all others.
-fn endings(pulls: &[Pull], ledger: &Ledger, root: &str, source: &str) -> Vec<(String, Event)> {
+fn endings(
+    forge: &Forge,
+    pulls: &[Pull],
+    ledger: &Ledger,
+    root: &str,
+    source: &str,
+) -> Result<Vec<(String, Event)>, ForgeError> {
     let runs: HashSet<_> = ledger.of_kind("run").filter_map(|event| event.text("run")).collect();
     let sweeps = ledger.of_kind("sweep").filter(|event| event.text("source") == Some(source));
     let known: HashMap<_, _> =
         sweeps.filter_map(|event| event.number("pull").zip(event.text("outcome"))).collect();
-    let ending = |pull: &Pull| {
+    let ending = |pull: &Pull, of_sweep: Option<Event>| {
         let (number, run) = (pull.thread.number, format!("pull/{}", pull.thread.number));
-        if let Some(event) = sweep_event(pull, root) {
+        if let Some(event) = of_sweep {
             let is_news = event.text("outcome") != Some(known.get(&number).unwrap_or(&"reopened"));
             return is_news
                 .then(|| (format!("{run} {} {}", event.at, event.field("outcome")), event));
@@ -107,5 +113,6 @@ fn endings(pulls: &[Pull], ledger: &Ledger, root: &str, source: &str) -> Vec<(St
         let event = Event::new("run", closed).with("run", &*run).with("flow", "pull-request");
         Some((run, event.with("outcome", outcome)))
     };
-    pulls.iter().filter_map(ending).collect()
+    let endings = pulls.iter().map(|pull| Ok(ending(pull, sweep_event(forge, pull, root)?)));
+    endings.filter_map(Result::transpose).collect()
 }

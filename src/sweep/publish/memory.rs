@@ -6,20 +6,23 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
-use crate::forge::{Forge, ForgeError, Thread};
+use crate::forge::{Forge, ForgeError, FoundIssue, MEMORY_OPENER as OPENER, Thread};
 use crate::source::{short_hash, words};
 use crate::sweep::batch::Kept;
+use crate::sweep::branches::BRANCH_PREFIX;
 use crate::sweep::{Candidate, Trace, Verification};
 use crate::tree::Tree;
 
 const FORMAT_VERSION: u64 = 1;
-const OPENER: &str = "<!-- goldsweep ";
 const CLOSER: &str = " -->";
 const FINGERPRINT_LEN: usize = 12;
 pub(super) const DIGEST_LEN: usize = 10;
 /// A body holds 65,536 characters.
 const MAX_FINGERPRINTS: usize = 1000;
 const MAX_REMEMBERED_TRACES: usize = 40;
+const MAX_TRACE_BYTES: usize = 1200;
+/// A bot that closes every pull request must not get a new one each night.
+const MAX_LAPSES: usize = 3;
 
 /// What a pull request proposes.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,21 +96,25 @@ pub(super) struct DashboardState {
 }
 
 impl DashboardState {
-    pub(super) fn new(root: &str, all: &[Trace]) -> Self {
-        // Two failures of one patch say all that more would.
+    /// Nothing masks or cuts a memory on its way out, so its free text is made fit here.
+    pub(super) fn new(root: &str, all: &[Trace], forge: &Forge) -> Self {
+        let tidy = |text: &str| words::one_line(&forge.mask(text), 120);
         let mut traces: Vec<Trace> = Vec::new();
         for trace in all.iter().filter(|trace| !trace.at.is_empty()) {
+            // Two failures of one patch say all that more would.
             if traces.len() < MAX_REMEMBERED_TRACES
                 && traces.iter().filter(|kept| kept.patch_hash == trace.patch_hash).count() < 2
             {
-                traces.push(Trace {
+                let short = Trace {
                     output: String::new(),
-                    reason: words::one_line(&trace.reason, 120),
+                    reason: tidy(&trace.reason),
+                    stage: tidy(&trace.stage),
+                    strategy: tidy(&trace.strategy),
                     ..trace.clone()
-                });
+                };
+                traces.extend(Some(short).filter(|short| marker(short).len() <= MAX_TRACE_BYTES));
             }
         }
-
         Self { v: FORMAT_VERSION, dashboard: Some(root.to_owned()), traces }
     }
 }
@@ -117,7 +124,9 @@ pub(super) struct Memory {
     pub(super) scope: String,
     /// Oldest first.
     pub(super) pulls: Vec<(Thread, Proposal)>,
-    pub(super) dashboard: Option<Thread>,
+    /// The numbers of those that a bot closed, which is no rejection.
+    lapsed: HashSet<u64>,
+    pub(super) dashboard: FoundIssue,
     pub(super) traces: Vec<Trace>,
     /// Each finding with the version of the rule under which it was turned down.
     /// The third part is the hash of its path, or empty if that path is gone.
@@ -133,10 +142,8 @@ impl Memory {
                 pull,
             ))
         };
-        let mut pulls: Vec<_> =
-            forge.pulls()?.into_iter().filter_map(proposal).map(|(a, b)| (b, a)).collect();
-        pulls.sort_by_key(|(pull, _)| pull.number);
-        pulls.dedup_by_key(|(pull, _)| pull.number);
+        let pulls = forge.pulls_with_memory(BRANCH_PREFIX)?.into_iter();
+        let pulls: Vec<_> = pulls.filter_map(proposal).map(|(a, b)| (b, a)).collect();
         if let Some((pull, _)) = pulls.iter().find(|(_, proposal)| proposal.v > FORMAT_VERSION) {
             return Err(ForgeError::Failed(format!(
                 "pull request {} was made by a later goldsweep",
@@ -147,14 +154,18 @@ impl Memory {
             read::<DashboardState>(&issue.body)
                 .filter(|state| state.dashboard.as_deref() == Some(root))
         };
-        let dashboard = match forge.find_issue(|issue| state(issue).is_some()) {
-            // Issues are switched off.
-            Err(ForgeError::Refused { status: 404 | 410, .. }) => None,
-            found => found?,
+        let mut lapsed = HashSet::new();
+        for (pull, _) in pulls.iter().filter(|(pull, proposal)| is_dropped(pull, proposal)) {
+            lapsed.extend(forge.was_closed_by_bot(pull)?.then_some(pull.number));
+        }
+        let author = pulls.last().and_then(|(pull, _)| pull.author.as_deref());
+        let dashboard = forge.find_issue(author, |issue| state(issue).is_some())?;
+        let traces = match &dashboard {
+            FoundIssue::Some(issue) => state(issue).unwrap_or_default().traces,
+            FoundIssue::None | FoundIssue::SwitchedOff => Vec::new(),
         };
-        let traces = dashboard.as_ref().and_then(state).unwrap_or_default().traces;
-        let mut memory =
-            Self { scope: root.to_owned(), pulls, dashboard, traces, rejected: HashSet::new() };
+        let scope = root.to_owned();
+        let mut memory = Self { scope, pulls, lapsed, dashboard, traces, rejected: HashSet::new() };
         let paths: HashSet<_> = tree.entries().iter().map(|entry| digest(&entry.path)).collect();
         let marks = memory.rejections().flat_map(|(_, proposal)| {
             proposal.marks.iter().map(move |mark| (mark, &proposal.rule_version))
@@ -170,7 +181,19 @@ impl Memory {
     pub(super) fn rejections(&self) -> impl Iterator<Item = &(Thread, Proposal)> {
         self.pulls
             .iter()
-            .filter(|(pull, proposal)| !pull.is_open && !pull.is_merged && !proposal.is_withdrawn)
+            .filter(|(pull, proposal)| is_dropped(pull, proposal) && !self.has_lapsed(pull))
+    }
+
+    pub(super) fn has_lapsed(&self, pull: &Thread) -> bool {
+        self.lapsed.contains(&pull.number)
+    }
+
+    /// Whether bots have closed this very patch so often that one more try is noise.
+    pub(super) fn keeps_lapsing(&self, candidate: &Candidate) -> bool {
+        let is_same = |(pull, proposal): &&(Thread, Proposal)| {
+            self.has_lapsed(pull) && Some(&proposal.patch_hash) == candidate.patch_hash.as_ref()
+        };
+        self.lapsed.len() >= MAX_LAPSES && self.pulls.iter().filter(is_same).count() >= MAX_LAPSES
     }
 
     pub(super) fn has_rejected(&self, rule_version: String, finding: &Finding) -> bool {
@@ -193,6 +216,11 @@ impl Memory {
         })
         .collect()
     }
+}
+
+/// Whether someone other than goldsweep closed it unmerged.
+fn is_dropped(pull: &Thread, proposal: &Proposal) -> bool {
+    !pull.is_open && !pull.is_merged && !proposal.is_withdrawn
 }
 
 pub(super) fn digest(text: &str) -> String {

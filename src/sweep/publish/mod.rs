@@ -1,6 +1,8 @@
 //! Publishes a sweep: which commit and base it is for, and one run against the forge.
 
+mod dashboard;
 mod memory;
+mod night;
 mod outcomes;
 mod pages;
 mod publisher;
@@ -8,8 +10,9 @@ mod publisher;
 use std::path::Path;
 
 use self::memory::Memory;
+use self::night::PublishError;
 pub(crate) use self::outcomes::sweep_event;
-use self::publisher::{PublishError, Publisher};
+use self::publisher::Publisher;
 use super::batch::Packing;
 use super::branches::{BRANCH_PREFIX, base_suffix};
 use super::files::{self, EarlierRun};
@@ -100,11 +103,13 @@ impl Publication<'_> {
             is_dry_run: *is_dry_run,
             tell,
         };
-        let failure = |error: PublishError| {
-            let message = error.to_string().replace(&forge.token, "***");
-            Failure::new(message, "The next run takes up what is left.")
-        };
-        let failures = publisher.publish().into_iter().map(failure).collect();
+        let mut night = publisher.publish();
+        if !planner.is_partial && !night.is_rate_limited() {
+            night.errors.extend(publisher.update_dashboard(&night).err());
+        }
+        let failure =
+            |error: &PublishError| Failure::new(forge.mask(&error.to_string()), error.help());
+        let failures = night.errors.iter().map(failure).collect();
         Ok((sweep, failures))
     }
 }

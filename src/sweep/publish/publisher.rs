@@ -2,30 +2,16 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::memory::{self, DashboardState, Memory, Proposal, digest};
-use super::pages::{self, text};
-use crate::forge::{self, Forge, ForgeError, Thread};
+use super::memory::{self, Memory, Proposal, digest};
+use super::night::{Held, Night, PublishError};
+use super::pages;
+use crate::forge::{self, Forge, ForgeError, Thread, Title};
 use crate::gate::Coverage;
-use crate::git::{Branch, GitError, Remote};
+use crate::git::{Branch, Remote};
 use crate::source::words;
 use crate::sweep::branches::BRANCH_PREFIX;
 use crate::sweep::plan::Planner;
 use crate::sweep::{Candidate, Sweep, Verification, quality, retirement};
-
-#[derive(Debug, thiserror::Error)]
-pub(super) enum PublishError {
-    #[error(transparent)]
-    Forge(#[from] ForgeError),
-    #[error(transparent)]
-    Git(#[from] GitError),
-}
-
-impl PublishError {
-    /// Whether the next candidate may fare better.
-    fn concerns_one_candidate(&self) -> bool {
-        matches!(self, Self::Git(_) | Self::Forge(ForgeError::Refused { status: 409 | 422, .. }))
-    }
-}
 
 pub(super) struct Publisher<'a> {
     pub(super) planner: &'a Planner<'a>,
@@ -43,40 +29,9 @@ pub(super) struct Publisher<'a> {
     pub(super) tell: &'a dyn Fn(&str),
 }
 
-/// Why a patch has no pull request.
-#[derive(strum::Display)]
-enum Held {
-    #[strum(to_string = "it was turned down")]
-    TurnedDown,
-    #[strum(to_string = "its branch has someone else's commit")]
-    ForeignBranch,
-    #[strum(to_string = "someone is working on its findings in another pull request")]
-    Claimed,
-    #[strum(to_string = "it waits for an open pull request to be merged or closed")]
-    Waiting,
-    #[strum(to_string = "it could not be opened; the run's log says why")]
-    NotOpened,
-}
-
-/// What the dashboard will list, and what went wrong.
-#[derive(Default)]
-struct Night {
-    /// The numbers of open pull requests, oldest first. Those that a dry run would open have none.
-    open: Vec<Option<u64>>,
-    /// Lines of Markdown.
-    held: Vec<String>,
-    errors: Vec<PublishError>,
-}
-
-impl Night {
-    fn hold(&mut self, candidate: &Candidate, reason: Held) {
-        self.held.push(format!("{}: {reason}.", text(&candidate.title)));
-    }
-}
-
 impl Publisher<'_> {
     /// One candidate's failure does not stop the others, so there may be several errors.
-    pub(super) fn publish(&self) -> Vec<PublishError> {
+    pub(super) fn publish(&self) -> Night {
         let mut night = Night::default();
         let patches: Vec<_> =
             self.sweep.candidates.iter().filter(|candidate| candidate.patch.is_some()).collect();
@@ -86,7 +41,16 @@ impl Publisher<'_> {
             match self.tend(pull, proposal, candidate, &mut night) {
                 Ok(false) => continue,
                 Ok(true) => {}
+                Err(error) if error.is_about_workflows() => {
+                    let line =
+                        format!("#{} is out of date: {}.", pull.number, Held::NeedsWorkflowRights);
+                    (self.tell)(&line);
+                    night.held.push(line);
+                }
                 Err(error) => night.errors.push(error),
+            }
+            if night.is_rate_limited() {
+                return night;
             }
             night.open.push(Some(pull.number));
             served.insert(&proposal.id);
@@ -95,28 +59,38 @@ impl Publisher<'_> {
             }
         }
         let max_open = self.planner.gate.set.settings.sweep.max_open;
+        // What one refusal says of all that would follow.
+        let mut obstacle = None;
         for candidate in patches.iter().filter(|candidate| !served.contains(&candidate.id)) {
-            if let Some(reason) = self.reason_to_hold(candidate, &claimed, night.open.len()) {
+            if let Some(reason) =
+                self.reason_to_hold(candidate, &claimed, night.open.len()).or(obstacle)
+            {
                 night.hold(candidate, reason);
                 continue;
             }
             match self.open(candidate) {
                 Ok(number) => night.open.push(number),
+                Err(error) if error.is_about_workflows() => {
+                    (self.tell)(&format!("hold {}: {}", candidate.id, Held::NeedsWorkflowRights));
+                    night.hold(candidate, Held::NeedsWorkflowRights);
+                }
                 Err(error) => {
-                    let is_fatal = !error.concerns_one_candidate();
-                    night.errors.push(error);
-                    if is_fatal || night.errors.len() > max_open {
-                        return night.errors;
+                    let reason = match error {
+                        PublishError::NotPermitted(_, reason) => reason,
+                        _ => Held::NotOpened,
+                    };
+                    if !error.concerns_one_candidate() || night.errors.len() >= max_open {
+                        obstacle = Some(reason);
                     }
-                    night.hold(candidate, Held::NotOpened);
+                    night.errors.push(error);
+                    night.hold(candidate, reason);
                 }
             }
         }
-        night.errors.extend(self.delete_leftovers(&served, &patches).err());
-        if !self.planner.is_partial {
-            night.errors.extend(self.update_dashboard(&night.open, night.held).err());
+        if !night.is_rate_limited() {
+            night.errors.extend(self.delete_leftovers(&served, &patches).err());
         }
-        night.errors
+        night
     }
 
     /// `claimed` are the findings of pull requests that someone has taken over.
@@ -132,6 +106,8 @@ impl Publisher<'_> {
         };
         if self.memory.rejections().any(is_same_patch) {
             Some(Held::TurnedDown)
+        } else if self.memory.keeps_lapsing(candidate) {
+            Some(Held::ClosedByBots)
         } else if self.is_foreign(&candidate.id) {
             Some(Held::ForeignBranch)
         } else if candidate.findings.iter().any(|finding| claimed.contains(memory::short(finding)))
@@ -154,14 +130,18 @@ impl Publisher<'_> {
     }
 
     /// Says what is about to be written, and writes it unless this is a dry run.
-    fn write<T, E: Into<PublishError>>(
+    pub(super) fn write<T, E: Into<PublishError>>(
         &self,
         what: &str,
         write: impl FnOnce() -> Result<T, E>,
     ) -> Result<Option<T>, PublishError> {
         let done = (!self.is_dry_run).then(write).transpose().map_err(Into::into)?;
-        (self.tell)(&format!("{}{what}", if self.is_dry_run { "would " } else { "" }));
+        self.announce(what);
         Ok(done)
+    }
+
+    fn announce(&self, what: &str) {
+        (self.tell)(&format!("{}{what}", if self.is_dry_run { "would " } else { "" }));
     }
 
     /// Updates or withdraws an open pull request. Returns whether it stays open.
@@ -199,27 +179,59 @@ impl Publisher<'_> {
             && (Proposal { is_ready: old.is_ready, has_failed: old.has_failed, ..new.clone() })
                 == *old
         {
-            return self.push(candidate).map(|()| true);
+            return self.push(candidate).map(|_| true);
         }
-        // GitHub's REST API cannot turn a pull request back into a draft.
-        if old.is_ready && !new.is_ready && self.forge.kind == forge::Kind::Github {
-            return self.withdraw(pull, old, "replaced by a draft").map(|()| false);
+        self.update(pull, old, candidate, new, night).map(|()| true)
+    }
+
+    /// Only a change of the sweep's own verdict changes the draft state, so a person's choice stands.
+    /// It turns into a draft before the push and out of one after it, and the memory is written last.
+    fn update(
+        &self,
+        pull: &Thread,
+        old: &Proposal,
+        candidate: &Candidate,
+        mut new: Proposal,
+        night: &mut Night,
+    ) -> Result<(), PublishError> {
+        let (number, is_draft) = (pull.number, self.forge.is_real_draft(pull));
+        let (mut title, own_words) = (Title::parse(&pull.title), pages::plain(&candidate.title));
+        if digest(title.words) == old.title_hash {
+            title.words = &own_words;
+        }
+        if old.is_ready && !new.is_ready && !is_draft && !self.set_draft(pull, true)? {
+            title.has_draft_mark = true;
         }
         self.push(candidate)?;
-        let own = self.forge.title("", !old.is_ready);
-        let title = match pull
-            .title
-            .strip_prefix(&own)
-            .is_some_and(|title| digest(title) == old.title_hash)
-        {
-            true => self.forge.title(&pages::plain(&candidate.title), !new.is_ready),
-            false => pull.title.clone(),
-        };
+        if new.is_ready && !old.is_ready {
+            title.has_draft_mark = false;
+            if is_draft && !self.set_draft(pull, false)? {
+                night.held.push(format!(
+                    "#{number} passed verification, but the token may not mark it ready for review."
+                ));
+                // So that the next run tries again.
+                new.is_ready = false;
+            }
+        }
+        let title = title.to_string();
         let body = memory::with_marker(&pages::pull_request(candidate), &new);
-        self.write(&format!("update #{}", pull.number), || {
-            self.forge.edit_pull(pull.number, &title, &body, false)
-        })?;
-        Ok(true)
+        if title == pull.title && self.forge.has_body(pull, &body) {
+            return Ok(());
+        }
+        self.write(&format!("update #{number}"), || {
+            self.forge.edit_pull(number, &title, &body, false)
+        })
+        .map(drop)
+    }
+
+    /// Whether the forge did it. A dry run takes that for granted.
+    fn set_draft(&self, pull: &Thread, is_draft: bool) -> Result<bool, PublishError> {
+        let is_done = self.is_dry_run || self.forge.set_draft(pull, is_draft)?;
+        if is_done {
+            let state = if is_draft { "a draft" } else { "ready for review" };
+            self.announce(&format!("mark #{} as {state}", pull.number));
+        }
+        Ok(is_done)
     }
 
     /// Whether this run would have made a candidate of the category, had there been cause for one.
@@ -244,28 +256,29 @@ impl Publisher<'_> {
         .map(drop)
     }
 
-    fn push(&self, candidate: &Candidate) -> Result<(), PublishError> {
+    /// Returns the commit, if it made a new branch.
+    fn push(&self, candidate: &Candidate) -> Result<Option<String>, PublishError> {
         let (name, branch) = self.branch(&candidate.id);
-        let trailer =
-            format!("Goldsweep-Patch: {}", candidate.patch_hash.as_deref().unwrap_or_default());
-        if branch.is_some_and(|branch| branch.message.contains(&trailer)) {
-            return Ok(());
+        if branch.is_some_and(|branch| branch.patch_hash == candidate.patch_hash) {
+            return Ok(None);
         }
-        let [title, why] =
-            [&candidate.title, &candidate.execution_plan.principle].map(|text| pages::plain(text));
+        let [title, why] = [&candidate.title, &candidate.execution_plan.principle]
+            .map(|text| pages::plain(&self.forge.mask(text)));
+        let hash = candidate.patch_hash.as_deref().unwrap_or_default();
         let commit = self.remote.commit(
             self.head,
             &candidate.patch_bytes,
-            &format!("{title}\n\n{why}\n\n{trailer}\n"),
+            hash,
+            &format!("{title}\n\n{why}"),
         )?;
         self.write(&format!("push {name}"), || {
             self.remote.push(&name, branch.map(|branch| &*branch.tip), Some(&commit))
-        })
-        .map(drop)
+        })?;
+        Ok(branch.is_none().then_some(commit))
     }
 
     fn open(&self, candidate: &Candidate) -> Result<Option<u64>, PublishError> {
-        self.push(candidate)?;
+        let (name, new_tip) = (self.branch(&candidate.id).0, self.push(candidate)?);
         let proposal = Proposal::of(candidate, &self.memory.scope);
         let (title, body) = (
             pages::plain(&candidate.title),
@@ -275,14 +288,23 @@ impl Publisher<'_> {
             "open {}: {title}",
             if proposal.is_ready { "a pull request" } else { "a draft" }
         );
-        self.write(&what, || {
-            self.forge.open_pull(
-                [&self.branch(&candidate.id).0, self.base],
-                &title,
-                &body,
-                !proposal.is_ready,
-            )
-        })
+        let open = || self.forge.open_pull([&name, self.base], &title, &body, !proposal.is_ready);
+        match self.write(&what, open) {
+            Err(PublishError::Forge(error @ ForgeError::Refused { status: 403, .. })) => {
+                // No pull request will remember this branch. If it stays, the next run can still use it.
+                if let Some(tip) = &new_tip {
+                    _ = self.write(&format!("delete {name}"), || {
+                        self.remote.push(&name, Some(tip), None)
+                    });
+                }
+                let reason = match self.forge.kind {
+                    forge::Kind::Github => Held::NeedsActionsSetting,
+                    forge::Kind::Gitea => Held::NeedsPullRights,
+                };
+                Err(PublishError::NotPermitted(error, reason))
+            }
+            opened => opened,
+        }
     }
 
     /// The branch of a rejected pull request stays, so that a person can reopen it.
@@ -298,7 +320,7 @@ impl Publisher<'_> {
             .map(|(pull, proposal)| (&proposal.id, (pull, proposal)))
             .collect();
         for (id, (pull, proposal)) in latest {
-            let is_over = (pull.is_open || proposal.is_withdrawn)
+            let is_over = (pull.is_open || proposal.is_withdrawn || self.memory.has_lapsed(pull))
                 && !served.contains(id)
                 && patches.iter().all(|candidate| candidate.id != *id);
             if let (name, Some(branch)) = self.branch(id)
@@ -311,69 +333,5 @@ impl Publisher<'_> {
             }
         }
         Ok(())
-    }
-
-    fn update_dashboard(
-        &self,
-        open: &[Option<u64>],
-        mut held: Vec<String>,
-    ) -> Result<(), PublishError> {
-        let Planner { gate, repairer, outcome, baseline, .. } = self.planner;
-        let (set, findings) = (gate.set, &outcome.findings);
-
-        held.extend(
-            self.sweep
-                .skipped
-                .iter()
-                .map(|skipped| text(&format!("{}: {}.", skipped.title, skipped.reason))),
-        );
-        let is_rejected = |finding: &&crate::finding::Finding| {
-            set.get(&finding.rule)
-                .is_some_and(|rule| self.memory.has_rejected(rule.version(), finding))
-        };
-        let rejected: HashSet<_> =
-            findings.iter().filter(is_rejected).map(memory::portable_mark).collect();
-        for (pull, proposal) in self.memory.rejections() {
-            let count = proposal
-                .marks
-                .iter()
-                .filter(|mark| {
-                    mark.get(memory::DIGEST_LEN..)
-                        .is_some_and(|portable| rejected.contains(portable))
-                })
-                .count();
-            held.extend((count > 0).then(|| {
-                format!("{} turned down in #{}.", words::count(count, "finding"), pull.number)
-            }));
-        }
-        held.sort();
-        let open: Vec<_> = open.iter().map(|number| format!("#{}", number.unwrap_or(0))).collect();
-        let page = pages::dashboard(
-            self.sweep,
-            findings,
-            &baseline.accepts(set, repairer.tree, findings),
-            &open,
-            &held,
-        );
-        let body = memory::with_marker(
-            &page,
-            &DashboardState::new(&self.memory.scope, &self.sweep.traces),
-        );
-        let title = pages::plain(&format!("goldsweep dashboard {}", self.memory.scope));
-        match &self.memory.dashboard {
-            Some(issue) if issue.body.trim() == body => Ok(()),
-            Some(issue) => self
-                .write("update the dashboard", || self.forge.edit_issue(issue.number, &body))
-                .map(drop),
-            None if findings.is_empty() && open.is_empty() && !outcome.is_incomplete() => Ok(()),
-            None => match self.write("open the dashboard", || self.forge.open_issue(&title, &body))
-            {
-                Err(PublishError::Forge(ForgeError::Refused { status: 404 | 410, .. })) => {
-                    (self.tell)("no dashboard: issues are switched off");
-                    Ok(())
-                }
-                result => result.map(drop),
-            },
-        }
     }
 }

@@ -5,24 +5,44 @@ mod github;
 use std::process::Command;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 pub(crate) use github::{FakeGithub, Refusal};
 use serde_json::{Value, json};
 
 use crate::project::{Project, Run};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    /// The person of the stories.
+    Owner,
+    /// May write. On GitHub the membership is private, and on Gitea the token lacks `read:user`.
+    Writer,
+    /// A collaborator who may only read.
+    Reader,
+    Outsider,
+    /// An ordinary account that a script uses.
+    Janitor,
+    /// An app on GitHub. Gitea has none, so there it is an account named as a bot.
+    Bot,
+}
 
 pub(crate) struct Hosted {
     kind: &'static str,
     url: String,
     api: String,
     repository: String,
+    /// goldsweep's.
     pub(crate) token: String,
+    owner_token: String,
     /// A person's clone.
     pub(crate) person: Project,
 }
 
 impl Hosted {
     pub(crate) fn on_fake(fake: &FakeGithub) -> Self {
-        Self::new("github", &fake.url, "v3", github::REPOSITORY, github::TOKEN)
+        let owner = github::token_of(Role::Owner);
+        let hosted = Self::new("github", &fake.url, "v3", github::REPOSITORY, &owner);
+        Self { token: github::workflow_token(), ..hosted }
     }
 
     /// A new repository on the server that `.ci/with-gitea.sh` started.
@@ -33,7 +53,14 @@ impl Hosted {
         let hosted =
             Self::new("gitea", &url, "v1", &format!("bot/{name}"), &variable("TEST_GITEA_TOKEN"));
         assert_eq!(
-            hosted.send("POST", "/user/repos", &json!({"name": name, "default_branch": "main"})).0,
+            hosted
+                .send(
+                    &hosted.owner(),
+                    "POST",
+                    "/user/repos",
+                    &json!({"name": name, "default_branch": "main"})
+                )
+                .0,
             201
         );
         hosted
@@ -42,13 +69,47 @@ impl Hosted {
     fn new(kind: &'static str, url: &str, version: &str, repository: &str, token: &str) -> Self {
         let [api, url, repository, token] =
             [&format!("{url}/api/{version}"), url, repository, token].map(str::to_owned);
-        Self { kind, url, api, repository, token, person: Project::new() }
+        let owner_token = token.clone();
+        Self { kind, url, api, repository, token, owner_token, person: Project::new() }
+    }
+
+    pub(crate) fn is_gitea(&self) -> bool {
+        self.kind == "gitea"
+    }
+
+    /// The token of an account with this role. On Gitea, each call makes a new account.
+    pub(crate) fn token_of(&self, role: Role) -> String {
+        let (suffix, permission) = match role {
+            _ if !self.is_gitea() => return github::token_of(role),
+            Role::Owner => return self.owner_token.clone(),
+            Role::Writer | Role::Janitor => ("", Some("write")),
+            Role::Reader => ("", Some("read")),
+            Role::Bot => ("-bot", Some("write")),
+            Role::Outsider => ("", None),
+        };
+        let name = format!("user{}{suffix}", fastrand::u32(..));
+        let password = format!("pass-{}", fastrand::u64(..));
+        let account = json!({"username": name, "email": format!("{name}@example.invalid"),
+            "password": password, "must_change_password": false});
+        assert_eq!(self.send(&self.owner(), "POST", "/admin/users", &account).0, 201);
+        if let Some(permission) = permission {
+            let rights = json!({"permission": permission});
+            assert_eq!(self.call("PUT", &format!("collaborators/{name}"), &rights).0, 204);
+        }
+        let login = format!("Basic {}", BASE64_STANDARD.encode(format!("{name}:{password}")));
+        let wanted = json!({"name": "test", "scopes": ["write:repository", "write:issue"]});
+        let (_, token) = self.send(&login, "POST", &format!("/users/{name}/tokens"), &wanted);
+        token["sha1"].as_str().unwrap().to_owned()
+    }
+
+    fn owner(&self) -> String {
+        format!("Bearer {}", self.owner_token)
     }
 
     pub(crate) fn remote(&self) -> String {
         format!(
             "{}/{}.git",
-            self.url.replace("//", &format!("//x-access-token:{}@", self.token)),
+            self.url.replace("//", &format!("//x-access-token:{}@", self.owner_token)),
             self.repository
         )
     }
@@ -71,13 +132,13 @@ impl Hosted {
         panic!("{method} {path} never succeeded");
     }
 
-    fn send(&self, method: &str, path: &str, body: &Value) -> (u16, Value) {
+    fn send(&self, authorization: &str, method: &str, path: &str, body: &Value) -> (u16, Value) {
         let agent: ureq::Agent =
             ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into();
         let request = ureq::http::Request::builder()
             .method(method)
-            .uri(format!("{}{path}", self.api))
-            .header("Authorization", format!("Bearer {}", self.token))
+            .uri(format!("{}{path}", self.api).replace("/v3/graphql", "/graphql"))
+            .header("Authorization", authorization)
             .header("Content-Type", "application/json");
         let mut answer = agent
             .run(
@@ -92,9 +153,20 @@ impl Hosted {
         )
     }
 
-    /// A request about the repository.
+    /// A request of the owner's about the repository.
     pub(crate) fn call(&self, method: &str, path: &str, body: &Value) -> (u16, Value) {
-        self.send(method, &format!("/repos/{}/{path}", self.repository), body)
+        self.call_as(&self.owner_token, method, path, body)
+    }
+
+    pub(crate) fn call_as(
+        &self,
+        token: &str,
+        method: &str,
+        path: &str,
+        body: &Value,
+    ) -> (u16, Value) {
+        let path = format!("/repos/{}/{path}", self.repository);
+        self.send(&format!("Bearer {token}"), method, path.trim_end_matches('/'), body)
     }
 
     fn list(&self, what: &str) -> Vec<Value> {
@@ -128,14 +200,55 @@ impl Hosted {
     }
 
     pub(crate) fn close(&self, pull: &Value) {
-        assert!(
-            self.call("PATCH", &format!("pulls/{}", pull["number"]), &json!({"state": "closed"})).0
-                < 300
-        );
+        self.close_as(&self.owner_token, pull);
+    }
+
+    /// Closes a pull request or an issue.
+    pub(crate) fn close_as(&self, token: &str, thread: &Value) {
+        let kind = if thread["head"].is_null() { "issues" } else { "pulls" };
+        let path = format!("{kind}/{}", thread["number"]);
+        assert!(self.call_as(token, "PATCH", &path, &json!({"state": "closed"})).0 < 300);
+    }
+
+    pub(crate) fn mark_stale(&self, token: &str, thread: &Value) {
+        if self.is_gitea() {
+            self.call("POST", "labels", &json!({"name": "Stale", "color": "#cccccc"}));
+        }
+        let path = format!("issues/{}/labels", thread["number"]);
+        assert_eq!(self.call_as(token, "POST", &path, &json!({"labels": ["Stale"]})).0, 200);
+    }
+
+    /// The owner presses "Update branch". `style` is `merge` or `rebase`.
+    pub(crate) fn update_branch(&self, pull: &Value, style: &str) {
+        if self.is_gitea() {
+            let path = format!("pulls/{}/update?style={style}", pull["number"]);
+            return self.insist("POST", &path, &Value::Null);
+        }
+        self.work_on(pull, |clone| _ = clone.git(&[style, "-q", "main"]));
+    }
+
+    /// The owner does `work` on a pull request's branch, and pushes it by force.
+    pub(crate) fn work_on(&self, pull: &Value, work: impl FnOnce(&Project)) {
+        let (clone, branch) = (self.fresh_clone(), pull["head"]["ref"].as_str().unwrap());
+        clone.git(&["fetch", "-q", &self.remote(), &format!("{branch}:work")]);
+        clone.git(&["switch", "-q", "work"]);
+        work(&clone);
+        clone.git(&["push", "-qf", &self.remote(), &format!("work:{branch}")]);
+    }
+
+    /// The owner presses "Ready for review" on GitHub.
+    pub(crate) fn mark_ready(&self, pull: &Value) {
+        let query =
+            "mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) }";
+        let request = json!({"query": query, "variables": {"id": pull["node_id"]}});
+        assert!(self.send(&self.owner(), "POST", "/graphql", &request).1["errors"].is_null());
     }
 
     pub(crate) fn merge(&self, pull: &Value) {
-        let method = if self.kind == "gitea" { "POST" } else { "PUT" };
+        let method = if self.is_gitea() { "POST" } else { "PUT" };
+        if !self.is_gitea() {
+            self.mark_ready(pull);
+        }
         // Gitea refuses until it has looked for conflicts.
         self.insist(method, &format!("pulls/{}/merge", pull["number"]), &json!({"Do": "merge"}));
         self.person.git(&["pull", "-q", "--ff-only", &self.remote(), "main"]);
@@ -188,7 +301,8 @@ impl Hosted {
         };
         let before = state();
         let run = self.night(&[]).exits(0);
-        assert_eq!(run.stdout.lines().count(), 1, "{}", run.stdout);
+        let lines = run.stdout.lines().filter(|line| !line.starts_with("no dashboard"));
+        assert_eq!(lines.count(), 1, "{}", run.stdout);
         assert_eq!(state(), before);
     }
 }

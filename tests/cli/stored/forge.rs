@@ -59,7 +59,13 @@ fn nothing_is_opened_closed_or_pushed_again() {
     let (before, after) = (stored("threads"), fake.state().threads.clone());
     assert_eq!(after.len(), before.len(), "{:#?}", after.last());
     for (after, before) in after.iter().zip(&before) {
-        assert_eq!(memory(after), memory(before), "{}", before["title"]);
+        let mut expected = memory(before);
+        // Its repair of a letter case was safe then and is for review now, so it turns into a draft.
+        if before["number"] == 1 {
+            expected[2]["is_ready"] = false.into();
+            assert_eq!(after["draft"], true);
+        }
+        assert_eq!(memory(after), expected, "{}", before["title"]);
     }
     assert_eq!(forge.branches(), branches);
 }
@@ -109,6 +115,20 @@ fn open_pull_requests_keep_their_files_when_one_could_hold_them_all() {
     for old in ["split/a.ts", "split/b.ts", "owned/"].map(stored_pull) {
         let new = open.iter().find(|pull| branch(pull) == branch(&old)).unwrap();
         assert_eq!(memory(new), memory(&old));
+    }
+}
+
+#[test]
+fn an_earlier_releases_branch_stays_the_sweeps_after_update_branch() {
+    for style in ["merge", "rebase"] {
+        let (_fake, forge) = stored_forge();
+        let old = stored_pull("owned/");
+        commit(forge.person.write("notes.txt", "unrelated\n"), "Take a note");
+        forge.person.git(&["push", "-q", &forge.remote(), "main"]);
+        forge.update_branch(&old, style);
+        commit(forge.person.write("owned/a.ts", "fresh(2);\n"), "Repair it");
+        forge.person.git(&["push", "-q", &forge.remote(), "main"]);
+        forge.night(&TODAY).exits(0).says(&format!("close #{} as obsolete", old["number"]));
     }
 }
 
