@@ -16,6 +16,9 @@ done
   micromamba create --quiet --yes --prefix "$TOOLS/conda" --channel conda-forge \
     actionlint=1.7.12 shellcheck=0.11.0
 
+[[ -x $TOOLS/go/bin/gofmt ]] ||
+  micromamba create --quiet --yes --prefix "$TOOLS/go" --channel conda-forge go-nocgo=1.26.3
+
 export GITHUB_OPENAPI=$TOOLS/openapi/node_modules/@octokit/openapi/generated/api.github.com.json
 [[ -f $GITHUB_OPENAPI ]] ||
   npm install --silent --ignore-scripts --prefix "$TOOLS/openapi" @octokit/openapi@24.0.0
@@ -27,4 +30,4 @@ export GITHUB_GRAPHQL=$TOOLS/graphql/node_modules/@octokit/graphql-schema/schema
 [[ -x $TOOLS/eslint/node_modules/.bin/eslint ]] ||
   npm install --silent --ignore-scripts --prefix "$TOOLS/eslint" eslint@10.17.0
 
-export PATH="$TOOLS/python/bin:$TOOLS/conda/bin:$TOOLS/eslint/node_modules/.bin:$PATH"
+export PATH="$TOOLS/python/bin:$TOOLS/conda/bin:$TOOLS/go/bin:$TOOLS/eslint/node_modules/.bin:$PATH"

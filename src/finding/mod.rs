@@ -10,7 +10,7 @@ pub(crate) use identity::{CredentialHash, TextHash, assign_fingerprints};
 pub(crate) use problem::{Problem, ProblemKind};
 pub(crate) use verdict::{Strength, Verdict};
 
-use crate::source::{Position, RelPath, Span};
+use crate::source::{Copied, Position, RelPath, Span};
 
 #[derive(
     Clone,
@@ -141,6 +141,6 @@ pub(crate) struct Edit {
     pub(crate) text: String,
     /// The text that it expects to find there.
     pub(crate) replaces: TextHash,
-    /// The parts of `text` that must be whole syntax nodes once it is in place.
-    pub(crate) intact: Vec<Span>,
+    /// What `text` repeats of the file, in order.
+    pub(crate) copied: Vec<Copied>,
 }

@@ -140,6 +140,11 @@ impl<'a> File<'a> {
         }
     }
 
+    /// The same file with another saved text, and the time that this one has left.
+    pub(crate) fn with_text(&self, source: &'a Source) -> Self {
+        Self { deadline: self.deadline, ..Self::new(self.entry, source, &Limits::default()) }
+    }
+
     /// Runs `work` on the file as matchers of code see it: a notebook's cells, or else itself.
     pub(crate) fn with_code<T>(
         &self,

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::template::Template;
 use crate::finding::{Evidence, Safety, Severity};
-use crate::source::{RelPath, Span};
+use crate::source::{Copied, RelPath, Source, Span};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hit {
@@ -34,16 +35,46 @@ pub(crate) struct Claim {
     pub(crate) span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Replacement {
     pub(crate) text: String,
-    /// See [`Edit::intact`](crate::finding::Edit::intact).
-    pub(crate) intact: Vec<Span>,
+    /// What `text` repeats of the file, in order.
+    pub(crate) copied: Vec<Copied>,
+}
+
+impl Replacement {
+    /// `template` with the captures of `hit` filled in, and no regard for the syntax.
+    pub(crate) fn plain(template: &Template, source: &Source, hit: &Hit) -> Self {
+        let mut new = Self::default();
+        template.write(source.indentation(hit.span.start), &mut new.text, |name, text| {
+            match hit.capture(name) {
+                Some(Capture::Span(span)) => {
+                    let to = text.len()..text.len() + source.slice(span.clone()).len();
+                    new.copied.push(Copied { from: span.clone(), to, is_capture: true });
+                    text.push_str(source.slice(span.clone()));
+                }
+                Some(Capture::Text(made)) => text.push_str(made),
+                None => {}
+            }
+        });
+        new
+    }
+
+    /// Appends `text`, which is that at `from` or differs from it only in its indentation.
+    pub(super) fn copy(&mut self, from: Span, text: &str, is_capture: bool) {
+        let to = self.text.len()..self.text.len() + text.len();
+        self.copied.extend((!text.is_empty()).then_some(Copied { from, to, is_capture }));
+        self.text += text;
+    }
 }
 
 impl Hit {
     pub(crate) fn at(span: Span) -> Self {
         Self { span, ..Self::default() }
+    }
+
+    pub(crate) fn capture(&self, name: &str) -> Option<&Capture> {
+        self.captures.iter().find(|capture| capture.0 == name).map(|capture| &capture.1)
     }
 
     pub(crate) fn capturing(mut self, name: &str, text: impl Into<String>) -> Self {

@@ -5,6 +5,7 @@ mod data;
 mod dependency;
 mod diff;
 mod file;
+pub(crate) mod fit;
 mod folders;
 mod hit;
 mod imports;

@@ -82,11 +82,24 @@ impl Template {
     /// Fills in the captures. The template's own line breaks are followed by `indent`; captured text
     /// stays as it is, since it may be a string literal.
     pub(crate) fn render(&self, indent: &str, capture: impl Fn(&str) -> String) -> String {
-        let render = |part: &Part| match part {
-            Part::Text(text) => text.replace('\n', &format!("\n{indent}")),
-            Part::Capture { name, .. } => capture(name),
-        };
-        self.parts.iter().map(render).collect()
+        let mut text = String::new();
+        self.write(indent, &mut text, |name, text| text.push_str(&capture(name)));
+        text
+    }
+
+    /// Like [`Template::render`], where `capture` appends to `out` itself.
+    pub(super) fn write(
+        &self,
+        indent: &str,
+        out: &mut String,
+        mut capture: impl FnMut(&str, &mut String),
+    ) {
+        for part in &self.parts {
+            match part {
+                Part::Text(text) => out.push_str(&text.replace('\n', &format!("\n{indent}"))),
+                Part::Capture { name, .. } => capture(name, out),
+            }
+        }
     }
 
     /// The text with `…` for each capture, to describe the rule rather than one finding.

@@ -1,6 +1,7 @@
 //! `goldsweep: allow RULE[, RULE] [until YYYY-MM-DD] -- reason`, inside a comment.
 
 use jiff::civil::Date;
+use lazy_regex::{regex, regex_is_match};
 use serde::{Deserialize, Serialize};
 
 use crate::source::{Expiry, Source, Span};
@@ -26,7 +27,7 @@ pub(crate) struct Directive {
     pub(crate) line: usize,
     /// The text that it speaks for, where lines cannot say that: a notebook's cell may be saved on one.
     pub(crate) covers: Option<Span>,
-    /// What to delete to be rid of it, where its comment holds nothing else.
+    /// What to delete to be rid of it and of nothing else.
     pub(crate) removable: Option<Span>,
 }
 
@@ -122,6 +123,22 @@ fn read(source: &Source, comment: &Span, start: usize) -> Option<Directive> {
         true => lines.start..(lines.end + 1).min(source.text().len()),
         false => lines.start + around[0].trim_end().len()..comment.end,
     };
+    // Tools share a line comment by repeating its mark, and some look for their word anywhere in one.
+    let next = regex!(r"\s(#|//)\s*[@A-Za-z]").captures(written).and_then(|groups| groups.get(1));
+    let own = next.map_or(written, |mark| &written[..mark.start()]);
+    let removable = match next {
+        _ if regex_is_match!(
+            r"(?i)\bno(?:qa|lint|sec|sonar|semgrep|cover)|\w(?::\s*|-)(?:disable|enable|ignore|allow|skip|off|expect|nocheck|no.cover)",
+            own.split_once(" --").or_else(|| own.split_once(" —")).map_or("", |halves| halves.1)
+        ) =>
+        {
+            None
+        }
+        Some(mark) => {
+            (closed.is_none() && lead == mark.as_str()).then(|| comment.start..start + mark.start())
+        }
+        None => Some(removable),
+    };
     Some(Directive {
         span: start..start + written.len(),
         rules,
@@ -132,7 +149,7 @@ fn read(source: &Source, comment: &Span, start: usize) -> Option<Directive> {
         own_line,
         line: if stands_alone { source.position(lines.end).line + 1 } else { own_line },
         covers: None,
-        removable: Some(removable)
+        removable: removable
             .filter(|_| is_whole_comment && (stands_alone || around[1].trim().is_empty())),
     })
 }

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use rayon::prelude::*;
 
 use super::{Repairer, Rewrite, identity, of_file, overlay, syntax};
-use crate::finding::{Finding, TextHash};
+use crate::finding::Finding;
 use crate::gate::Gate;
 use crate::scan::{Options, Paths};
-use crate::source::{self, RelPath, Source, Span};
+use crate::source::{RelPath, Span};
 use crate::tree::CONFIG_FILE;
 
 /// The repairs to try in one file.
@@ -135,7 +135,7 @@ fn rewrite(
         }
     };
     let current = current.ok_or("the file is deleted")?;
-    let source = Source::decode(current.clone()).ok_or("the file is not text")?;
+
     let edits = draft
         .chosen
         .iter()
@@ -143,26 +143,8 @@ fn rewrite(
         .flat_map(|repair| &repair.edits);
     let mut edits: Vec<_> = edits.collect();
     edits.sort_by_key(|edit| edit.location.span.start);
-    if edits
-        .iter()
-        .any(|edit| TextHash::of(source.slice(edit.location.span.clone())) != edit.replaces)
-    {
-        return Err("the file has changed since it was read".to_owned());
-    }
-    let mut shift = 0_isize;
-    let mut places = syntax::Places::default();
-    for edit in &edits {
-        let start = edit.location.span.start.saturating_add_signed(shift);
-        places.edits.push([edit.location.span.clone(), start..start + edit.text.len()]);
-        places.intact.extend(edit.intact.iter().map(|span| start + span.start..start + span.end));
-        shift += edit.text.len() as isize - edit.location.span.len() as isize;
-    }
-    let edits: Vec<_> =
-        edits.iter().map(|edit| (edit.location.span.clone(), edit.text.as_str())).collect();
-    let new = source::splice(&current, &source, &edits)
-        .ok_or("the file's encoding cannot hold the new text")?;
-    let after = Source::decode(new.clone()).unwrap_or_default();
-    syntax::compare(entry, [&source, &after], &places, &limits)?;
+    let new = syntax::apply(entry, &current, &edits, &limits)
+        .map_err(|misfits| misfits.into_iter().next().map(|one| one.reason).unwrap_or_default())?;
     Ok(Rewrite::new(old, new))
 }
 

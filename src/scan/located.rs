@@ -8,7 +8,7 @@ use crate::finding::{
 };
 use crate::matcher::{Capture, File, Hit, Replacement, Template};
 use crate::rule::{Rule, Status};
-use crate::source::{RelPath, Source, Span, words};
+use crate::source::{Copied, RelPath, Source, Span, words};
 
 const MAX_CAPTURE_CHARS: usize = 160;
 const MAX_MESSAGE_CHARS: usize = 1000;
@@ -44,18 +44,14 @@ impl Located {
                 words::one_line(&shown, MAX_CAPTURE_CHARS)
             })
         });
-        let fill_in = |template: &Template| {
-            let text = template
-                .render(source.indentation(hit.span.start), |name| capture(name).to_owned());
-            Ok(Replacement { text, intact: Vec::new() })
-        };
+        let fill_in = |template: &Template| Ok(Replacement::plain(template, source, &hit));
         let replacement =
             hit.replacement.clone().or_else(|| rule.repair.replace.as_ref().map(fill_in));
-        let edit = |span: Span, Replacement { text, intact }| Edit {
+        let edit = |span: Span, Replacement { text, copied }| Edit {
             replaces: TextHash::of(source.slice(span.clone())),
             location: Location::new(source, span),
             text,
-            intact,
+            copied,
         };
         let (repair, refusal) = match replacement.transpose() {
             Ok(Some(new)) => (
@@ -66,7 +62,7 @@ impl Located {
                 None,
             ),
             Ok(None) => {
-                let plain = |(span, text)| edit(span, Replacement { text, intact: Vec::new() });
+                let plain = |(span, text)| edit(span, Replacement { text, copied: Vec::new() });
                 (
                     hit.repair.clone().map(|(safety, edits)| Repair {
                         safety,
@@ -107,14 +103,19 @@ impl Located {
         let Some((notebook, saved)) = file.notebook() else { return located };
         let place = |span: &Span| Location::new(saved, notebook.to_saved(span));
         let respell = |edit: Edit| {
-            let (text, intact) =
-                notebook.spell(saved, &edit.location.span, &edit.text, &edit.intact)?;
+            let marks: Vec<_> = edit.copied.iter().map(|copy| copy.to.clone()).collect();
+            let (text, marks) = notebook.spell(saved, &edit.location.span, &edit.text, &marks)?;
+            let copied = edit.copied.iter().zip(marks).map(|(copy, to)| Copied {
+                from: notebook.to_saved(&copy.from),
+                to,
+                ..*copy
+            });
             let location = place(&edit.location.span);
             Some(Edit {
                 replaces: TextHash::of(saved.slice(location.span.clone())),
                 location,
                 text,
-                intact,
+                copied: copied.collect(),
             })
         };
         if let Some(Repair { safety, edits }) = located.repair.take() {

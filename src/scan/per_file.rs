@@ -13,7 +13,7 @@ use super::stats::Meter;
 use super::{Scan, Tally};
 use crate::finding::Finding;
 use crate::matcher::prefilter::{Filter, Prefilter};
-use crate::matcher::{CheckError, File, FileMatcher, Hit, Matcher};
+use crate::matcher::{CheckError, File, FileMatcher, Hit, Matcher, Replacement, fit};
 use crate::parse::embedded::{Flaw, Host};
 use crate::parse::grammar::{self, LANGUAGES, Language};
 use crate::repo::names::Interface;
@@ -209,6 +209,7 @@ impl Pass<'_> {
         let exhaustive = self.scan.options.exhaustive;
         let found = self.prefilter(file).search(file.text());
         let mut first_flaw: Option<&Flaw> = None;
+        let mut matched = Vec::new();
         for &(position, index) in rules {
             let (rule, matcher) = self.rules[index];
             let sightings = found.sightings(index, exhaustive);
@@ -217,25 +218,24 @@ impl Pass<'_> {
                 continue;
             }
             let (started, parse_time) = (Instant::now(), file.parse_time());
-            let located = CheckError::on_panic(|| {
+            let hits = CheckError::on_panic(|| {
                 let hits = self.links.premises(index, file, matcher.run(file, &sightings)?)?;
                 if verdict.interface.is_none() && hits.iter().any(|hit| !hit.1.is_empty()) {
                     verdict.interface = Some(file.names()?.interface.clone());
                 }
                 let count = hits.len();
-                let locate = |(mut hit, premises): (Hit, Premises)| {
+                let replace = |(mut hit, premises): (Hit, Premises)| {
                     file.may_go_on(count)?;
-                    hit.replacement = rule
-                        .repair
-                        .replace
-                        .as_ref()
-                        .and_then(|template| matcher.replace(file, &hit, template));
-                    Ok((position, Located::in_file(rule, file, hit), premises))
+                    hit.replacement = rule.repair.replace.as_ref().map(|template| {
+                        let plain = || Ok(Replacement::plain(template, file.source, &hit));
+                        matcher.replace(file, &hit, template).unwrap_or_else(plain)
+                    });
+                    Ok((hit, premises))
                 };
-                hits.into_iter().map(locate).collect::<Result<Vec<_>, _>>()
+                hits.into_iter().map(replace).collect::<Result<Vec<_>, _>>()
             });
-            match located {
-                Ok(located) => verdict.found.extend(located),
+            match hits {
+                Ok(hits) => matched.push((position, rule, hits)),
                 Err(refusal) => verdict.refusals.push(refusal),
             }
             // Without the text that a rule needs, a syntax error can hide nothing from it.
@@ -253,6 +253,17 @@ impl Pass<'_> {
         verdict.refusals.extend(first_flaw.map(|flaw| file.explain(flaw)));
         if file.is_parsed() {
             self.meter.parsed(file.text().len(), file.parse_time());
+        }
+        // Last, so that trying a repair never takes the time that a rule needs.
+        for (position, rule, mut hits) in matched {
+            let located = CheckError::on_panic(|| {
+                fit::settle(file, hits.iter_mut().map(|(hit, _)| hit));
+                let locate =
+                    |(hit, premises)| (position, Located::in_file(rule, file, hit), premises);
+                verdict.found.extend(hits.into_iter().map(locate));
+                Ok(())
+            });
+            verdict.refusals.extend(located.err());
         }
     }
 

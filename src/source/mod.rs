@@ -21,7 +21,7 @@ pub(crate) use hash::short_hash;
 use lines::LineIndex;
 pub(crate) use lines::Position;
 pub(crate) use path::RelPath;
-pub(crate) use splice::splice;
+pub(crate) use splice::{Copied, splice, splice_copying};
 
 /// A byte range in the text of a [`Source`].
 pub(crate) type Span = Range<usize>;

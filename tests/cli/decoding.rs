@@ -48,16 +48,35 @@ fn a_stray_byte_costs_no_finding_and_survives_a_repair() {
 
 #[test]
 fn a_repair_is_refused_where_it_could_spoil_a_byte() {
-    for (replace, bytes) in [
-        // What it moves was not decoded.
-        ("fresh(1, $A, 2)", &b"\xef\xbb\xbfold('\xff');\n"[..]),
-        // The encoding has no such letter.
-        ("表($A)", b"// d\xe9j\xe0\nold(1);\n"),
-    ] {
+    for bytes in [&b"# coding: latin-1\nold(1)\n"[..], b"# -*- coding: gbk -*-\n# \xe9\nold(1)\n"] {
         let project = Project::new();
-        project.rule("r", &NO_OLD.replace("fresh($A)", replace)).write("a.ts", bytes);
-        project.run(&["fix"]).exits(1).says("encoding");
-        assert_eq!(project.bytes("a.ts"), bytes);
+        let rule = NO_OLD.replace("typescript", "python").replace("fresh($A)", "fresh($A, 'é')");
+        project.rule("r", &rule).write("a.py", bytes).run(&["fix"]).exits(1).says("encoding");
+        assert_eq!(project.bytes("a.py"), bytes);
+    }
+}
+
+#[test]
+fn a_capture_keeps_its_bytes_wherever_it_goes() {
+    for (head, capture) in [
+        (&b"# coding: latin-1\n# \xabCAF\xc9\xbb\n"[..], &b"'Gr\xf6\xdfe'"[..]),
+        (b"# coding: gbk\n", b"'\xcf\xb5\xcd\xb3\xb4\xed\xce\xf3'"),
+        // It does not decode; Shift JIS has other bytes for it too; its line ends differ.
+        (b"\xef\xbb\xbf", b"'\xff'"),
+        (&*SHIFT_JIS.encode("# このファイルは古い設定を読み込みます\n").0, b"'\x87\x90'"),
+        (b"\r\n", b"\'\'\'a\nb\r\nc\'\'\'"),
+    ] {
+        let rule = NO_OLD.replace("typescript", "python").replace("old($A)", "old($A, $B)");
+        let project = Project::new();
+        project.rule("r", &rule.replace("fresh($A)", "fresh($B, $A, wait=True)"));
+        project
+            .write("a.py", [head, b"old(", capture, b", 1)\r\n"].concat())
+            .run(&["fix"])
+            .exits(0);
+        assert_eq!(
+            project.bytes("a.py"),
+            [head, b"fresh(1, ", capture, b", wait=True)\r\n"].concat()
+        );
     }
 }
 

@@ -255,7 +255,6 @@ fn a_repair_that_does_not_fit_its_host_is_refused() {
         ("f({a:{b:$A}})", "<template>{{ hit(1) }}</template>", "the attribute"),
         ("f('</script>', $A)", "<script>hit(1)</script>", "the script"),
         ("if (a) $A", "<template>{{ hit(1) }}</template>", "a syntax error"),
-        ("$A * 2", "<script>hit(a + b)</script>", "part of the code around it"),
     ] {
         let project = with_pattern(SCRIPTS, "hit($A)", Some(replace));
         project.write("a.vue", text).run(&["fix"]).says(reason);
@@ -277,8 +276,8 @@ fn a_repair_in_a_notebook_is_spelt_as_json() {
 
     let project = with_pattern("'python'", "hit($A)", Some("$A * 2"));
     let saved = notebook("python", &["hit(\"a\" + b)"]);
-    project.write("a.ipynb", &saved).run(&["fix"]).says("part of the code around it");
-    assert_eq!(project.read("a.ipynb"), saved);
+    project.write("a.ipynb", &saved).run(&["fix"]).exits(0);
+    assert_eq!(project.read("a.ipynb"), notebook("python", &["(\"a\" + b) * 2"]));
 }
 
 #[test]

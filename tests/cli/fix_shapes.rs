@@ -2,11 +2,12 @@
 
 use crate::project::{Project, Run};
 
-fn fix(extension: &str, [pattern, replace]: [&str; 2], code: &str) -> (String, Run) {
+pub(crate) fn fix(extension: &str, [pattern, replace]: [&str; 2], code: &str) -> (String, Run) {
     let language = match extension {
         "py" => "python",
         "rs" => "rust",
         "ts" => "typescript",
+        "js" => "javascript",
         other => other,
     };
     let (project, path) = (Project::plain(), format!("a.{extension}"));
@@ -69,6 +70,33 @@ fn what_the_replacement_repeats_of_the_pattern_stays_as_it_was() {
 }
 
 #[test]
+fn commas_and_line_breaks_follow_the_list_that_they_belong_to() {
+    let go = |call: &str| format!("package p\nfunc f() {{\n\t{call}\n}}\n");
+    for (extension, rule, code, fixed) in [
+        ("js", ["f($$$A)", "g($$$A, 1)"], "f()", "g(1)"),
+        ("js", ["f($$$A)", "g(1, $$$A)"], "f()", "g(1)"),
+        ("js", ["f($$$A)", "g(1, $$$A, 2)"], "f()", "g(1, 2)"),
+        ("js", ["f($$$A)", "g([$$$A, 1], { a, $$$A })"], "f()", "g([1], { a })"),
+        ("py", ["f($$$A)", "($$$A, 1)"], "x = f()", "x = (1,)"),
+        ("py", ["f($$$A)", "(1, $$$A)"], "x = f()", "x = (1,)"),
+        ("py", ["f($$$A)", "($$$A,)"], "x = f()", "x = ()"),
+        ("py", ["f($$$A)", "$$$A"], "x = f(\n    a,\n)", "x = a"),
+        ("py", ["f($A)", "($A + 1)"], "x = f(\n    a,\n)", "x = (a + 1)"),
+        ("py", ["f($A)", "$A[0]"], "x = f(\n    a,\n)", "x = a[0]"),
+        ("js", ["$A.f()", "g($A)"], "a\n  .f()", "g(a)"),
+        (
+            "go",
+            ["p.F($$$A)", "p.G($$$A, 1)"],
+            &go("p.F(\n\t\ta,\n\t)"),
+            &go("p.G(\n\t\ta, 1,\n\t)"),
+        ),
+    ] {
+        let (got, run) = fix(extension, rule, code);
+        assert_eq!(got, fixed, "{run:?}");
+    }
+}
+
+#[test]
 fn captured_lines_follow_their_new_indentation_except_in_strings() {
     let code = "def g():\n    with old():\n        a()\n        b('''x\n        y''')\n    c()\n";
     let unwrapped = fix("py", ["with old():\n    $$$B", "$$$B"], code).0;
@@ -82,22 +110,8 @@ fn captured_lines_follow_their_new_indentation_except_in_strings() {
 }
 
 #[test]
-fn a_repair_that_would_regroup_or_lose_code_is_not_made() {
+fn a_repair_that_would_lose_code_is_not_made() {
     for (extension, rule, code, reason) in [
-        (
-            "py",
-            ["len($A) == 0", "not $A"],
-            "x = len(a or b) == 0\n",
-            "`a or b` would be read as part",
-        ),
-        ("ts", ["double($A)", "$A * 2"], "double(a + b);\n", "`a + b` would be read as part"),
-        ("ts", ["old($A)", "await fresh($A)"], "old(1).then(f);\n", "would be read as part"),
-        (
-            "rs",
-            ["dbg!($$$A)", "$$$A"],
-            "fn f() { let x = dbg!(a + b) * 2; }\n",
-            "would be read as part",
-        ),
         ("ts", ["var $A = $B", "declare($A, $B)"], "var b = 1, c = 2;\n", "would drop `c = 2`"),
         ("ts", ["first($A, $B)", "$A"], "first(a, /* why */ b);\n", "would drop `/* why */`"),
         ("ts", ["debugger;", ""], "if (x) debugger;\nlaunch();\n", "take its place"),

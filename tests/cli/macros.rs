@@ -53,7 +53,7 @@ fn a_repair_in_a_macro_is_proved_on_its_arguments() {
     let code = "fn f() { a!(\"{}\", b!(hit(c + d))); }\n";
     for (replace, outcome) in [
         ("new($A)", Ok("new(c + d)")),
-        ("$A * 2", Err("part of the code around it")),
+        ("$A * 2", Ok("(c + d) * 2")),
         ("new($A) +", Err("would no longer parse")),
     ] {
         let project = with_pattern("'rust'", "hit($A)", Some(replace));

@@ -33,6 +33,8 @@ mod feedback;
 mod feedback_pull;
 mod file_set;
 mod fix;
+mod fix_differential;
+mod fix_places;
 mod fix_properties;
 mod fix_shapes;
 mod formats;

@@ -230,7 +230,11 @@ impl FileMatcher for Syntax {
         }
         // The longest that fits is the one that matched.
         patterns.sort_by_cached_key(|pattern| std::cmp::Reverse(pattern.summary().len()));
-        Some(rewrite::Rewriter { source: file.source, root, hit }.replace(&patterns, template))
+        let has_tuples = matches!(ast.lang(), Language::Python | Language::Rust);
+        Some(
+            rewrite::Rewriter { source: file.source, root, hit, has_tuples }
+                .replace(&patterns, template),
+        )
     }
 }
 

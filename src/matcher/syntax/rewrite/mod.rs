@@ -8,7 +8,7 @@ mod pieces;
 use similar::{Algorithm, DiffTag};
 use tree_sitter::Node;
 
-use self::pieces::{Piece, Pieces, captured};
+use self::pieces::{Piece, Pieces};
 use crate::matcher::{Capture, Hit, Replacement, Template};
 use crate::parse::grammar;
 use crate::source::{Source, Span, words};
@@ -17,6 +17,8 @@ pub(super) struct Rewriter<'a> {
     pub(super) source: &'a Source,
     pub(super) root: Node<'a>,
     pub(super) hit: &'a Hit,
+    /// Whether `(a,)` differs from `(a)`.
+    pub(super) has_tuples: bool,
 }
 
 /// What the match has before, between and after the pieces of the replacement.
@@ -33,12 +35,9 @@ impl Rewriter<'_> {
         patterns: &[Template],
         template: &Template,
     ) -> Result<Replacement, String> {
-        let new = Pieces::of(template, self.hit);
-        if new.pieces.is_empty() && self.is_sole_body() {
-            return Err("the next statement would take its place as a body".to_owned());
-        }
+        let new = Pieces::of(template, self.hit, self.has_tuples);
         let placed = patterns.iter().find_map(|pattern| {
-            let old = Pieces::of(pattern, self.hit);
+            let old = Pieces::of(pattern, self.hit, false);
             let spans =
                 old.find_in(self.source.text(), self.hit, |at| self.is_in(at, "comment"))?;
             (!spans.is_empty()).then_some((old, spans))
@@ -68,7 +67,20 @@ impl Rewriter<'_> {
         let mut unused: Vec<_> =
             spans.windows(2).map(|pair| Some(pair[0].end..pair[1].start)).collect();
         let mut gaps = vec![None; new.gaps.len()];
-        for (i, j) in steps.into_iter().rev().filter(|&(i, j)| old.gaps[i] == new.gaps[j]) {
+        let carries_over = |&(i, j): &(usize, usize)| {
+            let gap = self.source.slice(spans[i - 1].end..spans[i].start);
+            let is_layout = gap.chars().all(|c| c.is_whitespace() || c == ',');
+            let has_comma = gap.contains(',') || self.ends_list(&spans[i - 1]);
+            // Layout belongs to a kind of list, and to what stands beside it.
+            let is_same_list = old.is_in_call(i) == new.is_in_call(j);
+            let is_before_same = old.pieces[i] == new.pieces[j];
+            let is_after_same = old.pieces[i - 1] == new.pieces[j - 1]
+                && matches!(old.pieces[i - 1], Piece::Text(_))
+                && !has_comma;
+            old.gaps[i] == new.gaps[j]
+                && (!is_layout || is_same_list && (is_before_same || is_after_same))
+        };
+        for (i, j) in steps.into_iter().rev().filter(carries_over) {
             gaps[j] = gaps[j].take().or_else(|| unused[i - 1].take());
         }
         let whole = &self.hit.span;
@@ -121,13 +133,24 @@ impl Rewriter<'_> {
 
     fn write(&self, new: &Pieces, kept: &Kept) -> Replacement {
         let base = self.source.indentation(self.hit.span.start);
-        let mut out = Replacement {
-            text: self.source.slice(kept.lead.clone()).to_owned(),
-            intact: Vec::new(),
+        let mut out = Replacement::default();
+        let keep = |out: &mut Replacement, span: &Span| {
+            out.copy(span.clone(), self.source.slice(span.clone()), false);
         };
+        keep(&mut out, &kept.lead);
         for (index, gap) in new.gaps.iter().enumerate() {
-            match kept.gaps[index].clone() {
-                Some(span) => out.text += self.source.slice(span),
+            match &kept.gaps[index] {
+                Some(span) => {
+                    // The last comma of a captured list stays the last, as Go needs before a line break.
+                    let is_after_comma = self.hit.captures.iter().any(|(_, capture)| {
+                        matches!(capture, Capture::Span(list) if list.end == span.start && self.ends_list(list))
+                    });
+                    let breaks_line = self.source.slice(span.clone()).contains('\n');
+                    if is_after_comma && breaks_line && !out.text.ends_with([',', '(', '[', '{']) {
+                        out.text.push(',');
+                    }
+                    keep(&mut out, span);
+                }
                 None => out.text += &gap.replace('\n', &format!("\n{base}")),
             }
             let name = match new.pieces.get(index) {
@@ -138,26 +161,33 @@ impl Rewriter<'_> {
                 }
                 None => break,
             };
-            match captured(self.hit, name) {
+            match self.hit.capture(name) {
                 Some(Capture::Span(span)) => {
                     let line = out.text.rsplit_once('\n').map(|halves| halves.1);
                     let indent = line.map_or(base, |line| {
                         &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
                     });
-                    let text = self.indented(span, indent);
-                    let has_comma = new.pieces.get(index + 1) == Some(&Piece::Text(",".to_owned()));
-                    let text = text.strip_suffix(',').filter(|_| has_comma).unwrap_or(&text);
-                    out.intact.push(out.text.len()..out.text.len() + text.len());
-                    out.text += text;
+                    let is_still_last =
+                        kept.gaps[index + 1].as_ref().is_some_and(|gap| gap.start == span.end);
+                    let drops_comma =
+                        self.ends_list(span) && (!is_still_last || new.is_text(index + 1, &[","]));
+                    let span = span.start..span.end - usize::from(drops_comma);
+                    let text = self.indented(&span, indent);
+                    out.copy(span, &text, true);
                 }
                 Some(Capture::Text(text)) => out.text += text,
                 None => {}
             }
         }
-        out.text += self.source.slice(kept.trail.clone());
-        out.intact.push(out.text.len() - out.text.trim_start().len()..out.text.trim_end().len());
-        out.intact.retain(|span| !span.is_empty());
+        keep(&mut out, &kept.trail);
         out
+    }
+
+    /// Whether `span` is some items of a list and the comma after them, and not the tuple `a,`.
+    fn ends_list(&self, span: &Span) -> bool {
+        let node = || self.root.descendant_for_byte_range(span.start, span.end);
+        self.source.slice(span.clone()).ends_with(',')
+            && node().is_some_and(|node| node.byte_range() != *span)
     }
 
     /// The text at `span` for a line with this indentation. The lines of a string stay as they are.
@@ -187,18 +217,5 @@ impl Rewriter<'_> {
         self.root
             .named_descendant_for_byte_range(at, at + 1)
             .is_some_and(|node| node.kind().contains(kind))
-    }
-
-    /// As in `if (x) debugger;`.
-    fn is_sole_body(&self) -> bool {
-        let same_place = |node: &Node<'_>| {
-            node.byte_range() == self.hit.span && node.kind().ends_with("statement")
-        };
-        let statement = std::iter::successors(self.node(), Node::parent).take(3).find(same_place);
-        statement.and_then(|statement| statement.parent()).is_some_and(|parent| {
-            ["if_", "else_", "for_", "while_", "do_", "labeled_"]
-                .iter()
-                .any(|prefix| parent.kind().starts_with(prefix))
-        })
     }
 }
