@@ -6,11 +6,27 @@ const MAX_LEN: usize = 2048;
 /// curl and its like take `user:password` after these.
 const FLAGS: [&str; 2] = [" -u ", " --user "];
 
+/// Go writes `user:password@tcp(host)`.
+const GO_DSN: &str = "@tcp(";
+
 pub(super) fn cues() -> Vec<&'static str> {
-    [&["://", r":\/\/"], &FLAGS[..]].concat()
+    [&["://", r":\/\/", GO_DSN], &FLAGS[..]].concat()
 }
 
 pub(super) fn read(text: &str, cue: Span) -> Option<Secret> {
+    if text[cue.clone()] == *GO_DSN {
+        let before =
+            &text[text.ceil_char_boundary(cue.start.saturating_sub(shape::JUDGED_LEN))..cue.start];
+        let (_, password) =
+            before.rsplit([' ', '\n', '"', '\'', '`', '=']).next()?.split_once(':')?;
+        return (password.len() >= super::MIN_LEN && !shape::is_placeholder(password)).then(|| {
+            Secret {
+                span: cue.start - password.len()..cue.start,
+                name: "a password",
+                certainty: Certainty::Possible,
+            }
+        });
+    }
     let is_flag = FLAGS.contains(&&text[cue.clone()]);
     let start = cue.end + usize::from(is_flag && text[cue.end..].starts_with(['"', '\'']));
     let rest = &text[start..];

@@ -36,7 +36,7 @@ const FORMS: &[Form] = &[
     form("an API key", "SG.", b"._-", 60),
     form("an access token", "ya29.", b"._-", 50),
     form("a client secret", "GOCSPX-", b"_-", 24),
-    form("a Stripe key", "sk_live_ rk_live_", b"", 20),
+    form("a Stripe key", "sk_live_ rk_live_ sk_test_ whsec_", b"", 20),
     form("a Slack token", "xoxa- xoxb- xoxp- xoxr- xoxs- xapp-", b"-", 20),
     form("a Slack token", "hooks.slack.com/services/", b"/", 40),
     form("a webhook's address", "discord.com/api/webhooks/", b"/_-", 60),
@@ -76,7 +76,7 @@ pub(super) fn read(text: &str, cue: Span) -> Option<Secret> {
         && lead.count() <= MAX_LEAD_LEN
         && (form.marks.is_empty()
             || body.split(['-', '_']).any(|part| part.len() >= 10 && shape::is_random(part)))
-        && !shape::is_made_up(body);
+        && !shape::is_made_up(&text[cue.start..cue.end + body.len()]);
     Some(Secret {
         span: cue.start..cue.end + body.len(),
         name: form.name,

@@ -29,17 +29,17 @@ enum Name {
 /// What stands between a name and a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Link {
-    /// `NAME=` or `--name=`, after which even a bare word is a literal.
+    /// Such as `NAME=` and `--name=`, after which even a bare word is a literal.
     Shell,
     Assignment,
     /// As in `get("NAME", "default")`, but also as in any list.
     Comma,
-    /// White space, "is", or the border of a table's cell.
+    /// White space, "is", a call's bracket, or the border of a table's cell.
     Prose,
 }
 
 pub(super) fn cues() -> Vec<&'static str> {
-    "key token secret pass pwd _pw _pat auth credential cookie bearer basic sig= signature="
+    "key token secret pass pw _pat auth credential cookie bearer basic sig= signature="
         .split(' ')
         .collect()
 }
@@ -66,7 +66,7 @@ pub(super) fn read(text: &str, cue: Span) -> Option<Secret> {
         let is_plain = matches!(kind, Name::Password | Name::Token)
             && !text[end..].starts_with(['+', '/'])
             && !shape::is_jumbled(name);
-        is_plain.then(|| nearby_value(&text[end..]))?.map(|span| (span, false))
+        is_plain.then(|| nearby_value(kind, &text[end..]))?.map(|span| (span, false))
     })?;
     let is_public = || shape::pieces(name).any(|word| is_listed(PUBLIC, word));
     Some(Secret {
@@ -148,23 +148,47 @@ fn given_value(before: &str, name: &str, kind: Name, after: &str) -> Option<(Spa
     };
     let is_likely =
         is_likely && shape::is_jumbled(word) && shape::is_random(word) && !shape::is_made_up(word);
-    Some((start..start + value.len(), is_likely))
+    // The rest of a list, or of a string with an escaped quote.
+    let tail = &rest[value.len()..];
+    let tail = &tail[..tail.floor_char_boundary(4 * JUDGED_LEN)];
+    let more = match quote.map(|&quote| char::from(quote)) {
+        Some(quote) if after[..at].trim_end().ends_with('[') => {
+            tail.split_once(']').and_then(|(items, _)| items.rfind(quote))
+        }
+        Some(quote) if value.ends_with('\\') => {
+            tail.lines().next().and_then(|line| line.rfind(quote))
+        }
+        _ => None,
+    };
+    Some((start..start + value.len() + more.unwrap_or(0), is_likely))
 }
 
 /// How `after` leads to a value, and where that starts.
 fn link(before: &str, name: &str, kind: Name, after: &str) -> Option<(Link, usize)> {
     // Most names lead nowhere, and most runs need not compile the regex.
-    if !after.starts_with(|c: char| " \t=:\"'`\\[]*>?!".contains(c)) {
+    if !after.starts_with(|c: char| " \t=:\"'`\\[]*>?!(".contains(c)) {
         return None;
     }
     let links = regex!(
         r#"(?x-u) ^ (?: \\*["'`] )? [\])*]{0,2} (?:
             ( (?: \x20?:\x20*[A-Za-z&][\w&\[\]<>|.?'\x20]{0,40} | \x20string | \[\d*\] ) \x20+=
             | [\x20\t]* (?: := | :- | => | [=!]==? | \??= | <- | :\*\* | : | \|\| | \?\? ) | \x20or\x20 )
-            | ( \x20*, ) | ( > ) | \x20is:?\x20 | \x20*\| | [\x20\t] ) [\x20\t]*"#
+            | ( \x20*, ) | ( > ) | \x20is:?\x20 | \x20*\| | [\x20\t] | \( ) [\x20\t]*
+            (?: \[ \s* ["'] )?"#
     );
     let found = links.captures(&after[..after.floor_char_boundary(REACH)])?;
-    let (written, has) = (found.get(0)?.as_str(), |group| found.get(group).is_some());
+    let written = found.get(0)?.as_str();
+    let written =
+        if written.contains('[') { written.trim_end_matches(['"', '\'']) } else { written };
+    let has = |group| found.get(group).is_some();
+    // YAML, unlike a type or a field, has one plain word on a line of its own.
+    let is_setting = || {
+        let rest = after[written.len()..].trim_start_matches(|c: char| c.is_ascii_lowercase());
+        kind == Name::Password
+            && written == ": "
+            && before.trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n')
+            && rest.chars().next().is_none_or(|c| "\r\n".contains(c))
+    };
     let is_flag = name.starts_with("--");
     let is_closed =
         || after[..after.floor_char_boundary(JUDGED_LEN)].contains(&format!("</{name}"));
@@ -173,8 +197,16 @@ fn link(before: &str, name: &str, kind: Name, after: &str) -> Option<(Link, usiz
         () if kind == Name::Scheme => (written == " ").then_some(Link::Prose)?,
         // The end of a path, as in `config/secret:12`.
         () if before.ends_with('/') && written.starts_with(':') => Link::Prose,
-        () if written == "=" && (is_flag || is_variable || before.ends_with([';', '?', '&'])) => {
+        () if written == "="
+            && (is_flag || is_variable || before.ends_with([';', '?', '&', '.'])) =>
+        {
             Link::Shell
+        }
+        () if is_setting() => Link::Shell,
+        () if written.contains('(')
+            && (kind == Name::Vague || !after[written.len()..].starts_with(['"', '\''])) =>
+        {
+            return None;
         }
         () if has(1) || has(3) && before.ends_with('<') && is_closed() => Link::Assignment,
         () if has(2) => written.starts_with(['"', '\'', '\\']).then_some(Link::Comma)?,
@@ -193,7 +225,9 @@ fn is_code(value: &str, link: Link) -> bool {
     let first = value.split([',', ';', ')']).next().unwrap_or_default();
     let is_random = |part: &str| part.len() >= 12 && shape::is_random(part);
     value[name.len()..].starts_with(['(', '['])
-        && !(is_random(name) && shape::is_jumbled(value) && !name.contains('.'))
+        && (name.contains('.')
+            || !(is_random(name) && shape::is_jumbled(value)
+                || link == Link::Shell && shape::has_digit(name)))
         || first.contains(['.', ':']) && !first.split(['.', ':']).any(is_random) && first == name
         || link != Link::Shell && !shape::has_digit(first) && !is_random(first)
 }
@@ -238,8 +272,8 @@ fn is_literal(kind: Name, link: Link, value: &str, written: &str) -> bool {
     }
 }
 
-/// A random word behind a name, as in `key = Secret("…")`, or on the line that carries on from it.
-fn nearby_value(after: &str) -> Option<Span> {
+/// A random word or a password behind a name, as in `key = Secret("…")`, or on the line that carries on from it.
+fn nearby_value(kind: Name, after: &str) -> Option<Span> {
     let near = &after[..after.floor_char_boundary(REACH)];
     let mut lines = near.split('\n');
     let (first, next) = (lines.next()?, lines.next());
@@ -251,15 +285,24 @@ fn nearby_value(after: &str) -> Option<Span> {
     let is_part = |byte: u8| byte.is_ascii_alphanumeric() || b"_+/=.~-".contains(&byte);
     let mut at = 0;
     while at < reach {
-        let (rest, is_quoted) = (&after[at..], after[..at].ends_with(['"', '\'']));
+        let (passed, rest) = after.split_at(at);
+        let is_alone = at > first.len() && !passed.contains(char::is_alphanumeric);
+        let is_value = is_alone || passed.ends_with(['"', '\'']) || passed.ends_with("value: ");
         let is_fit = |word: &str| {
-            // Without quotes, hexadecimal digits are more often a commit or an id.
-            word.len() >= 16
-                && (is_quoted
-                    || word.contains(char::is_uppercase) && word.contains(char::is_lowercase))
-                && !word.starts_with("//")
-                && shape::is_jumbled(word)
-                && shape::is_random(word)
+            let has_lowercase = word.contains(char::is_lowercase);
+            let is_chosen = kind == Name::Password
+                && is_value
+                && word.len() >= 8
+                && has_lowercase
+                && shape::has_digit(word)
+                && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
+            // Elsewhere, hexadecimal digits are more often a commit or an id.
+            is_chosen
+                || word.len() >= 16
+                    && (is_value || has_lowercase && word.contains(char::is_uppercase))
+                    && !word.starts_with("//")
+                    && shape::is_jumbled(word)
+                    && shape::is_random(word)
         };
         if let Some(len) = shape::fit_run(rest, is_part, is_fit) {
             return Some(at..at + len);

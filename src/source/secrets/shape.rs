@@ -7,9 +7,9 @@ pub(super) const JUDGED_LEN: usize = 256;
 const MADE_UP: &str =
     "example xxxx your placeholder dummy fake sample redacted changeme 12345 abcde 00000 test";
 /// A value of nothing but these words stands for a credential, or names one.
-const VOCABULARY: &str = "a access admin api auth bar baz change changeme client confirm current \
+const VOCABULARY: &str = "a access admin api auth bar baz boolean change changeme client confirm current \
     database db dummy example fake false foo foobar goes here hidden invalid key me mock my \
-    mypassword mysecret new none null old optional pass passwd password placeholder postgres pw pwd \
+    mypassword mysecret new none null number old optional pass passwd password placeholder postgres pw pwd \
     redacted required root sample secret some string test the todo token true undefined user \
     username value wrong your";
 
@@ -116,7 +116,11 @@ pub(super) fn is_made_up(value: &str) -> bool {
 /// Whether it only says where a credential goes or comes from, or is masked already.
 pub(super) fn is_placeholder(value: &str) -> bool {
     let is_reference = value.starts_with(['$', '%', '<', '{', '[', '/', '~', '.', '@', ':'])
-        && !(value.len() >= 8 && is_jumbled(value));
+        && !(value.len() >= 8
+            && (is_jumbled(value)
+                || value.starts_with(['$', '@'])
+                    && has_digit(value)
+                    && value.contains(char::is_lowercase)));
     let is_described = wordiness(value) >= 85
         && !has_digit(value)
         && pieces(value).any(|piece| is_listed("dummy example fake mock test your", piece));

@@ -74,6 +74,9 @@ fn what_may_be_a_credential_is_masked_but_not_reported() {
         "https://§:x-oauth-basic@host.invalid",
         "https://host.invalid/blob?sv=1&sig=§",
         "token=test_§",
+        "sk_test_§",
+        "api_keys = [\n  '§',\n  '§',\n]",
+        "client_secret: >-\n  §",
     ];
     let chosen = [
         "DB_PASS=§",
@@ -83,6 +86,7 @@ fn what_may_be_a_credential_is_masked_but_not_reported() {
         "mysql --password=§",
         "amqp://guest:§@queue",
         "curl -u admin:§ host",
+        "app:§@tcp(db:3306)/shop",
     ];
     let cases = random.iter().map(|form| (form, value(24))).chain(
         ["hunter2", "Troubador&3", "sécr3t-été", "p@ss#w0rd!"]
@@ -93,7 +97,17 @@ fn what_may_be_a_credential_is_masked_but_not_reported() {
         assert_hidden(form, &value);
         assert!(find(&form.replace('§', &value)).is_empty(), "{form}: {value}");
     }
-    assert_hidden("JWT_SECRET=§", "swordfish");
+    for form in ["JWT_SECRET=§", "db.password=§", "db:\n  password: §\n"] {
+        assert_hidden(form, "swordfish");
+    }
+    for form in
+        ["user.set_password('§')", "getenv('DB_PASS', default='§')", "name: DB_PASS\nvalue: §"]
+    {
+        assert_hidden(form, "hunter2hunter2");
+    }
+    for value in ["$ecr3tPass", "@dmin2024", r#"ab1c\"defgh"#] {
+        assert_hidden("password = \"§\"", value);
+    }
     assert_hidden("passphrase = '§'", "correct horse battery staple");
 }
 
@@ -113,6 +127,8 @@ fn code_prose_and_placeholders_stay_as_they_are() {
     let commit = random(&mut fastrand::Rng::with_seed(1), HEX, 40);
     for text in [
         "password: string;",
+        "create_secret(expires_in_seconds=60)",
+        "  password: hashed,\n  secret: boolean\nself.password=password",
         "fn login(password: &str, token: Option<Token>) {}",
         "connect(password=self.password, token=token, api_key=settings.s3_key)",
         "page_token = base64.b64decode(text)",
@@ -236,6 +252,9 @@ fn no_text_makes_it_panic_or_change_length() {
         "b",
         "(",
         "Bearer",
+        "[",
+        "]",
+        "@tcp(",
         &value(33),
         "/",
     ];
