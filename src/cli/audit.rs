@@ -40,8 +40,8 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let advance = |total| progress.advance(total);
     let mut gate = session.gate();
     gate.options.progress = &advance;
-    let outcome = session.collector.audit(&gate, &session.tree, &baseline, &asked.select);
+    let mut outcome = session.collector.audit(&gate, &session.tree, &baseline, &asked.select);
     drop(progress);
     let part = if asked.select.is_empty() { "audit" } else { "audit-partial" };
-    args.results.deliver(&session, &outcome, Some(part))
+    args.results.deliver(&session, &mut outcome, Some(part))
 }

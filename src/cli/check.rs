@@ -77,11 +77,11 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let request =
         CheckRequest { change, no_baseline: args.no_baseline, exhaustive: args.no_prefilter };
     let progress = Progress::new();
-    let outcome = session.check(request, &|total| progress.advance(total))?;
+    let mut outcome = session.check(request, &|total| progress.advance(total))?;
     drop(progress);
 
     let is_partial = session.is_partial() || change.is_some();
-    let exit = args.results.deliver(&session, &outcome, is_partial.then_some("partial"))?;
+    let exit = args.results.deliver(&session, &mut outcome, is_partial.then_some("partial"))?;
     if args.stats {
         output::note(report::stats::render(&outcome.stats).trim_end());
     }

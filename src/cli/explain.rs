@@ -38,6 +38,7 @@ fn page(rule: &Rule) -> String {
         rule.message.summary(),
     ];
     parts.extend(rule.rationale.iter().map(|why| format!("Why: {why}")));
+    parts.extend(rule.repair.imports.iter().map(|need| format!("Its repair imports {need}.")));
     parts.extend(rule.repair.guidance.iter().map(|how| format!("Repair: {how}")));
 
     let excluded: Vec<_> = rule.scope.exclude.iter().flat_map(Globs::patterns).cloned().collect();

@@ -8,9 +8,9 @@ use super::args::ScanArgs;
 use super::output;
 use super::results::ResultArgs;
 use crate::rule::BASELINE_FILE;
-use crate::session::{Failure, Files, FixRequest};
+use crate::session::{Failure, Files, FixRequest, Session};
 use crate::source::words;
-use crate::store;
+use crate::store::{self, Recovery};
 
 /// Apply the repairs that prove themselves, and report what remains
 #[derive(clap::Args)]
@@ -41,7 +41,11 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let open = || args.scan.open(&args.paths, Files::WorkTree);
-    let session = open()?;
+    let mut session = open()?;
+    if !args.diff && settles_a_killed_run(&session)? {
+        drop(session);
+        session = open()?;
+    }
     let mut plan =
         session.plan_fix(FixRequest { review: args.review, no_baseline: args.no_baseline })?;
     if args.diff {
@@ -62,12 +66,12 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         return Ok(args.results.exit_code(&outcome));
     }
 
-    let fixed = plan.apply(session, open)?;
+    let mut fixed = plan.apply(session, open)?;
     if fixed.has_pruned_baseline {
         output::note(&format!("Pruned {BASELINE_FILE}."));
     }
     let part = fixed.session.is_partial().then_some("partial");
-    let exit = args.results.deliver(&fixed.session, &fixed.outcome, part)?;
+    let exit = args.results.deliver(&fixed.session, &mut fixed.outcome, part)?;
     if fixed.awaiting_review > 0 {
         output::note(&format!(
             "`goldsweep fix --review` would try {} more.",
@@ -75,6 +79,17 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         ));
     }
     Ok(exit)
+}
+
+/// Answers whether that changed any file.
+fn settles_a_killed_run(session: &Session) -> Result<bool, Failure> {
+    let Recovery { completed, rolled_back } = session.recover_fix()?;
+    for (done, count) in
+        [("Completed", completed), ("Rolled back", rolled_back)].into_iter().filter(|it| it.1 > 0)
+    {
+        output::note(&format!("{done} an interrupted `fix` in {}.", words::count(count, "file")));
+    }
+    Ok(completed + rolled_back > 0)
 }
 
 fn print_patch(patch: &[u8]) -> Result<(), Failure> {

@@ -49,9 +49,13 @@ impl ResultArgs {
     pub(super) fn deliver(
         &self,
         session: &Session,
-        outcome: &Outcome,
+        outcome: &mut Outcome,
         part: Option<&str>,
     ) -> Result<Exit, Failure> {
+        let shows_edits =
+            self.sarif.is_some() || matches!(self.format, ReportFormat::Json | ReportFormat::Sarif);
+        session.complete_repairs(outcome, shows_edits);
+        let outcome = &*outcome;
         let prefix = session.project.root.prefix();
         let category = self.category.trim_end_matches('/');
         let category = format!("{category}/{prefix}{}", part.unwrap_or_default());

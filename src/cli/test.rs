@@ -8,9 +8,10 @@ use super::Exit;
 use super::args::RuleArgs;
 use super::output;
 use crate::finding::Severity;
+use crate::repair;
 use crate::report::diagnostic::{Diagnostic, Excerpt};
 use crate::rule::{Example, Rule};
-use crate::scan::{self, Verdict};
+use crate::scan::Verdict;
 use crate::session::{Failure, Project};
 use crate::source::words;
 
@@ -43,7 +44,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let failures: Vec<_> = examples
         .par_iter()
         .filter_map(|&(rule, example)| {
-            describe(rule, example, scan::run_example(&set, rule, example))
+            describe(rule, example, repair::run_example(&set, rule, example))
         })
         .collect();
     let untested: Vec<_> =

@@ -1,12 +1,14 @@
 //! What a scan says: findings, their repairs and identities, and problems.
 
 mod identity;
+mod need;
 mod problem;
 mod verdict;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use identity::{CredentialHash, TextHash, assign_fingerprints};
+pub(crate) use need::{Need, NeedKind};
 pub(crate) use problem::{Problem, ProblemKind};
 pub(crate) use verdict::{Strength, Verdict};
 
@@ -63,6 +65,43 @@ impl Finding {
         findings.sort_by(|a, b| a.order().cmp(&b.order()));
     }
 
+    /// What its repair does in each file, before any import is edited.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = (RelPath, Part<'_>)> {
+        let parts = self.repair.iter().flat_map(|repair| {
+            let own = Part { edits: &repair.edits, needs: &repair.needs, deletes: None };
+            let others = repair.elsewhere.iter().map(|change| self.part_of(change));
+            std::iter::once((self.path.clone(), own)).chain(others)
+        });
+        parts.filter(|(_, part)| !part.edits.is_empty() || part.deletes.is_some())
+    }
+
+    /// All that its repair does, for a report. `None` if it has none, or an import is still to plan.
+    pub(crate) fn whole_repair(&self) -> Option<Vec<(RelPath, Part<'_>)>> {
+        match &self.repair.as_ref()?.whole {
+            Some(changes) => Some(changes.iter().map(|change| self.part_of(change)).collect()),
+            None => (!self.needs_imports()).then(|| self.parts().collect()),
+        }
+    }
+
+    pub(crate) fn needs_imports(&self) -> bool {
+        self.parts().any(|(_, part)| !part.needs.is_empty())
+    }
+
+    fn part_of<'a>(&self, change: &'a Change) -> (RelPath, Part<'a>) {
+        let Change { path, edits, needs, deletes } = change;
+        // Only the finding knows a name that is not UTF-8.
+        let path =
+            if path == self.path.as_str() { self.path.clone() } else { path.as_str().into() };
+        (path, Part { edits, needs, deletes: *deletes })
+    }
+
+    /// Takes its repair away, and says why.
+    pub(crate) fn decline_repair(&mut self, why: &str) {
+        let refusal = declined(why);
+        self.evidence.push(Evidence::new(&refusal));
+        (self.repair, self.declined_repair) = (None, Some(refusal));
+    }
+
     fn order(&self) -> impl Ord {
         (&self.path, self.location.start, self.location.end, &self.rule, &self.message)
     }
@@ -114,24 +153,57 @@ pub(crate) enum Safety {
     Review,
 }
 
-/// Edits to the finding's own file.
+/// The evidence that a finding has no repair.
+pub(crate) fn declined(why: &str) -> String {
+    format!("The rule's repair does not fit here: {why}.")
+}
+
+/// It is made whole or not at all.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Repair {
     pub(crate) safety: Safety,
+    /// To the finding's own file.
     pub(crate) edits: Vec<Edit>,
+    /// What the text of `edits` needs imported.
+    pub(crate) needs: Vec<Need>,
+    /// What else it does, at most once for each file. Its own file is here only to be deleted.
+    pub(crate) elsewhere: Vec<Change>,
+    /// All of the above with the edits of imports, once those are planned. They depend on other
+    /// files, so they are no part of a cached verdict.
+    pub(crate) whole: Option<Vec<Change>>,
 }
 
 impl Repair {
-    /// From the start of its first edit to the end of its last.
-    pub(crate) fn span(&self) -> Option<Span> {
-        let spans = self.edits.iter().map(|edit| &edit.location.span);
-        Some(spans.clone().map(|span| span.start).min()?..spans.map(|span| span.end).max()?)
+    pub(crate) fn new(safety: Safety, edits: Vec<Edit>) -> Self {
+        Self { safety, edits, needs: Vec::new(), elsewhere: Vec::new(), whole: None }
     }
+}
 
-    pub(crate) fn lines(&self) -> std::ops::RangeInclusive<usize> {
-        let places = self.edits.iter().map(|edit| &edit.location);
-        let first = places.clone().map(|location| location.start.line).min().unwrap_or(1);
-        first..=places.map(|location| location.end.line).max().unwrap_or(1)
+/// What a repair does to the file at `path`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Change {
+    pub(crate) path: String,
+    pub(crate) edits: Vec<Edit>,
+    pub(crate) needs: Vec<Need>,
+    /// It deletes the file, which it expects to have this text.
+    pub(crate) deletes: Option<TextHash>,
+}
+
+/// A [`Change`], or a repair's edits to its own file.
+#[derive(Clone, Copy)]
+pub(crate) struct Part<'a> {
+    pub(crate) edits: &'a [Edit],
+    pub(crate) needs: &'a [Need],
+    pub(crate) deletes: Option<TextHash>,
+}
+
+impl Part<'_> {
+    /// From the start of its first edit to the end of its last. A deletion takes all.
+    pub(crate) fn span(&self) -> Span {
+        let spans =
+            self.edits.iter().map(|edit| &edit.location.span).filter(|_| self.deletes.is_none());
+        let start = spans.clone().map(|span| span.start).min().unwrap_or(0);
+        start..spans.map(|span| span.end).max().unwrap_or(usize::MAX)
     }
 }
 

@@ -10,6 +10,7 @@ use super::shapes::{Cluster, Site};
 use super::syntax::{Code, Id, fragment};
 use crate::finding::TextHash;
 use crate::parse::grammar::{self, Language};
+use crate::repair;
 use crate::rule::{Definition, Rule};
 use crate::scan::{self, Verdict};
 use crate::source::secrets;
@@ -128,7 +129,7 @@ pub(super) fn passing(
 pub(super) fn passes(context: Context<'_>, rule: &Rule) -> bool {
     rule.examples
         .iter()
-        .all(|example| scan::run_example(context.set, rule, example) == Verdict::Pass)
+        .all(|example| repair::run_example(context.set, rule, example) == Verdict::Pass)
 }
 
 /// The bad example, with the text that the repair gives, if that is what the fix wrote.

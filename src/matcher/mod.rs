@@ -23,6 +23,7 @@ mod unless_file;
 
 pub(crate) use file::{CheckError, File, Limits};
 pub(crate) use hit::{Capture, Claim, Hit, Identity, Replacement};
+pub(crate) use symbol::read as read_symbol;
 pub(crate) use syntax::pattern::{Spec as PatternSpec, leaves};
 pub(crate) use template::{Captures, Template};
 pub(crate) use text::Text;

@@ -45,7 +45,7 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 }
 
 /// Reads `name` and `from`, which must make sense in each of `languages`.
-pub(super) fn read(table: Table<'_>, languages: &[Language]) -> Option<Symbol> {
+pub(crate) fn read(table: Table<'_>, languages: &[Language]) -> Option<Symbol> {
     let names = table.require("name").and_then(|field| field.one_or_more(read_name));
     let field = table.require("from")?;
     let written = field.text()?;

@@ -38,6 +38,13 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
             if let Some([edit]) = finding.repair.as_ref().map(|repair| &repair.edits[..]) {
                 text.push_str(&format!(" => {:?}", one_line(&edit.text, 160)));
             }
+            text.extend(
+                finding
+                    .repair
+                    .iter()
+                    .flat_map(|repair| &repair.needs)
+                    .map(|need| format!(", with {need}")),
+            );
             line(text)?;
         }
         if findings.len() > MAX_PLACES_PER_RULE {

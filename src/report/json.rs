@@ -40,6 +40,16 @@ struct Finding<'a> {
 struct Repair<'a> {
     safety: Safety,
     edits: Vec<Edit<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: Vec<OtherFile<'a>>,
+}
+
+/// A file that the repair deletes, or another that it edits.
+#[derive(Serialize)]
+struct OtherFile<'a> {
+    path: RelPath,
+    deleted: bool,
+    edits: Vec<Edit<'a>>,
 }
 
 #[derive(Serialize)]
@@ -109,17 +119,23 @@ fn convert(finding: &finding::Finding) -> Finding<'_> {
         end: finding.location.end,
         fingerprint: &finding.fingerprint,
         evidence: &finding.evidence,
-        repair: finding.repair.as_ref().map(|repair| Repair {
-            safety: repair.safety,
-            edits: repair
-                .edits
-                .iter()
-                .map(|edit| Edit {
-                    start: edit.location.start,
-                    end: edit.location.end,
-                    text: &edit.text,
-                })
-                .collect(),
-        }),
+        repair: repair(finding),
     }
+}
+
+fn repair(finding: &finding::Finding) -> Option<Repair<'_>> {
+    let mut repair =
+        Repair { safety: finding.repair.as_ref()?.safety, edits: Vec::new(), files: Vec::new() };
+    for (path, part) in finding.whole_repair()? {
+        let edits = part.edits.iter().map(|edit| Edit {
+            start: edit.location.start,
+            end: edit.location.end,
+            text: &edit.text,
+        });
+        match part.deletes.is_some() {
+            false if path == finding.path => repair.edits.extend(edits),
+            deleted => repair.files.push(OtherFile { path, deleted, edits: edits.collect() }),
+        }
+    }
+    Some(repair)
 }

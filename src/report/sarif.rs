@@ -14,7 +14,7 @@ use serde_sarif::sarif::{
 
 use super::Report;
 use super::line_hash::LineHashes;
-use crate::finding::{self, Edit, Finding, Problem, Repair, Safety, Severity};
+use crate::finding::{self, Edit, Finding, Part, Problem, Safety, Severity};
 use crate::rule::{Rule, Status};
 use crate::source::{RelPath, words};
 
@@ -165,7 +165,7 @@ fn result(
     result.rule_index =
         rules.binary_search_by(|rule| rule.id.cmp(&finding.rule)).ok().map(|index| index as i64);
     result.related_locations = Some(related).filter(|related| !related.is_empty());
-    result.fixes = finding.repair.as_ref().map(|repair| vec![fix(report, &finding.path, repair)]);
+    result.fixes = fix(report, finding).map(|fix| vec![fix]);
     result
 }
 
@@ -178,7 +178,10 @@ fn region_of(finding::Location { start, end, .. }: &finding::Location) -> Region
         .build()
 }
 
-fn fix(report: &Report<'_>, path: &RelPath, repair: &Repair) -> Fix {
+/// SARIF cannot say that a file is deleted.
+fn fix(report: &Report<'_>, finding: &Finding) -> Option<Fix> {
+    let parts =
+        finding.whole_repair().filter(|parts| parts.iter().all(|it| it.1.deletes.is_none()))?;
     let replacement = |edit: &Edit| {
         let content = ArtifactContent::builder().text(&edit.text).build();
         Replacement::builder()
@@ -186,18 +189,23 @@ fn fix(report: &Report<'_>, path: &RelPath, repair: &Repair) -> Fix {
             .inserted_content(content)
             .build()
     };
-    let change = ArtifactChange::builder()
-        .artifact_location(artifact(report, path))
-        .replacements(repair.edits.iter().map(replacement).collect::<Vec<_>>());
-    let description = if repair.safety == Safety::Safe {
+    let change = |(path, part): &(RelPath, Part<'_>)| {
+        ArtifactChange::builder()
+            .artifact_location(artifact(report, path))
+            .replacements(part.edits.iter().map(replacement).collect::<Vec<_>>())
+            .build()
+    };
+    let description = if finding.repair.as_ref()?.safety == Safety::Safe {
         "A safe repair."
     } else {
         "A repair that needs review."
     };
-    Fix::builder()
-        .description(message(description.to_owned()))
-        .artifact_changes(vec![change.build()])
-        .build()
+    Some(
+        Fix::builder()
+            .description(message(description.to_owned()))
+            .artifact_changes(parts.iter().map(change).collect::<Vec<_>>())
+            .build(),
+    )
 }
 
 /// Keeps scanned text from reading as one of SARIF's embedded links, `[text](target)`.

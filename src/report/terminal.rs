@@ -70,6 +70,13 @@ fn diagnostic(report: &Report<'_>, finding: &Finding, source: Option<&Source>) -
             text => format!("Suggested: {text}"),
         });
     }
+    help.extend(
+        finding
+            .repair
+            .iter()
+            .flat_map(|repair| &repair.needs)
+            .map(|need| format!("It needs {need}.")),
+    );
     let excerpt = source
         .filter(|_| finding.location.span != (0..0))
         .map(|source| Excerpt::new(&finding.path, source, finding.location.span.clone()));

@@ -14,6 +14,7 @@ pub(super) fn refuse(rule: Table<'_>) {
     };
     if get("repair", "replace").is_none() {
         refuse("repair", "safety", "without `replace`", "Add `replace`, or remove `safety`.");
+        refuse("repair", "import", "without `replace`", "Add `replace`, or remove `import`.");
     }
     for table in ["layout", "cochange"].into_iter().filter(|table| rule.get(table).is_some()) {
         let why = format!("in a `[{table}]` rule, which matches no text");

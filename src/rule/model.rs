@@ -9,7 +9,7 @@ use super::exemption::Exemption;
 use super::retirement::{Retirement, Successor};
 use super::scope::Scope;
 use super::status::Status;
-use crate::finding::{Safety, Severity};
+use crate::finding::{Need, Safety, Severity};
 use crate::ledger::Event;
 use crate::matcher::{Matcher, Template};
 use crate::parse::data::{self, Node};
@@ -51,7 +51,10 @@ impl Rule {
     pub(crate) fn version(&self) -> String {
         let spell = |template: &Template| template.render("", |name| format!("${name}"));
         let replace = self.repair.replace.as_ref().map(spell).unwrap_or_default();
-        let parts = [self.stored_matcher(), spell(&self.message), replace];
+        let mut parts = vec![self.stored_matcher(), spell(&self.message), replace];
+        for Need { name, from, kind, .. } in &self.repair.imports {
+            parts.push(format!("{name} {from} {}", kind.map_or("", <&str>::from)));
+        }
         short_hash(parts.join("\0"), 12)
     }
 
@@ -88,6 +91,8 @@ impl Rule {
 #[derive(Default)]
 pub(crate) struct RepairSpec {
     pub(crate) replace: Option<Template>,
+    /// What `replace` needs.
+    pub(crate) imports: Vec<Need>,
     pub(crate) safety: Safety,
     pub(crate) guidance: Option<String>,
 }

@@ -8,7 +8,7 @@ use super::example;
 use super::exemption::read_exemptions;
 use super::model::{Owner, RepairSpec, Rule};
 use super::scope::Scope;
-use crate::finding::{Safety, Severity};
+use crate::finding::{Need, Safety, Severity};
 use crate::matcher::{self, Builtins, Captures, Template};
 use crate::parse::data::{self, Node};
 use crate::parse::embedded::Host;
@@ -273,15 +273,34 @@ fn read_repair(
     field: Field<'_>,
     template: impl FnOnce(Field<'_>) -> Option<Template>,
 ) -> Option<RepairSpec> {
-    let table = field.table(&["replace", "safety", "guidance"])?;
+    let table = field.table(&["replace", "import", "safety", "guidance"])?;
     let safety = table.read("safety", |field| {
         field.choice(&[("safe", Safety::Safe), ("review", Safety::Review)])
     });
+    let replace = table.read("replace", template);
+    let text = replace.as_ref().map(Template::summary).unwrap_or_default();
+    let imports = table.read("import", |field| field.one_or_more(|item| read_import(item, &text)));
     Some(RepairSpec {
-        replace: table.read("replace", template),
+        replace,
+        imports: imports.unwrap_or_default().concat(),
         safety: safety.unwrap_or_default(),
         guidance: table.read("guidance", Field::text).map(|text| text.trim().to_owned()),
     })
+}
+
+/// One for each of its names. `text` is what the repair writes.
+fn read_import(field: Field<'_>, text: &str) -> Option<Vec<Need>> {
+    let table = field.table(&["name", "from", "kind"])?;
+    let (kind, symbol) = (table.read("kind", Field::variant), matcher::read_symbol(table, &[])?);
+    if symbol.names.iter().any(|parts| parts[0] == "default") {
+        return field.error(
+            "a default export needs the name under which it is to arrive",
+            "Write that as `name`, with `kind = \"default\"`.",
+        );
+    }
+    // Of `datetime.utcnow`, the first name is what is imported.
+    let need = |parts: &Vec<String>| Need::new(&parts[0], &symbol.from, kind, text);
+    Some(symbol.names.iter().map(need).collect())
 }
 
 fn read_owner(field: Field<'_>) -> Option<Owner> {

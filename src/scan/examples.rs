@@ -4,7 +4,6 @@ use super::Outcome;
 use super::snippets::Snippets;
 use crate::finding::{Finding, ProblemKind};
 use crate::rule::{Example, Rule, RuleSet};
-use crate::source::Source;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
@@ -27,11 +26,16 @@ pub(crate) fn scan_example(
     Snippets::of_example(example).scoped(!ignore_scope).scan(set, &[rule])
 }
 
-pub(crate) fn run_example(set: &RuleSet, rule: &Rule, example: &Example) -> Verdict {
+/// The findings, if they are those that the example asks for.
+pub(crate) fn match_example(
+    set: &RuleSet,
+    rule: &Rule,
+    example: &Example,
+) -> Result<Vec<Finding>, Verdict> {
     let input = &example.input;
     let mut outcome = scan_example(set, rule, example, input.is_unnamed);
     if let Some(problem) = outcome.problems.iter().find(|problem| problem.kind.fails_run()) {
-        return Verdict::Unchecked(problem.message.clone());
+        return Err(Verdict::Unchecked(problem.message.clone()));
     }
     // Whether an exemption has expired depends on the day, and a rule's test must not.
     outcome.findings.retain(|finding| {
@@ -39,7 +43,7 @@ pub(crate) fn run_example(set: &RuleSet, rule: &Rule, example: &Example) -> Verd
             || !rule.exemptions.iter().any(|exemption| exemption.files.is_match(&finding.path))
     });
     let has_problem = |kind| outcome.problems.iter().any(|problem| problem.kind == kind);
-    match (example.is_bad, outcome.findings.first()) {
+    let verdict = match (example.is_bad, outcome.findings.first()) {
         (false, None) => Verdict::Pass,
         (false, Some(finding)) => Verdict::FalseAlarm(format!(
             "this good example is flagged at {}: {}",
@@ -53,10 +57,9 @@ pub(crate) fn run_example(set: &RuleSet, rule: &Rule, example: &Example) -> Verd
             Verdict::Miss("this bad example is not flagged, and it has a syntax error".to_owned())
         }
         (true, None) => Verdict::Miss("this bad example is not flagged".to_owned()),
-        (true, Some(_)) => check_lines(example, &outcome.findings)
-            .or_else(|| check_repair(example, &outcome.findings))
-            .unwrap_or(Verdict::Pass),
-    }
+        (true, Some(_)) => check_lines(example, &outcome.findings).unwrap_or(Verdict::Pass),
+    };
+    if verdict == Verdict::Pass { Ok(outcome.findings) } else { Err(verdict) }
 }
 
 fn at(example: &Example, finding: &Finding) -> String {
@@ -81,31 +84,4 @@ fn check_lines(example: &Example, findings: &[Finding]) -> Option<Verdict> {
     } else {
         (found != expected).then_some(Verdict::FalseAlarm(message))
     }
-}
-
-fn check_repair(example: &Example, findings: &[Finding]) -> Option<Verdict> {
-    let expected = Source::new(example.fixed.as_deref()?);
-    let (path, text) = example
-        .input
-        .files
-        .iter()
-        .find(|(path, _)| findings.iter().any(|finding| *finding.path == **path))?;
-    let source = Source::new(text.as_str());
-    let repairs = findings
-        .iter()
-        .filter(|finding| *finding.path == **path)
-        .filter_map(|finding| finding.repair.as_ref());
-    let mut edits: Vec<_> = repairs.flat_map(|repair| &repair.edits).collect();
-    edits.sort_by_key(|edit| (edit.location.span.start, std::cmp::Reverse(edit.location.span.end)));
-    let (mut fixed, mut done) = (String::new(), 0);
-    for edit in edits {
-        // Of nested matches, one pass repairs the outermost.
-        if edit.location.span.start >= done {
-            fixed.extend([source.slice(done..edit.location.span.start), &edit.text]);
-            done = edit.location.span.end;
-        }
-    }
-    fixed.push_str(source.slice(done..usize::MAX));
-    (fixed.trim_end() != expected.text().trim_end())
-        .then(|| Verdict::WrongRepair(format!("the repair gives {fixed:?}, not the `fixed` text")))
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::identity;
 use crate::finding::{
-    CredentialHash, Edit, Evidence, Finding, Location, Repair, Severity, TextHash,
+    CredentialHash, Edit, Evidence, Finding, Location, Repair, Severity, TextHash, declined,
 };
 use crate::matcher::{Capture, File, Hit, Replacement, Template};
 use crate::rule::{Rule, Status};
@@ -56,17 +56,16 @@ impl Located {
         let (repair, refusal) = match replacement.transpose() {
             Ok(Some(new)) => (
                 Some(Repair {
-                    safety: rule.repair.safety,
-                    edits: vec![edit(hit.span.clone(), new)],
+                    needs: rule.repair.imports.clone(),
+                    ..Repair::new(rule.repair.safety, vec![edit(hit.span.clone(), new)])
                 }),
                 None,
             ),
             Ok(None) => {
                 let plain = |(span, text)| edit(span, Replacement { text, copied: Vec::new() });
                 (
-                    hit.repair.clone().map(|(safety, edits)| Repair {
-                        safety,
-                        edits: edits.into_iter().map(plain).collect(),
+                    hit.repair.clone().map(|(safety, edits)| {
+                        Repair::new(safety, edits.into_iter().map(plain).collect())
                     }),
                     None,
                 )
@@ -118,9 +117,9 @@ impl Located {
                 copied: copied.collect(),
             })
         };
-        if let Some(Repair { safety, edits }) = located.repair.take() {
-            let edits: Option<_> = edits.into_iter().map(respell).collect();
-            located.repair = edits.map(|edits| Repair { safety, edits });
+        if let Some(repair) = located.repair.take() {
+            let edits: Option<_> = repair.edits.iter().cloned().map(respell).collect();
+            located.repair = edits.map(|edits| Repair { edits, ..repair });
             if located.repair.is_none() {
                 let refusal = declined("it would join two cells");
                 located.evidence.push(Evidence::new(&refusal));
@@ -155,8 +154,4 @@ impl Located {
 /// The finding for a hit that was made after the scan. It has no fingerprint yet.
 pub(crate) fn finding_of(rule: &Rule, path: &RelPath, source: &Source, hit: Hit) -> Finding {
     Located::new(rule, source, hit).into_finding(rule, path)
-}
-
-fn declined(why: &str) -> String {
-    format!("The rule's repair does not fit here: {why}.")
 }

@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use parking_lot::Mutex;
 
-pub(crate) use examples::{Verdict, run_example, scan_example};
+pub(crate) use examples::{Verdict, match_example, scan_example};
 pub(crate) use located::finding_of;
 pub(crate) use snippets::Snippets;
 pub(crate) use stats::Stats;

@@ -1,6 +1,6 @@
 //! Finds the repairs that prove themselves, and writes them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{Failure, Session};
 use crate::finding::{Evidence, Finding, Problem, ProblemKind, Safety};
@@ -9,7 +9,7 @@ use crate::repair::{self, Repaired, Rewrite};
 use crate::rule::BASELINE_FILE;
 use crate::scan::Outcome;
 use crate::source::RelPath;
-use crate::store;
+use crate::store::{self, FileWrite, Recovery, Transactions};
 
 #[derive(Clone, Copy)]
 pub(crate) struct FixRequest {
@@ -59,6 +59,33 @@ impl Session {
         Ok(FixPlan { request, baseline, outcome, repaired })
     }
 
+    /// Completes or rolls back the writes of a `fix` that was killed.
+    pub(crate) fn recover_fix(&self) -> Result<Recovery, Failure> {
+        Ok(self.transactions().recover()?)
+    }
+
+    fn transactions(&self) -> Transactions<'_> {
+        let files = self.tree.entries().iter().map(|entry| &entry.path);
+        Transactions::new(&self.project.root.folder, files.collect())
+    }
+
+    /// Gives the files that could not be written, each with the cause.
+    fn write(&self, repaired: &Repaired) -> Vec<Problem> {
+        let linked =
+            repaired.linked.iter().flat_map(|paths| paths.iter().map(|path| (path, &paths[0])));
+        let firsts: HashMap<_, _> = linked.collect();
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (path, Rewrite { old, new }) in &repaired.files {
+            let group = groups.entry(firsts.get(path).copied().unwrap_or(path)).or_default();
+            group.push(FileWrite { path, old, new: new.as_deref() });
+        }
+        let left = self.transactions().write(&Vec::from_iter(groups.into_values())).into_iter();
+        left.map(|(path, cause)| {
+            Problem::at(&path, ProblemKind::Unwritable, format!("not repaired: {cause}"))
+        })
+        .collect()
+    }
+
     fn pruned(&self, baseline: &Baseline, outcome: &Outcome) -> Option<Rewrite> {
         let (gate, tree) = (self.gate(), &self.tree);
         let coverage = Coverage::new(&gate, &outcome.problems);
@@ -71,12 +98,17 @@ impl Session {
 impl FixPlan {
     /// Drops the repairs of each file whose patch would show a credential, and returns those files.
     pub(crate) fn withhold_credentials(&mut self) -> Vec<RelPath> {
-        let Repaired { files, repaired, .. } = &mut self.repaired;
-        let withheld =
-            files.extract_if(.., |path, rewrite| repair::shows_credential(path, rewrite));
-        let withheld: Vec<_> = withheld.map(|(path, _)| path).collect();
-        repaired.retain(|finding| withheld.binary_search(&finding.path).is_err());
-        withheld
+        let Repaired { files, repaired, linked, .. } = &mut self.repaired;
+        let shown = files.iter().filter(|(path, rewrite)| repair::shows_credential(path, rewrite));
+        let mut withheld: BTreeSet<_> = shown.map(|(path, _)| path.clone()).collect();
+        for paths in linked {
+            if paths.iter().any(|path| withheld.contains(path)) {
+                withheld.extend(paths.iter().cloned());
+            }
+        }
+        files.retain(|path, _| !withheld.contains(path));
+        repaired.retain(|finding| finding.parts().all(|(path, _)| !withheld.contains(&path)));
+        withheld.into_iter().collect()
     }
 
     /// The repairs as a patch, and today's findings.
@@ -96,11 +128,7 @@ impl FixPlan {
     ) -> Result<Fixed, Failure> {
         let Self { request, baseline, repaired, .. } = self;
         let root = session.project.root.folder.clone();
-        let unwritten = repaired.files.iter().filter_map(|(path, Rewrite { old, new })| {
-            let error = store::replace(&root, &path.under(&root), old, new.as_deref()).err()?;
-            Some(Problem::at(path, ProblemKind::Unwritable, format!("not repaired: {error}")))
-        });
-        let unwritten: Vec<_> = unwritten.collect();
+        let unwritten = session.write(&repaired);
         drop(session);
 
         let session = reopen()?;
@@ -114,7 +142,7 @@ impl FixPlan {
         }
         for finding in &mut outcome.findings {
             let refusal = repaired
-                .refusal(finding)
+                .refusal_afterwards(finding)
                 .map(|why| Evidence::new(format!("Its repair was not made: {why}.")));
             finding.repair.take_if(|_| refusal.is_some());
             finding.evidence.extend(refusal);
@@ -122,9 +150,10 @@ impl FixPlan {
         let awaits_review =
             |finding: &&Finding| finding.repair.is_some() && !request.review && !is_safe(finding);
         let awaiting_review = outcome.findings.iter().filter(awaits_review).count();
-        let is_written = |finding: &&Finding| {
-            unwritten.iter().all(|problem| problem.path.as_ref() != Some(&finding.path))
-        };
+        let left: HashSet<_> =
+            unwritten.iter().filter_map(|problem| problem.path.as_ref()).collect();
+        let is_written =
+            |finding: &&Finding| finding.parts().all(|(path, _)| !left.contains(&path));
         outcome.summary.insert("repaired", repaired.repaired.iter().filter(is_written).count());
         outcome.add_problems(unwritten);
         Ok(Fixed { session, outcome, has_pruned_baseline: pruned.is_some(), awaiting_review })

@@ -9,9 +9,10 @@ use crate::finding::Problem;
 use crate::gate::{Baseline, Gate};
 use crate::ledger::{self, Event, Ledger};
 use crate::parse::data;
+use crate::repair;
 use crate::retire::Collector;
 use crate::rule::{BASELINE_FILE, Folder, RULE_DIR, Rule, RuleSet, Status};
-use crate::scan::{self, Options, Verdict};
+use crate::scan::{Options, Verdict};
 use crate::source::{self, Source};
 use crate::store::{self, Cache};
 use crate::tree::{self, CONFIG_FILE, Tree};
@@ -88,7 +89,7 @@ impl Project {
 
 /// Why its examples do not show that the rule works.
 fn refusal(set: &RuleSet, rule: &Rule) -> Option<Promotion> {
-    let verdicts = rule.examples.iter().map(|example| scan::run_example(set, rule, example));
+    let verdicts = rule.examples.iter().map(|example| repair::run_example(set, rule, example));
     let failures: Vec<_> =
         verdicts.enumerate().filter(|(_, verdict)| *verdict != Verdict::Pass).collect();
     if !failures.is_empty() {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use jiff::civil::Date;
 
 use super::{Failure, Project, Selection};
-use crate::finding::ProblemKind;
+use crate::finding::{Finding, ProblemKind};
 use crate::gate::{Baseline, Gate};
-use crate::repair::Repairer;
+use crate::repair::{self, Repairer};
 use crate::retire::{self, Collector};
 use crate::rule::{BASELINE_FILE, Folder, RuleSet};
 use crate::scan::{self, Outcome, Paths};
@@ -144,6 +144,19 @@ impl Session {
         Ok(Baseline::load(folder)?)
     }
 
+    /// Plans the imports of the repairs that need some, and declines those that cannot have them.
+    /// Where edits are to be shown, the other repairs also learn which imports they leave unused.
+    pub(crate) fn complete_repairs(&self, outcome: &mut Outcome, shows_edits: bool) {
+        let is_wanted = |finding: &Finding| shows_edits || finding.needs_imports();
+        repair::complete(
+            &self.tree,
+            &self.cache,
+            self.set.settings.limits,
+            &mut outcome.findings,
+            is_wanted,
+        );
+    }
+
     /// Gives `work` a repairer that knows every rule and file, and all their findings. `outcome` is
     /// what the arguments selected of those.
     pub(crate) fn with_repairer<T>(
@@ -156,7 +169,8 @@ impl Session {
         let set = full_set.as_ref().unwrap_or(&self.set);
         let options = scan::Options::new(&self.cache);
         let gate = Gate { set, reviewed: None, options, ..self.gate() };
-        let all = self.is_partial().then(|| gate.check(&self.tree));
+        let mut all = self.is_partial().then(|| gate.check(&self.tree));
+        all.iter_mut().for_each(|all| self.complete_repairs(all, false));
         let reload = |tree: &Tree| {
             let set = self.project.load_from(Folder::Stored(tree), &all_rules).ok()?;
             self.reactivated(set, tree).ok()

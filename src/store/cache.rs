@@ -159,7 +159,7 @@ fn remove_unused_files(folder: &Path) {
     }
 }
 
-fn cache_dir() -> Option<PathBuf> {
+pub(super) fn cache_dir() -> Option<PathBuf> {
     let var = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let user_cache = || {
         let below_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };

@@ -5,6 +5,7 @@ mod cache;
 mod interrupt;
 mod journal;
 mod scratch;
+mod transaction;
 
 use std::fs;
 use std::io::{self, Write};
@@ -16,6 +17,7 @@ pub(crate) use cache::{Cache, CacheKey};
 pub(crate) use interrupt::{OnInterrupt, survive_size_limit};
 pub(crate) use journal::Journal;
 pub(crate) use scratch::Scratch;
+pub(crate) use transaction::{FileWrite, Recovery, Transactions};
 
 use crate::git::{self, Git};
 

@@ -52,7 +52,8 @@ pub(crate) fn run(session: &Session, request: &Request<'_>) -> Result<Finished, 
     let earlier = request.publication.map(Publication::earlier_run).transpose()?.flatten();
     let (root, gate) = (&session.project.root, session.gate());
     let baseline = session.baseline()?;
-    let outcome = gate.check(&session.tree);
+    let mut outcome = gate.check(&session.tree);
+    session.complete_repairs(&mut outcome, true);
     let claims = earlier.as_ref().map(|earlier| claims_of(&earlier.document));
     let proposals = Proposals::find(&gate, &session.tree, &outcome, request.runs_commands, claims);
     let head = root.git.as_ref().map(|git| git.commit_id("HEAD")).transpose()?.flatten();

@@ -1,6 +1,6 @@
 //! `fix`: what it repairs, what it refuses, and how it writes.
 
-use crate::project::{NO_OLD, Project};
+use crate::project::{NO_OLD, Project, Run};
 
 fn with_rule(rule: &str) -> Project {
     let project = Project::new();
@@ -154,4 +154,71 @@ fn killed_while_it_writes_each_file_is_wholly_old_or_wholly_new() {
     assert!(names.iter().all(|name| [&old, &new].contains(&&project.read(name))));
     project.run(&["fix"]).exits(0);
     assert!(names.iter().all(|name| project.read(name) == new));
+}
+
+#[test]
+fn refused_repairs_cost_the_others_nothing_however_many_there_are() {
+    let project = with_rule(NO_OLD);
+    project.rule("ban", "message = 'm'\n[text]\nregex = 'banned\\(fresh'");
+    // The refused ones have the same text as the others.
+    let code = "banned(old(1));\nold(1);\n".repeat(600);
+    let run = project.write("a.ts", &code).run(&["fix", "--format", "json"]).exits(1);
+    assert_eq!(project.read("a.ts"), code.replace("\nold", "\nfresh"));
+    assert_eq!(run.stdout.matches("it would break `ban`").count(), 600);
+}
+
+/// Kills `fix` once it has written a/1.ts, while it waits for its turn in the folder b.
+#[cfg(unix)]
+fn killed_between_files(project: &Project, env: &[(&str, std::path::PathBuf)]) {
+    for path in ["a/1.ts", "b/2.ts", "b/3.ts"] {
+        project.write(path, "old(1);\n");
+    }
+    let folder = std::fs::File::open(project.root().join("b")).unwrap();
+    folder.lock().unwrap();
+    let mut fix = project.command().arg("fix").envs(env.iter().cloned()).spawn().unwrap();
+    while project.read("a/1.ts") == "old(1);\n" && fix.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    fix.kill().unwrap();
+    fix.wait().unwrap();
+    assert_eq!([project.read("a/1.ts"), project.read("b/3.ts")], ["fresh(1);\n", "old(1);\n"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_next_run_completes_a_killed_one_unless_anything_has_changed() {
+    let journals = |project: &Project| {
+        project.outside("home/.local/state/goldsweep/journals").read_dir().unwrap().count()
+    };
+    for (changed, completed) in
+        [(None, "fresh(1);\n"), (Some("b/2.ts"), "old(1);\n"), (Some("c.ts"), "old(1);\n")]
+    {
+        let project = with_rule(NO_OLD);
+        killed_between_files(&project, &[]);
+        changed.inspect(|path| _ = project.write(path, "mine();\n"));
+        project.run(&["fix", "--diff"]);
+        assert_eq!(journals(&project), 1);
+        // This run would not touch the folder b of its own accord.
+        let run = project.run(&["fix", "a"]).exits(0);
+        assert_eq!(run.stderr.contains("Completed an interrupted `fix`"), changed.is_none());
+        assert_eq!((&*project.read("b/3.ts"), journals(&project)), (completed, 0));
+        assert!(changed.is_none_or(|path| project.read(path) == "mine();\n"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_journal_inside_the_repository_is_never_read_or_written() {
+    let project = with_rule(NO_OLD);
+    killed_between_files(&project, &[]);
+    project.write(".git/info/exclude", "state\n");
+    std::fs::rename(project.outside("home/.local/state"), project.root().join("state")).unwrap();
+    project.link("../link", project.root().join("state"));
+    let journals = || project.root().join("state/goldsweep/journals").read_dir().unwrap().count();
+    for state in [project.root().join("state"), project.outside("link")] {
+        Run::of(project.command().args(["fix", "a"]).env("XDG_STATE_HOME", state)).exits(0);
+        assert_eq!((&*project.read("b/3.ts"), journals()), ("old(1);\n", 1));
+    }
+    killed_between_files(&project, &[("XDG_STATE_HOME", project.root().join("state"))]);
+    assert_eq!(journals(), 1);
 }

@@ -34,6 +34,7 @@ mod feedback_pull;
 mod file_set;
 mod fix;
 mod fix_differential;
+mod fix_imports;
 mod fix_places;
 mod fix_properties;
 mod fix_shapes;

@@ -182,7 +182,7 @@ fn a_repair_replaces_the_use_unless_it_is_also_a_key() {
     let import = "import axios, { get } from 'axios'\n";
     project.write("a.ts", format!("{import}axios.get(1)\nlet a = {{ get }}\n")).commit("start");
     project.run(&["fix"]);
-    assert_eq!(project.read("a.ts"), format!("{import}fetch(1)\nlet a = {{ get }}\n"));
+    assert_eq!(project.read("a.ts"), "import { get } from 'axios'\nfetch(1)\nlet a = { get }\n");
 }
 
 #[test]

@@ -6,6 +6,7 @@ use crate::finding::{Evidence, Finding, Safety};
 use crate::gate::Gate;
 use crate::matcher::Hit;
 use crate::parse::data::Node;
+use crate::repair;
 use crate::repo::Repo;
 use crate::rule::{Definition, Rule, toml_value};
 use crate::scan::{self, Options, Verdict};
@@ -36,7 +37,8 @@ impl Trial<'_> {
     pub(super) fn variant(&self, edits: &Edits) -> Option<Rule> {
         let edit = |definition: Definition, (span, new): &_| definition.replacing(span, new);
         let variant = edits.iter().fold(self.rule.definition.clone(), edit).compile(&[]).ok()?;
-        let passes = |example| scan::run_example(self.gate.set, &variant, example) == Verdict::Pass;
+        let passes =
+            |example| repair::run_example(self.gate.set, &variant, example) == Verdict::Pass;
         variant.examples.iter().all(passes).then_some(variant)
     }
 

@@ -85,6 +85,12 @@ impl Trees {
         self.part_at(offset).map(|index| self.layout.parts[index].span.clone())
     }
 
+    /// The same, unless that is an expression of a template.
+    pub(crate) fn script_around(&self, offset: usize) -> Option<Span> {
+        let part = &self.layout.parts[self.part_at(offset)?];
+        (!part.is_expression).then(|| part.span.clone())
+    }
+
     fn part_at(&self, offset: usize) -> Option<usize> {
         let next = self.layout.parts.partition_point(|part| part.span.end < offset);
         self.layout.parts.get(next).filter(|part| part.span.start <= offset).map(|_| next)

@@ -15,7 +15,7 @@ const TARGET_FOLDERS: &[&str] = &["src/bin", "tests", "examples", "benches"];
 
 /// Bounds the work on modules that mount each other, or have a file for many targets.
 const MAX_MOUNTS: usize = 32;
-const STANDARD_CRATES: &[&str] = &["std", "core", "alloc", "proc_macro", "test"];
+pub(super) const STANDARD_CRATES: &[&str] = &["std", "core", "alloc", "proc_macro", "test"];
 
 pub(super) fn resolve(files: &Files<'_>, from: &str, written: &[Written]) -> Vec<Import> {
     let package = path::ancestors(from).find_map(|folder| Package::in_folder(files, folder));

@@ -34,7 +34,7 @@ pub(super) fn read(root: Node<'_>, text: &str, reading: &mut Reading) {
 }
 
 /// The name that goimports assumes. It writes any other one out in the import.
-fn package_name(module: &str) -> &str {
+pub(crate) fn package_name(module: &str) -> &str {
     let is_version =
         |part: &str| part.strip_prefix('v').is_some_and(|major| major.parse::<u32>().is_ok());
     let last = match module.rsplit_once('/') {

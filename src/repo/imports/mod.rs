@@ -22,16 +22,19 @@ mod python_roots;
 mod resolve;
 mod rust;
 mod rust_mounts;
+mod standard;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod tsconfig;
 
 pub(crate) use self::binding::{Binding, BindingKind, Reexport};
+pub(crate) use self::go::package_name;
 use self::model::Reading;
 pub(crate) use self::model::{
     Cause, Doubt, Family, FileId, Import, PLATFORMS, Places, Target, Usage, Written,
 };
+pub(crate) use self::python_roots::is_named_after;
 pub(crate) use self::resolve::Resolved;
 pub(super) use self::tokens::unquote;
 use crate::parse::grammar::{self, Ast, Language};

@@ -18,7 +18,7 @@ use crate::parse::manifest::{Dependency, Ecosystem, npm_exports};
 use crate::repo::packages::ManifestFile;
 use crate::source::path;
 
-const BUILT_IN: &str = include_str!("node_builtins.txt");
+pub(super) const BUILT_IN: &str = include_str!("node_builtins.txt");
 /// Stands for the computed part of a name.
 const HOLE: &str = "\u{1}";
 

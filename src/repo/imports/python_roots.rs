@@ -42,7 +42,7 @@ impl Declared {
 }
 
 /// As `pyyaml`, `python_dateutil` and `google_auth` are.
-fn is_named_after(distribution: &str, module: &str) -> bool {
+pub(crate) fn is_named_after(distribution: &str, module: &str) -> bool {
     let mut rests = ["", "py", "python_"]
         .into_iter()
         .filter_map(|start| distribution.strip_prefix(start)?.strip_prefix(module));
@@ -325,7 +325,7 @@ impl<'a> Importer<'a> {
     }
 }
 
-fn is_standard(name: &str) -> bool {
+pub(super) fn is_standard(name: &str) -> bool {
     static NAMES: LazyLock<HashSet<&str>> =
         LazyLock::new(|| STANDARD_LIBRARY.split_whitespace().collect());
     NAMES.contains(name)

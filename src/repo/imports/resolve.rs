@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::files::{Files, Index};
 use super::model::{Family, Import, Written};
+use super::tsconfig::Configs;
 use super::{cargo, go, node, node_packages, python_roots};
 use crate::repo::{Repo, Unknown};
 
@@ -32,6 +33,15 @@ struct Indexes {
 }
 
 impl Repo<'_> {
+    /// The text of one of the `compilerOptions` that apply to the file `from`.
+    pub(crate) fn compiler_option(&self, from: &str, key: &str) -> Option<String> {
+        let (files, indexes) = (Files::new(self), self.memo(Indexes::default));
+        let index =
+            indexes.node_packages.get_or_init(|| Index::of(self, node_packages::Workspaces::of));
+        let configs = Configs { files: &files, workspaces: &index.value }.of(from);
+        configs.iter().find_map(|config| Some(config.option(key)?.1.as_str()?.to_owned()))
+    }
+
     /// Looks up the imports that are written in the file `from`.
     pub(crate) fn resolve_imports(
         &self,

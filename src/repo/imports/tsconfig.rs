@@ -105,7 +105,7 @@ impl Config {
         self.chain.iter().find_map(|(folder, document)| Some((&**folder, document.at(keys)?)))
     }
 
-    fn option(&self, key: &str) -> Option<(&str, &Node)> {
+    pub(super) fn option(&self, key: &str) -> Option<(&str, &Node)> {
         self.setting(&["compilerOptions", key])
     }
 

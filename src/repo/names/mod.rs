@@ -6,9 +6,11 @@
 mod annotations;
 mod declarations;
 mod exports;
+mod in_scope;
 mod interface;
 mod macros;
 mod mention;
+mod offer;
 mod places;
 mod reader;
 mod route;
@@ -18,8 +20,10 @@ mod store;
 mod symbol;
 mod uses;
 
+pub(crate) use self::in_scope::InScope;
 pub(crate) use self::interface::Interface;
-pub(crate) use self::route::Reference;
+pub(crate) use self::offer::Offer;
+pub(crate) use self::route::{Reference, Space};
 pub(crate) use self::spellings::Spellings;
 pub(crate) use self::symbol::{Sought, Symbol};
 pub(crate) use self::uses::{Names, Use};

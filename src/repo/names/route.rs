@@ -9,7 +9,7 @@ pub(super) const DEFAULT: &str = "default";
 
 /// One name can be a value, a type and a macro at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum Space {
+pub(crate) enum Space {
     Any,
     Value,
     /// Also modules.

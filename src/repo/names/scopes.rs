@@ -270,7 +270,7 @@ impl<'a> Scopes<'a> {
     }
 
     /// The declarations in the innermost scope that has `name`, but for the one at `except`.
-    fn visible(
+    pub(super) fn visible(
         &self,
         name: &str,
         at: usize,

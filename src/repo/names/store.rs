@@ -24,10 +24,10 @@ pub(super) struct Store {
     modules: RwLock<HashMap<(FileId, String), Arc<Module>>>,
 }
 
-pub(super) struct Module {
-    pub(super) import: Option<Import>,
+pub(crate) struct Module {
+    pub(crate) import: Option<Import>,
     /// A manifest or a setting that the answer needed, and that could not be read.
-    pub(super) unknown: Option<Unknown>,
+    pub(crate) unknown: Option<Unknown>,
 }
 
 impl Repo<'_> {

@@ -51,7 +51,7 @@ impl Symbol {
     }
 
     /// Whether a name stands for the default export of a package, as `axios` does in `axios`.
-    pub(super) fn is_default(&self, name: &str) -> bool {
+    pub(crate) fn is_default(&self, name: &str) -> bool {
         let squeezed = |text: &str| text.replace(['-', '_', '.'], "").to_lowercase();
         let last = path::file_name(&self.from);
         let first_word = last.split(['-', '.']).next().unwrap_or(last);
@@ -239,6 +239,11 @@ impl Sought<'_> {
         let bound = self.symbol.names.iter().filter_map(|parts| interface.members.get(parts));
         let names = bound.flatten().flat_map(|member| member.route.last_names(Family::JavaScript));
         names.map(str::to_owned).collect()
+    }
+
+    /// The file that defines it, or those of its Go package, if it names them and they are there.
+    pub(crate) fn files(&self) -> Option<&[FileId]> {
+        if let Home::Files(files) = &self.home { Some(files) } else { None }
     }
 
     /// Where the symbol is, as `file` sees it.

@@ -133,12 +133,12 @@ impl Names {
 }
 
 /// A file whose scopes are known.
-struct File<'a> {
+pub(super) struct File<'a> {
     family: Family,
     text: &'a str,
-    reader: Reader<'a>,
+    pub(super) reader: Reader<'a>,
     bindings: &'a [Binding],
-    scopes: Scopes<'a>,
+    pub(super) scopes: Scopes<'a>,
     /// Each mention's position, by its span.
     by_span: HashMap<Span, usize>,
     /// The mentions that an export only passes on.
@@ -146,7 +146,7 @@ struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    fn new(
+    pub(super) fn new(
         mut reader: Reader<'a>,
         bindings: &'a [Binding],
         family: Family,
