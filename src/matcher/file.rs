@@ -107,6 +107,8 @@ pub(crate) struct File<'a> {
     trees: OnceCell<Option<Trees>>,
     flaws: OnceCell<Vec<Flaw>>,
     macros: Macros,
+    /// Tokens of a macro that were not parsed, and that hold what some rule needs.
+    doubted_tokens: OnceCell<Flaw>,
     names: OnceCell<Names>,
     regions: OnceCell<Regions>,
     node_kinds: OnceCell<Vec<u16>>,
@@ -131,6 +133,7 @@ impl<'a> File<'a> {
             trees: OnceCell::new(),
             flaws: OnceCell::new(),
             macros: Macros::default(),
+            doubted_tokens: OnceCell::new(),
             names: OnceCell::new(),
             regions: OnceCell::new(),
             node_kinds: OnceCell::new(),
@@ -237,6 +240,11 @@ CheckError::new(kind, format!("not checked: this is no valid notebook: {cause} (
         self.trees_for(&[]).is_ok_and(|trees| trees.is_written(ast, span))
     }
 
+    /// The language of the use of a name at `span`, if the user wrote it.
+    pub(crate) fn language_at(&self, span: &Span) -> Option<Language> {
+        self.trees_for(&[]).ok()?.language_at(span)
+    }
+
     pub(crate) fn trees(&self) -> Result<&Trees, CheckError> {
         self.trees_for(self.languages())
     }
@@ -275,6 +283,17 @@ CheckError::new(kind, format!("not checked: this is no valid notebook: {cause} (
         })
     }
 
+    /// Notes the first run of tokens that `may_hide` a match, in the macros that were opened.
+    pub(crate) fn doubt_tokens(&self, may_hide: impl Fn(&Span) -> bool) {
+        if let Some(span) = self.macros.unread(may_hide) {
+            self.doubted_tokens.get_or_init(|| Flaw::foreign(Language::Rust, &span));
+        }
+    }
+
+    pub(crate) fn doubted_tokens(&self) -> Option<&Flaw> {
+        self.doubted_tokens.get()
+    }
+
     /// The innermost parsed arguments that hold all of `span`.
     pub(crate) fn arguments_around(&self, span: &Span) -> Result<Option<Arguments>, CheckError> {
         let Some(ast) = self.ast_at(span.start)? else { return Ok(None) };
@@ -287,9 +306,10 @@ CheckError::new(kind, format!("not checked: this is no valid notebook: {cause} (
         if let Some(names) = self.names.get() {
             return Ok(names);
         }
-        let asts = self.trees_for(&[])?.asts();
-        let arguments = asts.first().map(|ast| self.macro_arguments(ast, |_| true)).transpose()?;
-        let names = Names::of(asts, &arguments.unwrap_or_default(), self.source, self.deadline);
+        let trees = self.trees_for(&[])?;
+        let arguments =
+            trees.asts().first().map(|ast| self.macro_arguments(ast, |_| true)).transpose()?;
+        let names = Names::of(trees, &arguments.unwrap_or_default(), self.source, self.deadline);
         let names = names.ok_or_else(Self::out_of_time)?;
         Ok(self.names.get_or_init(|| names))
     }

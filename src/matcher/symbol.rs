@@ -132,10 +132,7 @@ impl FileMatcher for Uses {
             file.asts_in(language)?;
         }
         let is_read = |found: &&Use| {
-            let ast = file.ast_at(found.span.start).ok().flatten();
-            ast.is_some_and(|ast| {
-                self.languages.contains(ast.lang()) && file.is_written(ast, &found.span)
-            })
+            file.language_at(&found.span).is_some_and(|language| self.languages.contains(&language))
         };
         let hit = |found: &Use| Hit {
             captures: vec![("NAME".to_owned(), Capture::Span(found.span.clone()))],
@@ -148,6 +145,9 @@ impl FileMatcher for Uses {
 
     fn replace(&self, file: &File, hit: &Hit, _: &Template) -> Option<Result<Replacement, String>> {
         let is_pinned = file.names().ok()?.use_at(&hit.span, file.source)?.is_pinned;
-        is_pinned.then(|| Err("the name is also a key, or stands in a string".to_owned()))
+        is_pinned.then(|| {
+            Err("the name is also a key, or stands in a string, in markup or after a `$`"
+                .to_owned())
+        })
     }
 }

@@ -58,7 +58,8 @@ pub(crate) fn language_of(path: &str) -> Option<Language> {
     let extension = crate::source::path::extension(path)?;
     LAST.with_borrow_mut(|last| {
         if last.0 != extension {
-            *last = (extension.to_owned(), Language::from_path(path));
+            let unknown_to_ast_grep = (extension == "pyw").then_some(Language::Python);
+            *last = (extension.to_owned(), Language::from_path(path).or(unknown_to_ast_grep));
         }
         last.1
     })

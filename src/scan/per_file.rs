@@ -250,6 +250,7 @@ impl Pass<'_> {
                 sightings.needs_nothing(),
             );
         }
+        let first_flaw = first_flaw.or(file.doubted_tokens());
         verdict.refusals.extend(first_flaw.map(|flaw| file.explain(flaw)));
         if file.is_parsed() {
             self.meter.parsed(file.text().len(), file.parse_time());

@@ -97,6 +97,60 @@ fn scripts_and_template_expressions_are_found_at_their_places() {
 }
 
 #[test]
+fn defaults_computed_keys_and_style_bindings_are_code() {
+    let project = with_pattern(SCRIPTS, "hit($A)", None);
+    let vue = r#"<template><A #b="{ c = hit(1), [hit(2)]: d }" :[hit(3)]="e" @[hit(4)].stop="f()">
+<p v-for="({ a = hit(5) }, i) in hit(6)" v-slot:[hit(7)]="b = hit(8)"/></A></template>
+<style>a { b: v-bind("hit(9)") v-bind(hit(10)); /* v-bind(hit (0)) */ c: hit (0) }</style>
+<style lang="less">a { b: v-bind('hit(11) + "px"') }</style>"#;
+    flags_each_hit(&project, "a.vue", vue);
+    let svelte = "<script lang='ts'></script>
+{#snippet s(a = hit(1), b: { [c: string]: () => D } = hit(2))}{/snippet}
+{#each a as { b = hit(3), c: [d = [hit(4), 1]] }, i (hit(5))}{@const { e = hit(6) } = hit(7)}{/each}
+{#await a then { b = hit(8) }}{:catch { c = hit(9) }}{/await}<A let:b={{ c = hit(10) }} />";
+    flags_each_hit(&project, "a.svelte", svelte);
+}
+
+#[test]
+fn the_markup_in_an_astro_expression_is_html() {
+    let project = with_pattern(SCRIPTS, "hit($A)", None);
+    let astro = "{a && (<div><!-- {hit (0)} --><p>it's {hit(1)} > hit (0)</p></div>)}
+{a ? <dt>a</dt> <dd>{hit(2)}</dd> : <br>}{hit(3) && <img src={hit(4)} b=c @d='e' f=`${hit(5)}`>}
+{a.map(<T,>(b: T) => { return <ul><li>{b < c && <hr {...hit(6)}>}<li>{hit(7)}</ul> })}
+{a && <script>if (b) { hit(8 as number) }</script>}{a && <><style>a { b: hit (0) }</style></>}
+{hit(9) && <p>{b && <script is:inline>hit(10)</script>}{hit(11)}</p>}
+{a && <code is:raw>{hit (0)}</code>}{hit(12)}";
+    flags_each_hit(&project, "a.astro", astro);
+    project.write("a.astro", format!("{}hit(1)", "{a && <p>".repeat(5000)));
+    assert_eq!(project.check(&[]).problems(), ["syntax-error a.astro"]);
+
+    let project = with_pattern("'tsx'", "<b>$$$</b>", None);
+    project.write("a.astro", "{a && <b>{c && <br>}</b>}");
+    assert_eq!(project.check(&[]).findings(), ["a.astro:1:7 r"]);
+    let project = Project::with_matcher("m", "imports", "ban_packages = 'pg'");
+    project.write("a.astro", "{a && <script>import 'pg'</script>}");
+    assert_eq!(project.check(&[]).findings(), ["a.astro:1:15 r"]);
+}
+
+#[test]
+fn python_is_read_under_its_other_names() {
+    let project = with_pattern("'python'", "hit($A)", None);
+    let cells = ["a, b = %time hit(1)", "%%timeit -n 5 a = hit(2)\nhit(3)", "%prun -s time hit(4)"];
+    flags_each_hit(&project, "a.ipynb", &notebook("", &cells));
+    for info in [json!({"name": "pyspark"}), json!({"name": "sage", "pygments_lexer": "ipython3"})]
+    {
+        let metadata = json!({"kernelspec": {"language": ""}, "language_info": info});
+        let cells = json!([{"cell_type": "code", "source": "hit(1)"}]);
+        let saved = json!({"cells": cells, "metadata": metadata});
+        flags_each_hit(&project, "a.ipynb", &saved.to_string());
+    }
+    flags_each_hit(&project, "a.pyw", "hit(1)");
+    flags_each_hit(&project, "a", "#!/usr/bin/env nix-shell\n#! nix-shell -p a -i python3\nhit(1)");
+    project.write("a.ipynb", notebook("python", &["%time for a in b: hit(1)"]));
+    assert_eq!(project.check(&[]).problems(), ["syntax-error a.ipynb"]);
+}
+
+#[test]
 fn a_script_is_in_the_language_of_its_lang() {
     let project = with_pattern("'typescript'", "hit($A)", None);
     project.write("js.vue", "<script>hit(1)</script>");

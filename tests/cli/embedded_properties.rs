@@ -27,9 +27,13 @@ fn embed(language: &Language, extension: &str, rng: &mut Rng) -> String {
         "vue" => format!(
             "<script lang='ts'>{a}</script><template><p @a='{c}' :b='{c}'>é{{{{{c}}}}}</p></template>"
         ),
-        "astro" => format!("---\n{a}\n---\n<p>{{{c}}}</p>"),
+        "astro" => {
+            format!("---\n{a}\n---\n<p>{{{c}}}</p>{{x && <i>{{{c}}}<br></i><script>{c}</script>}}")
+        }
         "cgi" => format!("#!/usr/bin/env python3\n{a}"),
-        "rs" => format!("{a}\nfn g() {{ m!({c}, n![{c}]); }}\nm! {{ n! {{ {b} }} }}"),
+        "rs" => format!(
+            "{a}\nfn g() {{ m!({c}, n![{c}]); }}\nm! {{ n! {{ {b} }} }}\nm! {{ if #[a] {{ {b} }} <a b=foo(x) /> }}"
+        ),
         _ => {
             // Any letter may be saved as an escape.
             let saved = notebook("python", &[&a, "!foo bar\n%time foo(x)", c, &b]);

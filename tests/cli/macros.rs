@@ -19,7 +19,6 @@ fn f() {
     select! { a = hit(12) => { hit(13) } hit (0) = b => hit(14), }
     matches!(hit(15), hit (_) if hit(16));
     stringify!(hit (0)); quote::quote! { hit (0) };
-    html! { <a b=hit (0) /> }
 }"#;
     flags_each_hit(&with_pattern("'rust'", "hit($A)", None), "a.rs", code);
     let code = "fn f() { a!(hit(1), b!(c!(hit(2)))); }";
@@ -29,6 +28,39 @@ fn f() {
         let project =
             Project::with_matcher("m", "syntax", &format!("language = 'rust'\n{matcher}"));
         flags_each_hit(&project, "a.rs", code);
+    }
+}
+
+#[test]
+fn blocks_and_calls_are_found_in_a_syntax_of_the_macros_own() {
+    let code = r#"
+cfg_if! { if #[cfg(hit (0))] { fn a() { hit(1); } } else { const B: u8 = hit(2); } }
+proptest! { #![config(hit (0))] #[test] fn a(x in 0..hit(3)) { hit(4); } }
+bitflags! { struct A: u8 { const B = hit(5); } }
+fn f() {
+    html! { <a b=hit(6) c={hit(7)}>{ hit(8) }<p>{ for hit(9).iter::<Vec<_>>() }</p></a> };
+    rsx! { A { b: hit(10), "c" } };
+    hashmap! { hit(11) => 1, A(hit(12)) => 2 };
+    select! { a = x, if hit(13) => {} A(b) if b == hit(14) => { hit(15) } else => hit(16) }
+    m! { a b quote!(hit (0)) macro_rules! n { () => { hit (0) } } c vec![hit(17)] }
+    asm!("", hit (0) a => b, in(reg) hit(19));
+    cfg_select! { hit (0) => { hit(18) } }
+}"#;
+    flags_each_hit(&with_pattern("'rust'", "hit($A)", None), "a.rs", code);
+}
+
+#[test]
+fn tokens_that_may_be_code_or_not_are_named_and_never_matched() {
+    let project = with_pattern("'rust'", "Hit($A)", None);
+    project.write("arm.rs", "m! { Hit(a) if b => 1, A { b: Hit(c) } = d => 2 }");
+    project.write("far.rs", "m! { a b c }\nstruct Hit(u8);");
+    project.write("map.rs", "hashmap! { Hit(1) => 1 }");
+    project.write("value.rs", "html! { <a b=Hit(1) /> }");
+    project.write("variant.rs", "m! { a enum A { Hit(u8) } }");
+    for flag in ["--no-cache", "--no-prefilter"] {
+        let run = project.check(&[flag]);
+        assert_eq!(run.findings(), ["map.rs:1:12 r"]);
+        assert_eq!(run.problems(), ["syntax-error value.rs", "syntax-error variant.rs"]);
     }
 }
 

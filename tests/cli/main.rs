@@ -27,6 +27,7 @@ mod dead_links;
 mod dependency_rules;
 mod drift;
 mod embedded;
+mod embedded_names;
 mod embedded_properties;
 mod faults;
 mod feedback;

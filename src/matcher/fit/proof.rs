@@ -40,6 +40,9 @@ pub(super) fn misfits(
     let mut found = Misfits { count: changes.len(), reasons: BTreeMap::new() };
 
     for (index, change) in changes.iter().enumerate() {
+        if old_file.trees()?.is_in_shorthand(&change.before) {
+            found.add(index..index + 1, "the value is also the name of its attribute");
+        }
         if leaves_its_host(files, change)? {
             found.add(
                 index..index + 1,

@@ -208,7 +208,7 @@ fn unfit(inner: Node<'_>, outer: Node<'_>, run: &[Node<'_>]) -> Option<Option<&'
     });
     match run {
         [] => Some(Some("it would leave nothing where a value is needed")),
-        [first, ..] if first.is_token => {
+        [edge, ..] | [.., edge] if edge.is_token => {
             Some(Some("the arguments of the macro around it would no longer parse"))
         }
         _ if named.iter().any(|node| is_assignment_like(*node)) => Some(None),

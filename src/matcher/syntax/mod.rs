@@ -11,7 +11,7 @@ mod query_filter;
 mod rewrite;
 mod symbols;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use self::object::Object;
 use self::query::Query;
@@ -137,6 +137,14 @@ impl Variant {
             });
             hits.extend(found.into_iter().filter(|hit| seen.insert(hit.span.clone())));
             file.may_go_on(hits.len())?;
+        }
+        let needs_text = || !sightings.node_may_match(&(0..0));
+        if *ast.lang() == Language::Rust && needs_text() && sightings.file_may_match() {
+            // A rule on names or literals finds those among tokens too.
+            let starts: BTreeSet<_> = hits.iter().map(|hit| hit.span.start).collect();
+            file.doubt_tokens(|span| {
+                sightings.node_may_match(span) && starts.range(span.clone()).next().is_none()
+            });
         }
         Ok(hits)
     }

@@ -7,6 +7,8 @@ const MAX_REGEX_LEN: usize = 512;
 pub(super) struct Step {
     pub(super) at: usize,
     pub(super) byte: u8,
+    /// The last byte of code before it that is not white space.
+    pub(super) last: u8,
     /// The braces that were open before it.
     braces: usize,
     /// Likewise, round and square brackets. The text of JSX need not balance those.
@@ -15,28 +17,56 @@ pub(super) struct Step {
 
 impl Step {
     pub(super) fn is_outermost(self) -> bool {
-        self.braces == 0 && self.brackets == 0
+        self.depth() == 0
+    }
+
+    pub(super) fn depth(self) -> usize {
+        self.braces + self.brackets
+    }
+
+    /// Whether it is the `}` after the code.
+    pub(super) fn is_closing(self) -> bool {
+        self.byte == b'}' && self.braces == 0
     }
 }
 
 /// The `}` that closes the code which starts at `from`.
 pub(super) fn closing(text: &str, from: usize) -> Option<usize> {
-    steps(text, from).find(|step| step.byte == b'}' && step.braces == 0).map(|step| step.at)
+    steps(text, from).find(|step| step.is_closing()).map(|step| step.at)
 }
 
-pub(super) fn steps(text: &str, from: usize) -> impl Iterator<Item = Step> {
-    let bytes = text.as_bytes();
-    let (mut at, mut brackets, mut last) = (from, 0_usize, b'{');
-    // For each open brace, whether it is the `${` of a template string.
-    let mut open: Vec<bool> = Vec::new();
-    std::iter::from_fn(move || {
+pub(super) fn steps(text: &str, from: usize) -> Steps<'_> {
+    Steps { bytes: text.as_bytes(), at: from, brackets: 0, last: b'{', open: Vec::new() }
+}
+
+pub(super) struct Steps<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    brackets: usize,
+    last: u8,
+    /// For each open brace, whether it is the `${` of a template string.
+    open: Vec<bool>,
+}
+
+impl Steps<'_> {
+    /// Goes on at `at`, after an operand that the caller has read.
+    pub(super) fn skip_to(&mut self, at: usize) {
+        (self.at, self.last) = (at, b')');
+    }
+}
+
+impl Iterator for Steps<'_> {
+    type Item = Step;
+
+    fn next(&mut self) -> Option<Step> {
+        let Self { bytes, at, brackets, last, open } = self;
         loop {
-            let rest = bytes.get(at..).filter(|rest| !rest.is_empty())?;
+            let rest = bytes.get(*at..).filter(|rest| !rest.is_empty())?;
             let (byte, before) = (rest[0], at.checked_sub(1).map_or(b' ', |at| bytes[at]));
             if byte == b'`' || byte == b'}' && open.pop_if(|is_string| *is_string).is_some() {
                 let (len, is_open) = template_len(rest);
                 open.extend(is_open.then_some(true));
-                (at, last) = (at + len, if is_open { b'{' } else { b'`' });
+                (*at, *last) = (*at + len, if is_open { b'{' } else { b'`' });
                 continue;
             }
             let skipped = match rest {
@@ -48,28 +78,28 @@ pub(super) fn steps(text: &str, from: usize) -> impl Iterator<Item = Step> {
                 [b'/', b'*', inner @ ..] => {
                     Some(memchr::memmem::find(inner, b"*/").map_or(rest.len(), |len| len + 4))
                 }
-                [b'"' | b'\'', ..] => literal_len(rest).inspect(|_| last = byte),
-                [b'/', next, ..] if *next != b'>' && b"(,=:[!&|?{;".contains(&last) => {
-                    literal_len(&rest[..rest.len().min(MAX_REGEX_LEN)]).inspect(|_| last = byte)
+                [b'"' | b'\'', ..] => literal_len(rest).inspect(|_| *last = byte),
+                [b'/', next, ..] if *next != b'>' && b"(,=:[!&|?{;".contains(last) => {
+                    literal_len(&rest[..rest.len().min(MAX_REGEX_LEN)]).inspect(|_| *last = byte)
                 }
                 _ => None,
             };
             if let Some(len) = skipped {
-                at += len;
+                *at += len;
                 continue;
             }
-            let step = Step { at, byte, braces: open.len(), brackets };
+            let step = Step { at: *at, byte, last: *last, braces: open.len(), brackets: *brackets };
             match byte {
                 b'{' => open.push(false),
                 b'}' => _ = open.pop(),
-                b'(' | b'[' => brackets += 1,
-                b')' | b']' => brackets = brackets.saturating_sub(1),
+                b'(' | b'[' => *brackets += 1,
+                b')' | b']' => *brackets = brackets.saturating_sub(1),
                 _ => {}
             }
-            (at, last) = (at + 1, if byte.is_ascii_whitespace() { last } else { byte });
+            (*at, *last) = (*at + 1, if byte.is_ascii_whitespace() { *last } else { byte });
             return Some(step);
         }
-    })
+    }
 }
 
 /// The length of a string or a regex, if it closes on its line.

@@ -1,12 +1,13 @@
 //! Parses the arguments of Rust's macros, which the grammar leaves as tokens.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Instant;
 
 use tree_sitter::{InputEdit, Node, Point};
 
 use super::graft::Arguments;
+use super::tokens::{self, Braces, Tokens};
 use crate::parse::grammar::{self, Ast, Language};
 use crate::source::Span;
 
@@ -18,6 +19,10 @@ const MAX_INNER_COMMAS: usize = 3;
 /// What these are given is not code that runs here.
 const QUOTING: &[&str] =
     &["stringify", "cfg", "quote", "quote_spanned", "parse_quote", "parse_quote_spanned"];
+
+/// What stands before `=>` in these is a value, though it may look like a pattern.
+const MAPS: &[&str] =
+    &["hashmap", "hash_map", "btreemap", "btree_map", "indexmap", "phf_map", "phf_ordered_map"];
 
 /// What is put around tokens to parse them. The space gives the tree a start that can be moved.
 type Brackets = [&'static str; 2];
@@ -32,6 +37,8 @@ pub(crate) struct Macros {
     files: RefCell<HashMap<usize, Arguments>>,
     /// By the offset of a token tree.
     opened: RefCell<HashMap<usize, Vec<Arguments>>>,
+    /// The ends of the runs of tokens that may be code and were not parsed, by their starts.
+    unread: RefCell<BTreeMap<usize, usize>>,
 }
 
 pub(crate) enum Unopened {
@@ -76,6 +83,11 @@ impl Macros {
         Ok(all)
     }
 
+    /// The first run of tokens that is `wanted` and was not parsed, in the macros opened so far.
+    pub(crate) fn unread(&self, wanted: impl Fn(&Span) -> bool) -> Option<Span> {
+        self.unread.borrow().iter().map(|(&start, &end)| start..end).find(wanted)
+    }
+
     fn open(
         &self,
         outer: &Arguments,
@@ -86,7 +98,8 @@ impl Macros {
             return Ok(known.clone());
         }
         let name = outer.text().get(name.byte_range()).unwrap_or_default();
-        let mut call = Call { outer, span: tokens.byte_range(), deadline, found: Vec::new() };
+        let (span, found, unread) = (tokens.byte_range(), Vec::new(), Vec::new());
+        let mut call = Call { outer, name: last_name(name), span, deadline, found, unread };
         if !is_quoting(name) {
             call.group(
                 tokens,
@@ -94,6 +107,7 @@ impl Macros {
                 0,
             )?;
         }
+        self.unread.borrow_mut().extend(call.unread.iter().map(|span| (span.start, span.end)));
         self.opened.borrow_mut().insert(tokens.start_byte(), call.found.clone());
         Ok(call.found)
     }
@@ -130,10 +144,20 @@ fn calls<'tree>(root: Node<'tree>, wanted: &dyn Fn(&Span) -> bool) -> Vec<[Node<
 /// the code: brackets, commas and the like.
 struct Call<'a> {
     outer: &'a Arguments,
+    name: &'a str,
     /// Of its token tree.
     span: Span,
     deadline: Instant,
     found: Vec<Arguments>,
+    unread: Vec<Span>,
+}
+
+/// What tokens that do not parse are taken for.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// A pattern or a label, of which only a call can be code.
+    Pattern,
+    Unknown,
 }
 
 impl Call<'_> {
@@ -142,6 +166,7 @@ impl Call<'_> {
     fn group(&mut self, tree: Node<'_>, has_pattern: bool, depth: usize) -> Result<(), Unopened> {
         let tokens: Vec<_> = tree.children(&mut tree.walk()).collect();
         if tokens.len() < 3 || depth > MAX_MACRO_DEPTH {
+            self.unread.extend((tokens.len() >= 3).then(|| tree.byte_range()));
             return Ok(());
         }
         let has = |kind: &str| tokens.iter().any(|token| token.kind() == kind);
@@ -177,6 +202,9 @@ impl Call<'_> {
                         break;
                     }
                 }
+                if last == first + 1 {
+                    self.pieces(argument(last), Role::Unknown, depth)?;
+                }
             }
             (first, number) = (last, number + 1);
         }
@@ -188,10 +216,17 @@ impl Call<'_> {
         let end = tokens[tokens.len() - 1];
         let code = || (1..tokens.len() - 1).filter(|&at| !tokens[at].is_extra());
         let Some(first) = code().next() else { return Ok(true) };
+        let is_option = matches!(self.text(&tokens[first]), "options" | "clobber_abi");
+        if is_option && self.name.ends_with("asm") {
+            return Ok(true);
+        }
         // An arm's block needs no comma after it, so the next arm may follow.
         if tokens[0].kind() == "=>" && end.kind() == "=>" && tokens[first].kind() == "token_tree" {
             self.group(tokens[first], false, depth + 1)?;
-            return self.argument(&tokens[first..], depth);
+            if !self.argument(&tokens[first..], depth)? {
+                self.pieces(&tokens[first..], Role::Unknown, depth)?;
+            }
+            return Ok(true);
         }
         if end.kind() == ";" && self.take_span(tokens[0], end.end_byte(), BLOCK)? {
             return Ok(true);
@@ -199,22 +234,81 @@ impl Call<'_> {
         let is_key = tokens[first].kind() == "string_literal" && tokens[first + 1].kind() == ":";
         let label = is_key.then_some(first + 1).or(code().find(|&at| tokens[at].kind() == "="));
         // What stands before `=>` is a pattern, unless it has a value.
-        if label.is_none() && end.kind() == "=>" {
-            return Ok(true);
+        if end.kind() == "=>" {
+            let guard = code().find(|&at| self.text(&tokens[at]) == "if");
+            let guard = guard.filter(|&at| label.is_none_or(|label| at < label));
+            if guard.is_some() || label.is_none() {
+                return self.arm(tokens, guard, depth).map(|()| true);
+            }
         }
         let mut value = &tokens[label.unwrap_or(0)..];
         if value.len() > 3 && matches!(value[1].kind(), "%" | "?") {
             value = &value[1..];
         }
-        if self.take(value, LIST)? {
-            return Ok(true);
-        }
-        match value {
-            [_, tree, _] if tree.kind() == "token_tree" => {
-                self.group(*tree, false, depth + 1).map(|()| true)
+        if !self.take(value, LIST)? {
+            match value {
+                [_, tree, _] if tree.kind() == "token_tree" => {
+                    self.group(*tree, false, depth + 1)?
+                }
+                _ => return Ok(false),
             }
-            _ => Ok(false),
         }
+        self.pieces(&tokens[..=label.unwrap_or(0)], Role::Pattern, depth).map(|()| true)
+    }
+
+    /// Takes the code before a `=>`: a key, or the guard that starts at the token `guard`.
+    fn arm(
+        &mut self,
+        tokens: &[Node<'_>],
+        guard: Option<usize>,
+        depth: usize,
+    ) -> Result<(), Unopened> {
+        // The arms of `cfg_select!` start with conditions such as `any(unix)`.
+        if self.name.starts_with("cfg_") || MAPS.contains(&self.name) && self.take(tokens, LIST)? {
+            return Ok(());
+        }
+        self.pieces(&tokens[..=guard.unwrap_or(tokens.len() - 1)], Role::Pattern, depth)?;
+        match guard {
+            Some(at) if !self.take(&tokens[at..], LIST)? => {
+                self.pieces(&tokens[at..], Role::Unknown, depth)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes the blocks and the calls among tokens in a syntax of the macro's own.
+    fn pieces(&mut self, marked: &[Node<'_>], role: Role, depth: usize) -> Result<(), Unopened> {
+        let nodes: Vec<_> = marked.iter().copied().filter(|token| !token.is_extra()).collect();
+        let outer = self.outer;
+        let tokens = Tokens { nodes: &nodes, text: outer.text() };
+        let (mut at, mut braces, mut is_in_run) = (1, Braces::default(), false);
+        while at + 1 < nodes.len() {
+            let (token, was_in_run) = (nodes[at], std::mem::take(&mut is_in_run));
+            if let Some(end) = tokens.inert_end(at) {
+                at = end;
+                continue;
+            }
+            if let Some(end) = tokens.call_end(at)
+                && self.take(&nodes[at - 1..=end], LIST)?
+            {
+                at = end;
+                continue;
+            }
+            if braces.is_block(&tokens, at) && role == Role::Unknown {
+                self.group(token, false, depth + 1)?;
+            } else if tokens::is_group(token) && depth < MAX_MACRO_DEPTH {
+                let inner: Vec<_> = token.children(&mut token.walk()).collect();
+                self.pieces(&inner, role, depth + 1)?;
+            } else if role == Role::Unknown {
+                match self.unread.last_mut().filter(|_| was_in_run) {
+                    Some(run) => run.end = token.end_byte(),
+                    None => self.unread.push(token.byte_range()),
+                }
+                is_in_run = true;
+            }
+            at += 1;
+        }
+        Ok(())
     }
 
     fn take(&mut self, tokens: &[Node<'_>], brackets: Brackets) -> Result<bool, Unopened> {

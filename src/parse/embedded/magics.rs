@@ -14,6 +14,10 @@ pub(super) fn part(text: &str, mut span: Span) -> Option<Part> {
             "script" => magic[2].split_whitespace().next()?,
             name => name,
         };
+        // Its first line is code too.
+        if timed(magic[0].trim()).is_some() {
+            break;
+        }
         language = match name {
             "time" | "timeit" | "capture" | "prun" | "debug" | "python" | "python3" | "pypy"
             | "memit" | "ipytest" => Language::Python,
@@ -35,18 +39,14 @@ fn masks(text: &str, cell: &Span) -> Vec<(Span, &'static str)> {
         let rest = text[at..].trim_start_matches([' ', '\t']);
         at = cell.end - rest.len();
         let line = regex!(r"\A(?:.*\\\n)*.*").find(rest).map_or("", |line| line.as_str());
-        // What these two time is Python.
-        let timed = regex!(r"\A(%time(?:it)?(?: +-[nrp] ?\d+| +-[oqct])* +)([\w(\[]\w*)")
-            .captures(line)
-            .filter(|timed| !matches!(&timed[2], "for" | "while" | "with" | "if"));
         let magic = regex!(
             r"\A(?:(?:[\w.,*()\[\] ]+=\s*)?(![^=]|%\w)|([%!?]|[\w.*\[\]]+\?\??\s*\z|(?:pip|conda) +(?:un)?install |(?:cd|ls|cat|mkdir) +[\w~]))"
         )
         .captures(line)
         .and_then(|magic| magic.get(1).or(magic.get(2)));
-        if let Some(timed) = timed {
-            masks.push((at..at + timed[1].len(), "_;"));
-            at += timed[1].len();
+        if let Some(lead) = timed(line) {
+            masks.push((at + lead.start..at + lead.end, if lead.start == 0 { "_;" } else { "" }));
+            at += lead.end;
         } else if let Some(magic) = magic {
             // A comment stays, since it may be an allow.
             let comment = line.rfind(" #").filter(|&at| at > magic.start() && !line.contains('\n'));
@@ -57,6 +57,25 @@ fn masks(text: &str, cell: &Span) -> Vec<(Span, &'static str)> {
         at += statement_len(&text.as_bytes()[at..]);
     }
     masks
+}
+
+/// The magic that starts `line` or its value, with its options, if Python follows that it measures.
+fn timed(line: &str) -> Option<Span> {
+    let found = regex!(
+        r#"\A(?:[\w.,*()\[\] ]+=\s*)?(%%?(?:time|timeit|prun|memit)(?: +-[nrp] ?\d+| +-[lsvDT] +\S+| +-[oqct])* +)([\w(\[{"']\w*)"#
+    )
+    .captures(line)?;
+    let is_compound = matches!(&found[2], "for" | "while" | "with" | "if");
+    found.get(1).filter(|_| !is_compound).map(|lead| lead.range())
+}
+
+/// The Python in `part` that had to be masked along with its magic.
+pub(super) fn unread(text: &str, part: &Part) -> impl Iterator<Item = (Language, Span)> {
+    let runs_code = |span: &&Span| {
+        regex!(r"\A%(?:time|timeit|[lm]?prun|memit|debug)\s.*[(:]").is_match(&text[(*span).clone()])
+    };
+    let masked = part.masks.iter().map(|mask| &mask.0);
+    masked.filter(runs_code).map(|span| (Language::Python, span.clone()))
 }
 
 /// Through the line end that is in no string and no bracket, since `%` and `!=` may start a line there.

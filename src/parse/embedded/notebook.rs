@@ -32,12 +32,18 @@ struct Run {
 impl Notebook {
     pub(crate) fn parse(saved: &Source) -> Result<Self, DataError> {
         let root = data::parse_json(saved.text())?;
+        let setting = |[table, key]: [&str; 2]| {
+            let value = root.get("metadata")?.get(table)?.get(key)?.as_str();
+            value.filter(|value| !value.is_empty())
+        };
         let name = [["kernelspec", "language"], ["language_info", "name"], ["kernelspec", "name"]]
-            .iter()
-            .find_map(|[table, key]| root.get("metadata")?.get(table)?.get(key)?.as_str());
+            .into_iter()
+            .find_map(setting);
+        // A kernel may give its language a name of its own, as Sage does.
+        let by_lexer = || language_named(setting(["language_info", "pygments_lexer"])?);
         let mut notebook = Self {
             cells: Source::default(),
-            kernel: language_named(name.unwrap_or("python")),
+            kernel: language_named(name.unwrap_or("python")).or_else(by_lexer),
             layout: Layout::default(),
             runs: Vec::new(),
             joints: Vec::new(),
@@ -78,7 +84,10 @@ impl Notebook {
         let language = own.and_then(Node::as_str).map_or(self.kernel, language_named);
         match (cell.get("cell_type").and_then(Node::as_str), language) {
             (Some("code"), Some(Language::Python)) => {
-                self.layout.parts.extend(magics::part(text, span));
+                if let Some(part) = magics::part(text, span) {
+                    self.layout.unread.extend(magics::unread(text, &part));
+                    self.layout.parts.push(part);
+                }
             }
             (Some("code"), Some(language)) => {
                 self.layout.parts.push(Part::statements(language, span));
@@ -194,7 +203,7 @@ fn malformed(node: &Node, message: &str) -> DataError {
 fn language_named(name: &str) -> Option<Language> {
     let name = name.to_ascii_lowercase();
     let language = match name.trim_end_matches(|c: char| c.is_ascii_digit()) {
-        name if name.contains("python") || name == "pyspark" => Language::Python,
+        name if name.contains("python") || name.contains("pyspark") => Language::Python,
         "sh" | "shell" | "shellscript" => Language::Bash,
         "deno" => Language::TypeScript,
         "c#" => Language::CSharp,

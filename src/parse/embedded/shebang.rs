@@ -4,8 +4,8 @@ use crate::parse::grammar::{self, Language};
 use crate::parse::regions::Dialect;
 use crate::source::path;
 
-/// How much of a file Linux reads for its shebang.
-pub(crate) const SHEBANG_LEN: usize = 256;
+/// How much of a file is read for its shebang, which for Nix has several lines.
+pub(crate) const SHEBANG_LEN: usize = 1024;
 
 /// Whether the name leaves a script's language open. Only such files are opened to look.
 pub(crate) fn may_be_script(file: &str) -> bool {
@@ -44,6 +44,12 @@ pub(crate) fn script_language(text: &str) -> Option<Language> {
                 break path::file_name(word);
             }
         };
+    }
+    if matches!(program, "nix-shell" | "cached-nix-shell" | "nix") {
+        let options = head.lines().skip(1).filter_map(|line| line.strip_prefix("#!"));
+        let mut words = options.flat_map(str::split_whitespace);
+        words.find(|word| matches!(*word, "-i" | "--command" | "-c"))?;
+        program = path::file_name(words.next()?.trim_matches(['"', '\'']));
     }
     match interpreted_by(program)? {
         // These can be told to run another interpreter.
@@ -97,6 +103,7 @@ mod tests {
             ("#!/usr/bin/env -S -u ruby A=b node --no-warnings", Some(Language::JavaScript)),
             ("#!/usr/bin/env -Sdeno run -A", Some(Language::TypeScript)),
             ("#!/usr/bin/env -S pnpm exec tsx@4", Some(Language::TypeScript)),
+            ("#!/usr/bin/env nix\n#! nix shell a#ruby\n#! nix --command lua", Some(Language::Lua)),
             ("#!/usr/bin/env fish", None),
             ("#!/usr/bin/make -f python", None),
             ("#!/usr/bin/env\npython", None),

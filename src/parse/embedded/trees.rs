@@ -9,7 +9,7 @@ use tree_sitter::Node;
 
 use super::host::Host;
 use super::notebook::Notebook;
-use super::part::{Layout, Part};
+use super::part::{Layout, Part, TemplateName};
 use super::{markup, shebang};
 use crate::parse::grammar::{self, Ast, Language};
 use crate::parse::regions::Regions;
@@ -23,6 +23,7 @@ pub(crate) struct Trees {
     asts: Vec<Ast>,
     /// The first tree is of the whole file.
     has_own: bool,
+    host: Option<Host>,
     layout: Layout,
     /// For each part, the index of its tree.
     tree_of_part: Vec<usize>,
@@ -40,12 +41,22 @@ pub(crate) struct Flaw {
     pub(crate) is_foreign: bool,
 }
 
+impl Flaw {
+    pub(crate) fn foreign(language: Language, span: &Span) -> Self {
+        let (statement, item) = (span.clone(), span.clone());
+        Self { language, offset: span.start, statement, item, is_foreign: true }
+    }
+}
+
 impl Trees {
     /// Of any file but a notebook. `None` is as for [`grammar::parse`].
     pub(crate) fn of(file: &str, text: &str, deadline: Instant) -> Option<Self> {
         let host = Host::of(file).filter(|host| *host != Host::Notebook);
         let layout = host.map(|host| markup::layout(host, text)).unwrap_or_default();
-        Self::parse(shebang::language_of(file, text), layout, text, deadline)
+        Some(Self {
+            host,
+            ..Self::parse(shebang::language_of(file, text), layout, text, deadline)?
+        })
     }
 
     pub(crate) fn of_notebook(notebook: &Notebook, deadline: Instant) -> Option<Self> {
@@ -66,7 +77,7 @@ impl Trees {
                 asts.push(ast);
             }
         }
-        Some(Self { asts, has_own: own.is_some(), layout, tree_of_part })
+        Some(Self { asts, has_own: own.is_some(), host: None, layout, tree_of_part })
     }
 
     /// The file's own tree, if it has one, then those of the code that it embeds.
@@ -76,24 +87,52 @@ impl Trees {
 
     /// The innermost tree that holds `offset`.
     pub(crate) fn at(&self, offset: usize) -> Option<&Ast> {
-        let part = self.part_at(offset).map(|index| self.tree_of_part[index]);
+        let part = self.parts_at(offset).next().map(|index| self.tree_of_part[index]);
         self.asts.get(part.or(self.has_own.then_some(0))?)
     }
 
-    /// The embedded part that holds `offset`, or ends there.
+    /// The innermost embedded part that holds `offset`, or ends there.
     pub(crate) fn part_around(&self, offset: usize) -> Option<Span> {
-        self.part_at(offset).map(|index| self.layout.parts[index].span.clone())
+        self.parts_at(offset).next().map(|index| self.layout.parts[index].span.clone())
     }
 
     /// The same, unless that is an expression of a template.
     pub(crate) fn script_around(&self, offset: usize) -> Option<Span> {
-        let part = &self.layout.parts[self.part_at(offset)?];
+        let part = &self.layout.parts[self.parts_at(offset).next()?];
         (!part.is_expression).then(|| part.span.clone())
     }
 
-    fn part_at(&self, offset: usize) -> Option<usize> {
-        let next = self.layout.parts.partition_point(|part| part.span.end < offset);
-        self.layout.parts.get(next).filter(|part| part.span.start <= offset).map(|_| next)
+    /// The inner one first.
+    fn parts_at(&self, offset: usize) -> impl Iterator<Item = usize> {
+        let parts = &self.layout.parts;
+        let last = parts.partition_point(|part| part.span.start <= offset).checked_sub(1);
+        let around = std::iter::successors(last, |&index| parts[index].outer);
+        around.filter(move |&index| offset <= parts[index].span.end)
+    }
+
+    pub(crate) fn template_names(&self) -> &[TemplateName] {
+        &self.layout.names
+    }
+
+    /// Whether `$a` reads the store `a`.
+    pub(crate) fn has_stores(&self) -> bool {
+        self.host == Some(Host::Svelte)
+    }
+
+    /// The language of the code or the [`TemplateName`] at `span`, if the user wrote it.
+    pub(crate) fn language_at(&self, span: &Span) -> Option<Language> {
+        let names = &self.layout.names;
+        if names.binary_search_by_key(&span.start, |name| name.span.start).is_ok() {
+            return self.layout.language;
+        }
+        self.at(span.start).filter(|ast| self.is_written(ast, span)).map(|ast| *ast.lang())
+    }
+
+    /// Whether `span` lies in what is both the name and the value of an attribute.
+    pub(crate) fn is_in_shorthand(&self, span: &Span) -> bool {
+        let all = &self.layout.shorthands;
+        let next = all.get(all.partition_point(|shorthand| shorthand.end < span.end));
+        next.is_some_and(|shorthand| shorthand.start <= span.start)
     }
 
     /// Whether the node of `ast` at `span` is the user's, and not made up to join or mask parts.
@@ -101,7 +140,8 @@ impl Trees {
         if self.has_own && std::ptr::eq(ast, &self.asts[0]) {
             return true;
         }
-        let part = self.part_at(span.start).map(|index| &self.layout.parts[index]);
+        let mut parts = self.parts_at(span.start).map(|index| &self.layout.parts[index]);
+        let part = parts.find(|part| part.language == *ast.lang());
         // In some grammars a node takes its line end along.
         let is_in_part = part.is_some_and(|part| {
             span.start < part.span.end
@@ -119,13 +159,7 @@ impl Trees {
     }
 
     pub(crate) fn flaws(&self) -> Vec<Flaw> {
-        let foreign = |(language, span): &(Language, Span)| Flaw {
-            language: *language,
-            offset: span.start,
-            statement: span.clone(),
-            item: span.clone(),
-            is_foreign: true,
-        };
+        let foreign = |(language, span): &(Language, Span)| Flaw::foreign(*language, span);
         let mut flaws: Vec<_> = self.layout.unread.iter().map(foreign).collect();
         self.asts.iter().for_each(|ast| add_flaws(ast, &mut flaws));
         flaws.sort_by_key(|flaw| flaw.offset);

@@ -87,6 +87,20 @@ const GAPS: &[Gap] = &[
         masks: &[Insert("declare ")],
         lands_in: &["ambient_declaration"],
     },
+    // `export default function (a: A): B;`, which has neither a name nor a body.
+    Gap {
+        languages: TYPED,
+        regex: r"\bexport +default +(?:async +)?function *()[<(]",
+        masks: &[Insert(" _")],
+        lands_in: &["function_signature"],
+    },
+    // `export default abstract class {}`
+    Gap {
+        languages: TYPED,
+        regex: r"\bdefault +abstract +class() *(?:[<{]|extends\b|implements\b)",
+        masks: &[Insert(" _")],
+        lands_in: &["abstract_class_declaration"],
+    },
     // `interface A<in T, out U>`
     Gap {
         languages: TYPED,

@@ -40,6 +40,8 @@ const GAPS: &[(Language, &str, &str, &str)] = &[
     (TypeScript, "export import a = require('b');", "string", "'b'"),
     (TypeScript, r"type A = `\`${B}\``; c = '\n';", "escape_sequence", r"\n"),
     (TypeScript, "declare module 'a' {\n  global { var b: C }\n}", "type_identifier", "C"),
+    (TypeScript, "export default function<A>(b: A): C;", "formal_parameters", "(b: A)"),
+    (TypeScript, "export default abstract class extends A {}", "extends_clause", "extends A"),
     (TypeScript, "interface A<in B, in out C, out D = E> {}", "type_parameter", "D = E"),
     (
         TypeScript,

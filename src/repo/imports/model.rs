@@ -27,7 +27,7 @@ impl Family {
         Some(match path::extension(file)? {
             "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
             "vue" | "svelte" | "astro" | "html" | "htm" | "xhtml" => Self::JavaScript,
-            "py" | "pyi" | "ipynb" => Self::Python,
+            "py" | "pyi" | "pyw" | "ipynb" => Self::Python,
             "rs" => Self::Rust,
             "go" => Self::Go,
             _ => return None,

@@ -30,7 +30,7 @@ pub(super) struct Mention<'a> {
     pub(super) space: Space,
     /// The first part is the module of a `require()` or an `import()`.
     pub(super) is_loaded: bool,
-    /// It is also a key, as in `{ name }`, or stands in a string.
+    /// It is also a key, as in `{ name }`, or stands in a string, in markup or after a `$`.
     pub(super) is_pinned: bool,
 }
 

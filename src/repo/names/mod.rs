@@ -18,6 +18,7 @@ mod scopes;
 mod spellings;
 mod store;
 mod symbol;
+mod templates;
 mod uses;
 
 pub(crate) use self::in_scope::InScope;

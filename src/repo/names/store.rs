@@ -56,7 +56,7 @@ impl Repo<'_> {
                 }
                 _ => Vec::new(),
             };
-            Names::of(trees.asts(), &arguments, source, deadline)
+            Names::of(&trees, &arguments, source, deadline)
         });
         let interface = names.ok_or_else(|| Unknown::at(&entry.path, cause))?.interface;
         self.cache.put(key, &interface);

@@ -10,7 +10,8 @@ use super::mention::Mention;
 use super::reader::Reader;
 use super::route::{DEFAULT, Reference, Route, Space, Start};
 use super::scopes::{Declaration, Lead, Meaning, Path, Scopes};
-use crate::parse::embedded::Arguments;
+use super::templates;
+use crate::parse::embedded::{Arguments, Trees};
 use crate::parse::grammar::{self, Ast};
 use crate::repo::imports::{self, Binding, BindingKind, Family, Reexport};
 use crate::source::{Source, Span};
@@ -27,7 +28,7 @@ pub(crate) struct Names {
 /// A name or a path that is neither a parameter nor a local, nor being defined or imported.
 pub(crate) struct Use {
     pub(crate) span: Span,
-    /// It is also a key, as in `{ name }`, or stands in a string.
+    /// It is also a key, as in `{ name }`, or stands in a string, in markup or after a `$`.
     pub(crate) is_pinned: bool,
     name_start: usize,
     chain: usize,
@@ -39,11 +40,12 @@ impl Names {
     /// From all the trees of one file, and the arguments of its macros. `None` once `deadline` has
     /// passed.
     pub(crate) fn of(
-        asts: &[Ast],
+        trees: &Trees,
         arguments: &[Arguments],
         source: &Source,
         deadline: Instant,
     ) -> Option<Self> {
+        let asts = trees.asts();
         let family_of = |ast: &Ast| Family::of_language(*ast.lang());
         let Some(family) = asts.iter().find_map(family_of) else { return Some(Self::default()) };
         let asts: Vec<_> = asts.iter().filter(|ast| family_of(ast) == Some(family)).collect();
@@ -55,7 +57,15 @@ impl Names {
         names.interface.is_partial = asts.iter().any(|ast| grammar::root_node(ast).has_error());
         for mention in &file.reader.mentions {
             grammar::in_time(deadline).continue_value()?;
-            names.add(mention, &file);
+            let store =
+                trees.has_stores().then(|| templates::store(mention, &file.scopes, file.text));
+            names.add(store.flatten().as_ref().unwrap_or(mention), &file);
+        }
+        for name in trees.template_names() {
+            grammar::in_time(deadline).continue_value()?;
+            if let Some(mention) = templates::mention(name, &file.scopes, file.text) {
+                names.add(&mention, &file);
+            }
         }
         names.uses.sort_by_key(|found| (found.span.end, found.span.start));
         names.uses.dedup_by_key(|found| found.span.clone());

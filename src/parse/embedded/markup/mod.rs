@@ -2,12 +2,16 @@
 //!
 //! HTML's grammar cannot do this: it ends a tag at the `>` of `{() => a}`.
 
-use lazy_regex::{regex, regex_is_match};
+mod astro;
+mod svelte;
+mod vue;
+
+use lazy_regex::regex_is_match;
 use memchr::memmem;
 
 use super::braces;
 use super::host::Host;
-use super::part::{Layout, Part};
+use super::part::{Layout, Part, TemplateName};
 use crate::parse::grammar::Language;
 use crate::parse::regions::Region;
 use crate::source::Span;
@@ -22,6 +26,8 @@ pub(super) fn layout(host: Host, text: &str) -> Layout {
         templates_open: 0,
         verbatim: None,
         has_open_brace: false,
+        depth: 0,
+        is_jsx: true,
     };
     reader.front_matter();
     reader.content();
@@ -41,10 +47,16 @@ struct Reader<'a> {
     verbatim: Option<(&'a str, usize)>,
     /// An expression never closed, so the search is not repeated for each later one.
     has_open_brace: bool,
+    /// How many of Astro's expressions are open.
+    depth: usize,
+    /// The markup in the innermost of those is valid JSX so far.
+    is_jsx: bool,
 }
 
 struct Attribute<'a> {
     name: &'a str,
+    start: usize,
+    has_value: bool,
     /// Without its quotes.
     value: Span,
     is_quoted: bool,
@@ -61,7 +73,14 @@ impl<'a> Reader<'a> {
         layout.parts.extend(template.parts.into_iter().map(|part| Part { language, ..part }));
         layout.unread.extend(template.unread.into_iter().map(|(_, span)| (language, span)));
         layout.parts.sort_by_key(|part| part.span.start);
-        layout
+        let mut last_outer: Option<(usize, usize)> = None;
+        for (index, part) in layout.parts.iter_mut().enumerate() {
+            part.outer = last_outer.filter(|&(_, end)| part.span.start < end).map(|outer| outer.0);
+            last_outer = part.outer.and(last_outer).or(Some((index, part.span.end)));
+        }
+        layout.names.sort_by_key(|name| name.span.start);
+        layout.shorthands.sort_by_key(|span| span.start);
+        Layout { language: Some(language), ..layout }
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -79,36 +98,13 @@ impl<'a> Reader<'a> {
         self.take_until(|byte| !byte.is_ascii_whitespace());
     }
 
-    /// Astro checks it as TSX, together with the template's expressions.
-    fn front_matter(&mut self) {
-        let opening = regex!(r"\A(?:\s|<!--(?s:.*?)-->)*---");
-        let Some(opening) = (self.host == Host::Astro).then(|| opening.find(self.text)).flatten()
-        else {
-            return;
-        };
-        let (text, start) = (self.text, opening.end());
-        let is_fence = |at: &usize| {
-            text.as_bytes()[*at..].starts_with(b"---")
-                && text[..*at].trim_end_matches([' ', '\t']).ends_with('\n')
-        };
-        let end = braces::steps(text, start).map(|step| step.at).find(is_fence);
-        let end = end.or_else(|| Some(start + text[start..].find("---")?)).unwrap_or(text.len());
-        self.layout.parts.push(Part::statements(Language::Tsx, start..end));
-        self.at = end;
-    }
-
     fn content(&mut self) {
         while let Some(len) = memchr::memchr2(b'<', b'{', self.rest()) {
             self.at += len;
-            let start = self.at;
             match self.rest() {
-                [b'<', b'!', b'-', b'-', ..] => {
-                    let len = memmem::find(&self.rest()[2..], b"-->");
-                    self.at = len.map_or(self.text.len(), |len| start + len + 5);
-                    self.layout.regions.push((start..self.at, Region::Comment));
-                }
-                [b'<', b'/', ..] => self.end_tag(),
-                [b'<', first, ..] if first.is_ascii_alphabetic() => self.element(),
+                [b'<', b'!', b'-', b'-', ..] => self.comment(),
+                [b'<', b'/', ..] => _ = self.end_tag(),
+                [b'<', first, ..] if first.is_ascii_alphabetic() => _ = self.element(),
                 [b'{', b'{', ..] if self.is_compiled() && self.templates_open > 0 => {
                     self.mustache()
                 }
@@ -116,6 +112,12 @@ impl<'a> Reader<'a> {
                 _ => self.at += 1,
             }
         }
+    }
+
+    fn comment(&mut self) {
+        let (start, len) = (self.at, memmem::find(&self.rest()[2..], b"-->"));
+        self.at = len.map_or(self.text.len(), |len| start + len + 5);
+        self.layout.regions.push((start..self.at, Region::Comment));
     }
 
     fn is_compiled(&self) -> bool {
@@ -130,7 +132,7 @@ impl<'a> Reader<'a> {
         self.take_until(|byte| byte.is_ascii_whitespace() || b"/><{".contains(&byte))
     }
 
-    fn end_tag(&mut self) {
+    fn end_tag(&mut self) -> &'a str {
         self.at += 2;
         let name = self.tag_name();
         if name == "template" {
@@ -140,10 +142,13 @@ impl<'a> Reader<'a> {
             *depth -= 1;
         }
         self.verbatim.take_if(|open| open.1 == 0);
+        name
     }
 
-    fn element(&mut self) {
+    /// Reads a start tag, and gives its name if an end tag is to come.
+    fn element(&mut self) -> Option<&'a str> {
         self.at += 1;
+        let start = self.at;
         let name = self.tag_name();
         // In a component, `<Script>` is another component.
         let is = |wanted: &str| {
@@ -163,23 +168,38 @@ impl<'a> Reader<'a> {
             Host::Astro => value_of("is:raw").is_some(),
             _ => false,
         };
+        let is_code = self.verbatim.is_none() && !is_block && self.host != Host::Html;
+        let is_vue_code = is_code && self.host == Host::Vue && !is_verbatim;
+        if is_vue_code {
+            self.vue_component(start, name);
+        } else if is_code && self.host != Host::Vue && regex_is_match!(r"\A[A-Z]|\.", name) {
+            self.name(start..start + name.len());
+        }
         for attribute in &attributes {
-            let is_code = self.templates_open > 0 && self.verbatim.is_none() && !is_verbatim;
-            if !(is_code && self.directive(attribute)) && attribute.is_quoted {
+            if self.host == Host::Svelte {
+                self.svelte_directive(attribute);
+            }
+            if !(is_vue_code && self.vue_directive(attribute)) && attribute.is_quoted {
                 self.string(attribute.value.start - 1..attribute.value.end + 1);
             }
         }
         let lang = value_of("lang").filter(|lang| !lang.is_empty());
-        if is_empty || VOID_ELEMENTS.contains(&name) {
-            // It has no content.
+        let is_void = VOID_ELEMENTS.contains(&name);
+        self.is_jsx &= (is_empty || !is_void) && !is_verbatim;
+        if is_empty || is_void {
+            return None;
         } else if is_script {
             let is_bundled = self.host == Host::Astro && attributes.is_empty();
             let span = self.raw_text(name);
+            // Astro compiles no script that has attributes.
+            let lang = lang.filter(|lang| self.host != Host::Astro || *lang != "tsx");
             self.script(span, lang.or(is_bundled.then_some("ts")), value_of("type"));
         } else if is_style {
             let span = self.raw_text(name);
+            let masks =
+                if self.host == Host::Vue { self.style_bindings(&span) } else { Vec::new() };
             if matches!(lang, None | Some("css" | "postcss" | "pcss" | "scss")) {
-                self.layout.parts.push(Part::statements(Language::Css, span));
+                self.layout.parts.push(Part { masks, ..Part::statements(Language::Css, span) });
             }
         } else if is_block && (name != "template" || lang.is_some_and(|lang| lang != "html")) {
             let span = self.raw_text(name);
@@ -191,6 +211,13 @@ impl<'a> Reader<'a> {
                 None => self.verbatim = is_verbatim.then_some((name, 1)),
             }
         }
+        Some(name)
+    }
+
+    /// Takes a name that the script spells in the same way.
+    fn name(&mut self, span: Span) {
+        let first = self.text[span.clone()].split('.').next().unwrap_or_default();
+        self.layout.names.push(TemplateName { span, spellings: vec![first.to_owned()] });
     }
 
     /// Reads to the end of a start tag, and says whether that is `/>`. Code in braces is taken at
@@ -207,16 +234,39 @@ impl<'a> Reader<'a> {
                     self.at += 1 + usize::from(is_empty);
                     return (attributes, is_empty);
                 }
-                [b'{', ..] if self.has_braces() => self.braced(),
-                [b'/' | b'=', ..] => self.at += 1,
+                [b'{', ..] if self.has_braces() => self.braced_attribute(attributes.last()),
+                [b'/' | b'=', ..] => (self.at, self.is_jsx) = (self.at + 1, false),
                 _ => {
+                    let start = self.at;
                     let name = self
                         .take_until(|byte| byte.is_ascii_whitespace() || b"/<>=".contains(&byte));
+                    self.is_jsx &= self.depth == 0
+                        || regex_is_match!(r"\A[a-zA-Z_$][\w$-]*(?::[a-zA-Z][\w-]*)?\z", name);
                     self.skip_space();
+                    let has_value = self.rest().starts_with(b"=");
                     let (value, is_quoted) = self.value(is_static).unwrap_or((0..0, false));
-                    attributes.push(Attribute { name, value, is_quoted });
+                    attributes.push(Attribute { name, start, has_value, value, is_quoted });
                 }
             }
+        }
+    }
+
+    /// `{…}` in a start tag: the value of `previous`, a spread, or a shorthand.
+    fn braced_attribute(&mut self, previous: Option<&Attribute<'_>>) {
+        let start = self.at + 1;
+        let owner = previous.filter(|_| self.text[..self.at].trim_end().ends_with('='));
+        if owner.is_some_and(|owner| self.host == Host::Svelte && owner.name.starts_with("let:"))
+            && let Some(end) = braces::closing(self.text, start)
+        {
+            self.at = end + 1;
+            return self.pattern(start..end);
+        }
+        self.braced();
+        if owner.is_none()
+            && self.at > start
+            && !self.text[start..].trim_start().starts_with(['.', '@', '/'])
+        {
+            self.layout.shorthands.push(start..self.at - 1);
         }
     }
 
@@ -231,6 +281,7 @@ impl<'a> Reader<'a> {
                 let after = braces::steps(self.text, start).find(|step| step.is_outermost());
                 self.at = after.map_or(self.text.len(), |step| step.at);
                 self.expression(start..self.at);
+                self.is_jsx = false;
                 None
             }
             quote @ (b'"' | b'\'') => {
@@ -258,6 +309,7 @@ impl<'a> Reader<'a> {
                 self.take_until(|byte| {
                     byte.is_ascii_whitespace() || byte == b'>' || has_braces && byte == b'{'
                 });
+                self.is_jsx = false;
                 Some((start..self.at, false))
             }
         }
@@ -277,6 +329,7 @@ impl<'a> Reader<'a> {
             })
         };
         self.at += memmem::find_iter(rest, b"</").find(closes).unwrap_or(rest.len());
+        self.is_jsx &= self.text[start..self.at].trim().is_empty();
         start..self.at
     }
 
@@ -300,45 +353,6 @@ impl<'a> Reader<'a> {
         self.layout.parts.push(Part::statements(language, span));
     }
 
-    /// Takes the code of one of Vue's attributes, and says whether it has any.
-    fn directive(&mut self, attribute: &Attribute<'_>) -> bool {
-        let (name, mut span) = (attribute.name, attribute.value.clone());
-        let is_directive = name.starts_with([':', '@', '.']) || name.starts_with("v-");
-        // A slot's value declares names, and uses none.
-        if !is_directive || name.starts_with("v-slot") || self.text[span.clone()].trim().is_empty()
-        {
-            return false;
-        }
-        if name == "v-for" {
-            let keyword = regex!(r"[\s)](?:in|of)\s").find(&self.text[span.clone()]);
-            span.start += keyword.map_or(0, |keyword| keyword.end());
-        }
-        self.vue_code(span, name.starts_with('@') || name.starts_with("v-on:"));
-        true
-    }
-
-    fn mustache(&mut self) {
-        let start = self.at + 2;
-        match self.text[start..].find("}}") {
-            Some(len) => {
-                self.vue_code(start..start + len, false);
-                self.at = start + len + 2;
-            }
-            None => self.leave_open(),
-        }
-    }
-
-    fn vue_code(&mut self, span: Span, is_handler: bool) {
-        // Vue decodes entities before it parses.
-        if regex_is_match!(r"&(?:amp|lt|gt|quot|apos|#\w+);", &self.text[span.clone()]) {
-            self.template.unread.push((Language::Html, span));
-        } else if is_handler {
-            self.template.parts.push(Part::statements(Language::Html, span));
-        } else {
-            self.expression(span);
-        }
-    }
-
     fn leave_open(&mut self) {
         self.template.unread.push((Language::Html, self.at..self.text.len()));
         self.has_open_brace = true;
@@ -347,52 +361,53 @@ impl<'a> Reader<'a> {
 
     /// `{…}`, in Svelte and Astro.
     fn braced(&mut self) {
-        let start = self.at + 1;
-        if let Some(block_end) = regex!(r"\A\s*/\w+\s*\}").find(&self.text[start..]) {
-            self.at = start + block_end.end();
-            return;
-        }
-        let Some(end) = braces::closing(self.text, start) else { return self.leave_open() };
-        self.at = end + 1;
-        let lead = regex!(r"\A\s*(?:\.\.\.|:else\s+if\b|[#:@]\w*)").find(&self.text[start..end]);
-        let (lead, span) = lead
-            .map_or(("", start..end), |lead| (lead.as_str().trim_start(), start + lead.end()..end));
-        let code = &self.text[..end];
-        let outermost = || braces::steps(code, span.start).filter(|step| step.is_outermost());
-        let word = |wanted: &'static str| {
-            move |step: &braces::Step| {
-                let after = code[step.at..].strip_prefix(char::is_whitespace);
-                let after = after.and_then(|after| after.strip_prefix(wanted));
-                after.is_some_and(|after| !after.starts_with(char::is_alphanumeric))
-            }
-        };
-        let spaces = || outermost().filter(|step| step.byte.is_ascii_whitespace());
-        match lead {
-            "#each" => {
-                let context = spaces().filter(word("as")).last().map(|step| step.at);
-                self.expression(span.start..context.unwrap_or(end));
-                let key = outermost().find(|step| step.byte == b'(' && Some(step.at) > context);
-                if let Some((key, close)) = key.filter(|_| context.is_some()).zip(code.rfind(')')) {
-                    self.expression(key.at + 1..close.max(key.at + 1));
+        if self.host == Host::Astro { self.astro_expression() } else { self.svelte_tag() }
+    }
+
+    /// Takes the code in what declares names: default values and computed keys.
+    fn pattern(&mut self, span: Span) {
+        let code = &self.text[..span.end];
+        // The brackets that are open, and the start and the depth of the code that is being passed.
+        let (mut open, mut inner) = (Vec::new(), None);
+        for step in braces::steps(code, span.start) {
+            if let Some((start, depth)) = inner {
+                if step.depth() != depth || !b",)]}".contains(&step.byte) {
+                    continue;
                 }
+                self.expression(start..step.at);
+                inner = None;
             }
-            "#await" => {
-                let clause = spaces().find(|step| word("then")(step) || word("catch")(step));
-                self.expression(span.start..clause.map_or(end, |step| step.at));
+            match step.byte {
+                b'=' if !code[step.at..].starts_with("=>") => {
+                    inner = Some((step.at + 1, step.depth()));
+                }
+                b'(' | b'[' | b'{' => {
+                    let is_key = step.byte == b'['
+                        && open.last() == Some(&b'{')
+                        && b"{,".contains(&step.last)
+                        // In a type, this is an index signature.
+                        && !regex_is_match!(r"\A\[\s*\w+(?:\s*:|\s+in\b)", &code[step.at..]);
+                    inner = is_key.then_some((step.at + 1, step.depth() + 1));
+                    open.push(step.byte);
+                }
+                b')' | b']' | b'}' => _ = open.pop(),
+                _ => {}
             }
-            "@const" => {
-                let equals = outermost().find(|step| step.byte == b'=');
-                self.expression(equals.map_or(end, |step| step.at + 1)..end);
-            }
-            "#snippet" | ":then" | ":catch" | "@debug" => {}
-            _ => self.expression(span),
+        }
+        if let Some((start, _)) = inner {
+            self.expression(start..span.end);
         }
     }
 
     fn expression(&mut self, span: Span) {
+        self.masked_expression(span, Vec::new());
+    }
+
+    fn masked_expression(&mut self, span: Span, masks: Vec<(Span, &'static str)>) {
         let code = &self.text[span.clone()];
         if !regex_is_match!(r"\A(?:\s|//.*(?:\n|\z)|/\*(?:[^*]|\*+[^*/])*\*+/)*\z", code) {
-            let part = Part { is_expression: true, ..Part::statements(Language::Html, span) };
+            let part =
+                Part { is_expression: true, masks, ..Part::statements(Language::Html, span) };
             self.template.parts.push(part);
         } else if !code.trim().is_empty() {
             let start = span.end - code.trim_start().len();
