@@ -67,6 +67,8 @@ impl Block {
                     row.key = key;
                 }
             }
+            // A comment may be a heading, or begin above the group.
+            let order = order.filter(|_| rows.iter().all(|row| row.lead.is_empty()));
             order.inspect(|order| rows.sort_by(|a, b| order(&a.key, &b.key)));
         }
     }

@@ -42,6 +42,9 @@ impl Language for Python {
                             && node.named_child(0).is_some_and(is_text))
         };
         let after = end_of_prologue(code, root, 0..code.text.len(), is_prologue);
+        if after > 0 && !regex_is_match!(r"\A[ \t;]*(#|\n|\z)", &code.text[after..]) {
+            return Err("code shares a line with what its import must follow".to_owned());
+        }
         Ok(Place { after, before: Some(site), ..Place::default() })
     }
 

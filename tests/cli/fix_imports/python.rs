@@ -57,6 +57,7 @@ fn the_import_stands_below_docstring_and_future_and_above_its_use() {
                 &format!("from app.log import {}\nold(1)\n", "a".repeat(66)),
                 &format!("from app.log import (\n    {},\n    info,\n)\ninfo(1)\n", "a".repeat(66)),
             ),
+            ("\"\"\"Doc.\"\"\"; old(1)\n", "REFUSED code shares a line"),
             ("from .log import *\nold(1)\n", "from .log import *\ninfo(1)\n"),
         ],
     );
