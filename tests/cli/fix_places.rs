@@ -72,6 +72,7 @@ fn python() {
         ("clip($$$A)", "clamp($$$A, 100)", "clip(n)\nclip(*n)", Ok("clamp(n, 100)\nclamp(*n, 100)")),
         ("clip($$$A)", "clamp($$$A, 100)", "clip(n, low=0)", Err("would follow a keyword")),
         ("clip($$$A)", "clamp($$$A, *b)", "clip(**k)", Err("would follow a keyword")),
+        ("clip($$$A)", "clamp($$$A, 100)", "clip(n,  # why\n)", Err("a captured comment")),
         ("pull($$$A)", "fetch($$$A, retries=2)", "pull(u, retries=9)", Err("repeat a keyword")),
         // F-strings.
         ("dict()", "{}", "x = f\"{dict()}\"", Ok("x = f\"{({})}\"")),
@@ -79,6 +80,7 @@ fn python() {
         ("f($A)", "g($A, \"utf8\")", "x = f'{f(a)}', f\"\"\"{f(a)}\"\"\"", Ok("x = f'{g(a, \"utf8\")}', f\"\"\"{g(a, \"utf8\")}\"\"\"")),
         ("f($A)", "g($A, '\\n')", "x = f\"{f(a)}\"", Err("a backslash")),
         ("f($A)", "g($A)", "x = f\"{f(a)=}\"", Err("prints the text")),
+        ("f($A)", "f\"{$A}\"", "x = f({1})", Ok("x = f\"{({1})}\"")),
         ("f($A)", "lambda: $A", "x = f\"{f(a)}\"", Ok("x = f\"{(lambda: a)}\"")),
         // Statements.
         ("check($A)", "assert $A", "def t():\n    check(a)\n    b()", Ok("def t():\n    assert a\n    b()")),
@@ -140,6 +142,8 @@ fn javascript_and_typescript() {
     #[rustfmt::skip]
     let cases: &[Case<'_>] = &[
         ("cast($A)", "$A as T", "x = cast(a).b", Ok("x = (a as T).b")),
+        ("cast($A)", "$A as T", "x = cast(a + b) * 2", Ok("x = (a + b as T) * 2")),
+        ("sure($A)", "$A!", "x = sure(a + b)", Ok("x = (a + b)!")),
         ("f($A)", "g<T>($A)", "async () => await f(a)", Ok("async () => await g<T>(a)")),
         ("f($A)", "await g<T>($A)", "async () => { x = f(a) }", Ok("async () => { x = await g<T>(a) }")),
         ("f($A)", "m.g($A)", "x = !f(a)! + f(b)!.c", Ok("x = !m.g(a)! + m.g(b)!.c")),
@@ -248,6 +252,12 @@ fn embedded_code_gets_its_brackets() {
         ("f($A)", "$A, 2", "<template>{{ a }}{{ f(b) }}</template>", Ok("<template>{{ a }}{{ (b, 2) }}</template>")),
     ];
     assert_outcomes("vue", "@\n", pattern("javascript"), cases);
+    #[rustfmt::skip]
+    let cases: &[Case<'_>] = &[
+        ("<br>", "<br />", "<p>a<br>b</p>", Ok("<p>a<br />b</p>")),
+        (r"f\((.*)\)", "$1 * 2", "<script>x = f(a + b)</script>", Ok("<script>x = (a + b) * 2</script>")),
+    ];
+    assert_outcomes("html", "@\n", regex, cases);
 }
 
 #[test]

@@ -11,6 +11,9 @@ use crate::source::Span;
 pub(super) fn check([old, new]: [&Nodes<'_>; 2], change: &Change) -> Result<(), String> {
     let (matched, replacement) = (old.core(&change.before), new.core(&change.after));
     for [from, to] in &change.captures {
+        if runs_on(new, to) && !runs_on(old, from) {
+            return Err("a captured comment would take in the code after it".to_owned());
+        }
         let (from, to) = (old.core(from), new.core(to));
         // A regex may capture any text, and only whole nodes have a role.
         let Some(was) = old.run(&from).filter(|_| !from.is_empty() && !to.is_empty()) else {
@@ -19,7 +22,10 @@ pub(super) fn check([old, new]: [&Nodes<'_>; 2], change: &Change) -> Result<(), 
             }
             continue;
         };
-        let was: Vec<_> = was.into_iter().filter(|node| node.is_named && !node.is_token).collect();
+        let was: Vec<_> = was
+            .into_iter()
+            .filter(|node| node.is_named && node.is_code() && !node.is_token)
+            .collect();
         if was.is_empty() || is_quoted(new, &to) {
             continue;
         }
@@ -49,6 +55,13 @@ pub(super) fn check([old, new]: [&Nodes<'_>; 2], change: &Change) -> Result<(), 
     Ok(())
 }
 
+/// Whether a comment starts in `span` and goes on after it.
+fn runs_on(file: &Nodes<'_>, span: &Span) -> bool {
+    file.comment_at(span.end).is_some_and(|comment| {
+        span.contains(&comment.start) && !file.slice(&(span.end..comment.end)).trim().is_empty()
+    })
+}
+
 /// Whether a capture starts with an operator that applies to more than it, as `*a` in `[*a.b()]`.
 fn takes_prefix(old: &Nodes<'_>, span: &Span) -> bool {
     old.around(span).is_some_and(|node| {
@@ -61,7 +74,12 @@ fn takes_prefix(old: &Nodes<'_>, span: &Span) -> bool {
 
 /// Whether the replacement puts the capture into a string, or makes it part of a word.
 fn is_quoted(new: &Nodes<'_>, span: &Span) -> bool {
+    // In an f-string, two braces are one as text.
+    let doubles_brace = new.slice(&(span.start.saturating_sub(1)..span.end)).starts_with("{{");
     new.around(span).is_none_or(|node| {
+        if doubles_brace && node.language == Language::Python {
+            return false;
+        }
         let is_string = node.kind.contains("string") && !node.kind.starts_with("concatenated");
         node.sort() == Sort::Text || node.span != *span && (node.is_leaf() || is_string)
     })

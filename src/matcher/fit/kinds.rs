@@ -24,6 +24,7 @@ const EXPRESSION_ENDS: &[&str] = &[
     "_literal",
     "identifier",
     "_type",
+    "_type_query",
     "_comprehension",
     "_invocation",
     "_pattern",
@@ -99,6 +100,11 @@ impl Node<'_> {
         }
     }
 
+    /// Whether it is the user's code, and not the markup around that.
+    pub(super) fn is_code(self) -> bool {
+        self.is_written && self.language != Language::Html
+    }
+
     /// Whether it only gathers its children, so that it comes, goes and grows with them.
     pub(super) fn is_wrapper(self) -> bool {
         match self.kind {
@@ -125,7 +131,7 @@ impl Node<'_> {
         self.parent().is_none()
             || ENDS.iter().any(|end| self.kind.ends_with(end))
             || self.is(&["compound_statement", "body_statement", "switch_default", "then", "do"])
-            || self.is(&["jsx_element", "element"])
+            || self.kind == "jsx_element"
     }
 
     /// The kind, where a grammar has two for the same thing.

@@ -21,7 +21,7 @@ pub(super) struct Site<'a> {
 enum Form<'a> {
     /// White space or a comment.
     Layout,
-    /// Text that no grammar reads, though it may hold code.
+    /// Markup, which may hold code.
     Markup,
     /// Some children of a list.
     Run,
@@ -49,7 +49,7 @@ impl<'a> Site<'a> {
         if is_insertion && (!adds_code || is_in_comment) {
             return site(before, Form::Layout);
         }
-        let Some(smallest) = old.around(&edited).filter(|node| node.is_written) else {
+        let Some(smallest) = old.around(&edited).filter(|node| node.is_code()) else {
             return site(before, Form::Markup);
         };
         let is_part = |node: &Node<'_>| {
@@ -109,7 +109,7 @@ impl<'a> Site<'a> {
             Form::Markup => {
                 let edges = [zone.start..zone.start, zone.end..zone.end];
                 let cut = edges.iter().filter_map(|edge| new.around(edge));
-                let cut = cut.flat_map(Node::and_ancestors).filter(|node| node.is_written);
+                let cut = cut.flat_map(Node::and_ancestors).filter(|node| node.is_code());
                 let cut = cut.filter(|node| node.parent().is_some() && overlap(&node.span, &zone));
                 cut.fold(zone.clone(), |all, node| union(&all, &node.span))
             }
@@ -181,7 +181,7 @@ fn unfit(inner: Node<'_>, outer: Node<'_>, run: &[Node<'_>]) -> Option<Option<&'
     {
         return Some(Some("the attribute or decorator above it would apply to other code"));
     }
-    if named.iter().any(|node| node.sort() == Sort::Text) && inner.language != Language::Html {
+    if named.iter().any(|node| node.sort() == Sort::Text) {
         return Some(Some("it would be read as text"));
     }
     if outer.sort() == Sort::Statement || is_listed {
@@ -213,7 +213,9 @@ fn unfit(inner: Node<'_>, outer: Node<'_>, run: &[Node<'_>]) -> Option<Option<&'
         }
         _ if named.iter().any(|node| is_assignment_like(*node)) => Some(None),
         [only] => {
-            let is_sequence = only.kind == "sequence_expression" && inner.kind != only.kind;
+            let is_sequence = only.is(&["sequence_expression", "with_clause"])
+                && only.has(",")
+                && inner.kind != only.kind;
             (is_sequence || only.sort() == Sort::Statement).then_some(None)
         }
         _ if fills_list || named.iter().any(|node| node.sort() == Sort::Element) => None,

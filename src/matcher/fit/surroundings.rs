@@ -17,7 +17,7 @@ pub(super) fn differences(
     zones: &[Span],
 ) -> Vec<Range<usize>> {
     let is_compared = |node: &Node<'_>| {
-        node.is_written && !node.span.is_empty() && !node.is_wrapper() && node.sort() != Sort::Text
+        node.is_code() && !node.span.is_empty() && !node.is_wrapper() && node.sort() != Sort::Text
     };
     let place = |span: &Span| (span.start, span.end);
     let mut found: Vec<_> = new.all().filter(is_compared).map(|node| (node, false)).collect();

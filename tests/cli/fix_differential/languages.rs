@@ -111,8 +111,8 @@ maybe = lambda x: log.append(1) if x else None
     operands: &[
         "a", "0", "5", "-b", "a + b", "a - c", "a * b", "a | b", "b & c", "a ^ c", "a < b", "a == 2", "not a",
         "a or b", "a and 0", "a if b else c", "(a + b)", "n := 3", "a +\nb", "(a)\n.real", "a  # why\n+ b",
-        "len('abc')", "[a, b][1]", "a << 1", "§", "§ + °", "a * §", "-§", "b & § ^ c", "§ if § else §",
-        "clip()", "clip(a, k=1)", "clip(*[a], **{'k': 1})", "clip(a, b,)", "pull(a, k=9)", "pull()",
+        "len('abc')", "[a, b][1]", "a << 1", "§", "§ + a", "a * §", "-§", "b & § ^ c", "§ if § else §",
+        "clip()", "clip(a, k=1)", "clip(*[a], **{'k': 1})", "clip(a, b,)", "clip(a,  # why\n)", "pull(a, k=9)", "pull()",
     ],
     places: &[
         "return §", "return § * 3", "return 9 - §", "return 9-§", "return -§", "return § ** 2", "return (-1) ** §",
@@ -196,7 +196,7 @@ Array.prototype.any = function () { return this.length !== 0; };
         "a", "0", "5", "1.5", "null", "-b", "+b", "!a", "a + b", "a - c", "a * b", "a ** 2", "a | b", "a < b", "a === 2",
         "a || b", "a && 0", "u ?? b", "a ? b : c", "(a, b)", "n = 3", "a +\nb", "a // why\n+ b", "'s'", "`t`", "/r/.source",
         "{ k: 1 }", "[a]", "void 0", "typeof a", "'xs' in o", "new Number", "new Number(4)", "o?.xs", "u?.xs", "u?.xs.length",
-        "function () { return 1; }()", "class {}.length", "§", "§ + a", "a * §", "-§", "§ ? § : §", "clip()", "clip(...o.xs,)",
+        "function () { return 1; }()", "class {}.length", "§", "§ + a", "a * §", "-§", "§ ? § : §", "clip()", "clip(...o.xs,)", "clip(a // why\n)",
         "u?.xs.dup()", "u?.xs.any()", "u?.xs.dup().length", "run(function () { return 1; })", "run(() => a + b)",
     ],
     places: &[
@@ -280,7 +280,7 @@ func main() {
     ],
     operands: &[
         "a", "5", "-b", "^b", "a + b", "a - c", "a * b", "a | b", "b & c", "b &^ a", "a << 1", "(a + b)", "a +\nb", "xs[1]",
-        "T{4}.n", "*&c", "func() int { return a }()", "§", "§ + a", "a * §", "-§", "toInt(¶)", "clip()", "clip(xs...)", "clip(a, b)",
+        "T{4}.n", "*&c", "func() int { return a }()", "§", "§ + a", "a * §", "-§", "toInt(¶)", "clip()", "clip(xs...)", "clip(a, // why\n)", "clip(a, b)",
     ],
     places: &[
         "return §", "return § * 3", "return 9 - §", "return 9-§", "return -§", "return ^§", "return c &§", "return § << 1",
@@ -363,7 +363,7 @@ fn main() {
     operands: &[
         "a", "5i64", "-b", "!b", "a + b", "a - c", "a * b", "a | b", "a << 1", "(a + b)", "a +\nb", "*&c", "7u8 as i64",
         "T { n: 4 }.n", "{ a }", "unsafe { a }", "if a > b { a } else { c }", "match a { 2 => b, _ => c }", "[a, b][1]",
-        "§", "§ + a", "a * §", "-§", "¶ as i64", "run(O.f)", "clip!()", "clip!(a, b,)",
+        "§", "§ + a", "a * §", "-§", "¶ as i64", "run(O.f)", "clip!()", "clip!(a, b,)", "clip!(a // why\n)",
     ],
     places: &[
         "§", "§ * 3", "§ - 1", "9 - §", "-§", "!§", "§ << 1", "c & §", "§.pow(2)", "§ as i32 as i64", "return §;", "*&§",

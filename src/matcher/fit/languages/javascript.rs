@@ -191,6 +191,7 @@ fn needs_brackets(node: Node<'_>, parent: Node<'_>) -> bool {
             let (own, outer) = (node.operator(), parent.operator());
             let is_initializer = |one: Node<'_>| one.field == "initializer";
             is_head
+                || parent.kind == "non_null_expression"
                 || mixes([own, outer])
                 || mixes([outer, own])
                 || own == "in" && unbracketed(node).any(is_initializer)
@@ -198,7 +199,14 @@ fn needs_brackets(node: Node<'_>, parent: Node<'_>) -> bool {
         "unary_expression" | "await_expression" | "type_assertion" => {
             node.field == "left" && parent.operator() == "**" || is_head && node.field != "function"
         }
-        "update_expression" | "as_expression" | "satisfies_expression" => is_head,
+        "update_expression" => is_head,
+        // `a + b as T * 2` compiles to `a + b * 2`.
+        "as_expression" | "satisfies_expression" => {
+            is_head
+                || node.field == "left"
+                    && ["+", "-", "*", "/", "%", "**", "<<", ">>", ">>>"]
+                        .contains(&parent.operator())
+        }
         "member_expression" | "subscript_expression" | "call_expression" => {
             (node.field == "constructor" || is_tag()) && chains::is_optional(node)
         }

@@ -78,7 +78,14 @@ fn needs_brackets(node: Node<'_>, parent: Node<'_>) -> bool {
             is_head || ending.any(|one| one.next().is_some_and(|next| next.is(&["<", "<<"])))
         }
         "range_expression" => {
-            is_head || parent.is(&["range_expression", "binary_expression", "type_cast_expression"])
+            is_head
+                || parent.is(&[
+                    "range_expression",
+                    "binary_expression",
+                    "type_cast_expression",
+                    "unary_expression",
+                    "reference_expression",
+                ])
         }
         "closure_expression" | "return_expression" | "break_expression" => {
             is_first && parent.kind.ends_with("_expression")
