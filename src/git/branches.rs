@@ -7,7 +7,7 @@ use super::remote::{AUTHOR, Remote};
 use crate::source::short_hash;
 
 /// The candidate's hash, which covers the patch with three lines around each change.
-const PATCH_TRAILER: &str = "Goldsweep-Patch: ";
+pub(crate) const PATCH_TRAILER: &str = "Goldsweep-Patch: ";
 /// The hash of the changed lines alone, which a rebase keeps.
 const CHANGE_TRAILER: &str = "Goldsweep-Change: ";
 const HASH_LEN: usize = 16;

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 pub(crate) use blobs::{BlobError, Blobs};
-pub(crate) use branches::Branch;
+pub(crate) use branches::{Branch, PATCH_TRAILER};
 pub(crate) use compare::BaseError;
 pub(crate) use listing::{Listed, Mode};
 pub(crate) use log::{ChangedFile, Logged, Version, Walk};

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Sweep;
-use super::candidate::{Candidate, Caveat};
+use super::candidate::{Candidate, Caveat, Verification};
 use super::files::{EarlierRun, Offer};
 use super::gap::Gap;
 use super::patcher::Files;
@@ -47,7 +47,8 @@ impl Sweep {
         }
 
         let verify = &planner.gate.set.settings.sweep.verify;
-        let passed = earlier.offers.iter().filter(|offer| offer.verification == "passed");
+        let passed =
+            earlier.offers.iter().filter(|offer| offer.verification == Verification::Passed);
         let passed: BTreeSet<_> = passed.filter_map(|offer| offer.patch_hash.as_ref()).collect();
         let patches = self.candidates.iter_mut().enumerate().filter(|(_, own)| own.patch.is_some());
         for (index, candidate) in patches {

@@ -6,7 +6,7 @@ use lazy_regex::regex_captures;
 
 use super::batch::Kept;
 use super::candidate::rule_part;
-use crate::git::{Git, GitError, Walk};
+use crate::git::{Git, GitError, PATCH_TRAILER, Walk};
 use crate::rule::RuleSet;
 use crate::source::short_hash;
 
@@ -44,7 +44,7 @@ pub(super) fn kept(git: &Git, head: &str, set: &RuleSet) -> Result<Vec<Kept>, Gi
         // The oldest commit of a shallow clone seems to add every file.
         let own = commits
             .iter()
-            .find(|commit| commit.parent.is_some() && commit.message.contains("Goldsweep-Patch"));
+            .find(|commit| commit.parent.is_some() && commit.message.contains(PATCH_TRAILER));
         kept.extend(own.map(|commit| Kept {
             id: id.clone(),
             rule: rule.id.clone(),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::claim::Claim;
 use super::patcher::{Files, Patcher};
@@ -12,7 +12,7 @@ use crate::finding::Finding;
 use crate::rule::Rule;
 use crate::source::{RelPath, path, short_hash, words};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Verification {
     NotRun,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Candidate, Sweep, Trace};
+use super::{Candidate, Sweep, Trace, Verification};
 use crate::session::Failure;
 use crate::source::{Source, secrets};
 use crate::store::{self, Cache};
@@ -67,7 +67,7 @@ pub(super) struct Offer {
     patch: String,
     findings: Vec<Named>,
     pub(super) patch_hash: Option<String>,
-    pub(super) verification: String,
+    pub(super) verification: Verification,
     #[serde(default)]
     pub(super) formatted: bool,
 }

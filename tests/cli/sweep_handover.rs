@@ -120,6 +120,19 @@ fn without_a_formatter_only_the_very_same_patch_is_taken() {
 }
 
 #[test]
+fn a_draft_for_review_learns_that_it_has_passed() {
+    let (_fake, forge) = start("", "");
+    forge.person.write("goldsweep.toml", "[sweep]\nverify = 'true'");
+    forge.person.rule("no-old", &NO_OLD.replace("\"safe\"", "\"review\""));
+    forge.push();
+    Run::of(&mut forge.command(&forge.fresh_clone(), &["sweep", "--publish"])).exits(0);
+    forge.night(&[]).exits(0);
+    let pull = &forge.pulls()[0];
+    assert!(is_draft(pull) && body(pull).contains("passes with the patch"), "{}", body(pull));
+    forge.quiet_night();
+}
+
+#[test]
 fn no_formatter_edits_a_ci_file() {
     let (_fake, forge) = start(TIDY, "true");
     forge.person.remove("a.ts").write(".ci/a.ts", "old(1);\n");

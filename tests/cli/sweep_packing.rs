@@ -124,7 +124,7 @@ fn a_batch_that_the_verifying_run_did_not_have_is_formatted_and_verified_the_nex
     publish(&forge, &clone).exits(0);
     assert_eq!(open(&forge), "bc ef ad?");
     forge.night(&[]).exits(0);
-    assert!(forge.open_pulls()[2]["body"].to_string().contains("passes with the patch"));
+    assert_eq!(open(&forge), "bc ef ad");
     forge.quiet_night();
 }
 

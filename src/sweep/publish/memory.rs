@@ -37,8 +37,9 @@ pub(super) struct Proposal {
     /// Only of a patch that is formatted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) repair_hash: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub(super) has_failed: bool,
+    /// What its text says of verification, unless that passed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) verdict: Option<Verification>,
     pub(super) findings: Vec<String>,
     /// For each finding, what outlasts a move of its file and a new id for its rule.
     pub(super) marks: Vec<String>,
@@ -59,7 +60,7 @@ impl Proposal {
             rule_version: candidate.rule_version.clone(),
             patch_hash: candidate.patch_hash.clone().unwrap_or_default(),
             repair_hash: candidate.repair_hash.clone().filter(|_| candidate.formatted),
-            has_failed: candidate.verification == Verification::Failed,
+            verdict: Some(candidate.verification).filter(|own| *own != Verification::Passed),
             findings: candidate
                 .findings
                 .iter()

@@ -174,10 +174,9 @@ impl Publisher<'_> {
         let new = Proposal::of(candidate, &self.memory.scope);
         // A run without verification takes nothing back from an earlier one.
         let is_news = candidate.verification != Verification::NotRun
-            && (new.is_ready, new.has_failed) != (old.is_ready, old.has_failed);
+            && (new.is_ready, new.verdict) != (old.is_ready, old.verdict);
         if !is_news
-            && (Proposal { is_ready: old.is_ready, has_failed: old.has_failed, ..new.clone() })
-                == *old
+            && (Proposal { is_ready: old.is_ready, verdict: old.verdict, ..new.clone() }) == *old
         {
             return self.push(candidate).map(|_| true);
         }
