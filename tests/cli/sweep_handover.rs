@@ -216,7 +216,7 @@ fn a_pull_request_gives_the_advice_and_the_end_of_a_failure_as_text() {
 #[test]
 #[ignore = "needs ruff and rustfmt"]
 fn real_formatters_make_pull_requests_that_are_ready() {
-    let long = "a_rather_long_name, another_rather_long_name, a_third_long_name";
+    let long = "a_rather_long_name, another_rather_long_name";
     for (language, file, code, format, check) in [
         (
             "python",
@@ -236,7 +236,7 @@ fn real_formatters_make_pull_requests_that_are_ready() {
         let (_fake, forge) = start(format, check);
         let rule = format!(
             "message = 'm'\nsyntax = {{ language = '{language}', rule.pattern = 'old($$$A)' }}\n\
-            repair = {{ safety = 'safe', replace = \"a_far_longer_name_than_the_old_one($$$A, 'x')\" }}"
+            repair = {{ safety = 'safe', replace = \"a_name_that_is_far_longer_than_the_old_one_was($$$A, 'x')\" }}"
         );
         forge.person.rule("no-old", &rule).write(file, code);
         forge.push();
