@@ -24,6 +24,15 @@ const WORKFLOWS: &str = ".github/workflows/";
 /// Why each finding was left, by its fingerprint.
 type Refusals = HashMap<String, String>;
 
+#[derive(Default)]
+struct Made {
+    /// Those that are repaired, sorted.
+    findings: Vec<Finding>,
+    files: Files,
+    /// Some repair edits more than its finding's file.
+    spans_files: bool,
+}
+
 impl Planner<'_> {
     /// `findings` are sorted. Those that `is_held` are left out, and still count for the ids.
     pub(super) fn of_rule(
@@ -64,18 +73,18 @@ impl Planner<'_> {
             findings.iter().copied().filter(|finding| finding.repair.is_some()).collect();
         let due: Vec<_> = repairable.iter().copied().filter(|finding| !is_held(finding)).collect();
         let mut refusals = Refusals::new();
-        let (repaired, mut files) = self.repair(&due, &mut refusals);
+        let Made { findings: repaired, mut files, spans_files } = self.repair(&due, &mut refusals);
         let repaired: Vec<_> = repaired.iter().collect();
         let lot = |path: &RelPath| (owner(path), format!("{prefix}{path}").starts_with(WORKFLOWS));
         let batches = batch::pack(&repaired, &kept, &packing.verified, lot, &set.settings.sweep);
         let is_shared = batches.len() > 1;
-        // Only a batch's own proof says which other files its repairs edit.
-        let spans_files = files.len() != repaired.chunk_by(|a, b| a.path == b.path).count();
         let (all, mut candidates) = (paths_by_owner(&repairable, owner), Vec::new());
         for batch in &batches {
             let (id, owner, folder) = name(batch, &all);
             let (findings, files) = if spans_files {
-                self.repair(&batch.findings, &mut refusals)
+                // Only a batch's own proof says which other files its repairs edit.
+                let Made { findings, files, .. } = self.repair(&batch.findings, &mut refusals);
+                (findings, files)
             } else {
                 let own = batch.findings.iter().filter_map(|found| files.remove_entry(&found.path));
                 (batch.findings.iter().copied().cloned().collect(), own.collect())
@@ -114,7 +123,7 @@ impl Planner<'_> {
             };
             proofs -= usize::from(!old.is_kept);
             let (mut due, mut refusals) = (Vec::from_iter(&old.findings), Refusals::new());
-            let (findings, files) = self.repair(&due, &mut refusals);
+            let Made { findings, files, .. } = self.repair(&due, &mut refusals);
             due.retain(|finding| refusals.contains_key(&finding.fingerprint));
             let patch = self.patch(old.id.clone(), rule, findings, files);
             let rest =
@@ -128,10 +137,9 @@ impl Planner<'_> {
         candidates
     }
 
-    /// Those of `due` that are repaired, sorted, and the files that this takes.
-    fn repair(&self, due: &[&Finding], refusals: &mut Refusals) -> (Vec<Finding>, Files) {
+    fn repair(&self, due: &[&Finding], refusals: &mut Refusals) -> Made {
         if due.is_empty() {
-            return Default::default();
+            return Made::default();
         }
         let wanted: HashSet<_> = due.iter().map(|finding| &finding.fingerprint).collect();
         let mut repaired = self
@@ -139,7 +147,13 @@ impl Planner<'_> {
             .repair_all(self.all_findings, |finding| wanted.contains(&finding.fingerprint));
         let exposed =
             repaired.files.extract_if(.., |path, rewrite| repair::shows_credential(path, rewrite));
-        let exposed: HashSet<_> = exposed.map(|(path, _)| path).collect();
+        let mut exposed: HashSet<_> = exposed.map(|(path, _)| path).collect();
+        for paths in &repaired.linked {
+            if paths.iter().any(|path| exposed.contains(path)) {
+                exposed.extend(paths.iter().cloned());
+            }
+        }
+        repaired.files.retain(|path, _| !exposed.contains(path));
         for finding in due {
             let why = if exposed.contains(&finding.path) {
                 Some("its patch would show a credential")
@@ -151,7 +165,7 @@ impl Planner<'_> {
         let mut findings = repaired.repaired;
         findings.retain(|finding| !exposed.contains(&finding.path));
         Finding::sort(&mut findings);
-        (findings, repaired.files)
+        Made { findings, files: repaired.files, spans_files: !repaired.linked.is_empty() }
     }
 
     fn patch(
