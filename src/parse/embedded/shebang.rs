@@ -38,8 +38,10 @@ pub(crate) fn script_language(text: &str) -> Option<Language> {
             let word = word.strip_prefix("--split-string=").unwrap_or(word);
             if matches!(word, "-u" | "--unset" | "-C" | "--chdir") {
                 words.next();
-            } else if !(word.is_empty() || word.starts_with('-') || word.contains('='))
-                && !matches!(word, "run" | "exec" | "dlx")
+            } else if !(word.is_empty()
+                || word.starts_with('-')
+                || word.contains('=')
+                || matches!(word, "run" | "exec" | "dlx"))
             {
                 break path::file_name(word);
             }
