@@ -136,3 +136,11 @@ fn another_letter_case_may_be_meant() {
     project.write("AGENTS.md", text);
     assert_eq!(fixed(&project, "AGENTS.md"), [text, "Read `docs/notes.md`.\n"]);
 }
+
+#[test]
+fn a_label_that_is_the_path_follows_it() {
+    for text in ["[src/old/a.ts](src/old/a.ts)\n", "See [`src/old/a.ts`](src/old/a.ts).\n"] {
+        let project = stale("AGENTS.md", text, moved("src/new"));
+        assert_eq!(fixed(&project, "AGENTS.md")[0], text.replace("old", "new"));
+    }
+}

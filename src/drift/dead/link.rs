@@ -229,6 +229,15 @@ impl Checker<'_> {
         let new = format!("{lead}{}{tail}", new.chars().map(escape).collect::<String>());
         self.document.text().get(span.clone()).filter(|written| *written == link.path)?;
         let is_exact = removal.is_some_and(rename::keeps_its_name);
-        Rename { span, new, removal, is_exact }.repair(self.document)
+        let before = self.document.text().get(..span.start)?;
+        let label = before.strip_suffix("](").map(|label| label.trim_end_matches('`'));
+        let label = label.filter(|label| {
+            label
+                .strip_suffix(&link.path)
+                .is_some_and(|start| start.trim_end_matches('`').ends_with('['))
+        });
+        let label = label.map(|label| (label.len() - link.path.len()..label.len(), new.clone()));
+        let (safety, edits) = Rename { span, new, removal, is_exact }.repair(self.document)?;
+        Some((safety, label.into_iter().chain(edits).collect()))
     }
 }

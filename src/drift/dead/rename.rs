@@ -44,9 +44,13 @@ pub(super) fn keeps_its_name(removal: &Removal) -> bool {
 pub(super) fn is_named_beside(document: &Document, span: &Span, name: &str) -> bool {
     let mut passages = document.claims().passages.iter().map(|passage| &passage.span);
     passages.find(|passage| passage.contains(&span.start)).is_some_and(|passage| {
-        [passage.start..span.start, span.end..passage.end]
-            .into_iter()
-            .any(|part| is_named(document.text().get(part).unwrap_or_default(), name))
+        let part = |part: Span| document.text().get(part).unwrap_or_default();
+        let after = part(span.end..passage.end);
+        // A link's label is stale even if its target is not.
+        let target =
+            after.trim_start_matches('`').strip_prefix("](").and_then(|rest| rest.split_once(')'));
+        is_named(part(passage.start..span.start), name)
+            || is_named(target.map_or(after, |(_, rest)| rest), name)
     })
 }
 
