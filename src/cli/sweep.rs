@@ -142,7 +142,7 @@ fn listing(sweep: &Sweep, lists_each: bool) -> String {
         sweep.candidates.len(),
         sweep.candidates.iter().filter(|candidate| candidate.patch.is_some()).count(),
     );
-    let problems = match sweep.problems.iter().filter_map(Gap::problem).count() {
+    let problems = match sweep.problems.iter().filter(|gap| matches!(gap, Gap::Scan(_))).count() {
         0 => String::new(),
         count => format!("; {} (`goldsweep check` lists them)", words::count(count, "problem")),
     };

@@ -67,8 +67,9 @@ fn columns_count_code_points() {
 
 #[test]
 fn binary_files_are_counted_and_skipped() {
+    let project = Project::with_matcher("m", "text", "regex = 'log'");
     let run =
-        with_rule().write("a.js", b"console.log(1)\0\0\x01").write("b.js", "").check(&[]).exits(0);
+        project.write("a.bin", b"console.log(1)\0\0\x01").write("b.js", "").check(&[]).exits(0);
     assert_eq!(run.json()["summary"]["binary_files"], 1);
 }
 
