@@ -68,6 +68,11 @@ pub(super) fn check(node: Node<'_>, found: &mut Objections) {
         "for_statement" | "with_statement" if node.has("async") => {
             found.needs_scope(node, FUNCTIONS, |scope| scope.has("async"), NOT_ASYNC);
         }
+        // The grammar has `^` bind tighter than `&`, so each `&` above one is misread.
+        "binary_operator" if node.operator() == "^" => {
+            let above = node.and_ancestors().take_while(|one| ["^", "&"].contains(&one.operator()));
+            above.filter(|one| one.operator() == "&").for_each(|_| found.add(node, NEEDS_BRACKETS));
+        }
         "wildcard_import" => {
             found.when(node.and_ancestors().any(|scope| scope.is(FUNCTIONS)), node, NOT_TOP_LEVEL);
         }
@@ -99,7 +104,7 @@ fn is_target(node: Node<'_>) -> bool {
         || node.is(lists) && node.named_children().all(|inner| inner.is(lists) || is_target(inner))
 }
 
-/// The grammar lets most expressions stand anywhere, and has `^` bind tighter than `&`.
+/// The grammar lets most expressions stand anywhere.
 fn needs_brackets(node: Node<'_>, parent: Node<'_>) -> bool {
     let is_starred_item =
         || parent.is(&["list_splat", "dictionary_splat"]) && !parent.is_in(&["argument_list"]);
@@ -128,10 +133,6 @@ fn needs_brackets(node: Node<'_>, parent: Node<'_>) -> bool {
             !(parent.is(COLLECTIONS)
                 || parent.has(",")
                 || parent.is(&["argument_list", "subscript"]))
-        }
-        "binary_operator" if node.operator() == "^" => {
-            let above = node.and_ancestors().find(|one| one.operator() != "^");
-            above.is_some_and(|one| one.kind == "binary_operator" && one.operator() == "&")
         }
         "binary_operator" | "unary_operator" | "await" => parent.kind == "await",
         _ => false,
