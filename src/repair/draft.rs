@@ -185,6 +185,7 @@ impl Drafter<'_> {
         self.editor.verify(
             entry,
             [&before, &entry.decode(new.clone()).unwrap_or_default()],
+            edits,
             plan,
         )?;
         Ok(new)

@@ -234,7 +234,7 @@ fn kinship(a: &Key, b: &Key) -> usize {
 }
 
 /// Lines that go, with the shorter of the runs of blank lines around them.
-fn with_spare_blank_lines(text: &str, span: Span) -> Span {
+pub(super) fn with_spare_blank_lines(text: &str, span: Span) -> Span {
     let is_blank = |line: &&str| line.trim().is_empty();
     let above: Vec<_> =
         text[..span.start].split_inclusive('\n').rev().take_while(is_blank).collect();

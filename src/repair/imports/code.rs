@@ -136,6 +136,23 @@ impl<'a> Code<'a> {
         nodes
     }
 
+    /// Without a semicolon on a later line, which the grammar gives to it although it is there to
+    /// guard the next statement.
+    pub(super) fn own_span(&self, node: Node<'_>) -> Span {
+        let pieces: Vec<_> =
+            node.children(&mut node.walk()).filter(|it| !is_comment(*it)).collect();
+        match pieces[..] {
+            [.., last, end]
+                if self.family == Family::JavaScript
+                    && end.kind() == ";"
+                    && end.start_position().row > last.end_position().row =>
+            {
+                node.start_byte()..last.end_byte()
+            }
+            _ => node.byte_range(),
+        }
+    }
+
     pub(super) fn line_start(&self, at: usize) -> usize {
         self.source.lines_around(at..at).start.min(at)
     }

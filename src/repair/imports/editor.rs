@@ -7,9 +7,9 @@ use super::context::{Context, Refusable, read_imports};
 use super::cycles::Load;
 use super::language::{Import, Language, Place, Statement};
 use super::need::{Needs, symbol};
-use super::plan::Plan;
+use super::plan::{Plan, applied};
 use super::statements::{self, Changes};
-use super::{go, javascript, python, rust, unused};
+use super::{go, javascript, python, rust, shape, unused};
 use crate::finding::{Edit, Part};
 use crate::matcher::Limits;
 use crate::parse::embedded;
@@ -63,12 +63,7 @@ impl<'a> Editor<'a> {
             return choices.iter().map(|_| Ok(Plan::default())).collect();
         }
         let planned = self.0.with_code(self.0.repo.file_id(entry), source, |code| {
-            let language: &dyn Language = match code.family {
-                Family::JavaScript => &javascript::JavaScript,
-                Family::Python => &python::Python,
-                Family::Go => &go::Go,
-                Family::Rust => &rust::Rust,
-            };
+            let language = language_of(code.family);
             let statements = statements::read(code, language);
             let planner = Planner {
                 code,
@@ -88,21 +83,32 @@ impl<'a> Editor<'a> {
         })
     }
 
-    /// Fails unless `new`, which is `old` with the edits of `plan`, parses as well and binds the names.
+    /// Fails unless `new`, which is `old` with the edits of `plan`, binds the names, and all its
+    /// other statements parse as before. `old` has the `given` edits.
     pub(crate) fn verify(
         &self,
         entry: &Entry,
         [old, new]: [&Source; 2],
+        given: &[&Edit],
         plan: &Plan,
     ) -> Refusable<()> {
         let file = self.0.repo.file_id(entry);
-        let (flaws, binds) = self.0.with_code(file, new, |code| {
+        let (flaws, binds, shape) = self.0.with_code(file, new, |code| {
             let locals = || code.bindings.iter().filter_map(|binding| binding.local.as_ref());
             let binds = plan.names.iter().all(|name| locals().any(|local| local.text == *name));
-            (code.trees.flaws().len(), binds)
+            (code.trees.flaws().len(), binds, shape::of(code, language_of(code.family)))
         })?;
-        let old_flaws = || self.0.with_code(file, old, |code| code.trees.flaws().len());
-        match binds && (flaws == 0 || flaws <= old_flaws()?) {
+        let respelt = Plan { respelt: plan.respelt.clone(), ..Plan::default() };
+        let respellings = respelt.after(given);
+        let old =
+            Source::new(applied(old.text(), respellings.iter().map(|(span, text)| (span, *text))));
+        let (old_flaws, old_shape) = self.0.with_code(file, &old, |code| {
+            (code.trees.flaws().len(), shape::of(code, language_of(code.family)))
+        })?;
+        match binds && flaws <= old_flaws {
+            true if shape != old_shape => {
+                Err("the change of its imports would alter the statements around them".to_owned())
+            }
             true => Ok(()),
             false => Err("its import does not fit among the statements around it".to_owned()),
         }
@@ -141,6 +147,15 @@ impl<'a> Editor<'a> {
             }
         }
         Ok(None)
+    }
+}
+
+fn language_of(family: Family) -> &'static dyn Language {
+    match family {
+        Family::JavaScript => &javascript::JavaScript,
+        Family::Python => &python::Python,
+        Family::Go => &go::Go,
+        Family::Rust => &rust::Rust,
     }
 }
 

@@ -5,15 +5,17 @@ use tree_sitter::Node;
 
 use super::code::{Code, children, holds, is_comment};
 use super::context::Refusable;
+use super::javascript_order::{first_run, semicolons};
 use super::javascript_spelling::{self as spelling, is_common_js, is_relative, is_typescript};
 use super::language::{Import, Language, Place, Statement, end_of_prologue};
 use super::list::{List, exploded, fits};
 use super::order::{Key, Order, caseless};
+use super::statements::declaration_of;
 use crate::finding::Need;
 use crate::parse::embedded::Host;
 use crate::parse::grammar;
 use crate::repo::imports::{Binding, BindingKind, FileId};
-use crate::source::path;
+use crate::source::{Span, path};
 
 const FORMATTER_SETTINGS: &[&str] = &[
     ".prettierrc",
@@ -69,7 +71,8 @@ impl Language for JavaScript {
         Ok(Place {
             scope: scope.start,
             after: end_of_prologue(code, code.root(site), scope, is_prologue),
-            before: is_common_js(code).then_some(site),
+            before: is_common_js(code)
+                .then(|| first_run(code, site).map_or(site, |it| it.min(site))),
             indent: if code.host.is_some() { code.source.indentation(first) } else { "" }
                 .to_owned(),
             ..Place::default()
@@ -94,10 +97,22 @@ impl Language for JavaScript {
         if is_type && !import.is_type {
             return Err(format!("the file imports `{name}` only as a type"));
         }
-        let is_in_function = || {
-            code.around(site..site).iter().any(|it| regex_is_match!("function|method", it.kind()))
+        let is_hoisted = code.text[start..].starts_with("import ");
+
+        let is_late = || {
+            let is_local =
+                code.around(start..start + 1).iter().any(|it| it.kind() == "statement_block");
+            let is_nested = || {
+                let inner = code.around(site..site + 1);
+                let mut inner = inner.iter().take_while(|it| !it.byte_range().contains(&start));
+                inner.any(|it| regex_is_match!("function|method", it.kind()))
+            };
+            match is_local {
+                true => start > site && !is_nested(),
+                false => first_run(code, site).is_some_and(|first| first < start),
+            }
         };
-        if start > site && !code.text[start..].starts_with("import ") && !is_in_function() {
+        if !is_hoisted && is_late() {
             return Err(format!("the file requires `{name}` only further down"));
         }
         Ok(())
@@ -108,10 +123,14 @@ impl Language for JavaScript {
         let is_require = match inner {
             [.., value, declarator] if declarator.kind() == "variable_declarator" => {
                 let is_call = |node: &Node<'_>| node.kind() == "call_expression";
-                children(*statement).len() == 1
-                    && statement.kind().ends_with("_declaration")
-                    && (is_call(value) || value.kind() == "member_expression")
-                    && inner.iter().filter(|node| is_call(node)).count() == 1
+                let is_require = statement.kind().ends_with("_declaration")
+                    && (is_call(value)
+                        || matches!(value.kind(), "member_expression" | "await_expression"))
+                    && inner.iter().filter(|node| is_call(node)).count() == 1;
+                if children(*statement).iter().filter(|it| !is_comment(**it)).count() > 1 {
+                    return is_require.then_some(*declarator);
+                }
+                is_require
             }
             [call] => {
                 call.kind() == "call_expression" && statement.kind() == "expression_statement"
@@ -126,6 +145,7 @@ impl Language for JavaScript {
             _ if text.contains("require(") && code.top_kinds.contains_key("import_statement") => {
                 Key::APART
             }
+            _ if text.contains("await import(") => Key::APART,
             _ if code.family.is_standard(module) => 0,
             _ if is_relative(module) => 3,
             _ if spelling::is_alias(code, module) => 2,
@@ -194,13 +214,13 @@ impl Language for JavaScript {
             import.module == statement.bindings[0].module
                 && import.kind == BindingKind::Named
                 && import.is_type == is_type_only(text)
-                && (is_module || is_common_js(code))
+                && (is_module || is_common_js(code) && declaration_of(node).is_none())
         };
         if !added.iter().all(joins) {
             return None;
         }
-        let clause = children(node)
-            .into_iter()
+        let clause = std::iter::once(node)
+            .chain(children(node))
             .find(|it| matches!(it.kind(), "import_clause" | "variable_declarator"))?;
         let pieces =
             if is_module { children(clause) } else { vec![clause.child_by_field_name("name")?] };
@@ -224,8 +244,10 @@ impl Language for JavaScript {
             return None;
         }
         let span = if is_module { clause.byte_range() } else { braces.first()?.byte_range() };
-        let (start, tail) =
-            (&code.text[node.start_byte()..span.start], &code.text[span.end..node.end_byte()]);
+        let (start, tail) = (
+            &code.text[node.start_byte()..span.start],
+            &code.text[span.end..code.own_span(node).end],
+        );
         let gone: Vec<_> = (0..items.len()).filter(|&index| goes(&items[index])).collect();
         if added.is_empty() && gone.len() == items.len() {
             return Some(format!("{start}{}{tail}", wholes.join(", ")));
@@ -286,7 +308,7 @@ impl Language for JavaScript {
             && regex_is_match!(r"\{[^}]*\z|@(jsx\w*|see|extends|implements)\s", before)
     }
 
-    fn keeps(&self, code: &Code<'_>, _: &Statement<'_>, binding: &Binding) -> bool {
+    fn keeps(&self, code: &Code<'_>, statement: &Statement<'_>, binding: &Binding) -> bool {
         let name = binding.local.as_ref().map_or("", |local| &local.text);
         let option = |key| code.context.repo.compiler_option(code.path, key);
         let is_factory = || {
@@ -307,7 +329,14 @@ impl Language for JavaScript {
             dashed.into_iter().any(|word| word.eq_ignore_ascii_case(name))
                 || code.text.contains(&format!("<{}", name.to_lowercase()))
         };
-        code.host.is_some() && is_in_template() || is_factory() && has_jsx()
+        // A comment between declarators may be about either.
+        let is_among_comments = declaration_of(statement.node)
+            .is_some_and(|declaration| children(declaration).into_iter().any(is_comment));
+        is_among_comments || code.host.is_some() && is_in_template() || is_factory() && has_jsx()
+    }
+
+    fn separators(&self, code: &Code<'_>, edits: &[(Span, String)]) -> Vec<(Span, String)> {
+        semicolons(code, edits)
     }
 
     fn stand_in(&self, code: &Code<'_>) -> Option<String> {

@@ -168,6 +168,9 @@ pub(super) fn module(code: &Code<'_>, need: &Need, import: &Import) -> Refusable
     let mut own = code
         .bindings
         .iter()
+        .filter(|it| {
+            !is_always_module(code.path) || !code.text[it.statement.start..].starts_with("require")
+        })
         .map(|binding| binding.module.clone())
         .filter(|it| !it.contains(['?', '!']));
     if let Some(module) = own.find(leads) {
@@ -188,6 +191,13 @@ pub(super) fn module(code: &Code<'_>, need: &Need, import: &Import) -> Refusable
                 None
             }
             true => is_own(code, target).then_some(None),
+            // Node knows no alias of a compiler's or a bundler's.
+            false
+                if path::extension(code.path) == Some("mjs")
+                    && !is_always_module(code.context.path(neighbour)) =>
+            {
+                None
+            }
             false => aliased(seen.module(), other_file, file).filter(leads).map(Some),
         }
     };
@@ -214,7 +224,7 @@ pub(super) fn module(code: &Code<'_>, need: &Need, import: &Import) -> Refusable
     if let Some(module) = usual().unwrap_or(named) {
         return Ok(module);
     }
-    let endings = [usual_ending(code), Ending::Compiled, Ending::Source];
+    let endings = [usual_ending(code, file), Ending::Compiled, Ending::Source];
     let mut spellings = endings.into_iter().flat_map(|ending| with_ending(&relative, ending));
     spellings.find(leads).ok_or_else(|| format!("no relative path leads to {file} alone"))
 }
@@ -308,7 +318,7 @@ fn in_package(
     );
     match exports {
         Some(_) => subpaths.retain(|subpath| !npm_exports::exported(other, subpath).is_empty()),
-        None => subpaths.extend(with_ending(within, usual_ending(code))),
+        None => subpaths.extend(with_ending(within, usual_ending(code, file))),
     }
     let entries =
         subpaths.iter().map(|subpath| format!("{name}/{subpath}").trim_end_matches('/').to_owned());
@@ -366,10 +376,28 @@ fn ending_of(module: &str, file: &str) -> Option<Ending> {
     })
 }
 
-fn usual_ending(code: &Code<'_>) -> Ending {
+fn is_always_module(file: &str) -> bool {
+    matches!(path::extension(file), Some("mjs" | "mts"))
+}
+
+fn usual_ending(code: &Code<'_>, target: &str) -> Ending {
+    let is_plain = |file: &str| matches!(path::extension(file), Some("js" | "mjs" | "cjs"));
+    let is_module = !is_typescript(code.path) && !is_common_js(code);
+    // That `require` or a compiler finds a file without its extension does not show that `import` will.
+    let may_omit = |file: FileId, seen: &Seen| match seen.text.starts_with("require") {
+        true => !is_module && !is_always_module(code.path),
+        false if file == code.id => true,
+        false if is_always_module(code.path) => false,
+        false => {
+            !(is_module && is_plain(code.path) && is_plain(target))
+                || !is_typescript(code.context.path(file))
+        }
+    };
     let usual = code.usual(|file, seen| {
         let &other = code.context.locate(code.family, file, seen.module()).first()?;
-        ending_of(seen.module(), code.context.path(other)).filter(|_| is_relative(seen.module()))
+        ending_of(seen.module(), code.context.path(other)).filter(|&it| {
+            is_relative(seen.module()) && (it != Ending::Bare || may_omit(file, seen))
+        })
     });
     usual.unwrap_or_else(|| {
         let is_strict = match is_typescript(code.path) {

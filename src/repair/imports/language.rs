@@ -32,7 +32,8 @@ impl Import {
     }
 }
 
-/// A statement that imports. In Go, one line of a declaration.
+/// A statement that imports. In Go, one line of a declaration; in JavaScript, one declarator if
+/// there are several.
 pub(super) struct Statement<'a> {
     pub(super) node: Node<'a>,
     pub(super) bindings: &'a [Binding],
@@ -49,7 +50,9 @@ pub(super) struct Place {
     pub(super) scope: usize,
     /// The end of what must stay above: shebang, header, directives, docstring.
     pub(super) after: usize,
-    /// Where imports take effect in order, the code that needs it.
+    /// The end of the code without which the module cannot be found.
+    pub(super) below: usize,
+    /// Where imports take effect in order, the first code that may need it.
     pub(super) before: Option<usize>,
     pub(super) indent: String,
     /// The code is compiled only under some `cfg`.
@@ -74,6 +77,11 @@ pub(super) trait Language: Sync {
     }
 
     fn place(&self, code: &Code<'_>, site: usize) -> Refusable<Place>;
+
+    /// `place`, narrowed to where the module of `import`, now spelt, can be loaded.
+    fn narrow(&self, _: &Code<'_>, _: &Import, place: Place) -> Refusable<Place> {
+        Ok(place)
+    }
 
     /// The module as this file should write it, if the file may import it.
     fn spell(
@@ -131,6 +139,11 @@ pub(super) trait Language: Sync {
         Ok(())
     }
 
+    /// What keeps the statements around the sorted `edits` from running into each other.
+    fn separators(&self, _: &Code<'_>, _edits: &[(Span, String)]) -> Vec<(Span, String)> {
+        Vec::new()
+    }
+
     /// What must take the place of a file's last import.
     fn stand_in(&self, _: &Code<'_>) -> Option<String> {
         None
@@ -159,7 +172,7 @@ pub(super) fn end_of_prologue(
     let nodes = holder.named_children(&mut cursor);
     let mut is_in_header = false;
     for node in nodes.skip_while(|node| node.start_byte() < scope.start) {
-        let own_end = node.start_byte() + code.slice(node).trim_end().len();
+        let own_end = node.start_byte() + code.text[code.own_span(node)].trim_end().len();
         let is_set_apart = || regex_is_match!(r"\A[ \t]*(\n[ \t]*\n|\s*\z)", &code.text[own_end..]);
         if own_end > scope.end || !is_prologue(node) && !is_comment(node) {
             break;

@@ -150,7 +150,9 @@ impl<'a> Needs<'a> {
             load.as_ref().map(|load| code.context.ensure_no_cycle(load)).transpose()?;
             Ok(Addition { import, load })
         });
-        Ok(Some((addition.clone()?, place)))
+        let addition = addition.clone()?;
+        let place = self.language.narrow(code, &addition.import, place)?;
+        Ok(Some((addition, place)))
     }
 
     fn is_same(&self, binding: &Binding, import: &Import) -> bool {

@@ -67,6 +67,12 @@ impl Plan {
     }
 }
 
+/// Where the text at `at` is once the sorted `edits` are made.
+pub(super) fn moved(edits: &[(Span, String)], at: usize) -> usize {
+    let before = edits.iter().take_while(|(span, _)| span.end <= at);
+    before.fold(at, |at, (span, text)| at + text.len() - span.len())
+}
+
 /// `text` once the sorted and disjoint `edits` are made.
 pub(crate) fn applied<'e>(
     text: &str,

@@ -12,7 +12,7 @@ use super::context::{Refusable, Seen};
 use super::language::{Import, Language, Place, Statement, end_of_prologue};
 use super::list::{List, exploded, fits};
 use super::order::{Key, Order, caseless};
-use super::python_spelling as spelling;
+use super::{python_path, python_spelling as spelling};
 use crate::finding::Need;
 use crate::repo::imports::{Binding, BindingKind, FileId};
 use crate::source::path;
@@ -42,10 +42,15 @@ impl Language for Python {
                             && node.named_child(0).is_some_and(is_text))
         };
         let after = end_of_prologue(code, root, 0..code.text.len(), is_prologue);
-        if after > 0 && !regex_is_match!(r"\A[ \t;]*(#|\n|\z)", &code.text[after..]) {
-            return Err("code shares a line with what its import must follow".to_owned());
-        }
+        ensure_ends_line(code, after)?;
         Ok(Place { after, before: Some(site), ..Place::default() })
+    }
+
+    fn narrow(&self, code: &Code<'_>, import: &Import, place: Place) -> Refusable<Place> {
+        let site = place.before.unwrap_or(code.text.len());
+        let below = python_path::end_of_setup(code, import, site)?;
+        ensure_ends_line(code, below)?;
+        Ok(Place { after: place.after.max(below), below, ..place })
     }
 
     fn spell(&self, code: &Code<'_>, _: &Need, import: &Import, _: &Place) -> Refusable<String> {
@@ -226,6 +231,13 @@ impl Language for Python {
 
     fn blank_lines_before(&self, code: &str) -> usize {
         if regex_is_match!(r"\A(#.*\n)*(@|(async\s+)?def\s|class\s)", code) { 2 } else { 1 }
+    }
+}
+
+fn ensure_ends_line(code: &Code<'_>, at: usize) -> Refusable<()> {
+    match at == 0 || regex_is_match!(r"\A[ \t;]*(#|\n|\z)", &code.text[at..]) {
+        true => Ok(()),
+        false => Err("code shares a line with what its import must follow".to_owned()),
     }
 }
 

@@ -64,6 +64,7 @@ impl Language for Rust {
         Ok(Place {
             scope,
             after: end_of_prologue(code, holder, scope..holder.end_byte(), is_prologue),
+            below: 0,
             before: None,
             indent: if scope == 0 {
                 String::new()
@@ -168,7 +169,11 @@ impl Language for Rust {
         let is_member =
             before.trim_end().ends_with("::") || before.ends_with('.') && !before.ends_with("..");
         if is_in("comment") {
-            false
+            // rustdoc resolves a link among the names in scope.
+            let line = &before[code.line_start(at)..];
+            is_in("doc_comment")
+                && regex_is_match!(r"(\[|\]\(|\]:\s*)`?(\w+@)?&?((self|super)::)*\z", line)
+                && regex_is_match!(r"\A(::\w+)*(<.*>|\(\)|!)?`?(\]|\)|#|[ \t]*\n)", after)
         } else if is_in("string") {
             // `format!("{NAME}")`, and a path such as serde's `with = "name"`.
             before.ends_with('{')

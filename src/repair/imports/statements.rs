@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use lazy_regex::regex_is_match;
 use tree_sitter::Node;
 
-use super::block::{Block, Row};
-use super::code::Code;
+use super::block::{Block, Row, with_spare_blank_lines};
+use super::code::{Code, children};
 use super::language::{Import, Language, Place, Statement, is_directive};
 use crate::repo::imports::{Binding, BindingKind, Family};
 use crate::source::Span;
@@ -14,20 +14,27 @@ use crate::source::Span;
 pub(super) fn read<'a>(code: &Code<'a>, language: &dyn Language) -> Vec<Statement<'a>> {
     let statement = |bindings: &'a [Binding]| {
         let node = language.statement(code, &code.around(bindings[0].statement.clone()))?;
-        let holder = node.parent().filter(|holder| holder.parent().is_some());
+        let declaration = declaration_of(node);
+        let holder = declaration.unwrap_or(node).parent().filter(|it| it.parent().is_some());
         let scope = match (code.family, holder) {
             (Family::Go, _) => 0,
             (_, Some(holder)) => holder.start_byte() + usize::from(code.family != Family::Python),
             (_, None) => code.trees.part_around(node.start_byte()).map_or(0, |part| part.start),
         };
-        Some(Statement { node, bindings, scope, lines: lines(code, node) })
+        let lines = lines(code, node).filter(|_| declaration.is_none());
+        Some(Statement { node, bindings, scope, lines })
     };
     let bindings: &'a [Binding] = code.bindings;
     bindings.chunk_by(|a, b| a.statement == b.statement).filter_map(statement).collect()
 }
 
+/// The declaration that a `require` shares with other declarators.
+pub(super) fn declaration_of(node: Node<'_>) -> Option<Node<'_>> {
+    (node.kind() == "variable_declarator").then(|| node.parent())?
+}
+
 fn lines(code: &Code<'_>, node: Node<'_>) -> Option<Span> {
-    let mut top = node;
+    let (mut top, own_end) = (node, code.own_span(node).end);
     while let Some(above) = top.prev_named_sibling() {
         let is_attached = above.kind() == "attribute_item"
             || above.child_by_field_name("outer").is_some()
@@ -42,15 +49,12 @@ fn lines(code: &Code<'_>, node: Node<'_>) -> Option<Span> {
         }
         top = above;
     }
-    let (start, end) = (code.line_start(top.start_byte()), code.next_line(node.end_byte()));
+    let (start, end) = (code.line_start(top.start_byte()), code.next_line(own_end));
     let is_alone = regex_is_match!(r"\A\s*(import\s+)?\z", &code.text[start..top.start_byte()])
-        && regex_is_match!(
-            r"\A[\s;]*((//|#).*|/\*[^*]*\*/)?\s*\z",
-            &code.text[node.end_byte()..end]
-        );
+        && regex_is_match!(r"\A[\s;]*((//|#).*|/\*[^*]*\*/)?\s*\z", &code.text[own_end..end]);
     // In Python, `#` starts a comment. Elsewhere it starts code.
-    let has_code = code.family != Family::Python
-        && code.text[node.end_byte()..end].trim_start().starts_with('#');
+    let has_code =
+        code.family != Family::Python && code.text[own_end..end].trim_start().starts_with('#');
     (is_alone && !has_code).then_some(start..end)
 }
 
@@ -93,22 +97,35 @@ pub(super) fn edit(
         };
         match (host, fresh.iter_mut().find(shares)) {
             (Some(index), _) => joined.entry(index).or_default().push(import),
-            (None, Some((others, _))) => others.push(import),
+            (None, Some((others, first))) => {
+                others.push(import);
+                if place.before < first.before {
+                    *first = place;
+                }
+            }
             (None, None) => fresh.push((vec![import], place)),
         }
     }
     let mut texts = new_texts(code, language, statements, &changes.removed, &joined);
-    let is_bare = fresh.is_empty()
-        && texts.values().filter(|text| text.is_empty()).count() == statements.len();
-    if let Some(mut last) = texts.last_entry().filter(|_| is_bare) {
-        last.get_mut().extend(language.stand_in(code));
+    let declared =
+        || (0..statements.len()).filter(|&it| statements[it].node.kind() == "import_statement");
+    let is_bare =
+        fresh.is_empty() && declared().all(|it| texts.get(&it).is_some_and(String::is_empty));
+    if let Some(last) = declared().next_back().filter(|_| is_bare) {
+        texts.entry(last).or_default().extend(language.stand_in(code));
     }
 
+    let mut declarators = Vec::new();
     let (mut blocks, mut edits) = (Vec::<(Block, bool)>::new(), Vec::new());
     for (index, statement) in statements.iter().enumerate() {
-        let (own, new) = (statement.node.byte_range(), texts.get(&index));
+        let (own, new) = (code.own_span(statement.node), texts.get(&index));
         let Some(lines) = statement.lines.clone() else {
-            edits.extend(new.map(|new| within_line(code, statement, new)));
+            match new {
+                Some(new) if new.is_empty() && declaration_of(statement.node).is_some() => {
+                    declarators.push(statement.node);
+                }
+                _ => edits.extend(new.map(|new| within_line(code, statement.node, new))),
+            }
             continue;
         };
         let text = match new {
@@ -146,10 +163,13 @@ pub(super) fn edit(
         }
     }
 
+    for gone in declarators.chunk_by(|a, b| a.parent() == b.parent()) {
+        edits.extend(without_declarators(code, gone));
+    }
     for (block, _) in blocks.iter_mut().filter(|(_, is_changed)| *is_changed) {
         block.sort_again(&language.orders(code));
     }
-    let mut started = BTreeMap::<usize, (Block, &Place)>::new();
+    let mut started = BTreeMap::<(usize, usize), (Block, &Place)>::new();
     for (imports, place) in fresh {
         let key = language.key(code, &imports[0].module, &language.write(code, &imports, ""));
         let open =
@@ -161,7 +181,7 @@ pub(super) fn edit(
             }
             None => {
                 let new = || (Block::new(place.after, place.scope, &place.indent), place);
-                &mut started.entry(place.scope).or_insert_with(new).0
+                &mut started.entry((place.scope, place.below)).or_insert_with(new).0
             }
         };
         let text = language.write(code, &imports, &block.indent);
@@ -177,11 +197,15 @@ pub(super) fn edit(
         *span = span.start.max(done)..span.end.max(done);
         done = span.end;
     }
+    edits.extend(language.separators(code, &edits));
+    edits.sort_by_key(|(span, _)| (span.start, span.end));
     edits
 }
 
 fn is_within(scope: usize, span: &Span, place: &Place) -> bool {
-    scope == place.scope && place.before.is_none_or(|before| span.end <= before)
+    scope == place.scope
+        && span.start >= place.below
+        && place.before.is_none_or(|before| span.end <= before)
 }
 
 /// The new text of each statement that changes. It is empty for one that goes.
@@ -218,14 +242,31 @@ fn new_texts(
     texts
 }
 
+/// The edits that take `gone` out of the declaration that they share.
+fn without_declarators(code: &Code<'_>, gone: &[Node<'_>]) -> Vec<(Span, String)> {
+    let Some(declaration) = declaration_of(gone[0]) else { return Vec::new() };
+    let all = children(declaration);
+    let Some(last_kept) = all.iter().rposition(|it| !gone.contains(it)) else {
+        return vec![match lines(code, declaration) {
+            Some(lines) => (with_spare_blank_lines(code.text, lines), String::new()),
+            None => within_line(code, declaration, ""),
+        }];
+    };
+    let span = |at: usize| match at < last_kept {
+        true => all[at].start_byte()..all[at + 1].start_byte(),
+        false => all[at - 1].end_byte()..all[at].end_byte(),
+    };
+    let places = (0..all.len()).filter(|&at| gone.contains(&all[at]));
+    places.map(|at| (span(at), String::new())).collect()
+}
+
 /// The edit of a statement that shares its line.
-fn within_line(code: &Code<'_>, statement: &Statement<'_>, new: &str) -> (Span, String) {
+fn within_line(code: &Code<'_>, node: Node<'_>, new: &str) -> (Span, String) {
     if !new.is_empty() {
-        return (statement.node.byte_range(), new.to_owned());
+        return (code.own_span(node), new.to_owned());
     }
-    let declaration =
-        statement.node.parent().filter(|parent| parent.kind() == "import_declaration");
-    let Span { start, end } = declaration.unwrap_or(statement.node).byte_range();
+    let declaration = node.parent().filter(|parent| parent.kind() == "import_declaration");
+    let Span { start, end } = code.own_span(declaration.unwrap_or(node));
     let rest = lazy_regex::regex_find!(r"\A[ \t]*;?[ \t]*", &code.text[end..]).unwrap_or_default();
     (start..end + rest.len(), String::new())
 }

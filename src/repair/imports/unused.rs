@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::code::Code;
+use super::code::{Code, holds, is_comment};
 use super::context::Refusable;
 use super::language::{Language, Statement};
-use super::plan::applied;
+use super::plan::{applied, moved};
 use crate::repo::imports::{Binding, Reexport};
 use crate::repo::names::Space;
 use crate::source::{Source, Span};
@@ -55,24 +55,29 @@ pub(super) fn find<'a>(
     // What was captured, and what the repair writes, may use the name still.
     let after =
         Source::new(applied(code.text, edits.iter().map(|(span, text)| (span, text.as_str()))));
-    let moved = |at: usize| {
-        let before = edits.iter().take_while(|(span, _)| span.end <= at);
-        before.fold(at, |at, (span, text)| at + text.len() - span.len())
-    };
+    // The innermost first: an import that goes no longer takes its name from the module around it.
+    suspects.sort_by_key(|suspect| std::cmp::Reverse(statements[suspect.0].scope));
+    let mut released = BTreeSet::new();
     code.context.with_code(code.id, &after, |after| {
         for (index, binding, name, starts) in suspects {
-            let starts: Vec<_> = starts.into_iter().map(moved).collect();
+            let starts: Vec<_> = starts.into_iter().map(|at| moved(edits, at)).collect();
             let is_own = |at: usize| {
                 after.bindings.iter().any(|it| {
                     it.statement.contains(&at)
                         && it.local.as_ref().is_some_and(|local| starts.contains(&local.span.start))
                 })
             };
-            let mut others = words_of(after.text).filter(|&(at, word)| word == name && !is_own(at));
-            let is_used = uses(after, name, &starts).next().is_some()
+            let mut others = words_of(after.text)
+                .filter(|&(at, word)| word == name && !is_own(at) && !released.contains(&at));
+            let is_used = uses(after, name, &starts).any(|at| !released.contains(&at))
                 || others.any(|(at, _)| after.is_partial || language.is_hinted(after, name, at));
             if !is_used && !language.keeps(code, &statements[index], binding) {
                 unused.entry(index).or_default().push(binding);
+                // A statement with comments cannot always be rewritten.
+                if !holds(statements[index].node, is_comment) {
+                    let names = binding.imported.iter().chain(&binding.local);
+                    released.extend(names.map(|name| moved(edits, name.span.start)));
+                }
             }
         }
     })?;

@@ -264,3 +264,104 @@ fn a_component_gets_the_import_in_its_script() {
     TO_LOGGER
         .gives("src/a.html", &[("<script>old(1);</script>\n", "REFUSED the scripts of a page")]);
 }
+
+const TO_REQUIRED: Migration<'_> = Migration {
+    import: "{ name = 'logger', from = 'log.js' }",
+    files: &[("package.json", r#"{"type": "commonjs"}"#), ("log.js", "exports.logger = {};\n")],
+    ..TO_LOGGER
+};
+
+#[test]
+fn the_statements_around_an_import_stay_apart() {
+    Migration { replace: "fresh($$$A)", import: "", ..TO_LOGGER }.gives(
+        "a.js",
+        &[
+            (
+                "const a = require('a')\nconst old = require('b')\n\n;(() => old(a))()\n",
+                "const a = require('a')\n\n;(() => fresh(a))()\n",
+            ),
+            (
+                "const { a, old } = require('a')\n;[a].map(() => old(1))\n",
+                "const { a } = require('a')\n;[a].map(() => fresh(1))\n",
+            ),
+            (
+                "f()\nconst old = require('b');\n[1].map(() => old(1))\n",
+                "f()\n;[1].map(() => fresh(1))\n",
+            ),
+        ],
+    );
+    TO_REQUIRED.gives("a.js", &[
+        ("(() => old('a'))()\n", "const { logger } = require('./log')\n\n;(() => logger.info('a'))()\n"),
+        ("'use strict'\n\n;(() => old(1))()\n", "'use strict'\n\nconst { logger } = require('./log')\n\n;(() => logger.info(1))()\n"),
+        ("const a = require('a')\n\n;(() => old(a))()\n", "const a = require('a')\nconst { logger } = require('./log')\n\n;(() => logger.info(a))()\n"),
+    ]);
+}
+
+#[test]
+fn there_is_no_repair_if_another_statement_would_parse_otherwise() {
+    // The bracket comes from the replacement, so no semicolon is put before it.
+    Migration { replace: "[$$$A].sort()", import: "", ..TO_LOGGER }.gives(
+        "a.js",
+        &[("f()\nconst old = require('b');\nold(1)\n", "REFUSED would alter the statements")],
+    );
+}
+
+#[test]
+fn a_require_stands_above_whatever_may_run_the_match() {
+    let (own, fs) = ("const { logger } = require('./log');\n", "const fs = require('fs');\n");
+    let (old, new) = ("function f() { old(1); }\n", "function f() { logger.info(1); }\n");
+    let g = "function g() { f(); }\n";
+    TO_REQUIRED.gives(
+        "a.js",
+        &[
+            (&format!("f();\n{fs}{old}"), &format!("{own}\nf();\n{fs}{new}")),
+            (&format!("g();\n{fs}{g}{old}"), &format!("{own}\ng();\n{fs}{g}{new}")),
+            (&format!("h();\n{fs}{old}f();\n"), &format!("h();\n{fs}{own}{new}f();\n")),
+            (&format!("{old}{own}f();\n"), &format!("{new}{own}f();\n")),
+            (&format!("f();\n{own}{old}"), "REFUSED only further down"),
+        ],
+    );
+}
+
+#[test]
+fn a_module_does_not_learn_from_require_to_omit_the_extension() {
+    for (neighbour, path) in [
+        (("b.js", "const log = require('./log');\n"), "a.mjs"),
+        (("b.ts", "import log from './log';\n"), "a.mjs"),
+        (("b.cjs", "const log = require('./log');\n"), "a.js"),
+    ] {
+        let files = [TO_REQUIRED.files[1], neighbour];
+        Migration { files: &files, ..TO_REQUIRED }.gives(
+            path,
+            &[(
+                "export default old(1);\n",
+                "import { logger } from './log.js';\n\nexport default logger.info(1);\n",
+            )],
+        );
+    }
+}
+
+#[test]
+fn an_unused_require_leaves_a_declaration_of_several() {
+    let plain = Migration { replace: "fresh()", import: "", ..TO_LOGGER };
+    plain.gives(
+        "a.js",
+        &[
+            (
+                "const a = require('a'),\n  old = require('b');\nold();\n",
+                "const a = require('a');\nfresh();\n",
+            ),
+            ("var old = require('b'),\n  a = old(1);\n", "var a = fresh();\n"),
+            ("var a = require('a'), old = require('b');\nold(a);\n", "fresh();\n"),
+            (
+                "var a = 1, { b, old } = require('b');\nold();\n",
+                "var a = 1, { b } = require('b');\nfresh();\n",
+            ),
+            (
+                "var a = 1, // why\n  old = require('b');\nold();\n",
+                "var a = 1, // why\n  old = require('b');\nfresh();\n",
+            ),
+        ],
+    );
+    plain.gives("a.mjs", &[("const { old } = await import('b');\nold();\n", "fresh();\n")]);
+}

@@ -160,3 +160,30 @@ fn an_unused_import_goes_unless_a_string_a_mark_or_another_module_needs_it() {
             .gives("app/a.py", &[("from x import old\nold(1)\n", "from x import old\nlen(1)\n")]);
     }
 }
+
+#[test]
+fn an_import_from_the_tree_stands_below_changes_of_the_search_path() {
+    let setup = "import sys\nsys.path.insert(0, '.')\n";
+    let called = "import sys\ndef setup():\n    sys.path += ['.']\nsetup()\n";
+    let own = "from app.log import info\n";
+    TO_INFO.gives(
+        "scripts/a.py",
+        &[
+            (&format!("{setup}old(1)\n"), &format!("{setup}\n{own}\ninfo(1)\n")),
+            (&format!("{called}old(1)\n"), &format!("{called}\n{own}\ninfo(1)\n")),
+            (
+                &format!("{setup}import app.db\nold(1)\n"),
+                &format!("{setup}import app.db\n{own}info(1)\n"),
+            ),
+            (
+                &format!("import app.db\nold(1)\n{setup}"),
+                &format!("import app.db\n{own}info(1)\n{setup}"),
+            ),
+            (&format!("old(1)\n{setup}"), "REFUSED once `sys.path` is set"),
+            (
+                "import sys\ndef f():\n    sys.path.append('.')\n    old(1)\n",
+                "REFUSED once `sys.path` is set",
+            ),
+        ],
+    );
+}

@@ -158,3 +158,21 @@ fn an_unused_use_goes_unless_it_may_be_a_trait_or_a_submodule_takes_it() {
         ],
     );
 }
+
+#[test]
+fn a_use_stays_for_a_doc_link_and_goes_with_the_one_that_took_it_through_super() {
+    let plain = Migration { replace: "drop($A)", import: "", ..TO_FRESH };
+    for (doc, rest) in [
+        ("/// Like [`old`].", "use x::old;\n"),
+        ("/// Like [this](old()).", "use x::old;\n"),
+        ("/// Like `old` and [`x::old`].", ""),
+        ("// Like [`old`].", ""),
+    ] {
+        let old = format!("use x::old;\n{doc}\nfn f() {{ old(1); }}\n");
+        plain.gives("src/a.rs", &[(&old, &format!("{rest}{doc}\nfn f() {{ drop(1); }}\n"))]);
+    }
+    plain.gives("src/a.rs", &[
+        ("use x::old;\nfn f() { old(1); }\nmod t {\n    use super::old;\n    fn g() { old(2); }\n}\n", "fn f() { drop(1); }\nmod t {\n    fn g() { drop(2); }\n}\n"),
+        ("use x::old;\nfn f() { old(1); }\nmod t {\n    use super::old;\n    const G: F = old;\n}\n", "use x::old;\nfn f() { drop(1); }\nmod t {\n    use super::old;\n    const G: F = old;\n}\n"),
+    ]);
+}
