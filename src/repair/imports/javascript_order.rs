@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use lazy_regex::regex_find;
 use tree_sitter::Node;
 
-use super::code::Code;
+use super::code::{Code, is_comment};
 use super::plan::{applied, moved};
 use crate::repo::names::Space;
 use crate::source::{Source, Span};
@@ -46,7 +46,11 @@ pub(super) fn semicolons(code: &Code<'_>, edits: &[(Span, String)]) -> Vec<(Span
     };
     let starts_statement = |code: &Code<'_>, at: usize| {
         let around = code.around(at..at + 1);
-        matches!(around[..], [.., top, _] if top.start_byte() == at && top.kind() == "expression_statement")
+        matches!(around[..], [.., top, _] if top.start_byte() == at && top.kind() == "expression_statement"
+            // The parser may have made up the semicolon above.
+            && !std::iter::successors(top.prev_sibling(), Node::prev_sibling)
+                .find(|it| !is_comment(*it))
+                .is_some_and(|it| it.has_error()))
     };
     let exposed: BTreeSet<_> = edits
         .iter()

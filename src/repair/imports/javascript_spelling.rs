@@ -79,8 +79,24 @@ pub(super) fn is_common_js(code: &Code<'_>) -> bool {
         _ if ["require", "module", "exports"].into_iter().any(is_free) => true,
         _ => declared
             .or_else(|| code.usual(|_, seen| Some(seen.text.starts_with("require"))))
-            .unwrap_or(false),
+            .unwrap_or_else(|| is_among_common_js(code)),
     }
+}
+
+/// Where nothing nearby imports, how the nearest file exports.
+fn is_among_common_js(code: &Code<'_>) -> bool {
+    code.context.memo((code.id, "exports"), || {
+        let neighbours = code.context.neighbours(code.id, code.family);
+        let opinion = |file: FileId| {
+            let source = code.context.source(file).ok()?;
+            let first = lazy_regex::regex_find!(
+                r"(?m)^(?:export\b|(?:module\.)?exports\b)",
+                source.text()
+            )?;
+            Some(first != "export")
+        };
+        neighbours.into_iter().flatten().find_map(opinion).unwrap_or(false)
+    })
 }
 
 pub(super) fn import(code: &Code<'_>, need: &Need, home: Vec<FileId>) -> Refusable<Import> {

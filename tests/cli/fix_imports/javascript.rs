@@ -298,6 +298,22 @@ fn the_statements_around_an_import_stay_apart() {
 }
 
 #[test]
+fn a_script_that_opens_with_a_bracket_imports_as_its_neighbour_exports() {
+    for (log, import) in [
+        ("exports.logger = {}\n", "const { logger } = require('./log')"),
+        ("export const logger = {}\n", "import { logger } from './log.js'"),
+    ] {
+        Migration { files: &[("log.js", log)], ..TO_REQUIRED }.gives(
+            "a.js",
+            &[(
+                "(function () { old('a') })()\n",
+                &format!("{import}\n\n;(function () {{ logger.info('a') }})()\n"),
+            )],
+        );
+    }
+}
+
+#[test]
 fn there_is_no_repair_if_another_statement_would_parse_otherwise() {
     // The bracket comes from the replacement, so no semicolon is put before it.
     Migration { replace: "[$$$A].sort()", import: "", ..TO_LOGGER }.gives(
