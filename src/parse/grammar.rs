@@ -97,11 +97,11 @@ fn parse_within(
     let tree = PARSER.with_borrow_mut(|parser| {
         parser.set_language(&language.get_ts_language()).ok()?;
         parser.set_included_ranges(ranges).ok()?;
-        gaps::parse_around(language, text, |text| {
+        gaps::parse_around(language, text, |text, earlier| {
             let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
             let tree = parser.parse_with_options(
                 &mut read,
-                None,
+                earlier,
                 Some(ParseOptions::new().progress_callback(&mut on_progress)),
             );
             // A parse that was stopped keeps all that it has built.

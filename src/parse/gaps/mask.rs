@@ -40,14 +40,14 @@ pub(super) struct Masked<'a> {
     pub(super) text: Vec<u8>,
     /// Each site, with the place of its first mask in `text`.
     sites: Vec<(&'a Site, Span)>,
-    /// The insertions, as places in `text`.
-    inserted: Vec<Span>,
+    /// Each mask's place in `text`, and whether it is an insertion.
+    masks: Vec<(Span, bool)>,
 }
 
 impl<'a> Masked<'a> {
     /// `sites` are sorted and disjoint.
     pub(super) fn new(original: &[u8], sites: &'a [Site]) -> Self {
-        let (mut text, mut places, mut inserted, mut at) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let (mut text, mut places, mut masks, mut at) = (Vec::new(), Vec::new(), Vec::new(), 0);
         for site in sites {
             for (index, (span, mask)) in site.masks.iter().enumerate() {
                 text.extend(&original[at..span.start]);
@@ -57,17 +57,15 @@ impl<'a> Masked<'a> {
                         text.extend(old.map(|&byte| if byte == b'\n' { byte } else { b' ' }))
                     }
                     Mask::Fill(byte) => text.extend(old.map(|_| byte)),
-                    Mask::Insert(tokens) => {
-                        text.extend(tokens.as_bytes());
-                        inserted.push(start..text.len());
-                    }
+                    Mask::Insert(tokens) => text.extend(tokens.as_bytes()),
                 }
+                masks.push((start..text.len(), matches!(mask, Mask::Insert(_))));
                 places.extend((index == 0).then_some((site, start..text.len())));
                 at = span.end;
             }
         }
         text.extend(&original[at..]);
-        Self { text, sites: places, inserted }
+        Self { text, sites: places, masks }
     }
 
     /// The sites that `tree`, which is that of [`Masked::text`], reads as they were meant.
@@ -82,25 +80,48 @@ impl<'a> Masked<'a> {
         self.sites.iter().filter(has_landed).map(|&(site, _)| site)
     }
 
+    /// The tree of the original text, told of the masks, so that only what they touch is parsed again.
+    pub(super) fn edited(&self, plain: &Tree) -> Tree {
+        let mut tree = plain.clone();
+        self.edits().iter().for_each(|edit| tree.edit(edit));
+        tree
+    }
+
     /// Deletes the insertions from `tree`, from the last to the first, so that none moves another.
     pub(super) fn restore_offsets(&self, tree: &mut Tree) {
+        for edit in self.edits().iter().rev().filter(|edit| edit.old_end_byte != edit.new_end_byte)
+        {
+            tree.edit(&InputEdit {
+                old_end_byte: edit.new_end_byte,
+                new_end_byte: edit.old_end_byte,
+                old_end_position: edit.new_end_position,
+                new_end_position: edit.old_end_position,
+                ..*edit
+            });
+        }
+    }
+
+    /// What makes [`Masked::text`] of the original, from the first mask to the last.
+    fn edits(&self) -> Vec<InputEdit> {
         let (mut row, mut line_start, mut at) = (0, 0, 0);
-        let deletion = |span: &Span| {
-            for end in memchr::memchr_iter(b'\n', &self.text[at..span.start]) {
+        let mut point = |offset: usize| {
+            for end in memchr::memchr_iter(b'\n', &self.text[at..offset]) {
                 (row, line_start) = (row + 1, at + end + 1);
             }
-            at = span.start;
-            let start = Point::new(row, span.start - line_start);
+            at = offset;
+            Point::new(row, offset - line_start)
+        };
+        let edit = |(span, is_insertion): &(Span, bool)| {
+            let (start, end) = (point(span.start), point(span.end));
             InputEdit {
                 start_byte: span.start,
-                old_end_byte: span.end,
-                new_end_byte: span.start,
+                old_end_byte: if *is_insertion { span.start } else { span.end },
+                new_end_byte: span.end,
                 start_position: start,
-                old_end_position: Point::new(row, span.end - line_start),
-                new_end_position: start,
+                old_end_position: if *is_insertion { start } else { end },
+                new_end_position: end,
             }
         };
-        let deletions: Vec<_> = self.inserted.iter().map(deletion).collect();
-        deletions.iter().rev().for_each(|deletion| tree.edit(deletion));
+        self.masks.iter().map(edit).collect()
     }
 }

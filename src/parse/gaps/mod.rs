@@ -27,14 +27,14 @@ pub(crate) fn ends_lines_at_cr(language: Language) -> bool {
     !matches!(language, Bash | Elixir | Go | Haskell | Hcl | Ruby | Rust | Zig)
 }
 
-/// The best tree that `parse` gives for `text`. `None` if `parse` gave up.
+/// The best tree that `parse` gives for `text`, reusing an earlier one. `None` if `parse` gave up.
 pub(super) fn parse_around(
     language: Language,
     text: &str,
-    mut parse: impl FnMut(&[u8]) -> Option<Tree>,
+    mut parse: impl FnMut(&[u8], Option<&Tree>) -> Option<Tree>,
 ) -> Option<Tree> {
     let text = without_controls(language, text.as_bytes());
-    let plain = parse(&text)?;
+    let plain = parse(&text, None)?;
     let root = plain.root_node();
     let mut sites = typescript::sites(language, &text, root);
     if root.has_error() {
@@ -46,7 +46,11 @@ pub(super) fn parse_around(
             break;
         }
         let masked = Masked::new(&text, &sites);
-        let mut tree = parse(&masked.text)?;
+        let mut tree = parse(&masked.text, Some(&masked.edited(&plain)))?;
+        // Reused nodes may have been shaped by the recovery from an error that is now gone.
+        if tree.root_node().has_error() {
+            tree = parse(&masked.text, None)?;
+        }
         let landed: Vec<Site> = masked.landed(&tree).cloned().collect();
         if landed.len() == sites.len() {
             if unparsed_len(tree.root_node()) > unparsed_len(root) {
