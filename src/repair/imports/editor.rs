@@ -16,7 +16,7 @@ use crate::parse::embedded;
 use crate::repo::Repo;
 use crate::repo::imports::{Family, FileId, Target};
 use crate::source::{RelPath, Source, Span};
-use crate::store::Cache;
+use crate::store::{Cache, CacheKey};
 use crate::tree::{Entry, Tree};
 
 /// The indexes of the parts that cannot be made, each with the reason. `None` blames no one part.
@@ -59,7 +59,11 @@ impl<'a> Editor<'a> {
                 .is_some();
         let may_import =
             is_code && lazy_regex::regex_is_match!(r"import|require|use\s", source.text());
-        if !has_needs && !may_import {
+        let cache = self.0.repo.cache;
+        // Most repairs concern no import, and a warm run should not parse their files to see that.
+        let key =
+            (!has_needs && may_import && cache.is_on()).then(|| key_of(entry, source, choices));
+        if !has_needs && (!may_import || key.is_some_and(|key| cache.get::<()>(key).is_some())) {
             return choices.iter().map(|_| Ok(Plan::default())).collect();
         }
         let planned = self.0.with_code(self.0.repo.file_id(entry), source, |code| {
@@ -71,7 +75,13 @@ impl<'a> Editor<'a> {
                 statements: &statements,
                 needs: Needs::new(code, language),
             };
-            choices.iter().map(|parts| planner.plan(parts)).collect::<Vec<_>>()
+            let plans: Vec<_> = choices.iter().map(|parts| planner.plan(parts)).collect();
+            let is_plain = || {
+                plans.iter().all(|plan| plan.as_ref().is_ok_and(Plan::is_empty))
+                    && !choices.iter().any(|parts| planner.takes_a_last_use(parts))
+            };
+            key.filter(|_| is_plain()).inspect(|&key| cache.put(key, &()));
+            plans
         });
         planned.unwrap_or_else(|reason| {
             let without_imports = |parts: &&[Part<'_>]| {
@@ -150,6 +160,25 @@ impl<'a> Editor<'a> {
     }
 }
 
+fn key_of(entry: &Entry, source: &Source, choices: &[&[Part<'_>]]) -> CacheKey {
+    let edits: Vec<_> = choices.iter().map(|parts| edits_of(parts)).collect();
+    let edits = format!("{edits:?}");
+    CacheKey::of(&[
+        b"plain repairs",
+        entry.path.as_bytes(),
+        source.text().as_bytes(),
+        edits.as_bytes(),
+    ])
+}
+
+fn edits_of(parts: &[Part<'_>]) -> Vec<(Span, String)> {
+    let edits = parts.iter().flat_map(|part| part.edits);
+    let mut edits: Vec<_> =
+        edits.map(|edit| (edit.location.span.clone(), edit.text.clone())).collect();
+    edits.sort_by_key(|(span, _)| (span.start, span.end));
+    edits
+}
+
 fn language_of(family: Family) -> &'static dyn Language {
     match family {
         Family::JavaScript => &javascript::JavaScript,
@@ -175,6 +204,10 @@ struct Wanted {
 }
 
 impl Planner<'_> {
+    fn takes_a_last_use(&self, parts: &[Part<'_>]) -> bool {
+        !unused::suspects(self.code, self.statements, &edits_of(parts), &BTreeSet::new()).is_empty()
+    }
+
     fn plan(&self, parts: &[Part<'_>]) -> Result<Plan, Refusals> {
         let (mut plan, mut wanted, mut refusals) = (Plan::default(), Wanted::default(), Vec::new());
         for (index, part) in parts.iter().enumerate().filter(|(_, part)| !part.needs.is_empty()) {

@@ -19,8 +19,6 @@ pub(super) fn find<'a>(
     needed: &BTreeSet<String>,
 ) -> Refusable<BTreeMap<usize, Vec<&'a Binding>>> {
     let is_edited = |span: &Span| overlaps(edits, span);
-    let replaced = edits.iter().flat_map(|(span, _)| words_of(&code.text[span.clone()]));
-    let words: BTreeSet<_> = replaced.map(|(_, word)| word).collect();
     let is_gone = |name: &str| {
         let mut unbound =
             code.scope.mentions(name, Space::Any).filter(|it| it.1.is_empty()).peekable();
@@ -28,26 +26,9 @@ pub(super) fn find<'a>(
             && unbound.all(|(at, _)| is_edited(&(at..at + 1)))
             && !edits.iter().any(|(_, text)| words_of(text).any(|(_, word)| word == name))
     };
-    language.ensure_tidy(code, &is_gone, &Vec::from_iter(words.iter().copied()))?;
+    language.ensure_tidy(code, &is_gone, &Vec::from_iter(replaced_words(code, edits)))?;
 
-    let mut suspects = Vec::new();
-    for (index, statement) in statements.iter().enumerate() {
-        let bindings: &'a [Binding] = statement.bindings;
-        for binding in bindings.iter().filter(|binding| binding.reexport == Reexport::No) {
-            let name = binding.local.as_ref().map_or("", |local| &local.text);
-            if !words.contains(name)
-                || needed.contains(name)
-                || is_edited(&statement.node.byte_range())
-            {
-                continue;
-            }
-            let starts = namesakes(statements, statement.scope, name);
-            let mut uses = uses(code, name, &starts).peekable();
-            if uses.peek().is_some() && uses.all(|at| is_edited(&(at..at + 1))) {
-                suspects.push((index, binding, name, starts.clone()));
-            }
-        }
-    }
+    let mut suspects = suspects(code, statements, edits, needed);
     let mut unused: BTreeMap<_, Vec<_>> = BTreeMap::new();
     if suspects.is_empty() {
         return Ok(unused);
@@ -82,6 +63,41 @@ pub(super) fn find<'a>(
         }
     })?;
     Ok(unused)
+}
+
+/// The imports whose every use is edited: each with its statement's index, its name, and where that
+/// is declared. Only the file itself decides this.
+pub(super) fn suspects<'a>(
+    code: &Code<'a>,
+    statements: &[Statement<'a>],
+    edits: &[(Span, String)],
+    needed: &BTreeSet<String>,
+) -> Vec<(usize, &'a Binding, &'a str, Vec<usize>)> {
+    let (is_edited, words) = (|span: &Span| overlaps(edits, span), replaced_words(code, edits));
+    let mut suspects = Vec::new();
+    for (index, statement) in statements.iter().enumerate() {
+        let bindings: &'a [Binding] = statement.bindings;
+        for binding in bindings.iter().filter(|binding| binding.reexport == Reexport::No) {
+            let name = binding.local.as_ref().map_or("", |local| &local.text);
+            if !words.contains(name)
+                || needed.contains(name)
+                || is_edited(&statement.node.byte_range())
+            {
+                continue;
+            }
+            let starts = namesakes(statements, statement.scope, name);
+            let mut uses = uses(code, name, &starts).peekable();
+            if uses.peek().is_some() && uses.all(|at| is_edited(&(at..at + 1))) {
+                suspects.push((index, binding, name, starts.clone()));
+            }
+        }
+    }
+    suspects
+}
+
+fn replaced_words<'a>(code: &Code<'a>, edits: &[(Span, String)]) -> BTreeSet<&'a str> {
+    let replaced = edits.iter().flat_map(|(span, _)| words_of(&code.text[span.clone()]));
+    replaced.map(|(_, word)| word).collect()
 }
 
 /// Whether one of the sorted and disjoint `edits` changes text of `span`, or inserts within it.
