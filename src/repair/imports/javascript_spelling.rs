@@ -405,8 +405,10 @@ fn usual_ending(code: &Code<'_>, target: &str) -> Ending {
         false if file == code.id => true,
         false if is_always_module(code.path) => false,
         false => {
-            !(is_module && is_plain(code.path) && is_plain(target))
-                || !is_typescript(code.context.path(file))
+            !(is_module
+                && is_plain(code.path)
+                && is_plain(target)
+                && is_typescript(code.context.path(file)))
         }
     };
     let usual = code.usual(|file, seen| {
