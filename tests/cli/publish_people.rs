@@ -71,8 +71,7 @@ fn only_a_persons_close_is_a_rejection(forge: &mut Hosted) {
     // Stale bots can delete the branch, too.
     forge.mark_stale(&janitor, &second);
     forge.close_as(&janitor, &second);
-    let branch = second["head"]["ref"].as_str().unwrap();
-    forge.person.git(&["push", "-q", &forge.remote(), &format!(":{branch}")]);
+    forge.delete_branch(second["head"]["ref"].as_str().unwrap());
     let third = proposal(forge);
 
     forge.mark_stale(&bot, &third);

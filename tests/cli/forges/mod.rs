@@ -210,6 +210,17 @@ impl Hosted {
         assert!(self.call_as(token, "PATCH", &path, &json!({"state": "closed"})).0 < 300);
     }
 
+    /// Gitea takes note of it a moment later, and then closes whatever is open on that branch.
+    pub(crate) fn delete_branch(&self, branch: &str) {
+        self.person.git(&["push", "-q", &self.remote(), &format!(":{branch}")]);
+        let is_noted = || {
+            std::thread::sleep(Duration::from_millis(100));
+            let (_, feed) = self.call("GET", "activities/feeds", &Value::Null);
+            feed.as_array().unwrap().iter().any(|event| event["op_type"] == "delete_branch")
+        };
+        assert!(!self.is_gitea() || (0..300).any(|_| is_noted()));
+    }
+
     pub(crate) fn mark_stale(&self, token: &str, thread: &Value) {
         if self.is_gitea() {
             self.call("POST", "labels", &json!({"name": "Stale", "color": "#cccccc"}));
