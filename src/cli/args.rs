@@ -28,7 +28,7 @@ impl RuleArgs {
             false => flag.split(',').map(|id| id.trim().to_owned()).collect(),
         };
         let select = self.select.iter().chain(ids).flat_map(split).collect();
-        Selection { dirs: self.dirs.clone(), select, language: None }
+        Selection { dirs: self.dirs.clone(), select, ..Selection::default() }
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let set = Project::here()?.load(&Selection {
         dirs: args.dirs.clone(),
         select: vec![args.id.clone()],
-        language: None,
+        ..Selection::default()
     })?;
     let pages: Vec<_> = set.rules.iter().map(page).collect();
     output::to_stdout(|out| writeln!(out, "{}", words::printable(&pages.join("\n\n\n"))))?;

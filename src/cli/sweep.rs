@@ -7,7 +7,7 @@ use super::args::{EnvironmentArgs, ScanArgs};
 use super::forge::ForgeArgs;
 use super::ledger::read_ledger;
 use super::output;
-use crate::session::{Failure, Files, Project};
+use crate::session::{Failure, Files, Project, Session};
 use crate::source::words;
 use crate::sweep::{self, Gap, Publication, Request, Step, Sweep, Verification};
 
@@ -81,7 +81,9 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     args.environment.apply(args.run_commands);
     let publication = args.publishing.publish.then(|| args.publishing.publication()).transpose()?;
     let files = publication.as_ref().map_or(Files::WorkTree, |target| Files::Commit(&target.head));
-    let session = args.scan.open(&[], files)?;
+    let mut options = args.scan.options();
+    options.rules.is_for_sweep = true;
+    let session = Session::open(&[], &options, files)?;
     let request = Request {
         ledger: &read_ledger(&session.project)?,
         trace_files: &args.trace,

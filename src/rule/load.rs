@@ -52,6 +52,7 @@ pub(crate) struct Loader<'a> {
     pub(crate) select: &'a [String],
     /// Only one file of this language will be reported on, so other syntax rules need no compiling.
     pub(crate) language: Option<Language>,
+    pub(crate) is_for_sweep: bool,
 }
 
 impl Loader<'_> {
@@ -87,7 +88,7 @@ impl Loader<'_> {
             errors.extend(LoadError::all_in(config, config_faults));
         }
 
-        let selection = Selection::new(&settings, self.select);
+        let selection = Selection::new(&settings, self.select, self.is_for_sweep);
         let selected = parsed
             .iter()
             .filter(|rule| {

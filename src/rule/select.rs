@@ -5,6 +5,9 @@ use globset::{Glob, GlobMatcher};
 use super::Settings;
 use super::read::Parsed;
 
+/// The packs that a sweep runs unless `select` or `ignore` leaves them out.
+const SWEPT_PACKS: [&str; 2] = ["docs", "garbage"];
+
 /// A rule's id or alias, or a glob over ids in which `*` also crosses `/`.
 pub(super) struct Selector {
     text: String,
@@ -36,10 +39,11 @@ pub(super) struct Selection<'a> {
     flags: Vec<Selector>,
     select: Option<Vec<Selector>>,
     ignore: Vec<Selector>,
+    is_for_sweep: bool,
 }
 
 impl<'a> Selection<'a> {
-    pub(super) fn new(settings: &'a Settings, flags: &[String]) -> Self {
+    pub(super) fn new(settings: &'a Settings, flags: &[String], is_for_sweep: bool) -> Self {
         let compile = |names: &[super::settings::Named]| {
             names.iter().map(|named| Selector::new(&named.name)).collect()
         };
@@ -48,6 +52,7 @@ impl<'a> Selection<'a> {
             flags: flags.iter().map(|flag| Selector::new(flag)).collect(),
             select: settings.select.as_deref().map(compile),
             ignore: compile(&settings.ignore),
+            is_for_sweep,
         }
     }
 
@@ -62,6 +67,7 @@ impl<'a> Selection<'a> {
         }
         let pack = rule.file.pack();
         let in_pack = self.settings.packs.iter().any(|named| Some(named.name.as_str()) == pack);
-        (in_pack || self.select.as_deref().map_or(pack.is_none(), any)) && !any(&self.ignore)
+        let is_default = pack.is_none_or(|pack| self.is_for_sweep && SWEPT_PACKS.contains(&pack));
+        (in_pack || self.select.as_deref().map_or(is_default, any)) && !any(&self.ignore)
     }
 }

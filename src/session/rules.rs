@@ -22,6 +22,8 @@ pub(crate) struct Selection {
     pub(crate) select: Vec<String>,
     /// Only one file of this language will be reported on.
     pub(crate) language: Option<Language>,
+    /// The config's choice takes in the packs that a sweep runs unasked.
+    pub(crate) is_for_sweep: bool,
 }
 
 impl Selection {
@@ -96,7 +98,7 @@ impl Project {
     pub(crate) fn load_one(&self, id: &str, dirs: &[PathBuf]) -> Result<RuleSet, Failure> {
         rule::check_id(id).map_err(|cause| Failure::new(cause, "Name one rule."))?;
         let mut selection =
-            Selection { dirs: dirs.to_vec(), select: vec![id.to_owned()], language: None };
+            Selection { dirs: dirs.to_vec(), select: vec![id.to_owned()], ..Selection::default() };
         self.load(&selection).or_else(|failure| {
             if !self.has(DRAFT_DIR) {
                 return Err(failure);
@@ -157,6 +159,7 @@ impl Project {
             extra_dirs: &extra_dirs,
             select: &selection.select,
             language: selection.language,
+            is_for_sweep: selection.is_for_sweep,
         };
         Ok(loader.load(folder))
     }
