@@ -104,11 +104,12 @@ class Judge(Lookup):
             return None
         seen = timeline.last_seen(sure, at)
         lingers = timeline.has(loose, at) or timeline.has(loose, at + 1)
-        if lingers and seen is None:
+        dies_here = timeline.has(loose, at) and not timeline.has(loose, at + 1)
+        if lingers and seen is None or dies_here and old.form not in PATHS:
             return None
         if seen is None and old.form in PATHS:
             seen = timeline.last_seen(loose, at)
-        if seen is None and old.form in ("argument", "package", "filter"):
+        if seen is None and old.form in ("argument", "package", "filter", "module"):
             return None
         proof = "never" if seen is None else "stood" if self.stood(it, seen) else "earlier"
         new = self.successor(it)

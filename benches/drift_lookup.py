@@ -10,6 +10,7 @@ from drift_history import History, Timeline
 from drift_text import Reference, anchors
 
 PAGES = ("", ".md", ".mdx", "/index.md", "/index.mdx", "/README.md")
+IMAGE = re.compile(r"\w.*\.(png|jpe?g|gif|webp|svg)$")
 IMPLIED = ("ts", "tsx", "js", "py", "md", "mdx")
 
 
@@ -73,9 +74,11 @@ class Lookup:
             target = target.partition("*")[0].rpartition("/")[0]
         starts = folders(path)
         is_link = it.form == "link"
+        # MDX imports its images, and the bundler may look from the site's root.
+        is_bundled = path.endswith(".mdx") and IMAGE.match(target)
         if it.form == "url":
             starts = ["/"]
-        elif is_link and not target.startswith("/"):
+        elif is_link and not target.startswith("/") and not is_bundled:
             starts = starts[:1]
         targets = [target.strip("/")]
         if it.form == "tree" and not self.facts.turns.get(f"tail {target.partition('/')[0]}"):

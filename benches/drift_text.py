@@ -51,7 +51,8 @@ PROGRAM = re.compile(r"[\s$]*(?:(?:npx|bunx|uvx|uv run) |\S*/)?([a-z][\w.-]+)(?:
 ARGUMENT = re.compile(r"(?<= )--[a-z][\w-]+|^ [a-z][\w-]+(?!\S)")
 NAME = re.compile(
     r"(?<![\w/-])(?=[a-z0-9]*[A-Z_])[A-Za-z_]\w{3,}+"
-    r"(?![/-]|\.(?:tsx?|jsx?|py|go|rs|mdx?|json|ya?ml|sh)\b)"
+    r"(?![/-]|\.(?:tsx?|jsx?|py|go|rs|mdx?|json|ya?ml|sh)\b)",
+    re.ASCII,  # Korean and Japanese put no space after a name.
 )
 COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z]|[A-Z]{2}[a-z]{2}")
 VERSION = re.compile(
@@ -105,7 +106,8 @@ def links(line: str, repository: str) -> Iterator[Reference]:
             if (own[1] or own[2]).lower() == repository.lower():
                 yield Reference("url", token, f"/{own[3]}")
         elif not re.search(r"^\w+:|^//|[{<$]", target):
-            yield Reference("link", token, target)
+            # Site generators write their root as `@/`, `@site/` or `~/`.
+            yield Reference("link", token, re.sub(r"^(@\w*|~)/", "/", target))
 
 
 def commands(code: str, fenced: bool) -> Iterator[Reference]:
