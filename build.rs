@@ -6,20 +6,24 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-    let mut listing = String::from("&[\n");
+    let (mut rules, mut tools) = (String::new(), String::new());
     for path in files_under(Path::new("rules"))? {
         if path.extension().is_some_and(|ext| ext == "toml") {
             let name = path.to_string_lossy().replace('\\', "/");
             let text = fs::read_to_string(&path)?;
-            let _ = writeln!(listing, "({name:?}, {text:?}),");
+            let _ = match name.strip_prefix("rules/agents/") {
+                Some(file) => writeln!(tools, "({:?}, {text:?}),", file.trim_end_matches(".toml")),
+                None => writeln!(rules, "({name:?}, {text:?}),"),
+            };
         }
     }
-    listing.push(']');
-    fs::write(out_dir.join("builtin_rules.rs"), listing)?;
+    fs::write(out_dir.join("builtin_rules.rs"), format!("&[\n{rules}]"))?;
+    fs::write(out_dir.join("agent_tools.rs"), format!("&[\n{tools}]"))?;
 
     // Two builds of one version can differ, so the cache is keyed by the sources themselves.
     let mut hasher = blake3::Hasher::new();
     hasher.update(&fs::read("Cargo.lock").unwrap_or_default());
+    hasher.update(tools.as_bytes());
     for path in files_under(Path::new("src"))? {
         hasher.update(blake3::hash(&fs::read(path)?).as_bytes());
     }

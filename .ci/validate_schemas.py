@@ -10,7 +10,7 @@ from pathlib import Path
 from jsonschema import Draft7Validator
 
 RULE_FILES = ["rules/*.toml", "docs/cookbook/*.toml", "benches/*.toml", "*.goldsweep/rules/*.toml"]
-RULE_FILES += [":!rules/owners"]
+RULE_FILES += [":!rules/agents", ":!rules/owners"]
 CONFIGS = ["goldsweep.toml", "*/goldsweep.toml"]
 
 

@@ -49,17 +49,19 @@ fn opposed_demands(tree_context: &TreeContext) -> Hits {
                 let theirs = &other.claims().passages[index];
                 let is_apart = other.path == document.path
                     && (theirs.lead != passage.lead || theirs.headings != passage.headings);
-                let has_condition = |passage: &Passage| {
+                let has_condition = |owner: &Document, passage: &Passage| {
                     let mut setting = passage.lead.iter().chain(passage.headings.last());
-                    setting.any(|&at| {
-                        sentence::is_conditional(&document.text()[claims.passages[at].span.clone()])
-                    })
+                    let spans = &owner.claims().passages;
+                    setting
+                        .any(|&at| sentence::is_conditional(&owner.text()[spans[at].span.clone()]))
                 };
-                let severity = if is_apart && (has_condition(passage) || has_condition(theirs)) {
-                    Severity::Note
-                } else {
-                    Severity::Warning
-                };
+                let layer = tree_context.ai_layer();
+                let may_not_meet = other.path != document.path
+                    && [(document, passage), (other, theirs)].iter().any(|&(owner, passage)| {
+                        has_condition(owner, passage) || !layer.is_loaded_unasked(owner)
+                    });
+                let severity =
+                    if is_apart || may_not_meet { Severity::Note } else { Severity::Warning };
                 let verb = if demand == Demand::Order { "forbidden" } else { "required" };
                 let message =
                     format!("To {} is {verb} in `{}`.", words::one_line(&act, 80), other.path);

@@ -1,20 +1,30 @@
 //! Guidance that is loaded twice, and copies that have drifted apart.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::LazyLock;
 
 use super::check::{self, Hits, evidence, hit};
 use crate::finding::{Severity, TextHash};
 use crate::guidance::claims::Shape;
-use crate::guidance::{Document, Kind};
+use crate::guidance::{AiLayer, Document, Kind, Tool};
 use crate::matcher::{Hit, Identity, Matcher, TreeContext};
 use crate::parse::fields::Field;
+use crate::prose::{copy, names};
 use crate::source::{Span, path, words};
 
 /// Shorter passages repeat by chance, and cost little.
 const MIN_WORDS: usize = 12;
 const MIN_COPY_LINES: usize = 4;
+const MIN_LACKING_LINES: usize = 3;
+/// Fewer repeated passages may be there for emphasis.
+const MIN_WASTED_PASSAGES: usize = 3;
+
 /// Copies for different tools differ in these on purpose.
-const TOOL_WORDS: &str = "claude code codex cursor gemini copilot github windsurf cline kiro opencode agent agents anthropic openai";
+static TOOL_WORDS: LazyLock<String> = LazyLock::new(|| {
+    let names = Tool::all().flat_map(|tool| [tool.name(), &tool.profile().vendor]);
+    let names: Vec<_> = names.filter(|name| !name.is_empty()).chain(["agent agents"]).collect();
+    names.join(" ")
+});
 
 pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
     check::compile(field, |tree_context| {
@@ -30,7 +40,7 @@ fn lines_of(document: &Document) -> Vec<(TextHash, Span)> {
     let mut lines = Vec::new();
     for line in document.text()[start..].split_inclusive('\n') {
         let all = line.split(|c: char| !c.is_alphanumeric());
-        let kept: String = all.filter(|word| !words::is_among(TOOL_WORDS, word)).collect();
+        let kept: String = all.filter(|word| !words::is_among(&TOOL_WORDS, word)).collect();
         if !kept.is_empty() && !line.starts_with("# ") && !line.starts_with("<!--") {
             lines.push((TextHash::of(&kept), start..start + line.trim_end().len()));
         }
@@ -59,13 +69,68 @@ pub(super) fn is_copy(a: &Document, b: &Document) -> bool {
     differences(a, b).is_some()
 }
 
+fn admits_copying(a: &Document, b: &Document) -> bool {
+    let admits = |own: &Document, other: &Document| {
+        let body = own.front_matter.as_ref().map_or(0, |front| front.body_start);
+        copy::admits_copying(&own.text()[body..], path::file_name(&other.path))
+    };
+    admits(a, b) || admits(b, a)
+}
+
+/// Whether copies that differ in these lines were plainly meant to be the same.
+fn is_neglect(layer: &AiLayer, copies: [(&Document, &[Span]); 2]) -> bool {
+    let [(a, only_a), (b, only_b)] = copies;
+    let may_be_adapted = match a.kind() {
+        Kind::Instructions => false,
+        // Lines are reworded for a tool, but hardly left out.
+        Kind::Skill | Kind::Rule => only_a.len().abs_diff(only_b.len()) < MIN_LACKING_LINES,
+        // Each tool has its own way with arguments and tools.
+        _ => true,
+    };
+    let is_idle = |it: &Document| !it.role().is_published() && layer.loaders(it).is_empty();
+    if may_be_adapted || is_idle(a) || is_idle(b) || admits_copying(a, b) {
+        return false;
+    }
+    let (mut general, mut specific) = (0, 0);
+    for (document, lines) in copies {
+        let text = document.text();
+        let adjoin = |a: &Span, b: &Span| !text[a.end..b.start].contains(char::is_alphanumeric);
+        for run in lines.chunk_by(adjoin) {
+            let mut all =
+                run.iter().flat_map(|it| text[it.clone()].split(|c: char| !c.is_alphanumeric()));
+            match all.any(|word| words::is_among(&TOOL_WORDS, word)) {
+                true => specific += 1,
+                false => general += 1,
+            }
+        }
+    }
+    general > specific
+}
+
+/// Whether the agent always pays for both, and nobody meant it to.
+fn is_waste(layer: &AiLayer, a: &Document, b: &Document) -> bool {
+    // Another version of the whole is there to be shipped, or read by itself.
+    let [own, theirs] = [a, b].map(|it| it.text().lines().find(|line| line.starts_with("# ")));
+    let is_version = || (own.is_some() && own == theirs) || is_copy(a, b);
+    let stands_alone = || a.role().base != b.role().base && is_version();
+    a.path != b.path
+        && [a, b]
+            .iter()
+            .all(|it| layer.is_loaded_unasked(it) && !names::is_template(&it.role().base))
+        && !admits_copying(a, b)
+        && !stands_alone()
+}
+
 /// Copies are the instructions of one folder, or what has one name, kept for different tools.
 fn diverged_copies(tree_context: &TreeContext) -> Hits {
+    let layer = tree_context.ai_layer();
     let mut families: BTreeMap<_, Vec<&Document>> = BTreeMap::new();
     for document in tree_context.documents() {
         let role = document.role();
         let name = match role.kind {
             Kind::Instructions => "",
+            // One that is kept for no tool is a translation, or an example.
+            Kind::Skill if !role.is_published() && layer.loaders(document).is_empty() => continue,
             Kind::Skill => path::file_name(path::parent(&role.path)),
             Kind::Rule | Kind::Command | Kind::Subagent => {
                 path::file_name(&role.path).split('.').next().unwrap_or_default()
@@ -92,6 +157,8 @@ fn diverged_copies(tree_context: &TreeContext) -> Hits {
                 "This copy of `{}` has drifted: {here} only here, {there} only there.",
                 original.path
             );
+            let is_neglect = is_neglect(layer, [(*original, &theirs[..]), (*copy, &own[..])]);
+            let severity = if is_neglect { Severity::Warning } else { Severity::Note };
             let found = Hit {
                 identity: Identity::Text(original.path.to_string()),
                 evidence: theirs
@@ -101,7 +168,7 @@ fn diverged_copies(tree_context: &TreeContext) -> Hits {
                         evidence(original, line.start, "This line is only in the other copy.")
                     })
                     .collect(),
-                ..hit(own.first().cloned().unwrap_or(0..0), Severity::Warning, message)
+                ..hit(own.first().cloned().unwrap_or(0..0), severity, message)
             };
             hits.push((copy.path.clone(), found));
         }
@@ -151,7 +218,9 @@ fn repeated_passages(tree_context: &TreeContext) -> Hits {
             } else {
                 format!("`{name}`, which is loaded too")
             };
-            let severity = if *name == document.path { Severity::Note } else { Severity::Warning };
+            let is_waste = passages.len() >= MIN_WASTED_PASSAGES
+                && is_waste(tree_context.ai_layer(), document, other);
+            let severity = if is_waste { Severity::Warning } else { Severity::Note };
             let found = hit(span.clone(), severity, format!("This repeats {earlier}.{more}"));
             hits.push((
                 document.path.clone(),

@@ -11,15 +11,23 @@ pub(super) enum Tag {
     BrokenSettings,
     #[strum(serialize = "passed over")]
     Shadowed,
+    #[strum(serialize = "symlink")]
+    Symlink,
+    #[strum(serialize = "import")]
+    MissedImport,
+    #[strum(serialize = "event")]
+    UnknownEvent,
+    #[strum(serialize = "hook")]
+    MalformedHook,
     #[strum(serialize = "unmentioned")]
     Unmentioned,
 
     #[strum(serialize = "codex")]
-    CodexBytes,
+    ChainBytes,
     #[strum(serialize = "claude-bytes")]
-    ClaudeBytes,
+    Bytes,
     #[strum(serialize = "claude-lines")]
-    ClaudeLines,
+    LinesWithImports,
     #[strum(serialize = "lines")]
     Lines,
     #[strum(serialize = "characters")]
@@ -39,6 +47,8 @@ pub(super) enum Tag {
     WrongValue,
     #[strum(serialize = "length")]
     LongValue,
+    #[strum(serialize = "comment")]
+    CutValue,
 
     #[strum(serialize = "title")]
     CaseTitle,

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
+use super::plugins::Plugins;
+use super::renamed::Renamed;
 use super::skipped::Skipped;
 use super::{Document, Kind, Role, classify};
 use crate::parse::markdown;
@@ -43,7 +45,7 @@ pub(super) fn documents(
         };
         candidates.into_par_iter().map(read_one).collect()
     };
-    let mut candidates = by_name(tree, configured);
+    let mut candidates = by_name(tree, configured, max_size);
     let mut skipped = Skipped::default();
     candidates.retain(|file, candidate| {
         // The config overrules a guess.
@@ -93,16 +95,17 @@ fn foreign_role_in_skill(repo: &Repo<'_>, file: &str, skill: &str) -> Answer<Opt
     Ok(if_fixture_or_vendored(repo.role(file)?).filter(|role| role.source != of_skill.source))
 }
 
-fn by_name<'a>(tree: &'a Tree, configured: &Globs) -> Candidates<'a> {
-    let plugin_root = |entry: &'a Entry| {
-        let folder = entry.path.strip_suffix(".claude-plugin/plugin.json")?;
-        Some(folder.trim_end_matches('/'))
-    };
-    let plugins: HashSet<_> = tree.entries().iter().filter_map(plugin_root).collect();
-    let is_plugin = |folder: &str| plugins.contains(folder);
+fn by_name<'a>(tree: &'a Tree, configured: &Globs, max_size: u64) -> Candidates<'a> {
+    let (plugins, renamed) = (Plugins::of(tree, max_size), Renamed::of(tree, max_size));
     let candidate = |entry: &'a Entry| {
         let mut roles: Vec<_> =
-            entry.names().filter_map(|name| classify::role_of(name, &is_plugin)).collect();
+            entry.names().flat_map(|name| classify::roles_of(name, &plugins)).collect();
+        for role in entry.names().flat_map(|name| renamed.roles_of(name)) {
+            roles.retain(|other| other.kind != Kind::Stray || other.path != role.path);
+            if !roles.contains(&role) {
+                roles.push(role);
+            }
+        }
         if entry.names().any(|name| configured.is_match(name)) {
             let path = entry.path.clone();
             roles.push(Role { kind: Kind::Configured, tool: None, path, base: String::new() });

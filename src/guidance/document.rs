@@ -1,11 +1,12 @@
 //! One file of the AI layer.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use super::claims::Claims;
-use super::front_matter::FrontMatter;
+use super::front_matter::{FrontMatter, split_globs};
 use super::pointers::{self, Import};
-use super::{Invocation, Kind, Role, Tool, invocation};
+use super::{Invocation, Kind, Role, invocation, tools};
 use crate::parse::data::{self, DataError, Node};
 use crate::parse::markdown;
 use crate::repo::{Answer, Unknown};
@@ -62,9 +63,15 @@ impl Document {
         max_size: u64,
     ) -> Self {
         roles.sort_by_key(|role| role.kind);
-        let format = format_of(&roles[0]);
-        let source =
+        let mut format = format_of(&roles[0]);
+        let mut source =
             (format != DocumentKind::Other).then(|| tree.source(entry, max_size).ok()).flatten();
+        if source
+            .take_if(|it| roles[0].kind == Kind::Imported && it.text().starts_with("#!"))
+            .is_some()
+        {
+            format = DocumentKind::Other;
+        }
         let mut document = Self {
             path: entry.path.clone(),
             roles,
@@ -206,21 +213,16 @@ impl Document {
         let front =
             self.front_matter.as_ref().filter(|_| self.is(Kind::Rule) || self.is(Kind::Skill));
         let Some(fields) = front.map(|front| &front.fields) else { return Vec::new() };
-        if fields.get("alwaysApply").is_some_and(|flag| flag.value == data::Value::Bool(true)) {
+        // A rule that is kept for several tools may be scoped in the words of any.
+        let formats = || tools::profiles().flat_map(|(_, profile)| profile.formats.values());
+        if formats().flat_map(|format| &format.always).any(|always| always.holds(fields)) {
             return Vec::new();
         }
-        let values = ["globs", "paths", "applyTo", "fileMatchPattern"].map(|key| fields.get(key));
+        let keys: BTreeSet<_> = formats().flat_map(|format| &format.globs).collect();
+        let values = keys.into_iter().filter_map(|key| fields.get(key));
         let mut globs = Vec::new();
-        for node in
-            values.into_iter().flatten().flat_map(|value| value.items().iter().chain([value]))
-        {
-            let mut depth = 0_usize;
-            let parts = node.as_str().unwrap_or_default().split(|c| {
-                depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
-                (c == ',' && depth == 0) || c == '\n'
-            });
-            let parts = parts.map(|part| part.trim_matches([' ', '"', '\'']));
-            for glob in parts.filter(|part| !part.is_empty()).take(MAX_CLAIMS + 1) {
+        for node in values.flat_map(|value| value.items().iter().chain([value])) {
+            for glob in split_globs(node.as_str().unwrap_or_default()).take(MAX_CLAIMS + 1) {
                 let start =
                     self.text().get(node.span.clone()).and_then(|written| written.find(glob));
                 let span = start.map(|at| node.span.start + at..node.span.start + at + glob.len());
@@ -254,12 +256,22 @@ fn names_of(role: &Role) -> Vec<String> {
     let local = role.local_path();
     let folders = if local.starts_with('.') { 2 } else { 1 };
     let below = local.splitn(folders + 1, '/').last().unwrap_or(local);
-    let suffixes = [".prompt.md", ".agent.md", ".chatmode.md", ".md", ".toml"];
-    let stem = suffixes.iter().find_map(|suffix| below.strip_suffix(suffix)).unwrap_or(below);
+    let place = role.place();
+    let mut suffixes = place.and_then(|place| place.suffix()).into_iter().chain([".md", ".toml"]);
+    let stem = suffixes.find_map(|suffix| below.strip_suffix(suffix)).unwrap_or(below);
     let mut names = vec![path::file_name(stem).to_owned(), stem.replace('/', ":")];
-    // Cline calls a workflow by its whole file name.
-    names.extend((role.tool == Some(Tool::Cline)).then(|| path::file_name(below).to_owned()));
+    if place.is_some_and(|place| place.called_by_file_name) {
+        names.push(path::file_name(below).to_owned());
+    }
     names
+}
+
+/// Whether an imported file without a telling extension is a program's, such as a `Makefile`.
+fn is_for_a_program(file: &str) -> bool {
+    let name = path::file_name(file);
+    name.starts_with('.')
+        || name.ends_with("file")
+        || ["requirements", "constraints", "CMakeLists"].iter().any(|start| name.starts_with(start))
 }
 
 fn format_of(role: &Role) -> DocumentKind {
@@ -272,6 +284,9 @@ fn format_of(role: &Role) -> DocumentKind {
         (Some("toml"), _) => DocumentKind::Toml,
         (Some("yaml" | "yml"), _) => DocumentKind::Yaml,
         (None | Some("txt"), Kind::Instructions | Kind::Rule | Kind::Configured) => {
+            DocumentKind::Markdown
+        }
+        (None | Some("txt"), Kind::Imported) if !is_for_a_program(&role.path) => {
             DocumentKind::Markdown
         }
         _ => DocumentKind::Other,

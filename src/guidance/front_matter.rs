@@ -61,6 +61,26 @@ impl FrontMatter {
     pub(crate) fn text(&self, key: &str) -> Option<&str> {
         self.fields.get(key)?.as_str()
     }
+
+    /// Its items, if it is a list in place of a map. `text` is the whole file.
+    pub(crate) fn items(&self, text: &str) -> Option<Vec<Node>> {
+        let span = self.fields.span.clone();
+        let content = text.get(span.clone()).filter(|_| !self.errors.is_empty())?;
+        let mut node = parse_yaml(content).ok()?.into_iter().next()?;
+        shift(&mut node, span.start);
+        let Value::List(items) = node.value else { return None };
+        Some(items)
+    }
+}
+
+/// The globs of a value that has commas or line ends between them.
+pub(crate) fn split_globs(value: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_usize;
+    let parts = value.split(move |c: char| {
+        depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
+        (c == ',' && depth == 0) || c == '\n'
+    });
+    parts.map(|part| part.trim_matches([' ', '"', '\''])).filter(|part| !part.is_empty())
 }
 
 fn members_in(text: &str, span: Span) -> Result<Vec<Member>, DataError> {

@@ -7,18 +7,24 @@ mod document;
 pub(crate) mod front_matter;
 mod invocation;
 mod loading;
+mod plugins;
 mod pointers;
+mod renamed;
 mod role;
 mod skipped;
+pub(crate) mod tools;
 
 use std::collections::HashMap;
 
-pub(crate) use classify::MISPLACED;
 pub(crate) use document::{Document, DocumentKind, Flaw};
 pub(crate) use invocation::{Invocation, Runs};
+pub(crate) use loading::Loader;
+pub(crate) use pointers::Slip;
 pub(crate) use role::{Kind, Role, Tool};
 
+use self::loading::Uses;
 use self::skipped::Skipped;
+use crate::parse::markdown;
 use crate::repo::Repo;
 use crate::source::{Globs, RelPath};
 use crate::store::Cache;
@@ -30,6 +36,7 @@ pub(crate) struct AiLayer {
     /// Sorted by path. A file that symlinks give several names is here once.
     documents: Vec<Document>,
     by_path: HashMap<String, usize>,
+    uses: Uses,
     pub(crate) skipped: Skipped,
 }
 
@@ -39,7 +46,8 @@ impl AiLayer {
         let (documents, skipped) =
             discover::documents(&Repo::new(tree, &Cache::off()), configured, max_file_size);
         let paths = documents.iter().map(|document| document.path.to_string());
-        Self { by_path: paths.zip(0..).collect(), documents, skipped }
+        let (by_path, uses) = (paths.zip(0..).collect(), Uses::of(tree, &documents));
+        Self { documents, by_path, uses, skipped }
     }
 
     pub(crate) fn documents(&self) -> &[Document] {
@@ -55,7 +63,7 @@ impl AiLayer {
     /// and so puts it in both layers.
     pub(crate) fn is_code(&self, path: &str) -> bool {
         self.get(path).is_none_or(|document| {
-            document.kind() == Kind::Imported && document.format != DocumentKind::Markdown
+            document.kind() == Kind::Imported && !markdown::is_markdown(path)
         })
     }
 

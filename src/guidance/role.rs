@@ -2,29 +2,24 @@
 
 use crate::source::RelPath;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
-pub(crate) enum Tool {
-    #[strum(serialize = "Claude Code")]
-    Claude,
-    Cline,
-    Codex,
-    #[strum(serialize = "GitHub Copilot")]
-    Copilot,
-    Cursor,
-    #[strum(serialize = "Gemini CLI")]
-    Gemini,
-    Kiro,
-    OpenCode,
-    Windsurf,
-}
-
-impl Tool {
-    pub(crate) fn name(self) -> &'static str {
-        self.into()
-    }
-}
-
+/// One of the files under `rules/agents/`, by its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Tool(pub(super) usize);
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Deserialize,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Kind {
     /// AGENTS.md and its kin, which are loaded whole for their folder.
     Instructions,

@@ -3,6 +3,7 @@
 
 pub(crate) mod ban;
 pub(crate) mod commit;
+pub(crate) mod copy;
 mod cues;
 mod episode;
 mod incident;

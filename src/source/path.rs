@@ -123,5 +123,11 @@ pub(crate) fn join(folder: &str, relative: &str) -> Option<String> {
 
 /// Whether the last names of `path` are `tail`.
 pub(crate) fn ends_with(path: &str, tail: &str) -> bool {
-    path.strip_suffix(tail).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    above(path, tail).is_some()
+}
+
+/// The folder from which `tail` leads to `path`.
+pub(crate) fn above<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
+    let rest = path.strip_suffix(tail)?;
+    rest.strip_suffix('/').or(rest.is_empty().then_some(rest))
 }

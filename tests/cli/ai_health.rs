@@ -1,5 +1,6 @@
 //! What is loaded, repeated, contradicted or vague in the AI layer.
 
+use crate::agent_tools::{assert_one, project_with, verdicts};
 use crate::project::{NONE, Project};
 
 fn found(rule: &str, files: &[(&str, &str)]) -> Vec<String> {
@@ -48,6 +49,78 @@ fn copies_may_differ_in_the_name_of_their_tool_and_in_nothing_else() {
         found("ai/duplicate", &[("AGENTS.md", text), ("CLAUDE.md", &drifted)]),
         ["CLAUDE.md:2:1"]
     );
+}
+
+#[test]
+fn a_copy_that_differs_on_purpose_is_only_a_note() {
+    let text = "Use tabs.\nTest first.\nName things well.\nCommit often.\nAsk early.\nLint last.\n";
+    let said = |original: &str, (path, copy): (&str, &str)| {
+        verdicts(&project_with(&[(original, text), (path, copy)]), "ai/duplicate")
+    };
+    let changed = text.replace("tabs", "spaces");
+    assert_one(&said("AGENTS.md", ("CLAUDE.md", &changed)), "warning", "has drifted");
+    let declared = format!("<!-- Adapted from AGENTS.md. -->\n{changed}");
+    let extended = format!("{text}\n## In Claude Code\n\nPlan first.\n");
+    for copy in [declared, extended] {
+        assert_one(&said("AGENTS.md", ("CLAUDE.md", &copy)), "note", "has drifted");
+    }
+    let command = (".cursor/commands/a.md", &*changed);
+    assert_one(&said(".claude/commands/a.md", command), "note", "has drifted");
+
+    let (original, copy) = (".agents/skills/a/SKILL.md", ".claude/skills/a/SKILL.md");
+    assert_one(&said(original, (copy, &changed)), "note", "has drifted");
+    let text: String = (0..9).map(|step| format!("Take step {step}.\n")).collect();
+    let longer = format!("{text}Sign it.\nTag it.\nPush it.\n");
+    let said = |other| verdicts(&project_with(&[(other, &text), (copy, &longer)]), "ai/duplicate");
+    assert_one(&said(original), "warning", "3 lines only here");
+    assert_eq!(said("docs/fr/skills/a/SKILL.md"), NONE);
+}
+
+#[test]
+fn repeating_is_a_warning_only_where_much_is_always_loaded_twice() {
+    let passage =
+        |n| format!("Before step {n}, run the whole test suite and then run the linter too.\n\n");
+    let three: String = (1..=3).map(passage).collect();
+    let said = |first: &str, (path, text): (&str, &str)| {
+        verdicts(
+            &project_with(&[(first, &format!("# Shop\n\nHello.\n\n{three}")), (path, text)]),
+            "ai/duplicate",
+        )
+    };
+    assert_one(&said("AGENTS.md", ("web/AGENTS.md", &three)), "warning", "is loaded too");
+    let always = format!("---\nalwaysApply: true\n---\n{three}");
+    assert_one(&said(".cursorrules", (".cursor/rules/a.mdc", &always)), "warning", "is loaded too");
+    for (first, path, text) in [
+        ("AGENTS.md", "web/AGENTS.md", passage(1)),
+        ("AGENTS.md", "web/AGENTS.md", format!("This is a copy of the top one.\n\n{three}")),
+        ("AGENTS.md", "templates/web/AGENTS.md", three.clone()),
+        ("AGENTS.md", "docs/fr/AGENTS.md", format!("# Shop\n\nBonjour.\n\n{three}")),
+        (".cursorrules", ".cursor/rules/a.mdc", always.replace("true", "false")),
+        (".roorules", ".roo/rules-debug/a.md", three.clone()),
+    ] {
+        assert_one(&said(first, (path, &text)), "note", "This repeats");
+    }
+}
+
+#[test]
+fn opposite_demands_that_may_each_have_their_case_are_only_a_note() {
+    let said = |files: &[(&str, &str)]| verdicts(&project_with(files), "ai/contradiction");
+    let (always, never) = ("Always mock the database.\n", "Never mock the database.\n");
+    assert_one(&said(&[("AGENTS.md", always), ("b/AGENTS.md", never)]), "warning", "is required");
+    let sections = format!("## Unit tests\n\n{always}\n## Slow tests\n\n{never}");
+    assert_one(&said(&[("AGENTS.md", &sections)]), "note", "is required");
+    let confined = format!("## When you test migrations\n\n{never}");
+    assert_one(&said(&[("AGENTS.md", always), ("b/AGENTS.md", &confined)]), "note", "is required");
+}
+
+#[test]
+fn a_value_that_may_be_a_sample_is_only_a_note() {
+    let header = "Authorization: Bearer q7Zx4Lm9Rt2Vb8Nc5Kd3Hs6W";
+    let said = |files: &[(&str, &str)]| verdicts(&project_with(files), "ai/secret");
+    assert_one(&said(&[("AGENTS.md", header)]), "warning", "bearer token");
+    assert_one(&said(&[("AGENTS.md", &format!("{header}..."))]), "note", "bearer token");
+    let bundle = [("skills/a/SKILL.md", ""), ("skills/a/references/api.md", header)];
+    assert_one(&said(&bundle), "note", "bearer token");
 }
 
 #[test]
@@ -154,7 +227,7 @@ fn an_imported_source_file_is_in_both_layers() {
             ),
         );
     }
-    project.write("CLAUDE.md", "See @src/a.js and @src/notes.md.\n");
+    project.write("CLAUDE.md", "See @src/a.js and @src/notes.md\n");
     let run = project.write("src/a.js", "TODO\n").write("src/notes.md", "TODO\n").check(&[]);
     assert_eq!(run.findings(), ["src/a.js:1:1 ai", "src/a.js:1:1 code", "src/notes.md:1:1 ai"]);
 }

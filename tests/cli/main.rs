@@ -10,6 +10,7 @@ mod project;
 
 mod absent_policy;
 mod adoption;
+mod agent_tools;
 mod ai_front_matter;
 mod ai_health;
 mod allows;

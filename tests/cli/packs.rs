@@ -9,7 +9,9 @@ fn built_in_rules() -> Vec<(String, toml::Table)> {
         let rule: toml::Table = std::fs::read_to_string(path).unwrap().parse().unwrap();
         (rule["id"].as_str().unwrap().to_owned(), rule)
     };
-    let files = files.filter(|path| !path.parent().unwrap().ends_with("rules/owners"));
+    let files = files.filter(|path| {
+        !["rules/agents", "rules/owners"].iter().any(|data| path.parent().unwrap().ends_with(data))
+    });
     let mut rules: Vec<_> = files.filter(|path| path.is_file()).map(read).collect();
     rules.sort_by(|a, b| a.0.cmp(&b.0));
     rules

@@ -27,7 +27,7 @@ impl Detected {
         let layer = AiLayer::of(tree, &Globs::default(), limits::CONTEXT);
         let roles = layer.documents().iter().flat_map(|document| &document.roles);
         let tools: BTreeSet<_> = roles.filter_map(|role| role.tool).collect();
-        let uses_claude = tools.contains(&Tool::Claude);
+        let uses_claude = Tool::named("claude-code").is_some_and(|tool| tools.contains(&tool));
         Self { packs, uses_claude, tools, guidance_files: layer.documents().len() }
     }
 

@@ -100,8 +100,7 @@ impl Case<'_> {
     fn targets(&self, starts: &[&str]) -> Option<Vec<String>> {
         let claim = self.claim;
         // Other tools leave an `@path` to the agent, which also tries it from the root.
-        let is_expanded =
-            matches!(self.reader.document.role().tool, Some(Tool::Claude | Tool::Gemini));
+        let is_expanded = self.reader.document.role().tool.is_some_and(Tool::expands_imports);
         let starts = if claim.form == Form::Import && is_expanded {
             &starts[..starts.len().min(1)]
         } else {

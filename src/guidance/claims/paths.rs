@@ -1,19 +1,10 @@
 //! Words that are, or may be, paths.
 
 use super::At;
+use crate::guidance::tools;
 use crate::prose::names::is_placeholder;
 use crate::source::{Span, path};
 
-/// Variables that agent tools set to the project's, the skill's or the plugin's folder.
-const HOME_VARIABLES: &[&str] = &[
-    "CLAUDE_PROJECT_DIR",
-    "CLAUDE_SKILL_DIR",
-    "CLAUDE_PLUGIN_ROOT",
-    "GEMINI_PROJECT_DIR",
-    "CURSOR_PROJECT_DIR",
-    "workspaceFolder",
-    "baseDir",
-];
 const EXTENSIONS: &str = "astro bash bat bzl c cc cfg cjs conf cpp cs csproj css cts dart ex exs go gradle graphql h hpp \
     html ini ipynb java js json json5 jsonc jsx kt kts lock lua md mdc mdx mjs mk mts nix php prisma proto ps1 py \
     pyi rb rs rst scala scss sh sln sql svelte swift tf toml ts tsx txt vue xml yaml yml zig";
@@ -104,7 +95,7 @@ impl PathClaim {
 
 fn below_home(written: &str) -> Option<&str> {
     let name = written.trim_start_matches(['$', '{']);
-    let rest = HOME_VARIABLES.iter().find_map(|variable| name.strip_prefix(variable))?;
+    let rest = tools::variables().find_map(|variable| name.strip_prefix(variable))?;
     rest.trim_start_matches(['}', '"', '\\']).strip_prefix('/')
 }
 

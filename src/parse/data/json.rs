@@ -19,20 +19,39 @@ const JSONC: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// What a reader forgives.
+#[derive(Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum JsonDialect {
+    Json,
+    JsonWithComments,
+    /// Trailing commas too.
+    #[default]
+    Jsonc,
+}
+
 /// Text without a value gives [`Value::Null`].
 pub(crate) fn parse_json(text: &str) -> Result<Node, DataError> {
+    parse_json_as(text, JsonDialect::Jsonc)
+}
+
+pub(crate) fn parse_json_as(text: &str, dialect: JsonDialect) -> Result<Node, DataError> {
+    let options = ParseOptions {
+        allow_comments: dialect != JsonDialect::Json,
+        allow_trailing_commas: dialect == JsonDialect::Jsonc,
+        ..JSONC
+    };
     super::check_size(text, b",:[", super::MAX_SEPARATORS)?;
-    let parsed =
-        jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC).map_err(|error| {
-            DataError {
-                span: error.range().start..error.range().end,
-                message: error.kind().to_string(),
-                over_limit: matches!(
-                    error.kind(),
-                    jsonc_parser::errors::ParseErrorKind::NestingDepthExceeded
-                ),
-            }
-        })?;
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(
+        |error| DataError {
+            span: error.range().start..error.range().end,
+            message: error.kind().to_string(),
+            over_limit: matches!(
+                error.kind(),
+                jsonc_parser::errors::ParseErrorKind::NestingDepthExceeded
+            ),
+        },
+    )?;
     Ok(parsed.value.map_or(Node { span: 0..0, value: Value::Null }, node))
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 pub(crate) use self::format::DataFormat;
-pub(crate) use self::json::parse_json;
+pub(crate) use self::json::{JsonDialect, parse_json, parse_json_as};
 pub(crate) use self::toml::parse_toml;
 pub(crate) use self::yaml::parse_yaml;
 use crate::source::Span;
