@@ -14,8 +14,9 @@ pub(super) fn compile(field: Field<'_>) -> Option<Matcher> {
 
 fn check_document(document: &Document) -> Vec<Hit> {
     let to_hit = |Secret { span, name, certainty }| {
-        // Reference material is full of made-up values, and a value that trails off is of no use.
+        // What teaches others is full of made-up values, and one that trails off is of no use.
         let is_sample = matches!(document.kind(), Kind::SkillFile | Kind::Linked | Kind::Template)
+            || document.role().is_published()
             || is_cut_short(document.text(), &span);
         let severity = if certainty == Certainty::Certain || document.is(Kind::Settings) {
             Severity::Error

@@ -9,6 +9,7 @@ use super::pointers::{self, Import};
 use super::{Invocation, Kind, Role, invocation, tools};
 use crate::parse::data::{self, DataError, Node};
 use crate::parse::markdown;
+use crate::parse::regions::Dialect;
 use crate::repo::{Answer, Unknown};
 use crate::source::{RelPath, Source, Span, path};
 use crate::tree::{Entry, Tree};
@@ -268,10 +269,8 @@ fn names_of(role: &Role) -> Vec<String> {
 
 /// Whether an imported file without a telling extension is a program's, such as a `Makefile`.
 fn is_for_a_program(file: &str) -> bool {
-    let name = path::file_name(file);
-    name.starts_with('.')
-        || name.ends_with("file")
-        || ["requirements", "constraints", "CMakeLists"].iter().any(|start| name.starts_with(start))
+    path::file_name(file).starts_with('.')
+        || Dialect::of(file).is_some_and(|it| it != Dialect::PlainText)
 }
 
 fn format_of(role: &Role) -> DocumentKind {

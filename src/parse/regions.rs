@@ -38,6 +38,7 @@ impl Dialect {
         Some(match kind {
             "md" | "markdown" | "mdx" | "mdc" | ".cursorrules" | ".windsurfrules"
             | ".clinerules" => Self::Markdown,
+            _ if name.starts_with(".roorules") => Self::Markdown,
             "txt"
                 if name.contains("requirements")
                     || name.contains("constraints")

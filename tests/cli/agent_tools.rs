@@ -152,6 +152,15 @@ fn servers_under_another_tools_key_are_unread() {
 }
 
 #[test]
+fn a_plugins_manifest_is_not_held_to_the_rules_of_settings() {
+    let manifest =
+        r#"{"mcpServers": {"a": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/a.js"]}}}"#;
+    let files = [("kit/.claude-plugin/plugin.json", manifest)];
+    assert_eq!(unloaded(&files), NONE);
+    assert_one(&verdicts(&project_with(&files), "ai/dead-path"), "error", "`a.js`");
+}
+
+#[test]
 fn hooks_that_never_run() {
     let sound = hook(r#"{"type": "command", "command": "true"}"#);
     let commented = sound.replace(r#""Stop""#, r#""_why": {"a": 1}, "note": "b", "Stop""#);
@@ -160,6 +169,7 @@ fn hooks_that_never_run() {
         (SETTINGS, sound.replace("Stop", "pre-commit"), "warning", "has no event `pre-commit`"),
         (SETTINGS, sound.replace("Stop", "stop"), "warning", "Did you mean `Stop`?"),
         (".gemini/settings.json", sound.clone(), "warning", "Gemini CLI has no event `Stop`"),
+        (".cursor/hooks.json", sound.clone(), "warning", "Did you mean `stop`?"),
         (".cursor/hooks.json", sound.replace("Stop", "afterLunch"), "note", "has no event"),
         (
             SETTINGS,

@@ -75,6 +75,11 @@ fn a_published_skill_must_satisfy_validators() {
     assert_one(&said(shipped, renamed, &manifest), "warning", "this published skill");
     assert_one(&said(shipped, extra, &manifest), "note", "under `metadata`");
     assert_one(&said(shipped, renamed, &[]), "note", "refuse this skill");
+    let inner = "skills/outer/deploy/SKILL.md";
+    assert_one(&said(inner, renamed, &[]), "warning", "this published skill");
+    let all = said(inner, renamed, &["skills/outer/SKILL.md"]);
+    assert!(all.iter().any(|it| it.starts_with("note") && it.contains("`ship`")), "{all:?}");
+    assert_one(&said("skills/_template/SKILL.md", renamed, &[]), "note", "refuse this skill");
 }
 
 #[test]

@@ -121,6 +121,7 @@ fn a_value_that_may_be_a_sample_is_only_a_note() {
     assert_one(&said(&[("AGENTS.md", &format!("{header}..."))]), "note", "bearer token");
     let bundle = [("skills/a/SKILL.md", ""), ("skills/a/references/api.md", header)];
     assert_one(&said(&bundle), "note", "bearer token");
+    assert_one(&said(&[("skills/a/SKILL.md", header)]), "note", "bearer token");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::finding::Severity;
 use crate::guidance::tools::format::{Effect, Format};
 use crate::guidance::{AiLayer, Document, Role, Tool, tools};
 use crate::matcher::Hit;
-use crate::source::Span;
+use crate::source::{Span, path};
 
 #[derive(Clone, Copy)]
 pub(super) struct Reading<'a> {
@@ -27,7 +27,8 @@ impl<'a> Reading<'a> {
         });
         let by_validators = document.roles.iter().filter_map(|role| {
             let format = tools::shared().formats.get(<&str>::from(role.kind))?;
-            let ceiling = if role.is_published() { Severity::Warning } else { Severity::Note };
+            let is_published = role.is_published() && !is_part_of_a_skill(layer, role);
+            let ceiling = if is_published { Severity::Warning } else { Severity::Note };
             Some(Self { document, role, tool: None, format, ceiling })
         });
         by_tools.chain(by_validators).collect()
@@ -68,6 +69,13 @@ impl<'a> Reading<'a> {
     pub(super) fn first_line(&self) -> Span {
         0..self.document.text().lines().next().map_or(0, str::len)
     }
+}
+
+/// What is installed is the outer skill, which sends the reader to this one.
+fn is_part_of_a_skill(layer: &AiLayer, role: &Role) -> bool {
+    let mut above =
+        path::ancestors(&role.path).skip(1).filter(|folder| folder.len() > role.base.len());
+    above.any(|folder| layer.get(&format!("{folder}/SKILL.md")).is_some())
 }
 
 pub(super) fn advise(hit: Hit, advice: &str) -> Hit {

@@ -74,11 +74,13 @@ fn check_event(loader: &Loader<'_>, event: &Member) -> Vec<Hit> {
         return Vec::new();
     }
     if !hooks.events.contains(key) {
-        let events = || hooks.events.iter().map(String::as_str);
-        let is_misspelt = events().any(|known| known.eq_ignore_ascii_case(key));
-        let may_be_new = hooks.second_hand && !is_misspelt && key.chars().all(char::is_alphabetic);
+        let is_close =
+            |it: &&str| strsim::osa_distance(&it.to_lowercase(), &key.to_lowercase()) < 3;
+        let meant = words::closest(key, hooks.events.iter().map(String::as_str)).filter(is_close);
+        let may_be_new =
+            hooks.second_hand && meant.is_none() && key.chars().all(char::is_alphabetic);
         let severity = if may_be_new { Severity::Note } else { Severity::Warning };
-        let advice = words::closest(key, events()).map(|meant| format!(" Did you mean `{meant}`?"));
+        let advice = meant.map(|meant| format!(" Did you mean `{meant}`?"));
         let message = format!(
             "{tool} has no event `{}`, so it never runs these hooks.{}",
             words::one_line(key, 80),

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 pub(crate) use self::place::Place;
 use self::profile::Profile;
 use super::role::{Kind, Role, Tool};
+use crate::prose::names;
 use crate::source::path;
 
 /// The stem and the text of each file.
@@ -99,7 +100,9 @@ impl Role {
     /// a plugin, or from where installers of skills look.
     pub(crate) fn is_published(&self) -> bool {
         let is_offered = self.path.starts_with("skills/") || self.path.as_str() == "SKILL.md";
-        self.kind == Kind::Skill && (is_offered || self.is_in_plugin())
+        self.kind == Kind::Skill
+            && (is_offered || self.is_in_plugin())
+            && !names::is_template(&self.path)
     }
 
     /// Whether its tool gets it from a plugin, and not from the project's own set-up.
