@@ -91,7 +91,7 @@ pub(super) fn draft(
         .filter(|rule| examples::passes(context, rule));
     let rule = rule.ok_or("its draft fails its own examples")?;
     let cache = Cache::off();
-    match overfit::of_rule(&context.gate(Options::new(&cache)), tree, &rule, true).first() {
+    match overfit::of_rule(&context.gate(Options::new(&cache)), tree, &rule).hits.first() {
         Some(hit) => Err(format!(
             "its draft is overfitted ({})",
             hit.message.as_deref().unwrap_or_default().trim_end_matches('.')

@@ -32,7 +32,7 @@ pub(crate) fn is_template(path: &str) -> bool {
 pub(crate) fn is_one_off(path: &str) -> bool {
     regex_is_match!(
         "(?i-u)(?:^|[/_.-])(?:hotfix|fix|repro|tmp|temp|workaround|hack|wip|incident|outage)\
-         (?:$|[/_.-])|/\\d{3,}[_-]",
+         (?:$|[/_.-])",
         path
     )
 }
@@ -52,11 +52,7 @@ mod tests {
             ),
             (is_record_of_the_past, &["CHANGELOG.md", "docs/adr/1.md"], &["docs/address.md"]),
             (is_template, &["PR_TEMPLATE.md", "/assets/a.md"], &["references/api.md"]),
-            (
-                is_one_off,
-                &["src/hotfix_cart.py", "db/0042_users.sql"],
-                &["src/prefix.py", "fixes/"],
-            ),
+            (is_one_off, &["src/hotfix_cart.py", "tmp/a.py"], &["src/prefix.py", "fixes/"]),
         ];
         for (question, yes, no) in table {
             yes.iter().for_each(|name| assert!(question(name), "{name}"));

@@ -3,6 +3,7 @@
 use lazy_regex::{Lazy, Regex, lazy_regex, regex};
 
 use super::incident::{is_made_up, tickets};
+use super::principle::tells_of_the_past;
 use crate::source::Span;
 
 static NUMBERED: Lazy<Regex> = lazy_regex!(
@@ -11,40 +12,36 @@ static NUMBERED: Lazy<Regex> = lazy_regex!(
 static COMMIT: Lazy<Regex> = lazy_regex!(r"(?-u)(?:^|[\s(`])([0-9a-f]{7,40})(?:$|[\s),.;:`])");
 /// Before the reference: it ends the instruction.
 static AWAITS: Lazy<Regex> = lazy_regex!(
-    "(?i-u)\\b(?:until|till|pending|awaiting|blocked (?:on|by)|waiting (?:on|for)|wait for|\
-     for the duration of|(?:still |currently )(?:an? |in )?(?:open|unmerged|draft)|\
-     (?:open|unmerged|draft|upcoming) (?:PR|pull request))(?:[\\s(\\[`*]+[\\w'-]+){0,5}[\\s(\\[`*]*$"
+    "(?i-u)\\b(?:(?:until|till|pending|awaiting|blocked (?:on|by)|wait(?:ing)? (?:on|for))\
+     (?: (?:the|PR|pull request|issue|ticket|upstream|fix|fixes|in|from|we|merge|land))*[\\s\\[`*]*|\
+     (?:open|unmerged|draft|upcoming) (?:PR|pull request)[\\s(\\[`*]*)$"
 );
-/// After it: the instruction hangs on its state.
-static STATE: Lazy<Regex> = lazy_regex!(
-    "(?i-u)^[\\s)\\]`*]*(?:lands|ships|merges|closes|is (?:still |not yet )?\
-     (?:open|merged|in review|pending|unmerged|in progress|done|resolved)|\
-     (?:has not|hasn't) (?:yet )?(?:landed|shipped|merged|been))\\b"
+/// After it: it is not settled yet.
+static IS_OPEN: Lazy<Regex> = lazy_regex!(
+    "(?i-u)^[\\s)\\]`*]*(?:is (?:still )?(?:open|in review|pending|unmerged|in progress)|\
+     (?:is not|isn't|has not|hasn't) (?:yet )?(?:been )?(?:landed|shipped|merged))\\b"
 );
-/// Before it: it is what the instruction acts on, or the only case that it covers.
-static OBJECT: Lazy<Regex> = lazy_regex!(
-    "(?i-u)\\b(?:revert|reverting|cherry-?pick(?:ing)?|rebase (?:on|onto)|reset to|\
-     roll(?:ing)? back(?: to)?|backport|reapply|(?:while|when) working on|as part of|scope of|\
-     (?:right|ready|correct|needed|only|reserved|frozen|done) for)\
-     (?: (?:commit|PR|pull request|ticket|issue))?[\\s`*\\[]*$"
+/// After it, in a clause that `CONDITION` opens: it will be.
+static SETTLES: Lazy<Regex> = lazy_regex!(
+    r"(?i-u)^[\s)\]`*]*(?:lands|ships|merges|(?:is|gets|has) (?:merged|landed|fixed|resolved))\b"
 );
-/// The sentence tells what happened, and instructs nobody.
-static PAST: Lazy<Regex> = lazy_regex!(
-    r"(?i-u)\b(?:was|were|had|used to|did|didn't|broke|learned|went|stayed|remained)\b"
-);
+static CONDITION: Lazy<Regex> = lazy_regex!(r"(?i-u)\b(?:until|till|once|when|after|before)\b");
+/// Before it: the reader is to do something with it, which can be done once.
+static OBJECT: Lazy<Regex> =
+    lazy_regex!(r"(?i-u)\b(?:revert|reverting|cherry-?pick(?:ing)?)(?: commit| PR)?[\s`*\[]*$");
 
 /// How an instruction hangs on a reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dependence {
     /// It holds until that is settled. The number is that of a pull request of this repository.
     Awaits(Option<u64>),
-    /// It acts on that, or covers only that.
+    /// It acts on that.
     IsAbout,
 }
 
 /// The references without which the sentence would not stand. Most only tell where a lesson came from.
 pub(crate) fn depended_on(text: &str) -> Vec<(Span, Dependence)> {
-    if !text.contains(|c: char| c.is_ascii_digit()) || PAST.is_match(text) {
+    if !text.contains(|c: char| c.is_ascii_digit()) {
         return Vec::new();
     }
     let numbered = NUMBERED.captures_iter(text).filter_map(|found| {
@@ -62,6 +59,7 @@ pub(crate) fn depended_on(text: &str) -> Vec<(Span, Dependence)> {
     numbered
         .chain(tickets(text).chain(commits).map(|span| (span, None)))
         .filter_map(|(span, number)| Some((span.clone(), dependence(text, &span, number)?)))
+        .filter(|_| !tells_of_the_past(text))
         .collect()
 }
 
@@ -76,8 +74,13 @@ fn dependence(text: &str, span: &Span, number: Option<u64>) -> Option<Dependence
     let link = after.strip_prefix("](").and_then(|rest| rest.split_once(')'));
     let (target, after) = link.unwrap_or(("", after));
     let clause = before.rsplit([';', ',', ':', '—']).next().unwrap_or_default();
-    if AWAITS.is_match(clause) || STATE.is_match(after) {
-        let is_elsewhere = regex!("[Uu]pstream").is_match(text) || target.contains("/issues/");
+    let will_settle = CONDITION.is_match(clause) && SETTLES.is_match(after);
+    if AWAITS.is_match(clause) || IS_OPEN.is_match(after) || will_settle {
+        // An issue is no pull request, and "React PR #12" is another project's.
+        let is_elsewhere = regex!("[Uu]pstream").is_match(text)
+            || target.contains("/issues/")
+            || regex!(r"(?:[Ii]ssue|\w's(?: PR)?| [A-Z][a-z]\w*(?: PR)?) [\[`*]*$")
+                .is_match(clause);
         return Some(Dependence::Awaits(number.filter(|_| !is_elsewhere)));
     }
     OBJECT.is_match(clause).then_some(Dependence::IsAbout)
@@ -87,6 +90,11 @@ fn dependence(text: &str, span: &Span, number: Option<u64>) -> Option<Dependence
 pub(crate) fn line_numbers(text: &str) -> impl Iterator<Item = (Span, usize)> {
     let all = regex!(r"(?i-u)\blines? ~?(\d{1,5})(?:(?:-|–| to )\d+)?\b").captures_iter(text);
     all.filter_map(|found| Some((found.get_match().range(), found[1].parse().ok()?)))
+}
+
+/// Whether the text gives the line that follows only roughly.
+pub(crate) fn is_rough(before: &str) -> bool {
+    regex!(r"(?i-u)(?:~|\b(?:around|about|near|roughly|approx\w*))[\s`.]*$").is_match(before)
 }
 
 #[cfg(test)]
@@ -106,6 +114,9 @@ mod tests {
             ("Revert abc1234 first.", None),
             ("Skip it until #1234 is merged.", None),
             ("Round once (PAY-310).", None),
+            ("Wait for the lock (#4417).", None),
+            ("PR #4417 merges the two queues, so do likewise.", None),
+            ("Pinned until Vite PR #4417 ships.", Some(("#4417", Awaits(None)))),
             ("It was slow until #4417.", None),
         ] {
             let first = depended_on(text).into_iter().next();

@@ -36,6 +36,11 @@ pub(crate) fn gives_an_example(text: &str) -> bool {
     )
 }
 
+/// Whether all that stands below this heading, at any depth, is shown as an example.
+pub(crate) fn heads_examples(heading: &str) -> bool {
+    regex_is_match!(r"(?i-u)\b(?:examples?|samples?|templates?|output|format)\b", heading)
+}
+
 /// Whether the text makes the file that it goes on to name something to read, and not to edit.
 pub(crate) fn tells_to_read(before: &str) -> bool {
     let mut all = before.split(|c: char| !c.is_alphabetic());

@@ -23,6 +23,71 @@ fn syntax(pattern: &str) -> String {
     format!("[syntax]\nlanguage = 'typescript'\nrule = {{ pattern = '{pattern}' }}\n")
 }
 
+/// Each repository of a file of cases, with its title.
+fn cases(name: &str) -> Vec<(String, Project)> {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/overfit").join(name);
+    let build = |case: &str| {
+        let (project, mut parts) = (Project::new(), case.split("\n--- "));
+        let title = parts.next().unwrap().to_owned();
+        for part in parts {
+            let (head, text) = part.split_once('\n').unwrap_or((part, ""));
+            match head.strip_prefix("commit ") {
+                Some(subject) => _ = project.commit(subject),
+                None => {
+                    _ = project.write(if head == "rule" { RULE } else { head }, format!("{text}\n"))
+                }
+            }
+        }
+        (title, project)
+    };
+    std::fs::read_to_string(file).unwrap().split("\n### ").skip(1).map(build).collect()
+}
+
+#[test]
+fn each_kind_of_overfitting_is_a_warning_that_names_it() {
+    let wrong = cases("overfitted.txt").into_iter().filter_map(|(title, project)| {
+        let run = check(&project);
+        let finding = serde_json::from_str::<serde_json::Value>(&run.stdout).unwrap_or_default();
+        let finding = &finding["findings"][0];
+        let said = format!("{} {}", finding["message"], finding["evidence"]).replace('\\', "");
+        let is_right =
+            finding["severity"] == "warning" && said.contains(title.split_once(": ").unwrap().1);
+        (!is_right).then(|| format!("{title}: {said} {}", run.stderr))
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), NONE);
+}
+
+#[test]
+fn what_is_the_point_of_a_rule_is_left_alone() {
+    let wrong = cases("sound.txt").into_iter().flat_map(|(title, project)| {
+        project.run(&["test"]).exits(0);
+        check(&project).messages().into_iter().map(move |message| format!("{title}: {message}"))
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), NONE);
+}
+
+#[test]
+fn a_shallow_clone_ties_no_rule_to_a_commit() {
+    let project = shop(&syntax("floor($A)"));
+    project.write("src/cart/checkout.ts", "floor(1);\n").commit("Start");
+    let rule = format!("files = ['src/cart/checkout.ts']\n{}", project.read(RULE));
+    project
+        .remove(RULE)
+        .write("src/cart/checkout.ts", "cents(1);\n")
+        .rule("s", &rule)
+        .commit("Fix");
+    check(&project).says("the commit that it was written for");
+    project.write(".git/shallow", project.git(&["rev-parse", "HEAD"]) + "\n");
+    assert_eq!(project.check(&["--select", "gc/overfit", "--no-cache"]).findings(), NONE);
+}
+
+#[test]
+fn no_repair_is_offered_that_would_spread_the_one_statements_replacement() {
+    let rest = "[repair]\nreplace = 'order.cents'\n";
+    let run = check(&shop(&(syntax("round(orderTotal, 2)") + rest))).says("catches 1 of 3");
+    assert!(run.json()["findings"][0]["repair"].is_null());
+}
+
 fn check(project: &Project) -> Run {
     project.check(&["--select", "gc/overfit"])
 }
@@ -33,8 +98,9 @@ fn a_copied_statement_is_shown_by_experiment_and_generalised_by_its_repair() {
     for matcher in [syntax("round(orderTotal, 2)"), text] {
         let rest = "[repair]\nreplace = 'cents(orderTotal)'\n[examples]\nbad = ['round(orderTotal, 2)']\ngood = ['round(x)']\n";
         let project = shop(&format!("{matcher}{rest}"));
-        let run =
-            check(&project).says("catches 1 of 3 instances").says("misses its own bad examples");
+        let run = check(&project)
+            .says("catches 1 of 3 instances")
+            .says("passes its examples, and finds 2 more");
         assert_eq!(run.json()["findings"][0]["severity"], "warning");
         project.run(&["fix", "--review", "--select", "gc/overfit"]).exits(0);
         assert_eq!(check(&project).findings(), NONE);
@@ -57,15 +123,6 @@ fn a_scope_drawn_round_one_file_is_widened() {
     project.check(&[]).says("catches 1 of 3 instances");
     project.run(&["fix", "--review", "--select", "gc/overfit"]).exits(0);
     assert!(project.read(RULE).contains("files = [\"src/**\"]"));
-}
-
-#[test]
-fn a_narrow_folder_with_siblings_outside_is_for_the_audit_unless_the_rule_explains_it() {
-    let project = shop(&format!("files = ['src/cart/**']\n{}", syntax("round($A, 2)")));
-    assert!(!project.check(&[]).stdout.contains("gc/overfit"));
-    project.run(&["audit"]).says("catches 2 of 3 instances");
-    project.write(RULE, project.read(RULE).replace("Money", "In the cart, money"));
-    assert_eq!(check(&project).findings(), NONE);
 }
 
 #[test]

@@ -1,21 +1,18 @@
 //! Rules and guidance that were fitted to one incident.
 
-mod particulars;
-mod pattern;
-mod prose;
-mod scope;
-mod trial;
+mod guidance;
+mod kin;
+mod rule;
 
 use rayon::prelude::*;
 
-use self::trial::Trial;
-use crate::finding::{Finding, Problem};
+use crate::finding::Problem;
 use crate::gate::Gate;
 use crate::health::context::Context;
 use crate::health::review::{Review, RuleHit};
-use crate::matcher::{Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
+use crate::matcher::{Check, Hit, Matcher, TreeContext, TreeMatcher};
 use crate::parse::fields::Field;
-use crate::repo::{Repo, Unknown};
+use crate::repo::Repo;
 use crate::rule::Rule;
 use crate::source::RelPath;
 use crate::tree::Tree;
@@ -24,6 +21,15 @@ pub(crate) const CHECK: &str = "overfit";
 
 /// Reads guidance in the scan, and switches on the review of rule files after it.
 struct Overfit;
+
+/// What was found out about one rule.
+#[derive(Default)]
+pub(crate) struct Judgement {
+    /// Each way in which it is overfitted, as a place in its file. A guess has a `ceiling`.
+    pub(crate) hits: Vec<Hit>,
+    /// What could not be judged.
+    pub(crate) problems: Vec<Problem>,
+}
 
 pub(crate) fn compile(field: Field<'_>) -> Option<Matcher> {
     field.table(&["check"])?;
@@ -46,47 +52,37 @@ impl Check for Overfit {
 
 impl TreeMatcher for Overfit {
     fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
-        prose::run(tree_context)
+        guidance::run(tree_context)
     }
 }
 
 pub(crate) fn review(context: &Context<'_>) -> Review {
     let rules: Vec<_> = context.own_rules().filter(|rule| context.is_wanted(rule)).collect();
-    let (gate, repo, is_thorough) = (context.gate, &context.repo, context.is_thorough(CHECK));
-    let judge_rule = |rule: &&Rule| {
+    let (gate, repo) = (context.gate, &context.repo);
+    let judge = |rule: &&Rule| {
         let was_scanned =
             gate.set.get(&rule.id).is_some_and(|scanned| std::ptr::eq(scanned, *rule))
                 && gate.options.paths.is_none()
                 && gate.options.focus.is_none();
         let found = context.found(rule);
         let found = was_scanned.then(|| [&found.reported[..], &found.suppressed].concat());
-        judge(gate, repo, rule, found.as_deref(), is_thorough)
+        rule::judge(gate, repo, rule, found.as_deref())
     };
-    let judged: Vec<_> = rules.par_iter().map(judge_rule).collect();
+    let judged: Vec<_> = rules.par_iter().map(judge).collect();
     let mut review = Review::default();
-    for (rule, (hits, unknown)) in rules.into_iter().zip(judged) {
+    for (rule, Judgement { hits, problems }) in rules.into_iter().zip(judged) {
         review.hits.extend(hits.into_iter().map(|hit| RuleHit::on(rule, hit)));
-        review.problems.extend(unknown.map(Problem::from));
+        review.problems.extend(problems);
     }
+    review.problems.extend(repo.history_failure().map(Problem::from));
     review
 }
 
-/// How `rule` is overfitted, if it is. It need not be one of the gate's.
-pub(crate) fn of_rule(gate: &Gate<'_>, tree: &Tree, rule: &Rule, is_thorough: bool) -> Vec<Hit> {
-    judge(gate, &Repo::new(tree, gate.options.cache), rule, None, is_thorough).0
-}
-
-/// With the reason why the matcher could not be judged, if it could not.
-fn judge(
-    gate: &Gate<'_>,
-    repo: &Repo<'_>,
-    rule: &Rule,
-    found: Option<&[&Finding]>,
-    is_thorough: bool,
-) -> (Vec<Hit>, Option<Unknown>) {
-    let trial = Trial { gate, repo, rule, document: rule.definition.document(), found };
-    let (copy, unknown) =
-        pattern::judge(&trial).map_or_else(|unknown| (None, Some(unknown)), |hit| (hit, None));
-    let hits = scope::judge(&trial, is_thorough).into_iter().chain(copy);
-    (hits.map(|hit| Hit { identity: Identity::MatchedText, ..hit }).collect(), unknown)
+/// Judges `rule` by the code and the history of `tree`. It need not be one of the gate's, nor be in
+/// the tree, but must have been read from a text: hits are spans of that.
+pub(crate) fn of_rule(gate: &Gate<'_>, tree: &Tree, rule: &Rule) -> Judgement {
+    let repo = Repo::new(tree, gate.options.cache);
+    let mut judgement = rule::judge(gate, &repo, rule, None);
+    judgement.problems.extend(repo.history_failure().map(Problem::from));
+    judgement
 }

@@ -3,6 +3,7 @@
 //! Nothing here walks the log. Each question probes a few commits of the first-parent chain, whose
 //! *age* is their distance from the head.
 
+mod occasion;
 mod paths;
 mod texts;
 mod witness;
@@ -15,6 +16,7 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::occasion::Occasion;
 pub(crate) use self::paths::Sought;
 use super::symbols::WordFilter;
 use super::{Answer, Repo, Unknown};

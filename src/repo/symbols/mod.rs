@@ -7,6 +7,7 @@ mod census;
 mod constructs;
 mod definition;
 mod search;
+mod standing;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ pub(crate) use self::census::Census;
 pub(super) use self::census::groups;
 pub(super) use self::constructs::{Construct, text_of};
 pub(crate) use self::definition::{Definition, DefinitionKind};
+pub(crate) use self::standing::Standing;
 pub(crate) use self::syntax::{Enclosing, enclosing, of_syntax};
 pub(crate) use self::words::MIN_LEN;
 pub(super) use self::words::WordFilter;

@@ -16,7 +16,7 @@ use crate::source::words::has_word;
 use crate::store::CacheKey;
 use crate::tree::{Entry, Kind, ReadError, limits};
 
-const PARSE_TIME: Duration = Duration::from_secs(15);
+pub(super) const PARSE_TIME: Duration = Duration::from_secs(15);
 
 /// The definitions in the texts that this run has read, by their content.
 #[derive(Default)]
