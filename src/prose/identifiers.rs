@@ -57,7 +57,8 @@ pub(crate) fn is_stock_message(text: &str) -> bool {
 /// Whether the strings that this function takes are for people to read.
 pub(crate) fn takes_a_message(function: &str) -> bool {
     has_word_among(
-        "print println printf puts log debug alert panic expect error errorf exception",
+        "print println printf puts log debug alert panic expect error errorf fatal fatalf \
+         exception",
         function,
     )
 }

@@ -27,7 +27,11 @@ pub(crate) fn mentions(text: &str, word: &str) -> bool {
 fn root(word: &str) -> &str {
     let endings = ["ging", "ger", "ged", "ing", "ies", "es", "ed", "s", "e", "y"];
     let mut roots = endings.iter().filter_map(|ending| word.strip_suffix(ending));
-    roots.find(|root| root.len() > 2).unwrap_or(word)
+    let root = roots.find(|root| root.len() > 2).unwrap_or(word);
+    // "Dropping" doubles its last letter.
+    root.strip_suffix(['p', 't', 'n'])
+        .filter(|rest| rest.ends_with(&root[rest.len()..]))
+        .unwrap_or(root)
 }
 
 pub(crate) fn is_plural(word: &str) -> bool {
@@ -51,23 +55,23 @@ pub(crate) fn points_at_its_place(principle: &str) -> bool {
 }
 
 /// The words by which a message confines itself to one place: "the audio thread must not …",
-/// "… in a service worker". A plural, as in "handlers must not …", speaks of many.
+/// "… in a service worker". A bare plural, as in "handlers must not …", speaks of many.
 pub(crate) fn place_words(message: &str) -> Vec<&str> {
     let forms = regex!(
         r"(?xm)
           ^(?: The\ (?<subject>[\w\ -]+?) | Code\ (?<qualified>(?:that|which|\w+ed)\b[\w\ -]*?) | (?<act>\w+ing) )
             \ (?:must|should|cannot|can|may|runs)(?:\ not|\ never)?\ (?<verb>\w+)
         | \b[Ii]n(?:side)?\ (?:an?|the)\ (?<within>[\w-]+(?:\ [\w-]+)?)(?:$|[.,:;])
-        | \b(?<here>here)\b"
+        | \b(?<here>here)\b
+        | ^(?<kind>[A-Z][\w-]+\ [a-z]+s)\ (?:must\ not|must\ never|cannot|may\ not)\ (?:[^b]|b[^e])"
     );
     // What must be done to something is about that thing, wherever it is.
     let found = forms
         .captures_iter(message)
         .filter(|it| it.name("verb").is_none_or(|verb| verb.as_str() != "be"));
-    let names = ["subject", "qualified", "act", "within", "here"];
+    let names = ["subject", "qualified", "act", "within", "here", "kind"];
     let phrases = found.filter_map(|it| names.iter().find_map(|name| it.name(name)));
-    let anywhere =
-        "code codebase application app project repository library production function loop";
+    let anywhere = "code codebase application app project repository library production function functions loop";
     let all = phrases.flat_map(|phrase| words::of_name(phrase.as_str()));
     all.filter(|word| !words::is_among(anywhere, word)).collect()
 }
@@ -97,6 +101,11 @@ pub(crate) fn weighs_a_value(principle: &str) -> bool {
         )
 }
 
+/// Whether it says that it holds for all of a kind.
+pub(crate) fn is_universal(message: &str) -> bool {
+    regex_is_match!(r"^(?:Every|Each|All)\b", message)
+}
+
 /// Whether it is about a position in a list.
 pub(crate) fn speaks_of_order(principle: &str) -> bool {
     Wording::of(&[principle])
@@ -112,6 +121,7 @@ mod tests {
         for (text, word, expected) in [
             ("Logging is slow", "log", true),
             ("Read the configuration", "config", true),
+            ("Dropping a table", "DROP", true),
             ("SHA-1 is broken", "sha1", true),
             ("Avoid `setTimeout`", "setTimeout", true),
             ("No database calls", "db", true),
@@ -131,6 +141,7 @@ mod tests {
             ("There is no window in a service worker.", "service worker"),
             ("No side effects here.", "here"),
             ("The error must be wrapped.", ""),
+            ("Interrupt handlers cannot lock.", "Interrupt handlers"),
             ("Handlers must not panic.", ""),
             ("Do not print in the application.", ""),
         ] {

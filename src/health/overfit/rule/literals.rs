@@ -3,7 +3,7 @@
 //! Most literals in rules are their point, so one counts only if its kind is open-ended and the rule
 //! shows that it is against the call, whatever the value.
 
-use lazy_regex::{regex_captures, regex_find, regex_is_match};
+use lazy_regex::{regex, regex_captures, regex_find, regex_is_match};
 
 use super::place::{self, Place};
 use super::spelling::Kind;
@@ -90,7 +90,9 @@ pub(super) fn particulars(trial: &Trial<'_>, written: &Written<'_>) -> Vec<Parti
             verdict => verdict == Verdict::Unshown,
         };
         // What is wrong with a format may be one of its verbs.
-        if let Some(verb) = regex_find!("%[a-z]", content).filter(|_| !needs_contrast) {
+        if let Some(verb) =
+            regex_find!("%[a-z]", content).filter(|verb| !needs_contrast && literal.replaces(verb))
+        {
             let shape = format!(r#"["'][^"']*{verb}[^"']*["']"#);
             return Some(new(Vec::from_iter(written.only(content, &shape))));
         }
@@ -193,8 +195,11 @@ impl Literal<'_> {
             .words()
             .filter(|word| !is_sentence || word.len() > 2)
             .partition(|word| intent.says(word));
+        // A command is known by its first word.
+        let is_command_said = !self.place.takers.iter().any(|it| identifiers::takes_a_message(it))
+            && self.words().next().is_some_and(|first| intent.says(first));
         match is_sentence {
-            true => said.len() >= unsaid.len() && !self.is_kept(),
+            true => (said.len() >= unsaid.len() || is_command_said) && !self.is_kept(),
             false => !said.is_empty() || intent.says(self.content),
         }
     }
@@ -210,12 +215,28 @@ impl Literal<'_> {
         self.trial.intent.accepted.iter().any(|code| self.is_in(code))
     }
 
+    /// Whether the rule asks for another verb of a format.
+    fn replaces(&self, verb: &str) -> bool {
+        let intent = &self.trial.intent;
+        let mut texts = intent.accepted.iter().chain([&intent.principle]);
+        texts.any(|text| regex!("%[a-z]").find_iter(text).any(|other| other.as_str() != verb))
+    }
+
     fn has_call(&self, code: &str) -> bool {
         self.place.takers.iter().any(|taker| words::has_word(code, taker))
     }
 
+    /// `disable("a")` for `enable("a")` is no other way to do the same.
     fn is_kept_without_call(&self) -> bool {
-        self.trial.intent.accepted.iter().any(|code| self.is_in(code) && !self.has_call(code))
+        let undoes = |code: &str| {
+            let mut takers = self.place.takers.iter();
+            takers.any(|taker| words::of_name(code).any(|word| prose::are_opposites(word, taker)))
+        };
+        self.trial
+            .intent
+            .accepted
+            .iter()
+            .any(|code| self.is_in(code) && !self.has_call(code) && !undoes(code))
     }
 
     /// Whether all accepted code does without the call. Some of it must have one of `marks`, if any.

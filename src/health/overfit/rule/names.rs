@@ -79,7 +79,10 @@ pub(super) fn particulars(trial: &Trial<'_>, written: &Written<'_>) -> Answer<Ve
             Role::Receiver if is_own_object => found.extend(field(trial, written, at)),
             _ if identifiers::is_customary(&token.text) => {
                 let is_kept = |path: &Particular| {
-                    written.place(at).is_in_call && trial.intent.keeps(&path.name)
+                    let last = path.name.rsplit('.').next().unwrap_or_default();
+                    written.place(at).is_in_call
+                        && trial.intent.keeps(&path.name)
+                        && !trial.intent.says(last)
                 };
                 found.extend(whole_path(trial, written, at).filter(is_kept));
             }
@@ -175,7 +178,13 @@ fn spellings_of(name: &str) -> String {
 fn whole_path(trial: &Trial<'_>, written: &Written<'_>, at: usize) -> Option<Particular> {
     let (tokens, end) = (&written.tokens, place::path_end(&written.tokens, at));
     let name: String = tokens[at..=end].iter().map(|token| token.text.as_str()).collect();
-    let is_passed = written.place(at).is_in_call || place::text(tokens, end, 3) == "(";
+    let is_passed = written.place(at).is_in_call
+        || place::text(tokens, end, 3) == "("
+        || words::is_among(": {", place::text(tokens, at, -1));
+    // The field that a result is stored in, if the good examples store theirs there too.
+    let is_target = place::text(tokens, end, 1) == "="
+        && tokens[end..].iter().any(|token| token.text == "(")
+        && trial.intent.keeps(&name);
     let is_subject = tokens[at + 1..=end].iter().any(|token| {
         token.kind == Kind::Name
             && (trial.intent.says_all(&token.text) || identifiers::is_credential(&token.text))
@@ -183,7 +192,7 @@ fn whole_path(trial: &Trial<'_>, written: &Written<'_>, at: usize) -> Option<Par
     let is_kept = written.place(at).is_in_call && trial.intent.keeps(&name);
     let (span, opening) =
         (tokens[at].span.start..tokens[end].span.end, written.anything(&name, r"[\w.]+"));
-    (end > at && is_passed && (is_kept || !is_subject))
+    (end > at && (is_passed || is_target) && (is_kept || !is_subject))
         .then(|| Particular::new(span, "the value", &name, vec![opening]))
 }
 

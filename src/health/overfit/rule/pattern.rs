@@ -9,7 +9,7 @@ use super::written::{Form, Opening, Particular, Written};
 use super::{literals, names, occasion, plain_text};
 use crate::finding::Finding;
 use crate::matcher::Hit;
-use crate::prose::{self, Incident};
+use crate::prose::{self, Incident, identifiers};
 use crate::repo::Answer;
 use crate::rule::Definition;
 use crate::source::{Span, words};
@@ -70,7 +70,11 @@ impl Experiment<'_> {
                 None => hit,
             }
         };
-        let wider = [self.with_any_arguments(&freed), self.with_any_body(&freed)];
+        let wider = [
+            self.with_any_arguments(&freed),
+            self.with_any_body(&freed),
+            self.without_target(&freed),
+        ];
         for freed in std::iter::once(&freed).chain(wider.iter().flatten()) {
             let missed = self.missed(&self.definition(freed))?;
             if !missed.is_empty() {
@@ -158,8 +162,9 @@ impl Experiment<'_> {
         });
         // Otherwise the argument that the call lacks may be the point.
         let callee = written.place(at).takers.pop()?;
+        let is_pause = identifiers::takes_a_duration(&callee);
         let intent = &self.trial.intent;
-        if !is_open || intent.accepted.is_empty() && !intent.says_any(&callee) {
+        if !is_pause && (!is_open || intent.accepted.is_empty() && !intent.says_any(&callee)) {
             return None;
         }
         let span = tokens[open].span.end..tokens[close].span.start;
@@ -180,6 +185,20 @@ impl Experiment<'_> {
                 body.iter().any(|it| it.kind == Kind::Name && self.trial.intent.says_all(&it.text));
             (overlap(&span, &particular.span) && !is_said)
                 .then(|| covering(freed, Particular { span, ..particular.clone() }, "$$$GUARDED"))
+        })
+    }
+
+    /// Also leaves out the assignment of a call's result to a local.
+    fn without_target(&self, freed: &Freed) -> Option<Freed> {
+        freed.iter().find_map(|(particular, _)| {
+            let tokens = &self.strings[particular.string].tokens;
+            let start = usize::from(words::is_among("var let const", &tokens.first()?.text));
+            let at = tokens.iter().position(|token| words::is_among("= :=", &token.text))?;
+            let is_target = at > start
+                && particular.span == (tokens[start].span.start..tokens[at - 1].span.end)
+                && tokens[at..].iter().any(|token| token.text == "(");
+            let span = tokens[0].span.start..tokens.get(at + 1)?.span.start;
+            is_target.then(|| covering(freed, Particular { span, ..particular.clone() }, ""))
         })
     }
 
@@ -251,6 +270,7 @@ impl Experiment<'_> {
                     (written.form == Form::Pattern || self.trial.rule.table == "text")
                         && words::has_word(text, &particular.name)
                         && !opening.text.starts_with("$$$")
+                        && !opening.text.is_empty()
                 })
         };
         freed.iter().all(fits).then(|| self.edits(freed))

@@ -117,6 +117,9 @@ fn role(tokens: &[Token], at: usize) -> Role {
     {
         return Role::Assigned;
     }
+    if is_among("var let const", before) && after != "=" {
+        return Role::Assigned;
+    }
     // `shell=True` and `debug = True` name a setting; `result = eval(…)` only keeps a value.
     let mut rest = tokens[at + 1..].iter().skip_while(|it| it.kind != Kind::Mark || it.text == ",");
     let is_target = is_among(", = :=", after) && !is_among("( [", bracket);

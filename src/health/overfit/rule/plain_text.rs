@@ -60,6 +60,11 @@ pub(super) fn particulars(trial: &Trial<'_>, written: &Written<'_>) -> Vec<Parti
     }
     let names = names_in_text(trial, code).filter(|part| !is_said(part));
     found.extend(names.map(|part| particular(part, "the name", r"[a-z][\w./-]*")));
+    let remark = regex!(r"(?://|#) ?(?:@[\w-]+|[A-Z]{3,}):?((?: [a-z]+){2,})$").captures(code);
+    let remark = remark
+        .and_then(|found| Some(found.get(1)?.range()))
+        .filter(|part| !is_said(part) && !identifiers::is_stock_message(&code[part.clone()]));
+    found.extend(remark.map(|part| particular(part, "the remark", r"\b")));
     let variables = regex!(r"\$\{?([A-Z][A-Z_]+)\b").captures_iter(code).filter_map(|it| it.get(1));
     let variables = variables.filter(|name| {
         intent.keeps(name.as_str())

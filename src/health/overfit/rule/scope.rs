@@ -67,7 +67,9 @@ impl<'a> Narrow<'a> {
         let globs = rule.scope.files.patterns();
         // What a package may depend on is its own boundary. The other tables name their own files.
         let judges_each_file = match rule.table.as_str() {
-            "text" | "syntax" | "symbol" | "data" | "markdown" => true,
+            "text" | "syntax" | "symbol" | "markdown" => true,
+            // One file's setting may well differ from its neighbours'.
+            "data" => !trial.has_any("equals") || principle::is_universal(&trial.intent.message),
             "imports" => trial.has_any("ban ban_packages"),
             "layout" => trial.has_any("name case max_lines max_bytes companion"),
             "dependency" => trial.has_any("pinned version inherited"),
@@ -252,7 +254,8 @@ impl<'a> Narrow<'a> {
     /// Any file fails a requirement that was not meant for it. So some other file must meet it.
     fn is_customary(&self, glob: &str, missed: &[Finding]) -> bool {
         let (trial, rule) = (self.trial, self.trial.rule);
-        let is_requirement = trial.has_any("required has contains companion headings title");
+        let is_requirement = trial.has_any("required has contains companion headings title")
+            && !principle::is_universal(&trial.intent.message);
         let meets = |file: &str, globs: &Globs| {
             globs.is_match(file)
                 && rule.matcher.check().reads(file)
