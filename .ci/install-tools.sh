@@ -30,4 +30,12 @@ export GITHUB_GRAPHQL=$TOOLS/graphql/node_modules/@octokit/graphql-schema/schema
 [[ -x $TOOLS/eslint/node_modules/.bin/eslint ]] ||
   npm install --silent --ignore-scripts --prefix "$TOOLS/eslint" eslint@10.17.0
 
+[[ -x $TOOLS/owners/node_modules/.bin/tsc ]] ||
+  npm install --silent --ignore-scripts --prefix "$TOOLS/owners" \
+    @biomejs/biome@2.6.11 oxlint@1.99.0 typescript@7.1.2
+
+[[ -x $TOOLS/golangci/bin/golangci-lint ]] ||
+  micromamba create --quiet --yes --prefix "$TOOLS/golangci" --channel conda-forge golangci-lint=2.12.2
+
+export PATH="$TOOLS/owners/node_modules/.bin:$TOOLS/golangci/bin:$PATH"
 export PATH="$TOOLS/python/bin:$TOOLS/conda/bin:$TOOLS/go/bin:$TOOLS/eslint/node_modules/.bin:$PATH"

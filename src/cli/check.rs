@@ -55,7 +55,7 @@ struct ChangeArgs {
     #[arg(long, requires = "since")]
     accept_policy_change: bool,
 
-    /// Prove each retirement to a linter again, by running that linter in a copy
+    /// Test each retirement to a linter again, by running that linter in a copy
     #[arg(long, requires = "since")]
     run_commands: bool,
 

@@ -46,7 +46,10 @@ fn page(rule: &Rule) -> String {
         rule.owners.iter().map(|owner| format!("{} {}", owner.tool, owner.check)).collect();
     let retired = rule.tombstone().map(|record| match &record.successor {
         Successor::Obsolete(reason) => format!("on {}, as obsolete: {reason}", record.date),
-        successor => format!("on {}, to {}", record.date, successor.describe()),
+        successor => {
+            let word = record.word.as_ref().map(|reason| format!(", on someone's word: {reason}"));
+            format!("on {}, to {}{}", record.date, successor.describe(), word.unwrap_or_default())
+        }
     });
     let mut facts = vec![
         ("Matcher", format!("[{}]", rule.table)),

@@ -3,6 +3,7 @@
 use super::Exit;
 use super::args::{EnvironmentArgs, ScanArgs};
 use super::output;
+use crate::finding::Basis;
 use crate::retire::{self, Refused, Retirer};
 use crate::rule::{self, Retirement, Rule, Status, Successor};
 use crate::session::{Failure, Selection, Session};
@@ -10,9 +11,10 @@ use crate::source::{RelPath, words};
 use crate::tree::{self, limits};
 use crate::{report, store};
 
-/// Retire a rule that something stronger is proved to cover
+/// Retire a rule that something stronger is shown to cover
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  goldsweep retire no-print --run-commands\n  \
+    goldsweep retire no-print --to ruff:T201 --on-my-word 'Our build server runs it.'\n  \
     goldsweep retire no-old-api --obsolete 'The old API was shut down.'")]
 pub(super) struct Args {
     /// The rule's id
@@ -28,6 +30,14 @@ pub(super) struct Args {
     /// Retire it without an owner, because the principle no longer holds
     #[arg(long, value_name = "REASON", conflicts_with = "run_commands")]
     obsolete: Option<String>,
+
+    /// Retire it to a tool without a test, because you know that the tool covers it
+    #[arg(long, value_name = "REASON", conflicts_with_all = ["run_commands", "obsolete"])]
+    on_my_word: Option<String>,
+
+    /// That tool, if the rule and the repository leave a choice
+    #[arg(long, value_name = "TOOL[:CHECK]", requires = "on_my_word")]
+    to: Option<String>,
 
     /// Say what would happen, and change nothing
     #[arg(long)]
@@ -46,6 +56,13 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
             "Say why the principle no longer holds.",
         ));
     }
+    let word = args.on_my_word.as_deref().map(|reason| words::one_line(reason, 2000));
+    if word.as_deref() == Some("") {
+        return Err(Failure::new(
+            "--on-my-word needs a reason",
+            "Say how you know that the tool covers the rule.",
+        ));
+    }
     let asked = Selection { select: vec![args.id.clone()], ..args.scan.rules.selection(&[]) };
     let mut session = Session::open_for_review(&args.scan.options(), &asked)?;
     session.collector.runs_commands = args.run_commands;
@@ -56,9 +73,12 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let gate = session.gate();
     let outcome = gate.check(&session.tree);
     let retirer = Retirer::new(&session.collector, &gate, &session.tree, &outcome);
-    let record = match reason
-        .map_or_else(|| retirer.prove(rule), |reason| Ok(retirer.obsolete(rule, &reason)))
-    {
+    let record = match (reason, word) {
+        (Some(reason), _) => Ok(retirer.obsolete(rule, &reason)),
+        (None, Some(reason)) => retirer.on_word(rule, args.to.as_deref(), &reason),
+        (None, None) => retirer.prove(rule),
+    };
+    let record = match record {
         Ok(record) => record,
         Err(refused) => return refuse(rule, &refused),
     };
@@ -100,13 +120,17 @@ fn own_file<'a>(session: &Session, rule: &'a Rule) -> Result<&'a RelPath, Failur
 fn refuse(rule: &Rule, refused: &Refused) -> Result<Exit, Failure> {
     let verb = if rule.tombstone().is_some() { "renewed" } else { "retired" };
     let mut lines =
-        vec![format!("`{}` was not {verb}: no stronger owner is proved to cover it.", rule.id)];
+        vec![format!("`{}` was not {verb}: no stronger owner is shown to cover it.", rule.id)];
     lines.extend(refused.reasons.iter().map(|reason| format!("  {reason}")));
     lines.extend(
         refused.problems.iter().map(|problem| format!("  {}", report::problem_line(problem))),
     );
-    lines.push(
-        "Finding nothing is no reason to retire a rule. If its principle no longer holds, pass --obsolete REASON.".to_owned(),
+    if rule.takes_allows && !refused.reasons.is_empty() {
+        lines.push(
+            "If you know that a tool covers it all the same, pass --on-my-word REASON.".to_owned(),
+        );
+    }
+    lines.push( "Finding nothing is no reason to retire a rule. If its principle no longer holds, pass --obsolete REASON.".to_owned(),
     );
     say(&lines)?;
     Ok(if refused.problems.iter().any(|problem| problem.kind.fails_run()) {
@@ -128,6 +152,10 @@ fn account(session: &Session, rule: &Rule, record: &Retirement, is_dry: bool) ->
             }
             (false, false) => format!("Retired `{id}` {how}, in {}.", rule.file.name),
         }];
+    lines.extend(match record.basis() {
+        Some(Basis::Test) => Some("  That was tested, which is no proof:".to_owned()),
+        _ => record.word.as_ref().map(|reason| format!("  It rests on your word: {reason}")),
+    });
     lines.extend(record.evidence.iter().map(|remark| format!("  {}", remark.text)));
     lines.extend(
         record.problems.iter().map(|problem| format!("  {}", report::problem_line(problem))),
@@ -137,6 +165,8 @@ fn account(session: &Session, rule: &Rule, record: &Retirement, is_dry: bool) ->
         lines.extend(
             orphans.map(|orphan| format!("`{}` was retired to it, and runs again.", orphan.id)),
         );
+    } else if record.successor.tool().is_some() {
+        lines.push("The rule runs again by itself if its owner changes, or lets a violation onto the default branch.".to_owned());
     } else {
         lines.push("The rule runs again by itself if its owner changes.".to_owned());
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use identity::{CredentialHash, TextHash, assign_fingerprints};
 pub(crate) use need::{Need, NeedKind};
 pub(crate) use problem::{Problem, ProblemKind};
-pub(crate) use verdict::{Strength, Verdict};
+pub(crate) use verdict::{Basis, Strength, Verdict};
 
 use crate::source::{Copied, Position, RelPath, Span};
 

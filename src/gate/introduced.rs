@@ -130,6 +130,19 @@ impl Change<'_> {
         Introduced { outcome, baselined }
     }
 
+    /// What `rule` finds in the head and not in the base, even if it is retired. `None` if the base
+    /// cannot be read.
+    pub(crate) fn new_findings(&self, gate: Gate<'_>, rule: &Rule) -> Option<Vec<Finding>> {
+        let focus = Paths(self.changed.iter().map(RelPath::to_string).collect());
+        let gate = Gate { options: Options { focus: Some(&focus), ..gate.options }, ..gate };
+        let [before, Outcome { mut findings, .. }] =
+            [&self.base, self.head].map(|tree| gate.findings_with(tree, &[rule]));
+        self.put_untouched_first(&mut findings);
+        let pairs = self.pair_with_base(gate.set, &before.findings, &findings);
+        let new = findings.into_iter().zip(pairs).filter(|(_, old)| old.is_none());
+        (!before.is_incomplete()).then(|| new.map(|(finding, _)| finding).collect())
+    }
+
     /// A rule that follows a definition to another file or module finds none of its uses at the
     /// base. There they are what the base's own version of the rule finds.
     fn add_former_uses(&self, gate: Gate<'_>, base_rules: &RuleSet, before: &mut Outcome) {

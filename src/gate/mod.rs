@@ -75,7 +75,7 @@ impl<'a> Gate<'a> {
     }
 
     /// What `rules` find that no allow or exemption covers. Nothing is reviewed.
-    fn findings_with(&self, tree: &Tree, rules: &[&Rule]) -> Outcome {
+    pub(crate) fn findings_with(&self, tree: &Tree, rules: &[&Rule]) -> Outcome {
         let mut outcome = scan::scan_with(tree, self.set, rules, self.options);
         suppress::Suppressions::read(self, tree, &mut outcome).apply(&mut outcome.findings);
         outcome

@@ -7,7 +7,7 @@ use super::{reviews, tombstone};
 use crate::finding::{Evidence, Finding, Strength, Verdict};
 use crate::gate::{Baseline, Gate};
 use crate::health::Context;
-use crate::rule::{Rule, Status};
+use crate::rule::{Retirement, Rule, Status};
 use crate::scan::Outcome;
 use crate::source::words;
 use crate::tree::Tree;
@@ -116,6 +116,7 @@ fn verdict(
         status: rule.status.name(),
         verdict: verdict.to_owned(),
         strength,
+        basis: strength.and_then(Strength::basis).or(rule.tombstone().and_then(Retirement::basis)),
         findings: found.reported.len(),
         suppressed: found.suppressed.len(),
         evidence,

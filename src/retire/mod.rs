@@ -2,12 +2,14 @@
 
 mod audit;
 mod collector;
+mod on_word;
 mod owner;
 mod proposal;
 mod record;
 mod redundant;
 mod retirer;
 mod reviews;
+mod to_rule;
 mod tombstone;
 mod watch;
 
@@ -17,4 +19,4 @@ pub(crate) use self::proposal::Proposals;
 pub(crate) use self::record::rewrite;
 pub(crate) use self::retirer::{Refused, Retirer};
 pub(crate) use self::reviews::{checks, needs_all_rules};
-pub(crate) use self::tombstone::reactivate;
+pub(crate) use self::tombstone::{backstop, reactivate};

@@ -67,6 +67,9 @@ fn table(record: &Retirement) -> String {
         }
         Successor::Obsolete(reason) => format!("obsolete = {}", string(reason)),
     });
+    lines.extend(record.word.iter().map(|reason| format!("word = {}", string(reason))));
+    lines.extend(record.findings.map(|count| format!("findings = {count}")));
+    lines.extend((!record.steps.is_empty()).then(|| format!("steps = {}", list(&record.steps))));
     lines.extend((record.was == Status::Trial).then(|| "was = \"trial\"".to_owned()));
     if !record.evidence.is_empty() {
         let items: String =

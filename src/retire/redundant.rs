@@ -66,14 +66,14 @@ fn by_tool(
             let (successor, evidence) = claims.get(&rule.id)?.clone();
             let setup = retirer.tools.named(successor.tool()?)?;
             let evidence = evidence.into_iter().map(Remark::stored).collect();
-            retirer.to_tool(setup, rule, successor, evidence)
+            retirer.to_tested(setup, rule, successor, evidence)
         }
         Purpose::Gate | Purpose::Audit(_) => return unasked(retirer, rule),
     };
     match answer {
         Ok(record) => {
             review.problems.extend(record.problems.iter().cloned());
-            Some(proved(rule, record))
+            Some(tested(rule, record))
         }
         Err(refused) => {
             refused.reasons.into_iter().for_each(|reason| review.note(rule, reason));
@@ -90,15 +90,15 @@ fn unasked(retirer: &Retirer<'_>, rule: &Rule) -> Option<RuleHit> {
         "Whether {} ({}) covers `{}` is unknown. `goldsweep audit --run-commands` asks it.",
         owner.tool, owner.check, rule.id
     );
-    let why = Evidence::new("The rule names it as an owner, and settings are no proof.");
+    let why = Evidence::new("The rule names it as an owner, and settings alone show nothing.");
     Some(hits::hit(rule, Strength::Unknown, message, vec![why]))
 }
 
-fn proved(rule: &Rule, record: Retirement) -> RuleHit {
+fn tested(rule: &Rule, record: Retirement) -> RuleHit {
     let (id, owner) = (&rule.id, record.successor.describe());
     let message = format!(
-        "`{id}` is redundant (proved): {owner} covers it. Run `goldsweep retire {id} --run-commands`."
+        "`{id}` is redundant (tested): {owner} covers it. Run `goldsweep retire {id} --run-commands`."
     );
     let evidence = record.evidence.iter().map(|remark| Evidence::new(&remark.text)).collect();
-    hits::hit(rule, Strength::Proved, message, evidence).proposing(record)
+    hits::hit(rule, Strength::Tested, message, evidence).proposing(record)
 }

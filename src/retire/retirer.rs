@@ -1,6 +1,4 @@
-//! Proves that something stronger covers a rule, and records it.
-
-use std::collections::BTreeMap;
+//! Proves or tests that something stronger covers a rule, and records it.
 
 use super::collector::Collector;
 use super::owner::{self, Answer, Setup, Tools};
@@ -8,15 +6,11 @@ use super::watch;
 use crate::finding::{Problem, ProblemKind};
 use crate::gate::Gate;
 use crate::health::Context;
-use crate::health::inclusion::{Gap, Index, Profile};
-use crate::health::redundant::{by_rule, hits, observed};
+use crate::health::redundant::hits;
 use crate::rule::{Remark, Retirement, Rule, Status, Successor};
 use crate::scan::Outcome;
 use crate::source::words;
 use crate::tree::Tree;
-
-/// How many rules that nearly cover one are named in a refusal.
-const MAX_NEAR_MISSES: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct Refused {
@@ -26,6 +20,8 @@ pub(crate) struct Refused {
     pub(crate) problems: Vec<Problem>,
     /// An owner may cover the rule all the same.
     pub(super) is_inconclusive: bool,
+    /// The tool passed its trial, and only a step of CI is lacking.
+    pub(super) lacks_step: bool,
 }
 
 impl Refused {
@@ -55,7 +51,7 @@ impl<'a> Retirer<'a> {
         }
     }
 
-    /// The record of a retirement to the first owner that is proved to cover `rule`.
+    /// The record of a retirement to the first owner that is shown to cover `rule`.
     pub(crate) fn prove(&self, rule: &Rule) -> Result<Retirement, Refused> {
         let mut reasons = match self.by_rule(rule) {
             Ok(record) => return Ok(record),
@@ -91,11 +87,18 @@ impl<'a> Retirer<'a> {
             // A record that names a rule is proved on every run, or it would be out of date.
             Successor::Rule(_) => Ok(()),
             Successor::Obsolete(reason) => Err(format!("It is called obsolete: {reason}")),
+            _ if record.word.is_some() => Err(format!(
+                "It rests on someone's word: {}",
+                record.word.as_deref().unwrap_or_default()
+            )),
             _ if !self.runs_commands => {
-                Err("Recorded evidence is only text; `check --run-commands` proves it again."
+                Err("Recorded evidence is only text; `check --run-commands` tests it again."
                     .to_owned())
             }
             successor => match self.by_tool(rule, successor.tool()) {
+                Ok(new) if new.steps != record.steps => {
+                    Err("Its record does not name the CI steps that block. Renew it.".to_owned())
+                }
                 Ok(new)
                     if std::mem::discriminant(&new.successor)
                         == std::mem::discriminant(successor) =>
@@ -110,71 +113,15 @@ impl<'a> Retirer<'a> {
         }
     }
 
-    fn by_rule(&self, rule: &Rule) -> Result<Retirement, Vec<String>> {
-        let context = &self.context;
-        let others = by_rule::in_force(context.set)
-            .into_iter()
-            .filter(|other| other.id != rule.id && !other.is_retired_to(rule));
-        let others: Vec<_> = others.map(|other| Profile::of(other, context.gate.today)).collect();
-        let narrow = Profile::of(rule, context.gate.today);
-        let mut order = Index::new(&others).candidates(&narrow);
-        let likely = order.len();
-        // A rule that shares a finding or an example is worth an explanation.
-        let found = observed::Sightings::of(context.found(rule).reported.iter().copied());
-        let is_near = |other: &Rule| {
-            context.found(other).reported.iter().any(|finding| found.misses(&[finding]).is_none())
-                || other.table == rule.table && observed::flags_an_example(context, rule, other)
-        };
-        order.extend((0..others.len()).filter(|at| !order.contains(at)).collect::<Vec<_>>());
-        let mut reasons = Vec::new();
-        for (rank, wide) in order.into_iter().map(|at| &others[at]).enumerate() {
-            let other = wide.rule;
-            if rank >= likely && (reasons.len() >= MAX_NEAR_MISSES || !is_near(other)) {
-                continue;
-            }
-            let shortfall =
-                match (narrow.is_within(wide), observed::allowed_away(context, rule, other)) {
-                    (Err(Gap::Matcher(_) | Gap::Scope(_) | Gap::Severity | Gap::Allows), _)
-                        if !is_near(other) && narrow.is_unlike(wide) =>
-                    {
-                        continue;
-                    }
-                    (Err(gap @ Gap::Matcher(_)), _) => {
-                        match observed::missed_example(context, rule, other) {
-                            Some(number) => format!("does not flag bad example {number}"),
-                            None => gap.describe(),
-                        }
-                    }
-                    (Err(gap), _) => gap.describe(),
-                    (Ok(()), _) if other.status < former_status(rule) => {
-                        "is only on trial".to_owned()
-                    }
-                    (Ok(()), Some((file, line))) => {
-                        format!("is allowed at {file}:{line}, where this rule is not")
-                    }
-                    (Ok(()), None) => return Ok(self.to_rule(rule, other)),
-                };
-            reasons.push(format!("`{}` {shortfall}.", other.id));
-        }
-        reasons.truncate(MAX_NEAR_MISSES);
-        Err(reasons)
-    }
-
     fn record(&self, rule: &Rule, successor: Successor, evidence: Vec<Remark>) -> Retirement {
-        let (date, was) = (self.context.gate.today, former_status(rule));
         Retirement {
-            date,
-            successor,
-            was,
             evidence,
-            watch: BTreeMap::new(),
-            lost: Vec::new(),
-            problems: Vec::new(),
+            ..Retirement::new(self.context.gate.today, successor, former_status(rule))
         }
     }
 
     /// The tools that the rule names, then those that the repository uses on any of `files`.
-    fn candidates(&self, rule: &Rule, files: &[&str]) -> Vec<&Setup> {
+    pub(super) fn candidates(&self, rule: &Rule, files: &[&str]) -> Vec<&Setup> {
         let is_candidate = |setup: &&Setup| {
             is_named(rule, setup) || setup.is_in_use() && files.iter().any(|file| setup.reads(file))
         };
@@ -206,47 +153,70 @@ impl<'a> Retirer<'a> {
             if only.is_some_and(|only| !only.eq_ignore_ascii_case(&name)) {
                 continue;
             }
-            let (successor, evidence) =
-                match owner::ask(&self.context, &self.tools, setup, rule, &files) {
-                    Answer::Covers { checks, evidence } => {
-                        (Successor::Tool { name, checks }, evidence)
-                    }
-                    Answer::Rejects { symbols, evidence } => {
-                        (Successor::Build { tool: name, symbols }, evidence)
-                    }
-                    Answer::Misses(why) => {
-                        refused.reasons.push(format!("{name} does not cover it: {why}."));
-                        continue;
-                    }
-                    Answer::MayReject { miss, cause } => {
-                        refused.reasons.push(format!("{name} does not cover it: {miss}."));
-                        refused.problems.push(cause.into());
-                        // A linter that the record names has answered, whatever the build might do.
-                        refused.is_inconclusive |= !rule.tombstone().is_some_and(|record| {
-                            matches!(record.successor, Successor::Tool { .. })
-                        });
-                        continue;
-                    }
-                    Answer::Failed(why) => {
-                        refused.is_inconclusive = true;
-                        let is_needed =
-                            is_named(rule, setup) && (setup.is_in_use() || only.is_some());
-                        let kind = if is_needed {
-                            ProblemKind::OwnerFailed
-                        } else {
-                            ProblemKind::OwnerNotAsked
-                        };
-                        refused.problems.push(Problem::general(
+            // Of a tool that already owns the rule, it also matters whether its check is still on.
+            if rule.tombstone().is_none()
+                && let Err(unrun) = in_ci(setup, &files)
+            {
+                refused.reasons.extend(unrun.reasons);
+                refused.problems.extend(unrun.problems);
+                continue;
+            }
+            let (successor, evidence) = match owner::ask(
+                &self.context,
+                &self.tools,
+                setup,
+                rule,
+                &files,
+            ) {
+                Answer::Covers { checks, evidence } => (Successor::Tool { name, checks }, evidence),
+                Answer::Rejects { symbols, evidence } => {
+                    (Successor::Build { tool: name, symbols }, evidence)
+                }
+                Answer::Misses(why) => {
+                    refused.reasons.extend(setup.gaps(&files));
+                    refused.reasons.push(format!("{name} does not cover it: {why}."));
+                    continue;
+                }
+                Answer::MayReject { miss, cause } => {
+                    refused.reasons.push(format!("{name} does not cover it: {miss}."));
+                    refused.problems.push(cause.into());
+                    // A linter that the record names has answered, whatever the build might do.
+                    refused.is_inconclusive |= !rule
+                        .tombstone()
+                        .is_some_and(|record| matches!(record.successor, Successor::Tool { .. }));
+                    continue;
+                }
+                Answer::Failed(why) => {
+                    refused.is_inconclusive = true;
+                    let is_needed = is_named(rule, setup) && (setup.is_in_use() || only.is_some());
+                    let kind = if is_needed {
+                        ProblemKind::OwnerFailed
+                    } else {
+                        ProblemKind::OwnerNotAsked
+                    };
+                    refused.problems.push(Problem::general(
                             kind,
-                            format!("{name} could not be asked: {why}"),
+                            format!("{name} could not be asked. Install it and what it loads, in the checkout or by `sweep.setup`: {why}"),
                         ));
-                        continue;
-                    }
-                };
+                    continue;
+                }
+            };
             let evidence = evidence.into_iter().map(Remark::proof).collect();
-            return self.to_tool(setup, rule, successor, evidence);
+            return self.to_tested(setup, rule, successor, evidence);
         }
         Err(refused)
+    }
+
+    /// The record of a retirement to a tool that has passed its trial.
+    pub(super) fn to_tested(
+        &self,
+        setup: &Setup,
+        rule: &Rule,
+        successor: Successor,
+        evidence: Vec<Remark>,
+    ) -> Result<Retirement, Refused> {
+        in_ci(setup, &self.context.files_of(rule))?;
+        self.to_tool(setup, rule, successor, evidence)
     }
 
     /// The record of a retirement to a tool, with what it is to watch.
@@ -255,14 +225,11 @@ impl<'a> Retirer<'a> {
         setup: &Setup,
         rule: &Rule,
         successor: Successor,
-        mut evidence: Vec<Remark>,
+        evidence: Vec<Remark>,
     ) -> Result<Retirement, Refused> {
         let files = self.context.files_of(rule);
-        let warning = setup.ci_warning(&files);
-        let is_news = |remark: &Remark| {
-            matches!(successor, Successor::Tool { .. }) && !evidence.contains(remark)
-        };
-        evidence.extend(warning.filter(is_news));
+        let mut findings = self.context.findings_of(rule);
+        setup.tool.drop_suppressed(&mut findings, successor.checks(), self.context.tree);
         let watch =
             watch::of_rule(rule, &successor, || setup.watch(&crate::health::watched(rule, &files)));
         if watch.unknown.keys().any(|key| watch.is_in_doubt(key)) {
@@ -270,11 +237,18 @@ impl<'a> Retirer<'a> {
                 "What {} rests on could not all be read, so no change to it would be seen.",
                 setup.tool.name
             )];
-            return Err(Refused { reasons, problems: watch.problems(), is_inconclusive: true });
+            return Err(Refused {
+                reasons,
+                problems: watch.problems(),
+                is_inconclusive: true,
+                lacks_step: false,
+            });
         }
         Ok(Retirement {
             problems: watch.problems(),
             watch: watch.digests,
+            findings: Some(findings.len() as u64),
+            steps: if setup.gaps(&files).is_empty() { setup.step_ids(&files) } else { Vec::new() },
             ..self.record(rule, successor, evidence)
         })
     }
@@ -286,14 +260,24 @@ impl<'a> Retirer<'a> {
     }
 }
 
-fn former_status(rule: &Rule) -> Status {
+/// Refuses unless steps that plainly block run the tool on all of `files`.
+fn in_ci(setup: &Setup, files: &[&str]) -> Result<(), Refused> {
+    let reasons = setup.gaps(files);
+    if reasons.is_empty() {
+        return Ok(());
+    }
+    let problems: Vec<_> = setup.unread.iter().cloned().map(Problem::from).collect();
+    Err(Refused { reasons, is_inconclusive: !problems.is_empty(), problems, lacks_step: true })
+}
+
+pub(super) fn former_status(rule: &Rule) -> Status {
     match rule.status {
         Status::Retired => rule.tombstone().map(|record| record.was).unwrap_or_default(),
         status => status,
     }
 }
 
-fn is_named(rule: &Rule, setup: &Setup) -> bool {
+pub(super) fn is_named(rule: &Rule, setup: &Setup) -> bool {
     let recorded = rule.tombstone().and_then(|record| record.successor.tool());
     let mut names = rule.owners.iter().map(|owner| owner.tool.as_str()).chain(recorded);
     names.any(|name| name.eq_ignore_ascii_case(&setup.tool.name))

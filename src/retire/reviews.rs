@@ -128,9 +128,9 @@ fn run(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> (Vec<Finding>, Details) {
             hits.into_iter().filter_map(|hit| hit.into_finding(rule, context))
         {
             // That an owner has changed is a warning; that it is lost must fail the run.
-            let is_proved =
-                subject.as_ref().and_then(|subject| subject.strength) == Some(Strength::Proved);
-            if *name == tombstone::CHECK && is_proved && finding.severity == Severity::Warning {
+            let is_shown =
+                subject.as_ref().and_then(|subject| subject.strength) == Some(Strength::Tested);
+            if *name == tombstone::CHECK && is_shown && finding.severity == Severity::Warning {
                 finding.severity = Severity::Error;
             }
             details.subjects.extend(subject.map(|subject| (key_of(&finding), subject)));

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 
 use super::status::Status;
-use crate::finding::{Evidence, Problem};
+use crate::finding::{Basis, Evidence, Problem};
 use crate::parse::fields::Field;
 
-const KEYS: &[&str] =
-    &["date", "rule", "tool", "checks", "deleted", "obsolete", "was", "evidence", "watch"];
+const KEYS: &[&str] = &[
+    "date", "rule", "tool", "checks", "deleted", "obsolete", "word", "was", "findings", "steps",
+    "evidence", "watch",
+];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Successor {
@@ -34,12 +36,29 @@ pub(crate) struct Retirement {
     /// The status at which the rule runs again.
     pub(crate) was: Status,
     pub(crate) evidence: Vec<Remark>,
+    /// The reason of someone who retired it to a tool without a test.
+    pub(crate) word: Option<String>,
+    /// How many violations it had that the tool was not told to allow. The first release kept no count.
+    pub(crate) findings: Option<u64>,
+    /// A digest of each CI step that ran the tool and blocked.
+    pub(crate) steps: Vec<String>,
+    pub(crate) backstop: Backstop,
     /// A digest of each thing that the proof rested on.
     pub(crate) watch: BTreeMap<String, String>,
     /// What has changed since. Once it holds anything, the rule runs again.
     pub(crate) lost: Vec<Evidence>,
     /// What could not be read while that was looked for.
     pub(crate) problems: Vec<Problem>,
+}
+
+/// What the quiet scan of a rule that retired to a tool has seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Backstop {
+    Quiet,
+    /// The files at hand hold a violation.
+    Alert,
+    /// The owner let one through, and `lost` says where.
+    Tripped,
 }
 
 /// One sentence of a record's evidence.
@@ -58,21 +77,12 @@ pub(crate) enum RemarkKind {
 }
 
 impl Remark {
-    // Records hold only text, so these openings are the stored form of a kind. They never change.
+    // Records of the first release hold warnings. These openings are the stored form of a kind. They never change.
     const WARNING: &str = "Warning: ";
     const NOT_IN_CI: &str = "No CI file seems to run ";
 
     pub(crate) fn proof(text: String) -> Self {
         Self { kind: RemarkKind::Proof, text }
-    }
-
-    pub(crate) fn warning(sentence: &str) -> Self {
-        Self { kind: RemarkKind::Warning, text: [Self::WARNING, sentence].concat() }
-    }
-
-    /// `what` is the tool's name and the rest of the sentence.
-    pub(crate) fn not_in_ci(what: &str) -> Self {
-        Self { kind: RemarkKind::NotInCi, text: [Self::WARNING, Self::NOT_IN_CI, what].concat() }
     }
 
     /// A sentence that an earlier run wrote down.
@@ -91,6 +101,42 @@ impl Remark {
 }
 
 impl Retirement {
+    pub(crate) fn new(date: Date, successor: Successor, was: Status) -> Self {
+        Self {
+            date,
+            successor,
+            was,
+            evidence: Vec::new(),
+            word: None,
+            findings: None,
+            steps: Vec::new(),
+            backstop: Backstop::Quiet,
+            watch: BTreeMap::new(),
+            lost: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+
+    /// Whether both rest on the same, and let the same violations stand.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        // The violations that stand are those of the commit that last changed the record.
+        let is_reset = self.findings != Some(0)
+            && self.successor.tool().is_some()
+            && (self.date, &self.evidence) != (other.date, &other.evidence);
+        (&self.successor, &self.watch, &self.word, self.findings, &self.steps)
+            == (&other.successor, &other.watch, &other.word, other.findings, &other.steps)
+            && !is_reset
+    }
+
+    pub(crate) fn basis(&self) -> Option<Basis> {
+        match self.successor {
+            Successor::Obsolete(_) => None,
+            Successor::Rule(_) => Some(Basis::Proof),
+            _ if self.word.is_some() => Some(Basis::Word),
+            _ => Some(Basis::Test),
+        }
+    }
+
     /// The record without its date and its wording. The sweep's memory holds hashes of this text,
     /// so its form must never change.
     pub(crate) fn identity(&self) -> String {
@@ -112,10 +158,15 @@ impl Successor {
     pub(crate) fn describe(&self) -> String {
         match self {
             Self::Rule(id) => format!("`{id}`"),
+            Self::Tool { name, checks } if checks.is_empty() => name.clone(),
             Self::Tool { name, checks } => format!("{name} ({})", checks.join(", ")),
             Self::Build { tool, .. } => format!("the build ({tool})"),
             Self::Obsolete(_) => "nothing".to_owned(),
         }
+    }
+
+    pub(crate) fn checks(&self) -> &[String] {
+        if let Self::Tool { checks, .. } = self { checks } else { &[] }
     }
 
     pub(crate) fn tool(&self) -> Option<&str> {
@@ -137,6 +188,8 @@ pub(super) fn read(field: Field<'_>) -> Option<Retirement> {
         watch.iter().filter_map(|entry| Some((entry.key.to_owned(), entry.string()?.to_owned())));
     let (watch, evidence) =
         (watch.collect(), strings("evidence").into_iter().map(Remark::stored).collect());
+    let word = table.read("word", Field::text).map(str::to_owned);
+    let (findings, steps) = (table.read("findings", Field::number), strings("steps"));
     let (checks, symbols) = (strings("checks"), strings("deleted"));
     let successor = table.exactly_one(&["rule", "tool", "obsolete"])?;
     let name = successor.text()?.to_owned();
@@ -146,15 +199,8 @@ pub(super) fn read(field: Field<'_>) -> Option<Retirement> {
         _ if symbols.is_empty() => Successor::Tool { name, checks },
         _ => Successor::Build { tool: name, symbols },
     };
-    Some(Retirement {
-        date: date?,
-        successor,
-        was: was.unwrap_or_default(),
-        evidence,
-        watch,
-        lost: Vec::new(),
-        problems: Vec::new(),
-    })
+    let record = Retirement::new(date?, successor, was.unwrap_or_default());
+    Some(Retirement { evidence, word, findings, steps, watch, ..record })
 }
 
 #[cfg(test)]
@@ -174,9 +220,6 @@ mod tests {
         ] {
             assert_eq!(Remark::stored(text.to_owned()).kind, kind, "{text}");
         }
-        for remark in [Remark::warning("It is slow."), Remark::not_in_ci("ruff.")] {
-            assert_eq!(Remark::stored(remark.text.clone()), remark);
-        }
     }
 
     #[test]
@@ -194,13 +237,8 @@ mod tests {
             ),
         ] {
             let record = Retirement {
-                date: jiff::civil::date(2027, 1, 1),
-                successor,
-                was: Status::Active,
-                evidence: Vec::new(),
                 watch: [("rule".to_owned(), "0f".to_owned())].into(),
-                lost: Vec::new(),
-                problems: Vec::new(),
+                ..Retirement::new(jiff::civil::date(2027, 1, 1), successor, Status::Active)
             };
             assert_eq!(record.identity(), format!(r#"{expected} {{"rule": "0f"}}"#));
         }

@@ -22,6 +22,9 @@ impl Session {
         request: CheckRequest<'_>,
         progress: &(dyn Fn(usize) + Sync),
     ) -> Result<Outcome, Failure> {
+        if let Some(since) = request.change.and_then(|change| change.since) {
+            self.look_at_base(since);
+        }
         let baseline = if request.no_baseline { Baseline::default() } else { self.baseline()? };
         let mut gate = self.gate();
         gate.options.exhaustive = request.exhaustive;

@@ -38,6 +38,17 @@ impl Session {
             Ok(alone.unwrap_or_else(|| Tree::work_tree(&project.root)))
         };
         let mut session = Self::of(project, Some(paths), &options, list)?;
+        // Only the whole tree shows whether a retired rule runs again.
+        let may_wake = |rule: &Rule| {
+            rule.tombstone().is_some()
+                && (!matches!(rule.matcher, Matcher::PerFile(_))
+                    || !session.gate().findings_of(&session.tree, rule).is_empty())
+        };
+        if session.tree.entries().len() == 1 && session.set.rules.iter().any(may_wake) {
+            let (project, paths) = (Project::at(&session.project.start), session.paths.take());
+            session =
+                Self::of(project, paths, &options, |project| Ok(Tree::work_tree(&project.root)))?;
+        }
         let needs_others = |rule: &Rule| match rule.matcher {
             Matcher::PerFile(_) => rule.scope.needs_ai_layer() && rule.scope.names(&path),
             Matcher::WholeTree(_) => rule.scope.layer != Layer::Ai,

@@ -73,6 +73,7 @@ impl Project {
         let mut all = all.transpose()?;
         let mut sets: Vec<_> = all.iter_mut().chain([set]).collect();
         retire::reactivate(&mut sets, tree, cache, today)?;
+        retire::backstop(&mut sets, tree, cache, today, None);
         Ok(all)
     }
 

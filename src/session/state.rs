@@ -9,7 +9,7 @@ use crate::finding::{Finding, ProblemKind};
 use crate::gate::{Baseline, Gate};
 use crate::repair::{self, Repairer};
 use crate::retire::{self, Collector};
-use crate::rule::{BASELINE_FILE, Folder, RuleSet};
+use crate::rule::{BASELINE_FILE, Backstop, Folder, Rule, RuleSet};
 use crate::scan::{self, Outcome, Paths};
 use crate::store::Cache;
 use crate::tree::Tree;
@@ -108,7 +108,26 @@ impl Session {
     /// `set`, with the retired rules in force again whose owner has changed in `tree`.
     fn reactivated(&self, mut set: RuleSet, tree: &Tree) -> Result<RuleSet, Failure> {
         retire::reactivate(&mut [&mut set], tree, &self.cache, self.today)?;
+        retire::backstop(&mut [&mut set], tree, &self.cache, self.today, None);
         Ok(set)
+    }
+
+    /// Puts the retired rules back in force whose owner has let a violation into the base of a change.
+    pub(super) fn look_at_base(&mut self, since: &str) {
+        let is_alert =
+            |rule: &Rule| rule.tombstone().is_some_and(|record| record.backstop == Backstop::Alert);
+        let git = self.project.root.git.as_ref().filter(|_| {
+            self.set
+                .rules
+                .iter()
+                .chain(self.all_rules.iter().flat_map(|all| &all.rules))
+                .any(is_alert)
+        });
+        // Without a base, the check of the change says why.
+        if let Some(base) = git.and_then(|git| git.merge_base(since).ok()) {
+            let mut sets: Vec<_> = self.all_rules.iter_mut().chain([&mut self.set]).collect();
+            retire::backstop(&mut sets, &self.tree, &self.cache, self.today, Some(&base));
+        }
     }
 
     /// Nothing is written on the strength of a file list that git could not confirm.

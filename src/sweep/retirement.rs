@@ -17,8 +17,8 @@ use crate::tree::limits;
 const TO_RULE: &str = "retirement";
 /// Apart, since only a run that asked the tools can say that such a proposal no longer holds.
 pub(super) const TO_TOOL: &str = "retirement-to-tool";
-const LABEL: &str = "The gate counts a retirement as a weakened policy unless its own run proves it \
-    again. A reviewer who agrees adds the label `policy-change`.";
+const TESTED: &str = "The tool was tested, which is no proof. The rule runs again if a violation reaches \
+    the default branch.";
 
 impl Planner<'_> {
     pub(super) fn retirements(
@@ -71,8 +71,13 @@ impl Planner<'_> {
             record.evidence.iter().partition(|remark| remark.is_warning());
         let [warnings, proof] = [warnings, proof].map(texts);
         candidate.proof = proof;
+        let verb = if record.successor.tool().is_some() { "tests" } else { "proves" };
+        let label = format!(
+            "The gate counts a retirement as a weakened policy unless its own run {verb} it again. A reviewer who agrees adds the label `policy-change`."
+        );
+        let trial = record.successor.tool().map(|_| TESTED.to_owned());
         candidate.unproved =
-            warnings.into_iter().chain([LABEL.to_owned()]).map(Caveat::Stated).collect();
+            warnings.into_iter().chain(trial).chain([label]).map(Caveat::Stated).collect();
         let (checks, deleted) = match record.successor.clone() {
             Successor::Tool { checks, .. } => (checks, Vec::new()),
             Successor::Build { symbols, .. } => (Vec::new(), symbols),

@@ -74,6 +74,7 @@ mod refactoring;
 mod released_rules;
 mod restated;
 mod retire;
+mod retire_backstop;
 mod retire_ci;
 mod retire_linters;
 mod retire_sweep;

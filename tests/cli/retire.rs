@@ -203,7 +203,7 @@ fn a_tool_that_falls_short_is_refused_with_the_place() {
 }
 
 #[test]
-fn a_name_that_only_the_rule_leaves_open_is_a_caution() {
+fn a_counterexample_refuses_even_a_declared_owner() {
     let project = with_tool();
     project.rule(
         "narrow",
@@ -211,7 +211,7 @@ fn a_name_that_only_the_rule_leaves_open_is_a_caution() {
     );
     project
         .rule("narrow", &(project.read(FILE) + "[[owner]]\ntool = 'banner'\ncheck = 'old_call'"));
-    retire(&project, &["--run-commands"]).exits(0).says("also bans code like `api.qqq_qqqq()`");
+    retire(&project, &["--run-commands"]).exits(1).says("also bans code like `api.qqq_qqqq()`");
 }
 
 #[test]
@@ -270,19 +270,19 @@ fn a_rule_wakes_when_its_tools_settings_version_or_ci_step_change() {
         project.git(&["stash", "-uq"]);
     }
     let wider = project.read(FILE).replace("x = 'old_call'", "x = 'old_'");
-    project.write(FILE, wider).check(&[]).says("not the one that was proved");
+    project.write(FILE, wider).check(&[]).says("not the one that was retired");
 }
 
 #[test]
-fn an_audit_proves_it_again_or_confirms_the_loss_and_retire_renews() {
+fn an_audit_tests_it_again_or_confirms_the_loss_and_retire_renews() {
     let project = with_tool();
     retire(&project, &["--run-commands"]).exits(0);
-    audit(&project, &["--run-commands"]).says("This run proved it again.");
+    audit(&project, &["--run-commands"]).says("This run tested it again.");
     project.write("banned.txt", "old_send\n");
     audit(&project, &["--run-commands"]).says("The loss is confirmed");
     retire(&project, &["--run-commands"]).exits(1).says("was not renewed");
     project.write("banned.txt", "old_send\nold_call\n");
-    audit(&project, &["--run-commands"]).says("this run proved it again");
+    audit(&project, &["--run-commands"]).says("this run tested it again");
     retire(&project, &["--run-commands"]).exits(0).says("Renewed");
     assert_eq!(project.read(FILE).matches("[retirement").count(), 2);
     assert_eq!(project.check(&[]).findings(), NONE);

@@ -39,12 +39,27 @@ fn retires_and_wakes(
     violation: (&str, &str),
     switch: (&str, &str),
 ) {
-    let run = retire(project).exits(0).says(&format!("Retired `r` to {owner}"));
-    assert!(!run.stdout.contains("Warning"), "{}", run.stdout);
+    retire(project).exits(0).says(&format!("Retired `r` to {owner}"));
     project.write(violation.0, violation.1);
     assert_eq!(project.check(&[]).exits(0).findings(), NONE);
     project.write(switch.0, switch.1);
     assert_eq!(reporting(&project.check(&[]).exits(1)), ["gc/owner-lost", "r"]);
+}
+
+/// Retires the rule; then `files` reach the default branch, and it runs again for `place` alone.
+#[track_caller]
+fn is_backstopped(project: &Project, files: &[(&str, &str)], place: &str) {
+    retire(project).exits(0);
+    project.commit("retire");
+    files.iter().for_each(|(path, text)| _ = project.write(path, text));
+    project.commit("leak");
+    let check =
+        project.check(&[]).exits(1).says(&format!("let a violation through at {place}")).json();
+    assert_eq!(check["findings"][0]["evidence"].as_array().unwrap().len(), 1, "{check}");
+}
+
+fn with_step<'a>(project: &'a Project, step: &str) -> &'a Project {
+    project.write(".github/workflows/ci.yml", WORKFLOW.replace("run: banner", step))
 }
 
 fn python(config: &str) -> Project {
@@ -67,17 +82,15 @@ fn ruff_owns_a_rule_only_where_its_check_is_on() {
         ("app/a.py", "print(1)\n"),
         ("pyproject.toml", &T20.replace(", 'T20'", "")),
     );
-    refuses(python(T20).write("app/jobs/ruff.toml", "lint.select = ['F']"), "in app/jobs/b.py");
+    let remedy = "in app/jobs/b.py. Have it check these, or add them to the rule's `exclude`: \"app/jobs/**\"";
+    refuses(python(T20).write("app/jobs/ruff.toml", "lint.select = ['F']"), remedy);
     retire(python(T20).write("app/jobs/ruff.toml", "extend = '../../pyproject.toml'")).exits(0);
     refuses(
         &python(&format!("{T20}per-file-ignores = {{ 'b.py' = ['T201'] }}")),
         "in app/jobs/b.py",
     );
     refuses(python(T20).write("app/jobs/b.py", "# ruff: noqa\ny = 1\n"), "in app/jobs/b.py");
-    refuses(
-        python(T20).write("app/a.py", "print(1)  # noqa: T201\n"),
-        "today's finding at app/a.py:1",
-    );
+    retire(python(T20).write("app/a.py", "print(1)  # noqa: T201\n")).exits(0);
     let ci = WORKFLOW.replace("banner", "ruff check --ignore T201");
     refuses(python(T20).write(".github/workflows/ci.yml", ci), "does not flag bad example 1");
     refuses(&python(&format!("[tool.ruff]\ninclude = ['app/a.py']\n{T20}")), "in app/jobs/b.py");
@@ -129,7 +142,7 @@ fn ruff_does_not_own_a_rule_that_bans_more_than_its_check() {
     for (pattern, bad, why) in [
         ("requests.get($$$A)", "requests.get(url)", "`requests.get(url, timeout=value)`"),
         ("datetime.now($$$A)", now, "`datetime.now(value)`"),
-        ("yaml.load($$$A)", "yaml.load(f)", "leaves arguments open"),
+        ("yaml.load($$$A)", "yaml.load(f)", "SafeLoader"),
         ("subprocess.run($$$A)", "subprocess.run(cmd, shell=True)", "which ruff allows"),
         ("hashlib.$A($$$)", "hashlib.md5(b)", "which ruff allows"),
     ] {
@@ -141,7 +154,7 @@ fn ruff_does_not_own_a_rule_that_bans_more_than_its_check() {
     let project = with("requests.get($$$A)", "requests.get(url)");
     let declared =
         project.read(".goldsweep/rules/r.toml") + "[[owner]]\ntool = 'ruff'\ncheck = 'S113'";
-    retire(project.rule("r", &declared)).exits(0).says("Caution: the rule also bans");
+    refuses(project.rule("r", &declared), "timeout=value");
 
     let long = format!(
         "message = 'm'\nfiles = ['*.py']\ntext.regex = '^.{{81,}}$'\nexamples.bad = ['x = \"{}\"']",
@@ -166,6 +179,82 @@ fn ruff_is_watched_for_what_it_skips_and_not_for_order_or_formatting() {
     assert_eq!(project.check(&[]).findings(), NONE);
     // Below, any table of ruff's starts a config that inherits nothing.
     project.write("app/pyproject.toml", format).check(&[]).says("holds new settings for ruff");
+}
+
+#[test]
+#[ignore = "needs ruff"]
+fn ruff_is_judged_as_its_step_runs_it() {
+    let with = |config: &str| {
+        let project = python(&format!("[tool.ruff]\nlint.select = ['G010']\n{config}"));
+        project.rule("r", &syntax_rule("python", "logging.warn($$$)", "logging.warn('a')", "f()"));
+        project
+    };
+    let hooks = |keys| format!("repos: [{{repo: r, hooks: [{{id: ruff-check, {keys}}}]}}]");
+    for (config, step, why) in [
+        ("", "run: ruff check --fix .", "fixes the code"),
+        ("fix = true", "run: ruff check .", "fixes the code"),
+        ("fix-only = true", "run: ruff check .", "fixes the code"),
+        ("", "run: ruff check --fix-only .", "`--fix-only` is not known"),
+        ("", "run: ruff check -e .", "`-e` is not known"),
+        ("", "run: ruff check . | tee log", "a pipe hides"),
+        ("", "run: ruff check --fix -e; ruff check", "which fixes the files"),
+        ("", "run: ruff check app/*.py", "in app/jobs/b.py"),
+        ("", "{uses: astral-sh/ruff-action@v3, with: {src: app/jobs}}", "not on app/a.py"),
+        ("", "run: pytest", "No CI step"),
+    ] {
+        refuses(with_step(&with(config), step), why);
+    }
+    for (config, step) in [
+        ("", "uses: astral-sh/ruff-action@v3"),
+        ("", "run: ruff check --select I . && uvx ruff@0.17.8 check --output-format=github"),
+        ("", "run: ruff check --fix --exit-non-zero-on-fix"),
+        ("", "run: ruff check --fix && git diff --exit-code"),
+        ("fix = true", "uses: pre-commit/action@v3"),
+    ] {
+        retire(
+            with_step(&with(config), step).write(".pre-commit-config.yaml", hooks("args: [--fix]")),
+        )
+        .exits(0);
+    }
+    let project = with("");
+    with_step(&project, "uses: pre-commit/action@v3")
+        .write(".pre-commit-config.yaml", hooks("exclude: jobs/"));
+    refuses(&project, "leaves out app/jobs/b.py");
+    // A fix that it does not make leaves the step failing.
+    retire(with_step(&python(T20), "run: ruff check --fix")).exits(0);
+}
+
+#[test]
+#[ignore = "needs ruff"]
+fn ruff_is_tried_in_other_contexts_and_in_new_files() {
+    for (check, pattern, bad, why) in [
+        ("ASYNC251", "time.sleep($A)", "async def f():\n    time.sleep(1)", "at the top level"),
+        ("SIM115", "open($$$)", "f = open(p)", "as the subject of `with`"),
+    ] {
+        let project = python(&format!("[tool.ruff.lint]\nselect = ['{check}']"));
+        let owner = format!("[[owner]]\ntool = 'ruff'\ncheck = '{check}'");
+        refuses(project.rule("r", &(syntax_rule("python", pattern, bad, "f()") + &owner)), why);
+    }
+    let scoped = |config: &str, files: &str| {
+        let project = python(&format!("{T20}{config}"));
+        project.rule("r", &format!("files = {files}\n{}", project.read(".goldsweep/rules/r.toml")));
+        project
+    };
+    for (config, why) in [
+        ("exclude = ['app/generated/*']", "app/generated/"),
+        ("per-file-ignores = { '*_cli.py' = ['T201'] }", "_cli.py"),
+        ("per-file-ignores = { 'test_*' = ['T201'] }", "test_goldsweep"),
+    ] {
+        refuses(&scoped(config, "['app/**']"), why);
+    }
+    refuses(
+        with_step(&scoped("", "['app/**', 'tools/**']"), "run: ruff check app"),
+        "not on tools/",
+    );
+    let outside = "exclude = ['scripts', 'dist']\nper-file-ignores = { 'tests/*' = ['T201'] }";
+    retire(&scoped(outside, "['app/**']")).exits(0).says("new files");
+    let leak = "print(1)  # noqa: T201\nprint(1)  # noqa\nprint(1, file=log)  # noqa: E501\n";
+    is_backstopped(&python(T20), &[("app/a.py", leak)], "app/a.py:3");
 }
 
 const WORKSPACE: &str = "[workspace]\nresolver = '2'\nmembers = ['a', 'b']\n[workspace.lints.clippy]\ntodo = 'deny'\ndbg_macro = 'deny'\n";
@@ -202,11 +291,14 @@ fn clippy_owns_a_rule_only_where_it_denies() {
     );
     let project = rust(&todo);
     refuses(project.write("Cargo.toml", &warns), "clippy::todo only warns");
-    let ci = WORKFLOW.replace("banner", "cargo clippy -- -D warnings");
-    retire(project.write(".github/workflows/ci.yml", ci))
-        .exits(0)
-        .says("(clippy::todo)")
-        .says("lacks --all-targets");
+    refuses(with_step(&project, "run: cargo clippy -- -D warnings"), "`--all-targets`");
+    let strict = "{run: cargo clippy --all-targets, env: {RUSTFLAGS: -Dwarnings}}";
+    retire(with_step(&project, strict)).exits(0).says("(clippy::todo)");
+    refuses(with_step(&rust(&todo), "run: cargo clippy --all-targets -p a"), "in b/src/main.rs");
+    let gated = "pub fn f() {}\n#[cfg(any())]\npub fn g() {}\n";
+    refuses(rust(&todo).write("a/src/inner.rs", gated), "under `#[cfg(any())]`");
+    let leak = "#[allow(clippy::todo)]\npub fn f() {\n    todo!()\n}\n#[allow(clippy::todo)]\nmod m {\n    fn g() { todo!() }\n}\n";
+    is_backstopped(&rust(&todo), &[("a/src/inner.rs", leak)], "a/src/inner.rs:7");
     let apart = member("b").replace("[lints]\nworkspace = true\n", "");
     refuses(rust(&todo).write("b/Cargo.toml", apart), "in b/src/main.rs");
     refuses(
@@ -295,6 +387,39 @@ fn eslint_owns_a_rule_only_where_it_is_an_error() {
 }
 
 #[test]
+#[ignore = "needs ESLint"]
+fn eslint_is_tried_with_its_options_and_as_its_step_runs_it() {
+    let with = |rules: &str| {
+        script(
+            "eslint .",
+            ("eslint.config.mjs", &format!("export default [{{ rules: {{ {rules} }} }}];")),
+        )
+    };
+    let any_method = syntax_rule("javascript", "console.$M($$$)", "console.log(1);", "f();");
+    refuses(
+        with("'no-console': ['error', { allow: ['warn'] }]").rule("r", &any_method),
+        "`console.warn(1);`",
+    );
+    let loose = syntax_rule("javascript", "$A == $B", "if (a == b) {}", "a === b;");
+    refuses(with("eqeqeq: ['error', 'smart']").rule("r", &loose), "null");
+    let on = || with("'no-console': 'error'");
+    refuses(with_step(&on(), "run: eslint --rule no-console:off ."), "does not flag");
+    refuses(with_step(&on(), "uses: reviewdog/action-eslint@v1"), "Set `fail_level: error`");
+    let files = [
+        ("src/a.js", "// eslint-disable-next-line no-console -- why\nconsole.log(1);\n"),
+        ("src/web/b.js", "console.log(1);\n"),
+        ("eslint-suppressions.json", r#"{"src/web/b.js": {"no-console": {"count": 1}}}"#),
+    ];
+    let project = on();
+    is_backstopped(&project, &files, "src/web/b.js:1");
+    project
+        .remove("eslint-suppressions.json")
+        .write("src/web/b.js", "/* eslint-disable */\nconsole.log(1);\n");
+    project.commit("off in one file");
+    project.check(&[]).exits(1).says("through at src/web/b.js:2");
+}
+
+#[test]
 #[ignore = "needs Biome"]
 fn biome_owns_a_rule_only_where_it_is_an_error() {
     let config = |level| {
@@ -308,6 +433,9 @@ fn biome_owns_a_rule_only_where_it_is_an_error() {
         ("biome.json", &config("off")),
     );
     refuses(&with("warn"), "only warns");
+    let strict = "run: biome ci --error-on-warnings";
+    refuses(with_step(&with("info"), strict), "only warns");
+    retire(with_step(&with("warn"), strict)).exits(0);
     refuses(with("error").write("src/web/biome.json", r#"{"root": false}"#), "in src/web/b.js");
     retire(with("error").write("src/web/biome.json", r#"{"root": false, "extends": "//"}"#))
         .exits(0);
@@ -325,6 +453,8 @@ fn oxlint_owns_a_rule_only_where_it_is_an_error() {
         (".oxlintrc.json", &config("off")),
     );
     refuses(&with("warn"), "only warns");
+    retires_and_wakes(&with("error"), "oxlint", LOGS, (".eslintignore", "src/a.js\n"));
+    retire(with_step(&with("warn"), "run: npx oxlint --deny-warnings")).exits(0);
     refuses(with("error").write("src/web/.oxlintrc.json", "{}"), "in src/web/b.js");
 }
 
@@ -365,6 +495,14 @@ fn tsc_owns_what_it_rejects_but_no_absent_package() {
     own.write("src/b.ts", "export function oldFetch() {}\n").commit("add");
     own.remove("src/b.ts").commit("delete");
     retire(&own).exits(0).says("the build (tsc)");
+    with_step(&own, "run: npm test").check(&[]).says("No CI step is known to run tsc");
+    let references = r#"{"files": [], "references": [{"path": "src"}]}"#;
+    let project = with(untyped, true);
+    project
+        .write("tsconfig.json", references)
+        .write("src/tsconfig.json", r#"{"compilerOptions": {"composite": true}}"#);
+    refuses(&project, "does not flag");
+    retire(with_step(&project, "run: tsc -b")).exits(0);
 }
 
 #[test]
@@ -388,6 +526,15 @@ fn golangci_lint_owns_a_rule_only_where_its_linter_is_enabled() {
     let violation = ("a.go", "package m\nfunc f() { fmt.Println(1) }\n");
     retires_and_wakes(&with(on), "golangci-lint (forbidigo)", violation, (".golangci.yml", &off));
     refuses(&with(&off), "does not flag");
-    let excluded = format!("{on}  exclusions:\n    paths: [cli/]\n");
-    refuses(&with(&excluded), "in cli/b.go");
+    for (more, why) in [
+        ("  exclusions: {paths: [cli/]}", "in cli/b.go"),
+        ("  exclusions: {paths: ['b\\.go$']}", "in cli/b.go"),
+        ("  exclusions: {paths: ['^cli/b\\.go$']}", "singles out cli/b.go"),
+        ("  exclusions: {rules: [{path: '_gen\\.go', linters: [forbidigo]}]}", "_gen.go"),
+        ("issues: {new: true}", "only on some changes"),
+        ("run: {issues-exit-code: 0}", "exits with success"),
+    ] {
+        refuses(with(on).write(".golangci.yml", format!("{on}{more}")), why);
+    }
+    refuses(with(on).write("cli/c.go", "//go:build tools\n\npackage cli\n"), "in cli/c.go");
 }

@@ -61,7 +61,7 @@ fn an_audit_does_not_advise_renewing_once_ci_has_dropped_the_tool() {
     let project = retired(with_tool());
     project.write(CI, WORKFLOW.replace("banner", "make"));
     let run = audit(&project, &["--run-commands"]).says("CI no longer runs banner");
-    assert!(!run.stdout.contains("proved it again"), "{}", run.stdout);
+    assert!(!run.stdout.contains("tested it again"), "{}", run.stdout);
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn another_workflow_that_cannot_be_read_is_named_and_reactivates_nothing() {
     let run = project.write(".github/workflows/other.yml", "jobs: [").check(&[]).exits(0);
     assert_eq!(run.findings(), NONE);
     assert!(run.problems().contains(&"undetermined .github/workflows/other.yml".to_owned()));
-    project.remove(CI).run(RETIRE).exits(0).says("Whether CI runs banner on src/a.py is unknown");
+    project.remove(CI).run(RETIRE).exits(1).says("Whether CI runs banner is unknown");
 }
 
 #[test]

@@ -2,23 +2,21 @@
 
 use super::Policy;
 use super::weakening::{Kind, RuleEdit, Weakening};
-use crate::finding::{Evidence, Notice};
-use crate::rule::{OWNER_DIR, Rule, Successor};
+use crate::finding::{Basis, Evidence, Notice};
+use crate::rule::{OWNER_DIR, Rule};
 
 impl Policy<'_> {
-    /// A record that is new or renewed is only text, unless this run proves it.
+    /// A record that is new or renewed is only text, unless this run proves or tests it.
     pub(super) fn retirement(
         &self,
         old: &Rule,
         new: &Rule,
         notices: &mut Vec<Notice>,
     ) -> Option<Weakening> {
-        let record =
-            new.tombstone().filter(|record| !matches!(record.successor, Successor::Obsolete(_)))?;
+        let record = new.tombstone()?;
+        let basis = record.basis()?;
         let earlier = old.tombstone();
-        if earlier.is_some_and(|earlier| {
-            earlier.successor == record.successor && earlier.watch == record.watch
-        }) {
+        if earlier.is_some_and(|earlier| record.is_like(earlier)) {
             return None;
         }
         let (is_renewal, successor) = (earlier.is_some(), record.successor.describe());
@@ -35,14 +33,17 @@ impl Policy<'_> {
         let location = self.location(new, "status");
         let Err(why) = proof else {
             let anew = if is_renewal { "anew " } else { "" };
+            let how = if basis == Basis::Proof { "proved" } else { "tested" };
             let message =
-                format!("`{}` was retired {anew}to {successor}, which this run proved.", new.id);
+                format!("`{}` was retired {anew}to {successor}, which this run {how}.", new.id);
             let path = location?.0;
             notices.push(Notice { path, line: 1, kind: "proved-retirement", message });
             return None;
         };
-        let kind =
-            Kind::Rule { id: new.id.clone(), edit: RuleEdit::Retired { is_renewal, successor } };
+        let kind = Kind::Rule {
+            id: new.id.clone(),
+            edit: RuleEdit::Retired { is_renewal, successor, basis },
+        };
         Some(Weakening { location, kind, evidence: vec![Evidence::new(why)] })
     }
 }

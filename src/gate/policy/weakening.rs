@@ -1,6 +1,6 @@
 //! The kinds of weakening, each with its identity and its words.
 
-use crate::finding::{Evidence, Severity};
+use crate::finding::{Basis, Evidence, Severity};
 use crate::rule::Status;
 use crate::source::{RelPath, Span, words};
 
@@ -69,6 +69,7 @@ pub(super) enum RuleEdit {
     Retired {
         is_renewal: bool,
         successor: String,
+        basis: Basis,
     },
     /// A file with a violation left its scope.
     ViolationLeft(RelPath),
@@ -123,6 +124,17 @@ impl Kind {
                     words::count(*count, "file")
                 )
             }
+            Self::Rule { id, edit: RuleEdit::Retired { is_renewal, successor, basis } }
+                if *basis != Basis::Proof =>
+            {
+                let anew = if *is_renewal { "anew " } else { "" };
+                let how = if *basis == Basis::Word {
+                    "on someone's word"
+                } else {
+                    "which this run did not test"
+                };
+                format!("`{id}` was retired {anew}to {successor}, {how}.")
+            }
             _ => self.identity(),
         }
     }
@@ -142,7 +154,7 @@ impl RuleEdit {
             Self::Exempts(glob) => format!("has a new exemption for `{glob}`"),
             Self::ExemptsLonger(glob) => format!("exempts `{glob}` for longer"),
             Self::LostFinding => "no longer finds what it did".to_owned(),
-            Self::Retired { is_renewal, successor } => {
+            Self::Retired { is_renewal, successor, .. } => {
                 let anew = if *is_renewal { "anew " } else { "" };
                 format!("was retired {anew}to {successor}, which this run did not prove")
             }

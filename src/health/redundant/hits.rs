@@ -64,7 +64,7 @@ pub(crate) fn hit(
     let hit = Hit {
         message: Some(message),
         identity: Identity::Text(format!("{} {}", rule.id, strength.name())),
-        ceiling: (strength != Strength::Proved).then_some(Severity::Note),
+        ceiling: (strength < Strength::Tested).then_some(Severity::Note),
         evidence,
         ..Hit::at(line_of(rule, &rule.table))
     };

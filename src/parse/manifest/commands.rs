@@ -51,17 +51,32 @@ impl Commands {
         self.scripts.get(name).map(String::as_str)
     }
 
+    /// What runs when no target is named.
+    pub(crate) fn first_target(&self) -> Option<&str> {
+        let targets = self.recipes.iter().flat_map(|(targets, _)| targets);
+        targets.map(String::as_str).find(|name| !name.starts_with('.') && !name.contains('%'))
+    }
+
+    /// The value of a variable that is set to plain text.
+    pub(crate) fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str)
+    }
+
+    /// Each rule for a target or a recipe, as it is written.
+    pub(crate) fn rules(&self, name: &str) -> Vec<&Recipe> {
+        let is_for = |targets: &[String]| targets.iter().any(|target| self.expand(target) == name);
+        self.recipes.iter().filter(|rule| is_for(&rule.0)).map(|rule| &rule.1).collect()
+    }
+
     /// All that the rules for a target or a recipe say, with plain variables filled in.
     pub(crate) fn recipe(&self, name: &str) -> Option<Recipe> {
         let mut whole: Option<Recipe> = None;
-        for (targets, recipe) in &self.recipes {
-            if targets.iter().any(|target| self.expand(target) == name) {
-                let whole = whole.get_or_insert_default();
-                for need in &recipe.needs {
-                    whole.needs.extend(self.expand(need).split_whitespace().map(str::to_owned));
-                }
-                whole.lines.extend(recipe.lines.iter().map(|line| self.expand(line).into_owned()));
+        for recipe in self.rules(name) {
+            let whole = whole.get_or_insert_default();
+            for need in &recipe.needs {
+                whole.needs.extend(self.expand(need).split_whitespace().map(str::to_owned));
             }
+            whole.lines.extend(recipe.lines.iter().map(|line| self.expand(line).into_owned()));
         }
         whole
     }

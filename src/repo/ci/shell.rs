@@ -1,170 +1,141 @@
-//! Shell text in a CI step, and the scripts that it calls.
+//! The state of a shell, and what becomes of a failure at one place in its script.
 
-use super::search::Search;
-use super::step::Step;
-use crate::parse::data::DataFormat;
-use crate::parse::manifest::{Manifest, ManifestFormat, Runner};
-use crate::parse::shell;
-use crate::source::{path, words::is_among};
+use std::collections::BTreeMap;
 
-/// A program's name after one of these is an operand, and does not run it.
-const NOT_RUNNING: &str = "install add i echo printf which cat cd grep test rm cp mv ls chmod curl \
-    wget git docker gh";
-const NODE_RUNNERS: &str = "npm pnpm yarn bun turbo nx lerna npm-run-all run-s run-p";
+use lazy_regex::regex;
 
-impl Search<'_> {
-    pub(super) fn script(&mut self, text: &str, at: &Step) {
-        let mut at = at.clone();
-        for command in shell::commands(text, 0) {
-            let Some(last) = command.last() else { continue };
-            let words: Vec<_> = command.iter().map(|word| word.text.clone()).collect();
-            match &words[..] {
-                [cd, folder] if cd == "cd" => {
-                    let folder = path::join(&at.folder, folder);
-                    at.folder = folder
-                        .filter(|folder| !self.repo.tree.below(folder).is_empty())
-                        .unwrap_or_default();
-                }
-                [set, flag] if set == "set" && flag == "+e" => at.may_fail = true,
-                _ => {
-                    let rest = text[last.span.end..].lines().next().unwrap_or_default();
-                    let rest = rest.split([';', '#']).next().unwrap_or_default();
-                    let is_forgiven = rest.split_once("||").is_some_and(|(_, then)| {
-                        then.contains("exit 0")
-                            || !(then.contains("exit")
-                                || then.contains("false")
-                                || then.contains('{'))
-                    });
-                    let mut here = Step { may_fail: at.may_fail || is_forgiven, ..at.clone() };
-                    let settings: Vec<_> = words
-                        .iter()
-                        .filter(|word| word.contains('=') && !word.starts_with('-'))
-                        .collect();
-                    here.is_strict |=
-                        settings.iter().any(|setting| self.program.is_strict_with(setting));
-                    at.is_strict |= here.is_strict && words[0] == "export";
-                    self.command(&words, &here);
-                }
+use super::run::{Run, Variables};
+use super::word::{self, ROOT, Word};
+
+pub(super) const LATER: &str =
+    "a later command hides its exit status. Put it last, or start with `set -e`";
+pub(super) const BEFORE_AND: &str =
+    "`set -e` ignores a failure to the left of `&&`. Put it on a line of its own";
+pub(super) const FORGIVEN: &str =
+    "what follows `||` hides its exit status. Remove that, or end it in `exit 1`";
+pub(super) const PIPED: &str =
+    "a pipe hides its exit status. Remove the pipe, or start with `set -o pipefail`";
+pub(super) const BACKGROUND: &str = "it runs in the background. Remove the `&`";
+pub(super) const NESTED: &str =
+    "it stands in a condition, a loop or a substitution. Make it a plain command";
+pub(super) const LEAVES: &str =
+    "the script may exit with success before it, or on its failure. Give it a step of its own";
+pub(super) const UNREAD: &str =
+    "not all of its shell text could be read. Give it a step of its own";
+
+/// How a shell is set when it starts on a text.
+#[derive(Clone, Default)]
+pub(super) struct Shell {
+    pub(super) errexit: bool,
+    pub(super) pipefail: bool,
+    /// The script's file, and what it was called with.
+    pub(super) file: Option<String>,
+    pub(super) arguments: Vec<Word>,
+    pub(super) locals: Variables,
+    pub(super) functions: BTreeMap<String, String>,
+}
+
+impl Shell {
+    pub(super) fn new(errexit: bool, pipefail: bool) -> Self {
+        Self { errexit, pipefail, ..Self::default() }
+    }
+
+    /// Takes in flags, as of `set` or `bash`.
+    pub(super) fn set<'w>(&mut self, words: impl Iterator<Item = &'w str>) {
+        let mut is_on = true;
+        for word in words {
+            if word.starts_with(['-', '+']) && !word.starts_with("--") {
+                is_on = word.starts_with('-');
+                self.errexit = if word.contains('e') { is_on } else { self.errexit };
+            } else if word == "errexit" {
+                self.errexit = is_on;
+            } else if word == "pipefail" {
+                self.pipefail = is_on;
             }
         }
     }
+}
 
-    /// Launchers such as `uv run` and `npx` are many, so any word may be the program.
-    fn command(&mut self, words: &[String], at: &Step) {
-        if words.iter().any(|word| is_among("--version --help", word)) {
-            return;
+#[derive(Clone)]
+pub(super) struct State {
+    pub(super) shell: Shell,
+    pub(super) at: Run,
+}
+
+/// What becomes of a failure at one place in a script.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Flow {
+    /// Why the status here is not the script's.
+    pub(super) lost: Option<&'static str>,
+    /// `set -e` does nothing here.
+    pub(super) ignores_errexit: bool,
+    /// `exit` ends only a subshell whose status is lost.
+    pub(super) ignores_exit: bool,
+    /// Why this place may not be reached.
+    pub(super) unsure: Option<&'static str>,
+    pub(super) depth: usize,
+}
+
+impl Flow {
+    pub(super) fn doubt(self, shell: &Shell) -> Option<&'static str> {
+        self.unsure.or(self.lost.filter(|_| self.ignores_errexit || !shell.errexit))
+    }
+
+    pub(super) fn hidden(self, why: &'static str) -> Self {
+        Self { lost: Some(why), ignores_errexit: true, ..self }
+    }
+
+    pub(super) fn unsure(self, why: &'static str) -> Self {
+        Self { unsure: self.unsure.or(Some(why)), ..self }
+    }
+
+    /// Of a command whose failure leads to `exit 1`.
+    pub(super) fn exiting(self) -> Self {
+        Self { lost: self.ignores_exit.then_some(FORGIVEN), ignores_errexit: true, ..self }
+    }
+
+    pub(super) fn in_subshell(self, shell: &Shell) -> Self {
+        match self.doubt(shell) {
+            None => Self { lost: None, ignores_exit: false, ..self },
+            Some(why) => Self { ignores_exit: true, ..self.hidden(why) },
         }
-        for (index, word) in words.iter().enumerate() {
-            let program = path::file_name(word.trim_start_matches(['@', '+']));
-            let operands = &words[index + 1..];
-            let line: Vec<_> = [program.to_owned()].iter().chain(operands).cloned().collect();
-            let is_selected =
-                index > 0 && is_among("-p --package --filter -F --with", &words[index - 1]);
-            if is_selected {
-                continue;
+    }
+}
+
+impl State {
+    pub(super) fn words(&self, raw: &str) -> Vec<Word> {
+        if regex!(r#"^"?\$\{?[@*]\}?"?$"#).is_match(raw) {
+            return self.shell.arguments.clone();
+        }
+        word::expand(raw, &|name| match (name, name.parse::<usize>()) {
+            (_, Ok(0)) => Some(self.shell.file.as_ref().map(|file| format!("{ROOT}/{file}"))),
+            (_, Ok(number)) => {
+                let word = self.shell.arguments.get(number - 1)?;
+                Some(word.is_known.then(|| word.text.clone()))
             }
-            let is_script = index > 0
-                && is_among(NODE_RUNNERS, &words[0])
-                && self.node_scripts(&words[..=index], operands, at);
-            if is_script {
-                continue;
-            } else if self.program.is_run_by(&line.join(" ")) {
-                return self.record(at, line);
-            }
-            match program {
-                "make" => return self.recipes(Runner::Make, operands, at),
-                "just" => return self.recipes(Runner::Just, operands, at),
-                "pre-commit" | "prek" if operands.iter().any(|operand| operand == "run") => {
-                    return self.hooks(at);
-                }
-                "tox" => return self.file("tox.ini", at),
-                "cargo" => return self.cargo_alias(operands, at),
-                "-c" => return self.script(operands.first().map_or("", String::as_str), at),
-                _ if is_among(NOT_RUNNING, program) => return,
-                _ if word.ends_with(".sh") || index == 0 && word.contains('/') => {
-                    self.file(word, at)
-                }
-                _ => {}
-            }
-        }
+            ("GITHUB_WORKSPACE" | "CI_PROJECT_DIR", _) => Some(Some(ROOT.to_owned())),
+            ("PWD", _) => Some(Some(format!("{ROOT}/{}", self.at.folder))),
+            _ => self.shell.locals.get(name).or(self.at.variables.get(name)).cloned(),
+        })
     }
 
-    fn file(&mut self, name: &str, at: &Step) {
-        if let Some(file) = path::join(&at.folder, name)
-            && let Some(source) = self.script_file(&file, at)
-        {
-            let text = source.text().replace("commands =", "");
-            self.follow(file, at, |search| search.script(&text, at));
-        }
+    /// The name and the value of `NAME=value`.
+    pub(super) fn assignment(&self, raw: &str, flow: Flow) -> (String, Option<String>) {
+        let (name, value) = raw.split_once('=').unwrap_or((raw, ""));
+        let words = self.words(value);
+        let is_plain = flow.unsure.is_none() && !name.ends_with('+') && !value.starts_with('(');
+        let texts: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
+        let is_known = is_plain && words.iter().all(|word| word.is_known);
+        (name.trim_end_matches('+').to_owned(), is_known.then(|| texts.join(" ")))
     }
+}
 
-    fn cargo_alias(&mut self, operands: &[String], at: &Step) {
-        let Some((name, rest)) = operands.split_first() else { return };
-        let config = self.documents(".cargo/config.toml", DataFormat::Toml, at);
-        if let Some(alias) =
-            config.first().and_then(|config| config.get("alias")?.get(name)?.as_str())
-        {
-            let line = format!("cargo {alias} {}", rest.join(" "));
-            self.follow(format!("cargo {name}"), at, |search| search.script(&line, at));
-        }
+/// The shell that a script's first line asks for; `None` for another language.
+pub(super) fn shell_of(text: &str) -> Option<Shell> {
+    let mut shell = Shell::default();
+    if let Some(line) = text.lines().next().filter(|line| line.starts_with("#!")) {
+        let name = regex!(r"[/ ](ba|z|da)?sh\b").find(line)?;
+        shell.set(line[name.end()..].split_whitespace());
     }
-
-    /// Follows the script that the last of `words` names, and says whether there is one.
-    fn node_scripts(&mut self, words: &[String], operands: &[String], at: &Step) -> bool {
-        let Some(name) = words.last().filter(|word| !word.starts_with('-')) else { return false };
-        let is_everywhere = words.iter().chain(operands).any(|word| {
-            let flag = word.split('=').next().unwrap_or(word);
-            is_among("turbo nx lerna -r --recursive --workspaces workspaces --filter -F -w --prefix --cwd -C", flag)
-        });
-        let manifests = if is_everywhere {
-            let all =
-                self.node_manifests().iter().filter(|(file, _)| path::is_within(file, &at.folder));
-            all.map(|(_, manifest)| manifest.clone()).collect()
-        } else {
-            Vec::from_iter(self.repo.manifest_in(&at.folder, Runner::Node).transpose())
-        };
-        let mut is_found = false;
-        for manifest in manifests {
-            let Some(manifest) = self.known(manifest, at) else { continue };
-            let Some(script) = manifest.commands.script(name) else { continue };
-            let passed: Vec<_> =
-                operands.iter().map(String::as_str).filter(|operand| *operand != "--").collect();
-            let line = format!("{script} {}", passed.join(" "));
-            let at = Step { folder: manifest.folder().to_owned(), ..at.clone() };
-            self.follow(format!("{} {name}", manifest.path), &at, |search| {
-                search.script(&line, &at)
-            });
-            is_found = true;
-        }
-        is_found
-    }
-
-    fn recipes(&mut self, runner: Runner, operands: &[String], at: &Step) {
-        let mut at = at.clone();
-        if let Some(pair) = operands.windows(2).find(|pair| pair[0] == "-C") {
-            at.folder = path::join(&at.folder, &pair[1]).unwrap_or_default();
-        }
-        let Some(file) = self.known(self.repo.manifest_in(&at.folder, runner), &at).flatten()
-        else {
-            return;
-        };
-        // Without the files that it includes: steps found there would change stored digests.
-        let alone = ManifestFormat::of(&file.path)
-            .map(|format| format.parse(&file.path, file.source.text()));
-        let Some(Ok(manifest)) = alone else { return };
-        for target in operands {
-            self.recipe(&file.path, &manifest, target, &at);
-        }
-    }
-
-    fn recipe(&mut self, file: &str, manifest: &Manifest, target: &str, at: &Step) {
-        let Some(recipe) = manifest.commands.recipe(target) else { return };
-        self.follow(format!("{file} {target}"), at, |search| {
-            recipe.needs.iter().for_each(|need| search.recipe(file, manifest, need, at));
-            for line in recipe.lines.iter().map(|line| line.trim_start_matches('@')) {
-                let at = Step { may_fail: at.may_fail || line.starts_with('-'), ..at.clone() };
-                search.script(line.trim_start_matches('-'), &at);
-            }
-        });
-    }
+    Some(shell)
 }

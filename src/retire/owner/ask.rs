@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::build;
-use super::probe::{Aim, Bench};
-use super::relevance::{is_at, judge};
+use super::answer::Answer;
+use super::probe::{Aim, Bench, Probe};
+use super::relevance::{Standing, is_at, judge};
+use super::remedy::remedy;
+use super::runner::Mode;
 use super::setup::Setup;
 use super::snippet::{self, Snippet};
+use super::step::Step;
 use super::tool::Tool;
 use super::tools::Tools;
-use super::trial::{Answer, Trial};
+use super::trial::Trial;
+use super::{build, named};
 use crate::finding::Finding;
 use crate::health::Context;
 use crate::rule::Rule;
@@ -18,6 +22,7 @@ use crate::tree::ReadError;
 
 /// How many of the scope's parts the relevant checks are learnt from.
 const MAX_PARTS: usize = 200;
+const MAX_STEPS_NAMED: usize = 5;
 
 /// `files` are those in the rule's scope.
 pub(crate) fn ask(
@@ -39,7 +44,9 @@ pub(crate) fn ask(
             Some(Err(_)) => true,
         };
         if let Some(file) = files.iter().find(|file| !setup.reads(file) && is_text(file)) {
-            return Err(Answer::Misses(format!("it does not read {file}, which the rule covers")));
+            return Err(Answer::Misses(format!(
+                "it does not read {file}, which the rule covers; narrow the rule's `files`"
+            )));
         }
         let mut read = files.iter().filter(|file| setup.reads(file));
         if let Some((file, by)) = read.find_map(|file| Some((file, setup.ignored.by(file)?))) {
@@ -60,9 +67,11 @@ pub(crate) fn ask(
             }));
         }
         bad.extend(snippet::for_other_branches(context.set, rule, &bad).map_err(Answer::Misses)?);
+        let named = named::all(setup, &context.repo);
         let runner = tools.runner().map_err(Answer::Failed)?;
-        let bench = Bench { runner, setup, tree: context.tree, set: context.set, rule };
-        let trial = Trial { bench, leaders: leaders(setup, &hosts), hosts, bad };
+        let bench =
+            Bench { runner, setup, tree: context.tree, set: context.set, rule, mode: Mode::Direct };
+        let trial = Trial { bench, leaders: leaders(setup, &hosts), hosts, bad, named };
         trial.run(context).or_else(|answer| match answer {
             Answer::Misses(miss) => build::ask(context, &trial, miss),
             _ => Err(answer),
@@ -76,13 +85,10 @@ fn hosts<'a>(setup: &Setup, files: &[&'a str]) -> Vec<&'a str> {
     let tool = &setup.tool;
     let keeps_text =
         !tool.forms.is_empty() && tool.forms.iter().all(|form| form.1.contains("{file}"));
-    let mut seen = BTreeSet::new();
     let is_host = |file: &&str| {
-        let kind = (path::parent(file).to_owned(), file.contains("_test."));
         setup.reads(file)
             && !tool.leave.is_match(file)
             && (keeps_text || !setup.settings.contains_key(*file))
-            && (tool.place.is_none() || seen.insert(kind))
     };
     files.iter().copied().filter(is_host).collect()
 }
@@ -115,7 +121,10 @@ impl Trial<'_> {
                         snippet.title
                     )));
                 };
-                judge(snippet, probe, &standings)?;
+                if let Err(Answer::Misses(why)) = judge(snippet, probe, &standings) {
+                    let all = self.hosts.iter().copied().collect();
+                    return Err(Answer::Misses(format!("{why}. {}", remedy(&all, &self.hosts))));
+                }
             }
         }
         let good = Snippet::all(set, rule, false);
@@ -135,17 +144,32 @@ impl Trial<'_> {
             .extend(alarms.iter().map(|alarm| (alarm.0.clone(), Err("also flags a good example"))));
         let mut checks = BTreeSet::new();
         for snippet in &self.bad {
-            for probe in self.try_out(snippet, &self.hosts, Aim::Flagged)? {
-                checks.extend(judge(snippet, &probe, &standings).map_err(|answer| {
-                    let alarm = alarms
-                        .iter()
-                        .find(|alarm| probe.reports.iter().any(|said| said.said.check == alarm.0));
-                    alarm.map_or(answer, |(check, title)| {
-                        Answer::Misses(format!("its {check} also flags {title}"))
-                    })
-                })?);
+            let probes = self.as_in_ci().try_out(snippet, &self.hosts, Aim::Flagged)?;
+            let mut missed = Vec::new();
+            for probe in &probes {
+                match judge(snippet, probe, &standings) {
+                    Ok(failing) => checks.extend(failing),
+                    Err(_) => missed.push(probe),
+                }
             }
+            let Some(first) = missed.first() else { continue };
+            let is_raised = |alarm: &&(String, _)| {
+                first.reports.iter().any(|report| report.said.check == alarm.0)
+            };
+            if let Some((check, title)) = alarms.iter().find(is_raised) {
+                return Err(Answer::Misses(format!("its {check} also flags {title}")));
+            }
+            let why = self.explain(snippet, first, &standings)?;
+            let missed = missed.iter().map(|probe| probe.host.as_str()).collect();
+            return Err(Answer::Misses(format!("{why}. {}", remedy(&missed, &self.hosts))));
         }
+        if checks.is_empty() {
+            return Err(Answer::Misses(
+                "the rule flags no bad example in any of its files".to_owned(),
+            ));
+        }
+        self.check_stand_ins()?;
+        let new_files = self.try_new_files(context, &standings)?;
         let (checks, count) = (Vec::from_iter(checks), words::count);
         let today = self.check_today(context, &checks)?;
         let mut evidence = vec![format!(
@@ -155,6 +179,13 @@ impl Trial<'_> {
             checks.join(", "),
             count(self.hosts.len(), "place")
         )];
+        evidence.extend(
+            (new_files > 0).then(|| format!("It did so in {} too.", count(new_files, "new file"))),
+        );
+        let steps: BTreeSet<_> =
+            self.hosts.iter().flat_map(|host| setup.steps_for(host)).map(Step::describe).collect();
+        evidence
+            .extend(steps.iter().take(MAX_STEPS_NAMED).map(|step| format!("{step}, and blocks.")));
         evidence
             .extend((passed > 0).then(|| format!("It passed {}.", count(passed, "good example"))));
         evidence.extend((passed < good.len()).then(|| {
@@ -164,7 +195,7 @@ impl Trial<'_> {
             (today > 0).then(|| format!("It reported the rule's {}.", count(today, "finding"))),
         );
         if let Some(doubt) = self.doubt(&checks, &standings)? {
-            // By naming the check, the author says that it is what the rule means.
+            // No counterexample was found. By naming the check, the author says that it is what the rule means.
             let declared = rule
                 .owners
                 .iter()
@@ -182,10 +213,51 @@ impl Trial<'_> {
         Ok(Answer::Covers { checks, evidence })
     }
 
+    pub(super) fn as_in_ci(&self) -> Bench<'_> {
+        Bench { mode: Mode::AsInCi, ..self.bench }
+    }
+
+    /// Why the tool, run as in CI, let this probe through.
+    pub(super) fn explain(
+        &self,
+        snippet: &Snippet,
+        probe: &Probe,
+        standings: &BTreeMap<String, Standing>,
+    ) -> Result<String, Answer> {
+        let (title, host) = (&snippet.title, probe.host.as_str());
+        let direct = self.try_out(snippet, &[host], Aim::Flagged)?;
+        for tried in direct.iter().chain(probe.reports.first().map(|_| probe)) {
+            if let Err(Answer::Misses(why)) = judge(snippet, tried, standings) {
+                return Ok(why);
+            }
+        }
+        let step =
+            self.bench.setup.steps_for(host).next().map_or("CI runs it".to_owned(), Step::describe);
+        Ok(format!(
+            "{step}, which passes {title} in {host}, though the check is on there. That run skips the file, or fixes the code because a flag or a setting says so"
+        ))
+    }
+
+    /// An example that stands in for a file shows nothing if the settings tell the two apart.
+    fn check_stand_ins(&self) -> Result<(), Answer> {
+        let tool = &self.bench.setup.tool;
+        let pairs: Vec<_> =
+            self.hosts.iter().filter_map(|host| Some((*host, tool.stand_in(host)?))).collect();
+        let mut texts = self.named.iter().filter(|_| !pairs.is_empty());
+        match texts.find_map(|named| Some((named, named.telling_apart(&pairs)?))) {
+            None => Ok(()),
+            Some((named, host)) => Err(Answer::Misses(format!(
+                "`{}` in {} singles out {host}, where no example can be tried; exclude that file from the rule",
+                named.text, named.file
+            ))),
+        }
+    }
+
     /// Returns how many findings the rule has today.
     fn check_today(&self, context: &Context<'_>, checks: &[String]) -> Result<usize, Answer> {
-        let findings = context.findings_of(self.bench.rule);
-        match unreported(self.bench, &findings, checks).map_err(Answer::Failed)?.first() {
+        let mut findings = context.findings_of(self.bench.rule);
+        self.bench.setup.tool.drop_suppressed(&mut findings, checks, context.tree);
+        match unreported(self.bench, &findings, checks)?.first() {
             None => Ok(findings.len()),
             Some(Finding { path, location, .. }) => Err(Answer::Misses(format!(
                 "it does not report today's finding at {path}:{}",
@@ -199,10 +271,10 @@ fn unreported<'a>(
     bench: Bench<'_>,
     findings: &'a [Finding],
     checks: &[String],
-) -> Result<Vec<&'a Finding>, String> {
+) -> Result<Vec<&'a Finding>, Answer> {
     let mut asked: Vec<_> = findings.iter().map(|finding| finding.path.as_str()).collect();
     asked.dedup();
-    let reports = bench.runner.run(bench.setup, &BTreeMap::new(), &asked)?;
+    let reports = bench.runner.run(bench.setup, &BTreeMap::new(), &asked, bench.mode)?;
     let is_reported = |finding: &Finding| {
         reports.iter().any(|report| {
             report.fails
@@ -224,24 +296,19 @@ pub(crate) fn uncovered<'a>(
     checks: &[String],
 ) -> Option<Vec<&'a str>> {
     let (set, runner) = (context.set, tools.runner().ok()?);
-    let bench = Bench { runner, setup, tree: context.tree, set, rule };
+    let bench = Bench { runner, setup, tree: context.tree, set, rule, mode: Mode::AsInCi };
     let standings = checks.iter().map(|check| (check.clone(), Ok(()))).collect();
-    let (hosts, findings) = (hosts(setup, files), context.findings_of(rule));
+    let (hosts, mut findings) = (hosts(setup, files), context.findings_of(rule));
+    setup.tool.drop_suppressed(&mut findings, checks, context.tree);
     let today = unreported(bench, &findings, checks).ok()?;
     let mut missed: BTreeSet<_> = today.iter().map(|finding| finding.path.to_string()).collect();
     for snippet in Snippet::all(set, rule, true) {
         let probes = bench.try_out(&snippet, &hosts, Aim::Flagged).ok()?.into_iter();
-        for probe in probes.filter(|probe| judge(&snippet, probe, &standings).is_err()) {
-            // An example that is put beside its host speaks for the folder.
-            missed.extend(setup.tool.place.as_ref().map(|_| path::parent(&probe.host).to_owned()));
-            missed.insert(probe.host);
-        }
+        let open = probes.filter(|probe| judge(&snippet, probe, &standings).is_err());
+        missed.extend(open.map(|probe| probe.host));
     }
     let is_missed = |file: &&str| {
-        missed.contains(*file)
-            || missed.contains(path::parent(file))
-            || !setup.reads(file)
-            || setup.ignored.by(file).is_some()
+        missed.contains(*file) || !setup.reads(file) || setup.ignored.by(file).is_some()
     };
     Some(files.iter().copied().filter(is_missed).collect())
 }

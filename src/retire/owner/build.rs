@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::answer::Answer;
 use super::probe::{Aim, Bench};
 use super::tool::Tool;
-use super::trial::{Answer, Trial};
+use super::trial::Trial;
 use crate::finding::{Problem, ProblemKind};
 use crate::git::{Absent, Objects};
 use crate::health::Context;

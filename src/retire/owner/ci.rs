@@ -1,77 +1,130 @@
-//! What the CI steps that run a tool make it check.
+//! `[ci]` of an owner file: how CI runs the tool, and which of its flags are known.
 
-use super::tool::Tool;
-use crate::repo::Repo;
-use crate::repo::ci::{Program, Step, Steps};
-use crate::source::{Globs, path, words};
-use crate::tree::Tree;
+use regex::Regex;
 
-/// Flags whose value may look like a folder to check.
-const TAKE_PATHS: &str = "-p --package --exclude --extend-exclude --ignore-pattern -c --config";
+use super::pattern::Pattern;
+use crate::parse::fields::Field;
+use crate::repo::ci::{Action, Hook};
 
-pub(super) fn steps(tool: &Tool, repo: &Repo<'_>) -> Steps {
-    let ci = &tool.ci;
-    let program = Program {
-        command: ci.command.0.as_ref(),
-        actions: &ci.actions,
-        hooks: &ci.hooks,
-        never_fails: ci.never_fails.0.as_ref(),
-        strict: ci.strict.0.as_ref(),
-    };
-    repo.ci_steps(&program)
+const KEYS: &[&str] = &[
+    "command",
+    "plain",
+    "run",
+    "harmless",
+    "passed",
+    "fixes",
+    "fails_on_fix",
+    "no_fix",
+    "strict",
+    "variables",
+    "action",
+    "hook",
+    "flags",
+    "actions",
+    "hooks",
+    "never_fails",
+    "gap",
+];
+
+/// docs/retirement.md explains each key. In a list of flags, `=` ends one that takes a value.
+#[derive(Default)]
+pub(super) struct Ci {
+    pub(super) command: Pattern,
+    pub(super) plain: Pattern,
+    pub(super) run: Option<String>,
+    pub(super) harmless: Vec<String>,
+    pub(super) passed: Vec<String>,
+    pub(super) fixes: Vec<String>,
+    pub(super) fails_on_fix: Vec<String>,
+    pub(super) no_fix: Vec<String>,
+    pub(super) strict: Pattern,
+    pub(super) variables: Pattern,
+    pub(super) known_actions: Vec<Action>,
+    pub(super) known_hooks: Vec<Hook>,
+    pub(super) gaps: Vec<Gap>,
+    // Tombstones hash what these match, as they do for `command` and `strict`.
+    pub(super) flags: Pattern,
+    pub(super) actions: Vec<String>,
+    pub(super) hooks: Vec<String>,
+    pub(super) never_fails: Pattern,
 }
 
-/// Those of the step's flags that change what the tool reports. Paths are from the root.
-pub(super) fn flags(step: &Step, tool: &Tool, tree: &Tree) -> Vec<Flag> {
-    // A word's own spaces must not split it.
-    let words: Vec<_> = step.words.iter().map(|word| word.replace(' ', "\0")).collect();
-    let line = words.join(" ");
-    let found = tool.ci.flags.0.iter().flat_map(|regex| regex.find_iter(&line));
-    let found = found.filter(|flag| !flag.as_str().contains('$'));
-    let flag = |word: &str| {
-        let word = word.replace('\0', " ");
-        let (lead, value) = word.split_at(word.find('=').map_or(0, |at| at + 1));
-        match path::join(&step.folder, value).filter(|file| tree.get(file).is_some()) {
-            Some(file) => Flag { text: lead.to_owned(), file: Some(file) },
-            None => Flag { text: word, file: None },
-        }
-    };
-    found.flat_map(|flag| flag.as_str().split_whitespace()).map(flag).collect()
+/// A way for a step to check less than it seems to.
+pub(super) struct Gap {
+    when: Pattern,
+    unless: Pattern,
+    pub(super) warning: String,
 }
 
-/// The files that the step checks: those of its folder, its operands and its workflow's filter.
-pub(super) fn reach(step: &Step, tool: &Tool, tree: &Tree) -> Reach {
-    let line = step.words.join(" ");
-    let program = tool.ci.command.0.as_ref().and_then(|regex| regex.find(&line));
-    let words = &step.words[program
-        .map_or(0, |name| name.as_str().split_whitespace().count())
-        .min(step.words.len())..];
-    let is_value = |at: usize| at > 0 && words::is_among(TAKE_PATHS, &words[at - 1]);
-    let operands = words.iter().enumerate().filter(|(at, _)| !is_value(*at));
-    let named =
-        operands.filter_map(|(_, word)| path::join(&step.folder, word.trim_end_matches("...")));
-    let is_source = |place: &String| {
-        !tree.below(place).is_empty() || tree.get(place).is_some() && tool.files.is_match(place)
-    };
-    let mut places: Vec<_> = named.filter(is_source).collect();
-    places.extend(places.is_empty().then(|| step.folder.clone()));
-    Reach { places, filter: Globs::new(&step.filter).unwrap_or_default() }
-}
-
-pub(super) struct Reach {
-    places: Vec<String>,
-    filter: Globs,
-}
-
-impl Reach {
-    pub(super) fn holds(&self, file: &str) -> bool {
-        self.places.iter().any(|location| path::is_within(file, location))
-            && (self.filter.is_empty() || self.filter.is_match(file))
+impl Gap {
+    pub(super) fn is_in(&self, line: &str) -> bool {
+        (self.when.0.is_none() || self.when.is_match(line)) && !self.unless.is_match(line)
     }
 }
 
-/// A word of a command line: `text`, then the path of `file`.
-pub(super) struct Flag {
-    pub(super) text: String,
-    pub(super) file: Option<String>,
+impl Ci {
+    pub(super) fn read(field: Field<'_>) -> Option<Self> {
+        let table = field.table(KEYS)?;
+        let list = |key| table.read(key, Field::strings).unwrap_or_default();
+        Some(Self {
+            command: Pattern::read(table, "command"),
+            plain: Pattern::read(table, "plain"),
+            run: table.read("run", Field::text).map(str::to_owned),
+            harmless: list("harmless"),
+            passed: list("passed"),
+            fixes: list("fixes"),
+            fails_on_fix: list("fails_on_fix"),
+            no_fix: list("no_fix"),
+            strict: Pattern::read(table, "strict"),
+            variables: Pattern::read(table, "variables"),
+            known_actions: table
+                .read("action", |field| field.each(read_action))
+                .unwrap_or_default(),
+            known_hooks: table.read("hook", |field| field.each(read_hook)).unwrap_or_default(),
+            gaps: table.read("gap", |field| field.each(read_gap)).unwrap_or_default(),
+            flags: Pattern::read(table, "flags"),
+            actions: list("actions"),
+            hooks: list("hooks"),
+            never_fails: Pattern::read(table, "never_fails"),
+        })
+    }
+
+    /// Matches the words that start the tool itself.
+    pub(super) fn program(&self) -> Option<&Regex> {
+        self.plain.0.as_ref().or(self.command.0.as_ref())
+    }
+}
+
+pub(super) fn read_pairs(field: Field<'_>) -> Option<Vec<(String, String)>> {
+    let entries = field.entries()?.into_iter();
+    entries.map(|entry| Some((entry.key.to_owned(), entry.string()?.to_owned()))).collect()
+}
+
+fn read_action(field: Field<'_>) -> Option<Action> {
+    let table = field.table(&["uses", "run", "inputs", "harmless", "needs"])?;
+    let list = |key| table.read(key, Field::strings).unwrap_or_default();
+    Some(Action {
+        inputs: table.read("inputs", read_pairs).unwrap_or_default(),
+        harmless: list("harmless"),
+        needs: list("needs"),
+        uses: table.require("uses")?.strings()?,
+        run: table.require("run")?.text()?.to_owned(),
+    })
+}
+
+fn read_hook(field: Field<'_>) -> Option<Hook> {
+    let table = field.table(&["id", "entry", "args", "files", "pass_filenames"])?;
+    Some(Hook {
+        args: table.read("args", Field::strings).unwrap_or_default(),
+        files: table.read("files", Field::regex).map(|regex| regex.as_str().to_owned()),
+        takes_files: table.read("pass_filenames", Field::boolean).unwrap_or(true),
+        ids: table.require("id")?.strings()?,
+        entry: table.require("entry")?.text()?.to_owned(),
+    })
+}
+
+fn read_gap(field: Field<'_>) -> Option<Gap> {
+    let table = field.table(&["when", "unless", "warning"])?;
+    let [when, unless] = ["when", "unless"].map(|key| Pattern::read(table, key));
+    Some(Gap { when, unless, warning: table.require("warning")?.text()?.to_owned() })
 }

@@ -16,6 +16,8 @@ pub(super) struct Diagnostic {
     pub(super) end_column: Option<usize>,
     pub(super) check: String,
     pub(super) is_error: bool,
+    /// A strict step fails on it.
+    pub(super) is_warning: bool,
     pub(super) message: String,
 }
 
@@ -30,6 +32,8 @@ pub(super) struct Output {
     format: OutputFormat,
     /// The levels that fail a run.
     errors: Vec<String>,
+    /// The levels that fail a strict run; without a list, all.
+    warnings: Option<Vec<String>>,
 }
 
 enum OutputFormat {
@@ -44,8 +48,10 @@ enum OutputFormat {
 
 impl Output {
     pub(super) fn read(field: Field<'_>) -> Option<Self> {
-        let table = field.table(&[&PARTS[..], &["regex", "each", "errors"]].concat())?;
+        let table =
+            field.table(&[&PARTS[..], &["regex", "each", "errors", "warnings"]].concat())?;
         let errors = table.read("errors", Field::strings).unwrap_or(vec!["error".to_owned()]);
+        let warnings = table.read("warnings", Field::strings);
         let query = |field: Field<'_>| {
             let query = JsonPath::parse(field.text()?);
             query.map_or_else(
@@ -63,12 +69,12 @@ impl Output {
                 let help = format!("Add a group like `(?<{name}>…)`.");
                 return field.error(format!("this regex does not capture `{name}`"), help);
             }
-            return Some(Self { format: OutputFormat::Text(regex), errors });
+            return Some(Self { format: OutputFormat::Text(regex), errors, warnings });
         }
         needed.iter().for_each(|name| _ = table.require(name));
         let each = table.read("each", |field| field.each(query)).unwrap_or_default();
         let parts = PARTS.iter().map(|name| table.read(name, query)).collect();
-        Some(Self { format: OutputFormat::Json { each, parts }, errors })
+        Some(Self { format: OutputFormat::Json { each, parts }, errors, warnings })
     }
 
     pub(super) fn parse(&self, printed: &str) -> Vec<Diagnostic> {
@@ -116,6 +122,11 @@ impl Output {
             column: number(column),
             end_column: number(end_column),
             check: check.unwrap_or_default(),
+            is_warning: self
+                .warnings
+                .as_ref()
+                .zip(level.as_ref())
+                .is_none_or(|(all, level)| all.contains(level)),
             is_error: level.is_none_or(|level| {
                 self.errors.iter().any(|error| error.eq_ignore_ascii_case(&level))
             }),

@@ -1,20 +1,20 @@
 //! Puts one snippet into many files of the copy, and collects what the tool says of each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::runner::{Report, ToolRunner};
+use super::answer::Answer;
+use super::runner::{Mode, Report, ToolRunner};
 use super::setup::Setup;
 use super::snippet::Snippet;
-use super::tool::Tool;
+use super::tool::{NAME, Tool};
 use crate::finding::Location;
 use crate::matcher::Matcher;
 use crate::rule::{Rule, RuleSet};
 use crate::scan::Snippets;
-use crate::source::{RelPath, Source, path};
+use crate::source::{RelPath, Source};
 use crate::tree::{ReadError, Tree};
 
-const NAME: &str = "goldsweep_probe";
 const PLAIN_FORM: &str = "{header}{code}\n";
 /// How often a prelude may grow in answer to the tool's errors.
 const MAX_REPAIRS: usize = 3;
@@ -26,10 +26,13 @@ pub(super) struct Bench<'a> {
     pub(super) tree: &'a Tree,
     pub(super) set: &'a RuleSet,
     pub(super) rule: &'a Rule,
+    pub(super) mode: Mode,
 }
 
 /// A snippet in one file.
 pub(super) struct Probe {
+    /// Which of the cases it is.
+    pub(super) case: usize,
     /// The file whose settings it is under.
     pub(super) host: String,
     path: String,
@@ -58,46 +61,72 @@ impl Bench<'_> {
         snippet: &Snippet,
         hosts: &[&str],
         aim: Aim,
-    ) -> Result<Vec<Probe>, String> {
-        let tool = &self.setup.tool;
+    ) -> Result<Vec<Probe>, Answer> {
         let own = [snippet.path.as_str()];
         let hosts = if snippet.is_placed { &own[..] } else { hosts };
-        let (mut errors, mut done, mut open) = (String::new(), Vec::new(), Vec::new());
-        for _ in 0..=MAX_REPAIRS {
-            let prelude = prelude(tool, &snippet.code, &errors);
-            let left =
-                hosts.iter().filter(|host| done.iter().all(|probe: &Probe| probe.host != **host));
-            open =
-                left.map(|host| self.probe(snippet, host, &prelude)).collect::<Result<_, _>>()?;
+        self.try_each(&hosts.iter().map(|host| (snippet, *host)).collect::<Vec<_>>(), aim)
+    }
+
+    /// Each case is a snippet, and a host that no other case has.
+    pub(super) fn try_each(
+        &self,
+        cases: &[(&Snippet, &str)],
+        aim: Aim,
+    ) -> Result<Vec<Probe>, Answer> {
+        let tool = &self.setup.tool;
+        let (mut done, mut pending) = (Vec::new(), Vec::from_iter(0..cases.len()));
+        // What the tool could not resolve so far, by the snippet's code.
+        let mut errors: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+        let prelude_of = |case: usize, errors: &BTreeMap<&str, BTreeSet<String>>| {
+            let code = cases[case].0.code.as_str();
+            let said: Vec<_> = errors.get(code).into_iter().flatten().map(String::as_str).collect();
+            prelude(tool, code, &said.join("\n"))
+        };
+        for round in 0..=MAX_REPAIRS {
+            let Some(first) = pending.first().map(|case| cases[*case].0) else { break };
+            let before = errors.clone();
+            let probes = pending
+                .iter()
+                .map(|&case| self.probe(case, cases[case], &prelude_of(case, &errors)));
+            let mut open: Vec<_> = probes.collect::<Result<_, _>>().map_err(Answer::Failed)?;
             if aim != Aim::Anywhere {
-                self.expect(snippet, &mut open)?;
+                self.expect(first, &mut open).map_err(Answer::Failed)?;
             }
-            // A crate that fails hides those that depend on it, until its own probes are gone.
+            let mut broken = Vec::new();
+            // A crate or a file that fails may hide the others, until its own probes are gone.
             while !open.is_empty() {
-                self.run(snippet, &mut open)?;
-                let before = done.len();
-                let is_final = |probe: &mut Probe| match probe.errors.is_empty() {
-                    true => !probe.reports.is_empty(),
-                    false => aim == Aim::Verbatim,
-                };
-                done.extend(open.extract_if(.., is_final));
-                if done.len() == before || tool.command.contains("{files}") {
-                    break;
+                self.run(first, &mut open)?;
+                let count = open.len();
+                broken.extend(open.extract_if(.., |probe| !probe.errors.is_empty()));
+                done.extend(open.extract_if(.., |probe| !probe.reports.is_empty()));
+                if open.len() == count || tool.command.contains("{files}") {
+                    done.append(&mut open);
                 }
             }
-            errors.extend(
-                open.iter().flat_map(|probe| &probe.errors).map(|error| format!("{error}\n")),
-            );
-            if aim == Aim::Verbatim || self::prelude(tool, &snippet.code, &errors) == prelude {
-                break;
+            for probe in &broken {
+                errors
+                    .entry(cases[probe.case].0.code.as_str())
+                    .or_default()
+                    .extend(probe.errors.iter().cloned());
             }
+            let may_mend = |probe: &mut Probe| {
+                aim != Aim::Verbatim
+                    && round < MAX_REPAIRS
+                    && prelude_of(probe.case, &errors) != prelude_of(probe.case, &before)
+            };
+            pending = broken.extract_if(.., may_mend).map(|probe| probe.case).collect();
+            done.extend(broken);
         }
-        done.extend(open);
-        done.sort_by(|a, b| a.host.cmp(&b.host));
+        done.sort_by_key(|probe| probe.case);
         Ok(done)
     }
 
-    fn probe(&self, snippet: &Snippet, host: &str, prelude: &str) -> Result<Probe, String> {
+    fn probe(
+        &self,
+        case: usize,
+        (snippet, host): (&Snippet, &str),
+        prelude: &str,
+    ) -> Result<Probe, String> {
         let tool = &self.setup.tool;
         let code = snippet.code.trim_matches('\n');
         let form = tool.forms.iter().find(|(when, _)| when.0.is_none() || when.is_match(code));
@@ -124,11 +153,9 @@ impl Bench<'_> {
         };
         let head = fill(head);
         let first = head.matches('\n').count() + 1;
-        let beside = tool.place.as_ref().filter(|_| !snippet.is_placed).and_then(|place| {
-            let place = place.replace("{name}", NAME).replace("{file}", path::file_name(host));
-            path::join("", &place.replace("{folder}", path::parent(host)))
-        });
+        let beside = tool.stand_in(host).filter(|_| !snippet.is_placed);
         Ok(Probe {
+            case,
             host: host.to_owned(),
             path: beside.unwrap_or_else(|| host.to_owned()),
             text: format!("{head}{}{}", code.replace('\n', &format!("\n{indent}")), fill(tail)),
@@ -166,14 +193,14 @@ impl Bench<'_> {
         Ok(())
     }
 
-    fn run(&self, snippet: &Snippet, probes: &mut [Probe]) -> Result<(), String> {
+    fn run(&self, snippet: &Snippet, probes: &mut [Probe]) -> Result<(), Answer> {
         let others =
             snippet.others.iter().filter(|other| self.tree.get(&other.0).is_none()).cloned();
         let files =
             others.chain(probes.iter().map(|probe| (probe.path.clone(), probe.text.clone())));
         let asked: Vec<_> = probes.iter().map(|probe| probe.path.as_str()).collect();
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for report in self.runner.run(self.setup, &files.collect(), &asked)? {
+        for report in self.runner.run(self.setup, &files.collect(), &asked, self.mode)? {
             by_file.entry(report.said.path.clone()).or_default().push(report);
         }
         for probe in probes {
@@ -185,7 +212,9 @@ impl Bench<'_> {
             probe.errors = broken.iter().map(|report| report.said.text()).collect();
             probe.reports = reports;
             let is_about_file = probe.expected.iter().any(|location| location.span == (0..0));
-            probe.reports.retain(|report| is_about_file || probe.lines.contains(&report.said.line));
+            probe.reports.retain(|report| {
+                is_about_file || report.is_moved || probe.lines.contains(&report.said.line)
+            });
         }
         Ok(())
     }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::answer::Answer;
 use super::probe::{Aim, Bench, Probe};
 use super::runner::Report;
 use super::snippet::Snippet;
 use super::tool::Tool;
-use super::trial::{Answer, Trial};
+use super::trial::Trial;
 use crate::finding::Location;
 use crate::source::words;
 
@@ -102,7 +103,9 @@ impl Trial<'_> {
 pub(super) fn is_at(report: &Report, location: &Location) -> bool {
     let last = location.end.line
         - usize::from(location.end.column == 1 && location.end.line > location.start.line);
-    location.span == (0..0) || (location.start.line..=last).contains(&report.said.line)
+    report.is_moved
+        || location.span == (0..0)
+        || (location.start.line..=last).contains(&report.said.line)
 }
 
 fn at<'a>(probe: &'a Probe, location: &'a Location) -> impl Iterator<Item = &'a Report> {
@@ -138,7 +141,14 @@ pub(super) fn judge(
                 && other.span.end <= location.span.start
                 && other.span != location.span
         };
-        if failing.len() > probe.expected.iter().filter(is_before).count() {
+        // In a file that the tool rewrote, only their number shows that none was fixed.
+        let is_moved = failing.iter().any(|report| report.is_moved);
+        let others = if is_moved {
+            probe.expected.len() - 1
+        } else {
+            probe.expected.iter().filter(is_before).count()
+        };
+        if failing.len() > others {
             checks.extend(failing.iter().map(|report| report.said.check.clone()));
         } else if let Some(error) = probe.errors.first() {
             let error = words::one_line(error.trim_start_matches(": "), 160);
@@ -148,7 +158,10 @@ pub(super) fn judge(
         } else if let Some(report) =
             at(probe, location).filter(is_relevant).find(|report| !report.fails)
         {
-            return miss(format!("its {} only warns about {title} in {host}", report.said.check));
+            return miss(format!(
+                "its {} only warns about {title} in {host}, and exits with success",
+                report.said.check
+            ));
         } else {
             let aside = at(probe, location).find_map(|report| {
                 Some((&report.said.check, standings.get(&report.said.check)?.err()?))

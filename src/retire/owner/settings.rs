@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-use super::tool::{Pattern, SettingsFile, Tool};
+use super::pattern::Pattern;
+use super::tool::{SettingsFile, Tool};
 use crate::matcher::Limits;
 use crate::parse::data::DataFormat;
 use crate::parse::grammar;

@@ -2,19 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::step::{self, Step};
 use super::tool::Tool;
-use super::{ci, ignored, settings};
-use crate::repo::ci::{Step, Steps};
+use super::{ignored, mentions, settings};
+use crate::repo::ci::mentions::{Mention, Mentions};
 use crate::repo::{Answer, Repo, Unknown};
 use crate::retire::watch::{self, Watch, Watched, digest};
-use crate::rule::Remark;
 use crate::source::path;
+
+/// How many steps that fall short are named in a refusal.
+const MAX_STEPS_NAMED: usize = 3;
 
 pub(crate) struct Setup {
     pub(crate) tool: Tool,
-    /// Blocking steps come first, and of those the strict ones.
-    steps: Vec<(Step, ci::Reach)>,
-    /// The CI files that may hold more steps.
+    /// The steps that run it, whether or not they block.
+    pub(super) steps: Vec<Step>,
+    /// What could not be read, and may hold more steps.
+    pub(crate) unread: BTreeSet<Unknown>,
+    /// In the order in which tombstones hash them.
+    mentions: Vec<(Mention, mentions::Reach)>,
+    /// The CI files that may hold more mentions.
     unknown_in_ci: BTreeSet<(String, Unknown)>,
     pub(super) settings: BTreeMap<String, settings::Settings>,
     versions: BTreeMap<String, Answer<String>>,
@@ -23,16 +30,18 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
-    pub(crate) fn of(tool: Tool, repo: &Repo<'_>) -> Self {
-        let (tree, Steps { found, unknown: unknown_in_ci }) = (repo.tree, ci::steps(&tool, repo));
-        let mut steps = Vec::from_iter(found);
-        steps.sort_by_key(|step| (step.may_fail, !step.is_strict));
-        let named = steps.iter().flat_map(|step| {
-            let files = ci::flags(step, &tool, tree).into_iter().filter_map(|flag| flag.file);
+    /// `default_branch` is what the steps' filters of branches must let through.
+    pub(crate) fn of(tool: Tool, repo: &Repo<'_>, default_branch: Option<&str>) -> Self {
+        let (tree, Mentions { found, unknown: unknown_in_ci }) =
+            (repo.tree, mentions::all(&tool, repo));
+        let mut mentions = Vec::from_iter(found);
+        mentions.sort_by_key(|step| (step.may_fail, !step.is_strict));
+        let named = mentions.iter().flat_map(|step| {
+            let files = mentions::named_files(step, &tool, tree).into_iter();
             files.map(|file| (file, Some(step.folder.clone())))
         });
         let settings = settings::all(&tool, repo, named.collect());
-        let ci_files: BTreeSet<_> = steps.iter().map(|step| step.file.as_str()).collect();
+        let ci_files: BTreeSet<_> = mentions.iter().map(|step| step.file.as_str()).collect();
         let packages = tool.packages.as_deref();
         let versions =
             settings::versions(packages.map(|names| repo.pins(names)).unwrap_or_default());
@@ -40,61 +49,109 @@ impl Setup {
             packages.map(|names| repo.pins_in_ci(names, ci_files)).unwrap_or_default(),
         );
         let ignored = ignored::Ignored::of(&tool, repo);
-        let steps =
-            steps.into_iter().map(|step| (step.clone(), ci::reach(&step, &tool, tree))).collect();
-        Self { versions, versions_in_ci, ignored, settings, steps, unknown_in_ci, tool }
+        let reach = |step: Mention| (step.clone(), mentions::reach(&step, &tool, tree));
+        let mentions = mentions.into_iter().map(reach).collect();
+        let is_input = |place: &str| {
+            let is_read = |file: &str| tool.files.is_match(file) && tree.get(file).is_some();
+            settings.contains_key(place)
+                || tool
+                    .settings
+                    .iter()
+                    .any(|kind| kind.files.is_match(place) && kind.keys.is_empty())
+                || tool.ignore_files.iter().any(|name| name == path::file_name(place))
+                || is_read(place)
+                || tree.below(place).iter().any(|entry| is_read(&entry.path))
+        };
+        let (steps, unread) = step::all(&tool, repo, &is_input, default_branch);
+        Self {
+            versions,
+            versions_in_ci,
+            ignored,
+            settings,
+            steps,
+            unread,
+            mentions,
+            unknown_in_ci,
+            tool,
+        }
     }
 
     pub(crate) fn is_in_use(&self) -> bool {
-        !self.settings.is_empty() || !self.steps.is_empty() || self.tool.own_file.is_some()
+        !self.settings.is_empty()
+            || !self.steps.is_empty()
+            || !self.mentions.is_empty()
+            || self.tool.own_file.is_some()
     }
 
     pub(crate) fn reads(&self, file: &str) -> bool {
         self.tool.files.is_match(file)
     }
 
-    fn blocking_steps(&self, file: &str) -> impl Iterator<Item = &Step> {
-        self.steps
-            .iter()
-            .filter(move |(step, reach)| !step.may_fail && reach.holds(file))
-            .map(|pair| &pair.0)
+    /// The files that a trial leaves alone, such as the tool's own settings, are left to the backstop.
+    fn needs_step(&self, file: &str) -> bool {
+        self.reads(file) && !self.tool.leave.is_match(file)
     }
 
-    /// The step whose flags count for `file`.
-    pub(super) fn step_for(&self, file: &str) -> Option<&Step> {
-        self.blocking_steps(file).next()
+    /// The steps that plainly block, and may check `file`.
+    pub(super) fn steps_for<'s>(&'s self, file: &str) -> impl Iterator<Item = &'s Step> {
+        self.steps.iter().filter(move |step| step.doubt.is_none() && step.shortfall(file).is_none())
     }
 
-    /// Why CI may let a violation in one of `files` through, whatever the tool would say.
-    pub(crate) fn ci_warning(&self, files: &[&str]) -> Option<Remark> {
-        let name = &self.tool.name;
-        let Some(missed) = files.iter().find(|file| self.step_for(file).is_none()) else {
-            let steps: Vec<_> = self.blocking_steps(files.first()?).collect();
-            let gap = self
-                .tool
-                .ci
-                .gaps
-                .iter()
-                .find(|gap| steps.iter().all(|step| gap.is_in(&step.words.join(" "))))?;
-            return Some(Remark::warning(&format!(
-                "The step that runs {name} in {} {}.",
-                steps.first()?.file,
-                gap.warning
-            )));
+    /// What a record holds of the steps that block on any of `files`.
+    pub(crate) fn step_ids(&self, files: &[&str]) -> Vec<String> {
+        let steps =
+            files.iter().filter(|file| self.reads(file)).flat_map(|file| self.steps_for(file));
+        let ids: BTreeSet<_> = steps.map(|step| &step.id).collect();
+        ids.into_iter().cloned().collect()
+    }
+
+    /// Why the `recorded` steps no longer guard all of `files`.
+    pub(crate) fn lapse(&self, recorded: &[String], files: &[&str]) -> Option<String> {
+        let is_there =
+            |id: &String| self.steps.iter().any(|step| step.doubt.is_none() && step.id == *id);
+        let is_guarded = |file: &&str| {
+            !self.needs_step(file) || self.steps_for(file).any(|step| recorded.contains(&step.id))
         };
-        if let Some((file, _)) = self.unknown_in_ci.first() {
-            return Some(Remark::warning(&format!(
-                "Whether CI runs {name} on {missed} is unknown, since not all that {file} runs could be read."
-            )));
+        (!recorded.iter().all(is_there) || !files.iter().all(is_guarded)).then(|| {
+            self.gaps(files).into_iter().next().unwrap_or_else(|| {
+                format!("The steps that run {} are not those that were recorded.", self.tool.name)
+            })
+        })
+    }
+
+    /// Why CI may let a violation in one of `files` through, whatever the tool would say, and what
+    /// to change.
+    pub(crate) fn gaps(&self, files: &[&str]) -> Vec<String> {
+        let name = &self.tool.name;
+        let mut read = files.iter().filter(|file| self.needs_step(file));
+        let Some(missed) = read.find(|file| self.steps_for(file).next().is_none()) else {
+            return Vec::new();
+        };
+        let mut steps: Vec<_> =
+            self.steps.iter().map(|step| (step.shortfall(missed), step)).collect();
+        steps.sort_by_key(|(shortfall, _)| shortfall.is_some());
+        let mut seen = BTreeSet::new();
+        let told = steps.into_iter().filter(|(_, step)| seen.insert(step.describe())).filter_map(
+            |(shortfall, step)| {
+                Some(format!("{}, but {}.", step.describe(), step.doubt.clone().or(shortfall)?))
+            },
+        );
+        let told: Vec<_> = told.take(MAX_STEPS_NAMED).collect();
+        if !told.is_empty() {
+            return told;
         }
-        let absent = format!("{name} as a blocking step");
-        Some(Remark::not_in_ci(&match self.steps.first().map(|pair| &pair.0) {
-            None => format!("{absent}."),
-            Some(step) if step.may_fail => {
-                format!("{absent}: in {} it cannot fail a change.", step.file)
+        let unread = self.unread.first().and_then(|unknown| unknown.0.path.as_ref());
+        let add = format!("Run {name} in a plain step that every pull request starts.");
+        vec![match (unread, self.mentions.first()) {
+            (Some(file), _) => {
+                format!("Whether CI runs {name} is unknown, since {file} could not be read.")
             }
-            Some(step) => format!("{absent} on {missed}, though {} runs it elsewhere.", step.file),
-        }))
+            (_, Some((step, _))) => format!(
+                "{} leads to {name}, but in no way that is known to block. {add}",
+                step.file
+            ),
+            _ => format!("No CI step is known to run {name}. {add}"),
+        }]
     }
 
     /// All that the tool's verdict on `files` rests on, by `KIND PATH`.
@@ -123,9 +180,9 @@ impl Setup {
             }
         }
         for (step, _) in
-            self.steps.iter().filter(|pair| files.iter().any(|file| pair.1.holds(file)))
+            self.mentions.iter().filter(|pair| files.iter().any(|file| pair.1.holds(file)))
         {
-            let Step { may_fail, folder, words, is_strict, conditions, .. } = step;
+            let Mention { may_fail, folder, words, is_strict, conditions, .. } = step;
             let text = serde_json::json!([may_fail, folder, words, is_strict, conditions]);
             let known = watch.digests.entry(Watched::Ci.key(&step.file)).or_default();
             *known = digest(&format!("{known}{text}"));

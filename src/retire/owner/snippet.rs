@@ -103,10 +103,12 @@ impl Snippet {
     }
 
     pub(super) fn parses(&self, set: &RuleSet) -> bool {
+        self.syntax(set).is_none_or(|ast| grammar::first_error(&ast).is_none())
+    }
+
+    pub(super) fn syntax(&self, set: &RuleSet) -> Option<grammar::Ast> {
         let deadline = Instant::now() + set.settings.limits.time_per_file;
-        let ast = grammar::language_of(&self.path)
-            .and_then(|language| grammar::parse(language, &self.code, deadline));
-        ast.is_none_or(|ast| grammar::first_error(&ast).is_none())
+        grammar::parse(grammar::language_of(&self.path)?, &self.code, deadline)
     }
 }
 

@@ -2,10 +2,19 @@
 
 use regex::Regex;
 
+use super::ci::Ci;
 use super::output::Output;
+use super::pattern::Pattern;
+use super::suppression::Suppression;
+use super::surrounding::Surrounding;
+use crate::finding::Finding;
 use crate::parse::fields::{ConfigErrors, Field, Table};
 use crate::rule::{self, LoadError, RuleSet, SourceFile};
 use crate::source::{Globs, path};
+use crate::tree::Tree;
+
+/// The name of what a trial makes up: a file, a folder, a function.
+pub(super) const NAME: &str = "goldsweep_probe";
 
 const KEYS: &[&str] = &[
     "version",
@@ -30,6 +39,12 @@ const KEYS: &[&str] = &[
     "form",
     "prelude",
     "checks",
+    "context",
+    "suppression",
+    "new_files",
+    "values",
+    "options",
+    "doubtful",
 ];
 
 /// docs/retirement.md explains each key.
@@ -59,20 +74,12 @@ pub(crate) struct Tool {
     pub(super) forms: Vec<(Pattern, String)>,
     pub(super) preludes: Vec<Prelude>,
     pub(super) checks: Vec<Check>,
-}
-
-/// A regex that may be left out, and then matches nothing.
-#[derive(Default)]
-pub(super) struct Pattern(pub(super) Option<Regex>);
-
-impl Pattern {
-    pub(super) fn is_match(&self, text: &str) -> bool {
-        self.0.as_ref().is_some_and(|regex| regex.is_match(text))
-    }
-
-    fn read(table: Table<'_>, key: &str) -> Self {
-        Self(table.read(key, Field::regex))
-    }
+    pub(super) contexts: Vec<Surrounding>,
+    pub(super) suppression: Suppression,
+    pub(super) new_files: Vec<String>,
+    pub(super) values: Vec<String>,
+    pub(super) options: Pattern,
+    pub(super) doubtful: Vec<(Pattern, String)>,
 }
 
 pub(super) struct SettingsFile {
@@ -116,30 +123,6 @@ pub(crate) enum BannedName {
     Import,
     /// Something from a module, where it is used.
     ImportedName,
-}
-
-#[derive(Default)]
-pub(super) struct Ci {
-    pub(super) command: Pattern,
-    pub(super) actions: Vec<String>,
-    pub(super) hooks: Vec<String>,
-    pub(super) never_fails: Pattern,
-    pub(super) flags: Pattern,
-    pub(super) strict: Pattern,
-    pub(super) gaps: Vec<Gap>,
-}
-
-/// A way for a step to check less than it seems to.
-pub(super) struct Gap {
-    when: Pattern,
-    unless: Pattern,
-    pub(super) warning: String,
-}
-
-impl Gap {
-    pub(super) fn is_in(&self, line: &str) -> bool {
-        (self.when.0.is_none() || self.when.is_match(line)) && !self.unless.is_match(line)
-    }
 }
 
 pub(super) struct Prelude {
@@ -207,7 +190,7 @@ impl Tool {
         let pattern = |key| table.get(key).map(|_| Pattern::read(table, key));
         set(&mut self.files, table.read("files", Field::some_globs));
         set(&mut self.command, text("command"));
-        set(&mut self.env, table.read("env", read_env));
+        set(&mut self.env, table.read("env", super::ci::read_pairs));
         set(&mut self.run_in, table.read("run_in", Field::globs));
         set(&mut self.installed_in, table.read("installed_in", |field| field.each(read_folder)));
         set(&mut self.packages, table.read("packages", Field::regex).map(|_| text("packages")));
@@ -222,10 +205,36 @@ impl Tool {
         set(&mut self.unresolved, pattern("unresolved"));
         set(&mut self.output, table.read("output", Output::read).map(Some));
         set(&mut self.settings, table.read("settings", |field| field.each(read_settings)));
-        set(&mut self.ci, table.read("ci", read_ci));
+        set(&mut self.ci, table.read("ci", Ci::read));
+        set(&mut self.contexts, table.read("context", |field| field.each(Surrounding::read)));
+        set(&mut self.suppression, table.read("suppression", Suppression::read));
+        set(&mut self.new_files, table.read("new_files", Field::strings));
+        set(&mut self.values, table.read("values", Field::strings));
+        set(&mut self.options, pattern("options"));
+        set(&mut self.doubtful, table.read("doubtful", |field| field.each(read_doubtful)));
         set(&mut self.forms, table.read("form", |field| field.each(read_form)));
         set(&mut self.preludes, table.read("prelude", |field| field.each(read_prelude)));
         set(&mut self.checks, table.read("checks", |field| field.each(read_check)));
+    }
+
+    /// Takes out the findings for which the code tells this tool to be silent about `checks`.
+    pub(crate) fn drop_suppressed(
+        &self,
+        findings: &mut Vec<Finding>,
+        checks: &[String],
+        tree: &Tree,
+    ) {
+        let is_meant = |name: &str| {
+            checks.is_empty() || checks.iter().any(|check| Self::is_called(check, name))
+        };
+        self.suppression.drop_covered(findings, &is_meant, tree);
+    }
+
+    /// Where an example for `host` is written, if not into that file.
+    pub(super) fn stand_in(&self, host: &str) -> Option<String> {
+        let place =
+            self.place.as_ref()?.replace("{name}", NAME).replace("{file}", path::file_name(host));
+        path::join("", &place.replace("{folder}", path::parent(host)))
     }
 
     /// Whether `check`, as the tool prints it, is the one that a person calls `name`.
@@ -236,11 +245,6 @@ impl Tool {
         };
         short(check) == short(name)
     }
-}
-
-fn read_env(field: Field<'_>) -> Option<Vec<(String, String)>> {
-    let entries = field.entries()?.into_iter();
-    entries.map(|entry| Some((entry.key.to_owned(), entry.string()?.to_owned()))).collect()
 }
 
 fn read_folder(field: Field<'_>) -> Option<String> {
@@ -295,24 +299,9 @@ fn read_check(field: Field<'_>) -> Option<Check> {
     Some(Check { name: name?.to_owned(), kind })
 }
 
-fn read_ci(field: Field<'_>) -> Option<Ci> {
-    let table =
-        field.table(&["command", "actions", "hooks", "never_fails", "flags", "strict", "gap"])?;
-    Some(Ci {
-        command: Pattern::read(table, "command"),
-        actions: table.read("actions", Field::strings).unwrap_or_default(),
-        hooks: table.read("hooks", Field::strings).unwrap_or_default(),
-        never_fails: Pattern::read(table, "never_fails"),
-        flags: Pattern::read(table, "flags"),
-        strict: Pattern::read(table, "strict"),
-        gaps: table.read("gap", |field| field.each(read_gap)).unwrap_or_default(),
-    })
-}
-
-fn read_gap(field: Field<'_>) -> Option<Gap> {
-    let table = field.table(&["when", "unless", "warning"])?;
-    let [when, unless] = ["when", "unless"].map(|key| Pattern::read(table, key));
-    Some(Gap { when, unless, warning: table.require("warning")?.text()?.to_owned() })
+fn read_doubtful(field: Field<'_>) -> Option<(Pattern, String)> {
+    let table = field.table(&["when", "why"])?;
+    Some((Pattern::read(table, "when"), table.require("why")?.text()?.to_owned()))
 }
 
 fn read_form(field: Field<'_>) -> Option<(Pattern, String)> {

@@ -24,8 +24,11 @@ impl<'a> Tools<'a> {
 
     /// Every tool that can own a rule, as the repository has set it up.
     pub(in crate::retire) fn all(&self) -> &[Setup] {
-        self.setups
-            .get_or_init(|| Tool::all(self.set).map(|tool| Setup::of(tool, &self.repo)).collect())
+        self.setups.get_or_init(|| {
+            let git = self.repo.tree.history().map(|history| history.0);
+            let branch = git.and_then(|git| git.mainline().ok()?).unwrap_or("main".to_owned());
+            Tool::all(self.set).map(|tool| Setup::of(tool, &self.repo, Some(&branch))).collect()
+        })
     }
 
     pub(in crate::retire) fn named(&self, name: &str) -> Option<&Setup> {

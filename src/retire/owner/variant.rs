@@ -1,7 +1,6 @@
 //! Other code that a rule also bans, made by varying what it leaves open in an example.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 use super::snippet::{Snippet, shown};
 use crate::parse::grammar;
@@ -11,6 +10,7 @@ use crate::source::Span;
 const ARGUMENT_LISTS: &[&str] = &["argument_list", "arguments"];
 const MAX_LISTS: usize = 3;
 const MAX_DROPPED: usize = 4;
+const MAX_LEAVES: usize = 4;
 const MAX_CUTS: usize = 300;
 const VALUE: &str = "value";
 
@@ -40,6 +40,24 @@ impl Snippet {
         codes.into_iter().filter_map(|code| self.if_banned(set, rule, code)).collect()
     }
 
+    /// The example with each of `values` for one name or literal of the match at a time.
+    pub(super) fn with_values(&self, set: &RuleSet, rule: &Rule, values: &[String]) -> Vec<Self> {
+        let (found, mut leaves) = (self.findings(set, rule), Vec::new());
+        let Some((ast, first)) = self.syntax(set).zip(found.first()) else { return Vec::new() };
+        let span = &first.location.span;
+        grammar::walk(grammar::root_node(&ast), |node, _| {
+            let is_inside = span.start <= node.start_byte() && node.end_byte() <= span.end;
+            let is_leaf = is_inside && node.is_named() && node.child_count() == 0;
+            leaves.extend(is_leaf.then(|| node.byte_range()));
+            true
+        });
+        let with = |leaf: &Span, value: &str| {
+            self.if_banned(set, rule, replaced(&self.code, leaf, value)?)
+        };
+        let open = leaves.iter().filter(|leaf| with(leaf, VALUE).is_some()).take(MAX_LEAVES);
+        open.flat_map(|leaf| values.iter().filter_map(|value| with(leaf, value))).collect()
+    }
+
     /// The example with as much cut from the match as the rule's regex allows.
     pub(super) fn shortest(&self, set: &RuleSet, rule: &Rule) -> Option<Self> {
         let Span { start, mut end } = self.findings(set, rule).first()?.location.span.clone();
@@ -61,7 +79,7 @@ impl Snippet {
         })
     }
 
-    fn if_banned(&self, set: &RuleSet, rule: &Rule, code: String) -> Option<Self> {
+    pub(super) fn if_banned(&self, set: &RuleSet, rule: &Rule, code: String) -> Option<Self> {
         let other = Self { code, ..self.clone() };
         let found = other.parses(set).then(|| other.findings(set, rule))?;
         let lines = other.code.lines().skip(found.first()?.location.start.line.saturating_sub(1));
@@ -70,13 +88,7 @@ impl Snippet {
 
     /// The argument lists in or right after a match, each with its arguments.
     fn argument_lists(&self, set: &RuleSet, rule: &Rule) -> Vec<(Span, Vec<&str>)> {
-        let deadline = Instant::now() + set.settings.limits.time_per_file;
-        let language = grammar::language_of(&self.path);
-        let Some(ast) =
-            language.and_then(|language| grammar::parse(language, &self.code, deadline))
-        else {
-            return Vec::new();
-        };
+        let Some(ast) = self.syntax(set) else { return Vec::new() };
         let (found, mut lists) = (self.findings(set, rule), Vec::new());
         grammar::walk(grammar::root_node(&ast), |node, _| {
             let mut matches =

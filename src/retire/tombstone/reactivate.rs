@@ -34,7 +34,7 @@ pub(crate) fn reactivate(
     let repo = Repo::new(tree, cache);
     let setups: HashMap<_, _> = tools
         .into_iter()
-        .filter_map(|name| Some((name, Setup::of(Tool::named(all, name)?, &repo))))
+        .filter_map(|name| Some((name, Setup::of(Tool::named(all, name)?, &repo, None))))
         .collect();
     let to_rules = retired.iter().filter(|pair| matches!(pair.1.successor, Successor::Rule(_)));
     let to_rules: Vec<_> = to_rules.map(|pair| pair.0).collect();
@@ -101,9 +101,8 @@ impl Guard<'_> {
         let Some(setup) = self.setups.get(name.as_str()) else {
             return known(Some(Evidence::new(format!("No owner file describes `{name}`."))));
         };
-        let watch = watch::of_rule(rule, &record.successor, || {
-            setup.watch(&watched(rule, &files_of(self.set, self.repo.tree, rule, self.today)))
-        });
+        let files = files_of(self.set, self.repo.tree, rule, self.today);
+        let watch = watch::of_rule(rule, &record.successor, || setup.watch(&watched(rule, &files)));
         let (now, mut problems) = (&watch.digests, watch.problems());
         let keys: BTreeSet<_> =
             now.keys().chain(record.watch.keys()).chain(watch.unknown.keys()).collect();
@@ -121,6 +120,9 @@ impl Guard<'_> {
             })
             .filter_map(|key| self.change(name, key, record.watch.get(key), &watch));
         let mut lost: Vec<_> = changes.collect();
+        if lost.is_empty() && !record.steps.is_empty() {
+            lost.extend(setup.lapse(&record.steps, &files).map(Evidence::new));
+        }
         lost.extend((!rule.takes_allows).then(|| Evidence::new(owner::REFUSES_ALLOWS)));
         if let Successor::Build { symbols, .. } = &record.successor {
             for symbol in symbols {
@@ -173,7 +175,7 @@ impl Guard<'_> {
             (Watched::Ci, _, None) => format!("{file} no longer runs {tool}."),
             (Watched::Ci, ..) => format!("The way that {file} runs {tool} has changed."),
             (Watched::Rule, ..) => {
-                "The rule's matcher or scope is not the one that was proved.".to_owned()
+                "The rule's matcher or scope is not the one that was retired.".to_owned()
             }
         };
         Some(Evidence {

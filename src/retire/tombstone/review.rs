@@ -6,7 +6,7 @@ use crate::matcher::{Hit, Identity};
 use crate::retire::collector::Purpose;
 use crate::retire::owner;
 use crate::retire::retirer::Retirer;
-use crate::rule::{Remark, RemarkKind, Retirement, Rule, Successor};
+use crate::rule::{Backstop, Remark, RemarkKind, Retirement, Rule, Successor};
 use crate::source::{path, words};
 
 pub(crate) const CHECK: &str = "owner-lost";
@@ -19,7 +19,12 @@ enum State {
     #[strum(to_string = "changed")]
     Changed,
     #[strum(to_string = "proved")]
-    ProvedAgain,
+    TestedAgain,
+    /// As its record already says.
+    #[strum(to_string = "proved")]
+    NeverInCi,
+    #[strum(to_string = "let through")]
+    LetThrough,
     #[strum(to_string = "unrun")]
     NotInCi,
     #[strum(to_string = "lost")]
@@ -32,6 +37,7 @@ pub(in crate::retire) fn review(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> 
         if let Some(record) = rule.tombstone() {
             review.problems.extend(record.problems.iter().cloned());
             let may_ask = context.is_audit
+                && record.word.is_none()
                 && retirer.runs_commands
                 && purpose.shows(context.set, CHECK, rule);
             let hit = review_one(retirer, rule, record, may_ask, &mut review);
@@ -58,36 +64,31 @@ fn review_one(
     }
     let is_not_in_ci = |remark: &Remark| remark.kind == RemarkKind::NotInCi;
     let (mut evidence, mut ceiling) = (record.lost.clone(), None);
-    let lacks_ci = |record: &Retirement| record.evidence.iter().any(is_not_in_ci);
     let (state, message) = match answer {
-        Some(Ok(new)) if record.lost.is_empty() => {
-            review.note(rule, "This run proved it again.");
-            let warnings = new
-                .evidence
-                .into_iter()
-                .filter(|remark| remark.is_warning() && !record.evidence.contains(remark));
-            warnings.for_each(|warning| review.note(rule, warning.text));
+        Some(Ok(_)) if record.lost.is_empty() => {
+            review.note(rule, "This run tested it again.");
             return None;
         }
-        Some(Ok(new)) if lacks_ci(&new) && !lacks_ci(record) => {
-            let warnings = new.evidence.into_iter().filter(is_not_in_ci);
-            evidence.extend(warnings.map(|warning| Evidence::new(warning.text)));
+        Some(Err(refused)) if refused.lacks_step && !refused.is_inconclusive => {
+            evidence.extend(refused.reasons.into_iter().map(Evidence::new));
+            let was_absent = record.evidence.iter().any(is_not_in_ci);
+            let (state, verb) = if was_absent {
+                (State::NeverInCi, "does not run")
+            } else {
+                (State::NotInCi, "no longer runs")
+            };
             let message = format!(
-                "CI no longer runs {owner} as a blocking step on all the files of `{id}`, retired on {date}, so the rule runs again. Restore the step, or set the rule's `status` to \"active\"."
+                "CI {verb} {owner} as a blocking step on all the files of `{id}`, retired on {date}. Make it do so, or set the rule's `status` to \"active\"."
             );
-            (State::NotInCi, message)
+            (state, message)
         }
-        Some(Ok(new)) => {
-            let has_warning = new.evidence.iter().any(Remark::is_warning);
-            ceiling = (!has_warning).then_some(Severity::Note);
+        Some(Ok(new)) if record.backstop != Backstop::Tripped => {
+            ceiling = Some(Severity::Note);
             evidence.extend(new.evidence.into_iter().map(|remark| Evidence::new(remark.text)));
-            let renew = format!("`goldsweep retire {id} --run-commands` renews the record");
-            (
-                State::ProvedAgain,
-                format!(
-                    "{owner} has changed since `{id}` was retired on {date}, and this run proved it again. {renew}."
-                ),
-            )
+            let message = format!(
+                "{owner} has changed since `{id}` was retired on {date}, and this run tested it again. `goldsweep retire {id} --run-commands` renews the record."
+            );
+            (State::TestedAgain, message)
         }
         Some(Err(refused)) if !refused.is_inconclusive => {
             evidence.extend(refused.reasons.into_iter().map(Evidence::new));
@@ -114,6 +115,14 @@ fn review_one(
             )
         }
         _ if record.lost.is_empty() => return None,
+        _ if record.backstop == Backstop::Tripped => {
+            let first = record.lost.first()?;
+            let (file, line) = first.path.as_ref().zip(first.line)?;
+            let message = format!(
+                "{owner}, the owner of `{id}`, retired on {date}, let a violation through at {file}:{line}, so the rule runs again. Make the owner catch it, or set the rule's `status` to \"active\"."
+            );
+            (State::LetThrough, message)
+        }
         _ => {
             let what =
                 if context.gate.options.changed.is_some() { "This change" } else { "A change" };
@@ -131,7 +140,7 @@ fn review_one(
         evidence,
         ..Hit::at(line_of(rule, "status"))
     };
-    Some(RuleHit::on(rule, hit).with_strength((state == State::Lost).then_some(Strength::Proved)))
+    Some(RuleHit::on(rule, hit).with_strength((state == State::Lost).then_some(Strength::Tested)))
 }
 
 /// The files in which the tool is shown to have stopped; all of them if it falls short another way.
@@ -175,9 +184,17 @@ pub(crate) fn describe_record(rule: &Rule) -> Vec<Evidence> {
     let Some(record) = rule.tombstone() else {
         return vec![Evidence::new("Its file records no owner, so nothing keeps watch.")];
     };
+    let word = record.word.as_ref().map(|reason| {
+        format!(
+            "Retired on {} to {}, on someone's word: {reason}",
+            record.date,
+            record.successor.describe()
+        )
+    });
     let first = match &record.successor {
         Successor::Obsolete(reason) => format!("Retired on {} as obsolete: {reason}", record.date),
-        successor => format!("Retired on {} to {}.", record.date, successor.describe()),
+        successor => word
+            .unwrap_or_else(|| format!("Retired on {} to {}.", record.date, successor.describe())),
     };
     let lines = [&first].into_iter().chain(record.evidence.iter().map(|remark| &remark.text));
     lines.map(Evidence::new).collect()

@@ -70,7 +70,7 @@ fn each_wakes_when_what_it_watches_changes() {
     }
 }
 
-/// A renewal that changed a watch would count as a new retirement in a pull request.
+/// The sweep's memory holds hashes of the watch.
 #[test]
 fn a_renewal_watches_the_same() {
     let project = repository("tombstones");
@@ -79,6 +79,8 @@ fn a_renewal_watches_the_same() {
         rule.parse::<toml::Table>().unwrap()["retirement"]["watch"].clone()
     };
     let stored = watch();
-    run(&project, &["retire", "banner-lost", "--run-commands"]).exits(0);
+    // The condition of its job may leave a change unchecked.
+    run(&project, &["retire", "banner-lost", "--run-commands"]).exits(1).says("github.actor");
+    run(&project, &["retire", "banner-lost", "--on-my-word", "The bot writes no notes."]).exits(0);
     assert_eq!(watch(), stored);
 }

@@ -33,7 +33,7 @@ complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "baseline" -d 'A
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "fix" -d 'Apply the repairs that prove themselves, and report what remains'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "sweep" -d 'Propose small, ranked repairs for all findings, and change nothing in the checkout'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "audit" -d 'Give a verdict on each rule, with its evidence'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "retire" -d 'Retire a rule that something stronger is proved to cover'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "retire" -d 'Retire a rule that something stronger is shown to cover'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "test" -d 'Try each rule on its own good and bad examples'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "new" -d 'Start a rule file in .goldsweep/rules'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "import" -d 'Convert ast-grep rules, with their tests, into rule files'
@@ -74,7 +74,7 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l threads -d
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l no-cache -d 'Neither read nor write the cache'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l staged -d 'Check the staged content, and report only what it introduces'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l accept-policy-change -d 'List weakenings of the rules without failing: for when a reviewer has agreed to them'
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l run-commands -d 'Prove each retirement to a linter again, by running that linter in a copy'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l run-commands -d 'Test each retirement to a linter again, by running that linter in a copy'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l no-baseline -d 'Also report the findings that the baseline accepts'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l no-prefilter -d 'Parse every file and try every node: slow, and the reference for the fast path'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l stats -d 'Print what was parsed, and each rule\'s cost, to standard error'
@@ -164,6 +164,8 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l no-cache -
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l pass-env -d 'Give commands this variable too, besides a fixed list of harmless ones (repeatable)' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l obsolete -d 'Retire it without an owner, because the principle no longer holds' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l on-my-word -d 'Retire it to a tool without a test, because you know that the tool covers it' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l to -d 'That tool, if the rule and the repository leave a choice' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r

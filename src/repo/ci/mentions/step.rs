@@ -8,7 +8,7 @@ use crate::repo::answer::Unknown;
 
 /// The ways in which CI may run some program.
 #[derive(Default)]
-pub(crate) struct Program<'a> {
+pub(crate) struct Sought<'a> {
     /// Matches a command line from the program's name on.
     pub(crate) command: Option<&'a Regex>,
     /// Actions, without their version.
@@ -21,7 +21,7 @@ pub(crate) struct Program<'a> {
     pub(crate) strict: Option<&'a Regex>,
 }
 
-impl Program<'_> {
+impl Sought<'_> {
     pub(super) fn is_run_by(&self, line: &str) -> bool {
         self.command.is_some_and(|regex| regex.is_match(line))
     }
@@ -33,15 +33,15 @@ impl Program<'_> {
 
 /// What CI is known to do with a program.
 #[derive(Default)]
-pub(crate) struct Steps {
-    pub(crate) found: BTreeSet<Step>,
+pub(crate) struct Mentions {
+    pub(crate) found: BTreeSet<Mention>,
     /// Each CI file that may run it in more ways, with what could not be followed.
     pub(crate) unknown: BTreeSet<(String, Unknown)>,
 }
 
 /// One run of the program. Tombstones hold hashes of these fields, in the order that they sort.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Step {
+pub(crate) struct Mention {
     /// The CI file that leads to it.
     pub(crate) file: String,
     pub(crate) may_fail: bool,

@@ -1,7 +1,7 @@
 //! The YAML of any CI system, and of pre-commit.
 
 use super::search::Search;
-use super::step::Step;
+use super::step::Mention;
 use crate::parse::data::{DataFormat, Node, Value};
 use crate::parse::shell;
 use crate::source::path;
@@ -18,7 +18,7 @@ const HOOK_ACTIONS: &[&str] = &["pre-commit/action", "j178/prek-action"];
 const HOOK_FILE: &str = ".pre-commit-config.yaml";
 
 impl Search<'_> {
-    pub(super) fn workflow(&mut self, file: &str, at: &Step) {
+    pub(super) fn workflow(&mut self, file: &str, at: &Mention) {
         for document in self.documents(file, DataFormat::Yaml, at) {
             let mut at = at.clone();
             if let Some(on) = document.get("on") {
@@ -38,7 +38,7 @@ impl Search<'_> {
         }
     }
 
-    fn node(&mut self, node: &Node, at: &Step) {
+    fn node(&mut self, node: &Node, at: &Mention) {
         node.items().iter().for_each(|item| self.node(item, at));
         if node.members().is_empty() {
             return;
@@ -82,7 +82,7 @@ impl Search<'_> {
         }
     }
 
-    fn action(&mut self, action: &str, inputs: Option<&Node>, at: &Step) {
+    fn action(&mut self, action: &str, inputs: Option<&Node>, at: &Mention) {
         let name = action.split('@').next().unwrap_or(action);
         let input = |key| inputs.and_then(|inputs| inputs.get(key)?.as_str()).unwrap_or_default();
         if self.program.actions.iter().any(|action| action.eq_ignore_ascii_case(name)) {
@@ -100,7 +100,7 @@ impl Search<'_> {
         }
     }
 
-    pub(super) fn hooks(&mut self, at: &Step) {
+    pub(super) fn hooks(&mut self, at: &Mention) {
         let documents = self.documents(HOOK_FILE, DataFormat::Yaml, at);
         let Some(config) = documents.first() else { return };
         for source in config.get("repos").map_or(&[][..], Node::items) {
