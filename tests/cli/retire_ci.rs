@@ -125,6 +125,7 @@ fn other_shell_forms_are_refused_with_the_step_and_a_remedy() {
         (&[(CI, "{run: banner; echo done, shell: 'bash {0}'}")], "a later command"),
         (&[(CI, "run: git diff --name-only | xargs banner")], "through `xargs`"),
         (&[(CI, "run: banner $(git diff --name-only)")], "is computed"),
+        (&[(CI, "run: ${PREFIX}banner")], "`${PREFIX}banner` is computed"),
         (&[(CI, "run: banner --soft")], "`--soft` is not known"),
         (&[(CI, "run: rm banned.txt; banner")], "changes banned.txt"),
         (&[(CI, "run: banner docs")], "not on src/a.py"),

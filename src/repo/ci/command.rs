@@ -63,6 +63,11 @@ impl Reader<'_> {
         if self.is_program(words) {
             return self.record(words, at);
         }
+        if let Some(found) = regex!(r"^\$\{\w+\}(.+)").captures(name).filter(|_| !first.is_known) {
+            let doubt = format!("`{}` is computed as it runs. Write it out", first.text);
+            return self
+                .command(&[&[Word::plain(&found[1])], rest].concat(), &at.doubted(Some(doubt)));
+        }
         match name.split('@').next().unwrap_or(name) {
             "bash" | "sh" | "zsh" | "dash" => self.subshell(rest, at),
             "npm" | "pnpm" | "yarn" | "bun" => self.package_manager(name, rest, at),

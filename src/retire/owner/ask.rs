@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::answer::Answer;
 use super::probe::{Aim, Bench, Probe};
 use super::relevance::{Standing, is_at, judge};
-use super::remedy::remedy;
+use super::remedy::{Origins, remedy};
 use super::runner::Mode;
 use super::setup::Setup;
 use super::snippet::{self, Snippet};
@@ -123,7 +123,10 @@ impl Trial<'_> {
                 };
                 if let Err(Answer::Misses(why)) = judge(snippet, probe, &standings) {
                     let all = self.hosts.iter().copied().collect();
-                    return Err(Answer::Misses(format!("{why}. {}", remedy(&all, &self.hosts))));
+                    return Err(Answer::Misses(format!(
+                        "{why}. {}",
+                        remedy(&all, &self.hosts, &Origins::new())
+                    )));
                 }
             }
         }
@@ -161,7 +164,10 @@ impl Trial<'_> {
             }
             let why = self.explain(snippet, first, &standings)?;
             let missed = missed.iter().map(|probe| probe.host.as_str()).collect();
-            return Err(Answer::Misses(format!("{why}. {}", remedy(&missed, &self.hosts))));
+            return Err(Answer::Misses(format!(
+                "{why}. {}",
+                remedy(&missed, &self.hosts, &Origins::new())
+            )));
         }
         if checks.is_empty() {
             return Err(Answer::Misses(

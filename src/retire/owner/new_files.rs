@@ -8,7 +8,7 @@ use super::answer::Answer;
 use super::named::Named;
 use super::probe::{Aim, Bench};
 use super::relevance::{Standing, judge};
-use super::remedy::remedy;
+use super::remedy::{Origins, remedy};
 use super::tool::NAME;
 use super::trial::Trial;
 use crate::health::{Context, files_of};
@@ -37,7 +37,8 @@ impl Trial<'_> {
             return Ok(0);
         }
         let mut paths = self.in_the_rules_folders(context);
-        for (file, control) in self.named_in_settings(&paths) {
+        let mut origins = Origins::new();
+        for (file, control) in self.named_in_settings(&paths, &mut origins) {
             paths.entry(file).or_insert(Some(control));
         }
         let possible = self.possible(context, paths.keys());
@@ -70,7 +71,7 @@ impl Trial<'_> {
             };
             let all: Vec<_> =
                 paths.keys().map(String::as_str).chain(self.hosts.iter().copied()).collect();
-            let remedy = remedy(&missed, &all);
+            let remedy = remedy(&missed, &all, &origins);
             return Err(Answer::Misses(format!(
                 "a new file in the rule's scope would go unchecked: {why}. {remedy}"
             )));
@@ -129,7 +130,8 @@ impl Trial<'_> {
     }
 
     /// A file for each string of the settings that may be a path, a glob or a regex, with its control.
-    fn named_in_settings(&self, plain: &Paths) -> Vec<(String, String)> {
+    /// `origins` gains the globs that hold in any folder.
+    fn named_in_settings(&self, plain: &Paths, origins: &mut Origins) -> Vec<(String, String)> {
         let Bench { setup, tree, .. } = self.bench;
         let folders: BTreeSet<_> = plain
             .keys()
@@ -152,6 +154,7 @@ impl Trial<'_> {
                     .chain(elsewhere.take(4))
                     .filter_map(|folder| path::join(folder, &sample))
                 {
+                    let known = files.len();
                     if is_file {
                         files.push(place);
                     } else if path::extension(&place).is_none() {
@@ -161,6 +164,13 @@ impl Trial<'_> {
                                 .map(|extension| format!("{place}/{NAME}.{extension}")),
                         );
                     }
+                    let glob =
+                        Some(text.trim_start_matches('!')).filter(|glob| glob.starts_with('*'));
+                    origins.extend(
+                        files[known..]
+                            .iter()
+                            .filter_map(|file| Some((file.clone(), glob?.to_owned()))),
+                    );
                 }
             }
         }

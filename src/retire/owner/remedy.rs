@@ -1,14 +1,18 @@
 //! What to change where a tool misses some files of a rule.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::tool::NAME;
 use crate::source::path;
 
 const MAX_PLACES_NAMED: usize = 12;
 
-/// A sentence without its full stop. `all` are the files that were tried.
-pub(super) fn remedy(missed: &BTreeSet<&str>, all: &[&str]) -> String {
+/// By the path of a file that was made up for it.
+pub(super) type Origins = BTreeMap<String, String>;
+
+/// A sentence without its full stop. `all` are the files that were tried, and `globs` what some of
+/// them stand for.
+pub(super) fn remedy(missed: &BTreeSet<&str>, all: &[&str], globs: &Origins) -> String {
     let covered = all.iter().filter(|file| !missed.contains(*file));
     let mixed: BTreeSet<_> = covered.flat_map(|file| path::ancestors(file)).collect();
     if mixed.is_empty() {
@@ -21,8 +25,10 @@ pub(super) fn remedy(missed: &BTreeSet<&str>, all: &[&str]) -> String {
         Some(folder) => format!("{folder}/**"),
         None => (*file).to_owned(),
     };
-    let places: BTreeSet<_> =
-        missed.iter().map(widest).map(|place| place.replace(NAME, "*")).collect();
+    let places: BTreeSet<_> = missed
+        .iter()
+        .map(|file| globs.get(*file).cloned().unwrap_or_else(|| widest(file).replace(NAME, "*")))
+        .collect();
     let named: Vec<_> =
         places.iter().take(MAX_PLACES_NAMED).map(|place| format!("{place:?}")).collect();
     let more = places.len().checked_sub(MAX_PLACES_NAMED).filter(|more| *more > 0);
