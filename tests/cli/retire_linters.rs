@@ -297,7 +297,7 @@ fn clippy_owns_a_rule_only_where_it_denies() {
     refuses(with_step(&rust(&todo), "run: cargo clippy --all-targets -p a"), "in b/src/main.rs");
     let gated = "pub fn f() {}\n#[cfg(any())]\npub fn g() {}\n";
     refuses(rust(&todo).write("a/src/inner.rs", gated), "under `#[cfg(any())]`");
-    let leak = "#[allow(clippy::todo)]\npub fn f() {\n    todo!()\n}\n#[allow(clippy::todo)]\nmod m {\n    fn g() { todo!() }\n}\n";
+    let leak = "#[allow(clippy::todo)]\npub fn f() {\n    todo!()\n}\n#[allow(clippy::todo)]\npub(crate) mod m {\n    fn g() { todo!() }\n}\n";
     is_backstopped(&rust(&todo), &[("a/src/inner.rs", leak)], "a/src/inner.rs:7");
     let apart = member("b").replace("[lints]\nworkspace = true\n", "");
     refuses(rust(&todo).write("b/Cargo.toml", apart), "in b/src/main.rs");
