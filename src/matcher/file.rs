@@ -11,7 +11,7 @@ use crate::parse::grammar::{self, Ast, Language};
 use crate::parse::markdown;
 use crate::parse::regions::{Dialect, Regions};
 use crate::repo::names::Names;
-use crate::source::{RelPath, Source, Span};
+use crate::source::{RelPath, Source, Span, holds};
 use crate::tree::{Entry, ReadError, limits};
 
 const MAX_HITS: usize = 100_000;
@@ -297,8 +297,7 @@ CheckError::new(kind, format!("not checked: this is no valid notebook: {cause} (
     /// The innermost parsed arguments that hold all of `span`.
     pub(crate) fn arguments_around(&self, span: &Span) -> Result<Option<Arguments>, CheckError> {
         let Some(ast) = self.ast_at(span.start)? else { return Ok(None) };
-        let holds = |outer: &Span| outer.start <= span.start && span.end <= outer.end;
-        Ok(self.macro_arguments(ast, holds)?.pop())
+        Ok(self.macro_arguments(ast, |outer| holds(outer, span))?.pop())
     }
 
     /// The uses of names in its code, and what other files can take from it.

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 
 use rayon::prelude::*;
 
 use crate::finding::TextHash;
-use crate::source::{RelPath, path};
+use crate::source::{RelPath, path, quick_hash};
 use crate::tree::{Tree, limits};
 
 /// The share of lines that two files must have in common, in percent. It is git's default too.
@@ -37,7 +37,7 @@ impl<'a> Sketch<'a> {
 
     /// By any other parts, such as its findings. Repeats count.
     pub(crate) fn of_features(path: &'a str, parts: impl IntoIterator<Item = impl Hash>) -> Self {
-        let mut features: Vec<_> = parts.into_iter().map(hash).collect();
+        let mut features: Vec<_> = parts.into_iter().map(quick_hash).collect();
         features.sort_unstable();
         Self { path, features }
     }
@@ -64,15 +64,8 @@ impl<'a> Sketch<'a> {
     /// Its whole content, and each ending of its path.
     fn traits(&self) -> impl Iterator<Item = u64> {
         let tails = self.path.match_indices('/').map(|(slash, _)| &self.path[slash + 1..]);
-        tails.chain([self.path]).map(hash).chain([hash(&self.features)])
+        tails.chain([self.path]).map(quick_hash).chain([quick_hash(&self.features)])
     }
-}
-
-/// Never stored, so it need not be stable.
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 /// The old path of each renamed file among `changed`, by its new path.

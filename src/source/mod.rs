@@ -5,6 +5,7 @@ mod expiry;
 mod globs;
 mod hash;
 mod lines;
+mod lists;
 pub(crate) mod path;
 pub(crate) mod secrets;
 mod splice;
@@ -17,7 +18,7 @@ use std::sync::OnceLock;
 pub(crate) use decode::{NotText, SNIFF_LEN, is_binary, sniff, utf16_encoding};
 pub(crate) use expiry::Expiry;
 pub(crate) use globs::Globs;
-pub(crate) use hash::short_hash;
+pub(crate) use hash::{quick_hash, short_hash};
 use lines::LineIndex;
 pub(crate) use lines::Position;
 pub(crate) use path::RelPath;
@@ -25,6 +26,11 @@ pub(crate) use splice::{Copied, splice, splice_copying};
 
 /// A byte range in the text of a [`Source`].
 pub(crate) type Span = Range<usize>;
+
+/// Whether `inner` lies within `outer`.
+pub(crate) fn holds(outer: &Span, inner: &Span) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
 
 /// A file's text as every matcher sees it: UTF-8, no BOM, and `\n` line ends.
 ///

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+pub(crate) use super::lists::is_among;
 use super::secrets;
 
 /// Comparing two names takes the product of their lengths.
@@ -80,11 +81,6 @@ pub(crate) fn printable_line(text: &str) -> String {
 /// "1 file", "2 files".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// Whether `list`, whose words are separated by spaces, holds `word` in any case.
-pub(crate) fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
 pub(crate) fn is_word_byte(byte: u8) -> bool {

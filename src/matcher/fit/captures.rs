@@ -1,12 +1,12 @@
 //! Whether captured code keeps its extent and its role in the replacement.
 
 use super::chains;
-use super::change::{Change, holds};
+use super::change::Change;
 use super::kinds::Sort;
 use super::nodes::{Node, Nodes};
 use super::site::regrouped;
 use crate::parse::grammar::Language;
-use crate::source::Span;
+use crate::source::{Span, holds};
 
 pub(super) fn check([old, new]: [&Nodes<'_>; 2], change: &Change) -> Result<(), String> {
     let (matched, replacement) = (old.core(&change.before), new.core(&change.after));

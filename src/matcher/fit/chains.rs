@@ -1,10 +1,9 @@
 //! JavaScript's optional chains. `a?.b.c` skips `.c` too when there is no `a`, so the part `a?.b`
 //! means something else than it does alone, although the grammar gives both the same node.
 
-use super::change::holds;
 use super::nodes::Node;
 use crate::repo::imports::Family;
-use crate::source::Span;
+use crate::source::{Span, holds};
 
 const LINKS: &[&str] =
     &["member_expression", "subscript_expression", "call_expression", "non_null_expression"];

@@ -73,10 +73,6 @@ pub(super) fn moved(changes: &[Change], span: &Span) -> Span {
     start..end.map_or(span.end, |change| past(change, span.end)).max(start)
 }
 
-pub(super) fn holds(outer: &Span, inner: &Span) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
-}
-
 pub(super) fn overlap(a: &Span, b: &Span) -> bool {
     a.start < b.end && b.start < a.end
 }

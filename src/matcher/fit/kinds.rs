@@ -1,9 +1,8 @@
 //! What the node kinds of all grammars have in common, and the nodes that a span consists of.
 
-use super::change::holds;
 use super::nodes::{Node, Nodes};
 use crate::parse::grammar::Language;
-use crate::source::Span;
+use crate::source::{Span, holds};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sort {

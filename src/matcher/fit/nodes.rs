@@ -3,10 +3,9 @@
 
 use std::ops::Range;
 
-use super::change::holds;
 use crate::parse::embedded::{Arguments, Trees};
 use crate::parse::grammar::{self, Ast, Language};
-use crate::source::{Source, Span};
+use crate::source::{Source, Span, holds};
 
 pub(super) struct Nodes<'a> {
     pub(super) source: &'a Source,

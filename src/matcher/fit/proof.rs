@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::change::{Change, Misfit, holds, moved, near_new, near_old};
+use super::change::{Change, Misfit, moved, near_new, near_old};
 use super::languages::{self, NO_SCOPE, Objection, SYNTAX_ERROR};
 use super::nodes::Nodes;
 use super::site::{REREAD, Site};
@@ -11,7 +11,7 @@ use super::{captures, surroundings};
 use crate::matcher::file::{CheckError, File};
 use crate::parse::embedded::Arguments;
 use crate::parse::grammar::Language;
-use crate::source::Span;
+use crate::source::{Span, holds};
 
 /// All that is wrong with `changes`, which make `new` of `old`. An edit that none names is proved.
 pub(crate) fn prove(

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::change::{Change, holds, moved, near_new, near_old};
+use super::change::{Change, moved, near_new, near_old};
 use super::kinds::Sort;
 use super::nodes::{Node, Nodes};
 use super::site::Site;
-use crate::source::Span;
+use crate::source::{Span, holds};
 
 /// For each node that is lost or new though no edit replaces it, the edits that touch it.
 /// `zones` are the spans of the new text in which nodes may be new.

@@ -8,7 +8,7 @@ use super::constructs::{self, Construct, text_of};
 use super::definition::{Definition, DefinitionKind, Scope};
 use super::words;
 use crate::parse::grammar::{self, Language};
-use crate::source::Span;
+use crate::source::{Span, holds};
 
 /// A definition that holds some place in the code.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -195,8 +195,4 @@ fn child_holding<'tree>(node: Node<'tree>, span: &Span) -> Option<Node<'tree>> {
     let mut cursor = node.walk();
     cursor.goto_first_child_for_byte(span.start)?;
     Some(cursor.node()).filter(|child| holds(&child.byte_range(), span))
-}
-
-fn holds(outer: &Span, inner: &Span) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
 }

@@ -2,8 +2,9 @@
 
 use lazy_regex::regex;
 
-use super::shape::{self, JUDGED_LEN, is_listed};
+use super::shape::{self, JUDGED_LEN};
 use super::{Certainty, MIN_LEN, Secret, Span};
+use crate::source::lists::is_among;
 
 const MAX_NAME_LEN: usize = 64;
 /// How far behind a name a random value is still taken for its value.
@@ -68,7 +69,7 @@ pub(super) fn read(text: &str, cue: Span) -> Option<Secret> {
             && !shape::is_jumbled(name);
         is_plain.then(|| nearby_value(kind, &text[end..]))?.map(|span| (span, false))
     })?;
-    let is_public = || shape::pieces(name).any(|word| is_listed(PUBLIC, word));
+    let is_public = || shape::pieces(name).any(|word| is_among(PUBLIC, word));
     Some(Secret {
         span: end + span.start..end + span.end,
         name: if kind == Name::Scheme { "a bearer token" } else { "a credential" },
@@ -84,28 +85,28 @@ fn classify(name: &str) -> Option<Name> {
     let (mut kind, mut previous) = (None, "");
     for word in shape::pieces(name).filter(|piece| !shape::has_digit(piece)) {
         let is_key = word.eq_ignore_ascii_case("key");
-        if is_key && is_listed("pub public publishable", previous)
-            || is_listed("publickey publickeytoken", word)
+        if is_key && is_among("pub public publishable", previous)
+            || is_among("publickey publickeytoken", word)
         {
             return None;
         }
         kind = if ends_in(word, "password passwd passphrase secret")
-            || is_listed("pass pwd pw pgpass sshpass dbpass", word)
+            || is_among("pass pwd pw pgpass sshpass dbpass", word)
         {
             Some(Name::Password)
         } else if ends_in(word, "token apikey accesskey secretkey privatekey")
-            || is_key && is_listed(SECRET_KEYS, previous)
-            || is_listed("auth authorization credential credentials pat", word)
+            || is_key && is_among(SECRET_KEYS, previous)
+            || is_among("auth authorization credential credentials pat", word)
         {
             Some(Name::Token)
-        } else if kind.is_some() || is_listed("key keys tokens secrets passwords cookie", word) {
+        } else if kind.is_some() || is_among("key keys tokens secrets passwords cookie", word) {
             Some(Name::Vague)
         } else {
             None
         };
         previous = word;
     }
-    kind.or(is_listed("bearer basic", name).then_some(Name::Scheme))
+    kind.or(is_among("bearer basic", name).then_some(Name::Scheme))
 }
 
 /// The value that `after` gives to the name, and whether it is worth a finding.

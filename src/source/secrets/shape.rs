@@ -1,5 +1,7 @@
 //! Tells random values from words, names and placeholders.
 
+use crate::source::lists::is_among;
+
 /// A value is judged by this many of its first bytes.
 pub(super) const JUDGED_LEN: usize = 256;
 
@@ -12,10 +14,6 @@ const VOCABULARY: &str = "a access admin api auth bar baz boolean change changem
     mypassword mysecret new none null number old optional pass passwd password placeholder postgres pw pwd \
     redacted required root sample secret some string test the todo token true undefined user \
     username value wrong your";
-
-pub(super) fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-}
 
 /// The length of the run of bytes at the start of `text` that are `wanted`, up to `limit`.
 pub(super) fn run(text: &str, limit: usize, wanted: impl Fn(u8) -> bool) -> usize {
@@ -123,12 +121,12 @@ pub(super) fn is_placeholder(value: &str) -> bool {
                     && value.contains(char::is_lowercase)));
     let is_described = wordiness(value) >= 85
         && !has_digit(value)
-        && pieces(value).any(|piece| is_listed("dummy example fake mock test your", piece));
+        && pieces(value).any(|piece| is_among("dummy example fake mock test your", piece));
     is_reference
         || is_described
         || ["${", "$(", "{{", "#{", "***", "\\*", "...", "…", "://"]
             .iter()
             .any(|mark| value.contains(mark))
         || !is_varied(value) && has_letter(value)
-        || value.is_ascii() && pieces(value).all(|piece| is_listed(VOCABULARY, piece))
+        || value.is_ascii() && pieces(value).all(|piece| is_among(VOCABULARY, piece))
 }
