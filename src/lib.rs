@@ -8,6 +8,7 @@ mod coach;
 mod drift;
 mod finding;
 mod forge;
+mod garbage;
 mod gate;
 mod git;
 mod guidance;

@@ -51,7 +51,9 @@ enum PageFormat {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let session = args.scan.open(&[], Files::WorkTree)?;
+    let mut options = args.scan.options();
+    options.rules.default_packs = &[crate::rule::GARBAGE_PACK];
+    let session = Session::open(&[], &options, Files::WorkTree)?;
     let ledger = read_ledger(&session.project)?;
     let progress = Progress::new();
     let advance = |total| progress.advance(total);

@@ -82,7 +82,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let publication = args.publishing.publish.then(|| args.publishing.publication()).transpose()?;
     let files = publication.as_ref().map_or(Files::WorkTree, |target| Files::Commit(&target.head));
     let mut options = args.scan.options();
-    options.rules.is_for_sweep = true;
+    options.rules.default_packs = crate::rule::SWEPT_PACKS;
     let session = Session::open(&[], &options, files)?;
     let request = Request {
         ledger: &read_ledger(&session.project)?,

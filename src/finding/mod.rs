@@ -57,6 +57,14 @@ pub(crate) struct Finding {
     pub(crate) repair: Option<Repair>,
     /// Why the rule's repair does not fit here, in the words of the evidence.
     pub(crate) declined_repair: Option<String>,
+    pub(crate) twin: Option<Twin>,
+}
+
+/// The code that a finding's own is a copy of. An allow there covers the finding too.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Twin {
+    pub(crate) path: String,
+    pub(crate) line: usize,
 }
 
 impl Finding {
@@ -190,7 +198,7 @@ pub(crate) struct Change {
 }
 
 /// A [`Change`], or a repair's edits to its own file.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Part<'a> {
     pub(crate) edits: &'a [Edit],
     pub(crate) needs: &'a [Need],

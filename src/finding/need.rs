@@ -14,6 +14,8 @@ pub(crate) struct Need {
     /// The name that the text takes from it: `info`, for `logger` in `logger.info(a)`.
     pub(crate) member: Option<String>,
     pub(crate) is_macro: bool,
+    /// The module offers it once the same repair is made, whatever it does now.
+    pub(crate) is_vouched: bool,
 }
 
 /// What the name stands for in the module.

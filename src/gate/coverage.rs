@@ -38,7 +38,11 @@ impl<'a> Coverage<'a> {
     /// Whether the run would have shown every finding of `rule` in this file.
     pub(crate) fn of_file(&self, rule: &Rule, path: &str) -> bool {
         let options = &self.gate.options;
+        // What was there before the change, or is found in another file, is not reported then.
+        let is_narrowed =
+            rule.matcher.check().follows_change() && (options.since.is_some() || !self.is_full());
         self.of_rule(rule)
+            && !is_narrowed
             && !self.troubled.contains(path)
             && [options.paths, options.focus].iter().flatten().all(|paths| paths.covers(path))
     }

@@ -12,6 +12,7 @@ use super::site::Site;
 use super::{Baseline, Change, Gate};
 use crate::finding::{Finding, Problem, ProblemKind};
 use crate::git::Git;
+use crate::matcher::Since;
 use crate::rule::{Rule, RuleSet};
 use crate::scan::{Options, Outcome, Paths};
 use crate::source::RelPath;
@@ -39,6 +40,7 @@ impl Change<'_> {
             focus: Some(&focus),
             changed: Some(&self.changed),
             added: &self.added,
+            since: self.base.commit_id().map(|commit| Since { commit, paths: &self.changed }),
             ..gate.options
         };
         let mut outcome = Gate { options, ..gate }.check(self.head);

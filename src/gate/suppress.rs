@@ -65,8 +65,13 @@ impl<'a> Suppressions<'a> {
 
     fn allows(&mut self, rule: &Rule, finding: &mut Finding) -> bool {
         let mut is_covered = false;
-        let line = finding.location.start.line;
-        for directive in self.directives.get(&finding.path).into_iter().flatten() {
+        let own = (finding.path.clone(), finding.location.start.line);
+        let twin = finding.twin.as_ref().map(|twin| (RelPath::from(twin.path.as_str()), twin.line));
+        let places: Vec<_> = std::iter::once(own).chain(twin).collect();
+        let directives = places.iter().flat_map(|(path, line)| {
+            self.directives.get(path).into_iter().flatten().map(move |it| (path, *line, it))
+        });
+        for (path, line, directive) in directives {
             let is_near = match &directive.covers {
                 Some(span) => span.contains(&finding.location.span.start),
                 None => (directive.own_line..=directive.line).contains(&line),
@@ -77,7 +82,7 @@ impl<'a> Suppressions<'a> {
             let Some((_, name)) = directive.rules.iter().find(|(id, _)| rule.answers_to(id)) else {
                 continue;
             };
-            self.needed_allows.insert((finding.path.clone(), name.start));
+            self.needed_allows.insert((path.clone(), name.start));
             let expired = directive.until.passed(self.today);
             let refused = (!rule.takes_allows)
                 .then(|| "this rule takes no allows (`allow = false`)".to_owned());
@@ -88,7 +93,7 @@ impl<'a> Suppressions<'a> {
                 None => is_covered = true,
                 Some(why) => finding.evidence.push(Evidence {
                     message: format!("An allow would cover this, but {why}."),
-                    path: Some(finding.path.to_string()),
+                    path: Some(path.to_string()),
                     line: Some(directive.own_line),
                 }),
             }

@@ -5,6 +5,7 @@
 
 mod blobs;
 mod branches;
+mod changes;
 mod compare;
 mod conversion;
 mod listing;
@@ -24,6 +25,7 @@ use std::process::{Command, Output, Stdio};
 
 pub(crate) use blobs::{BlobError, Blobs};
 pub(crate) use branches::{Branch, PATCH_TRAILER};
+pub(crate) use changes::Step;
 pub(crate) use compare::BaseError;
 pub(crate) use listing::{Listed, Mode};
 pub(crate) use log::{ChangedFile, Logged, Version, Walk};

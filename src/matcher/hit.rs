@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::template::Template;
-use crate::finding::{Evidence, Safety, Severity};
+use crate::finding::{Evidence, Repair, Safety, Severity, Twin};
 use crate::source::{Copied, RelPath, Source, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,9 @@ pub(crate) struct Hit {
     pub(crate) evidence: Vec<Evidence>,
     /// The matcher's own repair: what to put in place of each span.
     pub(crate) repair: Option<(Safety, Vec<(Span, String)>)>,
+    /// A repair with imports or in several files, or what stands in the way of one.
+    pub(crate) proposal: Option<Result<Repair, String>>,
+    pub(crate) twin: Option<Twin>,
     /// What the matcher made of the rule's `replace`, or why it made nothing.
     pub(crate) replacement: Option<Result<Replacement, String>>,
     /// It counts only if all of these hold, which other files may decide.

@@ -27,7 +27,7 @@ pub(crate) use symbol::read as read_symbol;
 pub(crate) use syntax::pattern::{Spec as PatternSpec, leaves};
 pub(crate) use template::{Captures, Template};
 pub(crate) use text::Text;
-pub(crate) use tree_context::{Remarks, Shared, TreeContext};
+pub(crate) use tree_context::{Remarks, Shared, Since, TreeContext};
 
 use self::prefilter::{Filter, Need, Sightings};
 use crate::parse::fields::Field;
@@ -80,6 +80,16 @@ pub(crate) trait Check: Send + Sync {
 
     fn needs(&self) -> Needs {
         Needs::Files
+    }
+
+    /// Whether, for a change, it reports only on what that concerns.
+    fn follows_change(&self) -> bool {
+        false
+    }
+
+    /// Whether it would object if the file `from`, which is in its scope, imported the file `to`.
+    fn forbids_import(&self, _from: &str, _to: &str) -> bool {
+        false
     }
 
     /// The review that it switches on, which runs after the scan.

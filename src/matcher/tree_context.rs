@@ -24,7 +24,19 @@ pub(crate) struct TreeContext<'a> {
     /// A real file for a finding that has none of its own, such as a missing file.
     pub(crate) anchor: RelPath,
     pub(crate) scope: &'a (dyn Fn(&Entry) -> bool + Sync),
+    /// Whether some rule of the run objects to the first of two files importing the second.
+    pub(crate) forbids: &'a (dyn Fn(&str, &str) -> bool + Sync),
+    pub(crate) since: Option<Since<'a>>,
     pub(crate) shared: &'a Shared<'a>,
+}
+
+/// The change that is being checked: a branch, what is staged, or an agent's edit.
+#[derive(Clone, Copy)]
+pub(crate) struct Since<'a> {
+    /// The id of its base, or `HEAD`.
+    pub(crate) commit: &'a str,
+    /// Sorted.
+    pub(crate) paths: &'a [RelPath],
 }
 
 impl<'a> TreeContext<'a> {

@@ -8,7 +8,7 @@ use super::imports::{Editor, Plan};
 use crate::finding::{Change, Edit, Finding, Location, Part, TextHash};
 use crate::matcher::Limits;
 use crate::source::{RelPath, Source, Span, secrets};
-use crate::store::Cache;
+use crate::store::{Cache, CacheKey};
 use crate::tree::Tree;
 
 /// Sets `whole` in the repairs that `is_wanted`, or declines them. Each is planned as if it were
@@ -27,7 +27,7 @@ pub(crate) fn complete(
             .for_each(|(path, part)| by_file.entry(path).or_default().push((index, part)));
     }
     let editor = Editor::new(tree, cache, limits);
-    let planned = by_file.par_iter().flat_map_iter(|(path, parts)| {
+    let plan = |path: &RelPath, parts: &[(usize, Part<'_>)]| {
         let (entry, source) = (tree.get(path), tree.text_of(path, limits.max_file_size));
         // The file may have changed since the scan.
         let is_current = |edit: &Edit| {
@@ -56,6 +56,22 @@ pub(crate) fn complete(
         let stale = stale
             .map(|(index, _)| (index, Err("the file has changed since it was read".to_owned())));
         planned.chain(stale).collect::<Vec<_>>()
+    };
+    // Planning an import parses files, and may depend on any of them.
+    let has_needs =
+        |parts: &[(usize, Part<'_>)]| parts.iter().any(|(_, part)| !part.needs.is_empty());
+    let is_cached = cache.is_on() && by_file.values().any(|parts| has_needs(parts));
+    let stamp = is_cached.then(|| tree.stamp(&Vec::from_iter(tree.entries())));
+    let planned = by_file.par_iter().flat_map_iter(|(path, parts)| {
+        let key = stamp.filter(|_| has_needs(parts)).map(|stamp| {
+            let asked = format!("{limits:?} {parts:?}");
+            CacheKey::of(&[b"plans", &stamp, path.as_bytes(), asked.as_bytes()])
+        });
+        key.and_then(|key| cache.get(key)).unwrap_or_else(|| {
+            let planned: Vec<(usize, Result<Change, String>)> = plan(path, parts);
+            key.inspect(|&key| cache.put(key, &planned));
+            planned
+        })
     });
     let mut by_finding: BTreeMap<usize, Vec<_>> = BTreeMap::new();
     planned

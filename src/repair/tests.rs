@@ -1,4 +1,4 @@
-//! Repairs that span files. No rule makes one yet, so these are put together by hand.
+//! Repairs that span files, put together by hand.
 
 use serde_json::json;
 

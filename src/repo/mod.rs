@@ -6,6 +6,7 @@ pub(crate) mod codeowners;
 pub(crate) mod history;
 pub(crate) mod ignored;
 pub(crate) mod imports;
+pub(crate) mod mentions;
 mod model;
 pub(crate) mod names;
 pub(crate) mod packages;

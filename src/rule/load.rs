@@ -52,7 +52,8 @@ pub(crate) struct Loader<'a> {
     pub(crate) select: &'a [String],
     /// Only one file of this language will be reported on, so other syntax rules need no compiling.
     pub(crate) language: Option<Language>,
-    pub(crate) is_for_sweep: bool,
+    /// The packs that run though the config does not name them.
+    pub(crate) default_packs: &'a [&'a str],
 }
 
 impl Loader<'_> {
@@ -88,7 +89,7 @@ impl Loader<'_> {
             errors.extend(LoadError::all_in(config, config_faults));
         }
 
-        let selection = Selection::new(&settings, self.select, self.is_for_sweep);
+        let selection = Selection::new(&settings, self.select, self.default_packs);
         let selected = parsed
             .iter()
             .filter(|rule| {
@@ -111,7 +112,12 @@ impl Loader<'_> {
         rules.dedup_by(|a, b| a.id == b.id);
         let known_ids =
             parsed.iter().flat_map(|rule| rule.aliases.iter().chain([&rule.id])).cloned().collect();
+        let asked = Selection::new(&settings, self.select, &[]);
+        let unasked =
+            parsed.iter().filter(|rule| selection.includes(rule) && !asked.includes(rule));
+        let unasked = unasked.map(|rule| rule.id.clone()).collect();
         let set = RuleSet {
+            unasked,
             settings,
             rules,
             known_ids,

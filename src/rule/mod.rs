@@ -35,7 +35,7 @@ pub(crate) use report_settings::ReportSettings;
 pub(crate) use retirement::{Backstop, Remark, RemarkKind, Retirement, Successor};
 pub(crate) use schema::json_schema;
 pub(crate) use scope::Layer;
-pub(crate) use select::is_selected_by;
+pub(crate) use select::{GARBAGE_PACK, SWEPT_PACKS, is_selected_by};
 pub(crate) use set::{BASELINE_FILE, DRAFT_DIR, OWNER_DIR, RuleSet};
 pub(crate) use settings::{Settings, SweepSettings};
 pub(crate) use starter::starter;

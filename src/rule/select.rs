@@ -6,7 +6,9 @@ use super::Settings;
 use super::read::Parsed;
 
 /// The packs that a sweep runs unless `select` or `ignore` leaves them out.
-const SWEPT_PACKS: [&str; 2] = ["docs", "garbage"];
+pub(crate) const SWEPT_PACKS: &[&str] = &["docs", GARBAGE_PACK];
+/// `report` counts its findings in the same way.
+pub(crate) const GARBAGE_PACK: &str = "garbage";
 
 /// A rule's id or alias, or a glob over ids in which `*` also crosses `/`.
 pub(super) struct Selector {
@@ -39,11 +41,15 @@ pub(super) struct Selection<'a> {
     flags: Vec<Selector>,
     select: Option<Vec<Selector>>,
     ignore: Vec<Selector>,
-    is_for_sweep: bool,
+    default_packs: &'a [&'a str],
 }
 
 impl<'a> Selection<'a> {
-    pub(super) fn new(settings: &'a Settings, flags: &[String], is_for_sweep: bool) -> Self {
+    pub(super) fn new(
+        settings: &'a Settings,
+        flags: &[String],
+        default_packs: &'a [&'a str],
+    ) -> Self {
         let compile = |names: &[super::settings::Named]| {
             names.iter().map(|named| Selector::new(&named.name)).collect()
         };
@@ -52,7 +58,7 @@ impl<'a> Selection<'a> {
             flags: flags.iter().map(|flag| Selector::new(flag)).collect(),
             select: settings.select.as_deref().map(compile),
             ignore: compile(&settings.ignore),
-            is_for_sweep,
+            default_packs,
         }
     }
 
@@ -67,7 +73,7 @@ impl<'a> Selection<'a> {
         }
         let pack = rule.file.pack();
         let in_pack = self.settings.packs.iter().any(|named| Some(named.name.as_str()) == pack);
-        let is_default = pack.is_none_or(|pack| self.is_for_sweep && SWEPT_PACKS.contains(&pack));
+        let is_default = pack.is_none_or(|pack| self.default_packs.contains(&pack));
         (in_pack || self.select.as_deref().map_or(is_default, any)) && !any(&self.ignore)
     }
 }

@@ -22,6 +22,8 @@ pub(crate) struct RuleSet {
     pub(crate) known_ids: BTreeSet<String>,
     /// The ids and globs of `--select`.
     pub(crate) asked_for: Vec<String>,
+    /// The ids of the rules that only this command runs, and `check` would not.
+    pub(crate) unasked: BTreeSet<String>,
     /// What the repository says of the tools that can own a rule.
     pub(crate) owner_files: Vec<SourceFile>,
     /// The rule folders inside the root.

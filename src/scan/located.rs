@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::identity;
 use crate::finding::{
-    CredentialHash, Edit, Evidence, Finding, Location, Repair, Severity, TextHash, declined,
+    CredentialHash, Edit, Evidence, Finding, Location, Repair, Severity, TextHash, Twin, declined,
 };
 use crate::matcher::{Capture, File, Hit, Replacement, Template};
 use crate::rule::{Rule, Status};
@@ -25,6 +25,7 @@ pub(super) struct Located {
     evidence: Vec<Evidence>,
     repair: Option<Repair>,
     declined_repair: Option<String>,
+    twin: Option<Twin>,
 }
 
 impl Located {
@@ -61,6 +62,10 @@ impl Located {
                 }),
                 None,
             ),
+            Ok(None) if let Some(proposal) = hit.proposal.clone() => match proposal {
+                Ok(repair) => (Some(repair), None),
+                Err(why) => (None, Some(declined(&why))),
+            },
             Ok(None) => {
                 let plain = |(span, text)| edit(span, Replacement { text, copied: Vec::new() });
                 (
@@ -93,6 +98,7 @@ impl Located {
                 .collect(),
             repair,
             declined_repair: refusal,
+            twin: hit.twin,
         }
     }
 
@@ -147,6 +153,7 @@ impl Located {
             evidence: self.evidence,
             repair: self.repair,
             declined_repair: self.declined_repair,
+            twin: self.twin,
         }
     }
 }

@@ -21,7 +21,7 @@ pub(crate) use stats::Stats;
 pub(crate) use whole_tree::anchor;
 
 use crate::finding::{self, Finding, Notice, Problem, ProblemKind};
-use crate::matcher::{CheckError, Remarks, Shared};
+use crate::matcher::{CheckError, Remarks, Shared, Since};
 use crate::rule::{self, Layer, Rule, RuleSet, Status};
 use crate::source::{RelPath, path};
 use crate::store::Cache;
@@ -37,6 +37,8 @@ pub(crate) struct Options<'a> {
     pub(crate) changed: Option<&'a [RelPath]>,
     /// Those of them that it adds.
     pub(crate) added: &'a [RelPath],
+    /// It is the same for the scans of both sides of a change.
+    pub(crate) since: Option<Since<'a>>,
     /// Take the reference path, which skips nothing.
     pub(crate) exhaustive: bool,
     /// Let rules read files outside their `files`, `exclude` and `layer`.
@@ -53,6 +55,7 @@ impl<'a> Options<'a> {
             focus: None,
             changed: None,
             added: &[],
+            since: None,
             exhaustive: false,
             ignore_scope: false,
             cache,

@@ -9,7 +9,7 @@ use super::stats::RuleStats;
 use super::{Scan, Tally};
 use crate::finding::Problem;
 use crate::matcher::{CheckError, File, Hit, Matcher, TreeContext, TreeMatcher};
-use crate::rule::{Layer, Rule};
+use crate::rule::{Layer, Rule, Status};
 use crate::source::RelPath;
 use crate::tree::{CONFIG_FILE, Entry, Tree};
 
@@ -25,7 +25,10 @@ pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
     let findings = hits.par_chunk_by_mut(|a, b| a.0 == b.0).flat_map_iter(|same_file| {
         let tree = scan.shared.repo.tree;
         let has_spans = same_file.iter().any(|(_, rule, hit)| {
-            hit.span != (0..0) || hit.repair.is_some() || rule.repair.replace.is_some()
+            hit.span != (0..0)
+                || hit.repair.is_some()
+                || hit.proposal.is_some()
+                || rule.repair.replace.is_some()
         });
         let entry = tree.get(&same_file[0].0).filter(|_| has_spans);
         let source = entry
@@ -88,8 +91,14 @@ fn run_rule(
     }
     let files_run = files.len() as u64;
     let scope = |entry: &Entry| scan.is_candidate(entry) && scan.in_scope(rule, entry);
+    let forbids = |from: &str, to: &str| {
+        let mut rules = scan.set.rules.iter().filter(|rule| rule.status == Status::Active);
+        rules.any(|rule| rule.matcher.check().forbids_import(from, to) && rule.scope.names(from))
+    };
     let tree_context = TreeContext {
         files,
+        forbids: &forbids,
+        since: scan.options.since,
         anchor: anchor(scan.shared.repo.tree, rule),
         scope: &scope,
         shared: scan.shared,

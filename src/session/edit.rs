@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Failure, Options, Project, Session};
-use crate::matcher::Matcher;
+use crate::matcher::{Matcher, Since};
 use crate::parse::embedded;
 use crate::parse::grammar::{self, Language};
 use crate::rule::{Layer, Rule};
@@ -57,7 +57,12 @@ impl Session {
         let is_alone = session.tree.entries().len() == 1;
         let is_enough = !session.set.settings.guidance.is_match(&path)
             && !session.set.rules.iter().any(needs_others);
-        let mut outcome = (!is_alone || is_enough).then(|| session.gate().check(&session.tree));
+        let check = |session: &Self| {
+            let mut gate = session.gate();
+            gate.options.since = Some(Since { commit: "HEAD", paths: std::slice::from_ref(&path) });
+            gate.check(&session.tree)
+        };
+        let mut outcome = (!is_alone || is_enough).then(|| check(&session));
         let baseline = session.baseline()?;
         // Only the whole tree shows whether accepted code has moved here.
         // The same goes for where a name leads.
@@ -70,7 +75,7 @@ impl Session {
             let problems = session.tree.problems().to_vec();
             session.tree = Tree::work_tree(&session.project.root);
             problems.into_iter().for_each(|problem| session.tree.add_problem(problem));
-            session.gate().check(&session.tree)
+            check(&session)
         });
         baseline.apply(&session.set, &session.tree, &mut outcome);
         Ok(Some((session, outcome)))

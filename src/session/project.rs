@@ -9,11 +9,11 @@ use crate::matcher::{Builtins, Compile};
 use crate::scan::Paths;
 use crate::source::RelPath;
 use crate::tree::{CONFIG_FILE, Root};
-use crate::{drift, gate, retire, store};
+use crate::{drift, garbage, gate, retire, store};
 
 /// The checks that `[builtin]` can name, from every module that provides some.
 fn builtins() -> Vec<(&'static str, Compile)> {
-    let lists: [&Builtins; 2] = [drift::CHECKS, gate::CHECKS];
+    let lists: [&Builtins; 3] = [drift::CHECKS, garbage::CHECKS, gate::CHECKS];
     lists.concat().into_iter().chain(retire::checks()).collect()
 }
 

@@ -22,8 +22,8 @@ pub(crate) struct Selection {
     pub(crate) select: Vec<String>,
     /// Only one file of this language will be reported on.
     pub(crate) language: Option<Language>,
-    /// The config's choice takes in the packs that a sweep runs unasked.
-    pub(crate) is_for_sweep: bool,
+    /// The packs that the config's choice takes in, unless it leaves them out.
+    pub(crate) default_packs: &'static [&'static str],
 }
 
 impl Selection {
@@ -160,7 +160,7 @@ impl Project {
             extra_dirs: &extra_dirs,
             select: &selection.select,
             language: selection.language,
-            is_for_sweep: selection.is_for_sweep,
+            default_packs: selection.default_packs,
         };
         Ok(loader.load(folder))
     }

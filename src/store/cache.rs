@@ -27,6 +27,10 @@ const SPARE_ENTRIES: usize = 20_000;
 pub(crate) struct CacheKey([u8; 16]);
 
 impl CacheKey {
+    pub(crate) fn bytes(self) -> [u8; 16] {
+        self.0
+    }
+
     pub(crate) fn of(parts: &[&[u8]]) -> Self {
         let mut hasher = blake3::Hasher::new();
         for part in parts {

@@ -13,6 +13,7 @@ use super::patcher::Files;
 use super::plan::Planner;
 use super::untrusted::{self, Judge};
 use crate::finding::{Problem, ProblemKind};
+use crate::source::RelPath;
 
 /// By the candidate's index: the files that a formatter has seen, or why they are refused.
 type Taken = BTreeMap<usize, Result<Files, String>>;
@@ -108,7 +109,9 @@ impl Reader<'_> {
     /// For a batch that the other run did not have: each file from the patch that held it there.
     fn gather(&mut self, own: &Candidate) -> Option<Files> {
         let (judge, earlier) = (self.judge, self.earlier);
-        let mut files = Some(&own.files).filter(|_| own.awaits_format())?.clone();
+        let has_finding = |path: &RelPath| own.findings.iter().any(|finding| finding.path == *path);
+        let is_plain = own.awaits_format() && own.files.keys().all(has_finding);
+        let mut files = Some(&own.files).filter(|_| is_plain)?.clone();
         for same_file in own.findings.chunk_by(|a, b| a.path == b.path) {
             let (path, &(index, _)) =
                 (&same_file[0].path, earlier.batches.get(&same_file[0].fingerprint)?);

@@ -18,6 +18,7 @@ mod repairs;
 mod retirement;
 mod run;
 mod standing;
+mod ties;
 mod trace;
 mod untrusted;
 mod verify;

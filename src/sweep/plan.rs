@@ -6,6 +6,7 @@ use super::batch::Packing;
 use super::candidate::{Candidate, Plan};
 use super::patcher::Patcher;
 use super::priority::Risk;
+use super::ties::Taken;
 use super::untrusted::Judge;
 use crate::finding::{Finding, Problem};
 use crate::gate::{Baseline, Coverage, Gate};
@@ -14,9 +15,9 @@ use crate::repair::{Repairer, Rewrite};
 use crate::repo::codeowners::CodeOwners;
 use crate::repo::{Answer, Unknown};
 use crate::retire::Proposals;
-use crate::rule::{BASELINE_FILE, Rule};
+use crate::rule::{BASELINE_FILE, GARBAGE_PACK, Rule};
 use crate::scan::Outcome;
-use crate::source::{short_hash, words};
+use crate::source::{RelPath, short_hash, words};
 use crate::tree::{Entry, Root, limits};
 
 pub(super) struct Planner<'a> {
@@ -59,10 +60,20 @@ impl Planner<'_> {
         {
             by_rule.entry(finding.rule.as_str()).or_default().push(finding);
         }
+        let mut taken = Taken::default();
+        let source =
+            |path: &RelPath| self.repairer.tree.text_of(path, set.settings.limits.max_file_size);
         for (id, findings) in by_rule {
             let Some(rule) = set.get(id) else { continue };
             let is_held = |finding: &Finding| is_held(rule, finding);
-            candidates.extend(self.of_rule(rule, &findings, &owners, packing, &is_held));
+            // These move and remove definitions, which two patches cannot do in one file.
+            let is_structural = rule.file.pack() == Some(GARBAGE_PACK);
+            let hindrance =
+                |finding: &Finding| is_structural.then(|| taken.hinders(finding, source)).flatten();
+            let own = self.of_rule(rule, &findings, &owners, packing, &is_held, &hindrance);
+            let patches = own.iter().filter(|it| is_structural && it.patch.is_some());
+            patches.flat_map(|it| &it.findings).for_each(|finding| taken.add(finding, source));
+            candidates.extend(own);
         }
         add(self.pruning(), &mut candidates, &mut problems);
         add(self.regrading(), &mut candidates, &mut problems);

@@ -10,6 +10,7 @@ use super::candidate::{Candidate, Caveat, rule_part};
 use super::patcher::Files;
 use super::plan::Planner;
 use super::priority::Risk;
+use super::ties::Ties;
 use crate::finding::{Finding, Safety};
 use crate::repair;
 use crate::repo::codeowners::CodeOwners;
@@ -42,6 +43,7 @@ impl Planner<'_> {
         owners: &CodeOwners,
         packing: &Packing,
         is_held: &dyn Fn(&Finding) -> bool,
+        hindrance: &dyn Fn(&Finding) -> Option<String>,
     ) -> Vec<Candidate> {
         let (set, prefix) = (self.gate.set, self.root.prefix());
         let mut owned = HashMap::new();
@@ -71,12 +73,20 @@ impl Planner<'_> {
 
         let repairable: Vec<_> =
             findings.iter().copied().filter(|finding| finding.repair.is_some()).collect();
-        let due: Vec<_> = repairable.iter().copied().filter(|finding| !is_held(finding)).collect();
-        let mut refusals = Refusals::new();
+        let mut due: Vec<_> =
+            repairable.iter().copied().filter(|finding| !is_held(finding)).collect();
+        let hindered = due.iter().filter_map(|it| Some((it.fingerprint.clone(), hindrance(it)?)));
+        let mut refusals: Refusals = hindered.collect();
+        due.retain(|finding| !refusals.contains_key(&finding.fingerprint));
         let Made { findings: repaired, mut files, spans_files } = self.repair(&due, &mut refusals);
         let repaired: Vec<_> = repaired.iter().collect();
-        let lot = |path: &RelPath| (owner(path), format!("{prefix}{path}").starts_with(WORKFLOWS));
+        let (ties, has_twins) = (Ties::of(&repaired), findings.iter().any(|it| it.twin.is_some()));
+        let lot = |path: &RelPath| {
+            let group = ties.group(path).filter(|_| has_twins);
+            (owner(path), format!("{prefix}{path}").starts_with(WORKFLOWS), group)
+        };
         let batches = batch::pack(&repaired, &kept, &packing.verified, lot, &set.settings.sweep);
+        let batches = ties.join(batches);
         let is_shared = batches.len() > 1;
         let (all, mut candidates) = (paths_by_owner(&repairable, owner), Vec::new());
         for batch in &batches {
@@ -100,7 +110,9 @@ impl Planner<'_> {
         };
         let left: Vec<_> = findings.iter().copied().filter(is_left).collect();
         let all = paths_by_owner(&left, owner);
-        for batch in batch::pack(&left, &[], &HashMap::new(), owner, &set.settings.sweep) {
+        let ties = Ties::of(&left);
+        let lot = |path: &RelPath| (owner(path), ties.group(path).filter(|_| has_twins));
+        for batch in ties.join(batch::pack(&left, &[], &HashMap::new(), lot, &set.settings.sweep)) {
             let (id, owner, folder) = name(&batch, &all);
             candidates.push(Candidate {
                 owner,

@@ -41,6 +41,7 @@ mod fix_places;
 mod fix_properties;
 mod fix_shapes;
 mod formats;
+mod garbage;
 mod hook;
 mod idle_keys;
 mod import;

@@ -28,8 +28,11 @@ fn every_built_in_rule_explains_itself() {
     for (id, rule) in built_in_rules() {
         assert!(rule.contains_key("rationale") && rule["repair"].get("guidance").is_some(), "{id}");
         let has = |kind| rule.get("examples").is_some_and(|examples| examples.get(kind).is_some());
-        // These judge rules and changes, which an example cannot hold.
-        assert!(id.starts_with("gc/") || (has("bad") && has("good")), "{id}");
+        // These judge rules, changes and history, which an example cannot hold.
+        assert!(
+            id.starts_with("gc/") || id == "garbage/orphan" || (has("bad") && has("good")),
+            "{id}"
+        );
     }
 }
 

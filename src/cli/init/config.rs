@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::guidance::{AiLayer, Tool};
 use crate::parse::grammar::{self, Language};
+use crate::repo::imports::Family;
+use crate::rule::GARBAGE_PACK;
 use crate::source::{Globs, words};
 use crate::tree::{Tree, limits};
 
@@ -24,6 +26,8 @@ impl Detected {
             tree.entries().iter().filter_map(|entry| pack_of(&entry.path)).collect();
         let mut packs: Vec<_> = crate::rule::pack_names().into_iter().collect();
         packs.retain(|pack| used.contains(pack.as_str()) || pack.parse::<Language>().is_err());
+        let has_code = tree.entries().iter().any(|entry| Family::of(&entry.path).is_some());
+        packs.retain(|pack| has_code || pack != GARBAGE_PACK);
         let layer = AiLayer::of(tree, &Globs::default(), limits::CONTEXT);
         let roles = layer.documents().iter().flat_map(|document| &document.roles);
         let tools: BTreeSet<_> = roles.filter_map(|role| role.tool).collect();

@@ -112,6 +112,21 @@ impl Check for Imports {
         true
     }
 
+    fn forbids_import(&self, from: &str, to: &str) -> bool {
+        let layer = |file| {
+            let holders = self.layers.iter().enumerate().rev();
+            let holders =
+                holders.filter_map(|(layer, it)| Some((layer, it.cover(file)?.part.len())));
+            holders.max_by_key(|(_, length)| *length).map(|(layer, _)| layer)
+        };
+        let part = |file| {
+            self.independent.as_ref()?.cover(file).filter(|it| !it.is_loose).map(|it| it.part)
+        };
+        self.ban.as_ref().is_some_and(|ban| ban.cover(to).is_some())
+            || layer(from).zip(layer(to)).is_some_and(|(own, other)| other < own)
+            || part(from).zip(part(to)).is_some_and(|(own, other)| own != other)
+    }
+
     fn captures(&self) -> Captures {
         Captures::upper_case(&["FROM", "IMPORT", "TO"])
     }

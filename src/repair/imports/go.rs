@@ -32,7 +32,9 @@ impl Language for Go {
         let folder = home.first().map(|&file| path::parent(context.path(file)));
         let files = folder.map(|folder| files_in(code, folder)).unwrap_or_default();
         let member = if is_member(need) { Some(&need.name) } else { need.member.as_ref() };
-        if let Some(member) = member.filter(|_| folder.is_some() && !context.is_example) {
+        if let Some(member) =
+            member.filter(|_| folder.is_some() && !context.is_example && !need.is_vouched)
+        {
             let defines = |file: FileId| {
                 context.repo.interface(file).map(|it| it.definitions().any(|name| name == member))
             };

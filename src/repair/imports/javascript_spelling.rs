@@ -112,6 +112,7 @@ pub(super) fn import(code: &Code<'_>, need: &Need, home: Vec<FileId>) -> Refusab
         }
         None => None,
     };
+    let offer = offer.map(|offer| if need.is_vouched { Offer::Member } else { offer });
     let witnessed = || home.is_empty().then(|| usual_kind(code, local, from)).flatten();
     let kind = match (offer, need.kind) {
         (Some(Offer::Missing | Offer::Private), _) if !code.context.is_example => {

@@ -95,7 +95,10 @@ impl<'a> Needs<'a> {
         let lasting = |at: usize| {
             let mut found = code.scope.declarations(name, at, import.space);
             let count = found.len();
-            found.retain(|&at| edit_at(at).is_none_or(|edit| !edit.text.trim().is_empty()));
+            let frees = |edit: &Edit| {
+                edit.text.trim().is_empty() || need.is_vouched && edit.text.starts_with("export {")
+            };
+            found.retain(|&at| !edit_at(at).is_some_and(frees));
             (found.len() < count, found)
         };
         let binding_at = |at: usize| {

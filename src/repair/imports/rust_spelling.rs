@@ -221,6 +221,9 @@ fn reachable(
     if own.get(name).is_some_and(|items| items.iter().any(|item| item.is_exported_macro)) {
         return Ok(vec![path[0].clone(), name.clone()]);
     }
+    if need.is_vouched && path[0] == "crate" && access(code, &path[..cut]).is_some() {
+        return Ok(path);
+    }
     let symbol =
         Symbol { names: vec![vec![name.clone()]], from: code.context.path(file).to_string() };
     let shorter = (1..=cut)

@@ -3,9 +3,11 @@
 //! Nothing here walks the log. Each question probes a few commits of the first-parent chain, whose
 //! *age* is their distance from the head.
 
+mod losses;
 mod occasion;
 mod paths;
 mod texts;
+mod versions;
 mod witness;
 
 use std::collections::HashMap;
@@ -16,8 +18,10 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::losses::Loss;
 pub(crate) use self::occasion::Occasion;
 pub(crate) use self::paths::Sought;
+pub(crate) use self::versions::Versions;
 use super::symbols::WordFilter;
 use super::{Answer, Repo, Unknown};
 use crate::git::{Absent, Commit, Git, GitError, Item, Objects, Timeline};

@@ -56,6 +56,16 @@ pub(crate) fn bindings(language: Language, ast: &Ast, source: &Source) -> Vec<Bi
     Family::of_language(language).and_then(read).unwrap_or_default()
 }
 
+/// Both of the above, in one reading. The imports lack their lines.
+pub(crate) fn read_with_bindings(
+    family: Family,
+    ast: &Ast,
+    source: &Source,
+) -> (Vec<Written>, Vec<Binding>) {
+    let Reading { imports, bindings, .. } = read_with(family, ast, source, Some(Vec::new()));
+    (imports, bindings.unwrap_or_default())
+}
+
 fn read_with(
     family: Family,
     ast: &Ast,

@@ -104,6 +104,11 @@ impl Written {
         Self { site, name: name.into(), member: None, outline: None }
     }
 
+    /// Empty when the name is computed.
+    pub(crate) fn module(&self) -> &str {
+        &self.name
+    }
+
     pub(super) fn leading_to(&self, target: Target) -> Import {
         self.with(target.into())
     }

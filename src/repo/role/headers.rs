@@ -20,7 +20,7 @@ const LINE_COMMENTS: [&str; 5] = ["//", "#", "--", ";", "%"];
 const PREAMBLES: [&str; 5] = ["<?php", "<?xml", "<!DOCTYPE", "\"use ", "'use "];
 
 /// Only comments before the first code count: a generator's own source holds the mark in a string.
-pub(super) fn marks_generated(file: &str, text: &str) -> bool {
+pub(crate) fn marks_generated(file: &str, text: &str) -> bool {
     let mut rest = &text[..text.floor_char_boundary(HEAD_LEN)];
     while let Some((comment, after)) = first_comment(rest, markdown::is_markdown(file)) {
         let is_ornament = |c: char| c.is_whitespace() || "/*#!-;%=".contains(c);

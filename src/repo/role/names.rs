@@ -70,3 +70,14 @@ pub(in crate::repo) fn is_source_code(file: &str) -> bool {
 pub(in crate::repo) fn may_hold_own_names(file: &str) -> bool {
     is_source_code(file) && of_file(file).is_none()
 }
+
+/// Whether nothing in its path keeps a file from being the product's code, in any tree.
+pub(in crate::repo) fn is_product_by_name(file: &str) -> bool {
+    let is_other = |folder: &str| {
+        of_folder(folder).is_some_and(|kind| kind != BuildOutput)
+            || words::is_among(INSTALLED, folder)
+    };
+    may_hold_own_names(file)
+        && !file.ends_with(".d.ts")
+        && !path::parent(file).split('/').any(is_other)
+}

@@ -16,7 +16,7 @@ mod words;
 pub(crate) use self::census::Census;
 pub(super) use self::census::groups;
 pub(super) use self::constructs::{Construct, text_of};
-pub(crate) use self::definition::{Definition, DefinitionKind};
+pub(crate) use self::definition::{Definition, DefinitionKind, Scope};
 pub(crate) use self::standing::Standing;
 pub(crate) use self::syntax::{Enclosing, enclosing, of_syntax};
 pub(crate) use self::words::MIN_LEN;

@@ -14,7 +14,7 @@ const MAX_AUTOMATIC_DEPTH: usize = 3;
 const MIN_LINES_TO_SPLIT: usize = 2000;
 // Names of areas are hashed into the stamp of a saved report.
 pub(super) const OVERALL: &str = "all";
-const ROOT: &str = "(root)";
+pub(super) const ROOT: &str = "(root)";
 const NO_OWNER: &str = "(no owner)";
 
 #[derive(Serialize)]

@@ -43,7 +43,9 @@ pub(super) fn is_about_rules(rule: &Rule) -> bool {
 
 /// The report's own file is left out, or writing it could change it.
 pub(super) fn is_debt(set: &RuleSet, finding: &Finding) -> bool {
-    *finding.path != *QUALITY_FILE && !set.get(&finding.rule).is_some_and(is_about_rules)
+    *finding.path != *QUALITY_FILE
+        && !set.unasked.contains(&finding.rule)
+        && !set.get(&finding.rule).is_some_and(is_about_rules)
 }
 
 impl Census {
@@ -52,6 +54,7 @@ impl Census {
         let layer = AiLayer::of(tree, &set.settings.guidance, max_size);
         let grades = |rule: &&Rule| {
             rule.status == Status::Active
+                && !set.unasked.contains(&rule.id)
                 && !is_about_rules(rule)
                 && rule.matcher.check().needs() != Needs::Diff
         };

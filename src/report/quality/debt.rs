@@ -127,6 +127,7 @@ impl<'a> Health<'a> {
             .rules
             .iter()
             .filter(|rule| rule.file.is_built_in && rule.status != Status::Retired)
+            .filter(|rule| !set.unasked.contains(&rule.id))
             .count();
         Self {
             active: own(Status::Active),

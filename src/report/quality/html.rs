@@ -23,6 +23,7 @@ pub(crate) fn render(quality: &Quality<'_>, project: &str) -> String {
         ("Folders", areas(quality, "Folder", &quality.folders)),
         ("Owners", areas(quality, "Owner", &quality.owners)),
         ("Debt", debt(quality)),
+        ("Garbage", garbage(quality)),
         ("Rule health", health(quality)),
         ("AI layer", guidance(quality)),
         ("Findings", findings(quality)),
@@ -93,6 +94,16 @@ fn trend(quality: &Quality<'_>) -> String {
             series(|point| Some(point.ai_layer_tokens), Some(quality.tokens()))
         ),
     )
+}
+
+fn garbage(quality: &Quality<'_>) -> String {
+    let rules = quality.garbage.iter().take(1).flat_map(|heap| heap.findings.keys());
+    let heads: String = rules.map(|rule| format!(r#"<th class="n">{}"#, escape(rule))).collect();
+    let rows = quality.garbage.iter().map(|heap| {
+        let counts: String = heap.findings.values().copied().map(number).collect();
+        format!(r#"<td class="name">{}{counts}"#, escape(&heap.package))
+    });
+    table(&format!("<th>Package{heads}"), rows.collect())
 }
 
 fn areas(quality: &Quality<'_>, title: &str, areas: &[Area]) -> String {

@@ -36,6 +36,7 @@ pub(crate) fn render(quality: &Quality<'_>) -> String {
         ("Owners", areas(quality, "Owner", &quality.owners)),
         ("Trend", trend(quality)),
         ("Debt", debt(quality)),
+        ("Garbage", garbage(quality)),
         (
             "Rule health",
             format!(
@@ -166,6 +167,17 @@ fn debt(quality: &Quality<'_>) -> String {
         row
     };
     table(&heads, 1, quality.debt.iter().map(row), MAX_ROWS)
+}
+
+fn garbage(quality: &Quality<'_>) -> String {
+    let rules = quality.garbage.iter().take(1).flat_map(|heap| heap.findings.keys().copied());
+    let heads: Vec<_> = std::iter::once("Package").chain(rules).collect();
+    let rows = quality.garbage.iter().map(|heap| {
+        std::iter::once(code(&heap.package))
+            .chain(heap.findings.values().copied().map(grouped))
+            .collect()
+    });
+    table(&heads, 1, rows, MAX_ROWS)
 }
 
 fn score(score: Option<usize>) -> String {

@@ -4,6 +4,7 @@ mod areas;
 mod census;
 mod charts;
 mod debt;
+mod garbage;
 mod grade;
 pub(crate) mod html;
 pub(crate) mod markdown;
@@ -54,6 +55,7 @@ pub(crate) struct Quality<'a> {
     folders: Vec<Area>,
     owners: Vec<Area>,
     debt: Vec<Debt<'a>>,
+    garbage: Vec<garbage::Heap<'a>>,
     rule_health: Health<'a>,
     ai_layer: Vec<Guidance>,
     #[serde(serialize_with = "crate::report::json::write_problems")]
@@ -128,6 +130,7 @@ impl<'a> Quality<'a> {
             folders: areas::folders(&now, &earlier, gate.set.settings.report.folder_depth),
             owners: areas::owners(&now, &earlier, &code_owners),
             debt: debt::by_rule(subject, &earlier),
+            garbage: garbage::by_package(subject),
             rule_health: Health::of(subject),
             problems,
             ai_layer: now.guidance,

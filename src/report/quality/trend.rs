@@ -2,9 +2,9 @@
 
 use super::census::Census;
 use crate::finding::{Problem, ProblemKind};
-use crate::gate::{Gate, NoReview};
+use crate::gate::Gate;
 use crate::git::{Commit, Git, GitError, Timeline};
-use crate::rule::ReportSettings;
+use crate::rule::{ReportSettings, Rule, Status};
 use crate::tree::Tree;
 
 const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
@@ -90,7 +90,10 @@ fn census_at(
         changed.sort();
         tree = tree.borrowing(now, &changed);
     }
-    let outcome = Gate { reviewer: &NoReview, ..gate }.check(&tree);
+    let is_graded =
+        |rule: &&Rule| rule.status != Status::Retired && !gate.set.unasked.contains(&rule.id);
+    let outcome =
+        gate.findings_with(&tree, &Vec::from_iter(gate.set.rules.iter().filter(is_graded)));
     let is_whole = outcome.problems.iter().all(|problem| problem.kind != ProblemKind::Unreadable);
     Ok(is_whole.then(|| Census::take(&tree, gate.set, &outcome)))
 }

@@ -1,4 +1,4 @@
-//! Applies a patch in memory. It takes only edits of regular files, each at exactly its line.
+//! Applies a patch in memory. It takes only edits and deletions of regular files, each at exactly its line.
 
 use std::collections::BTreeMap;
 use std::iter::Peekable;
@@ -22,10 +22,14 @@ pub(in crate::sweep) fn apply(
         if !header.starts_with(b"diff --git ") {
             return Err("it is not a patch".to_owned());
         }
-        let [from, to] = [["--- ", "a/"], ["+++ ", "b/"]].map(|marks| name(lines.next()?, marks));
-        let name = from
-            .filter(|from| Some(from) == to.as_ref())
-            .ok_or("it changes a mode, or adds, deletes or renames a file")?;
+        let is_deleted = lines.next_if(|line| *line == b"deleted file mode 100644\n").is_some();
+        let (from, to) = (lines.next().and_then(|line| name(line, ["--- ", "a/"])), lines.next());
+        let is_kept = |from: &Vec<u8>| match is_deleted {
+            true => to == Some(b"+++ /dev/null\n"),
+            false => to.and_then(|line| name(line, ["+++ ", "b/"])).as_ref() == Some(from),
+        };
+        let name =
+            from.filter(is_kept).ok_or("it changes a mode, or adds, deletes or renames a file")?;
         let path = name.strip_prefix(prefix.as_bytes()).map(RelPath::from_bytes);
         let entry = path.and_then(|path| tree.get(&path).filter(|entry| entry.path == path));
         let shown = words::one_line(&String::from_utf8_lossy(&name), 200);
@@ -35,7 +39,10 @@ pub(in crate::sweep) fn apply(
         let old = tree.read(entry, max_size).map_err(|error| format!("{shown}: {error}"))?;
         let new = patched(&old, &mut lines).filter(|_| !files.contains_key(&entry.path));
         let new = new.ok_or_else(|| format!("it does not apply to {shown}"))?;
-        files.insert(entry.path.clone(), Rewrite::new(old, new));
+        if is_deleted && !new.is_empty() {
+            return Err(format!("it does not apply to {shown}"));
+        }
+        files.insert(entry.path.clone(), Rewrite { old, new: (!is_deleted).then_some(new) });
     }
     Ok(files)
 }
