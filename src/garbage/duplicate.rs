@@ -1,7 +1,7 @@
 //! `garbage/duplicate-helper`: functions that are copies, and the one of them to keep.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Hits;
 use super::outline::{self, Kind, Outline, Reach};
 use super::survey::{Def, Survey};
-use crate::finding::{Evidence, Twin};
+use crate::finding::{Edit, Evidence, Twin};
 use crate::matcher::{Hit, Identity};
 use crate::parse::embedded::Trees;
 use crate::prose;
@@ -60,7 +60,35 @@ pub(super) fn run(survey: &Survey<'_>) -> Hits {
         let copies = copies.into_values().filter(|copies| copies.len() > 1);
         copies.flat_map(|copies| hits_of(survey, copies, &earlier)).collect::<Vec<_>>()
     });
-    hits.collect()
+    let mut hits: Hits = hits.collect();
+    spare_kept(&mut hits);
+    hits
+}
+
+/// Declines each repair that would take along a function which another one imports.
+fn spare_kept(hits: &mut Hits) {
+    let with_repair = hits.iter().filter(|(_, hit)| matches!(hit.proposal, Some(Ok(_))));
+    let kept: BTreeSet<_> = with_repair.filter_map(|(_, hit)| hit.twin.clone()).collect();
+    for (own, hit) in hits {
+        let Some(Ok(repair)) = &hit.proposal else { continue };
+        let holds_kept = |path: &str, lines: std::ops::Range<usize>| {
+            let at = |line| Twin { path: path.to_owned(), line };
+            kept.range(at(lines.start)..at(lines.end)).next().is_some()
+        };
+        let cuts_kept = |path: &str, edits: &[Edit]| {
+            let mut cuts =
+                edits.iter().filter(|edit| edit.text.is_empty()).map(|edit| &edit.location);
+            cuts.any(|cut| holds_kept(path, cut.start.line..cut.end.line))
+        };
+        let takes_kept = cuts_kept(own.as_str(), &repair.edits)
+            || repair.elsewhere.iter().any(|change| {
+                cuts_kept(&change.path, &change.edits)
+                    || change.deletes.is_some() && holds_kept(&change.path, 0..usize::MAX)
+            });
+        if takes_kept {
+            hit.proposal = Some(Err("it calls a helper whose own copies must go first".to_owned()));
+        }
+    }
 }
 
 /// Those of `group` that could import another of them, or be imported by one.

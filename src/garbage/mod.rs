@@ -6,8 +6,10 @@
 mod detail;
 mod duplicate;
 mod exposure;
+mod fallout;
 mod hand_rolled;
 mod index;
+mod leftovers;
 mod meaning;
 mod merge;
 mod orphan;

@@ -6,23 +6,21 @@ use rayon::prelude::*;
 
 use super::Hits;
 use super::detail::Detail;
+use super::leftovers::{Leftovers, MAX_HOLDERS};
 use super::outline::{self, Kind, Reach};
-use super::patch::{Patch, Refusable};
+use super::patch::Patch;
 use super::removal::Removal;
 use super::survey::{Def, Survey};
-use crate::finding::{Evidence, Problem, ProblemKind, Repair};
+use crate::finding::{Evidence, Problem, ProblemKind};
 use crate::matcher::{File, Hit, Identity};
 use crate::prose;
 use crate::repo::history::{Loss, Versions};
-use crate::repo::imports::{Family, FileId};
+use crate::repo::imports::{Family, FileId, Target};
 use crate::repo::mentions::{self, WordMap};
 use crate::repo::role;
-use crate::source::{RelPath, Span, path, words};
+use crate::source::{RelPath, path, words};
 use crate::store::CacheKey;
 use crate::tree::Entry;
-
-/// The definition's own file, a few barrels, and its tests.
-const MAX_HOLDERS: usize = 6;
 
 #[derive(Clone, Copy)]
 enum Subject {
@@ -183,7 +181,11 @@ fn was_used(
     let detail = Detail::of(&code, family).ok()?;
     if matches!(subject, Subject::File(_)) {
         let imports = survey.repo().resolve_imports(family, &loss.path, &detail.written).imports;
-        return Some(imports.iter().any(|it| matches!(&it.target, crate::repo::imports::Target::Files(files) if files.contains(&file))));
+        return Some(
+            imports
+                .iter()
+                .any(|it| matches!(&it.target, Target::Files(files) if files.contains(&file))),
+        );
     }
     let is_plain = outline::family_of(&loss.path).is_some();
     let items = outline::Outline::of(family, code.asts().ok()?, &old, is_plain).0.items;
@@ -259,89 +261,4 @@ fn hit(survey: &Survey<'_>, subject: Subject, loss: &Loss) -> Option<(RelPath, H
     let is_elsewhere = survey.context.since.is_some() && !survey.is_concerned(file);
     let subject = is_elsewhere.then(|| loss.path.as_str().into());
     Some((survey.path(file).clone(), Hit { evidence, subject, ..hit }))
-}
-
-/// What still names an orphan.
-#[derive(Default)]
-struct Leftovers {
-    tests: Vec<(FileId, Vec<Span>)>,
-    barrels: Vec<FileId>,
-}
-
-impl Leftovers {
-    /// `None` if any of it is a use.
-    fn of(survey: &Survey<'_>, def: Def) -> Option<Self> {
-        let (item, mut found) = (survey.item(def), Self::default());
-        for file in survey.holders(&item.name, MAX_HOLDERS)? {
-            if file == def.0 || survey.is_test(file) {
-                let own = if file == def.0 { item.span.clone() } else { 0..0 };
-                let spans = survey.own_tests(file, &item.name, &own)?;
-                found.tests.push((file, spans));
-            } else if survey.is_open(file)
-                || mentions::places(survey.source(file).text(), &item.name).count() > 1
-            {
-                return None;
-            } else {
-                found.barrels.push(file);
-            }
-        }
-        Some(found)
-    }
-
-    fn repair(&self, survey: &Survey<'_>, def: Def) -> Refusable<Repair> {
-        let (name, mut removal, mut patch) =
-            (&*survey.item(def).name, Removal::new(survey), Patch::new(survey));
-        removal.take(def);
-        for (file, spans) in &self.tests {
-            match &spans[..] {
-                [only] if *only == (0..survey.source(*file).text().len()) => {
-                    ensure_only_tests(survey, *file)?;
-                    removal.delete(*file);
-                }
-                _ => spans.iter().for_each(|span| removal.cut(*file, span.clone())),
-            }
-        }
-        for &file in &self.barrels {
-            let (source, detail) = (survey.source(file), survey.detail(file).unwrap_or_default());
-            let binding = detail
-                .binding(name)
-                .ok_or_else(|| format!("{} passes it on", survey.path(file)))?;
-            let statement = binding.statement.clone();
-            let own = binding.local.as_ref().map_or(0..0, |local| local.span.clone());
-            if detail.bindings.iter().filter(|it| it.statement == statement).count() == 1 {
-                let has_semicolon = source.slice(statement.end..statement.end + 1) == ";";
-                removal.cut(file, statement.start..statement.end + usize::from(has_semicolon));
-                continue;
-            }
-            let (before, after) =
-                (source.slice(statement.start..own.start), source.slice(own.end..statement.end));
-            let before = before.strip_suffix("type ").unwrap_or(before);
-            let span = match after
-                .strip_prefix(',')
-                .map(str::trim_start)
-                .filter(|rest| !rest.starts_with('}'))
-            {
-                Some(rest) => statement.start + before.len()..statement.end - rest.len(),
-                None => statement.start + before.trim_end().trim_end_matches(',').len()..own.end,
-            };
-            patch.replace(file, span, "");
-        }
-        removal.finish(patch, def.0)
-    }
-}
-
-/// A test file may have helpers that the other tests of its package use.
-fn ensure_only_tests(survey: &Survey<'_>, file: FileId) -> Refusable<()> {
-    let detail = survey.detail(file).unwrap_or_default();
-    let is_shared = |name: &&String| {
-        survey.family(file) == Some(Family::Go)
-            && survey
-                .siblings(file)
-                .iter()
-                .any(|&other| other != file && survey.may_hold(other, name))
-    };
-    match detail.top.iter().find(is_shared) {
-        Some(name) => Err(format!("other tests may use `{name}` of {}", survey.path(file))),
-        None => Ok(()),
-    }
 }

@@ -30,8 +30,8 @@ struct Made {
     /// Those that are repaired, sorted.
     findings: Vec<Finding>,
     files: Files,
-    /// Some repair edits more than its finding's file.
-    spans_files: bool,
+    /// The sets of files that repairs tie together.
+    linked: Vec<Vec<RelPath>>,
 }
 
 impl Planner<'_> {
@@ -78,7 +78,7 @@ impl Planner<'_> {
         let hindered = due.iter().filter_map(|it| Some((it.fingerprint.clone(), hindrance(it)?)));
         let mut refusals: Refusals = hindered.collect();
         due.retain(|finding| !refusals.contains_key(&finding.fingerprint));
-        let Made { findings: repaired, mut files, spans_files } = self.repair(&due, &mut refusals);
+        let Made { findings: repaired, mut files, linked } = self.repair(&due, &mut refusals);
         let repaired: Vec<_> = repaired.iter().collect();
         let (ties, has_twins) = (Ties::of(&repaired), findings.iter().any(|it| it.twin.is_some()));
         let lot = |path: &RelPath| {
@@ -88,19 +88,32 @@ impl Planner<'_> {
         let batches = batch::pack(&repaired, &kept, &packing.verified, lot, &set.settings.sweep);
         let batches = ties.join(batches);
         let is_shared = batches.len() > 1;
+        let is_tangled = linked.iter().any(|paths| {
+            let mut groups =
+                paths.iter().filter(|path| files.contains_key(path)).map(|path| ties.group(path));
+            groups.next().is_some_and(|first| first.is_none() || groups.any(|other| other != first))
+        });
+        let mut by_group: HashMap<_, Files> = HashMap::new();
+        while let Some((path, rewrite)) = files.pop_first() {
+            by_group.entry(ties.group(&path)).or_default().insert(path, rewrite);
+        }
         let (all, mut candidates) = (paths_by_owner(&repairable, owner), Vec::new());
         for batch in &batches {
             let (id, owner, folder) = name(batch, &all);
-            let (findings, files) = if spans_files {
+            let (findings, files) = if is_tangled {
                 // Only a batch's own proof says which other files its repairs edit.
                 let Made { findings, files, .. } = self.repair(&batch.findings, &mut refusals);
                 (findings, files)
             } else {
-                let own = batch.findings.iter().filter_map(|found| files.remove_entry(&found.path));
+                let own = batch
+                    .findings
+                    .iter()
+                    .filter_map(|it| by_group.remove(&ties.group(&it.path)))
+                    .flatten();
                 (batch.findings.iter().copied().cloned().collect(), own.collect())
             };
             let Some(mut candidate) = self.patch(id, rule, findings, files) else { continue };
-            candidate.unproved.extend((is_shared && !spans_files).then_some(Caveat::NotAlone));
+            candidate.unproved.extend((is_shared && !is_tangled).then_some(Caveat::NotAlone));
             candidates.push(Candidate { owner, folder, is_kept: batch.id.is_some(), ..candidate });
         }
 
@@ -177,7 +190,7 @@ impl Planner<'_> {
         let mut findings = repaired.repaired;
         findings.retain(|finding| !exposed.contains(&finding.path));
         Finding::sort(&mut findings);
-        Made { findings, files: repaired.files, spans_files: !repaired.linked.is_empty() }
+        Made { findings, files: repaired.files, linked: repaired.linked }
     }
 
     fn patch(

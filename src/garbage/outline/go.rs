@@ -2,7 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::{Effect, Found, Kind, Outline, Reach};
+use super::effect::Effect;
+use super::{Found, Kind, Outline, Reach};
 use crate::garbage::tokens::{children, text_of};
 use crate::source::words::has_word;
 

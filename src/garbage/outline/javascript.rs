@@ -3,7 +3,8 @@
 use lazy_regex::regex_is_match;
 use tree_sitter::Node;
 
-use super::{Effect, Found, Kind, Outline, Reach};
+use super::effect::Effect;
+use super::{Found, Kind, Outline, Reach};
 use crate::garbage::tokens::{children, text_of};
 
 /// What frameworks take from a file by these names.

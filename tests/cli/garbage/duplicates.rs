@@ -157,6 +157,17 @@ fn a_private_go_copy_is_exported_from_the_package_that_the_other_imports() {
 }
 
 #[test]
+fn a_copy_that_is_kept_does_not_go_with_its_caller() {
+    let callee = "def _plain(a):\n    return a.strip().lower().replace(' ', '-')\n";
+    let caller = "\n\ndef _link(a):\n    return '/' + _plain(a).replace('--', '-') + '/'\n\n\nLINK = _link('a')\n";
+    let project =
+        project(&[("app/__init__.py", "from . import first, second\n"), ("app/first.py", callee)]);
+    project.write("app/second.py", format!("{callee}{caller}")).commit("Second");
+    project.write("app/first.py", format!("{callee}{caller}")).commit("Third");
+    check(&project, RULE).says("whose own copies must go first");
+}
+
+#[test]
 fn the_older_copy_is_kept() {
     let project = project(&[("z.ts", SLUG)]);
     project.write("a.ts", SLUG).commit("Copy");

@@ -28,7 +28,7 @@ fn it_names_the_commit_that_took_the_last_user() {
     project.write("src/later.ts", "later();\n").commit("Third");
     for _ in 0..2 {
         let run = check(&project, RULE)
-            .says(&format!("in commit {:.10}", commit))
+            .says(&format!("in commit {commit:.10}"))
             .says("src/user.ts used it");
         assert_eq!(run.findings(), ["src/lib.ts:1:17 garbage/orphan"]);
     }

@@ -1,0 +1,97 @@
+//! The tests and the barrels that still name an orphan, and its repair.
+
+use super::patch::{Patch, Refusable};
+use super::removal::Removal;
+use super::survey::{Def, Survey};
+use crate::finding::Repair;
+use crate::repo::imports::{Family, FileId};
+use crate::repo::mentions;
+use crate::source::Span;
+
+/// The definition's own file, a few barrels, and its tests.
+pub(super) const MAX_HOLDERS: usize = 6;
+
+/// What still names an orphan.
+#[derive(Default)]
+pub(super) struct Leftovers {
+    pub(super) tests: Vec<(FileId, Vec<Span>)>,
+    pub(super) barrels: Vec<FileId>,
+}
+
+impl Leftovers {
+    /// `None` if any of it is a use.
+    pub(super) fn of(survey: &Survey<'_>, def: Def) -> Option<Self> {
+        let (item, mut found) = (survey.item(def), Self::default());
+        for file in survey.holders(&item.name, MAX_HOLDERS)? {
+            if file == def.0 || survey.is_test(file) {
+                let own = if file == def.0 { item.span.clone() } else { 0..0 };
+                let spans = survey.own_tests(file, &item.name, &own)?;
+                found.tests.push((file, spans));
+            } else if survey.is_open(file)
+                || mentions::places(survey.source(file).text(), &item.name).count() > 1
+            {
+                return None;
+            } else {
+                found.barrels.push(file);
+            }
+        }
+        Some(found)
+    }
+
+    pub(super) fn repair(&self, survey: &Survey<'_>, def: Def) -> Refusable<Repair> {
+        let (name, mut removal, mut patch) =
+            (&*survey.item(def).name, Removal::new(survey), Patch::new(survey));
+        removal.take(def);
+        for (file, spans) in &self.tests {
+            match &spans[..] {
+                [only] if *only == (0..survey.source(*file).text().len()) => {
+                    ensure_only_tests(survey, *file)?;
+                    removal.delete(*file);
+                }
+                _ => spans.iter().for_each(|span| removal.cut(*file, span.clone())),
+            }
+        }
+        for &file in &self.barrels {
+            let (source, detail) = (survey.source(file), survey.detail(file).unwrap_or_default());
+            let binding = detail
+                .binding(name)
+                .ok_or_else(|| format!("{} passes it on", survey.path(file)))?;
+            let statement = binding.statement.clone();
+            let own = binding.local.as_ref().map_or(0..0, |local| local.span.clone());
+            if detail.bindings.iter().filter(|it| it.statement == statement).count() == 1 {
+                let has_semicolon = source.slice(statement.end..statement.end + 1) == ";";
+                removal.cut(file, statement.start..statement.end + usize::from(has_semicolon));
+                continue;
+            }
+            let (before, after) =
+                (source.slice(statement.start..own.start), source.slice(own.end..statement.end));
+            let before = before.strip_suffix("type ").unwrap_or(before);
+            let span = match after
+                .strip_prefix(',')
+                .map(str::trim_start)
+                .filter(|rest| !rest.starts_with('}'))
+            {
+                Some(rest) => statement.start + before.len()..statement.end - rest.len(),
+                None => statement.start + before.trim_end().trim_end_matches(',').len()..own.end,
+            };
+            patch.replace(file, span, "");
+        }
+        removal.finish(patch, def.0)
+    }
+}
+
+/// A test file may have helpers that the other tests of its package use.
+fn ensure_only_tests(survey: &Survey<'_>, file: FileId) -> Refusable<()> {
+    let detail = survey.detail(file).unwrap_or_default();
+    let is_shared = |name: &&String| {
+        survey.family(file) == Some(Family::Go)
+            && survey
+                .siblings(file)
+                .iter()
+                .any(|&other| other != file && survey.may_hold(other, name))
+    };
+    match detail.top.iter().find(is_shared) {
+        Some(name) => Err(format!("other tests may use `{name}` of {}", survey.path(file))),
+        None => Ok(()),
+    }
+}
