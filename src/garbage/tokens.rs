@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use crate::parse::grammar;
+pub(super) use crate::repo::symbols::text_of;
 
 pub(super) struct Token<'a> {
     pub(super) node: Node<'a>,
@@ -11,10 +12,6 @@ pub(super) struct Token<'a> {
     pub(super) depth: usize,
     /// It may be a parameter, a local, or a name from outside.
     pub(super) is_name: bool,
-}
-
-pub(super) fn text_of<'a>(node: Node<'_>, text: &'a str) -> &'a str {
-    text.get(node.byte_range()).unwrap_or_default()
 }
 
 pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {

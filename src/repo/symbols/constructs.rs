@@ -80,7 +80,7 @@ impl<'tree> Construct<'tree> {
     }
 }
 
-pub(in crate::repo) fn text_of<'text>(node: Node<'_>, text: &'text str) -> &'text str {
+pub(crate) fn text_of<'text>(node: Node<'_>, text: &'text str) -> &'text str {
     text.get(node.byte_range()).unwrap_or_default()
 }
 

@@ -15,7 +15,8 @@ mod words;
 
 pub(crate) use self::census::Census;
 pub(super) use self::census::groups;
-pub(super) use self::constructs::{Construct, text_of};
+pub(super) use self::constructs::Construct;
+pub(crate) use self::constructs::text_of;
 pub(crate) use self::definition::{Definition, DefinitionKind, Scope};
 pub(crate) use self::standing::Standing;
 pub(crate) use self::syntax::{Enclosing, enclosing, of_syntax};
