@@ -5,6 +5,7 @@
 
 mod blobs;
 mod branches;
+mod bulk;
 mod changes;
 mod compare;
 mod conversion;

@@ -60,6 +60,12 @@ impl Timeline {
         }
         Ok(reader.commits.get(age).cloned())
     }
+
+    /// Reads the whole chain.
+    pub(crate) fn count(&self) -> Result<usize, GitError> {
+        self.get(usize::MAX)?;
+        Ok(self.0.lock().commits.len())
+    }
 }
 
 fn parse_commit(line: &str) -> Option<Commit> {

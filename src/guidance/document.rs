@@ -110,6 +110,26 @@ impl Document {
         Self { source, ..document }
     }
 
+    pub(super) fn with_claims(
+        role: Role,
+        format: DocumentKind,
+        source: Source,
+        claims: Claims,
+    ) -> Self {
+        Self {
+            path: role.path.clone(),
+            roles: vec![role],
+            format,
+            source: Some(source),
+            front_matter: None,
+            imports: Vec::new(),
+            links: Vec::new(),
+            owner: None,
+            claims: claims.into(),
+            flaw: OnceLock::new(),
+        }
+    }
+
     pub(crate) fn claims(&self) -> &Claims {
         self.claims.get_or_init(|| {
             let mut claims = self.guarded(|| Claims::of(self)).unwrap_or_default();

@@ -12,6 +12,7 @@ mod pointers;
 mod renamed;
 mod role;
 mod skipped;
+mod texts;
 pub(crate) mod tools;
 
 use std::collections::HashMap;

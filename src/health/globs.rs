@@ -9,7 +9,7 @@ use crate::finding::{Evidence, Problem, Safety, Severity};
 use crate::matcher::Hit;
 use crate::parse::data::{Node, parse_toml};
 use crate::repo::Answer;
-use crate::repo::history::{Mention, Sought};
+use crate::repo::history::Mention;
 use crate::rule::{Rule, SourceFile, toml_string};
 use crate::source::{Globs, Span, path};
 use crate::tree::Kind;
@@ -183,9 +183,8 @@ impl<'a, 'b> Census<'a, 'b> {
         let Some(document) = list.file.path.as_ref().filter(|_| tree.below(old).is_empty()) else {
             return hit;
         };
-        let sought = Sought::Exactly { paths: &[old.to_owned()], or_earlier: true };
         let mention = Mention { document, name: glob, line: glob };
-        let Some(removal) = self.context.repo.path_removal(mention, &sought) else {
+        let Some(removal) = self.context.repo.path_removal(mention, &[old]) else {
             return hit;
         };
         let moved = removal

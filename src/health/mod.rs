@@ -1,5 +1,6 @@
 //! The checks of the rules themselves that need no tool: scopes, overfit, overlap and restatement.
 
+pub(crate) mod advice;
 mod context;
 mod files;
 pub(crate) mod globs;

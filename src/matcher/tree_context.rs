@@ -27,6 +27,8 @@ pub(crate) struct TreeContext<'a> {
     /// Whether some rule of the run objects to the first of two files importing the second.
     pub(crate) forbids: &'a (dyn Fn(&str, &str) -> bool + Sync),
     pub(crate) since: Option<Since<'a>>,
+    /// Whether path arguments leave a file in. Only a check that judges each file by itself asks.
+    pub(crate) wanted: &'a (dyn Fn(&Entry) -> bool + Sync),
     pub(crate) shared: &'a Shared<'a>,
 }
 

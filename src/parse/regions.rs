@@ -95,7 +95,7 @@ impl Regions {
     }
 
     /// For a text that stands at `offset` in another.
-    pub(super) fn into_spans(self, offset: usize) -> impl Iterator<Item = (Span, Region)> {
+    pub(crate) fn into_spans(self, offset: usize) -> impl Iterator<Item = (Span, Region)> {
         self.spans
             .into_iter()
             .map(move |(span, region)| (offset + span.start..offset + span.end, region))

@@ -1,19 +1,24 @@
-//! What the words around a name say about it: that it is an example, is to be made, or is gone.
+//! What the words around a name say about it. They decide only what history cannot.
 
 use super::ban;
 use super::text::Wording;
 
-const PAST: &str = "removed|deleted|dropped|gone|renamed|replaced|replaces|formerly|former|previously|used to be|\
-    legacy|old|older|deprecated|obsolete|was|were|migrated|migrating|moved|retired|superseded|originally|missing|\
-    no longer|anymore|exist|exists|there is no|there's no|reintroduce|recreate";
+const PAST: &str = "removed|deleted|dropped|gone|renamed|replaced|replaces|formerly|former|previously|used to|\
+    legacy|old|older|deprecated|obsolete|was|were|migrated|migrating|moved|retired|superseded|originally|\
+    no longer|anymore|not exist|doesn't exist|don't exist|there is no|there's no|reintroduce|recreate|ported|extracted|copied from|adapted";
+/// A sentence that opens with one of these reports on work done.
+const DONE: &str = "added|implemented|introduced|fixed|updated|changed|refactored";
 /// These, like a ban, count only before the name.
 const DISOWNING: &str = "doesn't|isn't|won't|without|unlike|wrong|bad|incorrect";
-const INVENTED: &str = "e g|eg|example|examples|such as|like|for instance|say|sample|suppose|imagine|hypothetical|\
-    your|might|could|would|if|when|unless|optional|optionally|or similar|etc|becomes|pattern|convention|naming|\
-    create|creates|created|creating|new|add a|add an|adding|write|writes|written|save|saves|saved|generate|\
-    generates|generated|output|outputs|produces|produce|emits|scaffold|copy|temporary|temp|planned|future|\
-    will|todo|proposed|local|locally|untracked|ignored|gitignored|runtime|user's|users|\
-    upstream|their|its|external|repo|repository|repos|clone|checkout|installed";
+const EXAMPLE: &str =
+    "e g|eg|example|examples|such as|like|for instance|sample|your|or similar|becomes|naming";
+const UNSURE: &str = "if|unless|optional|optionally|might|could|would|exist|exists|missing|create|created|creating|\
+    new|add a|add an|generated|output|outputs|planned|future|proposed|gitignored|\
+    delete|temporary|local|locally|upstream|external|repo|repository|clone|installed|their|user's";
+/// What is said, in the last words before a file's name, by one who makes it.
+const MAKING: &str = "create|creates|creating|write|writes|written|save|saves|saved|generate|generates|generated|\
+    produce|produces|emit|emits|output|outputs";
+const MAKING_REACH: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cues {
@@ -21,22 +26,39 @@ pub(crate) struct Cues {
     pub(crate) is_past: bool,
     /// That, or that it is not to be used.
     pub(crate) is_absent: bool,
-    /// The thing may be an example, be made later, or lie elsewhere.
-    pub(crate) is_invented: bool,
+    /// The sentence itself says so, and not only what stands above it.
+    pub(crate) is_denied: bool,
+    pub(crate) is_example: bool,
+    /// The reader or a program is to make it.
+    pub(crate) is_made: bool,
+    /// Either of those, or it is optional, or lies elsewhere.
+    is_unsure: bool,
 }
 
 impl Cues {
-    /// From the plain text that is read before the name, and that which follows it.
-    pub(crate) fn of(before: &[&str], after: &[&str]) -> Self {
-        let before = Wording::of(before);
+    /// From the plain text of the name's sentence on each side of it, and of what stands above that.
+    pub(crate) fn of(above: &[&str], before: &[&str], after: &[&str]) -> Self {
+        let last_words = before.iter().rev().flat_map(|part| part.split_whitespace().rev());
+        let is_made = Wording::of(&last_words.take(MAKING_REACH).collect::<Vec<_>>()).has(MAKING);
+        let opening = before.first().and_then(|part| part.split_whitespace().next());
+        let is_report = Wording::of(opening.as_slice()).has(DONE);
+        let disowns = |before: &Wording| ban::is_in(before) || before.has(DISOWNING);
+        let is_denied = disowns(&Wording::of(before));
+        let before = Wording::of(above).followed_by(before);
         let all = before.clone().followed_by(after);
-        let is_past = all.has(PAST);
-        let is_negated = ban::is_in(&before) || before.has(DISOWNING);
-        Self { is_past, is_absent: is_past || is_negated, is_invented: all.has(INVENTED) }
+        let (is_past, is_example) = (is_report || all.has(PAST), all.has(EXAMPLE));
+        let is_absent = is_past || disowns(&before);
+        let is_unsure = is_example || is_made || all.has(UNSURE);
+        Self { is_past, is_absent, is_denied, is_example, is_made, is_unsure }
+    }
+
+    /// For what a cross or the word "Before" marks as the way not to do it.
+    pub(crate) fn crossed_out(self, is_past: bool) -> Self {
+        Self { is_absent: true, is_denied: true, is_past: self.is_past || is_past, ..self }
     }
 
     pub(crate) fn are_none(self) -> bool {
-        !self.is_absent && !self.is_invented
+        !self.is_absent && !self.is_unsure
     }
 }
 
@@ -46,24 +68,29 @@ mod tests {
 
     #[test]
     fn the_words_around_a_name() {
-        // Past, absent, invented.
         for (before, after, expected) in [
-            ("The parser is in", ".", [false, false, false]),
-            ("We removed", "last year.", [true, true, false]),
-            ("", "no longer exists.", [true, true, false]),
-            ("Forbidden:", "", [false, true, false]),
-            ("Never import", ".", [false, true, false]),
-            ("Import this rather than", ".", [false, true, false]),
-            ("Edit", ", not the copy in docs.", [false, false, true]),
-            ("A module such as", "", [false, false, true]),
-            ("Don’t create", "", [false, true, true]),
+            ("The parser is in", ".", ""),
+            ("We removed", "last year.", "past absent"),
+            ("", "no longer works.", "past absent"),
+            ("Added a cache to", ".", "past absent"),
+            ("Forbidden:", "", "absent"),
+            ("Import this rather than", ".", "absent"),
+            ("Edit", ", not the copy in docs.", ""),
+            ("A module such as", "", "example unsure"),
+            ("Don’t create", "", "absent made unsure"),
+            ("Write tests for all the handlers of", "", ""),
+            ("Read", "if it exists.", "unsure"),
         ] {
-            let cues = Cues::of(&[before], &[after]);
-            assert_eq!(
-                [cues.is_past, cues.is_absent, cues.is_invented],
-                expected,
-                "{before} {after}"
-            );
+            let cues = Cues::of(&[], &[before], &[after]);
+            let all = [
+                ("past", cues.is_past),
+                ("absent", cues.is_absent),
+                ("example", cues.is_example),
+                ("made", cues.is_made),
+                ("unsure", cues.is_unsure),
+            ];
+            let found: Vec<_> = all.iter().filter(|cue| cue.1).map(|cue| cue.0).collect();
+            assert_eq!(found.join(" "), expected, "{before} {after}");
         }
     }
 }

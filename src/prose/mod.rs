@@ -18,6 +18,7 @@ mod terms;
 mod text;
 mod transcript;
 mod vague;
+pub(crate) mod version;
 
 pub(crate) use self::ban::instructs;
 pub(crate) use self::cues::Cues;

@@ -6,8 +6,13 @@ use crate::source::words;
 
 const PLACEHOLDERS: &str = "abc bar baz foo foobar my myapp myfile mymodule myproject nnn nnnn \
     placeholder qux some something xx xxx xxxx xyz your yyy yyyy 123 1234 12345 123456";
-const RECORDS: &str = "adr adrs archive changelog changelogs changes changeset decisions history \
-    license migration news plans proposals releases rfcs";
+/// As the whole name of a folder or a file.
+const RECORDS: &str = "blog blogs changes completed decisions history issues license migrate news posts proposals releases \
+    reports research scratch specs thoughts tickets todo updates";
+/// As a word of one.
+const RECORD_WORDS: &str = "adr adrs analysis archive archived audit changelog changelogs changeset changesets \
+    deprecated handoff investigation migrating migration migrations plan plans postmortem prd prds proposal prp prps \
+    retrospective rfc rfcs roadmap summary upgrade upgrading versioned";
 
 /// Whether it stands for something that the reader is to fill in.
 pub(crate) fn is_placeholder(name: &str) -> bool {
@@ -19,13 +24,48 @@ pub(crate) fn is_placeholder(name: &str) -> bool {
 
 /// Whether the document records the past, and so is right to name what is gone.
 pub(crate) fn is_record_of_the_past(path: &str) -> bool {
-    path.split(['/', '.']).any(|word| words::is_among(RECORDS, word))
+    path.split(['/', '.'])
+        .any(|word| words::is_among(RECORDS, word) || words::is_among(RECORD_WORDS, word))
+        || words::of_name(path).any(|word| words::is_among(RECORD_WORDS, word))
+        || regex_is_match!(
+            r"(?i-u)20\d\d[-_]?[01]\d[-_]?[0-3]\d|release[-_]notes|whats[-_]?new|(?:^|/)(?:v|version-)?\d+\.[\dx]+[\d.]*(?:/|\.md)|docs/v\d+/",
+            path
+        )
+}
+
+/// Whether a heading opens such a record.
+pub(crate) fn heads_a_record(heading: &str) -> bool {
+    regex_is_match!(
+        r"(?i-u)\b(?:change ?log|release notes|what's new|breaking changes?|recent (?:changes|updates)|migration (?:guide|notes|from)|(?:migrating|upgrading) (?:from|to)|(?:version|revision|change) history)\b|^[# ]*(?:history\s*$|\[?v?\d+\.\d+\.\d+\]?(?:\s*$| [-(]))|20\d\d-\d\d-\d\d",
+        heading
+    )
+}
+
+/// Whether a variable or a placeholder stands for the top of the project.
+pub(crate) fn is_the_root(name: &str) -> bool {
+    words::of_name(name)
+        .all(|word| words::is_among("repo repository project workspace root dir git", word))
+        && words::of_name(name).any(|word| !words::is_among("dir git", word))
 }
 
 /// Whether the document is meant to be copied elsewhere.
 pub(crate) fn is_template(path: &str) -> bool {
     let path = path.to_lowercase();
     ["template", "assets/", "example", "sample"].iter().any(|word| path.contains(word))
+}
+
+/// Whether a folder of this name holds samples.
+pub(crate) fn holds_samples(folder: &str) -> bool {
+    let list = "demo demos example examples playground sample samples";
+    words::of_name(folder).any(|word| words::is_among(list, word))
+}
+
+/// Whether any project may have a script of this name.
+pub(crate) fn is_customary_script(name: &str) -> bool {
+    words::is_among(
+        "build check clean deploy dev format lint preview serve start test typecheck",
+        name,
+    )
 }
 
 /// Whether the file was made for one occasion.
@@ -44,13 +84,29 @@ mod tests {
     #[test]
     fn questions_about_a_name() {
         type Question = fn(&str) -> bool;
-        let table: [(Question, &[&str], &[&str]); 4] = [
+        let table: [(Question, &[&str], &[&str]); 6] = [
             (
                 is_placeholder,
                 &["src/<name>.rs", "path/to/a.md", "myHandler"],
                 &["mysql.rs", "food"],
             ),
-            (is_record_of_the_past, &["CHANGELOG.md", "docs/adr/1.md"], &["docs/address.md"]),
+            (
+                is_record_of_the_past,
+                &[
+                    "CHANGELOG.md",
+                    "docs/adr/1.md",
+                    "notes/2025-03-01-api.md",
+                    "docs/1.2/a.md",
+                    "AUTH_PLAN.md",
+                ],
+                &["docs/address.md", "docs/planner.md", "api/v1/README.md"],
+            ),
+            (
+                heads_a_record,
+                &["## Migrating from v1", "## 1.2.0\n"],
+                &["## Database migrations", "## 1.2.3 Setup"],
+            ),
+            (is_the_root, &["repo-root", "PROJECT_DIR"], &["dir", "package-root", ""]),
             (is_template, &["PR_TEMPLATE.md", "/assets/a.md"], &["references/api.md"]),
             (is_one_off, &["src/hotfix_cart.py", "tmp/a.py"], &["src/prefix.py", "fixes/"]),
         ];

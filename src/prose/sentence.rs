@@ -1,6 +1,6 @@
 //! Where a sentence ends, and what it does with the names in it.
 
-use lazy_regex::regex_is_match;
+use lazy_regex::{regex, regex_is_match};
 
 use crate::source::{Span, words};
 
@@ -39,6 +39,38 @@ pub(crate) fn gives_an_example(text: &str) -> bool {
 /// Whether all that stands below this heading, at any depth, is shown as an example.
 pub(crate) fn heads_examples(heading: &str) -> bool {
     regex_is_match!(r"(?i-u)\b(?:examples?|samples?|templates?|output|format)\b", heading)
+}
+
+/// Whether what comes right after `before` is given as an example.
+pub(crate) fn introduces_an_example(before: &str) -> bool {
+    regex_is_match!(r"(?i-u)\b(?:e\.g\.,?|examples?[*]*:|for example,?|like)[ *(]*$", before)
+}
+
+/// Whether the text is the label of a sample that shows how things used to be done.
+pub(crate) fn labels_the_former_way(text: &str) -> bool {
+    let label = text.trim_start_matches(|c: char| !c.is_alphabetic()).split([':', '(']).next();
+    label.is_some_and(|label| label.trim().eq_ignore_ascii_case("before"))
+}
+
+/// The titles that the text gives for sections, as in `the "Setup" section` or `§ Setup`.
+pub(crate) fn section_titles(text: &str) -> impl Iterator<Item = Span> {
+    let title = regex!(
+        r#"["“]([^"”\n]{3,80})["”]|`#{1,6} ([^`\n]{3,80})`|§ ?([A-Z][^.,;:)\n]{2,60})|(?:\*\*?|`|the |\()([A-Z][A-Za-z0-9 &/-]{2,60}?)[*`]* section"#
+    );
+    title
+        .captures_iter(text)
+        .filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range()))
+}
+
+/// Whether the text between two code spans only joins the items of a list.
+pub(crate) fn joins_a_list(between: &str) -> bool {
+    let mut plain = between.split('`').skip(1).step_by(2).flat_map(super::text::words);
+    plain.all(|word| words::is_among("and or", &word))
+}
+
+/// Whether the text speaks of a part of some document.
+pub(crate) fn names_a_section(text: &str) -> bool {
+    text.contains(" section") || text.contains('§')
 }
 
 /// Whether the text makes the file that it goes on to name something to read, and not to edit.

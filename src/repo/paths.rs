@@ -6,21 +6,26 @@ use crate::source::path;
 use crate::tree::{Found, Tree};
 
 /// Every file and folder, by its name up to the first dot.
+#[derive(Default)]
 pub(crate) struct Names(HashMap<String, Vec<String>>);
 
 impl Names {
     pub(crate) fn of(tree: &Tree) -> Self {
-        let mut names: HashMap<_, Vec<_>> = HashMap::new();
+        let mut names = Self::default();
         let mut previous = "";
         for entry in tree.entries() {
             let new_folders = path::ancestors(&entry.path)
                 .take_while(|folder| !path::is_within(previous, folder));
             for name in new_folders.chain(entry.names().map(|name| name.as_str())) {
-                names.entry(stem(name).to_owned()).or_default().push(name.to_owned());
+                names.add(name);
             }
             previous = &entry.path;
         }
-        Self(names)
+        names
+    }
+
+    pub(super) fn add(&mut self, path: &str) {
+        self.0.entry(stem(path).to_owned()).or_default().push(path.to_owned());
     }
 
     /// The paths whose last name is that of `written`, perhaps with another extension.

@@ -10,7 +10,7 @@ use super::retirer::Retirer;
 use super::{redundant, tombstone};
 use crate::finding::{Evidence, Finding, Problem, ProblemKind, Severity, Strength, TextHash};
 use crate::gate::{Gate, Reviewer, STALE_EXEMPTION};
-use crate::health::{Context, Review, Subject, globs, overfit, restated, signs};
+use crate::health::{Context, Review, Subject, advice, globs, overfit, restated, signs};
 use crate::matcher::{CheckError, Compile, Matcher};
 use crate::rule::RuleSet;
 use crate::scan::Outcome;
@@ -31,6 +31,7 @@ const REVIEWS: &[(&str, Check)] = &[
     (overfit::CHECK, Check::Health(overfit::review)),
     (signs::NOISY, Check::Health(signs::noisy)),
     (STALE_EXEMPTION, Check::Health(globs::stale_exclusions)),
+    (advice::CHECK, Check::Health(advice::review)),
     (signs::UNTESTED, Check::Health(signs::untested)),
     (restated::CHECK, Check::Health(restated::review)),
 ];

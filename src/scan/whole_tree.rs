@@ -101,6 +101,7 @@ fn run_rule(
         since: scan.options.since,
         anchor: anchor(scan.shared.repo.tree, rule),
         scope: &scope,
+        wanted: &|entry| scan.is_wanted(entry),
         shared: scan.shared,
     };
     let mut hits =

@@ -62,7 +62,7 @@ fn paths_are_read_in_every_form() {
     project.git(&["rm", "-qr", "tools/gen", "docs"]);
     let places =
         ["1:5", "1:25", "4:20", "9:5", "14:2"].map(|at| format!("AGENTS.md:{at} ai/dead-path"));
-    assert_eq!(project.check(&["--staged"]).findings().len(), 4, "a bare name needs the commit");
+    assert_eq!(project.check(&["--staged"]).findings(), places);
     project.commit("delete");
     assert_eq!(project.check(&[]).findings(), places);
 }

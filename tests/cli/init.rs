@@ -37,7 +37,9 @@ fn yes_leaves_a_green_gate_on_the_main_branch() {
     project.git(&["branch", "-m", "master"]);
     project.run(&["init", "--yes", "--hook", SOURCE]).exits(0).says("1 added");
     assert!(
-        project.read("goldsweep.toml").contains("\npacks = [\"garbage\", \"hygiene\", \"python\"]")
+        project
+            .read("goldsweep.toml")
+            .contains("\npacks = [\"docs\", \"garbage\", \"hygiene\", \"python\"]")
     );
     let workflow = project.read(".github/workflows/goldsweep.yml");
     assert!(

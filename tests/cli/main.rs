@@ -27,6 +27,8 @@ mod data_rules;
 mod dead_links;
 mod dependency_rules;
 mod drift;
+mod drift_docs;
+mod drift_history;
 mod embedded;
 mod embedded_names;
 mod embedded_properties;

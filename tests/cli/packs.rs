@@ -29,10 +29,9 @@ fn every_built_in_rule_explains_itself() {
         assert!(rule.contains_key("rationale") && rule["repair"].get("guidance").is_some(), "{id}");
         let has = |kind| rule.get("examples").is_some_and(|examples| examples.get(kind).is_some());
         // These judge rules, changes and history, which an example cannot hold.
-        assert!(
-            id.starts_with("gc/") || id == "garbage/orphan" || (has("bad") && has("good")),
-            "{id}"
-        );
+        let needs_more = ["gc/", "docs/", "ai/stale-", "garbage/orphan"];
+        let is_exempt = needs_more.iter().any(|prefix| id.starts_with(prefix));
+        assert!(is_exempt || (has("bad") && has("good")), "{id}");
     }
 }
 

@@ -62,6 +62,13 @@ fn a_split_a_copy_or_a_second_move_waits_for_review() {
 }
 
 #[test]
+fn a_move_into_an_archive_waits_for_review() {
+    let text = "Helpers are in `src/old/a.ts`.\n";
+    let project = stale("AGENTS.md", text, moved("src/archive"));
+    assert_eq!(fixed(&project, "AGENTS.md"), [text.to_owned(), text.replace("old", "archive")]);
+}
+
+#[test]
 fn an_empty_file_is_not_known_by_its_content() {
     let text = "Register it in `src/old/__init__.py`.\n";
     let project = stale("AGENTS.md", text, |project| {

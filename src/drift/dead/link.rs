@@ -1,26 +1,25 @@
 //! Links that lead nowhere, and symlinks that do.
 
-use std::collections::HashMap;
-
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 
+use super::anchor::Anchors;
+use super::evidence::path_evidence;
+use super::reader::Reader;
 use super::rename::{self, Rename, Repair};
-use super::{Reader, each_reader, path_evidence};
-use crate::finding::{Evidence, Safety, Severity};
+use super::section;
+use super::site;
+use super::texts::Texts;
+use crate::drift::check::Hits;
+use crate::finding::{Evidence, Severity};
+use crate::guidance::DocumentKind;
 use crate::guidance::claims::{self, Link};
-use crate::guidance::{Document, DocumentKind};
 use crate::matcher::{Hit, Identity, TreeContext};
-use crate::parse::anchors;
-use crate::repo::history::{Removal, Sought};
-
+use crate::prose::sentence;
+use crate::repo::history::Removal;
 use crate::repo::paths;
-use crate::source::{RelPath, path, words};
+use crate::source::{RelPath, path};
 use crate::tree::{Entry, Found, Kind};
 
-/// What a documentation site adds to a link to find its page.
-const PAGE_ENDINGS: &[&str] = &[".md", ".mdx", ".rst", ".ipynb", "/index.md", "/index.mdx"];
-/// For each document. Finding one takes a look at every anchor.
-const MAX_SUGGESTIONS: usize = 100;
 /// What would end a link's target, or change its meaning.
 const ESCAPED: &AsciiSet = &CONTROLS
     .add(b' ')
@@ -39,19 +38,21 @@ const ESCAPED: &AsciiSet = &CONTROLS
     .add(b'`')
     .add(b'|');
 
-pub(in crate::drift) fn run(tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
-    let mut hits = each_reader(tree_context, |reader| {
-        let Reader { tree_context, document, .. } = *reader;
-
-        let mut checker =
-            Checker { reader, tree_context, document, anchors: HashMap::new(), misses: 0 };
-        let is_markdown = document.format == DocumentKind::Markdown;
-        let mut links = claims::links(if is_markdown { document.text() } else { "" });
-        document.bound(&mut links, "links");
-        links.iter().filter_map(|link| checker.check(link)).collect()
+pub(in crate::drift) fn run(texts: &Texts<'_>) -> Hits {
+    let mut hits = texts.each(|reader| {
+        let document = reader.document;
+        let mut links = claims::links(document.text(), document.format == DocumentKind::Markdown);
+        if !reader.needs_proof {
+            document.bound(&mut links, "links");
+        }
+        let mut anchors = Anchors::default();
+        let judge = |link| Case { reader, link }.judge(&mut anchors);
+        let mut hits: Vec<_> = links.iter().filter_map(judge).collect();
+        hits.extend(section::lost_sections(reader, &links));
+        hits
     });
-
-    hits.extend(tree_context.files.iter().filter_map(|entry| broken_symlink(tree_context, entry)));
+    let entries = texts.tree_context.files.iter().filter(|_| !texts.needs_proof);
+    hits.extend(entries.filter_map(|entry| broken_symlink(texts.tree_context, entry)));
     hits
 }
 
@@ -75,149 +76,166 @@ fn broken_symlink(tree_context: &TreeContext, entry: &Entry) -> Option<(RelPath,
     Some((entry.path.clone(), hit))
 }
 
-struct Checker<'a> {
+#[derive(Clone, Copy)]
+struct Case<'a> {
     reader: &'a Reader<'a>,
-    tree_context: &'a TreeContext<'a>,
-
-    document: &'a Document,
-    /// By file; `None` when they cannot be known.
-    anchors: HashMap<RelPath, Option<Anchors>>,
-    misses: usize,
+    link: &'a Link,
 }
 
-/// Each anchor, by its letters.
-type Anchors = HashMap<String, String>;
+/// A path that the link may mean, with the folder from which it does.
+type Target<'a> = (&'a str, String);
 
-impl Checker<'_> {
-    fn check(&mut self, link: &Link) -> Option<Hit> {
-        let tree = self.tree_context.repo.tree;
+impl<'a> Case<'a> {
+    fn judge(self, anchors: &mut Anchors) -> Option<Hit> {
+        let Self { reader, link } = self;
+        let (repo, document) = (reader.repo(), &reader.document.path);
         if link.path.is_empty() {
-            return self.check_fragment(link, tree.get(&self.document.path)?);
+            return anchors.check(reader, link, repo.tree.get(document)?);
         }
-        let mut folders = self.reader.homes.clone();
-        if link.path.starts_with('/') {
-            // The root of a documentation site may be any folder above.
-            folders = [""].into_iter().chain(path::ancestors(&self.document.path)).collect();
-        }
-        // A link that climbs out of the root may be meant for the forge, as `../../issues` is.
-        path::join(folders[0], &link.path)?;
-        let targets: Vec<_> =
-            folders.iter().filter_map(|folder| path::join(folder, &link.path)).collect();
-        for target in &targets {
-            match tree.resolve(target) {
+        let targets = self.targets()?;
+        let is_own = || link.repository.as_deref().is_none_or(|it| site::is_own(reader, it, link));
+        for (_, target) in &targets {
+            match repo.tree.resolve(target) {
                 Found::Missing => {}
-                Found::Entry(entry) => return self.check_fragment(link, entry),
-                _ => return None,
+                Found::Entry(_) if link.fragment.is_none() || !is_own() => return None,
+                Found::Entry(entry) => return anchors.check(reader, link, entry),
+                _ => {
+                    return site::page(reader, target)
+                        .and_then(|it| anchors.check(reader, link, it));
+                }
             }
         }
-        let is_ignored = |target: &str| {
-            let answer = self.tree_context.repo.is_ignored_apart_from(target, &self.document.path);
-            self.tree_context.known(answer).unwrap_or(true)
+        let mut pages = targets.iter().filter(|_| link.repository.is_none());
+        if let Some(page) = pages.find_map(|(_, target)| site::page(reader, target)) {
+            return anchors.check(reader, link, page);
+        }
+        let hit =
+            self.miscased(&targets).or_else(|| self.lost(&targets)).or_else(|| self.left_behind());
+        let hit = hit.or_else(|| {
+            Some(Hit { ceiling: Some(self.ceiling_without_history()?), ..self.hit() })
+        })?;
+        let is_ignored = |(_, target): &Target<'_>| {
+            reader.tree_context.known(repo.is_ignored_apart_from(target, document)).unwrap_or(true)
         };
-        if targets.iter().any(|target| self.is_page(target) || is_ignored(target)) {
+        let is_a_record = || reader.is_in_a_record(&reader.claims().at(&link.span));
+        (is_own() && !targets.iter().any(is_ignored) && !is_a_record()).then_some(hit)
+    }
+
+    /// `None` if it climbs out of the root, and so may be meant for the forge, as `../../issues` is.
+    fn targets(self) -> Option<Vec<Target<'a>>> {
+        let Self { reader, link } = self;
+        let document = &reader.document.path;
+        let folders: Vec<&str> = if link.repository.is_some() {
+            vec![""]
+        } else if link.path.starts_with('/') {
+            // The root of a documentation site may be any folder above.
+            [""].into_iter().chain(path::ancestors(document)).collect()
+        } else if site::is_route(&link.path) {
+            // A site may serve `a.md` as `a/`.
+            reader.homes.iter().copied().chain(document.rsplit_once('.').map(|it| it.0)).collect()
+        } else {
+            reader.homes.clone()
+        };
+        path::join(folders[0], &link.path)?;
+        let target = |folder| Some((folder, path::join(folder, &link.path)?));
+        Some(folders.into_iter().filter_map(target).collect())
+    }
+
+    fn miscased(self, targets: &[Target<'_>]) -> Option<Hit> {
+        let Self { reader, link } = self;
+        let mut targets =
+            targets.iter().filter(|_| !reader.needs_proof && link.repository.is_none());
+        let (folder, real) = targets.find_map(|(folder, target)| {
+            Some((folder, paths::in_other_case(reader.repo().tree, target)?))
+        })?;
+        let message = Some(format!("`{}` has the wrong letter case: it is `{real}`.", link.path));
+        let repair = self.repair(&paths::relative(folder, &real), None, false);
+        Some(Hit { message, repair, ..self.hit() })
+    }
+
+    /// The link led to a file, or to a site's page, that has moved or is gone.
+    fn lost(self, targets: &[Target<'_>]) -> Option<Hit> {
+        let Self { reader, link } = self;
+        let repo = reader.repo();
+        let files: Vec<_> = (targets.iter())
+            .flat_map(|(folder, target)| site::files_of(target).map(move |file| (*folder, file)))
+            .collect();
+        let paths: Vec<_> = files.iter().map(|(_, file)| file).collect();
+        let removal = repo.path_removal(reader.mention(&link.span), &paths)?;
+        let new = removal.moved_to.as_deref();
+        let new = new.filter(|new| !matches!(repo.tree.resolve(new), Found::Missing));
+        let is_as_written = targets.iter().any(|(_, target)| *target == removal.path);
+        let is_served = link.repository.is_none() && (!is_as_written || link.path.starts_with('/'));
+        if (is_served && site::may_still_serve(reader, &link.path, new))
+            || (!removal.was_true && reader.is_template())
+        {
             return None;
         }
-        let other_case = folders.iter().find_map(|folder| {
-            Some((*folder, paths::in_other_case(tree, &path::join(folder, &link.path)?)?))
+        let start = files.iter().find(|(_, file)| *file == removal.path)?.0;
+        let repair = new.and_then(|new| {
+            let new = paths::relative(start, new);
+            let new = if is_as_written { &new } else { site::route_like(&link.path, &new)? };
+            let is_reached = !new.starts_with("../") || !link.path.starts_with('/');
+            is_reached.then(|| self.repair(new, Some(&removal), is_as_written))?
         });
-        if let Some((folder, real)) = other_case {
-            let message = format!("`{}` has the wrong letter case: it is `{real}`.", link.path);
-            let mut hit = self.hit(link, message);
-            hit.repair = self.repair(link, &paths::relative(folder, &real), None);
-            return Some(hit);
-        }
-        let ceiling = self.ceiling_without_history(link);
-        let sought = Sought::Exactly { paths: &targets, or_earlier: ceiling.is_some() };
-        let mention = self.reader.mention(&link.span);
-        let removal = self.reader.path_removal(mention, &sought);
-        let mut hit = self.hit(link, format!("The link to `{}` leads to no file.", link.path));
-        if let Some(removal) = removal {
-            let new = removal
-                .moved_to
-                .as_deref()
-                .filter(|new| !matches!(tree.resolve(new), Found::Missing));
-            let leads_there =
-                |folder: &&&str| path::join(folder, &link.path).as_ref() == Some(&removal.path);
-            let start = folders.iter().find(leads_there).unwrap_or(&folders[0]);
-            hit.repair =
-                new.and_then(|new| self.repair(link, &paths::relative(start, new), Some(&removal)));
-            hit.evidence.push(path_evidence(&removal));
-        } else {
-            hit.ceiling = Some(ceiling?);
-        }
-        Some(hit)
+        let ceiling = (!is_as_written).then_some(Severity::Warning);
+        Some(Hit { repair, ceiling, evidence: vec![path_evidence(&removal)], ..self.hit() })
     }
 
-    fn ceiling_without_history(&self, link: &Link) -> Option<Severity> {
-        let is_file = path::extension(&link.path).is_some_and(|ending| ending != "html");
-        let is_route = link.path.starts_with('/');
-        if link.is_placeholder || self.reader.is_template() {
-            None
-        } else if is_route {
-            link.path.ends_with(".md").then_some(Severity::Warning)
-        } else if is_file {
-            Some(Severity::Error)
-        } else {
-            link.path.contains('/').then_some(Severity::Warning)
-        }
-    }
-
-    fn is_page(&self, target: &str) -> bool {
-        let stem = [".html", ".md"].iter().find_map(|ending| target.strip_suffix(ending));
-        let stem = stem.unwrap_or(target);
-        PAGE_ENDINGS
-            .iter()
-            .any(|ending| self.tree_context.repo.tree.get(&format!("{stem}{ending}")).is_some())
-    }
-
-    fn check_fragment(&mut self, link: &Link, target: &Entry) -> Option<Hit> {
-        let written = link.fragment.as_deref()?;
-        let fragment = written.to_lowercase();
-        let fragment = fragment.strip_prefix("user-content-").unwrap_or(&fragment);
-        let is_line =
-            fragment.strip_prefix('l').is_some_and(|rest| rest.starts_with(char::is_numeric));
-        if is_line || matches!(fragment, "top" | "readme") || self.reader.is_template() {
+    /// The link was right until the text that holds it moved to another folder.
+    fn left_behind(self) -> Option<Hit> {
+        let Self { reader, link } = self;
+        if link.path.starts_with('/')
+            || link.repository.is_some()
+            || link.path.contains(['{', '<', '$'])
+        {
             return None;
         }
-        let tree_context = self.tree_context;
-        // Renderers disagree on punctuation, and a reader finds the heading all the same.
-        let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
-        let anchors = self.anchors.entry(target.path.clone()).or_insert_with(|| {
-            path::extension(&target.path).filter(|ending| matches!(*ending, "md" | "mdc"))?;
-            let source = tree_context.source(target)?;
-            (!anchors::are_incomplete(source.text())).then(|| {
-                anchors::of(source.text())
-                    .into_iter()
-                    .rev()
-                    .map(|anchor| (letters(&anchor), anchor))
-                    .collect()
+        let (repo, mention) = (reader.repo(), reader.mention(&link.span));
+        let homes = repo.history().former_homes(repo.cache, mention);
+        homes.iter().find_map(|home| {
+            let target = path::join(path::parent(home), &link.path)?;
+            let is_there = !matches!(repo.tree.resolve(&target), Found::Missing);
+            let removal = (!is_there).then(|| repo.path_removal(mention, &[&target])).flatten();
+            let new = match &removal {
+                None => Some(is_there.then_some(&target)?),
+                Some(removal) => removal.moved_to.as_ref(),
+            };
+            let moved = Evidence::new(format!("It was written in `{home}`."));
+            Some(Hit {
+                evidence: [moved].into_iter().chain(removal.as_ref().map(path_evidence)).collect(),
+                repair: new.and_then(|new| {
+                    self.repair(&paths::relative(reader.homes[0], new), None, false)
+                }),
+                ..self.hit()
             })
-        });
-        let anchors = anchors.as_ref()?;
-        if anchors.contains_key(&letters(fragment)) {
-            return None;
-        }
-        self.misses += 1;
-        let known =
-            anchors.values().map(String::as_str).take_while(|_| self.misses <= MAX_SUGGESTIONS);
-        let closest = words::closest(fragment, known).map(str::to_owned);
-        let file = if link.path.is_empty() { "This file" } else { &format!("`{}`", link.path) };
-        let mut hit = self.hit(link, format!("{file} has no heading for `#{written}`."));
-        if let Some(closest) = closest {
-            hit.evidence.push(Evidence::new(format!("The closest anchor is `#{closest}`.")));
-            let start = link.span.end.saturating_sub(written.len());
-            if self.document.text().get(start..link.span.end) == Some(written) {
-                hit.repair = Some((Safety::Review, vec![(start..link.span.end, closest)]));
-            }
-        }
-        Some(hit)
+        })
     }
 
-    fn hit(&self, link: &Link, message: String) -> Hit {
-        Hit { message: Some(message), ..Hit::at(link.span.clone()) }
+    fn ceiling_without_history(self) -> Option<Severity> {
+        let Self { reader, link } = self;
+        let line = reader.mention(&link.span).line;
+        let before = line.find(reader.text(&link.span)).and_then(|at| line[..at].rsplit_once('['));
+        if reader.needs_proof || link.is_doubtful || reader.is_template() {
+            None
+        } else if before.is_some_and(|(before, _)| sentence::introduces_an_example(before)) {
+            Some(Severity::Note)
+        } else if link.path.starts_with('/') {
+            link.path.ends_with(".md").then_some(Severity::Warning)
+        } else if site::is_route(&link.path) {
+            link.path.contains('/').then_some(Severity::Warning)
+        } else {
+            Some(Severity::Error)
+        }
     }
 
-    fn repair(&self, link: &Link, new: &str, removal: Option<&Removal>) -> Option<Repair> {
+    fn hit(self) -> Hit {
+        let message = Some(format!("The link to `{}` leads to no file.", self.link.path));
+        Hit { message, ..Hit::at(self.link.span.clone()) }
+    }
+
+    fn repair(self, new: &str, removal: Option<&Removal>, is_exact: bool) -> Option<Repair> {
+        let (document, link) = (self.reader.document, self.link);
         let span = link.span.start..link.span.start + link.path.len();
         let lead = ["./", "/"].into_iter().find(|lead| link.path.starts_with(lead));
         let lead = lead.filter(|_| !new.starts_with("../")).unwrap_or_default();
@@ -227,9 +245,10 @@ impl Checker<'_> {
             false => c.to_string(),
         };
         let new = format!("{lead}{}{tail}", new.chars().map(escape).collect::<String>());
-        self.document.text().get(span.clone()).filter(|written| *written == link.path)?;
-        let is_exact = removal.is_some_and(rename::keeps_its_name);
-        let before = self.document.text().get(..span.start)?;
+        document.text().get(span.clone()).filter(|written| *written == link.path)?;
+        let is_exact =
+            is_exact && removal.is_some_and(|it| it.was_true && rename::keeps_its_name(it));
+        let before = document.text().get(..span.start)?;
         let label = before.strip_suffix("](").map(|label| label.trim_end_matches('`'));
         let label = label.filter(|label| {
             label
@@ -237,7 +256,7 @@ impl Checker<'_> {
                 .is_some_and(|start| start.trim_end_matches('`').ends_with('['))
         });
         let label = label.map(|label| (label.len() - link.path.len()..label.len(), new.clone()));
-        let (safety, edits) = Rename { span, new, removal, is_exact }.repair(self.document)?;
+        let (safety, edits) = Rename { span, new, removal, is_exact }.repair(document)?;
         Some((safety, label.into_iter().chain(edits).collect()))
     }
 }

@@ -1,29 +1,41 @@
-//! The checks that resolve what guidance claims against what the repository has.
+//! The checks that resolve what a text claims against what the repository has, and had.
 
+mod anchor;
 pub(super) mod command;
+mod docs;
+mod evidence;
+mod kin;
 pub(super) mod link;
 pub(super) mod path;
 mod reader;
 pub(super) mod reference;
 mod rename;
 pub(super) mod scope;
+mod section;
+mod site;
+mod subject;
 pub(super) mod symbol;
+mod task;
+mod texts;
+pub(super) mod version;
 
-use rayon::prelude::*;
-
-use self::reader::Indexes;
 pub(super) use self::reader::Reader;
-use super::check::Hits;
-use crate::finding::{Evidence, Problem, ProblemKind};
-use crate::matcher::{Check, Hit, Matcher, Needs, TreeContext, TreeMatcher};
+pub(super) use self::texts::{Texts, each_reader};
+use super::check::{Hits, run_on_guidance};
+use crate::guidance::Document;
+use crate::matcher::{Check, Matcher, Needs, TreeContext, TreeMatcher};
 use crate::parse::fields::Field;
-use crate::repo::history::Removal;
 
-struct Dead(fn(&TreeContext) -> Hits);
+type Run = fn(&Texts<'_>) -> Hits;
+
+struct Dead {
+    run: Run,
+    reads_docs: bool,
+}
 
 impl Check for Dead {
-    fn reads(&self, _: &str) -> bool {
-        true
+    fn reads(&self, path: &str) -> bool {
+        !self.reads_docs || Document::may_hold_prose(path)
     }
 
     fn needs(&self) -> Needs {
@@ -31,63 +43,35 @@ impl Check for Dead {
     }
 
     fn example_path(&self) -> Option<String> {
-        Some("AGENTS.md".to_owned())
+        Some(if self.reads_docs { "README.md" } else { "AGENTS.md" }.to_owned())
     }
 }
 
 impl TreeMatcher for Dead {
     fn reads_content(&self) -> bool {
-        false
+        self.reads_docs
     }
 
     fn run(&self, tree_context: &TreeContext) -> Hits {
-        super::check::run_on_guidance(tree_context, self.0)
+        match self.reads_docs {
+            true => docs::run(tree_context, self.run),
+            false => run_on_guidance(tree_context, |it| (self.run)(&Texts::of_guidance(it))),
+        }
     }
 }
 
-pub(super) fn compile(field: Field<'_>, run: fn(&TreeContext) -> Hits) -> Option<Matcher> {
+pub(super) fn in_guidance(field: Field<'_>, run: Run) -> Option<Matcher> {
     field.table(&["check"])?;
-    Some(Matcher::WholeTree(Box::new(Dead(run))))
+    Some(Matcher::WholeTree(Box::new(Dead { run, reads_docs: false })))
 }
 
-/// Runs `check` on each document in scope, and names any lack of history that it met.
-pub(super) fn each_reader(
-    tree_context: &TreeContext,
-    check: impl Fn(&Reader<'_>) -> Vec<Hit> + Sync,
-) -> Hits {
-    let documents = tree_context.documents();
-    if documents.is_empty() {
-        return Vec::new();
-    }
-    let indexes = tree_context.repo.memo(|| Indexes::of(tree_context.repo.tree));
-    let hits_of = |&document: &&crate::guidance::Document| {
-        let hits = document.guarded(|| check(&Reader::new(tree_context, &indexes, document)));
-        hits.into_iter().flatten().map(|hit| (document.path.clone(), hit)).collect::<Vec<_>>()
-    };
-    let hits = documents.par_iter().with_max_len(1).flat_map_iter(hits_of).collect();
-    if let Some(cause) = indexes.history_limit() {
-        let message =
-            format!("drift was judged on limited evidence, and some may be missed: {cause}");
-        tree_context.problem(Problem::general(ProblemKind::LimitedHistory, message));
-    }
-    hits
+pub(super) fn in_docs(field: Field<'_>, run: Run) -> Option<Matcher> {
+    field.table(&["check"])?;
+    Some(Matcher::WholeTree(Box::new(Dead { run, reads_docs: true })))
 }
 
-/// What history says of a file or a folder.
-fn path_evidence(removal: &Removal) -> Evidence {
-    let old = &removal.path;
-    Evidence::new(match (&removal.commit, &removal.moved_to) {
-        (None, _) => format!("`{old}` is in the last commit, and has been removed since."),
-        (Some(commit), Some(new)) => format!("Commit {commit} moved `{old}`; it is now `{new}`."),
-        (Some(commit), None) => format!("Commit {commit} removed `{old}`."),
-    })
-}
-
-/// What history says of a name in a file.
-fn name_evidence(removal: &Removal) -> Evidence {
-    let file = &removal.path;
-    Evidence::new(match &removal.commit {
-        None => format!("`{file}` has it in the last commit."),
-        Some(commit) => format!("`{file}` had it until commit {commit}."),
-    })
+/// The paths, commands and symbols of `documents` that history proves to be gone.
+pub(crate) fn proved_dead(tree_context: &TreeContext, documents: &[Document]) -> Hits {
+    let texts = Texts { tree_context, documents: documents.iter().collect(), needs_proof: true };
+    [path::run, command::run, symbol::run].into_iter().flat_map(|run: Run| run(&texts)).collect()
 }

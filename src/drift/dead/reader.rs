@@ -1,54 +1,60 @@
-//! One document as an agent reads it: where its paths start, and whether it is about this repository.
+//! One document as an agent reads it: where its paths start, and what stands around a claim.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use crate::guidance::claims::{At, Claims, Form};
+use crate::guidance::claims::{At, Claims, Form, Shape};
 use crate::guidance::{Document, Kind};
 use crate::matcher::TreeContext;
 use crate::prose::{self, Cues};
-use crate::repo::history::{History, Mention, Removal, Sought};
-
+use crate::repo::Repo;
+use crate::repo::history::{Fact, Mention, Removal};
 use crate::repo::paths::{self, Names};
 use crate::source::{Span, path};
-use crate::tree::{Found, Tree};
-
-/// What the checks of one scan share.
-pub(in crate::drift) struct Indexes {
-    pub(super) names: Names,
-    history: OnceLock<Arc<History>>,
-}
-
-impl Indexes {
-    pub(super) fn of(tree: &Tree) -> Self {
-        Self { names: Names::of(tree), history: OnceLock::new() }
-    }
-
-    pub(super) fn history_limit(&self) -> Option<&'static str> {
-        self.history.get()?.limit()
-    }
-}
+use crate::tree::{Entry, Found};
 
 pub(in crate::drift) struct Reader<'a> {
     pub(in crate::drift) tree_context: &'a TreeContext<'a>,
-    pub(super) indexes: &'a Indexes,
+    pub(super) names: &'a Names,
     pub(in crate::drift) document: &'a Document,
+    /// Only what history proves is reported.
+    pub(super) needs_proof: bool,
     /// The folders that a relative path may start from, the likeliest first.
-    pub(in crate::drift) homes: Vec<&'a str>,
+    pub(super) homes: Vec<&'a str>,
+    starts: OnceLock<Vec<String>>,
     /// The folders that the text names, by the headings under which they hold.
     named: OnceLock<BTreeMap<Vec<usize>, BTreeSet<String>>>,
-    is_local: OnceLock<bool>,
+    /// How many of its paths the repository has or had, and how many there are.
+    pub(super) known_paths: OnceLock<(usize, usize)>,
+}
+
+pub(super) fn mention<'a>(document: &'a Document, span: &Span) -> Mention<'a> {
+    let slice = |span: Span| document.text().get(span).unwrap_or_default();
+    let line = document.source.as_ref().map(|source| source.lines_around(span.clone()));
+    let line = slice(line.unwrap_or(0..0)).trim();
+    // A line of any length would make each of its names cost as much.
+    let name = slice(span.clone());
+    let line = if line.len() > 4 * path::MAX_WRITTEN_LEN { name } else { line };
+    Mention { document: &document.path, name, line }
+}
+
+/// The nearest folder with a manifest, within which a partial path or a symbol is looked for.
+pub(super) fn package_folder<'a>(repo: &Repo<'_>, document: &'a Document) -> &'a str {
+    let base = &document.role().base;
+    let mut folders = std::iter::once(base.as_str()).chain(path::ancestors(base));
+    folders.find(|folder| repo.is_package_root(folder)).unwrap_or_default()
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(
         tree_context: &'a TreeContext<'a>,
-        indexes: &'a Indexes,
+        names: &'a Names,
         document: &'a Document,
+        needs_proof: bool,
     ) -> Self {
-        let names = document.roles.iter().map(|role| &role.path);
+        let aliases = document.roles.iter().map(|role| &role.path);
         let skill = document.owner.iter().filter(|_| document.is(Kind::SkillFile));
-        let files = std::iter::once(&document.path).chain(names).chain(skill);
+        let files = std::iter::once(&document.path).chain(aliases).chain(skill);
         let bases = document.roles.iter().map(|role| role.base.as_str());
         let mut homes = Vec::new();
         for folder in files.map(|file| path::parent(file)).chain(bases).chain([""]) {
@@ -58,16 +64,26 @@ impl<'a> Reader<'a> {
         }
         Self {
             tree_context,
-            indexes,
+            names,
             document,
+            needs_proof,
             homes,
+            starts: OnceLock::new(),
             named: OnceLock::new(),
-            is_local: OnceLock::new(),
+            known_paths: OnceLock::new(),
         }
+    }
+
+    pub(super) fn repo(&self) -> &'a Repo<'a> {
+        &self.tree_context.shared.repo
     }
 
     pub(in crate::drift) fn claims(&self) -> &'a Claims {
         self.document.claims()
+    }
+
+    pub(super) fn text(&self, span: &Span) -> &'a str {
+        self.document.text().get(span.clone()).unwrap_or_default()
     }
 
     /// Settings that do not parse make no claims, though they may start a program that is gone.
@@ -79,52 +95,76 @@ impl<'a> Reader<'a> {
         self.claims().cues(self.document.text(), at)
     }
 
-    /// Asking for it is what makes a shallow history worth a word.
-    pub(super) fn history(&self) -> &History {
-        self.indexes.history.get_or_init(|| self.tree_context.repo.history())
+    /// The headings above a claim, outermost first.
+    pub(super) fn headings(&self, at: &At) -> impl Iterator<Item = &'a str> {
+        let passages = &self.claims().passages;
+        let own = at.passage.and_then(|index| passages.get(index));
+        own.into_iter().flat_map(|own| &own.headings).map(|&index| self.text(&passages[index].span))
     }
 
-    pub(super) fn path_removal(
+    /// Whether the claim stands in a changelog or the like.
+    pub(super) fn is_in_a_record(&self, at: &At) -> bool {
+        self.headings(at).any(prose::names::heads_a_record)
+    }
+
+    /// Whether the text is right to name what is gone. A line of guidance that stood before the
+    /// thing left cannot be about its leaving, while a doc may have told where something came from.
+    pub(super) fn tells_of_the_past(&self, at: &At, removal: &Removal) -> bool {
+        // Of a line that was edited since, the next sentence may tell.
+        let is_said_later = || {
+            let passage = at.passage.map(|index| &self.claims().passages[index]);
+            let runs =
+                passage.iter().filter(|it| it.shape == Shape::Prose).flat_map(|it| &it.plain);
+            let runs = runs.filter(|run| run.end > at.span.end).take(16);
+            Cues::of(&[], &[], &runs.map(|run| self.text(run)).collect::<Vec<_>>()).is_past
+        };
+        self.is_in_a_record(at)
+            || ((self.needs_proof || !removal.line_is_older) && self.cues(at).is_past)
+            || (!removal.line_is_older && is_said_later())
+    }
+
+    /// How something that one of `files` said while the text stood has ceased to be so.
+    pub(super) fn lapse(
         &self,
-        mention: Mention<'_>,
-        sought: &Sought<'_>,
+        at: &At,
+        key: impl serde::Serialize,
+        files: &[String],
+        holds: &dyn Fn(&str, &str) -> bool,
     ) -> Option<Removal> {
-        self.history();
-        self.tree_context.repo.path_removal(mention, sought)
-    }
-
-    pub(super) fn symbol_removal(&self, mention: Mention<'_>) -> Option<Removal> {
-        self.history();
-        self.tree_context.repo.symbol_removal(mention, self.package_folder())
+        let (repo, fact) = (self.repo(), Fact { key, files, holds, or_earlier: false });
+        let removal = repo.history().of_fact(repo.cache, self.mention(&at.span), &fact)?;
+        (removal.was_true && !self.tells_of_the_past(at, &removal)).then_some(removal)
     }
 
     /// Where that is unknown, the cause is recorded and no verdict is given.
     pub(super) fn may_be_ignored(&self, path: &str) -> bool {
-        self.tree_context.known(self.tree_context.repo.is_ignored(path)).unwrap_or(true)
+        self.tree_context.known(self.repo().is_ignored(path)).unwrap_or(true)
     }
 
     pub(super) fn mention(&self, span: &Span) -> Mention<'a> {
-        let slice = |span: Span| self.document.text().get(span).unwrap_or_default();
-        let line = self.document.source.as_ref().map(|source| source.lines_around(span.clone()));
-        Mention {
-            document: &self.document.path,
-            name: slice(span.clone()),
-            line: slice(line.unwrap_or(0..0)).trim(),
-        }
+        mention(self.document, span)
     }
 
-    /// The homes, and the folders between them and the root.
-    pub(super) fn starts(&self) -> Vec<&'a str> {
-        let mut starts = self.homes.clone();
-        starts.extend(
-            path::ancestors(&self.document.path).filter(|folder| !self.homes.contains(folder)),
-        );
-        starts
+    /// The homes, the folders between them and the root, and those that its own globs lie in.
+    pub(super) fn starts(&self) -> Vec<&str> {
+        let starts = self.starts.get_or_init(|| {
+            let globs = self.document.globs();
+            let fixed =
+                globs.iter().filter_map(|(glob, _)| glob.split(['*', '{', '[', '?']).next());
+            let scopes: Vec<_> = fixed
+                .filter_map(|fixed| path::join(&self.document.role().base, &format!("{fixed}_")))
+                .collect();
+            let above = scopes.iter().map(String::as_str).chain([self.document.path.as_str()]);
+            let mut seen = BTreeSet::new();
+            let all = self.homes.iter().copied().chain(above.flat_map(path::ancestors));
+            all.filter(|folder| seen.insert(*folder)).take(64).map(str::to_owned).collect()
+        });
+        starts.iter().map(String::as_str).collect()
     }
 
     /// The folders that the text gives as the setting of a claim: in its section, in the headings
     /// above it, or before the first section.
-    pub(in crate::drift) fn named_near(&self, at: &At) -> Vec<&str> {
+    pub(super) fn named_near(&self, at: &At) -> Vec<&str> {
         let passages = &self.claims().passages;
         let own = at
             .passage
@@ -136,14 +176,14 @@ impl<'a> Reader<'a> {
                 let Some(passage) = claims[0].at.passage.map(|index| &passages[index]) else {
                     continue;
                 };
-                let holds_anywhere = prose::sentence::sets_a_base_folder(
-                    &self.document.text()[passage.span.clone()],
-                );
+                let holds_anywhere = prose::sentence::sets_a_base_folder(self.text(&passage.span));
                 let section = if holds_anywhere { &[][..] } else { &passage.headings };
+                let folders =
+                    claims.iter().filter(|it| it.form != Form::Module && !it.is_file_name());
                 named
                     .entry(section.to_vec())
                     .or_default()
-                    .extend(claims.iter().filter_map(|claim| self.folder_at(&claim.path)));
+                    .extend(folders.filter_map(|claim| self.folder_at(&claim.path)));
             }
             named
         });
@@ -157,81 +197,42 @@ impl<'a> Reader<'a> {
     /// The folder that `written` leads to from any start.
     pub(in crate::drift) fn folder_at(&self, written: &str) -> Option<String> {
         self.starts().iter().find_map(|start| {
-            match self.tree_context.repo.tree.resolve(&path::join(start, written)?) {
+            match self.repo().tree.resolve(&path::join(start, written)?) {
                 Found::Folder(folder) => Some(folder),
                 _ => None,
             }
         })
     }
 
-    /// The nearest folder with a manifest, within which a partial path or a symbol is looked for.
+    /// The one file that `written` can mean, with or without its extension.
+    pub(super) fn file_at(&self, written: &str) -> Option<&'a Entry> {
+        let tree = self.repo().tree;
+        let namesakes: Vec<_> = self.namesakes(written).filter_map(|real| tree.get(real)).collect();
+        let exact = self.starts().into_iter().find_map(|start| {
+            let target = path::join(start, written)?;
+            namesakes.iter().find(|real| paths::is_spelling_of(&real.path, &target, true))
+        });
+        exact
+            .or(namesakes.first().filter(|_| namesakes.len() == 1))
+            .copied()
+            .filter(|it| it.is_file())
+    }
+
     pub(super) fn package_folder(&self) -> &str {
-        let base = &self.document.role().base;
-        std::iter::once(base.as_str())
-            .chain(path::ancestors(base))
-            .find(|folder| self.tree_context.repo.is_package_root(folder))
-            .unwrap_or_default()
+        package_folder(self.repo(), self.document)
     }
 
-    /// Whether the path exists below some other folder, perhaps with names left out.
-    pub(in crate::drift) fn has_namesake(&self, written: &str) -> bool {
+    /// The paths that end in `written`, perhaps with an extension.
+    pub(super) fn namesakes(&self, written: &str) -> impl Iterator<Item = &'a str> {
         let written = written.trim_start_matches("../");
-        self.indexes.names.like(written).iter().any(|real| {
-            let mut folders = path::parent(real).split('/');
+        let folder = path::parent(written);
+        self.names.like(written).iter().map(String::as_str).filter(move |real| {
             paths::is_spelling_of(real, written, false)
-                && path::parent(written)
-                    .split('/')
-                    .all(|part| part.is_empty() || folders.any(|folder| folder == part))
+                && (folder.is_empty() || path::ends_with(path::parent(real), folder))
         })
     }
 
-    /// Whether the text is meant to be copied elsewhere, where its paths will hold.
-    pub(super) fn is_template(&self) -> bool {
-        let document = self.document;
-        let skill = document.owner.as_deref().filter(|_| document.is(Kind::SkillFile));
-        let inside = skill.and_then(|skill| document.path.strip_prefix(path::parent(skill)));
-        let inside = inside.unwrap_or(path::file_name(&document.path));
-        document.is(Kind::Template) || prose::names::is_template(inside)
-    }
-
-    /// Whether it speaks of this repository. Many skills teach a library or a method, and name the
-    /// files of an imagined project; most of the paths in a local one exist.
-    pub(in crate::drift) fn is_local(&self) -> bool {
-        *self.is_local.get_or_init(|| {
-            let document = self.document;
-            let is_standing = document.is_standing()
-                || matches!(document.kind(), Kind::Review | Kind::Settings | Kind::Configured);
-            let skill = document.owner.as_ref().unwrap_or(&document.path).strip_suffix("/SKILL.md");
-            let starts = self.starts();
-            let (mut alive, mut all) = (0, 0);
-            for claim in self.claims().paths.iter().filter(|claim| claim.path.contains('/')) {
-                if claim.form == Form::Loose
-                    || claim.is_placeholder
-                    || !(claim.is_folder || claim.is_file_name())
-                {
-                    continue;
-                }
-                // Any large repository has some `src/index.ts`.
-                let may_be_partial = is_standing || claim.path.matches('/').count() > 1;
-                let found = self.indexes.names.like(&claim.path).iter().find(|real| {
-                    (may_be_partial && path::ends_with(real, &claim.path))
-                        || starts
-                            .iter()
-                            .any(|start| path::join(start, &claim.path).as_ref() == Some(real))
-                });
-                if !found
-                    .zip(skill)
-                    .is_some_and(|(found, skill)| path::is_within(found, path::parent(skill)))
-                {
-                    (alive, all) = (alive + usize::from(found.is_some()), all + 1);
-                }
-            }
-            let is_convincing = if is_standing {
-                all < 8 || alive * 3 >= all
-            } else {
-                alive >= 2 && alive * 5 >= all * 3
-            };
-            is_convincing && !self.is_template()
-        })
+    pub(in crate::drift) fn has_namesake(&self, written: &str) -> bool {
+        self.namesakes(written).next().is_some()
     }
 }

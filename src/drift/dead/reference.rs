@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Reader, each_reader, path_evidence};
+use super::evidence::path_evidence;
+use super::reader::Reader;
+use super::texts::Texts;
 use crate::drift::check::{Hits, hit};
 use crate::drift::search;
 use crate::drift::tag::Tag;
@@ -11,7 +13,6 @@ use crate::guidance::claims::{Callable, Reference};
 use crate::guidance::{Document, DocumentKind, Kind};
 use crate::matcher::{Hit, Identity, TreeContext};
 use crate::repo::Answer;
-use crate::repo::history::Sought;
 use crate::repo::role::RoleKind;
 use crate::source::words::has_word;
 use crate::source::{path, words};
@@ -22,10 +23,11 @@ const SHIPPED: &str = "agent ask build edit explore general general-purpose plan
 const CUSTOMARY: &str = "readme license licence notice changelog agents claude index __init__ metadata _meta package \
     requirements pyproject tsconfig openai";
 
-pub(in crate::drift) fn run(tree_context: &TreeContext) -> Hits {
+pub(in crate::drift) fn run(texts: &Texts<'_>) -> Hits {
+    let tree_context = texts.tree_context;
     let layer = tree_context.ai_layer();
     let known: BTreeSet<_> = layer.documents().iter().flat_map(Document::names).collect();
-    let mut hits = each_reader(tree_context, |reader| {
+    let mut hits = texts.each(|reader| {
         let unknown =
             reader.claims().references.iter().filter(|reference| !known.contains(&reference.name));
         unknown.filter_map(|reference| judge(reader, reference, &known)).collect()
@@ -76,8 +78,8 @@ fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -
         .iter()
         .flat_map(|folder| tails.map(|tail| format!("{folder}/{}", tail.replace('*', name))));
     let paths: Vec<_> = paths.filter_map(|file| path::join(base, &file)).collect();
-    let sought = Sought::Exactly { paths: &paths, or_earlier: false };
-    let removal = reader.path_removal(reader.mention(&at.span), &sought);
+    let removal = reader.repo().path_removal(reader.mention(&at.span), &paths);
+    let removal = removal.filter(|removal| removal.was_true);
     let message = format!("There is no {noun} `{name}` in this repository.");
     if let Some(removal) = removal.filter(|removal| removal.line_is_older || !cues.is_absent) {
         return Some(Hit {
@@ -88,6 +90,8 @@ fn judge(reader: &Reader<'_>, reference: &Reference, known: &BTreeSet<String>) -
     // It may be the user's own, or a plugin's, so its absence alone proves little.
     let is_declared = at.passage.is_none();
     let close = words::closest(name, known.iter().map(String::as_str)).filter(|_| name.len() > 7);
+    // One word after a slash may as well end a path.
+    let close = close.filter(|_| *kind != Callable::Command || name.contains(['-', '_']));
     let is_named_in_full = *kind != Callable::Command && name.contains('-');
     if words::is_among(SHIPPED, name)
         || !cues.are_none()

@@ -2,6 +2,7 @@
 
 use crate::finding::Safety;
 use crate::guidance::Document;
+use crate::prose::names::is_record_of_the_past;
 use crate::repo::history::Removal;
 use crate::source::{Span, path};
 
@@ -24,7 +25,13 @@ impl Rename<'_> {
         if is_named_beside(document, &self.span, &self.new) {
             return None;
         }
-        let is_safe = self.is_exact && self.removal.is_some_and(|removal| removal.is_plain_rename);
+        // What was put away in an archive is no longer the thing to point to.
+        let is_plain = |removal: &Removal| {
+            let [old, new] = [Some(&removal.path), removal.moved_to.as_ref()]
+                .map(|it| it.is_some_and(|it| is_record_of_the_past(path::parent(it))));
+            removal.is_plain_rename && (old || !new)
+        };
+        let is_safe = self.is_exact && self.removal.is_some_and(is_plain);
         Some((if is_safe { Safety::Safe } else { Safety::Review }, vec![(self.span, self.new)]))
     }
 }

@@ -1,14 +1,15 @@
 //! The globs of a scoped rule that match no file.
 
-use super::{Reader, each_reader, path_evidence};
+use super::evidence::path_evidence;
+use super::reader::Reader;
+use super::texts::Texts;
 use crate::drift::check::{Hits, hit};
 use crate::finding::Severity;
-use crate::matcher::{Hit, Identity, TreeContext};
-use crate::repo::history::Sought;
+use crate::matcher::{Hit, Identity};
 use crate::source::{Globs, path};
 
-pub(in crate::drift) fn run(tree_context: &TreeContext) -> Hits {
-    each_reader(tree_context, |reader| {
+pub(in crate::drift) fn run(texts: &Texts<'_>) -> Hits {
+    texts.each(|reader| {
         let globs = reader.document.globs();
         let dead: Vec<_> = globs.iter().filter(|(glob, _)| !is_alive(reader, glob)).collect();
         let judge = |(glob, span): &(String, crate::source::Span)| {
@@ -19,9 +20,8 @@ pub(in crate::drift) fn run(tree_context: &TreeContext) -> Hits {
                 return None;
             }
             let paths = [path::join(&reader.document.role().base, folder)?];
-            let sought = Sought::Exactly { paths: &paths, or_earlier: true };
             let is_gone = reader.tree_context.repo.tree.below(&paths[0]).is_empty();
-            let ask = || reader.path_removal(reader.mention(span), &sought);
+            let ask = || reader.repo().path_removal(reader.mention(span), &paths);
             let removal = is_gone.then(ask).flatten();
             let effect =
                 if dead.len() == globs.len() { ", so this guidance is never loaded" } else { "" };

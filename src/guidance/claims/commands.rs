@@ -19,6 +19,19 @@ const NODE_BUILT_INS: &str = "access add approve-builds audit autoclean bin c ca
     unlink unplug unpublish up update upgrade upgrade-interactive v version versions view whoami why workspaces x";
 const NODE_VALUE_FLAGS: &str = "--filter -F --workspace -C --dir --cwd --prefix --reporter --loglevel --env-file --workspace-concurrency";
 
+/// What stands before the name of a task, and the files that define tasks.
+const TASK_RUNNERS: &[(&str, &str)] = &[
+    ("task", "Taskfile.yml Taskfile.yaml taskfile.yml"),
+    ("mise run", "mise.toml .mise.toml tasks.toml"),
+    ("deno task", "deno.json deno.jsonc"),
+    ("turbo run", "turbo.json"),
+    ("composer run", "composer.json"),
+    ("poe", "pyproject.toml poe_tasks.toml"),
+    ("uv run poe", "pyproject.toml poe_tasks.toml"),
+    ("pixi run", "pixi.toml pyproject.toml"),
+    ("nox -s", "noxfile.py"),
+];
+
 #[derive(Clone, Debug)]
 pub(crate) struct Command {
     pub(crate) at: At,
@@ -42,6 +55,16 @@ pub(crate) struct Call {
     pub(crate) may_be_program: bool,
 }
 
+/// The task that a command names, for a runner whose files are read only by their words.
+#[derive(Clone, Debug)]
+pub(crate) struct Task {
+    /// The whole command.
+    pub(crate) at: At,
+    pub(crate) name: Word,
+    /// The names of the files that may define it, separated by spaces.
+    pub(crate) files: &'static str,
+}
+
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
@@ -51,7 +74,26 @@ pub(crate) fn is_shell(language: &str) -> bool {
 }
 
 impl Claims {
-    /// Unless the text `is_labelled` as shell, only commands of known programs count.
+    pub(super) fn add_shell_block(
+        &mut self,
+        text: &str,
+        block: &Span,
+        passage: usize,
+        is_labelled: bool,
+    ) {
+        self.add_shell(text, block.clone(), passage, is_labelled);
+        let mut start = block.start;
+        for line in text[block.clone()].split_inclusive('\n') {
+            // The shell's reader drops comments, and makes one word of `call(key="value")`.
+            let rest = line.find("# ").or_else(|| line.find("=\"").filter(|_| !is_labelled));
+            let comment = rest.map(|at| start + at..start + line.len());
+            self.paths.extend(comment.iter().flat_map(|it| paths::in_code(text, it, passage)));
+            start += line.len();
+        }
+        self.add_sample_names(text, block, passage, false);
+    }
+
+    /// Unless the text `is_labelled` as shell, the words of an unknown program are only loose ones.
     pub(super) fn add_shell(&mut self, text: &str, span: Span, passage: usize, is_labelled: bool) {
         let commands = shell::commands(&text[span.clone()], span.start);
         self.add_commands(text, commands, (Some(passage), None), is_labelled);
@@ -111,25 +153,45 @@ impl Claims {
             let is_known =
                 is_in(INTERPRETERS, program) || is_in(READERS, program) || program == "cd";
             if is_in("mkdir touch cp mv git curl wget tee", program) {
-                made.extend(
-                    words[1..]
-                        .iter()
-                        .map(|word| path::file_name(word.text.trim_end_matches(".git")).to_owned()),
-                );
+                // Of a copy, only the last word is made.
+                let is_copy = is_in("cp mv", program) && words.len() > 2;
+                let (read, written) =
+                    words[1..].split_at(if is_copy { words.len() - 2 } else { 0 });
+                let read = read.iter().map(|word| At { span: word.span.clone(), passage });
+                let read = read.filter_map(|at| PathClaim::read(text, at, Form::Loose));
+                let read =
+                    read.filter(|claim| !claim.path.split('/').any(|part| made.contains(part)));
+                self.paths.extend(read.map(|claim| PathClaim { below: folder.clone(), ..claim }));
+                let names = written.iter().map(|word| word.text.trim_end_matches(".git"));
+                made.extend(names.map(|name| path::file_name(name).to_owned()));
                 continue;
             }
-            if !(is_known || program.starts_with("./") || (is_labelled && program.contains('/'))) {
+            if is_probe(text, words) {
+                continue;
+            }
+            let at = At {
+                span: words[0].span.start..words[words.len() - 1].span.end.max(words[0].span.end),
+                passage,
+            };
+            self.tasks.extend(read_task(words, &at).filter(|task| is_name(&task.name.text)));
+            let is_command =
+                is_known || program.starts_with("./") || (is_labelled && program.contains('/'));
+            if !is_command && passage.is_none() {
                 continue;
             }
             for (index, word) in words.iter().enumerate() {
+                if index > 0 && words[index - 1].text == "-m" && is_known {
+                    passage.into_iter().for_each(|it| self.add_module(text, word.span.clone(), it));
+                }
                 let previous = words[..index]
                     .iter()
                     .rfind(|earlier| !earlier.text.starts_with('-') && earlier.text != "run");
                 let is_script = previous.is_some_and(|earlier| {
                     is_in(INTERPRETERS, &earlier.text) || earlier.text == "uv"
                 });
-                let is_run = (index == 0 && program.contains('/'))
-                    || (is_script && paths::has_known_extension(&word.text));
+                let is_run = is_command
+                    && ((index == 0 && program.contains('/'))
+                        || (is_script && paths::has_known_extension(&word.text)));
                 let form = match (is_run || (index == 1 && program == "cd"), passage) {
                     (true, None) => Form::Started,
                     (true, Some(_)) => Form::Run,
@@ -140,6 +202,9 @@ impl Claims {
                     claim.filter(|claim| !claim.path.split('/').any(|part| made.contains(part)));
                 self.paths.extend(claim.map(|claim| PathClaim { below: folder.clone(), ..claim }));
             }
+            if !is_command {
+                continue;
+            }
             if program == "cd" {
                 let target = words.get(1).map_or("~", |word| &word.text);
                 let below = folder.map_or(target.to_owned(), |above| format!("{above}/{target}"));
@@ -148,25 +213,41 @@ impl Claims {
             }
             let mut own_folder = None;
             let call = read_call(words, &mut own_folder);
-            let is_name = |name: &str| {
-                !is_placeholder(name)
-                    && name.len() > 1
-                    && name.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c))
-            };
             self.commands.push(Command {
-                at: At {
-                    span: words[0].span.start
-                        ..words[words.len() - 1].span.end.max(words[0].span.end),
-                    passage,
-                },
+                at,
                 words: words.iter().map(|word| word.text.clone()).collect(),
                 folder: own_folder.or(folder.clone()),
-                call: call
-                    .filter(|call| is_name(&call.name.text) && !call.name.text.ends_with(':')),
+                call: call.filter(|call| is_name(&call.name.text)),
                 is_started: passage.is_none(),
             });
         }
     }
+}
+
+fn is_name(name: &str) -> bool {
+    !is_placeholder(name)
+        && name.len() > 1
+        && !name.ends_with(':')
+        && !name.starts_with('-')
+        && name.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c))
+}
+
+/// Whether the command is as content with a file that is missing, or only prints its words.
+fn is_probe(text: &str, words: &[Word]) -> bool {
+    let rest =
+        text.get(words[words.len() - 1].span.end..).unwrap_or_default().trim_start_matches(' ');
+    is_in("test [ [[ if elif rm echo printf", &words[0].text)
+        || (is_in("ls cat head find grep", &words[0].text)
+            && (rest.starts_with("2>") || rest.starts_with("||")))
+}
+
+fn read_task(words: &[Word], at: &At) -> Option<Task> {
+    TASK_RUNNERS.iter().find_map(|&(runner, files)| {
+        let mut words = words.iter();
+        let is_its =
+            runner.split(' ').all(|part| words.next().is_some_and(|word| word.text == part));
+        Some(Task { name: words.next().filter(|_| is_its)?.clone(), at: at.clone(), files })
+    })
 }
 
 /// Takes the flags off `words`, and returns the other words and each flag with its value.
@@ -236,6 +317,10 @@ fn read_call(words: &[Word], folder: &mut Option<String>) -> Option<Call> {
             let is_built_in = program == "npm"
                 || is_in(NODE_BUILT_INS, &name.text)
                 || (program, &*name.text) == ("bun", "build");
+            // npm has these without a script.
+            if program == "npm" && is_in("env restart", &name.text) {
+                return None;
+            }
             let is_test = name.text == "test" && program != "bun";
             let is_everywhere = value("-r --recursive --workspaces -ws").map(|_| "*".to_owned());
             (is_explicit || is_test || !is_built_in).then(|| Call {

@@ -14,9 +14,11 @@ pub(super) fn around(text: &str, passages: &[Passage], index: usize, span: &Span
     let own = match passage.shape {
         Shape::Code(_) => comments_near(text, &passage.span, span),
         Shape::Row => vec![passage.span.clone()],
-        Shape::Heading | Shape::Prose => vec![sentence::around(text, &passage.span, span)],
+        Shape::Heading | Shape::Prose | Shape::Markup => {
+            vec![sentence::around(text, &passage.span, span)]
+        }
     };
-    let (mut before, mut after) = (Vec::new(), Vec::new());
+    let (mut above, mut before, mut after) = (Vec::new(), Vec::new(), Vec::new());
     for within in &own {
         let end = if matches!(passage.shape, Shape::Code(_)) { within.end } else { span.start };
         before.extend(plain_text(text, passage, within.start..end));
@@ -25,15 +27,17 @@ pub(super) fn around(text: &str, passages: &[Passage], index: usize, span: &Span
     let lead = passage.lead.and_then(|lead| passages.get(lead));
     if let Some(lead) = lead.filter(|lead| !matches!(lead.shape, Shape::Code(_))) {
         let last = sentence::around(text, &lead.span, &(lead.span.end..lead.span.end));
-        before.extend(plain_text(text, lead, last));
+        above.extend(plain_text(text, lead, last));
     }
     if let Some(heading) = passage.headings.last().and_then(|&index| passages.get(index)) {
-        before.extend(plain_text(text, heading, heading.span.clone()));
+        above.extend(plain_text(text, heading, heading.span.clone()));
     }
     let mut own = own.into_iter().filter_map(|within| text.get(within));
     let is_crossed_out = own.any(|written| written.contains(['❌', '✗', '🚫']));
-    let cues = Cues::of(&before, &after);
-    Cues { is_absent: cues.is_absent || is_crossed_out, ..cues }
+    let is_former = matches!(passage.shape, Shape::Code(_))
+        && above.iter().chain(&before).any(|label| sentence::labels_the_former_way(label));
+    let cues = Cues::of(&above, &before, &after);
+    if is_crossed_out || is_former { cues.crossed_out(is_former) } else { cues }
 }
 
 /// What `passage` says `within`, outside code and links.

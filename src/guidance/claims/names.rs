@@ -1,11 +1,9 @@
-//! Identifiers of the code, and the names of skills, commands and subagents.
+//! The names of skills, commands and subagents.
 
 use super::At;
 use crate::guidance::front_matter::FrontMatter;
 use crate::prose::names::is_placeholder;
 use crate::prose::sentence;
-use crate::repo::symbols::MIN_LEN;
-use crate::source::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Callable {
@@ -19,33 +17,6 @@ pub(crate) struct Reference {
     pub(crate) at: At,
     pub(crate) name: String,
     pub(crate) kind: Callable,
-}
-
-/// The distinctive identifiers of a code span such as `name`, `a.b()` or `A::b(x)`.
-pub(super) fn symbols(text: &str, at: &At) -> Vec<At> {
-    let written = &text[at.span.clone()];
-    let callee = match written.split_once(['(', '<']) {
-        Some((callee, _)) if written.ends_with([')', '>']) => callee,
-        _ => written,
-    };
-    let is_name = callee.chars().all(|c| c.is_ascii_alphanumeric() || "_.:!@".contains(c));
-    if !is_name || super::paths::has_known_extension(callee) {
-        return Vec::new();
-    }
-    let mut found = Vec::new();
-    let mut start = at.span.start;
-    for part in callee.split(['.', ':', '!', '@']) {
-        // One plain word is as likely English, and an outer `_` marks a prefix or a suffix.
-        if part.len() >= MIN_LEN
-            && words::of_name(part).count() > 1
-            && !part.ends_with('_')
-            && !is_placeholder(part)
-        {
-            found.push(At { span: start..start + part.len(), passage: at.passage });
-        }
-        start += part.len() + 1;
-    }
-    found
 }
 
 /// "`/name`", "the `name` skill" or "the subagent `name`".

@@ -1,5 +1,6 @@
 //! Cuts a document into passages: headings, paragraphs, list items, table rows and code blocks.
 
+use lazy_regex::regex;
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
 use crate::parse::markdown;
@@ -12,6 +13,8 @@ pub(crate) enum Shape {
     Row,
     /// With its language, in lower case.
     Code(String),
+    /// Text that Markdown does not read: a block of tags, a comment in code, a string.
+    Markup,
 }
 
 #[derive(Clone, Debug)]
@@ -28,17 +31,37 @@ pub(crate) struct Passage {
     pub(crate) lead: Option<usize>,
 }
 
+impl Passage {
+    /// Only backticks mean anything in it.
+    pub(crate) fn unmarked(text: &str, span: Span) -> Self {
+        let (mut code, mut plain, mut done) = (Vec::new(), Vec::new(), span.start);
+        for found in regex!("`+[^`\n]+`+").find_iter(&text[span.clone()]) {
+            let is_edge = |c: char| c == '`' || c == ' ';
+            let end = span.start + found.end();
+            let inner = found.as_str().trim_start_matches(is_edge);
+            let start = end - inner.len();
+            code.push(start..start + inner.trim_end_matches(is_edge).len());
+            plain.push(std::mem::replace(&mut done, end)..span.start + found.start());
+        }
+        plain.push(done..span.end);
+        Self { shape: Shape::Markup, span, code, plain, headings: Vec::new(), lead: None }
+    }
+}
+
+/// In order, except that blocks of tags come last, so as to stand between no two others.
 pub(crate) fn passages(text: &str) -> Vec<Passage> {
     let mut cutter = Cutter::default();
     for (event, span) in markdown::events(text) {
         cutter.take(text, event, span);
     }
+    cutter.done.extend(cutter.markup);
     cutter.done
 }
 
 #[derive(Default)]
 struct Cutter {
     done: Vec<Passage>,
+    markup: Vec<Passage>,
     is_open: bool,
     next_shape: Option<Shape>,
     headings: Vec<(u8, usize)>,
@@ -63,6 +86,10 @@ impl Cutter {
                 }
                 CodeBlockKind::Indented => String::new(),
             })),
+            Event::Start(Tag::HtmlBlock) if !text[span.clone()].contains("<!--") => {
+                let headings = self.headings.iter().map(|(_, index)| *index).collect();
+                self.markup.push(Passage { headings, ..Passage::unmarked(text, span) });
+            }
             Event::Start(Tag::TableHead | Tag::TableRow) => self.begin(Shape::Row),
             Event::End(TagEnd::TableHead) => self.leads.push(last),
             Event::Start(Tag::Paragraph | Tag::Item) | Event::End(TagEnd::CodeBlock) => {

@@ -1,28 +1,31 @@
-//! What the repository had when a line of guidance was written, and when it lost it.
+//! What the repository had when a text was written, and when it lost it.
 //!
-//! Nothing here walks the log. Each question probes a few commits of the first-parent chain, whose
-//! *age* is their distance from the head.
+//! Nothing here compares every commit with the next. Questions look at chosen commits of the
+//! first-parent chain, whose *age* is their distance from the head.
 
+mod birth;
+mod facts;
 mod losses;
+mod lost;
 mod occasion;
 mod paths;
-mod texts;
+mod symbols;
 mod versions;
 mod witness;
 
 use std::collections::HashMap;
-
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::facts::Fact;
 pub(crate) use self::losses::Loss;
+pub(crate) use self::lost::LostPaths;
 pub(crate) use self::occasion::Occasion;
-pub(crate) use self::paths::Sought;
+pub(crate) use self::symbols::{Held, Search};
 pub(crate) use self::versions::Versions;
-use super::symbols::WordFilter;
 use super::{Answer, Repo, Unknown};
 use crate::git::{Absent, Commit, Git, GitError, Item, Objects, Timeline};
 use crate::source::Source;
@@ -32,7 +35,7 @@ use crate::tree::{Tree, limits};
 /// How many renames of a document, or of what it names, are followed.
 const MAX_RENAMES: usize = 4;
 
-/// A place in guidance that names something.
+/// A place in a text that names something.
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct Mention<'a> {
     pub(crate) document: &'a str,
@@ -54,6 +57,8 @@ pub(crate) struct Removal {
     pub(crate) is_plain_rename: bool,
     /// It was there while the document named it.
     pub(crate) was_true: bool,
+    /// It was there when the document first named it.
+    pub(crate) was_there_first: bool,
     /// The very line stood before it left, so the line cannot be about its leaving.
     pub(crate) line_is_older: bool,
 }
@@ -67,6 +72,7 @@ pub(crate) struct History {
     /// `None` outside git, and before the first commit.
     head: Answer<Option<(Git, String)>>,
     past: OnceLock<Answer<Past>>,
+    lost: OnceLock<Arc<LostPaths>>,
     /// The gravest reason for which some question found no full answer.
     gap: Mutex<Option<Gap>>,
 }
@@ -87,12 +93,23 @@ struct Past {
     absence: OnceLock<Gap>,
     texts: Memo<Arc<str>, Result<Arc<Source>, Absent>>,
     differences: Memo<(usize, usize, String), Result<Differences, Absent>>,
-    words: Memo<Arc<str>, Result<Arc<WordFilter>, Absent>>,
 }
 
 impl Repo<'_> {
     pub(crate) fn history(&self) -> Arc<History> {
         self.memo(|| History::of(self.tree))
+    }
+
+    /// Why some question found no full answer in a sound clone, if one did not.
+    pub(crate) fn history_limit(&self) -> Option<&'static str> {
+        match self.remembered::<History>()?.gap.lock().as_ref()? {
+            Gap::NoCommits => Some("there are no commits here"),
+            Gap::Shallow => Some("this clone is shallow (`git fetch --unshallow` fixes that)"),
+            Gap::Partial => {
+                Some("this clone lacks old objects (clone without `--filter` to have them)")
+            }
+            Gap::Failed(_) => None,
+        }
     }
 
     /// Why some question of history failed, if one did: git, or a file that it needed.
@@ -109,19 +126,7 @@ impl History {
         let head = tree.history().map_or(Ok(None), |(git, revision)| {
             Ok(git.commit_id(revision)?.map(|id| (git.clone(), id)))
         });
-        Self { head, past: OnceLock::new(), gap: Mutex::default() }
-    }
-
-    /// Why some question found no full answer in a sound clone, if one did not.
-    pub(crate) fn limit(&self) -> Option<&'static str> {
-        match self.gap.lock().as_ref()? {
-            Gap::NoCommits => Some("there are no commits here"),
-            Gap::Shallow => Some("this clone is shallow (`git fetch --unshallow` fixes that)"),
-            Gap::Partial => {
-                Some("this clone lacks old objects (clone without `--filter` to have them)")
-            }
-            Gap::Failed(_) => None,
-        }
+        Self { head, past: OnceLock::new(), lost: OnceLock::new(), gap: Mutex::default() }
     }
 
     /// The first of `items` that passes `test`, which is about the tree and so cannot be cached.
@@ -143,15 +148,48 @@ impl History {
         question: &impl Serialize,
         work: impl FnOnce(&Inquiry<'_>) -> Option<T>,
     ) -> Option<T> {
+        let key = self.key(question);
+        if let Some(answer) = cache.get(key) {
+            return answer;
+        }
+        self.inquire(|inquiry| {
+            let answer = work(inquiry);
+            inquiry.keep(cache, key, &answer);
+            answer
+        })
+    }
+
+    /// Answers each of `questions` from the cache, and the rest of them together through `work`.
+    fn recall_each<Q, T: Serialize + DeserializeOwned + Default>(
+        &self,
+        cache: &Cache,
+        questions: &[Q],
+        key: impl Fn(&Q) -> CacheKey,
+        work: impl FnOnce(&Inquiry<'_>, &[&Q]) -> Option<Vec<T>>,
+    ) -> Vec<T> {
+        fill_in(cache, questions, &key, |open| {
+            self.inquire(|inquiry| {
+                let answers = work(inquiry, open)?;
+                open.iter()
+                    .zip(&answers)
+                    .for_each(|(it, answer)| inquiry.keep(cache, key(it), answer));
+                Some(answers)
+            })
+        })
+    }
+
+    /// Of a question whose answer depends on the head commit.
+    fn key(&self, question: &impl Serialize) -> CacheKey {
+        let head = self.head.iter().flatten().next().map_or("", |(_, head)| head);
+        CacheKey::of(&[head.as_bytes(), &postcard::to_stdvec(question).unwrap_or_default()])
+    }
+
+    fn inquire<T>(&self, work: impl FnOnce(&Inquiry<'_>) -> Option<T>) -> Option<T> {
         let (git, head) = match &self.head {
             Ok(Some(head)) => head,
             Ok(None) => return widen(&self.gap, Gap::NoCommits),
             Err(unknown) => return widen(&self.gap, Gap::Failed(unknown.clone())),
         };
-        let key = CacheKey::of(&[head.as_bytes(), &postcard::to_stdvec(question).ok()?]);
-        if let Some(answer) = cache.get(key) {
-            return answer;
-        }
         let past = match self.past.get_or_init(|| Past::open(git, head)) {
             Ok(past) => past,
             Err(unknown) => return widen(&self.gap, Gap::Failed(unknown.clone())),
@@ -159,12 +197,26 @@ impl History {
         let inquiry = Inquiry { git, head, past, gap: Mutex::default() };
         let answer = work(&inquiry);
         match inquiry.gap.into_inner() {
-            None => cache.put(key, &answer),
+            None => {}
             Some(gap @ Gap::Failed(_)) => return widen(&self.gap, gap),
             Some(gap) => _ = widen::<()>(&self.gap, gap),
         }
         answer
     }
+}
+
+/// The cached answers, with those of `work` for the other questions.
+fn fill_in<Q, T: DeserializeOwned + Default>(
+    cache: &Cache,
+    questions: &[Q],
+    key: &impl Fn(&Q) -> CacheKey,
+    work: impl FnOnce(&[&Q]) -> Option<Vec<T>>,
+) -> Vec<T> {
+    let known: Vec<Option<T>> = questions.iter().map(|it| cache.get(key(it))).collect();
+    let open = questions.iter().zip(&known).filter(|(_, known)| known.is_none());
+    let open: Vec<_> = open.map(|(question, _)| question).collect();
+    let mut fresh = (!open.is_empty()).then(|| work(&open)).flatten().into_iter().flatten();
+    known.into_iter().map(|known| known.or_else(|| fresh.next()).unwrap_or_default()).collect()
 }
 
 /// Notes `gap`, and gives no answer.
@@ -183,7 +235,6 @@ impl Past {
             absence: OnceLock::new(),
             texts: Memo::default(),
             differences: Memo::default(),
-            words: Memo::default(),
         })
     }
 }
@@ -197,6 +248,43 @@ struct Inquiry<'a> {
 }
 
 impl Inquiry<'_> {
+    /// Caches an answer, unless something was missing on the way to it.
+    fn keep(&self, cache: &Cache, key: CacheKey, answer: &impl Serialize) {
+        if self.gap.lock().is_none() {
+            cache.put(key, answer);
+        }
+    }
+
+    /// As [`History::recall_each`], for a part of one question.
+    fn recall_each<Q, T: Serialize + DeserializeOwned + Default>(
+        &self,
+        cache: &Cache,
+        questions: &[Q],
+        key: impl Fn(&Q) -> CacheKey,
+        work: impl FnOnce(&[&Q]) -> Option<Vec<T>>,
+    ) -> Vec<T> {
+        fill_in(cache, questions, &key, |open| {
+            let answers = work(open)?;
+            open.iter().zip(&answers).for_each(|(it, answer)| self.keep(cache, key(it), answer));
+            Some(answers)
+        })
+    }
+
+    fn commit_count(&self) -> usize {
+        let count = self.found(self.past.timeline.count().map(Some)).unwrap_or(0);
+        // In a shallow clone, the count is no full answer.
+        self.commit(count);
+        count
+    }
+
+    /// The ages from `start` on, ever further apart: at least `density` while the distance doubles.
+    /// They are counted from the first commit, so a new commit only drops some.
+    fn samples(&self, start: usize, density: usize) -> Vec<usize> {
+        let count = self.commit_count();
+        let stride = |age: usize| 1_usize << ((age - start) / density).checked_ilog2().unwrap_or(0);
+        (start..count).filter(|&age| (count - 1 - age).is_multiple_of(stride(age))).collect()
+    }
+
     fn commit(&self, age: usize) -> Option<Commit> {
         self.found(self.past.timeline.get(age))
     }
@@ -231,10 +319,19 @@ impl Inquiry<'_> {
     }
 
     fn text_of(&self, id: &Arc<str>) -> Option<Arc<Source>> {
-        self.present(remember(&self.past.texts, Arc::clone(id), || {
+        self.present(self.read(id))
+    }
+
+    /// For a file that is only compared with others, where one fewer leaves a verdict standing.
+    fn text_if_present(&self, id: &Arc<str>) -> Option<Arc<Source>> {
+        self.read(id).ok()
+    }
+
+    fn read(&self, id: &Arc<str>) -> Result<Arc<Source>, Absent> {
+        remember(&self.past.texts, Arc::clone(id), || {
             let bytes = self.past.objects.content(id, limits::CONTEXT)?;
             Ok(Arc::new(bytes.and_then(Source::decode).unwrap_or_default()))
-        }))
+        })
     }
 
     /// The files below `folder` at `age` that are gone or different at `other`.
@@ -247,73 +344,6 @@ impl Inquiry<'_> {
         });
         self.present(found).unwrap_or_default()
     }
-
-    /// The age since which the document has held the name, and the document's path by age.
-    /// `None` when the mention is not committed yet.
-    fn birth(&self, mention: Mention<'_>) -> Option<Birth> {
-        let holds = |age, path: &str| {
-            self.text(age, path).is_some_and(|source| source.text().contains(mention.name))
-        };
-        let mut spells = Vec::new();
-        let mut next = holds(0, mention.document).then(|| (0, mention.document.to_owned()));
-        while let Some((start, path)) = next.take() {
-            // Probes fall on powers of two, so that questions share them.
-            let mut far = (start + 1_usize).next_power_of_two();
-            while holds(far, &path) {
-                far *= 2;
-            }
-            let age = first_true(start.max(far / 2), far, |age| !holds(age, &path)) - 1;
-            if spells.len() < MAX_RENAMES && self.text(age + 1, &path).is_none_or(is_link_text) {
-                next = self.earlier_home(age, mention).map(|path| (age + 1, path));
-            }
-            spells.push((age, path));
-        }
-        Some(Birth { age: spells.last()?.0, spells })
-    }
-
-    /// The document that the commit at `age` took the line from.
-    fn earlier_home(&self, age: usize, mention: Mention<'_>) -> Option<String> {
-        let changed = self.differences(age + 1, age, "");
-        let mut documents = changed.iter().filter(|(path, ..)| {
-            crate::parse::markdown::is_markdown(path) || path.ends_with("rules")
-        });
-        let has_line =
-            |id| self.text_of(id).is_some_and(|source| source.text().contains(mention.line));
-        documents.find(|(_, id, _)| has_line(id)).map(|(path, ..)| path.clone())
-    }
-
-    /// Completes the story of something that `is_there` at `age`.
-    fn removal(
-        &self,
-        mention: Mention<'_>,
-        birth: Option<&Birth>,
-        (age, path): (usize, &str),
-        is_there: impl Fn(usize) -> bool,
-    ) -> (usize, Removal) {
-        let last_seen = if is_there(0) { 0 } else { first_true(0, age, is_there) };
-        let spell = birth.and_then(|birth| birth.spells.iter().find(|spell| spell.0 >= last_seen));
-        let document = spell.and_then(|(_, document)| self.text(last_seen, document));
-        let removal = Removal {
-            path: path.to_owned(),
-            commit: last_seen.checked_sub(1).and_then(|age| self.commit(age)),
-            moved_to: None,
-            is_plain_rename: false,
-            was_true: spell.is_some(),
-            line_is_older: document.is_some_and(|source| source.text().contains(mention.line)),
-        };
-        (last_seen, removal)
-    }
-}
-
-struct Birth {
-    age: usize,
-    /// The document's paths, newest first, each with the greatest age at which it held the name.
-    spells: Vec<(usize, String)>,
-}
-
-/// A symlink's target, which git stores as the content of a file.
-fn is_link_text(source: Arc<Source>) -> bool {
-    !source.text().contains(['\n', ' '])
 }
 
 /// Where `holds` turns true, given that it is false at `low` and true at `high`.

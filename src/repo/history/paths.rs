@@ -1,16 +1,14 @@
-//! Whether a path once existed, and where it went.
+//! How a path left the repository, and where it went.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-
-use super::{Birth, Difference, History, Inquiry, MAX_RENAMES, Mention, Removal};
+use super::{Difference, Inquiry, MAX_RENAMES, Mention, Removal};
 use crate::repo::Repo;
 use crate::repo::renames::{self, Sketch};
 use crate::source::path;
 
-/// How many commits before a mention are probed for what was already gone when it was written.
-const EARLIER_PROBES: [usize; 7] = [1, 8, 32, 128, 512, 1024, 2048];
+/// How many lost paths are tried for one mention.
+const MAX_MEANINGS: usize = 4;
 /// How many files of a folder vote on where it went.
 const MAX_VOTERS: usize = 20;
 /// How many added files are compared with a deleted one.
@@ -20,98 +18,37 @@ const PLAIN_SIMILARITY: usize = 90;
 /// A file that is no longer than this may be blank.
 const BLANK_LEN: u64 = 16;
 
-#[derive(Serialize)]
-pub(crate) enum Sought<'a> {
-    /// One of these paths, while the document named it or, with `or_earlier`, before that.
-    Exactly { paths: &'a [String], or_earlier: bool },
-    /// A path below `folder` that ends in one of `tails`, when the document first named it.
-    Ending { tails: &'a [String], folder: &'a str },
-}
-
 impl Repo<'_> {
-    /// How the repository lost the sought path, if it had it.
+    /// How the repository lost one of `paths`: the first that it had while the text named it, else
+    /// the first that it ever had.
     pub(crate) fn path_removal(
         &self,
         mention: Mention<'_>,
-        sought: &Sought<'_>,
+        paths: &[impl AsRef<str>],
     ) -> Option<Removal> {
-        self.history().path_removal(self, mention, sought)
-    }
-}
-
-impl History {
-    fn path_removal(
-        &self,
-        repo: &Repo<'_>,
-        mention: Mention<'_>,
-        sought: &Sought<'_>,
-    ) -> Option<Removal> {
-        match *sought {
-            Sought::Exactly { paths, or_earlier } => {
-                self.ask(repo.cache, &("path", mention, sought), |inquiry| {
-                    let birth = inquiry.birth(mention);
-                    let born = birth.as_ref().map_or(0, |birth| birth.age);
-                    let powers =
-                        std::iter::successors(born.checked_ilog2(), |power| power.checked_sub(2));
-                    let earlier =
-                        EARLIER_PROBES.iter().filter(|_| or_earlier).map(|step| born + step);
-                    let mut ages =
-                        [0, born].into_iter().chain(powers.map(|power| 1 << power)).chain(earlier);
-                    let (age, path) = ages.find_map(|age| {
-                        Some((age, paths.iter().find(|path| inquiry.find(age, path).is_some())?))
-                    })?;
-                    Some(inquiry.path_removal(mention, birth.as_ref(), age, path))
-                })
-            }
-            Sought::Ending { tails, folder } => {
-                let lost = self.ask(repo.cache, &("endings", mention, sought), |inquiry| {
-                    let born = inquiry.birth(mention).map_or(0, |birth| birth.age);
-                    Some(inquiry.lost_endings(born, tails, folder))
-                })?;
-                let (path, _) = self.first(lost, |(path, is_folder)| {
-                    Ok(!match is_folder {
-                        true => repo.folder_role(path)?.is_fixture_or_vendored(),
-                        false => repo.is_fixture_or_vendored(path)?,
-                    })
-                })?;
-                self.ask(repo.cache, &("ending", mention, &path), |inquiry| {
-                    let birth = inquiry.birth(mention);
-                    let born = birth.as_ref().map_or(0, |birth| birth.age);
-                    Some(inquiry.path_removal(mention, birth.as_ref(), born, &path))
-                })
+        let (history, lost) = (self.history(), self.lost_paths());
+        let sightings =
+            paths.iter().map(AsRef::as_ref).filter_map(|it| Some((lost.age_of(it)?, it)));
+        let mut earlier = None;
+        for (age, path) in sightings.take(MAX_MEANINGS) {
+            let removal = history.ask(self.cache, &("path", mention, age, path), |inquiry| {
+                let is_there = |age| inquiry.find(age, path).is_some();
+                let birth = inquiry.birth(mention);
+                let (last_seen, removal) =
+                    inquiry.removal(mention, birth.as_ref(), (age, path), is_there);
+                let (moved_to, is_plain) = inquiry.follow(last_seen, path).unzip();
+                Some(Removal { moved_to, is_plain_rename: is_plain == Some(true), ..removal })
+            });
+            match removal {
+                Some(removal) if removal.was_true => return Some(removal),
+                removal => earlier = earlier.or(removal),
             }
         }
+        earlier
     }
 }
 
 impl Inquiry<'_> {
-    fn path_removal(
-        &self,
-        mention: Mention<'_>,
-        birth: Option<&Birth>,
-        age: usize,
-        path: &str,
-    ) -> Removal {
-        let is_there = |age| self.find(age, path).is_some();
-        let (last_seen, removal) = self.removal(mention, birth, (age, path), is_there);
-        let (moved_to, is_plain) = self.follow(last_seen, path).unzip();
-        Removal { moved_to, is_plain_rename: is_plain == Some(true), ..removal }
-    }
-
-    /// The paths at `age` that end in one of `tails` and are gone, each with whether it is a folder.
-    fn lost_endings(&self, age: usize, tails: &[String], folder: &str) -> Vec<(String, bool)> {
-        let (differences, mut seen) = (self.differences(age, 0, folder), HashSet::new());
-        let gone = differences.iter().filter(|(_, _, is_gone)| *is_gone);
-        let names = gone.flat_map(|(file, ..)| {
-            std::iter::once((&**file, false)).chain(path::ancestors(file).map(|name| (name, true)))
-        });
-        names
-            .filter(|(name, _)| tails.iter().any(|tail| path::ends_with(name, tail)))
-            .filter(|&(name, _)| seen.insert(name) && self.find(0, name).is_none())
-            .map(|(name, is_folder)| (name.to_owned(), is_folder))
-            .collect()
-    }
-
     /// The head's path for what was last seen at `old`, and whether that was one plain rename.
     fn follow(&self, mut last_seen: usize, old: &str) -> Option<(String, bool)> {
         let mut current = old.to_owned();
@@ -167,7 +104,7 @@ impl Inquiry<'_> {
     }
 
     fn is_blank(&self, id: &str) -> bool {
-        let content = self.present(self.past.objects.content(id, BLANK_LEN)).flatten();
+        let content = self.past.objects.content(id, BLANK_LEN).ok().flatten();
         content.is_some_and(|bytes| bytes.trim_ascii().is_empty())
     }
 
@@ -175,7 +112,7 @@ impl Inquiry<'_> {
     fn sketches<'a>(&self, files: &[&'a Difference], others: &[&Difference]) -> Vec<Sketch<'a>> {
         let sketch = |(path, id, _): &'a Difference| {
             let is_unique = !others.is_empty() && others.iter().all(|other| other.1 != *id);
-            match is_unique.then(|| self.text_of(id)).flatten() {
+            match is_unique.then(|| self.text_if_present(id)).flatten() {
                 Some(source) if !source.text().is_empty() => Sketch::new(path, source.text()),
                 _ => Sketch::of_features(path, [id]),
             }

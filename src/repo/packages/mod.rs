@@ -10,6 +10,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 pub(crate) mod toolchain;
+pub(crate) mod versions;
 mod workspace;
 
 pub(crate) use self::file::ManifestFile;

@@ -59,7 +59,7 @@ pub(super) fn of_file(file: &str) -> Option<RoleKind> {
     is_test.then_some(Test)
 }
 
-pub(in crate::repo) fn is_source_code(file: &str) -> bool {
+pub(crate) fn is_source_code(file: &str) -> bool {
     use Language::{Css, Html, Json, Markdown, Yaml};
     let language = grammar::language_of(file);
     language.is_some_and(|language| !matches!(language, Css | Html | Json | Markdown | Yaml))

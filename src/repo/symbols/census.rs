@@ -1,12 +1,14 @@
 //! Which of some names the code still has, in one pass over all of it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::definition::{Definition, DefinitionKind};
-use super::words::{digest, each_word};
+use super::usage::{Sieve, Usage};
+use super::words::digest;
 use crate::parse::markdown;
 use crate::repo::role::is_source_code;
 use crate::repo::{Answer, Repo, Unknown};
@@ -18,64 +20,122 @@ use crate::tree::{Entry, Kind, ReadError, Tree, ensure_text, limits};
 const GROUPS: u64 = 64;
 
 /// What the code has of some wanted names.
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Census {
-    pub(crate) present: BTreeSet<String>,
-    /// By absent name: the defined names that only add words inside it, each with its file.
-    pub(crate) longer: BTreeMap<String, BTreeSet<(String, String)>>,
-}
-
-/// A census of words, defined or not, and the first file that it misses.
 #[derive(Default)]
-struct Tally {
-    census: Census,
-    unread: Option<Unknown>,
+pub(crate) struct Census {
+    /// Outside comments.
+    pub(crate) present: HashSet<String>,
+    /// The source files whose lines appear to define each name, or have it as a whole string.
+    pub(crate) homes: HashMap<String, Vec<String>>,
+    /// By absent name: the code's names that differ only in letter case or in words inside,
+    /// each with its file.
+    pub(crate) near: BTreeMap<String, BTreeSet<(String, String)>>,
 }
 
-impl Repo<'_> {
+/// What one file has. A name is given by its place among the wanted ones.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct Tally {
+    usages: Vec<(usize, Usage)>,
+    near: BTreeSet<(usize, String)>,
+}
+
+/// The searched files of each group, by their places in the tree, with the group's stamp.
+struct Searched {
+    groups: Vec<(Vec<usize>, Option<[u8; 32]>)>,
+    unplaced: Option<Unknown>,
+}
+
+impl<'a> Repo<'a> {
     /// Unknown if a name is absent while some file, which may hold it, cannot be read.
     pub(crate) fn census(&self, wanted: &BTreeSet<&str>) -> Answer<Census> {
-        let (mut searched, mut unplaced) = (Vec::new(), None);
-        for entry in self.tree.entries().iter().filter(|entry| is_searched(entry)) {
-            match self.is_fixture_or_vendored(&entry.path) {
-                Ok(true) => {}
-                Ok(false) => searched.push(entry),
-                Err(unknown) => unplaced = unplaced.or(Some(unknown)),
+        let names = &Vec::from_iter(wanted.iter().copied())[..];
+        let sieve = Sieve::new(names);
+        let (tallies, unread) = self.search_code(("census", &names.join(" ")), |entry| {
+            let (is_code, mut near) = (is_source_code(&entry.path), BTreeSet::new());
+            let bytes = searched_bytes(self.tree, entry)?;
+            let mut usages = sieve.usages(&bytes, |name, word| {
+                if is_code && is_near(names[name], word) {
+                    near.insert((name, word.to_owned()));
+                }
+            });
+            // A module is named by its file.
+            let in_path = sieve.usages(entry.path.as_bytes(), |_, _| {});
+            usages.extend(in_path.into_iter().map(|(name, _)| (name, Usage::Use)));
+            Ok(Tally { usages, near })
+        });
+        let (mut census, mut is_present) = (Census::default(), vec![false; names.len()]);
+        for (entry, tally) in &tallies {
+            for &(name, usage) in &tally.usages {
+                is_present[name] = true;
+                if usage != Usage::Use && is_source_code(&entry.path) {
+                    let homes = census.homes.entry(names[name].to_owned()).or_default();
+                    homes.push(entry.path.to_string());
+                }
             }
         }
-        let finder = Finder::new(wanted);
-        let tallies =
-            groups(searched).into_par_iter().map(|(_, entries)| self.tally(&finder, &entries));
-        let Tally { mut census, unread } = tallies.reduce(Tally::default, Tally::merge);
-        if let Some(unknown) = unplaced.or(unread).filter(|_| census.present.len() < wanted.len()) {
+        let present = names.iter().zip(&is_present).filter(|(_, is_present)| **is_present);
+        census.present = present.map(|(name, _)| (*name).to_owned()).collect();
+        if let Some(unknown) = unread.filter(|_| census.present.len() < names.len()) {
             return Err(unknown);
         }
-        census.longer.retain(|name, _| !census.present.contains(name));
-        for longer in census.longer.values_mut() {
-            let defined = std::mem::take(longer)
-                .into_par_iter()
-                .map(|(word, file)| Ok(self.has_own_item(&file, &word)?.then_some((word, file))));
-            *longer = defined.filter_map(Result::transpose).collect::<Answer<_>>()?;
+        for (entry, tally) in tallies {
+            for (name, word) in tally.near.into_iter().filter(|(name, _)| !is_present[*name]) {
+                let near = census.near.entry(names[name].to_owned()).or_default();
+                near.insert((word, entry.path.to_string()));
+            }
         }
         Ok(census)
     }
 
-    fn tally(&self, finder: &Finder<'_>, entries: &[&Entry]) -> Tally {
-        let stamp = self.cache.is_on().then(|| self.tree.stamp(entries));
-        let key =
-            stamp.map(|stamp| CacheKey::of(&[b"symbols", finder.question.as_bytes(), &stamp]));
-        if let Some(census) = key.and_then(|key| self.cache.get(key)) {
-            return Tally { census, unread: None };
-        }
-        let of_files = entries.par_iter().map(|entry| finder.in_file(self.tree, entry));
-        let tally = of_files.reduce(Tally::default, Tally::merge);
-        if let Some(key) = key.filter(|_| tally.unread.is_none()) {
-            self.cache.put(key, &tally.census);
-        }
-        tally
+    /// What `search` finds in each file of the repository's own that is no prose, and the first
+    /// file that could not be searched. `question` covers all else that `search` depends on.
+    pub(super) fn search_code<T: Serialize + DeserializeOwned + Default + PartialEq + Send>(
+        &self,
+        question: (&str, &str),
+        search: impl Fn(&Entry) -> Answer<T> + Sync,
+    ) -> (Vec<(&'a Entry, T)>, Option<Unknown>) {
+        let (searched, entries) = (self.memo(|| self.searched()), self.tree.entries());
+        let question = blake3::hash([question.0, question.1].join("\0").as_bytes());
+        let in_group = |(files, stamp): &(Vec<usize>, Option<[u8; 32]>)| {
+            let key = stamp.map(|stamp| CacheKey::of(&[question.as_bytes(), &stamp]));
+            let recalled: Option<Vec<(usize, T)>> = key.and_then(|key| self.cache.get(key));
+            let mut unread = None;
+            let found = recalled.unwrap_or_else(|| {
+                let answers: Vec<_> = files.par_iter().map(|&at| search(&entries[at])).collect();
+                unread = answers.iter().find_map(|answer| answer.as_ref().err().cloned());
+                let found = answers.into_iter().map(Result::unwrap_or_default).enumerate();
+                let found: Vec<_> = found.filter(|(_, found)| *found != T::default()).collect();
+                if let Some(key) = key.filter(|_| unread.is_none()) {
+                    self.cache.put(key, &found);
+                }
+                found
+            });
+            let found = found.into_iter().map(|(at, found)| (&entries[files[at]], found));
+            (found.collect::<Vec<_>>(), unread)
+        };
+        let (found, unread): (Vec<_>, Vec<_>) = searched.groups.par_iter().map(in_group).unzip();
+        let unread = searched.unplaced.clone().or(unread.into_iter().flatten().next());
+        (found.into_iter().flatten().collect(), unread)
     }
 
-    fn has_own_item(&self, file: &str, name: &str) -> Answer<bool> {
+    fn searched(&self) -> Searched {
+        let (mut groups, mut unplaced) = (BTreeMap::<_, Vec<_>>::new(), None);
+        let entries = self.tree.entries();
+        for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| is_searched(entry)) {
+            match self.is_fixture_or_vendored(&entry.path) {
+                Ok(true) => {}
+                Ok(false) => groups.entry(group_of(entry)).or_default().push(at),
+                Err(unknown) => unplaced = unplaced.or(Some(unknown)),
+            }
+        }
+        let stamped = |(_, files): (u64, Vec<usize>)| {
+            let members: Vec<_> = files.iter().map(|&at| &entries[at]).collect();
+            (files, self.cache.is_on().then(|| self.tree.stamp(&members)))
+        };
+        Searched { groups: groups.into_par_iter().map(stamped).collect(), unplaced }
+    }
+
+    /// Whether the file defines a function, a type, a module or a constant of this name.
+    pub(crate) fn has_own_item(&self, file: &str, name: &str) -> Answer<bool> {
         let is_meant = |found: &Definition| found.is_item() || found.kind == DefinitionKind::Module;
         match self.tree.get(file) {
             Some(entry) if self.holds_own_names(file)? => {
@@ -86,14 +146,8 @@ impl Repo<'_> {
     }
 }
 
-impl Tally {
-    fn merge(mut self, other: Self) -> Self {
-        self.census.present.extend(other.census.present);
-        for (name, longer) in other.census.longer {
-            self.census.longer.entry(name).or_default().extend(longer);
-        }
-        Self { unread: self.unread.or(other.unread), ..self }
-    }
+fn group_of(entry: &Entry) -> u64 {
+    digest(path::parent(&entry.path).as_bytes()) % GROUPS
 }
 
 /// The groups in which facts about all of `entries` are cached.
@@ -102,10 +156,7 @@ pub(in crate::repo) fn groups<'a>(
 ) -> BTreeMap<u64, Vec<&'a Entry>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for entry in entries {
-        groups
-            .entry(digest(path::parent(&entry.path).as_bytes()) % GROUPS)
-            .or_default()
-            .push(entry);
+        groups.entry(group_of(entry)).or_default().push(entry);
     }
     groups
 }
@@ -113,63 +164,16 @@ pub(in crate::repo) fn groups<'a>(
 fn is_searched(entry: &Entry) -> bool {
     let file = entry.path.as_str();
     let is_prose = markdown::is_markdown(file)
-        || path::extension(file) == Some("rst")
+        || matches!(path::extension(file), Some("rst" | "adoc"))
+        || matches!(path::file_name(file), "llms.txt" | "llms-full.txt")
         || matches!(path::file_name(file), ".cursorrules" | ".windsurfrules" | ".clinerules")
         || path::is_within(file, ".goldsweep");
     !is_prose && (entry.is_file() || (entry.kind == Kind::Sparse && is_source_code(file)))
 }
 
-/// The wanted names by their first and last bytes, which a longer form of a name keeps.
-struct Finder<'a> {
-    question: String,
-    by_ends: HashMap<u64, Vec<&'a str>>,
-    /// Rules out nearly every word before the map is asked.
-    sieve: Vec<bool>,
-}
-
-impl<'a> Finder<'a> {
-    fn new(wanted: &BTreeSet<&'a str>) -> Self {
-        let question = wanted.iter().copied().collect::<Vec<_>>().join(" ");
-        let mut finder = Self { question, by_ends: HashMap::new(), sieve: vec![false; 1 << 16] };
-        for name in wanted {
-            let ends = ends_of(name.as_bytes());
-            finder.sieve[(ends >> 48) as usize] = true;
-            finder.by_ends.entry(ends).or_default().push(name);
-        }
-        finder
-    }
-
-    fn in_file(&self, tree: &Tree, entry: &Entry) -> Tally {
-        let is_code = is_source_code(&entry.path);
-        let read = searched_bytes(tree, entry, is_code);
-        let mut census = Census::default();
-        // A module is named by its file.
-        for text in [entry.path.as_bytes(), read.as_deref().unwrap_or_default()] {
-            each_word(text, |word| {
-                let ends = ends_of(word);
-                let names = self.sieve[(ends >> 48) as usize].then(|| self.by_ends.get(&ends));
-                for &name in names.flatten().into_iter().flatten() {
-                    if name.as_bytes() == word {
-                        if !census.present.contains(name) {
-                            census.present.insert(name.to_owned());
-                        }
-                    } else if is_code
-                        && word.len() > name.len()
-                        && let Ok(word) = str::from_utf8(word)
-                        && adds_words(name, word)
-                    {
-                        let found = (word.to_owned(), entry.path.to_string());
-                        census.longer.entry(name.to_owned()).or_default().insert(found);
-                    }
-                }
-            });
-        }
-        Tally { census, unread: read.err() }
-    }
-}
-
 /// Empty for a file in which a name means nothing: a binary one, or a large one of data.
-fn searched_bytes(tree: &Tree, entry: &Entry, is_code: bool) -> Answer<Vec<u8>> {
+pub(super) fn searched_bytes(tree: &Tree, entry: &Entry) -> Answer<Vec<u8>> {
+    let is_code = is_source_code(&entry.path);
     let limit = if is_code { limits::SEARCHED_CODE } else { limits::SEARCHED_DATA };
     match tree.read(entry, limit).and_then(|bytes| ensure_text(&bytes).map(|()| bytes)) {
         // UTF-16 has to be decoded. Every other encoding spells names in ASCII.
@@ -184,13 +188,20 @@ fn searched_bytes(tree: &Tree, entry: &Entry, is_code: bool) -> Answer<Vec<u8>> 
     }
 }
 
-fn ends_of(word: &[u8]) -> u64 {
-    let ends = word.iter().take(3).chain(word.iter().rev().take(3));
-    ends.fold(0, |sum, &byte| sum << 8 | u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
-
-fn adds_words(short: &str, long: &str) -> bool {
-    let [short, long] = [short, long].map(|name| words::of_name(name).collect::<Vec<_>>());
+/// Whether `other` is `name` with other capitals, or with a word or two more inside.
+fn is_near(name: &str, other: &str) -> bool {
+    if other.len() <= name.len() {
+        let is_mixed = |text: &str| text.contains(char::is_lowercase);
+        return other.eq_ignore_ascii_case(name)
+            && other.as_bytes().first() == name.as_bytes().first()
+            && is_mixed(name) == is_mixed(other);
+    }
+    // Most are ruled out before their words are listed.
+    let mut letters = other.bytes();
+    if !name.bytes().all(|letter| letters.any(|known| known == letter)) {
+        return false;
+    }
+    let [short, long] = [name, other].map(|name| words::of_name(name).collect::<Vec<_>>());
     let mut rest = long.iter();
     (short.first(), short.last()) == (long.first(), long.last())
         && (1..=2).contains(&long.len().saturating_sub(short.len()))

@@ -7,10 +7,12 @@ mod census;
 mod constructs;
 mod definition;
 mod search;
+mod spelt;
 mod standing;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod usage;
 mod words;
 
 pub(crate) use self::census::Census;
@@ -20,5 +22,6 @@ pub(crate) use self::constructs::text_of;
 pub(crate) use self::definition::{Definition, DefinitionKind, Scope};
 pub(crate) use self::standing::Standing;
 pub(crate) use self::syntax::{Enclosing, enclosing, of_syntax};
+pub(super) use self::usage::{Sieve, Usage};
+pub(crate) use self::usage::{is_used_in, lines_using};
 pub(crate) use self::words::MIN_LEN;
-pub(super) use self::words::WordFilter;

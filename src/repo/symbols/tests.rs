@@ -1,7 +1,6 @@
 use std::time::{Duration, Instant};
 
 use super::definition::{Definition, DefinitionKind};
-use super::words::WordFilter;
 use super::{enclosing, of_syntax, words};
 use crate::parse::grammar::{self, Ast, Language};
 use crate::repo::Repo;
@@ -240,14 +239,6 @@ fn deep_nesting_needs_no_deep_stack() {
     let ast = parse(language, &text);
     assert_eq!(summary(&of_syntax(grammar::root_node(&ast), language, &text)), "f:Function");
     assert_eq!(enclosing(grammar::root_node(&ast), language, &text, &(start..start + 1)).len(), 1);
-}
-
-#[test]
-fn the_filter_never_loses_a_word() {
-    let names: Vec<_> = (0..500).map(|number| format!("name_{number}")).collect();
-    let filter = WordFilter::of(&names.join(" "));
-    assert!(names.iter().all(|name| filter.may_hold(name)));
-    assert!((0..500).filter(|number| filter.may_hold(&format!("other_{number}"))).count() < 100);
 }
 
 #[test]

@@ -7,10 +7,10 @@ use crate::source::words::{is_among, is_word_byte};
 /// Shorter names are too common to say anything.
 pub(crate) const MIN_LEN: usize = 6;
 /// How much of a line is read on either side of a word, since minified code has one line.
-const LINE_REACH: usize = 300;
+pub(super) const LINE_REACH: usize = 300;
 
-/// Visits each word of at least [`MIN_LEN`] bytes.
-pub(super) fn each_word(text: &[u8], mut visit: impl FnMut(&[u8])) {
+/// Visits each word of at least [`MIN_LEN`] bytes, with its offset.
+pub(super) fn each_word(text: &[u8], mut visit: impl FnMut(&[u8], usize)) {
     let mut start = 0;
     // Looking ahead by the shortest length skips most short words without reading them.
     while let Some(window) = text.get(start..start + MIN_LEN) {
@@ -20,7 +20,7 @@ pub(super) fn each_word(text: &[u8], mut visit: impl FnMut(&[u8])) {
         }
         let rest = text[start + MIN_LEN..].iter().take_while(|&&byte| is_word_byte(byte));
         let len = MIN_LEN + rest.count();
-        visit(&text[start..start + len]);
+        visit(&text[start..start + len], start);
         start += len + 1;
     }
 }
@@ -29,30 +29,6 @@ pub(super) fn digest(word: &[u8]) -> u64 {
     word.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
     })
-}
-
-/// A Bloom filter of a text's words, which is an eighth of its size.
-pub(in crate::repo) struct WordFilter(Box<[u64]>);
-
-impl WordFilter {
-    pub(in crate::repo) fn of(text: &str) -> Self {
-        let mut filter = Self(vec![0; text.len() / 64 + 1].into());
-        each_word(text.as_bytes(), |word| {
-            let (index, bit) = filter.slot(word);
-            filter.0[index] |= bit;
-        });
-        filter
-    }
-
-    pub(in crate::repo) fn may_hold(&self, word: &str) -> bool {
-        let (index, bit) = self.slot(word.as_bytes());
-        word.len() < MIN_LEN || self.0[index] & bit != 0
-    }
-
-    fn slot(&self, word: &[u8]) -> (usize, u64) {
-        let hash = digest(word);
-        ((hash >> 32) as usize % self.0.len(), 1 << (hash % 64))
-    }
 }
 
 /// What a text appears to define.
@@ -72,7 +48,7 @@ pub(super) fn definitions_within(text: &str, span: Span) -> Vec<Definition> {
     found
 }
 
-fn definition_at(text: &str, name_span: Span) -> Option<Definition> {
+pub(super) fn definition_at(text: &str, name_span: Span) -> Option<Definition> {
     let reach = text.floor_char_boundary(name_span.start.saturating_sub(LINE_REACH));
     let before = text[reach..name_span.start].rsplit('\n').next()?;
     let reach = text.ceil_char_boundary(name_span.end + LINE_REACH);
@@ -90,6 +66,7 @@ fn definition_at(text: &str, name_span: Span) -> Option<Definition> {
         }
         Some(kind) => (kind, Scope::Module),
         None if lead.is_empty() => (member_kind(after)?, Scope::Member),
+        None if is_typed_method(lead, after) => (DefinitionKind::Function, Scope::Member),
         None => return None,
     };
     let span = name_span.start - lead.len()..name_span.end + after.len();
@@ -104,6 +81,16 @@ fn definition_at(text: &str, name_span: Span) -> Option<Definition> {
         span,
         name_span,
     })
+}
+
+/// `public static Result Name(`, as in Java and C#, or Ruby's `def self.name`.
+fn is_typed_method(lead: &str, after: &str) -> bool {
+    let modifier = lead.split(' ').next().unwrap_or_default();
+    lead == "def self."
+        || (is_among("public protected internal private static override", modifier)
+            && lead.ends_with(' ')
+            && !lead.contains(['=', '(', ':', '{'])
+            && after.starts_with('('))
 }
 
 fn introduced_by(keyword: &str) -> Option<DefinitionKind> {

@@ -1,0 +1,46 @@
+//! Which paths the product's code spells out. Those are files that it reads or makes as it runs.
+
+use std::collections::BTreeSet;
+
+use aho_corasick::AhoCorasick;
+
+use super::census::searched_bytes;
+use super::usage::{is_in_comment, line_around};
+use crate::repo::role::{self, RoleKind};
+use crate::repo::{Answer, Repo};
+use crate::source::words::is_word_byte;
+
+impl Repo<'_> {
+    /// Those of `paths` that begin a string, or follow a slash in one.
+    pub(crate) fn spelt_in_code<'p>(&self, paths: &BTreeSet<&'p str>) -> Answer<BTreeSet<&'p str>> {
+        let paths = Vec::from_iter(paths.iter().copied());
+        let finder = AhoCorasick::new(&paths).ok().filter(|_| !paths.is_empty());
+        let Some(finder) = finder else { return Ok(BTreeSet::new()) };
+        let (found, unread) = self.search_code(("paths", &paths.join("\n")), |entry| {
+            let mut spelt = BTreeSet::new();
+            if !role::may_hold_own_names(&entry.path) {
+                return Ok(spelt);
+            }
+            let text = searched_bytes(self.tree, entry)?;
+            for found in finder.find_overlapping_iter(&text) {
+                let line = line_around(&text, &found.range());
+                let (before, after) =
+                    (&text[line.start..found.start()], &text[found.end()..line.end]);
+                if before.last().is_some_and(|byte| b"\"'`/".contains(byte))
+                    && !after.first().is_some_and(|&byte| is_word_byte(byte) || byte == b'.')
+                    && !is_in_comment(before, after)
+                {
+                    spelt.insert(found.pattern().as_usize());
+                }
+            }
+            Ok(spelt)
+        });
+        let mut spelt = BTreeSet::new();
+        for (entry, places) in found {
+            if self.role(&entry.path)?.kind == RoleKind::Product {
+                spelt.extend(places.into_iter().map(|place| paths[place]));
+            }
+        }
+        unread.filter(|_| spelt.len() < paths.len()).map_or(Ok(spelt), Err)
+    }
+}
