@@ -98,8 +98,9 @@ def score(clone: Path, labels: Sequence[Label], args: argparse.Namespace) -> lis
         make_scratch(clone, tree)
         # In the order of history, each checkout changes least.
         for commit in filter(chosen.__contains__, commits):
-            own = [it for it in labels if it.commit == commit]
             check_out(tree, f"{commit}^")
+            # A symlink's target is no text.
+            own = [it for it in labels if it.commit == commit and not (tree / it.file).is_symlink()]
             paths = sorted({f"./{it.file}" for it in own}) if args.labelled_files else []
             findings = findings_of([*command, *paths], tree)
             results += [(it, outcome(it, findings, tree)) for it in own]

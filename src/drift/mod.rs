@@ -30,6 +30,7 @@ pub(crate) const CHECKS: &Builtins = &[
     ("docs-dead-link", |field| dead::in_docs(field, dead::link::run)),
     ("docs-dead-path", |field| dead::in_docs(field, dead::path::run)),
     ("docs-dead-symbol", |field| dead::in_docs(field, dead::symbol::run)),
+    ("docs-stale-version", |field| dead::in_docs(field, dead::version::run)),
     ("duplicate", duplicate::compile),
     ("front-matter", front_matter::compile),
     ("regression-case", regression_case::compile),

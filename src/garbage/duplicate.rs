@@ -172,21 +172,20 @@ fn hits_of(survey: &Survey<'_>, mut copies: Vec<Def>, earlier: &Earlier) -> Hits
         )
     });
 
-    let mut by_unit: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    copies
-        .iter()
-        .for_each(|&def| by_unit.entry(survey.unit(def.0).folder.clone()).or_default().push(def));
+    let shipped = shipped_together(survey, &copies);
     let forbids = |from: Def, to: Def| {
         from.0 != to.0 && (survey.context.forbids)(survey.path(from.0), survey.path(to.0))
     };
     let keeper = |own: &Vec<Def>| {
-        let is_allowed = |kept: &&Def| !own.iter().any(|&copy| forbids(copy, **kept));
+        let is_allowed = |kept: &&Def| {
+            own.iter().all(|&copy| !forbids(copy, **kept) && survey.may_reach(copy.0, kept.0))
+        };
         let mut best = own.iter().take(MAX_KEEPERS).filter(|it| !new.contains(it));
         let is_below = |kept: &&Def| !own.iter().any(|copy| survey.depends_on(kept.0, copy.0));
         let below = best.clone().find(|it| is_allowed(it) && is_below(it));
         *below.or_else(|| best.find(is_allowed)).unwrap_or(&own[0])
     };
-    let keepers: Vec<_> = by_unit.values().map(keeper).collect();
+    let keepers: Vec<_> = shipped.iter().map(keeper).collect();
     let is_offered = |def: &&Def| {
         !new.contains(def)
             && (survey.item(**def).reach == Reach::Public
@@ -206,13 +205,15 @@ fn hits_of(survey: &Survey<'_>, mut copies: Vec<Def>, earlier: &Earlier) -> Hits
             .collect::<Vec<_>>()
     };
     let mut hits = Hits::new();
-    for (own, &local) in by_unit.values().zip(&keepers) {
+    for (own, &local) in shipped.iter().zip(&keepers) {
         let kept = below(local).into_iter().find(|&it| below(it).is_empty()).unwrap_or(local);
         let is_finding = |copy: &&Def| {
             let squeezed = |def: Def| survey.item(def).name.replace('_', "").to_lowercase();
             **copy != kept && is_due(copy) && (copy.0 != kept.0 || survey.item(kept).size >= MIN_SIZE_IN_ONE_FILE)
                 && (survey.item(kept).size >= MIN_SIZE_RENAMED || squeezed(**copy) == squeezed(kept))
                 && !(forbids(**copy, kept) && forbids(kept, **copy))
+                && survey.may_reach(copy.0, kept.0)
+                && (copy.0 == kept.0 || !survey.is_script(copy.0) || !survey.is_script(kept.0))
                 // Two published names for one thing must both stay.
                 && !(survey.is_exposed(**copy) && squeezed(**copy) != squeezed(kept))
         };
@@ -220,6 +221,22 @@ fn hits_of(survey: &Survey<'_>, mut copies: Vec<Def>, earlier: &Earlier) -> Hits
         hits.extend(found.iter().map(|&copy| hit(survey, copy, kept, &found, &users)));
     }
     hits
+}
+
+/// Groups `copies`, in their order, by the code that they could be shared in.
+fn shipped_together(survey: &Survey<'_>, copies: &[Def]) -> Vec<Vec<Def>> {
+    let mut by_unit: BTreeMap<_, Vec<Vec<Def>>> = BTreeMap::new();
+    for &def in copies {
+        let groups = by_unit.entry(survey.unit(def.0).folder.clone()).or_default();
+        let is_joined = |group: &&mut Vec<Def>| {
+            survey.may_reach(def.0, group[0].0) || survey.may_reach(group[0].0, def.0)
+        };
+        match groups.iter_mut().find(is_joined) {
+            Some(group) => group.push(def),
+            None => groups.push(vec![def]),
+        }
+    }
+    by_unit.into_values().flatten().collect()
 }
 
 /// The copies that the change has added. One that it has only moved is not new.

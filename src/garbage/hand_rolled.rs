@@ -180,20 +180,23 @@ fn users_in_reach(
         let name = mentions::word(&survey.item(helper).name);
         let mut users = survey.users(helper).unwrap_or_default();
         users.retain(|&it| {
-            !survey.is_test(it)
+            survey.context.known(survey.repo().is_product_code(survey.path(it))) == Some(true)
                 && !survey.outline(it).passed_on.contains(&name)
                 && !survey.path(it).ends_with("__init__.py")
         });
         users.retain(|&it| names_plainly(survey, it, helper));
-        let holds_all =
-            |folder: &&str| users.iter().all(|&it| path::is_within(survey.path(it), folder));
+        // A stray user does not make a feature's helper everyone's.
+        let holds_most = |folder: &&str| {
+            let inside = users.iter().filter(|&&it| path::is_within(survey.path(it), folder));
+            inside.count() * 4 >= users.len() * 3
+        };
         Territory(
             users.len(),
-            path::ancestors(survey.path(home)).find(holds_all).unwrap_or_default().to_owned(),
+            path::ancestors(survey.path(home)).find(holds_most).unwrap_or_default().to_owned(),
         )
     });
-    let is_in_reach =
-        path::is_within(survey.path(file), &folder) || survey.imported_files(file).contains(&home);
+    let is_in_reach = path::is_within(survey.path(file), &folder) && survey.may_reach(file, home)
+        || survey.imported_files(file).contains(&home);
     let is_above = survey.depends_on(home, file);
     let is_forbidden =
         file != home && (survey.context.forbids)(survey.path(file), survey.path(home));

@@ -1,5 +1,8 @@
 //! The tests and the barrels that still name an orphan, and its repair.
 
+use lazy_regex::regex;
+
+use super::outline::Kind;
 use super::patch::{Patch, Refusable};
 use super::removal::Removal;
 use super::survey::{Def, Survey};
@@ -10,6 +13,9 @@ use crate::source::Span;
 
 /// The definition's own file, a few barrels, and its tests.
 pub(super) const MAX_HOLDERS: usize = 6;
+
+/// In tokens. A function of no more that calls other code of the repository does little else.
+const MAX_WRAPPER_SIZE: u32 = 24;
 
 /// What still names an orphan.
 #[derive(Default)]
@@ -41,6 +47,11 @@ impl Leftovers {
     pub(super) fn repair(&self, survey: &Survey<'_>, def: Def) -> Refusable<Repair> {
         let (name, mut removal, mut patch) =
             (&*survey.item(def).name, Removal::new(survey), Patch::new(survey));
+        if self.tests.iter().any(|(_, spans)| !spans.is_empty())
+            && let Some(callee) = wrapped_by(survey, def)
+        {
+            return Err(format!("it only wraps `{callee}`, to which its tests should move"));
+        }
         removal.take(def);
         for (file, spans) in &self.tests {
             match &spans[..] {
@@ -78,6 +89,31 @@ impl Leftovers {
         }
         removal.finish(patch, def.0)
     }
+}
+
+/// The function with other users whose work `def` merely hands on.
+fn wrapped_by(survey: &Survey<'_>, def: Def) -> Option<String> {
+    let (file, item, detail) = (def.0, survey.item(def), survey.detail(def.0)?);
+    let source = survey.source(file);
+    let code = source.slice(item.name_span().end..item.span.end);
+    let is_wrapper = item.kind == Kind::Function && item.size <= MAX_WRAPPER_SIZE;
+    let mut called = regex!(r"(\w+)\(").captures_iter(if is_wrapper { code } else { "" });
+    called.find_map(|call| {
+        let name = call.get(1)?.as_str();
+        let holders = survey.holders(name, usize::MAX)?;
+        let home = holders.iter().find_map(|&it| survey.def_named(it, name))?;
+        let is_in_use = |&it: &FileId| {
+            let is_use = |at: usize| {
+                let is_own = it == file && (item.span.contains(&at) || detail.is_in_import(at));
+                !is_own && !(it == home.0 && survey.item(home).span.contains(&at))
+            };
+            !survey.is_test(it) && mentions::places(survey.source(it).text(), name).any(is_use)
+        };
+        (home != def
+            && survey.family(home.0) == survey.family(file)
+            && holders.iter().any(is_in_use))
+        .then(|| name.to_owned())
+    })
 }
 
 /// A test file may have helpers that the other tests of its package use.

@@ -16,6 +16,7 @@ mod orphan;
 mod outline;
 mod own_tests;
 mod packages;
+mod parts;
 mod patch;
 mod pattern;
 mod removal;

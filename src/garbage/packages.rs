@@ -114,6 +114,11 @@ impl Survey<'_> {
             || self.family(file) == Some(Family::Rust) && is_among(SYSTEMS, folder)
     }
 
+    /// Whether the file is a JavaScript or Python program that nothing imports.
+    pub(super) fn is_script(&self, file: FileId) -> bool {
+        self.outline(file).is_program && !self.is_imported(file)
+    }
+
     /// Whether the file is a script that is meant to run by itself.
     pub(super) fn stands_alone(&self, file: FileId) -> bool {
         match self.family(file) {

@@ -89,10 +89,12 @@ fn foreign_role(repo: &Repo<'_>, role: &Role) -> Answer<Option<FileRole>> {
     Ok((is_test_data || setting.is_fixture_or_vendored()).then_some(setting))
 }
 
-/// The role of a file in a skill's folder, if it lies among that skill's fixtures or vendored code.
+/// The role of a file in a skill's folder, if it lies among that skill's test data or vendored code.
 fn foreign_role_in_skill(repo: &Repo<'_>, file: &str, skill: &str) -> Answer<Option<FileRole>> {
     let of_skill = repo.role(skill)?;
-    Ok(if_fixture_or_vendored(repo.role(file)?).filter(|role| role.source != of_skill.source))
+    let is_eval = |role: &FileRole| role.kind == RoleKind::Test && markdown::is_markdown(file);
+    let role = Some(repo.role(file)?).filter(|role| role.is_fixture_or_vendored() || is_eval(role));
+    Ok(role.filter(|role| role.source != of_skill.source))
 }
 
 fn by_name<'a>(tree: &'a Tree, configured: &Globs, max_size: u64) -> Candidates<'a> {

@@ -4,7 +4,7 @@ use super::ban;
 use super::text::Wording;
 
 const PAST: &str = "removed|deleted|dropped|gone|renamed|replaced|replaces|formerly|former|previously|used to|\
-    legacy|old|older|deprecated|obsolete|was|were|migrated|migrating|moved|retired|superseded|originally|\
+    legacy|old|older|earlier|historical|previous|deprecated|obsolete|was|were|migrated|migrating|moved|retired|superseded|originally|\
     no longer|anymore|not exist|doesn't exist|don't exist|there is no|there's no|reintroduce|recreate|ported|extracted|copied from|adapted";
 /// A sentence that opens with one of these reports on work done.
 const DONE: &str = "added|implemented|introduced|fixed|updated|changed|refactored";

@@ -24,7 +24,7 @@ pub(crate) fn says_kept_apart(comment: &str) -> bool {
         | \b(?:duplicate[ds]?|copied|copy|inlined?|mirror(?:s|ed)?|kept\ (?:local|separate|here))\b
             [[:ascii:]]{0,120}?
             \b(?:to\ avoid|avoids|on\ purpose|intentionally|deliberately|rather\ than\ import
-                |cannot\ import|can't\ import|circular|cycle)",
+                |cannot\ import|can't\ import|circular|cycle|stand-?alone|self-contained|independent)",
         comment
     )
 }
@@ -41,6 +41,7 @@ mod tests {
             ("Keeps the newest rows.", false, false),
             ("Duplicated here to avoid an import cycle.", false, true),
             ("An intentional copy of the parser's.", false, true),
+            ("Inlined, so that the hook stays standalone.", false, true),
             ("Returns a copy of the list.", false, false),
             ("Mirrors the one in the client.", false, false),
         ] {

@@ -14,6 +14,8 @@ const RECORD_WORDS: &str = "adr adrs analysis archive archived audit changelog c
     deprecated handoff investigation migrating migration migrations plan plans postmortem prd prds proposal prp prps \
     retrospective rfc rfcs roadmap summary upgrade upgrading versioned";
 
+const RECORD_HEAD_LINES: usize = 12;
+
 /// Whether it stands for something that the reader is to fill in.
 pub(crate) fn is_placeholder(name: &str) -> bool {
     name.contains(['<', '>', '{', '}', '$', '%', '…'])
@@ -31,6 +33,24 @@ pub(crate) fn is_record_of_the_past(path: &str) -> bool {
             r"(?i-u)20\d\d[-_]?[01]\d[-_]?[0-3]\d|release[-_]notes|whats[-_]?new|(?:^|/)(?:v|version-)?\d+\.[\dx]+[\d.]*(?:/|\.md)|docs/v\d+/",
             path
         )
+}
+
+/// Whether a document opens as a design, a review or a report does: with fields that date it.
+pub(crate) fn opens_as_a_record(text: &str) -> bool {
+    let field = |line: &&str| {
+        regex_is_match!(
+            r"(?i-u)^[-*>| ]*(?:status|created|date|authors?|pr|pull request|issue|ticket)\** ?[:|]",
+            line
+        )
+    };
+    let is_closed = |line: &&str| {
+        regex_is_match!(
+            r"(?i)status\W+(?:resolved|done|completed?|implemented|superseded|proposed|draft)\b",
+            line
+        )
+    };
+    let fields: Vec<_> = text.lines().take(RECORD_HEAD_LINES).filter(field).collect();
+    fields.len() >= 2 || fields.iter().any(is_closed)
 }
 
 /// Whether a heading opens such a record.

@@ -68,6 +68,10 @@ fn records_of_the_past_and_foreign_texts_are_not_read() {
         ("notes/2025-01-02-cart.md", "", 0),
         ("tests/fixtures/guide.md", "", 0),
         ("docs/guide.md", "## 1.2.0\n\n", 0),
+        ("docs/guide.md", "# Cart\n\n**Author**: the bot\n**Created**: in May\n\n", 0),
+        ("docs/guide.md", "Status: Resolved\n\n", 0),
+        ("docs/guide.md", "Status: stable\n\n", 1),
+        (".claude/skills/cart/evals/input.md", "", 0),
         ("docs/guide.md", "It was extracted from ", 0),
     ] {
         let before =
@@ -170,4 +174,38 @@ fn a_rule_s_advice_goes_stale() {
         let found = project.check(&["--select", "gc/stale-advice"]).findings();
         assert_eq!(found.len(), count, "{text}");
     }
+}
+
+#[test]
+fn more_kinds_of_claim_go_stale() {
+    let workspace = ("a/package.json", r#"{"name": "@shop/a"}"#);
+    let tree = "```\nshop\n├── Cart Layer\n│   ├── line_items.py\n│   └── kept.py\n```";
+    for (document, text, before, after) in [
+        ("README.md", "Requires Node.js 20+.", (".nvmrc", "20\n"), "22\n"),
+        ("README.md", "Use `@shop/old`.", ("old/package.json", r#"{"name": "@shop/old"}"#), ""),
+        ("site/content/a.md", "[b](@/b.md#setup)", ("site/content/b.md", "# Setup\n"), "# Start\n"),
+        ("AGENTS.md", tree, ("src/cart/line_items.py", "1\n"), ""),
+        ("AGENTS.md", "Keep `SHOP_BOT_SUMMARY`.", ("a.py", "A = '<SHOP_BOT_SUMMARY:x>'\n"), "1\n"),
+        (".claude/commands/test.md", "Follow TESTING.md.", ("TESTING.md", "1\n"), ""),
+    ] {
+        let project = changed(&[(document, text), before, workspace], &[(before.0, after)]);
+        assert_eq!(said(&project).len(), 1, "{text}");
+    }
+}
+
+#[test]
+fn a_log_keeps_no_name_alive_and_a_reworded_comment_knows() {
+    let before = [("README.md", "Call `loadUserCart`."), ("src/a.ts", CODE)];
+    let after = [("src/a.ts", "1\n"), ("issues.jsonl", "{\"title\": \"Drop loadUserCart\"}\n")];
+    assert_eq!(said(&changed(&before, &after)).len(), 1);
+    let before = [("src/b.ts", "// As `loadUserCart` does.\n"), ("src/a.ts", CODE)];
+    let after = [("src/a.ts", "1\n"), ("src/b.ts", "// `loadUserCart` dissolves here.\n")];
+    assert_eq!(said(&changed(&before, &after)), NONE);
+}
+
+#[test]
+fn a_hidden_folder_that_the_code_fills_may_hold_anything() {
+    let files = [("AGENTS.md", "Read `.shop/docs/brief.md`."), (".shop/docs/a.txt", "1")];
+    assert_eq!(said(&changed(&files, &[])).len(), 1);
+    assert_eq!(said(&changed(&files, &[("src/a.ts", "mkdir('.shop');\n")])), NONE);
 }

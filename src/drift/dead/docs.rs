@@ -13,7 +13,7 @@ use crate::guidance::Document;
 use crate::matcher::{CheckError, File, TreeContext};
 use crate::parse::markdown;
 use crate::parse::regions::Region;
-use crate::prose::names::is_record_of_the_past;
+use crate::prose::names::{is_record_of_the_past, opens_as_a_record};
 use crate::repo::role::RoleKind;
 use crate::source::{RelPath, path};
 use crate::tree::{Entry, limits};
@@ -65,6 +65,9 @@ fn load(tree_context: &TreeContext, entry: &Entry) -> Option<Document> {
         _ => false,
     };
     let source = (is_current && is_own).then(|| tree_context.source(entry))??;
+    if is_doc && opens_as_a_record(source.text()) {
+        return None;
+    }
     if source.text().len() as u64 > limits::CONTEXT {
         let message = "not checked for drift: history is not read for a file of this size";
         if is_doc {

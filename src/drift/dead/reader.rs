@@ -113,8 +113,10 @@ impl<'a> Reader<'a> {
         // Of a line that was edited since, the next sentence may tell.
         let is_said_later = || {
             let passage = at.passage.map(|index| &self.claims().passages[index]);
-            let runs =
-                passage.iter().filter(|it| it.shape == Shape::Prose).flat_map(|it| &it.plain);
+            let runs = passage
+                .iter()
+                .filter(|it| matches!(it.shape, Shape::Prose | Shape::Markup))
+                .flat_map(|it| &it.plain);
             let runs = runs.filter(|run| run.end > at.span.end).take(16);
             Cues::of(&[], &[], &runs.map(|run| self.text(run)).collect::<Vec<_>>()).is_past
         };

@@ -44,7 +44,10 @@ fn judge(reader: &Reader<'_>, at: &At, files: &[String]) -> Option<Hit> {
     let title = reader.text(&at.span);
     let sought = Some(letters(title)).filter(|sought| sought.len() > 3 && !files.is_empty())?;
     let has = |text: &str, is_it: &dyn Fn(&str) -> bool| {
-        let headings = text.lines().filter(|line| line.starts_with('#') || line.starts_with("**"));
+        let is_title = |line: &&str| {
+            line.starts_with('#') || line.trim_start_matches([' ', '-']).starts_with("**")
+        };
+        let headings = text.lines().filter(is_title);
         headings.map(letters).any(|heading| is_it(heading.trim_start_matches(char::is_numeric)))
     };
     let layer = reader.tree_context.ai_layer();

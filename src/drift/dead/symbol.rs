@@ -60,7 +60,9 @@ pub(in crate::drift) fn run(texts: &Texts<'_>) -> Hits {
             let case = Case { reader, claim, name: reader.text(&claim.at.span), census: &census };
             match absent.get(&(reader.document.path.as_str(), claim.at.span.start)) {
                 Some(Some((held, removal))) => case.lost(*held, removal),
-                Some(None) => kin::never_defined(reader, claim, &census),
+                Some(None) => {
+                    case.displaced().or_else(|| kin::never_defined(reader, claim, &census))
+                }
                 None => case.displaced(),
             }
         };
@@ -82,6 +84,8 @@ impl<'a> Case<'a> {
         let cues = reader.cues(&claim.at);
         let is_span = claim.setting == Setting::Span;
         let is_current = match removal.was_true {
+            // Whoever reworded a comment as the name went, or later, knew that it is gone.
+            true if reader.document.is_code() => removal.line_is_older,
             true => removal.line_is_older || !cues.is_absent || claim.setting == Setting::Sample,
             false => !reader.needs_proof && !cues.is_absent && held == Held::Item,
         };

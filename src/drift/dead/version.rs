@@ -48,6 +48,10 @@ pub(in crate::drift) fn run(texts: &Texts<'_>) -> Hits {
 
 fn claims(document: &Document) -> Vec<Claim> {
     let mut claims = Vec::new();
+    // A comment tells which version needs a workaround, and not which the project uses.
+    if document.is_code() {
+        return claims;
+    }
     for (index, passage) in document.claims().passages.iter().enumerate() {
         let text = &document.text()[passage.span.clone()];
         for version in versions(if matches!(passage.shape, Shape::Code(_)) { "" } else { text }) {

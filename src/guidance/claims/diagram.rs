@@ -65,14 +65,24 @@ pub(super) fn paths(text: &str, block: &Span, passage: usize) -> Vec<PathClaim> 
             continue;
         }
         open.retain(|(other, _)| *other < column);
-        let claim = read(Form::Diagram).filter(|claim| claim.at.span == span);
-        let claim = claim.and_then(|claim| match open.last() {
-            None => Some(claim),
-            Some((_, above)) => {
-                Some(PathClaim { path: format!("{}/{}", above.as_ref()?, claim.path), ..claim })
+        let mut claim = read(Form::Diagram).filter(|claim| claim.at.span == span);
+        match open.last() {
+            None => {}
+            Some((_, Some(above))) => {
+                claim = claim.map(|it| PathClaim { path: format!("{above}/{}", it.path), ..it });
             }
-        });
-        open.push((column, claim.as_ref().map(|claim| claim.path.clone())));
+            // Under a label, a file's name says nothing of its folder.
+            Some((_, None)) => {
+                let file = claim.take().filter(PathClaim::is_file_name);
+                found.extend(file.map(|it| PathClaim { form: Form::Loose, ..it }));
+            }
+        }
+        let is_label = !name.ends_with('/')
+            && name.starts_with(char::is_uppercase)
+            && rest[name.len()..]
+                .strip_prefix(' ')
+                .is_some_and(|it| it.starts_with(char::is_alphabetic));
+        open.push((column, claim.as_ref().filter(|_| !is_label).map(|claim| claim.path.clone())));
         found.extend(claim.map(|claim| {
             let is_plain = claim.is_folder || claim.is_file_name();
             let form = if is_plain { claim.form } else { Form::Loose };

@@ -95,6 +95,9 @@ fn addresses(text: &str) -> impl Iterator<Item = Link> {
 fn link(text: &str, whole: Span, target: &str) -> Option<Link> {
     // Cursor's own scheme for a path from the root.
     let target = target.strip_prefix("mdc:").unwrap_or(target);
+    // Zola's, for a page from the top of the content.
+    let is_from_content = target.starts_with("@/") && target.contains(".md");
+    let target = if is_from_content { &target[1..] } else { target };
     let (location, fragment) = target.split_once('#').unzip();
     let location = location.unwrap_or(target).split('?').next()?;
     let location = without_line_number(location);
@@ -112,7 +115,7 @@ fn link(text: &str, whole: Span, target: &str) -> Option<Link> {
     let path = decode(location);
     Some(Link {
         span: start.map_or(whole, |start| start..start + target.len()),
-        is_doubtful: is_placeholder(&path) || path.contains('*'),
+        is_doubtful: is_from_content || is_placeholder(&path) || path.contains('*'),
         repository: None,
         path,
         fragment: fragment.filter(|fragment| !fragment.is_empty()).map(decode),

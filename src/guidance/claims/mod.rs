@@ -34,6 +34,8 @@ pub(crate) struct Claims {
     pub(crate) paths: Vec<PathClaim>,
     /// What samples import from inside a package, such as `@scope/package/part`.
     pub(crate) subpaths: Vec<At>,
+    /// Code spans that are the name of a scoped package.
+    pub(crate) packages: Vec<At>,
     pub(crate) commands: Vec<Command>,
     pub(crate) tasks: Vec<Task>,
     pub(crate) symbols: Vec<SymbolClaim>,
@@ -114,6 +116,9 @@ impl Claims {
             if written.contains(' ') {
                 self.add_shell(text, span.clone(), index, false);
                 continue;
+            }
+            if lazy_regex::regex_is_match!(r"\A@[a-z0-9-]+/[a-z0-9-]+\z", written) {
+                self.packages.push(at.clone());
             }
             self.paths.extend(PathClaim::read(text, at, Form::Code));
             if !paths::has_known_extension(written) {

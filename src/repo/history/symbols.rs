@@ -274,7 +274,10 @@ impl Inquiry<'_> {
                 _ if found.is_item() || found.kind == DefinitionKind::Module => Some(Held::Item),
                 _ => Some(Held::Member),
             });
-            let held = ways.chain((usage == Usage::Literal).then_some(Held::Literal)).min()?;
+            // A long name in capitals is a marker or a variable, also inside a longer string.
+            let is_marker = !name.contains(char::is_lowercase) && name.matches('_').count() >= 2;
+            let is_literal = usage == Usage::Literal || (is_marker && definitions.is_empty());
+            let held = ways.chain(is_literal.then_some(Held::Literal)).min()?;
             Some(Home { held, age, path: path.to_owned() })
         };
         let mut homes: Vec<_> = ranked.into_iter().take(MAX_PARSED).filter_map(home).collect();

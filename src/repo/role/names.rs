@@ -22,7 +22,7 @@ pub(super) fn of_folder(name: &str) -> Option<RoleKind> {
         "examples" => Example,
         _ if words::is_among(FIXTURES, last_word) => Fixture,
         _ if words::is_among(TESTS, last_word) => Test,
-        _ if words::is_among(VENDORED, name) => Vendored,
+        _ if words::is_among(VENDORED, name.trim_start_matches('_')) => Vendored,
         _ if words::is_among(BUILT, name) => BuildOutput,
         _ => return None,
     })

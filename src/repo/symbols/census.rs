@@ -165,6 +165,8 @@ fn is_searched(entry: &Entry) -> bool {
     let file = entry.path.as_str();
     let is_prose = markdown::is_markdown(file)
         || matches!(path::extension(file), Some("rst" | "adoc"))
+        // Logs tell of what was.
+        || matches!(path::extension(file), Some("jsonl" | "ndjson" | "log"))
         || matches!(path::file_name(file), "llms.txt" | "llms-full.txt")
         || matches!(path::file_name(file), ".cursorrules" | ".windsurfrules" | ".clinerules")
         || path::is_within(file, ".goldsweep");

@@ -78,7 +78,10 @@ fn each_gives_the_result_of_the_clean_file() {
 fn a_non_breaking_space_in_front_matter_is_named_and_repaired() {
     let (project, text) = (Project::new(), "---\nname: demo\ndescription: Use it\n---\n");
     project.write(SKILL, text.replace(": Use", ":\u{a0}Use"));
-    project.check(&[]).exits(1).says("A non-breaking space follows `description:`");
+    project
+        .check(&["--fail-on", "warning"])
+        .exits(1)
+        .says("A non-breaking space follows `description:`");
     project.run(&["fix", "--review"]).exits(0);
     assert_eq!(project.read(SKILL), text);
 }

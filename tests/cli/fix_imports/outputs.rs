@@ -95,7 +95,8 @@ fn the_patches_of_diff_and_sweep_hold_it() {
 #[test]
 fn an_import_that_a_rule_forbids_is_no_repair() {
     let project = committed();
-    project.rule("layers", "message = 'm'\nfiles = ['a.ts']\n[text]\nregex = './log'");
+    project
+        .rule("layers", "message = 'a.ts must not log'\nfiles = ['a.ts']\n[text]\nregex = './log'");
     project.run(&["fix"]).exits(1).says("it would break `layers`");
     assert_eq!(
         [project.read("a.ts"), project.read("b.ts")],

@@ -192,6 +192,8 @@ fn what_only_looks_alike_is_no_copy() {
         "class A:\n    def run(self, a, b, c):\n        pass\n\n\ndef run(a, b, c):\n    pass\n";
     let in_trait = "impl fmt::Display for T {\n    fn fmt(&self, f: &mut Formatter) -> Result {\n        write!(f, \"{}\", self.0.trim().to_lowercase())\n    }\n}\n";
     let script = "import sys\n\n\ndef slug(a):\n    return a.strip().lower().replace(' ', '-')\n\n\nprint(slug(sys.argv[1]))\n";
+    let demo = format!("import lib\n{script}");
+    let module = "def slug(a):\n    return a.strip().lower().replace(' ', '-')\n";
     let route = SLUG.replace("function slug", "export function GET");
     let cases: &[Files<'_>] = &[
         &[("a.ts", &cached), ("b.ts", &cached)],
@@ -232,6 +234,9 @@ fn what_only_looks_alike_is_no_copy() {
         &[GO_MOD, ("a/a.go", &tagged), ("a/b.go", &tagged.replace("tagged", "!tagged"))],
         &[("p/__init__.py", ""), ("p/a.py", placeholder), ("p/b.py", placeholder)],
         &[("a.py", script), ("b.py", script)],
+        &[("a.py", &demo), ("b.py", &demo), ("lib.py", "A = 1\n")],
+        &[("p/__init__.py", ""), ("p/a.py", module), ("q/__init__.py", ""), ("q/a.py", module)],
+        &[("p/__init__.py", ""), ("p/a.py", module), ("p/_vendor/a.py", module)],
         &[CARGO, ("src/a.rs", in_trait), ("src/b.rs", in_trait)],
     ];
     for files in cases {
@@ -263,6 +268,19 @@ fn a_package_takes_the_helper_of_one_that_it_depends_on() {
         RULE,
         &[("app/a.ts", "import { slug } from \"lib\";\n\nexport const a = slug(\"A\");\n")],
     );
+}
+
+#[test]
+fn a_source_tree_takes_no_helper_from_one_that_it_never_imports() {
+    let project = project(&[("bench/run.ts", &format!("import \"../src/a\";\nexport {SLUG}"))]);
+    for name in ["a", "b", "c", "d"] {
+        project.write(&format!("src/{name}.ts"), "export const A = 1;\n");
+        project.write(&format!("bench/{name}.ts"), "import { slug } from \"./run\";\nslug(A);\n");
+    }
+    project.write("src/text.ts", SLUG).commit("Copy");
+    assert_eq!(flagged(&check(&project, RULE)), ["bench/run.ts"]);
+    project.write("bench/run.ts", format!("export {SLUG}"));
+    assert_eq!(check(&project, RULE).findings(), NONE);
 }
 
 #[test]

@@ -294,3 +294,12 @@ fn a_commit_whose_files_the_clone_lacks_costs_only_itself() {
         (vec!["src/lib.ts".to_owned()], vec!["limited-history".to_owned()])
     );
 }
+
+#[test]
+fn the_tests_of_a_wrapper_are_those_of_live_code_and_stay() {
+    let lib = "export function oldWay() {\n  return newWay(1);\n}\nexport function newWay() {}\n";
+    let test = "import { oldWay } from \"./lib\";\ntest(\"oldWay\", () => oldWay());\n";
+    let project = after(&[("src/lib.ts", lib), ("src/lib.test.ts", test), BEFORE], &[AFTER]);
+    let run = check(&project, RULE).says("it only wraps `newWay`");
+    assert!(run.json()["findings"][0]["repair"].is_null());
+}

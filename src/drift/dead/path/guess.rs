@@ -35,7 +35,7 @@ impl Case<'_> {
             let evidence =
                 vec![Evidence::new(format!("The others of its list are in `{folder}/`."))];
             let hit = Hit { evidence, ..self.hit(self.severity_of_a_guess(), message) };
-            return Some(Verdict { unless_spelt: self.runtime_name(false), ..Verdict::of(hit) });
+            return Some(Verdict { unless_spelt: self.maker_name(), ..Verdict::of(hit) });
         }
         let is_placed =
             claim.path.contains('/') || (claim.form == Form::Diagram && claim.below.is_some());
@@ -62,7 +62,14 @@ impl Case<'_> {
             return None;
         }
         let hit = Hit { evidence, ..self.hit(self.severity_of_a_guess(), message) };
-        Some(Verdict { unless_spelt: self.runtime_name(false), ..Verdict::of(hit) })
+        Some(Verdict { unless_spelt: self.maker_name(), ..Verdict::of(hit) })
+    }
+
+    /// A program that spells a hidden folder puts files of any name there.
+    fn maker_name(self) -> Option<String> {
+        let top = self.claim.path.split('/').next().filter(|_| self.claim.form != Form::Run);
+        let hidden = top.filter(|top| top.starts_with('.') && *top != "..");
+        hidden.map(str::to_owned).or_else(|| self.runtime_name(false))
     }
 
     fn is_plainly_claimed(self) -> bool {

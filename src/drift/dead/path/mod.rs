@@ -4,6 +4,7 @@ mod case;
 mod glob;
 mod guess;
 mod module;
+mod package;
 mod proof;
 mod subpath;
 
@@ -49,6 +50,7 @@ fn verdicts(reader: &Reader<'_>) -> Vec<Verdict> {
     let proven: HashSet<_> =
         verdicts.iter().filter(|it| !it.needs_company).filter_map(top).collect();
     verdicts.retain(|it| !it.needs_company || top(it).is_some_and(|top| proven.contains(&top)));
-    verdicts.extend(subpath::unexported(reader).into_iter().map(Verdict::of));
+    let of_packages = subpath::unexported(reader).into_iter().chain(package::lost(reader));
+    verdicts.extend(of_packages.map(Verdict::of));
     verdicts
 }

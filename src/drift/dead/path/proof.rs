@@ -4,6 +4,7 @@ use super::case::{Case, Targets, Verdict};
 use crate::drift::dead::evidence::path_evidence;
 use crate::drift::dead::rename;
 use crate::finding::Severity;
+use crate::guidance::Kind;
 use crate::guidance::claims::{Form, Shape};
 use crate::matcher::Hit;
 use crate::repo::history::{LostPaths, Removal};
@@ -175,7 +176,10 @@ impl Case<'_> {
         let Self { reader, claim } = self;
         let (cues, is_bare) = (reader.cues(&claim.at), !claim.path.contains('/'));
         let is_common = is_common(&claim.path);
-        let is_local = reader.is_local() || (self.is_beside(&removal.path) && !reader.is_foreign());
+        // A command is written for this repository, while a skill may have been installed.
+        let is_its_own = self.is_beside(&removal.path)
+            || (reader.document.kind() == Kind::Command && removal.was_there_first);
+        let is_local = reader.is_local() || (is_its_own && !reader.is_foreign());
         // "Do not add files like `x`" was written, or kept, when `x` went.
         if cues.is_absent && cues.is_example && !removal.line_is_older {
             return None;
@@ -218,7 +222,8 @@ impl Case<'_> {
         let is_worth_a_word = removal.was_true
             || (!reader.needs_proof
                 && !claim.is_placeholder
-                && !(is_common && start == Start::Anywhere)
+                && !(is_common
+                    && (start == Start::Anywhere || is_bare && claim.is_folder && !is_pinned))
                 && (claim.form != Form::Loose
                     || (start == Start::Exact && !is_bare && !claim.path.starts_with('.'))));
         (is_plain && is_worth_a_word).then_some(Severity::Warning)
