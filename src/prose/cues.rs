@@ -15,6 +15,8 @@ const EXAMPLE: &str =
 const UNSURE: &str = "if|unless|optional|optionally|might|could|would|exist|exists|missing|create|created|creating|\
     new|add a|add an|generated|output|outputs|planned|future|proposed|gitignored|\
     delete|temporary|local|locally|upstream|external|repo|repository|clone|installed|their|user's";
+const ELSEWHERE: &str =
+    "other repo|other repository|another repo|another repository|upstream|downstream|their";
 /// What is said, in the last words before a file's name, by one who makes it.
 const MAKING: &str = "create|creates|creating|write|writes|written|save|saves|saved|generate|generates|generated|\
     produce|produces|emit|emits|output|outputs";
@@ -31,7 +33,9 @@ pub(crate) struct Cues {
     pub(crate) is_example: bool,
     /// The reader or a program is to make it.
     pub(crate) is_made: bool,
-    /// Either of those, or it is optional, or lies elsewhere.
+    /// It may be another repository's.
+    pub(crate) is_elsewhere: bool,
+    /// It is an example, is to be made, is optional, or lies elsewhere.
     is_unsure: bool,
 }
 
@@ -49,7 +53,8 @@ impl Cues {
         let (is_past, is_example) = (is_report || all.has(PAST), all.has(EXAMPLE));
         let is_absent = is_past || disowns(&before);
         let is_unsure = is_example || is_made || all.has(UNSURE);
-        Self { is_past, is_absent, is_denied, is_example, is_made, is_unsure }
+        let is_elsewhere = all.has(ELSEWHERE);
+        Self { is_past, is_absent, is_denied, is_example, is_made, is_elsewhere, is_unsure }
     }
 
     /// For what a cross or the word "Before" marks as the way not to do it.

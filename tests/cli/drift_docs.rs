@@ -209,3 +209,34 @@ fn a_hidden_folder_that_the_code_fills_may_hold_anything() {
     assert_eq!(said(&changed(&files, &[])).len(), 1);
     assert_eq!(said(&changed(&files, &[("src/a.ts", "mkdir('.shop');\n")])), NONE);
 }
+
+#[test]
+fn a_move_is_repaired_before_it_is_committed() {
+    let project = staged("AGENTS.md");
+    project.check(&["--staged"]).says("`src/old/cart.ts` has moved to `src/new/cart.ts`");
+    project.run(&["fix"]);
+    assert!(
+        project.read("AGENTS.md").starts_with("See `src/new/cart.ts`, or [this](src/new/cart.ts).")
+    );
+}
+
+#[test]
+fn a_repaired_link_hides_no_path_and_another_repository_s_path_is_for_review() {
+    let moved = [("src/old/cart.ts", ""), ("src/new/cart.ts", CODE)];
+    let text =
+        "Open [it](src/old/cart.ts) at `src/old/cart.ts:12`.\n\nUpstream has `src/old/cart.ts`.\n";
+    let project = changed(&[("AGENTS.md", text), ("src/old/cart.ts", CODE)], &moved);
+    project.write("AGENTS.md", text.replacen("old", "new", 1)).run(&["fix"]);
+    assert!(project.read("AGENTS.md").ends_with("Upstream has `src/old/cart.ts`.\n"));
+    assert_eq!(said(&project).len(), 2);
+}
+
+#[test]
+fn a_heading_that_is_spelt_anew_loses_its_anchor() {
+    let before = [
+        ("README.md", "[a](guide.md#setup) [b](guide.md#a-b)"),
+        ("guide.md", "# Setup\n# A & B\n"),
+    ];
+    let project = changed(&before, &[("guide.md", "# Set up\n# A & B\n")]);
+    assert_eq!(said(&project), ["`guide.md` has no heading for `#setup`."]);
+}

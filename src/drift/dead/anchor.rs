@@ -25,7 +25,7 @@ pub(super) struct Anchors {
     misses: usize,
 }
 
-/// Renderers disagree on punctuation, and a reader finds the heading all the same.
+/// Renderers disagree on punctuation.
 pub(super) fn letters(text: &str) -> String {
     let text = percent_decode_str(text).decode_utf8_lossy().to_lowercase();
     text.replace(|c: char| !c.is_alphanumeric(), "")
@@ -54,13 +54,12 @@ impl Anchors {
             (!anchors::are_incomplete(source.text())).then(|| all.collect())
         });
         let (anchors, sought) = (anchors.as_ref()?, letters(fragment));
-        if anchors.contains_key(&sought) {
-            return None;
-        }
         let mut evidence = Vec::new();
         // The components of an MDX page may make anchors.
         let is_mdx = target.path.ends_with(".mdx");
-        if reader.needs_proof || link.is_doubtful || is_mdx {
+        if let Some(real) = anchors.get(&sought) {
+            evidence.push((real != fragment).then(|| respelt(reader, link, target, fragment))??);
+        } else if reader.needs_proof || link.is_doubtful || is_mdx {
             evidence.push(lost_anchor(reader, link, target, &sought)?);
         }
         self.misses += 1;
@@ -80,6 +79,16 @@ impl Anchors {
             ..Hit::at(link.span.clone())
         })
     }
+}
+
+/// The heading kept its letters, and lost the very anchor that the link has.
+fn respelt(reader: &Reader<'_>, link: &Link, target: &Entry, fragment: &str) -> Option<Evidence> {
+    let holds = |_: &str, text: &str| anchors::of(text).iter().any(|it| it == fragment);
+    let (at, files) = (reader.claims().at(&link.span), [target.path.to_string()]);
+    let is_gone = !holds("", reader.tree_context.source(target)?.text());
+    let removal =
+        is_gone.then(|| reader.lapse(&at, ("exact anchor", fragment), &files, &holds))??;
+    Some(name_evidence(&removal))
 }
 
 fn lost_anchor(reader: &Reader<'_>, link: &Link, target: &Entry, sought: &str) -> Option<Evidence> {

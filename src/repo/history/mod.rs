@@ -51,7 +51,7 @@ pub(crate) struct Removal {
     pub(crate) path: String,
     /// `None` when the head commit still has it.
     pub(crate) commit: Option<Commit>,
-    /// Its path, or its name, in the head commit.
+    /// Its path, or its name, today.
     pub(crate) moved_to: Option<String>,
     /// It got there in one step, all but unchanged, and nothing else could be its successor.
     pub(crate) is_plain_rename: bool,

@@ -6,6 +6,7 @@ use super::{Difference, Inquiry, MAX_RENAMES, Mention, Removal};
 use crate::repo::Repo;
 use crate::repo::renames::{self, Sketch};
 use crate::source::path;
+use crate::tree::limits;
 
 /// How many lost paths are tried for one mention.
 const MAX_MEANINGS: usize = 4;
@@ -39,6 +40,16 @@ impl Repo<'_> {
                 let (moved_to, is_plain) = inquiry.follow(last_seen, path).unzip();
                 Some(Removal { moved_to, is_plain_rename: is_plain == Some(true), ..removal })
             });
+            let removal = removal.map(|removal| {
+                let is_uncommitted = removal.commit.is_none() && age == 0;
+                let moved = is_uncommitted.then(|| history.inquire(|it| it.moved_in(self, path)));
+                match moved.flatten() {
+                    Some((new, is_plain_rename)) => {
+                        Removal { moved_to: Some(new), is_plain_rename, ..removal }
+                    }
+                    None => removal,
+                }
+            });
             match removal {
                 Some(removal) if removal.was_true => return Some(removal),
                 removal => earlier = earlier.or(removal),
@@ -49,6 +60,34 @@ impl Repo<'_> {
 }
 
 impl Inquiry<'_> {
+    /// Where the tree has what the head commit has at `old`, and whether by one plain rename.
+    fn moved_in(&self, repo: &Repo<'_>, old: &str) -> Option<(String, bool)> {
+        let lost = repo.lost_paths();
+        let below: Vec<_> = lost.files_below(old).filter(|it| lost.age_of(it) == Some(0)).collect();
+        let files = if below.is_empty() { vec![old] } else { below };
+        let mut texts =
+            files.iter().take(MAX_VOTERS).filter_map(|it| Some((*it, self.text(0, it)?)));
+        let (file, text) = texts.find(|(_, text)| !text.text().trim().is_empty())?;
+        let before = Sketch::new(file, text.text());
+        let paths = repo.tree.entries().iter().map(|entry| entry.path.as_str());
+        let related = paths.filter(|it| {
+            path::shared_tail(it, file) > 0
+                || (file == old && path::parent(it) == path::parent(old))
+        });
+        let added = related.filter(|it| self.find(0, it).is_none()).take(MAX_SUCCESSORS);
+        let similarity = |new| {
+            before.similarity(&Sketch::new(new, repo.tree.text_of(new, limits::CONTEXT).text()))
+        };
+        let mut alike: Vec<_> = added.map(|new| (similarity(new), new)).collect();
+        alike.retain(|(percent, _)| *percent >= renames::MIN_SIMILARITY);
+        let &(percent, new) = alike.iter().max()?;
+        let new = new.strip_suffix(&file[old.len()..])?;
+        let has_come = |it: &&&str| repo.tree.get(&format!("{new}{}", &it[old.len()..])).is_some();
+        let moved = files.iter().filter(has_come).count();
+        let is_plain = alike.len() == 1 && percent >= PLAIN_SIMILARITY && moved == files.len();
+        (moved * 2 > files.len()).then(|| (new.to_owned(), is_plain))
+    }
+
     /// The head's path for what was last seen at `old`, and whether that was one plain rename.
     fn follow(&self, mut last_seen: usize, old: &str) -> Option<(String, bool)> {
         let mut current = old.to_owned();

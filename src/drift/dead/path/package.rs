@@ -1,8 +1,8 @@
 //! Scoped packages that a text names, and that were the repository's own.
 
 use crate::drift::check::hit;
-use crate::drift::dead::Reader;
 use crate::drift::dead::evidence::name_evidence;
+use crate::drift::dead::reader::Reader;
 use crate::finding::Severity;
 use crate::guidance::claims::At;
 use crate::matcher::Hit;

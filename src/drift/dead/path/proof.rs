@@ -127,8 +127,12 @@ impl Case<'_> {
         let (mut severity, mut needs_company) = (Severity::Error, false);
         if !self.is_needed() {
             // Written since the move, and with the new name beside it, it is about the move.
+            // A link beside it may only have been repaired first.
+            let is_linked =
+                |new: &str| reader.mention(&claim.at.span).line.contains(&format!("{new})"));
             let names_both = !removal.line_is_older
                 && (spelling.iter())
+                    .filter(|(new, _)| !(removal.was_there_first && is_linked(new)))
                     .any(|(new, _)| rename::is_named_beside(reader.document, &claim.at.span, new));
             let has_gone_deeper = new.is_some_and(|new| namesakes.contains(&new));
             if names_both
@@ -155,6 +159,7 @@ impl Case<'_> {
             && start == Start::Exact
             && claim.below.is_none()
             && claim.form != Form::Loose
+            && !reader.cues(&claim.at).is_elsewhere
             && rename::keeps_its_name(removal);
         let repair = spelling.and_then(|(new, has_same_start)| {
             self.repair(new, Some(removal), is_exact && has_same_start)
