@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::Hits;
 use super::outline::{self, Kind, Outline, Reach};
 use super::survey::{Def, Survey};
+use super::{Hits, tokens};
 use crate::finding::{Edit, Evidence, Twin};
 use crate::matcher::{Hit, Identity};
 use crate::parse::embedded::Trees;
@@ -208,7 +208,7 @@ fn hits_of(survey: &Survey<'_>, mut copies: Vec<Def>, earlier: &Earlier) -> Hits
     for (own, &local) in shipped.iter().zip(&keepers) {
         let kept = below(local).into_iter().find(|&it| below(it).is_empty()).unwrap_or(local);
         let is_finding = |copy: &&Def| {
-            let squeezed = |def: Def| survey.item(def).name.replace('_', "").to_lowercase();
+            let squeezed = |def: Def| tokens::squeezed(&survey.item(def).name);
             **copy != kept && is_due(copy) && (copy.0 != kept.0 || survey.item(kept).size >= MIN_SIZE_IN_ONE_FILE)
                 && (survey.item(kept).size >= MIN_SIZE_RENAMED || squeezed(**copy) == squeezed(kept))
                 && !(forbids(**copy, kept) && forbids(kept, **copy))

@@ -87,7 +87,9 @@ impl Removal<'_> {
                         || is_it(it)
                 })
             });
-            let may_be_unused = !name.starts_with(char::is_lowercase)
+            // A trait is often named after its method, as `Context` and `Write` are.
+            let is_called = left.contains(&*format!(".{}(", name.to_lowercase()));
+            let may_be_unused = !(name.starts_with(char::is_lowercase) || is_called)
                 && binding.kind != BindingKind::Glob
                 && (binding.local.is_none() || !self.is_still_used(file, name, &(0..0)))
                 && if is_named { !is_known } else { may_serve && !lost.is_subset(&left) };

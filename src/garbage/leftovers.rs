@@ -44,7 +44,13 @@ impl Leftovers {
         Some(found)
     }
 
-    pub(super) fn repair(&self, survey: &Survey<'_>, def: Def) -> Refusable<Repair> {
+    /// `companions` are the other orphans that must go with it.
+    pub(super) fn repair(
+        &self,
+        survey: &Survey<'_>,
+        def: Def,
+        companions: &[Def],
+    ) -> Refusable<Repair> {
         let (name, mut removal, mut patch) =
             (&*survey.item(def).name, Removal::new(survey), Patch::new(survey));
         if self.tests.iter().any(|(_, spans)| !spans.is_empty())
@@ -53,6 +59,7 @@ impl Leftovers {
             return Err(format!("it only wraps `{callee}`, to which its tests should move"));
         }
         removal.take(def);
+        companions.iter().for_each(|&it| removal.take(it));
         for (file, spans) in &self.tests {
             match &spans[..] {
                 [only] if *only == (0..survey.source(*file).text().len()) => {

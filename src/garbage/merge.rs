@@ -4,10 +4,14 @@ use super::outline::Reach;
 use super::patch::{Patch, Refusable};
 use super::removal::Removal;
 use super::survey::{Def, Survey};
+use super::tokens::squeezed;
 use crate::finding::Repair;
 use crate::repo::imports::{Family, FileId};
 use crate::repo::mentions;
-use crate::source::Span;
+use crate::source::{Span, path};
+
+/// A shorter name of a file is part of other words by chance.
+const MIN_TOPIC_LEN: usize = 4;
 
 impl Survey<'_> {
     pub(super) fn merge(&self, copy: Def, kept: Def) -> Refusable<Repair> {
@@ -26,6 +30,7 @@ impl Survey<'_> {
             }
             None => Ok(users),
         });
+        self.ensure_name_fits(copy, kept)?;
         // Then its module goes on to export the name, and no importer or mock need change.
         let is_passed_on = users.is_err()
             && own.reach == Reach::Public
@@ -62,6 +67,22 @@ impl Survey<'_> {
             self.export(kept, file, &mut patch)?;
         }
         removal.finish(patch, file)
+    }
+
+    /// A helper that only its own file calls, and that is named after it, would mislead elsewhere.
+    fn ensure_name_fits(&self, copy: Def, kept: Def) -> Refusable<()> {
+        let name = &self.item(kept).name;
+        let file = path::file_name(self.path(kept.0)).split('.').next().unwrap_or_default();
+        let has_topic = |text: &str| squeezed(text).contains(&squeezed(file));
+        let is_foreign = has_topic(name)
+            && !has_topic(&self.item(copy).name)
+            && !has_topic(self.path(copy.0))
+            && file.len() >= MIN_TOPIC_LEN
+            && self.item(kept).reach == Reach::Private;
+        match is_foreign {
+            true => Err(format!("`{name}` needs a name that fits both uses")),
+            false => Ok(()),
+        }
     }
 
     /// A barrel that takes all of both modules would get the name twice.

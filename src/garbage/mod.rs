@@ -7,6 +7,7 @@ mod detail;
 mod duplicate;
 mod exposure;
 mod fallout;
+mod groups;
 mod hand_rolled;
 mod index;
 mod leftovers;

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::Hits;
 use super::detail::Detail;
 use super::leftovers::{Leftovers, MAX_HOLDERS};
-use super::outline::{self, Kind, Reach};
+use super::outline::{self, Item, Kind, Reach};
 use super::patch::Patch;
 use super::removal::Removal;
 use super::survey::{Def, Survey};
+use super::{Hits, groups};
 use crate::finding::{Evidence, Problem, ProblemKind};
 use crate::matcher::{File, Hit, Identity};
 use crate::prose;
@@ -69,10 +69,13 @@ pub(super) fn run(survey: &Survey<'_>) -> Hits {
         .iter()
         .filter_map(|it| if let Subject::File(file) = it.0 { Some(file) } else { None })
         .collect();
+    let defs =
+        found.iter().filter_map(|it| if let Subject::Def(def) = it.0 { Some(def) } else { None });
+    let defs: BTreeSet<_> = defs.collect();
     let own = found
         .into_par_iter()
         .filter(|it| !matches!(it.0, Subject::Def(def) if whole.contains(&def.0)));
-    own.filter_map(|(subject, loss)| hit(survey, subject, loss)).collect()
+    own.filter_map(|(subject, loss)| hit(survey, subject, loss, &defs)).collect()
 }
 
 fn past_losses(
@@ -212,7 +215,25 @@ fn was_used(
     Some(is_used && is_about_it)
 }
 
-fn hit(survey: &Survey<'_>, subject: Subject, loss: &Loss) -> Option<(RelPath, Hit)> {
+/// The rest of a Go group, if that has only orphans. Taken one by one, they would leave it empty.
+fn companions(survey: &Survey<'_>, def: Def, orphans: &BTreeSet<Def>) -> Vec<Def> {
+    let (source, is_go) = (survey.source(def.0), survey.family(def.0) == Some(Family::Go));
+    let group = is_go.then(|| groups::around(source.text(), survey.item(def).start)).flatten();
+    let inside = group.map_or(0..0, |group| group.1);
+    let others =
+        survey.defs(def.0).filter(|(other, it)| *other != def && inside.contains(&it.start));
+    let goes = |(other, item): (Def, &Item)| {
+        (orphans.contains(&other) && survey.holders(&item.name, 1).is_some()).then_some(other)
+    };
+    others.map(goes).collect::<Option<_>>().unwrap_or_default()
+}
+
+fn hit(
+    survey: &Survey<'_>,
+    subject: Subject,
+    loss: &Loss,
+    orphans: &BTreeSet<Def>,
+) -> Option<(RelPath, Hit)> {
     let when = match &loss.commit {
         Some(commit) => format!("in commit {commit}"),
         None if survey.context.since.is_some() => "in this change".to_owned(),
@@ -252,8 +273,10 @@ fn hit(survey: &Survey<'_>, subject: Subject, loss: &Loss) -> Option<(RelPath, H
                 }
             }));
             let message = Some(format!("`{}` lost its last user {when}.", item.name));
-            let (proposal, identity) =
-                (Some(mentions.repair(survey, def)), Identity::Text(item.name.to_string()));
+            let (proposal, identity) = (
+                Some(mentions.repair(survey, def, &companions(survey, def, orphans))),
+                Identity::Text(item.name.to_string()),
+            );
             (def.0, Hit { message, proposal, identity, ..Hit::at(item.name_span()) })
         }
     };

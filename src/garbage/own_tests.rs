@@ -6,6 +6,7 @@ use tree_sitter::Node;
 
 use super::outline::start_of;
 use super::survey::Survey;
+use super::tokens::squeezed;
 use super::tokens::{children, text_of};
 use crate::repo::imports::{Family, FileId};
 use crate::repo::mentions;
@@ -69,7 +70,6 @@ impl Survey<'_> {
     /// They are all of the file if it has no others.
     pub(super) fn own_tests(&self, file: FileId, name: &str, own: &Span) -> Option<Vec<Span>> {
         let (detail, source) = (self.detail(file)?, self.source(file));
-        let squeezed = |text: &str| text.replace('_', "").to_lowercase();
         let (blocks, wanted) = (&detail.tests, squeezed(name));
         let mut goes: Vec<_> = blocks
             .iter()

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lazy_regex::regex;
 
+use super::groups;
 use super::outline::{Kind, Reach};
 use super::patch::{Patch, Refusable};
 use super::survey::{Def, Survey};
@@ -91,6 +92,7 @@ impl<'a> Removal<'a> {
                 }
             }
             for file in Vec::from_iter(self.cut.keys().copied()) {
+                self.cut_empty_groups(file);
                 self.delete_if_empty(file, own)?;
             }
         }
@@ -228,6 +230,20 @@ impl<'a> Removal<'a> {
                         && !self.is_still_used(it, &item.name, &(0..0))
             })
         })
+    }
+
+    fn cut_empty_groups(&mut self, file: FileId) {
+        let (survey, source) = (self.survey, self.survey.source(file));
+        let own =
+            self.defs.iter().filter(|it| it.0 == file && survey.family(file) == Some(Family::Go));
+        let all: Vec<_> =
+            own.filter_map(|&it| groups::around(source.text(), survey.item(it).start)).collect();
+        for (whole, inside) in all {
+            let mut members = survey.defs(file).filter(|(_, it)| inside.contains(&it.start));
+            if !self.is_cut(file, whole.start) && members.all(|(def, _)| self.defs.contains(&def)) {
+                self.cut.entry(file).or_default().push(whole);
+            }
+        }
     }
 
     fn delete_if_empty(&mut self, file: FileId, own: FileId) -> Refusable<()> {

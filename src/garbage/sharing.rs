@@ -59,7 +59,7 @@ impl Survey<'_> {
         let theirs = self.loads(home);
         let is_python = self.family(file) == Some(Family::Python);
         let is_new =
-            |it: &&String| !own.1.contains(*it) && !(is_python && Family::Python.is_standard(it));
+            |it: &&String| !(own.1.contains(*it) || is_python && Family::Python.is_standard(it));
         let has_new_packages = theirs.1.iter().any(|it| is_new(&it));
         let is_required = |package: &String| {
             let name = Ecosystem::Python.normalise(package.split('.').next().unwrap_or_default());

@@ -81,3 +81,8 @@ impl Print {
             (self.0.rotate_left(23) ^ value).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     }
 }
+
+/// A name without what its casing adds.
+pub(super) fn squeezed(name: &str) -> String {
+    name.replace(['_', '-'], "").to_lowercase()
+}

@@ -35,7 +35,9 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
             text.extend(
                 finding.evidence.iter().take(2).map(|evidence| format!(" ({})", evidence.message)),
             );
-            if let Some([edit]) = finding.repair.as_ref().map(|repair| &repair.edits[..]) {
+            if let Some([edit]) = finding.repair.as_ref().map(|repair| &repair.edits[..])
+                && !edit.text.is_empty()
+            {
                 text.push_str(&format!(" => {:?}", one_line(&edit.text, 160)));
             }
             text.extend(

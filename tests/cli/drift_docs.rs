@@ -71,7 +71,6 @@ fn records_of_the_past_and_foreign_texts_are_not_read() {
         ("docs/guide.md", "# Cart\n\n**Author**: the bot\n**Created**: in May\n\n", 0),
         ("docs/guide.md", "Status: Resolved\n\n", 0),
         ("docs/guide.md", "Status: stable\n\n", 1),
-        (".claude/skills/cart/evals/input.md", "", 0),
         ("docs/guide.md", "It was extracted from ", 0),
     ] {
         let before =
@@ -179,9 +178,10 @@ fn a_rule_s_advice_goes_stale() {
 #[test]
 fn more_kinds_of_claim_go_stale() {
     let workspace = ("a/package.json", r#"{"name": "@shop/a"}"#);
+    let engines = |major: u32| format!(r#"{{"engines": {{"node": ">={major}"}}}}"#);
     let tree = "```\nshop\n├── Cart Layer\n│   ├── line_items.py\n│   └── kept.py\n```";
     for (document, text, before, after) in [
-        ("README.md", "Requires Node.js 20+.", (".nvmrc", "20\n"), "22\n"),
+        ("README.md", "Requires Node.js 20+.", ("package.json", &*engines(20)), &*engines(22)),
         ("README.md", "Use `@shop/old`.", ("old/package.json", r#"{"name": "@shop/old"}"#), ""),
         ("site/content/a.md", "[b](@/b.md#setup)", ("site/content/b.md", "# Setup\n"), "# Start\n"),
         ("AGENTS.md", tree, ("src/cart/line_items.py", "1\n"), ""),
@@ -239,4 +239,20 @@ fn a_heading_that_is_spelt_anew_loses_its_anchor() {
     ];
     let project = changed(&before, &[("guide.md", "# Set up\n# A & B\n")]);
     assert_eq!(said(&project), ["`guide.md` has no heading for `#setup`."]);
+}
+
+#[test]
+fn the_input_of_a_skill_s_evals_is_no_guidance() {
+    let skill = "---\nname: cart\ndescription: Use for carts.\n---\n";
+    for (folder, count) in [("evals", 0), ("references", 1)] {
+        let input = format!(".claude/skills/cart/{folder}/input.md");
+        let before = [
+            (".claude/skills/cart/SKILL.md", skill),
+            (&input, "See `src/old/line_items.ts`."),
+            ("src/old/line_items.ts", "1"),
+        ];
+        let project = changed(&before, &[("src/old/line_items.ts", "")]);
+        let found = project.check(&["--select", "ai/dead-path"]).findings();
+        assert_eq!(found.len(), count, "{folder}");
+    }
 }

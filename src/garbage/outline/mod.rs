@@ -225,9 +225,9 @@ impl Outline {
         let mut ends: mentions::WordMap<(usize, usize)> = names.collect();
         mentions::each(text.as_bytes(), |word, at| {
             if let Some((first, last)) = ends.get_mut(&word)
-                && !tests
+                && tests
                     .get(tests.partition_point(|it| it.end <= at))
-                    .is_some_and(|it| it.start <= at)
+                    .is_none_or(|it| it.start > at)
             {
                 (*first, *last) = (at.min(*first), at);
             }

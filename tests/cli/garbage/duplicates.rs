@@ -325,6 +325,14 @@ fn what_stands_in_the_way_of_a_patch_is_named() {
             ],
             "b.test.ts mocks a.ts",
         ),
+        (
+            &[
+                ("main.ts", "import \"./gitlab\";\n"),
+                ("gitlab.ts", &used.replace("slug", "gitLabSlug")),
+                ("z.ts", &used),
+            ],
+            "needs a name that fits both",
+        ),
         (&[main, ("a.ts", &format!("\"use server\";\n{used}")), ("b.ts", &used)], "is marked"),
         (
             &[main, ("a.ts", &format!("import \"pg\";\n{used}")), ("web/b.ts", &used)],

@@ -134,6 +134,7 @@ fn a_helper_with_one_user_is_no_pattern() {
 fn a_stray_or_built_user_does_not_widen_a_helpers_reach() {
     let project = with(SLUG, "web/c.ts", "tag.name.trim().toLowerCase().replace(/ +/g, \"-\")");
     let user = "import { slug } from \"../lib/slug\";\nexport const own = slug(\"A\");\n";
+    project.write("package.json", "{}");
     assert_eq!(check(project.write("dist/a.js", user), RULE).findings(), NONE);
     assert_eq!(flagged(&check(project.write("web/a.ts", user), RULE)), ["web/c.ts"]);
     assert_eq!(check(project.write("lib/d.ts", user), RULE).findings(), NONE);

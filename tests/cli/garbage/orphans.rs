@@ -303,3 +303,12 @@ fn the_tests_of_a_wrapper_are_those_of_live_code_and_stay() {
     let run = check(&project, RULE).says("it only wraps `newWay`");
     assert!(run.json()["findings"][0]["repair"].is_null());
 }
+
+#[test]
+fn a_go_group_goes_with_its_last_member() {
+    let file =
+        "package main\n\n// For tests.\nvar (\n\toldOne = 1\n\toldTwo = 2\n)\n\nfunc main() {}\n";
+    let user = ("user.go", "package main\n\nvar _ = oldOne + oldTwo\n");
+    let project = after(&[("go.mod", "module m\n"), ("main.go", file), user], &[("user.go", "")]);
+    assert_repairs(&project, RULE, &[("main.go", "package main\n\nfunc main() {}\n")]);
+}

@@ -224,13 +224,12 @@ impl Case<'_> {
         } else {
             !cues.is_denied && !cues.is_made && !reader.is_foreign()
         };
+        let is_anyone_s =
+            is_common && (start == Start::Anywhere || is_bare && claim.is_folder && !is_pinned);
+        let is_path = claim.form != Form::Loose
+            || (start == Start::Exact && !is_bare && !claim.path.starts_with('.'));
         let is_worth_a_word = removal.was_true
-            || (!reader.needs_proof
-                && !claim.is_placeholder
-                && !(is_common
-                    && (start == Start::Anywhere || is_bare && claim.is_folder && !is_pinned))
-                && (claim.form != Form::Loose
-                    || (start == Start::Exact && !is_bare && !claim.path.starts_with('.'))));
+            || (is_path && !(reader.needs_proof || claim.is_placeholder || is_anyone_s));
         (is_plain && is_worth_a_word).then_some(Severity::Warning)
     }
 
