@@ -97,7 +97,9 @@ enum Exit {
 
 pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
     crate::store::survive_size_limit();
-    let exit = match Cli::try_parse_from(with_default_command(args)) {
+    let args = with_default_command(args);
+    let is_hook = first_operand(&args).is_some_and(|command| command == "hook");
+    let exit = match Cli::try_parse_from(args) {
         Ok(cli) => without_panics(|| execute(cli)).unwrap_or_else(|failure| {
             output::print_failure(&failure);
             Exit::Incomplete
@@ -113,7 +115,9 @@ pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
             if error.use_stderr() { Exit::Incomplete } else { Exit::Clean }
         }
     };
-    ExitCode::from(exit as u8)
+    // An agent takes 2 as an order to go on working, and would get it at each stop. Code 1 goes to
+    // the person.
+    ExitCode::from(if is_hook { exit.min(Exit::Failed) } else { exit } as u8)
 }
 
 /// Turns a panic that no file was blamed for into a failure.
@@ -134,25 +138,30 @@ fn without_panics(work: impl FnOnce() -> Result<Exit, Failure>) -> Result<Exit, 
     })
 }
 
-/// Inserts `check` unless a command is named, before or after global options.
-fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
-    let cli = Cli::command();
+/// The first argument that is no global option.
+fn first_operand(args: &[OsString]) -> Option<String> {
     let mut rest = args.iter().skip(1).map(|arg| arg.to_string_lossy());
-    let first = loop {
-        let Some(arg) = rest.next() else { break None };
-        let flag = arg.strip_prefix("--").map(|flag| flag.split('=').next());
-        if !cli.get_arguments().any(|global| Some(global.get_long()) == flag) {
-            break Some(arg);
+    loop {
+        let arg = rest.next()?;
+        let is_global = |flag: &str| {
+            Cli::command().get_arguments().any(|global| global.get_long() == flag.split('=').next())
+        };
+        if !arg.strip_prefix("--").is_some_and(is_global) {
+            return Some(arg.into_owned());
         }
         if !arg.contains('=') {
             rest.next();
         }
-    };
+    }
+}
+
+/// Inserts `check` unless a command is named, before or after global options.
+fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
     let is_command = |arg: &str| {
         ["help", "-h", "--help", "-V", "--version"].contains(&arg)
-            || cli.find_subcommand(arg).is_some()
+            || Cli::command().find_subcommand(arg).is_some()
     };
-    if !first.is_some_and(|arg| is_command(&arg)) {
+    if !first_operand(&args).is_some_and(|arg| is_command(&arg)) {
         args.insert(args.len().min(1), "check".into());
     }
     args
@@ -176,7 +185,7 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Schema(args) => schema::run(&args),
         Command::Completions(args) => completions::run(&args),
         Command::Man(_) => completions::man(),
-        Command::Hook(args) => Ok(hook::run(&args)),
+        Command::Hook(args) => hook::run(&args),
         Command::Fix(args) => fix::run(&args),
         Command::Sweep(args) => sweep::run(&args),
         Command::Audit(args) => audit::run(&args),

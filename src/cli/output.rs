@@ -49,6 +49,11 @@ pub(super) fn to_stdout(
     })
 }
 
+/// Writes one line of results.
+pub(super) fn say(text: &str) -> Result<(), Failure> {
+    to_stdout(|out| writeln!(out, "{text}"))
+}
+
 pub(super) fn json_to_stdout(json: &str) -> Result<(), Failure> {
     to_stdout_rendered(|out| writeln!(out, "{}", secrets::mask_json(json)))
 }

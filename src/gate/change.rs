@@ -40,6 +40,17 @@ impl<'a> Change<'a> {
         Ok(Self { base: old.borrowing(head, &changed), head, changed, added, renames })
     }
 
+    /// An edit of some files of `head`, each with what it held before, if it was there.
+    pub(crate) fn of_edit(head: &'a Tree, before: &BTreeMap<RelPath, Option<Vec<u8>>>) -> Self {
+        let added: Vec<_> =
+            before.iter().filter(|it| it.1.is_none()).map(|it| it.0.clone()).collect();
+        let old =
+            before.iter().filter_map(|(path, old)| Some(Entry::in_memory(path, old.as_ref()?)));
+        let base = head.overlay(old).without(added.iter().collect());
+        let changed = before.keys().cloned().collect();
+        Self { base, head, changed, added, renames: BTreeMap::new() }
+    }
+
     /// The files that left a root which is a subfolder: each one's old path, and the file by its way
     /// from the root.
     pub(crate) fn moved_out(&self, git: &Git) -> Result<Vec<(RelPath, Entry)>, GitError> {

@@ -77,8 +77,7 @@ impl Change<'_> {
         let mut findings = std::mem::take(&mut outcome.findings);
         self.put_untouched_first(&mut findings);
         let pairs = self.pair_with_base(gate.set, &before.findings, &findings);
-        let age = |pair: &Option<usize>| if pair.is_some() { Age::Existing } else { Age::New };
-        let mut ages: Vec<_> = pairs.iter().map(age).collect();
+        let mut ages: Vec<_> = pairs.iter().map(Age::of).collect();
         outcome.notices =
             self.lost_by_baseline(gate.set, baseline, (&before.findings, &findings), &pairs);
         self.review_edits(
@@ -130,6 +129,40 @@ impl Change<'_> {
             ("changed_files", self.changed.len()),
         ]);
         Introduced { outcome, baselined }
+    }
+
+    /// Those of the head's `findings` that the base lacks. Only the rules that found them are run.
+    pub(crate) fn new_among(
+        &self,
+        gate: Gate<'_>,
+        base_rules: Option<&RuleSet>,
+        mut findings: Vec<Finding>,
+    ) -> Vec<Finding> {
+        // They may be in files that this change leaves alone.
+        let files = self.changed.iter().chain(findings.iter().map(|finding| &finding.path));
+        let focus = Paths(files.map(RelPath::to_string).collect());
+        let since = self.base.commit_id().map(|commit| Since { commit, paths: &self.changed });
+        let options = Options {
+            focus: Some(&focus),
+            changed: Some(&[]),
+            added: &[],
+            paths: None,
+            since: since.or(gate.options.since),
+            ..gate.options
+        };
+        let gate = Gate { options, reviewed: base_rules.or(gate.reviewed), ..gate };
+        let ids: HashSet<_> = findings.iter().map(|finding| finding.rule.as_str()).collect();
+        let rules: Vec<_> = gate.set.rules.iter().filter(|rule| ids.contains(&*rule.id)).collect();
+        let before = match rules.iter().any(|rule| rule.matcher.check().review().is_some()) {
+            true => gate.check(&self.base),
+            false => gate.findings_with(&self.base, &rules),
+        };
+        self.put_untouched_first(&mut findings);
+        let pairs = self.pair_with_base(gate.set, &before.findings, &findings);
+        let mut ages: Vec<_> = pairs.iter().map(Age::of).collect();
+        self.review_edits(gate.set, &before.findings, &mut findings, &mut ages, &mut Vec::new());
+        let new = findings.into_iter().zip(ages).filter(|(_, age)| *age != Age::Existing);
+        new.map(|(finding, _)| finding).collect()
     }
 
     /// What `rule` finds in the head and not in the base, even if it is retired. `None` if the base

@@ -19,6 +19,13 @@ pub(super) enum Age {
     Renewed,
 }
 
+impl Age {
+    /// Of a finding, by the one at the base that it was paired with.
+    pub(super) fn of(pair: &Option<usize>) -> Self {
+        if pair.is_some() { Self::Existing } else { Self::New }
+    }
+}
+
 impl Change<'_> {
     /// The findings that the baseline accepted at the base, and that a full check would now report.
     pub(super) fn lost_by_baseline(

@@ -14,6 +14,7 @@ mod role;
 mod skipped;
 mod texts;
 pub(crate) mod tools;
+pub(crate) mod wiring;
 
 use std::collections::HashMap;
 

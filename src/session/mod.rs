@@ -13,12 +13,16 @@ mod project;
 mod promote;
 mod rules;
 mod state;
+mod told;
+mod uncommitted;
 
 pub(crate) use self::change::ChangeRequest;
 pub(crate) use self::check::CheckRequest;
+pub(crate) use self::edit::{Before, Edit};
 pub(crate) use self::failure::Failure;
 pub(crate) use self::fix::FixRequest;
 pub(crate) use self::project::Project;
 pub(crate) use self::promote::Promotion;
 pub(crate) use self::rules::{Selection, rule_named};
 pub(crate) use self::state::{Files, Options, Session};
+pub(crate) use self::told::Told;

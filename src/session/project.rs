@@ -63,14 +63,14 @@ impl Project {
 
     /// The project of a file that an agent working in `folder` has edited. A file elsewhere, such
     /// as a scratch file, has none.
-    pub(super) fn of_edited(file: &Path, folder: &Path) -> Option<(Self, Paths)> {
+    pub(super) fn of_edited(file: &Path, folder: &Path) -> Option<(Self, RelPath)> {
         let file = absolute(file).ok()?;
         let mut project = Self::at(file.parent()?);
         if project.root.git.is_none() && !project.has(CONFIG_FILE) {
             project = Self::at(&canonical(folder).ok()?);
         }
         let inside = RelPath::from_native(file.strip_prefix(&project.root.folder).ok()?);
-        Some((project, Paths([inside.to_string()].into())))
+        Some((project, inside))
     }
 
     pub(crate) fn git(&self) -> Result<&Git, Failure> {

@@ -10,7 +10,7 @@ fn home() -> &'static Path {
 }
 
 /// Runs a line of shell, with the binary under test as `goldsweep`.
-fn shell(project: &Project, line: &str) -> Run {
+pub(crate) fn shell(project: &Project, line: &str) -> Run {
     let script = format!("goldsweep() {{ \"$0\" \"$@\"; }}\n{line}");
     Run::of(project.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_goldsweep")]))
 }

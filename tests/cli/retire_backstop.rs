@@ -140,5 +140,6 @@ fn the_hook_speaks_only_once_the_rule_runs_again() {
     project.write("src/a.py", VIOLATION);
     assert!(!hook());
     project.commit("leak");
+    project.write("src/a.py", format!("{VIOLATION}\n{VIOLATION}"));
     assert!(hook());
 }

@@ -244,6 +244,8 @@ fn report() {
 #[test]
 fn hook() {
     let project = shop();
+    let path = "src/check out.ts";
+    project.write(path, project.read(path) + "// TODO: refunds\nconsole.log(\"paid\", order);\n");
     project.write("../event.json", r#"{"tool_input": {"file_path": "src/check out.ts"}}"#);
     let event = File::open(project.outside("event.json")).unwrap();
     let mut transcript = Transcript::of(&project);

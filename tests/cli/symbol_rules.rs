@@ -131,7 +131,8 @@ fn the_uses_of_a_definition_that_moved_to_another_module_stay_old() {
 #[test]
 fn the_hook_follows_a_re_export() {
     let project = project();
-    project.commit("start");
+    project.write("a.ts", "").commit("start");
+    project.write("a.ts", USER);
     let event = serde_json::json!({
         "hook_event_name": "PostToolUse",
         "cwd": project.root(),

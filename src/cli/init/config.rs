@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::guidance::{AiLayer, Tool};
+use super::skill;
+use crate::guidance::{AiLayer, Kind, Tool};
 use crate::parse::grammar::{self, Language};
 use crate::repo::imports::Family;
 use crate::rule::GARBAGE_PACK;
@@ -11,8 +12,7 @@ use crate::tree::{Tree, limits};
 
 pub(super) struct Detected {
     pub(super) packs: Vec<String>,
-    pub(super) uses_claude: bool,
-    tools: BTreeSet<Tool>,
+    pub(super) tools: Vec<Tool>,
     guidance_files: usize,
 }
 
@@ -29,10 +29,8 @@ impl Detected {
         let has_code = tree.entries().iter().any(|entry| Family::of(&entry.path).is_some());
         packs.retain(|pack| has_code || pack != GARBAGE_PACK);
         let layer = AiLayer::of(tree, &Globs::default(), limits::CONTEXT);
-        let roles = layer.documents().iter().flat_map(|document| &document.roles);
-        let tools: BTreeSet<_> = roles.filter_map(|role| role.tool).collect();
-        let uses_claude = Tool::named("claude-code").is_some_and(|tool| tools.contains(&tool));
-        Self { packs, uses_claude, tools, guidance_files: layer.documents().len() }
+        let tools = Tool::all().filter(|&tool| is_used(tool, tree, &layer)).collect();
+        Self { packs, tools, guidance_files: layer.documents().len() }
     }
 
     pub(super) fn describe(&self) -> String {
@@ -48,6 +46,26 @@ impl Detected {
             words::count(self.guidance_files, "file"),
         )
     }
+}
+
+/// goldsweep's own skill is no sign, or a second run would find more tools than the first.
+fn is_used(tool: Tool, tree: &Tree, layer: &AiLayer) -> bool {
+    let mut roles = layer.documents().iter().flat_map(|document| &document.roles);
+    // A review bot reads its vendor's folder too, and a plugin is for other people.
+    let has_files = roles.any(|role| {
+        role.tool == Some(tool)
+            && !matches!(role.kind, Kind::Review | Kind::Stray)
+            && !role.is_in_plugin()
+    });
+    let is_sign = |sign: &String| {
+        let own = skill::path_in(sign);
+        tree.get(sign).is_some() || tree.below(sign).iter().any(|entry| *entry.path != *own)
+    };
+    let is_ignored_set_up = |folder: &String| {
+        tree.below(folder).is_empty() && tree.folder().is_some_and(|it| it.join(folder).is_dir())
+    };
+    let profile = tool.profile();
+    has_files || profile.signs.iter().any(is_sign) || profile.folders.iter().any(is_ignored_set_up)
 }
 
 pub(super) fn text(packs: &[String], are_on: bool) -> String {

@@ -1,33 +1,28 @@
 //! `goldsweep init`.
 
+mod agents;
 mod config;
+mod insert;
+mod skill;
 mod workflow;
 
 use std::io::{self, IsTerminal, Write};
 
 use self::config::Detected;
 use self::workflow::InstallSource;
-use super::output;
+use super::output::say;
 use super::{Exit, baseline};
+use crate::guidance::Tool;
 use crate::rule::BASELINE_FILE;
 use crate::session::{Failure, Files, Options, Project, Session};
 use crate::source::words;
 use crate::tree::{CONFIG_FILE, Tree};
 
-const HOOK_SETTINGS: &str = r#"{
-  "hooks": {
-    "PostToolUse": [
-      { "matcher": "Edit|Write", "hooks": [{ "type": "command", "command": "goldsweep hook" }] }
-    ]
-  }
-}
-"#;
-
 /// Set goldsweep up in this repository. Nothing is overwritten
 #[derive(clap::Args)]
 #[command(
     after_help = "On a terminal it asks about each part. Elsewhere it writes the config and the parts that flags name.\n\n\
-    Example:\n  goldsweep init --yes"
+    Examples:\n  goldsweep init --yes\n  goldsweep init --agents"
 )]
 pub(super) struct Args {
     /// Take the packs, the baseline and the CI workflow without asking
@@ -54,7 +49,11 @@ pub(super) struct Args {
     #[arg(long, value_name = "URL@COMMIT", value_parser = InstallSource::parse)]
     install_from: Option<InstallSource>,
 
-    /// Have Claude Code check each file that it edits
+    /// Install the skill and the hooks for these agent tools, merged into their settings [default: those found]
+    #[arg(long, value_name = "TOOL", value_delimiter = ',', num_args = 0.., value_parser = agents::tool_named)]
+    agents: Option<Vec<Tool>>,
+
+    /// Add only Claude Code's hooks, and only to a new settings file
     #[arg(long)]
     hook: bool,
 }
@@ -89,6 +88,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         || args.workflow
         || args.nightly
         || args.hook
+        || args.agents.is_some()
         || args.packs.is_some();
     let can_ask = !has_flags && io::stdin().is_terminal() && io::stderr().is_terminal();
     let mut offers = Offers { can_ask, declined: Vec::new() };
@@ -114,19 +114,22 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     for (path, text) in workflows {
         create(&Project::at(project.git()?.top()), &path, &text)?;
     }
-    let (what, later) = ("Have Claude Code check each edit", "goldsweep init --hook");
-    if (args.hook || detected.uses_claude) && offers.wants(args.hook, what, later) {
-        let path = ".claude/settings.json";
-        if !create(&project, path, HOOK_SETTINGS)? {
-            say(&format!("Add the hook to it yourself:\n{HOOK_SETTINGS}"))?;
-        }
-    }
     let mut exit = Exit::Clean;
+    let tools = args.agents.as_ref().filter(|named| !named.is_empty()).unwrap_or(&detected.tools);
+    let (what, later) = ("Give the agent tools the skill and the hooks", "goldsweep init --agents");
+    let is_asked = args.agents.is_some();
+    if (is_asked || !agents::is_installed(&project, tools)) && offers.wants(is_asked, what, later) {
+        exit = agents::install(&project, tools)?;
+    }
+    if args.hook {
+        agents::add_claude_hooks(&project)?;
+    }
     let (what, later) = ("Accept today's findings as a baseline", "goldsweep baseline");
     if project.has(BASELINE_FILE) {
         say(&format!("Kept {BASELINE_FILE}."))?;
     } else if offers.wants(args.yes || args.baseline, what, later) {
-        exit = baseline::update(&Session::open(&[], &Options::default(), Files::WorkTree)?, false)?;
+        let session = Session::open(&[], &Options::default(), Files::WorkTree)?;
+        exit = exit.max(baseline::update(&session, false)?);
     }
     if !offers.declined.is_empty() {
         say(&format!("\nWhen you want them:\n{}", offers.declined.join("\n")))?;
@@ -210,10 +213,6 @@ fn create(project: &Project, path: &str, text: &str) -> Result<bool, Failure> {
     }
     say(&format!("{} {path}.", if is_new { "Created" } else { "Kept" }))?;
     Ok(is_new)
-}
-
-fn say(text: &str) -> Result<(), Failure> {
-    output::to_stdout(|out| writeln!(out, "{text}"))
 }
 
 fn ask(what: &str) -> bool {

@@ -3,6 +3,7 @@
 pub(crate) mod format;
 mod place;
 pub(crate) mod profile;
+pub(crate) mod protocol;
 
 use std::sync::LazyLock;
 
@@ -60,6 +61,10 @@ impl Tool {
         CATALOG.tools.iter().position(|tool| tool.0 == id).map(Self)
     }
 
+    pub(crate) fn id(self) -> &'static str {
+        CATALOG.tools[self.0].0
+    }
+
     pub(crate) fn profile(self) -> &'static Profile {
         &CATALOG.tools[self.0].1
     }
@@ -71,6 +76,23 @@ impl Tool {
     /// Whether it puts the file in place of an `@path`. Others leave that to the agent.
     pub(crate) fn expands_imports(self) -> bool {
         self.profile().imports.hops.is_some()
+    }
+
+    /// The folders in which it finds skills, the usual one first.
+    pub(crate) fn skill_folders(self) -> impl Iterator<Item = &'static str> {
+        let places = self.profile().files.iter().chain(&self.profile().also_reads);
+        let skills = places.filter(|place| place.kind == Kind::Skill && place.is_loaded());
+        skills.filter_map(|place| Some(place.path.split_once("/*")?.0))
+    }
+
+    /// Its own settings that may hold hooks, the usual ones first.
+    pub(crate) fn hook_places(self) -> impl Iterator<Item = &'static Place> {
+        let profile = self.profile();
+        profile.files.iter().filter(|place| {
+            place.kind == Kind::Settings
+                && place.is_loaded()
+                && profile.settings.get(place.format()).is_some_and(|it| it.has_hooks)
+        })
     }
 
     /// The entry of its profile by which it would find a file in this role.

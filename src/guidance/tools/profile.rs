@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::format::Format;
 use super::place::Place;
+use super::protocol::{Arguments, Entry, Protocol};
 use crate::guidance::role::Kind;
 use crate::parse::data::JsonDialect;
 
@@ -27,6 +28,8 @@ pub(crate) struct Profile {
     pub(crate) also_reads: Vec<Place>,
     /// Paths below any of the `folders`, in the shared profile.
     pub(crate) in_any_folder: Vec<Place>,
+    /// The folder of skills that most tools read, in the shared profile.
+    pub(crate) common_skills: String,
     pub(crate) limits: Vec<Limit>,
     pub(crate) instructions: Instructions,
     pub(crate) imports: Imports,
@@ -156,6 +159,13 @@ pub(crate) struct Hooks {
     pub(crate) grouped: bool,
     /// What it does about a matcher that is no string, to follow its name.
     pub(crate) wrong_matcher: Option<String>,
+    /// Other tools' settings whose hooks it may run too.
+    pub(crate) also_runs: Vec<String>,
+    pub(crate) entry: Entry,
+    /// goldsweep's hook is installed for the first.
+    pub(crate) protocols: Vec<Protocol>,
+    /// In the shared profile.
+    pub(crate) arguments: Arguments,
 }
 
 /// One kind of settings file.

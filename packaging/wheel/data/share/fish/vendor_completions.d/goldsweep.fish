@@ -45,7 +45,7 @@ complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "promote" -d 'Ma
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "feedback" -d 'Record findings, runs and decisions in the ledger, which `coach` reads'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "coach" -d 'Read the ledger: signals, a few proposals, and whether landed changes helped. Changes nothing'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "report" -d 'Grade each folder and owner, with the trend, the debt, rule health and the size of the AI layer'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "hook" -d 'Check the file that a coding agent has just edited, and tell the agent what to repair'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "hook" -d 'Tell a coding agent what its edit broke or, when it means to stop, what its whole change did'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "schema" -d 'Print the JSON Schema of rule files or of goldsweep.toml, for an editor'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "completions" -d 'Print the script that completes goldsweep\'s commands and flags in a shell'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "man" -d 'Print the manual page, which covers every command'
@@ -81,12 +81,13 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l stats -d '
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l packs -d 'Switch on these rule packs [default: those for the languages found]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l install-from -d 'Where the workflows install goldsweep from: its git URL and a full commit id [default: this release]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l agents -d 'Install the skill and the hooks for these agent tools, merged into their settings [default: those found]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -s y -l yes -d 'Take the packs, the baseline and the CI workflow without asking'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l baseline -d 'Accept today\'s findings, so that only new ones fail'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l workflow -d 'Add the GitHub Actions workflow that gates changes'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l nightly -d 'Add the GitHub Actions workflow that opens repairs each night'
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l hook -d 'Have Claude Code check each file that it edits'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l hook -d 'Add only Claude Code\'s hooks, and only to a new settings file'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -s h -l help -d 'Print help'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand baseline" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand baseline" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
@@ -340,6 +341,7 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l select -d '
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l no-cache -d 'Neither read nor write the cache'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l defer -d 'Do nothing for a tool that borrows these settings and has the hook in its own too'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -s h -l help -d 'Print help'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand schema" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand schema" -s h -l help -d 'Print help'
