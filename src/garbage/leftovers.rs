@@ -112,7 +112,7 @@ fn wrapped_by(survey: &Survey<'_>, def: Def) -> Option<String> {
         let is_in_use = |&it: &FileId| {
             let is_use = |at: usize| {
                 let is_own = it == file && (item.span.contains(&at) || detail.is_in_import(at));
-                !is_own && !(it == home.0 && survey.item(home).span.contains(&at))
+                !(is_own || it == home.0 && survey.item(home).span.contains(&at))
             };
             !survey.is_test(it) && mentions::places(survey.source(it).text(), name).any(is_use)
         };
