@@ -47,6 +47,11 @@ jobs:
           persist-credentials: false
       - run: cargo install --locked --git "${GOLDSWEEP_URL:?}" --rev "${GOLDSWEEP_COMMIT:?}" goldsweep
         working-directory: ${{ runner.temp }} # away from the repository's Rust settings
+      # For `sweep.agent`, install the agent here, and give its key to the next step alone:
+      #   env:
+      #     AGENT_API_KEY: ${{ secrets.AGENT_API_KEY }} # under the name that the agent reads
+      # Then add `--pass-env AGENT_API_KEY` to the command. The agent is not confined, so no token
+      # that can write to the forge belongs in this job.
       - run: goldsweep sweep --run-commands --out "$RUNNER_TEMP/sweep"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v6

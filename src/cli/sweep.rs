@@ -22,8 +22,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// Run the config's `sweep.format` and `sweep.verify` on each patch, in a copy. They must not be
-    /// near a token, so publish in a run of its own, with --from
+    /// Run the config's `sweep.format` and `sweep.verify` on each patch, and `sweep.agent` on the best
+    /// tasks, in a copy. They must not be near a token, so publish in a run of its own, with --from
     #[arg(long, conflicts_with = "publish")]
     run_commands: bool,
 
@@ -114,6 +114,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
 fn announce(step: Step<'_>) {
     match step {
         Step::Verifying(id) => output::note(&format!("verifying {id}")),
+        Step::Delegating(id) => output::note(&format!("the agent works on {id}")),
         // Publishing goes on, and the listing at the end meets the same failure.
         Step::Published(what) => {
             _ = output::to_stdout(|out| writeln!(out, "{}", words::printable_line(what)));
@@ -125,6 +126,7 @@ fn listing(sweep: &Sweep, lists_each: bool) -> String {
     let mut text = String::new();
     for candidate in sweep.candidates.iter().take(if lists_each { MAX_LISTED } else { 0 }) {
         let kind = match (candidate.verification, &candidate.patch) {
+            _ if candidate.author.is_some() => "agent",
             (Verification::Passed, _) => "verified",
             (Verification::Failed, _) => "failed",
             (_, Some(_)) => "patch",

@@ -26,6 +26,7 @@ mod survey;
 mod tokens;
 mod users;
 
+pub(crate) use self::own_tests::{Block as TestBlock, blocks as test_blocks};
 use self::survey::Survey;
 use crate::matcher::{Builtins, Check, Hit, Matcher, Needs, TreeContext, TreeMatcher};
 use crate::parse::fields::Field;

@@ -16,15 +16,15 @@ const MAX_DEPTH: usize = 16;
 
 /// A test, or a suite of them.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Block {
+pub(crate) struct Block {
     /// Where its title or its name is written.
-    title: Span,
-    pub(super) span: Span,
+    pub(crate) title: Span,
+    pub(crate) span: Span,
     parent: Option<usize>,
 }
 
 /// Outer ones first.
-pub(super) fn blocks(family: Family, root: Node<'_>, text: &str) -> Vec<Block> {
+pub(crate) fn blocks(family: Family, root: Node<'_>, text: &str) -> Vec<Block> {
     let (mut blocks, mut pending) = (Vec::new(), vec![(root, None, 0)]);
     while let Some((list, parent, depth)) = pending.pop() {
         for node in children(list) {

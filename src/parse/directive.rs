@@ -43,6 +43,14 @@ pub(crate) fn count_marks(text: &str) -> usize {
     text.matches(MARK).count()
 }
 
+/// Whether a comment holds one of the words that other tools look for anywhere in it.
+pub(crate) fn addresses_a_tool(comment: &str) -> bool {
+    regex_is_match!(
+        r"(?i)\bno(?:qa|lint|sec|sonar|semgrep|cover)|\w(?::\s*|-)(?:disable|enable|ignore|allow|skip|off|expect|nocheck|no.cover)",
+        comment
+    )
+}
+
 /// The directives in `comments`. Markdown's formatters put a blank line after a comment, so there
 /// `skip_blank_lines` lets a directive reach past it.
 pub(crate) fn find(
@@ -127,9 +135,8 @@ fn read(source: &Source, comment: &Span, start: usize) -> Option<Directive> {
     let next = regex!(r"\s(#|//)\s*[@A-Za-z]").captures(written).and_then(|groups| groups.get(1));
     let own = next.map_or(written, |mark| &written[..mark.start()]);
     let removable = match next {
-        _ if regex_is_match!(
-            r"(?i)\bno(?:qa|lint|sec|sonar|semgrep|cover)|\w(?::\s*|-)(?:disable|enable|ignore|allow|skip|off|expect|nocheck|no.cover)",
-            own.split_once(" --").or_else(|| own.split_once(" —")).map_or("", |halves| halves.1)
+        _ if addresses_a_tool(
+            own.split_once(" --").or_else(|| own.split_once(" —")).map_or("", |halves| halves.1),
         ) =>
         {
             None

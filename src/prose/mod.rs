@@ -1,6 +1,7 @@
 //! The only code that knows English. It answers questions about a sentence or a word, and never
 //! looks at the repository. Its answers may raise a question or lower a guess, and settle nothing.
 
+mod advice;
 pub(crate) mod ban;
 pub(crate) mod commit;
 pub(crate) mod copy;
@@ -20,6 +21,7 @@ mod transcript;
 mod vague;
 pub(crate) mod version;
 
+pub(crate) use self::advice::{offers_removal, prescribed_names};
 pub(crate) use self::ban::instructs;
 pub(crate) use self::cues::Cues;
 pub(crate) use self::incident::{Incident, homes, incident};

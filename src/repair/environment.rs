@@ -50,16 +50,8 @@ pub(super) fn variables() -> impl Iterator<Item = (String, OsString)> {
 /// its form, unless it is a path or a plain word under a harmless name.
 pub(super) fn mask(printed: &str) -> String {
     let printed = regex!(r"\x1b\[[0-9;?]*[A-Za-z]").replace_all(printed, "");
-    let values = all().filter(|(name, _)| is_passed(name)).filter_map(|(name, value)| {
-        let value = value.into_string().ok()?;
-        let is_harmless = std::path::Path::new(&value).is_absolute()
-            && std::path::Path::new(&value).exists()
-            || value.len() < MIN_SECRET_LEN
-            || value.bytes().all(|byte| byte.is_ascii_lowercase());
-        (secrets::is_secret_name(&name) || !is_harmless).then_some(value)
-    });
     let mut hidden = secrets::spans(&printed);
-    for value in values {
+    for value in passed_secrets() {
         // Tools print a key line by line, and the password of an address by itself.
         let inner = secrets::spans(&value).into_iter().map(|span| &value[span]);
         for part in value.lines().chain(inner).map(str::trim).filter(|part| part.len() >= 4) {
@@ -67,6 +59,25 @@ pub(super) fn mask(printed: &str) -> String {
         }
     }
     secrets::starred(&printed, hidden).into_owned()
+}
+
+/// Whether `new` holds a passed credential that `old` lacks.
+pub(crate) fn gains_secret(old: &[u8], new: &[u8]) -> bool {
+    passed_secrets().filter(|value| value.len() >= MIN_SECRET_LEN).any(|value| {
+        let holds = |bytes| memchr::memmem::find(bytes, value.as_bytes()).is_some();
+        holds(new) && !holds(old)
+    })
+}
+
+fn passed_secrets() -> impl Iterator<Item = String> {
+    all().filter(|(name, _)| is_passed(name)).filter_map(|(name, value)| {
+        let value = value.into_string().ok()?;
+        let is_harmless = std::path::Path::new(&value).is_absolute()
+            && std::path::Path::new(&value).exists()
+            || value.len() < MIN_SECRET_LEN
+            || value.bytes().all(|byte| byte.is_ascii_lowercase());
+        (secrets::is_secret_name(&name) || !is_harmless).then_some(value)
+    })
 }
 
 fn all() -> impl Iterator<Item = (String, OsString)> {

@@ -20,7 +20,7 @@ mod unit;
 pub(crate) use self::complete::complete;
 pub(crate) use self::example::run_example;
 pub(crate) use self::exposure::shows_credential;
-pub(crate) use self::patch::patch;
+pub(crate) use self::patch::{patch, patch_adding};
 pub(crate) use self::rewrite::{Rewrite, overlay};
 pub(crate) use self::rounds::{Repaired, Repairer};
 pub(crate) use self::syntax::has_parser;

@@ -11,6 +11,15 @@ pub(super) const CONTEXT_LINES: usize = 3;
 
 /// `prefix` is the root's path in its repository.
 pub(crate) fn patch(files: &BTreeMap<RelPath, Rewrite>, prefix: &str) -> Vec<u8> {
+    patch_adding(files, prefix, |_| false)
+}
+
+/// The same, where some of the files do not exist yet.
+pub(crate) fn patch_adding(
+    files: &BTreeMap<RelPath, Rewrite>,
+    prefix: &str,
+    is_new: impl Fn(&RelPath) -> bool,
+) -> Vec<u8> {
     let mut out = Vec::new();
     for (path, Rewrite { old, new }) in
         files.iter().filter(|(_, rewrite)| !rewrite.changes_nothing())
@@ -21,6 +30,9 @@ pub(crate) fn patch(files: &BTreeMap<RelPath, Rewrite>, prefix: &str) -> Vec<u8>
         let end = if a.contains(' ') { "\t" } else { "" };
         out.extend(format!("diff --git {a} {b}\n").bytes());
         out.extend(match new {
+            Some(_) if is_new(path) => {
+                format!("new file mode 100644\n--- /dev/null\n+++ {b}{end}\n").into_bytes()
+            }
             Some(_) => format!("--- {a}{end}\n+++ {b}{end}\n").into_bytes(),
             // Git only warns if the file has another mode.
             None => format!("deleted file mode 100644\n--- {a}{end}\n+++ /dev/null\n").into_bytes(),

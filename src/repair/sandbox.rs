@@ -1,10 +1,12 @@
 //! Runs a repository's own commands in an exported copy, without git state or credentials.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::job::Job;
 use super::{Rewrite, environment};
@@ -20,6 +22,10 @@ pub(crate) struct Sandbox<'a> {
     /// At any depth. One that is not checked out has no files.
     submodules: Vec<(PathBuf, Tree)>,
     scratch: Scratch,
+    /// The files that the last [`Sandbox::hold`] added to the tree.
+    added: Mutex<Vec<RelPath>>,
+    /// The state that each file of the copy had when it was last found to be the tree's.
+    intact: Mutex<HashMap<PathBuf, Vec<u8>>>,
     timeout: Duration,
 }
 
@@ -52,6 +58,8 @@ impl<'a> Sandbox<'a> {
             tree,
             submodules: submodules(tree, Path::new("")),
             scratch: Scratch::new()?,
+            added: Mutex::default(),
+            intact: Mutex::default(),
             timeout,
         })
     }
@@ -70,6 +78,15 @@ impl<'a> Sandbox<'a> {
         for (folder, tree) in &self.submodules {
             written.extend(self.export(tree, folder, &BTreeMap::new())?);
         }
+        let added: Vec<_> = files.keys().filter(|path| self.tree.get(path).is_none()).collect();
+        let before = self.added.lock().split_off(0);
+        for path in before.iter().filter(|path| !added.contains(path)) {
+            self.scratch.remove(&path.under(&self.folder()));
+        }
+        for path in added {
+            self.added.lock().push(path.clone());
+            self.put(path, files[path].new.as_deref().unwrap_or_default())?;
+        }
         Ok(written)
     }
 
@@ -83,6 +100,11 @@ impl<'a> Sandbox<'a> {
         self.scratch.make_folder(&folder)?;
         for entry in tree.entries() {
             let path = entry.path.under(&folder);
+            // Taken before the file is read, so that a write meanwhile shows the next time.
+            let state = tree::settled_state(&path).filter(|_| !files.contains_key(&entry.path));
+            if state.is_some() && self.intact.lock().get(&path) == state.as_ref() {
+                continue;
+            }
             let bytes = match (&entry.kind, files.get(&entry.path)) {
                 (_, Some(rewrite)) => rewrite.new.clone(),
                 (Kind::Link(target), _) => {
@@ -100,6 +122,8 @@ impl<'a> Sandbox<'a> {
                 bytes
                     .map_or(Ok(()), |bytes| self.scratch.put(&path, &bytes, original.as_deref()))?;
                 written.push(RelPath::from_native(&entry.path.under(below)));
+            } else if let Some(state) = state {
+                self.intact.lock().insert(path, state);
             }
         }
         Ok(written)
@@ -179,6 +203,17 @@ impl<'a> Sandbox<'a> {
     /// Runs `line` through the shell.
     pub(crate) fn run(&self, line: &str) -> Result<(), Failed> {
         self.capture(line, "", Vec::new()).failed.map_or(Ok(()), Err)
+    }
+
+    /// Runs `line` with `input` on its standard input. That is a file, so a command that never
+    /// reads it holds nothing up.
+    pub(crate) fn run_with_input(&self, line: &str, input: &str) -> Result<(), Failed> {
+        let not_run = |error: String| Failed::new(format!("`{line}` was not run: {error}"));
+        let path = self.scratch.path().join("input.txt");
+        self.scratch.put(&path, input.as_bytes(), None).map_err(|it| not_run(it.to_string()))?;
+        let mut command = self.command(line);
+        command.stdin(std::fs::File::open(&path).map_err(|it| not_run(it.to_string()))?);
+        self.wait_for(line, command)?.failed.map_or(Ok(()), Err)
     }
 
     /// Runs `line` with `files` for its `{files}`. The names go by the environment, so the shell

@@ -54,6 +54,7 @@ pub(crate) struct SweepSettings {
     pub(crate) setup: Vec<String>,
     pub(crate) format: Option<String>,
     pub(crate) verify: Vec<String>,
+    pub(crate) agent: Option<String>,
     pub(crate) timeout: Duration,
 }
 
@@ -67,6 +68,7 @@ impl Default for SweepSettings {
             setup: Vec::new(),
             format: None,
             verify: Vec::new(),
+            agent: None,
             timeout,
         }
     }
@@ -170,6 +172,7 @@ fn read_sweep(field: Field<'_>) -> Option<SweepSettings> {
         "setup",
         "format",
         "verify",
+        "agent",
         "timeout_seconds",
     ])?;
     let default = SweepSettings::default();
@@ -182,6 +185,7 @@ fn read_sweep(field: Field<'_>) -> Option<SweepSettings> {
         setup: table.read("setup", Field::strings).unwrap_or_default(),
         format: table.read("format", Field::text).map(str::to_owned),
         verify: table.read("verify", Field::strings).unwrap_or_default(),
+        agent: table.read("agent", Field::text).map(str::to_owned),
         timeout: seconds
             .map_or(default.timeout, |seconds| Duration::from_secs(seconds.min(MAX_SECONDS))),
     })

@@ -1,7 +1,8 @@
 //! What the run that publishes takes from the run that verified.
 //!
 //! That run executed the repository's code, which could have written anything into its folder. So a
-//! patch from there is taken only as another layout of this run's own repair, and proved again.
+//! patch from there is taken only as another layout of this run's own repair, or as an agent's work
+//! on one of this run's tasks, and proved again.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -79,6 +80,7 @@ impl Sweep {
                 candidate.unproved.push(Caveat::PackedOtherwise);
             }
         }
+        self.adopt_work(planner, earlier);
         self.rank_again();
     }
 }

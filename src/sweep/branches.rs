@@ -35,7 +35,7 @@ pub(super) fn kept(git: &Git, head: &str, set: &RuleSet) -> Result<Vec<Kept>, Gi
     let names = set.known_ids.iter().filter_map(|name| Some((rule_part(name), set.get(name)?)));
     let rules: HashMap<_, _> = names.collect();
     let branches = branches.iter().filter_map(|(id, tip)| {
-        Some((id, tip, rules.get(regex_captures!("^(.*)-[0-9a-f]{10}$", id)?.1)?))
+        Some((id, tip, rules.get(regex_captures!("^(.*)-[0-9a-f]{10}(?:-task)?$", id)?.1)?))
     });
     let mut kept = Vec::new();
     for (id, tip, rule) in branches.take(MAX_BRANCHES) {

@@ -30,6 +30,16 @@ pub(crate) enum Action {
     ApplyPatch,
 }
 
+/// Who wrote a patch that is not goldsweep's own.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Author {
+    Agent,
+}
+
+/// Ends the id of a task, also once an agent has given it a patch.
+pub(super) const TASK_SUFFIX: &str = "-task";
+
 /// Something that a candidate's proof leaves open.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Caveat {
@@ -45,6 +55,8 @@ pub(crate) enum Caveat {
     BeyondLayout(String),
     PatchRefused(String),
     PackedOtherwise,
+    NotUnderstood,
+    WorkRefused(String),
     /// In the words of the check that raised it.
     Stated(String),
 }
@@ -69,6 +81,8 @@ Self::BeyondLayout(why) => write!(out, "Publishing will leave the formatter's ed
 Self::PatchRefused(why) => write!(out, "The verifying run's patch was refused: {why}."),
 Self::PackedOtherwise => out.write_str(
 "The verifying run had no patch of just these findings. The next one will, if its clone has this branch."),
+Self::NotUnderstood => out.write_str("No check shows that the patch does what the rule means, or keeps the code's behaviour."),
+Self::WorkRefused(why) => write!(out, "The agent's work was refused: {why}."),
 Self::Stated(text) => out.write_str(text),
         }
     }
@@ -98,6 +112,11 @@ pub(crate) struct Candidate {
     pub(crate) findings: Vec<Finding>,
     /// The name of the patch's file.
     pub(crate) patch: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) author: Option<Author>,
+    /// Stands for a task's findings and the agent's line, where there is an agent.
+    #[serde(skip)]
+    pub(super) task_hash: Option<String>,
     /// Changes with the patch's lines, and not with their numbers.
     pub(crate) patch_hash: Option<String>,
     /// Stands for the repair and the formatter's line, where there is a formatter.
@@ -193,6 +212,8 @@ impl Candidate {
             execution_plan,
             findings: Vec::new(),
             patch: None,
+            author: None,
+            task_hash: None,
             patch_hash: None,
             repair_hash: None,
             formatted: false,
@@ -215,6 +236,22 @@ impl Candidate {
         self.execution_plan.action = Action::ApplyPatch;
         self.unproved.push(Caveat::NotVerified);
         Self { patch: Some(format!("{}.patch", self.id)), risk_level: risk, ..self }
+    }
+
+    /// Makes a task a patch, which an agent wrote and which has been proved.
+    pub(super) fn take_work(&mut self, files: Files, patcher: &Patcher<'_>) {
+        self.set_files(files, patcher);
+        (self.patch, self.author) = (Some(format!("{}.patch", self.id)), Some(Author::Agent));
+        self.execution_plan.action = Action::ApplyPatch;
+        self.proof = Vec::from(
+            [
+                "The findings are gone, and no rule has a new one.",
+                "It edits only the flagged code, what uses that, and what that needs.",
+                "It adds no allow, directive or syntax error, and takes no file or test away.",
+            ]
+            .map(str::to_owned),
+        );
+        self.unproved = vec![Caveat::NotUnderstood, Caveat::NotVerified];
     }
 
     fn set_files(&mut self, files: Files, patcher: &Patcher<'_>) {
@@ -249,7 +286,8 @@ impl Candidate {
 
     /// The hash that a trace names, which is known before the formatter has run.
     pub(super) fn traced_hash(&self) -> &str {
-        self.repair_hash.as_deref().or(self.patch_hash.as_deref()).unwrap_or_default()
+        let hashes = [&self.task_hash, &self.repair_hash, &self.patch_hash];
+        hashes.into_iter().find_map(Option::as_deref).unwrap_or_default()
     }
 
     pub(super) fn passed(&mut self, commands: &[String]) {

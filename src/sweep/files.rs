@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::candidate::Author;
 use super::{Candidate, Sweep, Trace, Verification};
 use crate::session::Failure;
 use crate::source::{Source, secrets};
@@ -70,6 +71,7 @@ pub(super) struct Offer {
     pub(super) verification: Verification,
     #[serde(default)]
     pub(super) formatted: bool,
+    pub(super) author: Option<Author>,
 }
 
 #[derive(Deserialize)]

@@ -33,25 +33,7 @@ pub(super) fn format(
     candidate: &mut Candidate,
 ) -> Result<(), FormatError> {
     let judge = planner.judge();
-    // Most formatters fail on a kind of file that they do not know, which must not stop the rest.
-    let mut kinds: BTreeMap<_, Vec<&RelPath>> = BTreeMap::new();
-    for (file, rewrite) in &candidate.files {
-        if rewrite.new.is_some() && !judge.is_guarded(file) {
-            kinds.entry(path::extension(file)).or_default().push(file);
-        }
-    }
-    let names = sandbox.names();
-    let (mut files, mut caveats) = (candidate.files.clone(), Vec::new());
-    let ran = kinds.values().try_for_each(|paths| {
-        match run(sandbox, line, paths, &candidate.files)? {
-            Ok(formatted) => files.extend(formatted),
-            Err(failed) => caveats.push(Caveat::FormatterDeclines(failed.reason)),
-        }
-        Ok::<_, FormatError>(())
-    });
-    sandbox.remove_all_but(&names);
-    ran?;
-
+    let (files, mut caveats) = apply(planner, sandbox, line, &candidate.files)?;
     let is_changed = |path: &RelPath, new: &Rewrite| candidate.files.get(path) != Some(new);
     let changed: Vec<_> = files.iter().filter(|(path, new)| is_changed(path, new)).collect();
     if !changed.is_empty() {
@@ -70,6 +52,34 @@ pub(super) fn format(
     caveats.dedup();
     candidate.unproved.extend(caveats);
     Ok(())
+}
+
+/// What `line` makes of `patched`, which the copy holds, and which of them it does not take.
+pub(super) fn apply(
+    planner: &Planner<'_>,
+    sandbox: &Sandbox<'_>,
+    line: &str,
+    patched: &Files,
+) -> Result<(Files, Vec<Caveat>), FormatError> {
+    let judge = planner.judge();
+    // Most formatters fail on a kind of file that they do not know, which must not stop the rest.
+    let mut kinds: BTreeMap<_, Vec<&RelPath>> = BTreeMap::new();
+    for (file, rewrite) in patched {
+        if rewrite.new.is_some() && !judge.is_guarded(file) {
+            kinds.entry(path::extension(file)).or_default().push(file);
+        }
+    }
+    let names = sandbox.names();
+    let (mut files, mut caveats) = (patched.clone(), Vec::new());
+    let ran = kinds.values().try_for_each(|paths| {
+        match run(sandbox, line, paths, patched)? {
+            Ok(formatted) => files.extend(formatted),
+            Err(failed) => caveats.push(Caveat::FormatterDeclines(failed.reason)),
+        }
+        Ok::<_, FormatError>(())
+    });
+    sandbox.remove_all_but(&names);
+    ran.map(|()| (files, caveats))
 }
 
 /// What the formatter made of `paths`, or how it fails on them even without the patch.

@@ -1,6 +1,7 @@
 //! Ranked repair candidates, their verification, and their pull requests.
 
 mod adopt;
+mod agent;
 mod batch;
 mod branches;
 mod candidate;

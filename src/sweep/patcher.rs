@@ -26,19 +26,20 @@ const CONVERSIONS: [Conversion; 3] = [
 
 pub(super) struct Patcher<'a> {
     prefix: &'a str,
+    tree: &'a Tree,
     /// `None` unless the files are those of a work tree.
     git: Option<&'a Git>,
     index: OnceLock<Tree>,
 }
 
 impl<'a> Patcher<'a> {
-    pub(super) fn new(root: &'a Root, tree: &Tree) -> Self {
+    pub(super) fn new(root: &'a Root, tree: &'a Tree) -> Self {
         let git = root.git.as_ref().filter(|_| tree.folder().is_some());
-        Self { prefix: root.prefix(), git, index: OnceLock::new() }
+        Self { prefix: root.prefix(), tree, git, index: OnceLock::new() }
     }
 
     pub(super) fn patch(&self, files: &Files) -> Vec<u8> {
-        repair::patch(&self.stored(files), self.prefix)
+        repair::patch_adding(&self.stored(files), self.prefix, |path| self.tree.get(path).is_none())
     }
 
     /// A file stays as it is unless a conversion gives exactly what the index has. `git apply` takes

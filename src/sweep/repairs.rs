@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::batch::{self, Batch, Packing};
-use super::candidate::{Candidate, Caveat, rule_part};
+use super::candidate::{Candidate, Caveat, TASK_SUFFIX, rule_part};
 use super::patcher::Files;
 use super::plan::Planner;
 use super::priority::Risk;
@@ -52,7 +52,9 @@ impl Planner<'_> {
         }
         let owner = |path: &RelPath| owned.get(path).and_then(Option::as_deref);
         let is_own = |id: &str| set.get(id).is_some_and(|named| named.id == rule.id);
-        let kept: Vec<_> = packing.kept.iter().filter(|kept| is_own(&kept.rule)).collect();
+        let open = || packing.kept.iter().filter(|kept| is_own(&kept.rule));
+        let (kept_tasks, kept): (Vec<_>, Vec<_>) =
+            open().partition(|kept| kept.id.ends_with(TASK_SUFFIX));
         // Each batch with its id, its owner and its folder.
         let name = |batch: &Batch<'_>, all: &HashMap<Option<&str>, Vec<&str>>| {
             let owners: BTreeSet<_> =
@@ -62,8 +64,8 @@ impl Planner<'_> {
             let mut key = [prefix, &rule.id, first.unwrap_or_default(), folder, part].join("\0");
             let id = loop {
                 let id = format!("{}-{}", rule_part(&rule.id), short_hash(&key, 10));
-                if kept.iter().all(|kept| kept.id != id) {
-                    break batch.id.map_or(id, str::to_owned);
+                if open().all(|kept| kept.id.trim_end_matches(TASK_SUFFIX) != id) {
+                    break batch.id.map_or(id, |own| own.trim_end_matches(TASK_SUFFIX).to_owned());
                 }
                 key.push('\0');
             };
@@ -125,12 +127,14 @@ impl Planner<'_> {
         let all = paths_by_owner(&left, owner);
         let ties = Ties::of(&left);
         let lot = |path: &RelPath| (owner(path), ties.group(path).filter(|_| has_twins));
-        for batch in ties.join(batch::pack(&left, &[], &HashMap::new(), lot, &set.settings.sweep)) {
+        let batches = batch::pack(&left, &kept_tasks, &packing.verified, lot, &set.settings.sweep);
+        for batch in ties.join(batches) {
             let (id, owner, folder) = name(&batch, &all);
             candidates.push(Candidate {
                 owner,
                 folder,
-                ..task(id, rule, &batch.findings, &refusals)
+                is_kept: batch.id.is_some(),
+                ..self.task(id, rule, &batch.findings, &refusals)
             });
         }
         candidates
@@ -151,8 +155,8 @@ impl Planner<'_> {
             let Made { findings, files, .. } = self.repair(&due, &mut refusals);
             due.retain(|finding| refusals.contains_key(&finding.fingerprint));
             let patch = self.patch(old.id.clone(), rule, findings, files);
-            let rest =
-                (!due.is_empty()).then(|| task(format!("{}-rest", old.id), rule, &due, &refusals));
+            let rest = (!due.is_empty())
+                .then(|| self.task(format!("{}-rest", old.id), rule, &due, &refusals));
             candidates.extend(patch.into_iter().chain(rest).map(|new| Candidate {
                 owner: old.owner.clone(),
                 folder: old.folder.clone(),
@@ -223,16 +227,27 @@ impl Planner<'_> {
         }
         Some(candidate)
     }
-}
 
-fn task(id: String, rule: &Rule, findings: &[&Finding], refusals: &Refusals) -> Candidate {
-    let mut task = Candidate::new(id + "-task", rule, findings.iter().copied().cloned().collect());
-    let reasons = findings.iter().filter_map(|finding| refusals.get(&finding.fingerprint));
-    task.unproved.extend(reasons.cloned().map(Caveat::RepairRefused));
-    let declined = findings.iter().filter_map(|finding| finding.declined_repair.clone());
-    task.unproved.extend(declined.map(Caveat::Stated));
-    task.unproved.dedup();
-    task
+    fn task(
+        &self,
+        id: String,
+        rule: &Rule,
+        findings: &[&Finding],
+        refusals: &Refusals,
+    ) -> Candidate {
+        let mut task =
+            Candidate::new(id + TASK_SUFFIX, rule, findings.iter().copied().cloned().collect());
+        let reasons = findings.iter().filter_map(|finding| refusals.get(&finding.fingerprint));
+        task.unproved.extend(reasons.cloned().map(Caveat::RepairRefused));
+        let declined = findings.iter().filter_map(|finding| finding.declined_repair.clone());
+        task.unproved.extend(declined.map(Caveat::Stated));
+        task.unproved.dedup();
+        task.task_hash = self.gate.set.settings.sweep.agent.as_ref().map(|line| {
+            let parts = findings.iter().map(|finding| finding.fingerprint.as_str());
+            short_hash(parts.chain([line.as_str()]).collect::<Vec<_>>().join("\0"), 16)
+        });
+        task
+    }
 }
 
 fn paths_by_owner<'a>(

@@ -7,6 +7,7 @@ use super::claim::claims_of;
 use super::patcher::Patcher;
 use super::plan::Planner;
 use super::publish::Publication;
+use super::verify::{LazyBench, VerifyError};
 use super::{Gap, Sweep, Trace, branches, files};
 
 use crate::finding::{Problem, ProblemKind};
@@ -19,7 +20,7 @@ pub(crate) struct Request<'a> {
     pub(crate) ledger: &'a Ledger,
     /// Files of failures that count along with the remembered ones.
     pub(crate) trace_files: &'a [PathBuf],
-    /// Ask the tools that own rules, and format and verify each patch.
+    /// Ask the tools that own rules, format and verify each patch, and hand tasks to the agent.
     pub(crate) runs_commands: bool,
     pub(crate) publication: Option<&'a Publication<'a>>,
     pub(crate) progress: &'a dyn Fn(Step<'_>),
@@ -28,6 +29,8 @@ pub(crate) struct Request<'a> {
 pub(crate) enum Step<'a> {
     /// The commands are about to run on the candidate of this id.
     Verifying(&'a str),
+    /// The agent is about to work on the task of this id.
+    Delegating(&'a str),
     /// What was written to the forge, or would have been.
     Published(&'a str),
 }
@@ -103,12 +106,19 @@ fn verify(
     session: &Session,
     request: &Request<'_>,
 ) -> Result<(), Failure> {
-    let progress = |id: &str| (request.progress)(Step::Verifying(id));
-    let verified = sweep.verify(planner, progress);
+    let verifying = |id: &str| (request.progress)(Step::Verifying(id));
+    let delegating = |id: &str| (request.progress)(Step::Delegating(id));
+    let mut bench = LazyBench::new(planner);
+    let verified = sweep.verify(planner, &mut bench, verifying);
+    let verified = verified.and_then(|()| sweep.delegate(planner, &mut bench, delegating));
     if !sweep.failures.is_empty() {
         files::remember_traces(&session.cache, &sweep.traces);
     }
     verified.map_err(|error| {
+        if matches!(error, VerifyError::NoAgent(_)) {
+            let help = "Install the agent, or fix `agent` under [sweep].";
+            return Failure::new(error.to_string(), help);
+        }
         sweep.problems.push(Gap::NotVerified(error.to_string()));
         let help = "Fix `setup`, `format` and `verify` under [sweep], or the build.";
         Failure::new(format!("nothing was verified: {error}"), help)

@@ -7,7 +7,9 @@ use super::Candidate;
 use crate::repair::sandbox::Failed;
 
 const FORMAT_VERSION: u64 = 1;
-const FAILURES_TO_SKIP: usize = 2;
+pub(super) const FAILURES_TO_SKIP: usize = 2;
+/// The stage of an agent's work that was refused. It says nothing of the rule's other candidates.
+pub(super) const AGENT_STAGE: &str = "agent";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -102,14 +104,19 @@ pub(super) fn rank(candidates: &mut Vec<Candidate>, traces: &mut Vec<Trace>) -> 
         trace.at.is_empty() || seen.insert((trace.candidate.clone(), trace.at.clone()))
     });
     traces.retain(|trace| candidates.iter().any(|candidate| trace.concerns(candidate)));
+    let (of_agent, traces): (Vec<_>, Vec<_>) =
+        traces.iter().partition(|trace| trace.stage == AGENT_STAGE);
     let categories = traces.iter().filter_map(|trace| {
         Some(candidates.iter().find(|candidate| trace.concerns(candidate))?.category.clone())
     });
     let categories: Vec<_> = categories.collect();
     let mut skipped = Vec::new();
     candidates.retain_mut(|candidate| {
-        candidate
-            .score(categories.iter().filter(|category| **category == candidate.category).count());
+        let shared = categories.iter().filter(|category| **category == candidate.category);
+        let own =
+            of_agent.iter().filter(|trace| candidate.patch.is_none() && trace.concerns(candidate));
+        let failures = shared.count() + own.count();
+        candidate.score(failures);
         let last =
             traces.iter().filter(|trace| trace.concerns(candidate)).nth(FAILURES_TO_SKIP - 1);
         skipped.extend(last.map(|trace| Skipped {

@@ -20,14 +20,33 @@ pub(super) enum VerifyError {
     Export(#[from] WriteError),
     #[error("without any patch, {0}")]
     Control(String),
+    #[error("the agent did not start: {0}")]
+    NoAgent(String),
 }
 
 /// A copy of the tree in which the commands pass without any patch.
-struct Bench<'a> {
+pub(super) struct Bench<'a> {
     planner: &'a Planner<'a>,
-    sandbox: Sandbox<'a>,
+    pub(super) sandbox: Sandbox<'a>,
     /// The files of the tree that the commands write even then.
     rewritten: HashSet<RelPath>,
+}
+
+/// Made on first need, since that runs the commands.
+pub(super) struct LazyBench<'a> {
+    planner: &'a Planner<'a>,
+    bench: Option<Bench<'a>>,
+}
+
+impl<'a> LazyBench<'a> {
+    pub(super) fn new(planner: &'a Planner<'a>) -> Self {
+        Self { planner, bench: None }
+    }
+
+    pub(super) fn get(&mut self) -> Result<&Bench<'a>, VerifyError> {
+        let bench = self.bench.take().map_or_else(|| Bench::new(self.planner), Ok)?;
+        Ok(self.bench.insert(bench))
+    }
 }
 
 impl Sweep {
@@ -35,6 +54,7 @@ impl Sweep {
     pub(super) fn verify(
         &mut self,
         planner: &Planner<'_>,
+        bench: &mut LazyBench<'_>,
         progress: impl Fn(&str),
     ) -> Result<(), VerifyError> {
         let verifies = !planner.gate.set.settings.sweep.verify.is_empty();
@@ -45,7 +65,7 @@ impl Sweep {
         if due.peek().is_none() {
             return Ok(());
         }
-        let bench = Bench::new(planner)?;
+        let bench = bench.get()?;
         let ran = due.try_for_each(|candidate| {
             progress(&candidate.id);
             if let Err((stage, failed)) = bench.run(candidate)? {
@@ -99,28 +119,36 @@ impl<'a> Bench<'a> {
         if settings.verify.is_empty() {
             return Ok(Ok(()));
         }
+        let verdict = self.verify(&candidate.files)?;
+        Ok(verdict
+            .map(|()| candidate.passed(&settings.verify))
+            .map_err(|failed| ("verify", failed)))
+    }
+
+    /// Runs `verify` on `patched`, which the copy holds.
+    pub(super) fn verify(&self, patched: &Files) -> Result<Result<(), Failed>, VerifyError> {
+        let sandbox = &self.sandbox;
         // A verdict is about the patch only while the commands leave its files as they are.
-        for line in &settings.verify {
+        for line in &self.planner.gate.set.settings.sweep.verify {
             if let Err(failed) = sandbox.run(line) {
-                return Ok(Err(("verify", failed)));
+                return Ok(Err(failed));
             }
-            let mut files = candidate.files.iter();
+            let mut files = patched.iter();
             if let Some((path, _)) = files.find(|(path, file)| sandbox.read(path) != file.new) {
                 let reason = format!("`{line}` changed {path}, which only `format` may do");
-                return Ok(Err(("verify", Failed::new(reason))));
+                return Ok(Err(Failed::new(reason)));
             }
         }
-        let written = sandbox.hold(&candidate.files)?;
+        let written = sandbox.hold(patched)?;
         if let Some(path) = written.iter().find(|path| !self.rewritten.contains(path)) {
             let reason = format!("with the patch the commands change {path}, which it lacks");
-            return Ok(Err(("verify", Failed::new(reason))));
+            return Ok(Err(Failed::new(reason)));
         }
-        candidate.passed(&settings.verify);
         Ok(Ok(()))
     }
 }
 
-fn control_failure(sandbox: &Sandbox<'_>, failed: &Failed) -> VerifyError {
+pub(super) fn control_failure(sandbox: &Sandbox<'_>, failed: &Failed) -> VerifyError {
     let absent = sandbox.absent_submodule();
     let absent = absent.map(|path| format!("; the submodule {path} is not checked out"));
     let text = format!("{}{}\n{}", failed.reason, absent.unwrap_or_default(), failed.output);

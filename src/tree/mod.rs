@@ -15,6 +15,7 @@ pub(crate) use disk::files_on_disk;
 pub(crate) use links::Found;
 pub(crate) use read::{ReadError, ensure_text, read_file};
 pub(crate) use root::{CONFIG_FILE, Root};
+pub(crate) use stamp::settled_state;
 
 use crate::finding::Problem;
 use crate::git::{Blobs, Git, GitError, Listed, Mode};

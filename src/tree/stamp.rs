@@ -1,5 +1,6 @@
 //! Tells that files are unchanged without reading them, as git's index does.
 
+use std::path::Path;
 use std::time::Duration;
 
 use super::{Content, Entry, Kind, Tree};
@@ -25,26 +26,26 @@ impl Tree {
     pub(crate) fn mark(&self, entry: &Entry) -> Option<Vec<u8>> {
         match &entry.kind {
             Kind::File(Content::Blob(object)) => Some(object.as_bytes().to_vec()),
-            Kind::File(Content::Disk) => self.settled_state(entry),
+            Kind::File(Content::Disk) => settled_state(&entry.path.under(self.folder.as_ref()?)),
             _ => None,
         }
     }
+}
 
-    /// Unlike the time of modification, that of the last change cannot be set back.
-    #[cfg(unix)]
-    fn settled_state(&self, entry: &Entry) -> Option<Vec<u8>> {
-        use std::os::unix::fs::MetadataExt;
+/// Bytes that change whenever `file` does, unless it is too young to tell. Unlike the time of
+/// modification, that of the last change cannot be set back.
+#[cfg(unix)]
+pub(crate) fn settled_state(file: &Path) -> Option<Vec<u8>> {
+    use std::os::unix::fs::MetadataExt;
 
-        let state = entry.path.under(self.folder.as_ref()?).symlink_metadata().ok()?;
-        let changed = std::time::UNIX_EPOCH + Duration::from_secs(state.ctime().try_into().ok()?);
-        let times = [state.ctime(), state.ctime_nsec(), state.mtime(), state.mtime_nsec()];
-        let numbers = times.map(i64::cast_unsigned).into_iter().chain([state.ino(), state.len()]);
-        (changed.elapsed().ok()? > SETTLING_TIME)
-            .then(|| numbers.flat_map(u64::to_le_bytes).collect())
-    }
+    let state = file.symlink_metadata().ok()?;
+    let changed = std::time::UNIX_EPOCH + Duration::from_secs(state.ctime().try_into().ok()?);
+    let times = [state.ctime(), state.ctime_nsec(), state.mtime(), state.mtime_nsec()];
+    let numbers = times.map(i64::cast_unsigned).into_iter().chain([state.ino(), state.len()]);
+    (changed.elapsed().ok()? > SETTLING_TIME).then(|| numbers.flat_map(u64::to_le_bytes).collect())
+}
 
-    #[cfg(not(unix))]
-    fn settled_state(&self, _: &Entry) -> Option<Vec<u8>> {
-        None
-    }
+#[cfg(not(unix))]
+pub(crate) fn settled_state(_: &Path) -> Option<Vec<u8>> {
+    None
 }

@@ -97,6 +97,7 @@ mod snapshots;
 mod stale_repairs;
 mod stored;
 mod sweep;
+mod sweep_agent;
 mod sweep_feedback;
 mod sweep_format;
 mod sweep_handover;

@@ -93,3 +93,13 @@ fn traces_can_be_given_in_a_file() {
         .says("broke the build");
     project.write("../t.json", "{").run(&["sweep", "--trace", "../t.json"]).exits(2).says("t.json");
 }
+
+#[test]
+fn a_write_to_a_file_that_is_no_longer_read_shows_though_its_time_and_size_are_kept() {
+    let forged = "touch -r b.txt time; echo two > b.txt; touch -r time b.txt";
+    let project = with_commands(&format!(
+        "setup = 'sleep 4'\nverify = 'grep -q old a.ts || {{ {forged}; }}'"
+    ));
+    let sweep = project.write("b.txt", "one\n").sweep(&["--run-commands"]);
+    assert!(sweep["failures"][0]["reason"].as_str().unwrap().contains("change b.txt"));
+}

@@ -79,6 +79,14 @@ impl Proposal {
         }
     }
 
+    /// Whether this is an agent's patch for `task`, which still has all of its findings.
+    pub(super) fn is_work_on(&self, task: &Candidate) -> bool {
+        let stands = |own: &String| task.findings.iter().any(|finding| short(finding) == own);
+        self.id == task.id
+            && self.rule_version == task.rule_version
+            && self.findings.iter().all(stands)
+    }
+
     /// Whether this is the repair of `candidate`, with the formatter's edits that this run lacks.
     pub(super) fn is_formatted_twin_of(&self, candidate: &Candidate) -> bool {
         candidate.awaits_format()

@@ -15,6 +15,9 @@ const MAX_LIST_ITEMS: usize = 40;
 const MAX_PAGE_BYTES: usize = 18_000;
 const MAX_DASHBOARD_BYTES: usize = 45_000;
 
+pub(super) const AGENT_NOTICE: &str =
+    "A coding agent wrote this patch: the command that `sweep.agent` names in goldsweep.toml.";
+
 /// For a title or a commit, where Markdown's escapes do not work.
 pub(super) fn plain(raw: &str) -> String {
     without_references(words::printable_line(&words::one_line(raw, 200)))
@@ -89,8 +92,16 @@ pub(super) fn pull_request(candidate: &Candidate) -> String {
     let advice = candidate.execution_plan.guidance.as_ref();
     let advice = advice.map(|how| format!("\n**Advice:** {}\n", text(&words::one_line(how, 1000))));
     // These are short, and a cut could leave the fence open.
-    let head =
-        [principle(candidate), advice.unwrap_or_default(), output(&candidate.output)].concat();
+    let author = candidate
+        .author
+        .map(|_| format!("**{AGENT_NOTICE}** Read it as you would a stranger's.\n\n"));
+    let head = [
+        author.unwrap_or_default(),
+        principle(candidate),
+        advice.unwrap_or_default(),
+        output(&candidate.output),
+    ]
+    .concat();
     let page = [
         candidate
             .owner
@@ -137,8 +148,8 @@ pub(super) fn dashboard(
         sweep.problems.iter().map(|gap| text(&words::one_line(&gap.to_string(), 200))),
         10,
     );
-    let tasks: Vec<_> =
-        sweep.candidates.iter().filter(|candidate| candidate.patch.is_none()).collect();
+    let is_undone = |task: &&Candidate| task.patch.is_none() && !task.is_kept;
+    let tasks: Vec<_> = sweep.candidates.iter().filter(is_undone).collect();
     if !tasks.is_empty() {
         page += &format!(
             "\n## Tasks\n\nWith no mechanical repair: {}. `goldsweep sweep --out DIR` gives every brief.\n",

@@ -159,6 +159,10 @@ impl Publisher<'_> {
             return Ok(true);
         }
         let Some(candidate) = candidate else {
+            // An agent's patch cannot be made anew, so it stands while its findings do.
+            if self.sweep.candidates.iter().any(|task| old.is_work_on(task)) {
+                return Ok(true);
+            }
             let has_failed = self.sweep.skipped.iter().any(|skipped| skipped.id == old.id);
             let why = if has_failed { "failing verification" } else { "obsolete" };
             let is_obsolete = self.was_checked(&old.category);
@@ -264,11 +268,12 @@ impl Publisher<'_> {
         let [title, why] = [&candidate.title, &candidate.execution_plan.principle]
             .map(|text| pages::plain(&self.forge.mask(text)));
         let hash = candidate.patch_hash.as_deref().unwrap_or_default();
+        let author = candidate.author.map(|_| format!("\n\n{}", pages::AGENT_NOTICE));
         let commit = self.remote.commit(
             self.head,
             &candidate.patch_bytes,
             hash,
-            &format!("{title}\n\n{why}"),
+            &format!("{title}\n\n{why}{}", author.unwrap_or_default()),
         )?;
         self.write(&format!("push {name}"), || {
             self.remote.push(&name, branch.map(|branch| &*branch.tip), Some(&commit))

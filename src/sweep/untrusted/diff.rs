@@ -1,12 +1,12 @@
-//! Applies a patch in memory. It takes only edits and deletions of regular files, each at exactly its line.
+//! Applies a patch in memory. It takes only regular files, and each edit at exactly its line.
 
 use std::collections::BTreeMap;
 use std::iter::Peekable;
 
-use lazy_regex::regex_captures;
+use lazy_regex::{regex_captures, regex_is_match};
 
 use crate::repair::Rewrite;
-use crate::source::{RelPath, words};
+use crate::source::{RelPath, path, words};
 use crate::tree::Tree;
 
 /// `prefix` is the root's path in its repository. A failure never quotes a line of the patch.
@@ -21,6 +21,13 @@ pub(in crate::sweep) fn apply(
     while let Some(header) = lines.next() {
         if !header.starts_with(b"diff --git ") {
             return Err("it is not a patch".to_owned());
+        }
+        if lines.next_if(|line| *line == b"new file mode 100644\n").is_some() {
+            let (path, new) = added(&mut lines, tree, prefix)
+                .filter(|(path, new)| !files.contains_key(path) && new.len() as u64 <= max_size)
+                .ok_or("it adds a file that this root cannot take")?;
+            files.insert(path, Rewrite::new(Vec::new(), new));
+            continue;
         }
         let is_deleted = lines.next_if(|line| *line == b"deleted file mode 100644\n").is_some();
         let (from, to) = (lines.next().and_then(|line| name(line, ["--- ", "a/"])), lines.next());
@@ -45,6 +52,26 @@ pub(in crate::sweep) fn apply(
         files.insert(entry.path.clone(), Rewrite { old, new: (!is_deleted).then_some(new) });
     }
     Ok(files)
+}
+
+/// A new file, from its `---` line on.
+fn added<'a>(
+    lines: &mut Peekable<impl Iterator<Item = &'a [u8]>>,
+    tree: &Tree,
+    prefix: &str,
+) -> Option<(RelPath, Vec<u8>)> {
+    lines.next_if(|line| *line == b"--- /dev/null\n")?;
+    let name = name(lines.next()?, ["+++ ", "b/"])?;
+    let path = RelPath::from_bytes(name.strip_prefix(prefix.as_bytes())?);
+    is_free_name(tree, &path).then_some((path, patched(&[], lines)?))
+}
+
+/// Whether a new file can have this path: it is plain and not hidden, and leads through folders alone.
+pub(super) fn is_free_name(tree: &Tree, file: &str) -> bool {
+    let is_plain = |part: &str| regex_is_match!(r"\A(?-u:[\w(\[$+@][\w.()\[\]$+@-]*)\z", part);
+    file.split('/').all(is_plain)
+        && tree.below(file).is_empty()
+        && path::ancestors(file).chain([file]).all(|name| tree.get(name).is_none())
 }
 
 /// The file that a `---` or `+++` line names, with git's quoting undone.
@@ -122,7 +149,17 @@ mod tests {
         let edit =
             |name: &str, hunk: &str| format!("diff --git a b\n--- a/{name}\n+++ b/{name}\n{hunk}");
         let hunk = "@@ -1 +1 @@\n-1\n+3\n";
+        let add = |name: &str| {
+            let head = "diff --git a b\nnew file mode 100644\n--- /dev/null\n";
+            format!("{head}+++ b/{name}\n@@ -0,0 +1 @@\n+1\n")
+        };
+        assert!(apply(add("c/b").as_bytes(), &tree, "", 99).is_ok());
         for (patch, why) in [
+            (add("../b"), "cannot take"),
+            (add(".git/config"), "cannot take"),
+            (add("link/b"), "cannot take"),
+            (add("a"), "cannot take"),
+            (add("b").replace("100644", "120000"), "a mode"),
             ("hello\n".to_owned(), "not a patch"),
             ("diff --git a b\nold mode 100644\nnew mode 100755\n".to_owned(), "a mode"),
             (edit("a", hunk).replace("--- a/a", "--- /dev/null"), "adds"),

@@ -1,12 +1,14 @@
 //! Proves edits that goldsweep did not make, whoever did, and runs nothing.
 
 mod diff;
+mod work;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 use std::time::Instant;
 
 pub(super) use self::diff::apply;
+pub(super) use self::work::may_remove;
 use super::layout;
 use crate::finding::Finding;
 use crate::gate::Gate;
@@ -54,9 +56,10 @@ impl Judge<'_> {
     /// What can be said of one file by itself.
     pub(super) fn admit(&self, path: &RelPath, rewrite: &Rewrite) -> Result<(), String> {
         let refuse = |why: &str| Err(format!("{path} {why}"));
-        let Some(entry) = self.repairer.tree.get(path).filter(|_| !self.is_guarded(path)) else {
+        if self.is_guarded(path) {
             return refuse("is policy or CI");
-        };
+        }
+        let entry = &self.entry(path);
         let Some(new) = &rewrite.new else { return refuse("is deleted") };
         let [old, new] = [&rewrite.old, new].map(|bytes| entry.decode(bytes.clone()));
         let (Ok(old), Ok(new)) = (old, new) else { return refuse("is not text") };
@@ -70,6 +73,11 @@ impl Judge<'_> {
             Some(_) => refuse("has a new syntax error"),
             None => refuse("could not be parsed"),
         }
+    }
+
+    /// The tree's entry, or one that stands for a new file.
+    fn entry(&self, path: &RelPath) -> Entry {
+        self.repairer.tree.get(path).cloned().unwrap_or_else(|| Entry::in_memory(path, &[]))
     }
 
     /// Whether `offered` is goldsweep's `own` repair, up to what a formatter may change.
@@ -132,11 +140,12 @@ impl Judge<'_> {
             *left -= 1;
             *left < 0
         };
-        for Finding { path, rule, text_hash, .. } in &outcome.findings {
+        for Finding { path, rule, text_hash, location, message, .. } in &outcome.findings {
+            let at = || format!("line {}: {}", location.start.line, message.trim_end_matches('.'));
             if by_text.get_mut(&(path, rule, *text_hash)).is_some_and(is_spent) {
-                return Err(format!("a finding of `{rule}` is still in {path}"));
+                return Err(format!("a finding of `{rule}` is still in {path}, {}", at()));
             } else if by_rule.get_mut(&(path, rule)).is_none_or(is_spent) {
-                return Err(format!("`{rule}` has a finding in {path} that the repair has not"));
+                return Err(format!("`{rule}` has a finding in {path}, {}", at()));
             }
         }
         Ok(())

@@ -134,7 +134,7 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l forge-url 
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l repo -d 'The repository on the forge [default: GITHUB_REPOSITORY]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l base -d 'The branch that pull requests go into [default: the forge\'s default branch]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l threads -d 'Threads to work with [default: one for each core]' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l run-commands -d 'Run the config\'s `sweep.format` and `sweep.verify` on each patch, in a copy. They must not be near a token, so publish in a run of its own, with --from'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l run-commands -d 'Run the config\'s `sweep.format` and `sweep.verify` on each patch, and `sweep.agent` on the best tasks, in a copy. They must not be near a token, so publish in a run of its own, with --from'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l no-cache -d 'Neither read nor write the cache'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l publish -d 'Open pull requests for the checked-out commit, and keep the dashboard issue. The token comes from GOLDSWEEP_TOKEN, else GITHUB_TOKEN or GITEA_TOKEN'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l dry-run -d 'Say what would be written to the forge, and write nothing'

@@ -1,0 +1,47 @@
+//! Proves an agent's work on a task, and runs nothing.
+//!
+//! A finding vanishes as readily by a trick as by a repair. So each file here says what is known
+//! to be acceptable in one respect, and whatever else a patch does refuses it.
+
+mod disguise;
+mod files;
+mod inert;
+mod patch;
+mod reach;
+mod remarks;
+mod substance;
+mod suite;
+mod version;
+
+use self::patch::Patch;
+pub(in crate::sweep) use self::patch::may_remove;
+use super::Judge;
+use crate::finding::Finding;
+use crate::repair;
+use crate::repo::Repo;
+use crate::rule::Rule;
+use crate::sweep::patcher::Files;
+
+impl Judge<'_> {
+    /// A refusal is worded so that the agent can do better.
+    pub(in crate::sweep) fn prove_work(
+        &self,
+        rule: &Rule,
+        findings: &[Finding],
+        files: &Files,
+    ) -> Result<(), String> {
+        let (tree, cache) = (self.repairer.tree, self.repairer.gate.options.cache);
+        files::admit_all(self, findings, files)?;
+        let patched = repair::overlay(tree, files);
+        let [before, after] = [tree, &patched].map(|tree| Repo::new(tree, cache));
+        let patch = Patch::read(self, [&before, &after], rule, findings, files)?;
+        files::keep_their_standing(self, [&before, &after], &patch)?;
+        self.rescan(files, findings)?;
+        remarks::check(&patch)?;
+        suite::check(&patch)?;
+        disguise::check(self, [&before, &after], &patch)?;
+        inert::check(&patch)?;
+        substance::check(&after, &patch)?;
+        reach::check(&patch)
+    }
+}

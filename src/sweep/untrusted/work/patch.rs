@@ -1,0 +1,249 @@
+//! An agent's patch beside its task: both versions of each file, and where the findings lay.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use lazy_regex::regex;
+use serde_json::Value;
+use similar::{Algorithm, DiffTag};
+
+use super::version::{Token, Version};
+use crate::finding::Finding;
+use crate::parse::regions::{Dialect, Region};
+use crate::prose;
+use crate::repo::Repo;
+use crate::repo::role::RoleKind;
+use crate::repo::symbols::Definition;
+use crate::rule::{GARBAGE_PACK, Rule};
+use crate::source::{RelPath, Span, holds, path, words};
+use crate::sweep::patcher::Files;
+use crate::sweep::untrusted::Judge;
+
+pub(super) struct Patch<'a> {
+    pub(super) rule: &'a Rule,
+    pub(super) findings: &'a [Finding],
+    pub(super) files: Vec<Edited<'a>>,
+    /// The words of the rule's matcher.
+    pub(super) spelt: HashSet<String>,
+    /// The code in the rule's message, advice and good examples.
+    advice: String,
+}
+
+pub(super) struct Edited<'a> {
+    pub(super) path: &'a RelPath,
+    pub(super) old: Version,
+    pub(super) new: Version,
+    pub(super) is_new: bool,
+    pub(super) is_test: bool,
+    pub(super) is_prose: bool,
+    pub(super) sites: Vec<Site>,
+    /// Each run of changed lines, in the old text and in the new.
+    pub(super) hunks: Vec<(Span, Span)>,
+}
+
+/// A finding's place in the old text.
+pub(super) struct Site {
+    pub(super) span: Span,
+    /// The statement, the comment or the passage, which may be written anew.
+    pub(super) zone: Span,
+    /// The function around that.
+    pub(super) holder: Span,
+    /// The definition whose name is flagged.
+    pub(super) subject: Option<Definition>,
+    pub(super) region: Region,
+}
+
+/// Whether the rule itself offers deletion as a repair.
+pub(in crate::sweep) fn may_remove(rule: &Rule) -> bool {
+    rule.repair.replace.as_ref().is_some_and(|it| it.summary().trim().is_empty())
+        || prose::offers_removal(&rule.message.summary())
+        || rule.repair.guidance.as_deref().is_some_and(prose::offers_removal)
+}
+
+impl<'a> Patch<'a> {
+    pub(super) fn read(
+        judge: &Judge<'_>,
+        [before, after]: [&Repo<'_>; 2],
+        rule: &'a Rule,
+        findings: &'a [Finding],
+        files: &'a Files,
+    ) -> Result<Self, String> {
+        let (limits, mut edited) = (&judge.repairer.gate.set.settings.limits, Vec::new());
+        for (path, file) in files {
+            if path::extension(path) == Some("ipynb") {
+                return Err(format!("{path} is a notebook, in which no work is proved"));
+            }
+            let entry = judge.entry(path);
+            let old = Version::read(&entry, &file.old, limits)?;
+            let new = Version::read(&entry, file.new.as_deref().unwrap_or_default(), limits)?;
+            let is_prose =
+                matches!(Dialect::of(path), Some(Dialect::Markdown | Dialect::PlainText));
+            let own = findings.iter().filter(|finding| finding.path == *path);
+            edited.push(Edited {
+                path,
+                is_new: before.tree.get(path).is_none(),
+                is_test: after.role(path).is_ok_and(|role| role.kind == RoleKind::Test),
+                is_prose,
+                sites: own.map(|finding| Site::of(rule, finding, &old, is_prose)).collect(),
+                hunks: hunks(old.source.text(), new.source.text()),
+                old,
+                new,
+            });
+        }
+        let good = rule.examples.iter().filter(|example| !example.is_bad);
+        let good = good.flat_map(|example| &example.input.files).map(|(_, code)| code.clone());
+        let said = [rule.message.summary(), rule.repair.guidance.clone().unwrap_or_default()];
+        let quoted = said.iter().flat_map(|text| text.split('`').skip(1).step_by(2));
+        let advice = good.chain(quoted.map(str::to_owned));
+        let (advice, mut spelt) = (advice.collect::<Vec<_>>().join("\n"), HashSet::new());
+        if rule.table != "builtin" {
+            add_words(&rule.definition.matcher(), &mut spelt);
+        }
+        Ok(Self { rule, findings, files: edited, spelt, advice })
+    }
+
+    pub(super) fn is_about_garbage(&self) -> bool {
+        self.rule.file.pack() == Some(GARBAGE_PACK)
+    }
+
+    /// Whether the rule itself recommends code with this word.
+    pub(super) fn advises(&self, word: &str) -> bool {
+        words::has_word(&self.advice, word)
+    }
+
+    pub(super) fn sites(&self) -> impl Iterator<Item = (&Edited<'a>, &Site)> {
+        self.files.iter().flat_map(|file| file.sites.iter().map(move |site| (file, site)))
+    }
+}
+
+impl Edited<'_> {
+    /// `why` goes on from "this line".
+    pub(super) fn refuse_old<T>(&self, offset: usize, why: &str) -> Result<T, String> {
+        Err(format!("the old line {} of {} {why}", self.old.line(offset), self.path))
+    }
+
+    pub(super) fn refuse_new<T>(&self, offset: usize, why: &str) -> Result<T, String> {
+        Err(format!("line {} of {} {why}", self.new.line(offset), self.path))
+    }
+
+    /// The old lines of `span`, widened to the changes that touch them, and the new ones in their place.
+    pub(super) fn counterpart(&self, span: &Span) -> (Span, Span) {
+        let lines = self.old.source.lines_around(span.clone());
+        let mut old = lines.start..(lines.end + 1).min(self.old.source.text().len());
+        let (mut start, mut end) = (old.start, old.end);
+        for (from, to) in &self.hunks {
+            if from.end < old.start {
+                start = to.end + (old.start - from.end);
+            } else if from.start <= old.start {
+                (old.start, start) = (from.start, to.start);
+            }
+            if from.start <= old.end {
+                old.end = old.end.max(from.end);
+                end = to.end + (old.end - from.end);
+            }
+        }
+        (old, start..end)
+    }
+
+    /// The definitions that the old text lacks.
+    pub(super) fn fresh(&self) -> impl Iterator<Item = &Definition> {
+        let is_old = |new: &Definition| {
+            self.old.definitions.iter().any(|old| old.name == new.name && old.scope == new.scope)
+        };
+        self.new.definitions.iter().filter(move |new| !is_old(new))
+    }
+}
+
+impl Site {
+    fn of(rule: &Rule, finding: &Finding, old: &Version, is_prose: bool) -> Self {
+        let span = old.source.clamp(finding.location.span.clone());
+        let token = old.tokens.iter().rfind(|token| token.start <= span.start);
+        let region = token.map_or(Region::Code, |token| token.region);
+        let is_named = |it: &&Definition| !span.is_empty() && holds(&it.name_span, &span);
+        let subject = old.definitions.iter().find(is_named).cloned();
+        let zone = match &subject {
+            _ if span == (0..0) => 0..0,
+            Some(subject) if rule.file.pack() == Some(GARBAGE_PACK) => subject.span.clone(),
+            _ if region == Region::Comment => {
+                let start = token.map_or(span.start, |token| token.start);
+                let run = old.within(&(start..usize::MAX)).iter().take_while(|it| it.is_comment());
+                let end = run.last().map_or(span.end, |last| last.start + last.text.len());
+                old.with_remarks(&(start..end))
+            }
+            _ if old.is_code => old.statement_around(&span),
+            _ if is_prose => old.passage_around(&span),
+            _ => old.source.lines_around(span.clone()),
+        };
+        let holder = match old.is_code && region != Region::Comment && !zone.is_empty() {
+            true => old.holder_of(&span),
+            false => zone.clone(),
+        };
+        Self { span, zone, holder, subject, region }
+    }
+}
+
+/// How often each text occurs.
+pub(super) fn tally<'t>(tokens: impl IntoIterator<Item = &'t Token>) -> HashMap<&'t str, usize> {
+    let mut counts = HashMap::new();
+    tokens.into_iter().for_each(|token| *counts.entry(token.text.as_str()).or_insert(0) += 1);
+    counts
+}
+
+/// Those of `items` that `others` does not make up for, one by one. Both come with their keys.
+pub(super) fn surplus<K: Eq + std::hash::Hash, T>(
+    items: impl IntoIterator<Item = (K, T)>,
+    others: impl IntoIterator<Item = K>,
+) -> Vec<T> {
+    let mut left = HashMap::new();
+    others.into_iter().for_each(|key| *left.entry(key).or_insert(0_usize) += 1);
+    let unmatched = items.into_iter().filter(|(key, _)| {
+        left.get_mut(key).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+    });
+    unmatched.map(|(_, item)| item).collect()
+}
+
+fn hunks(old: &str, new: &str) -> Vec<(Span, Span)> {
+    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let [old_starts, new_starts] = [&old, &new].map(|lines| {
+        let ends = lines.iter().scan(0, |at, line| {
+            *at += line.len();
+            Some(*at)
+        });
+        std::iter::once(0).chain(ends).collect::<Vec<usize>>()
+    });
+    let mut hunks: Vec<(Span, Span)> = Vec::new();
+    // An operation's index on the side that it leaves alone is not to be relied on.
+    let (mut old_line, mut new_line) = (0, 0);
+    for op in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
+        let advance = |line: &mut usize, starts: &[usize], lines: Range<usize>| {
+            *line += lines.len();
+            starts[*line - lines.len()]..starts[*line]
+        };
+        let from = advance(&mut old_line, &old_starts, op.old_range());
+        let to = advance(&mut new_line, &new_starts, op.new_range());
+        match hunks.last_mut() {
+            _ if op.tag() == DiffTag::Equal => {}
+            Some(last) if last.0.end == from.start => (last.0.end, last.1.end) = (from.end, to.end),
+            _ => hunks.push((from, to)),
+        }
+    }
+    hunks
+}
+
+/// Escapes and captures are no words.
+fn add_words(value: &Value, words: &mut HashSet<String>) {
+    match value {
+        Value::String(text) => {
+            let found = regex!(r"\\.|\$+[A-Z_0-9]+|(\w+)").captures_iter(text);
+            words.extend(found.filter_map(|groups| Some(groups.get(1)?.as_str().to_owned())));
+        }
+        Value::Array(items) => items.iter().for_each(|item| add_words(item, words)),
+        Value::Object(members) => {
+            let spelling = members
+                .iter()
+                .filter(|(key, _)| !["language", "in", "not"].contains(&key.as_str()));
+            spelling.for_each(|(_, member)| add_words(member, words));
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,241 @@
+//! One file before or after a patch: its tokens, and what its syntax makes of them.
+
+use lazy_regex::{regex, regex_is_match};
+use tree_sitter::Node;
+
+use crate::garbage::{self, TestBlock};
+use crate::matcher::{CheckError, File, Limits};
+use crate::parse::grammar::{self, Ast, Language};
+use crate::parse::regions::{Region, Regions};
+use crate::repo::imports::{self, Binding, Family, Written};
+use crate::repo::symbols::{self, Definition, text_of};
+use crate::source::{Source, Span, holds};
+use crate::tree::Entry;
+
+/// A word, one sign, or one line of a comment.
+pub(super) struct Token {
+    pub(super) text: String,
+    pub(super) start: usize,
+    pub(super) region: Region,
+}
+
+impl Token {
+    pub(super) fn is_comment(&self) -> bool {
+        self.region == Region::Comment
+    }
+
+    pub(super) fn is_word(&self) -> bool {
+        !self.is_comment() && self.text.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+    }
+
+    /// A word of the code itself, and no number.
+    pub(super) fn is_name(&self) -> bool {
+        self.is_word() && self.region == Region::Code && !self.text.starts_with(char::is_numeric)
+    }
+
+    pub(super) fn is_in(&self, spans: &[Span]) -> bool {
+        spans.iter().any(|span| span.contains(&self.start))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Version {
+    pub(super) source: Source,
+    pub(super) tokens: Vec<Token>,
+    pub(super) language: Option<Language>,
+    /// It holds a program, and not prose or data.
+    pub(super) is_code: bool,
+    pub(super) asts: Vec<Ast>,
+    /// How many bytes lie in statements that do not parse.
+    pub(super) unparsed: usize,
+    pub(super) definitions: Vec<Definition>,
+    pub(super) imports: Vec<Written>,
+    pub(super) bindings: Vec<Binding>,
+    pub(super) tests: Vec<TestBlock>,
+    /// Outer ones first.
+    pub(super) statements: Vec<Span>,
+    /// The statements that only import, export or name the module.
+    pub(super) links: Vec<Span>,
+    /// Also decorators and annotations.
+    pub(super) attributes: Vec<Span>,
+}
+
+impl Version {
+    pub(super) fn read(entry: &Entry, bytes: &[u8], limits: &Limits) -> Result<Self, String> {
+        let failed = |why: String| format!("{} cannot be read: {why}", entry.path);
+        let source = entry.decode(bytes.to_vec()).map_err(|error| failed(error.to_string()))?;
+        let version = Self::of(&File::new(entry, &source, limits));
+        version.map_err(|error| failed(error.message))
+    }
+
+    fn of(file: &File<'_>) -> Result<Self, CheckError> {
+        use Language::{Css, Html, Json, Markdown, Yaml};
+        let is_program = |it: &Language| !matches!(it, Css | Html | Json | Markdown | Yaml);
+        let mut version = Self {
+            source: Source::new(file.text()),
+            tokens: tokens(file.text(), file.regions()?),
+            language: file.language(),
+            is_code: file.language().as_ref().map_or(!file.languages().is_empty(), is_program),
+            ..Self::default()
+        };
+        if version.language.is_some_and(|language| language == Markdown) {
+            return Ok(version);
+        }
+        let trees = file.trees()?;
+        version.unparsed = trees.flaws().iter().map(|flaw| flaw.statement.len()).sum();
+        for ast in trees.asts().iter().filter(|ast| is_program(ast.lang())) {
+            version.take_in(ast, file.source);
+        }
+        Ok(version)
+    }
+
+    fn take_in(&mut self, ast: &Ast, source: &Source) {
+        let (root, text) = (grammar::root_node(ast), source.text());
+        self.asts.push(ast.clone());
+        self.definitions.extend(symbols::of_syntax(root, *ast.lang(), text));
+        if let Some(family) = Family::of_language(*ast.lang()) {
+            let (imports, bindings) = imports::read_with_bindings(family, ast, source);
+            self.imports.extend(imports);
+            self.bindings.extend(bindings);
+            self.tests.extend(garbage::test_blocks(family, root, text));
+        }
+        let mut lists = Vec::new();
+        grammar::walk(root, |node, depth| {
+            lists.truncate(depth);
+            if !node.is_named() || node.kind().ends_with("comment") {
+                return false;
+            }
+            if lists.last() == Some(&true) && node.kind() != "statement_list" {
+                self.statements.push(node.byte_range());
+                self.links.extend(is_link(node, text).then(|| node.byte_range()));
+            }
+            let kinds = ["decorator", "attribute_item", "annotation", "attribute_list"];
+            if kinds.iter().any(|kind| node.kind().ends_with(kind))
+                && text_of(node, text).starts_with(['@', '#', '['])
+            {
+                self.attributes.push(node.byte_range());
+            }
+            lists.push(depth == 0 || is_list(node));
+            true
+        });
+    }
+
+    pub(super) fn text(&self, span: &Span) -> &str {
+        self.source.slice(self.source.clamp(span.clone()))
+    }
+
+    pub(super) fn line(&self, offset: usize) -> usize {
+        self.source.position(offset.min(self.source.text().len())).line
+    }
+
+    pub(super) fn within(&self, span: &Span) -> &[Token] {
+        let [from, to] =
+            [span.start, span.end].map(|at| self.tokens.partition_point(|it| it.start < at));
+        self.tokens.get(from..to).unwrap_or_default()
+    }
+
+    /// The places where the code or its strings have this word.
+    pub(super) fn places<'v>(&'v self, word: &'v str) -> impl Iterator<Item = usize> + 'v {
+        self.tokens.iter().filter(move |it| it.text == word && it.is_word()).map(|it| it.start)
+    }
+
+    /// The innermost statement around `span`, without the statements below it that lie after `span`.
+    pub(super) fn statement_around(&self, span: &Span) -> Span {
+        let Some(index) = self.statements.iter().rposition(|it| holds(it, span)) else {
+            return self.source.lines_around(span.clone());
+        };
+        let whole = &self.statements[index];
+        let mut inner = self.statements[index + 1..].iter().take_while(|it| holds(whole, it));
+        whole.start..inner.find(|it| it.start >= span.end).map_or(whole.end, |it| it.start)
+    }
+
+    /// The innermost function or test around `span`, or else its statement.
+    pub(super) fn holder_of(&self, span: &Span) -> Span {
+        let is_function =
+            |it: &&Definition| it.is_item() && it.kind != symbols::DefinitionKind::Type;
+        let functions = self.definitions.iter().filter(is_function).map(|it| &it.span);
+        let around = functions.chain(self.tests.iter().map(|test| &test.span));
+        let inner = around.filter(|it| holds(it, span)).min_by_key(|it| it.len());
+        inner.cloned().unwrap_or_else(|| self.statement_around(span))
+    }
+
+    /// `span` with the comments and attributes right above it, and the comment at its end.
+    pub(super) fn with_remarks(&self, span: &Span) -> Span {
+        let mut span = span.clone();
+        for token in self.within(&(0..span.start)).iter().rev() {
+            let is_near = self.line(token.start) + 1 >= self.line(span.start);
+            if !(token.is_comment() && is_near || token.is_in(&self.attributes)) {
+                break;
+            }
+            span.start = token.start;
+        }
+        let next = self.within(&(span.end..usize::MAX)).first();
+        if let Some(next) =
+            next.filter(|it| it.is_comment() && self.line(it.start) == self.line(span.end))
+        {
+            span.end = next.start + next.text.len();
+        }
+        span
+    }
+
+    /// The paragraph, the item of a list or the row of a table around `span`.
+    pub(super) fn passage_around(&self, span: &Span) -> Span {
+        let text_at = |number| self.source.line(number).map_or("", |line| self.source.slice(line));
+        let opens =
+            |number| regex_is_match!(r"\A\s*(?:\z|[-*+] |[0-9]+[.)] |[|#])", text_at(number));
+        let closes = |number| regex_is_match!(r"\A\s*(?:\z|[|#])", text_at(number));
+        let (mut first, mut last) = (self.line(span.start), self.line(span.end));
+        while first > 1 && !opens(first) && !closes(first - 1) {
+            first -= 1;
+        }
+        while !closes(last) && !opens(last + 1) {
+            last += 1;
+        }
+        let lines = self.source.line(first).zip(self.source.line(last));
+        lines.map_or(span.clone(), |(first, last)| first.start..last.end)
+    }
+}
+
+/// Whether its children are statements or members.
+pub(super) fn is_list(node: Node<'_>) -> bool {
+    let ends =
+        ["block", "body", "declaration_list", "statement_list", "statements", "compound_statement"];
+    ends.iter().any(|end| node.kind().ends_with(end))
+}
+
+fn is_link(node: Node<'_>, text: &str) -> bool {
+    let has = |field| node.child_by_field_name(field).is_some();
+    match node.kind() {
+        "use_declaration" | "using_directive" | "package_clause" | "package_declaration" => true,
+        "export_statement" => !has("declaration") && !has("value"),
+        kind if kind.split('_').any(|word| word == "import" || word == "include") => true,
+        _ => regex_is_match!(
+            r#"(?x-u)\A(?:
+                (?:const|let|var)\s[\w\s{},:$]+=\s*require\(["'][\w@./:-]+["']\)[\w.]*
+                | module\.exports\s*=\s*\{[\w\s,:$]*\} | (?:module\.)?exports\.\w+\s*=\s*\w+
+                | __all__\s*=\s*[\[(][\w\s,"']*[\])]
+            );?\z"#,
+            text_of(node, text)
+        ),
+    }
+}
+
+fn tokens(text: &str, regions: &Regions) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    for comment in regions.comments() {
+        let Some(lines) = text.get(comment.clone()) else { continue };
+        tokens.extend(regex!(r"\S(?:.*\S)?").find_iter(lines).map(|line| Token {
+            text: line.as_str().to_owned(),
+            start: comment.start + line.start(),
+            region: Region::Comment,
+        }));
+    }
+    for found in regex!(r"\w+|\S").find_iter(text) {
+        let (start, region) = (found.start(), regions.at(found.start()));
+        if region != Region::Comment {
+            tokens.push(Token { text: found.as_str().to_owned(), start, region });
+        }
+    }
+    tokens.sort_by_key(|token| token.start);
+    tokens
+}
