@@ -7,17 +7,18 @@ use super::output::{self, Progress};
 use crate::finding::Problem;
 use crate::learn::{self, Context};
 use crate::report;
-use crate::session::{Failure, Project, Selection};
+use crate::session::{Failure, Files, Options, Project, Selection, Session};
 use crate::source::words;
 
-/// Draft rules from the commits that corrected a result
+/// Draft rules from the commits that corrected a result, or from guidance
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  goldsweep learn HEAD~1 HEAD\n  \
     goldsweep learn 4f2a91c..HEAD --model some-model --transcript ../chat\n  \
-    goldsweep learn --mine --since 2026-01-01")]
+    goldsweep learn --mine --since 2026-01-01\n  \
+    goldsweep learn --guidance")]
 pub(super) struct Args {
     /// The commit that was corrected, then those that corrected it; or RESULT..FIX
-    #[arg(value_name = "COMMIT", required_unless_present = "mine")]
+    #[arg(value_name = "COMMIT", required_unless_present_any = ["mine", "guidance"])]
     commits: Vec<String>,
 
     /// Write the drafts to DIR [default: .goldsweep/drafts]
@@ -43,6 +44,10 @@ pub(super) struct Args {
     /// Rank the corrections that recur in history, and write nothing
     #[arg(long, conflicts_with_all = ["commits", "out", "model", "prompt", "transcript"])]
     mine: bool,
+
+    /// Draft rules from the bans in guidance that nothing enforces
+    #[arg(long, conflicts_with_all = ["commits", "mine", "since", "model", "prompt", "transcript"])]
+    guidance: bool,
 
     /// With --mine: read back to this day or revision [default: the last 1000 commits]
     #[arg(long, value_name = "DATE_OR_REF", requires = "mine", conflicts_with = "commits")]
@@ -86,8 +91,14 @@ impl LearnFormat {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    let project = Project::here()?;
     let selection = Selection { dirs: args.dirs.clone(), ..Selection::default() };
+    if args.guidance {
+        let options = Options { rules: selection, today: args.today, no_cache: false };
+        let session = Session::open(&[], &options, Files::WorkTree)?;
+        let drafted = learn::guidance::from_guidance(&session, args.out.as_deref())?;
+        return args.format.print(&drafted, learn::guidance::text, &drafted.problems);
+    }
+    let project = Project::here()?;
     let set = project.load(&selection)?;
     let context = Context::new(&project, &set, args.today)?;
     if args.mine {

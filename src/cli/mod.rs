@@ -30,6 +30,7 @@ mod rules;
 mod schema;
 mod sweep;
 mod test;
+mod try_rule;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -72,6 +73,7 @@ enum Command {
     Audit(audit::Args),
     Retire(retire::Args),
     Test(test::Args),
+    Try(try_rule::Args),
     New(new::Args),
     Import(import::Args),
     Rules(rules::Args),
@@ -194,6 +196,7 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Promote(args) => promote::run(&args),
         Command::Retire(args) => retire::run(&args),
         Command::Test(args) => test::run(&args),
+        Command::Try(args) => try_rule::run(&args),
         Command::New(args) => new::run(&args),
         Command::Import(args) => import::run(&args),
         Command::Rules(args) => rules::run(&args),

@@ -55,6 +55,7 @@ impl ResultArgs {
         let shows_edits =
             self.sarif.is_some() || matches!(self.format, ReportFormat::Json | ReportFormat::Sarif);
         session.complete_repairs(outcome, shows_edits);
+        outcome.findings.sort_by_key(|finding| finding.rank);
         let outcome = &*outcome;
         let prefix = session.project.root.prefix();
         let category = self.category.trim_end_matches('/');

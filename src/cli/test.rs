@@ -69,17 +69,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
 }
 
 pub(super) fn describe(rule: &Rule, example: &Example, verdict: Verdict) -> Option<Diagnostic> {
-    let (name, message, help) = match verdict {
-        Verdict::Pass => return None,
-        Verdict::Miss(message) => ("miss", message, "Widen the matcher, or correct the example."),
-        Verdict::FalseAlarm(message) => {
-            ("false alarm", message, "Narrow the matcher, or correct the example.")
-        }
-        Verdict::WrongRepair(message) => {
-            ("wrong repair", message, "Correct `repair.replace`, or the example's `fixed`.")
-        }
-        Verdict::Unchecked(message) => ("unchecked", message, "Correct the example."),
-    };
+    let (name, message, help) = verdict.failure()?;
     Some(Diagnostic {
         severity: Severity::Error,
         heading: format!("{name}[{}]", rule.id),

@@ -58,6 +58,8 @@ pub(crate) struct Finding {
     /// Why the rule's repair does not fit here, in the words of the evidence.
     pub(crate) declined_repair: Option<String>,
     pub(crate) twin: Option<Twin>,
+    /// Its place among findings that a report shows last, and the worst first. 0 for all others.
+    pub(crate) rank: usize,
 }
 
 /// The code that a finding's own is a copy of. An allow there covers the finding too.

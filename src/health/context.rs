@@ -7,6 +7,7 @@ use super::files::files_of;
 use super::redundant::file_allows::FileAllows;
 use crate::finding::Finding;
 use crate::gate::Gate;
+use crate::guidance::{AiLayer, Document, DocumentKind, Kind};
 use crate::repo::Repo;
 use crate::rule::{Rule, RuleSet, Status};
 use crate::scan::Outcome;
@@ -74,6 +75,20 @@ impl<'a> Context<'a> {
     pub(crate) fn is_wanted(&self, rule: &Rule) -> bool {
         let paths = self.gate.options.paths;
         paths.is_none_or(|paths| rule.file.path.as_ref().is_some_and(|path| paths.covers(path)))
+    }
+
+    /// The documents that agents read without being asked to, as far as the run reports on them.
+    pub(crate) fn standing_guidance<'l>(&self, layer: &'l AiLayer) -> Vec<&'l Document> {
+        let is_standing = |document: &&Document| {
+            document.format == DocumentKind::Markdown
+                && matches!(
+                    document.kind(),
+                    Kind::Instructions | Kind::Rule | Kind::Imported | Kind::Configured
+                )
+                && !self.set.settings.exclude.is_match(&document.path)
+                && self.gate.options.paths.is_none_or(|paths| paths.covers(&document.path))
+        };
+        layer.documents().iter().filter(is_standing).collect()
     }
 
     /// Empty for a rule that the scan did not run.

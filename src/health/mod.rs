@@ -10,6 +10,7 @@ pub(crate) mod redundant;
 pub(crate) mod restated;
 mod review;
 pub(crate) mod signs;
+pub(crate) mod unenforced;
 
 pub(crate) use self::context::Context;
 pub(crate) use self::files::{files_of, watched};

@@ -7,7 +7,7 @@ use super::context::Context;
 use super::review::{Review, RuleHit};
 use crate::finding::{Evidence, Safety, Severity};
 use crate::guidance::claims::{Passage, Shape};
-use crate::guidance::{AiLayer, Document, DocumentKind, Kind};
+use crate::guidance::{AiLayer, Document};
 use crate::matcher::Hit;
 use crate::prose::{self, ban};
 use crate::repo::Answer;
@@ -28,16 +28,7 @@ pub(crate) fn review(context: &Context<'_>) -> Review {
     let own_layer = OnceCell::new();
     let read = || AiLayer::of(context.tree, &settings.guidance, settings.limits.max_file_size);
     let layer = context.outcome.ai_layer.as_ref().unwrap_or_else(|| own_layer.get_or_init(read));
-    let is_standing = |document: &&Document| {
-        document.format == DocumentKind::Markdown
-            && matches!(
-                document.kind(),
-                Kind::Instructions | Kind::Rule | Kind::Imported | Kind::Configured
-            )
-            && !settings.exclude.is_match(&document.path)
-            && context.gate.options.paths.is_none_or(|paths| paths.covers(&document.path))
-    };
-    let documents: Vec<_> = layer.documents().iter().filter(is_standing).collect();
+    let documents = context.standing_guidance(layer);
     if documents.is_empty() {
         return Review::default();
     }

@@ -33,6 +33,7 @@ pub(crate) struct RuleHit {
     file: SourceFile,
     hit: Hit,
     pub(crate) subject: Option<Subject>,
+    rank: usize,
 }
 
 /// The rule whose verdict a finding is part of.
@@ -46,13 +47,18 @@ pub(crate) struct Subject {
 impl RuleHit {
     /// A hit that is about no one rule.
     pub(crate) fn in_file(file: SourceFile, hit: Hit) -> Self {
-        Self { file, hit, subject: None }
+        Self { file, hit, subject: None, rank: 0 }
     }
 
     /// A hit in the rule's own file.
     pub(crate) fn on(rule: &Rule, hit: Hit) -> Self {
         let subject = Subject { rule: rule.id.clone(), strength: None, retirement: None };
-        Self { file: rule.file.clone(), hit, subject: Some(subject) }
+        Self { file: rule.file.clone(), hit, subject: Some(subject), rank: 0 }
+    }
+
+    /// With its place among the findings of its check, counted from 1.
+    pub(crate) fn ranked(self, rank: usize) -> Self {
+        Self { rank, ..self }
     }
 
     pub(crate) fn with_strength(self, strength: Option<Strength>) -> Self {
@@ -70,7 +76,7 @@ impl RuleHit {
         check: &Rule,
         context: &Context<'_>,
     ) -> Option<(Finding, Option<Subject>)> {
-        let Self { file, mut hit, subject } = self;
+        let Self { file, mut hit, subject, rank } = self;
         let path = file.path.clone().unwrap_or_else(|| {
             // No report can point outside the root, so the evidence does.
             let line = file.source.position(hit.span.start).line;
@@ -86,7 +92,7 @@ impl RuleHit {
         });
         let paths = context.gate.options.paths;
         (check.scope.names(&path) && paths.is_none_or(|paths| paths.covers(&path)))
-            .then(|| (scan::finding_of(check, &path, &file.source, hit), subject))
+            .then(|| (Finding { rank, ..scan::finding_of(check, &path, &file.source, hit) }, subject))
     }
 }
 

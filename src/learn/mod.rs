@@ -14,6 +14,7 @@ mod dependency;
 mod draft;
 mod examples;
 pub(crate) mod feedback;
+pub(crate) mod guidance;
 mod history;
 mod lesson;
 mod linters;
@@ -38,6 +39,7 @@ mod syntax;
 pub(crate) mod text;
 mod transcript;
 mod tried;
+pub(crate) mod verdict;
 mod wording;
 
 pub(crate) use self::context::Context;

@@ -1,4 +1,5 @@
-//! What a sentence orders or forbids. The words of a ban are listed here, and nowhere else.
+//! What a sentence orders or forbids. The words of a ban are listed here. `prohibition` has the
+//! whole sentences that can become rules.
 
 use lazy_regex::regex;
 

@@ -14,7 +14,7 @@ mod tombstone;
 mod watch;
 
 pub(crate) use self::collector::{Claims, Collector};
-pub(crate) use self::owner::{BannedName, Catalogue, KnownCheck};
+pub(crate) use self::owner::{BannedName, Catalogue, KnownCheck, LintSettings};
 pub(crate) use self::proposal::Proposals;
 pub(crate) use self::record::rewrite;
 pub(crate) use self::retirer::{Refused, Retirer};

@@ -4,13 +4,15 @@
 //! under `rules/gc/` that names it.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use super::collector::{Collector, Purpose};
+use super::owner::LintSettings;
 use super::retirer::Retirer;
 use super::{redundant, tombstone};
 use crate::finding::{Evidence, Finding, Problem, ProblemKind, Severity, Strength, TextHash};
 use crate::gate::{Gate, Reviewer, STALE_EXEMPTION};
-use crate::health::{Context, Review, Subject, advice, globs, overfit, restated, signs};
+use crate::health::{Context, Review, Subject, advice, globs, overfit, restated, signs, unenforced};
 use crate::matcher::{CheckError, Compile, Matcher};
 use crate::rule::RuleSet;
 use crate::scan::Outcome;
@@ -34,7 +36,19 @@ const REVIEWS: &[(&str, Check)] = &[
     (advice::CHECK, Check::Health(advice::review)),
     (signs::UNTESTED, Check::Health(signs::untested)),
     (restated::CHECK, Check::Health(restated::review)),
+    (unenforced::CHECK, Check::Owners(unenforced_bans)),
 ];
+
+/// `health` knows no linters, so it is told what their settings forbid.
+fn unenforced_bans(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> Review {
+    let (context, settings) = (&retirer.context, OnceLock::new());
+    if !context.gate.set.review(unenforced::CHECK).is_some_and(|rule| purpose.asks_for(rule)) {
+        return Review::default();
+    }
+    unenforced::review(context, &|thing, written| {
+        settings.get_or_init(|| LintSettings::of(context.set, &context.repo)).forbidding(thing, written)
+    })
+}
 
 pub(crate) fn checks() -> impl Iterator<Item = (&'static str, Compile)> {
     let compile =

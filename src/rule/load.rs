@@ -1,7 +1,7 @@
 //! Turns a repository's config and rule files into a rule set, and all that is wrong with them.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -219,6 +219,21 @@ impl Loader<'_> {
             );
         }
     }
+}
+
+/// The rule in one file, whatever other rules there are. `path` is absolute.
+pub(crate) fn load_file(path: &Path, root: &Path, builtins: &Builtins) -> Result<Rule, Vec<LoadError>> {
+    let no_file = || LoadError::general(format!("{} is not a file", path.display()), "Name one rule file.");
+    let files = path.is_file().then(|| discover::on_disk(path, root, false)).flatten();
+    let file = files.and_then(|mut files| files.pop()).unwrap_or_else(|| Err(no_file()));
+    let mut errors = Vec::new();
+    let mut rules = in_parallel(
+        vec![file.map_err(|error| vec![error])?],
+        |file| file,
+        |file, faults| Parsed::new(file.clone(), faults)?.compile(builtins, faults),
+        &mut errors,
+    );
+    rules.pop().filter(|_| errors.is_empty()).ok_or(errors)
 }
 
 impl RuleSet {

@@ -27,7 +27,7 @@ pub(crate) use discover::{Folder, RULE_DIR, SourceFile, built_in_owners, pack_na
 pub(crate) use example::Example;
 pub(crate) use exemption::Exemption;
 pub(crate) use import::{Import, Loss, import};
-pub(crate) use load::{LoadError, Loader};
+pub(crate) use load::{LoadError, Loader, load_file};
 pub(crate) use model::Rule;
 pub(crate) use reach::script_extension;
 pub(crate) use read::{check_id, check_rule_text, parse_versioned};

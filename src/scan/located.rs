@@ -153,6 +153,7 @@ impl Located {
             evidence: self.evidence,
             repair: self.repair,
             declined_repair: self.declined_repair,
+            rank: 0,
             twin: self.twin,
         }
     }

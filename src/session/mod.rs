@@ -6,6 +6,7 @@ mod base;
 mod baseline;
 mod change;
 mod check;
+mod draft;
 mod edit;
 mod failure;
 mod fix;
@@ -18,6 +19,7 @@ mod uncommitted;
 
 pub(crate) use self::change::ChangeRequest;
 pub(crate) use self::check::CheckRequest;
+pub(crate) use self::draft::Draft;
 pub(crate) use self::edit::{Before, Edit};
 pub(crate) use self::failure::Failure;
 pub(crate) use self::fix::FixRequest;

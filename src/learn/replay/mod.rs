@@ -17,6 +17,7 @@ use crate::session::Failure;
 use crate::source::path;
 
 const TREND_POINTS: usize = 10;
+const WHOLE_SCANS: usize = 50;
 
 #[derive(Serialize)]
 pub(crate) struct Replay {
@@ -77,6 +78,17 @@ pub(crate) fn replay(
 
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Replay, Failure> {
+    sampled(context, rule, since, WHOLE_SCANS, progress)
+}
+
+/// The same, with only `whole_scans` of the commits for a rule whose verdict spans files.
+pub(crate) fn sampled(
+    context: Context<'_>,
+    rule: &Rule,
+    since: Option<&str>,
+    whole_scans: usize,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Replay, Failure> {
     if let Matcher::Review(_) = rule.matcher {
         let message =
             format!("`{}` judges rules and findings, not files, so it has no history", rule.id);
@@ -88,7 +100,7 @@ pub(crate) fn replay(
         return Err(Failure::new("there are no commits since then", "Give an earlier --since."));
     };
     let mut account = Account::default();
-    let walk = steps::Walk { context, rule, history: &history, progress };
+    let walk = steps::Walk { context, rule, history: &history, whole_scans, progress };
     let commits_scanned = walk.run(&mut account)?;
     let Account { mut fixed, deleted, mut points, mut problems, open } = account;
     let stayed: Vec<_> = open.into_values().flatten().map(|open| open.violation).collect();

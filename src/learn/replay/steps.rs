@@ -16,8 +16,6 @@ use crate::source::RelPath;
 use crate::store::Cache;
 use crate::tree::{Entry, Tree};
 
-/// How many commits are scanned whole, for a rule whose verdict spans files.
-const MAX_WHOLE_SCANS: usize = 50;
 /// A change that a diff lacked counts as made up for if it comes within this many commits.
 const FOLLOW_UP: usize = 3;
 /// The findings of this many commits are held at a time.
@@ -28,6 +26,8 @@ pub(super) struct Walk<'a> {
     pub(super) rule: &'a Rule,
     /// Oldest first.
     pub(super) history: &'a [Logged],
+    /// How many commits are scanned whole, for a rule whose verdict spans files.
+    pub(super) whole_scans: usize,
     pub(super) progress: &'a (dyn Fn(usize) + Sync),
 }
 
@@ -49,7 +49,7 @@ impl Walk<'_> {
             return Ok(self.history.len());
         }
         let runs: Vec<_> =
-            self.history.chunks(self.history.len().div_ceil(MAX_WHOLE_SCANS)).collect();
+            self.history.chunks(self.history.len().div_ceil(self.whole_scans)).collect();
         for last in runs.iter().filter_map(|run| run.last()) {
             let tree = Tree::commit(self.context.git, &last.commit.id)?;
             let now = |path: &String| (Some(path.clone()), tree.get(path).map(|_| path.clone()));

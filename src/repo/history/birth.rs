@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{History, Inquiry, MAX_RENAMES, Mention, Removal, first_true};
+use super::{Gap, History, Inquiry, MAX_RENAMES, Mention, Removal, first_true};
+use crate::git::Commit;
 use crate::parse::markdown::is_markdown;
 use crate::source::{Source, path};
 use crate::store::Cache;
@@ -19,6 +20,16 @@ pub(super) struct Birth {
 }
 
 impl History {
+    /// The commit that first wrote the mention. `None` if none has, or the clone may lack that one.
+    pub(crate) fn first_written(&self, cache: &Cache, mention: Mention<'_>) -> Option<Commit> {
+        self.ask(cache, &("first written", mention), |inquiry| {
+            let age = inquiry.birth(mention)?.age;
+            let is_cut_off = inquiry.past.is_shallow && inquiry.commit(age + 1).is_none()
+                || *inquiry.gap.lock() == Some(Gap::Partial);
+            inquiry.commit(age).filter(|_| !is_cut_off)
+        })
+    }
+
     /// The other files in which the text has stood, newest first.
     pub(crate) fn former_homes(&self, cache: &Cache, mention: Mention<'_>) -> Vec<String> {
         let homes = self.ask(cache, &("homes", mention), |inquiry| {

@@ -1,0 +1,75 @@
+//! Counts the uses of banned things, in the files of today or of an earlier commit.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::area::Area;
+use super::thing::Thing;
+use crate::finding::{Finding, Problem, ProblemKind};
+use crate::health::Context;
+use crate::prose::framing::Part;
+use crate::repo::imports::Family;
+use crate::repo::{Answer, Repo};
+use crate::rule::{Definition, Rule};
+use crate::scan::{self, Options};
+use crate::source::{Position, path};
+
+/// A rule that finds `things` wherever the area's globs reach.
+pub(super) fn probe(number: usize, things: &[Thing], area: &Area) -> Option<Rule> {
+    let is_rust = things.first()?.family == Family::Rust;
+    // Rust keeps most tests in the files of the product.
+    (!is_rust || area.part != Some(Part::Tests)).then_some(())?;
+    let (table, matcher) = Thing::matcher(things, area.part.is_some())?;
+    let files = (!area.globs.is_empty()).then(|| area.globs.patterns());
+    let definition = Definition::new(&format!("ban-{number}"), table, matcher);
+    definition.with("status", "trial").with("files", json!(files)).compile(&[]).ok()
+}
+
+/// What the probes find in the files of `repo`, and what they could not read.
+pub(super) fn scan(context: &Context<'_>, repo: &Repo<'_>, probes: &[&Rule]) -> (Vec<Finding>, Vec<Problem>) {
+    let options = Options::new(context.gate.options.cache);
+    let mut outcome = scan::scan_with(repo.tree, context.set, probes, options);
+    outcome.problems.retain(|it| it.kind.fails_run() || it.kind == ProblemKind::SyntaxError);
+    (outcome.findings, outcome.problems)
+}
+
+#[derive(Default)]
+pub(super) struct Uses {
+    pub(super) counted: Vec<Finding>,
+    /// The files with uses that the ban is not for.
+    pub(super) spared: Vec<String>,
+}
+
+impl Uses {
+    /// Of the `findings` of one probe. The files of `homes` make or replace the thing, and may use it.
+    pub(super) fn of<'f>(
+        repo: &Repo<'_>,
+        area: &Area,
+        family: Family,
+        homes: &[String],
+        findings: impl Iterator<Item = &'f Finding>,
+    ) -> Answer<Self> {
+        let (mut uses, findings) = (Self::default(), findings.collect::<Vec<_>>());
+        for same_file in findings.chunk_by(|a, b| a.path == b.path) {
+            let file = same_file[0].path.as_str();
+            let is_counted = Family::of(file).is_none_or(|own| own == family)
+                && !homes.iter().any(|home| home == file || path::is_within(file, home))
+                && area.sparing(repo, file)?.is_none();
+            match is_counted {
+                true => uses.counted.extend(same_file.iter().map(|&finding| finding.clone())),
+                false => uses.spared.push(file.to_owned()),
+            }
+        }
+        Ok(uses)
+    }
+
+    pub(super) fn files(&self) -> usize {
+        self.counted.chunk_by(|a, b| a.path == b.path).count()
+    }
+}
+
+/// Where the findings start. `console` and `console.log` are one use.
+pub(super) fn places<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> BTreeSet<(&'f str, Position)> {
+    findings.into_iter().map(|finding| (finding.path.as_str(), finding.location.start)).collect()
+}

@@ -1,0 +1,189 @@
+//! The bans of standing guidance, each with the files that it is for.
+
+use super::area::{self, Area};
+use super::packages::Packages;
+use crate::guidance::claims::{Passage, Shape};
+use crate::guidance::{Document, Kind};
+use crate::prose::framing::{self, Frame, Part};
+use crate::prose::prohibition::{self, Prohibition};
+use crate::repo::Repo;
+use crate::source::{Globs, Span, path};
+
+pub(super) struct Line<'a> {
+    pub(super) document: &'a Document,
+    pub(super) passage: Span,
+    /// Where it names the first thing that it bans.
+    pub(super) name: Span,
+    pub(super) ban: Prohibition,
+    pub(super) area: Area,
+}
+
+/// The first `limit` of them.
+pub(super) fn read<'a>(repo: &Repo<'_>, packages: &Packages, document: &'a Document, limit: usize) -> Vec<Line<'a>> {
+    // An editor's rule that is loaded on request is for the occasion that it describes.
+    let is_on_request = document.globs().is_empty()
+        && document.front_matter.as_ref().is_some_and(|front| {
+            front.member("alwaysApply").is_some() && !front.fields.is_true("alwaysApply")
+        });
+    let reader = Reader { repo, packages, document, passages: &document.claims().passages };
+    let indexes = (0..reader.passages.len()).filter(|_| !is_on_request);
+    indexes.flat_map(|index| reader.lines(index)).take(limit).collect()
+}
+
+struct Reader<'a, 'r> {
+    repo: &'r Repo<'r>,
+    packages: &'r Packages,
+    document: &'a Document,
+    passages: &'a [Passage],
+}
+
+impl<'a> Reader<'a, '_> {
+    fn text(&self, span: &Span) -> &'a str {
+        self.document.text().get(span.clone()).unwrap_or_default()
+    }
+
+    /// What introduces the passage, nearest first.
+    fn above(&self, passage: &'a Passage) -> Vec<&'a Passage> {
+        let leads = std::iter::successors(passage.lead, |&lead| {
+            self.passages.get(lead)?.lead.filter(|&next| next < lead)
+        });
+        let indexes = leads.chain(passage.headings.iter().rev().copied());
+        indexes.filter_map(|index| self.passages.get(index)).collect()
+    }
+
+    fn lines(&self, index: usize) -> Vec<Line<'a>> {
+        let passage = &self.passages[index];
+        let may_ban = !passage.code.is_empty() || self.text(&passage.span).contains("ock");
+        if passage.shape != Shape::Prose || !may_ban {
+            return Vec::new();
+        }
+        let above = self.above(passage);
+        let nearest = above.first().and_then(|it| framing::frame(self.text(&it.span), ""));
+        let is_under_ban = nearest.is_some_and(|frame| frame.forbids);
+        let bans = prohibition::read(self.document.text(), &passage.span, &passage.code, is_under_ban);
+        let line = |ban: Prohibition| {
+            let named = passage.code.iter().find(|code| ban.names.iter().any(|it| it == self.text(code)));
+            let mock = self.text(&passage.span).to_ascii_lowercase().find("mock");
+            let name = named.cloned().or(mock.map(|at| passage.span.start + at..passage.span.start + at + 4))?;
+            let area = self.area(&ban, &above).filter(|_| !self.is_qualified(index, &ban))?;
+            Some(Line { document: self.document, passage: passage.span.clone(), name, ban, area })
+        };
+        bans.into_iter().filter_map(line).collect()
+    }
+
+    /// Whether another passage confines the ban, or makes an exception to it.
+    fn is_qualified(&self, index: usize, ban: &Prohibition) -> bool {
+        let own = &self.passages[index];
+        let bare = |name: &'_ str| name.trim_end_matches("()").to_owned();
+        self.passages.iter().enumerate().any(|(at, other)| {
+            if at == index || !matches!(other.shape, Shape::Prose | Shape::Row) {
+                return false;
+            }
+            let text = self.text(&other.span);
+            let names_it = other.code.iter().any(|code| ban.names.iter().any(|it| bare(it) == bare(self.text(code))));
+            (names_it || other.lead == Some(index)) && prohibition::qualifies(text)
+                || at == index + 1 && prohibition::opens_an_exception(text)
+                || at < index && own.headings.starts_with(&other.headings) && framing::confines_what_follows(text)
+        })
+    }
+
+    /// `None` where the ban's place cannot be told.
+    fn area(&self, ban: &Prohibition, above: &[&Passage]) -> Option<Area> {
+        let base = self.document.role().base.as_str();
+        let own_globs = self.document.globs();
+        let mut area = Area {
+            folder: base.to_owned(),
+            globs: Globs::default(),
+            except: Vec::new(),
+            part: ban.part,
+            family: ban.family,
+        };
+        for (frame, is_title) in self.frames(ban, above, &mut area)? {
+            if frame.is_for_tests && area.part.is_none() && !ban.is_of_mocks {
+                area.part = Some(Part::Tests);
+            }
+            area.family = area.family.or(frame.family);
+            // The top of a document that has a place of its own only names that place.
+            if !is_title || own_globs.is_empty() && self.document.kind() != Kind::Instructions {
+                self.narrow(&mut area, &frame)?;
+            }
+        }
+        if let Some(written) = &ban.within {
+            area.folder = self.folder(&area.folder, written)?;
+        }
+        for written in &ban.except {
+            area.except.push(self.packages.place(self.repo, &area.folder, written)?);
+        }
+        let from_base = |glob: &str| {
+            let (sign, glob) = glob.strip_prefix('!').map_or(("", glob), |glob| ("!", glob));
+            let depth = if glob.contains('/') { "" } else { "**/" };
+            match base {
+                "" => format!("{sign}{glob}"),
+                _ => format!("{sign}{}/{depth}{}", area::glob_of(base), glob.trim_start_matches("./")),
+            }
+        };
+        let globs: Vec<_> = match (own_globs.is_empty(), area.folder.as_str()) {
+            (true, "") => Vec::new(),
+            (true, folder) => vec![area::glob_of(folder)],
+            (false, folder) if folder == base => own_globs.iter().map(|it| from_base(&it.0)).collect(),
+            (false, _) => return None,
+        };
+        area.globs = Globs::new(globs).ok()?;
+        Some(area)
+    }
+
+    /// What labels, leads, headings and the file's name say, nearest first, and whether each is a title.
+    fn frames(&self, ban: &Prohibition, above: &[&Passage], area: &mut Area) -> Option<Vec<(Frame, bool)>> {
+        let about = [&ban.names[..], &ban.instead].concat().join(" ");
+        let mut frames = Vec::new();
+        for label in &ban.labels {
+            let frame = framing::frame(label, &about)?;
+            (frame.is_general && frame.topics.len() <= 1).then_some(())?;
+            frames.push((frame, false));
+        }
+        for (distance, passage) in above.iter().enumerate() {
+            let mut text = self.text(&passage.span).to_owned();
+            let is_title = passage.shape == Shape::Heading
+                && self.passages.first().is_some_and(|first| first.span == passage.span);
+            for code in passage.code.iter().map(|code| self.text(code)) {
+                if !is_title && !about.contains(code) {
+                    area.folder = self.folder(&area.folder, code)?;
+                    text = text.replace(code, "code");
+                }
+            }
+            let frame = framing::frame(&text, &about)?;
+            let is_clear = match passage.shape {
+                Shape::Heading => frame.is_general || is_title || distance > 0,
+                _ => frame.is_general && frame.topics.len() <= 3,
+            };
+            is_clear.then_some(())?;
+            frames.push((frame, is_title));
+        }
+        if self.document.kind() != Kind::Instructions {
+            let name = path::file_name(&self.document.path).split('.').next().unwrap_or_default();
+            frames.push((framing::frame(&name.replace('_', " "), &about)?, true));
+        }
+        Some(frames)
+    }
+
+    /// The folder that `written` names, if it is `outer` or lies in it.
+    fn folder(&self, outer: &str, written: &str) -> Option<String> {
+        let folder = self.packages.place(self.repo, outer, written)?;
+        let is_inside = folder == outer || path::is_within(&folder, outer);
+        (is_inside && !self.repo.tree.below(&folder).is_empty()).then_some(folder)
+    }
+
+    /// A word such as "frontend" must be the name of one folder. A package's name may be meant so.
+    fn narrow(&self, area: &mut Area, frame: &Frame) -> Option<()> {
+        let is_there = |area: &Area, word: &str| area.folder.split(['/', '-', '_']).any(|it| it == word);
+        for word in &frame.areas {
+            if !is_there(area, word) {
+                area.folder = self.folder(&area.folder, word)?;
+            }
+        }
+        let names_a_package = |word: &String| {
+            !is_there(area, word) && !self.packages.called(&area.folder, word).is_empty()
+        };
+        (!frame.topics.iter().any(names_a_package)).then_some(())
+    }
+}

@@ -1,0 +1,147 @@
+//! What a heading, a label or the line above a list does to the bans below it.
+
+use lazy_regex::regex_is_match;
+
+use super::text::{self, Wording};
+use super::{names, sentence};
+use crate::repo::imports::Family;
+use crate::source::words::{self, is_among};
+
+/// Words that head rules for all code.
+const GENERAL: &str = "rule rules convention conventions guideline guidelines guidance guide style \
+    styles standard standards practice practices principle principles pattern patterns antipatterns \
+    instruction instructions requirement requirements constraint constraints policy preferences \
+    quality code coding development general core common key important critical mandatory note notes \
+    gotchas pitfalls mistakes reminders boundaries checklist agents claude do dos don't don'ts not \
+    never avoid always forbidden banned prohibited import imports dependency dependencies library \
+    libraries logging logger logs output error errors handling type types typing hints safety \
+    security environment env variables config configuration date dates time datetime http path \
+    paths json validation debugging async react";
+/// Words for one part of a product, which the rest need not obey.
+const AREAS: &str = "frontend backend server servers client clients webview browser worker workers \
+    component components handler handlers route routes controller controllers service services \
+    migration migrations hook hooks plugin plugins extension extensions script scripts cli ui web \
+    api sdk daemon renderer mobile desktop models schemas notebooks docs documentation e2e \
+    integration unit layer ci workflows tools commands";
+
+/// The code that a ban is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Tests,
+    Production,
+    /// All but tests.
+    NotTests,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Frame {
+    /// What is listed below it is not to be done, as under "Don't".
+    pub(crate) forbids: bool,
+    /// It heads rules, or speaks of the banned thing itself.
+    pub(crate) is_general: bool,
+    pub(crate) is_for_tests: bool,
+    pub(crate) family: Option<Family>,
+    /// Its words for a part of the product, such as "frontend".
+    pub(crate) areas: Vec<String>,
+    /// Its other telling words, any of which may be the name of a package.
+    pub(crate) topics: Vec<String>,
+}
+
+/// `None` if it shows examples or the past, or sets a condition. `about` is the code in the ban.
+pub(crate) fn frame(heading: &str, about: &str) -> Option<Frame> {
+    let plain = lazy_regex::regex_replace_all!(
+        r"(?i-u)\b(?:for|in|when working (?:in|on|with)) (?:ai |coding )*(?:agents?|assistants?|claude(?: code)?|contributors|this \w+)\b|\bwhen writing code\b",
+        heading,
+        ""
+    );
+    let all: Vec<_> = text::words(&plain).collect();
+    let has = |list: &str| all.iter().any(|word| is_among(list, word));
+    let is_for_tests = has("test tests testing mocking");
+    let forbids = regex_is_match!(
+        r"(?i-u)^(?:(?:what|things) (?:not to do|to avoid)|(?:you )?(?:do not|don't|don'ts|never|must not)(?: do)?(?: this| these)?|avoid|forbidden|banned|prohibited|anti ?patterns)(?: patterns| practices)?$",
+        &all.join(" ")
+    );
+    let is_void = sentence::is_conditional(&all.join(" "))
+        || has("example examples sample samples template templates exception exceptions unless except")
+        || names::heads_a_record(heading)
+        // "Build and test" may or may not be about tests.
+        || is_for_tests && (has("and") || heading.contains(['&', ',', '/']));
+    if is_void {
+        return None;
+    }
+    let mut families = all.iter().filter_map(|word| family_of(word));
+    let first = families.next();
+    let family = first.filter(|first| families.all(|other| other == *first));
+    let is_known = |word: &str| {
+        is_among(GENERAL, word)
+            || family_of(word).is_some()
+            || words::of_name(about).any(|part| part.eq_ignore_ascii_case(word))
+    };
+    let telling = all.iter().filter(|word| !is_known(word)).cloned();
+    let (areas, topics): (Vec<_>, Vec<_>) = telling.partition(|word| is_among(AREAS, word));
+    let is_general = is_for_tests || !areas.is_empty() || topics.len() < all.len() || all.is_empty();
+    Some(Frame { forbids, is_general, is_for_tests, family, areas, topics })
+}
+
+pub(super) fn family_of(word: &str) -> Option<Family> {
+    Some(match word {
+        "python" => Family::Python,
+        "typescript" | "javascript" | "ts" | "js" => Family::JavaScript,
+        "rust" => Family::Rust,
+        "go" | "golang" => Family::Go,
+        _ => return None,
+    })
+}
+
+/// Whether a paragraph confines the rules that follow it.
+pub(crate) fn confines_what_follows(paragraph: &str) -> bool {
+    let said = Wording::of(&[paragraph]);
+    said.has("apply to|applies to|apply only|applies only|only apply|only applies|apply when")
+        && !said.has("all|every|entire|whole")
+}
+
+/// Whether code in a folder of this name helps to make the product, and is no part of it.
+pub(crate) fn is_beside_the_product(folder: &str) -> bool {
+    folder.starts_with('.')
+        || is_among("script scripts bench benches benchmark benchmarks docs xtask hack", folder)
+        || names::holds_samples(folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_heading_does() {
+        for (heading, expected) in [
+            ("## Code style", "general"),
+            ("## Instructions for AI agents", "general"),
+            ("### JSON parsing", "general"),
+            ("### Pickle", "general"),
+            ("## Flush deadlock guard", ""),
+            ("## Do Not", "general forbids"),
+            ("## ❌ What NOT to do", "general forbids"),
+            ("## Do's and don'ts", "general"),
+            ("## Testing", "general tests"),
+            ("## Python backend", "general Python backend"),
+            ("## Go and Rust", "general"),
+            ("## Build & test", "void"),
+            ("## When adding a provider", "void"),
+            ("In handlers:", "void"),
+            ("## Examples", "void"),
+            ("## Recent changes", "void"),
+        ] {
+            let found = frame(heading, "pickle.loads").map_or("void".to_owned(), |frame| {
+                let flags = [
+                    (frame.is_general, "general"),
+                    (frame.forbids, "forbids"),
+                    (frame.is_for_tests, "tests"),
+                ];
+                let flags = flags.iter().filter(|flag| flag.0).map(|flag| flag.1.to_owned());
+                let family = frame.family.map(|family| format!("{family:?}"));
+                flags.chain(family).chain(frame.areas).collect::<Vec<_>>().join(" ")
+            });
+            assert_eq!(found, expected, "{heading}");
+        }
+    }
+}

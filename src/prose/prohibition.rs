@@ -1,0 +1,455 @@
+//! Reads a passage that forbids or replaces something which it names in code.
+//!
+//! Only known forms are read, each to the last word of its clause. So a condition or a place that
+//! is not understood leaves no ban, and neither does an exception elsewhere in the passage.
+
+use lazy_regex::{regex, regex_captures, regex_is_match, regex_replace_all};
+
+use super::ban::{self, Demand};
+use super::framing::{self, Part};
+use super::text::Wording;
+use crate::repo::imports::Family;
+use crate::source::Span;
+
+/// Stands for a code span, before its number.
+const MARK: char = '§';
+const MAX_LEN: usize = 1_000;
+const MAX_LABEL_WORDS: usize = 4;
+const EXCEPTIONS: &str = "except|exception|exceptions|unless|exempt|only|but|however|okay|ok|fine|\
+    acceptable|allowed|permitted|tolerated|apart from|other than|outside|aside from|possible|\
+    necessary|needed|unavoidable|sparingly|last resort|justified|justification|reserve|reserved|\
+    grandfathered|intentional|intentionally|still|otherwise|applies|apply";
+const CONDITIONS: &str = "if|when|whenever|where|while|during|until|once|inside|within|here|there";
+/// The passage says that a tool sees to it.
+const ENFORCERS: &str = "enforced|enforces|lint|linter|linted|eslint|oxlint|biome|ruff|clippy|\
+    golangci|depguard|forbidigo|semgrep|pre commit|ci";
+
+/// Code is given as it is written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Prohibition {
+    pub(crate) names: Vec<String>,
+    /// It forbids mocks as such, and names nothing.
+    pub(crate) is_of_mocks: bool,
+    /// The module that the names are not to be taken from.
+    pub(crate) module: Option<String>,
+    /// It speaks of importing them, or calls them packages.
+    pub(crate) is_import: bool,
+    pub(crate) is_global: bool,
+    pub(crate) part: Option<Part>,
+    pub(crate) family: Option<Family>,
+    /// The folder or the package that it is for.
+    pub(crate) within: Option<String>,
+    /// The paths that it spares.
+    pub(crate) except: Vec<String>,
+    /// The code in what the passage recommends.
+    pub(crate) instead: Vec<String>,
+    /// The words that introduce it, as in "Logging: never …".
+    pub(crate) labels: Vec<String>,
+}
+
+/// The bans of the passage at `span`, whose code spans are `code`. `is_under_ban` is for an item of
+/// a list of things not to do.
+pub(crate) fn read(text: &str, span: &Span, code: &[Span], is_under_ban: bool) -> Vec<Prohibition> {
+    let Some(whole) = text.get(span.clone()).filter(|whole| whole.len() <= MAX_LEN) else {
+        return Vec::new();
+    };
+    let is_under_ban = is_under_ban || whole.starts_with(['❌', '🚫', '⛔', '✗']);
+    let (clauses, asides) = clauses(&outline(text, span, code));
+    let reader = Reader { code: code.iter().filter_map(|it| text.get(it.clone())).collect() };
+    let ban_at = |at: usize| match is_under_ban && at == 0 {
+        // There, "use `a` instead of `b`" is what is wrong.
+        true => ["", "never ", "never use "]
+            .iter()
+            .find_map(|opener| reader.plain_ban(&format!("{opener}{}", clauses[at]))),
+        false => reader.ban(&clauses[at], clauses.get(at + 1)),
+    };
+    let bans: Vec<_> = (0..clauses.len()).map(ban_at).collect();
+    let in_context = |(at, ban): (usize, &Option<Prohibition>)| {
+        let mut ban = ban.clone()?;
+        for (other, clause) in clauses.iter().enumerate().filter(|(other, _)| *other != at) {
+            match &bans[other] {
+                // Its place may be meant for both.
+                Some(before) if other < at && before.is_placed() && !ban.is_placed() => return None,
+                Some(_) => {}
+                None if other < at => reader.lead_in(clause, &mut ban)?,
+                None => reader.sequel(clause, &mut ban)?,
+            }
+        }
+        for aside in &asides {
+            let is_place = regex_is_match!(r"^(?:in|for|on|at|under|with|without|as) ", aside);
+            (!is_place).then_some(())?;
+            reader.sequel(aside, &mut ban)?;
+        }
+        (!ban.recommends_what_it_bans()).then_some(ban)
+    };
+    bans.iter().enumerate().filter_map(in_context).collect()
+}
+
+/// Whether a passage makes an exception, or sets a condition.
+pub(crate) fn qualifies(passage: &str) -> bool {
+    let said = Wording::of(&passage.split('`').step_by(2).collect::<Vec<_>>());
+    said.has(EXCEPTIONS) || said.has("if|when|may|can use|should use")
+}
+
+/// Whether a passage opens as an exception to the one before it.
+pub(crate) fn opens_an_exception(passage: &str) -> bool {
+    regex_is_match!(
+        r"(?i-u)^[^a-z`]*(?:the )?(?:only |one |sole )?(?:except|unless|however|but |allowed|exempt)",
+        passage.trim_start_matches(|c: char| !c.is_ascii())
+    )
+}
+
+impl Prohibition {
+    fn is_placed(&self) -> bool {
+        self.part.is_some() || self.within.is_some() || !self.except.is_empty()
+    }
+
+    /// As in "`now(utc)` instead of `now()`", which is against one way to use the name.
+    fn recommends_what_it_bans(&self) -> bool {
+        let is_form_of = |good: &str, name: &str| {
+            let rest = good.strip_prefix(name.split('(').next().unwrap_or(name));
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['(', '.', '/', ':', '[']))
+        };
+        self.module.is_none()
+            && !self.is_global
+            && self.names.iter().any(|name| self.instead.iter().any(|good| is_form_of(good, name)))
+    }
+}
+
+/// The passage in lower case and without markup, with a mark for each code span.
+fn outline(text: &str, span: &Span, code: &[Span]) -> String {
+    let plain = |span: Span| {
+        let part = text.get(span).unwrap_or_default();
+        part.replace([MARK, '`', '*', '_'], "").replace('’', "'").to_lowercase()
+    };
+    let (mut all, mut done) = (String::new(), span.start);
+    for (index, code) in code.iter().enumerate() {
+        all += &format!("{}{MARK}{index}", plain(done..code.start));
+        done = code.end;
+    }
+    all += &plain(done..span.end);
+    let all = all.split_whitespace().collect::<Vec<_>>().join(" ");
+    regex_replace_all!(r"\[[^\]]*\]\([^)]*\)", &all, "link").into_owned()
+}
+
+/// Its clauses, and apart from them what stands in brackets.
+fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
+    // A ban without a verb belongs to the clause before it.
+    let text = regex_replace_all!(r" \((?:not|never) ([^()]*)\)", outline, ", not $1");
+    let text = regex_replace_all!(r" ?(?:[—–;]| --?) ?(?:not|never) ((?:from )?§)", &text, ", not $1");
+    let aside = regex!(r" ?\(([^()]*)\)");
+    let asides = aside.captures_iter(&text).map(|found| found[1].to_owned()).collect();
+    let text = aside.replace_all(&text, "");
+    let text = regex_replace_all!(
+        r", (?:and |but )?((?:always |instead )?(?:use|prefer) |(?:never|do not|don't|avoid) (?:us|call|import))",
+        &text,
+        "; $1"
+    );
+    let text = regex_replace_all!(
+        r",? (?:because|since|as it|as they|as this|due to|to prevent|for consistency)\b|, which\b",
+        &text,
+        "; because"
+    );
+    let all = regex!(r"[.!?;:](?: |$)| ?[—–] ?| --? ").split(&text);
+    let all = all.map(|clause| clause.trim_matches(|c: char| !c.is_alphanumeric() && c != MARK));
+    (all.filter(|clause| !clause.is_empty()).map(str::to_owned).collect(), asides)
+}
+
+fn recommends(clause: &str) -> bool {
+    regex_is_match!(
+        r"^(?:(?:always|instead|please|you|we|must|should|this project),? )*(?:uses?|prefer|call|import|access|go through)\b",
+        clause
+    )
+}
+
+struct Reader<'a> {
+    code: Vec<&'a str>,
+}
+
+impl Reader<'_> {
+    fn code(&self, number: &str) -> Option<String> {
+        Some((*self.code.get(number.parse::<usize>().ok()?)?).to_owned())
+    }
+
+    fn code_in(&self, clause: &str) -> Vec<String> {
+        regex!(r"§(\d+)").captures_iter(clause).filter_map(|found| self.code(&found[1])).collect()
+    }
+
+    fn ban(&self, clause: &str, next: Option<&String>) -> Option<Prohibition> {
+        let is_replaced = next.is_some_and(|next| recommends(next));
+        let replaced = regex_captures!(r"^(?:instead of|rather than) (.+)$", clause)
+            .or_else(|| regex_captures!(r"^(.+) (?:is|are) deprecated$", clause));
+        match replaced.filter(|_| is_replaced) {
+            Some((_, object)) => self.object(object, Prohibition::default()),
+            None => self.plain_ban(clause).or_else(|| self.contrast(clause)),
+        }
+    }
+
+    /// "Never use `a`", "no `a`", "`a` is banned" and "`b` must not import `a`".
+    fn plain_ban(&self, clause: &str) -> Option<Prohibition> {
+        let mut ban = Prohibition::default();
+        if let Some(object) = clause.strip_prefix("no ") {
+            return self.object(object, ban);
+        }
+        if let Some((_, object, rest)) = regex_captures!(
+            r"^(.+?) (?:(?:is|are) (?:strictly )?(?:banned|forbidden|prohibited|disallowed|not allowed)|(?:must|should) (?:not|never) be used)(.*)$",
+            clause
+        ) {
+            return self.object(&format!("{object}{rest}"), ban);
+        }
+        let mut order = clause;
+        if let Some((_, subject, rest)) =
+            regex_captures!(r"^(§\d+|tests|(?:test|production) code) ((?:must|should) .+)$", clause)
+        {
+            self.place(&format!(" in {subject}"), &mut ban)?;
+            order = rest;
+        }
+        let words: Vec<_> = order.split(' ').map(str::to_owned).collect();
+        let (Demand::Ban, act) = ban::demand(&words)? else { return None };
+        self.object(&act.join(" "), ban)
+    }
+
+    /// "Use `b` instead of `a`". What is recommended has no room for a purpose or a condition.
+    fn contrast(&self, clause: &str) -> Option<Prohibition> {
+        let (_, verb, good, object) = regex_captures!(
+            r"^(?:(?:always|please|you|we|must|should) )*(use|prefer|call|import) (.+?)(?:,? (?:instead of|rather than|over|and not|and never|not|never)) (.+)$",
+            clause
+        )?;
+        let said = Wording::of(&[good]);
+        let is_qualified = said.has(EXCEPTIONS)
+            || said.has(CONDITIONS)
+            || said.has("for|to|in|on|with|as|at|of|that|after|before")
+            || good.split(' ').count() > 8;
+        let mut ban = Prohibition { is_import: verb == "import", ..Prohibition::default() };
+        // "Import `z` from `b`, not from `a`" is about that one name.
+        if let Some((_, name)) = regex_captures!(r"^(.+) from ", good).filter(|_| ban.is_import) {
+            let object = object.strip_prefix("from ").unwrap_or(object);
+            return self.object(&format!("{name} from {object}"), ban).filter(|_| !is_qualified);
+        }
+        ban.instead = self.code_in(good);
+        self.object(object, ban).filter(|_| !is_qualified)
+    }
+
+    /// An optional verb, a list of names, and then nothing but places.
+    fn object(&self, text: &str, mut ban: Prohibition) -> Option<Prohibition> {
+        let (whole, verb) = regex_captures!(
+            r"^(?:directly )?(?:(us(?:e|ing)|call(?:ing)?|import(?:ing)?|access(?:ing)?|read(?:ing)?|add(?:ing)?|introduce|leave|commit|write|reach for|rely on|depend on|(?:the )?use of) )?(?:directly )?(?:from )?",
+            text
+        )?;
+        ban.is_import |= verb.starts_with("import") || verb == "depend on";
+        let mut rest = &text[whole.len()..];
+        if let Some(mocks) = regex!(r"^(?:mock anything|mocks|mocking)\b").find(rest) {
+            ban.is_of_mocks = true;
+            self.place(&rest[mocks.end()..], &mut ban)?;
+            return Some(ban);
+        }
+        loop {
+            let (whole, adjectives, number, nouns) = regex_captures!(
+                r"^((?:(?:the|an?|any|raw|bare|plain|direct|native|global|built-?in|deprecated|legacy|old|standard|library|stdlib|python's|go's|node's|react's) )*)§(\d+)((?: (?:calls?|statements?|functions?|macros?|types?|annotations?|modules?|packages?|library|crate|imports?|hooks?|class|usage|access)\b)*)",
+                rest
+            )?;
+            ban.is_global |= adjectives.contains("global");
+            ban.is_import |= regex_is_match!("module|package|library|crate|import", nouns);
+            ban.names.push(self.code(number)?);
+            rest = &rest[whole.len()..];
+            match regex!(r"^(?:,? (?:or|and|nor) |, | ?/ ?)").find(rest) {
+                Some(joint) if !rest.starts_with(", except") => rest = &rest[joint.end()..],
+                _ => break,
+            }
+        }
+        if let Some((whole, number, word)) = regex_captures!(r"^ from (?:§(\d+)|([a-z]+)$)", rest) {
+            ban.module = Some(if word.is_empty() { self.code(number)? } else { word.to_owned() });
+            rest = &rest[whole.len()..];
+        }
+        self.place(rest, &mut ban)?;
+        Some(ban)
+    }
+
+    /// Reads all of `rest` as the places for which the ban holds.
+    fn place(&self, mut rest: &str, ban: &mut Prohibition) -> Option<()> {
+        while !rest.is_empty() {
+            let (whole, everywhere, except, place) = regex_captures!(
+                r"(?x)^,?\ (?:
+                    (directly|anywhere|ever|at\ all|in\ (?:this|the|our)\ (?:codebase|repository|repo|project)|in\ (?:new\ |committed\ |the\ )?code)
+                  | (?:(except\ (?:in|for)|outside(?:\ of)?)|in|inside|under|within)\ (?:the\ )?
+                    (§\d+(?:\ (?:folder|directory|package|crate))?
+                    |(?:production|non-test|test|python|typescript|javascript|rust|go)\ (?:code\ paths|code|files|paths)
+                    |production|tests|python|typescript|javascript|rust|go)
+                )\b",
+                rest
+            )?;
+            rest = &rest[whole.len()..];
+            let word = place.split(' ').next().unwrap_or_default();
+            let is_new = match (word.strip_prefix(MARK), word, except.is_empty()) {
+                _ if !everywhere.is_empty() => true,
+                (Some(number), _, true) => ban.within.replace(self.code(number)?).is_none(),
+                (Some(number), _, false) => {
+                    ban.except.push(self.code(number)?);
+                    true
+                }
+                (_, "test" | "tests", true) => ban.part.replace(Part::Tests).is_none(),
+                (_, "test" | "tests", false) | (_, "non-test", true) => {
+                    ban.part.replace(Part::NotTests).is_none()
+                }
+                (_, "production", true) => ban.part.replace(Part::Production).is_none(),
+                (_, _, true) => ban.family.replace(framing::family_of(word)?).is_none(),
+                (_, _, false) => false,
+            };
+            is_new.then_some(())?;
+        }
+        Some(())
+    }
+
+    /// A clause before the ban must be a place, a label, or advice that holds everywhere.
+    fn lead_in(&self, clause: &str, ban: &mut Prohibition) -> Option<()> {
+        let said = Wording::of(&[clause]);
+        if clause.starts_with("in ") {
+            return self.place(&format!(" {clause}"), ban);
+        }
+        if regex_is_match!(r"^§\d+$", clause) {
+            return self.place(&format!(" in {clause}"), ban);
+        }
+        (!said.has(EXCEPTIONS) && !said.has(CONDITIONS) && !said.has(ENFORCERS)).then_some(())?;
+        if recommends(clause) {
+            // Its purpose may be all that the ban is about.
+            let is_general = regex_is_match!(r" for (?:all |structured )*(?:logging|logs)$", clause);
+            ban.instead.extend(self.code_in(clause));
+            return (is_general || !said.has("in|for|to|on")).then_some(());
+        }
+        ban.labels.push(clause.to_owned());
+        (clause.split(' ').count() <= MAX_LABEL_WORDS && !clause.contains(MARK)).then_some(())
+    }
+
+    /// A clause after the ban may give a reason or advice, and take nothing back.
+    fn sequel(&self, clause: &str, ban: &mut Prohibition) -> Option<()> {
+        let (said, code) = (Wording::of(&[clause]), self.code_in(clause));
+        let is_reason = regex_is_match!(r"^(?:because|it|they|this|that)\b", clause);
+        let is_advice = recommends(clause);
+        let bare = |name: &str| name.trim_end_matches("()").to_owned();
+        let names_it = code.iter().any(|it| ban.names.iter().any(|name| bare(name) == bare(it)));
+        let takes_back = said.has(EXCEPTIONS)
+            || said.has(ENFORCERS)
+            || !is_reason && said.has("may|can")
+            || !is_reason && (!is_advice || names_it) && said.has(CONDITIONS)
+            || !is_reason && names_it && said.has("for|in");
+        if is_advice {
+            ban.instead.extend(code);
+        }
+        (!takes_back).then_some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each ban as its names, and then all else that was read.
+    fn bans(text: &str, is_under_ban: bool) -> String {
+        let code = regex!("`[^`]+`").find_iter(text).map(|it| it.start() + 1..it.end() - 1);
+        let all = read(text, &(0..text.len()), &code.collect::<Vec<_>>(), is_under_ban);
+        let show = |ban: &Prohibition| {
+            let mut parts = ban.names.clone();
+            parts.extend(ban.is_of_mocks.then(|| "mocks".to_owned()));
+            parts.extend(ban.module.iter().map(|it| format!("from:{it}")));
+            parts.extend(ban.is_import.then(|| "import".to_owned()));
+            parts.extend(ban.part.map(|it| format!("{it:?}")));
+            parts.extend(ban.family.map(|it| format!("{it:?}")));
+            parts.extend(ban.within.iter().map(|it| format!("in:{it}")));
+            parts.extend(ban.except.iter().map(|it| format!("except:{it}")));
+            parts.extend(ban.instead.iter().map(|it| format!("use:{it}")));
+            parts.extend(ban.labels.iter().map(|it| format!("label:{it}")));
+            parts.join(" ")
+        };
+        all.iter().map(show).collect::<Vec<_>>().join(" | ")
+    }
+
+    #[test]
+    fn the_forms_of_a_ban() {
+        for (text, expected) in [
+            ("Never use `a`.", "a"),
+            ("You MUST NEVER call `a()` directly", "a()"),
+            ("**Don’t** use raw `a`, `b` or `c` calls.", "a b c"),
+            ("Avoid `a` / `b`", "a b"),
+            ("No `a.*` — use the `b` singleton", "a.* use:b"),
+            ("`a` is banned in tests.", "a Tests"),
+            ("`a` must not be used.", "a"),
+            ("`a` is deprecated; use `b`.", "a use:b"),
+            ("Use `b` instead of `a`.", "a use:b"),
+            ("Use `b` from `m` rather than raw `a` — it masks keys when it logs.", "a use:b use:m"),
+            ("Prefer `b` over `a`", "a use:b"),
+            ("Always use `b` (not `a`)", "a use:b"),
+            ("Always import from `b`, never `a`.", "a import use:b"),
+            ("Import `z` from `b` (not from `a` directly).", "z from:a import"),
+            ("Instead of `a`, use `b`.", "a use:b"),
+            ("Do not use `a`, use `b` instead.", "a use:b"),
+            ("Never import `a` from vitest", "a from:vitest import"),
+            ("Do not use the `a` package (it is archived).", "a import"),
+            ("Access it via `b`. **Never use `a` directly.**", "a use:b"),
+            ("Use `b` for logging. Never use `a`.", "a use:b"),
+            ("**Logging**: never use `a`.", "a label:logging"),
+            ("Never use `a`. Never use `b`.", "a | b"),
+            ("We use vitest. **Never mock anything** - use containers instead.", "mocks"),
+            ("Never use `a` in production code to prevent leaks.", "a Production"),
+            ("Never use `a`, except in tests.", "a NotTests"),
+            ("In tests, never use `a`.", "a Tests"),
+            ("No `a` in `src/` outside `src/log.ts`.", "a in:src/ except:src/log.ts"),
+            ("`web` must never import from `a`.", "a import in:web"),
+            ("Do not use `a` in Python code.", "a Python"),
+            ("❌ `a`", "a"),
+        ] {
+            assert_eq!(bans(text, false), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_understood_is_no_ban() {
+        for text in [
+            "Use `a`.",
+            "It never calls `a`.",
+            "`a` is deprecated.",
+            "Never run `a`.",
+            "Do not modify `a`.",
+            "Never use `a` in components.",
+            "Never use `a` in unit tests.",
+            "Never use `a` in test helpers.",
+            "Never use `a` for logging.",
+            "Never use `a` (in handlers).",
+            "Never use `a` without a reason.",
+            "Avoid `a` unless it is faster.",
+            "Avoid `a` where possible.",
+            "Never use `a`. Exception: the parser.",
+            "Never use `a` (scripts are fine).",
+            "Avoid `a`; when it is hard to, say why.",
+            "Prefer `b` over `a`; use `a` for streams.",
+            "When parsing, never use `a`.",
+            "In handlers, use `b` instead of `a`.",
+            "The cache is shared between all the threads. Do not use `a`.",
+            "Use `b` for durations, not `a`.",
+            "Use `b` to show errors — never `a`",
+            "Use `b` (not `a`) when calling git.",
+            "Use `now(utc)` instead of `now()`.",
+            "Import from `a/v3`, not `a`.",
+            "Never use `a` or loose casts.",
+            "Never use `a` (enforced by the linter).",
+            "Never mock the database.",
+            "~~Never use~~ `a`",
+            "§9 No §0",
+            "",
+        ] {
+            assert_eq!(bans(text, false), "", "{text}");
+        }
+    }
+
+    #[test]
+    fn the_items_of_a_list_of_things_not_to_do() {
+        for (text, expected) in [
+            ("Use `a`", "a"),
+            ("`a` in tests", "a Tests"),
+            ("Never use `a`", "a"),
+            ("Use `b` instead of `a`", ""),
+            ("Modify `a`", ""),
+        ] {
+            assert_eq!(bans(text, true), expected, "{text}");
+        }
+    }
+}
