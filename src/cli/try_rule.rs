@@ -30,8 +30,11 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let (session, draft) = Session::with_draft(&args.file, &Options::default())?;
-    let (file, progress) = (args.file.display().to_string(), Progress::counting("replaying", "commits"));
-    let judged = verdict::judge(&session, &draft, &file, args.since.as_deref(), &|total| progress.advance(total))?;
+    let (file, progress) =
+        (args.file.display().to_string(), Progress::counting("replaying", "commits"));
+    let judged = verdict::judge(&session, &draft, &file, args.since.as_deref(), &|total| {
+        progress.advance(total)
+    })?;
     drop(progress);
     let exit = args.format.print(&judged, verdict::text, &judged.problems)?;
     let has_failed = matches!(judged.verdict, Verdict::Failing | Verdict::Overfitted);

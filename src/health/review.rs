@@ -91,8 +91,9 @@ impl RuleHit {
             scan::anchor(context.tree, check)
         });
         let paths = context.gate.options.paths;
-        (check.scope.names(&path) && paths.is_none_or(|paths| paths.covers(&path)))
-            .then(|| (Finding { rank, ..scan::finding_of(check, &path, &file.source, hit) }, subject))
+        (check.scope.names(&path) && paths.is_none_or(|paths| paths.covers(&path))).then(|| {
+            (Finding { rank, ..scan::finding_of(check, &path, &file.source, hit) }, subject)
+        })
     }
 }
 

@@ -70,12 +70,21 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn source(&mut self, ban: &Ban<'_>) -> Result<Source, Failure> {
-        let (path, line) = (ban.document.path.to_string(), unenforced::line_at(ban.document, ban.line.start));
+        let (path, line) =
+            (ban.document.path.to_string(), unenforced::line_at(ban.document, ban.line.start));
         let passage = ban.document.text().get(ban.passage.clone()).unwrap_or_default();
         let text = words::one_line(&passage.replace("**", ""), 500);
         let drafts = ban.guards.iter().map(|guard| self.draft(guard, &path, &text));
         let drafts = drafts.collect::<Result<_, _>>()?;
-        Ok(Source { path, line, text, today: ban.today, then: ban.then(), counts: ban.counts(), drafts })
+        Ok(Source {
+            path,
+            line,
+            text,
+            today: ban.today,
+            then: ban.then(),
+            counts: ban.counts(),
+            drafts,
+        })
     }
 
     fn draft(&mut self, guard: &Guard, document: &str, text: &str) -> Result<Draft, Failure> {
@@ -101,7 +110,8 @@ impl Writer<'_> {
         };
         let parts: Vec<_> = words::of_name(name).take(8).map(str::to_lowercase).collect();
         let stem = format!("no-{}", parts.join("-"));
-        let ids = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
+        let ids =
+            (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
         let mut free = ids.filter(|id| !self.session.set.known_ids.contains(id));
         free.find(|id| self.taken.insert(id.clone())).unwrap_or(stem.clone())
     }
@@ -114,7 +124,8 @@ impl Writer<'_> {
         }
         let rule = rule::check_rule_text(&text, &self.session.project.builtins);
         let rule = rule.map_err(|_| "its draft does not load")?;
-        let passes = |example| repair::run_example(&self.session.set, &rule, example) == Verdict::Pass;
+        let passes =
+            |example| repair::run_example(&self.session.set, &rule, example) == Verdict::Pass;
         rule.examples.iter().all(passes).then_some(text).ok_or("its draft fails its own examples")
     }
 
@@ -143,12 +154,14 @@ fn definition(id: &str, guard: &Guard, document: &str, text: &str) -> Definition
         Some(advice) => format!("Use `{advice}` instead of {names}."),
         None => format!("Do not {verb} {names}."),
     };
-    let (bad, mut good): (Vec<_>, Vec<_>) = guard.things.iter().map(|thing| thing.examples(guard.is_called)).unzip();
+    let (bad, mut good): (Vec<_>, Vec<_>) =
+        guard.things.iter().map(|thing| thing.examples(guard.is_called)).unzip();
     good.dedup();
     let repair = guard.successor.as_ref().map(|(name, file)| {
         json!({"replace": name.replace('$', "\\$"), "import": {"name": name.split(['.', ':']).next(), "from": file}})
     });
-    let exempt: Vec<_> = guard.exempt.iter().map(|file| format!("/{}", globset::escape(file))).collect();
+    let exempt: Vec<_> =
+        guard.exempt.iter().map(|file| format!("/{}", globset::escape(file))).collect();
     let reason = "The banned name, or what replaces it, is made here.";
     // `[imports]` tells the language by the path, which must then lie in the rule's scope.
     let place = |code: String| match guard.table == "imports" {
@@ -184,7 +197,9 @@ pub(crate) fn text(drafted: &Drafted) -> String {
     }
     let drafts = drafted.bans.iter().flat_map(|ban| &ban.drafts);
     lines.push(match drafts.filter(|draft| draft.file.is_some()).count() {
-        _ if drafted.bans.is_empty() => "The guidance has no ban on a named thing that lacks a check.".to_owned(),
+        _ if drafted.bans.is_empty() => {
+            "The guidance has no ban on a named thing that lacks a check.".to_owned()
+        }
         0 => "Nothing was drafted.".to_owned(),
         count => format!("{}. Judge each with `goldsweep try FILE`.", words::count(count, "draft")),
     });

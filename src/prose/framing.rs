@@ -79,7 +79,8 @@ pub(crate) fn frame(heading: &str, about: &str) -> Option<Frame> {
     };
     let telling = all.iter().filter(|word| !is_known(word)).cloned();
     let (areas, topics): (Vec<_>, Vec<_>) = telling.partition(|word| is_among(AREAS, word));
-    let is_general = is_for_tests || !areas.is_empty() || topics.len() < all.len() || all.is_empty();
+    let is_general =
+        is_for_tests || !areas.is_empty() || topics.len() < all.len() || all.is_empty();
     Some(Frame { forbids, is_general, is_for_tests, family, areas, topics })
 }
 

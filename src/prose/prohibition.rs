@@ -69,7 +69,9 @@ pub(crate) fn read(text: &str, span: &Span, code: &[Span], is_under_ban: bool) -
         for (other, clause) in clauses.iter().enumerate().filter(|(other, _)| *other != at) {
             match &bans[other] {
                 // Its place may be meant for both.
-                Some(before) if other < at && before.is_placed() && !ban.is_placed() => return None,
+                Some(before) if other < at && before.is_placed() && !ban.is_placed() => {
+                    return None;
+                }
                 Some(_) => {}
                 None if other < at => reader.lead_in(clause, &mut ban)?,
                 None => reader.sequel(clause, &mut ban)?,
@@ -94,8 +96,8 @@ pub(crate) fn qualifies(passage: &str) -> bool {
 /// Whether a passage opens as an exception to the one before it.
 pub(crate) fn opens_an_exception(passage: &str) -> bool {
     regex_is_match!(
-        r"(?i-u)^[^a-z`]*(?:the )?(?:only |one |sole )?(?:except|unless|however|but |allowed|exempt)",
-        passage.trim_start_matches(|c: char| !c.is_ascii())
+        r"(?i-u)^(?:the )?(?:only |one |sole )?(?:except|unless|however|but |allowed|exempt)",
+        passage.trim_start_matches(|c: char| !c.is_alphabetic() && c != '`')
     )
 }
 
@@ -136,7 +138,8 @@ fn outline(text: &str, span: &Span, code: &[Span]) -> String {
 fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
     // A ban without a verb belongs to the clause before it.
     let text = regex_replace_all!(r" \((?:not|never) ([^()]*)\)", outline, ", not $1");
-    let text = regex_replace_all!(r" ?(?:[—–;]| --?) ?(?:not|never) ((?:from )?§)", &text, ", not $1");
+    let text =
+        regex_replace_all!(r" ?(?:[—–;]| --?) ?(?:not|never) ((?:from )?§)", &text, ", not $1");
     let aside = regex!(r" ?\(([^()]*)\)");
     let asides = aside.captures_iter(&text).map(|found| found[1].to_owned()).collect();
     let text = aside.replace_all(&text, "");
@@ -257,7 +260,8 @@ impl Reader<'_> {
                 _ => break,
             }
         }
-        if let Some((whole, number, word)) = regex_captures!(r"^ from (?:§(\d+)|([a-z]+)$)", rest) {
+        if let Some((whole, number, word)) = regex_captures!(r"^ from (?:§(\d+)|([a-z]+)$)", rest)
+        {
             ban.module = Some(if word.is_empty() { self.code(number)? } else { word.to_owned() });
             rest = &rest[whole.len()..];
         }
@@ -312,7 +316,8 @@ impl Reader<'_> {
         (!said.has(EXCEPTIONS) && !said.has(CONDITIONS) && !said.has(ENFORCERS)).then_some(())?;
         if recommends(clause) {
             // Its purpose may be all that the ban is about.
-            let is_general = regex_is_match!(r" for (?:all |structured )*(?:logging|logs)$", clause);
+            let is_general =
+                regex_is_match!(r" for (?:all |structured )*(?:logging|logs)$", clause);
             ban.instead.extend(self.code_in(clause));
             return (is_general || !said.has("in|for|to|on")).then_some(());
         }

@@ -12,7 +12,9 @@ use super::retirer::Retirer;
 use super::{redundant, tombstone};
 use crate::finding::{Evidence, Finding, Problem, ProblemKind, Severity, Strength, TextHash};
 use crate::gate::{Gate, Reviewer, STALE_EXEMPTION};
-use crate::health::{Context, Review, Subject, advice, globs, overfit, restated, signs, unenforced};
+use crate::health::{
+    Context, Review, Subject, advice, globs, overfit, restated, signs, unenforced,
+};
 use crate::matcher::{CheckError, Compile, Matcher};
 use crate::rule::RuleSet;
 use crate::scan::Outcome;
@@ -46,7 +48,9 @@ fn unenforced_bans(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> Review {
         return Review::default();
     }
     unenforced::review(context, &|thing, written| {
-        settings.get_or_init(|| LintSettings::of(context.set, &context.repo)).forbidding(thing, written)
+        settings
+            .get_or_init(|| LintSettings::of(context.set, &context.repo))
+            .forbidding(thing, written)
     })
 }
 

@@ -222,8 +222,13 @@ impl Loader<'_> {
 }
 
 /// The rule in one file, whatever other rules there are. `path` is absolute.
-pub(crate) fn load_file(path: &Path, root: &Path, builtins: &Builtins) -> Result<Rule, Vec<LoadError>> {
-    let no_file = || LoadError::general(format!("{} is not a file", path.display()), "Name one rule file.");
+pub(crate) fn load_file(
+    path: &Path,
+    root: &Path,
+    builtins: &Builtins,
+) -> Result<Rule, Vec<LoadError>> {
+    let no_file =
+        || LoadError::general(format!("{} is not a file", path.display()), "Name one rule file.");
     let files = path.is_file().then(|| discover::on_disk(path, root, false)).flatten();
     let file = files.and_then(|mut files| files.pop()).unwrap_or_else(|| Err(no_file()));
     let mut errors = Vec::new();

@@ -20,18 +20,18 @@ pub(crate) enum Verdict {
 impl Verdict {
     /// Its name, what went wrong and what to do about it. `None` for a pass.
     pub(crate) fn failure(self) -> Option<(&'static str, String, &'static str)> {
-    Some(match self {
-        Self::Pass => return None,
-        Self::Miss(message) => ("miss", message, "Widen the matcher, or correct the example."),
-        Self::FalseAlarm(message) => {
-            ("false alarm", message, "Narrow the matcher, or correct the example.")
-        }
-        Self::WrongRepair(message) => {
-            ("wrong repair", message, "Correct `repair.replace`, or the example's `fixed`.")
-        }
-        Self::Unchecked(message) => ("unchecked", message, "Correct the example."),
-    })
-}
+        Some(match self {
+            Self::Pass => return None,
+            Self::Miss(message) => ("miss", message, "Widen the matcher, or correct the example."),
+            Self::FalseAlarm(message) => {
+                ("false alarm", message, "Narrow the matcher, or correct the example.")
+            }
+            Self::WrongRepair(message) => {
+                ("wrong repair", message, "Correct `repair.replace`, or the example's `fixed`.")
+            }
+            Self::Unchecked(message) => ("unchecked", message, "Correct the example."),
+        })
+    }
 }
 
 pub(crate) fn scan_example(

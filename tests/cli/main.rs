@@ -109,5 +109,7 @@ mod sync_rules;
 mod syntax_rules;
 mod terminal;
 mod text_rules;
+mod try_rule;
+mod unenforced;
 mod unless_file;
 mod unread;

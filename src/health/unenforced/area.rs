@@ -29,7 +29,8 @@ impl Area {
     /// The source files that its globs take in, whatever their roles.
     pub(super) fn files<'a>(&self, repo: &Repo<'a>) -> Vec<(&'a str, Family)> {
         let entries = repo.tree.below(&self.folder).iter().filter(|entry| entry.is_file());
-        let files = entries.filter_map(|entry| Some((entry.path.as_str(), Family::of(&entry.path)?)));
+        let files =
+            entries.filter_map(|entry| Some((entry.path.as_str(), Family::of(&entry.path)?)));
         let is_in = |(file, family): &(&str, Family)| {
             self.family.is_none_or(|only| only == *family)
                 && (self.globs.is_empty() || self.globs.is_match(file))
@@ -40,7 +41,7 @@ impl Area {
 
     /// A glob that leaves the file out, if the ban is not for it.
     pub(super) fn sparing(&self, repo: &Repo<'_>, file: &str) -> Answer<Option<String>> {
-        if let Some(place) = self.except.iter().find(|it| *it == file || path::is_within(file, it)) {
+        if let Some(place) = self.except.iter().find(|it| path::is_within(file, it)) {
             return Ok(Some(glob_of(place)));
         }
         let role = repo.role(file)?;
@@ -66,7 +67,9 @@ impl Area {
         spared: &[String],
     ) -> Answer<(Vec<String>, Vec<String>)> {
         let mut tests = BTreeSet::new();
-        for (file, _) in self.files(repo).into_iter().filter(|it| self.part.is_some() && it.1 == family) {
+        for (file, _) in
+            self.files(repo).into_iter().filter(|it| self.part.is_some() && it.1 == family)
+        {
             let role = repo.role(file)?;
             tests.extend((role.kind == RoleKind::Test).then(|| glob_of_kin(&role, file)));
         }
@@ -87,7 +90,8 @@ impl Area {
         }
         let (taken, left) = (Globs::new(&files), Globs::new(&exclude));
         let (taken, left) = (taken.unwrap_or_default(), left.unwrap_or_default());
-        let is_taken = |file: &&String| (taken.is_empty() || taken.is_match(file)) && !left.is_match(file);
+        let is_taken =
+            |file: &&String| (taken.is_empty() || taken.is_match(file)) && !left.is_match(file);
         for file in spared.iter().filter(is_taken) {
             exclude.insert(self.sparing(repo, file)?.unwrap_or_else(|| glob_of(file)));
         }

@@ -13,7 +13,7 @@ use crate::repo::imports::Family;
 use crate::repo::{Answer, Repo};
 use crate::rule::{Definition, Rule};
 use crate::scan::{self, Options};
-use crate::source::{Position, path};
+use crate::source::Position;
 
 /// A rule that finds `things` wherever the area's globs reach.
 pub(super) fn probe(number: usize, things: &[Thing], area: &Area) -> Option<Rule> {
@@ -27,7 +27,11 @@ pub(super) fn probe(number: usize, things: &[Thing], area: &Area) -> Option<Rule
 }
 
 /// What the probes find in the files of `repo`, and what they could not read.
-pub(super) fn scan(context: &Context<'_>, repo: &Repo<'_>, probes: &[&Rule]) -> (Vec<Finding>, Vec<Problem>) {
+pub(super) fn scan(
+    context: &Context<'_>,
+    repo: &Repo<'_>,
+    probes: &[&Rule],
+) -> (Vec<Finding>, Vec<Problem>) {
     let options = Options::new(context.gate.options.cache);
     let mut outcome = scan::scan_with(repo.tree, context.set, probes, options);
     outcome.problems.retain(|it| it.kind.fails_run() || it.kind == ProblemKind::SyntaxError);
@@ -54,7 +58,7 @@ impl Uses {
         for same_file in findings.chunk_by(|a, b| a.path == b.path) {
             let file = same_file[0].path.as_str();
             let is_counted = Family::of(file).is_none_or(|own| own == family)
-                && !homes.iter().any(|home| home == file || path::is_within(file, home))
+                && !homes.iter().any(|home| home == file)
                 && area.sparing(repo, file)?.is_none();
             match is_counted {
                 true => uses.counted.extend(same_file.iter().map(|&finding| finding.clone())),
@@ -70,6 +74,8 @@ impl Uses {
 }
 
 /// Where the findings start. `console` and `console.log` are one use.
-pub(super) fn places<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> BTreeSet<(&'f str, Position)> {
+pub(super) fn places<'f>(
+    findings: impl IntoIterator<Item = &'f Finding>,
+) -> BTreeSet<(&'f str, Position)> {
     findings.into_iter().map(|finding| (finding.path.as_str(), finding.location.start)).collect()
 }

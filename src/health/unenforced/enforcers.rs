@@ -17,7 +17,12 @@ const SAMPLE: usize = 8;
 pub(crate) type Linters<'a> = &'a (dyn Fn(&Thing, &str) -> Answer<Vec<String>> + Sync);
 
 /// Whether a linter forbids it in at least half of `files`.
-pub(super) fn is_linted(linters: Linters<'_>, thing: &Thing, written: &str, files: &[&str]) -> Answer<bool> {
+pub(super) fn is_linted(
+    linters: Linters<'_>,
+    thing: &Thing,
+    written: &str,
+    files: &[&str],
+) -> Answer<bool> {
     let folders = linters(thing, written)?;
     let covered = files.iter().filter(|file| folders.iter().any(|it| path::is_within(file, it)));
     Ok(!folders.is_empty() && covered.count() * 2 >= files.len())
@@ -25,7 +30,12 @@ pub(super) fn is_linted(linters: Linters<'_>, thing: &Thing, written: &str, file
 
 /// The strongest rule that flags the thing: at its `uses`, or else if it were written into `file`.
 /// A retired rule stands for its owner.
-pub(super) fn rule_for<'a>(context: &Context<'a>, thing: &Thing, uses: &[Finding], file: &str) -> Option<&'a Rule> {
+pub(super) fn rule_for<'a>(
+    context: &Context<'a>,
+    thing: &Thing,
+    uses: &[Finding],
+    file: &str,
+) -> Option<&'a Rule> {
     let is_owned = |rule: &&Rule| {
         rule.status == Status::Retired
             && rule.tombstone().is_some_and(|it| !matches!(it.successor, Successor::Obsolete(_)))
@@ -42,7 +52,8 @@ pub(super) fn rule_for<'a>(context: &Context<'a>, thing: &Thing, uses: &[Finding
     let sample: Vec<_> = by_file.iter().step_by(stride).map(|same_file| &same_file[0]).collect();
     let paths = Paths(sample.iter().map(|finding| finding.path.to_string()).collect());
     let options = Options { paths: Some(&paths), ..Options::new(context.gate.options.cache) };
-    let real = (!sample.is_empty()).then(|| scan::scan_with(context.tree, context.set, &rules, options));
+    let real =
+        (!sample.is_empty()).then(|| scan::scan_with(context.tree, context.set, &rules, options));
     let written = |code: &str| {
         Snippets::over(context.tree, [(file, code)]).scoped(true).scan(context.set, &rules).findings
     };
@@ -51,11 +62,13 @@ pub(super) fn rule_for<'a>(context: &Context<'a>, thing: &Thing, uses: &[Finding
     // A rule that flags the same code with another name in it is about something else.
     let name = if thing.kind == ThingKind::Package { &thing.from } else { &thing.name };
     let other = |code: &String| {
-        words::of_name(name).fold(code.replace(&thing.from, "other"), |code, word| code.replace(word, "other"))
+        words::of_name(name)
+            .fold(code.replace(&thing.from, "other"), |code, word| code.replace(word, "other"))
     };
     let good: Vec<_> = examples.iter().flat_map(|code| written(&other(code))).collect();
     rules.iter().copied().find(|rule| {
-        let is_its = |finding: &&Finding| finding.rule == rule.id && finding.location.span != (0..0);
+        let is_its =
+            |finding: &&Finding| finding.rule == rule.id && finding.location.span != (0..0);
         let seen = Sightings::of(real.iter().flat_map(|it| &it.findings).filter(is_its));
         let caught = sample.iter().filter(|&&it| seen.misses(&[it]).is_none()).count();
         caught > 0 && caught * 2 >= sample.len()

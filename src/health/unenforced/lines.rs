@@ -19,7 +19,12 @@ pub(super) struct Line<'a> {
 }
 
 /// The first `limit` of them.
-pub(super) fn read<'a>(repo: &Repo<'_>, packages: &Packages, document: &'a Document, limit: usize) -> Vec<Line<'a>> {
+pub(super) fn read<'a>(
+    repo: &Repo<'_>,
+    packages: &Packages,
+    document: &'a Document,
+    limit: usize,
+) -> Vec<Line<'a>> {
     // An editor's rule that is loaded on request is for the occasion that it describes.
     let is_on_request = document.globs().is_empty()
         && document.front_matter.as_ref().is_some_and(|front| {
@@ -60,11 +65,15 @@ impl<'a> Reader<'a, '_> {
         let above = self.above(passage);
         let nearest = above.first().and_then(|it| framing::frame(self.text(&it.span), ""));
         let is_under_ban = nearest.is_some_and(|frame| frame.forbids);
-        let bans = prohibition::read(self.document.text(), &passage.span, &passage.code, is_under_ban);
+        let bans =
+            prohibition::read(self.document.text(), &passage.span, &passage.code, is_under_ban);
         let line = |ban: Prohibition| {
-            let named = passage.code.iter().find(|code| ban.names.iter().any(|it| it == self.text(code)));
+            let named =
+                passage.code.iter().find(|code| ban.names.iter().any(|it| it == self.text(code)));
             let mock = self.text(&passage.span).to_ascii_lowercase().find("mock");
-            let name = named.cloned().or(mock.map(|at| passage.span.start + at..passage.span.start + at + 4))?;
+            let name = named
+                .cloned()
+                .or(mock.map(|at| passage.span.start + at..passage.span.start + at + 4))?;
             let area = self.area(&ban, &above).filter(|_| !self.is_qualified(index, &ban))?;
             Some(Line { document: self.document, passage: passage.span.clone(), name, ban, area })
         };
@@ -80,10 +89,15 @@ impl<'a> Reader<'a, '_> {
                 return false;
             }
             let text = self.text(&other.span);
-            let names_it = other.code.iter().any(|code| ban.names.iter().any(|it| bare(it) == bare(self.text(code))));
+            let names_it = other
+                .code
+                .iter()
+                .any(|code| ban.names.iter().any(|it| bare(it) == bare(self.text(code))));
             (names_it || other.lead == Some(index)) && prohibition::qualifies(text)
                 || at == index + 1 && prohibition::opens_an_exception(text)
-                || at < index && own.headings.starts_with(&other.headings) && framing::confines_what_follows(text)
+                || at < index
+                    && own.headings.starts_with(&other.headings)
+                    && framing::confines_what_follows(text)
         })
     }
 
@@ -119,13 +133,19 @@ impl<'a> Reader<'a, '_> {
             let depth = if glob.contains('/') { "" } else { "**/" };
             match base {
                 "" => format!("{sign}{glob}"),
-                _ => format!("{sign}{}/{depth}{}", area::glob_of(base), glob.trim_start_matches("./")),
+                _ => format!(
+                    "{sign}{}/{depth}{}",
+                    area::glob_of(base),
+                    glob.trim_start_matches("./")
+                ),
             }
         };
         let globs: Vec<_> = match (own_globs.is_empty(), area.folder.as_str()) {
             (true, "") => Vec::new(),
             (true, folder) => vec![area::glob_of(folder)],
-            (false, folder) if folder == base => own_globs.iter().map(|it| from_base(&it.0)).collect(),
+            (false, folder) if folder == base => {
+                own_globs.iter().map(|it| from_base(&it.0)).collect()
+            }
             (false, _) => return None,
         };
         area.globs = Globs::new(globs).ok()?;
@@ -133,7 +153,12 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// What labels, leads, headings and the file's name say, nearest first, and whether each is a title.
-    fn frames(&self, ban: &Prohibition, above: &[&Passage], area: &mut Area) -> Option<Vec<(Frame, bool)>> {
+    fn frames(
+        &self,
+        ban: &Prohibition,
+        above: &[&Passage],
+        area: &mut Area,
+    ) -> Option<Vec<(Frame, bool)>> {
         let about = [&ban.names[..], &ban.instead].concat().join(" ");
         let mut frames = Vec::new();
         for label in &ban.labels {
@@ -169,13 +194,14 @@ impl<'a> Reader<'a, '_> {
     /// The folder that `written` names, if it is `outer` or lies in it.
     fn folder(&self, outer: &str, written: &str) -> Option<String> {
         let folder = self.packages.place(self.repo, outer, written)?;
-        let is_inside = folder == outer || path::is_within(&folder, outer);
+        let is_inside = path::is_within(&folder, outer);
         (is_inside && !self.repo.tree.below(&folder).is_empty()).then_some(folder)
     }
 
     /// A word such as "frontend" must be the name of one folder. A package's name may be meant so.
     fn narrow(&self, area: &mut Area, frame: &Frame) -> Option<()> {
-        let is_there = |area: &Area, word: &str| area.folder.split(['/', '-', '_']).any(|it| it == word);
+        let is_there =
+            |area: &Area, word: &str| area.folder.split(['/', '-', '_']).any(|it| it == word);
         for word in &frame.areas {
             if !is_there(area, word) {
                 area.folder = self.folder(&area.folder, word)?;

@@ -33,9 +33,13 @@ fn built_ins(family: Family) -> (&'static str, &'static str) {
              __dirname __filename XMLHttpRequest Buffer parseInt parseFloat isNaN atob btoa",
             "process window document navigator JSON Math Date Object Array Promise Reflect Bun Deno",
         ),
-        Family::Python => ("print eval exec breakpoint getattr setattr hasattr isinstance open input", ""),
+        Family::Python => {
+            ("print eval exec breakpoint getattr setattr hasattr isinstance open input", "")
+        }
         Family::Go => ("panic println recover", ""),
-        Family::Rust => ("println eprintln print eprint dbg panic todo unimplemented unreachable", ""),
+        Family::Rust => {
+            ("println eprintln print eprint dbg panic todo unimplemented unreachable", "")
+        }
     }
 }
 
@@ -77,11 +81,13 @@ pub(super) fn bare(written: &str) -> (&str, bool) {
 
 impl Resolver<'_> {
     pub(super) fn readings(&self, written: &str, ban: &Prohibition) -> Answer<Vec<Reading>> {
-        let statement = regex_captures!(r#"^import \{ ?(\w+) ?\} from ["']([^"']+)["'];?$"#, written)
-            .map(|(_, name, module)| (name, module))
-            .or(regex_captures!(r"^from ([\w.]+) import (\w+)$", written).map(|it| (it.2, it.1)));
-        let (written, module) =
-            statement.map_or((written, ban.module.as_deref()), |(name, module)| (name, Some(module)));
+        let statement =
+            regex_captures!(r#"^import \{ ?(\w+) ?\} from ["']([^"']+)["'];?$"#, written)
+                .map(|(_, name, module)| (name, module))
+                .or(regex_captures!(r"^from ([\w.]+) import (\w+)$", written)
+                    .map(|it| (it.2, it.1)));
+        let (written, module) = statement
+            .map_or((written, ban.module.as_deref()), |(name, module)| (name, Some(module)));
         let mut all = Vec::new();
         for family in [Family::JavaScript, Family::Python, Family::Go, Family::Rust] {
             let count = self.files.iter().filter(|file| file.1 == family).count();
@@ -120,13 +126,18 @@ impl Resolver<'_> {
         };
         let (alone, with_member) = built_ins(family);
         let is_built_in = match (family, parts.len()) {
-            (Family::Rust, 1) => is_among(alone, head) && (name.ends_with('!') || head.ends_with("ln")),
+            (Family::Rust, 1) => {
+                is_among(alone, head) && (name.ends_with('!') || head.ends_with("ln"))
+            }
             (_, 1) => is_among(alone, head),
             (Family::JavaScript, _) => is_among(alone, head) || is_among(with_member, head),
             _ => false,
         };
         if is_built_in && !ban.is_import {
-            return Ok(vec![Reading { thing: Thing::built_in(family, &parts.join(".")), is_sure: true }]);
+            return Ok(vec![Reading {
+                thing: Thing::built_in(family, &parts.join(".")),
+                is_sure: true,
+            }]);
         }
         if ban.is_global || parts.len() == 1 && is_among(NO_MODULES, head) && !ban.is_import {
             return Ok(Vec::new());
@@ -142,14 +153,19 @@ impl Resolver<'_> {
         let is_path = source.is_some() && family != Family::JavaScript;
         things.extend(is_path.then(|| Thing::new(family, ThingKind::Member, head, &rest)));
         for binding in self.bindings(family, head) {
-            let is_foreign = self.packages.source(family, &binding.module).is_some_and(|it| it != Source::Own);
+            let is_foreign =
+                self.packages.source(family, &binding.module).is_some_and(|it| it != Source::Own);
             let name = match (binding.kind, &binding.imported) {
                 (BindingKind::Named, Some(name)) if rest.is_empty() => name.text.clone(),
                 (BindingKind::Named, Some(name)) => format!("{}{separator}{rest}", name.text),
                 _ => rest.clone(),
             };
             let is_dotted_import = family == Family::Python && binding.imported.is_none();
-            let from = if is_dotted_import && binding.module.starts_with(head) { head } else { &binding.module };
+            let from = if is_dotted_import && binding.module.starts_with(head) {
+                head
+            } else {
+                &binding.module
+            };
             let thing = match name.is_empty() {
                 true => Thing::new(family, ThingKind::Package, from, ""),
                 false => Thing::new(family, ThingKind::Member, from, &name),
@@ -159,7 +175,9 @@ impl Resolver<'_> {
                 things.push(thing);
             }
         }
-        let is_sure = things.len() == 1 && source == Some(Source::Standard) && (is_call || family == Family::Go);
+        let is_sure = things.len() == 1
+            && source == Some(Source::Standard)
+            && (is_call || family == Family::Go);
         let mut all: Vec<_> = things.into_iter().map(|thing| Reading { thing, is_sure }).collect();
         // In Python and Rust, a dotted name may be a module too.
         let is_module = matches!(family, Family::Python | Family::Rust);
@@ -169,7 +187,8 @@ impl Resolver<'_> {
             let is_qualified = family == Family::Go && parts.len() == 2;
             let name = if is_qualified { rest } else { parts.join(separator) };
             let home = self.definition(family, name.split(['.', ':']).next().unwrap_or(head))?;
-            let home = home.filter(|(file, _)| !is_qualified || path::file_name(path::parent(file)) == head);
+            let home = home
+                .filter(|(file, _)| !is_qualified || path::file_name(path::parent(file)) == head);
             let thing = home.map(|(file, _)| Thing::new(family, ThingKind::Own, &file, &name));
             all.extend(thing.map(|thing| Reading { thing, is_sure: false }));
         }
@@ -178,7 +197,9 @@ impl Resolver<'_> {
 
     fn package(&self, family: Family, name: &str, ban: &Prohibition) -> Option<Reading> {
         let is_name = match family {
-            Family::JavaScript => regex_is_match!(r"^(?:node:|@[\w.-]+/)?[a-z][\w-]*(?:/[\w.-]+)*$", name),
+            Family::JavaScript => {
+                regex_is_match!(r"^(?:node:|@[\w.-]+/)?[a-z][\w-]*(?:/[\w.-]+)*$", name)
+            }
             Family::Go => regex_is_match!(r"^(?:[a-z]+|[a-z][\w.-]*(?:/[\w.-]+)+)$", name),
             Family::Python => regex_is_match!(r"^[a-z]\w*(?:\.[a-z_]+)*$", name),
             Family::Rust => regex_is_match!(r"^[a-z][\w-]*(?:::[a-z_]+)*$", name),
@@ -186,11 +207,15 @@ impl Resolver<'_> {
         let source = self.packages.source(family, name).filter(|_| is_name)?;
         let is_path = name.contains(['/', ':']);
         // "Use `uv run pytest`, not `pytest`" is about commands.
-        let is_among_commands = ban.instead.iter().any(|it| regex_is_match!(r"^[\w./-]+ [\w-]", it));
-        let is_imported = ban.is_import || is_path || source >= Source::Dependency && !is_among_commands;
+        let is_among_commands =
+            ban.instead.iter().any(|it| regex_is_match!(r"^[\w./-]+ [\w-]", it));
+        let is_imported =
+            ban.is_import || is_path || source >= Source::Dependency && !is_among_commands;
         let name = if family == Family::Rust { name.replace('-', "_") } else { name.to_owned() };
         let thing = Thing::new(family, ThingKind::Package, &name, "");
-        let is_sure = ban.is_import || name.starts_with('@') || source == Source::Standard && family == Family::Go;
+        let is_sure = ban.is_import
+            || name.starts_with('@')
+            || source == Source::Standard && family == Family::Go;
         is_imported.then_some(Reading { thing, is_sure })
     }
 
@@ -203,15 +228,25 @@ impl Resolver<'_> {
         let read = |file: &&str| {
             let (source, language) = (text(file), grammar::language_of(file)?);
             let deadline = Instant::now() + Limits::default().time_per_file;
-            Some(imports::bindings(language, &grammar::parse(language, source.text(), deadline)?, &source))
+            Some(imports::bindings(
+                language,
+                &grammar::parse(language, source.text(), deadline)?,
+                &source,
+            ))
         };
         let all = files.par_iter().step_by(stride).filter_map(read).flatten_iter();
-        all.filter(|binding| binding.local.as_ref().is_some_and(|local| local.text == name)).collect()
+        all.filter(|binding| binding.local.as_ref().is_some_and(|local| local.text == name))
+            .collect()
     }
 
     /// The one exported definition of `name`: in the area's folder, or else in the repository.
-    pub(super) fn definition(&self, family: Family, name: &str) -> Answer<Option<(RelPath, Definition)>> {
-        let is_shared = |it: &Definition| it.is_exported && it.is_item() && it.scope == Scope::Module;
+    pub(super) fn definition(
+        &self,
+        family: Family,
+        name: &str,
+    ) -> Answer<Option<(RelPath, Definition)>> {
+        let is_shared =
+            |it: &Definition| it.is_exported && it.is_item() && it.scope == Scope::Module;
         for folder in [self.area.folder.as_str(), ""] {
             let find = |other_than: &str| {
                 let is_searched = |file: &str| {
@@ -224,7 +259,11 @@ impl Resolver<'_> {
             };
             if let Some(file) = find("")? {
                 let source = self.repo.tree.text_of(&file, limits::SEARCHED_CODE);
-                let definition = self.repo.definitions_named(&file, source.text(), name)?.into_iter().find(is_shared);
+                let definition = self
+                    .repo
+                    .definitions_named(&file, source.text(), name)?
+                    .into_iter()
+                    .find(is_shared);
                 let is_only = find(&file)?.is_none();
                 return Ok(definition.filter(|_| is_only).map(|definition| (file, definition)));
             }

@@ -40,7 +40,11 @@ pub(crate) fn review(context: &Context<'_>, linters: Linters<'_>) -> Review {
 }
 
 /// Gives `work` the survey of all standing guidance.
-pub(crate) fn with_survey<T>(context: &Context<'_>, linters: Linters<'_>, work: impl FnOnce(Survey<'_>) -> T) -> T {
+pub(crate) fn with_survey<T>(
+    context: &Context<'_>,
+    linters: Linters<'_>,
+    work: impl FnOnce(Survey<'_>) -> T,
+) -> T {
     let (settings, own_layer) = (&context.set.settings, std::cell::OnceCell::new());
     let read = || AiLayer::of(context.tree, &settings.guidance, settings.limits.max_file_size);
     let layer = context.outcome.ai_layer.as_ref().unwrap_or_else(|| own_layer.get_or_init(read));
@@ -69,34 +73,51 @@ fn hit_on(context: &Context<'_>, ban: &Ban<'_>) -> RuleHit {
     let names = names.join(", ");
     let places = count::places(ban.guards.iter().flat_map(|guard| &guard.uses));
     let mut files: Vec<_> = places.iter().map(|(file, at)| (*file, at.line)).collect();
-    let is_test = |file: &str| context.repo.role(file).is_ok_and(|role| role.kind == RoleKind::Test);
+    let is_test =
+        |file: &str| context.repo.role(file).is_ok_and(|role| role.kind == RoleKind::Test);
     let in_tests = files.iter().filter(|(file, _)| is_test(file)).count();
     files.dedup_by_key(|place| place.0);
     let mut evidence = Vec::new();
     let scope = ban.guards.first().map(|guard| guard.files.join("`, `")).unwrap_or_default();
-    let scope = if scope.is_empty() { "the whole repository".to_owned() } else { format!("`{scope}`") };
+    let scope =
+        if scope.is_empty() { "the whole repository".to_owned() } else { format!("`{scope}`") };
     evidence.push(Evidence::new(match files.len() {
         0 => format!("Counted in {scope}."),
-        count => format!("Counted in {scope}: {}, with {in_tests} of the uses in tests.", words::count(count, "file")),
+        count => format!(
+            "Counted in {scope}: {}, with {in_tests} of the uses in tests.",
+            words::count(count, "file")
+        ),
     }));
-    let at = |message: &str, file: &str, line| Evidence { message: message.to_owned(), path: Some(file.to_owned()), line };
-    let mut left_out: Vec<_> = ban.guards.iter().flat_map(|guard| &guard.exclude).map(String::as_str).collect();
+    let at = |message: &str, file: &str, line| Evidence {
+        message: message.to_owned(),
+        path: Some(file.to_owned()),
+        line,
+    };
+    let mut left_out: Vec<_> =
+        ban.guards.iter().flat_map(|guard| &guard.exclude).map(String::as_str).collect();
     left_out.extend(ban.guards.iter().flat_map(|guard| &guard.exempt).map(String::as_str));
     if !left_out.is_empty() {
         let list = words::one_line(&left_out.join(", "), 200);
         evidence.push(Evidence::new(format!("Not counted: {list}")));
     }
     files.sort_by_key(|(file, _)| is_test(file));
-    evidence.extend(files.iter().take(MAX_SHOWN).map(|&(file, line)| at("A use.", file, Some(line))));
+    evidence
+        .extend(files.iter().take(MAX_SHOWN).map(|&(file, line)| at("A use.", file, Some(line))));
     if let Some((commit, then)) = &ban.written {
         let gap = if then.is_none() { ", whose code cannot be compared" } else { "" };
         evidence.push(Evidence::new(format!("The line is from commit {:.10}{gap}.", commit.id)));
     }
     for (document, span) in ban.repeats.iter().take(MAX_SHOWN) {
-        evidence.push(at("This line says the same.", &document.path, Some(line_at(document, span.start))));
+        evidence.push(at(
+            "This line says the same.",
+            &document.path,
+            Some(line_at(document, span.start)),
+        ));
     }
     for id in ban.guards.iter().filter_map(|guard| guard.on_trial.as_ref()) {
-        evidence.push(Evidence::new(format!("`{id}` finds it, and is on trial: `goldsweep promote {id}`.")));
+        evidence.push(Evidence::new(format!(
+            "`{id}` finds it, and is on trial: `goldsweep promote {id}`."
+        )));
     }
     let hit = Hit {
         message: Some(format!("Nothing enforces this ban on {names}: {}", ban.counts())),

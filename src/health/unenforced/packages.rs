@@ -86,9 +86,11 @@ impl Packages {
     pub(super) fn place(&self, repo: &Repo<'_>, base: &str, written: &str) -> Option<String> {
         let written = written.trim_end_matches("/**").trim_end_matches('/');
         let is_there = |place: &String| {
-            !place.is_empty() && matches!(repo.tree.resolve(place), Found::Entry(_) | Found::Folder(_))
+            !place.is_empty()
+                && matches!(repo.tree.resolve(place), Found::Entry(_) | Found::Folder(_))
         };
-        let by_path = [base, ""].into_iter().filter_map(|from| path::join(from, written)).find(is_there);
+        let by_path =
+            [base, ""].into_iter().filter_map(|from| path::join(from, written)).find(is_there);
         by_path.or_else(|| match self.called("", written)[..] {
             [only] => Some(only.to_owned()),
             _ => None,

@@ -102,13 +102,18 @@ struct Candidate {
     probe: Rule,
 }
 
-pub(crate) fn survey<'a>(context: &Context<'_>, documents: &[&'a Document], linters: Linters<'_>) -> Survey<'a> {
+pub(crate) fn survey<'a>(
+    context: &Context<'_>,
+    documents: &[&'a Document],
+    linters: Linters<'_>,
+) -> Survey<'a> {
     let mut survey = Survey::default();
     let packages = match Packages::of(&context.repo) {
         Ok(packages) => packages,
         Err(unknown) => return Survey { problems: vec![unknown.into()], ..survey },
     };
-    let read = |document: &&'a Document| lines::read(&context.repo, &packages, document, MAX_BANS + 1);
+    let read =
+        |document: &&'a Document| lines::read(&context.repo, &packages, document, MAX_BANS + 1);
     let mut lines: Vec<_> = documents.iter().flat_map(read).take(MAX_BANS + 1).collect();
     if let Some(over) = lines.get(MAX_BANS) {
         let message = format!("only the first {MAX_BANS} bans in guidance were counted");
@@ -147,26 +152,33 @@ pub(crate) fn survey<'a>(context: &Context<'_>, documents: &[&'a Document], lint
     let growth = |ban: &Ban<'_>| ban.then().map_or(0, |then| ban.today.saturating_sub(then));
     survey.bans.sort_by_key(|ban| Reverse((growth(ban), ban.today)));
     survey.problems.extend(context.repo.history_failure().map(Problem::from));
-    if let Some(limit) = context.repo.history_limit().filter(|_| survey.bans.iter().any(|it| it.written.is_none())) {
-        let message = format!("some bans in guidance lack their count of the day they were written: {limit}");
+    if let Some(limit) =
+        context.repo.history_limit().filter(|_| survey.bans.iter().any(|it| it.written.is_none()))
+    {
+        let message =
+            format!("some bans in guidance lack their count of the day they were written: {limit}");
         survey.problems.push(Problem::general(ProblemKind::LimitedHistory, message));
     }
     survey
 }
 
-struct Surveyor<'a> {
-    context: &'a Context<'a>,
+struct Surveyor<'a, 'c> {
+    context: &'a Context<'c>,
     packages: &'a Packages,
     linters: Linters<'a>,
 }
 
-impl Surveyor<'_> {
+impl Surveyor<'_, '_> {
     fn resolver<'s>(&'s self, line: &'s Line<'_>) -> Resolver<'s> {
         let repo = &self.context.repo;
         Resolver { repo, packages: self.packages, area: &line.area, files: line.area.files(repo) }
     }
 
-    fn candidates(&self, line: &Line<'_>, numbers: &mut impl Iterator<Item = usize>) -> Answer<Vec<Candidate>> {
+    fn candidates(
+        &self,
+        line: &Line<'_>,
+        numbers: &mut impl Iterator<Item = usize>,
+    ) -> Answer<Vec<Candidate>> {
         let resolver = self.resolver(line);
         let mut readings = if line.ban.is_of_mocks { meaning::mocks() } else { Vec::new() };
         for written in &line.ban.names {
@@ -174,33 +186,50 @@ impl Surveyor<'_> {
             readings.extend(all.into_iter().map(|reading| (written.clone(), reading)));
         }
         let candidate = |(name, reading): (String, Reading)| {
-            let probe = count::probe(numbers.next()?, std::slice::from_ref(&reading.thing), &line.area)?;
+            let probe =
+                count::probe(numbers.next()?, std::slice::from_ref(&reading.thing), &line.area)?;
             Some(Candidate { name, reading, probe })
         };
         Ok(readings.into_iter().filter_map(candidate).collect())
     }
 
-    fn ban<'a>(&self, line: &Line<'a>, candidates: Vec<Candidate>, findings: &[Finding]) -> Answer<Ban<'a>> {
+    fn ban<'a>(
+        &self,
+        line: &Line<'a>,
+        candidates: Vec<Candidate>,
+        findings: &[Finding],
+    ) -> Answer<Ban<'a>> {
         let (repo, resolver) = (&self.context.repo, self.resolver(line));
-        let found_by = |probe: &Rule| findings.iter().filter(|it| it.rule == probe.id).collect::<Vec<_>>();
+        let found_by =
+            |probe: &Rule| findings.iter().filter(|it| it.rule == probe.id).collect::<Vec<_>>();
         let mut groups: Vec<(Vec<&Candidate>, Option<String>)> = Vec::new();
         for of_name in candidates.chunk_by(|a, b| a.name == b.name) {
             let mut counted = Vec::new();
             for candidate in of_name {
                 let (family, found) = (candidate.reading.thing.family, found_by(&candidate.probe));
-                counted.push((candidate, Uses::of(repo, &line.area, family, &[], found.into_iter())?));
+                counted
+                    .push((candidate, Uses::of(repo, &line.area, family, &[], found.into_iter())?));
             }
             for (candidate, uses) in meant(counted, line.ban.is_of_mocks) {
                 let thing = &candidate.reading.thing;
                 let mut files: Vec<_> = uses.counted.iter().map(|it| it.path.as_str()).collect();
                 if files.is_empty() {
-                    let own = resolver.files.iter().filter(|file| file.1 == thing.family).map(|file| file.0);
+                    let own = resolver
+                        .files
+                        .iter()
+                        .filter(|file| file.1 == thing.family)
+                        .map(|file| file.0);
                     files = own.filter(|file| line.area.sparing(repo, file) == Ok(None)).collect();
                 }
                 let Some(&file) = files.get(files.len() / 2) else { continue };
                 let rule = enforcers::rule_for(self.context, thing, &uses.counted, file);
                 if rule.is_some_and(|rule| rule.status != Status::Trial)
-                    || enforcers::is_linted(self.linters, thing, meaning::bare(&candidate.name).0, &files)?
+                    || enforcers::is_linted(
+                        self.linters,
+                        thing,
+                        meaning::bare(&candidate.name).0,
+                        &files,
+                    )?
                 {
                     continue;
                 }
@@ -227,7 +256,8 @@ impl Surveyor<'_> {
         let text = line.document.text();
         let sentence = sentence::around(text, &line.passage, &line.name);
         let start = text[..line.name.start].rfind('\n').map_or(0, |at| at + 1).max(sentence.start);
-        let end = text[line.name.end..].find(['\r', '\n']).map_or(text.len(), |at| line.name.end + at);
+        let end =
+            text[line.name.end..].find(['\r', '\n']).map_or(text.len(), |at| line.name.end + at);
         let shown = text.get(start..end.min(sentence.end)).unwrap_or_default();
         let start = start + shown.len() - shown.trim_start().len();
         Ok(Ban {
@@ -264,7 +294,9 @@ impl Surveyor<'_> {
             }
             let name = written.split('(').next().unwrap_or(written).trim_end_matches(".*");
             let Some(parts) = Symbol::parts(name) else { continue };
-            let Some((file, definition)) = resolver.definition(family, &parts[0])? else { continue };
+            let Some((file, definition)) = resolver.definition(family, &parts[0])? else {
+                continue;
+            };
             let source = repo.tree.text_of(&file, limits::SEARCHED_CODE);
             let opening = source.slice(source.lines_around(definition.name_span.clone()));
             let fits = meaning::bare(written).0 == name
@@ -275,11 +307,14 @@ impl Surveyor<'_> {
             homes.push(file.to_string());
         }
         let uses = Uses::of(repo, area, family, &homes, found.into_iter())?;
-        let (exempt, spared): (Vec<_>, Vec<_>) = uses.spared.into_iter().partition(|it| homes.contains(it));
+        let (exempt, spared): (Vec<_>, Vec<_>) =
+            uses.spared.into_iter().partition(|it| homes.contains(it));
         let (files, exclude) = area.as_globs(repo, family, &spared)?;
         let is_call = |same_file: &[Finding]| {
             let source = repo.tree.text_of(&same_file[0].path, limits::SEARCHED_CODE);
-            same_file.iter().all(|it| source.slice(it.location.span.end..usize::MAX).starts_with('('))
+            same_file
+                .iter()
+                .all(|it| source.slice(it.location.span.end..usize::MAX).starts_with('('))
         };
         let is_called = match uses.counted.is_empty() {
             true => group.iter().all(|it| meaning::bare(&it.name).1),
@@ -292,7 +327,9 @@ impl Surveyor<'_> {
                 && area.sparing(repo, file) == Ok(None)
         };
         let used = uses.counted.iter().map(|it| it.path.as_str()).find(is_host);
-        let Some(host) = used.or_else(|| hosts.find(is_host)).map(str::to_owned) else { return Ok(None) };
+        let Some(host) = used.or_else(|| hosts.find(is_host)).map(str::to_owned) else {
+            return Ok(None);
+        };
         // One call for another, with no choice to make.
         let is_swap = is_called && line.ban.names.len() == 1 && successors.len() == 1;
         Ok(Some(Guard {
@@ -314,7 +351,12 @@ impl Surveyor<'_> {
         }))
     }
 
-    fn written(&self, line: &Line<'_>, ban: &Ban<'_>, problems: &mut Vec<Problem>) -> Option<(Commit, Option<usize>)> {
+    fn written(
+        &self,
+        line: &Line<'_>,
+        ban: &Ban<'_>,
+        problems: &mut Vec<Problem>,
+    ) -> Option<(Commit, Option<usize>)> {
         let (context, text) = (self.context, line.document.text().get(ban.line.clone())?);
         let mention = Mention { document: &line.document.path, name: text, line: text };
         let commit = context.repo.history().first_written(context.gate.options.cache, mention)?;
@@ -334,7 +376,9 @@ impl Surveyor<'_> {
         }
         let repo = Repo::new(&tree, context.gate.options.cache);
         let mut things = ban.guards.iter().flat_map(|guard| &guard.things);
-        if line.area.files(&repo).is_empty() || things.any(|it| it.kind == ThingKind::Own && tree.get(&it.from).is_none()) {
+        if line.area.files(&repo).is_empty()
+            || things.any(|it| it.kind == ThingKind::Own && tree.get(&it.from).is_none())
+        {
             return Ok(None);
         }
         let probes: Vec<_> = ban.guards.iter().map(|guard| &guard.probe).collect();
@@ -342,7 +386,9 @@ impl Surveyor<'_> {
         let mut all = Vec::new();
         for guard in &ban.guards {
             let found = findings.iter().filter(|finding| finding.rule == guard.probe.id);
-            all.extend(Uses::of(&repo, &line.area, guard.things[0].family, &guard.homes, found)?.counted);
+            all.extend(
+                Uses::of(&repo, &line.area, guard.things[0].family, &guard.homes, found)?.counted,
+            );
         }
         Ok((!problems.iter().any(|it| it.kind.fails_run())).then(|| count::places(&all).len()))
     }
@@ -355,7 +401,10 @@ fn meant(mut all: Vec<(&Candidate, Uses)>, takes_all: bool) -> Vec<(&Candidate, 
     if takes_all || all.iter().all(|(it, _)| it.reading.thing.kind == ThingKind::BuiltIn) {
         return all;
     }
-    let roots: BTreeSet<_> = all.iter().map(|(it, _)| (it.reading.thing.family as u8, it.reading.thing.root())).collect();
+    let roots: BTreeSet<_> = all
+        .iter()
+        .map(|(it, _)| (it.reading.thing.family as u8, it.reading.thing.root()))
+        .collect();
     let kept = usize::from(roots.len() == 1);
     all.sort_by_key(|(_, uses)| Reverse(uses.files()));
     all.truncate(kept);

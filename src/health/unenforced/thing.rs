@@ -65,10 +65,14 @@ impl Thing {
         Some(match first.kind {
             ThingKind::Package => {
                 // In Go's library, `log/slog` is no part of `log`.
-                let is_alone = |it: &&Self| it.family == Family::Go && it.family.is_standard(&it.from);
+                let is_alone =
+                    |it: &&Self| it.family == Family::Go && it.family.is_standard(&it.from);
                 let below = things.iter().filter(is_alone).map(|it| format!("!{}/*", it.from));
                 let all: Vec<_> = things.iter().map(|it| it.from.clone()).chain(below).collect();
-                ("imports", json!({"ban_packages": all, "skip": has_inner_tests.then_some("tests")}))
+                (
+                    "imports",
+                    json!({"ban_packages": all, "skip": has_inner_tests.then_some("tests")}),
+                )
             }
             ThingKind::BuiltIn if has_inner_tests => {
                 let attribute = json!({
@@ -98,7 +102,10 @@ impl Thing {
         let code = if is_called { format!("{name}(value)") } else { format!("keep({name})") };
         let (import, bad, good) = match (family, kind) {
             (Family::JavaScript, ThingKind::Package) => {
-                return (format!("import * as it from \"{from}\";"), format!("const name = \"{from}\";"));
+                return (
+                    format!("import * as it from \"{from}\";"),
+                    format!("const name = \"{from}\";"),
+                );
             }
             (Family::Python, ThingKind::Package) => {
                 return (format!("import {from}"), format!("name = \"{from}\""));
@@ -116,12 +123,14 @@ impl Thing {
                 format!("function run({head}) {{ {code}; }}"),
             ),
             (Family::Python, _) => {
-                let module = if stem == "__init__" { path::file_name(path::parent(from)) } else { stem };
+                let module =
+                    if stem == "__init__" { path::file_name(path::parent(from)) } else { stem };
                 let import = format!("from {} import {head}\n", own(module.to_owned()));
                 (import, code.clone(), format!("def run({head}):\n    {code}"))
             }
             (Family::Go, ThingKind::BuiltIn) => {
-                let file = |parameter: &str| format!("package a\n\nfunc run({parameter}) {{ {code} }}");
+                let file =
+                    |parameter: &str| format!("package a\n\nfunc run({parameter}) {{ {code} }}");
                 return (file(""), file(&format!("{head} func(any)")));
             }
             (Family::Go, _) => {
@@ -133,12 +142,19 @@ impl Thing {
                 );
             }
             (Family::Rust, ThingKind::BuiltIn) => {
-                return (format!("fn run() {{ {name}!(\"a\"); }}"), format!("fn run() {{ {name}(); }}"));
+                return (
+                    format!("fn run() {{ {name}!(\"a\"); }}"),
+                    format!("fn run() {{ {name}(); }}"),
+                );
             }
             (Family::Rust, _) => {
                 let module = if stem == "mod" { path::file_name(path::parent(from)) } else { stem };
                 let import = format!("use {}::{head};\n", own(format!("crate::{module}")));
-                (import, format!("fn run() {{ {code}; }}"), format!("fn run() {{ other::{head}(); }}"))
+                (
+                    import,
+                    format!("fn run() {{ {code}; }}"),
+                    format!("fn run() {{ other::{head}(); }}"),
+                )
             }
         };
         (if *kind == ThingKind::BuiltIn { bad } else { import + &bad }, good)

@@ -24,11 +24,15 @@ fn faults(judged: &Judged) -> Vec<(Verdict, String)> {
         all.push((Verdict::Failing, format!("Line {}: {}", failure.line, failure.help)));
     }
     for overfit in judged.overfit.iter().filter(|overfit| !overfit.is_guess) {
-        let step = "Generalise it as shown, or add a good example that the general rule would flag.";
+        let step =
+            "Generalise it as shown, or add a good example that the general rule would flag.";
         all.push((Verdict::Overfitted, format!("Line {}: {step}", overfit.line)));
     }
     if let Some(problem) = judged.problems.iter().find(|problem| problem.kind.fails_run()) {
-        all.push((Verdict::Unchecked, format!("Mend what could not be checked: {}", problem.message)));
+        all.push((
+            Verdict::Unchecked,
+            format!("Mend what could not be checked: {}", problem.message),
+        ));
     }
     if examples.bad == 0 {
         all.push((Verdict::Untested, "Add to `examples.bad` code that it must flag.".to_owned()));
@@ -42,7 +46,10 @@ fn faults(judged: &Judged) -> Vec<(Verdict, String)> {
         all.push((Verdict::Idle, step.to_owned()));
     }
     if let Some(wider) = judged.overlap.iter().find(|it| it.relation == Relation::CoveredBy) {
-        all.push((Verdict::Redundant, format!("Drop it: `{}` reports all that it can find.", wider.rule)));
+        all.push((
+            Verdict::Redundant,
+            format!("Drop it: `{}` reports all that it can find.", wider.rule),
+        ));
     }
     all
 }
@@ -59,14 +66,18 @@ fn doubts(judged: &Judged) -> Vec<String> {
     }
     let folders = judged.history.iter().flat_map(|history| &history.possible_exceptions);
     if let Some((folder, count)) = folders.max_by_key(|folder| folder.1).filter(|it| *it.1 >= 3) {
-        all.push(format!("Decide whether it is meant for {folder}: {count} stay there, and none was fixed."));
+        all.push(format!(
+            "Decide whether it is meant for {folder}: {count} stay there, and none was fixed."
+        ));
     }
     for overlap in &judged.overlap {
         let other = &overlap.rule;
         match overlap.relation {
             Relation::Covers => all.push(format!("Once it is active, `goldsweep retire {other}`.")),
             Relation::Shares if overlap.shared == matches.count => {
-                all.push(format!("Consider extending `{other}`, which reports all of today's matches."));
+                all.push(format!(
+                    "Consider extending `{other}`, which reports all of today's matches."
+                ));
             }
             Relation::Shares | Relation::CoveredBy => {}
         }
@@ -76,10 +87,18 @@ fn doubts(judged: &Judged) -> Vec<String> {
 
 fn last_step(judged: &Judged, draft: &Draft, rule: &Rule) -> Option<String> {
     let id = &rule.id;
-    let is_found = draft.is_installed || rule.file.path.as_ref().is_some_and(|it| path::is_within(it, DRAFT_DIR));
+    let is_found = draft.is_installed
+        || rule.file.path.as_ref().is_some_and(|it| path::is_within(it, DRAFT_DIR));
     let is_plain = judged.file.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    let file = if is_plain { judged.file.clone() } else { format!("'{}'", judged.file.replace('\'', r"'\''")) };
-    let command = format!("`goldsweep promote {id}{}`", if is_found { String::new() } else { format!(" --rules {file}") });
+    let file = if is_plain {
+        judged.file.clone()
+    } else {
+        format!("'{}'", judged.file.replace('\'', r"'\''"))
+    };
+    let command = format!(
+        "`goldsweep promote {id}{}`",
+        if is_found { String::new() } else { format!(" --rules {file}") }
+    );
     let effect = match judged.matches.count {
         0 => String::new(),
         count => format!(", which baselines today's {}", words::count(count, "finding")),

@@ -175,10 +175,17 @@ pub(super) fn gather(
 
 fn examples(session: &Session, rule: &Rule) -> Examples {
     let failures = rule.examples.iter().filter_map(|example| {
-        let (verdict, message, help) = repair::run_example(&session.set, rule, example).failure()?;
+        let (verdict, message, help) =
+            repair::run_example(&session.set, rule, example).failure()?;
         let code = example.input.files.first().map_or("", |file| &file.1);
         let line = rule.file.source.position(example.span.start).line;
-        Some(FailedExample { line, verdict, message, code: words::one_line(code, MAX_CODE_CHARS), help })
+        Some(FailedExample {
+            line,
+            verdict,
+            message,
+            code: words::one_line(code, MAX_CODE_CHARS),
+            help,
+        })
     });
     let bad = rule.examples.iter().filter(|example| example.is_bad).count();
     Examples { bad, good: rule.examples.len() - bad, failures: failures.collect() }
@@ -242,9 +249,17 @@ fn history(
         }
     };
     // A gap in the past hides nothing of today.
-    if let Some(first) = replay.problems.iter().find(|it| it.kind != ProblemKind::MissingSymbol && it.kind.fails_run()) {
+    if let Some(first) = replay
+        .problems
+        .iter()
+        .find(|it| it.kind != ProblemKind::MissingSymbol && it.kind.fails_run())
+    {
         let message = format!("its history is incomplete: {}", first.message);
-        problems.push(Problem { kind: ProblemKind::LimitedHistory, message, path: first.path.clone() });
+        problems.push(Problem {
+            kind: ProblemKind::LimitedHistory,
+            message,
+            path: first.path.clone(),
+        });
     }
     let all = replay.fixed.iter().chain(&replay.stayed);
     Ok(Some(History {
@@ -253,7 +268,11 @@ fn history(
         introduced: all.filter(|violation| violation.introduced.is_some()).count(),
         fixed: replay.fixed.len(),
         stayed: replay.stayed.len(),
-        possible_exceptions: if replay.fixed.is_empty() { BTreeMap::new() } else { replay.possible_exceptions },
+        possible_exceptions: if replay.fixed.is_empty() {
+            BTreeMap::new()
+        } else {
+            replay.possible_exceptions
+        },
     }))
 }
 
@@ -270,7 +289,8 @@ fn overlap(session: &Session, rule: &Rule, findings: &[Finding]) -> Vec<Overlap>
     let own = Profile::of(rule, session.today);
     let compare = |other: &&Rule| {
         let seen = Sightings::of(theirs.iter().filter(is_placed).filter(|it| it.rule == other.id));
-        let shared = findings.iter().filter(is_placed).filter(|&it| seen.misses(&[it]).is_none()).count();
+        let shared =
+            findings.iter().filter(is_placed).filter(|&it| seen.misses(&[it]).is_none()).count();
         let profile = (other.table == rule.table).then(|| Profile::of(other, session.today));
         let relation = match profile {
             Some(wide) if own.is_within(&wide).is_ok() => Relation::CoveredBy,

@@ -30,7 +30,10 @@ pub(crate) fn text(judged: &Judged) -> String {
         }));
     }
     let overlap: Vec<_> = judged.overlap.iter().take(MAX_LISTED).map(of_overlap).collect();
-    lines.push(format!("Overlap: {}.", if overlap.is_empty() { "none found".to_owned() } else { overlap.join("; ") }));
+    lines.push(format!(
+        "Overlap: {}.",
+        if overlap.is_empty() { "none found".to_owned() } else { overlap.join("; ") }
+    ));
     lines.push(format!("Next:{}", if judged.next.is_empty() { " nothing." } else { "" }));
     lines.extend(judged.next.iter().take(2 * MAX_LISTED).map(|step| format!("  - {step}")));
     lines.iter().map(|line| words::printable_line(line) + "\n").collect()
@@ -42,7 +45,8 @@ fn of_matches(matches: &Matches) -> String {
         return format!("none in {read}.");
     }
     let parts = [(matches.in_tests, "in tests"), (matches.repairable, "with a repair")];
-    let parts = parts.iter().filter(|part| part.0 > 0).map(|(count, what)| format!("; {count} {what}"));
+    let parts =
+        parts.iter().filter(|part| part.0 > 0).map(|(count, what)| format!("; {count} {what}"));
     format!("{} in {} of {read}{}.", matches.count, matches.files, parts.collect::<String>())
 }
 
@@ -52,7 +56,10 @@ fn of_history(history: &History) -> String {
         scanned if scanned < history.commits => format!(" ({scanned} sampled)"),
         _ => String::new(),
     };
-    format!("{introduced} introduced and {fixed} fixed in the last {}{sampled}.", count(history.commits, "commit"))
+    format!(
+        "{introduced} introduced and {fixed} fixed in the last {}{sampled}.",
+        count(history.commits, "commit")
+    )
 }
 
 fn of_overlap(Overlap { rule, relation, shared }: &Overlap) -> String {

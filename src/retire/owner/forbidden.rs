@@ -43,9 +43,10 @@ impl LintSettings {
             None => lists(&file.text, thing),
             Some(tool) if !tool.files.is_match(sample) => false,
             Some(tool) => {
-                let bans = regex!(r"(?i-u)restricted|banned|disallowed|forbid|depguard").find(&file.text);
+                let bans =
+                    regex!(r"(?i-u)restricted|banned|disallowed|forbid|depguard").find(&file.text);
                 bans.is_some_and(|start| lists(&file.text[start.start()..], thing))
-                    || has_check(tool, &file.text, thing, written)
+                    || has_check(tool, &file.text, written)
             }
         };
         let files = self.files.as_ref().map_err(Clone::clone)?;
@@ -58,7 +59,10 @@ fn files(tools: &[Tool], repo: &Repo<'_>) -> Answer<Vec<File>> {
     for entry in repo.tree.entries().iter().filter(|entry| entry.is_file()) {
         let file = entry.path.as_str();
         let kinds = tools.iter().enumerate().filter_map(|(index, tool)| {
-            Some((Some(index), tool.settings.iter().find(|kind| kind.files.is_match(file))?.is_shared))
+            Some((
+                Some(index),
+                tool.settings.iter().find(|kind| kind.files.is_match(file))?.is_shared,
+            ))
         });
         let is_other = regex_is_match!(
             r"(?:semgrep|ast-grep|sg-rules|lint-rules)[^ ]*\.ya?ml$|\.grit$|(?:^|/)(?:\.pre-commit-config\.yaml|\.importlinter|\.dependency-cruiser\.\w+|deny\.toml)$",
@@ -85,12 +89,14 @@ fn files(tools: &[Tool], repo: &Repo<'_>) -> Answer<Vec<File>> {
 fn lists(text: &str, thing: &Thing) -> bool {
     match thing.kind {
         ThingKind::Package => words::has_word(text, thing.from.trim_start_matches("node:")),
-        _ => thing.name.split(['.', ':']).all(|part| part.is_empty() || words::has_word(text, part)),
+        _ => {
+            thing.name.split(['.', ':']).all(|part| part.is_empty() || words::has_word(text, part))
+        }
     }
 }
 
 /// Whether a check against the thing is on: one of the catalogue, or one that is named after it.
-fn has_check(tool: &Tool, text: &str, thing: &Thing, written: &str) -> bool {
+fn has_check(tool: &Tool, text: &str, written: &str) -> bool {
     let edits = [format!("{written}($A) -> "), format!("{written}[$A] -> ")];
     let is_known = tool.checks.iter().any(|check| {
         let CheckKind::Edit(regex) = &check.kind else { return false };
@@ -107,7 +113,8 @@ fn has_check(tool: &Tool, text: &str, thing: &Thing, written: &str) -> bool {
     });
     let wanted: Vec<_> = words::of_name(written).map(str::to_lowercase).collect();
     let is_named_after = |check: &str| {
-        let has = |wanted: &String| words::of_name(check).any(|word| word.eq_ignore_ascii_case(wanted));
+        let has =
+            |wanted: &String| words::of_name(check).any(|word| word.eq_ignore_ascii_case(wanted));
         !wanted.is_empty() && wanted.iter().all(has) && switches(text, check).contains(&true)
     };
     is_known || regex!(r"\bno[-A-Z][\w-]+").find_iter(text).any(|it| is_named_after(it.as_str()))
@@ -118,12 +125,22 @@ fn switches(text: &str, check: &str) -> Vec<bool> {
     let is_edge = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
     let places = text.match_indices(check).map(|(at, _)| (&text[..at], &text[at + check.len()..]));
     let is_on = |(before, after): (&str, &str)| {
-        let is_off = regex_is_match!(r#"^["']?\s*[:=]\s*(?:\[|\{\s*"?level"?\s*[:=])?\s*["']?(?:off|allow|0|false)\b"#, after);
+        let is_off = regex_is_match!(
+            r#"^["']?\s*[:=]\s*(?:\[|\{\s*"?level"?\s*[:=])?\s*["']?(?:off|allow|0|false)\b"#,
+            after
+        );
         // The key of the list that it stands in, and for a file's own list the table above.
-        let list = regex!(r"(?m)([\w-]+)\s*(?:=\s*\[|\(|:\s*$)|^\[[^\n]*ignores\]").find_iter(before).last();
-        !is_off && !list.is_some_and(|key| regex_is_match!(r"ignore|disable|allow|fixable", key.as_str()))
+        let list = regex!(r"(?m)([\w-]+)\s*(?:=\s*\[|\(|:\s*$)|^\[[^\n]*ignores\]")
+            .find_iter(before)
+            .last();
+        !is_off
+            && !list
+                .is_some_and(|key| regex_is_match!(r"ignore|disable|allow|fixable", key.as_str()))
     };
-    places.filter(|(before, after)| !before.ends_with(is_edge) && !after.starts_with(is_edge)).map(is_on).collect()
+    places
+        .filter(|(before, after)| !before.ends_with(is_edge) && !after.starts_with(is_edge))
+        .map(is_on)
+        .collect()
 }
 
 #[cfg(test)]
