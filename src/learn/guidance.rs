@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::finding::Problem;
-use crate::health::unenforced::{self, Ban, Guard, Thing, ThingKind};
+use crate::health::unenforced::{self, Ban, Guard, ThingKind};
 use crate::retire::LintSettings;
 use crate::rule::{self, DRAFT_DIR, Definition};
 use crate::scan::{Outcome, Verdict};
@@ -53,8 +53,7 @@ pub(crate) fn from_guidance(session: &Session, out: Option<&Path>) -> Result<Dra
     let (gate, outcome) = (session.gate(), Outcome::default());
     let context = health::Context::new(&gate, &session.tree, &outcome, true);
     let settings = LintSettings::of(&session.set, &context.repo);
-    let linters = |thing: &Thing, written: &str| settings.forbidding(thing, written);
-    unenforced::with_survey(&context, &linters, |survey| {
+    unenforced::with_survey(&context, &settings, |survey| {
         let mut writer = Writer { session, out, taken: HashSet::new() };
         let bans = survey.bans.iter().map(|ban| writer.source(ban)).collect::<Result<_, _>>()?;
         let problems = [&survey.problems[..], session.tree.problems()].concat();

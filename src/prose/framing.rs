@@ -5,6 +5,7 @@ use lazy_regex::regex_is_match;
 use super::text::{self, Wording};
 use super::{names, sentence};
 use crate::repo::imports::Family;
+use crate::source::path;
 use crate::source::words::{self, is_among};
 
 /// Words that head rules for all code.
@@ -16,7 +17,8 @@ const GENERAL: &str = "rule rules convention conventions guideline guidelines gu
     never avoid always forbidden banned prohibited import imports dependency dependencies library \
     libraries logging logger logs output error errors handling type types typing hints safety \
     security environment env variables config configuration date dates time datetime http path \
-    paths json validation debugging async react";
+    paths json validation debugging async react tips formatting linting idioms hygiene invariants \
+    philosophy stack remember learnings concurrency";
 /// Words for one part of a product, which the rest need not obey.
 const AREAS: &str = "frontend backend server servers client clients webview browser worker workers \
     component components handler handlers route routes controller controllers service services \
@@ -101,11 +103,13 @@ pub(crate) fn confines_what_follows(paragraph: &str) -> bool {
         && !said.has("all|every|entire|whole")
 }
 
-/// Whether code in a folder of this name helps to make the product, and is no part of it.
+/// Whether code in this root-relative folder helps to make the product, and is no part of it.
 pub(crate) fn is_beside_the_product(folder: &str) -> bool {
-    folder.starts_with('.')
-        || is_among("script scripts bench benches benchmark benchmarks docs xtask hack", folder)
-        || names::holds_samples(folder)
+    let name = path::file_name(folder);
+    name.starts_with('.')
+        || is_among("tools tooling hack xtask", folder)
+        || is_among("script scripts bench benches benchmark benchmarks docs", name)
+        || names::holds_samples(name)
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::ban::{self, Demand};
 use super::framing::{self, Part};
 use super::text::Wording;
 use crate::repo::imports::Family;
-use crate::source::Span;
+use crate::source::{Span, words};
 
 /// Stands for a code span, before its number.
 const MARK: char = '§';
@@ -82,6 +82,7 @@ pub(crate) fn read(text: &str, span: &Span, code: &[Span], is_under_ban: bool) -
             (!is_place).then_some(())?;
             reader.sequel(aside, &mut ban)?;
         }
+        ban.names = ban.names.iter().map(|name| ban.without_placeholders(name)).collect();
         (!ban.recommends_what_it_bans()).then_some(ban)
     };
     bans.iter().enumerate().filter_map(in_context).collect()
@@ -104,6 +105,20 @@ pub(crate) fn opens_an_exception(passage: &str) -> bool {
 impl Prohibition {
     fn is_placed(&self) -> bool {
         self.part.is_some() || self.within.is_some() || !self.except.is_empty()
+    }
+
+    /// In "`X | None` instead of `Optional[X]`", the brackets hold what both sides share, and so
+    /// stand for anything.
+    fn without_placeholders(&self, name: &str) -> String {
+        let parts = regex_captures!(r"^([\w.]+)([(\[])([\w, ]+|\.\.\.)[)\]]$", name);
+        let Some((_, head, bracket, inner)) = parts else { return name.to_owned() };
+        let is_shared =
+            |good: &String| inner.split(',').all(|word| words::has_word(good, word.trim()));
+        match (inner == "..." || self.instead.iter().any(is_shared), bracket) {
+            (false, _) => name.to_owned(),
+            (true, "(") => format!("{head}()"),
+            (true, _) => head.to_owned(),
+        }
     }
 
     /// As in "`now(utc)` instead of `now()`", which is against one way to use the name.
@@ -382,6 +397,8 @@ mod tests {
             ("Use `b` instead of `a`.", "a use:b"),
             ("Use `b` from `m` rather than raw `a` — it masks keys when it logs.", "a use:b use:m"),
             ("Prefer `b` over `a`", "a use:b"),
+            ("Use `X | None`, not `Optional[X]`", "Optional use:X | None"),
+            ("Use `b(url)`, not `a(url)` or `c(force)`", "a() c(force) use:b(url)"),
             ("Always use `b` (not `a`)", "a use:b"),
             ("Always import from `b`, never `a`.", "a import use:b"),
             ("Import `z` from `b` (not from `a` directly).", "z from:a import"),

@@ -4,7 +4,6 @@
 //! under `rules/gc/` that names it.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
 
 use super::collector::{Collector, Purpose};
 use super::owner::LintSettings;
@@ -43,15 +42,13 @@ const REVIEWS: &[(&str, Check)] = &[
 
 /// `health` knows no linters, so it is told what their settings forbid.
 fn unenforced_bans(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> Review {
-    let (context, settings) = (&retirer.context, OnceLock::new());
-    if !context.gate.set.review(unenforced::CHECK).is_some_and(|rule| purpose.asks_for(rule)) {
+    let context = &retirer.context;
+    let is_asked =
+        context.gate.set.review(unenforced::CHECK).is_some_and(|rule| purpose.asks_for(rule));
+    if !is_asked || !context.is_thorough(unenforced::CHECK) {
         return Review::default();
     }
-    unenforced::review(context, &|thing, written| {
-        settings
-            .get_or_init(|| LintSettings::of(context.set, &context.repo))
-            .forbidding(thing, written)
-    })
+    unenforced::review(context, &LintSettings::of(context.set, &context.repo))
 }
 
 pub(crate) fn checks() -> impl Iterator<Item = (&'static str, Compile)> {

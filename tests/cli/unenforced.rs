@@ -263,6 +263,7 @@ fn what_a_linter_or_a_rule_enforces_is_not_listed() {
             py,
         ),
         ("ruff.toml", "lint.select = [\"T20\"]", js),
+        ("src/a.py", "print(1)  # noqa: T201\n", js),
         ("ruff.toml", "lint.select = [\"ALL\"]\nlint.ignore = [\"T201\"]", both),
         ("goldsweep.toml", "packs = [\"typescript\"]", py),
         (".goldsweep/rules/quiet.toml", rule, py),
@@ -281,6 +282,7 @@ fn a_draft_goes_from_guidance_to_the_gate_and_repairs_with_an_import() {
     let project = with(&[
         ("AGENTS.md", "Use `logger.info` instead of `console.log`.\n"),
         ("src/log.ts", "export const logger = { info: (a) => console.log(a) };\n"),
+        ("src/safe-console-log.ts", "console.log(0);\n"),
         ("src/a.ts", "console.log(1);\n"),
     ]);
     project.commit("First");

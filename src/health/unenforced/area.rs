@@ -47,7 +47,7 @@ impl Area {
         let role = repo.role(file)?;
         let beside = path::ancestors(file)
             .take_while(|folder| folder.len() > self.folder.len())
-            .filter(|folder| framing::is_beside_the_product(path::file_name(folder)))
+            .filter(|folder| framing::is_beside_the_product(folder))
             .last();
         Ok(match (role.kind, self.part) {
             (RoleKind::Fixture | RoleKind::Vendored | RoleKind::BuildOutput, _)
@@ -55,6 +55,9 @@ impl Area {
             | (RoleKind::Example, Some(Part::Production)) => Some(glob_of_kin(&role, file)),
             (RoleKind::Product | RoleKind::Example, Some(Part::Tests)) => Some(glob_of(file)),
             (_, Some(Part::Production)) if beside.is_some() => beside.map(glob_of),
+            (_, Some(Part::Production)) if path::file_name(file).contains(".config.") => {
+                Some("*.config.*".to_owned())
+            }
             _ => repo.is_generated(file)?.then(|| glob_of(file)),
         })
     }

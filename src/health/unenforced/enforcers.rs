@@ -13,17 +13,23 @@ use crate::source::{path, words};
 /// How many files with uses the rules are tried on.
 const SAMPLE: usize = 8;
 
-/// The folders in which some linter's settings forbid a thing, given as the guidance spells it too.
-pub(crate) type Linters<'a> = &'a (dyn Fn(&Thing, &str) -> Answer<Vec<String>> + Sync);
+/// What the repository's linters are known to do. A later module implements it.
+pub(crate) trait Linters {
+    /// The folders in which their settings forbid a thing, which guidance calls `written`.
+    fn forbidding(&self, thing: &Thing, written: &str) -> Answer<Vec<String>>;
+
+    /// How many of the uses stand under one of their suppressions, such as `# noqa`.
+    fn suppressed(&self, uses: &[Finding]) -> usize;
+}
 
 /// Whether a linter forbids it in at least half of `files`.
 pub(super) fn is_linted(
-    linters: Linters<'_>,
+    linters: &dyn Linters,
     thing: &Thing,
     written: &str,
     files: &[&str],
 ) -> Answer<bool> {
-    let folders = linters(thing, written)?;
+    let folders = linters.forbidding(thing, written)?;
     let covered = files.iter().filter(|file| folders.iter().any(|it| path::is_within(file, it)));
     Ok(!folders.is_empty() && covered.count() * 2 >= files.len())
 }

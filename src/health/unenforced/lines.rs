@@ -68,8 +68,11 @@ impl<'a> Reader<'a, '_> {
         let bans =
             prohibition::read(self.document.text(), &passage.span, &passage.code, is_under_ban);
         let line = |ban: Prohibition| {
-            let named =
-                passage.code.iter().find(|code| ban.names.iter().any(|it| it == self.text(code)));
+            let is_named = |code: &&Span| {
+                ban.names.iter().any(|it| self.text(code).starts_with(it.trim_end_matches("()")))
+            };
+            let is_whole = |code: &&Span| ban.names.iter().any(|it| it == self.text(code));
+            let named = passage.code.iter().find(is_whole).or(passage.code.iter().find(is_named));
             let mock = self.text(&passage.span).to_ascii_lowercase().find("mock");
             let name = named
                 .cloned()
@@ -176,7 +179,9 @@ impl<'a> Reader<'a, '_> {
                     text = text.replace(code, "code");
                 }
             }
-            let frame = framing::frame(&text, &about)?;
+            // "Guidelines for Acme" sets no condition.
+            let is_name = is_title && self.document.kind() == Kind::Instructions;
+            let frame = framing::frame(&text, &about).or_else(|| is_name.then(Frame::default))?;
             let is_clear = match passage.shape {
                 Shape::Heading => frame.is_general || is_title || distance > 0,
                 _ => frame.is_general && frame.topics.len() <= 3,

@@ -133,7 +133,9 @@ impl Resolver<'_> {
             (Family::JavaScript, _) => is_among(alone, head) || is_among(with_member, head),
             _ => false,
         };
-        if is_built_in && !ban.is_import {
+        // These are also tools and plain verbs.
+        let is_vague = is_among("open input exec recover", name) && !is_call;
+        if is_built_in && !ban.is_import && !is_vague {
             return Ok(vec![Reading {
                 thing: Thing::built_in(family, &parts.join(".")),
                 is_sure: true,

@@ -29,10 +29,7 @@ pub(crate) const CHECK: &str = "unenforced";
 
 const MAX_SHOWN: usize = 3;
 
-pub(crate) fn review(context: &Context<'_>, linters: Linters<'_>) -> Review {
-    if !context.is_thorough(CHECK) {
-        return Review::default();
-    }
+pub(crate) fn review(context: &Context<'_>, linters: &dyn Linters) -> Review {
     with_survey(context, linters, |Survey { bans, problems }| {
         let hits = bans.iter().zip(1..).map(|(ban, rank)| hit_on(context, ban).ranked(rank));
         Review { hits: hits.collect(), problems, ..Review::default() }
@@ -42,7 +39,7 @@ pub(crate) fn review(context: &Context<'_>, linters: Linters<'_>) -> Review {
 /// Gives `work` the survey of all standing guidance.
 pub(crate) fn with_survey<T>(
     context: &Context<'_>,
-    linters: Linters<'_>,
+    linters: &dyn Linters,
     work: impl FnOnce(Survey<'_>) -> T,
 ) -> T {
     let (settings, own_layer) = (&context.set.settings, std::cell::OnceCell::new());

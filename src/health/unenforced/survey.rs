@@ -22,7 +22,7 @@ use crate::repo::names::Symbol;
 use crate::repo::symbols::DefinitionKind;
 use crate::repo::{Answer, Repo};
 use crate::rule::{Rule, Status};
-use crate::source::Span;
+use crate::source::{Span, path, words};
 use crate::tree::{Tree, limits};
 
 /// Each ban costs a search of the code.
@@ -62,7 +62,7 @@ pub(crate) struct Guard {
     pub(crate) uses: Vec<Finding>,
     /// A file that the ban is for.
     pub(crate) host: String,
-    /// Every use is a call.
+    /// Most uses are calls.
     pub(crate) is_called: bool,
     /// The first thing that the guidance recommends.
     pub(crate) advice: Option<String>,
@@ -105,7 +105,7 @@ struct Candidate {
 pub(crate) fn survey<'a>(
     context: &Context<'_>,
     documents: &[&'a Document],
-    linters: Linters<'_>,
+    linters: &dyn Linters,
 ) -> Survey<'a> {
     let mut survey = Survey::default();
     let packages = match Packages::of(&context.repo) {
@@ -165,7 +165,7 @@ pub(crate) fn survey<'a>(
 struct Surveyor<'a, 'c> {
     context: &'a Context<'c>,
     packages: &'a Packages,
-    linters: Linters<'a>,
+    linters: &'a dyn Linters,
 }
 
 impl Surveyor<'_, '_> {
@@ -185,12 +185,23 @@ impl Surveyor<'_, '_> {
             let all = resolver.readings(written, &line.ban)?;
             readings.extend(all.into_iter().map(|reading| (written.clone(), reading)));
         }
+        // What is linted everywhere need not be counted.
+        let (mut linted, mut unlinted) = (Vec::new(), Vec::new());
+        for (name, reading) in readings {
+            let folders = self.linters.forbidding(&reading.thing, meaning::bare(&name).0)?;
+            if !folders.iter().any(|folder| path::is_within(&line.area.folder, folder)) {
+                unlinted.push((name, reading));
+            } else if !line.ban.is_of_mocks {
+                linted.push(name);
+            }
+        }
+        unlinted.retain(|(name, _)| !linted.contains(name));
         let candidate = |(name, reading): (String, Reading)| {
             let probe =
                 count::probe(numbers.next()?, std::slice::from_ref(&reading.thing), &line.area)?;
             Some(Candidate { name, reading, probe })
         };
-        Ok(readings.into_iter().filter_map(candidate).collect())
+        Ok(unlinted.into_iter().filter_map(candidate).collect())
     }
 
     fn ban<'a>(
@@ -223,7 +234,9 @@ impl Surveyor<'_, '_> {
                 }
                 let Some(&file) = files.get(files.len() / 2) else { continue };
                 let rule = enforcers::rule_for(self.context, thing, &uses.counted, file);
+                // Suppressions show a check that a preset from outside the repository switches on.
                 if rule.is_some_and(|rule| rule.status != Status::Trial)
+                    || self.linters.suppressed(&uses.counted) * 2 > uses.counted.len()
                     || enforcers::is_linted(
                         self.linters,
                         thing,
@@ -306,20 +319,30 @@ impl Surveyor<'_, '_> {
             successors.push(fits.then(|| (name.to_owned(), file.to_string())));
             homes.push(file.to_string());
         }
+        // A file beside one of those that is named after the thing wraps it too.
+        let wraps = |file: &&str| {
+            let has = |word: &str| {
+                words::of_name(path::file_name(file)).any(|it| it.eq_ignore_ascii_case(word))
+            };
+            homes.iter().any(|home| path::parent(home) == path::parent(file))
+                && repo.is_product_code(file) == Ok(true)
+                && group.iter().any(|it| words::of_name(&it.name).all(has))
+        };
+        let files = found.iter().map(|it| it.path.as_str());
+        let wrappers: Vec<_> = files.filter(wraps).map(str::to_owned).collect();
+        homes.extend(wrappers);
         let uses = Uses::of(repo, area, family, &homes, found.into_iter())?;
         let (exempt, spared): (Vec<_>, Vec<_>) =
             uses.spared.into_iter().partition(|it| homes.contains(it));
         let (files, exclude) = area.as_globs(repo, family, &spared)?;
-        let is_call = |same_file: &[Finding]| {
+        let calls_in = |same_file: &[Finding]| {
             let source = repo.tree.text_of(&same_file[0].path, limits::SEARCHED_CODE);
-            same_file
-                .iter()
-                .all(|it| source.slice(it.location.span.end..usize::MAX).starts_with('('))
+            let after = |it: &Finding| source.slice(it.location.span.end..usize::MAX);
+            same_file.iter().filter(|it| after(it).starts_with('(')).count()
         };
-        let is_called = match uses.counted.is_empty() {
-            true => group.iter().all(|it| meaning::bare(&it.name).1),
-            false => uses.counted.chunk_by(|a, b| a.path == b.path).all(is_call),
-        };
+        let calls: usize = uses.counted.chunk_by(|a, b| a.path == b.path).map(calls_in).sum();
+        let is_called = calls * 2 > uses.counted.len()
+            || uses.counted.is_empty() && group.iter().all(|it| meaning::bare(&it.name).1);
         let mut hosts = resolver.files.iter().filter(|file| file.1 == family).map(|file| file.0);
         let is_host = |file: &&str| {
             grammar::language_of(file).is_some()
@@ -331,7 +354,10 @@ impl Surveyor<'_, '_> {
             return Ok(None);
         };
         // One call for another, with no choice to make.
-        let is_swap = is_called && line.ban.names.len() == 1 && successors.len() == 1;
+        let is_swap = is_called
+            && calls == uses.counted.len()
+            && line.ban.names.len() == 1
+            && successors.len() == 1;
         Ok(Some(Guard {
             names: group.iter().map(|it| it.name.clone()).collect(),
             things,

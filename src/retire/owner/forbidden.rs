@@ -1,19 +1,23 @@
 //! Where the settings of linters forbid a name. Their text is read, and no tool is asked, so
 //! whatever looks like a ban counts as one.
 
+use std::cell::OnceCell;
+
 use lazy_regex::{regex, regex_is_match};
 
 use super::tool::{CheckKind, Tool};
-use crate::health::unenforced::{Thing, ThingKind};
+use crate::finding::Finding;
+use crate::health::unenforced::{Linters, Thing, ThingKind};
 use crate::repo::imports::Family;
 use crate::repo::{Answer, Repo};
 use crate::rule::RuleSet;
 use crate::source::{path, words};
 use crate::tree::limits;
 
-pub(crate) struct LintSettings {
+pub(crate) struct LintSettings<'a> {
+    repo: &'a Repo<'a>,
     tools: Vec<Tool>,
-    files: Answer<Vec<File>>,
+    files: OnceCell<Answer<Vec<File>>>,
 }
 
 struct File {
@@ -25,14 +29,23 @@ struct File {
     text: String,
 }
 
-impl LintSettings {
-    pub(crate) fn of(set: &RuleSet, repo: &Repo<'_>) -> Self {
-        let tools: Vec<_> = Tool::all(set).collect();
-        Self { files: files(&tools, repo), tools }
+impl<'a> LintSettings<'a> {
+    pub(crate) fn of(set: &RuleSet, repo: &'a Repo<'a>) -> Self {
+        Self { repo, tools: Tool::all(set).collect(), files: OnceCell::new() }
+    }
+}
+
+impl Linters for LintSettings<'_> {
+    fn suppressed(&self, uses: &[Finding]) -> usize {
+        let mut open = uses.to_vec();
+        let Some(first) = uses.first() else { return 0 };
+        for tool in self.tools.iter().filter(|tool| tool.files.is_match(&first.path)) {
+            tool.suppression.drop_covered(&mut open, &|_| true, self.repo.tree);
+        }
+        uses.len() - open.len()
     }
 
-    /// The folders in which `thing`, which guidance calls `written`, is forbidden.
-    pub(crate) fn forbidding(&self, thing: &Thing, written: &str) -> Answer<Vec<String>> {
+    fn forbidding(&self, thing: &Thing, written: &str) -> Answer<Vec<String>> {
         let sample = match thing.family {
             Family::JavaScript => "a.ts",
             Family::Python => "a.py",
@@ -49,7 +62,11 @@ impl LintSettings {
                     || has_check(tool, &file.text, written)
             }
         };
-        let files = self.files.as_ref().map_err(Clone::clone)?;
+        let files = self
+            .files
+            .get_or_init(|| files(&self.tools, self.repo))
+            .as_ref()
+            .map_err(Clone::clone)?;
         Ok(files.iter().filter(forbids).map(|file| file.folder.clone()).collect())
     }
 }
