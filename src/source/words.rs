@@ -32,7 +32,7 @@ pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str
         known.iter().copied().find(|name| unknown.len() > 2 && name.starts_with(unknown));
     match closest(unknown, known.iter().copied()).or(completed) {
         Some(name) => format!("Did you mean `{name}`?"),
-        None if (1..=48).contains(&known.len()) => format!("Use one of: {}.", known.join(", ")),
+        None if (1..=64).contains(&known.len()) => format!("Use one of: {}.", known.join(", ")),
         None => "Check its spelling.".to_owned(),
     }
 }

@@ -207,6 +207,7 @@ fn import() {
 fn learn_replay_and_promote() {
     let project = shop_with_correction();
     snapshot("learn", &project, &["learn --mine", "learn HEAD~2..HEAD"]);
+    snapshot("try", &project, &["try .goldsweep/drafts/no-fetch-json.toml"]);
     snapshot("replay", &project, &["replay no-fetch-json"]);
     snapshot("promote", &project, &["promote no-fetch-json"]);
 }

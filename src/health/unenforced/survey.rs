@@ -85,11 +85,12 @@ impl Ban<'_> {
         self.written.as_ref()?.1
     }
 
-    fn is_the_same(&self, other: &Self) -> bool {
+    /// Whether `other` adds nothing to it.
+    fn includes(&self, other: &Self) -> bool {
         let same = |(a, b): (&Guard, &Guard)| {
             a.matcher == b.matcher
-                && count::places(&a.uses) == count::places(&b.uses)
-                && (!a.uses.is_empty() || a.files == b.files)
+                && count::places(&a.uses).is_superset(&count::places(&b.uses))
+                && (!b.uses.is_empty() || a.files.is_empty() || a.files == b.files)
         };
         self.guards.len() == other.guards.len() && self.guards.iter().zip(&other.guards).all(same)
     }
@@ -141,7 +142,7 @@ pub(crate) fn survey<'a>(
                 continue;
             }
         };
-        match survey.bans.iter_mut().find(|known| known.is_the_same(&ban)) {
+        match survey.bans.iter_mut().find(|known| known.includes(&ban)) {
             Some(known) => known.repeats.push((ban.document, ban.line)),
             None => {
                 ban.written = surveyor.written(line, &ban, &mut survey.problems);

@@ -35,11 +35,12 @@ complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "sweep" -d 'Prop
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "audit" -d 'Give a verdict on each rule, with its evidence'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "retire" -d 'Retire a rule that something stronger is shown to cover'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "test" -d 'Try each rule on its own good and bad examples'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "try" -d 'Judge a draft rule that is not installed, and write nothing'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "new" -d 'Start a rule file in .goldsweep/rules'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "import" -d 'Convert ast-grep rules, with their tests, into rule files'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "rules" -d 'List the rules that a check would use'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "explain" -d 'Show what a rule asks for, why, and how to repair it'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "learn" -d 'Draft rules from the commits that corrected a result'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "learn" -d 'Draft rules from the commits that corrected a result, or from guidance'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "replay" -d 'Run a rule over history, without checking anything out'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "promote" -d 'Make a trial rule active, and baseline what it finds today'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "feedback" -d 'Record findings, runs and decisions in the ledger, which `coach` reads'
@@ -179,6 +180,11 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand test" -l rules -d 'A
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand test" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand test" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand test" -s h -l help -d 'Print help'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand try" -l since -d 'Replay it back to this day or revision [default: the last 200 commits]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand try" -l format -d 'How to print the results' -r -f -a "text\t''
+json\t''"
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand try" -l threads -d 'Threads to work with [default: one for each core]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand try" -s h -l help -d 'Print help'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand new" -l language -d 'Start a [syntax] rule for this language, instead of a [text] rule' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand new" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand new" -s h -l help -d 'Print help'
@@ -207,6 +213,7 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l today -d '
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l no-record -d 'Add nothing to the ledger'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l mine -d 'Rank the corrections that recur in history, and write nothing'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l guidance -d 'Draft rules from the bans in guidance that nothing enforces'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -s h -l help -d 'Print help'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand replay" -l rules -d 'Also look for it in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand replay" -l since -d 'Go back to this day or revision [default: the last 1000 commits]' -r
