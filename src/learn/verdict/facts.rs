@@ -283,9 +283,10 @@ fn overlap(session: &Session, rule: &Rule, findings: &[Finding]) -> Vec<Overlap>
     let is_placed = |finding: &&Finding| finding.location.span != (0..0);
     let paths = Paths(findings.iter().filter(is_placed).map(|it| it.path.to_string()).collect());
     let options = Options { paths: Some(&paths), ..Options::new(&session.cache) };
-    let theirs = (!paths.0.is_empty() && !others.is_empty())
-        .then(|| scan::scan_with(&session.tree, &session.set, &others, options).findings)
-        .unwrap_or_default();
+    let theirs = match paths.0.is_empty() || others.is_empty() {
+        true => Vec::new(),
+        false => scan::scan_with(&session.tree, &session.set, &others, options).findings,
+    };
     let own = Profile::of(rule, session.today);
     let compare = |other: &&Rule| {
         let seen = Sightings::of(theirs.iter().filter(is_placed).filter(|it| it.rule == other.id));
