@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
 use super::outline::{self, Found, Kind, Outline};
-use super::own_tests::{self, Block};
 use super::pattern::is_keyword_argument;
+use super::test_blocks::{self, Block};
 use super::tokens::{self, Print};
 use crate::matcher::{CheckError, File};
 use crate::parse::grammar;
@@ -90,7 +90,7 @@ impl Detail {
             }
             false
         });
-        detail.tests = own_tests::blocks(family, root, text);
+        detail.tests = test_blocks::blocks(family, root, text);
         let found = outline::definitions(family, root, text, &mut Outline::default());
         detail.bodies =
             found.iter().map(|found| detail.body(found, family, &definitions, text)).collect();

@@ -23,11 +23,12 @@ mod pattern;
 mod removal;
 mod sharing;
 mod survey;
+mod test_blocks;
 mod tokens;
 mod users;
 
-pub(crate) use self::own_tests::{Block as TestBlock, blocks as test_blocks};
 use self::survey::Survey;
+pub(crate) use self::test_blocks::{Block as TestBlock, blocks as test_blocks};
 use crate::matcher::{Builtins, Check, Hit, Matcher, Needs, TreeContext, TreeMatcher};
 use crate::parse::fields::Field;
 use crate::source::RelPath;

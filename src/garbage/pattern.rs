@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
-use super::outline::Found;
 use super::tokens::{self, children, text_of};
 use crate::parse::grammar::{self, Language};
 use crate::repo::mentions::{self, Word};
@@ -89,10 +88,15 @@ pub(super) fn parameters<'a>(list: Node<'_>, text: &'a str) -> Vec<Option<(&'a s
 }
 
 impl Pattern {
-    /// `None` for a function whose body is not one expression, or says too little.
-    pub(super) fn of(found: &Found<'_>, size: u32, language: Language, text: &str) -> Option<Self> {
-        let body = found.body.filter(|_| found.is_expression && SIZES.contains(&size))?;
-        let own: Vec<_> = parameters(found.parameters?, text).into_iter().collect::<Option<_>>()?;
+    /// For a function whose `body` is one expression. `None` if that says too little.
+    pub(super) fn of(
+        [name, list, body]: [Node<'_>; 3],
+        size: u32,
+        language: Language,
+        text: &str,
+    ) -> Option<Self> {
+        SIZES.contains(&size).then_some(())?;
+        let own: Vec<_> = parameters(list, text).into_iter().collect::<Option<_>>()?;
         let mut locals = symbols::of_syntax(body, language, text);
         locals.retain(|it| it.scope != symbols::Scope::Member);
         let mut names = Vec::new();
@@ -175,7 +179,7 @@ impl Pattern {
             && (!pattern.narrows || size >= MIN_TYPE_TEST)
             && pattern.words().next().is_some();
         let takes_all = !own.is_empty() && (0..own.len()).all(|index| pattern.uses(index) > 0);
-        let is_recursive = pattern.free.iter().any(|name| name == text_of(found.name, text));
+        let is_recursive = pattern.free.iter().any(|free| free == text_of(name, text));
         (says_enough && takes_all && !is_recursive).then_some(pattern)
     }
 

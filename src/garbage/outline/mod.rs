@@ -256,6 +256,7 @@ fn item(found: &Found<'_>, ast: &Ast, text: &str) -> Item {
         });
     }
     let is_helper = found.kind == Kind::Function
+        && found.is_expression
         && shape.0 != 0
         && !matches!(found.reach, Reach::Private | Reach::Default);
     Item {
@@ -270,7 +271,9 @@ fn item(found: &Found<'_>, ast: &Ast, text: &str) -> Item {
         shape: shape.0,
         size,
         pattern: is_helper
-            .then(|| Pattern::of(found, size, *ast.lang(), text))
+            .then(|| {
+                Pattern::of([found.name, found.parameters?, found.body?], size, *ast.lang(), text)
+            })
             .flatten()
             .map(Box::new),
     }
