@@ -80,7 +80,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     };
     let record = match record {
         Ok(record) => record,
-        Err(refused) => return refuse(rule, &refused),
+        Err(refused) => return refuse(rule, &refused, args.on_my_word.is_some()),
     };
     let root = &session.project.root.folder;
     let old = tree::read_file(&path.under(root), limits::RULE_FILE).map_err(|error| {
@@ -117,7 +117,7 @@ fn own_file<'a>(session: &Session, rule: &'a Rule) -> Result<&'a RelPath, Failur
     })
 }
 
-fn refuse(rule: &Rule, refused: &Refused) -> Result<Exit, Failure> {
+fn refuse(rule: &Rule, refused: &Refused, is_on_word: bool) -> Result<Exit, Failure> {
     let verb = if rule.tombstone().is_some() { "renewed" } else { "retired" };
     let mut lines =
         vec![format!("`{}` was not {verb}: no stronger owner is shown to cover it.", rule.id)];
@@ -125,7 +125,7 @@ fn refuse(rule: &Rule, refused: &Refused) -> Result<Exit, Failure> {
     lines.extend(
         refused.problems.iter().map(|problem| format!("  {}", report::problem_line(problem))),
     );
-    if rule.takes_allows && !refused.reasons.is_empty() {
+    if rule.takes_allows && !is_on_word && !refused.reasons.is_empty() {
         lines.push(
             "If you know that a tool covers it all the same, pass --on-my-word REASON.".to_owned(),
         );

@@ -78,6 +78,7 @@ impl<'a> Gate<'a> {
     pub(crate) fn findings_with(&self, tree: &Tree, rules: &[&Rule]) -> Outcome {
         let mut outcome = scan::scan_with(tree, self.set, rules, self.options);
         suppress::Suppressions::read(self, tree, &mut outcome).apply(&mut outcome.findings);
+        suppress::by_owners(rules.iter().copied(), tree, &mut outcome.findings);
         outcome
     }
 
@@ -95,6 +96,11 @@ impl<'a> Gate<'a> {
         let mut outcome = scan::scan(tree, self.set, self.options);
         let mut suppressions = suppress::Suppressions::read(self, tree, &mut outcome);
         outcome.suppressed = suppressions.apply(&mut outcome.findings);
+        outcome.suppressed.extend(suppress::by_owners(
+            &self.set.rules,
+            tree,
+            &mut outcome.findings,
+        ));
         let mut reviewed = stale::findings(self, tree, &outcome, &suppressions);
         let (about_rules, problems) = review(&outcome);
         suppressions.read_more(self, tree, &about_rules);

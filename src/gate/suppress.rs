@@ -119,3 +119,22 @@ impl<'a> Suppressions<'a> {
         is_covered
     }
 }
+
+/// Drops what the linter that a reactivated rule had retired to was told to allow, and returns it.
+pub(super) fn by_owners<'r>(
+    rules: impl IntoIterator<Item = &'r Rule>,
+    tree: &Tree,
+    findings: &mut Vec<Finding>,
+) -> Vec<Finding> {
+    let mut dropped = Vec::new();
+    for rule in rules {
+        let Some(excuses) = rule.tombstone().and_then(|it| it.excuses.as_ref()) else { continue };
+        let mut open: Vec<_> = findings.iter().filter(|it| it.rule == rule.id).cloned().collect();
+        (excuses.0)(&mut open, tree);
+        let open: HashSet<_> = open.iter().map(|it| (&it.path, it.location.span.clone())).collect();
+        dropped.extend(findings.extract_if(.., |it| {
+            it.rule == rule.id && !open.contains(&(&it.path, it.location.span.clone()))
+        }));
+    }
+    dropped
+}

@@ -15,6 +15,16 @@ pub(crate) fn is_customary(name: &str) -> bool {
     )
 }
 
+/// Whether a variable of this name holds the same kind of object, whoever declares it.
+pub(crate) fn names_its_type(name: &str) -> bool {
+    words::is_among(
+        "session conn connection cursor client logger cache router response resp reply event \
+         context transaction socket stream parser queryset query model page driver browser \
+         element node engine pool server store wrapper channel",
+        name,
+    )
+}
+
 /// Whether a language calls a function of this name, wherever it is defined.
 pub(crate) fn is_called_by_convention(function: &str) -> bool {
     function.starts_with("__") || words::is_among("main init new drop constructor render", function)

@@ -93,6 +93,13 @@ pub(crate) fn is_against_literals(principle: &str) -> bool {
     )
 }
 
+/// Whether it says that some one thing is no longer to be used.
+pub(crate) fn withdraws_something(principle: &str) -> bool {
+    Wording::of(&[principle]).has(
+        "deprecated|retired|decommissioned|shut down|sunset|revoked|legacy|old|no longer|gone|moved|renamed",
+    )
+}
+
 /// Whether it says that some values are better than others.
 pub(crate) fn weighs_a_value(principle: &str) -> bool {
     regex_is_match!(r"\b[0-9]{2,}\b", principle)

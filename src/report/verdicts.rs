@@ -1,5 +1,6 @@
 //! An audit's verdicts, for the formats that people read.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::Report;
@@ -13,9 +14,22 @@ pub(super) fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> 
     }
     let id_width = verdicts.iter().map(|verdict| verdict.rule.chars().count()).max().unwrap_or(0);
     let label_width = verdicts.iter().map(|verdict| verdict.label().len()).max().unwrap_or(0);
+    let findings: HashSet<_> = (report.outcome.findings.iter())
+        .map(|it| ((it.path.as_str(), it.location.start.line), it.message.as_str()))
+        .collect();
     for verdict in verdicts {
         let (id, label) = (&verdict.rule, verdict.label());
-        let why = verdict.evidence.first().map_or("", |evidence| &evidence.message);
+        let mut shown = verdict.evidence.iter().filter_map(|evidence| {
+            let place = (evidence.path.as_deref()?, evidence.line?);
+            findings.contains(&(place, evidence.message.as_str())).then_some(place)
+        });
+        let why = match (shown.next(), shown.count()) {
+            (Some((path, line)), 0) => format!("See the finding at {path}:{line}."),
+            (Some((path, line)), more) => {
+                format!("See the finding at {path}:{line}, and {more} more.")
+            }
+            (None, _) => verdict.evidence.first().map(|it| it.message.clone()).unwrap_or_default(),
+        };
         let line = format!("{id:id_width$}  {label:label_width$}  {why}");
         writeln!(out, "{}", printable_line(line.trim_end()))?;
     }

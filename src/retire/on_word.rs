@@ -2,7 +2,8 @@
 
 use super::owner;
 use super::retirer::{Refused, Retirer, is_named};
-use crate::rule::{Retirement, Rule, Successor};
+use crate::rule::{Remark, Retirement, Rule, Successor};
+use crate::source::words;
 
 impl Retirer<'_> {
     /// The record of a retirement to a tool for which someone vouches. `named` is `TOOL` or `TOOL:CHECK`;
@@ -18,15 +19,19 @@ impl Retirer<'_> {
             return Err(refusal(owner::REFUSES_ALLOWS.to_owned()));
         }
         let (name, check) = named.map(|named| named.split_once(':').unwrap_or((named, ""))).unzip();
-        let mut setups = self.candidates(rule, &self.context.files_of(rule));
+        let files = self.context.files_of(rule);
+        let mut setups = self.candidates(rule, &files);
+        let known: Vec<_> = self.tools.all().iter().map(|setup| setup.tool.name.as_str()).collect();
         if let Some(name) = name {
-            setups = Vec::from_iter(self.tools.named(name));
+            let Some(setup) = self.tools.named(name) else {
+                let help = words::suggest(name, known);
+                return Err(refusal(format!("`{name}` is no known tool. {help}")));
+            };
+            setups = vec![setup];
         } else if setups.iter().any(|setup| is_named(rule, setup)) {
             setups.retain(|setup| is_named(rule, setup));
         }
         let [setup] = setups[..] else {
-            let known: Vec<_> =
-                self.tools.all().iter().map(|setup| setup.tool.name.as_str()).collect();
             return Err(refusal(format!(
                 "Name its owner with --to TOOL[:CHECK]. The tools are {}.",
                 known.join(", ")
@@ -43,7 +48,9 @@ impl Retirer<'_> {
             (None, Some(old)) => old.checks().to_vec(),
             (None, None) => declared.map(|owner| owner.check.clone()).collect(),
         };
-        let record = self.to_tool(setup, rule, Successor::Tool { name, checks }, Vec::new())?;
+        let gaps = setup.gaps(&files).into_iter().chain(setup.blind_spot(&files));
+        let warnings = gaps.map(|gap| Remark::warning(&gap)).collect();
+        let record = self.to_tool(setup, rule, Successor::Tool { name, checks }, warnings)?;
         Ok(Retirement { word: Some(reason.to_owned()), ..record })
     }
 }

@@ -64,8 +64,9 @@ impl<'a> Retirer<'a> {
             });
         }
         let files = self.context.files_of(rule);
-        let names: Vec<_> =
-            self.candidates(rule, &files).iter().map(|setup| &*setup.tool.name).collect();
+        let mut setups = self.candidates(rule, &files);
+        setups.truncate(concerned(rule, &setups));
+        let names: Vec<_> = setups.iter().map(|setup| &*setup.tool.name).collect();
         if !names.is_empty() {
             let names = names.join(", ");
             reasons.push(format!("Only running it shows what {names} covers: add --run-commands."));
@@ -148,7 +149,12 @@ impl<'a> Retirer<'a> {
             let help = words::suggest(name, known.iter().copied());
             refused.reasons.push(format!("No owner file describes `{name}`. {help}"));
         }
-        for setup in self.candidates(rule, &files) {
+        let setups = self.candidates(rule, &files);
+        let (concerned, mut told) = (concerned(rule, &setups), None);
+        for (index, setup) in setups.into_iter().enumerate() {
+            if index == concerned {
+                told = Some(refused.reasons.len());
+            }
             let name = setup.tool.name.clone();
             if only.is_some_and(|only| !only.eq_ignore_ascii_case(&name)) {
                 continue;
@@ -204,6 +210,7 @@ impl<'a> Retirer<'a> {
             let evidence = evidence.into_iter().map(Remark::proof).collect();
             return self.to_tested(setup, rule, successor, evidence);
         }
+        refused.reasons.truncate(told.filter(|told| *told > 0).unwrap_or(usize::MAX));
         Err(refused)
     }
 
@@ -257,6 +264,15 @@ impl<'a> Retirer<'a> {
         let evidence =
             hits::proof_by(rule, owner).into_iter().map(|proof| Remark::proof(proof.message));
         self.record(rule, Successor::Rule(owner.id.clone()), evidence.collect())
+    }
+}
+
+/// How many of the candidates a refusal speaks of. Where the rule names a tool that is in use, the
+/// others are asked too, but that they fall short is no news.
+fn concerned(rule: &Rule, setups: &[&Setup]) -> usize {
+    match setups.iter().take_while(|setup| is_named(rule, setup) && setup.is_in_use()).count() {
+        0 => setups.len(),
+        named => named,
     }
 }
 

@@ -32,7 +32,7 @@ pub(crate) use model::Rule;
 pub(crate) use reach::script_extension;
 pub(crate) use read::{check_id, check_rule_text, parse_versioned};
 pub(crate) use report_settings::ReportSettings;
-pub(crate) use retirement::{Backstop, Remark, RemarkKind, Retirement, Successor};
+pub(crate) use retirement::{Backstop, Excuses, Remark, RemarkKind, Retirement, Successor};
 pub(crate) use schema::json_schema;
 pub(crate) use scope::Layer;
 pub(crate) use select::{GARBAGE_PACK, SWEPT_PACKS, is_selected_by};

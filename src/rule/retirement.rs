@@ -1,12 +1,15 @@
 //! `[retirement]`: who took a rule over, and what that rested on.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
 
 use jiff::civil::Date;
 
 use super::status::Status;
-use crate::finding::{Basis, Evidence, Problem};
+use crate::finding::{Basis, Evidence, Finding, Problem};
 use crate::parse::fields::Field;
+use crate::tree::Tree;
 
 const KEYS: &[&str] = &[
     "date", "rule", "tool", "checks", "deleted", "obsolete", "word", "was", "findings", "steps",
@@ -49,6 +52,20 @@ pub(crate) struct Retirement {
     pub(crate) lost: Vec<Evidence>,
     /// What could not be read while that was looked for.
     pub(crate) problems: Vec<Problem>,
+    /// Set while a rule that retired to a linter runs again.
+    pub(crate) excuses: Option<Excuses>,
+}
+
+type Sieve = dyn Fn(&mut Vec<Finding>, &Tree) + Send + Sync;
+
+/// Takes out the findings that the owner's own comment for one line covers.
+#[derive(Clone)]
+pub(crate) struct Excuses(pub(crate) Arc<Sieve>);
+
+impl fmt::Debug for Excuses {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Excuses")
+    }
 }
 
 /// What the quiet scan of a rule that retired to a tool has seen.
@@ -85,6 +102,10 @@ impl Remark {
         Self { kind: RemarkKind::Proof, text }
     }
 
+    pub(crate) fn warning(text: &str) -> Self {
+        Self::stored(format!("{}{text}", Self::WARNING))
+    }
+
     /// A sentence that an earlier run wrote down.
     pub(crate) fn stored(text: String) -> Self {
         let kind = match text.strip_prefix(Self::WARNING) {
@@ -114,6 +135,7 @@ impl Retirement {
             watch: BTreeMap::new(),
             lost: Vec::new(),
             problems: Vec::new(),
+            excuses: None,
         }
     }
 

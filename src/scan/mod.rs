@@ -113,10 +113,26 @@ impl Outcome {
     }
 }
 
+const NO_FILE_READ: &str = "no selected rule reads any of these files";
+
 /// Scans `tree` with those rules of `set` that are not retired.
 pub(crate) fn scan(tree: &Tree, set: &RuleSet, options: Options<'_>) -> Outcome {
     let rules: Vec<_> = set.rules.iter().filter(|rule| rule.status != Status::Retired).collect();
-    scan_with(tree, set, &rules, options)
+    let mut outcome = scan_with(tree, set, &rules, options);
+    // A rule that retired to a tool has read its files for the backstop.
+    let keeps_watch = |rule: &Rule| {
+        let reads = |file: &RelPath| {
+            rule.scope.names(file)
+                && !rule.scope.excludes(file)
+                && rule.matcher.check().reads(file)
+                && options.paths.is_none_or(|paths| paths.covers(file))
+        };
+        rule.tombstone().is_some_and(|record| record.successor.tool().is_some())
+            && tree.history().is_some()
+            && tree.entries().iter().any(|entry| reads(&entry.path))
+    };
+    outcome.problems.retain(|it| it.message != NO_FILE_READ || !set.rules.iter().any(keeps_watch));
+    outcome
 }
 
 /// Scans `tree` with `rules`, under the settings of `set`.
@@ -160,10 +176,7 @@ pub(crate) fn scan_with(
     in_scope.sort_unstable();
     in_scope.dedup();
     if in_scope.is_empty() && findings.is_empty() {
-        problems.push(Problem::general(
-            ProblemKind::NothingToCheck,
-            "no selected rule reads any of these files",
-        ));
+        problems.push(Problem::general(ProblemKind::NothingToCheck, NO_FILE_READ));
     }
     problems.sort();
     problems.dedup();

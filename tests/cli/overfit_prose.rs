@@ -199,3 +199,18 @@ fn personal_files_regression_cases_and_a_stated_reason_are_left_alone() {
     project.write(".mcp.json", r#"{"mcpServers": {"db": {"command": "/Users/priya/bin/db"}}}"#);
     assert_eq!(check(&project).findings(), [".mcp.json:1:36 gc/overfit"]);
 }
+
+#[test]
+fn a_short_range_that_has_slipped_by_two_lines_is_a_warning() {
+    let project = Project::new();
+    let code: String = (1..60).map(|line| format!("setting_number_{line} = 1\n")).collect();
+    project.write("app/tuning.py", &code);
+    project.write(
+        "AGENTS.md",
+        "Keep app/tuning.py:11-16 sorted.\n\nKeep app/tuning.py:20-50 short.\n",
+    );
+    project.commit("Start");
+    project.write("app/tuning.py", format!("a = 1\nb = 2\n{code}")).commit("Add two");
+    let found = check(&project).json();
+    assert_eq!([0, 1].map(|at| found["findings"][at]["severity"].clone()), ["warning", "note"]);
+}

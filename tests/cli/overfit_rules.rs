@@ -181,3 +181,38 @@ fn a_context_and_a_boundary_are_no_incident() {
         assert_eq!(check(shop(rule).write("src/infra/a.ts", "db.commit();\n")).messages(), NONE);
     }
 }
+
+#[test]
+fn a_word_that_the_fix_kept_is_a_guess_unless_the_fix_went_further() {
+    for (other, severity) in [("", "note"), ("track('logout');\n", "warning")] {
+        let project = Project::new();
+        let before = format!("track('signup');\n{other}");
+        project.write("a.ts", &before).commit("Start");
+        project.write("a.ts", before.replace("track(", "track(consent, "));
+        let rule =
+            syntax("track(\"signup\")").replace("'track(\"signup\")'", "\"track('signup')\"");
+        project.rule("r", &format!("message = 'Ask first.'\n{rule}")).commit("Fix");
+        assert_eq!(check(&project).json()["findings"][0]["severity"], severity);
+    }
+}
+
+#[test]
+fn a_verdict_points_at_its_finding_and_does_not_repeat_it() {
+    let run = shop(&syntax("round(orderTotal, 2)")).run(&["audit", "r"]).says("See the finding at");
+    assert_eq!(run.stdout.matches("is tied to").count(), 1);
+}
+
+#[test]
+fn one_guess_about_a_fix_is_a_note_and_two_are_a_warning() {
+    for (pattern, before, after, severity) in [
+        ("$A == index", "a == index", "g(a)", "note"),
+        ("form.on(\"save\")", "form.on(\"save\")", "form.once(\"save\")", "warning"),
+    ] {
+        let (project, code) =
+            (Project::new(), |it| format!("function f(form, index) {{\n{it};\n}}\n"));
+        project.write("a.ts", code(before)).commit("Start");
+        project.write("a.ts", code(after));
+        project.rule("r", &format!("message = 'It leaks.'\n{}", syntax(pattern))).commit("Fix");
+        assert_eq!(check(&project).json()["findings"][0]["severity"], severity, "{pattern}");
+    }
+}

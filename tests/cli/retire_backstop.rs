@@ -143,3 +143,24 @@ fn the_hook_speaks_only_once_the_rule_runs_again() {
     project.write("src/a.py", format!("{VIOLATION}\n{VIOLATION}"));
     assert!(hook());
 }
+
+#[test]
+fn a_line_that_the_owner_excused_stays_excused_while_the_rule_runs_again() {
+    let project = retired(with_tool());
+    project.write("src/a.py", "old_call() # skip\n").commit("allowed");
+    project.write("banned.txt", "old_call\nother\n");
+    assert_eq!(reporting(&project.check(&[]).exits(0)), ["gc/owner-lost"]);
+    project.write("src/c.py", "old_call() # skip: other\n");
+    assert_eq!(reporting(&project.check(&[]).exits(1)), WOKEN);
+    project.remove("src/c.py").write(FILE, format!("allow = false\n{}", project.read(FILE)));
+    assert_eq!(reporting(&project.check(&[]).exits(1)), WOKEN);
+}
+
+#[test]
+fn keeping_watch_is_something_to_check() {
+    let project = retired(with_tool());
+    for command in ["check", "audit"] {
+        assert!(!project.run(&[command]).exits(0).stdout.contains("nothing-to-check"));
+    }
+    project.run(&["check", "banned.txt", "--select", "narrow"]).says("nothing-to-check");
+}

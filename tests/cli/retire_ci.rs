@@ -218,7 +218,7 @@ fn a_workflow_blocks_if_every_change_starts_it() {
     ]);
     assert_all_refuse(&[
         (&[(CI, &on("schedule"))], "no pull request or push starts"),
-        (&[(CI, &on("pull_request_target"))], "no pull request or push starts"),
+        (&[(CI, &on("pull_request_target"))], "it checks the base branch"),
         (&[(CI, &on("{push: {tags: ['v*']}}"))], "only some pushes"),
         (&[(CI, &on("{push: {branches: [main]}}"))], "only some pushes"),
         (&[(CI, &on("{pull_request: {types: [opened]}}"))], "`types`"),
@@ -323,7 +323,7 @@ fn someones_word_is_recorded_watched_and_a_weakening() {
         |args: &[&str]| project.run(&[&["retire", "narrow", "--on-my-word"], args].concat());
     project.run(RETIRE).exits(1).says("--on-my-word REASON");
     vouch(&[" "]).exits(2).says("needs a reason");
-    vouch(&["Why.", "--to", "baner"]).exits(1).says("The tools are banner, ");
+    vouch(&["Why.", "--to", "baner"]).exits(1).says("Did you mean `banner`?");
     vouch(&["Our server runs it.", "--to", "banner:old_call"]).exits(0).says("rests on your word");
     assert!(
         project.read(".goldsweep/rules/narrow.toml").contains("word = \"Our server runs it.\"")
@@ -344,4 +344,75 @@ fn a_trial_is_called_a_test_and_keeps_its_value_in_json() {
     project.run(&["audit", "--run-commands"]).says("narrow redundant (tested)");
     let audit = project.run(&["audit", "--run-commands", "--format", "json"]).json();
     assert_eq!([&audit["rules"][0]["strength"], &audit["rules"][0]["basis"]], ["proved", "test"]);
+}
+
+#[test]
+fn pull_request_target_blocks_only_on_the_pull_requests_files() {
+    let with = |inputs: &str| {
+        let checkout =
+            format!("      - {{uses: actions/checkout@v4, with: {{{inputs}}}}}\n      - run");
+        on("[pull_request_target]").replace("      - run", &checkout)
+    };
+    assert_all_retire(&[
+        &[(CI, &with("ref: '${{ github.event.pull_request.head.sha || github.sha }}'"))],
+        &[(CI, &with("ref: 'refs/pull/${{ github.event.number }}/merge'"))],
+    ]);
+    let why = "under `pull_request_target` it checks the base branch";
+    assert_all_refuse(&[
+        (&[(CI, &with(""))], why),
+        (&[(CI, &with("ref: '${{ github.sha }}'"))], why),
+        (&[(CI, &with("ref: '${{ github.head_ref }}'"))], why),
+        (&[(CI, &with("path: pr, ref: '${{ github.event.pull_request.head.sha }}'"))], why),
+    ]);
+}
+
+#[test]
+fn the_tasks_of_poe_are_followed() {
+    const STEP: (&str, &str) = (CI, "run: uv run poe lint");
+    let tasks = |text: &str| format!("[tool.poe.tasks]\n{text}\n");
+    let file = "pyproject.toml";
+    assert_all_retire(&[
+        &[STEP, (file, &tasks("lint = ['_a', '_b']\n_a = 'banner src'\n_b = 'echo'"))],
+        &[STEP, (file, &tasks("lint = { sequence = [{ cmd = 'banner' }], help = 'x' }"))],
+    ]);
+    assert_all_refuse(&[
+        (
+            &[
+                STEP,
+                (file, &tasks("lint = { sequence = ['a'], ignore_fail = true }\na = 'banner'")),
+            ],
+            "ci.yml:5 runs `banner`, but with `ignore_fail`",
+        ),
+        (&[STEP, (file, &tasks("lint.shell = 'banner; echo done'"))], "a later command"),
+        (&[STEP, (file, &tasks("lint = ['lint']"))], "No CI step"),
+    ]);
+}
+
+#[test]
+fn a_word_is_taken_with_the_known_gaps_and_a_known_tool() {
+    let project = with_ci(&[(CI, "run: banner | tee log")]);
+    let on_word = |tool| project.run(&["retire", "narrow", "--on-my-word", "I know", "--to", tool]);
+    on_word("baner").exits(1).says("`baner` is no known tool. Did you mean `banner`?");
+    on_word("banner")
+        .exits(0)
+        .says("Warning: .github/workflows/ci.yml:5 runs `banner`, but a pipe");
+    assert_eq!(project.check(&[]).exits(0).findings(), NONE);
+}
+
+#[test]
+fn a_refusal_speaks_only_of_the_owner_that_the_rule_names() {
+    let project = with_ci(&[(CI, "run: banner || true"), ("ruff.toml", "")]);
+    project.run(RETIRE).exits(1).says("run ruff");
+    let owner = "[[owner]]\ntool = 'banner'\ncheck = 'old_call'\n";
+    project.rule("narrow", &format!("{}{owner}", crate::retire::NARROW));
+    assert!(!project.run(RETIRE).exits(1).says("what follows").stdout.contains("ruff"));
+}
+
+#[test]
+fn an_owner_file_can_name_the_cause_of_a_miss() {
+    let project = with_tool();
+    let cause = "[[cause]]\nin = ['banned.txt']\nwhen = '#\\w+'\nwhy = '`$0` in {file} is off'\n";
+    project.write(".goldsweep/owners/banner.toml", format!("{}{cause}", crate::retire::GREP));
+    let run = project.write("banned.txt", "#old_call\n").run(RETIRE);
+    run.exits(1).says("The likely cause: `#old_call` in banned.txt is off.");
 }

@@ -538,3 +538,22 @@ fn golangci_lint_owns_a_rule_only_where_its_linter_is_enabled() {
     }
     refuses(with(on).write("cli/c.go", "//go:build tools\n\npackage cli\n"), "in cli/c.go");
 }
+
+#[test]
+#[ignore = "needs ruff"]
+fn ruff_is_said_to_block_only_in_the_steps_that_run_the_check() {
+    let project = python(T20);
+    let run =
+        retire(with_step(&project, "run: ruff check .\n      - run: ruff check --select PLE"));
+    assert!(!run.exits(0).says("runs `ruff check .`, and blocks").stdout.contains("PLE"));
+}
+
+#[test]
+#[ignore = "needs ruff"]
+fn ruff_is_refused_with_the_cause() {
+    refuses(
+        python(T20).write("app/jobs/b.py", "# ruff: noqa\n"),
+        "`# ruff: noqa` in app/jobs/b.py",
+    );
+    refuses(with_step(&python(T20), "run: ruff check app/**/*.py"), "Quote the glob");
+}

@@ -76,6 +76,7 @@ impl Reader<'_> {
             "make" => self.make(rest, at),
             "just" => self.just(rest, at),
             "task" => self.task(rest, at),
+            "poe" | "poethepoet" => self.poe(rest, at),
             "tox" => self.tox(rest, at),
             "pre-commit" | "pre_commit" | "prek" => self.pre_commit(rest, at),
             "cargo" => self.cargo_alias(rest, at),

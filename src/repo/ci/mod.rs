@@ -12,6 +12,7 @@ mod hooks;
 pub(crate) mod mentions;
 mod node;
 mod others;
+mod poe;
 mod reader;
 mod recipes;
 mod run;

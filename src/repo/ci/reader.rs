@@ -11,6 +11,8 @@ use crate::source::{Source, path};
 const MAX_DEPTH: usize = 12;
 /// Bounds the work where scripts call each other many times.
 const MAX_FOLLOWED: usize = 20_000;
+const AT_BASE: &str = "under `pull_request_target` it checks the base branch, unless a plain checkout \
+    before it has `ref: ${{ github.event.pull_request.head.sha }}`. Add `pull_request` to `on`";
 
 pub(super) struct Reader<'a> {
     pub(super) program: &'a Program<'a>,
@@ -28,6 +30,8 @@ pub(super) struct Job {
     number: usize,
     /// Why the files may no longer be those of the change.
     pub(super) doubt: Option<String>,
+    /// It has the base branch, and not the change.
+    pub(super) is_at_base: bool,
     pub(super) exported: Variables,
 }
 
@@ -78,7 +82,8 @@ impl<'a> Reader<'a> {
         let way_up = "/..".repeat(at.folder.split('/').filter(|name| !name.is_empty()).count());
         let relative = |text: &str| text.replace(ROOT, &format!(".{way_up}"));
         let rest = rest.iter().map(|word| Word { text: relative(&word.text), ..word.clone() });
-        let mut run = at.doubted(self.job.doubt.as_deref());
+        let mut run =
+            at.doubted(self.job.is_at_base.then_some(AT_BASE)).doubted(self.job.doubt.as_deref());
         run.words = [Word::plain(path::file_name(&first.text))].into_iter().chain(rest).collect();
         run.variables.values_mut().flatten().for_each(|value| *value = relative(value));
         run.job = self.job.number;

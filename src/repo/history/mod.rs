@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::facts::Fact;
 pub(crate) use self::losses::Loss;
 pub(crate) use self::lost::LostPaths;
-pub(crate) use self::occasion::Occasion;
+pub(crate) use self::occasion::{FileEdit, Occasion};
 pub(crate) use self::symbols::{Held, Search};
 pub(crate) use self::versions::Versions;
 use super::{Answer, Repo, Unknown};

@@ -1,5 +1,7 @@
 //! The small commit with which a rule or a line of guidance came, and what it did to one place.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{History, Inquiry, Mention};
@@ -50,6 +52,34 @@ impl History {
         })
     }
 
+    /// How many commits ago `file` was added, through renames. `None` if it is not committed yet.
+    pub(crate) fn age_of_file(&self, cache: &Cache, file: &str) -> Option<usize> {
+        let mention = Mention { document: file, name: "", line: "" };
+        self.ask(cache, &("age of file", file), |inquiry| Some(inquiry.birth(mention)?.age))
+    }
+
+    /// The commit at `age`, if it is small. A merge stands for its branch.
+    pub(crate) fn small_commit(&self, cache: &Cache, age: usize) -> Option<Occasion> {
+        self.ask(cache, &("small commit", age), |inquiry| {
+            let (old, new) =
+                (inquiry.differences(age + 1, age, ""), inquiry.differences(age, age + 1, ""));
+            let paths = old.iter().chain(new.iter()).map(|(file, ..)| file.as_str());
+            if !is_small(&paths.collect()) {
+                return None;
+            }
+            let edits = old.iter().filter_map(|(path, id, _)| {
+                let before = inquiry.text_of(id)?.text().to_owned();
+                let after = inquiry.text(age, path)?.text().to_owned();
+                Some(FileEdit { path: path.clone(), before, after })
+            });
+            let edits = Some(edits.collect::<Vec<_>>()).filter(|edits| !edits.is_empty())?;
+            let commit = inquiry.commit(age)?;
+            let logged = inquiry.known(inquiry.git.logged(&commit.id).map_err(Into::into))?;
+            let subject = logged.map_or("a merge".to_owned(), |it| it.subject().to_owned());
+            Some(Occasion { commit, subject, edits, is_joint: false })
+        })
+    }
+
     /// The commit that first wrote the mention, if it also changed `file`.
     pub(crate) fn joint_change(
         &self,
@@ -67,11 +97,15 @@ impl History {
     }
 }
 
+fn is_small(files: &BTreeSet<&str>) -> bool {
+    files.len() <= MAX_FILES
+        && files.iter().filter(|file| role::is_source_code(file)).count() <= MAX_CODE_FILES
+}
+
 impl Inquiry<'_> {
     fn occasion(&self, commit: &str, place: &str, is_joint: bool) -> Option<Occasion> {
         let logged: Logged = self.found(self.git.logged(commit))?;
-        let code_files = logged.paths().filter(|file| role::is_source_code(file)).count();
-        if code_files > MAX_CODE_FILES || logged.files.len() > MAX_FILES {
+        if !is_small(&logged.paths().map(|file| file.as_str()).collect()) {
             return None;
         }
         let text = |version: &Version| {

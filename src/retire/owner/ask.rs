@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::answer::Answer;
 use super::probe::{Aim, Bench, Probe};
 use super::relevance::{Standing, is_at, judge};
-use super::remedy::{Origins, remedy};
+use super::remedy::{Miss, Origins};
 use super::runner::Mode;
 use super::setup::Setup;
 use super::snippet::{self, Snippet};
@@ -13,7 +13,7 @@ use super::step::Step;
 use super::tool::Tool;
 use super::tools::Tools;
 use super::trial::Trial;
-use super::{build, named};
+use super::{build, cause, named};
 use crate::finding::Finding;
 use crate::health::Context;
 use crate::rule::Rule;
@@ -123,10 +123,8 @@ impl Trial<'_> {
                 };
                 if let Err(Answer::Misses(why)) = judge(snippet, probe, &standings) {
                     let all = self.hosts.iter().copied().collect();
-                    return Err(Answer::Misses(format!(
-                        "{why}. {}",
-                        remedy(&all, &self.hosts, &Origins::new())
-                    )));
+                    let miss = self.unflagged(why, probe);
+                    return Err(Answer::Misses(miss.tell(&all, &self.hosts, &Origins::new())));
                 }
             }
         }
@@ -145,13 +143,18 @@ impl Trial<'_> {
         }
         standings
             .extend(alarms.iter().map(|alarm| (alarm.0.clone(), Err("also flags a good example"))));
-        let mut checks = BTreeSet::new();
+        let (mut checks, mut failed_steps) = (BTreeSet::new(), BTreeSet::new());
         for snippet in &self.bad {
             let probes = self.as_in_ci().try_out(snippet, &self.hosts, Aim::Flagged)?;
             let mut missed = Vec::new();
             for probe in &probes {
                 match judge(snippet, probe, &standings) {
-                    Ok(failing) => checks.extend(failing),
+                    Ok(failing) => {
+                        let own =
+                            probe.reports.iter().filter(|it| failing.contains(&it.said.check));
+                        failed_steps.extend(own.flat_map(|report| report.steps.iter().cloned()));
+                        checks.extend(failing);
+                    }
                     Err(_) => missed.push(probe),
                 }
             }
@@ -162,12 +165,9 @@ impl Trial<'_> {
             if let Some((check, title)) = alarms.iter().find(is_raised) {
                 return Err(Answer::Misses(format!("its {check} also flags {title}")));
             }
-            let why = self.explain(snippet, first, &standings)?;
+            let miss = self.explain(snippet, first, &standings)?;
             let missed = missed.iter().map(|probe| probe.host.as_str()).collect();
-            return Err(Answer::Misses(format!(
-                "{why}. {}",
-                remedy(&missed, &self.hosts, &Origins::new())
-            )));
+            return Err(Answer::Misses(miss.tell(&missed, &self.hosts, &Origins::new())));
         }
         if checks.is_empty() {
             return Err(Answer::Misses(
@@ -188,8 +188,9 @@ impl Trial<'_> {
         evidence.extend(
             (new_files > 0).then(|| format!("It did so in {} too.", count(new_files, "new file"))),
         );
+        let steps = self.hosts.iter().flat_map(|host| setup.steps_for(host));
         let steps: BTreeSet<_> =
-            self.hosts.iter().flat_map(|host| setup.steps_for(host)).map(Step::describe).collect();
+            steps.filter(|step| failed_steps.contains(&step.id)).map(Step::describe).collect();
         evidence
             .extend(steps.iter().take(MAX_STEPS_NAMED).map(|step| format!("{step}, and blocks.")));
         evidence
@@ -229,19 +230,29 @@ impl Trial<'_> {
         snippet: &Snippet,
         probe: &Probe,
         standings: &BTreeMap<String, Standing>,
-    ) -> Result<String, Answer> {
+    ) -> Result<Miss, Answer> {
         let (title, host) = (&snippet.title, probe.host.as_str());
         let direct = self.try_out(snippet, &[host], Aim::Flagged)?;
         for tried in direct.iter().chain(probe.reports.first().map(|_| probe)) {
             if let Err(Answer::Misses(why)) = judge(snippet, tried, standings) {
-                return Ok(why);
+                return Ok(self.unflagged(why, tried));
             }
         }
         let step =
             self.bench.setup.steps_for(host).next().map_or("CI runs it".to_owned(), Step::describe);
-        Ok(format!(
-            "{step}, which passes {title} in {host}, though the check is on there. That run skips the file, or fixes the code because a flag or a setting says so"
-        ))
+        let mut what =
+            format!("{step}, which passes {title} in {host}, though the check is on there");
+        let cause = cause::of_run(self.bench.setup, self.bench.tree, host);
+        if cause.is_none() {
+            what += ". That run skips the file, or fixes the code because a setting says so";
+        }
+        Ok(Miss { what, cause })
+    }
+
+    fn unflagged(&self, what: String, probe: &Probe) -> Miss {
+        let Bench { setup, tree, .. } = self.bench;
+        let cause = probe.errors.is_empty().then(|| cause::of_silence(setup, tree, &probe.host));
+        Miss { what, cause: cause.flatten() }
     }
 
     /// An example that stands in for a file shows nothing if the settings tell the two apart.

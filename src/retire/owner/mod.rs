@@ -4,6 +4,7 @@ mod answer;
 mod ask;
 mod build;
 mod catalogue;
+mod cause;
 mod ci;
 mod context;
 mod doubt;

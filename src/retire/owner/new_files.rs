@@ -8,7 +8,7 @@ use super::answer::Answer;
 use super::named::Named;
 use super::probe::{Aim, Bench};
 use super::relevance::{Standing, judge};
-use super::remedy::{Origins, remedy};
+use super::remedy::{Miss, Origins};
 use super::tool::NAME;
 use super::trial::Trial;
 use crate::health::{Context, files_of};
@@ -65,15 +65,18 @@ impl Trial<'_> {
         let missed: BTreeSet<_> =
             paths.iter().filter(is_missed).map(|pair| pair.0.as_str()).collect();
         if let Some(file) = missed.first() {
-            let why = match probes.get(file) {
+            let miss = match probes.get(file) {
                 Some(probe) => self.explain(snippet, probe, standings)?,
-                None => setup.gaps(&[*file]).join(" ").trim_end_matches('.').to_owned(),
+                None => {
+                    let what = setup.gaps(&[*file]).join(" ").trim_end_matches('.').to_owned();
+                    Miss { what, cause: None }
+                }
             };
             let all: Vec<_> =
                 paths.keys().map(String::as_str).chain(self.hosts.iter().copied()).collect();
-            let remedy = remedy(&missed, &all, &origins);
+            let why = miss.tell(&missed, &all, &origins);
             return Err(Answer::Misses(format!(
-                "a new file in the rule's scope would go unchecked: {why}. {remedy}"
+                "a new file in the rule's scope would go unchecked: {why}"
             )));
         }
         Ok(paths.keys().filter(|file| is_failed(file)).count())

@@ -10,13 +10,38 @@ const MAX_PLACES_NAMED: usize = 12;
 /// By the path of a file that was made up for it.
 pub(super) type Origins = BTreeMap<String, String>;
 
-/// A sentence without its full stop. `all` are the files that were tried, and `globs` what some of
-/// them stand for.
-pub(super) fn remedy(missed: &BTreeSet<&str>, all: &[&str], globs: &Origins) -> String {
+/// What a tool let through in one file. Both are sentences without their full stop.
+pub(super) struct Miss {
+    pub(super) what: String,
+    /// With what to change.
+    pub(super) cause: Option<String>,
+}
+
+impl Miss {
+    /// `all` are the files that were tried, and `globs` what some of them stand for.
+    pub(super) fn tell(&self, missed: &BTreeSet<&str>, all: &[&str], globs: &Origins) -> String {
+        let what = &self.what;
+        match (&self.cause, places(missed, all, globs)) {
+            (None, None) => format!("{what}. Make a check for it fail the step, or keep the rule"),
+            (None, Some(places)) => {
+                format!(
+                    "{what}. Have it check these, or add them to the rule's `exclude`: {places}"
+                )
+            }
+            (Some(cause), None) => format!("{what}. The likely cause: {cause}"),
+            (Some(cause), Some(places)) => format!(
+                "{what}. The likely cause: {cause}. Or add to the rule's `exclude`: {places}"
+            ),
+        }
+    }
+}
+
+/// Globs for the missed files, unless that is all of them.
+fn places(missed: &BTreeSet<&str>, all: &[&str], globs: &Origins) -> Option<String> {
     let covered = all.iter().filter(|file| !missed.contains(*file));
     let mixed: BTreeSet<_> = covered.flat_map(|file| path::ancestors(file)).collect();
     if mixed.is_empty() {
-        return "Make a check for it fail the step, or keep the rule".to_owned();
+        return None;
     }
     let widest = |file: &&str| match path::ancestors(file)
         .take_while(|folder| !mixed.contains(folder))
@@ -33,5 +58,5 @@ pub(super) fn remedy(missed: &BTreeSet<&str>, all: &[&str], globs: &Origins) -> 
         places.iter().take(MAX_PLACES_NAMED).map(|place| format!("{place:?}")).collect();
     let more = places.len().checked_sub(MAX_PLACES_NAMED).filter(|more| *more > 0);
     let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
-    format!("Have it check these, or add them to the rule's `exclude`: {}{more}", named.join(", "))
+    Some(format!("{}{more}", named.join(", ")))
 }

@@ -27,6 +27,8 @@ pub(super) struct Report {
     pub(super) said: Diagnostic,
     /// It would fail CI.
     pub(super) fails: bool,
+    /// The ids of the steps that it would fail.
+    pub(super) steps: Vec<String>,
     /// The tool rewrote the file, so the line may have moved.
     pub(super) is_moved: bool,
 }
@@ -107,7 +109,13 @@ impl<'a> ToolRunner<'a> {
             }
         }
         reports.sort_by(|a, b| a.said.cmp(&b.said).then(b.fails.cmp(&a.fails)));
-        reports.dedup_by(|a, b| a.said == b.said);
+        reports.dedup_by(|later, kept| {
+            let is_same = later.said == kept.said;
+            if is_same {
+                kept.steps.append(&mut later.steps);
+            }
+            is_same
+        });
         failure.map_or(Ok(reports), Err)
     }
 
@@ -221,7 +229,8 @@ impl<'a> ToolRunner<'a> {
                 .chain(given.map(|(_, file)| path::parent(&file).to_owned()));
             said.path = starts.find_map(|start| self.sandbox.locate(&start, &said.path))?;
             let fails = ran.failed.is_some() && (said.is_error || is_strict && said.is_warning);
-            Some(Report { fails, is_moved: false, said })
+            let steps = Vec::from_iter(step.filter(|_| fails).map(|step| step.id.clone()));
+            Some(Report { fails, steps, is_moved: false, said })
         };
         Ok(said.into_iter().filter_map(report).collect())
     }

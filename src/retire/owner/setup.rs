@@ -154,6 +154,15 @@ impl Setup {
         }]
     }
 
+    /// A sentence about the first of `files` that the tool does not look at.
+    pub(crate) fn blind_spot(&self, files: &[&str]) -> Option<String> {
+        let name = &self.tool.name;
+        files.iter().find_map(|file| match self.reads(file) {
+            true => Some(format!("{} hides {file} from {name}.", self.ignored.by(file)?)),
+            false => Some(format!("{name} does not read {file}, which the rule covers.")),
+        })
+    }
+
     /// All that the tool's verdict on `files` rests on, by `KIND PATH`.
     pub(crate) fn watch(&self, files: &[&str]) -> Watch {
         let folders: BTreeSet<_> =

@@ -147,6 +147,10 @@ impl Step {
         self.doubt.get_or_insert(doubt);
     }
 
+    pub(super) fn line(&self) -> String {
+        line_of(&self.run.words)
+    }
+
     pub(super) fn describe(&self) -> String {
         let Run { file, line, folder, words, .. } = &self.run;
         let place = if folder.is_empty() { String::new() } else { format!(" in {folder}") };

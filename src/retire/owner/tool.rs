@@ -2,6 +2,7 @@
 
 use regex::Regex;
 
+use super::cause::Cause;
 use super::ci::Ci;
 use super::output::Output;
 use super::pattern::Pattern;
@@ -45,6 +46,7 @@ const KEYS: &[&str] = &[
     "values",
     "options",
     "doubtful",
+    "cause",
 ];
 
 /// docs/retirement.md explains each key.
@@ -79,6 +81,7 @@ pub(crate) struct Tool {
     pub(super) new_files: Vec<String>,
     pub(super) values: Vec<String>,
     pub(super) options: Pattern,
+    pub(super) causes: Vec<Cause>,
     pub(super) doubtful: Vec<(Pattern, String)>,
 }
 
@@ -212,6 +215,7 @@ impl Tool {
         set(&mut self.values, table.read("values", Field::strings));
         set(&mut self.options, pattern("options"));
         set(&mut self.doubtful, table.read("doubtful", |field| field.each(read_doubtful)));
+        set(&mut self.causes, table.read("cause", |field| field.each(Cause::read)));
         set(&mut self.forms, table.read("form", |field| field.each(read_form)));
         set(&mut self.preludes, table.read("prelude", |field| field.each(read_prelude)));
         set(&mut self.checks, table.read("checks", |field| field.each(read_check)));

@@ -58,6 +58,7 @@ pub(crate) fn backstop(
             rule.status = record.was;
         }
     }
+    super::excuses::grant(sets);
 }
 
 #[derive(Default)]

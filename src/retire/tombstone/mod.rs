@@ -1,6 +1,7 @@
 //! A retired rule keeps watch on its owner, and runs again when that changes or lets a violation through.
 
 mod backstop;
+mod excuses;
 mod origin;
 mod reactivate;
 mod review;

@@ -54,6 +54,7 @@ pub(crate) fn reactivate(
             }
         }
     }
+    super::excuses::grant(sets);
     Ok(())
 }
 

@@ -20,6 +20,8 @@ const MIN_TELLING_LEN: usize = 12;
 const WINDOW: usize = 6;
 /// How far off a line may be that is given as "about".
 const TOLERANCE: usize = 20;
+/// A range still leads to its code if that has moved by one line for so many of its own.
+const RANGE_PER_SLACK: usize = 5;
 
 struct Anchor<'a> {
     span: Span,
@@ -44,9 +46,9 @@ impl<'a> Anchor<'a> {
         let written = &text[self.span.clone()];
         let last =
             written.rsplit(|c: char| !c.is_ascii_digit()).next().and_then(|it| it.parse().ok());
-        let half_range = last.map_or(0, |last: usize| last.saturating_sub(self.line) / 2);
+        let slack = last.map_or(0, |last: usize| last.saturating_sub(self.line) / RANGE_PER_SLACK);
         let is_rough = written.contains('~') || reference::is_rough(&text[..self.span.start]);
-        half_range.max(if is_rough { TOLERANCE } else { 1 })
+        slack.max(if is_rough { TOLERANCE } else { 1 })
     }
 }
 

@@ -13,7 +13,7 @@ use crate::prose::{self, identifiers, principle};
 use crate::source::{path, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Sort {
+pub(super) enum Sort {
     /// A flag, a mask or an algorithm: one of few values, each with its own meaning.
     Closed,
     Quantity,
@@ -25,12 +25,12 @@ enum Sort {
     Text,
 }
 
-fn sort_of_number(number: &str) -> Sort {
+pub(super) fn sort_of_number(number: &str) -> Sort {
     let is_quantity = regex_is_match!(r"^(?:[1-9][0-9_]*|[0-9]+\.[0-9]+)(?:[a-z]{1,2})?$", number);
     if is_quantity && number != "1" { Sort::Quantity } else { Sort::Closed }
 }
 
-fn sort_of_string(content: &str) -> Sort {
+pub(super) fn sort_of_string(content: &str) -> Sort {
     let is_path = regex_is_match!(r"^[\w.~-]*(?:/[a-z][\w-]*){2,}(?:\.\w+|/[\w/.-]+)$", content);
     let is_word = |it: &&str| regex_is_match!(r"^\W*[A-Za-z]+\W*$", it);
     if content.split_whitespace().filter(is_word).count() > 1
@@ -49,6 +49,14 @@ fn sort_of_string(content: &str) -> Sort {
     }
 }
 
+/// The prefix and the content of a string with its quotes, and a regex for all that are written like it.
+pub(super) fn parts_of_string(text: &str) -> Option<(&str, &str, String)> {
+    let (_, prefix, quote, rest) = regex_captures!(r"(?s)^(\w*)(.)(.*)$", text)?;
+    let quotes = if quote == "`" { "`" } else { r#""'"# };
+    let shape = format!("{prefix}[{quotes}][^{quotes}]*[{quotes}]?");
+    Some((prefix, rest.strip_suffix(quote).unwrap_or(rest), shape))
+}
+
 pub(super) fn particulars(trial: &Trial<'_>, written: &Written<'_>) -> Vec<Particular> {
     let particular = |at: usize| {
         let (token, tokens) = (&written.tokens[at], &written.tokens);
@@ -58,14 +66,8 @@ pub(super) fn particulars(trial: &Trial<'_>, written: &Written<'_>) -> Vec<Parti
                 (&token.text[..], sort_of_number(&token.text), r"[\d._]+\w*".to_owned())
             }
             Kind::String => {
-                let (_, prefix, quote, rest) = regex_captures!(r"(?s)^(\w*)(.)(.*)$", &token.text)?;
-                let content = rest.strip_suffix(quote).unwrap_or(rest);
-                let quotes = if quote == "`" { "`" } else { r#""'"# };
-                (
-                    content,
-                    sort_of_string(content),
-                    format!("{prefix}[{quotes}][^{quotes}]*[{quotes}]?"),
-                )
+                let (_, content, shape) = parts_of_string(&token.text)?;
+                (content, sort_of_string(content), shape)
             }
             // `process.env.NAME` is a look-up, where `ssl.CERT_NONE` is a constant.
             Kind::Name if [-1, -3].iter().all(|&step| place::text(tokens, at, step) == ".") => {
@@ -99,7 +101,9 @@ pub(super) fn particulars(trial: &Trial<'_>, written: &Written<'_>) -> Vec<Parti
         let widest = if needs_contrast { r"[^,)\n]+" } else { &shape };
         let openings =
             [written.anything(content, widest)].into_iter().chain(written.only(content, &shape));
-        Some(Particular { needs_contrast, ..new(openings.collect()) })
+        let is_telling = !needs_contrast && content.split_whitespace().count() > 2;
+        let is_guess = needs_contrast;
+        Some(Particular { needs_contrast, is_telling, is_guess, ..new(openings.collect()) })
     };
     (0..written.tokens.len()).filter_map(particular).collect()
 }

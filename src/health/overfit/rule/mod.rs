@@ -3,8 +3,10 @@
 //!
 //! Examples seldom show all that a rule is about, so facts first decide what may be generalised.
 
+mod copied;
 mod data;
 mod exclusions;
+mod fix;
 mod intent;
 mod literals;
 mod names;

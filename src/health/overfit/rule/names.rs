@@ -10,9 +10,10 @@ use crate::repo::symbols::Standing;
 use crate::source::words;
 
 /// A name that so many files declare is the project's word for one kind of thing.
-const CONVENTIONAL_FILES: usize = 3;
+pub(super) const CONVENTIONAL_FILES: usize = 3;
 const MAX_FILES_READ: usize = 8;
-const LOCAL: &str = "the local name";
+pub(super) const LOCAL: &str = "the local name";
+pub(super) const FIELD: &str = "the field";
 pub(super) const FUNCTION: &str = "the function";
 
 /// How the repository uses a name.
@@ -206,7 +207,7 @@ fn field(trial: &Trial<'_>, written: &Written<'_>, at: usize) -> Option<Particul
     (!identifiers::is_customary(name)
         && !is_meaning
         && trial.repo.code_with_word(name, reads, 2).len() == 1)
-        .then_some(Particular { what: "the field", ..whole })
+        .then_some(Particular { what: FIELD, ..whole })
 }
 
 /// A function that the match must lie in. One that is defined once is a place, as one file is.

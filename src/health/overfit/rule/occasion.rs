@@ -48,7 +48,7 @@ fn instances(trial: &Trial<'_>, change: &Occasion) -> (usize, usize) {
     (before, count(edits.map(|edit| (&edit.path, &edit.after)).collect()))
 }
 
-fn evidence(change: &Occasion, tie: &str, place: &str) -> Evidence {
+pub(super) fn evidence(change: &Occasion, tie: &str, place: &str) -> Evidence {
     let subject = words::one_line(&change.subject, 80);
     Evidence::new(format!("Commit {}, \"{subject}\", {tie} `{place}`.", change.commit))
 }

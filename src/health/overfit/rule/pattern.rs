@@ -2,16 +2,18 @@
 
 use serde_json::{Value, json};
 
+use super::fix::Fix;
 use super::place;
-use super::spelling::Kind;
+use super::spelling::{Kind, OR};
 use super::trial::{Edits, Trial, guessed, overlap, repaired, said, tied};
 use super::written::{Form, Opening, Particular, Written};
-use super::{literals, names, occasion, plain_text};
-use crate::finding::Finding;
+use super::{copied, literals, names, occasion, plain_text};
+use crate::finding::{Evidence, Finding};
 use crate::matcher::Hit;
-use crate::prose::{self, Incident, identifiers};
+use crate::prose::{self, Incident, identifiers, principle};
 use crate::repo::Answer;
-use crate::rule::Definition;
+use crate::rule::{Definition, Rule};
+use crate::scan::Snippets;
 use crate::source::{Span, words};
 
 /// Each costs a run of the examples, and a copied statement shows in its first few.
@@ -30,46 +32,122 @@ struct Experiment<'a> {
 pub(super) fn judge(trial: &Trial<'_>) -> Answer<Option<Hit>> {
     let mut strings = Written::all(trial);
     strings.retain(|written| written.tokens.len() <= MAX_TOKENS);
-    let mut particulars = Vec::new();
+    // The second are those that need no look at the file of a fix.
+    let (mut particulars, mut evident) = (Vec::new(), Vec::new());
     for (string, written) in strings.iter().enumerate() {
-        let mut own = Vec::new();
+        let place = |particular| Particular { string, ..particular };
         if written.form == Form::Regex {
-            own.extend(plain_text::particulars(trial, written));
+            let own: Vec<_> =
+                plain_text::particulars(trial, written).into_iter().map(place).collect();
+            evident.extend(own.iter().cloned());
+            particulars.extend(own);
         }
         if trial.rule.table != "data" {
-            own.extend(names::particulars(trial, written)?);
-            own.extend(literals::particulars(trial, written));
+            let names: Vec<_> =
+                names::particulars(trial, written)?.into_iter().map(place).collect();
+            let values: Vec<_> =
+                literals::particulars(trial, written).into_iter().map(place).collect();
+            let places =
+                names.iter().filter(|it| [names::FIELD, names::FUNCTION].contains(&it.what));
+            evident.extend(places.chain(&values).cloned());
+            particulars.extend(names.into_iter().chain(values));
         }
-        particulars.extend(own.into_iter().map(|particular| Particular { string, ..particular }));
     }
     particulars.truncate(MAX_PARTICULARS);
     let experiment = Experiment { trial, strings };
-    Ok(experiment.run(&particulars)?.or_else(|| experiment.incident()))
+    let today = experiment.run(&particulars)?;
+    if today.as_ref().is_some_and(|hit| hit.ceiling.is_none()) {
+        return Ok(today);
+    }
+    Ok(experiment.against_the_fix(evident)?.or(today).or_else(|| experiment.incident()))
 }
 
 impl Experiment<'_> {
-    fn run(&self, particulars: &[Particular]) -> Answer<Option<Hit>> {
-        let (trial, freed) = (self.trial, self.free(particulars));
-        let Some(first) =
-            freed.iter().map(|(it, _)| &self.strings[it.string]).min_by_key(|it| it.span.start)
-        else {
-            return Ok(None);
-        };
+    /// Where the finding about `freed` stands, and what it says. `None` if nothing is freed.
+    fn cause(&self, freed: &Freed) -> Option<(Span, String)> {
+        let strings = freed.iter().map(|(it, _)| &self.strings[it.string]);
+        let first = strings.min_by_key(|it| it.span.start)?;
         let mut names = Vec::new();
-        for (particular, _) in &freed {
+        for (particular, _) in freed {
             let name = format!("{} `{}`", particular.what, words::one_line(&particular.name, 60));
             if !names.contains(&name) {
                 names.push(name);
             }
         }
-        let cause = format!("`{}` is tied to {}", trial.rule.id, names.join(" and "));
-        let hit = |freed: &Freed, missed: &[Finding]| {
-            let hit = trial.hit(first.span.clone(), &cause, &self.describe(freed), missed);
-            match self.repair(freed) {
-                Some(edits) => repaired(hit, edits),
-                None => hit,
-            }
+        let cause = format!("`{}` is tied to {}", self.trial.rule.id, names.join(" and "));
+        Some((first.span.clone(), cause))
+    }
+
+    fn hit(&self, (span, cause): &(Span, String), freed: &Freed, missed: &[Finding]) -> Hit {
+        let hit = self.trial.hit(span.clone(), cause, &self.describe(freed), missed);
+        match self.repair(freed) {
+            Some(edits) => repaired(hit, edits),
+            None => hit,
+        }
+    }
+
+    /// Right after a fix there is no second instance to find, so the one that it removed is asked.
+    fn against_the_fix(&self, evident: Vec<Particular>) -> Answer<Option<Hit>> {
+        let (trial, strings) = (self.trial, &self.strings);
+        let is_code = trial.rule.table != "data";
+        if evident.is_empty()
+            && !strings.iter().any(|it| is_code && copied::may_have_any(trial, it))
+        {
+            return Ok(None);
+        }
+        let may_match = |text: &str| {
+            strings.iter().any(|written| {
+                let mut names = written.tokens.iter().filter(|token| token.kind == Kind::Name);
+                names.all(|name| name.text.split(OR).any(|it| text.contains(it)))
+            })
         };
+        let Some(fix) = Fix::of(trial, &may_match)? else { return Ok(None) };
+        // A value that is withdrawn is banned for what it is.
+        let is_withdrawn = principle::withdraws_something(&trial.intent.principle);
+        let mut particulars = evident;
+        particulars.retain(|it| !is_withdrawn || it.home.is_some());
+        for (string, written) in strings.iter().enumerate().filter(|_| is_code) {
+            let own = copied::particulars(trial, written, &fix)?.into_iter();
+            let own = own.filter(|it| !is_withdrawn || !it.is_guess);
+            particulars.extend(own.map(|particular| Particular { string, ..particular }));
+        }
+        particulars.sort_by_key(|it| (it.is_guess, std::cmp::Reverse(it.span.len())));
+        particulars.truncate(MAX_PARTICULARS);
+        // A guess is no reason to widen a rule further than the facts do.
+        let mut freed = self.free(&particulars[..particulars.partition_point(|it| !it.is_guess)]);
+        let mut is_sure = !freed.is_empty();
+        if !is_sure {
+            freed = self.free(&particulars);
+            // One part may be the point of the rule, but hardly two that are both unexplained.
+            is_sure = freed.iter().any(|(it, _)| it.name != freed[0].0.name);
+        }
+        let Some(cause) = self.cause(&freed) else { return Ok(None) };
+        let passing = |freed: &Freed| trial.passing(&self.definition(freed));
+        let freed = self.without_target(&freed).filter(|it| passing(it).is_some()).unwrap_or(freed);
+        let Some(general) = passing(&freed) else { return Ok(None) };
+        let more = if fix.went_further(trial, &general) {
+            Some("That change also removed an instance that only the general rule finds.")
+        } else {
+            self.finds_more_in_examples(&general)
+                .then_some("Its bad examples hold an instance that only the general rule finds.")
+        };
+        let mut hit = tied(self.hit(&cause, &freed, &[]), fix.evidence);
+        hit.evidence.extend(more.map(Evidence::new));
+        Ok(Some(if is_sure || more.is_some() { hit } else { guessed(hit) }))
+    }
+
+    fn finds_more_in_examples(&self, general: &Rule) -> bool {
+        let (set, own) = (self.trial.gate.set, self.trial.rule);
+        own.examples.iter().filter(|example| example.is_bad).any(|example| {
+            let snippets = Snippets::new(example.input.files.iter().map(|file| (&file.0, &file.1)));
+            snippets.findings(set, general).len() > snippets.findings(set, own).len()
+        })
+    }
+
+    fn run(&self, particulars: &[Particular]) -> Answer<Option<Hit>> {
+        let (trial, freed) = (self.trial, self.free(particulars));
+        let Some(cause) = self.cause(&freed) else { return Ok(None) };
+        let hit = |freed: &Freed, missed: &[Finding]| self.hit(&cause, freed, missed);
         let wider = [
             self.with_any_arguments(&freed),
             self.with_any_body(&freed),
@@ -85,8 +163,8 @@ impl Experiment<'_> {
             let missed = self.missed(&definition)?;
             if !missed.is_empty() {
                 return Ok(Some(trial.hit(
-                    first.span.clone(),
-                    &cause,
+                    cause.0.clone(),
+                    &cause.1,
                     &format!("no `{key}`"),
                     &missed,
                 )));

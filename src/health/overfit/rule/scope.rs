@@ -13,6 +13,8 @@ use crate::source::{Globs, Span, path, words};
 
 /// A scope of more files than this was not drawn around one incident.
 const MAX_FILES: usize = 12;
+/// A list of more files than this was thought about, even if each has had a fix.
+const MAX_FIXED_FILES: usize = 2;
 /// How many folders above its own a scope is widened to.
 const MAX_LEVELS: usize = 2;
 /// How many lines at the top of a file may say what it is for.
@@ -33,6 +35,8 @@ struct Narrow<'a> {
 struct Wider {
     glob: String,
     missed: Vec<Finding>,
+    /// It holds other files of their kind and role.
+    has_kin: bool,
 }
 
 pub(super) fn judge(trial: &Trial<'_>) -> Answer<Option<Hit>> {
@@ -108,14 +112,19 @@ impl<'a> Narrow<'a> {
             return Ok(Some(self.hit(cause, wider)));
         }
         // The words of a rule that was written for one fix are often about that fix too.
-        let [file] = self.files[..] else { return Ok(None) };
-        let Some(wider) = self.widest(false)?.filter(|_| !self.is_one_of_a_kind(file)) else {
+        let files = &self.files;
+        if files.len() > MAX_FIXED_FILES || files.iter().any(|file| self.is_one_of_a_kind(file)) {
             return Ok(None);
-        };
-        let is_meant = is_explained || self.stated_words(path::file_name(file)).next().is_some();
-        let has_kin = !kin::siblings(self.trial.repo.tree, file).is_empty();
-        let may_be_tied = !wider.missed.is_empty() || has_kin && !is_meant;
-        Ok(may_be_tied.then(|| self.of_occasion(file, cause, &wider)).flatten())
+        }
+        let Some(wider) = self.widest(false)? else { return Ok(None) };
+        let is_named = |file: &&str| self.stated_words(path::file_name(file)).next().is_some();
+        let is_meant = is_explained || files.iter().any(is_named);
+        // A file with a folder to itself may be the place that the message speaks of.
+        let is_apart = kin::siblings(self.trial.repo.tree, files[0]).is_empty()
+            && (!principle::place_words(&self.trial.intent.message).is_empty()
+                || self.stated_words(files[0]).next().is_some());
+        let may_be_tied = !wider.missed.is_empty() || wider.has_kin && !is_meant && !is_apart;
+        Ok(may_be_tied.then(|| self.of_occasion(cause, &wider)).flatten())
     }
 
     /// A folder is a boundary, unless it is just where the fix was.
@@ -136,8 +145,9 @@ impl<'a> Narrow<'a> {
         Ok(wider.map(|wider| tied(self.hit(cause, &wider), occasion)))
     }
 
-    fn of_occasion(&self, file: &str, cause: &str, wider: &Wider) -> Option<Hit> {
-        let occasion = occasion::of(self.trial, file)?;
+    fn of_occasion(&self, cause: &str, wider: &Wider) -> Option<Hit> {
+        let all = self.files.iter().map(|file| occasion::of(self.trial, file));
+        let occasion = all.collect::<Option<Vec<_>>>()?.into_iter().next()?;
         let cause = format!("{cause}, the place of the commit that it was written for");
         Some(tied(self.hit(&cause, wider), occasion))
     }
@@ -244,11 +254,30 @@ impl<'a> Narrow<'a> {
                     && !trial.repo.is_generated(&finding.path)?;
                 missed.extend(is_like.then_some(finding));
             }
-            if best.as_ref().is_none_or(|best| missed.len() > best.missed.len()) {
-                best = Some(Wider { glob, missed });
+            let has_kin = !missed.is_empty() || self.has_kin(&glob)?;
+            if best
+                .as_ref()
+                .is_none_or(|it| (missed.len(), has_kin) > (it.missed.len(), it.has_kin))
+            {
+                best = Some(Wider { glob, missed, has_kin });
             }
         }
         Ok(best)
+    }
+
+    fn has_kin(&self, glob: &str) -> Answer<bool> {
+        let (repo, first) = (self.trial.repo, self.files[0]);
+        let Ok(globs) = Globs::new([glob]) else { return Ok(false) };
+        for file in repo.tree.entries().iter().map(|entry| entry.path.as_str()) {
+            if kin::ending(file) == kin::ending(first)
+                && globs.is_match(file)
+                && !self.files.contains(&file)
+                && repo.role(file)?.kind == repo.role(first)?.kind
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Any file fails a requirement that was not meant for it. So some other file must meet it.

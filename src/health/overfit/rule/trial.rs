@@ -124,6 +124,10 @@ impl<'a> Trial<'a> {
         let caught = if missed.is_empty() { 0 } else { self.own_findings().len() };
         let (count, gain) = match missed.len() {
             0 => (String::new(), String::new()),
+            more if caught == 0 => (
+                format!(", and misses {}", words::count(more, "instance")),
+                format!(", and finds {}", if more == 1 { "it" } else { "them" }),
+            ),
             more => (
                 format!(", and catches {caught} of {}", words::count(caught + more, "instance")),
                 format!(", and finds {more} more"),

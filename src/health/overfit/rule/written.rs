@@ -51,6 +51,8 @@ pub(super) struct Particular {
     pub(super) needs_contrast: bool,
     /// No second author would spell it so.
     pub(super) is_telling: bool,
+    /// That the one instance had it too does not show it to be incidental.
+    pub(super) is_guess: bool,
     /// The one file that has this name.
     pub(super) home: Option<String>,
 }
@@ -74,6 +76,7 @@ impl Particular {
             keeps_its_shape: false,
             needs_contrast: false,
             is_telling: false,
+            is_guess: false,
             home: None,
         }
     }

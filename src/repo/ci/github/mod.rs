@@ -38,6 +38,7 @@ impl Reader<'_> {
                 job.at(&["strategy", "matrix"]).filter(|_| is_varied()).and_then(matrix::rows);
             for row in rows.map_or(vec![None], |rows| rows.into_iter().map(Some).collect()) {
                 self.start_job();
+                self.job.is_at_base = outer.event.name == trigger::IN_BASE;
                 self.job(&Context { job, row, ..outer.clone() }, file, at);
             }
         }
@@ -146,7 +147,12 @@ impl Reader<'_> {
             };
             let is_elsewhere = given.contains_key("repository") && given.contains_key("path");
             let is_other = given.contains_key("sparse-checkout")
-                || step.text_at(&["with", "ref"]).is_some_and(|text| !is_head(text));
+                || step
+                    .text_at(&["with", "ref"])
+                    .is_some_and(|text| !is_head(text) && !is_of_pull_request(step));
+            if context.event.name == trigger::IN_BASE && !given.contains_key("path") {
+                self.job.is_at_base = !is_of_pull_request(step) || at.doubt.is_some();
+            }
             if is_other && !is_elsewhere {
                 self.spoil("may check out other files than those of the change", at);
             }
@@ -197,4 +203,18 @@ impl Reader<'_> {
         });
         self.script(&line, Shell::default(), &at.doubted(lacking.or(unknown)));
     }
+}
+
+/// Whether a step of `actions/checkout` asks for the pull request's own files, also of a fork.
+fn is_of_pull_request(step: &Node) -> bool {
+    let input = |name| step.text_at(&["with", name]).unwrap_or_default().replace(' ', "");
+    let is_commit = regex!(
+        r"(?x)^\$\{\{github\.event\.pull_request\.head\.sha(\|\|[\w.]+)?\}\}$
+        | ^refs/pull/\$\{\{github\.event\.(pull_request\.)?number\}\}/(head|merge)$"
+    );
+    let is_branch =
+        regex!(r"^\$\{\{github\.(head_ref|event\.pull_request\.head\.ref)(\|\|[\w.]+)?\}\}$");
+    let is_fork =
+        input("repository").starts_with("${{github.event.pull_request.head.repo.full_name");
+    is_commit.is_match(&input("ref")) || is_branch.is_match(&input("ref")) && is_fork
 }

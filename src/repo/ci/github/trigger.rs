@@ -3,6 +3,9 @@
 use crate::parse::data::Node;
 use crate::repo::ci::run::{Filter, Run};
 
+/// Under this event, a job has the base branch until it asks for the pull request.
+pub(super) const IN_BASE: &str = "pull_request_target";
+
 #[derive(Clone, Copy)]
 pub(super) struct Event {
     pub(super) name: &'static str,
@@ -13,7 +16,7 @@ pub(super) struct Event {
 /// Each such event, with its path filters. If there is none, one event that says why not.
 pub(super) fn events(on: Option<&Node>, default_branch: Option<&str>) -> Vec<(Event, Run)> {
     let mut events = Vec::new();
-    for name in ["pull_request", "push"] {
+    for name in ["pull_request", IN_BASE, "push"] {
         let settings = on.and_then(|on| on.get(name));
         if settings.is_none() && !on.is_some_and(|on| on.strings().any(|event| event.0 == name)) {
             continue;
