@@ -35,9 +35,10 @@ struct Document<'a> {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let project = Project::here()?;
-    let thresholds = project.load(&Selection::default())?.settings.coach;
+    let set = project.load(&Selection::default())?;
+    let thresholds = &set.settings.coach;
     let ledger = read_ledger(&project)?;
-    let mut advice = Coach::new(&ledger, &thresholds).advise();
+    let mut advice = Coach::new(&ledger, thresholds, &set.rules).advise();
     if !args.all {
         advice.keep_best(thresholds.max_proposals);
     }

@@ -18,6 +18,7 @@ const RESTORE_WEIGHT: usize = 1000;
 impl<'a> Coach<'a> {
     pub(super) fn drafts(
         &self,
+        open: Vec<&'a Event>,
         signals: &[Signal<'a>],
         changes: &[Comparison<'a>],
     ) -> Vec<Proposal<'a>> {
@@ -27,7 +28,7 @@ impl<'a> Coach<'a> {
                 .filter(move |signal| signal.signal == name)
                 .map(|signal| &signal.evidence)
         };
-        let mut drafts = self.for_lessons();
+        let mut drafts = self.for_lessons(open);
         drafts.extend(of(Name::Rework).flat_map(|costs| self.for_rework(costs)));
         drafts.extend(changes.iter().filter_map(|change| self.for_verdict(change)));
         drafts.extend(of(Name::CleanStreak).filter_map(|costs| self.for_streak(costs)));
@@ -36,8 +37,7 @@ impl<'a> Coach<'a> {
     }
 
     /// A lesson is due when it recurs, or has escaped twice.
-    fn for_lessons(&self) -> Vec<Proposal<'a>> {
-        let mut findings = self.recent_of("finding");
+    fn for_lessons(&self, mut findings: Vec<&'a Event>) -> Vec<Proposal<'a>> {
         findings.retain(|finding| self.counts(finding));
         let is_due = |group: &Vec<&Event>| {
             (group.len() >= self.thresholds.recurring && topic::count_runs(group) >= 2)
@@ -171,6 +171,13 @@ fn for_lesson(group: Vec<&Event>) -> Option<Proposal<'_>> {
             format!(
                 "The passage of {skill} that covers it now: rewrite that, and add no special case."
             ),
+        ),
+        Topic::Code { name } => (
+            Matter::Code { name },
+            "tool",
+            folder,
+            format!("Make a rule about `{name}`"),
+            "The same comment in each review.".to_owned(),
         ),
         Topic::Wording => (
             Matter::Wording { first_finding: first.id() },

@@ -2,6 +2,7 @@
 //!
 //! The coach only reads. A proposal enters the ledger when a person decides on it.
 
+mod carried_out;
 mod comparison;
 mod drafts;
 mod proposal;
@@ -13,11 +14,12 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
+use self::carried_out::CarriedOut;
 use self::comparison::Comparison;
 use self::proposal::Proposal;
 use self::signals::Signal;
 use crate::ledger::{self, Event, Ledger};
-use crate::rule::Thresholds;
+use crate::rule::{Rule, Thresholds};
 
 #[derive(Serialize)]
 pub(crate) struct Advice<'a> {
@@ -29,6 +31,8 @@ pub(crate) struct Advice<'a> {
     more_proposals: usize,
     /// The changes that have landed and are neither kept nor reverted yet.
     changes: Vec<Comparison<'a>>,
+    /// The recent findings that rules have answered.
+    carried_out: Vec<CarriedOut<'a>>,
 }
 
 impl Advice<'_> {
@@ -41,6 +45,7 @@ impl Advice<'_> {
 pub(crate) struct Coach<'a> {
     ledger: &'a Ledger,
     thresholds: &'a Thresholds,
+    rules: &'a [Rule],
     /// The events that no retro has closed.
     recent: Vec<&'a Event>,
     recorded: Vec<ledger::Proposal<'a>>,
@@ -49,11 +54,12 @@ pub(crate) struct Coach<'a> {
 }
 
 impl<'a> Coach<'a> {
-    pub(crate) fn new(ledger: &'a Ledger, thresholds: &'a Thresholds) -> Self {
+    pub(crate) fn new(ledger: &'a Ledger, thresholds: &'a Thresholds, rules: &'a [Rule]) -> Self {
         let overridden = ledger.overridden();
         Self {
             ledger,
             thresholds,
+            rules,
             recent: recent(ledger),
             recorded: ledger.proposals(),
             overridden,
@@ -62,9 +68,14 @@ impl<'a> Coach<'a> {
 
     pub(crate) fn advise(&self) -> Advice<'a> {
         let changes = self.comparisons();
-        let signals = self.signals(&changes);
-        let proposals = self.proposals(self.drafts(&signals, &changes));
-        Advice { signals, proposals, more_proposals: 0, changes }
+        let carried_out = self.carried_out();
+        let answered = carried_out.iter().flat_map(|answer| &answer.evidence);
+        let answered: HashSet<_> = answered.map(|&finding| std::ptr::from_ref(finding)).collect();
+        let mut open = self.recent_of("finding");
+        open.retain(|&finding| !answered.contains(&std::ptr::from_ref(finding)));
+        let signals = self.signals(&open, &changes);
+        let proposals = self.proposals(self.drafts(open, &signals, &changes));
+        Advice { signals, proposals, more_proposals: 0, changes, carried_out }
     }
 
     fn recent_of(&self, kind: &str) -> Vec<&'a Event> {

@@ -24,6 +24,8 @@ pub(super) enum Matter<'a> {
     Guidance { skill: &'a str, category: &'a str },
     #[strum(to_string = "wording {first_finding}")]
     Wording { first_finding: &'a str },
+    #[strum(to_string = "code {name}")]
+    Code { name: &'a str },
     #[strum(to_string = "rework {role}")]
     Rework { role: &'a str },
     #[strum(to_string = "streak {role}")]
@@ -205,6 +207,7 @@ mod tests {
             (Matter::Missed { rule: "r" }, "missed r"),
             (Matter::Guidance { skill: "none", category: "gap" }, "guidance none gap"),
             (Matter::Wording { first_finding: "f-1" }, "wording f-1"),
+            (Matter::Code { name: "a.b" }, "code a.b"),
             (Matter::Rework { role: "a" }, "rework a"),
             (Matter::Streak { role: "a" }, "streak a"),
             (Matter::Growth { skill: "s" }, "growth s"),

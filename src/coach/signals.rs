@@ -56,9 +56,13 @@ impl<'a> Signal<'a> {
 }
 
 impl<'a> Coach<'a> {
-    pub(super) fn signals(&self, changes: &[Comparison<'a>]) -> Vec<Signal<'a>> {
+    pub(super) fn signals(
+        &self,
+        open: &[&'a Event],
+        changes: &[Comparison<'a>],
+    ) -> Vec<Signal<'a>> {
         let findings = self.recent_of("finding");
-        let mut signals = self.recurring(&findings);
+        let mut signals = self.recurring(open);
         signals.extend(
             findings.iter().rev().copied().filter(|finding| topic::is_escape(finding)).map(escape),
         );
@@ -198,6 +202,7 @@ pub(super) fn describe(group: &[&Event]) -> String {
         Some((Topic::Guidance { skill, category }, _)) => {
             format!("{} against {skill}", count(size, &format!("`{category}` finding")))
         }
+        Some((Topic::Code { name }, _)) => format!("{} about `{name}`", count(size, "finding")),
         Some((Topic::Wording, text)) => {
             format!("{} like \"{}\"", count(size, "finding"), one_line(text, 60))
         }
@@ -261,7 +266,7 @@ mod tests {
             let ledger =
                 Ledger { events: events.iter().copied().map(event).collect(), damage: Vec::new() };
             let thresholds = Thresholds::default();
-            let signals = Coach::new(&ledger, &thresholds).advise().signals;
+            let signals = Coach::new(&ledger, &thresholds, &[]).advise().signals;
             let names: Vec<_> = signals
                 .iter()
                 .map(|signal| format!("{} {}", signal.level, signal.signal))

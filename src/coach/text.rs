@@ -8,7 +8,7 @@ const MAX_SIGNALS_OF_A_KIND: usize = 8;
 const MAX_EVIDENCE: usize = 4;
 
 pub(crate) fn render(advice: &Advice<'_>) -> String {
-    let Advice { signals, proposals, more_proposals, changes } = advice;
+    let Advice { signals, proposals, more_proposals, changes, carried_out } = advice;
     let mut lines = vec![if signals.is_empty() { "No signals." } else { "Signals" }.to_owned()];
     for alike in signals.chunk_by(|a, b| (a.level, a.signal) == (b.level, b.signal)) {
         let mut details: Vec<_> =
@@ -30,6 +30,12 @@ pub(crate) fn render(advice: &Advice<'_>) -> String {
         lines.push(format!("  {}  {}", change.proposal, one_line(&change.summary, 100)));
         lines.push(format!("    {verdict}: {}", change.reason));
     }
+    if !carried_out.is_empty() {
+        lines.extend([String::new(), "Carried out".to_owned()]);
+    }
+    lines.extend(carried_out.iter().map(|answer| {
+        format!("  {} {} {}", answer.rule, answer.how, count(answer.evidence.len(), "finding"))
+    }));
     lines.extend([
         String::new(),
         if proposals.is_empty() { "No proposals: change nothing." } else { "Proposals" }.to_owned(),

@@ -26,12 +26,21 @@ pub(super) enum Topic<'a> {
         skill: &'a str,
         category: &'a str,
     },
+    /// It names no rule or skill, but this code.
+    Code {
+        name: &'a str,
+    },
     /// Nobody classed it, as with a review comment. Only its words tell.
     Wording,
 }
 
 impl<'a> Topic<'a> {
     pub(super) fn of(finding: &'a Event) -> Self {
+        if finding.text("rule").or(finding.text("skill")).is_none()
+            && let Some(name) = code_of(finding)
+        {
+            return Self::Code { name };
+        }
         match (finding.text("rule"), finding.text("skill"), finding.text("category")) {
             (Some(rule), _, Some(FALSE_ALARM)) => Self::FalseAlarm { rule },
             (Some(rule), ..) => Self::Missed { rule },
@@ -42,6 +51,13 @@ impl<'a> Topic<'a> {
             },
         }
     }
+}
+
+/// The name with which a finding's first code span starts: `os.getenv` of `os.getenv("A")`.
+pub(super) fn code_of(finding: &Event) -> Option<&str> {
+    let text = finding.text("finding")?;
+    lazy_regex::regex_captures!(r"\A[^`]*`\.?([A-Za-z_](?:\w|\.\w|::\w){2,})[^`]*`", text)
+        .map(|found| found.1)
 }
 
 /// Orchestra spells a skill in several ways.
@@ -93,7 +109,13 @@ pub(super) fn groups<'a>(findings: &[&'a Event]) -> Vec<Vec<&'a Event>> {
     findings
         .iter()
         .for_each(|&finding| by_topic.entry(Topic::of(finding)).or_default().push(finding));
-    let unclassed = by_topic.remove(&Topic::Wording).unwrap_or_default();
+    // A comment that alone names its code may still be worded like others.
+    by_topic.retain(|topic, group| match topic {
+        Topic::Code { .. } => group.len() > 1 || group[0].text("category").is_some(),
+        other => *other != Topic::Wording,
+    });
+    let mut unclassed = findings.to_vec();
+    unclassed.retain(|finding| !by_topic.contains_key(&Topic::of(finding)));
     by_topic.into_values().chain(by_wording(&unclassed)).collect()
 }
 

@@ -25,8 +25,8 @@ impl Recorder {
     }
 
     fn coachs_proposal(&self, ledger: &Ledger, id: &str) -> Result<Event, Failure> {
-        let thresholds = self.project.load(&Selection::default())?.settings.coach;
-        let advice = Coach::new(ledger, &thresholds).advise();
+        let set = self.project.load(&Selection::default())?;
+        let advice = Coach::new(ledger, &set.settings.coach, &set.rules).advise();
         let proposal =
             advice.proposals.iter().find(|proposal| proposal.id == id).ok_or_else(|| {
                 let help = "`goldsweep coach --all` shows the open ones.";

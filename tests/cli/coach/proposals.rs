@@ -219,3 +219,34 @@ fn a_promotion_is_a_landed_change_that_false_alarms_count_against() {
     noisy.decide("accepted");
     assert_eq!(noisy.advised("changes", &["verdict"]), NONE);
 }
+
+#[test]
+fn findings_are_grouped_by_their_code_until_a_rule_answers_them() {
+    let about = |run: &str, category: &str, text: &str| json!({"type": "finding", "severity": "medium", "found_by": "review", "run": run, "category": category, "finding": text});
+    let project = holding(&[
+        about("a", "gap", "`os.getenv(\"A\")` skips the settings"),
+        about("b", "style", "Do not call `os.getenv`"),
+        about("c", "gap", "Why `os.getenv` here?"),
+        about("c", "gap", "`time.sleep` blocks"),
+    ]);
+    assert_eq!(project.advised("proposals", &["summary"]), ["Make a rule about `os.getenv`"]);
+    project.rule(
+        "env",
+        "message = 'No.'\n[syntax]\nlanguage = 'python'\nrule.pattern = 'os.getenv($A)'\n",
+    );
+    assert_eq!(project.proposed(), NONE);
+    project.run(&["coach"]).says("env matches the code of 3 findings");
+}
+
+#[test]
+fn a_rule_that_was_changed_or_cites_the_findings_has_carried_the_proposal_out() {
+    let rule = "message = 'No.'\nprovenance = ['e0', 'e1', 'e2']\n[text]\nregex = 'x'\n";
+    let alarm = |run| json!({"type": "finding", "severity": "medium", "found_by": "review", "run": run, "rule": "r", "category": "false-alarm", "rule_version": "old"});
+    for events in [recurring(), vec![alarm("a"), alarm("b"), alarm("c")]] {
+        let project = holding(&events);
+        assert_eq!(project.proposed().len(), 1);
+        project.rule("r", rule);
+        assert_eq!(project.proposed(), NONE);
+        assert_eq!(project.advised("carried_out", &["rule"]), ["r"]);
+    }
+}
