@@ -7,11 +7,12 @@ use super::context::Context;
 use super::examples::{self, Sample};
 use super::lesson::{self, Spot};
 use super::pair::Pair;
-use super::shapes::Form;
+use super::shapes::{Form, Shape};
 use super::syntax::imports::Import;
 use super::tried::Tried;
-use super::wording;
+use super::{origins, wording};
 use crate::parse::grammar::Language;
+use crate::repo::Repo;
 use crate::source::{short_hash, words};
 
 const MAX_ID_WORDS: usize = 6;
@@ -29,6 +30,12 @@ pub(super) struct RuleCandidate {
     pub(super) matcher: Value,
     pub(super) files: Option<Vec<String>>,
     pub(super) replace: Option<String>,
+    /// The entries of `repair.import`.
+    pub(super) needs: Vec<Value>,
+    /// The names in the repair that the corrected files neither import nor define.
+    pub(super) unbound: Vec<String>,
+    /// The repair names something that its package defines for itself.
+    pub(super) is_own: bool,
     pub(super) advice: Option<String>,
     /// For each place, the ways to show it, of which the first that passes is taken.
     pub(super) samples: Vec<Vec<Sample>>,
@@ -41,7 +48,7 @@ pub(super) struct RuleCandidate {
     pub(super) subject: Option<String>,
     /// The names that the pattern spells out, and those that its repair brings in.
     pub(super) names: Vec<String>,
-    /// The names in what it became.
+    /// The names under which the replacement may be defined.
     pub(super) new_names: Vec<String>,
     /// The file in which the replacement lives, if the pattern matches there.
     pub(super) exempt: Option<String>,
@@ -52,6 +59,10 @@ pub(super) struct RuleCandidate {
     pub(super) changes_definition: bool,
     /// The commit message speaks of it.
     pub(super) is_named: bool,
+    /// The commit message gives it as a convention.
+    pub(super) is_stated: bool,
+    /// Its pattern would match in any type.
+    pub(super) is_vague: bool,
     /// The fix has another lesson with several times as many edits.
     pub(super) is_minor: bool,
     pub(super) obstacle: Option<String>,
@@ -71,6 +82,9 @@ impl RuleCandidate {
             matcher,
             files: None,
             replace: None,
+            needs: Vec::new(),
+            unbound: Vec::new(),
+            is_own: false,
             advice: None,
             samples: Vec::new(),
             instances: Vec::new(),
@@ -84,13 +98,22 @@ impl RuleCandidate {
             imports: Vec::new(),
             changes_definition: false,
             is_named: false,
+            is_stated: false,
+            is_vague: false,
             is_minor: false,
             obstacle: None,
         }
     }
 
+    /// Leaves the advice, for a repair that could break code.
+    pub(super) fn withhold_repair(&mut self) {
+        self.replace = None;
+        self.needs.clear();
+    }
+
     pub(super) fn of_edits(
         context: Context<'_>,
+        repo: &Repo<'_>,
         pairs: &[Pair],
         tried: &Tried,
         is_named: bool,
@@ -116,20 +139,8 @@ impl RuleCandidate {
             .flat_map(|pair| &pair.new.imports)
             .filter(|import| added.contains(&import.local))
             .collect();
-        let subject = shape.names.last().filter(|_| shape.form != Form::Import);
-        let changes_definition = |name: &String| {
-            pairs.iter().any(|pair| {
-                let parameters = |id| {
-                    pair.old[id].parent.and_then(|parent| pair.old.child(parent, "parameters"))
-                };
-                let has_changed = |id| !pair.edits_at(id).is_empty();
-                pair.old
-                    .definitions_of(name)
-                    .any(|id| has_changed(id) || parameters(id).is_some_and(has_changed))
-            })
-        };
         let (id, message) = wording::describe(cluster);
-        Some(Self {
+        let mut candidate = Self {
             language: Some(cluster.language),
             key: digest(&cluster.key()),
             message,
@@ -141,16 +152,36 @@ impl RuleCandidate {
             subject: wording::subject(cluster),
             terms: wording::terms(cluster, &added),
             names: [&shape.names[..], &added].concat(),
-            new_names: cluster.new_names(),
+            new_names: cluster.successors(),
             head: shape.head.clone(),
             imports: old_imports.chain(new_imports).cloned().collect(),
-            changes_definition: subject.is_some_and(changes_definition),
+            changes_definition: changes_definition(pairs, shape),
             is_named,
+            is_stated: shape.is_stated,
+            is_vague: shape.is_vague(),
             obstacle: tried.obstacle().map(str::to_owned),
             after,
             ..Self::new(shape.form, "syntax", choose::probe(context, "p", cluster)?.1, &id)
-        })
+        };
+        origins::follow_symbol(repo, pairs, cluster, &mut candidate);
+        origins::import_for_repair(repo, pairs, cluster, &mut candidate);
+        Some(candidate)
     }
+}
+
+/// Whether the fix changed the name or the parameters in the definition of the pattern's own name.
+pub(super) fn changes_definition(pairs: &[Pair], shape: &Shape) -> bool {
+    let Some(name) = shape.names.last().filter(|_| shape.form != Form::Import) else {
+        return false;
+    };
+    pairs.iter().any(|pair| {
+        let parameters =
+            |id| pair.old[id].parent.and_then(|parent| pair.old.child(parent, "parameters"));
+        let has_changed = |id| !pair.edits_at(id).is_empty();
+        pair.old
+            .definitions_of(name)
+            .any(|id| has_changed(id) || parameters(id).is_some_and(has_changed))
+    })
 }
 
 pub(super) fn digest(text: &str) -> String {

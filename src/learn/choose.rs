@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::context::{self, Context};
-use super::narrow;
+use super::generalise;
 use super::pair::Pair;
 use super::shapes::{Cluster, Form, LOCAL_ORDER, Site, is_distinctive, is_file_of};
 use super::syntax::Code;
@@ -18,7 +18,6 @@ use crate::parse::grammar::{self, Language};
 use crate::rule::Rule;
 use crate::scan::Snippets;
 use crate::source::Span;
-use crate::tree::Tree;
 
 /// A large commit has thousands of edits that are like no other.
 const MAX_SINGLES: usize = 500;
@@ -53,16 +52,15 @@ pub(super) fn choose(
 ) -> (Vec<Tried>, Vec<Problem>) {
     clusters
         .retain(|cluster| !cluster.shape.is_nameless() || cluster.sites.len() >= MIN_FOR_CONTRAST);
-    clusters.sort_by_key(|cluster| (Reverse(cluster.sites.len()), cluster.shape.order));
+    clusters.sort_by_key(|cluster| {
+        (Reverse(cluster.sites.len()), !cluster.shape.is_stated, cluster.shape.order)
+    });
     clusters.truncate(clusters.partition_point(|cluster| cluster.sites.len() > 1) + MAX_SINGLES);
-    let side = |of: fn(&Pair) -> &Code| {
-        Snippets::new(pairs.iter().map(|pair| (pair.path.as_str(), of(pair).source.text())))
-            .into_tree()
-    };
-    let trees = [side(|pair| &pair.old), side(|pair| &pair.new)];
-    let (mut tried, problems) = try_all(context, pairs, &trees, clusters);
-    let narrowed = tried.iter().filter_map(|attempt| narrow::narrowed(pairs, attempt)).collect();
-    let (narrowed, more_problems) = try_all(context, pairs, &trees, narrowed);
+    clusters.iter_mut().for_each(|cluster| generalise::keep_shared(pairs, cluster));
+    let (mut tried, problems) = try_all(context, pairs, clusters);
+    let narrowed =
+        tried.iter().filter_map(|attempt| generalise::narrowed(pairs, attempt)).collect();
+    let (narrowed, more_problems) = try_all(context, pairs, narrowed);
     tried.extend(narrowed);
     tried.retain(|attempt| {
         let is_local = attempt.cluster.shape.form == Form::Rename
@@ -74,12 +72,16 @@ pub(super) fn choose(
     (cover(tried), [problems, more_problems].concat())
 }
 
-fn try_all(
+pub(super) fn try_all(
     context: Context<'_>,
     pairs: &[Pair],
-    trees: &[Tree; 2],
     clusters: Vec<Cluster>,
 ) -> (Vec<Tried>, Vec<Problem>) {
+    let side = |of: fn(&Pair) -> &Code| {
+        Snippets::new(pairs.iter().map(|pair| (pair.path.as_str(), of(pair).source.text())))
+            .into_tree()
+    };
+    let trees = [side(|pair| &pair.old), side(|pair| &pair.new)];
     let compile =
         |(index, cluster)| Some((probe(context, &format!("p{index}"), &cluster)?.0, cluster));
     let compiled: Vec<_> = clusters.into_par_iter().enumerate().filter_map(compile).collect();
@@ -98,13 +100,15 @@ fn try_all(
         let is_written = |(pair, span): &(usize, Span)| {
             pairs[*pair].wrote(pairs[*pair].new.source.position(span.start).line)
         };
+        let edited: HashSet<_> = cluster.sites.iter().map(|site| site.pair).collect();
         // The module that takes another's place may well import that one.
         let successor = cluster.after().filter(|_| cluster.shape.form == Form::Import);
         let is_elsewhere = |finding: &&Finding| {
             !successor.as_ref().is_some_and(|module| is_file_of(module, &finding.path))
         };
-        let (on_corrected, left) =
+        let (on_corrected, mut left): (Vec<_>, Vec<_>) =
             after.of(&rule).iter().filter(is_elsewhere).filter_map(location).partition(is_written);
+        left.retain(|(pair, _)| edited.contains(pair));
         (!cluster.sites.is_empty()).then_some(Tried { cluster, caught, on_corrected, left })
     };
     let tried = compiled.into_iter().filter_map(judge).collect();

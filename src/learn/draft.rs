@@ -72,7 +72,13 @@ pub(super) fn draft(
         matcher.shift_remove("transform");
     }
     if candidate.replace.is_some() || candidate.advice.is_some() {
-        document["repair"] = json!({"replace": candidate.replace, "guidance": candidate.advice});
+        let import = match &candidate.needs[..] {
+            [] => Value::Null,
+            [only] => only.clone(),
+            several => several.into(),
+        };
+        document["repair"] =
+            json!({"replace": candidate.replace, "import": import, "guidance": candidate.advice});
     }
     let definition = Definition::from(document);
     let examples = examples::passing(context, &definition, &candidate.samples)
@@ -103,7 +109,9 @@ pub(super) fn draft(
 /// As `import` lays a rule out, but with a pattern's alternatives in lists and not in tables.
 fn laid_out(definition: &Definition) -> Option<String> {
     let mut document: DocumentMut = definition.to_toml().parse().ok()?;
-    document.get_mut("syntax").and_then(Item::as_table_mut).into_iter().for_each(fold_lists);
+    for key in ["syntax", "repair"] {
+        document.get_mut(key).and_then(Item::as_table_mut).into_iter().for_each(fold_lists);
+    }
     for key in ["exemption", "owner"] {
         if let Some(item) = document.remove(key) {
             document.insert(key, item.into_array_of_tables().ok()?.into());

@@ -9,7 +9,7 @@ use super::pair::Pair;
 use super::shapes::{Cluster, Site};
 use super::syntax::{Code, Id, fragment};
 use crate::finding::TextHash;
-use crate::parse::grammar::{self, Language};
+use crate::parse::grammar::Language;
 use crate::repair;
 use crate::rule::{Definition, Rule};
 use crate::scan::{self, Verdict};
@@ -24,6 +24,16 @@ const MAX_CHARS: usize = 3000;
 pub(super) struct Sample {
     pub(super) bad: Value,
     pub(super) good: Value,
+}
+
+impl Sample {
+    /// Starts both with this line.
+    pub(super) fn prepend(&mut self, line: &str) {
+        for example in [&mut self.bad, &mut self.good] {
+            let code = if example.is_string() { example } else { &mut example["code"] };
+            *code = format!("{line}\n{}", code.as_str().unwrap_or_default()).into();
+        }
+    }
 }
 
 pub(super) fn samples(pairs: &[Pair], cluster: &Cluster) -> Vec<Vec<Sample>> {
@@ -57,9 +67,10 @@ fn ways(pair: &Pair, site: &Site) -> Vec<Sample> {
     };
     around.sort_by_key(|way| !is_short_statement(way));
     let sample = |(before, after): (Id, Option<Id>)| {
-        let bad = standing_alone(old, before)?;
+        let [old_end, new_end] = site.through.map_or([None; 2], |ends| ends.map(Some));
+        let bad = standing_alone(old, before, old_end.unwrap_or(before))?;
         let good = match after {
-            Some(after) => standing_alone(new, after)?,
+            Some(after) => standing_alone(new, after, new_end.unwrap_or(after))?,
             None if old[before].parent.is_some_and(|parent| old.is_block(parent)) => {
                 what_stayed(pair, before)
             }
@@ -67,7 +78,8 @@ fn ways(pair: &Pair, site: &Site) -> Vec<Sample> {
         };
         Some((bad, good)).filter(|(_, good)| !secrets::holds(good))
     };
-    let path = format!("example.{}", grammar::extension_of(old.language));
+    // Only its own file is sure to be in the draft's scope.
+    let path = pair.path.as_str();
     let forms = |(bad, good): (String, String)| {
         let is_dialect = matches!(old.language, Language::Tsx | Language::JavaScript);
         let is_jsx = is_dialect && (bad.contains("</") || bad.contains("/>"));
@@ -85,19 +97,20 @@ fn what_stayed(pair: &Pair, deleted: Id) -> String {
     let block = pair.old[deleted].parent.and_then(|block| pair.partner(block));
     let statements = block.map(|block| pair.new.named_children(block)).unwrap_or_default();
     let mut short = statements.into_iter().filter(|&id| !pair.new.text(id).contains('\n'));
-    short.find_map(|id| standing_alone(&pair.new, id)).unwrap_or_default()
+    short.find_map(|id| standing_alone(&pair.new, id, id)).unwrap_or_default()
 }
 
-/// The node's text without its indentation, inside whatever it needs to be parsed.
-fn standing_alone(code: &Code, id: Id) -> Option<String> {
-    if !code.source.credentials(&code[id].span).is_empty() {
+/// The text from one node through another, without its indentation, inside whatever it needs to be parsed.
+fn standing_alone(code: &Code, id: Id, last: Id) -> Option<String> {
+    let (start, end) = (code[id].span.start, code[id].span.end.max(code[last].span.end));
+    if !code.source.credentials(&(start..end)).is_empty() {
         return None;
     }
-    let start = code[id].span.start;
     let line = code.source.slice(code.source.lines_around(start..start));
     let indent = &line[..line.len() - line.trim_start().len()];
-    let text = code.text(id).replace(&format!("\n{indent}"), "\n");
-    Some(fragment::context_for(code.language, &text, code[id].kind)?.replacen('§', &text, 1))
+    let flush = |text: &str| text.replace(&format!("\n{indent}"), "\n");
+    let context = fragment::context_for(code.language, &flush(code.text(id)), code[id].kind)?;
+    Some(context.replacen('§', &flush(code.source.slice(start..end)), 1))
 }
 
 /// The `[examples]` table, of the samples that pass. `definition` is the rule without examples.
@@ -145,7 +158,9 @@ fn with_fixed(context: Context<'_>, rule: &Rule, sample: &Sample) -> Value {
         let edit = finding.repair.as_ref()?.edits.first()?;
         text.get(edit.location.span.clone())?;
         text.replace_range(edit.location.span.clone(), &edit.text);
-        (TextHash::of(&text) == TextHash::of(&code(&sample.good)?)).then_some(text)
+        // One with a path would have to show its imports too.
+        let is_whole = sample.bad.is_string() || rule.repair.imports.is_empty();
+        (is_whole && TextHash::of(&text) == TextHash::of(&code(&sample.good)?)).then_some(text)
     };
     match repaired() {
         Some(fixed) => {

@@ -6,8 +6,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::relevance::Relevance;
 use super::shapes::{self, Cluster, Form, LOCAL_ORDER};
-use super::{Context, choose, correction, wording};
+use super::{Context, candidate, choose, correction, one_off, wording};
 use crate::finding::Problem;
 use crate::git::{Blobs, Logged};
 use crate::repo::Repo;
@@ -19,9 +20,11 @@ use crate::tree::Tree;
 /// A larger commit is an import, a move or a run of a formatter.
 const MAX_COMMIT_FILES: usize = 200;
 /// How many patterns are tried on today's files.
-const MAX_TRIED: usize = 300;
+const MAX_TRIED: usize = 60;
 /// What stands this many times more often than it was corrected is accepted.
-const MAX_REMAINING_PER_EDIT: usize = 10;
+const MAX_REMAINING_PER_EDIT: usize = 2;
+/// A commit of whose edits a pattern explains this percentage was made for it.
+const MIN_SHARE: usize = 50;
 
 #[derive(Serialize)]
 pub(crate) struct Mined {
@@ -57,6 +60,10 @@ struct RecurringPattern {
     files: BTreeSet<RelPath>,
     /// Each edit's commit, pair and index.
     edits: BTreeSet<(usize, usize, usize)>,
+    /// Two for each commit whose message states it, and one for each that did little else.
+    intent: usize,
+    /// In some commit it only followed a definition, or put a bug right.
+    is_forced: bool,
 }
 
 /// `progress` is told the number of commits, each time that one is done.
@@ -90,7 +97,13 @@ pub(crate) fn mine(
             }
         }
     }
-    let (corrections, unchecked) = rank(context, &head, recurring(patterns), &history);
+    let mut patterns = recurring(patterns);
+    let commits: BTreeSet<_> = patterns.iter().flat_map(|it| it.commits.iter().copied()).collect();
+    let keys: HashSet<_> = patterns.iter().map(|pattern| pattern.cluster.key()).collect();
+    let check = |&index: &usize| contradicted(context, &blobs, &repo, &history[index], &keys);
+    let refuted: HashSet<_> = commits.par_iter().flat_map_iter(check).collect();
+    patterns.retain(|pattern| !refuted.contains(&pattern.cluster.key()));
+    let (corrections, unchecked) = rank(context, &head, patterns, &history);
     problems.extend(unchecked);
     super::context::tidy(&mut problems);
     Ok(Mined {
@@ -102,6 +115,34 @@ pub(crate) fn mine(
     })
 }
 
+fn compare(
+    context: Context<'_>,
+    blobs: &Blobs,
+    repo: &Repo<'_>,
+    commit: &Logged,
+) -> (correction::Compared, Vec<Cluster>) {
+    let mut changes = correction::net_changes(std::slice::from_ref(commit));
+    changes.retain(|change| change.file.old.is_some());
+    let compared = correction::compare(blobs, repo, context.set, &changes);
+    let clusters = shapes::clusters(&compared.pairs, &changes);
+    (compared, clusters)
+}
+
+/// Those of the `keys` whose patterns match what this commit wrote, or left beside its edits.
+fn contradicted(
+    context: Context<'_>,
+    blobs: &Blobs,
+    repo: &Repo<'_>,
+    commit: &Logged,
+    keys: &HashSet<String>,
+) -> Vec<String> {
+    let (compared, mut clusters) = compare(context, blobs, repo, commit);
+    clusters.retain(|cluster| keys.contains(&cluster.key()));
+    // The ranking scans today's files, and reports what cannot be checked.
+    let (tried, _) = choose::try_all(context, &compared.pairs, clusters);
+    tried.iter().filter(|it| it.obstacle().is_some()).map(|it| it.cluster.key()).collect()
+}
+
 fn patterns_of(
     context: Context<'_>,
     blobs: &Blobs,
@@ -109,11 +150,17 @@ fn patterns_of(
     index: usize,
     commit: &Logged,
 ) -> (Vec<RecurringPattern>, Vec<Problem>) {
-    let mut changes = correction::net_changes(std::slice::from_ref(commit));
-    changes.retain(|change| change.file.old.is_some());
-    let compared = correction::compare(blobs, repo, context.set, &changes);
-    let clusters = shapes::clusters(&compared.pairs, &changes).into_iter();
+    let (compared, clusters) = compare(context, blobs, repo, commit);
+    let (pairs, relevance) =
+        (&compared.pairs, Relevance::new(std::slice::from_ref(commit), &compared));
+    let intent = |cluster: &Cluster| match relevance.states(cluster) {
+        true => 2,
+        false => usize::from(!relevance.is_feature() && relevance.share(cluster) >= MIN_SHARE),
+    };
     let pattern = |cluster: Cluster| RecurringPattern {
+        intent: intent(&cluster),
+        is_forced: candidate::changes_definition(pairs, &cluster.shape)
+            || one_off::of(pairs, &cluster) == Some(one_off::OneOffBug::Meaning),
         commits: [index].into(),
         files: cluster.sites.iter().map(|site| compared.pairs[site.pair].path.clone()).collect(),
         edits: cluster
@@ -124,7 +171,8 @@ fn patterns_of(
         cluster,
     };
     let patterns = clusters
-        .filter(|cluster| !cluster.shape.names.is_empty() && cluster.shape.order < LOCAL_ORDER)
+        .into_iter()
+        .filter(|cluster| !cluster.shape.is_vague() && cluster.shape.order < LOCAL_ORDER)
         .map(pattern);
     (patterns.collect(), compared.problems.clone())
 }
@@ -135,10 +183,12 @@ impl RecurringPattern {
         self.commits.extend(other.commits);
         self.files.extend(other.files);
         self.edits.extend(other.edits);
+        self.intent += other.intent;
+        self.is_forced |= other.is_forced;
     }
 }
 
-/// Those that were corrected alike in several commits and files, and never the other way round.
+/// Those that were corrected alike and on purpose in several commits and files, and never the other way round.
 fn recurring(patterns: BTreeMap<String, RecurringPattern>) -> Vec<RecurringPattern> {
     let directions: HashSet<_> = patterns
         .values()
@@ -146,15 +196,25 @@ fn recurring(patterns: BTreeMap<String, RecurringPattern>) -> Vec<RecurringPatte
         .collect();
     let recurs = |pattern: &RecurringPattern| {
         let (cluster, spread) = (&pattern.cluster, pattern.commits.len().min(pattern.files.len()));
-        match (cluster.shape.form, cluster.after()) {
-            // Code that goes takes its calls with it, so these need more evidence.
-            (Form::DeletedCall | Form::DeletedArgument, _) => spread >= 3,
-            (Form::AddedArgument, _) => spread >= 2,
-            (_, Some(after)) => {
-                spread >= 2 && !directions.contains(&(after, cluster.shape.shown.clone()))
+        let is_meant = spread >= 2 && pattern.intent >= 2 && !pattern.is_forced;
+        is_meant
+            && match (cluster.shape.form, cluster.after()) {
+                // Code that goes takes its calls with it, so these need more evidence.
+                (Form::DeletedCall | Form::DeletedArgument, _) => {
+                    pattern.intent > pattern.commits.len() && spread >= 3
+                }
+                (_, Some(after)) => {
+                    // Rewording a text changes no name.
+                    let is_rewording = after.contains(['"', '\''])
+                        && cluster.removed_names().is_empty()
+                        && cluster.added_names().is_empty();
+                    !is_rewording
+                        && !cluster.shape.names.is_empty()
+                        && cluster.is_uniform()
+                        && !directions.contains(&(after, cluster.shape.shown.clone()))
+                }
+                (_, None) => false,
             }
-            (_, None) => false,
-        }
     };
     let mut patterns: Vec<_> = patterns.into_values().filter(recurs).collect();
     patterns.sort_by_key(|pattern| {
@@ -177,7 +237,7 @@ fn rank(
     let found = context.scan(head, compiled.iter().map(|(rule, _)| rule));
     let mut covered: HashSet<&(usize, usize, usize)> = HashSet::new();
     let mut ranked = Vec::new();
-    for (rule, RecurringPattern { cluster, commits, files, edits }) in &compiled {
+    for (rule, RecurringPattern { cluster, commits, files, edits, .. }) in &compiled {
         let (sites, remaining) = (cluster.sites.len(), found.of(rule).len());
         let is_deletion = matches!(cluster.shape.form, Form::DeletedCall | Form::DeletedArgument);
         let is_new = edits.iter().filter(|edit| !covered.contains(edit)).count() * 2 > edits.len();

@@ -1,8 +1,8 @@
 //! Learns rules from the commits that corrected code, and tries rules on history.
 //!
 //! `syntax` finds the edits, `shapes` proposes patterns for them, `choose` keeps those that tell
-//! the old code from the new, `relevance` sets aside what was incidental, and `study` says of each
-//! lesson where it belongs.
+//! the old code from the new once `generalise` has added what the edits share, `relevance` sets aside
+//! what was incidental, and `study` says of each lesson where it belongs.
 
 mod brief;
 mod candidate;
@@ -14,14 +14,15 @@ mod dependency;
 mod draft;
 mod examples;
 pub(crate) mod feedback;
+mod generalise;
 pub(crate) mod guidance;
 mod history;
 mod lesson;
 mod linters;
 mod mine;
 mod namesakes;
-mod narrow;
 mod one_off;
+mod origins;
 mod pair;
 mod placement;
 mod prior;
@@ -32,6 +33,7 @@ mod relevance;
 pub(crate) mod replay;
 mod request;
 mod run;
+mod scope;
 mod shapes;
 mod study;
 mod survey;

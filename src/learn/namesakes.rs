@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::candidate::RuleCandidate;
-use super::narrow;
+use super::generalise;
 use super::shapes::{self, Form, exactly, is_distinctive};
 use super::syntax::Code;
 use super::syntax::imports::Import;
@@ -45,7 +45,9 @@ pub(super) fn guarded(
     for condition in files.iter().flat_map(|file| &file.implementations) {
         conditions.extend((!conditions.contains(condition)).then(|| condition.clone()));
     }
-    conditions.extend(candidate.head.iter().flat_map(|name| of_namesakes(candidate, name, &files)));
+    // A symbol has no namesakes.
+    let head = candidate.head.iter().filter(|_| candidate.matcher.get("symbols").is_none());
+    conditions.extend(head.flat_map(|name| of_namesakes(candidate, name, &files)));
     let mut matcher = Some(candidate.matcher.clone()).filter(|_| !conditions.is_empty())?;
     conditions.into_iter().for_each(|condition| shapes::exclude(&mut matcher["rule"], condition));
     Some(matcher)
@@ -57,7 +59,7 @@ fn origins(candidate: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Opti
         Code::parse(grammar::language_of(file)?, tree.text_of(file, limits::HANDWRITTEN_CODE))?;
     let imports = code.imports.iter().filter(|import| import.local == name && !name.is_empty());
     let body = |finding: &Finding| {
-        narrow::implementation(&code, &finding.location.span, &candidate.new_names)
+        generalise::implementation(&code, &finding.location.span, &candidate.new_names)
     };
     Some(Origins {
         root: code[0].kind,

@@ -19,6 +19,8 @@ const MAX_SIBLINGS_PER_MINOR_INSTANCE: usize = 5;
 pub(super) struct Facts<'a> {
     pub(super) candidate: &'a RuleCandidate,
     pub(super) siblings: usize,
+    /// The same, with only a few of each file.
+    pub(super) habit: usize,
     pub(super) missed_guards: &'a [MissedGuard],
     pub(super) linter: Option<&'a KnownCheck>,
     /// The fix commit of a one-off like it, from the ledger.
@@ -67,7 +69,7 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
             false => one_off(&format!("It was corrected once, and {obstacle}.")),
         };
     }
-    if instances + siblings == 1 && facts.seen_before.is_none() {
+    if instances + siblings == 1 && facts.seen_before.is_none() && !candidate.is_stated {
         return one_off(
             "One instance with no other occurrence is a one-off. If it comes again, it will count.",
         );
@@ -93,7 +95,13 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
             "The repository accepts this in {siblings} other places, and the commit message does not speak against it."
         ));
     }
-    let is_backed = candidate.is_named && candidate.replace.is_some();
+    if candidate.is_vague && facts.habit > MAX_SIBLINGS_PER_MINOR_INSTANCE * (instances + 1) {
+        return nowhere(&format!(
+            "Without types its pattern cannot tell this from {siblings} other places, which the repository accepts."
+        ));
+    }
+    let is_backed = candidate.is_named && candidate.replace.is_some()
+        || candidate.is_stated && candidate.form == Form::Rewrite && candidate.subject.is_some();
     if candidate.is_minor && !is_backed && siblings > MAX_SIBLINGS_PER_MINOR_INSTANCE * instances {
         return nowhere(&format!(
             "It is a side issue of the fix, and the repository accepts it in {siblings} other places."

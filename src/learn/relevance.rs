@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::candidate;
 use super::correction::Compared;
 use super::one_off::{self, OneOffBug};
 use super::pair::Pair;
@@ -9,6 +10,7 @@ use super::shapes::{Cluster, EXPRESSION_ORDER, Form, LOCAL_ORDER, is_distinctive
 use super::tried::Tried;
 use crate::git::Logged;
 use crate::prose::commit::{self, Intent};
+use crate::source::RelPath;
 use crate::source::words::has_word;
 
 /// A correction may bring a helper of this many lines with it.
@@ -19,6 +21,7 @@ const FEW_KINDS: usize = 4;
 pub(super) struct Relevance<'a> {
     fixes: &'a [Logged],
     pairs: &'a [Pair],
+    tests: &'a HashSet<RelPath>,
     /// The lines that were added, outside tests.
     added: usize,
     /// The edits to code that was there.
@@ -46,6 +49,7 @@ impl<'a> Relevance<'a> {
         Self {
             fixes,
             pairs,
+            tests: &compared.tests,
             added: grown + compared.new_file_lines,
             edits: pairs.iter().map(edits).sum(),
         }
@@ -81,8 +85,25 @@ impl<'a> Relevance<'a> {
 
     pub(super) fn is_named(&self, cluster: &Cluster) -> bool {
         let mut removed = cluster.removed_names();
+        // "Use X instead of Y" speaks for X.
+        let sides = || self.fixes.iter().filter_map(|fix| commit::sides(fix.subject()));
+        let is_banned = |name: &str| sides().any(|[old, _]| has_word(old, name));
+        let is_favoured =
+            |name: &str| sides().any(|[_, new]| has_word(new, name)) && !is_banned(name);
+        let is_reversed = cluster.added_names().iter().any(|name| is_banned(name));
+        if !is_reversed && !removed.is_empty() && removed.iter().all(|name| is_favoured(name)) {
+            return false;
+        }
+        // A literal is spoken of by what it is compared with.
+        if removed
+            .iter()
+            .any(|name| cluster.shape.shown.replace('\'', "\"").contains(&format!("\"{name}\"")))
+        {
+            removed = cluster.shape.names.iter().map(String::as_str).collect();
+        }
         if cluster.shape.form == Form::Import {
-            removed.extend(cluster.shape.names[0].rsplit('/').next());
+            let module = &cluster.shape.names[0];
+            removed.extend(module.rsplit('/').next().into_iter().chain(module.split("::").next()));
             return removed.into_iter().any(|name| self.names(name));
         }
         // A message may name the new thing for many reasons, so that counts for less.
@@ -90,12 +111,35 @@ impl<'a> Relevance<'a> {
         let in_subject = |name: &String| {
             name.len() > 2 && self.fixes.iter().any(|fix| has_word(fix.subject(), name))
         };
+        // A fix that only wraps or completes something is spoken of by that thing.
+        let is_wrapped =
+            removed.is_empty() && cluster.added_names().is_empty() && cluster.sites.len() > 1;
         removed.into_iter().any(|name| self.names(name))
+            || (is_wrapped
+                && !self.is_feature()
+                && cluster.shape.names.last().is_some_and(in_subject))
             || (is_telling && !self.is_feature() && cluster.added_names().iter().any(in_subject))
     }
 
+    /// Notes in the cluster's shape what the commit messages say of it.
+    pub(super) fn read_message(&self, cluster: &mut Cluster) {
+        cluster.shape.is_asked_for = self.asks_for(cluster);
+        cluster.shape.is_stated = self.states(cluster);
+    }
+
+    /// Whether a subject says that one way of writing gives way to another, and this is that one.
+    pub(super) fn states(&self, cluster: &Cluster) -> bool {
+        self.announces(Intent::Swap, usize::MAX) && self.is_named(cluster)
+    }
+
+    /// The percentage of all edits to existing code that the pattern explains.
+    pub(super) fn share(&self, cluster: &Cluster) -> usize {
+        let edits: usize = cluster.sites.iter().map(|site| site.edits.len()).sum();
+        100 * edits / self.edits.max(1)
+    }
+
     /// Whether a subject has both the operator that the cluster loses and the one that it gains.
-    pub(super) fn asks_for(&self, cluster: &Cluster) -> bool {
+    fn asks_for(&self, cluster: &Cluster) -> bool {
         let has =
             |fix: &Logged, sign| fix.subject().split([' ', '`', ',', '.']).any(|word| word == sign);
         cluster.shape.names.is_empty()
@@ -119,6 +163,16 @@ impl<'a> Relevance<'a> {
         }
     }
 
+    /// Whether the messages name both what went and what came.
+    fn names_both(&self, cluster: &Cluster) -> bool {
+        cluster.removed_names().iter().any(|name| self.names(name))
+            && cluster.added_names().iter().any(|name| self.names(name))
+    }
+
+    fn is_in_tests(&self, tried: &Tried) -> bool {
+        tried.cluster.sites.iter().all(|site| self.tests.contains(&self.pairs[site.pair].path))
+    }
+
     fn stands_out(&self, tried: &Tried, kinds: usize) -> bool {
         let (cluster, sites) = (&tried.cluster, tried.cluster.sites.len());
         let is_named = self.is_named(cluster);
@@ -127,23 +181,51 @@ impl<'a> Relevance<'a> {
         }
         let is_among_many = kinds > FEW_KINDS || self.edits > 3 * FEW_KINDS * sites;
         // Among many edits, one is no evidence against what the same files keep doing.
-        if is_among_many && (tried.left.len() > 2 * sites || sites == 1 && !is_simple(tried)) {
+        let is_lone = sites == 1 && !is_simple(tried) && !self.names_both(cluster);
+        if is_among_many && (tried.left.len() > 2 * sites || is_lone) {
             return false;
+        }
+        // Any statement stands beside some other, and a literal may mean anything.
+        let needed = match cluster.shape.form {
+            Form::AddedStatement => 3 - usize::from(is_named),
+            Form::Statements => 2 - usize::from(self.names_both(cluster)),
+            _ => {
+                1 + usize::from(
+                    cluster.shape.shown.starts_with(['"', '\''])
+                        && cluster.shape.head.is_none()
+                        && !cluster.shape.shown.contains('$'),
+                )
+            }
+        };
+        if sites < needed {
+            return false;
+        }
+        let is_thorough = sites >= 3 && tried.files() >= 2 && tried.left.is_empty();
+        // A feature may bring a convention with it, and apply it throughout.
+        let is_quoted = |name: &String| {
+            let quoted = format!("`{name}`");
+            is_distinctive(name) && self.fixes.iter().any(|fix| fix.message.contains(&quoted))
+        };
+        if is_thorough
+            && tried.files() >= 3
+            && cluster.is_uniform()
+            && cluster.shape.form != Form::Rename
+            && cluster.shape.names.iter().any(is_quoted)
+            && !candidate::changes_definition(self.pairs, &cluster.shape)
+        {
+            return true;
         }
         if is_named || cluster.shape.is_asked_for {
             return true;
         }
-        // `$A.get($$$ARGS)` would match every `get` of every type.
-        let is_vague = cluster.shape.head.is_none()
-            && !cluster.shape.names.iter().any(|name| is_distinctive(name));
+        let is_vague = cluster.shape.is_vague();
         if self.is_feature() || (is_vague && self.edits > 2 * tried.edits().count()) {
             return false;
         }
         let commits: HashSet<_> =
             cluster.sites.iter().flat_map(|site| &self.pairs[site.pair].fixes).collect();
         let is_repeated = commits.len() > 1 && tried.files() > 1;
-        let percent = 100 * tried.edits().count() / self.edits.max(1);
-        let is_thorough = sites >= 3 && tried.files() >= 2 && tried.left.is_empty();
+        let percent = self.share(cluster);
         match cluster.shape.form {
             // Any rewrite deletes some calls.
             Form::DeletedCall | Form::DeletedArgument => percent >= 30 || is_repeated,
@@ -160,9 +242,31 @@ impl<'a> Relevance<'a> {
         is_one_off_bug: impl Fn(&Tried) -> bool,
     ) -> Vec<Tried> {
         let kinds = chosen.len();
-        let (mut kept, rest): (Vec<_>, Vec<_>) = chosen
+        let (mut kept, mut rest): (Vec<_>, Vec<_>) = chosen
             .into_iter()
             .partition(|tried| self.stands_out(tried, kinds) && !is_one_off_bug(tried));
+        // Beside the lesson that the message gives, a few other edits only serve it. Tests follow the
+        // code that they test.
+        let is_drafted = |tried: &&Tried| tried.obstacle().is_none();
+        let has_stated = kept.iter().any(|tried| tried.cluster.shape.is_stated)
+            || kept.iter().any(|tried| self.share(&tried.cluster) < 25)
+                && self.fixes.iter().any(|fix| commit::sides(fix.subject()).is_some());
+        let has_product = kept.iter().filter(is_drafted).any(|tried| !self.is_in_tests(tried));
+        let serves = |tried: &mut Tried| {
+            let (cluster, is_named) = (&tried.cluster, self.is_named(&tried.cluster));
+            let is_swap = !cluster.removed_names().is_empty() && !cluster.added_names().is_empty();
+            has_stated
+                && !is_named
+                && if is_swap {
+                    cluster.sites.len() < 2
+                } else {
+                    cluster.sites.len() < 3 || self.share(cluster) < 25
+                }
+                || has_product
+                    && self.is_in_tests(tried)
+                    && !(is_swap && (is_named || cluster.sites.len() > 1))
+        };
+        rest.extend(kept.extract_if(.., serves));
         // What no pattern can catch is told once, by its clearest case.
         let mut has_obstacle = false;
         kept.retain(|tried| {
@@ -185,6 +289,16 @@ impl<'a> Relevance<'a> {
                 && tried.cluster.removed_names().iter().any(is_gone)
         };
         kept.extend(rest.into_iter().filter(is_akin));
+        // An import that went with its uses adds nothing to the lesson about those.
+        let uses =
+            kept.iter().filter(is_drafted).filter(|it| it.cluster.shape.form != Form::Import);
+        let used: HashSet<_> = uses.flat_map(|it| it.cluster.shape.names.clone()).collect();
+        kept.retain(|tried| {
+            let shape = &tried.cluster.shape;
+            let went_along = tried.cluster.sites.len() == 1 && !used.is_empty()
+                || shape.names.len() > 1 && shape.names[1..].iter().all(|name| used.contains(name));
+            !(shape.form == Form::Import && shape.order >= LOCAL_ORDER && went_along)
+        });
         // A name that only made way for a greater lesson's new name is right from now on.
         let mut introduced = HashSet::new();
         kept.retain(|tried| {

@@ -15,7 +15,7 @@ use super::relevance::Relevance;
 use super::shapes::{self, Form, is_distinctive};
 use super::survey::Survey;
 use super::tried::Tried;
-use super::{brief, choose, companion, dependency, draft, linters, reason};
+use super::{brief, choose, companion, dependency, draft, linters, reason, scope};
 use crate::prose::{self, commit};
 
 use super::request::Request;
@@ -49,9 +49,7 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
     let stated = reason::stated(&correction.fixes);
 
     let mut clusters = shapes::clusters(pairs, &changes);
-    clusters
-        .iter_mut()
-        .for_each(|cluster| cluster.shape.is_asked_for = relevance.asks_for(cluster));
+    clusters.iter_mut().for_each(|cluster| relevance.read_message(cluster));
     let (chosen, mut problems) = choose::choose(context, pairs, clusters);
     problems.extend(compared.problems.iter().cloned());
     let key_of = |tried: &Tried| candidate::digest(&tried.cluster.key());
@@ -65,7 +63,18 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
     let mut candidates: Vec<_> = kept
         .iter()
         .filter_map(|tried| {
-            RuleCandidate::of_edits(context, pairs, tried, relevance.is_named(&tried.cluster))
+            let is_named = relevance.is_named(&tried.cluster);
+            let mut candidate = RuleCandidate::of_edits(context, &repo, pairs, tried, is_named)?;
+            // The values that meet a changed type have to change with it.
+            let is_type =
+                |site: &shapes::Site| pairs[site.pair].old[site.old].kind.contains("type");
+            let retypes = tried.cluster.shape.form == Form::Rewrite
+                && tried.cluster.sites.iter().any(is_type)
+                && !candidate.before.chars().all(|c| c.is_alphanumeric() || "_.:".contains(c));
+            if retypes || took_more(pairs, tried, &explained) {
+                candidate.withhold_repair();
+            }
+            Some(candidate)
         })
         .collect();
     let most = candidates.first().map_or(0, |candidate| candidate.instances.len());
@@ -134,6 +143,22 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         lessons,
         problems,
     })
+}
+
+/// Whether most of the corrected statements needed another edit too, which no repair would make.
+fn took_more(pairs: &[Pair], tried: &Tried, explained: &HashSet<(usize, usize)>) -> bool {
+    let has_more = |site: &&shapes::Site| {
+        let (pair, code) = (&pairs[site.pair], &pairs[site.pair].old);
+        let statement = code.statement_around(site.old);
+        pair.diff.edits.iter().enumerate().any(|(index, edit)| {
+            !explained.contains(&(site.pair, index))
+                && !code.is_block(edit.within)
+                && !pair.is_in_import(edit)
+                && code.statement_around(edit.within) == statement
+        })
+    };
+    let sites = &tried.cluster.sites;
+    sites.iter().filter(has_more).count() * 2 > sites.len()
 }
 
 /// How many edits no pattern explains, and no lesson shows.
@@ -228,6 +253,7 @@ impl Teacher<'_> {
             placement::place(&Facts {
                 candidate,
                 siblings: siblings.len(),
+                habit: scope::habit(&siblings, ""),
                 missed_guards: &missed_guards,
                 linter,
                 seen_before: self.request.one_offs.get(&candidate.key).map(String::as_str),
@@ -240,7 +266,13 @@ impl Teacher<'_> {
         let mut files = Vec::new();
         if placement.wants_draft {
             let owner = linter.filter(|_| placement.home == Home::Linter);
-            match draft::draft(self.context, self.request, self.tree, &candidate, owner) {
+            let draft = |it: &_| draft::draft(self.context, self.request, self.tree, it, owner);
+            let mut drafted = draft(&candidate);
+            if drafted.is_err() && !candidate.needs.is_empty() {
+                candidate.withhold_repair();
+                drafted = draft(&candidate);
+            }
+            match drafted {
                 Ok(text) => files.push(Written {
                     kind: FileKind::Rule,
                     path: format!("{}.toml", candidate.id),

@@ -10,14 +10,15 @@ use super::context::Context;
 use super::correction::Compared;
 use super::lesson::Spot;
 use super::shapes::{Form, is_distinctive, is_file_of};
-use super::{draft, namesakes};
+use super::{draft, namesakes, scope};
 use crate::finding::{Finding, Problem};
+use crate::repo::imports::Family;
 use crate::repo::symbols::Definition;
 use crate::repo::{Answer, Repo, Unknown};
 use crate::scan::{Options, Paths};
-use crate::source::{RelPath, path};
+use crate::source::path;
 use crate::store::Cache;
-use crate::tree::{Entry, ReadError, Tree, limits};
+use crate::tree::{Entry, ReadError, limits};
 
 pub(super) struct Survey {
     defined: BTreeSet<String>,
@@ -56,7 +57,10 @@ impl Survey {
                 problems.extend(narrowed.problems);
                 candidate.matcher = matcher;
             }
-            settle(candidate, tree, compared, findings);
+            if candidate.table == "syntax" {
+                settle_repair(candidate, &defined);
+            }
+            settle(candidate, repo, compared, findings);
         }
         problems.extend(found.problems);
         Self { defined, problems }
@@ -68,43 +72,55 @@ impl Survey {
     }
 }
 
-/// What the fix itself wrote is accepted code, and no sibling.
+/// In Go, a name of the project that needs no import is the package's. In Rust it came by a glob,
+/// which other files may lack.
+fn settle_repair(candidate: &mut RuleCandidate, defined: &BTreeSet<String>) {
+    let Some(file) = candidate.instances.first().map(|spot| spot.path.clone()) else { return };
+    for name in std::mem::take(&mut candidate.unbound).iter().filter(|it| defined.contains(*it)) {
+        match Family::of(&file) {
+            Some(Family::Go) if candidate.replace.is_some() => {
+                candidate.needs.push(serde_json::json!({"name": name, "from": file}));
+            }
+            Some(Family::Rust) => candidate.withhold_repair(),
+            _ => {}
+        }
+    }
+}
+
+/// What the fix itself wrote within the draft's scope is accepted code, and no sibling.
 fn settle(
     candidate: &mut RuleCandidate,
-    tree: &Tree,
+    repo: &Repo<'_>,
     compared: &Compared,
-    mut findings: Vec<Finding>,
+    findings: Vec<Finding>,
 ) {
-    if candidate.table == "syntax" {
-        let successor = candidate.after.as_ref().filter(|_| candidate.form == Form::Import);
-        let is_home = |path: &RelPath| {
-            compared.new_files.contains(path)
-                || successor.is_some_and(|module| is_file_of(module, path))
-        };
-        let homes: BTreeSet<_> = findings
-            .extract_if(.., |finding| is_home(&finding.path))
-            .map(|finding| finding.path)
-            .collect();
-        let is_written = |finding: &Finding| {
-            compared
-                .pairs
-                .iter()
-                .any(|pair| pair.path == finding.path && pair.wrote(finding.location.start.line))
-        };
-        if homes.len() > 1 || findings.iter().any(is_written) {
-            candidate.obstacle =
-                Some("its pattern also matches code that the fix wrote".to_owned());
-            return;
-        }
-        // One new file that still does it, or the new module, is where the replacement lives.
-        candidate.exempt = homes.first().map(ToString::to_string);
-    }
     let of_file = |findings: &[Finding]| {
-        let source = tree.text_of(&findings[0].path, limits::CHECKED_FILE);
+        let source = repo.tree.text_of(&findings[0].path, limits::CHECKED_FILE);
         findings.iter().map(|finding| Spot::of(finding, &source)).collect::<Vec<_>>()
     };
     candidate.siblings =
         Some(findings.chunk_by(|a, b| a.path == b.path).flat_map(of_file).collect());
+    if candidate.table != "syntax" {
+        return;
+    }
+    scope::confine(repo, candidate);
+    let mut siblings = candidate.siblings.take().unwrap_or_default();
+    let successor = candidate.after.as_ref().filter(|_| candidate.form == Form::Import);
+    let is_home = |spot: &mut Spot| {
+        compared.new_files.iter().any(|file| file.as_str() == spot.path)
+            || successor.is_some_and(|module| is_file_of(module, &spot.path))
+    };
+    let homes: BTreeSet<_> = siblings.extract_if(.., is_home).map(|spot| spot.path).collect();
+    let is_written = |spot: &Spot| {
+        compared.pairs.iter().any(|pair| pair.path.as_str() == spot.path && pair.wrote(spot.line))
+    };
+    if homes.len() > 1 || siblings.iter().any(is_written) {
+        candidate.obstacle = Some("its pattern also matches code that the fix wrote".to_owned());
+        return;
+    }
+    // One new file that still does it, or the new module, is where the replacement lives.
+    candidate.exempt = homes.into_iter().next();
+    candidate.siblings = Some(siblings);
 }
 
 /// The telling names that some file of their candidate's type defines. Each file is read once.

@@ -178,8 +178,11 @@ pub(crate) fn replay(replay: &Replay) -> String {
     let (most, last) =
         (counts.iter().copied().max().unwrap_or(0), counts.last().copied().unwrap_or(0));
     lines.push(match counts.first() {
+        // Only a count that has lost half of what it gained has turned.
+        Some(&first) if last > first && (last - first) * 2 > most - first => {
+            format!("  Trend: rising, from {first} to {last}")
+        }
         _ if last < most => format!("  Trend: falling, from {most} to {last}"),
-        Some(&first) if last > first => format!("  Trend: rising, from {first} to {last}"),
         _ => format!("  Trend: level, at {last}"),
     });
     list(&mut lines, &replay.trend, usize::MAX, |point| {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::shapes::{Cluster, Form, Site, is_distinctive};
+use super::shapes::{Cluster, Site};
 use crate::source::Span;
 
 /// A cluster whose pattern has been tried.
@@ -12,7 +12,7 @@ pub(super) struct Tried {
     pub(super) caught: Vec<(usize, Span)>,
     /// Where it matches in lines that the fix wrote.
     pub(super) on_corrected: Vec<(usize, Span)>,
-    /// Where it matches in the rest of the fixed files.
+    /// Where it matches in the rest of the files that it was corrected in.
     pub(super) left: Vec<(usize, Span)>,
 }
 
@@ -29,15 +29,20 @@ impl Tried {
         self.left.len() * 2 > self.cluster.sites.len()
     }
 
+    /// How many matches beside the edits may be oversights. More are what the authors accept.
+    pub(super) fn tolerated(&self) -> usize {
+        let (shape, sites) = (&self.cluster.shape, self.cluster.sites.len());
+        sites / if shape.is_stated || shape.is_asked_for { 2 } else { 5 }
+    }
+
     /// Why the pattern cannot be a rule.
     pub(super) fn obstacle(&self) -> Option<&'static str> {
-        let shape = &self.cluster.shape;
-        let is_vague =
-            shape.is_nameless() || (shape.form == Form::Rename && !is_distinctive(&shape.shown));
         if !self.on_corrected.is_empty() {
             Some("every pattern for it also matches code that the fix wrote")
-        } else if is_vague && self.leaves_many() {
-            Some("every pattern for it also matches much that the fix left as it was")
+        } else if self.left.len() > self.tolerated() {
+            Some(
+                "every pattern for it also matches code that the fix left as it was, in the same files",
+            )
         } else {
             None
         }

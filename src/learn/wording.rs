@@ -6,7 +6,11 @@ use crate::source::words::has_word;
 
 /// A pattern as code: `a` for `$A`, and `…` for any arguments.
 fn elided(pattern: &str) -> String {
-    let text = pattern.replace("$$$ARGS", "…").replace("$$$REST", "…").replace("$_", "…");
+    let text = pattern
+        .replace("$$$ARGS", "…")
+        .replace("$$$REST", "…")
+        .replace("$$$", "…")
+        .replace("$_", "…");
     ('A'..='Z').fold(text, |text, name| {
         text.replace(&format!("${name}"), &name.to_lowercase().to_string())
     })
@@ -37,6 +41,10 @@ pub(super) fn describe(cluster: &Cluster) -> (String, String) {
     };
     let message = match (shape.form, after) {
         (Form::Import, Some(after)) => match before.split_once(" from ") {
+            Some(_) if after.contains(" from ") => {
+                let quoted = |text: &str| text.replacen(" from ", "` from `", 1);
+                format!("Import `{}` instead of `{}`.", quoted(&after), quoted(&before))
+            }
             Some((items, module)) => {
                 format!("Import `{items}` from `{after}`, not from `{module}`.")
             }
@@ -47,6 +55,9 @@ pub(super) fn describe(cluster: &Cluster) -> (String, String) {
         (Form::DeletedCall, _) => format!("Remove the call of `{before}`."),
         (Form::DeletedArgument, _) => format!("Leave the argument out of `{before}`."),
         (Form::AddedArgument, _) => format!("Pass `{}` to `{before}`.", added_key(cluster)),
+        (Form::AddedStatement, Some(after)) => {
+            format!("Follow `{before}` with `{}`.", after.split_once("; ").unwrap_or_default().1)
+        }
         (_, Some(after)) => format!("Use `{after}` instead of `{before}`."),
         (_, None) => format!("Do not use `{before}`."),
     };

@@ -24,10 +24,23 @@ pub(crate) fn says(subject: &str, intent: Intent, reach: usize) -> bool {
         Intent::Bug => "fix fixes fixed bug bugfix hotfix",
         Intent::Swap => {
             "replace replaces replaced instead rename renames renamed migrate switch prefer \
-             deprecate deprecated stop avoid drop remove use"
+             deprecate deprecated stop avoid drop remove use convert swap favor favour always \
+             consistently standardize standardise ban disallow enforce replacing"
         }
     };
     words::of_name(subject).take(reach).any(|word| words::is_among(list, word))
+}
+
+/// The parts of a subject that speak of the old way and of the new, if it sets them apart.
+pub(crate) fn sides(subject: &str) -> Option<[&str; 2]> {
+    let parts = |regex: &regex::Regex| Some(regex.captures(subject)?.extract::<2>().1);
+    let new_first = regex!(r"(?i)^(.+) (?:instead of|rather than) (.+)$");
+    let old_first = regex!(r"(?i)\breplac\w+ (.+?) (?:with|by) (.+)$");
+    parts(new_first)
+        .or_else(|| parts(regex!(r"(?i)\bprefer (.+) over (.+)$")))
+        .map(|[new, old]| [old, new])
+        .or_else(|| parts(old_first))
+        .or_else(|| parts(regex!(r"(?i)^(.+) in favou?r of (.+)$")))
 }
 
 /// The subject without its `type(scope):` and the numbers of pull requests.
@@ -71,6 +84,19 @@ mod tests {
             ("Log instead of printing", Intent::Swap, 9, true),
         ] {
             assert_eq!(says(subject, intent, reach), expected, "{subject}");
+        }
+    }
+
+    #[test]
+    fn the_old_way_and_the_new() {
+        for (subject, expected) in [
+            ("Use b instead of a", Some(["a", "Use b"])),
+            ("fix: replace a with b", Some(["a", "b"])),
+            ("Prefer b over a", Some(["a", "b"])),
+            ("Drop a in favour of b", Some(["Drop a", "b"])),
+            ("Tidy up", None),
+        ] {
+            assert_eq!(sides(subject), expected, "{subject}");
         }
     }
 

@@ -38,8 +38,11 @@ pub(super) fn with_any_arguments(
 ) -> Option<Proposal> {
     let pair = sides.pair;
     let copy = sides.wrapped(old, new);
-    let old_list = argument_list(&pair.old, old)?;
-    let new_list = argument_list(&pair.new, copy.unwrap_or(new))?;
+    let is_unwrapped = pair.old.subtree(old).any(|id| pair.old[id].hash == pair.new[new].hash);
+    let old_list = argument_list(&pair.old, old).filter(|_| !is_unwrapped)?;
+    let awaited =
+        pair.new.named_children(new).pop().filter(|_| pair.new[new].kind.starts_with("await"));
+    let new_list = argument_list(&pair.new, copy.or(awaited).unwrap_or(new))?;
     let (old_span, new_span) = (&pair.old[old_list].span, &pair.new[new_list].span);
     let (shape, mut site) =
         sides.with_fixed(old_span, new_span, "($$$ARGS)").rewrite(old, new, order + 1)?;
@@ -99,18 +102,22 @@ pub(super) fn confined(sides: Sides<'_>, (shape, site): &Proposal) -> Option<Pro
         shown: within(&shape.shown),
         names: [&spelt.names[..], &shape.names].concat(),
         head: spelt.head.clone(),
-        order: shape.order.min(20) / 2 + usize::from(!sides.old.keeps_receivers),
+        // A value with a name of its own is wrong for any function.
+        order: shape.order.min(20) / 2
+            + usize::from(!sides.old.keeps_receivers)
+            + 5 * usize::from(shape.head.is_some()),
         ..shape.clone()
     };
     Some((shape, Site { after: site.after.as_deref().map(within), ..site.clone() }))
 }
 
-/// What only an insertion or a deletion can teach.
+/// What only an insertion, a deletion or a whole new statement can teach.
 pub(super) fn propose(sides: Sides<'_>, edit: &Edit) -> Vec<Proposal> {
     let one = |(sides, order): (Sides<'_>, usize)| match (edit.old, edit.new) {
         (None, Some(new)) => added_argument(sides, edit.within, new, order),
         (Some(old), None) if sides.pair.old.is_entry(old) => deleted_argument(sides, old, order),
         (Some(old), None) => deleted_call(sides, old, order),
+        (Some(old), Some(new)) => replaced_call(sides, old, new, order),
         _ => None,
     };
     sides.variants().into_iter().filter_map(one).collect()
@@ -172,15 +179,31 @@ fn deleted_argument(sides: Sides<'_>, entry: Id, order: usize) -> Option<Proposa
     Some((shape, site))
 }
 
-fn deleted_call(sides: Sides<'_>, statement: Id, order: usize) -> Option<Proposal> {
-    let (pair, code) = (sides.pair, &sides.pair.old);
+/// The call that a statement makes, if it does nothing else.
+fn call_of(code: &Code, statement: Id) -> Option<Id> {
     let only_child = |&id: &Id| match code.named_children(id)[..] {
         [only] if code[id].kind == "expression_statement" || code[id].kind.starts_with("await") => {
             Some(only)
         }
         _ => None,
     };
-    let call = std::iter::successors(Some(statement), only_child).find(|&id| code.is_call(id))?;
+    std::iter::successors(Some(statement), only_child).find(|&id| code.is_call(id))
+}
+
+/// A call whose arguments went to another function, in another kind of statement.
+fn replaced_call(sides: Sides<'_>, statement: Id, new: Id, order: usize) -> Option<Proposal> {
+    let (pair, code) = (sides.pair, &sides.pair.new);
+    let call = call_of(&pair.old, statement).filter(|&call| call != statement)?;
+    let given = pair.old[argument_list(&pair.old, call)?].hash;
+    let takes = |&id: &Id| argument_list(code, id).is_some_and(|list| code[list].hash == given);
+    let other = code.subtree(new).find(takes).filter(|&id| code[id].hash != pair.old[call].hash)?;
+    let (shape, site) = with_any_arguments(sides, call, other, order)?;
+    Some((shape, Site { replace: None, ..site }))
+}
+
+fn deleted_call(sides: Sides<'_>, statement: Id, order: usize) -> Option<Proposal> {
+    let (pair, code) = (sides.pair, &sides.pair.old);
+    let call = call_of(code, statement)?;
     let count =
         |side: &Code| side.subtree(0).filter(|&id| side[id].hash == code[call].hash).count();
     let is_statement = code[statement].parent.is_some_and(|parent| code.is_block(parent));

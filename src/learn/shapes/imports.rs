@@ -25,7 +25,12 @@ struct Swap<'a> {
 impl Swap<'_> {
     /// The code that uses the import needs no change.
     fn is_drop_in(&self) -> bool {
-        self.old.local == self.new.local && self.old.item_name() == self.new.item_name()
+        self.old.local == self.new.local && self.old.item.is_some() == self.new.item.is_some()
+    }
+
+    /// The name in the new module, if it is another.
+    fn new_item(&self) -> Option<&str> {
+        self.new.item_name().filter(|&item| self.is_drop_in() && self.old.item_name() != Some(item))
     }
 
     fn leaves_module(&self) -> bool {
@@ -81,9 +86,8 @@ fn propose_group(swaps: &[Swap<'_>], changes: &[FileChange]) -> Vec<Proposal> {
     let (module, language) = (&first.old.module, first.pair.old.language);
     let items: BTreeSet<_> = swaps.iter().filter_map(|swap| swap.old.item_name()).collect();
     let files: BTreeSet<_> = swaps.iter().map(|swap| swap.index).collect();
-    let is_whole = swaps.iter().all(Swap::leaves_module)
-        && (!first.is_drop_in()
-            || swaps.iter().any(|swap| swap.old.item.is_none())
+    let is_whole = swaps.iter().all(|swap| swap.leaves_module() && swap.new_item().is_none())
+        && (swaps.iter().any(|swap| swap.old.item.is_none())
             || items.len().min(files.len()) >= MIN_FOR_WHOLE_MODULE
             || is_gone(module, changes));
     let is_relative = module.starts_with('.');
@@ -111,9 +115,12 @@ fn propose_group(swaps: &[Swap<'_>], changes: &[FileChange]) -> Vec<Proposal> {
             old: swap.old.statement,
             new: Some(swap.new.statement),
             edits: swap.pair.edits_at(swap.old.statement),
-            after: Some(swap.new.module.clone()),
+            after: Some(match swap.new_item() {
+                Some(item) => format!("{item} from {}", swap.new.module),
+                None => swap.new.module.clone(),
+            }),
             replace: can_replace.then(|| format!("{quote}{}{quote}", swap.new.module)),
-            is_partial: false,
+            ..Site::default()
         };
         (shape.clone(), site)
     };

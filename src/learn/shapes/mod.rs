@@ -6,8 +6,10 @@ mod calls;
 mod imports;
 mod names;
 mod rewrite;
+mod sequences;
 mod sides;
 mod spell;
+mod spellings;
 mod statements;
 
 use std::collections::BTreeMap;
@@ -33,6 +35,9 @@ pub(crate) enum Form {
     AddedArgument,
     DeletedArgument,
     DeletedCall,
+    /// Several statements that became one call.
+    Statements,
+    AddedStatement,
     Import,
     Dependency,
     Companion,
@@ -57,6 +62,8 @@ pub(super) struct Shape {
     pub(super) order: usize,
     /// It has no name, but the commit message asks for its operator to be swapped.
     pub(super) is_asked_for: bool,
+    /// A subject says that one way of writing gives way to another, and the message names this one.
+    pub(super) is_stated: bool,
 }
 
 /// One place that a shape describes, and what the fix made of it.
@@ -74,6 +81,10 @@ pub(super) struct Site {
     pub(super) replace: Option<String>,
     /// The fix changed more of the expression than `replace` would.
     pub(super) is_partial: bool,
+    /// The pattern as this place spells it, if the shape's is plainer.
+    pub(super) spelling: Option<String>,
+    /// The last old and the last new statement, if the lesson is about several.
+    pub(super) through: Option<[Id; 2]>,
 }
 
 #[derive(Clone)]
@@ -91,8 +102,27 @@ impl Shape {
         self.names.is_empty() && !self.is_asked_for
     }
 
+    /// Whether it would match every `get` of every type, as `$A.get($$$ARGS)` does.
+    pub(super) fn is_vague(&self) -> bool {
+        self.form != Form::Import
+            && self.head.is_none()
+            && !self.shown.contains(['"', '\''])
+            && !self.names.iter().any(|name| is_distinctive(name))
+    }
+
     fn new(form: Form, rule: Value, shown: String, names: Vec<String>, order: usize) -> Self {
-        Self { form, rule, transform: None, shown, names, head: None, order, is_asked_for: false }
+        let (is_asked_for, is_stated) = (false, false);
+        Self {
+            form,
+            rule,
+            transform: None,
+            shown,
+            names,
+            head: None,
+            order,
+            is_asked_for,
+            is_stated,
+        }
     }
 }
 
@@ -114,9 +144,14 @@ impl Cluster {
         self.agreed(75, |site| site.after.as_deref())
     }
 
+    /// The percentage of the sites that counts as nearly all.
+    fn quorum(&self) -> usize {
+        if self.shape.is_stated { 80 } else { 90 }
+    }
+
     /// Whether the fix made the same of nearly every site.
     pub(super) fn is_uniform(&self) -> bool {
-        self.agreed(90, |site| site.after.as_deref()).is_some() && !self.is_partial()
+        self.agreed(self.quorum(), |site| site.after.as_deref()).is_some() && !self.is_partial()
     }
 
     fn is_partial(&self) -> bool {
@@ -124,11 +159,11 @@ impl Cluster {
     }
 
     pub(super) fn replace(&self) -> Option<String> {
-        self.agreed(90, |site| site.replace.as_deref()).filter(|_| !self.is_partial())
+        self.agreed(self.quorum(), |site| site.replace.as_deref()).filter(|_| !self.is_partial())
     }
 
     /// The names in what the pattern became, outside strings.
-    pub(super) fn new_names(&self) -> Vec<String> {
+    fn new_names(&self) -> Vec<String> {
         let after = self.after().unwrap_or_default();
         let code = after.split(['"', '\'', '`']).step_by(2);
         let words =
@@ -137,6 +172,11 @@ impl Cluster {
             .filter(|word| word.starts_with(|c: char| c.is_alphabetic() || c == '_'))
             .map(str::to_owned)
             .collect()
+    }
+
+    /// The names under which the replacement may be defined.
+    pub(super) fn successors(&self) -> Vec<String> {
+        if self.removed_names().is_empty() { self.added_names() } else { self.new_names() }
     }
 
     pub(super) fn added_names(&self) -> Vec<String> {
@@ -173,6 +213,7 @@ pub(super) fn clusters(pairs: &[Pair], changes: &[FileChange]) -> Vec<Cluster> {
     let mut proposals: Vec<_> = pairs.par_iter().enumerate().flat_map_iter(of_pair).collect();
     proposals.extend(imports::propose(pairs, changes));
     let mut clusters: BTreeMap<String, Cluster> = BTreeMap::new();
+    proposals.iter_mut().for_each(spellings::make_plain);
     for (shape, site) in proposals {
         let language = pairs[site.pair].old.language;
         let key = key(language, &shape);
@@ -183,6 +224,7 @@ pub(super) fn clusters(pairs: &[Pair], changes: &[FileChange]) -> Vec<Cluster> {
             cluster.sites.push(site);
         }
     }
+    clusters.values_mut().for_each(spellings::unite);
     clusters.into_values().collect()
 }
 
@@ -194,6 +236,14 @@ pub(super) fn exactly(text: &str) -> String {
 /// A rule for the nodes that lie exactly `depth` levels below one that `outer` matches.
 fn below(outer: Value, depth: usize) -> Value {
     (0..depth).fold(outer, |rule, _| json!({"inside": rule}))
+}
+
+/// Adds a condition without which `rule` does not match.
+pub(super) fn require(rule: &mut Value, condition: Value) {
+    match rule.get_mut("all").and_then(Value::as_array_mut) {
+        Some(all) => all.push(condition),
+        None => rule["all"] = json!([condition]),
+    }
 }
 
 /// Adds a condition under which `rule` does not match.

@@ -35,6 +35,13 @@ pub(super) fn propose(sides: Sides<'_>, old: Id, new: Id) -> Vec<Proposal> {
     // In the arguments of a Rust macro nothing but a bare name can match, so there it comes first.
     let is_first =
         code.language == Language::Rust && is_distinctive(name) && sides.pair.new.is_name(new);
+    let call = code.upwards(old).skip(1).find(|&id| !code.is_member(id));
+    let arguments = call.filter(|&id| code.is_call(id)).and_then(|call| code.arguments(call));
+    let is_edit_of_name = |&list: &Id| {
+        let edits = sides.pair.edits_at(list).into_iter().map(|index| sides.pair.diff.edits[index]);
+        edits.len() < 2 || edits.into_iter().all(|edit| edit.old.is_some_and(|id| code.is_name(id)))
+    };
+    let is_first = is_first && arguments.as_ref().is_none_or(is_edit_of_name);
     let order = if is_local {
         LOCAL_ORDER
     } else if is_first {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::sides::Sides;
 use super::spell::Speller;
-use super::{Proposal, calls, names, statements};
+use super::{Proposal, calls, names, sequences, statements};
 use crate::learn::pair::Pair;
 use crate::learn::syntax::{Code, Edit, Id};
 use crate::source::words;
@@ -19,9 +19,7 @@ const MAX_NODES: usize = 4000;
 pub(super) fn propose(pair: &Pair) -> Vec<Proposal> {
     let mut locals = HashMap::new();
     let (mut proposals, mut seen) = (Vec::new(), HashSet::new());
-    for edit in
-        pair.diff.edits.iter().filter(|edit| !pair.is_in_import(edit) && !pair.is_addition(edit))
-    {
+    for edit in pair.diff.edits.iter().filter(|edit| !pair.is_in_import(edit)) {
         let function = pair.old.function_around(edit.within);
         let (old_locals, new_locals) = &*locals.entry(function).or_insert_with(|| {
             let new = function.and_then(|function| pair.partner(function));
@@ -33,6 +31,10 @@ pub(super) fn propose(pair: &Pair) -> Vec<Proposal> {
             old: speller(&pair.old, old_locals),
             new: speller(&pair.new, new_locals),
         };
+        proposals.extend(sequences::propose(sides, edit));
+        if pair.is_addition(edit) {
+            continue;
+        }
         proposals.extend(calls::propose(sides, edit));
         proposals.extend(statements::propose(sides, edit));
         for (level, id) in ladder(pair, edit).into_iter().enumerate() {

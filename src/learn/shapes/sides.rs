@@ -59,13 +59,27 @@ impl<'a> Sides<'a> {
                 .old
                 .before(old, &|hash| carried.contains(&hash) && !constants.contains(&hash))?;
         }
-        let after = self.new.after(new, &before.holes);
+        let mut after = self.new.after(new, &before.holes);
         let keeps = |name: &String| new_code.leaves(new).any(|id| new_code.text(id) == name);
         let removes_name = !before.names.iter().all(keeps);
         // `is_empty()` says what the 0 of `len() == 0` said, so it holds for no other number.
         let absorbs_literal = !before.has_data
-            && !before.holes.is_empty()
+            && (!before.holes.is_empty() || !before.words.is_empty())
             && after.as_ref().is_some_and(|spelt| !spelt.has_literal);
+        // So a literal that became a constant or a predicate is what the pattern is about.
+        let gains_name = |spelt: &Spelt| spelt.names.iter().any(|it| !before.names.contains(it));
+        let is_named = |spelt: &Spelt| gains_name(spelt) && !spelt.has_stray_local;
+        if absorbs_literal && !before.words.is_empty() && after.as_ref().is_some_and(is_named) {
+            // The same literal means something else beside another member.
+            if before.names.is_empty() {
+                let members = old_code.subtree(old).filter(|&id| old_code.is_member(id));
+                let members: HashSet<_> = members.take(1).map(|id| old_code[id].hash).collect();
+                before =
+                    self.old.before(old, &|it| carried.contains(&it) && !members.contains(&it))?;
+                after = self.new.after(new, &before.holes);
+            }
+            before.names.splice(0..0, std::mem::take(&mut before.words));
+        }
         let has_own_literal = before.has_literal && !absorbs_literal && !old_code.is_entry(old);
         // The name is the lesson then, and the rest belongs to this one place.
         let is_mixed = removes_name && (before.has_stray_local || has_own_literal);
@@ -76,6 +90,8 @@ impl<'a> Sides<'a> {
             && !self.pair.edits_at(old).iter().all(is_inserted);
         if is_mixed
             || swaps_data
+            || self.new.is_local(new)
+                && !self.pair.old.subtree(old).any(|id| old_code[id].hash == new_code[new].hash)
             || before.holes.len() > MAX_METAVARIABLES
             || before.text == "$A"
             || after.as_ref().is_some_and(|spelt| spelt.text == before.text)
@@ -97,13 +113,19 @@ impl<'a> Sides<'a> {
             old,
             new: Some(new),
             edits: self.pair.edits_at(old),
-            replace: after.as_ref().filter(is_usable).map(|spelt| spelt.text.clone()),
+            // A constant may have another type than its value.
+            replace: after
+                .as_ref()
+                .filter(|it| is_usable(it) && !old_code.is_literal(old))
+                .map(|spelt| spelt.text.clone()),
             after: after.map(|spelt| spelt.text),
             is_partial: self.changed_arguments_of(old),
             ..Site::default()
         };
         // `self.x` and `other.x` are the same mistake, whereas `os.x` and `other.x` are not.
         let order = order + if before.has_self { 2 } else { 0 };
+        // The same literal means something else in other places.
+        let order = order + if old_code.is_literal(old) { 15 } else { 0 };
         let shape = Shape::new(Form::Rewrite, rule, before.text, before.names, order);
         Some((Shape { head: before.head, ..shape }, site))
     }

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::spellings::TYPES;
 use crate::learn::syntax::{Code, Id, fragment};
+use crate::parse::grammar::Language;
 use crate::source::{Span, words};
 
 /// A longer pattern is a copy of one statement.
@@ -34,13 +36,16 @@ pub(super) struct Spelt {
     pub(super) holes: Vec<u64>,
     /// It spells out a string or a number.
     pub(super) has_literal: bool,
-    /// One of those is neither 0, 1 nor -1, which often stand for "none" or "all".
+    /// Those that are as telling as names.
+    pub(super) words: Vec<String>,
+    /// One of the others is not 0, 1, -1 or empty, which often stand for "none" or "all".
     pub(super) has_data: bool,
     /// It needs a local name that the other side does not give.
     pub(super) has_stray_local: bool,
     /// A metavariable stands for statements, whose layout one line cannot keep.
     pub(super) has_block: bool,
     pub(super) has_self: bool,
+    root: Id,
     tokens: usize,
     end: usize,
 }
@@ -67,7 +72,17 @@ impl Speller<'_> {
 
     /// The pattern for an old node. `is_carried` tells whether the new node has the same code.
     pub(super) fn before(&self, root: Id, is_carried: &dyn Fn(u64) -> bool) -> Option<Spelt> {
-        let mut spelt = Spelt::default();
+        self.beside(root, &[], is_carried)
+    }
+
+    /// The same for a node that follows others, whose `holes` it shares.
+    pub(super) fn beside(
+        &self,
+        root: Id,
+        holes: &[u64],
+        is_carried: &dyn Fn(u64) -> bool,
+    ) -> Option<Spelt> {
+        let mut spelt = Spelt { root, holes: holes.to_vec(), ..Spelt::default() };
         self.write(root, &mut spelt, &mut |id, spelt| {
             let hash = self.code[id].hash;
             let is_hole = id != root && !self.is_telling(id) && is_carried(hash);
@@ -83,7 +98,7 @@ impl Speller<'_> {
 
     /// The template for a new node, with the metavariables of the pattern.
     pub(super) fn after(&self, root: Id, holes: &[u64]) -> Option<Spelt> {
-        let mut spelt = Spelt::default();
+        let mut spelt = Spelt { root, ..Spelt::default() };
         self.write(root, &mut spelt, &mut |id, spelt| {
             let hole = holes.iter().position(|&known| known == self.code[id].hash);
             let hole = hole.filter(|_| !self.code.is_label(id));
@@ -135,6 +150,12 @@ impl Speller<'_> {
             if spelt.end < span.end {
                 spelt.push(code, span, text);
             }
+        } else if node.kind == "type_arguments"
+            && node.parent == Some(spelt.root)
+            && code.is_call(spelt.root)
+            && matches!(code.language, Language::TypeScript | Language::Tsx)
+        {
+            spelt.push(code, &node.span, TYPES);
         } else if let Some(index) = hole(id, spelt) {
             spelt.has_block |= code.is_block(id);
             spelt.push(code, &node.span, &format!("${}", char::from(b'A' + index.min(25) as u8)));
@@ -152,7 +173,12 @@ impl Speller<'_> {
             }
             spelt.has_self |= code.is_self(id);
             spelt.has_literal |= node.is_named && !is_word;
-            spelt.has_data |= node.is_named && !is_word && !matches!(text, "0" | "1" | "-1");
+            let word = code.word_of_literal(id);
+            spelt.words.extend(word.map(str::to_owned));
+            spelt.has_data |= node.is_named
+                && !is_word
+                && word.is_none()
+                && !matches!(text, "0" | "1" | "-1" | "\"\"" | "''");
             // Such text would be read as a metavariable, carries names of its own, or may not be shown.
             let is_unfit = text.contains('\n')
                 || !code.source.credentials(&node.span).is_empty()

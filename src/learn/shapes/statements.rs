@@ -4,11 +4,45 @@ use serde_json::json;
 
 use super::sides::Sides;
 use super::spell::Speller;
-use super::{Form, Proposal, Shape, Site};
-use crate::learn::syntax::Edit;
+use super::{Form, Proposal, Shape, Site, exactly};
+use crate::learn::syntax::{Code, Edit, Id};
 
 pub(super) fn propose(sides: Sides<'_>, edit: &Edit) -> Option<Proposal> {
-    debugger(sides, edit).or_else(|| thrown_string(sides, edit)).or_else(|| cause(sides, edit))
+    let shapes = [debugger, thrown_string, cause, macro_name];
+    shapes.into_iter().find_map(|shape| shape(sides, edit))
+}
+
+/// In `macro_rules!` there are only tokens, so a macro that gave way to another is known by its name.
+fn macro_name(sides: Sides<'_>, edit: &Edit) -> Option<Proposal> {
+    let (pair, old, new) = (sides.pair, &sides.pair.old, &sides.pair.new);
+    let arguments = |code: &Code, name: Id| {
+        let rest = code.source.text().get(code[name].span.end..)?;
+        let list = (name..code.subtree(0).end).take(3).find(|&id| code[id].kind == "token_tree");
+        list.filter(|_| code.is_name(name) && rest.starts_with('!')).map(|list| code[list].hash)
+    };
+    let (name, given) = old.leaves(edit.old?).find_map(|id| Some((id, arguments(old, id)?)))?;
+    let others: Vec<_> = new
+        .leaves(pair.partner(edit.within)?)
+        .filter(|&id| arguments(new, id) == Some(given))
+        .collect();
+    let other =
+        *others.first().filter(|_| others.iter().all(|&id| new[id].hash != old[name].hash))?;
+    let line = new
+        .source
+        .slice(new.source.lines_around(new[other].span.clone()).start..new[other].span.end);
+    let (path, _) = lazy_regex::regex_captures!(r"(\w+::)*\w+$", line)?;
+    let text = old.text(name);
+    let rule =
+        json!({"kind": old[name].kind, "regex": exactly(text), "precedes": {"regex": "^!$"}});
+    let shape =
+        Shape::new(Form::Rewrite, rule, format!("{text}!($$$ARGS)"), vec![text.to_owned()], 15);
+    let site = Site {
+        old: name,
+        edits: pair.edits_at(name),
+        after: Some(format!("{path}!($$$ARGS)")),
+        ..Site::default()
+    };
+    Some((Shape { head: Some(text.to_owned()), ..shape }, site))
 }
 
 fn debugger(sides: Sides<'_>, edit: &Edit) -> Option<Proposal> {

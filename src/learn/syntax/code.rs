@@ -75,6 +75,7 @@ impl Code {
         let statement = self.upwards(self.node_at(binding.statement.start)).find(is_statement)?;
         (binding.kind != BindingKind::Glob).then(|| Import {
             is_relative: binding.is_relative(),
+            is_default: binding.kind == BindingKind::Default,
             module: binding.module,
             item: binding.imported.map(|name| (name.text, self.node_at(name.span.start))),
             local: binding.local.map(|name| name.text).unwrap_or_default(),

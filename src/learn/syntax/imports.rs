@@ -12,6 +12,8 @@ pub(crate) struct Import {
     pub(crate) local: String,
     pub(crate) statement: Id,
     pub(crate) is_relative: bool,
+    /// It is JavaScript's default export.
+    pub(crate) is_default: bool,
 }
 
 impl Import {

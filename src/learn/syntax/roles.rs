@@ -36,6 +36,27 @@ impl Code {
         self[id].children.is_empty() && self.text(id).starts_with(|c: char| c.is_ascii_digit())
     }
 
+    /// A constant, a number, or a string without code in it.
+    pub(crate) fn is_literal(&self, id: Id) -> bool {
+        let is_string = self[id].kind.contains("string") && self[id].children.is_empty();
+        self[id].is_named && (is_string || self.is_constant(id) || self.is_number(id))
+    }
+
+    /// A literal that is as telling as a name: a string of one word, or a number like 404.
+    pub(crate) fn word_of_literal(&self, id: Id) -> Option<&str> {
+        let found = lazy_regex::regex_captures!(
+            r#"^(?:["']([\w./:-]{2,40})["']|(\d{3,}))$"#,
+            self.text(id)
+        );
+        let (_, word, number) = found.filter(|_| self.is_literal(id))?;
+        Some(if word.is_empty() { number } else { word })
+    }
+
+    /// The innermost statement that holds the node.
+    pub(crate) fn statement_around(&self, id: Id) -> Option<Id> {
+        self.upwards(id).find(|&id| self[id].parent.is_some_and(|parent| self.is_block(parent)))
+    }
+
     pub(crate) fn is_self(&self, id: Id) -> bool {
         matches!(self.text(id), "self" | "this" | "cls")
     }
@@ -134,7 +155,7 @@ impl Code {
         names.map(|id| self.text(id)).collect()
     }
 
-    fn binds(&self, name: Id) -> bool {
+    pub(crate) fn binds(&self, name: Id) -> bool {
         for id in self.upwards(name) {
             let (Some(parent), field) = (self[id].parent, self[id].field) else { break };
             let kind = self[parent].kind;

@@ -7,6 +7,7 @@ mod patterns;
 mod placement;
 mod promote;
 mod replay;
+mod shared;
 mod tutorial;
 
 use serde_json::Value;

@@ -381,14 +381,12 @@ fn the_replacement_may_use_what_it_replaces() {
         repaired("py", user, "x = safe_load(a)\n", &format!("{helper}{user}")),
         format!("{helper}x = safe_load(a)\n")
     );
+    let before = format!("import json\n{user}");
+    let other =
+        repaired("py", &before, &format!("import json\n{helper}x = safe_load(a)\n"), &before);
     assert_eq!(
-        repaired(
-            "py",
-            &format!("import json\n{user}"),
-            &format!("import json\n{helper}x = safe_load(a)\n"),
-            user
-        ),
-        "x = safe_load(a)\n"
+        other.split_whitespace().collect::<Vec<_>>().join(" "),
+        "from first import safe_load x = safe_load(a)"
     );
 
     let project = Project::new();

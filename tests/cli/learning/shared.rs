@@ -1,0 +1,245 @@
+//! What a draft keeps of its edits: their values, their scope, their imports and their neighbours.
+
+use serde_json::{Value, json};
+
+use super::{corrected, lessons, only_lesson, places};
+use crate::project::{NONE, Project};
+
+const DRAFTS: &str = ".goldsweep/drafts";
+
+/// Replaces each `old` with its `new` in the `edited` files, beside the `others`.
+fn learnt(
+    message: &str,
+    edited: &[(&str, &str)],
+    swaps: &[(&str, &str)],
+    others: &[(&str, &str)],
+) -> Project {
+    let project = Project::new();
+    others.iter().for_each(|(path, text)| _ = project.write(path, text));
+    let swap = |text: &str| swaps.iter().fold(text.to_owned(), |it, (a, b)| it.replace(a, b));
+    let afters: Vec<_> = edited.iter().map(|(_, text)| swap(text)).collect();
+    let files: Vec<_> = edited.iter().zip(&afters).map(|(it, new)| (it.0, it.1, &**new)).collect();
+    corrected(&project, message, &files);
+    project
+}
+
+/// The only draft, which passes its examples, and the places that `check` then finds with it.
+#[track_caller]
+fn draft(project: &Project) -> (Value, Vec<String>) {
+    let lesson = only_lesson(project, &[]);
+    assert_eq!(lesson["files"][0]["kind"], "rule", "{lesson:#}");
+    project.run(&["test", "--rules", DRAFTS]).exits(0).says("0 failed");
+    let id = lesson["id"].as_str().unwrap();
+    let found = project.check(&["--rules", DRAFTS, "--select", id]).findings();
+    let found: Vec<_> = found.iter().map(|it| it.rsplit_once(':').unwrap().0.to_owned()).collect();
+    assert_eq!(found, places(&lesson["siblings"]));
+    let table: toml::Table = project.read(&format!("{DRAFTS}/{id}.toml")).parse().unwrap();
+    (json!(table), found)
+}
+
+fn fix(project: &Project, draft: &Value) {
+    let id = draft["id"].as_str().unwrap();
+    project.run(&["fix", "--review", "--rules", DRAFTS, "--select", id]).exits(0);
+}
+
+#[test]
+fn a_mode_stays_the_set_of_the_values_seen() {
+    let other = "open(p, 'r')\nopen(p)\nopen(p, 'rb')\nopen(p, mode)\nopen(p, mode='wb')\n";
+    let project = learnt(
+        "Pass an encoding",
+        &[("a.py", "open(a, 'r')\nopen(b, \"w\")\nopen(c)\n")],
+        &[(")\n", ", encoding='utf-8')\n")],
+        &[("b.py", other)],
+    );
+    assert_eq!(draft(&project).1, ["b.py:1", "b.py:2"]);
+}
+
+#[test]
+fn a_shared_flag_stays_the_callee_is_followed_and_tests_that_follow_teach_nothing() {
+    let project = learnt(
+        "Pass encoding to subprocess.run",
+        &[
+            (
+                "a.py",
+                "import subprocess\nsubprocess.run(a, text=True)\nsubprocess.run(b, check=x, text=True)\n",
+            ),
+            (
+                "tests/test_a.py",
+                "spy.assert_called_with(a, text=True)\nspy.assert_called_with(b, text=True)\n",
+            ),
+        ],
+        &[("True)", "True, encoding='utf-8')")],
+        &[(
+            "b.py",
+            "from subprocess import run as go\ndef run(c):\n    go(c, text=True)\n    go(c)\n",
+        )],
+    );
+    let (draft, found) = draft(&project);
+    assert_eq!(found, ["b.py:3"]);
+    fix(&project, &draft);
+    assert!(project.read("b.py").contains("go(c, text=True, encoding='utf-8')\n    go(c)\n"));
+}
+
+#[test]
+fn a_draft_that_flags_what_the_fix_left_is_narrowed_or_dropped() {
+    let text = "f('a' as Id);\nm['b' as Id];\nx = 'c' as Id;\ng(raw as Id);\nh(more as Id);\n";
+    let swaps =
+        [("'a' as Id", "toId('a')"), ("'b' as Id", "toId('b')"), ("'c' as Id", "toId('c')")];
+    let other = [("b.ts", "k('d' as Id);\nk(d as Id);\n")];
+    assert_eq!(draft(&learnt("Tidy", &[("a.ts", text)], &swaps, &other)).1, ["b.ts:1"]);
+
+    let text = "old_name(a)\nold_name(b)\nold_name(c)\nold_name(d)\n";
+    let swaps = [("old_name(a", "new_name(a"), ("old_name(b", "new_name(b")];
+    let lesson = only_lesson(&learnt("Tidy", &[("a.py", text)], &swaps, &[]), &[]);
+    assert_eq!(lesson["home"], "instructions");
+}
+
+#[test]
+fn a_draft_has_the_scope_of_its_edits() {
+    let (call, swap) = ("old_name(1)\n", [("old_name", "new_name")]);
+    let many = call.repeat(9);
+    for (edited, others, files, exclude) in [
+        (
+            "tests/test_a.py",
+            [("tests/b.py", call), ("b.py", call)],
+            json!(["**/tests/**"]),
+            json!(null),
+        ),
+        ("a.py", [("b.py", call), ("test_b.py", call)], json!(null), json!(["test_*.py"])),
+        ("cli/x/a.py", [("cli/b.py", call), ("web/b.py", &many)], json!(["cli/**"]), json!(null)),
+    ] {
+        let (draft, found) = draft(&learnt("Correct it", &[(edited, call)], &swap, &others));
+        assert_eq!((&draft["files"], &draft["exclude"]), (&files, &exclude));
+        assert_eq!(found, [format!("{}:1", others[0].0)]);
+    }
+}
+
+#[test]
+fn spellings_are_one_draft_whose_repair_imports_and_does_not_await() {
+    let project = learnt(
+        "Copy through the helper",
+        &[(
+            "src/a.ts",
+            "// Copies.\nasync function f() {\n  window.navigator.clipboard.writeText(a);\n}\nnavigator.clipboard.writeText(b);\n",
+        )],
+        &[
+            ("// Copies.", "import { copyText } from './util/copy';"),
+            ("window.navigator.clipboard.writeText", "await copyText"),
+            ("navigator.clipboard.writeText", "copyText"),
+        ],
+        &[
+            ("src/util/copy.ts", "export function copyText(it) {}\n"),
+            ("src/page/b.ts", "window.navigator.clipboard.writeText(c);\n"),
+        ],
+    );
+    fix(&project, &draft(&project).0);
+    let fixed = project.read("src/page/b.ts");
+    assert!(fixed.contains("../util/copy") && fixed.ends_with("\ncopyText(c);\n"), "{fixed}");
+}
+
+#[test]
+fn type_arguments_are_kept() {
+    let project = learnt(
+        "Pass the storage",
+        &[("a.ts", "storedAtom<A>(a, 1);\nstoredAtom(b, 1);\n")],
+        &[(", 1)", ", 1, storage)")],
+        &[("b.ts", "storedAtom<B, C>(c, 2);\nstoredAtom(d, 3);\nstoredAtom(e, 4, own);\n")],
+    );
+    fix(&project, &draft(&project).0);
+    assert_eq!(
+        project.read("b.ts"),
+        "storedAtom<B, C>(c, 2, storage);\nstoredAtom(d, 3, storage);\nstoredAtom(e, 4, own);\n"
+    );
+}
+
+fn go(body: &str) -> String {
+    format!("package p\n\nfunc f(b []byte) {{\n{body}}}\n")
+}
+
+#[test]
+fn a_go_repair_swaps_the_import() {
+    let text = "package p\n\nimport \"path\"\n\nfunc f() string {\n\treturn path.Join(a, b)\n}\n";
+    let swaps = [("\"path\"", "\"path/filepath\""), ("path.Join", "filepath.Join")];
+    let others = [("go.mod", "module m\n"), ("q/b.go", text)];
+    let project = learnt("Mend the joining", &[("a.go", text)], &swaps, &others);
+    fix(&project, &draft(&project).0);
+    assert_eq!(project.read("q/b.go"), project.read("a.go"));
+}
+
+#[test]
+fn two_statements_that_became_one_call_are_learnt() {
+    let old = "\tc := make([]byte, len(b))\n\tcopy(c, b)\n";
+    let other =
+        go("\tx := make([]byte, len(b))\n\tcopy(x, b)\n\ty := make([]byte, len(b))\n\tfill(y)\n");
+    let text = go(&format!("{old}\tkeep(c)\n"));
+    let swap = [(old, "\tc := bytes.Clone(b)\n")];
+    let project = learnt("Tidy", &[("a.go", &text), ("b.go", &text)], &swap, &[("c.go", &other)]);
+    assert_eq!(draft(&project).1, ["c.go:4"]);
+}
+
+#[test]
+fn a_statement_that_was_added_each_time_is_learnt() {
+    let text = go("\tclock := time.NewTicker(1)\n\twait(clock)\n");
+    let other = go("\tx := time.NewTicker(2)\n\ty := time.NewTicker(3)\n\twait(x)\n\ty.Stop()\n");
+    let files = ["a.go", "b.go", "c.go"].map(|path| (path, text.as_str()));
+    let swap = [("\twait(", "\tdefer clock.Stop()\n\twait(")];
+    let (draft, found) = draft(&learnt("Mend a leak", &files, &swap, &[("d.go", &other)]));
+    assert_eq!(found, ["d.go:4"]);
+    assert_eq!(draft["message"], "Follow `a := time.NewTicker(…)` with `defer a.Stop()`.");
+}
+
+#[test]
+fn a_literal_that_became_a_constant_or_a_predicate_is_learnt() {
+    let text = "def f(job):\n    return job.state == 'done'\n";
+    let other = "a = x.state == 'done'\nb = x.state == 'new'\nc = x.label == 'done'\n";
+    for new in ["job.state == State.DONE", "is_done(job)"] {
+        let swap = [("job.state == 'done'", new)];
+        let project = learnt("Tidy", &[("a.py", text), ("b.py", text)], &swap, &[("c.py", other)]);
+        assert_eq!(draft(&project).1, ["c.py:1"], "{new}");
+    }
+}
+
+#[test]
+fn an_import_under_its_old_name_is_learnt() {
+    let text = "use once_cell::sync::Lazy;\n";
+    let swap = [("once_cell::sync::Lazy", "std::sync::LazyLock as Lazy")];
+    let other = [("b.rs", text), ("c.rs", "use once_cell::sync::OnceCell;\n")];
+    let (draft, found) = draft(&learnt("Tidy", &[("a.rs", text)], &swap, &other));
+    assert_eq!(found, ["b.rs:1"]);
+    let message = "Import `LazyLock` from `std::sync` instead of `Lazy` from `once_cell::sync`.";
+    assert_eq!(draft["message"], message);
+}
+
+#[test]
+fn a_macro_is_learnt_inside_a_macro() {
+    let text =
+        "macro_rules! say {\n    ($a:expr) => {{\n        println!(\"{}\", $a);\n    }};\n}\n";
+    let swap = [("println", "let _ = calm::outln")];
+    let other = [("b.rs", "fn f(println: u8) {\n    println!(\"a\");\n}\n")];
+    assert_eq!(draft(&learnt("Replace println", &[("a.rs", text)], &swap, &other)).1, ["b.rs:2"]);
+}
+
+#[test]
+fn a_stated_convention_needs_no_second_place_and_a_repair_needs_the_whole_edit() {
+    let swap = [("a, b = old_name", "a = new_name")];
+    let project =
+        learnt("Use new_name instead of old_name", &[("a.py", "a, b = old_name(1)\n")], &swap, &[]);
+    let (draft, found) = draft(&project);
+    assert_eq!(found, NONE);
+    assert_eq!(draft["repair"]["replace"], json!(null));
+}
+
+#[test]
+fn what_features_change_in_passing_is_not_mined() {
+    let project = Project::new();
+    let feature: String = (0..20).map(|n| format!("def step{n}():\n    return {n}\n")).collect();
+    for file in ["a.py", "b.py", "c.py"] {
+        corrected(
+            &project,
+            "Add steps",
+            &[(file, "old_name(1)\n", &format!("new_name(1)\n{feature}"))],
+        );
+    }
+    assert!(lessons(&project, &[]).is_empty());
+    project.run(&["learn", "--mine"]).exits(0).says("0 recurring corrections");
+}
