@@ -132,9 +132,7 @@ fn diverged_copies(tree_context: &TreeContext) -> Hits {
             // One that is kept for no tool is a translation, or an example.
             Kind::Skill if !role.is_published() && layer.loaders(document).is_empty() => continue,
             Kind::Skill => path::file_name(path::parent(&role.path)),
-            Kind::Rule | Kind::Command | Kind::Subagent => {
-                path::file_name(&role.path).split('.').next().unwrap_or_default()
-            }
+            Kind::Rule | Kind::Command | Kind::Subagent => path::stem(&role.path),
             _ => continue,
         };
         families.entry((role.kind, &role.base, name)).or_default().push(document);

@@ -72,7 +72,7 @@ impl Survey<'_> {
     /// A helper that only its own file calls, and that is named after it, would mislead elsewhere.
     fn ensure_name_fits(&self, copy: Def, kept: Def) -> Refusable<()> {
         let name = &self.item(kept).name;
-        let file = path::file_name(self.path(kept.0)).split('.').next().unwrap_or_default();
+        let file = path::stem(self.path(kept.0));
         let has_topic = |text: &str| squeezed(text).contains(&squeezed(file));
         let is_foreign = has_topic(name)
             && !has_topic(&self.item(copy).name)

@@ -97,7 +97,7 @@ impl<'a> Survey<'a> {
 
     /// The last name by which others import the file. In Go, its package's.
     pub(super) fn stem(&self, file: FileId) -> &'a str {
-        match path::file_name(self.path(file)).split('.').next().unwrap_or_default() {
+        match path::stem(self.path(file)) {
             own if !matches!(own, "index" | "__init__" | "mod")
                 && self.family(file) != Some(Family::Go) =>
             {

@@ -7,17 +7,18 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::context::{self, Context};
+use super::context::Context;
 use super::generalise;
 use super::pair::Pair;
-use super::shapes::{Cluster, Form, LOCAL_ORDER, Site, is_distinctive, is_file_of};
+use super::shapes::{Cluster, Form, LOCAL_ORDER, Site, is_file_of};
 use super::syntax::Code;
 use super::tried::{Tried, edits_of};
 use crate::finding::{Finding, Problem};
 use crate::parse::grammar::{self, Language};
 use crate::rule::Rule;
 use crate::scan::Snippets;
-use crate::source::Span;
+use crate::source::words::is_compound;
+use crate::source::{Span, overlap};
 
 /// A large commit has thousands of edits that are like no other.
 const MAX_SINGLES: usize = 500;
@@ -66,8 +67,7 @@ pub(super) fn choose(
         let is_local = attempt.cluster.shape.form == Form::Rename
             && attempt.cluster.shape.order >= LOCAL_ORDER;
         !is_local
-            || (attempt.files() >= MIN_FILES_FOR_LOCAL
-                && is_distinctive(&attempt.cluster.shape.shown))
+            || (attempt.files() >= MIN_FILES_FOR_LOCAL && is_compound(&attempt.cluster.shape.shown))
     });
     (cover(tried), [problems, more_problems].concat())
 }
@@ -95,7 +95,7 @@ pub(super) fn try_all(
         let caught: Vec<(usize, Span)> = before.of(&rule).iter().filter_map(location).collect();
         cluster.sites.retain(|site| {
             let span = &pairs[site.pair].old[site.old].span;
-            caught.iter().any(|(pair, hit)| *pair == site.pair && context::overlap(span, hit))
+            caught.iter().any(|(pair, hit)| *pair == site.pair && overlap(span, hit))
         });
         let is_written = |(pair, span): &(usize, Span)| {
             pairs[*pair].wrote(pairs[*pair].new.source.position(span.start).line)

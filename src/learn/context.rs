@@ -92,7 +92,3 @@ pub(super) fn tidy(problems: &mut Vec<Problem>) {
     problems
         .dedup_by(|a, b| a == b || (a.path.is_some() && (&a.path, a.kind) == (&b.path, b.kind)));
 }
-
-pub(super) fn overlap(a: &crate::source::Span, b: &crate::source::Span) -> bool {
-    a.start < b.end && b.start < a.end
-}

@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 
 use super::candidate::RuleCandidate;
 use super::generalise;
-use super::shapes::{self, Form, exactly, is_distinctive};
+use super::shapes::{self, Form, exactly};
 use super::syntax::Code;
 use super::syntax::imports::Import;
 use crate::finding::Finding;
 use crate::parse::grammar;
 use crate::source::path;
+use crate::source::words::is_compound;
 use crate::tree::{Tree, limits};
 
 const MAX_FILES: usize = 400;
@@ -63,7 +64,7 @@ fn origins(candidate: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Opti
     };
     Some(Origins {
         root: code[0].kind,
-        stem: path::file_name(file).split('.').next()?.to_owned(),
+        stem: path::stem(file).to_owned(),
         definitions: code
             .definitions_of(name)
             .filter_map(|id| Some(code[code[id].parent?].kind))
@@ -82,7 +83,7 @@ fn of_namesakes(candidate: &RuleCandidate, name: &str, files: &[Origins]) -> Vec
     let kinds = any_kind(&files.iter().flat_map(|file| file.definitions.iter().copied()).collect());
     let (mut conditions, mut bindings) = (Vec::new(), Vec::new());
     // With the name's own definition renamed or gone, any other is of something else.
-    let are_others = !own.is_empty() && (candidate.changes_definition || !is_distinctive(name));
+    let are_others = !own.is_empty() && (candidate.changes_definition || !is_compound(name));
     if !kinds.is_empty() && are_others {
         bindings.push(json!({"any": kinds, "has": {"field": "name", "regex": exactly(name)}}));
     } else if !kinds.is_empty() && candidate.form == Form::Rename && !candidate.changes_definition {
@@ -100,7 +101,7 @@ fn of_namesakes(candidate: &RuleCandidate, name: &str, files: &[Origins]) -> Vec
         }
         // A name of several words is the same thing, through whichever package it comes.
         let is_known = own.is_empty()
-            || is_distinctive(name)
+            || is_compound(name)
             || own.iter().any(|known| package(&known.module) == package(module));
         (!is_known)
             .then(|| format!(r#"(from |use |["']){}["'/.: ]"#, regex::escape(package(module))))

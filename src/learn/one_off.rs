@@ -1,9 +1,10 @@
 //! Tells a one-off bug from a habit. `max` for `min` was wrong in one place, and is right in the others.
 
 use super::pair::Pair;
-use super::shapes::{Cluster, Form, Site, is_distinctive};
+use super::shapes::{Cluster, Form, Site};
 use super::syntax::{Code, Id};
 use crate::prose;
+use crate::source::words::is_compound;
 use crate::source::words::{self, is_among};
 
 /// The same change of meaning in this many places is no accident.
@@ -94,5 +95,5 @@ pub(super) fn of(pairs: &[Pair], cluster: &Cluster) -> Option<OneOffBug> {
     let is_key =
         before.is_label(old) && before[old].parent.is_some_and(|parent| before.is_entry(parent));
     (cluster.sites.len() == 1 && !before.is_receiver(old) && !is_key)
-        .then(|| OneOffBug::Choice { is_plain: !names.into_iter().any(is_distinctive) })
+        .then(|| OneOffBug::Choice { is_plain: !names.into_iter().any(is_compound) })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::candidate::RuleCandidate;
-use super::context::{self, Context, Found};
+use super::context::{Context, Found};
 use super::lesson::{Cause, MissedGuard, Spot};
 use super::recent::{self, Recent};
 
@@ -17,8 +17,8 @@ use crate::matcher::Matcher;
 use crate::rule::{BASELINE_FILE, Folder, Rule, Status};
 use crate::scan::{Options, Paths};
 use crate::session::Failure;
-use crate::source::RelPath;
 use crate::source::words::has_word;
+use crate::source::{RelPath, overlap};
 use crate::store::Cache;
 use crate::tree::{Tree, limits};
 
@@ -156,7 +156,7 @@ impl<'a> Prior<'a> {
             let is_here = |spot: &Spot| {
                 *spot.path == *finding.path
                     && (finding.location.span.is_empty()
-                        || context::overlap(&spot.span, &finding.location.span))
+                        || overlap(&spot.span, &finding.location.span))
             };
             candidate.instances.iter().any(is_here)
                 && count(&self.found[1], &finding.path) < count(&self.found[0], &finding.path)

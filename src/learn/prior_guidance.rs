@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use super::candidate::RuleCandidate;
 use super::lesson::{Cause, MissedGuard};
 use super::recent::Recent;
-use super::shapes::{Form, is_distinctive};
+use super::shapes::Form;
 use super::transcript::Transcript;
 use crate::guidance::{AiLayer, DocumentKind, Kind, Role};
 use crate::prose;
 use crate::source::words::has_word;
+use crate::source::words::is_compound;
 use crate::source::{path, words};
 use crate::tree::{Tree, limits};
 
@@ -115,6 +116,6 @@ fn speaks_of(line: &str, candidate: &RuleCandidate) -> bool {
     };
     candidate.terms.iter().any(|terms| {
         terms.iter().all(|term| term.len() > 2 && has_word(line, term))
-            && terms.iter().any(|term| is_distinctive(term) || is_code(term))
+            && terms.iter().any(|term| is_compound(term) || is_code(term))
     })
 }

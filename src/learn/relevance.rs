@@ -6,12 +6,13 @@ use super::candidate;
 use super::correction::Compared;
 use super::one_off::{self, OneOffBug};
 use super::pair::Pair;
-use super::shapes::{Cluster, EXPRESSION_ORDER, Form, LOCAL_ORDER, is_distinctive};
+use super::shapes::{Cluster, EXPRESSION_ORDER, Form, LOCAL_ORDER};
 use super::tried::Tried;
 use crate::git::Logged;
 use crate::prose::commit::{self, Intent};
 use crate::source::RelPath;
 use crate::source::words::has_word;
+use crate::source::words::is_compound;
 
 /// A correction may bring a helper of this many lines with it.
 const MAX_HELPER_LINES: usize = 30;
@@ -71,7 +72,7 @@ impl<'a> Relevance<'a> {
     /// Whether the commit messages speak of this name. A feature's message speaks of many, so
     /// there it has to be in a subject that says that something was swapped.
     pub(super) fn names(&self, name: &str) -> bool {
-        let is_plain = !is_distinctive(name);
+        let is_plain = !is_compound(name);
         let in_subject = |fix: &Logged| name.len() > 2 && has_word(fix.subject(), name);
         let in_body = |fix: &Logged| match is_plain {
             true => fix.message.split('`').skip(1).step_by(2).any(|code| has_word(code, name)),
@@ -204,7 +205,7 @@ impl<'a> Relevance<'a> {
         // A feature may bring a convention with it, and apply it throughout.
         let is_quoted = |name: &String| {
             let quoted = format!("`{name}`");
-            is_distinctive(name) && self.fixes.iter().any(|fix| fix.message.contains(&quoted))
+            is_compound(name) && self.fixes.iter().any(|fix| fix.message.contains(&quoted))
         };
         if is_thorough
             && tried.files() >= 3
@@ -282,7 +283,7 @@ impl<'a> Relevance<'a> {
         let is_akin = |tried: &Tried| {
             let is_gone = |name: &&str| {
                 gone.contains(*name)
-                    && (is_distinctive(name) || tried.cluster.shape.head.as_deref() == Some(name))
+                    && (is_compound(name) || tried.cluster.shape.head.as_deref() == Some(name))
             };
             tried.obstacle().is_none()
                 && is_simple(tried)

@@ -31,8 +31,8 @@ pub(super) fn confine(repo: &Repo<'_>, candidate: &mut RuleCandidate) {
     let mut files = BTreeSet::new();
     if !is_universal && roles.iter().all(|&role| role == RoleKind::Test) {
         siblings.retain(|spot| role(spot) == RoleKind::Test);
-        candidate.files = Some(edits.iter().chain(&*siblings).map(glob).collect::<BTreeSet<_>>())
-            .map(Vec::from_iter);
+        let globs: BTreeSet<_> = edits.iter().chain(&*siblings).map(glob).collect();
+        candidate.files = Some(Vec::from_iter(globs));
         return;
     }
     let is_other = |spot: &Spot| match role(spot) {

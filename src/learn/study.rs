@@ -12,7 +12,7 @@ use super::pair::Pair;
 use super::placement::{self, Facts};
 use super::prior::Prior;
 use super::relevance::Relevance;
-use super::shapes::{self, Form, is_distinctive};
+use super::shapes::{self, Form};
 use super::survey::Survey;
 use super::tried::Tried;
 use super::{brief, choose, companion, dependency, draft, linters, reason, scope};
@@ -27,6 +27,7 @@ use crate::scan::Paths;
 use crate::session::Failure;
 use crate::store::Cache;
 
+use crate::source::words::is_compound;
 use crate::tree::Tree;
 
 pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study, Failure> {
@@ -206,9 +207,8 @@ fn without_pattern(
     })?;
     let summary = reason::subject(correction.fixes.first()?);
     let terms = prose::key_terms(commit::principle(stated).unwrap_or_default());
-    let names = stated
-        .split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|name| is_distinctive(name));
+    let names =
+        stated.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|name| is_compound(name));
     let obstacle = match bug_key {
         Some(_) => "it puts right a name, value or operator that may be right elsewhere",
         None => "no pattern was found that would make a rule",

@@ -9,7 +9,7 @@ use super::candidate::RuleCandidate;
 use super::context::Context;
 use super::correction::Compared;
 use super::lesson::Spot;
-use super::shapes::{Form, is_distinctive, is_file_of};
+use super::shapes::{Form, is_file_of};
 use super::{draft, namesakes, scope};
 use crate::finding::{Finding, Problem};
 use crate::repo::imports::Family;
@@ -17,6 +17,7 @@ use crate::repo::symbols::Definition;
 use crate::repo::{Answer, Repo, Unknown};
 use crate::scan::{Options, Paths};
 use crate::source::path;
+use crate::source::words::is_compound;
 use crate::store::Cache;
 use crate::tree::{Entry, ReadError, limits};
 
@@ -177,6 +178,6 @@ fn telling_names(candidate: &RuleCandidate) -> impl Iterator<Item = &String> {
     };
     let is_imported = |name: &String| candidate.imports.iter().any(|import| import.local == *name);
     let is_telling =
-        move |name: &&String| is_imported(name) || is_distinctive(name) && !is_of_module(name);
+        move |name: &&String| is_imported(name) || is_compound(name) && !is_of_module(name);
     candidate.names.iter().filter(is_telling).filter(|_| candidate.form != Form::Import)
 }

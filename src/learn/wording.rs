@@ -1,8 +1,9 @@
 //! A lesson's id, message and advice, and the terms by which others would speak of it.
 
-use super::shapes::{Cluster, Form, is_distinctive};
+use super::shapes::{Cluster, Form};
 use super::syntax::imports::Import;
 use crate::source::words::has_word;
+use crate::source::words::is_compound;
 
 /// A pattern as code: `a` for `$A`, and `…` for any arguments.
 fn elided(pattern: &str) -> String {
@@ -131,7 +132,7 @@ pub(super) fn terms(cluster: &Cluster, added: &[String]) -> Vec<Vec<String>> {
     let successor =
         successor.filter(|successor| added.iter().any(|name| has_word(successor, name)));
     let others =
-        removed.into_iter().map(str::to_owned).chain(successor).filter(|term| is_distinctive(term));
+        removed.into_iter().map(str::to_owned).chain(successor).filter(|term| is_compound(term));
     subject(cluster).into_iter().chain(others).map(|term| vec![term]).collect()
 }
 

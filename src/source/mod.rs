@@ -27,6 +27,10 @@ pub(crate) use splice::{Copied, splice, splice_copying};
 /// A byte range in the text of a [`Source`].
 pub(crate) type Span = Range<usize>;
 
+pub(crate) fn overlap(a: &Span, b: &Span) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
 /// Whether `inner` lies within `outer`.
 pub(crate) fn holds(outer: &Span, inner: &Span) -> bool {
     outer.start <= inner.start && inner.end <= outer.end

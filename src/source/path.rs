@@ -87,6 +87,11 @@ pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// The file's name up to its first dot.
+pub(crate) fn stem(path: &str) -> &str {
+    file_name(path).split('.').next().unwrap_or_default()
+}
+
 pub(crate) fn extension(path: &str) -> Option<&str> {
     let (stem, extension) = file_name(path).rsplit_once('.')?;
     (!stem.is_empty()).then_some(extension)

@@ -25,6 +25,11 @@ pub(crate) fn closest<'a>(
         .map(|(_, name)| name)
 }
 
+/// A name of several words seldom means two things in one repository.
+pub(crate) fn is_compound(name: &str) -> bool {
+    of_name(name).nth(1).is_some()
+}
+
 /// "Did you mean" for the closest name, else the names themselves if they are few.
 pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();

@@ -149,16 +149,12 @@ fn unmentioned<'a>(
     })
 }
 
-fn stem(file: &str) -> &str {
-    path::file_name(file).split('.').next().unwrap_or_default()
-}
-
 /// For a path inside a skill's folder.
 fn needs_a_mention(inside: &str) -> bool {
     let top = inside.split_once('/').map_or("", |(top, _)| top);
     words::is_among("references reference scripts", top)
-        && !stem(inside).is_empty()
-        && !words::is_among(CUSTOMARY, stem(inside))
+        && !path::stem(inside).is_empty()
+        && !words::is_among(CUSTOMARY, path::stem(inside))
 }
 
 fn mentions(text: &str, inside: &str) -> bool {
@@ -168,5 +164,5 @@ fn mentions(text: &str, inside: &str) -> bool {
         !folder.is_empty()
             && text.split(&name).skip(1).any(|rest| !rest.starts_with(char::is_alphanumeric))
     };
-    has_word(text, stem(inside)) || path::ancestors(inside).any(names_folder)
+    has_word(text, path::stem(inside)) || path::ancestors(inside).any(names_folder)
 }

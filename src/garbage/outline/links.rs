@@ -73,7 +73,7 @@ pub(super) fn read(
     for (import, is_bound) in written.into_iter().zip(is_bound) {
         imported.push(import_word(match family {
             Family::Python => import.module().rsplit('.').next().unwrap_or_default(),
-            _ => path::file_name(import.module()).split('.').next().unwrap_or_default(),
+            _ => path::stem(import.module()),
         }));
         // What takes a member from `import()` at once names that member.
         let after = text.get(import.site.span.end..).unwrap_or_default();

@@ -29,6 +29,7 @@ pub(crate) fn links(text: &str, is_markdown: bool) -> Vec<Link> {
     let mut links = if is_markdown { in_markdown(text) } else { Vec::new() };
     links.extend(addresses(text));
     links.sort_by_key(|link| link.span.start);
+    links.dedup_by_key(|link| link.span.start);
     links
 }
 

@@ -12,11 +12,6 @@ pub(super) fn is_code(file: &str) -> bool {
     language.is_some_and(|name| !words::is_among("json yaml markdown", name))
 }
 
-/// The name up to its first dot.
-pub(super) fn stem(file: &str) -> &str {
-    path::file_name(file).split('.').next().unwrap_or_default()
-}
-
 /// What the name says that the file is: `.ts`, `.test.ts` or `_test.go`.
 pub(super) fn ending(file: &str) -> Option<&str> {
     let name = path::file_name(file);

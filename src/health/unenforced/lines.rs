@@ -190,7 +190,7 @@ impl<'a> Reader<'a, '_> {
             frames.push((frame, is_title));
         }
         if self.document.kind() != Kind::Instructions {
-            let name = path::file_name(&self.document.path).split('.').next().unwrap_or_default();
+            let name = path::stem(&self.document.path);
             frames.push((framing::frame(&name.replace('_', " "), &about)?, true));
         }
         Some(frames)

@@ -185,7 +185,7 @@ impl Resolver<'_> {
         let is_module = matches!(family, Family::Python | Family::Rust);
         all.extend(package.filter(|_| is_module).map(|it| Reading { is_sure: false, ..it }));
         // A plain word may be the name of something here by chance.
-        if all.is_empty() && (is_call || words::of_name(name).count() > 1) {
+        if all.is_empty() && (is_call || words::is_compound(name)) {
             let is_qualified = family == Family::Go && parts.len() == 2;
             let name = if is_qualified { rest } else { parts.join(separator) };
             let home = self.definition(family, name.split(['.', ':']).next().unwrap_or(head))?;

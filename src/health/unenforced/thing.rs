@@ -97,7 +97,7 @@ impl Thing {
     pub(crate) fn examples(&self, is_called: bool) -> (String, String) {
         let Self { family, kind, from, name } = self;
         let head = name.split(['.', ':']).next().unwrap_or_default();
-        let stem = path::file_name(from).split('.').next().unwrap_or_default();
+        let stem = path::stem(from);
         let own = |spelt: String| if *kind == ThingKind::Own { spelt } else { from.clone() };
         let code = if is_called { format!("{name}(value)") } else { format!("keep({name})") };
         let (import, bad, good) = match (family, kind) {

@@ -19,13 +19,14 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub(super) use self::imports::is_file_of;
-pub(super) use self::names::{LOCAL_ORDER, is_distinctive};
+pub(super) use self::names::LOCAL_ORDER;
 pub(super) use self::rewrite::EXPRESSION_ORDER;
 use super::correction::FileChange;
 use super::pair::Pair;
 use super::syntax::Id;
 use crate::parse::grammar::{self, Language};
 use crate::source::words::has_word;
+use crate::source::words::is_compound;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -107,7 +108,7 @@ impl Shape {
         self.form != Form::Import
             && self.head.is_none()
             && !self.shown.contains(['"', '\''])
-            && !self.names.iter().any(|name| is_distinctive(name))
+            && !self.names.iter().any(|name| is_compound(name))
     }
 
     fn new(form: Form, rule: Value, shown: String, names: Vec<String>, order: usize) -> Self {

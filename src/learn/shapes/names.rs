@@ -8,7 +8,7 @@ use super::{Form, Proposal, Shape, Site, exactly};
 use crate::learn::pair::Pair;
 use crate::learn::syntax::{Code, Id};
 use crate::parse::grammar::Language;
-use crate::source::words;
+use crate::source::words::is_compound;
 
 const ORDER: usize = 20;
 /// A local's name is rarely a lesson, so it comes last.
@@ -22,11 +22,6 @@ const LABEL_KINDS: &[&str] = &[
     "shorthand_field_identifier",
 ];
 
-/// A name of several words seldom means two things in one repository.
-pub(in crate::learn) fn is_distinctive(name: &str) -> bool {
-    words::of_name(name).count() > 1
-}
-
 pub(super) fn propose(sides: Sides<'_>, old: Id, new: Id) -> Vec<Proposal> {
     let code = &sides.pair.old;
     let name = code.text(old);
@@ -34,7 +29,7 @@ pub(super) fn propose(sides: Sides<'_>, old: Id, new: Id) -> Vec<Proposal> {
     let is_local = sides.old.is_local(old);
     // In the arguments of a Rust macro nothing but a bare name can match, so there it comes first.
     let is_first =
-        code.language == Language::Rust && is_distinctive(name) && sides.pair.new.is_name(new);
+        code.language == Language::Rust && is_compound(name) && sides.pair.new.is_name(new);
     let call = code.upwards(old).skip(1).find(|&id| !code.is_member(id));
     let arguments = call.filter(|&id| code.is_call(id)).and_then(|call| code.arguments(call));
     let is_edit_of_name = |&list: &Id| {
@@ -71,7 +66,7 @@ pub(super) fn propose(sides: Sides<'_>, old: Id, new: Id) -> Vec<Proposal> {
 fn rule_for(code: &Code, id: Id) -> Value {
     let (kind, name) = (code[id].kind, code.text(id));
     let groups = [FREE_KINDS, LABEL_KINDS];
-    let kinds = groups.into_iter().filter(|kinds| kinds.contains(&kind) || is_distinctive(name));
+    let kinds = groups.into_iter().filter(|kinds| kinds.contains(&kind) || is_compound(name));
     let mut kinds: Vec<_> =
         kinds.flatten().copied().filter(|known| code.language.kind_to_id(known) != 0).collect();
     if !kinds.contains(&kind) {

@@ -73,10 +73,6 @@ pub(super) fn moved(changes: &[Change], span: &Span) -> Span {
     start..end.map_or(span.end, |change| past(change, span.end)).max(start)
 }
 
-pub(super) fn overlap(a: &Span, b: &Span) -> bool {
-    a.start < b.end && b.start < a.end
-}
-
 pub(super) fn union(a: &Span, b: &Span) -> Span {
     a.start.min(b.start)..a.end.max(b.end)
 }

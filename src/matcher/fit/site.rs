@@ -1,11 +1,11 @@
 //! The node that an edit replaces, and whether the new code may stand in its place.
 
 use super::chains;
-use super::change::{Change, moved, overlap, union};
+use super::change::{Change, moved, union};
 use super::kinds::Sort;
 use super::nodes::{Node, Nodes};
 use crate::parse::grammar::Language;
-use crate::source::{Span, holds, words};
+use crate::source::{Span, holds, overlap, words};
 
 pub(super) const REREAD: &str = "it would change how the code around it is read";
 

@@ -267,7 +267,7 @@ fn is_taken_by_others(code: &Code<'_>, name: &str) -> bool {
         }
         Some(Arc::new((files, modules)))
     });
-    let stem = path::file_name(code.path).split('.').next().unwrap_or_default();
+    let stem = path::stem(code.path);
     // `datetime.timezone` in another file is no use of a module of ours that has that name.
     takers.is_none_or(|it| {
         it.0.contains(&code.id) || it.1.contains(stem) && !code.family.is_standard(stem)

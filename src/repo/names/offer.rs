@@ -51,7 +51,7 @@ impl<'a> Repo<'a> {
             return Ok(if is_type { Offer::Type } else { Offer::Member });
         }
         let path = self.tree.entries()[file].path.as_str();
-        let stem = path::file_name(path).split('.').next().unwrap_or_default();
+        let stem = path::stem(path);
         let is_named_so = Symbol { names: Vec::new(), from: stem.to_owned() }.is_default(name);
         let is_defined = interface.members.contains_key(&vec![name.to_owned()]);
         let is_default = match [DEFAULT, WHOLE].iter().find_map(|key| interface.exports.get(*key)) {

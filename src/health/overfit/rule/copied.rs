@@ -91,7 +91,7 @@ impl Instance<'_> {
                     let keyword = regex_find!(r"\b(?:def|fn|func|function|let|const|var)\b", line);
                     keyword.is_some() && words::has_word(line, name) && !line.contains(" = ")
                 };
-                let is_compound = words::of_name(name).count() > 1;
+                let is_compound = words::is_compound(name);
                 let is_own = self.fix.removed.lines().any(declares)
                     || is_compound && !written.place(at).is_in_call;
                 (is_own && written.tokens.len() > 2 && words::has_word(&self.fix.added, name))

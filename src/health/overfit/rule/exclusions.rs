@@ -36,5 +36,5 @@ fn of_glob(trial: &Trial<'_>, glob: &str, span: Span) -> Option<Hit> {
 fn is_owner(trial: &Trial<'_>, file: &str) -> bool {
     let intent = &trial.intent;
     let is_named = |word| intent.says(word) || intent.keeps(word);
-    identifiers::has_a_role(path::file_name(file)) || words::of_name(kin::stem(file)).any(is_named)
+    identifiers::has_a_role(path::file_name(file)) || words::of_name(path::stem(file)).any(is_named)
 }

@@ -259,7 +259,7 @@ impl Literal<'_> {
 pub(super) fn is_project_word(trial: &Trial<'_>, word: &str) -> bool {
     let stem = prose::stem(word);
     let is_named = |file: &str| {
-        let name = path::file_name(file).split('.').next().unwrap_or_default();
+        let name = path::stem(file);
         name.len() > 3 && prose::stem(name) == stem && trial.rule.matcher.check().reads(file)
     };
     !identifiers::has_a_role(word)

@@ -113,7 +113,7 @@ fn variable(
         return Ok(Some(particular));
     }
     for name in token.text.split(OR) {
-        let (is_compound, is_kept) = (words::of_name(name).count() > 1, intent.keeps(name));
+        let (is_compound, is_kept) = (words::is_compound(name), intent.keeps(name));
         // A value that the good examples still pass is not what the rule is against.
         let is_subject = !(is_value && is_kept)
             && (identifiers::is_credential(name)

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::fix::Fix;
 use super::place;
 use super::spelling::{Kind, OR};
-use super::trial::{Edits, Trial, guessed, overlap, repaired, said, tied};
+use super::trial::{Edits, Trial, guessed, repaired, said, tied};
 use super::written::{Form, Opening, Particular, Written};
 use super::{copied, literals, names, occasion, plain_text};
 use crate::finding::{Evidence, Finding};
@@ -14,7 +14,7 @@ use crate::prose::{self, Incident, identifiers, principle};
 use crate::repo::Answer;
 use crate::rule::{Definition, Rule};
 use crate::scan::Snippets;
-use crate::source::{Span, words};
+use crate::source::{Span, overlap, words};
 
 /// Each costs a run of the examples, and a copied statement shows in its first few.
 const MAX_PARTICULARS: usize = 16;

@@ -2,7 +2,7 @@
 
 use super::occasion;
 use super::trial::{Trial, repaired, said, strings, tied};
-use crate::health::overfit::kin::{self, stem};
+use crate::health::overfit::kin;
 use crate::matcher::Hit;
 use crate::parse::grammar;
 use crate::prose::{self, identifiers};
@@ -37,11 +37,11 @@ pub(super) fn judge(trial: &Trial<'_>) -> Answer<Option<Hit>> {
 /// One module of a folder, where the principle names the folder and none of its modules.
 fn imported(trial: &Trial<'_>, module: &str, span: &Span) -> Answer<Option<Hit>> {
     let (folder, intent) = (path::parent(module), &trial.intent);
-    let mut modules = trial.repo.tree.below(folder).iter().map(|entry| stem(&entry.path));
+    let mut modules = trial.repo.tree.below(folder).iter().map(|entry| path::stem(&entry.path));
     let is_about_folder = !folder.is_empty()
         && trial.repo.tree.below(module).is_empty()
         && words::of_name(path::file_name(folder)).any(|word| intent.states(word))
-        && !words::of_name(stem(module)).any(|word| intent.states(word))
+        && !words::of_name(path::stem(module)).any(|word| intent.states(word))
         && !modules.any(|name| name != path::file_name(folder) && intent.states(name));
     if !is_about_folder {
         return Ok(None);
@@ -63,7 +63,7 @@ fn stray(trial: &Trial<'_>, file: &str, span: &Span) -> Answer<Option<Hit>> {
         return Ok(None);
     }
     let mut globs = Vec::new();
-    let all: Vec<_> = words::of_name(stem(file)).collect();
+    let all: Vec<_> = words::of_name(path::stem(file)).collect();
     let (marks, rest): (Vec<&str>, Vec<_>) =
         all.iter().partition(|word| identifiers::marks_a_leftover(word));
     let is_meant = rest.iter().any(|word| intent.states(word)) && prose::incident(file).is_none();
@@ -93,7 +93,7 @@ fn stray(trial: &Trial<'_>, file: &str, span: &Span) -> Answer<Option<Hit>> {
 fn frozen(trial: &Trial<'_>, file: &str, span: &Span) -> Answer<Option<Hit>> {
     let (others, folder) = (kin::series(trial.repo.tree, file), path::parent(file));
     let mut own_words =
-        words::of_name(stem(file)).filter(|word| word.contains(char::is_alphabetic));
+        words::of_name(path::stem(file)).filter(|word| word.contains(char::is_alphabetic));
     let unguarded = others.iter().filter(|other| {
         !strings(trial.key("immutable")).iter().any(|(glob, _)| glob.ends_with(other.as_str()))
     });
@@ -116,7 +116,7 @@ fn trigger(trial: &Trial<'_>, file: &str, span: &Span) -> Answer<Option<Hit>> {
     let is_one_of_many = kin::is_code(file)
         && strings(trial.key("when")).len() == 1
         && !identifiers::has_a_role(path::file_name(file))
-        && !words::of_name(stem(file)).any(|word| trial.intent.states(word))
+        && !words::of_name(path::stem(file)).any(|word| trial.intent.states(word))
         && !kin::siblings(trial.repo.tree, file).is_empty();
     let message =
         format!("`{}` watches only `{file}`, and not the files beside it.", trial.rule.id);

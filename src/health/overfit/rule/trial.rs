@@ -14,7 +14,7 @@ use crate::repair;
 use crate::repo::{Answer, Repo};
 use crate::rule::{Definition, Rule, toml_value};
 use crate::scan::{self, Options, Verdict};
-use crate::source::{Source, Span, words};
+use crate::source::{Source, Span, overlap, words};
 
 const MAX_SHOWN: usize = 3;
 
@@ -150,10 +150,6 @@ impl<'a> Trial<'a> {
         let hit = || self.hit(span.clone(), cause, &format!("`{new}`"), &missed);
         Ok((!missed.is_empty()).then(|| repaired(hit(), edits)))
     }
-}
-
-pub(super) fn overlap(a: &Span, b: &Span) -> bool {
-    a.start < b.end && b.start < a.end
 }
 
 /// `hit` with what history says before its other evidence.
