@@ -274,8 +274,8 @@ fn a_package_takes_the_helper_of_one_that_it_depends_on() {
 fn a_source_tree_takes_no_helper_from_one_that_it_never_imports() {
     let project = project(&[("bench/run.ts", &format!("import \"../src/a\";\nexport {SLUG}"))]);
     for name in ["a", "b", "c", "d"] {
-        project.write(&format!("src/{name}.ts"), "export const A = 1;\n");
-        project.write(&format!("bench/{name}.ts"), "import { slug } from \"./run\";\nslug(A);\n");
+        project.write(format!("src/{name}.ts"), "export const A = 1;\n");
+        project.write(format!("bench/{name}.ts"), "import { slug } from \"./run\";\nslug(A);\n");
     }
     project.write("src/text.ts", SLUG).commit("Copy");
     assert_eq!(flagged(&check(&project, RULE)), ["bench/run.ts"]);
