@@ -10,9 +10,8 @@ use super::pair::Pair;
 use super::shapes::{Form, Shape};
 use super::syntax::imports::Import;
 use super::tried::Tried;
-use super::{origins, wording};
+use super::wording;
 use crate::parse::grammar::Language;
-use crate::repo::Repo;
 use crate::source::{short_hash, words};
 
 const MAX_ID_WORDS: usize = 6;
@@ -113,7 +112,6 @@ impl RuleCandidate {
 
     pub(super) fn of_edits(
         context: Context<'_>,
-        repo: &Repo<'_>,
         pairs: &[Pair],
         tried: &Tried,
         is_named: bool,
@@ -140,7 +138,7 @@ impl RuleCandidate {
             .filter(|import| added.contains(&import.local))
             .collect();
         let (id, message) = wording::describe(cluster);
-        let mut candidate = Self {
+        Some(Self {
             language: Some(cluster.language),
             key: digest(&cluster.key()),
             message,
@@ -162,10 +160,7 @@ impl RuleCandidate {
             obstacle: tried.obstacle().map(str::to_owned),
             after,
             ..Self::new(shape.form, "syntax", choose::probe(context, "p", cluster)?.1, &id)
-        };
-        origins::follow_symbol(repo, pairs, cluster, &mut candidate);
-        origins::import_for_repair(repo, pairs, cluster, &mut candidate);
-        Some(candidate)
+        })
     }
 }
 

@@ -8,6 +8,7 @@ use super::candidate::{self, RuleCandidate};
 use super::context::{self, Context};
 use super::correction::{self, Compared, Correction, FileChange};
 use super::lesson::{self, FileKind, Home, Lesson, Spot, Study, Written};
+use super::origins;
 use super::pair::Pair;
 use super::placement::{self, Facts};
 use super::prior::Prior;
@@ -65,7 +66,9 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         .iter()
         .filter_map(|tried| {
             let is_named = relevance.is_named(&tried.cluster);
-            let mut candidate = RuleCandidate::of_edits(context, &repo, pairs, tried, is_named)?;
+            let mut candidate = RuleCandidate::of_edits(context, pairs, tried, is_named)?;
+            origins::follow_symbol(&repo, pairs, &tried.cluster, &mut candidate);
+            origins::import_for_repair(&repo, pairs, &tried.cluster, &mut candidate);
             // The values that meet a changed type have to change with it.
             let is_type =
                 |site: &shapes::Site| pairs[site.pair].old[site.old].kind.contains("type");

@@ -13,7 +13,7 @@ use super::step::Step;
 use super::tool::Tool;
 use super::tools::Tools;
 use super::trial::Trial;
-use super::{build, cause, named};
+use super::{build, diagnosis, named};
 use crate::finding::Finding;
 use crate::health::Context;
 use crate::rule::Rule;
@@ -242,7 +242,7 @@ impl Trial<'_> {
             self.bench.setup.steps_for(host).next().map_or("CI runs it".to_owned(), Step::describe);
         let mut what =
             format!("{step}, which passes {title} in {host}, though the check is on there");
-        let cause = cause::of_run(self.bench.setup, self.bench.tree, host);
+        let cause = diagnosis::of_run(self.bench.setup, self.bench.tree, host);
         if cause.is_none() {
             what += ". That run skips the file, or fixes the code because a setting says so";
         }
@@ -251,7 +251,8 @@ impl Trial<'_> {
 
     fn unflagged(&self, what: String, probe: &Probe) -> Miss {
         let Bench { setup, tree, .. } = self.bench;
-        let cause = probe.errors.is_empty().then(|| cause::of_silence(setup, tree, &probe.host));
+        let cause =
+            probe.errors.is_empty().then(|| diagnosis::of_silence(setup, tree, &probe.host));
         Miss { what, cause: cause.flatten() }
     }
 

@@ -1,12 +1,11 @@
-//! Why a tool passed a bad example. This only words a refusal, and never decides one.
+//! `[[cause]]` of an owner file: a setting that may explain why the tool passed a bad example.
 
 use super::pattern::Pattern;
-use super::setup::Setup;
 use crate::parse::fields::Field;
 use crate::source::path;
 use crate::tree::{Tree, limits};
 
-/// A `[[cause]]` of an owner file. docs/owner-files.md explains each key.
+/// docs/owner-files.md explains each key.
 pub(super) struct Cause {
     names: Vec<String>,
     when: Pattern,
@@ -14,7 +13,7 @@ pub(super) struct Cause {
     above: Pattern,
     path: Pattern,
     unless_step: Pattern,
-    is_of_run: bool,
+    pub(super) is_of_run: bool,
     why: String,
 }
 
@@ -36,9 +35,10 @@ impl Cause {
         })
     }
 
-    fn tell(&self, setup: &Setup, tree: &Tree, host: &str) -> Option<String> {
+    /// `steps` are the command lines that check `host`.
+    pub(super) fn tell(&self, steps: &[String], tree: &Tree, host: &str) -> Option<String> {
         if self.path.0.is_some() && !self.path.is_match(host)
-            || setup.steps_for(host).any(|step| self.unless_step.is_match(&step.line()))
+            || steps.iter().any(|step| self.unless_step.is_match(step))
         {
             return None;
         }
@@ -64,34 +64,4 @@ impl Cause {
             holds.then(|| why.replace("{file}", file))
         })
     }
-}
-
-/// Why the tool says nothing in `host`, even when it is asked about that file.
-pub(super) fn of_silence(setup: &Setup, tree: &Tree, host: &str) -> Option<String> {
-    listed(setup, tree, host, false)
-}
-
-/// Why CI's run passes what the tool reports when it is asked about `host`.
-pub(super) fn of_run(setup: &Setup, tree: &Tree, host: &str) -> Option<String> {
-    let mut arguments = setup.steps_for(host).flat_map(|step| &step.arguments);
-    let of_step = arguments.find_map(|word| {
-        let text = &word.text;
-        if setup.tool.ci.fixes.contains(text) {
-            Some(format!(
-                "`{text}` fixes the code in CI, and the step passes. Remove that flag there"
-            ))
-        } else {
-            (word.is_glob && text.contains("**")).then(|| {
-                format!(
-                    "the shell expands the unquoted `{text}`, and reads `**` as `*`. Quote the glob"
-                )
-            })
-        }
-    });
-    of_step.or_else(|| listed(setup, tree, host, true))
-}
-
-fn listed(setup: &Setup, tree: &Tree, host: &str, is_of_run: bool) -> Option<String> {
-    let mut causes = setup.tool.causes.iter().filter(|cause| cause.is_of_run == is_of_run);
-    causes.find_map(|cause| cause.tell(setup, tree, host))
 }

@@ -7,6 +7,7 @@ mod catalogue;
 mod cause;
 mod ci;
 mod context;
+mod diagnosis;
 mod doubt;
 mod forbidden;
 mod ignored;
