@@ -7,11 +7,11 @@ use crate::source::words;
 const PLACEHOLDERS: &str = "abc bar baz foo foobar my myapp myfile mymodule myproject nnn nnnn \
     placeholder qux some something xx xxx xxxx xyz your yyy yyyy 123 1234 12345 123456";
 /// As the whole name of a folder or a file.
-const RECORDS: &str = "blog blogs changes completed decisions history issues license migrate news posts proposals releases \
+const RECORDS: &str = "blog blogs changes completed decisions design designs history issues license migrate news posts proposals releases \
     reports research scratch specs thoughts tickets todo updates";
 /// As a word of one.
 const RECORD_WORDS: &str = "adr adrs analysis archive archived audit changelog changelogs changeset changesets \
-    deprecated handoff investigation migrating migration migrations plan plans postmortem prd prds proposal prp prps \
+    deprecated handoff investigation migrating migration migrations notes plan plans postmortem prd prds proposal prp prps \
     retrospective rfc rfcs roadmap summary upgrade upgrading versioned";
 
 const RECORD_HEAD_LINES: usize = 12;
@@ -30,7 +30,7 @@ pub(crate) fn is_record_of_the_past(path: &str) -> bool {
         .any(|word| words::is_among(RECORDS, word) || words::is_among(RECORD_WORDS, word))
         || words::of_name(path).any(|word| words::is_among(RECORD_WORDS, word))
         || regex_is_match!(
-            r"(?i-u)20\d\d[-_]?[01]\d[-_]?[0-3]\d|release[-_]notes|whats[-_]?new|(?:^|/)(?:v|version-)?\d+\.[\dx]+[\d.]*(?:/|\.md)|docs/v\d+/",
+            r"(?i-u)20\d\d[-_]?[01]\d[-_]?[0-3]\d|(?:^|/)[a-z]?[ei]p-\d+|whats[-_]?new|(?:^|/)(?:v|version-)?\d+\.[\dx]+[\d.]*(?:/|\.md)|docs/v\d+/",
             path
         )
 }
@@ -45,7 +45,7 @@ pub(crate) fn opens_as_a_record(text: &str) -> bool {
     };
     let is_closed = |line: &&str| {
         regex_is_match!(
-            r"(?i)status\W+(?:resolved|done|completed?|implemented|superseded|proposed|draft)\b",
+            r"(?i)status\W+(?:resolved|done|shipped|completed?|implemented|superseded|proposed|draft)\b",
             line
         )
     };

@@ -271,3 +271,10 @@ fn codex_follows_a_link_to_a_skills_folder_and_none_to_its_file() {
     assert_eq!(said(".agents/skills/ask", "../../shared/ask"), NONE);
     assert_eq!(said(".claude/skills/ask/SKILL.md", file), NONE);
 }
+
+#[test]
+fn a_skill_in_one_file_loads_only_in_openhands() {
+    let flat = (".agents/skills/ship.md", "---\nname: ship\ndescription: Use to ship.\n---\n");
+    assert_one(&unloaded(&[flat]), "error", "skips this file");
+    assert_eq!(unloaded(&[flat, (".openhands/setup.sh", "make\n")]), NONE);
+}

@@ -66,6 +66,8 @@ fn records_of_the_past_and_foreign_texts_are_not_read() {
         ("docs/migrating-to-v2.md", "", 0),
         ("versioned_docs/version-1.0/guide.md", "", 0),
         ("notes/2025-01-02-cart.md", "", 0),
+        ("design/cart.md", "", 0),
+        ("docs/EP-2046-cart.md", "", 0),
         ("tests/fixtures/guide.md", "", 0),
         ("docs/guide.md", "## 1.2.0\n\n", 0),
         ("docs/guide.md", "# Cart\n\n**Author**: the bot\n**Created**: in May\n\n", 0),
@@ -254,5 +256,22 @@ fn the_input_of_a_skill_s_evals_is_no_guidance() {
         let project = changed(&before, &[("src/old/line_items.ts", "")]);
         let found = project.check(&["--select", "ai/dead-path"]).findings();
         assert_eq!(found.len(), count, "{folder}");
+    }
+}
+
+#[test]
+fn hidden_files_of_ci_and_of_the_reader_are_no_drift() {
+    let workflow =
+        (".github/workflows/a.yml", "jobs:\n  a:\n    steps:\n      - run: git rm -r .review\n");
+    for (document, text, other, count) in [
+        ("AGENTS.md", "Put notes in `.review/`.", ("a.txt", "1"), 1),
+        ("AGENTS.md", "Put notes in `.review/`.", workflow, 0),
+        ("docs/a.md", "See `.review/cart-notes.md`.", ("a.txt", "1"), 1),
+        ("docs/a.md", "Create `.review/cart-notes.md` in your repository.", ("a.txt", "1"), 0),
+        ("examples/a/README.md", "See `.review/cart-notes.md`.", ("a.txt", "1"), 0),
+    ] {
+        let before = [(document, text), other, (".review/cart-notes.md", "1")];
+        let project = changed(&before, &[(".review/cart-notes.md", "")]);
+        assert_eq!(said(&project).len(), count, "{document} {text}");
     }
 }

@@ -121,6 +121,14 @@ fn judge(reader: &Reader<'_>, claim: &Claim, manifests: &[Arc<ManifestFile>]) ->
     let key = ("version", &claim.tool, &claim.numbers, claim.is_minimum);
     let removal = reader.lapse(&claim.whole, key, &paths, &holds)?;
     let (file, now) = statements.iter().find(|(file, _)| *file == removal.path)?;
+    // A doc need not follow each patch release of a dependency.
+    if reader.needs_proof
+        && claim.tool != files::OWN
+        && now.numbers.get(..2) == claim.numbers.get(..2)
+        && claim.numbers.len() > 2
+    {
+        return None;
+    }
     let show = |numbers: &[u64]| numbers.iter().map(u64::to_string).collect::<Vec<_>>().join(".");
     let (old, new) = (show(&claim.numbers), show(&now.numbers));
     let spelt = show(&now.numbers[..now.numbers.len().min(claim.numbers.len())]);

@@ -6,19 +6,21 @@ use aho_corasick::AhoCorasick;
 
 use super::census::searched_bytes;
 use super::usage::{is_in_comment, line_around};
+use crate::repo::ci::is_ci_file;
 use crate::repo::role::{self, RoleKind};
 use crate::repo::{Answer, Repo};
 use crate::source::words::is_word_byte;
 
 impl Repo<'_> {
-    /// Those of `paths` that begin a string, or follow a slash in one.
+    /// Those of `paths` that begin a string or follow a slash in one, and the hidden names that CI handles.
     pub(crate) fn spelt_in_code<'p>(&self, paths: &BTreeSet<&'p str>) -> Answer<BTreeSet<&'p str>> {
         let paths = Vec::from_iter(paths.iter().copied());
         let finder = AhoCorasick::new(&paths).ok().filter(|_| !paths.is_empty());
         let Some(finder) = finder else { return Ok(BTreeSet::new()) };
         let (found, unread) = self.search_code(("paths", &paths.join("\n")), |entry| {
             let mut spelt = BTreeSet::new();
-            if !role::may_hold_own_names(&entry.path) {
+            let is_ci = is_ci_file(&entry.path);
+            if !is_ci && !role::may_hold_own_names(&entry.path) {
                 return Ok(spelt);
             }
             let text = searched_bytes(self.tree, entry)?;
@@ -26,7 +28,16 @@ impl Repo<'_> {
                 let line = line_around(&text, &found.range());
                 let (before, after) =
                     (&text[line.start..found.start()], &text[found.end()..line.end]);
-                if before.last().is_some_and(|byte| b"\"'`/".contains(byte))
+                // A workflow names source files too, and may be as stale as the text.
+                let is_named = match is_ci {
+                    true => {
+                        let is_whole = before.last().is_none_or(|byte| b" \"'".contains(byte));
+                        let path = paths[found.pattern().as_usize()];
+                        is_whole && path.starts_with('.') && !path.contains('/')
+                    }
+                    false => before.last().is_some_and(|byte| b"\"'`/".contains(byte)),
+                };
+                if is_named
                     && !after.first().is_some_and(|&byte| is_word_byte(byte) || byte == b'.')
                     && !is_in_comment(before, after)
                 {
@@ -37,7 +48,7 @@ impl Repo<'_> {
         });
         let mut spelt = BTreeSet::new();
         for (entry, places) in found {
-            if self.role(&entry.path)?.kind == RoleKind::Product {
+            if is_ci_file(&entry.path) || self.role(&entry.path)?.kind == RoleKind::Product {
                 spelt.extend(places.into_iter().map(|place| paths[place]));
             }
         }

@@ -7,6 +7,7 @@ use crate::finding::Severity;
 use crate::guidance::Kind;
 use crate::guidance::claims::{Form, Shape};
 use crate::matcher::Hit;
+use crate::prose::names;
 use crate::repo::history::{LostPaths, Removal};
 use crate::repo::{paths, role};
 use crate::source::{path, words};
@@ -187,6 +188,17 @@ impl Case<'_> {
         let is_local = reader.is_local() || (is_its_own && !reader.is_foreign());
         // "Do not add files like `x`" was written, or kept, when `x` went.
         if cues.is_absent && cues.is_example && !removal.line_is_older {
+            return None;
+        }
+        // Any repository has hidden settings, and a doc may tell its reader to write them.
+        let is_the_reader_s = cues.is_made
+            || cues.is_example
+            || names::holds_samples(path::parent(&reader.document.path));
+        if reader.needs_proof
+            && claim.path.starts_with('.')
+            && !claim.path.starts_with("..")
+            && is_the_reader_s
+        {
             return None;
         }
         // A sample of settings or of output has the reader's paths.
