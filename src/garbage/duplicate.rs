@@ -14,7 +14,7 @@ use crate::matcher::{Hit, Identity};
 use crate::parse::embedded::Trees;
 use crate::prose;
 use crate::repo::imports::Family;
-use crate::source::{RelPath, words};
+use crate::source::{RelPath, path, words};
 
 /// In tokens of the body. Shorter ones are alike by chance, the more so under different names.
 const MIN_SIZE: u32 = 11;
@@ -214,6 +214,7 @@ fn hits_of(survey: &Survey<'_>, mut copies: Vec<Def>, earlier: &Earlier) -> Hits
                 && !(forbids(**copy, kept) && forbids(kept, **copy))
                 && survey.may_reach(copy.0, kept.0)
                 && (copy.0 == kept.0 || !survey.is_script(copy.0) || !survey.is_script(kept.0))
+                && (squeezed(**copy) == squeezed(kept) || ![**copy, kept].iter().all(|&it| is_part_of_a_component(survey, it)))
                 // Two published names for one thing must both stay.
                 && !(survey.is_exposed(**copy) && squeezed(**copy) != squeezed(kept))
         };
@@ -221,6 +222,14 @@ fn hits_of(survey: &Survey<'_>, mut copies: Vec<Def>, earlier: &Earlier) -> Hits
         hits.extend(found.iter().map(|&copy| hit(survey, copy, kept, &found, &users)));
     }
     hits
+}
+
+/// As `SheetHeader` is of `sheet.tsx`. Such parts are there to be restyled one by one.
+fn is_part_of_a_component(survey: &Survey<'_>, def: Def) -> bool {
+    let name = &survey.item(def).name;
+    matches!(path::extension(survey.path(def.0)), Some("tsx" | "jsx"))
+        && name.starts_with(char::is_uppercase)
+        && tokens::squeezed(name).starts_with(&tokens::squeezed(survey.stem(def.0)))
 }
 
 /// Groups `copies`, in their order, by the code that they could be shared in.

@@ -58,6 +58,16 @@ impl Leftovers {
         {
             return Err(format!("it only wraps `{callee}`, to which its tests should move"));
         }
+        for (file, spans) in &self.tests {
+            let source = survey.source(*file);
+            let mut words =
+                spans.iter().flat_map(|it| regex!(r"\w+").find_iter(source.slice(it.clone())));
+            let is_namesake =
+                |word: &str| word != name && word.trim_matches('_') == name.trim_matches('_');
+            if let Some(other) = words.find(|word| is_namesake(word.as_str())) {
+                return Err(format!("its tests are about `{}` too", other.as_str()));
+            }
+        }
         removal.take(def);
         companions.iter().for_each(|&it| removal.take(it));
         for (file, spans) in &self.tests {

@@ -69,16 +69,18 @@ impl Survey<'_> {
         removal.finish(patch, file)
     }
 
-    /// A helper that only its own file calls, and that is named after it, would mislead elsewhere.
+    /// A private helper that is named after its file or its folder would mislead elsewhere.
     fn ensure_name_fits(&self, copy: Def, kept: Def) -> Refusable<()> {
         let name = &self.item(kept).name;
-        let file = path::stem(self.path(kept.0));
-        let has_topic = |text: &str| squeezed(text).contains(&squeezed(file));
-        let is_foreign = has_topic(name)
-            && !has_topic(&self.item(copy).name)
-            && !has_topic(self.path(copy.0))
-            && file.len() >= MIN_TOPIC_LEN
-            && self.item(kept).reach == Reach::Private;
+        let is_its_own = |topic: &&str| {
+            let has_it = |text: &str| squeezed(text).contains(&squeezed(topic));
+            topic.len() >= MIN_TOPIC_LEN
+                && has_it(name)
+                && !has_it(&self.item(copy).name)
+                && !has_it(self.path(copy.0))
+        };
+        let topics = [path::stem(self.path(kept.0)), path::file_name(self.folder(kept.0))];
+        let is_foreign = self.item(kept).reach == Reach::Private && topics.iter().any(is_its_own);
         match is_foreign {
             true => Err(format!("`{name}` needs a name that fits both uses")),
             false => Ok(()),

@@ -142,6 +142,7 @@ fn is_orphan(survey: &Survey<'_>, versions: &Versions, subject: Subject, loss: &
                 && (loss.path == survey.path(file).as_str() || survey.may_be_loaded(file))
                 && !survey.is_imported(file);
             survey.is_exposed(def)
+                || is_type_of_a_value(survey, def)
                 || may_be_entry
                 || prose::says_kept(&remarks)
                 || lazy_regex::regex_is_match!(
@@ -162,6 +163,14 @@ fn is_orphan(survey: &Survey<'_>, versions: &Versions, subject: Subject, loss: &
         .get(key)
         .or_else(|| was_used(survey, versions, subject, loss).inspect(|it| cache.put(key, it)))
         == Some(true)
+}
+
+/// Such as `z.infer<typeof Schema>`, which is written beside each schema whether it is needed or not.
+fn is_type_of_a_value(survey: &Survey<'_>, def: Def) -> bool {
+    let (item, source) = (survey.item(def), survey.source(def.0));
+    let code = source.slice(item.name_span().end..item.span.end);
+    let value = lazy_regex::regex_captures!(r"\A\s*=\s*[\w.]+<\s*typeof (\w+)\s*>;?\z", code);
+    value.is_some_and(|(_, name)| survey.def_named(def.0, name).is_some())
 }
 
 /// Whether the mention that was lost was a use of the subject, and not of a namesake.

@@ -85,6 +85,14 @@ impl AiLayer {
         loaders
     }
 
+    /// Whether a tool in use loads a file that lies where the others do not look.
+    pub(crate) fn takes_stray(&self, role: &Role) -> bool {
+        let others = Tool::all().filter(|&tool| role.tool != Some(tool));
+        others
+            .filter(|tool| tool.place_of(role).is_some())
+            .any(|tool| self.uses.ceiling(tool, role) > Severity::Note)
+    }
+
     /// The instruction files that `tool` reads for work in `folder`, outermost first.
     pub(crate) fn chain(&self, tool: Tool, folder: &str) -> Vec<(&Document, &Role)> {
         let mut chain: Vec<_> = self.of_kind(Kind::Instructions).collect();

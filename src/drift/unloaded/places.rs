@@ -78,7 +78,7 @@ fn why_stray(layer: &AiLayer, document: &Document, role: &Role) -> Option<(Sever
     }
     let message =
         format!("{who} takes a skill from a folder with a `SKILL.md`, and skips this file.");
-    let is_loaded = layer.loaders(document).iter().any(Loader::is_used);
+    let is_loaded = layer.takes_stray(role);
     (path::parent(local).ends_with("/skills") && document.front_matter.is_some() && !is_loaded)
         .then_some((Severity::Error, message))
 }

@@ -194,6 +194,7 @@ fn what_only_looks_alike_is_no_copy() {
     let script = "import sys\n\n\ndef slug(a):\n    return a.strip().lower().replace(' ', '-')\n\n\nprint(slug(sys.argv[1]))\n";
     let demo = format!("import lib\n{script}");
     let module = "def slug(a):\n    return a.strip().lower().replace(' ', '-')\n";
+    let part = |of: &str| SLUG.replace("slug", &format!("{of}Header"));
     let route = SLUG.replace("function slug", "export function GET");
     let cases: &[Files<'_>] = &[
         &[("a.ts", &cached), ("b.ts", &cached)],
@@ -209,6 +210,7 @@ fn what_only_looks_alike_is_no_copy() {
         &[("a.ts", &with("", "key.trim()")), ("b.ts", &with("", "key.trim()"))],
         &[("a.ts", SLUG), ("b.ts", &SLUG.replace("string", "Name"))],
         &[("a/route.ts", &route), ("b/route.ts", &route)],
+        &[("sheet.tsx", &part("Sheet")), ("dialog.tsx", &part("Dialog"))],
         &[("a.ios.ts", SLUG), ("a.android.ts", SLUG)],
         &[
             ("a.ts", SLUG),

@@ -312,3 +312,23 @@ fn a_go_group_goes_with_its_last_member() {
     let project = after(&[("go.mod", "module m\n"), ("main.go", file), user], &[("user.go", "")]);
     assert_repairs(&project, RULE, &[("main.go", "package main\n\nfunc main() {}\n")]);
 }
+
+#[test]
+fn the_type_of_a_live_schema_stays() {
+    let lib = "export const newWay = z.string();\nexport type oldWay = z.infer<typeof newWay>;\n";
+    assert_eq!(check(&after(&[("src/lib.ts", lib), BEFORE], &[AFTER]), RULE).findings(), NONE);
+}
+
+#[test]
+fn a_test_that_also_covers_a_live_namesake_stays() {
+    let files = [
+        ("app/__init__.py", "\n"),
+        ("app/old.py", "def _parse_env(a):\n    return a\n\n\nKEPT = 1\n"),
+        ("app/user.py", "from app.old import _parse_env\n\n_parse_env(1)\n"),
+        (
+            "test_env.py",
+            "from app.old import _parse_env\n\n\ndef test_parse_env():\n    assert _parse_env(1) == parse_env(1)\n",
+        ),
+    ];
+    check(&after(&files, &[("app/user.py", "")]), RULE).says("its tests are about `parse_env` too");
+}
