@@ -275,3 +275,16 @@ fn hidden_files_of_ci_and_of_the_reader_are_no_drift() {
         assert_eq!(said(&project).len(), count, "{document} {text}");
     }
 }
+
+#[test]
+fn a_link_in_a_skill_s_file_is_repaired_from_that_file() {
+    let file = ".claude/skills/cart/references/a.md";
+    let before = [
+        (".claude/skills/cart/SKILL.md", "---\nname: cart\ndescription: Use for carts.\n---\n"),
+        (file, "See [labels](LABELS.md).\n"),
+        ("LABELS.md", "# Labels\n"),
+    ];
+    let project = changed(&before, &[("LABELS.md", ""), ("docs/LABELS.md", "# Labels\n")]);
+    project.run(&["fix", "--review", "--select", "ai/dead-link"]);
+    assert_eq!(project.read(file), "See [labels](../../../../docs/LABELS.md).\n");
+}

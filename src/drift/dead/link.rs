@@ -11,6 +11,7 @@ use super::site;
 use super::texts::Texts;
 use crate::drift::check::Hits;
 use crate::finding::{Evidence, Severity};
+use crate::guidance;
 use crate::guidance::DocumentKind;
 use crate::guidance::claims::{self, Link};
 use crate::matcher::{Hit, Identity, TreeContext};
@@ -172,11 +173,19 @@ impl<'a> Case<'a> {
             return None;
         }
         let start = files.iter().find(|(_, file)| *file == removal.path)?.0;
+        // No reader of a skill's file starts a link above the skill, so that is spelt anew.
+        let skill = reader.document.owner.as_deref().map(path::parent);
+        let is_astray = reader.document.is(guidance::Kind::SkillFile)
+            && is_as_written
+            && link.repository.is_none()
+            && !link.path.starts_with('/')
+            && skill.is_some_and(|skill| !path::is_within(start, skill));
+        let start = if is_astray { reader.homes[0] } else { start };
         let repair = new.and_then(|new| {
             let new = paths::relative(start, new);
             let new = if is_as_written { &new } else { site::route_like(&link.path, &new)? };
             let is_reached = !new.starts_with("../") || !link.path.starts_with('/');
-            is_reached.then(|| self.repair(new, Some(&removal), is_as_written))?
+            is_reached.then(|| self.repair(new, Some(&removal), is_as_written && !is_astray))?
         });
         let ceiling = (!is_as_written).then_some(Severity::Warning);
         Some(Hit { repair, ceiling, evidence: vec![path_evidence(&removal)], ..self.hit() })
