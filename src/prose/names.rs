@@ -11,7 +11,7 @@ const RECORDS: &str = "blog blogs changes completed decisions design designs his
     reports research scratch specs thoughts tickets todo updates";
 /// As a word of one.
 const RECORD_WORDS: &str = "adr adrs analysis archive archived audit changelog changelogs changeset changesets \
-    deprecated handoff investigation migrating migration migrations notes plan plans postmortem prd prds proposal prp prps \
+    deprecated handoff investigation legacy migrating migration migrations notes plan plans postmortem prd prds proposal prp prps \
     retrospective rfc rfcs roadmap summary upgrade upgrading versioned";
 
 const RECORD_HEAD_LINES: usize = 12;

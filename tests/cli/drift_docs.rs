@@ -288,3 +288,28 @@ fn a_link_in_a_skill_s_file_is_repaired_from_that_file() {
     project.run(&["fix", "--review", "--select", "ai/dead-link"]);
     assert_eq!(project.read(file), "See [labels](../../../../docs/LABELS.md).\n");
 }
+
+#[test]
+fn a_pin_says_nothing_against_a_minimum() {
+    let before = [
+        ("README.md", "Requires Node.js 22+."),
+        ("package.json", r#"{"engines": {"node": ">=22"}}"#),
+    ];
+    let after = [("package.json", r#"{"volta": {"node": "22.1.0"}}"#)];
+    assert_eq!(said(&changed(&before, &after)), NONE);
+}
+
+#[test]
+fn a_renamed_script_that_has_changed_since_is_repaired_only_for_review() {
+    let scripts = |name: &str, line: &str| format!(r#"{{"scripts": {{"{name}": "{line}"}}}}"#);
+    for (line, expected) in
+        [("tsup --watch", "npm run dev"), ("node server.js", "npm run build:watch")]
+    {
+        let before = scripts("build:watch", "tsup --watch");
+        let before = [("AGENTS.md", "Run `npm run build:watch`."), ("package.json", &before)];
+        let project = changed(&before, &[("package.json", &scripts("dev", "tsup --watch"))]);
+        project.write("package.json", scripts("dev", line)).write("a.txt", "1").commit("later");
+        project.run(&["fix"]);
+        assert!(project.read("AGENTS.md").contains(expected), "{line}");
+    }
+}

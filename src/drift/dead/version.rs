@@ -42,7 +42,15 @@ pub(in crate::drift) fn run(texts: &Texts<'_>) -> Hits {
     let manifests: Vec<_> = manifests.filter_map(|(_, manifest)| manifest.ok()).collect();
     texts.each(|reader| {
         let claims = by_document.get(&reader.document.path).into_iter().flatten();
-        claims.filter_map(|claim| judge(reader, claim, &manifests)).collect()
+        // Most numbers follow a word that is no tool, so each word is looked up once.
+        let mut by_tool = HashMap::new();
+        for claim in claims.clone() {
+            by_tool.entry(&claim.tool).or_insert_with(|| statements(reader, claim, &manifests));
+        }
+        let stated = |claim: &Claim| by_tool[&claim.tool].as_ref().filter(|it| !it.is_empty());
+        let mut claims: Vec<_> = claims.filter_map(|claim| Some((claim, stated(claim)?))).collect();
+        reader.document.bound(&mut claims, "versions");
+        claims.into_iter().filter_map(|(claim, stated)| judge(reader, claim, stated)).collect()
     })
 }
 
@@ -82,7 +90,6 @@ fn claims(document: &Document) -> Vec<Claim> {
             }));
         }
     }
-    document.bound(&mut claims, "versions");
     claims
 }
 
@@ -100,8 +107,7 @@ impl Claim {
     }
 }
 
-fn judge(reader: &Reader<'_>, claim: &Claim, manifests: &[Arc<ManifestFile>]) -> Option<Hit> {
-    let statements = statements(reader, claim, manifests)?;
+fn judge(reader: &Reader<'_>, claim: &Claim, statements: &Statements) -> Option<Hit> {
     if statements.iter().any(|(_, stated)| claim.holds_by(stated)) {
         return None;
     }
@@ -110,7 +116,7 @@ fn judge(reader: &Reader<'_>, claim: &Claim, manifests: &[Arc<ManifestFile>]) ->
     let said = reader.text(&sentence::around(text, &passage.span, &claim.at.span));
     let lead = passage.lead.map(|lead| reader.text(&reader.claims().passages[lead].span));
     let above: Vec<_> = reader.headings(&claim.at).last().into_iter().chain(lead).collect();
-    if statements.is_empty() || !states_a_need(said, &above) {
+    if !states_a_need(said, &above) {
         return None;
     }
     let mut paths: Vec<_> = statements.iter().map(|(file, _)| file.clone()).collect();
@@ -120,7 +126,9 @@ fn judge(reader: &Reader<'_>, claim: &Claim, manifests: &[Arc<ManifestFile>]) ->
     };
     let key = ("version", &claim.tool, &claim.numbers, claim.is_minimum);
     let removal = reader.lapse(&claim.whole, key, &paths, &holds)?;
-    let (file, now) = statements.iter().find(|(file, _)| *file == removal.path)?;
+    // A pin says nothing against a minimum.
+    let mut against = statements.iter().filter(|(_, it)| it.is_required || !claim.is_minimum);
+    let (file, now) = against.find(|(file, _)| *file == removal.path)?;
     // A doc need not follow each patch release of a dependency.
     if reader.needs_proof
         && claim.tool != files::OWN

@@ -77,7 +77,7 @@ impl Inquiry<'_> {
     }
 
     /// The name under which the next commit has the same command, if it is an npm script, and
-    /// whether that is the only one.
+    /// whether that is the only one, and still has that command.
     fn script_name_now(
         &self,
         last_seen: usize,
@@ -90,6 +90,8 @@ impl Inquiry<'_> {
         let is_successor =
             |name: &&str| !before.declares(name) && after.script(name) == Some(command);
         let mut added = after.names().filter(is_successor);
-        Some((added.next()?.to_owned(), added.next().is_none()))
+        let name = added.next()?;
+        let still_runs_it = commands(0).is_some_and(|now| now.script(name) == Some(command));
+        Some((name.to_owned(), added.next().is_none() && still_runs_it))
     }
 }
