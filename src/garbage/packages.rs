@@ -111,7 +111,27 @@ impl Survey<'_> {
         self.outline(file).is_conditional
             || is_among(SYSTEMS, last)
             || stem.contains('.') && PLATFORMS.contains(&last)
-            || self.family(file) == Some(Family::Rust) && is_among(SYSTEMS, folder)
+            || self.family(file) == Some(Family::Rust)
+                && (is_among(SYSTEMS, folder) || self.is_behind_cfg(file))
+    }
+
+    /// Whether the `mod` line of a Rust module, or of one above it, has a condition.
+    fn is_behind_cfg(&self, file: FileId) -> bool {
+        let own = self.path(file).trim_end_matches(".rs");
+        let declarations =
+            lazy_regex::regex!(r"#\[cfg\([^;{}]*\]\s*(?:pub(?:\([\w :]+\))?\s+)?mod (\w+);");
+        let is_conditional = |module: &str| {
+            let folder = path::parent(module);
+            let parents =
+                ["/mod.rs", "/lib.rs", "/main.rs", ".rs"].map(|end| format!("{folder}{end}"));
+            parents.iter().filter_map(|it| self.repo().tree.get(it)).any(|parent| {
+                let source = self.source(self.repo().file_id(parent));
+                declarations
+                    .captures_iter(source.text())
+                    .any(|it| it[1] == *path::file_name(module))
+            })
+        };
+        [own].into_iter().chain(path::ancestors(own)).any(is_conditional)
     }
 
     /// Whether the file is a JavaScript or Python program that nothing imports.

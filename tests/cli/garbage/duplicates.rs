@@ -195,6 +195,8 @@ fn what_only_looks_alike_is_no_copy() {
     let demo = format!("import lib\n{script}");
     let module = "def slug(a):\n    return a.strip().lower().replace(' ', '-')\n";
     let part = |of: &str| SLUG.replace("slug", &format!("{of}Header"));
+    let rust =
+        "pub fn slug(a: &str) -> String {\n    a.trim().to_lowercase().replace(' ', \"-\")\n}\n";
     let route = SLUG.replace("function slug", "export function GET");
     let cases: &[Files<'_>] = &[
         &[("a.ts", &cached), ("b.ts", &cached)],
@@ -239,6 +241,12 @@ fn what_only_looks_alike_is_no_copy() {
         &[("a.py", &demo), ("b.py", &demo), ("lib.py", "A = 1\n")],
         &[("p/__init__.py", ""), ("p/a.py", module), ("q/__init__.py", ""), ("q/a.py", module)],
         &[("p/__init__.py", ""), ("p/a.py", module), ("p/_vendor/a.py", module)],
+        &[
+            CARGO,
+            ("src/lib.rs", "#[cfg(feature = \"a\")]\npub mod a;\npub mod b;\n"),
+            ("src/a/text.rs", rust),
+            ("src/b.rs", rust),
+        ],
         &[CARGO, ("src/a.rs", in_trait), ("src/b.rs", in_trait)],
     ];
     for files in cases {
