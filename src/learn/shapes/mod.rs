@@ -160,7 +160,8 @@ impl Cluster {
     }
 
     pub(super) fn replace(&self) -> Option<String> {
-        self.agreed(self.quorum(), |site| site.replace.as_deref()).filter(|_| !self.is_partial())
+        let replace = self.agreed(self.quorum(), |site| site.replace.as_deref())?;
+        (!self.is_partial() && keeps_control_flow(&self.shape.shown, &replace)).then_some(replace)
     }
 
     /// The names in what the pattern became, outside strings.
@@ -255,5 +256,31 @@ pub(super) fn exclude(rule: &mut Value, condition: Value) {
             Some(any) => any.push(condition),
             None => *not = json!({"any": [not.take(), condition]}),
         },
+    }
+}
+
+/// A new jump fits only the function that it was written in, and a dropped guard only its own case.
+fn keeps_control_flow(old: &str, new: &str) -> bool {
+    let adds = |word: &&str| has_word(new, word) && !has_word(old, word);
+    let drops_guard = (old.contains("&&") || has_word(old, "and"))
+        && lazy_regex::regex_is_match!(r"\A\$\{?\w+\}?\z", new);
+    !(drops_guard || ["return", "break", "continue"].iter().any(adds))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::keeps_control_flow;
+
+    #[test]
+    fn a_repair_adds_no_jump_and_drops_no_guard() {
+        for (old, new, expected) in [
+            ("exit($A)", "return Err($A)", false),
+            ("$A && self.is_ready", "$A", false),
+            ("return old($A)", "return new($A)", true),
+            ("$A && $A.b", "$A?.b", true),
+            ("bool($A)", "$A", true),
+        ] {
+            assert_eq!(keeps_control_flow(old, new), expected, "{old}");
+        }
     }
 }
