@@ -117,6 +117,8 @@ impl Survey<'_> {
 
     /// Whether the `mod` line of a Rust module, or of one above it, has a condition.
     fn is_behind_cfg(&self, file: FileId) -> bool {
+        #[derive(Clone)]
+        struct IsBehindCfg(bool);
         let own = self.path(file).trim_end_matches(".rs");
         let declarations =
             lazy_regex::regex!(r"#\[cfg\([^;{}]*\]\s*(?:pub(?:\([\w :]+\))?\s+)?mod (\w+);");
@@ -131,7 +133,8 @@ impl Survey<'_> {
                     .any(|it| it[1] == *path::file_name(module))
             })
         };
-        [own].into_iter().chain(path::ancestors(own)).any(is_conditional)
+        let find = || [own].into_iter().chain(path::ancestors(own)).any(is_conditional);
+        self.memo(file, || IsBehindCfg(find())).0
     }
 
     /// Whether the file is a JavaScript or Python program that nothing imports.

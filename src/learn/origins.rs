@@ -9,7 +9,6 @@ use super::shapes::{Cluster, Form};
 use super::syntax::imports::Import;
 use crate::repo::Repo;
 use crate::repo::imports::{Family, Target};
-use crate::source::path;
 
 /// The names of a template that a scope has to bind, each with the text after it.
 fn free_names(template: &str) -> Vec<(&str, &str)> {
@@ -28,11 +27,6 @@ fn file_of(repo: &Repo<'_>, pair: &Pair, module: &str) -> Option<String> {
         Target::Files(files) => Some(repo.tree.entries()[*files.first()?].path.to_string()),
         _ => None,
     }
-}
-
-/// The nearest folder above `file` that has a manifest.
-pub(super) fn package_of<'a>(repo: &Repo<'_>, file: &'a str) -> &'a str {
-    path::ancestors(file).find(|folder| repo.is_package_root(folder)).unwrap_or_default()
 }
 
 /// Makes a pattern for a call of another package's function find it under any spelling.
@@ -165,7 +159,7 @@ pub(super) fn import_for_repair(
 /// The entry of `repair.import` for a name that is followed by `rest`.
 fn need(repo: &Repo<'_>, pair: &Pair, import: &Import, rest: &str) -> Option<Value> {
     let (family, module) = (Family::of(&pair.path)?, &import.module);
-    let is_near = |file: &String| package_of(repo, file) == package_of(repo, &pair.path);
+    let is_near = |file: &String| repo.package_of(file) == repo.package_of(&pair.path);
     let from = match family {
         Family::Rust if module.starts_with("crate") => module.clone(),
         _ if import.is_relative => file_of(repo, pair, module)?,

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::candidate::RuleCandidate;
 use super::lesson::Spot;
-use super::origins::package_of;
 use super::shapes::Form;
 use crate::repo::Repo;
 use crate::repo::role::RoleKind;
@@ -45,7 +44,7 @@ pub(super) fn confine(repo: &Repo<'_>, candidate: &mut RuleCandidate) {
         siblings.iter().filter(|it| is_other(it)).count() >= edits.len().min(MAX_PER_FILE);
     let apart = siblings.extract_if(.., |spot| is_habit && is_other(spot));
     let apart: BTreeSet<_> = apart.map(|spot| format!("!{}", glob(&spot))).collect();
-    let packages: BTreeSet<_> = edits.iter().map(|spot| package_of(repo, &spot.path)).collect();
+    let packages: BTreeSet<_> = edits.iter().map(|spot| repo.package_of(&spot.path)).collect();
     let count = |folder: &str| habit(siblings, folder);
     let mut folders = BTreeSet::new();
     if !is_universal && count("") > budget {

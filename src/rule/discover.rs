@@ -23,11 +23,19 @@ pub(crate) struct SourceFile {
     pub(crate) source: Arc<Source>,
 }
 
+/// `report` counts its findings unasked.
+pub(crate) const GARBAGE_PACK: &str = "garbage";
+
 impl SourceFile {
     /// The opt-in pack that a built-in rule belongs to.
     pub(crate) fn pack(&self) -> Option<&str> {
         let rest = self.name.strip_prefix("rules/packs/").filter(|_| self.is_built_in)?;
         rest.split('/').next()
+    }
+
+    /// Its rule's repairs move and remove definitions, which two patches cannot do in one file.
+    pub(crate) fn is_of_garbage(&self) -> bool {
+        self.pack() == Some(GARBAGE_PACK)
     }
 
     fn read(

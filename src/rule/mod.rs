@@ -23,6 +23,7 @@ mod thresholds;
 mod toml_text;
 
 pub(crate) use definition::Definition;
+pub(crate) use discover::GARBAGE_PACK;
 pub(crate) use discover::{Folder, RULE_DIR, SourceFile, built_in_owners, pack_names};
 pub(crate) use example::Example;
 pub(crate) use exemption::Exemption;
@@ -35,7 +36,7 @@ pub(crate) use report_settings::ReportSettings;
 pub(crate) use retirement::{Backstop, Excuses, Remark, RemarkKind, Retirement, Successor};
 pub(crate) use schema::json_schema;
 pub(crate) use scope::Layer;
-pub(crate) use select::{GARBAGE_PACK, SWEPT_PACKS, is_selected_by};
+pub(crate) use select::{SWEPT_PACKS, is_selected_by};
 pub(crate) use set::{BASELINE_FILE, DRAFT_DIR, OWNER_DIR, RuleSet};
 pub(crate) use settings::{Settings, SweepSettings};
 pub(crate) use starter::starter;

@@ -3,12 +3,11 @@
 use globset::{Glob, GlobMatcher};
 
 use super::Settings;
+use super::discover::GARBAGE_PACK;
 use super::read::Parsed;
 
 /// The packs that a sweep runs unless `select` or `ignore` leaves them out.
 pub(crate) const SWEPT_PACKS: &[&str] = &["docs", GARBAGE_PACK];
-/// `report` counts its findings in the same way.
-pub(crate) const GARBAGE_PACK: &str = "garbage";
 
 /// A rule's id or alias, or a glob over ids in which `*` also crosses `/`.
 pub(super) struct Selector {

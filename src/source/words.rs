@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-pub(crate) use super::lists::is_among;
+pub(crate) use super::lists::{is_among, is_listed};
 use super::secrets;
 
 /// Comparing two names takes the product of their lengths.

@@ -15,7 +15,7 @@ use crate::repair::{Repairer, Rewrite};
 use crate::repo::codeowners::CodeOwners;
 use crate::repo::{Answer, Unknown};
 use crate::retire::Proposals;
-use crate::rule::{BASELINE_FILE, GARBAGE_PACK, Rule};
+use crate::rule::{BASELINE_FILE, Rule};
 use crate::scan::Outcome;
 use crate::source::{RelPath, short_hash, words};
 use crate::tree::{Entry, Root, limits};
@@ -67,7 +67,7 @@ impl Planner<'_> {
             let Some(rule) = set.get(id) else { continue };
             let is_held = |finding: &Finding| is_held(rule, finding);
             // These move and remove definitions, which two patches cannot do in one file.
-            let is_structural = rule.file.pack() == Some(GARBAGE_PACK);
+            let is_structural = rule.file.is_of_garbage();
             let hindrance =
                 |finding: &Finding| is_structural.then(|| taken.hinders(finding, source)).flatten();
             let own = self.of_rule(rule, &findings, &owners, packing, &is_held, &hindrance);

@@ -25,7 +25,7 @@ impl Reader<'_> {
     /// Whether the package that held `file` is the root's, holds the text, or is named in it.
     pub(super) fn is_about_package_of(&self, file: &str) -> bool {
         let repo = self.repo();
-        let folder = path::ancestors(file).find(|it| repo.is_package_root(it)).unwrap_or_default();
+        let folder = repo.package_of(file);
         let mut manifests = manifests_in(folder).filter_map(|it| repo.manifest(&it).ok().flatten());
         let is_named = |name: &str| {
             has_word(self.document.text(), &name.replace('-', "_"))

@@ -6,6 +6,7 @@ use tree_sitter::Node;
 use super::effect::Effect;
 use super::{Found, Kind, Outline, Reach};
 use crate::garbage::tokens::{children, text_of};
+use crate::source::words::is_listed;
 
 /// What frameworks take from a file by these names.
 const CONVENTIONS: &str = "GET HEAD POST PUT PATCH DELETE OPTIONS ALL main handler config runtime \
@@ -73,8 +74,7 @@ pub(super) fn read<'a>(
     }
     for found in &mut all[known..] {
         let name = text_of(found.name, text);
-        let is_taken =
-            name == "main" || reach == Reach::Public && CONVENTIONS.split(' ').any(|it| it == name);
+        let is_taken = name == "main" || reach == Reach::Public && is_listed(CONVENTIONS, name);
         found.is_fixed |= reach == Reach::Default || is_taken;
     }
 }

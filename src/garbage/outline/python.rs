@@ -6,6 +6,7 @@ use tree_sitter::Node;
 use super::effect::Effect;
 use super::{Found, Kind, Outline, Reach};
 use crate::garbage::tokens::{children, is_docstring, text_of};
+use crate::source::words::is_listed;
 
 /// What frameworks take from a module by these names.
 const CONVENTIONS: &str = "main handler lambda_handler application app urlpatterns app_name \
@@ -25,7 +26,7 @@ pub(super) fn read<'a>(
         let reach = if written.starts_with('_') { Reach::Private } else { Reach::Public };
         let is_fixed = written.ends_with("__")
             || written.starts_with("pytest_")
-            || CONVENTIONS.split(' ').any(|it| it == written)
+            || is_listed(CONVENTIONS, written)
             || !decorators.iter().all(|decorator| only_wraps(text_of(*decorator, text)));
         Found { is_fixed, head: decorators.clone(), ..Found::new(name, whole, kind, reach) }
     };

@@ -5,6 +5,7 @@ use crate::guidance::{Invocation, Runs};
 use crate::parse::shell::{self, Word};
 use crate::prose::names::is_placeholder;
 use crate::repo::packages::Runner;
+use crate::source::words::is_listed;
 use crate::source::{Span, path};
 
 const INTERPRETERS: &str = "bash sh zsh source node python python3 tsx ts-node deno ruby bun pwsh";
@@ -65,12 +66,9 @@ pub(crate) struct Task {
     pub(crate) files: &'static str,
 }
 
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
-
 pub(crate) fn is_shell(language: &str) -> bool {
-    is_in(" bash sh shell zsh console terminal shell-session fish powershell", language)
+    language.is_empty()
+        || is_listed("bash sh shell zsh console terminal shell-session fish powershell", language)
 }
 
 impl Claims {
@@ -146,15 +144,15 @@ impl Claims {
         let mut made = std::collections::HashSet::new();
         for command in commands {
             let is_prefix = |word: &&Word| {
-                is_in("$ > ! sudo time env exec then do", &word.text) || word.text.contains('=')
+                is_listed("$ > ! sudo time env exec then do", &word.text) || word.text.contains('=')
             };
             let words = &command[command.iter().take_while(is_prefix).count()..];
             let Some(program) = words.first().map(|word| word.text.as_str()) else { continue };
             let is_known =
-                is_in(INTERPRETERS, program) || is_in(READERS, program) || program == "cd";
-            if is_in("mkdir touch cp mv git curl wget tee", program) {
+                is_listed(INTERPRETERS, program) || is_listed(READERS, program) || program == "cd";
+            if is_listed("mkdir touch cp mv git curl wget tee", program) {
                 // Of a copy, only the last word is made.
-                let is_copy = is_in("cp mv", program) && words.len() > 2;
+                let is_copy = is_listed("cp mv", program) && words.len() > 2;
                 let (read, written) =
                     words[1..].split_at(if is_copy { words.len() - 2 } else { 0 });
                 let read = read.iter().map(|word| At { span: word.span.clone(), passage });
@@ -187,7 +185,7 @@ impl Claims {
                     .iter()
                     .rfind(|earlier| !earlier.text.starts_with('-') && earlier.text != "run");
                 let is_script = previous.is_some_and(|earlier| {
-                    is_in(INTERPRETERS, &earlier.text) || earlier.text == "uv"
+                    is_listed(INTERPRETERS, &earlier.text) || earlier.text == "uv"
                 });
                 let is_run = is_command
                     && ((index == 0 && program.contains('/'))
@@ -236,8 +234,8 @@ fn is_name(name: &str) -> bool {
 fn is_probe(text: &str, words: &[Word]) -> bool {
     let rest =
         text.get(words[words.len() - 1].span.end..).unwrap_or_default().trim_start_matches(' ');
-    is_in("test [ [[ if elif rm echo printf", &words[0].text)
-        || (is_in("ls cat head find grep", &words[0].text)
+    is_listed("test [ [[ if elif rm echo printf", &words[0].text)
+        || (is_listed("ls cat head find grep", &words[0].text)
             && (rest.starts_with("2>") || rest.starts_with("||")))
 }
 
@@ -260,7 +258,7 @@ fn split_flags<'a>(
     while let Some(word) = words.next() {
         match word.text.split_once('=') {
             Some(pair) => flags.push(pair),
-            None if is_in(with_value, &word.text) => {
+            None if is_listed(with_value, &word.text) => {
                 flags.push((&*word.text, words.next().map_or("", |value| &value.text)))
             }
             None if word.text.starts_with('-') => flags.push((&*word.text, "")),
@@ -287,8 +285,9 @@ fn read_call(words: &[Word], folder: &mut Option<String>) -> Option<Call> {
         _ => NODE_VALUE_FLAGS,
     };
     let (plain, flags) = split_flags(rest, with_value);
-    let value =
-        |names: &str| flags.iter().find(|flag| is_in(names, flag.0)).map(|flag| flag.1.to_owned());
+    let value = |names: &str| {
+        flags.iter().find(|flag| is_listed(names, flag.0)).map(|flag| flag.1.to_owned())
+    };
     *folder = value("-C --dir --cwd --prefix --directory --project");
     let texts: Vec<_> = plain.iter().map(|word| word.text.as_str()).collect();
     match (program, &texts[..]) {
@@ -296,7 +295,7 @@ fn read_call(words: &[Word], folder: &mut Option<String>) -> Option<Call> {
             Some(call(if program == "make" { Runner::Make } else { Runner::Just }, plain[0]))
         }
         ("cargo", [verb, ..])
-            if is_in(
+            if is_listed(
                 "build b check c clippy test t run r bench doc fmt nextest publish insta",
                 verb,
             ) =>
@@ -304,7 +303,7 @@ fn read_call(words: &[Word], folder: &mut Option<String>) -> Option<Call> {
             let flag = rest
                 .iter()
                 .take_while(|argument| argument.text != "--")
-                .position(|argument| is_in("-p --package", &argument.text))?;
+                .position(|argument| is_listed("-p --package", &argument.text))?;
             Some(call(Runner::Cargo, rest.get(flag + 1)?))
         }
         ("uv" | "poetry" | "pdm", ["run", _, ..]) => {
@@ -315,10 +314,10 @@ fn read_call(words: &[Word], folder: &mut Option<String>) -> Option<Call> {
             let is_explicit = matches!(*texts.get(skipped)?, "run" | "run-script");
             let name = plain.get(skipped + usize::from(is_explicit))?;
             let is_built_in = program == "npm"
-                || is_in(NODE_BUILT_INS, &name.text)
+                || is_listed(NODE_BUILT_INS, &name.text)
                 || (program, &*name.text) == ("bun", "build");
             // npm has these without a script.
-            if program == "npm" && is_in("env restart", &name.text) {
+            if program == "npm" && is_listed("env restart", &name.text) {
                 return None;
             }
             let is_test = name.text == "test" && program != "bun";

@@ -3,6 +3,7 @@
 use super::At;
 use crate::guidance::tools;
 use crate::prose::names::{is_placeholder, is_the_root};
+use crate::source::words::is_listed;
 use crate::source::{Span, path};
 
 const EXTENSIONS: &str = "astro bash bat bzl c cc cfg cjs conf cpp cs csproj css cts dart erb ex exs go gradle graphql h hpp \
@@ -129,7 +130,7 @@ fn below_home(written: &str) -> Option<&str> {
 
 pub(super) fn has_known_extension(name: &str) -> bool {
     !path::file_name(name).starts_with('.') | name.contains('/')
-        && path::extension(name).is_some_and(|own| EXTENSIONS.split(' ').any(|known| known == own))
+        && path::extension(name).is_some_and(|own| is_listed(EXTENSIONS, own))
 }
 
 /// The parts of `run` between gaps, without the punctuation around them.

@@ -171,9 +171,7 @@ impl<'a> Context<'a> {
             .collect();
         others.sort_unstable();
         others.truncate(MAX_NEIGHBOURS);
-        let package = |file: FileId| {
-            path::ancestors(self.path(file)).find(|folder| self.repo.is_package_root(folder))
-        };
+        let package = |file: FileId| self.repo.package_of(self.path(file));
         let own_package = package(file);
         others.retain(|other| package(other.2) == own_package);
         let rings = others.chunk_by(|a, b| a.0 == b.0);

@@ -14,6 +14,7 @@ use crate::parse::grammar;
 use crate::parse::manifest::Purpose;
 use crate::repo::imports::{self, BindingKind, FileId};
 use crate::repo::names::{Space, Symbol};
+use crate::source::words::is_listed;
 use crate::source::{Source, path};
 
 /// Names of the standard library that are known to be no traits.
@@ -348,7 +349,7 @@ fn is_named(code: &Code<'_>, name: &str) -> bool {
 /// A trait may be imported for its methods alone, which no name shows.
 pub(super) fn may_be_trait(code: &Code<'_>, module: &str, name: &str) -> bool {
     if code.family.is_standard(module) {
-        return !STANDARD_TYPES.split(' ').any(|it| it == name);
+        return !is_listed(STANDARD_TYPES, name);
     }
     let module: Vec<_> = module.split("::").map(str::to_owned).collect();
     let items = file_of(code, &module).and_then(|file| items(code.context, file).ok());

@@ -7,9 +7,10 @@ use super::mentions::NOT_RUNNING;
 use super::reader::Reader;
 use super::run::Run;
 use super::shell::{Shell, shell_of};
-use super::word::{self, Options, Word, is_listed};
+use super::word::{self, Options, Word};
 use crate::parse::data::DataFormat;
 use crate::source::path;
+use crate::source::words::is_listed;
 
 const UV: &str = "--frozen --locked --no-sync --no-project --isolated --active --dev --no-dev \
     --only-dev --all-extras --all-groups --all-packages --no-default-groups --offline -q --quiet \

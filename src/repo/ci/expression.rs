@@ -5,8 +5,8 @@ use std::iter::Peekable;
 use lazy_regex::regex;
 
 use super::run::{Filter, Run};
-use super::word::is_listed;
 use crate::source::words;
+use crate::source::words::is_listed;
 
 const MAX_TOKENS: usize = 300;
 

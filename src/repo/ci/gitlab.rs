@@ -6,8 +6,8 @@ use super::expression::{Value, evaluate};
 use super::reader::{Reader, plain_variables, unknown_key};
 use super::run::{Filter, Run};
 use super::shell::Shell;
-use super::word::is_listed;
 use crate::parse::data::{self, DataFormat, Member, Node};
+use crate::source::words::is_listed;
 
 const NOT_JOBS: &str =
     "default include stages variables workflow image services cache before_script after_script";

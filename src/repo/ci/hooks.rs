@@ -5,9 +5,10 @@ use regex::Regex;
 use super::reader::{Reader, unknown_key};
 use super::run::{Filter, Run};
 use super::shell::Shell;
-use super::word::{self, Options, Word, is_listed};
+use super::word::{self, Options, Word};
 use crate::parse::data::{DataFormat, Node, Value};
 use crate::source::path;
+use crate::source::words::is_listed;
 
 const FLAGS: &str = "-a --all-files -v --verbose --show-diff-on-failure --fail-fast --color= \
     --hook-stage= -c= --config=";

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::reader::Reader;
 use super::run::{Run, glob};
 use super::shell::Shell;
-use super::word::{self, Options, Word, is_listed};
+use super::word::{self, Options, Word};
 use crate::parse::data::DataFormat;
 use crate::repo::packages::{ManifestFile, Runner};
 use crate::source::path;
+use crate::source::words::is_listed;
 
 const COMMON: &str = "-s --silent -q --quiet --if-present --color --no-color --loglevel=";
 const NPM: &str =

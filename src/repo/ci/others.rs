@@ -3,9 +3,10 @@
 use super::reader::{Reader, plain_variables, unknown_key};
 use super::run::{Filter, Run};
 use super::shell::Shell;
-use super::word::{Word, is_listed};
+use super::word::Word;
 use crate::parse::data::{DataFormat, Node};
 use crate::source::Source;
+use crate::source::words::is_listed;
 
 const HOLDERS: &str = "stages jobs steps step parallel";
 const SCRIPTS: &str = "script bash run command commands";

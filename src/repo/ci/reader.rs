@@ -6,6 +6,7 @@ use super::word::{ROOT, Word};
 use crate::parse::data::{DataFormat, Node, Value};
 use crate::repo::answer::{Answer, Unknown};
 use crate::repo::model::Repo;
+use crate::source::words::is_listed;
 use crate::source::{Source, path};
 
 const MAX_DEPTH: usize = 12;
@@ -117,7 +118,7 @@ pub(super) fn scalar(node: &Node) -> Option<String> {
 
 /// A doubt about the first key of `node` that `known` does not list.
 pub(super) fn unknown_key(node: &Node, known: &[&str]) -> Option<String> {
-    let is_known = |key: &str| known.iter().any(|list| super::word::is_listed(list, key));
+    let is_known = |key: &str| known.iter().any(|list| is_listed(list, key));
     let key = &node.members().iter().find(|member| !is_known(&member.key))?.key;
     Some(format!("with `{key}` it is not known to fail every change. Remove that key"))
 }

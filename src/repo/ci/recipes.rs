@@ -10,6 +10,7 @@ use super::shell::{Shell, shell_of};
 use super::word::{self, COMPUTED, Options, ROOT, Word};
 use crate::parse::data::{DataFormat, Node};
 use crate::repo::packages::{ManifestFile, Runner};
+use crate::source::words::is_listed;
 
 const MAX_EXPANSIONS: usize = 4;
 const MAX_VALUE_LEN: usize = 2000;
@@ -222,7 +223,7 @@ impl Reader<'_> {
             let plain = "commands deps description skip_install package basepython base_python extras \
                 dependency_groups allowlist_externals passenv pass_env labels runner";
             let keys = regex!(r"(?m)^(\w+) *=").captures_iter(section);
-            let doubt = keys.filter(|key| !word::is_listed(plain, &key[1])).map(|key| {
+            let doubt = keys.filter(|key| !is_listed(plain, &key[1])).map(|key| {
                 format!(
                     "with `{}` in {file} it is not known to fail every change. Remove that key",
                     &key[1]

@@ -3,6 +3,7 @@
 use lazy_regex::regex;
 
 use crate::source::path;
+use crate::source::words::is_listed;
 
 /// Stands for the checkout's own absolute path.
 pub(super) const ROOT: &str = "/_checkout_";
@@ -109,11 +110,6 @@ fn substitution(
     let name = found.get(1).or(found.get(2))?.as_str();
     let value = value_of(name).unwrap_or_else(|| Some(found.get(3)?.as_str().to_owned()))?;
     Some((value, found[0].len()))
-}
-
-/// Whether `list`, whose words are separated by spaces, holds exactly `word`.
-pub(super) fn is_listed(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
 }
 
 /// A command line, split by the flags that are known to be harmless or are looked at.

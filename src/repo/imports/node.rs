@@ -17,6 +17,7 @@ use super::{node_bundlers, node_import_map};
 use crate::parse::manifest::{Dependency, Ecosystem, npm_exports};
 use crate::repo::packages::ManifestFile;
 use crate::source::path;
+use crate::source::words::is_listed;
 
 pub(super) const BUILT_IN: &str = include_str!("node_builtins.txt");
 /// Stands for the computed part of a name.
@@ -254,7 +255,7 @@ impl<'a> Importer<'a> {
             return Some(Target::Outside.into());
         }
         let types = format!("@types/{}", key.trim_start_matches('@').replace('/', "__"));
-        let is_known = BUILT_IN.split_whitespace().any(|module| module == key)
+        let is_known = is_listed(BUILT_IN, key)
             || regex_is_match!(r"^([a-z][\w+.-]*:|//)", name)
             || self.declared(&types).is_some()
             || self.is_provided(name);

@@ -2,6 +2,7 @@
 
 use super::model::Family;
 use super::{cargo, node, python_roots};
+use crate::source::words::is_listed;
 
 /// The first names of the paths in Go's library.
 const GO: &str = "archive bufio bytes cmp compress container context crypto database debug embed \
@@ -14,13 +15,10 @@ impl Family {
         let first = module.trim_start_matches("::").split(self.separator()).next();
         let first = first.unwrap_or_default();
         match self {
-            Self::JavaScript => {
-                first.starts_with("node:")
-                    || node::BUILT_IN.split_whitespace().any(|it| it == first)
-            }
+            Self::JavaScript => first.starts_with("node:") || is_listed(node::BUILT_IN, first),
             Self::Python => python_roots::is_standard(first),
             Self::Rust => cargo::STANDARD_CRATES.contains(&first),
-            Self::Go => GO.split(' ').any(|it| it == first),
+            Self::Go => is_listed(GO, first),
         }
     }
 }

@@ -57,6 +57,11 @@ impl Repo<'_> {
         self.manifests_in(folder, |format| format.runner == Some(runner)).next().transpose()
     }
 
+    /// The nearest folder above `file` that has a manifest, else the root.
+    pub(crate) fn package_of<'p>(&self, file: &'p str) -> &'p str {
+        path::ancestors(file).find(|folder| self.is_package_root(folder)).unwrap_or_default()
+    }
+
     /// Whether the folder has a file such as package.json or go.mod. Nothing is read.
     pub(crate) fn is_package_root(&self, folder: &str) -> bool {
         ManifestFormat::file_names(|format| matches!(format.subject, Subject::Package(_)))

@@ -7,8 +7,6 @@ use serde::Serialize;
 use super::Subject;
 use super::areas::ROOT;
 use crate::repo::Repo;
-use crate::rule::GARBAGE_PACK;
-use crate::source::path;
 
 #[derive(Serialize)]
 pub(super) struct Heap<'a> {
@@ -26,15 +24,14 @@ impl Heap<'_> {
 
 /// Most findings first.
 pub(super) fn by_package<'a>(subject: &Subject<'a>) -> Vec<Heap<'a>> {
-    let rules = subject.gate.set.rules.iter().filter(|rule| rule.file.pack() == Some(GARBAGE_PACK));
+    let rules = subject.gate.set.rules.iter().filter(|rule| rule.file.is_of_garbage());
     let none: BTreeMap<_, _> = rules.map(|rule| (rule.id.as_str(), 0)).collect();
     let repo = Repo::new(subject.tree, subject.gate.options.cache);
     let mut packages = BTreeMap::new();
     for finding in subject.outcome.findings.iter().filter(|it| none.contains_key(it.rule.as_str()))
     {
-        let folder = path::ancestors(&finding.path).find(|folder| repo.is_package_root(folder));
-        let package =
-            folder.filter(|it| !it.is_empty()).map_or(ROOT.to_owned(), |it| format!("{it}/"));
+        let folder = repo.package_of(&finding.path);
+        let package = if folder.is_empty() { ROOT.to_owned() } else { format!("{folder}/") };
         let counts = packages.entry(package).or_insert_with(|| none.clone());
         *counts.entry(finding.rule.as_str()).or_default() += 1;
     }

@@ -1,6 +1,7 @@
 //! Tokens that show their issuer by a prefix.
 
 use super::{Certainty, Secret, Span, shape};
+use crate::source::lists::is_listed;
 
 struct Form {
     name: &'static str,
@@ -56,7 +57,7 @@ pub(super) fn read(text: &str, cue: Span) -> Option<Secret> {
         return None;
     }
     let (prefix, rest) = (&text[cue.clone()], &text[cue.end..]);
-    let form = FORMS.iter().find(|form| form.prefixes.split(' ').any(|known| known == prefix))?;
+    let form = FORMS.iter().find(|form| is_listed(form.prefixes, prefix))?;
     let is_part = |byte: u8| byte.is_ascii_alphanumeric() || form.marks.contains(&byte);
     let is_fit = |body: &str| match form.name {
         AWS => {

@@ -23,7 +23,7 @@ use super::verify::{Bench, LazyBench, VerifyError, control_failure};
 use crate::finding::{Finding, Problem, ProblemKind};
 use crate::matcher::Matcher;
 use crate::repair::sandbox::{Failed, Sandbox};
-use crate::rule::{GARBAGE_PACK, Rule};
+use crate::rule::Rule;
 use crate::source::{RelPath, words};
 
 const TRIES: usize = 2;
@@ -79,7 +79,8 @@ impl Sweep {
     /// The indexes of the tasks that are worth the agent's time, best first.
     fn due_tasks<'p>(&self, planner: &Planner<'p>) -> Vec<(usize, &'p Rule)> {
         let set = planner.gate.set;
-        let is_structural = |it: &&Candidate| set.get(&it.category).is_some_and(moves_definitions);
+        let is_structural =
+            |it: &&Candidate| set.get(&it.category).is_some_and(|rule| rule.file.is_of_garbage());
         let patched = self.candidates.iter().filter(is_structural).flat_map(|it| it.files.keys());
         let mut taken: HashSet<&RelPath> = patched.collect();
         let mut due = Vec::new();
@@ -90,7 +91,7 @@ impl Sweep {
             else {
                 continue;
             };
-            if moves_definitions(rule) {
+            if rule.file.is_of_garbage() {
                 let paths = task.findings.iter().map(|finding| &finding.path);
                 if paths.clone().any(|path| taken.contains(path)) {
                     continue;
@@ -141,16 +142,11 @@ impl Sweep {
     }
 }
 
-/// Two patches cannot do that in one file.
-fn moves_definitions(rule: &Rule) -> bool {
-    rule.file.pack() == Some(GARBAGE_PACK)
-}
-
 /// The rule of a task, if there is an agent and some work of its could be accepted.
 fn rule_of<'p>(planner: &Planner<'p>, task: &Candidate) -> Option<&'p Rule> {
     let rule = planner.gate.set.get(&task.category)?;
     let is_open = |finding: &Finding| {
-        let needs_deletion = moves_definitions(rule) && finding.location.span.is_empty();
+        let needs_deletion = rule.file.is_of_garbage() && finding.location.span.is_empty();
         !needs_deletion
             && finding.credential.is_none()
             && !planner.judge().is_guarded(&finding.path)

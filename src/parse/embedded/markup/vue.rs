@@ -7,6 +7,7 @@ use crate::parse::embedded::braces;
 use crate::parse::embedded::part::{Part, TemplateName};
 use crate::parse::grammar::Language;
 use crate::source::Span;
+use crate::source::words::is_listed;
 
 /// The tags of HTML, SVG and Vue itself, which no component of the same name replaces.
 const ELEMENTS: &str = "a abbr address animate area article aside audio b base bdi bdo blockquote \
@@ -23,7 +24,7 @@ const ELEMENTS: &str = "a abbr address animate area article aside audio b base b
 impl Reader<'_> {
     /// Takes the tag at `start` if it may be a component's. `<my-button>` is also `MyButton`.
     pub(super) fn vue_component(&mut self, start: usize, tag: &str) {
-        if !ELEMENTS.split(' ').any(|element| element == tag) {
+        if !is_listed(ELEMENTS, tag) {
             let first = tag.split('.').next().unwrap_or(tag);
             let spellings = vec![camel_case(&format!("-{first}")), camel_case(first)];
             self.layout.names.push(TemplateName { span: start..start + tag.len(), spellings });

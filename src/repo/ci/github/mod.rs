@@ -13,8 +13,9 @@ use super::expression::Value;
 use super::reader::{Reader, scalar, unknown_key};
 use super::run::{Action, Run};
 use super::shell::Shell;
-use super::word::{Word, is_listed};
+use super::word::Word;
 use crate::parse::data::{DataFormat, Node};
+use crate::source::words::is_listed;
 use crate::source::{Source, path};
 
 const JOB_KEYS: &str = "name runs-on needs if steps strategy env defaults permissions concurrency \

@@ -12,7 +12,7 @@ use crate::parse::regions::Region;
 use crate::repo::Repo;
 use crate::repo::imports::{Binding, BindingKind};
 use crate::scan::{self, Options, Paths};
-use crate::source::words::is_among;
+use crate::source::words::{is_among, is_listed};
 use crate::sweep::untrusted::Judge;
 
 /// What reaches a name that the code does not spell.
@@ -130,8 +130,7 @@ fn is_spelt_out(patch: &Patch<'_>, file: &Edited<'_>) -> Result<(), String> {
             token.is_name()
                 && (!token.text.is_ascii()
                     || token.text.starts_with('u') && before() == Some('\\')
-                    || REFLECTION.split(' ').any(|word| word == token.text)
-                        && before() != Some('.'))
+                    || is_listed(REFLECTION, &token.text) && before() != Some('.'))
         })
     }
     let old = || patch.files.iter().flat_map(|file| veiled(&file.old)).map(|it| it.text.as_str());

@@ -14,7 +14,7 @@ use crate::prose;
 use crate::repo::Repo;
 use crate::repo::role::RoleKind;
 use crate::repo::symbols::Definition;
-use crate::rule::{GARBAGE_PACK, Rule};
+use crate::rule::Rule;
 use crate::source::{RelPath, Span, holds, path, words};
 use crate::sweep::patcher::Files;
 use crate::sweep::untrusted::Judge;
@@ -103,7 +103,7 @@ impl<'a> Patch<'a> {
     }
 
     pub(super) fn is_about_garbage(&self) -> bool {
-        self.rule.file.pack() == Some(GARBAGE_PACK)
+        self.rule.file.is_of_garbage()
     }
 
     /// Whether the rule itself recommends code with this word.
@@ -163,7 +163,7 @@ impl Site {
         let subject = old.definitions.iter().find(is_named).cloned();
         let zone = match &subject {
             _ if span == (0..0) => 0..0,
-            Some(subject) if rule.file.pack() == Some(GARBAGE_PACK) => subject.span.clone(),
+            Some(subject) if rule.file.is_of_garbage() => subject.span.clone(),
             _ if region == Region::Comment => {
                 let start = token.map_or(span.start, |token| token.start);
                 let run = old.within(&(start..usize::MAX)).iter().take_while(|it| it.is_comment());

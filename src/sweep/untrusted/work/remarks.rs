@@ -6,8 +6,8 @@ use super::patch::{Edited, Patch, surplus};
 use super::version::{Token, Version};
 use crate::parse::directive;
 use crate::parse::regions::Region;
-use crate::source::Span;
 use crate::source::words::is_among;
+use crate::source::{Span, overlap};
 
 /// Attributes and decorators that switch no check and no code off.
 const PLAIN_ATTRIBUTES: &str = "derive test inline must_use staticmethod classmethod property \
@@ -36,7 +36,7 @@ pub(super) fn check(patch: &Patch<'_>) -> Result<(), String> {
     for (file, span) in surplus(new, old) {
         let name = name_of(&file.new, span);
         let is_flagged = file.sites.iter().any(|site| {
-            let overlaps = |old: &&Span| old.start < site.span.end && site.span.start < old.end;
+            let overlaps = |old: &&Span| overlap(old, &site.span);
             file.old.attributes.iter().filter(overlaps).any(|old| name_of(&file.old, old) == name)
                 && file.counterpart(&site.span).1.contains(&span.start)
         });

@@ -12,7 +12,7 @@ use crate::repo::Repo;
 use crate::repo::imports::{BindingKind, Family};
 use crate::repo::symbols::Scope;
 use crate::source::words::{self, is_among};
-use crate::source::{Span, path};
+use crate::source::{Span, overlap, path};
 use crate::tree::{Found, limits};
 
 /// Words that can fill a place without doing anything there.
@@ -255,7 +255,7 @@ fn collects(patch: &Patch<'_>) -> Result<(), String> {
     let ((old_size, old_items), (size, items)) = (total(|file| &file.old), total(|file| &file.new));
     let subjects = patch.sites().filter(|(_, site)| site.subject.is_some()).count();
     let is_edited = |file: &Edited<'_>, site: &Site| {
-        file.hunks.iter().any(|(old, _)| old.start < site.zone.end && site.zone.start < old.end)
+        file.hunks.iter().any(|(old, _)| overlap(old, &site.zone))
             && (site.subject.is_some() || calls_the_helper(patch, file, site))
     };
     if patch.sites().filter(|(file, site)| is_edited(file, site)).count() < patch.findings.len()
