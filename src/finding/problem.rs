@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::source::RelPath;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Problem {
     /// `None` when the problem concerns the whole run.
     pub(crate) path: Option<RelPath>,
@@ -58,6 +58,11 @@ pub(crate) enum ProblemKind {
 impl ProblemKind {
     pub(crate) fn name(self) -> &'static str {
         self.into()
+    }
+
+    /// Whether another run on the same files could be free of it.
+    pub(crate) fn may_pass(self) -> bool {
+        self.fails_run() || self == Self::LimitedHistory
     }
 
     /// Whether the job was left undone, which is exit code 2.

@@ -117,7 +117,7 @@ fn within_reach(survey: &Survey<'_>, mut group: Vec<Def>) -> Vec<Def> {
 type Earlier = BTreeMap<RelPath, Vec<(u64, Box<str>)>>;
 
 fn earlier_shapes(survey: &Survey<'_>) -> Earlier {
-    let Some(since) = survey.context.since else { return Earlier::new() };
+    let Some(since) = survey.context.since() else { return Earlier::new() };
     let versions = survey.context.known(survey.repo().versions()).flatten();
     let shapes = |path: &RelPath| {
         let (family, old) =
@@ -145,7 +145,7 @@ fn hits_of(survey: &Survey<'_>, mut copies: Vec<Def>, earlier: &Earlier) -> Hits
     copies.retain(|&def| !prose::says_kept_apart(&survey.remarks(def)));
     let new = new_ones(survey, &copies, earlier);
     // Which of the old ones is kept may change with a change, and that is no fault of it.
-    let is_due = |def: &Def| survey.context.since.is_none() || new.contains(def);
+    let is_due = |def: &Def| survey.context.since().is_none() || new.contains(def);
     if !copies.iter().any(is_due) {
         return Hits::new();
     }

@@ -33,15 +33,15 @@ pub(super) fn run(survey: &Survey<'_>) -> Hits {
     let Some(versions) = context.known(survey.repo().versions()).flatten() else {
         return Hits::new();
     };
-    let edited = context.since.is_none().then(|| versions.edited(survey.repo().tree));
+    let edited = context.since().is_none().then(|| versions.edited(survey.repo().tree));
     let Some(edited) = context.known(edited.transpose()) else { return Hits::new() };
-    let (base, paths) = match context.since {
+    let (base, paths) = match context.since() {
         Some(since) => (since.commit, since.paths),
         None => (versions.head.as_str(), edited.as_deref().unwrap_or_default()),
     };
     let mut losses = versions.lost_since(survey.repo().tree, base, paths);
     let is_asked =
-        |name: &str| context.since.is_none() || losses.contains_key(&mentions::word(name));
+        |name: &str| context.since().is_none() || losses.contains_key(&mentions::word(name));
     let subjects: Vec<_> =
         survey.files.par_iter().flat_map_iter(|&file| unused_in(survey, file, &is_asked)).collect();
     if subjects.is_empty() {
@@ -57,7 +57,7 @@ pub(super) fn run(survey: &Survey<'_>) -> Hits {
         }
         return Hits::new();
     }
-    if context.since.is_none() {
+    if context.since().is_none() {
         losses.extend(past_losses(survey, &versions, &subjects, &losses));
     }
     let judge = |&subject: &Subject| {
@@ -245,7 +245,7 @@ fn hit(
 ) -> Option<(RelPath, Hit)> {
     let when = match &loss.commit {
         Some(commit) => format!("in commit {commit}"),
-        None if survey.context.since.is_some() => "in this change".to_owned(),
+        None if survey.context.since().is_some() => "in this change".to_owned(),
         None => "since the last commit".to_owned(),
     };
     let mut evidence = vec![Evidence::new(format!("{} used it until then.", loss.path))];
@@ -290,7 +290,7 @@ fn hit(
         }
     };
     // The edit that an agent has just made is in the file that lost it.
-    let is_elsewhere = survey.context.since.is_some() && !survey.is_concerned(file);
+    let is_elsewhere = survey.context.since().is_some() && !survey.is_concerned(file);
     let subject = is_elsewhere.then(|| loss.path.as_str().into());
     Some((survey.path(file).clone(), Hit { evidence, subject, ..hit }))
 }

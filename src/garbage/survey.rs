@@ -40,8 +40,9 @@ struct Memo<K, V>(RwLock<HashMap<K, V>>);
 impl<'a> Survey<'a> {
     /// `None` if the rule has nothing to look at.
     pub(super) fn of(context: &'a TreeContext<'a>) -> Option<Self> {
-        let is_concerned =
-            context.since.is_none_or(|since| since.paths.iter().any(|it| Family::of(it).is_some()));
+        let is_concerned = context
+            .since()
+            .is_none_or(|since| since.paths.iter().any(|it| Family::of(it).is_some()));
         if context.files.is_empty() || !is_concerned {
             return None;
         }
@@ -140,7 +141,7 @@ impl<'a> Survey<'a> {
 
     /// Whether the file is among those of the change that is being checked, if there is one.
     pub(super) fn is_concerned(&self, file: FileId) -> bool {
-        self.context.since.is_none_or(|since| since.paths.binary_search(self.path(file)).is_ok())
+        self.context.since().is_none_or(|since| since.paths.binary_search(self.path(file)).is_ok())
     }
 
     /// Whether the file may hold `name`. A short one is not in the index.

@@ -1,7 +1,7 @@
 //! Reads the inline allows of a file.
 
 use crate::finding::Problem;
-use crate::matcher::{CheckError, File, Limits, Shared};
+use crate::matcher::{CheckError, Diff, File, Limits, Shared};
 use crate::parse::directive::{self, Directive};
 use crate::parse::regions::Dialect;
 use crate::source::{Globs, RelPath};
@@ -20,7 +20,7 @@ pub(crate) fn read<'a>(
     use rayon::prelude::*;
 
     let no_guidance = Globs::default();
-    let shared = Shared::new(tree, cache, limits, None, &no_guidance);
+    let shared = Shared::new(tree, cache, limits, Diff::default(), &no_guidance);
     let of_file = |path: &RelPath| {
         let entry = tree.get(path)?;
         // A file that only a rule about names has flagged may be too large to read, and rightly so.
@@ -31,7 +31,7 @@ pub(crate) fn read<'a>(
         (!found.is_empty()).then(|| (path.clone(), found))
     };
     let found = paths.into_par_iter().filter_map(of_file).collect();
-    let mut problems = shared.finish().problems;
+    let mut problems = shared.finish().0.problems;
     problems.retain(|problem| problem.kind.fails_run());
     (found, problems)
 }

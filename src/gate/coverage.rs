@@ -6,7 +6,7 @@ use jiff::civil::Date;
 
 use super::Gate;
 use crate::finding::{Problem, ProblemKind};
-use crate::guidance::AiLayer;
+use crate::guidance::Layers;
 use crate::matcher::{Matcher, Needs};
 use crate::rule::{Exemption, Rule, RuleSet, Status};
 use crate::source::Globs;
@@ -80,13 +80,13 @@ impl<'a> Coverage<'a> {
 }
 
 /// Whether a finding of `rule` in this file would count, whatever the rule's status.
-pub(crate) fn is_in_force<'a>(
+pub(crate) fn is_in_force<'a, L: Layers + 'a>(
     set: &RuleSet,
     rule: &Rule,
     tree: &Tree,
     entry: &Entry,
     today: Date,
-    ai_layer: impl FnOnce() -> &'a AiLayer,
+    ai_layer: impl FnOnce() -> &'a L,
 ) -> bool {
     let is_exempt = |exemption: &Exemption| {
         exemption.expires.covers(today) && exemption.files.is_match(&entry.path)

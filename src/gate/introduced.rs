@@ -63,7 +63,7 @@ impl Change<'_> {
             };
             let reviewed = base_rules.or(gate.reviewed);
             let gate = Gate { options, reviewed, ..gate };
-            before = gate.check(&self.base);
+            before = self.scan_base(gate, &outcome.findings);
             if let Some(base_rules) = base_rules {
                 self.add_former_uses(gate, base_rules, &mut before);
             }
@@ -131,7 +131,7 @@ impl Change<'_> {
         Introduced { outcome, baselined }
     }
 
-    /// Those of the head's `findings` that the base lacks. Only the rules that found them are run.
+    /// Those of the head's `findings` that the base lacks.
     pub(crate) fn new_among(
         &self,
         gate: Gate<'_>,
@@ -151,18 +151,23 @@ impl Change<'_> {
             ..gate.options
         };
         let gate = Gate { options, reviewed: base_rules.or(gate.reviewed), ..gate };
-        let ids: HashSet<_> = findings.iter().map(|finding| finding.rule.as_str()).collect();
-        let rules: Vec<_> = gate.set.rules.iter().filter(|rule| ids.contains(&*rule.id)).collect();
-        let before = match rules.iter().any(|rule| rule.matcher.check().review().is_some()) {
-            true => gate.check(&self.base),
-            false => gate.findings_with(&self.base, &rules),
-        };
+        let before = self.scan_base(gate, &findings);
         self.put_untouched_first(&mut findings);
         let pairs = self.pair_with_base(gate.set, &before.findings, &findings);
         let mut ages: Vec<_> = pairs.iter().map(Age::of).collect();
         self.review_edits(gate.set, &before.findings, &mut findings, &mut ages, &mut Vec::new());
         let new = findings.into_iter().zip(ages).filter(|(_, age)| *age != Age::Existing);
         new.map(|(finding, _)| finding).collect()
+    }
+
+    /// Runs only the rules that `findings` come from, unless one of those reviews all the others.
+    fn scan_base(&self, gate: Gate<'_>, findings: &[Finding]) -> Outcome {
+        let ids: HashSet<_> = findings.iter().map(|finding| finding.rule.as_str()).collect();
+        let rules: Vec<_> = gate.set.rules.iter().filter(|rule| ids.contains(&*rule.id)).collect();
+        match rules.iter().any(|rule| rule.matcher.check().review().is_some()) {
+            true => gate.check(&self.base),
+            false => gate.findings_with(&self.base, &rules),
+        }
     }
 
     /// What `rule` finds in the head and not in the base, even if it is retired. `None` if the base

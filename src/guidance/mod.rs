@@ -7,6 +7,7 @@ mod document;
 pub(crate) mod front_matter;
 mod invocation;
 mod loading;
+mod outline;
 mod plugins;
 mod pointers;
 mod renamed;
@@ -21,6 +22,7 @@ use std::collections::HashMap;
 pub(crate) use document::{Document, DocumentKind, Flaw};
 pub(crate) use invocation::{Invocation, Runs};
 pub(crate) use loading::Loader;
+pub(crate) use outline::{Layers, Outline};
 pub(crate) use pointers::Slip;
 pub(crate) use role::{Kind, Role, Tool};
 
@@ -30,7 +32,7 @@ use crate::parse::markdown;
 use crate::repo::Repo;
 use crate::source::{Globs, RelPath};
 use crate::store::Cache;
-use crate::tree::Tree;
+use crate::tree::{Reads, Tree};
 
 /// All the guidance of one tree.
 #[derive(Default)]
@@ -39,17 +41,35 @@ pub(crate) struct AiLayer {
     documents: Vec<Document>,
     by_path: HashMap<String, usize>,
     uses: Uses,
-    pub(crate) skipped: Skipped,
+    skipped: Skipped,
+    /// What it was made from.
+    pub(crate) reads: Reads,
 }
 
 impl AiLayer {
     /// `configured` names more guidance. Files over `max_file_size` are listed without their text.
     pub(crate) fn of(tree: &Tree, configured: &Globs, max_file_size: u64) -> Self {
+        let tree = &tree.watched();
         let (documents, skipped) =
             discover::documents(&Repo::new(tree, &Cache::off()), configured, max_file_size);
         let paths = documents.iter().map(|document| document.path.to_string());
         let (by_path, uses) = (paths.zip(0..).collect(), Uses::of(tree, &documents));
-        Self { documents, by_path, uses, skipped }
+        Self { documents, by_path, uses, skipped, reads: tree.end_watch().unwrap_or_default() }
+    }
+
+    /// The outline of the layer that `make` gives, which is called only if the cache has none.
+    pub(crate) fn outline<'l>(
+        tree: &Tree,
+        cache: &Cache,
+        (configured, max_file_size): (&Globs, u64),
+        make: impl FnOnce() -> &'l Self,
+    ) -> Outline {
+        Outline::recall_or(tree, cache, (configured, max_file_size), || {
+            let layer = make();
+            let paths = layer.documents.iter().map(|document| document.path.as_str());
+            let documents = paths.map(|path| (path.to_owned(), layer.is_code(path))).collect();
+            (Outline { documents, skipped: layer.skipped.clone() }, &layer.reads)
+        })
     }
 
     pub(crate) fn documents(&self) -> &[Document] {
@@ -85,5 +105,15 @@ impl AiLayer {
         below.take_while(move |document| document.path.starts_with(prefix)).filter(
             move |document| document.is(Kind::SkillFile) && document.owner.as_ref() == Some(skill),
         )
+    }
+}
+
+impl Layers for AiLayer {
+    fn is_guidance(&self, path: &str) -> bool {
+        self.get(path).is_some()
+    }
+
+    fn is_code(&self, path: &str) -> bool {
+        self.is_code(path)
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::finding::{Problem, ProblemKind};
 use crate::repo::role::FileRole;
 use crate::repo::{Answer, Unknown};
@@ -11,9 +13,10 @@ use crate::source::{RelPath, words};
 const MAX_NAMED: usize = 5;
 
 /// What the user is to hear of: a folder's name is a guess, and must not hide guidance in silence.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Skipped {
-    guessed: BTreeMap<RelPath, FileRole>,
+    /// With the folder that decides, and why it does.
+    guessed: BTreeMap<RelPath, (String, String)>,
     /// These are checked, though they may be somebody else's.
     unknown: Vec<(RelPath, Unknown)>,
 }
@@ -25,7 +28,7 @@ impl Skipped {
         let foreign = foreign.map_err(|cause| self.unknown.push((file.clone(), cause)));
         let Ok(Some(role)) = foreign else { return false };
         if role.is_guess() {
-            self.guessed.insert(file.clone(), role);
+            self.guessed.insert(file.clone(), (role.source.to_string(), role.reason()));
         }
         true
     }
@@ -44,8 +47,8 @@ impl Skipped {
     fn guesses(&self, is_wanted: impl Fn(&RelPath) -> bool) -> Option<Problem> {
         let files: Vec<_> = self.guessed.iter().filter(|(file, _)| is_wanted(file)).collect();
         let mut examples = BTreeMap::new();
-        for (file, role) in &files {
-            examples.entry(&role.source).or_insert_with(|| format!("`{file}` ({})", role.reason()));
+        for (file, (folder, reason)) in &files {
+            examples.entry(folder).or_insert_with(|| format!("`{file}` ({reason})"));
         }
         let mut named: Vec<_> = examples.into_values().take(MAX_NAMED).collect();
         if files.len() > named.len() {

@@ -5,7 +5,7 @@ use super::review::{Review, RuleHit};
 use crate::drift;
 use crate::guidance::Document;
 use crate::guidance::claims::Passage;
-use crate::matcher::{Shared, TreeContext};
+use crate::matcher::{Diff, Shared, TreeContext};
 use crate::parse::data::Node;
 use crate::rule::Rule;
 use crate::source::words::has_word;
@@ -19,14 +19,18 @@ pub(crate) fn review(context: &Context<'_>) -> Review {
     let (rules, documents): (Vec<_>, Vec<_>) =
         rules.filter_map(|rule| Some((rule, advice_of(rule)?))).unzip();
     let settings = &context.set.settings;
-    let shared =
-        Shared::new(context.tree, context.repo.cache, settings.limits, None, &settings.guidance);
+    let shared = Shared::new(
+        context.tree,
+        context.repo.cache,
+        settings.limits,
+        Diff::default(),
+        &settings.guidance,
+    );
     let tree_context = TreeContext {
         files: Vec::new(),
         anchor: CONFIG_FILE.into(),
         scope: &|_| true,
         forbids: &|_, _| false,
-        since: None,
         wanted: &|_| true,
         shared: &shared,
     };
@@ -39,7 +43,7 @@ pub(crate) fn review(context: &Context<'_>) -> Review {
             hits.push(RuleHit::on(rule, hit));
         }
     }
-    Review { problems: shared.finish().problems, ..hits.into() }
+    Review { problems: shared.finish().0.problems, ..hits.into() }
 }
 
 fn advice_of(rule: &Rule) -> Option<Document> {

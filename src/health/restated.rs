@@ -28,6 +28,7 @@ pub(crate) fn review(context: &Context<'_>) -> Review {
     let own_layer = OnceCell::new();
     let read = || AiLayer::of(context.tree, &settings.guidance, settings.limits.max_file_size);
     let layer = context.outcome.ai_layer.as_ref().unwrap_or_else(|| own_layer.get_or_init(read));
+    context.tree.note_all(&layer.reads);
     let documents = context.standing_guidance(layer);
     if documents.is_empty() {
         return Review::default();

@@ -7,7 +7,7 @@ use crate::source::RelPath;
 /// The paths that the diff touches. Without a diff there are none, and that is a problem of the
 /// `rules` that need it.
 pub(super) fn changed<'a>(tree_context: &TreeContext<'a>, rules: &str) -> &'a [RelPath] {
-    tree_context.shared.changed.unwrap_or_else(|| {
+    tree_context.shared.changed().unwrap_or_else(|| {
         let message = format!(
             "`{rules}` rules were not checked, since there is no diff. Pass `--since REF` or `--staged`."
         );

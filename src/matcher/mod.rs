@@ -27,7 +27,7 @@ pub(crate) use symbol::read as read_symbol;
 pub(crate) use syntax::pattern::{Spec as PatternSpec, leaves};
 pub(crate) use template::{Captures, Template};
 pub(crate) use text::Text;
-pub(crate) use tree_context::{Remarks, Shared, Since, TreeContext};
+pub(crate) use tree_context::{Diff, Remarks, Shared, Since, TreeContext, Used};
 
 use self::prefilter::{Filter, Need, Sightings};
 use crate::parse::fields::Field;
@@ -157,7 +157,8 @@ pub(crate) trait FileMatcher: Check {
     }
 }
 
-/// A matcher whose verdict spans files. It runs on every scan, and may cache facts per file.
+/// A matcher whose verdict spans files. It learns of them only through its [`TreeContext`], so its
+/// verdict is kept until something that it read has changed.
 pub(crate) trait TreeMatcher: Check {
     /// `false` when names alone matter: symlinks and special files are then in scope like any other.
     fn reads_content(&self) -> bool {

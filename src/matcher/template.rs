@@ -111,6 +111,12 @@ impl Template {
 /// Each `$NAME` and `${NAME}` in a regex, with its name. Left as it is, it could never match: no
 /// letter follows the end of a line.
 pub(super) fn captures_in_regex(regex: &str) -> Vec<(Span, &str)> {
+    // Most have none, and to compile the two regexes below takes longer than to load a rule.
+    let starts_name =
+        |rest: &str| rest.starts_with(|c: char| c == '{' || c == '_' || c.is_alphanumeric());
+    if !regex.split('$').skip(1).any(starts_name) {
+        return Vec::new();
+    }
     let has_comments = lazy_regex::regex_is_match!(r"\(\?[a-zA-Z]*x", regex);
     let tokens = lazy_regex::regex!(r"(?s)\\.|\[\^?\]?|[\]#\n]|\$(?:\{(\w+)\}|\${0,2}(\w+))");
     let (mut found, mut classes, mut in_comment) = (Vec::new(), 0_usize, false);

@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::{CheckError, File, Limits};
 use crate::finding::{Problem, ProblemKind};
-use crate::guidance::{AiLayer, Document, DocumentKind, Flaw};
+use crate::guidance::{AiLayer, Document, DocumentKind, Flaw, Outline};
 use crate::parse::{directive, embedded};
 use crate::repo::{Answer, Repo};
 use crate::source::{Globs, RelPath, Source};
@@ -26,8 +28,7 @@ pub(crate) struct TreeContext<'a> {
     pub(crate) scope: &'a (dyn Fn(&Entry) -> bool + Sync),
     /// Whether some rule of the run objects to the first of two files importing the second.
     pub(crate) forbids: &'a (dyn Fn(&str, &str) -> bool + Sync),
-    pub(crate) since: Option<Since<'a>>,
-    /// Whether path arguments leave a file in. Only a check that judges each file by itself asks.
+    /// Whether path arguments leave a file in. A check may spare itself the others.
     pub(crate) wanted: &'a (dyn Fn(&Entry) -> bool + Sync),
     pub(crate) shared: &'a Shared<'a>,
 }
@@ -95,26 +96,52 @@ pub(crate) struct Shared<'a> {
     pub(crate) repo: Repo<'a>,
 
     pub(crate) limits: Limits,
-    /// The sorted paths that the diff touches, when there is a diff.
-    pub(crate) changed: Option<&'a [RelPath]>,
-    /// Those of them that it adds.
-    pub(crate) added: &'a [RelPath],
+    diff: Diff<'a>,
+    /// The sum of the [`Used`] that some rule has asked for.
+    used: AtomicU8,
     /// What the config adds to the AI layer.
     guidance: &'a Globs,
     ai_layer: OnceLock<AiLayer>,
+    outline: OnceLock<Outline>,
     /// A collector, not a return value: files are read in parallel loops, and a read that has
     /// recorded its own failure leaves the matcher no problem to forget.
     remarks: Mutex<Remarks>,
 }
 
+/// What a scan is told of the change that it checks, if any.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Diff<'a> {
+    pub(crate) changed: Option<&'a [RelPath]>,
+    pub(crate) added: &'a [RelPath],
+    pub(crate) since: Option<Since<'a>>,
+}
+
+/// The inputs of a scan besides its tree and its rules. A verdict is kept by those that it used.
+#[derive(Clone, Copy)]
+pub(crate) enum Used {
+    Paths = 1,
+    Diff = 2,
+    Since = 4,
+}
+
 /// What a scan learns besides its findings.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Remarks {
     pub(crate) problems: Vec<Problem>,
-    pub(crate) counts: BTreeMap<&'static str, usize>,
+    /// How many imports of each file lead nowhere. `None` unless a rule has looked.
+    pub(crate) unresolved_imports: Option<BTreeMap<RelPath, usize>>,
     /// The files read that may hold an inline allow.
     pub(crate) addressed: BTreeSet<RelPath>,
-    pub(crate) ai_layer: Option<AiLayer>,
+}
+
+impl Remarks {
+    fn add(&mut self, more: Self) {
+        self.problems.extend(more.problems);
+        self.addressed.extend(more.addressed);
+        if let Some(counts) = more.unresolved_imports {
+            self.unresolved_imports.get_or_insert_default().extend(counts);
+        }
+    }
 }
 
 impl<'a> Shared<'a> {
@@ -122,18 +149,46 @@ impl<'a> Shared<'a> {
         tree: &'a Tree,
         cache: &'a Cache,
         limits: Limits,
-        changed: Option<&'a [RelPath]>,
+        diff: Diff<'a>,
         guidance: &'a Globs,
     ) -> Self {
         Self {
             limits,
-            changed,
-            added: &[],
+            diff,
+            used: AtomicU8::new(0),
             guidance,
             ai_layer: OnceLock::new(),
+            outline: OnceLock::new(),
             remarks: Mutex::default(),
             repo: Repo::new(tree, cache),
         }
+    }
+
+    /// The sorted paths that the diff touches, when there is a diff.
+    pub(crate) fn changed(&self) -> Option<&'a [RelPath]> {
+        self.mark_used(Used::Diff);
+        self.diff.changed
+    }
+
+    /// Those of them that it adds.
+    pub(crate) fn added(&self) -> &'a [RelPath] {
+        self.mark_used(Used::Diff);
+        self.diff.added
+    }
+
+    pub(crate) fn since(&self) -> Option<Since<'a>> {
+        self.mark_used(Used::Since);
+        self.diff.since
+    }
+
+    pub(crate) fn mark_used(&self, input: Used) {
+        if self.used() & input as u8 == 0 {
+            self.used.fetch_or(input as u8, Relaxed);
+        }
+    }
+
+    pub(crate) fn used(&self) -> u8 {
+        self.used.load(Relaxed)
     }
 
     /// The tree's guidance, whatever the scope of a rule. The first call must be made outside
@@ -141,6 +196,13 @@ impl<'a> Shared<'a> {
     pub(crate) fn ai_layer(&self) -> &AiLayer {
         self.ai_layer
             .get_or_init(|| AiLayer::of(self.repo.tree, self.guidance, self.limits.max_file_size))
+    }
+
+    /// Which files are guidance. The first call must be made outside parallel loops.
+    pub(crate) fn outline(&self) -> &Outline {
+        let (repo, settings) = (&self.repo, (self.guidance, self.limits.max_file_size));
+        self.outline
+            .get_or_init(|| AiLayer::outline(repo.tree, repo.cache, settings, || self.ai_layer()))
     }
 
     /// A file's text. `None` means binary, or a problem that is now recorded.
@@ -224,14 +286,28 @@ impl<'a> Shared<'a> {
         answer.map_err(|unknown| self.problem(unknown.into())).ok()
     }
 
-    /// Sets a figure of the run's summary, such as `unresolved_imports`.
-    pub(crate) fn count(&self, name: &'static str, value: usize) {
-        self.remarks.lock().counts.insert(name, value);
+    pub(crate) fn remark(&self, more: Remarks) {
+        self.remarks.lock().add(more);
     }
 
-    pub(crate) fn finish(self) -> Remarks {
+    /// Whether reading the file has left a remark.
+    pub(crate) fn has_remarks_on(&self, path: &RelPath) -> bool {
+        let remarks = self.remarks.lock();
+        remarks.addressed.contains(path)
+            || remarks.problems.iter().any(|problem| problem.path.as_ref() == Some(path))
+    }
+
+    /// Runs `work`, and returns its remarks in place of recording them.
+    pub(crate) fn with_own_remarks<T>(&self, work: impl FnOnce() -> T) -> (T, Remarks) {
+        let earlier = std::mem::take(&mut *self.remarks.lock());
+        let value = work();
+        (value, std::mem::replace(&mut *self.remarks.lock(), earlier))
+    }
+
+    /// With the tree's guidance, if a rule needed it.
+    pub(crate) fn finish(self) -> (Remarks, Option<AiLayer>) {
         let mut remarks = self.remarks.into_inner();
         remarks.problems.extend(self.repo.history_failure().map(Problem::from));
-        Remarks { ai_layer: self.ai_layer.into_inner(), ..remarks }
+        (remarks, self.ai_layer.into_inner())
     }
 }

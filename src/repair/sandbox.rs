@@ -25,7 +25,7 @@ pub(crate) struct Sandbox<'a> {
     /// The files that the last [`Sandbox::hold`] added to the tree.
     added: Mutex<Vec<RelPath>>,
     /// The state that each file of the copy had when it was last found to be the tree's.
-    intact: Mutex<HashMap<PathBuf, Vec<u8>>>,
+    intact: Mutex<HashMap<PathBuf, tree::State>>,
     timeout: Duration,
 }
 
@@ -101,7 +101,7 @@ impl<'a> Sandbox<'a> {
         for entry in tree.entries() {
             let path = entry.path.under(&folder);
             // Taken before the file is read, so that a write meanwhile shows the next time.
-            let state = tree::settled_state(&path).filter(|_| !files.contains_key(&entry.path));
+            let state = tree::State::at(&path).filter(|_| !files.contains_key(&entry.path));
             if state.is_some() && self.intact.lock().get(&path) == state.as_ref() {
                 continue;
             }

@@ -9,7 +9,7 @@ use crate::tree::ReadError;
 pub(crate) type Answer<T> = Result<T, Unknown>;
 
 /// Why a question about the repository has no answer.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Unknown(pub(crate) Problem);
 
 impl Unknown {

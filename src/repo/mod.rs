@@ -11,6 +11,8 @@ mod model;
 pub(crate) mod names;
 pub(crate) mod packages;
 pub(crate) mod paths;
+mod question;
+mod recall;
 pub(crate) mod renames;
 pub(crate) mod role;
 pub(crate) mod symbols;
@@ -18,3 +20,4 @@ mod text;
 
 pub(crate) use self::answer::{Answer, Unknown};
 pub(crate) use self::model::Repo;
+pub(crate) use self::recall::Witness;

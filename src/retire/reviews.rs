@@ -3,6 +3,7 @@
 //! A check is one function that returns a [`Review`], one line of [`REVIEWS`], and a rule file
 //! under `rules/gc/` that names it.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::collector::{Collector, Purpose};
@@ -15,12 +16,15 @@ use crate::health::{
     Context, Review, Subject, advice, globs, overfit, restated, signs, unenforced,
 };
 use crate::matcher::{CheckError, Compile, Matcher};
-use crate::rule::RuleSet;
+use crate::rule::{Rule, RuleSet};
 use crate::scan::Outcome;
 use crate::source::RelPath;
+use crate::store::CacheKey;
 use crate::tree::Tree;
 
 enum Check {
+    /// It looks at the rules and the files, and not at findings, the ledger or the date.
+    Lasting(fn(&Context<'_>) -> Review),
     Health(fn(&Context<'_>) -> Review),
     /// It may ask the tools that can own a rule.
     Owners(fn(&Retirer<'_>, Purpose<'_>) -> Review),
@@ -30,13 +34,13 @@ enum Check {
 const REVIEWS: &[(&str, Check)] = &[
     (tombstone::CHECK, Check::Owners(tombstone::review)),
     (redundant::CHECK, Check::Owners(redundant::review)),
-    (globs::DEAD_SCOPE, Check::Health(globs::dead_scopes)),
+    (globs::DEAD_SCOPE, Check::Lasting(globs::dead_scopes)),
     (overfit::CHECK, Check::Health(overfit::review)),
     (signs::NOISY, Check::Health(signs::noisy)),
-    (STALE_EXEMPTION, Check::Health(globs::stale_exclusions)),
-    (advice::CHECK, Check::Health(advice::review)),
+    (STALE_EXEMPTION, Check::Lasting(globs::stale_exclusions)),
+    (advice::CHECK, Check::Lasting(advice::review)),
     (signs::UNTESTED, Check::Health(signs::untested)),
-    (restated::CHECK, Check::Health(restated::review)),
+    (restated::CHECK, Check::Lasting(restated::review)),
     (unenforced::CHECK, Check::Owners(unenforced_bans)),
 ];
 
@@ -123,18 +127,25 @@ pub(super) fn check(
 fn run(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> (Vec<Finding>, Details) {
     let (context, mut findings, mut details) = (&retirer.context, Vec::new(), Details::default());
     let is_needed = |name| name == redundant::CHECK || !matches!(purpose, Purpose::Proposals(_));
+    let options = &context.gate.options;
+    let may_recall =
+        matches!(purpose, Purpose::Gate) && options.cache.is_on() && !options.exhaustive;
+    let policy = LazyCell::new(|| {
+        let sets = [context.set, context.gate.set].map(|set| set.digest_with(&set.rules));
+        CacheKey::of_value(&(sets, options.paths.map(|paths| &paths.0)))
+    });
     for (name, check) in REVIEWS.iter().filter(|(name, _)| is_needed(*name)) {
         let Some(rule) = context.gate.set.review(name) else { continue };
-        let review = CheckError::on_panic(|| {
-            Ok(match check {
-                Check::Health(review) => review(context),
-                Check::Owners(review) => review(retirer, purpose),
-            })
-        });
-        let Review { hits, notes, problems } = review.unwrap_or_else(|error| {
-            let message = format!("{}: {}", rule.id, error.message);
-            let problems = vec![Problem::general(ProblemKind::InternalError, message)];
-            Review { problems, ..Review::default() }
+        if let (Check::Lasting(review), true) = (check, may_recall) {
+            let key = CacheKey::of(&[name.as_bytes(), &policy.bytes()]);
+            let (found, problems) = recall(context, key, rule, *review);
+            findings.extend(found);
+            details.problems.extend(problems);
+            continue;
+        }
+        let Review { hits, notes, problems } = guarded(rule, || match check {
+            Check::Lasting(review) | Check::Health(review) => review(context),
+            Check::Owners(review) => review(retirer, purpose),
         });
         details.problems.extend(problems);
         for (id, note) in notes {
@@ -156,4 +167,29 @@ fn run(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> (Vec<Finding>, Details) {
     details.problems.sort();
     details.problems.dedup();
     (findings, details)
+}
+
+fn guarded(rule: &Rule, review: impl FnOnce() -> Review) -> Review {
+    CheckError::on_panic(|| Ok(review())).unwrap_or_else(|error| {
+        let message = format!("{}: {}", rule.id, error.message);
+        let problems = vec![Problem::general(ProblemKind::InternalError, message)];
+        Review { problems, ..Review::default() }
+    })
+}
+
+/// What a gate needs of a lasting review, from the cache while the files that it read are the same.
+fn recall(
+    context: &Context<'_>,
+    key: CacheKey,
+    rule: &Rule,
+    review: fn(&Context<'_>) -> Review,
+) -> (Vec<Finding>, Vec<Problem>) {
+    let tree = context.tree.watched();
+    let context = Context::new(context.gate, &tree, context.outcome, false);
+    context.repo.recall_or(key, || {
+        let Review { hits, problems, .. } = guarded(rule, || review(&context));
+        tree.note(|reads| reads.has_failed |= problems.iter().any(|it| it.kind.may_pass()));
+        let found = hits.into_iter().filter_map(|hit| Some(hit.into_finding(rule, &context)?.0));
+        (found.collect(), problems)
+    })
 }

@@ -14,6 +14,7 @@ use crate::ledger::Event;
 use crate::matcher::{Matcher, Template};
 use crate::parse::data::{self, Node};
 use crate::source::short_hash;
+use crate::store::CacheKey;
 
 static RELEASED: LazyLock<Option<Node>> =
     LazyLock::new(|| data::parse_toml(include_str!("released.toml")).ok());
@@ -56,6 +57,14 @@ impl Rule {
             parts.push(format!("{name} {from} {}", kind.map_or("", <&str>::from)));
         }
         short_hash(parts.join("\0"), 12)
+    }
+
+    /// Also changes with what the config or a reactivation makes of the rule.
+    pub(crate) fn full_digest(&self) -> CacheKey {
+        let Scope { files, exclude, layer } = &self.scope;
+        let globs: Vec<_> = [files].into_iter().chain(exclude).map(|it| it.patterns()).collect();
+        let standing = (self.status as u8, self.severity, self.tombstone().is_some());
+        CacheKey::of_value(&(&self.id, self.digest, &self.file.name, globs, *layer as u8, standing))
     }
 
     /// The text that stands for the matcher in stored hashes: for a built-in rule, as first released.

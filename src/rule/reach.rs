@@ -1,7 +1,7 @@
 //! Whether a rule reads a file, which for a script depends on its first line.
 
 use super::model::Rule;
-use crate::guidance::AiLayer;
+use crate::guidance::Layers;
 use crate::parse::embedded::{self, SHEBANG_LEN};
 use crate::parse::grammar;
 use crate::parse::regions::Dialect;
@@ -40,11 +40,11 @@ impl Rule {
     }
 
     /// Whether a scan of `tree` gives it this file.
-    pub(crate) fn covers<'a>(
+    pub(crate) fn covers<'a, L: Layers + 'a>(
         &self,
         tree: &Tree,
         entry: &Entry,
-        ai_layer: impl FnOnce() -> &'a AiLayer,
+        ai_layer: impl FnOnce() -> &'a L,
     ) -> bool {
         let extension = || script_extension(tree, entry).ok().flatten();
         self.scope.covers(entry, |name| self.can_read(name, extension), ai_layer)

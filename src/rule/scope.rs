@@ -1,6 +1,6 @@
 //! The files that a rule applies to.
 
-use crate::guidance::AiLayer;
+use crate::guidance::Layers;
 use crate::source::Globs;
 use crate::tree::Entry;
 
@@ -42,19 +42,19 @@ impl Scope {
     }
 
     /// Whether any of the file's names is in scope and is one that `reads` accepts.
-    pub(crate) fn covers<'a>(
+    pub(crate) fn covers<'a, L: Layers + 'a>(
         &self,
         entry: &Entry,
         reads: impl Fn(&str) -> bool,
-        ai_layer: impl FnOnce() -> &'a AiLayer,
+        ai_layer: impl FnOnce() -> &'a L,
     ) -> bool {
         entry.names().any(|name| reads(name) && self.names(name))
             // Findings are reported under the real path, so excluding it is final.
             && (entry.aliases.is_empty() || !self.excludes(&entry.path))
             && match self.layer {
- Layer::Any => true,
- Layer::Ai => ai_layer().get(&entry.path).is_some(),
- Layer::Code => ai_layer().is_code(&entry.path),
- }
+                Layer::Any => true,
+                Layer::Ai => ai_layer().is_guidance(&entry.path),
+                Layer::Code => ai_layer().is_code(&entry.path),
+            }
     }
 }

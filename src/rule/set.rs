@@ -8,6 +8,7 @@ use super::settings::Settings;
 use super::status::Status;
 use crate::ledger::LEDGER_FILE;
 use crate::source::path;
+use crate::store::CacheKey;
 
 pub(crate) const OWNER_DIR: &str = ".goldsweep/owners";
 pub(crate) const DRAFT_DIR: &str = ".goldsweep/drafts";
@@ -43,6 +44,16 @@ impl RuleSet {
         self.rules.iter().find(|rule| {
             rule.status != Status::Retired && rule.matcher.check().review() == Some(check)
         })
+    }
+
+    /// Changes with the settings that a scan reads, and with any of `rules`.
+    pub(crate) fn digest_with<'r>(&self, rules: impl IntoIterator<Item = &'r Rule>) -> CacheKey {
+        let Settings { exclude, guidance, limits, file, .. } = &self.settings;
+        let rules: Vec<_> = rules.into_iter().map(|rule| rule.full_digest()).collect();
+        let config = file.as_ref().map(|file| file.source.text());
+        let limits = (limits.max_file_size, limits.time_per_file);
+        let globs = [exclude, guidance].map(|globs| globs.patterns());
+        CacheKey::of_value(&(config, globs, limits, &self.rule_dirs, &self.asked_for, rules))
     }
 
     /// Adds `rule`, in place of any of its id.

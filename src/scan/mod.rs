@@ -2,6 +2,7 @@
 
 mod examples;
 mod identity;
+mod kept;
 mod links;
 mod located;
 mod per_file;
@@ -21,7 +22,7 @@ pub(crate) use stats::Stats;
 pub(crate) use whole_tree::anchor;
 
 use crate::finding::{self, Finding, Notice, Problem, ProblemKind};
-use crate::matcher::{CheckError, Remarks, Shared, Since};
+use crate::matcher::{CheckError, Diff, Remarks, Shared, Since};
 use crate::rule::{self, Layer, Rule, RuleSet, Status};
 use crate::source::{RelPath, path};
 use crate::store::Cache;
@@ -142,24 +143,26 @@ pub(crate) fn scan_with(
     rules: &[&Rule],
     options: Options<'_>,
 ) -> Outcome {
-    let mut shared = Shared::new(
-        tree,
-        options.cache,
-        set.settings.limits,
-        options.changed,
-        &set.settings.guidance,
-    );
-    shared.added = options.added;
-    if rules.iter().any(|rule| rule.scope.needs_ai_layer()) {
-        // Built here, since scope is tested in parallel loops.
-        shared.ai_layer();
-    }
+    // The reference path must not be answered from the fast path's results.
+    let watched = (options.cache.is_on() && !options.exhaustive).then(|| tree.watched());
+    let (tree, settings) = (watched.as_ref().unwrap_or(tree), &set.settings);
+    let diff = Diff { changed: options.changed, added: options.added, since: options.since };
+    let shared = Shared::new(tree, options.cache, settings.limits, diff, &settings.guidance);
     let mut scan =
         Scan { set, options, entries: Vec::new(), scripts: Mutex::default(), shared: &shared };
     scan.entries = tree.entries().iter().filter(|entry| scan.is_candidate(entry)).collect();
     let mut tally = Tally::default();
+    if rules.iter().any(|rule| rule.scope.needs_ai_layer()) {
+        // Built here, since scope is tested in parallel loops.
+        shared.outline();
+    }
+    if rules.iter().any(|rule| rule.scope.layer == Layer::Ai) {
+        scan.name_skipped_guidance();
+    }
+    // These come first, so that they do not seem to depend on what the others read.
+    whole_tree::run(&scan, rules, watched.is_some(), &mut tally);
+    watched.iter().for_each(|tree| drop(tree.end_watch()));
     per_file::run(&scan, rules, &mut tally);
-    whole_tree::run(&scan, rules, &mut tally);
     unread::name(&scan, rules);
 
     let nested = scan
@@ -167,10 +170,9 @@ pub(crate) fn scan_with(
         .iter()
         .filter(|entry| entry.kind == Kind::Nested && scan.is_wanted(entry))
         .count();
-    if rules.iter().any(|rule| rule.scope.layer == Layer::Ai) {
-        scan.name_skipped_guidance();
-    }
-    let Remarks { mut problems, counts: mut summary, addressed, ai_layer } = shared.finish();
+    let (Remarks { mut problems, unresolved_imports, addressed }, ai_layer) = shared.finish();
+    let unresolved = unresolved_imports.map(|counts| ("unresolved_imports", counts.values().sum()));
+    let mut summary = BTreeMap::from_iter(unresolved);
     problems.extend(tree.problems().iter().cloned());
     let Tally { mut findings, mut in_scope, binary, stats } = tally;
     in_scope.sort_unstable();
@@ -218,7 +220,7 @@ impl Scan<'_> {
             entry.is_some_and(|entry| self.is_candidate(entry) && self.is_wanted(entry))
                 && self.options.changed.is_none_or(|changed| changed.binary_search(path).is_ok())
         };
-        for problem in self.shared.ai_layer().skipped.problems(is_wanted) {
+        for problem in self.shared.outline().skipped.problems(is_wanted) {
             self.shared.problem(problem);
         }
     }
@@ -242,7 +244,7 @@ impl Scan<'_> {
         if self.options.ignore_scope {
             entry.names().any(|name| reads(name))
         } else {
-            rule.scope.covers(entry, reads, || self.shared.ai_layer())
+            rule.scope.covers(entry, reads, || self.shared.outline())
         }
     }
 

@@ -36,7 +36,7 @@ pub(super) fn name(scan: &Scan<'_>, rules: &[&Rule]) {
 
 fn misses(scan: &Scan<'_>, rule: &Rule, entry: &Entry) -> bool {
     let is_named = |name: &str| !rule.matcher.check().reads(name) && rule.scope.singles_out(name);
-    rule.scope.covers(entry, is_named, || scan.shared.ai_layer())
+    rule.scope.covers(entry, is_named, || scan.shared.outline())
         && !scan.in_scope(rule, entry)
         && !rule.exemptions.iter().any(|exemption| exemption.files.is_match(&entry.path))
 }

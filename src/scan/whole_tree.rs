@@ -1,107 +1,99 @@
 //! Runs the rules whose verdicts span files, one after another; each may work in parallel.
 
+use std::cell::LazyCell;
 use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::kept::{Found, Verdict, policy_of};
 use super::located::Located;
 use super::stats::RuleStats;
 use super::{Scan, Tally};
 use crate::finding::Problem;
-use crate::matcher::{CheckError, File, Hit, Matcher, TreeContext, TreeMatcher};
+use crate::matcher::{CheckError, File, Hit, Matcher, TreeContext, TreeMatcher, Used};
 use crate::rule::{Layer, Rule, Status};
 use crate::source::RelPath;
+use crate::store::CacheKey;
 use crate::tree::{CONFIG_FILE, Entry, Tree};
 
-pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], tally: &mut Tally) {
-    let mut hits = Vec::new();
-    for &rule in rules {
-        if let Matcher::WholeTree(matcher) = &rule.matcher {
-            let found = run_rule(scan, rule, matcher.as_ref(), tally);
-            hits.extend(found.into_iter().map(|(path, hit)| (path, rule, hit)));
-        }
-    }
-    hits.sort_by(|a, b| a.0.cmp(&b.0));
-    let findings = hits.par_chunk_by_mut(|a, b| a.0 == b.0).flat_map_iter(|same_file| {
-        let tree = scan.shared.repo.tree;
-        let has_spans = same_file.iter().any(|(_, rule, hit)| {
-            hit.span != (0..0)
-                || hit.repair.is_some()
-                || hit.proposal.is_some()
-                || rule.repair.replace.is_some()
-        });
-        let entry = tree.get(&same_file[0].0).filter(|_| has_spans);
-        let source = entry
-            .and_then(|entry| tree.source(entry, scan.shared.limits.max_file_size).ok())
-            .unwrap_or_default();
-        let file = entry.map(|entry| File::new(entry, &source, &scan.shared.limits));
-        let mut findings = Vec::new();
-        let mut locate = |file: Option<&File<'_>>, of_code: bool| {
-            for (path, rule, hit) in same_file.iter_mut() {
-                if rule.matcher.check().reads_code() == of_code {
-                    let hit = std::mem::take(hit);
-                    let located = match file {
-                        Some(file) => Located::in_file(rule, file, hit),
-                        None => Located::new(rule, &source, hit),
-                    };
-                    findings.push(located.into_finding(rule, path));
-                }
-            }
-        };
-        locate(file.as_ref(), false);
-        let in_code = |code: &File<'_>| {
-            locate(Some(code), true);
-            Ok(())
-        };
-        if file.as_ref().is_none_or(|file| file.with_code(in_code).is_err()) {
-            locate(None, true);
-        }
-        findings
+/// With `is_watched`, verdicts are recalled and kept.
+pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], is_watched: bool, tally: &mut Tally) {
+    let policy = LazyCell::new(|| policy_of(scan));
+    let rules = rules.iter().filter_map(|&rule| match &rule.matcher {
+        Matcher::WholeTree(matcher) => Some((rule, matcher.as_ref())),
+        Matcher::PerFile(_) | Matcher::Review(_) => None,
     });
-    tally.findings.par_extend(findings);
+    let mut rules: Vec<_> = rules.collect();
+    // A verdict rests on all that was read before it, so those that read most come last.
+    rules.sort_by_key(|(rule, matcher)| match rule.scope.layer {
+        Layer::Ai => 0,
+        _ if rule.table == "builtin" => 3,
+        _ => 1 + u8::from(matcher.reads_code()),
+    });
+    for (rule, matcher) in rules {
+        let started = Instant::now();
+        // It reads all the code, and no two changes are alike.
+        let is_fleeting = matcher.follows_change() && scan.options.since.is_some();
+        let key = (is_watched && !is_fleeting)
+            .then(|| CacheKey::of(&[&policy.bytes(), &rule.full_digest().bytes()]));
+        let Verdict { found, in_scope, unread, remarks } = scan.recall_or(key, || {
+            let (verdict, remarks) = scan.shared.with_own_remarks(|| judge(scan, rule, matcher));
+            let is_lasting = !remarks.problems.iter().any(|problem| problem.kind.may_pass());
+            (Verdict { remarks, ..verdict }, is_lasting)
+        });
+        scan.shared.remark(remarks);
+        let files_run = in_scope.len() as u64;
+        let is_wanted =
+            |&index: &usize| scan.entries.get(index).is_some_and(|it| scan.is_wanted(it));
+        tally.in_scope.extend(in_scope.into_iter().filter(is_wanted));
+        unread.into_iter().filter(is_wanted).for_each(|it| scan.explain_unread(scan.entries[it]));
+        let found = found.into_iter().filter(|found| is_reported(scan, &found.subject));
+        tally.findings.extend(found.map(|found| found.located.into_finding(rule, &found.path)));
+        let (id, time) = (rule.id.clone(), started.elapsed());
+        tally.stats.rules.push(RuleStats { id, time, files_run, ..RuleStats::default() });
+    }
 }
 
-fn run_rule(
-    scan: &Scan<'_>,
-    rule: &Rule,
-    matcher: &dyn TreeMatcher,
-    tally: &mut Tally,
-) -> Vec<(RelPath, Hit)> {
-    let started = Instant::now();
-    let covered = |index: usize| {
-        Some((index, scan.entries[index])).filter(|(_, entry)| scan.in_scope(rule, entry))
-    };
-    let in_scope: Vec<_> = if rule.scope.layer == Layer::Ai && !scan.options.ignore_scope {
+fn is_reported(scan: &Scan<'_>, path: &RelPath) -> bool {
+    scan.options.paths.is_none_or(|paths| {
+        let entry = scan.shared.repo.tree.get(path);
+        entry.map_or_else(|| paths.covers(path), |entry| scan.is_wanted(entry))
+    })
+}
+
+fn judge(scan: &Scan<'_>, rule: &Rule, matcher: &dyn TreeMatcher) -> Verdict {
+    if rule.scope.layer == Layer::Ai {
+        // Built here, since the checks of guidance ask for it in parallel loops.
+        scan.shared.ai_layer();
+    }
+    let is_covered = |&index: &usize| scan.in_scope(rule, scan.entries[index]);
+    let covered: Vec<_> = if rule.scope.layer == Layer::Ai && !scan.options.ignore_scope {
         let documents = scan.shared.ai_layer().documents().iter();
         let indexes = documents.filter_map(|document| {
             scan.entries.binary_search_by_key(&&document.path, |entry| &entry.path).ok()
         });
-        indexes.filter_map(covered).collect()
+        indexes.filter(is_covered).collect()
     } else {
-        (0..scan.entries.len()).into_par_iter().filter_map(covered).collect()
+        (0..scan.entries.len()).into_par_iter().filter(is_covered).collect()
     };
-    let mut files = Vec::new();
-    for (index, entry) in in_scope {
-        if entry.is_file() || !matcher.reads_content() {
-            files.push(entry);
-            tally.in_scope.extend(scan.is_wanted(entry).then_some(index));
-        } else if scan.is_wanted(entry) {
-            scan.explain_unread(entry);
-        }
-    }
-    let files_run = files.len() as u64;
+    let (in_scope, unread): (Vec<_>, Vec<_>) = covered
+        .into_iter()
+        .partition(|&index| scan.entries[index].is_file() || !matcher.reads_content());
     let scope = |entry: &Entry| scan.is_candidate(entry) && scan.in_scope(rule, entry);
     let forbids = |from: &str, to: &str| {
         let mut rules = scan.set.rules.iter().filter(|rule| rule.status == Status::Active);
         rules.any(|rule| rule.matcher.check().forbids_import(from, to) && rule.scope.names(from))
     };
+    let wanted = |entry: &Entry| {
+        scan.shared.mark_used(Used::Paths);
+        scan.is_wanted(entry)
+    };
     let tree_context = TreeContext {
-        files,
+        files: in_scope.iter().map(|&index| scan.entries[index]).collect(),
         forbids: &forbids,
-        since: scan.options.since,
         anchor: anchor(scan.shared.repo.tree, rule),
         scope: &scope,
-        wanted: &|entry| scan.is_wanted(entry),
+        wanted: &wanted,
         shared: scan.shared,
     };
     let mut hits =
@@ -112,23 +104,48 @@ fn run_rule(
             ));
             Vec::new()
         });
-    if let Some(paths) = scan.options.paths {
-        hits.retain(|(path, hit)| {
-            let path = hit.subject.as_ref().unwrap_or(path);
-            scan.shared
-                .repo
-                .tree
-                .get(path)
-                .map_or_else(|| paths.covers(path), |entry| scan.is_wanted(entry))
-        });
+    // To place a hit costs a read. Guidance is short, and its verdict then serves every run.
+    if rule.scope.layer != Layer::Ai {
+        let count = hits.len();
+        hits.retain(|(path, hit)| is_reported(scan, hit.subject.as_ref().unwrap_or(path)));
+        if hits.len() < count {
+            scan.shared.mark_used(Used::Paths);
+        }
     }
-    tally.stats.rules.push(RuleStats {
-        id: rule.id.clone(),
-        time: started.elapsed(),
-        files_run,
-        ..RuleStats::default()
-    });
-    hits
+    hits.sort_by(|a, b| a.0.cmp(&b.0));
+    let files = hits.par_chunk_by_mut(|a, b| a.0 == b.0);
+    let found = files.flat_map_iter(|same_file| locate(scan, rule, same_file)).collect();
+    Verdict { found, in_scope, unread, ..Verdict::default() }
+}
+
+fn locate(scan: &Scan<'_>, rule: &Rule, same_file: &mut [(RelPath, Hit)]) -> Vec<Found> {
+    let tree = scan.shared.repo.tree;
+    let has_spans = rule.repair.replace.is_some()
+        || same_file
+            .iter()
+            .any(|(_, hit)| hit.span != (0..0) || hit.repair.is_some() || hit.proposal.is_some());
+    let entry = tree.get(&same_file[0].0).filter(|_| has_spans);
+    let source = entry
+        .and_then(|entry| tree.source(entry, scan.shared.limits.max_file_size).ok())
+        .unwrap_or_default();
+    let mut locate_in = |file: Option<&File<'_>>| {
+        let found = |(path, hit): &mut (RelPath, Hit)| {
+            let hit = std::mem::take(hit);
+            let subject = hit.subject.as_ref().unwrap_or(path).clone();
+            let located = match file {
+                Some(file) => Located::in_file(rule, file, hit),
+                None => Located::new(rule, &source, hit),
+            };
+            Found { path: path.clone(), subject, located }
+        };
+        same_file.iter_mut().map(found).collect()
+    };
+    match entry.map(|entry| File::new(entry, &source, &scan.shared.limits)) {
+        Some(file) if rule.matcher.check().reads_code() => {
+            file.with_code(|code| Ok(locate_in(Some(code)))).unwrap_or_else(|_| locate_in(None))
+        }
+        file => locate_in(file.as_ref()),
+    }
 }
 
 /// The rule's own file, else the config, else the first file nearest the root.

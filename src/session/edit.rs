@@ -129,8 +129,14 @@ impl Session {
             Matcher::Review(_) => false,
             _ => rule.scope.needs_ai_layer() && rule.scope.names(path),
         };
-        let is_alone = !session.set.settings.guidance.is_match(path)
-            && !session.set.rules.iter().any(needs_others);
+        let is_code = !session.set.settings.guidance.is_match(path);
+        let is_alone = is_code && !session.set.rules.iter().any(needs_others);
+        if is_code && !is_alone {
+            // As when it is alone: the checks of guidance have nothing to say of this file.
+            let checks_guidance =
+                |rule: &Rule| rule.table == "builtin" && rule.scope.layer == Layer::Ai;
+            session.set.rules.retain(|rule| !checks_guidance(rule));
+        }
         if !is_alone {
             session.list_all();
         }

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub(crate) const MAX_WRITTEN_LEN: usize = 1024;
 const MAX_WRITTEN_DEPTH: usize = 32;
@@ -69,7 +69,17 @@ impl fmt::Display for RelPath {
 
 impl Serialize for RelPath {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.text)
+        match serializer.is_human_readable() {
+            true => serializer.serialize_str(&self.text),
+            false => serializer.serialize_bytes(self.as_bytes()),
+        }
+    }
+}
+
+/// Only the cache is read back.
+impl<'de> Deserialize<'de> for RelPath {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&[u8]>::deserialize(deserializer).map(Self::from_bytes)
     }
 }
 
@@ -115,15 +125,17 @@ pub(crate) fn shared_tail(a: &str, b: &str) -> usize {
 
 /// Joins and resolves `.` and `..` by name alone. Leaving the root gives `None`.
 pub(crate) fn join(folder: &str, relative: &str) -> Option<String> {
-    let mut parts = Vec::new();
+    let mut joined = String::with_capacity(folder.len() + relative.len() + 1);
     for part in folder.split('/').chain(relative.split('/')) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
-            name => parts.push(name),
+            ".." if joined.is_empty() => return None,
+            ".." => joined.truncate(parent(&joined).len()),
+            name if joined.is_empty() => joined.push_str(name),
+            name => joined.extend(["/", name]),
         }
     }
-    Some(parts.join("/"))
+    Some(joined)
 }
 
 /// Whether the last names of `path` are `tail`.

@@ -1,27 +1,32 @@
 //! Results keyed by everything that they depend on.
 //!
-//! One checksummed file per root, replaced by rename. A damaged file reads as empty, and of two
-//! concurrent runs the last one wins; either way only time is lost.
+//! Each root has a main file, and a small one for the latest results, so that a run after an edit
+//! writes little. Both are replaced by rename. Of two concurrent runs the last one wins, and only
+//! time is lost.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 use std::{env, fs};
 
-use parking_lot::Mutex;
+use parking_lot::RwLock;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::atomic::{Existing, put};
+use super::table::{Key, Table};
 use crate::source::short_hash;
 
-const BUILD_ID: &str = include_str!(concat!(env!("OUT_DIR"), "/build_id"));
 const EXTENSION: &str = "goldsweep-cache";
 const UNUSED_FILE_LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// Unused entries that are always kept, so that switching branches or rules stays warm.
 const SPARE_ENTRIES: usize = 20_000;
+/// Past this many bytes, and past a share of the main file, the latest results move there.
+const MAX_LATEST: u64 = 512 << 10;
+const MAIN_SHARE: u64 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, serde::Deserialize)]
 pub(crate) struct CacheKey([u8; 16]);
@@ -31,11 +36,20 @@ impl CacheKey {
         self.0
     }
 
+    /// `value` must not hold a map or a set of no fixed order.
+    pub(crate) fn of_value(value: &impl Serialize) -> Self {
+        Self::of(&[&postcard::to_stdvec(value).unwrap_or_default()])
+    }
+
     pub(crate) fn of(parts: &[&[u8]]) -> Self {
         let mut hasher = blake3::Hasher::new();
         for part in parts {
-            // Hashing each part alone keeps blake3 on its aligned, vectorised path.
-            hasher.update(blake3::hash(part).as_bytes());
+            hasher.update(&(part.len() as u64).to_le_bytes());
+            // Hashing a long part alone keeps blake3 on its aligned, vectorised path.
+            match part.len() > blake3::CHUNK_LEN {
+                true => hasher.update(blake3::hash(part).as_bytes()),
+                false => hasher.update(part),
+            };
         }
         Self(*hasher.finalize().as_bytes().first_chunk().unwrap_or(&[0; 16]))
     }
@@ -45,20 +59,19 @@ impl CacheKey {
 pub(crate) struct Cache {
     /// `None` when caching is off.
     file: Option<PathBuf>,
-    stored: OnceLock<Stored>,
-    added: Mutex<Vec<(CacheKey, Vec<u8>)>>,
+    /// The latest results, and the main file.
+    stored: OnceLock<[Option<Table>; 2]>,
+    added: RwLock<Added>,
+    /// How many stored entries this run has used.
+    hits: AtomicUsize,
 }
 
 #[derive(Debug, Default)]
-struct Stored {
-    /// The most entries that one run has used, which sizes the file.
-    working_set: usize,
-    /// Most recently used first.
-    entries: Vec<(CacheKey, Vec<u8>, AtomicBool)>,
-    by_key: HashMap<CacheKey, usize>,
+struct Added {
+    /// What was made together is read together, so the order is kept.
+    entries: Vec<(Key, Vec<u8>)>,
+    by_key: HashMap<Key, usize>,
 }
-
-type Image<'a> = (usize, Vec<([u8; 16], &'a [u8])>);
 
 impl Cache {
     pub(crate) fn off() -> Self {
@@ -83,9 +96,16 @@ impl Cache {
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self, key: CacheKey) -> Option<T> {
-        let stored = self.stored();
-        let (_, bytes, used) = &stored.entries[*stored.by_key.get(&key)?];
-        used.store(true, Ordering::Relaxed);
+        if !self.is_on() {
+            return None;
+        }
+        let added = self.added.read();
+        if let Some(&at) = added.by_key.get(&key.0) {
+            return postcard::from_bytes(&added.entries[at].1).ok();
+        }
+        drop(added);
+        let bytes = self.stored().iter().flatten().find_map(|table| table.get(&key.0))?;
+        self.hits.fetch_add(1, Relaxed);
         postcard::from_bytes(bytes).ok()
     }
 
@@ -94,62 +114,55 @@ impl Cache {
         if self.is_on()
             && let Ok(bytes) = postcard::to_stdvec(value)
         {
-            self.added.lock().push((key, bytes));
+            let Added { entries, by_key } = &mut *self.added.write();
+            match by_key.get(&key.0) {
+                Some(&at) => entries[at].1 = bytes,
+                None => {
+                    by_key.insert(key.0, entries.len());
+                    entries.push((key.0, bytes));
+                }
+            }
         }
     }
 
     /// Saves what this run added. Failure is silent, because the cache is disposable.
     pub(crate) fn save(&self) {
-        let added = std::mem::take(&mut *self.added.lock());
-        let Some(file) = self.file.as_deref().filter(|_| !added.is_empty()) else { return };
-        let stored = self.stored();
-        let with_use = |wanted: bool| {
-            let entries = stored.entries.iter();
-            let entries =
-                entries.filter(move |(_, _, used)| used.load(Ordering::Relaxed) == wanted);
-            entries.map(|(key, bytes, _)| (key.0, bytes.as_slice()))
+        let added = self.added.read();
+        let Some(file) = self.file.as_deref().filter(|_| !added.entries.is_empty()) else { return };
+        let [latest, main] = self.stored();
+        let mut entries: Vec<_> = added.entries.iter().map(|it| (it.0, &it.1[..])).collect();
+        entries.extend(latest.iter().flat_map(Table::entries).flatten());
+        let size: usize = entries.iter().map(|(key, value)| key.len() + value.len()).sum();
+        let write = |file: &Path, working_set: usize, mut entries: Vec<(Key, &[u8])>| {
+            let mut seen = HashSet::new();
+            entries.retain(|entry| seen.insert(entry.0));
+            entries.truncate(working_set + working_set.max(SPARE_ENTRIES));
+            let bytes = Table::render(working_set, &entries);
+            bytes.is_some_and(|bytes| put(file, &bytes, Existing::Replace, false).is_ok())
         };
-        let added = added.iter().map(|(key, bytes)| (key.0, bytes.as_slice()));
-        let mut entries: Vec<_> = added.chain(with_use(true)).collect();
-        let working_set = stored.working_set.max(entries.len());
-        entries.extend(with_use(false));
-        entries.truncate(working_set + working_set.max(SPARE_ENTRIES));
-        let image: Image = (working_set, entries);
-        if let Ok(body) = postcard::to_stdvec(&image) {
-            let _ =
-                put(file, &[checksum(&body).as_slice(), &body].concat(), Existing::Replace, false);
+        if main.as_ref().is_some_and(|it| size as u64 <= MAX_LATEST.max(it.size() / MAIN_SHARE)) {
+            write(&latest_file(file), entries.len(), entries);
+            return;
+        }
+        let [used, unused] = main.as_ref().map(Table::entries).unwrap_or_default();
+        let known = main.as_ref().map_or(0, |main| main.working_set);
+        let working_set = known.max(entries.len() + used.len().min(self.hits.load(Relaxed)));
+        if write(file, working_set, [entries, used, unused].concat()) {
+            let _ = fs::remove_file(latest_file(file));
         }
         if let Some(folder) = file.parent() {
             remove_unused_files(folder);
         }
     }
 
-    fn stored(&self) -> &Stored {
-        self.stored.get_or_init(|| self.file.as_deref().and_then(load).unwrap_or_default())
+    fn stored(&self) -> &[Option<Table>; 2] {
+        let open = |file: &Path| [Table::open(&latest_file(file)), Table::open(file)];
+        self.stored.get_or_init(|| self.file.as_deref().map(open).unwrap_or_default())
     }
 }
 
-fn load(file: &Path) -> Option<Stored> {
-    let bytes = file.is_file().then(|| fs::read(file).ok())??;
-    let (sum, body) = bytes.split_first_chunk()?;
-    if *sum != checksum(body) {
-        return None;
-    }
-    let (working_set, entries): Image = postcard::from_bytes(body).ok()?;
-    let entries: Vec<_> = entries
-        .into_iter()
-        .map(|(key, bytes)| (CacheKey(key), bytes.to_vec(), AtomicBool::new(false)))
-        .collect();
-    Some(Stored {
-        working_set,
-        by_key: entries.iter().enumerate().map(|(index, entry)| (entry.0, index)).collect(),
-        entries,
-    })
-}
-
-/// Covers the build too, so that another build's file reads as empty.
-fn checksum(body: &[u8]) -> [u8; 16] {
-    CacheKey::of(&[BUILD_ID.as_bytes(), body]).0
+fn latest_file(main: &Path) -> PathBuf {
+    main.with_extension(format!("latest.{EXTENSION}"))
 }
 
 fn remove_unused_files(folder: &Path) {

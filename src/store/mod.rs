@@ -5,6 +5,7 @@ mod cache;
 mod interrupt;
 mod journal;
 mod scratch;
+mod table;
 mod transaction;
 
 use std::fs;

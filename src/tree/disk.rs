@@ -1,7 +1,7 @@
 //! Lists the work tree.
 
 use std::collections::HashSet;
-use std::fs::{self, FileType};
+use std::fs::{self, FileType, Metadata};
 use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::mpsc;
@@ -9,7 +9,7 @@ use std::sync::mpsc;
 use ignore::WalkBuilder;
 use rayon::prelude::*;
 
-use super::{Content, Entry, Kind, Root};
+use super::{Content, Entry, Kind, Root, State};
 use crate::finding::{Problem, ProblemKind};
 use crate::git::{self, Git, GitError, Listed, Mode};
 use crate::source::{RelPath, path};
@@ -38,26 +38,41 @@ pub(crate) fn files_on_disk(folder: &Path) -> (Vec<Entry>, Vec<Problem>) {
 }
 
 fn list_with_git(root: &Path, git: &Git) -> Result<Vec<Entry>, GitError> {
-    let (tracked, untracked) = rayon::join(|| git.index_files(), || git.untracked_files());
-    let (tracked, untracked) = (tracked?, untracked?);
-    let folders: HashSet<&str> = tracked.iter().map(|file| path::parent(&file.path)).collect();
-    let folders: HashSet<&str> =
-        folders.iter().flat_map(|&folder| path::ancestors(folder).chain([folder])).collect();
+    // The walk for untracked files takes longest, and no thread of the pool should wait for it.
+    std::thread::scope(|scope| {
+        let untracked = scope.spawn(|| git.untracked_files());
+        let mut entries = tracked_entries(root, &git.index_files()?);
+        let untracked =
+            untracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let untracked =
+            untracked.into_par_iter().filter(|file| !is_temporary(path::file_name(file)));
+        entries.par_extend(untracked.filter_map(|path| {
+            let metadata = path.under(root).symlink_metadata().ok()?;
+            Some(entry(root, path, metadata.file_type(), Some(&metadata)))
+        }));
+        Ok(entries)
+    })
+}
+
+fn tracked_entries(root: &Path, tracked: &[Listed]) -> Vec<Entry> {
+    let mut folders = HashSet::new();
+    for file in tracked {
+        for folder in path::ancestors(&file.path) {
+            if !folders.insert(folder) {
+                break;
+            }
+        }
+    }
     // Git still lists the files of a tracked folder that has become a symlink, to anywhere.
     let linked: Vec<&str> = folders
         .into_par_iter()
         .filter(|folder| !folder.is_empty() && root.join(folder).is_symlink())
         .collect();
-    let tracked = tracked
+    tracked
         .par_iter()
         .filter(|file| !linked.iter().any(|folder| path::is_within(&file.path, folder)))
-        .filter_map(|file| tracked_entry(root, file));
-    let untracked = untracked.into_par_iter().filter(|file| !is_temporary(path::file_name(file)));
-    let untracked = untracked.filter_map(|path| {
-        let file_type = path.under(root).symlink_metadata().ok()?.file_type();
-        Some(entry(root, path, file_type))
-    });
-    Ok(tracked.chain(untracked).collect())
+        .filter_map(|file| tracked_entry(root, file))
+        .collect()
 }
 
 fn tracked_entry(root: &Path, file: &Listed) -> Option<Entry> {
@@ -70,23 +85,23 @@ fn tracked_entry(root: &Path, file: &Listed) -> Option<Entry> {
             let bytes = super::read_file(&path.under(root), super::MAX_LINK_TARGET_LEN);
             match bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok()) {
                 Some(target) if !target.contains('\n') => Kind::Link(target),
-                _ => Kind::File(Content::Disk),
+                _ => Kind::File(Content::Disk(State::of(&metadata))),
             }
         }
-        Ok(metadata) => return Some(entry(root, path, metadata.file_type())),
+        Ok(metadata) => return Some(entry(root, path, metadata.file_type(), Some(&metadata))),
         Err(_) if file.sparse => Kind::Sparse,
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return None;
         }
         // Reading it will report the cause, if a rule wants the file.
-        Err(_) => Kind::File(Content::Disk),
+        Err(_) => Kind::File(Content::Disk(None)),
     };
     Some(Entry::new(path, kind))
 }
 
-fn entry(root: &Path, path: RelPath, file_type: FileType) -> Entry {
+fn entry(root: &Path, path: RelPath, file_type: FileType, metadata: Option<&Metadata>) -> Entry {
     let kind = if file_type.is_file() {
-        Kind::File(Content::Disk)
+        Kind::File(Content::Disk(metadata.and_then(State::of)))
     } else if file_type.is_dir() {
         Kind::Nested
     } else if let Ok(target) = fs::read_link(path.under(root)) {
@@ -132,7 +147,9 @@ fn walk(root: &Path, obey_ignore_files: bool) -> (Vec<Entry>, Vec<Problem>) {
         match item {
             Ok(item) => {
                 let file_type = item.file_type().filter(|kind| !kind.is_dir());
-                entries.extend(file_type.map(|kind| entry(root, relative(item.path()), kind)));
+                entries.extend(file_type.map(|kind| {
+                    entry(root, relative(item.path()), kind, item.metadata().ok().as_ref())
+                }));
             }
             Err(error) => {
                 let message =

@@ -65,7 +65,7 @@ impl Tree {
             self.collect_aliases(entry, entry.path.as_bytes(), 1, &mut names);
         }
         for (index, alias) in names {
-            let aliases = &mut self.entries[index].aliases;
+            let aliases = &mut self.entries_mut()[index].aliases;
             if aliases.len() < MAX_ALIASES {
                 aliases.push(alias);
             }

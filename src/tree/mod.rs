@@ -6,16 +6,18 @@ mod links;
 mod read;
 mod root;
 mod stamp;
+mod watch;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use disk::files_on_disk;
 pub(crate) use links::Found;
 pub(crate) use read::{ReadError, ensure_text, read_file};
 pub(crate) use root::{CONFIG_FILE, Root};
-pub(crate) use stamp::settled_state;
+pub(crate) use stamp::{Mark, State};
+pub(crate) use watch::Reads;
 
 use crate::finding::Problem;
 use crate::git::{Blobs, Git, GitError, Listed, Mode};
@@ -26,7 +28,7 @@ const MAX_LINK_TARGET_LEN: u64 = 4096;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tree {
     /// Sorted by path.
-    entries: Vec<Entry>,
+    entries: Arc<Vec<Entry>>,
     /// The folder that holds the files, when they are on disk.
     folder: Option<PathBuf>,
     git: Option<Git>,
@@ -34,6 +36,11 @@ pub(crate) struct Tree {
     /// The commit whose files these are.
     commit: Option<String>,
     problems: Vec<Problem>,
+    /// [`Tree::listing`], once it is known.
+    listing: Arc<OnceLock<Mark>>,
+    /// [`Tree::head_commit`], once it is known.
+    head: Arc<OnceLock<Option<String>>>,
+    watch: Option<Arc<watch::Watch>>,
 }
 
 #[derive(Clone, Debug)]
@@ -59,7 +66,8 @@ pub(crate) enum Kind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Content {
-    Disk,
+    /// With its state when it was listed, unless that cannot stand for its content.
+    Disk(Option<State>),
     Blob(Arc<str>),
     Memory(Arc<[u8]>),
 }
@@ -88,7 +96,7 @@ impl Tree {
     pub(crate) fn work_tree(root: &Root) -> Self {
         let (entries, problems) = disk::list(root);
         Self {
-            entries,
+            entries: entries.into(),
             folder: Some(root.folder.clone()),
             git: root.git.clone(),
             problems,
@@ -99,10 +107,11 @@ impl Tree {
 
     /// One file of the work tree, which spares listing the others. `None` unless git lists it.
     pub(crate) fn of_file(root: &Root, path: &RelPath) -> Option<Self> {
-        let is_plain =
-            path.under(&root.folder).symlink_metadata().is_ok_and(|metadata| metadata.is_file());
-        (is_plain && root.git.as_ref()?.lists(path).ok()?).then(|| Self {
-            entries: vec![Entry::new(path.clone(), Kind::File(Content::Disk))],
+        let metadata =
+            path.under(&root.folder).symlink_metadata().ok().filter(|it| it.is_file())?;
+        let entry = Entry::new(path.clone(), Kind::File(Content::Disk(State::of(&metadata))));
+        root.git.as_ref()?.lists(path).ok()?.then(|| Self {
+            entries: vec![entry].into(),
             folder: Some(root.folder.clone()),
             ..Self::default()
         })
@@ -131,7 +140,7 @@ impl Tree {
             Entry::new(file.path, kind)
         };
         Self {
-            entries: files.into_iter().map(entry).collect(),
+            entries: Arc::new(files.into_iter().map(entry).collect()),
             git: Some(git.clone()),
             blobs: Some(Arc::new(blobs)),
             ..Self::default()
@@ -144,37 +153,38 @@ impl Tree {
         let mut changes: HashMap<_, _> =
             changes.into_iter().map(|entry| (entry.path.clone(), entry)).collect();
         let mut tree = self.clone();
-        for entry in &mut tree.entries {
+        for entry in tree.entries_mut() {
             entry.aliases.clear();
             if let Some(changed) = changes.remove(&entry.path) {
                 *entry = changed;
             }
         }
-        tree.entries.extend(changes.into_values());
+        tree.entries_mut().extend(changes.into_values());
         tree.finish()
     }
 
     /// This tree without the entries at `paths`.
     pub(crate) fn without(mut self, mut paths: Vec<&RelPath>) -> Self {
         paths.sort_unstable();
-        self.entries.retain(|entry| paths.binary_search(&&entry.path).is_err());
+        self.entries_mut().retain(|entry| paths.binary_search(&&entry.path).is_err());
         self
     }
 
     /// This tree with `files` in place of the nested repository at `folder`.
     pub(crate) fn with_nested(&self, folder: &str, files: Vec<Entry>) -> Self {
         let mut tree = self.clone();
-        tree.entries.retain(|entry| entry.path.as_str() != folder);
+        tree.entries_mut().retain(|entry| entry.path.as_str() != folder);
         tree.overlay(files)
     }
 
     /// This tree, reading from `other`'s folder the files that are not among the sorted `changed`.
     /// That is much faster than asking git for each.
     pub(crate) fn borrowing(mut self, other: &Self, changed: &[RelPath]) -> Self {
-        for entry in self.entries.iter_mut().filter(|entry| entry.is_file()) {
-            let twin =
-                other.get(&entry.path).filter(|_| changed.binary_search(&entry.path).is_err());
-            if let Some(twin) = twin {
+        let mut twins = other.entries.iter().peekable();
+        for entry in self.entries_mut().iter_mut().filter(|entry| entry.is_file()) {
+            while twins.next_if(|twin| twin.path < entry.path).is_some() {}
+            let twin = twins.next_if(|twin| twin.path == entry.path);
+            if let Some(twin) = twin.filter(|_| changed.binary_search(&entry.path).is_err()) {
                 entry.kind = twin.kind.clone();
             }
         }
@@ -183,10 +193,17 @@ impl Tree {
     }
 
     fn finish(mut self) -> Self {
-        self.entries.sort_by(|a, b| a.path.cmp(&b.path));
-        self.entries.dedup_by(|a, b| a.path == b.path);
+        self.entries_mut().sort_by(|a, b| a.path.cmp(&b.path));
+        self.entries_mut().dedup_by(|a, b| a.path == b.path);
         self.attach_aliases();
         self
+    }
+
+    fn entries_mut(&mut self) -> &mut Vec<Entry> {
+        if self.listing.get().is_some() || Arc::strong_count(&self.listing) > 1 {
+            self.listing = Arc::default();
+        }
+        Arc::make_mut(&mut self.entries)
     }
 
     pub(crate) fn entries(&self) -> &[Entry] {
@@ -228,7 +245,23 @@ impl Tree {
 
     /// The repository and the revision whose history led to these files.
     pub(crate) fn history(&self) -> Option<(&Git, &str)> {
+        self.note(|reads| reads.history = true);
         Some((self.git.as_ref()?, self.commit.as_deref().unwrap_or("HEAD")))
+    }
+
+    /// The id of that revision. `None` outside git, and before the first commit.
+    pub(crate) fn head_commit(&self) -> Result<Option<(&Git, &str)>, GitError> {
+        let Some((git, revision)) = self.history() else { return Ok(None) };
+        let id = match self.head.get() {
+            Some(id) => id,
+            None => {
+                let is_id =
+                    revision.len() >= 40 && revision.bytes().all(|it| it.is_ascii_hexdigit());
+                let id = if is_id { Some(revision.to_owned()) } else { git.commit_id(revision)? };
+                self.head.get_or_init(|| id)
+            }
+        };
+        Ok(id.as_deref().map(|id| (git, id)))
     }
 
     pub(crate) fn add_problem(&mut self, problem: Problem) {

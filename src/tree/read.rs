@@ -51,12 +51,16 @@ impl Entry {
 
 impl Tree {
     pub(crate) fn read(&self, entry: &Entry, max_size: u64) -> Result<Vec<u8>, ReadError> {
+        self.reading(entry, || self.read_unnoted(entry, max_size))
+    }
+
+    pub(super) fn read_unnoted(&self, entry: &Entry, max_size: u64) -> Result<Vec<u8>, ReadError> {
         match (&entry.kind, &self.folder, &self.blobs) {
             (Kind::File(Content::Memory(bytes)), ..) if bytes.len() as u64 > max_size => {
                 Err(refuse(bytes, bytes.len() as u64, max_size))
             }
             (Kind::File(Content::Memory(bytes)), ..) => Ok(bytes.to_vec()),
-            (Kind::File(Content::Disk), Some(folder), _) => {
+            (Kind::File(Content::Disk(_)), Some(folder), _) => {
                 read_listed(&entry.path.under(folder), max_size)
             }
             (Kind::File(Content::Blob(object)), _, Some(blobs)) => {
@@ -71,9 +75,12 @@ impl Tree {
 
     /// The first bytes of a file of any size: `len` of them, and at most [`SNIFF_LEN`].
     pub(crate) fn head(&self, entry: &Entry, len: usize) -> Result<Vec<u8>, ReadError> {
-        let len = len.min(SNIFF_LEN);
+        self.reading(entry, || self.head_unnoted(entry, len.min(SNIFF_LEN)))
+    }
+
+    fn head_unnoted(&self, entry: &Entry, len: usize) -> Result<Vec<u8>, ReadError> {
         let mut bytes = match (&entry.kind, &self.folder, &self.blobs) {
-            (Kind::File(Content::Disk), Some(folder), _) => {
+            (Kind::File(Content::Disk(_)), Some(folder), _) => {
                 let mut bytes = Vec::new();
                 open_listed(&entry.path.under(folder))?
                     .0
@@ -105,8 +112,9 @@ impl Tree {
 
     /// The file's size in bytes, whatever its content.
     pub(crate) fn size(&self, entry: &Entry) -> Result<u64, ReadError> {
-        match (&entry.kind, &self.folder, &self.blobs) {
-            (Kind::File(Content::Disk), Some(folder), _) => {
+        self.reading(entry, || match (&entry.kind, &self.folder, &self.blobs) {
+            (Kind::File(Content::Disk(Some(state))), ..) => Ok(state.len),
+            (Kind::File(Content::Disk(_)), Some(folder), _) => {
                 Ok(entry.path.under(folder).symlink_metadata()?.len())
             }
             (Kind::File(Content::Blob(object)), _, Some(blobs)) => {
@@ -117,7 +125,7 @@ impl Tree {
                 }
             }
             _ => Ok(self.read(entry, u64::MAX)?.len() as u64),
-        }
+        })
     }
 }
 

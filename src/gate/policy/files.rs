@@ -13,11 +13,12 @@ use super::{Policy, place_of, standing};
 use crate::finding::{Evidence, Finding, Notice, Severity};
 use crate::gate::Gate;
 
-use crate::guidance::AiLayer;
+use crate::guidance::{AiLayer, Outline};
 use crate::matcher::Matcher;
 use crate::rule::{Rule, RuleSet, Status};
 use crate::scan::{Options, Outcome, Paths};
 use crate::source::{RelPath, words};
+use crate::store::Cache;
 use crate::tree::{Entry, Tree};
 
 /// For each rule, and for the reviewer's list. The rest are counted.
@@ -28,18 +29,23 @@ struct Side<'a> {
     tree: &'a Tree,
     set: &'a RuleSet,
     today: Date,
-    layer: OnceLock<AiLayer>,
+    cache: &'a Cache,
+    layer: OnceLock<Outline>,
 }
 
 impl<'a> Side<'a> {
-    fn new(tree: &'a Tree, set: &'a RuleSet, today: Date) -> Self {
-        Self { tree, set, today, layer: OnceLock::new() }
+    fn new(tree: &'a Tree, set: &'a RuleSet, gate: &Gate<'a>) -> Self {
+        Self { tree, set, today: gate.today, cache: gate.options.cache, layer: OnceLock::new() }
     }
 
-    fn layer(&self) -> &AiLayer {
-        let settings = &self.set.settings;
+    fn layer(&self) -> &Outline {
+        let (guidance, max_size) =
+            (&self.set.settings.guidance, self.set.settings.limits.max_file_size);
         self.layer.get_or_init(|| {
-            AiLayer::of(self.tree, &settings.guidance, settings.limits.max_file_size)
+            let layer = OnceLock::new();
+            AiLayer::outline(self.tree, self.cache, (guidance, max_size), || {
+                layer.get_or_init(|| AiLayer::of(self.tree, guidance, max_size))
+            })
         })
     }
 
@@ -53,13 +59,13 @@ type File<'a> = (&'a Entry, &'a Entry);
 
 /// Returns the weakenings. Other files that leave a scope are only listed, in `outcome`.
 pub(super) fn review(policy: &Policy<'_>, outcome: &mut Outcome) -> Vec<Weakening> {
-    let (change, today) = (policy.change, policy.head.today);
+    let change = policy.change;
     if change.changed.is_empty() {
         return Vec::new();
     }
-    let base = Side::new(&change.base, policy.base, today);
-    let head = Side::new(change.head, policy.head.set, today);
-    let unedited = Side::new(change.head, policy.base, today);
+    let base = Side::new(&change.base, policy.base, &policy.head);
+    let head = Side::new(change.head, policy.head.set, &policy.head);
+    let unedited = Side::new(change.head, policy.base, &policy.head);
     let files = candidates(policy, &base, &head);
     let deleted = change.changed.iter().filter(|path| change.head.get(path).is_none());
     let deleted: Vec<_> = deleted.filter_map(|path| change.base.get(path)).collect();
@@ -154,8 +160,8 @@ fn candidates<'a>(policy: &Policy<'a>, base: &Side<'a>, head: &Side<'a>) -> Vec<
     let linked = base.tree.entries().iter().filter(|entry| !entry.aliases.is_empty());
     paths.extend(linked.map(|entry| &entry.path));
     if base.set.rules.iter().any(|rule| rule.scope.needs_ai_layer()) {
-        let documents = [base, head].into_iter().flat_map(|side| side.layer().documents());
-        paths.extend(documents.map(|document| &document.path));
+        let documents = [base, head].into_iter().flat_map(|side| side.layer().documents.keys());
+        paths.extend(documents.filter_map(|path| Some(&head.tree.get(path)?.path)));
     }
     let both = |path: &RelPath| Some((base.tree.get(change.old_path(path))?, head.tree.get(path)?));
     paths.into_iter().filter_map(both).collect()

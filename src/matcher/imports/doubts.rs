@@ -33,7 +33,7 @@ impl<'g> Doubts<'g> {
                 && link.import.target == Target::Unresolved
                 && !link.import.name.is_empty();
             let is_touched = |changed: &[_]| changed.binary_search(graph.path(link.from)).is_ok();
-            !is_flagged && tree_context.changed.is_none_or(is_touched)
+            !is_flagged && tree_context.changed().is_none_or(is_touched)
         };
         let links = graph
             .all_links()

@@ -1,33 +1,32 @@
 //! The imports of a rule's files, and if need be of all the files that they lead to.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-use rayon::prelude::*;
-
+use super::importers::{Importer, Importers};
 use crate::finding::{Problem, ProblemKind};
-use crate::matcher::{CheckError, File, TreeContext};
-use crate::repo::imports::{self, Family, FileId, Import, Resolved, Target, Usage, Written};
+use crate::matcher::{Remarks, TreeContext};
+use crate::repo::imports::{Family, FileId, Import, Target, Usage};
 use crate::source::{RelPath, path};
 use crate::tree::Entry;
-
-/// The files that the rules of this scan have resolved so far.
-#[derive(Default)]
-struct ResolvedFiles(Mutex<HashMap<FileId, Arc<Importer>>>);
-
-#[derive(Default)]
-struct Importer {
-    /// A script's or a notebook's is told by its content.
-    family: Option<Family>,
-    resolved: Resolved,
-}
 
 pub(super) struct Graph<'a> {
     tree_context: &'a TreeContext<'a>,
     skip: &'a [Usage],
     importers: BTreeSet<FileId>,
-    imports: BTreeMap<FileId, Arc<Importer>>,
+    /// By file, for those that were read.
+    imports: Vec<Option<Arc<Importer>>>,
+}
+
+/// Which files a rule needs to have read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// Those that it reports on.
+    Direct,
+    /// Also all that those lead to.
+    Chains,
+    /// All in its scope, whatever the path arguments, and all that those lead to.
+    Everything,
 }
 
 /// One import and one file that it leads to, if any.
@@ -39,51 +38,59 @@ pub(super) struct Link<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub(super) fn load(tree_context: &'a TreeContext<'a>, skip: &'a [Usage], follow: bool) -> Self {
+    pub(super) fn load(tree_context: &'a TreeContext<'a>, skip: &'a [Usage], reach: Reach) -> Self {
         let entries = tree_context.repo.tree.entries();
-        let id = |entry: &&Entry| entries.partition_point(|other| other.path < entry.path);
-        let importers: BTreeSet<_> = tree_context.files.iter().map(id).collect();
-        let mut graph = Self { tree_context, skip, importers, imports: BTreeMap::new() };
-        let resolved = tree_context.repo.memo(ResolvedFiles::default);
-        let mut resolved = resolved.0.lock();
-        let mut wave = graph.importers.clone();
-        while !wave.is_empty() {
-            let unread = wave.par_iter().filter(|file| !resolved.contains_key(file));
-            let read: Vec<_> =
-                unread.map(|&file| (file, graph.read(file).unwrap_or_default().into())).collect();
-            resolved.extend(read);
-            graph
-                .imports
-                .extend(wave.iter().filter_map(|file| Some((*file, resolved.get(file)?.clone()))));
-            let next = wave.iter().filter(|_| follow).flat_map(|&file| graph.links(file));
-            wave = next
-                .filter_map(|link| link.to)
-                .filter(|&file| !graph.imports.contains_key(&file) && graph.can_follow(file))
-                .collect();
-        }
-        let all = resolved.values().flat_map(|importer| &importer.resolved.imports);
-        let unresolved = all.filter(|import| import.target == Target::Unresolved);
-        tree_context.count("unresolved_imports", unresolved.count());
-        let unknowns: BTreeSet<_> =
-            graph.imports.values().flat_map(|importer| importer.resolved.unknowns()).collect();
-        for unknown in unknowns {
-            // These files need not be in the rule's scope, so they must not fail the run.
-            tree_context.problem(Problem { kind: ProblemKind::SyntaxError, ..unknown.0.clone() });
-        }
+        let importers = tree_context.files.iter().map(|it| tree_context.repo.file_id(it)).collect();
+        let mut graph = Self { tree_context, skip, importers, imports: vec![None; entries.len()] };
+        let is_start =
+            |&file: &FileId| reach == Reach::Everything || (tree_context.wanted)(&entries[file]);
+        let mut wave: Vec<_> = graph.importers().filter(is_start).collect();
+        let mut is_met = vec![false; entries.len()];
+        wave.iter().for_each(|&file| is_met[file] = true);
+        Importers::with(tree_context, |reader| {
+            while !wave.is_empty() {
+                for (file, importer) in reader.read(&wave, &|file| graph.can_read(file)) {
+                    graph.imports[file] = Some(importer);
+                }
+                let next = wave.iter().filter(|_| reach != Reach::Direct);
+                let next = next.flat_map(|&file| graph.links(file)).filter_map(|link| link.to);
+                wave = next
+                    .filter(|&file| !std::mem::replace(&mut is_met[file], true))
+                    .filter(|&file| graph.family(file).is_some())
+                    .collect();
+            }
+        });
+        graph.remark();
         graph
     }
 
-    fn read(&self, file: FileId) -> Option<Importer> {
-        let entry = self.entry(file);
-        let (family, written) = self.tree_context.fact("imports", entry, written_in)??;
-        let resolved = self.tree_context.repo.resolve_imports(family, &entry.path, &written);
-        Some(Importer { family: Some(family), resolved })
+    fn remark(&self) {
+        let read = || {
+            self.imports
+                .iter()
+                .zip(self.entries())
+                .filter_map(|(it, entry)| Some((it.as_ref()?, entry)))
+        };
+        let counts = read().map(|(importer, entry)| {
+            let imports = importer.resolved.imports.iter();
+            (&entry.path, imports.filter(|import| import.target == Target::Unresolved).count())
+        });
+        let counts = counts.filter(|it| it.1 > 0).map(|(path, count)| (path.clone(), count));
+        let unknowns: BTreeSet<_> = read().flat_map(|(it, _)| it.resolved.unknowns()).collect();
+        // These files need not be in the rule's scope, so they must not fail the run.
+        let problems =
+            unknowns.iter().map(|it| Problem { kind: ProblemKind::SyntaxError, ..it.0.clone() });
+        self.tree_context.remark(Remarks {
+            problems: problems.collect(),
+            unresolved_imports: Some(counts.collect()),
+            ..Remarks::default()
+        });
     }
 
     /// A file outside the rule's scope must not fail the run, since no `exclude` could fix that.
-    fn can_follow(&self, file: FileId) -> bool {
-        if self.family(file).is_none() {
-            return false;
+    fn can_read(&self, file: FileId) -> bool {
+        if self.is_importer(file) {
+            return true;
         }
         let size = self.tree_context.repo.tree.size(self.entry(file));
         let is_readable = size.is_ok_and(|size| size <= self.tree_context.limits.max_file_size);
@@ -112,7 +119,7 @@ impl<'a> Graph<'a> {
 
     pub(super) fn family(&self, file: FileId) -> Option<Family> {
         let by_name = || self.entry(file).names().find_map(|name| Family::of(name));
-        self.imports.get(&file).and_then(|importer| importer.family).or_else(by_name)
+        self.imports[file].as_ref().and_then(|importer| importer.family).or_else(by_name)
     }
 
     /// The files in the rule's scope.
@@ -125,13 +132,12 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn all_links(&self) -> impl Iterator<Item = Link<'_>> {
-        self.imports.keys().flat_map(|&file| self.links(file))
+        (0..self.imports.len()).flat_map(|file| self.links(file))
     }
 
     /// What a file imports, without itself and without what the rule skips.
     pub(super) fn links(&self, from: FileId) -> impl Iterator<Item = Link<'_>> {
-        let imports =
-            self.imports.get(&from).into_iter().flat_map(|importer| &importer.resolved.imports);
+        let imports = self.imports[from].iter().flat_map(|importer| &importer.resolved.imports);
         imports
             .filter(|import| !import.site.usage.iter().any(|usage| self.skip.contains(usage)))
             .flat_map(move |import| {
@@ -169,34 +175,4 @@ impl<'a> Graph<'a> {
             message,
         ));
     }
-}
-
-/// The imports in all of a file's code, in source order. `None` if its language has no reader.
-fn written_in(file: &File) -> Result<Option<(Family, Vec<Written>)>, CheckError> {
-    let family = match (file.notebook(), file.host()) {
-        (Some((notebook, _)), _) => notebook.kernel.and_then(Family::of_language),
-        (None, Some(_)) => Some(Family::JavaScript),
-        (None, None) => file.language().and_then(Family::of_language),
-    };
-    let Some(family) = family else { return Ok(None) };
-    let words: &[&str] = match family {
-        Family::JavaScript => &["import", "require", "from"],
-        Family::Python | Family::Go => &["import"],
-        Family::Rust => &["use", "::", "crate", "mod"],
-    };
-    file.needs_words(words);
-    let mut written = Vec::new();
-    for &language in file.languages() {
-        if Family::of_language(language) == Some(family) {
-            let asts = file.asts_in(language)?.into_iter();
-            written.extend(asts.flat_map(|ast| imports::read(family, ast, file.source)));
-        }
-    }
-    if file.host().is_some() {
-        written.sort_by_key(|import| import.site.span.start);
-        for import in &mut written {
-            import.site.line = file.saved_line(import.site.span.start);
-        }
-    }
-    Ok(Some((family, written)))
 }

@@ -4,13 +4,14 @@ mod boundary;
 mod cycles;
 mod doubts;
 mod graph;
+mod importers;
 mod patterns;
 
 use std::collections::{HashMap, HashSet};
 
 use self::boundary::{Ban, Boundary, Layers, Siblings};
 use self::doubts::Doubts;
-use self::graph::{Graph, Link};
+use self::graph::{Graph, Link, Reach};
 use self::patterns::{PackagePatterns, PathPatterns};
 use super::{Capture, Captures, Check, Hit, Identity, Matcher, TreeContext, TreeMatcher};
 use crate::finding::Evidence;
@@ -134,8 +135,12 @@ impl Check for Imports {
 
 impl TreeMatcher for Imports {
     fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
-        let graph =
-            Graph::load(tree_context, &self.skip, self.indirect || self.no_cycles.is_some());
+        let reach = match self.no_cycles {
+            Some(Cycles::OfParts(_)) => Reach::Everything,
+            None if !self.indirect => Reach::Direct,
+            _ => Reach::Chains,
+        };
+        let graph = Graph::load(tree_context, &self.skip, reach);
         let mut breaches = Vec::new();
         let mut hits = Vec::new();
         let mut doubts = Doubts::new(tree_context, &graph, self.ban_unresolved);

@@ -33,7 +33,7 @@ impl TreeMatcher for Immutable {
 
     fn run(&self, tree_context: &TreeContext) -> Vec<(RelPath, Hit)> {
         let was_kept = |file: &&RelPath| {
-            tree_context.added.binary_search(file).is_err() && tree_context.covers(file)
+            tree_context.added().binary_search(file).is_err() && tree_context.covers(file)
         };
         let hit = |file: &RelPath| {
             let reason = match tree_context.repo.tree.get(file) {

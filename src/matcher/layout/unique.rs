@@ -62,7 +62,7 @@ impl TreeMatcher for Unique {
             let subject = self.subject(file);
             let Some(value) = self.value_of(&subject) else { continue };
             let folder = self.folders.as_ref().and_then(|folders| folders.around(file));
-            let own = (tree_context.added.binary_search(file).is_ok(), file);
+            let own = (tree_context.added().binary_search(file).is_ok(), file);
             let holders = values.entry((folder, value)).or_default();
             let first = holders.entry(self.holder(&subject)).or_insert(own);
             *first = own.min(*first);

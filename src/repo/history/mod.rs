@@ -26,6 +26,7 @@ pub(crate) use self::lost::LostPaths;
 pub(crate) use self::occasion::{FileEdit, Occasion};
 pub(crate) use self::symbols::{Held, Search};
 pub(crate) use self::versions::Versions;
+use super::question::Question;
 use super::{Answer, Repo, Unknown};
 use crate::git::{Absent, Commit, Git, GitError, Item, Objects, Timeline};
 use crate::source::Source;
@@ -75,6 +76,8 @@ pub(crate) struct History {
     lost: OnceLock<Arc<LostPaths>>,
     /// The gravest reason for which some question found no full answer.
     gap: Mutex<Option<Gap>>,
+    /// Its watches must learn of a gap, since a fetch may close that.
+    tree: Tree,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,6 +103,13 @@ impl Repo<'_> {
         self.memo(|| History::of(self.tree))
     }
 
+    /// The names of all branches, if this clone has fetched them all.
+    pub(crate) fn branches(&self) -> Option<Vec<String>> {
+        let names = self.history().branches();
+        Question::Branches(names.clone()).note(self.tree);
+        names
+    }
+
     /// Why some question found no full answer in a sound clone, if one did not.
     pub(crate) fn history_limit(&self) -> Option<&'static str> {
         match self.remembered::<History>()?.gap.lock().as_ref()? {
@@ -123,10 +133,21 @@ impl Repo<'_> {
 
 impl History {
     fn of(tree: &Tree) -> Self {
-        let head = tree.history().map_or(Ok(None), |(git, revision)| {
-            Ok(git.commit_id(revision)?.map(|id| (git.clone(), id)))
-        });
-        Self { head, past: OnceLock::new(), lost: OnceLock::new(), gap: Mutex::default() }
+        let head = tree.head_commit().map_err(Unknown::from);
+        let head = head.map(|head| head.map(|(git, id)| (git.clone(), id.to_owned())));
+        Self {
+            head,
+            past: OnceLock::new(),
+            lost: OnceLock::new(),
+            gap: Mutex::default(),
+            tree: tree.clone(),
+        }
+    }
+
+    /// Notes `gap`, and gives no answer.
+    fn widen<T>(&self, gap: Gap) -> Option<T> {
+        self.tree.note(|reads| reads.has_failed |= gap != Gap::NoCommits);
+        widen(&self.gap, gap)
     }
 
     /// The first of `items` that passes `test`, which is about the tree and so cannot be cached.
@@ -135,7 +156,7 @@ impl History {
             match test(&item) {
                 Ok(true) => return Some(item),
                 Ok(false) => {}
-                Err(unknown) => return widen(&self.gap, Gap::Failed(unknown)),
+                Err(unknown) => return self.widen(Gap::Failed(unknown)),
             }
         }
         None
@@ -187,19 +208,19 @@ impl History {
     fn inquire<T>(&self, work: impl FnOnce(&Inquiry<'_>) -> Option<T>) -> Option<T> {
         let (git, head) = match &self.head {
             Ok(Some(head)) => head,
-            Ok(None) => return widen(&self.gap, Gap::NoCommits),
-            Err(unknown) => return widen(&self.gap, Gap::Failed(unknown.clone())),
+            Ok(None) => return self.widen(Gap::NoCommits),
+            Err(unknown) => return self.widen(Gap::Failed(unknown.clone())),
         };
         let past = match self.past.get_or_init(|| Past::open(git, head)) {
             Ok(past) => past,
-            Err(unknown) => return widen(&self.gap, Gap::Failed(unknown.clone())),
+            Err(unknown) => return self.widen(Gap::Failed(unknown.clone())),
         };
         let inquiry = Inquiry { git, head, past, gap: Mutex::default() };
         let answer = work(&inquiry);
         match inquiry.gap.into_inner() {
             None => {}
-            Some(gap @ Gap::Failed(_)) => return widen(&self.gap, gap),
-            Some(gap) => _ = widen::<()>(&self.gap, gap),
+            Some(gap @ Gap::Failed(_)) => return self.widen(gap),
+            Some(gap) => _ = self.widen::<()>(gap),
         }
         answer
     }

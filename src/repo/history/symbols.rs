@@ -206,7 +206,7 @@ impl Inquiry<'_> {
         let differing = files.into_iter().flatten().filter(|file| {
             let differs = match repo.tree.get(&file.path).map(|entry| &entry.kind) {
                 Some(Kind::File(Content::Blob(id))) => **id != *file.object,
-                Some(Kind::File(Content::Disk)) => touched.contains(&file.path),
+                Some(Kind::File(Content::Disk(_))) => touched.contains(&file.path),
                 Some(Kind::File(Content::Memory(_))) | None => true,
                 Some(_) => false,
             };

@@ -26,10 +26,9 @@ impl Repo<'_> {
     /// `None` outside git, and before the first commit.
     pub(crate) fn versions(&self) -> Answer<Option<Arc<Versions>>> {
         let open = || {
-            let Some((git, revision)) = self.tree.history() else { return Ok(None) };
-            Ok(git.commit_id(revision)?.map(|head| {
+            Ok(self.tree.head_commit()?.map(|(git, head)| {
                 let (objects, chain) = (Objects::new(git), OnceLock::new());
-                Arc::new(Versions { git: git.clone(), head, objects, chain })
+                Arc::new(Versions { git: git.clone(), head: head.to_owned(), objects, chain })
             }))
         };
         Answer::clone(&self.memo(open))

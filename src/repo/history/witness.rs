@@ -30,10 +30,9 @@ impl History {
 
     /// The names of all branches, if this clone has fetched them all. Refs change while the head
     /// stays, so nothing is cached.
-    pub(crate) fn branches(&self) -> Option<Vec<String>> {
+    pub(in crate::repo) fn branches(&self) -> Option<Vec<String>> {
         let (git, _) = self.head.as_ref().ok()?.as_ref()?;
-        git.all_branches()
-            .unwrap_or_else(|error| super::widen(&self.gap, super::Gap::Failed(error.into())))
+        git.all_branches().unwrap_or_else(|error| self.widen(super::Gap::Failed(error.into())))
     }
 
     /// The words of the names and the addresses of the latest authors, in lower case.

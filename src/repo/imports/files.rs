@@ -1,7 +1,7 @@
 //! The tree as one look-up sees it: files by path, and the manifests and settings among them.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
@@ -24,7 +24,7 @@ pub(super) struct Files<'a> {
 
 /// What all look-ups in one tree share.
 struct Memo {
-    has_links: bool,
+    links: HashSet<String>,
     /// The repository remembers these too, but by path, which is slow to ask for each import.
     manifests: ByFile<ManifestFile>,
     settings: ByFile<Node>,
@@ -62,7 +62,10 @@ impl<'a> Files<'a> {
     pub(super) fn new(repo: &'a Repo<'a>) -> Self {
         let tree = repo.tree;
         let memo = repo.memo(|| Memo {
-            has_links: tree.entries().iter().any(|entry| matches!(entry.kind, Kind::Link(_))),
+            links: (tree.entries().iter())
+                .filter(|entry| matches!(entry.kind, Kind::Link(_)))
+                .map(|entry| entry.path.to_string())
+                .collect(),
             manifests: RwLock::default(),
             settings: RwLock::default(),
         });
@@ -78,7 +81,7 @@ impl<'a> Files<'a> {
         let path = path::join(folder, relative)?;
         let entry = match self.tree.get(&path) {
             Some(entry) if !matches!(entry.kind, Kind::Link(_)) => entry,
-            _ if !self.memo.has_links => return None,
+            None if !path::ancestors(&path).any(|it| self.memo.links.contains(it)) => return None,
             _ => match self.tree.resolve(&path) {
                 Found::Entry(entry) => entry,
                 _ => return None,

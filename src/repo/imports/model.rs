@@ -119,7 +119,7 @@ impl Written {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Import {
     pub(crate) site: Site,
     /// The module's name, without the item that is taken from it where that can be told.
@@ -131,13 +131,13 @@ pub(crate) struct Import {
     pub(crate) doubt: Option<Doubt>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Doubt {
     pub(crate) cause: Cause,
     pub(crate) places: Places,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Cause {
     /// No manifest or settings that can be read say what the name stands for.
     Unknown,
@@ -149,7 +149,7 @@ pub(crate) enum Cause {
 }
 
 /// Where an import may lead.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Places {
     /// These files, which need not exist.
     At(Vec<String>),
@@ -197,7 +197,7 @@ impl From<Target> for Lead {
     }
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Target {
     /// One file; all those of a Go package; or one for each platform or condition, the toolchain's
     /// first choice first. None for a Python namespace package.

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Serialize};
+
 use super::files::{Files, Index};
 use super::model::{Family, Import, Written};
 use super::tsconfig::Configs;
@@ -9,19 +11,17 @@ use super::{cargo, go, node, node_packages, python_roots};
 use crate::repo::{Repo, Unknown};
 
 /// Where one file's imports lead, as far as that can be told.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Resolved {
     pub(crate) imports: Vec<Import>,
-    own_unknowns: Vec<Unknown>,
-    /// Those of an index, which all files of a language share.
-    shared_unknowns: Arc<[Unknown]>,
+    unknowns: Vec<Unknown>,
 }
 
 impl Resolved {
     /// The manifests and settings that were needed and could not be read. Imports that depend on
     /// them may lead elsewhere than `imports` says.
     pub(crate) fn unknowns(&self) -> impl Iterator<Item = &Unknown> {
-        self.own_unknowns.iter().chain(&*self.shared_unknowns)
+        self.unknowns.iter()
     }
 }
 
@@ -69,6 +69,6 @@ impl Repo<'_> {
                 (index.value.resolve(&files, from, written), index.unknowns.clone())
             }
         };
-        Resolved { imports, own_unknowns: files.into_unknowns(), shared_unknowns }
+        Resolved { imports, unknowns: [&files.into_unknowns()[..], &shared_unknowns].concat() }
     }
 }

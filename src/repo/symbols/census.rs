@@ -10,11 +10,12 @@ use super::definition::{Definition, DefinitionKind};
 use super::usage::{Sieve, Usage};
 use super::words::digest;
 use crate::parse::markdown;
+use crate::repo::question::{CodeSearch, Question, Sought};
 use crate::repo::role::is_source_code;
 use crate::repo::{Answer, Repo, Unknown};
 use crate::source::{self, Source, path, words};
 use crate::store::CacheKey;
-use crate::tree::{Entry, Kind, ReadError, Tree, ensure_text, limits};
+use crate::tree::{Entry, Kind, Mark, ReadError, Tree, ensure_text, limits};
 
 /// Files are cached in this many groups, so that one edit costs one group.
 const GROUPS: u64 = 64;
@@ -33,7 +34,7 @@ pub(crate) struct Census {
 
 /// What one file has. A name is given by its place among the wanted ones.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
-struct Tally {
+pub(super) struct Tally {
     usages: Vec<(usize, Usage)>,
     near: BTreeSet<(usize, String)>,
 }
@@ -42,6 +43,8 @@ struct Tally {
 struct Searched {
     groups: Vec<(Vec<usize>, Option<[u8; 32]>)>,
     unplaced: Option<Unknown>,
+    /// Names the marks that all files had before the first search, if the tree is watched.
+    marks: Option<CacheKey>,
 }
 
 impl<'a> Repo<'a> {
@@ -49,19 +52,9 @@ impl<'a> Repo<'a> {
     pub(crate) fn census(&self, wanted: &BTreeSet<&str>) -> Answer<Census> {
         let names = &Vec::from_iter(wanted.iter().copied())[..];
         let sieve = Sieve::new(names);
-        let (tallies, unread) = self.search_code(("census", &names.join(" ")), |entry| {
-            let (is_code, mut near) = (is_source_code(&entry.path), BTreeSet::new());
-            let bytes = searched_bytes(self.tree, entry)?;
-            let mut usages = sieve.usages(&bytes, |name, word| {
-                if is_code && is_near(names[name], word) {
-                    near.insert((name, word.to_owned()));
-                }
-            });
-            // A module is named by its file.
-            let in_path = sieve.usages(entry.path.as_bytes(), |_, _| {});
-            usages.extend(in_path.into_iter().map(|(name, _)| (name, Usage::Use)));
-            Ok(Tally { usages, near })
-        });
+        let sought = Sought::Names(names.iter().map(|&name| name.to_owned()).collect());
+        let (tallies, unread) =
+            self.search_code(sought, |tree, entry| tally(tree, names, &sieve, entry));
         let (mut census, mut is_present) = (Census::default(), vec![false; names.len()]);
         for (entry, tally) in &tallies {
             for &(name, usage) in &tally.usages {
@@ -87,20 +80,22 @@ impl<'a> Repo<'a> {
     }
 
     /// What `search` finds in each file of the repository's own that is no prose, and the first
-    /// file that could not be searched. `question` covers all else that `search` depends on.
+    /// file that could not be searched. `sought` covers all else that `search` depends on.
     pub(super) fn search_code<T: Serialize + DeserializeOwned + Default + PartialEq + Send>(
         &self,
-        question: (&str, &str),
-        search: impl Fn(&Entry) -> Answer<T> + Sync,
+        sought: Sought,
+        search: impl Fn(&Tree, &Entry) -> Answer<T> + Sync,
     ) -> (Vec<(&'a Entry, T)>, Option<Unknown>) {
         let (searched, entries) = (self.memo(|| self.searched()), self.tree.entries());
-        let question = blake3::hash([question.0, question.1].join("\0").as_bytes());
+        // A watch is told the question, and not each file.
+        let (question, tree) = (CacheKey::of_value(&sought), self.tree.unwatched());
         let in_group = |(files, stamp): &(Vec<usize>, Option<[u8; 32]>)| {
-            let key = stamp.map(|stamp| CacheKey::of(&[question.as_bytes(), &stamp]));
+            let key = stamp.map(|stamp| CacheKey::of(&[&question.bytes(), &stamp]));
             let recalled: Option<Vec<(usize, T)>> = key.and_then(|key| self.cache.get(key));
             let mut unread = None;
             let found = recalled.unwrap_or_else(|| {
-                let answers: Vec<_> = files.par_iter().map(|&at| search(&entries[at])).collect();
+                let answers: Vec<_> =
+                    files.par_iter().map(|&at| search(&tree, &entries[at])).collect();
                 unread = answers.iter().find_map(|answer| answer.as_ref().err().cloned());
                 let found = answers.into_iter().map(Result::unwrap_or_default).enumerate();
                 let found: Vec<_> = found.filter(|(_, found)| *found != T::default()).collect();
@@ -109,17 +104,39 @@ impl<'a> Repo<'a> {
                 }
                 found
             });
-            let found = found.into_iter().map(|(at, found)| (&entries[files[at]], found));
+            let found = found.into_iter().map(|(at, found)| (files[at], found));
             (found.collect::<Vec<_>>(), unread)
         };
         let (found, unread): (Vec<_>, Vec<_>) = searched.groups.par_iter().map(in_group).unzip();
         let unread = searched.unplaced.clone().or(unread.into_iter().flatten().next());
-        (found.into_iter().flatten().collect(), unread)
+        let found: Vec<_> = found.into_iter().flatten().collect();
+        if self.tree.is_watched() {
+            match searched
+                .marks
+                .filter(|it| unread.is_none() && *it == CacheKey::of_value(&marks_of(&tree)))
+            {
+                Some(marks) => {
+                    let found =
+                        found.iter().map(|(at, found)| (*at, CacheKey::of_value(found))).collect();
+                    Question::Search(CodeSearch { sought, marks, found }).note(self.tree);
+                }
+                None => self.tree.note(|reads| reads.has_failed = true),
+            }
+        }
+        (found.into_iter().map(|(at, found)| (&entries[at], found)).collect(), unread)
     }
 
     fn searched(&self) -> Searched {
         let (mut groups, mut unplaced) = (BTreeMap::<_, Vec<_>>::new(), None);
-        let entries = self.tree.entries();
+        let (entries, tree) = (self.tree.entries(), self.tree.unwatched());
+        let marks = self.tree.is_watched().then(|| {
+            let marks = marks_of(&tree);
+            let key = CacheKey::of_value(&marks);
+            if self.cache.get::<()>(key).is_none() {
+                self.cache.put(key, &marks);
+            }
+            key
+        });
         for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| is_searched(entry)) {
             match self.is_fixture_or_vendored(&entry.path) {
                 Ok(true) => {}
@@ -129,9 +146,9 @@ impl<'a> Repo<'a> {
         }
         let stamped = |(_, files): (u64, Vec<usize>)| {
             let members: Vec<_> = files.iter().map(|&at| &entries[at]).collect();
-            (files, self.cache.is_on().then(|| self.tree.stamp(&members)))
+            (files, self.cache.is_on().then(|| tree.stamp(&members)))
         };
-        Searched { groups: groups.into_par_iter().map(stamped).collect(), unplaced }
+        Searched { groups: groups.into_par_iter().map(stamped).collect(), unplaced, marks }
     }
 
     /// Whether the file defines a function, a type, a module or a constant of this name.
@@ -144,6 +161,28 @@ impl<'a> Repo<'a> {
             _ => Ok(false),
         }
     }
+}
+
+pub(super) fn tally(tree: &Tree, names: &[&str], sieve: &Sieve, entry: &Entry) -> Answer<Tally> {
+    let (is_code, mut near) = (is_source_code(&entry.path), BTreeSet::new());
+    let bytes = searched_bytes(tree, entry)?;
+    let mut usages = sieve.usages(&bytes, |name, word| {
+        if is_code && is_near(names[name], word) {
+            near.insert((name, word.to_owned()));
+        }
+    });
+    // A module is named by its file.
+    let in_path = sieve.usages(entry.path.as_bytes(), |_, _| {});
+    usages.extend(in_path.into_iter().map(|(name, _)| (name, Usage::Use)));
+    Ok(Tally { usages, near })
+}
+
+/// One for each entry.
+pub(super) fn marks_of(tree: &Tree) -> Vec<Mark> {
+    let mark = |entry: &Entry| {
+        entry.mark().or_else(|| is_searched(entry).then(|| tree.mark_or_hash(entry)))
+    };
+    tree.entries().iter().map(|entry| mark(entry).unwrap_or_default()).collect()
 }
 
 fn group_of(entry: &Entry) -> u64 {
@@ -161,7 +200,7 @@ pub(in crate::repo) fn groups<'a>(
     groups
 }
 
-fn is_searched(entry: &Entry) -> bool {
+pub(super) fn is_searched(entry: &Entry) -> bool {
     let file = entry.path.as_str();
     let is_prose = markdown::is_markdown(file)
         || matches!(path::extension(file), Some("rst" | "adoc"))

@@ -3,6 +3,7 @@
 //! TypeScript, JavaScript, Python, Go and Rust are read by their syntax, and other languages by
 //! their words.
 
+mod again;
 mod census;
 mod constructs;
 mod definition;
@@ -15,6 +16,7 @@ mod tests;
 mod usage;
 mod words;
 
+pub(super) use self::again::finds_the_same;
 pub(crate) use self::census::Census;
 pub(super) use self::census::groups;
 pub(super) use self::constructs::Construct;

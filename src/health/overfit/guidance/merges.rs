@@ -77,8 +77,7 @@ fn outlived(sentence: &Sentence<'_>, span: &Span, work: &Merged, merge: &Commit)
             format!("This instruction waits for {written}, which is already merged.")
         }
         Merged::Branch(name) => {
-            let branches =
-                sentence.inquest.branches.get_or_init(|| sentence.repo().history().branches());
+            let branches = sentence.inquest.branches.get_or_init(|| sentence.repo().branches());
             if branches.as_ref()?.contains(name) {
                 return None;
             }
