@@ -23,17 +23,30 @@ pub(crate) struct Change<'a> {
 impl<'a> Change<'a> {
     /// From `base` to `head`. Before the first commit there is no base.
     pub(crate) fn new(git: &Git, base: Option<&str>, head: &'a Tree) -> Result<Self, GitError> {
-        let old = base.map(|commit| Tree::commit(git, commit)).transpose()?.unwrap_or_default();
-        let suspects = match base.filter(|_| head.folder().is_some()) {
-            Some(commit) => git.possibly_changed(commit)?,
-            None => head.entries().iter().map(|entry| entry.path.clone()).collect(),
-        };
-        let mut changed: BTreeSet<_> =
-            suspects.into_par_iter().filter(|path| differs(&old, head, path)).collect();
-        for (tree, other) in [(&old, head), (head, &old)] {
-            let paths = tree.entries().iter().map(|entry| &entry.path);
-            changed.extend(paths.filter(|path| other.get(path).is_none()).cloned());
+        let (old, touched) = rayon::join(
+            || base.map(|commit| Tree::commit(git, commit)).transpose(),
+            || {
+                base.filter(|_| head.folder().is_some())
+                    .map(|it| git.possibly_changed(it))
+                    .transpose()
+            },
+        );
+        let (old, touched) = (old?.unwrap_or_default(), touched?);
+        let is_exact = touched.is_none();
+        let (mut changed, mut suspects) = (BTreeSet::new(), touched.unwrap_or_default());
+        let mut olds = old.entries().iter().peekable();
+        for new in head.entries() {
+            while let Some(gone) = olds.next_if(|old| old.path < new.path) {
+                changed.insert(gone.path.clone());
+            }
+            match olds.next_if(|old| old.path == new.path) {
+                None => _ = changed.insert(new.path.clone()),
+                Some(old) if is_exact && old.kind != new.kind => suspects.push(new.path.clone()),
+                Some(_) => {}
+            }
         }
+        changed.extend(olds.map(|gone| gone.path.clone()));
+        changed.par_extend(suspects.into_par_iter().filter(|path| differs(&old, head, path)));
         let changed: Vec<_> = changed.into_iter().collect();
         let renames = renames::between(&old, head, &changed);
         let added = changed.iter().filter(|path| old.get(path).is_none()).cloned().collect();
@@ -94,6 +107,11 @@ impl<'a> Change<'a> {
     /// The path that a file of the head had in the base.
     pub(super) fn old_path<'p>(&'p self, path: &'p RelPath) -> &'p RelPath {
         self.renames.get(path).unwrap_or(path)
+    }
+
+    /// Sorted: what was added, edited or deleted.
+    pub(crate) fn paths(&self) -> &[RelPath] {
+        &self.changed
     }
 
     pub(super) fn touches(&self, path: &RelPath) -> bool {

@@ -31,7 +31,11 @@ impl Git {
 
     /// The commits that are being merged into HEAD, while a merge waits to be committed.
     pub(crate) fn merge_heads(&self) -> Result<Vec<String>, GitError> {
-        let file = self.line(&["rev-parse", "--git-path", "MERGE_HEAD"])?.unwrap_or_default();
+        // Only in a linked work tree or a submodule does it take a process to find git's folder.
+        let file = match self.top.join(".git").is_dir() {
+            true => ".git/MERGE_HEAD".to_owned(),
+            false => self.line(&["rev-parse", "--git-path", "MERGE_HEAD"])?.unwrap_or_default(),
+        };
         let file = self.top.join(file);
         let heads = if file.is_file() { std::fs::read_to_string(file)? } else { String::new() };
         heads.lines().filter_map(|head| self.commit_id(head).transpose()).collect()
@@ -79,14 +83,15 @@ impl Git {
         let tips: Vec<_> =
             [&commit, "HEAD"].into_iter().chain(merging.iter().map(String::as_str)).collect();
         let base = self.line(&[&["merge-base"], &tips[..]].concat())?;
-        if !self.is_shallow()? {
+        // No later ancestor can hide behind the commit itself.
+        if base.as_ref() == Some(&commit) || !self.is_shallow()? {
             return base.ok_or_else(|| BaseError::Unrelated(name()));
         }
         let base = base.ok_or_else(|| BaseError::Shallow(name()))?;
         // A later common ancestor may lie behind a cut, which shows as a commit without parents.
         let after_base = format!("^{base}");
         let cuts = [&["rev-list", "--max-parents=0", &after_base], &tips[..]].concat();
-        match base == commit || self.line(&cuts)?.is_none() {
+        match self.line(&cuts)?.is_none() {
             true => Ok(base),
             false => Err(BaseError::Shallow(name())),
         }

@@ -148,6 +148,17 @@ impl<'a> File<'a> {
         Self { deadline: self.deadline, ..Self::new(self.entry, source, &Limits::default()) }
     }
 
+    /// The same, where `edits` made that text: each a span of this one, and its new length.
+    pub(super) fn edited(&self, source: &'a Source, edits: &[(Span, usize)]) -> Self {
+        let file = self.with_text(source);
+        let old =
+            self.trees.get().and_then(Option::as_ref).filter(|_| file.language == self.language);
+        if let Some(trees) = old.and_then(|old| old.edited(edits, source.text(), self.deadline)) {
+            file.trees.get_or_init(|| Some(trees));
+        }
+        file
+    }
+
     /// Runs `work` on the file as matchers of code see it: a notebook's cells, or else itself.
     pub(crate) fn with_code<T>(
         &self,

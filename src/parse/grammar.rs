@@ -8,7 +8,7 @@ use ast_grep_core::AstGrep;
 use ast_grep_core::tree_sitter::StrDoc;
 pub(crate) use ast_grep_language::SupportLang as Language;
 use ast_grep_language::{Language as _, LanguageExt};
-use tree_sitter::{Node, ParseOptions, Parser};
+use tree_sitter::{InputEdit, Node, ParseOptions, Parser, Point, Tree};
 
 use super::{gaps, memory};
 use crate::source::Span;
@@ -75,7 +75,45 @@ pub(crate) fn extension_of(language: Language) -> &'static str {
 
 /// Parses `text`. Passing the deadline, or [`MAX_TREE_BYTES`], gives `None`.
 pub(crate) fn parse(language: Language, text: &str, deadline: Instant) -> Option<Ast> {
-    parse_within(language, text, &[], deadline)
+    parse_within(language, text, &[], None, deadline)
+}
+
+/// Parses `text`, which `edits` made of the text of `old`, and takes over the nodes that they leave
+/// alone. Each edit is a span of the old text and its new length, and they are sorted.
+pub(crate) fn parse_edited(
+    old: &Ast,
+    edits: &[(Span, usize)],
+    text: &str,
+    deadline: Instant,
+) -> Option<Ast> {
+    let (language, mut tree) = (*old.lang(), old.root().get_doc().tree.clone());
+    // Reused nodes may have been shaped by the recovery from an error. A lone CR would count as a line.
+    if tree.root_node().has_error() || text.contains('\r') {
+        return parse(language, text, deadline);
+    }
+    let after = |start: Point, text: &[u8]| match memchr::memrchr(b'\n', text) {
+        Some(last) => {
+            Point::new(start.row + memchr::memchr_iter(b'\n', text).count(), text.len() - last - 1)
+        }
+        None => Point::new(start.row, start.column + text.len()),
+    };
+    let (old_text, new_text) = (old.source().as_bytes(), text.as_bytes());
+    let (mut old_end, mut end, mut point) = (0, 0, Point::default());
+    for (span, len) in edits {
+        let start = end + span.start.checked_sub(old_end)?;
+        let start_position = after(point, new_text.get(end..start)?);
+        (old_end, end) = (span.end, start + len);
+        point = after(start_position, new_text.get(start..end)?);
+        tree.edit(&InputEdit {
+            start_byte: start,
+            old_end_byte: start + span.len(),
+            new_end_byte: end,
+            start_position,
+            old_end_position: after(start_position, old_text.get(span.clone())?),
+            new_end_position: point,
+        });
+    }
+    parse_within(language, text, &[], Some(&tree), deadline)
 }
 
 /// No `ranges` stand for the whole text.
@@ -83,6 +121,7 @@ fn parse_within(
     language: Language,
     text: &str,
     ranges: &[tree_sitter::Range],
+    edited: Option<&Tree>,
     deadline: Instant,
 ) -> Option<Ast> {
     thread_local! {
@@ -97,7 +136,7 @@ fn parse_within(
     let tree = PARSER.with_borrow_mut(|parser| {
         parser.set_language(&language.get_ts_language()).ok()?;
         parser.set_included_ranges(ranges).ok()?;
-        gaps::parse_around(language, text, |text, earlier| {
+        gaps::parse_around(language, text, edited, |text, earlier| {
             let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
             let tree = parser.parse_with_options(
                 &mut read,

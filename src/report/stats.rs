@@ -21,6 +21,8 @@ pub(crate) fn render(stats: &Stats) -> String {
     for rule in rules {
         let remark = if rule.forces_parse {
             "  forces a full parse: it needs no particular text"
+        } else if rule.is_recalled {
+            "  answered from the cache"
         } else {
             ""
         };

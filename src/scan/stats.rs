@@ -30,6 +30,8 @@ pub(crate) struct RuleStats {
     pub(crate) bytes_parsed: u64,
     /// It needs no particular text, so every file in its scope is parsed.
     pub(crate) forces_parse: bool,
+    /// Its verdict, which spans files, still held.
+    pub(crate) is_recalled: bool,
 }
 
 /// Counts from many threads.
@@ -99,6 +101,7 @@ impl Meter {
             files_run: meter.files_run.load(Relaxed),
             bytes_parsed: meter.bytes_parsed.load(Relaxed),
             forces_parse: meter.forces_parse.load(Relaxed),
+            is_recalled: false,
         }));
     }
 }

@@ -36,7 +36,9 @@ pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], is_watched: bool, tally: &mu
         let is_fleeting = matcher.follows_change() && scan.options.since.is_some();
         let key = (is_watched && !is_fleeting)
             .then(|| CacheKey::of(&[&policy.bytes(), &rule.full_digest().bytes()]));
+        let mut is_recalled = true;
         let Verdict { found, in_scope, unread, remarks } = scan.recall_or(key, || {
+            is_recalled = false;
             let (verdict, remarks) = scan.shared.with_own_remarks(|| judge(scan, rule, matcher));
             let is_lasting = !remarks.problems.iter().any(|problem| problem.kind.may_pass());
             (Verdict { remarks, ..verdict }, is_lasting)
@@ -50,7 +52,13 @@ pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], is_watched: bool, tally: &mu
         let found = found.into_iter().filter(|found| is_reported(scan, &found.subject));
         tally.findings.extend(found.map(|found| found.located.into_finding(rule, &found.path)));
         let (id, time) = (rule.id.clone(), started.elapsed());
-        tally.stats.rules.push(RuleStats { id, time, files_run, ..RuleStats::default() });
+        tally.stats.rules.push(RuleStats {
+            id,
+            time,
+            files_run,
+            is_recalled,
+            ..RuleStats::default()
+        });
     }
 }
 

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::{Failure, Session};
 use crate::finding::{Problem, ProblemKind};
-use crate::gate::Baseline;
+use crate::gate::{Baseline, Change};
 use crate::git::{Git, GitError};
-use crate::rule::{BASELINE_FILE, Folder, LoadError, RULE_DIR, RuleSet};
+use crate::rule::{BASELINE_FILE, Folder, LoadError, RULE_DIR, RuleSet, SourceFile};
 use crate::source::{RelPath, path};
 use crate::tree::{self, CONFIG_FILE, Entry, Found, Kind, Tree, limits};
 
@@ -47,6 +47,33 @@ impl BasePolicy {
 }
 
 impl Session {
+    /// The policy at the base of the work tree, unless it is sure to be the very one that this session has loaded.
+    pub(super) fn changed_policy(
+        &self,
+        change: &Change<'_>,
+    ) -> Result<Option<BasePolicy>, Failure> {
+        let is_unchanged = |file: &SourceFile| {
+            let entry = file.path.as_ref().and_then(|path| change.base.get(path));
+            file.is_built_in
+                || entry.is_some_and(|entry| entry.is_file() && entry.aliases.is_empty())
+        };
+        let (set, config) = (&self.set, &self.set.settings.file);
+        let is_policy = |path: &RelPath| {
+            path.as_str() == CONFIG_FILE
+                || path::is_within(path, ".goldsweep")
+                || set
+                    .rule_dirs()
+                    .iter()
+                    .any(|dir| path::is_within(path, dir) || path::is_within(dir, path))
+        };
+        let is_same = !self.has_selection()
+            && config.as_ref().is_some_and(is_unchanged)
+            // Whether a retired rule runs depends on other files.
+            && set.rules.iter().all(|rule| is_unchanged(&rule.file) && rule.retirement.is_none())
+            && !change.paths().iter().any(is_policy);
+        (!is_same).then(|| self.base_policy(&change.base)).transpose()
+    }
+
     /// With all the rules that the base's config selects. One part that does not load costs only itself.
     pub(super) fn base_policy(&self, base: &Tree) -> Result<BasePolicy, Failure> {
         let (project, selection) = (&self.project, self.selection.configured());

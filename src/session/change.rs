@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::base::BasePolicy;
 use super::{Failure, Session};
 use crate::gate::{Baseline, Change, Gate, Introduced, Policy, WEAKENED};
 use crate::git::{BaseError, Git};
@@ -52,18 +53,19 @@ impl Session {
         };
         let commit = git.merge_base(revision).map_err(|error| missing(git, error))?;
         let change = Change::new(git, Some(&commit), &self.tree)?;
-        let mut base = self.base_policy(&change.base)?;
+        let base = self.changed_policy(&change)?;
+        let base_set = base.as_ref().map_or(gate.set, |base| &base.set);
         let Introduced { mut outcome, baselined } =
-            change.introduced(gate, baseline, Some(&base.set));
+            change.introduced(gate, baseline, Some(base_set));
 
         let is_asked_for = |rule: &&Rule| {
             !self.has_selection() || rule::is_selected_by(&self.selection.select, rule)
         };
-        let Some(rule) = base.set.review(WEAKENED).filter(is_asked_for) else {
+        let Some(rule) = base_set.review(WEAKENED).filter(is_asked_for) else {
             return Ok((outcome, None));
         };
         let is_policy = |path: &str| {
-            path == CONFIG_FILE || (base.set.is_policy_file(path) && path != LEDGER_FILE)
+            path == CONFIG_FILE || (base_set.is_policy_file(path) && path != LEDGER_FILE)
         };
         let unread = change.unreadable(is_policy);
         if !unread.is_empty() {
@@ -71,30 +73,33 @@ impl Session {
                 .add_problems(unread.into_iter().map(|path| change.lacks_old_content(path, false)));
             return Ok((outcome, None));
         }
-        outcome.add_problems(base.problems.iter().cloned());
+        outcome.add_problems(base.iter().flat_map(|base| &base.problems).cloned());
         let former_root = self.former_root(git, &commit)?;
         let full_set =
             self.has_selection().then(|| self.rules_in_force(&self.selection.configured()));
         let full_set = full_set.transpose()?;
         let head = Gate { set: full_set.as_ref().unwrap_or(gate.set), reviewed: None, ..gate };
-        let (nothing, head_baseline) = (Outcome::default(), self.baseline()?);
+        // `--no-baseline` leaves it out of the findings, and not out of the review.
+        let stored = (!baseline.exists()).then(|| self.baseline()).transpose()?;
+        let (nothing, head_baseline) = (Outcome::default(), stored.as_ref().unwrap_or(baseline));
+        let base_baseline = base.as_ref().and_then(|base| base.baseline.as_ref());
         let retirer = Retirer::new(&self.collector, &head, &self.tree, &nothing);
         let policy = Policy {
             change: &change,
-            base: &base.set,
-            base_baseline: base.baseline.as_ref().unwrap_or(&head_baseline),
+            base: base_set,
+            base_baseline: base_baseline.unwrap_or(head_baseline),
             head,
             confirm: &|rule| retirer.confirm(rule),
-            head_baseline: &head_baseline,
+            head_baseline,
             baselined: &baselined,
             moved_out: &change.moved_out(git)?,
-            unread_folders: &base.unread_folders,
-            is_adoption: former_root.is_none() && base.is_empty(),
+            unread_folders: base.as_ref().map_or(&[], |base| &base.unread_folders),
+            is_adoption: former_root.is_none() && base.as_ref().is_some_and(BasePolicy::is_empty),
             former_root,
         };
         policy.review(rule, request.accepts_policy_change, &mut outcome);
         let id = rule.id.clone();
-        Ok((outcome, base.set.rules.extract_if(.., |rule| rule.id == id).next()))
+        Ok((outcome, base.and_then(|base| base.set.rules.into_iter().find(|rule| rule.id == id))))
     }
 
     /// The next commit introduces only what none of its parents has.
@@ -109,7 +114,7 @@ impl Session {
             let base = self.base_policy(&change.base)?;
             Ok(change.introduced(gate, baseline, Some(&base.set)).outcome)
         };
-        let mut outcome = since(git.commit_id("HEAD")?.as_deref())?;
+        let mut outcome = since(self.tree.head_commit()?.map(|(_, id)| id))?;
         for parent in git.merge_heads()? {
             let other = since(Some(&parent))?;
             let new: HashSet<_> =

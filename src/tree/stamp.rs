@@ -10,7 +10,9 @@ use super::{Content, Entry, Kind, ReadError, Tree};
 pub(crate) type Mark = [u8; 16];
 
 /// The coarsest file systems count in two seconds.
-const SETTLING_TIME: Duration = Duration::from_secs(3);
+const COARSE_TICK: Duration = Duration::from_secs(3);
+/// Those that count in fractions follow the system's clock, which ticks every 16 ms at most.
+const FINE_TICK: Duration = Duration::from_millis(100);
 /// No rule reads more of a file.
 const MAX_HASHED: u64 = 1 << 30;
 
@@ -42,7 +44,8 @@ impl State {
         let numbers = [changed.as_nanos(), modified.as_nanos(), id, file.len().into()];
         let mark = mark_of(b'd', numbers.map(u128::to_le_bytes).as_flattened());
         let age = since_epoch(SystemTime::now())?.checked_sub(changed)?;
-        (age > SETTLING_TIME).then_some(Self { mark, len: file.len() })
+        let tick = if changed.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
+        (age > tick).then_some(Self { mark, len: file.len() })
     }
 }
 

@@ -54,6 +54,7 @@ mod imports_resolution;
 mod imports_toolchains;
 mod imports_unresolved;
 mod inclusion;
+mod incremental;
 mod init;
 mod init_agents;
 mod inputs;

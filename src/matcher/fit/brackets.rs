@@ -139,7 +139,8 @@ fn with_edits<T>(
         copied = place.end;
     }
     let source = Source::new(text + saved.slice(copied..saved.text().len()));
-    file.with_text(&source).with_code(work)
+    let lengths: Vec<_> = edits.iter().map(|(span, new)| (span.clone(), new.len())).collect();
+    file.edited(&source, &lengths).with_code(work)
 }
 
 #[derive(Clone)]

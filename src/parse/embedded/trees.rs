@@ -59,6 +59,19 @@ impl Trees {
         })
     }
 
+    /// Of what `edits` make of this file, as for [`grammar::parse_edited`]. `None` too if the file
+    /// embeds code.
+    pub(crate) fn edited(
+        &self,
+        edits: &[(Span, usize)],
+        text: &str,
+        deadline: Instant,
+    ) -> Option<Self> {
+        let own = self.asts.first().filter(|_| self.has_own && self.host.is_none())?;
+        let asts = vec![grammar::parse_edited(own, edits, text, deadline)?];
+        Some(Self { asts, has_own: true, ..Self::default() })
+    }
+
     pub(crate) fn of_notebook(notebook: &Notebook, deadline: Instant) -> Option<Self> {
         Self::parse(None, notebook.layout.clone(), notebook.cells.text(), deadline)
     }

@@ -31,10 +31,14 @@ pub(crate) fn ends_lines_at_cr(language: Language) -> bool {
 pub(super) fn parse_around(
     language: Language,
     text: &str,
+    edited: Option<&Tree>,
     mut parse: impl FnMut(&[u8], Option<&Tree>) -> Option<Tree>,
 ) -> Option<Tree> {
     let text = without_controls(language, text.as_bytes());
-    let plain = parse(&text, None)?;
+    let mut plain = parse(&text, edited)?;
+    if edited.is_some() && plain.root_node().has_error() {
+        plain = parse(&text, None)?;
+    }
     let root = plain.root_node();
     let mut sites = typescript::sites(language, &text, root);
     if root.has_error() {

@@ -12,7 +12,7 @@ fn trees(language: Language, code: &str) -> (Tree, Tree, usize) {
     let mut parser = Parser::new();
     parser.set_language(&language.get_ts_language()).unwrap();
     let (plain, mut count) = (parser.parse(code, None).unwrap(), 0);
-    let mended = parse_around(language, code, |text, old| {
+    let mended = parse_around(language, code, None, |text, old| {
         count += usize::from(count == 0 || old.is_some());
         parser.parse(text, old)
     });

@@ -14,6 +14,7 @@ use crate::finding::{Edit, Part};
 use crate::matcher::Limits;
 use crate::parse::embedded;
 use crate::repo::Repo;
+use crate::repo::imports::may_bind;
 use crate::repo::imports::{Family, FileId, Target};
 use crate::source::{RelPath, Source, Span};
 use crate::store::{Cache, CacheKey};
@@ -53,12 +54,13 @@ impl<'a> Editor<'a> {
         choices: &[&[Part<'_>]],
     ) -> Vec<Result<Plan, Refusals>> {
         let has_needs = choices.iter().any(|parts| parts.iter().any(|part| !part.needs.is_empty()));
-        let is_code = Family::of(&entry.path).is_some()
-            || embedded::language_of(&entry.path, source.text())
-                .and_then(Family::of_language)
-                .is_some();
-        let may_import =
-            is_code && lazy_regex::regex_is_match!(r"import|require|use\s", source.text());
+        let family = Family::of(&entry.path).or_else(|| {
+            embedded::language_of(&entry.path, source.text()).and_then(Family::of_language)
+        });
+        let may_import = family.is_some_and(|family| {
+            lazy_regex::regex_is_match!(r"import|require|use\s", source.text())
+                && lost_words(source, choices).iter().any(|it| may_bind(family, source.text(), it))
+        });
         let cache = self.0.repo.cache;
         // Most repairs concern no import, and a warm run should not parse their files to see that.
         let key =
@@ -158,6 +160,22 @@ impl<'a> Editor<'a> {
         }
         Ok(None)
     }
+}
+
+/// The words that the edits replace, but for those that they capture and put back, and members.
+fn lost_words<'s>(source: &'s Source, choices: &[&[Part<'_>]]) -> BTreeSet<&'s str> {
+    let mut lost = BTreeSet::new();
+    for edit in choices.iter().copied().flatten().flat_map(|part| part.edits) {
+        let span = &edit.location.span;
+        for (at, word) in unused::words_of(source.slice(span.clone())) {
+            let (at, before) = (span.start + at, source.slice(0..span.start + at));
+            let is_member = before.ends_with('.') && !before.ends_with("..");
+            if !is_member && !edit.copied.iter().any(|copy| copy.from.contains(&at)) {
+                lost.insert(word);
+            }
+        }
+    }
+    lost
 }
 
 fn key_of(entry: &Entry, source: &Source, choices: &[&[Part<'_>]]) -> CacheKey {

@@ -83,3 +83,14 @@ fn read_with(
     read(grammar::root_node(ast), source.text(), &mut reading);
     reading
 }
+
+/// Whether some import of `text` could bind `name`. In no import is a name called, and only Python's
+/// go on from it with a dot. Go's need not spell it at all.
+pub(crate) fn may_bind(family: Family, text: &str, name: &str) -> bool {
+    let may_end_binding = |at: usize| match text.as_bytes().get(at + name.len()) {
+        Some(b'(' | b'!') => false,
+        Some(b'.') => family == Family::Python,
+        _ => true,
+    };
+    family == Family::Go || super::mentions::places(text, name).any(may_end_binding)
+}

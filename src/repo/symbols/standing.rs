@@ -8,6 +8,7 @@ use super::definition::{Definition, DefinitionKind};
 use super::search::PARSE_TIME;
 use crate::parse::grammar;
 use crate::repo::imports::{self, Family};
+use crate::repo::mentions::places;
 use crate::repo::{Answer, Repo, Unknown, role};
 use crate::source::words::has_word;
 use crate::source::{RelPath, Source};
@@ -39,11 +40,25 @@ impl Repo<'_> {
         if !has_word(text, name) {
             return Ok(None);
         }
+        let family = Family::of(path);
+        // A parse costs more than all else here, and most such names are an API's, as in `console.log`.
+        let is_receiver = |at: usize| text[at + name.len()..].starts_with('.');
+        if matches!(family, Some(Family::JavaScript | Family::Rust))
+            && places(text, name).all(is_receiver)
+        {
+            return Ok(Some(Standing::Unbound));
+        }
+        let is_imported = |family| {
+            Answer::Ok(
+                imports::may_bind(family, text, name)
+                    && self.imported_names(path, text)?.iter().any(|it| it == name),
+            )
+        };
+        if family.map(is_imported).transpose()? == Some(true) {
+            return Ok(Some(Standing::Shared));
+        }
         let defined = self.definitions_named(path, text, name)?.iter().map(standing_of).max();
-        Ok(Some(match Family::of(path) {
-            Some(_) if self.imported_names(path, text)?.iter().any(|it| it == name) => {
-                Standing::Shared
-            }
+        Ok(Some(match family {
             None if defined.is_none() && is_variable(text, name) => Standing::Local,
             _ => defined.unwrap_or(Standing::Unbound),
         }))

@@ -20,7 +20,7 @@ pub(super) const FUNCTION: &str = "the function";
 struct Usage {
     /// Where the rule flags it, else wherever it is. `None` if nothing has it.
     standing: Option<Standing>,
-    /// Its standing in each of the first files that have it.
+    /// Its standing in each of the first files that have it, where that matters.
     files: Vec<Standing>,
     /// The file that has it, if only one does.
     home: Option<String>,
@@ -30,20 +30,25 @@ impl Usage {
     fn of(trial: &Trial<'_>, name: &str) -> Answer<Self> {
         let (repo, rule) = (trial.repo, trial.rule);
         let reads = |file: &str| rule.matcher.check().reads(file);
-        let mut files = Vec::new();
-        let samples = repo.code_with_word(name, reads, MAX_FILES_READ);
-        for (path, source) in &samples {
-            files.extend(repo.standing(path, source.text(), name)?);
-        }
         let mut standing = None;
         for path in trial.flagged_files().into_iter().take(MAX_FILES_READ) {
-            standing = standing.or(repo.standing(path, trial.source(path).text(), name)?);
+            if standing.is_none() {
+                standing = repo.standing(path, trial.source(path).text(), name)?;
+            }
         }
         let bad = rule.examples.iter().filter(|example| example.is_bad);
         for (path, code) in bad.flat_map(|example| &example.input.files) {
             // A fragment leaves out its imports, and puts its variables at the top.
             let declared = repo.standing(path, code, name)?.filter(|it| *it == Standing::Local);
             standing = standing.or(declared);
+        }
+        // These settle that it is nobody's variable.
+        if matches!(standing, Some(Standing::Unbound | Standing::Function | Standing::Shared)) {
+            return Ok(Self { standing, files: Vec::new(), home: None });
+        }
+        let (samples, mut files) = (repo.code_with_word(name, reads, MAX_FILES_READ), Vec::new());
+        for (path, source) in &samples {
+            files.extend(repo.standing(path, source.text(), name)?);
         }
         let home = samples.first().filter(|_| samples.len() == 1).map(|it| it.0.to_string());
         Ok(Self { standing: standing.or(files.iter().copied().max()), files, home })
