@@ -7,7 +7,11 @@ use rayon::prelude::*;
 use crate::git::{Git, GitError};
 use crate::repo::renames;
 use crate::source::{RelPath, Source};
-use crate::tree::{Entry, Kind, ReadError, Root, Tree, limits};
+use crate::store::{Cache, CacheKey};
+use crate::tree::{Entry, Kind, Mark, ReadError, Root, Tree, limits};
+
+/// For fewer files, asking git again costs less than writing down its answer.
+const MAX_ASKED_AGAIN: usize = 32;
 
 pub(crate) struct Change<'a> {
     pub(crate) base: Tree,
@@ -23,11 +27,21 @@ pub(crate) struct Change<'a> {
 impl<'a> Change<'a> {
     /// From `base` to `head`. Before the first commit there is no base.
     pub(crate) fn new(git: &Git, base: Option<&str>, head: &'a Tree) -> Result<Self, GitError> {
+        Self::of(git, base, head, &Cache::off())
+    }
+
+    /// The same, for a base that is given by its id.
+    pub(crate) fn of(
+        git: &Git,
+        base: Option<&str>,
+        head: &'a Tree,
+        cache: &Cache,
+    ) -> Result<Self, GitError> {
         let (old, touched) = rayon::join(
-            || base.map(|commit| Tree::commit(git, commit)).transpose(),
+            || base.map(|id| Tree::cached_commit(git, id, cache)).transpose(),
             || {
                 base.filter(|_| head.folder().is_some())
-                    .map(|it| git.possibly_changed(it))
+                    .map(|id| touched(git, id, head, cache))
                     .transpose()
             },
         );
@@ -117,6 +131,29 @@ impl<'a> Change<'a> {
     pub(super) fn touches(&self, path: &RelPath) -> bool {
         self.changed.binary_search(path).is_ok()
     }
+}
+
+/// The tracked files that may differ on disk from `commit`. Git is not asked again about those that
+/// it has found unchanged in their present state.
+fn touched(git: &Git, commit: &str, head: &Tree, cache: &Cache) -> Result<Vec<RelPath>, GitError> {
+    let key = CacheKey::of_value(&("unchanged", commit, head.listing()));
+    let (entries, known) =
+        (head.entries(), cache.get::<Vec<Option<Mark>>>(key).unwrap_or_default());
+    let is_open = |(at, entry): &(usize, &Entry)| {
+        entry.mark().is_none_or(|mark| known.get(*at) != Some(&Some(mark)))
+    };
+    let open = entries.iter().enumerate().filter(is_open);
+    let open: Vec<_> = open.map(|(_, entry)| entry.path.clone()).collect();
+    let mut touched = git.possibly_changed_at(commit, &open)?;
+    touched.sort_unstable();
+    if open.len() > touched.len() + MAX_ASKED_AGAIN {
+        let mark = |it: &Entry| it.mark().filter(|_| touched.binary_search(&it.path).is_err());
+        let marks = Vec::from_iter(entries.iter().map(mark));
+        if marks != known {
+            cache.put(key, &marks);
+        }
+    }
+    Ok(touched)
 }
 
 fn differs(base: &Tree, head: &Tree, path: &str) -> bool {

@@ -100,6 +100,18 @@ impl Git {
     /// The tracked files whose content on disk may differ from `commit`. One that was only
     /// touched is listed too.
     pub(crate) fn possibly_changed(&self, commit: &str) -> Result<Vec<RelPath>, GitError> {
+        self.possibly_changed_at(commit, &["".into()])
+    }
+
+    /// Those at or below `paths`, and perhaps others.
+    pub(crate) fn possibly_changed_at(
+        &self,
+        commit: &str,
+        paths: &[RelPath],
+    ) -> Result<Vec<RelPath>, GitError> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut command = self.command();
         // Git would pass a recently written file through the repository's own filter programs.
         let filters = self.ask(&["config", "-z", "--name-only", "--get-regexp", r"^filter\."]);
@@ -113,8 +125,8 @@ impl Git {
         }
         command.env("GIT_CONFIG_COUNT", count.to_string());
         let args = ["diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules"];
-        let output =
-            super::finish(command, &[&args[..], &[commit, "--", self.pathspec()]].concat())?;
+        let args = args.into_iter().chain([commit, "--"]).map(str::to_owned);
+        let output = super::finish(command, &Vec::from_iter(args.chain(self.pathspecs(paths))))?;
         Ok(records(&output).filter_map(|path| self.below_root(path)).collect())
     }
 

@@ -1,9 +1,11 @@
 //! The files of the index, of a commit, and of the work tree.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Git, GitError, records};
 use crate::source::RelPath;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Mode {
     File,
     Symlink,
@@ -11,7 +13,7 @@ pub(crate) enum Mode {
 }
 
 /// A path that git stores, with its object.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Listed {
     pub(crate) path: RelPath,
     pub(crate) mode: Mode,
@@ -60,8 +62,16 @@ impl Git {
 
     /// Files that git neither tracks nor ignores. A nested repository is listed as its folder.
     pub(crate) fn untracked_files(&self) -> Result<Vec<RelPath>, GitError> {
-        let args = ["ls-files", "-z", "--others", "--exclude-standard", "--", self.pathspec()];
-        let output = self.run(&args)?;
+        self.untracked_files_at(&["".into()])
+    }
+
+    /// Those at or below `paths`, and perhaps others.
+    pub(crate) fn untracked_files_at(&self, paths: &[RelPath]) -> Result<Vec<RelPath>, GitError> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let args = ["ls-files", "-z", "--others", "--exclude-standard", "--"].map(str::to_owned);
+        let output = self.run(&[&args[..], &self.pathspecs(paths)].concat())?;
         let paths = records(&output).map(|path| path.strip_suffix(b"/").unwrap_or(path));
         Ok(paths.filter_map(|path| self.below_root(path)).collect())
     }

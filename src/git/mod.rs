@@ -39,6 +39,9 @@ pub(crate) use timeline::{Commit, Timeline};
 use crate::finding::{Problem, ProblemKind};
 use crate::source::{RelPath, words};
 
+const MAX_PATHSPECS: usize = 256;
+/// Half of what a command line takes on Windows.
+const MAX_PATHSPECS_LEN: usize = 16 << 10;
 const MAX_MESSAGE_CHARS: usize = 600;
 
 #[derive(Debug, thiserror::Error)]
@@ -109,6 +112,18 @@ impl Git {
 
     fn pathspec(&self) -> &str {
         if self.prefix.is_empty() { "." } else { &self.prefix }
+    }
+
+    /// Covers at least `paths`. Git matches each name against each pathspec, so many stand for all.
+    fn pathspecs(&self, paths: &[RelPath]) -> Vec<String> {
+        // Git may spell other names otherwise than the file system does.
+        let is_plain = |path: &RelPath| !path.is_empty() && path.is_ascii();
+        let len: usize = paths.iter().map(|path| self.prefix.len() + path.len() + 3).sum();
+        match paths.len() <= MAX_PATHSPECS && len <= MAX_PATHSPECS_LEN && paths.iter().all(is_plain)
+        {
+            true => paths.iter().map(|path| format!("{}{path}", self.prefix)).collect(),
+            false => vec![self.pathspec().to_owned()],
+        }
     }
 
     fn command(&self) -> Command {

@@ -18,7 +18,7 @@ use crate::store::CacheKey;
 use crate::tree::{Content, Kind, Mark, Tree};
 
 /// The work tree, the index and a base or two may each need their own.
-const MAX_VERSIONS: usize = 6;
+const MAX_VERSIONS: usize = 8;
 
 /// Names some premises in the cache.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -65,10 +65,18 @@ impl Repo<'_> {
         inputs: impl Fn(u8) -> CacheKey,
     ) -> Option<T> {
         let key_of_all = self.cache.is_on().then(|| self.versions_key(key))?;
-        let versions: Vec<(Witness, u8)> = self.cache.get(key_of_all)?;
-        versions.into_iter().find_map(|(witness, used)| {
+        let mut versions: Vec<(Witness, u8)> = self.cache.get(key_of_all)?;
+        let value = |&(witness, used): &(Witness, u8)| {
             self.holds(witness).then(|| self.cache.get(value_key(key, witness, inputs(used))))?
-        })
+        };
+        let (at, value) =
+            versions.iter().enumerate().find_map(|(at, it)| Some((at, value(it)?)))?;
+        // The base's version must outlast those of the edits.
+        if at >= MAX_VERSIONS / 2 {
+            versions[..=at].rotate_right(1);
+            self.cache.put(key_of_all, &versions);
+        }
+        Some(value)
     }
 
     /// Keeps `value`, which also rests on the inputs that `used` stands for.

@@ -71,6 +71,10 @@ pub(crate) struct Paths(pub(crate) BTreeSet<String>);
 
 impl Paths {
     pub(crate) fn covers(&self, file: &str) -> bool {
+        // This is asked of every file, and most changes have few.
+        if self.0.len() <= 8 {
+            return self.0.iter().any(|named| path::is_within(file, named));
+        }
         self.0.contains(file) || path::ancestors(file).any(|folder| self.0.contains(folder))
     }
 }

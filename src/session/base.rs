@@ -47,7 +47,7 @@ impl BasePolicy {
 }
 
 impl Session {
-    /// The policy at the base of the work tree, unless it is sure to be the very one that this session has loaded.
+    /// The base's policy, unless the change leaves it as this session has loaded it.
     pub(super) fn changed_policy(
         &self,
         change: &Change<'_>,

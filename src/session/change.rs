@@ -52,7 +52,7 @@ impl Session {
             return Ok((self.check_staged(git, gate, baseline)?, None));
         };
         let commit = git.merge_base(revision).map_err(|error| missing(git, error))?;
-        let change = Change::new(git, Some(&commit), &self.tree)?;
+        let change = Change::of(git, Some(&commit), &self.tree, &self.cache)?;
         let base = self.changed_policy(&change)?;
         let base_set = base.as_ref().map_or(gate.set, |base| &base.set);
         let Introduced { mut outcome, baselined } =
@@ -110,9 +110,10 @@ impl Session {
         baseline: &Baseline,
     ) -> Result<Outcome, Failure> {
         let since = |parent: Option<&str>| -> Result<Outcome, Failure> {
-            let change = Change::new(git, parent, &self.tree)?;
-            let base = self.base_policy(&change.base)?;
-            Ok(change.introduced(gate, baseline, Some(&base.set)).outcome)
+            let change = Change::of(git, parent, &self.tree, &self.cache)?;
+            let base = self.changed_policy(&change)?;
+            let base_set = base.as_ref().map_or(gate.set, |base| &base.set);
+            Ok(change.introduced(gate, baseline, Some(base_set)).outcome)
         };
         let mut outcome = since(self.tree.head_commit()?.map(|(_, id)| id))?;
         for parent in git.merge_heads()? {

@@ -237,7 +237,7 @@ impl Session {
     fn uncommitted_changes(&self) -> Result<Vec<Change<'_>>, GitError> {
         let Some(git) = &self.project.root.git else { return Ok(Vec::new()) };
         let parents = git.commit_id("HEAD")?.into_iter().chain(git.merge_heads()?);
-        parents.map(|parent| Change::new(git, Some(&parent), &self.tree)).collect()
+        parents.map(|parent| Change::of(git, Some(&parent), &self.tree, &self.cache)).collect()
     }
 
     /// Each file before the edit or, where the event does not tell, in the last commit.

@@ -30,6 +30,13 @@ impl Globs {
         Ok(globs)
     }
 
+    /// The text with which every path that `pattern` matches begins.
+    pub(crate) fn fixed_start(pattern: &str) -> String {
+        let glob = spell_out(pattern).into_iter().next().unwrap_or_default();
+        let start = glob.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
+        start.trim_end_matches('/').to_owned()
+    }
+
     pub(crate) fn patterns(&self) -> &[String] {
         &self.patterns
     }

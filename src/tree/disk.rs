@@ -1,14 +1,14 @@
 //! Lists the work tree.
 
-use std::collections::HashSet;
 use std::fs::{self, FileType, Metadata};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::mpsc;
 
 use ignore::WalkBuilder;
 use rayon::prelude::*;
 
+use super::tracked::{self, Sighted};
 use super::{Content, Entry, Kind, Root, State};
 use crate::finding::{Problem, ProblemKind};
 use crate::git::{self, Git, GitError, Listed, Mode};
@@ -37,47 +37,26 @@ pub(crate) fn files_on_disk(folder: &Path) -> (Vec<Entry>, Vec<Problem>) {
     (entries, problems)
 }
 
+/// Git is asked for untracked files only where the folders of the tracked ones hold other names.
 fn list_with_git(root: &Path, git: &Git) -> Result<Vec<Entry>, GitError> {
-    // The walk for untracked files takes longest, and no thread of the pool should wait for it.
-    std::thread::scope(|scope| {
-        let untracked = scope.spawn(|| git.untracked_files());
-        let mut entries = tracked_entries(root, &git.index_files()?);
-        let untracked =
-            untracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        let untracked =
-            untracked.into_par_iter().filter(|file| !is_temporary(path::file_name(file)));
-        entries.par_extend(untracked.filter_map(|path| {
-            let metadata = path.under(root).symlink_metadata().ok()?;
-            Some(entry(root, path, metadata.file_type(), Some(&metadata)))
-        }));
-        Ok(entries)
-    })
-}
-
-fn tracked_entries(root: &Path, tracked: &[Listed]) -> Vec<Entry> {
-    let mut folders = HashSet::new();
-    for file in tracked {
-        for folder in path::ancestors(&file.path) {
-            if !folders.insert(folder) {
-                break;
-            }
-        }
-    }
-    // Git still lists the files of a tracked folder that has become a symlink, to anywhere.
-    let linked: Vec<&str> = folders
+    let tracked = git.index_files()?;
+    let Sighted { files, others } = tracked::look_for(root, &tracked);
+    let mut entries: Vec<_> = files
         .into_par_iter()
-        .filter(|folder| !folder.is_empty() && root.join(folder).is_symlink())
+        .filter_map(|(file, metadata)| tracked_entry(root, file, metadata))
         .collect();
-    tracked
-        .par_iter()
-        .filter(|file| !linked.iter().any(|folder| path::is_within(&file.path, folder)))
-        .filter_map(|file| tracked_entry(root, file))
-        .collect()
+    let untracked = git.untracked_files_at(&others)?;
+    let untracked = untracked.into_par_iter().filter(|file| !is_temporary(path::file_name(file)));
+    entries.par_extend(untracked.filter_map(|path| {
+        let metadata = path.under(root).symlink_metadata().ok()?;
+        Some(entry(root, path, metadata.file_type(), Some(&metadata)))
+    }));
+    Ok(entries)
 }
 
-fn tracked_entry(root: &Path, file: &Listed) -> Option<Entry> {
+fn tracked_entry(root: &Path, file: &Listed, metadata: io::Result<Metadata>) -> Option<Entry> {
     let path = file.path.clone();
-    let kind = match path.under(root).symlink_metadata() {
+    let kind = match metadata {
         _ if file.mode == Mode::Submodule => Kind::Nested,
         Ok(metadata) if metadata.is_dir() => return None,
         // Where symlinks are unsupported, git writes the target into a plain file.

@@ -6,6 +6,7 @@ mod links;
 mod read;
 mod root;
 mod stamp;
+mod tracked;
 mod watch;
 
 use std::collections::HashMap;
@@ -22,6 +23,7 @@ pub(crate) use watch::Reads;
 use crate::finding::Problem;
 use crate::git::{Blobs, Git, GitError, Listed, Mode};
 use crate::source::{RelPath, path};
+use crate::store::{Cache, CacheKey};
 
 const MAX_LINK_TARGET_LEN: u64 = 4096;
 
@@ -119,6 +121,14 @@ impl Tree {
 
     pub(crate) fn commit(git: &Git, commit: &str) -> Result<Self, GitError> {
         Ok(Self { commit: Some(commit.to_owned()), ..Self::stored(git, git.commit_files(commit)?) })
+    }
+
+    /// The same, for a commit that is given by its id, and is likely to be asked for again.
+    pub(crate) fn cached_commit(git: &Git, id: &str, cache: &Cache) -> Result<Self, GitError> {
+        let key = CacheKey::of_value(&("commit", id, git.prefix()));
+        let list = || git.commit_files(id).inspect(|files| cache.put(key, files));
+        let files = cache.get(key).map_or_else(list, Ok)?;
+        Ok(Self { commit: Some(id.to_owned()), ..Self::stored(git, files) })
     }
 
     /// The content that is staged for the next commit.

@@ -23,6 +23,8 @@ struct PathPattern {
     is_negated: bool,
     folders_only: bool,
     glob: Globs,
+    /// What all that it matches begins with, which rules out most files at once.
+    start: String,
 }
 
 /// How a glob covers a file.
@@ -96,11 +98,15 @@ impl PathPattern {
             written: written.to_owned(),
             is_negated: body.len() < written.len(),
             folders_only: folder.is_some() && folder != Some("."),
+            start: Globs::fixed_start(&glob),
             glob: Globs::new([glob]).ok()?,
         })
     }
 
     fn cover<'a>(&'a self, file: &'a str) -> Option<Cover<'a>> {
+        if !file.starts_with(&self.start) {
+            return None;
+        }
         let cover = |part, is_loose| Some(Cover { glob: &self.written, part, is_loose });
         let mut folders = file.match_indices('/').map(|(end, _)| &file[..end]);
         if let Some(folder) = folders.find(|folder| self.glob.is_match(folder)) {
