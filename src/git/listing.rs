@@ -20,6 +20,8 @@ pub(crate) struct Listed {
     pub(crate) object: String,
     /// A sparse checkout leaves this path out of the work tree.
     pub(crate) sparse: bool,
+    /// Git was told not to look at the file, so its word that this is unchanged must not be kept.
+    pub(crate) is_overlooked: bool,
 }
 
 impl Git {
@@ -36,12 +38,14 @@ impl Git {
         &self,
         pathspecs: impl IntoIterator<Item = String>,
     ) -> Result<Vec<Listed>, GitError> {
-        let args = ["ls-files", "-z", "-t", "--stage", "--"].map(str::to_owned);
+        let args = ["ls-files", "-z", "-v", "--stage", "--"].map(str::to_owned);
         let output = self.run(&args.into_iter().chain(pathspecs).collect::<Vec<_>>())?;
         let parse = |record| {
             let (fields, path) = self.split_record(record)?;
             let [tag, mode, object, _stage] = fields[..] else { return None };
-            Some(listed(path, mode, object, tag == "S"))
+            // A lower-case tag stands for `--assume-unchanged`.
+            let (sparse, is_overlooked) = (matches!(tag, "S" | "s"), !matches!(tag, "H" | "M"));
+            Some(Listed { sparse, is_overlooked, ..listed(path, mode, object) })
         };
         let mut files: Vec<_> = records(&output).filter_map(parse).collect();
         // A path in conflict is listed once for each side.
@@ -55,7 +59,7 @@ impl Git {
         let parse = |record| {
             let (fields, path) = self.split_record(record)?;
             let [mode, _kind, object] = fields[..] else { return None };
-            Some(listed(path, mode, object, false))
+            Some(listed(path, mode, object))
         };
         Ok(records(&output).filter_map(parse).collect())
     }
@@ -90,7 +94,7 @@ impl Git {
     }
 }
 
-fn listed(path: RelPath, mode: &str, object: &str, sparse: bool) -> Listed {
+fn listed(path: RelPath, mode: &str, object: &str) -> Listed {
     Listed {
         path,
         mode: match mode {
@@ -99,6 +103,7 @@ fn listed(path: RelPath, mode: &str, object: &str, sparse: bool) -> Listed {
             _ => Mode::File,
         },
         object: object.to_owned(),
-        sparse,
+        sparse: false,
+        is_overlooked: false,
     }
 }

@@ -67,7 +67,10 @@ fn tracked_entry(root: &Path, file: &Listed, metadata: io::Result<Metadata>) -> 
                 _ => Kind::File(Content::Disk(State::of(&metadata))),
             }
         }
-        Ok(metadata) => return Some(entry(root, path, metadata.file_type(), Some(&metadata))),
+        Ok(metadata) => {
+            let state = Some(&metadata).filter(|_| !file.is_overlooked);
+            return Some(entry(root, path, metadata.file_type(), state));
+        }
         Err(_) if file.sparse => Kind::Sparse,
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return None;
