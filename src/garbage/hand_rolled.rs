@@ -15,7 +15,7 @@ use crate::parse::grammar;
 use crate::repo::imports::{Family, FileId};
 use crate::repo::mentions;
 use crate::source::words::is_among;
-use crate::source::{Span, path, quick_hash, words};
+use crate::source::{RelPath, Span, path, quick_hash, words};
 
 const MIN_USERS: usize = 2;
 /// A word in more files is counted no further, to find a pattern's rarest.
@@ -47,8 +47,20 @@ pub(super) fn run(survey: &Survey<'_>) -> Hits {
 /// The files that could import the helper, and hold all the words of its body.
 fn candidates(survey: &Survey<'_>, helper: Def, pattern: &Pattern) -> Vec<FileId> {
     let index = &survey.index;
-    let holders = survey.holders(&survey.item(helper).name, MIN_USERS);
     let words: Vec<_> = pattern.words().collect();
+    // The few files of a change are asked first, which mostly spares the search of all.
+    let holds_all = |path: &RelPath| {
+        let file = survey.repo().tree.get(path).map(|entry| survey.repo().file_id(entry));
+        file.is_some_and(|file| words.iter().all(|&word| index.holds(file, word)))
+    };
+    if survey
+        .context
+        .since()
+        .is_some_and(|since| since.paths.len() <= COMMON && !since.paths.iter().any(holds_all))
+    {
+        return Vec::new();
+    }
+    let holders = survey.holders(&survey.item(helper).name, MIN_USERS);
     let rarest = words.iter().min_by_key(|&&word| index.holders(word, COMMON).len());
     let Some(&rarest) = rarest.filter(|_| holders.is_none()) else { return Vec::new() };
     let (unit, family) = (survey.unit(helper.0), survey.family(helper.0));

@@ -1,6 +1,6 @@
 //! One rule's view of the index, and what the rules of a scan have looked up so far.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -15,7 +15,6 @@ use crate::repo::Repo;
 use crate::repo::imports::{Binding, Family, FileId, Import, Target};
 use crate::repo::mentions;
 use crate::repo::role::RoleKind;
-use crate::source::words::is_among;
 use crate::source::{RelPath, Source, path};
 use crate::store::CacheKey;
 use crate::tree::Entry;
@@ -47,7 +46,7 @@ impl<'a> Survey<'a> {
             return None;
         }
         let index = context.repo.memo(|| Index::of(context.shared));
-        let mut files = Vec::new();
+        let (mut files, apart) = (Vec::new(), HashSet::<&str>::from_iter(APART.split(' ')));
         for entry in &context.files {
             let file = context.repo.file_id(entry);
             let facts = &index.facts[file];
@@ -55,8 +54,12 @@ impl<'a> Survey<'a> {
                 context.address(&entry.path);
             }
             facts.flaw.iter().for_each(|flaw| context.problem(flaw.clone().at(&entry.path)));
-            let is_apart =
-                || entry.path.split('/').rev().skip(1).any(|folder| is_among(APART, folder));
+            let is_apart = || {
+                path::parent(&entry.path)
+                    .to_ascii_lowercase()
+                    .split('/')
+                    .any(|it| apart.contains(it))
+            };
             files.extend((!facts.outline.items.is_empty() && !is_apart()).then_some(file));
         }
         Some(Self { context, index, files })

@@ -11,6 +11,7 @@ use crate::guidance::{AiLayer, Document, DocumentKind, Kind};
 use crate::repo::Repo;
 use crate::rule::{Rule, RuleSet, Status};
 use crate::scan::Outcome;
+use crate::store::CacheKey;
 use crate::tree::Tree;
 
 pub(crate) struct Context<'a> {
@@ -36,6 +37,12 @@ pub(crate) struct Found<'a> {
     pub(crate) reported: Vec<&'a Finding>,
     /// What an allow or an exemption covers.
     pub(crate) suppressed: Vec<&'a Finding>,
+}
+
+impl Found<'_> {
+    pub(crate) fn digest(&self) -> CacheKey {
+        CacheKey::of_value(&(&self.reported, &self.suppressed))
+    }
 }
 
 impl<'a> Context<'a> {

@@ -23,8 +23,10 @@ use crate::store::CacheKey;
 use crate::tree::Tree;
 
 enum Check {
-    /// It looks at the rules and the files, and not at findings, the ledger or the date.
+    /// It looks at the rules and the files, and at nothing else that could change.
     Lasting(fn(&Context<'_>) -> Review),
+    /// The same, but that it also looks at the scan's findings.
+    OfFindings(fn(&Context<'_>) -> Review),
     Health(fn(&Context<'_>) -> Review),
     /// It may ask the tools that can own a rule.
     Owners(fn(&Retirer<'_>, Purpose<'_>) -> Review),
@@ -35,7 +37,7 @@ const REVIEWS: &[(&str, Check)] = &[
     (tombstone::CHECK, Check::Owners(tombstone::review)),
     (redundant::CHECK, Check::Owners(redundant::review)),
     (globs::DEAD_SCOPE, Check::Lasting(globs::dead_scopes)),
-    (overfit::CHECK, Check::Health(overfit::review)),
+    (overfit::CHECK, Check::OfFindings(overfit::review)),
     (signs::NOISY, Check::Health(signs::noisy)),
     (STALE_EXEMPTION, Check::Lasting(globs::stale_exclusions)),
     (advice::CHECK, Check::Lasting(advice::review)),
@@ -132,19 +134,28 @@ fn run(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> (Vec<Finding>, Details) {
         matches!(purpose, Purpose::Gate) && options.cache.is_on() && !options.exhaustive;
     let policy = LazyCell::new(|| {
         let sets = [context.set, context.gate.set].map(|set| set.digest_with(&set.rules));
-        CacheKey::of_value(&(sets, options.paths.map(|paths| &paths.0)))
+        CacheKey::of_value(&(
+            sets,
+            options.paths.map(|paths| &paths.0),
+            context.gate.today.to_string(),
+        ))
     });
     for (name, check) in REVIEWS.iter().filter(|(name, _)| is_needed(*name)) {
         let Some(rule) = context.gate.set.review(name) else { continue };
-        if let (Check::Lasting(review), true) = (check, may_recall) {
-            let key = CacheKey::of(&[name.as_bytes(), &policy.bytes()]);
+        if let (Check::Lasting(review) | Check::OfFindings(review), true) = (check, may_recall) {
+            let found = matches!(check, Check::OfFindings(_)).then(|| {
+                context.own_rules().map(|rule| context.found(rule).digest()).collect::<Vec<_>>()
+            });
+            let key = CacheKey::of_value(&(name, *policy, found));
             let (found, problems) = recall(context, key, rule, *review);
             findings.extend(found);
             details.problems.extend(problems);
             continue;
         }
         let Review { hits, notes, problems } = guarded(rule, || match check {
-            Check::Lasting(review) | Check::Health(review) => review(context),
+            Check::Lasting(review) | Check::OfFindings(review) | Check::Health(review) => {
+                review(context)
+            }
             Check::Owners(review) => review(retirer, purpose),
         });
         details.problems.extend(problems);

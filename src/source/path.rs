@@ -89,12 +89,17 @@ pub(crate) fn is_plausible(written: &str) -> bool {
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    last_slash(path).map_or(path, |at| &path[at + 1..])
 }
 
 /// The folder that holds `path`; the root is `""`.
 pub(crate) fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    last_slash(path).map_or("", |at| &path[..at])
+}
+
+/// Each rule asks this of each file, and for so few bytes a plain loop beats `rfind`.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 /// The file's name up to its first dot.
@@ -103,8 +108,9 @@ pub(crate) fn stem(path: &str) -> &str {
 }
 
 pub(crate) fn extension(path: &str) -> Option<&str> {
-    let (stem, extension) = file_name(path).rsplit_once('.')?;
-    (!stem.is_empty()).then_some(extension)
+    let at = path.bytes().rposition(|byte| matches!(byte, b'.' | b'/'))?;
+    let has_stem = path.as_bytes()[..at].last().is_some_and(|byte| *byte != b'/');
+    (has_stem && path.as_bytes()[at] == b'.').then(|| &path[at + 1..])
 }
 
 /// The folders above `path`, nearest first, ending with the root.
