@@ -133,11 +133,13 @@ fn run(retirer: &Retirer<'_>, purpose: Purpose<'_>) -> (Vec<Finding>, Details) {
     let may_recall =
         matches!(purpose, Purpose::Gate) && options.cache.is_on() && !options.exhaustive;
     let policy = LazyCell::new(|| {
+        let is_whole = options.focus.is_none() && context.gate.reviewed.is_none();
         let sets = [context.set, context.gate.set].map(|set| set.digest_with(&set.rules));
         CacheKey::of_value(&(
             sets,
             options.paths.map(|paths| &paths.0),
             context.gate.today.to_string(),
+            is_whole,
         ))
     });
     for (name, check) in REVIEWS.iter().filter(|(name, _)| is_needed(*name)) {
