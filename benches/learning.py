@@ -2,7 +2,7 @@
 
 A migration's files are dealt into two halves. One half becomes a fix commit, from which goldsweep
 learns; the drafts then check the other half as it was before, and the whole commit as it was after.
-A feature commit is learnt from whole, and should yield nothing. docs/learning.md has the results.
+A feature commit is learnt from whole, and should yield nothing. docs/figures.md has the results.
 """
 
 import argparse

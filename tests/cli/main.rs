@@ -63,6 +63,8 @@ mod learning;
 mod macros;
 mod manifests;
 mod manual;
+mod manual_generated;
+mod manual_guides;
 mod markdown_rules;
 mod migrations;
 mod overfit_prose;

@@ -1,7 +1,9 @@
-//! The commands that the manual and `--help` show, and the README's picture.
+//! The commands, rules and links that the manual and `--help` show, and the README's picture.
 #![cfg(unix)]
 
 use std::path::Path;
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use crate::project::{NO_OLD, Project, Run, assert_current};
 
@@ -33,40 +35,129 @@ fn sample() -> Project {
     project
 }
 
-fn commands_in(page: &str) -> Vec<&str> {
-    let (mut language, mut commands) = (None, Vec::new());
-    for line in page.lines().map(str::trim) {
-        match (line.strip_prefix("```"), language) {
-            (Some(opened), None) => language = Some(opened),
-            (Some(_), Some(_)) => language = None,
-            (None, Some("sh")) => commands.push(line),
-            (None, Some("console")) => commands.extend(line.strip_prefix("$ ")),
+/// The README and the pages in docs/, each as its path and its text.
+pub(crate) fn pages() -> Vec<(String, String)> {
+    let names = std::fs::read_dir(home().join("docs")).unwrap();
+    let paths = names.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    let paths = paths.filter(|path| path.ends_with(".md")).chain(["README.md".to_owned()]);
+    paths.map(|path| (path.clone(), page(&path))).collect()
+}
+
+pub(crate) fn page(path: &str) -> String {
+    std::fs::read_to_string(home().join(path)).unwrap()
+}
+
+/// Each fenced block, as its language and its text.
+pub(crate) fn code_blocks(page: &str) -> Vec<(String, String)> {
+    let (mut blocks, mut open) = (Vec::new(), None);
+    for event in Parser::new(page) {
+        match (event, &mut open) {
+            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))), _) => {
+                open = Some((language.to_string(), String::new()));
+            }
+            (Event::Text(text), Some((_, code))) => code.push_str(&text),
+            (Event::End(TagEnd::CodeBlock), _) => blocks.extend(open.take()),
             _ => {}
         }
     }
-    commands.retain(|command| command.split(' ').next() == Some("goldsweep"));
+    blocks
+}
+
+fn commands_in(page: &str) -> Vec<String> {
+    let mut commands = Vec::new();
+    for (language, code) in code_blocks(page) {
+        let lines = code.lines().filter_map(|line| match language.as_str() {
+            "sh" => Some(line.trim()),
+            "console" => line.strip_prefix("$ "),
+            _ => None,
+        });
+        let own = lines.filter(|command| command.split(' ').next() == Some("goldsweep"));
+        commands.extend(own.map(str::to_owned));
+    }
     commands
 }
 
 #[test]
 fn the_commands_of_each_page_run_in_order() {
-    let pages = std::fs::read_dir(home().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    // The tutorial has a test of its own, which also checks what it prints.
-    let pages = pages.filter(|page| {
-        page.extension().is_some_and(|extension| extension == "md")
-            && !page.ends_with("tutorial.md")
-    });
+    // These have tests of their own, which follow every step.
+    let followed = ["tutorial", "gate", "code-scanning", "nightly", "writing-rules"];
     let mut count = 0;
-    for page in pages.chain([home().join("README.md")]) {
-        let (text, project) =
-            (std::fs::read_to_string(&page).unwrap(), std::cell::LazyCell::new(sample));
+    for (path, text) in pages() {
+        if followed.iter().any(|name| path == format!("docs/{name}.md")) {
+            continue;
+        }
+        let project = std::cell::LazyCell::new(sample);
         for command in commands_in(&text) {
-            let run = shell(&project, command);
-            assert!(run.code < 2, "{}: {command}\n{}", page.display(), run.stderr);
+            let run = shell(&project, &command);
+            assert!(run.code < 2, "{path}: {command}\n{}", run.stderr);
             count += 1;
         }
     }
     assert!(count >= 10, "{count}");
+}
+
+#[test]
+fn the_rules_on_each_page_load_and_pass_their_examples() {
+    let (project, mut count) = (Project::new(), 0);
+    for (path, text) in pages() {
+        for (language, code) in code_blocks(&text) {
+            if language == "toml" && code.starts_with("message = ") {
+                count += 1;
+                project.rule(&format!("{}-{count}", path.replace(['/', '.'], "-")), &code);
+            }
+        }
+    }
+    project.run(&["test"]).exits(0);
+    assert!(count >= 10, "{count}");
+}
+
+fn links_in(page: &str) -> Vec<String> {
+    let targets = Parser::new(page).filter_map(|event| match event {
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => Some(dest_url),
+        _ => None,
+    });
+    targets.filter(|target| !target.contains("://")).map(|target| target.to_string()).collect()
+}
+
+/// The anchor of each heading, as GitHub spells it.
+fn anchors_in(page: &str) -> Vec<String> {
+    let headings = Parser::new(page)
+        .into_offset_iter()
+        .filter(|(event, _)| matches!(event, Event::Start(Tag::Heading { .. })));
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    headings.map(|(_, range)| anchor(&page[range])).collect()
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let mut dead = Vec::new();
+    for (path, text) in pages() {
+        let own = home().join(&path);
+        for link in links_in(&text) {
+            let (file, anchor) = link.split_once('#').unwrap_or((&link, ""));
+            let target = if file.is_empty() { own.clone() } else { own.with_file_name(file) };
+            let has_anchor = |text: String| anchors_in(&text).iter().any(|it| it == anchor);
+            let is_alive = match anchor {
+                "" => target.exists(),
+                _ => std::fs::read_to_string(target).is_ok_and(has_anchor),
+            };
+            if !is_alive {
+                dead.push(format!("{path}: {link}"));
+            }
+        }
+    }
+    assert!(dead.is_empty(), "{dead:#?}");
+}
+
+#[test]
+fn the_readme_links_to_every_page() {
+    let links = links_in(&page("README.md"));
+    for (path, _) in pages() {
+        assert!(path == "README.md" || links.contains(&path), "{path}");
+    }
 }
 
 /// Each command's words, such as `feedback pull`, with its `--help`.

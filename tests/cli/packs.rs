@@ -46,16 +46,17 @@ fn a_pack_is_off_until_the_config_names_it() {
 fn the_rule_reference_is_current() {
     let mut page = "# Built-in rules\n\n<!-- Generated from rules/ by a test: run it with GOLDSWEEP_UPDATE=1. -->\n\n\
         `ai/*` and `gc/*` are on by default. The others are packs, which `packs = [\"python\"]` in\n\
-        goldsweep.toml switches on. `goldsweep explain ID` shows a rule with its examples. An owner is a\n\
-        standard linter's check that does the same job.\n"
+        goldsweep.toml switches on. `goldsweep explain ID` shows a rule with its examples. The last column\n\
+        names the checks of standard linters that do the same job.\n"
         .to_owned();
     let mut group = "";
     let rules = built_in_rules();
     for (id, rule) in &rules {
         let own_group = id.split('/').next().unwrap();
         if std::mem::replace(&mut group, own_group) != own_group {
-            page +=
-                &format!("\n## {group}\n\n| Rule | Severity | Why | Owners |\n|---|---|---|---|\n");
+            page += &format!(
+                "\n## {group}\n\n| Rule | Severity | Why | Also in |\n|---|---|---|---|\n"
+            );
         }
         let text =
             |value: &toml::Value| value.as_str().unwrap().replace('|', "\\|").replace('\n', " ");

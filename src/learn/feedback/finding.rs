@@ -15,7 +15,7 @@ use crate::tree::Tree;
 
 const MIN_FINGERPRINT_LEN: usize = 8;
 
-/// A fault as a person describes it. docs/feedback.md says what each field holds.
+/// A fault as a person describes it. docs/cli.md says what each field holds.
 pub(crate) struct NewFinding<'a> {
     pub(crate) text: &'a str,
     pub(crate) found_by: &'a str,

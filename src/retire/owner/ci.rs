@@ -26,7 +26,7 @@ const KEYS: &[&str] = &[
     "gap",
 ];
 
-/// docs/retirement.md explains each key. In a list of flags, `=` ends one that takes a value.
+/// docs/owner-files.md explains each key. In a list of flags, `=` ends one that takes a value.
 #[derive(Default)]
 pub(super) struct Ci {
     pub(super) command: Pattern,

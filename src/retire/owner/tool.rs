@@ -49,7 +49,7 @@ const KEYS: &[&str] = &[
     "cause",
 ];
 
-/// docs/retirement.md explains each key.
+/// docs/owner-files.md explains each key.
 #[derive(Default)]
 pub(crate) struct Tool {
     pub(crate) name: String,

@@ -288,6 +288,16 @@ impl Hosted {
         command
     }
 
+    /// The environment that names this forge in place of flags.
+    pub(crate) fn variables(&self) -> [(&str, &str); 4] {
+        [
+            ("GOLDSWEEP_FORGE", self.kind),
+            ("GOLDSWEEP_FORGE_URL", &self.url),
+            ("GOLDSWEEP_REPO", &self.repository),
+            ("GOLDSWEEP_TOKEN", &self.token),
+        ]
+    }
+
     /// Verifies, then publishes.
     pub(crate) fn night(&self, args: &[&str]) -> Run {
         let clone = self.fresh_clone();
