@@ -37,5 +37,9 @@ export GITHUB_GRAPHQL=$TOOLS/graphql/node_modules/@octokit/graphql-schema/schema
 [[ -x $TOOLS/golangci/bin/golangci-lint ]] ||
   micromamba create --quiet --yes --prefix "$TOOLS/golangci" --channel conda-forge golangci-lint=2.12.2
 
+[[ -x $TOOLS/nvim/bin/nvim ]] ||
+  micromamba create --quiet --yes --prefix "$TOOLS/nvim" --channel conda-forge nvim=0.12.2
+
+export PATH="$TOOLS/nvim/bin:$PATH"
 export PATH="$TOOLS/owners/node_modules/.bin:$TOOLS/golangci/bin:$PATH"
 export PATH="$TOOLS/python/bin:$TOOLS/conda/bin:$TOOLS/go/bin:$TOOLS/eslint/node_modules/.bin:$PATH"

@@ -15,6 +15,7 @@ mod guidance;
 mod health;
 mod learn;
 mod ledger;
+mod lsp;
 mod matcher;
 mod parse;
 mod prose;

@@ -17,6 +17,7 @@ mod import;
 mod init;
 mod learn;
 mod ledger;
+mod lsp;
 mod new;
 mod output;
 
@@ -85,6 +86,7 @@ enum Command {
     Coach(coach::Args),
     Report(report::Args),
     Hook(hook::Args),
+    Lsp(lsp::Args),
     Schema(schema::Args),
     Completions(completions::Args),
     Man(completions::ManArgs),
@@ -188,6 +190,7 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Completions(args) => completions::run(&args),
         Command::Man(_) => completions::man(),
         Command::Hook(args) => hook::run(&args),
+        Command::Lsp(args) => lsp::run(&args),
         Command::Fix(args) => fix::run(&args),
         Command::Sweep(args) => sweep::run(&args),
         Command::Audit(args) => audit::run(&args),

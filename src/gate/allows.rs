@@ -36,7 +36,7 @@ pub(crate) fn read<'a>(
     (found, problems)
 }
 
-fn in_file(file: &File<'_>) -> Result<Vec<Directive>, CheckError> {
+pub(super) fn in_file(file: &File<'_>) -> Result<Vec<Directive>, CheckError> {
     if directive::count_marks(file.text()) > MAX_DIRECTIVES {
         return Err(CheckError::over(MAX_DIRECTIVES, "inline allows"));
     }

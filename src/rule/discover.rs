@@ -59,7 +59,7 @@ impl SourceFile {
     }
 }
 
-pub(super) type Files = Vec<Result<SourceFile, LoadError>>;
+pub(crate) type Files = Vec<Result<SourceFile, LoadError>>;
 
 pub(super) fn built_in() -> impl Iterator<Item = SourceFile> {
     embedded(false)
@@ -111,7 +111,7 @@ impl Folder<'_> {
     }
 
     /// The rule files below a root-relative folder; `None` if there is no such folder.
-    pub(super) fn rule_files(self, dir: &str) -> Option<Files> {
+    pub(crate) fn rule_files(self, dir: &str) -> Option<Files> {
         match self {
             Self::Disk(root) => on_disk(&root.folder.join(dir), &root.folder, true),
             Self::Stored(tree) => {

@@ -160,6 +160,6 @@ impl FixPlan {
     }
 }
 
-fn is_safe(finding: &Finding) -> bool {
+pub(super) fn is_safe(finding: &Finding) -> bool {
     !finding.trial && finding.repair.as_ref().is_some_and(|repair| repair.safety == Safety::Safe)
 }

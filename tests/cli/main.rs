@@ -60,6 +60,7 @@ mod init_agents;
 mod inputs;
 mod layout_rules;
 mod learning;
+mod lsp;
 mod macros;
 mod manifests;
 mod manual;

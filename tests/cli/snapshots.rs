@@ -8,6 +8,7 @@ use std::process::Command;
 use regex::Regex;
 
 use crate::forges::{FakeGithub, Hosted};
+use crate::lsp::client::Editor;
 use crate::manual::all_help;
 use crate::project::{NO_OLD, Project, Run};
 use crate::stored::commit;
@@ -252,6 +253,18 @@ fn hook() {
     let mut transcript = Transcript::of(&project);
     transcript.record("hook < event.json", project.command().arg("hook").stdin(event));
     transcript.assert("hook");
+}
+
+#[test]
+fn lsp() {
+    let (project, path) = (shop(), "src/check out.ts");
+    let mut editor = Editor::start(&project);
+    editor.open(path, "console.log(order);\n").hover(path, (0, 0));
+    editor.actions_of(path, (0, 0), serde_json::Value::Null);
+    editor.shut_down();
+    let sent: Vec<_> = editor.received.iter().map(ToString::to_string).collect();
+    let text = format!("$ goldsweep lsp\n{}\n", sent.join("\n"));
+    Transcript { project: &project, text }.assert("lsp");
 }
 
 /// These are long and generated, so their opening stands for them.

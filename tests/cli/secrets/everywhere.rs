@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::random;
 use crate::feedback::LEDGER;
 use crate::forges::{FakeGithub, Hosted};
+use crate::lsp::client::Editor;
 use crate::project::{NO_OLD, Project, Run};
 
 const FORMATS: &str = "terminal compact json sarif github gitlab junit markdown agent";
@@ -27,6 +28,7 @@ const USES: &[&str] = &[
     "explain §",
     "test",
     "hook",
+    "lsp",
     "report",
     "report --format json",
     "report --output ../out/report.html",
@@ -256,6 +258,32 @@ fn no_command_shows_a_credential_in_any_format() {
     for name in listed.filter(|name| *name != "help") {
         assert!(REPORTS.iter().chain(USES).any(|line| line.starts_with(name)), "{name} is not run");
     }
+}
+
+#[test]
+fn no_message_to_an_editor_shows_a_credential() {
+    let (planted, project) = (Planted::new(), Project::new());
+    planted.plant(&project);
+    let mut editor = Editor::start(&project);
+    let files = "a.py a.go a.rs a.php a.js a.json b.json c.ts key.pem near.ts requirements.txt \
+        AGENTS.md .claude/skills/a/SKILL.md .goldsweep/rules/lines.toml";
+    for path in files.split(' ') {
+        for diagnostic in editor.open_saved(path).diagnostics(path) {
+            let start = &diagnostic["range"]["start"];
+            let at = ["line", "character"].map(|key| start[key].as_u64().unwrap() as u32).into();
+            editor.hover(path, at);
+            editor.actions_of(path, at, Value::Null);
+        }
+        editor.close(path);
+    }
+    // Only the URIs of open files are given back as they came.
+    editor.open(&planted.fill("untitled:§"), "");
+    editor.open("goldsweep.toml", &planted.fill("ignore = ['§']\napi_key = '«value»'"));
+    assert!(!editor.diagnostics("goldsweep.toml").is_empty());
+    editor.shut_down();
+    let sent = json!(editor.received).to_string();
+    planted.assert_hidden("the editor", &sent);
+    assert!(sent.contains("********") && sent.contains(r#""newText":"fresh""#));
 }
 
 #[test]

@@ -47,6 +47,7 @@ complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "feedback" -d 'R
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "coach" -d 'Read the ledger: signals, a few proposals, and whether landed changes helped. Changes nothing'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "report" -d 'Grade each folder and owner, with the trend, the debt, rule health and the size of the AI layer'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "hook" -d 'Tell a coding agent what its edit broke or, when it means to stop, what its whole change did'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "lsp" -d 'Serve findings and repairs to an editor, as a language server on standard input and output'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "schema" -d 'Print the JSON Schema of rule files or of goldsweep.toml, for an editor'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "completions" -d 'Print the script that completes goldsweep\'s commands and flags in a shell'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "man" -d 'Print the manual page, which covers every command'
@@ -350,6 +351,10 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l threads -d 
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l no-cache -d 'Neither read nor write the cache'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l defer -d 'Do nothing for a tool that borrows these settings and has the hook in its own too'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -s h -l help -d 'Print help'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand lsp" -l threads -d 'Threads to work with [default: one for each core]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand lsp" -l stdio -d 'Changes nothing: some editors pass it to every server'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand lsp" -l no-cache -d 'Neither read nor write the cache'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand lsp" -s h -l help -d 'Print help'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand schema" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand schema" -s h -l help -d 'Print help'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand completions" -l threads -d 'Threads to work with [default: one for each core]' -r
