@@ -108,7 +108,10 @@ impl Writer<'_> {
             (_, name) => name,
         };
         let parts: Vec<_> = words::of_name(name).take(8).map(str::to_lowercase).collect();
-        let stem = format!("no-{}", parts.join("-"));
+        let stem = match parts.is_empty() {
+            true => "no-operator".to_owned(),
+            false => format!("no-{}", parts.join("-")),
+        };
         let ids =
             (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
         let mut free = ids.filter(|id| !self.session.set.known_ids.contains(id));
@@ -154,7 +157,7 @@ fn definition(id: &str, guard: &Guard, document: &str, text: &str) -> Definition
         None => format!("Do not {verb} {names}."),
     };
     let (bad, mut good): (Vec<_>, Vec<_>) =
-        guard.things.iter().map(|thing| thing.examples(guard.is_called)).unzip();
+        guard.things.iter().map(|thing| thing.examples(guard.is_called, guard.is_in_handlers)).unzip();
     good.dedup();
     let repair = guard.successor.as_ref().map(|(name, file)| {
         json!({"replace": name.replace('$', "\\$"), "import": {"name": name.split(['.', ':']).next(), "from": file}})

@@ -73,6 +73,11 @@ pub(crate) fn extension_of(language: Language) -> &'static str {
     LANGUAGES.iter().find(|row| row.2 == language).map_or("", |row| row.1)
 }
 
+/// Whether the grammar has named nodes of this kind.
+pub(crate) fn has_kind(language: Language, kind: &str) -> bool {
+    language.kind_to_id(kind) != 0
+}
+
 /// Parses `text`. Passing the deadline, or [`MAX_TREE_BYTES`], gives `None`.
 pub(crate) fn parse(language: Language, text: &str, deadline: Instant) -> Option<Ast> {
     parse_within(language, text, &[], None, deadline)

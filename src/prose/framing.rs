@@ -18,7 +18,12 @@ const GENERAL: &str = "rule rules convention conventions guideline guidelines gu
     libraries logging logger logs output error errors handling type types typing hints safety \
     security environment env variables config configuration date dates time datetime http path \
     paths json validation debugging async react tips formatting linting idioms hygiene invariants \
-    philosophy stack remember learnings concurrency";
+    philosophy stack remember learnings concurrency other misc miscellaneous additional things know \
+    writing working best quick reference summary overview project contributing workflow design \
+    architecture performance language syntax strict strictness typed safe lint hard absolute golden \
+    essential required must prefer preferred modern idiomatic clean anti pattern warning dont \
+    exception exceptions panic panics assertions casts casting suppressions comments exports \
+    modules functions functional control flow variable review expectations defaults specific";
 /// Words for one part of a product, which the rest need not obey.
 const AREAS: &str = "frontend backend server servers client clients webview browser worker workers \
     component components handler handlers route routes controller controllers service services \
@@ -26,11 +31,19 @@ const AREAS: &str = "frontend backend server servers client clients webview brow
     api sdk daemon renderer mobile desktop models schemas notebooks docs documentation e2e \
     integration unit layer ci workflows tools commands";
 
+/// Of those, the ones that are also what a library offers, as in "React Query hooks".
+const ALSO_TOPICS: &str = "hook hooks api component components commands models schemas";
+/// The folders that the two halves of a product are kept in.
+const HALVES: [(&str, &str); 2] =
+    [("frontend", "web ui client webapp front"), ("backend", "server api back")];
+
 /// The code that a ban is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
     Tests,
     Production,
+    /// Production code, but not that of programs.
+    Library,
     /// All but tests.
     NotTests,
 }
@@ -56,15 +69,18 @@ pub(crate) fn frame(heading: &str, about: &str) -> Option<Frame> {
         heading,
         ""
     );
+    let plain = lazy_regex::regex_replace_all!(
+        r"(?i-u)\b(?:for|in|when writing|when working (?:in|with)) (?:all |new )?(typescript|javascript|python|rust|go|code)\b",
+        &plain,
+        "$1"
+    );
     let all: Vec<_> = text::words(&plain).collect();
     let has = |list: &str| all.iter().any(|word| is_among(list, word));
     let is_for_tests = has("test tests testing mocking");
-    let forbids = regex_is_match!(
-        r"(?i-u)^(?:(?:what|things) (?:not to do|to avoid)|(?:you )?(?:do not|don't|don'ts|never|must not)(?: do)?(?: this| these)?|avoid|forbidden|banned|prohibited|anti ?patterns)(?: patterns| practices)?$",
-        &all.join(" ")
-    );
+    let forbids = forbids(&all.join(" "));
     let is_void = sentence::is_conditional(&all.join(" "))
-        || has("example examples sample samples template templates exception exceptions unless except")
+        || has("example examples sample samples template templates unless except")
+        || has("exception exceptions") && !has("handling error errors")
         || names::heads_a_record(heading)
         // "Build and test" may or may not be about tests.
         || is_for_tests && (has("and") || heading.contains(['&', ',', '/']));
@@ -74,16 +90,35 @@ pub(crate) fn frame(heading: &str, about: &str) -> Option<Frame> {
     let mut families = all.iter().filter_map(|word| family_of(word));
     let first = families.next();
     let family = first.filter(|first| families.all(|other| other == *first));
+    let is_its = |word: &str| words::of_name(about).any(|part| part.eq_ignore_ascii_case(word));
+    let is_about_it = all.iter().any(|word| is_its(word) && !is_among(AREAS, word));
     let is_known = |word: &str| {
         is_among(GENERAL, word)
+            || forbids
             || family_of(word).is_some()
-            || words::of_name(about).any(|part| part.eq_ignore_ascii_case(word))
+            || is_its(word)
+            || is_about_it && is_among(ALSO_TOPICS, word)
     };
     let telling = all.iter().filter(|word| !is_known(word)).cloned();
     let (areas, topics): (Vec<_>, Vec<_>) = telling.partition(|word| is_among(AREAS, word));
     let is_general =
         is_for_tests || !areas.is_empty() || topics.len() < all.len() || all.is_empty();
     Some(Frame { forbids, is_general, is_for_tests, family, areas, topics })
+}
+
+/// Whether these lower-case words head things that are not to be done.
+pub(super) fn forbids(words: &str) -> bool {
+    regex_is_match!(
+        r"(?x)^(?:(?:what|things|patterns|common|strictly|absolutely|you|must|should|to)\ )*
+        (?:not\ to|do\ not|don'?ts?|never|must\ not|avoid|forbidden|banned|prohibited|disallowed|not\ allowed|anti[\ -]?patterns)
+        (?:\ (?:do|use|this|these|the|following|project|patterns|practices|apis|constructs|actions|to\ avoid))*$",
+        words
+    )
+}
+
+/// The other names of the folder that a word such as "frontend" means.
+pub(crate) fn kin_of(area: &str) -> impl Iterator<Item = &'static str> {
+    HALVES.iter().filter(move |half| half.0 == area).flat_map(|half| half.1.split(' '))
 }
 
 pub(super) fn family_of(word: &str) -> Option<Family> {
@@ -126,6 +161,14 @@ mod tests {
             ("## Flush deadlock guard", ""),
             ("## Do Not", "general forbids"),
             ("## ❌ What NOT to do", "general forbids"),
+            ("### 🚫 Never do", "general forbids"),
+            ("**Do NOT use:**", "general forbids"),
+            ("## Banned APIs", "general forbids"),
+            ("## Rules for TypeScript", "general JavaScript"),
+            ("## Exception handling", "general"),
+            ("## Exceptions", "void"),
+            ("## Pickle hooks", "general"),
+            ("## Hooks", "general hooks"),
             ("## Do's and don'ts", "general"),
             ("## Testing", "general tests"),
             ("## Python backend", "general Python backend"),

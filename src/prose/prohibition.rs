@@ -7,7 +7,7 @@ use lazy_regex::{regex, regex_captures, regex_is_match, regex_replace_all};
 
 use super::ban::{self, Demand};
 use super::framing::{self, Part};
-use super::text::Wording;
+use super::text::{self, Wording};
 use crate::repo::imports::Family;
 use crate::source::{Span, words};
 
@@ -20,6 +20,7 @@ const EXCEPTIONS: &str = "except|exception|exceptions|unless|exempt|only|but|how
     necessary|needed|unavoidable|sparingly|last resort|justified|justification|reserve|reserved|\
     grandfathered|intentional|intentionally|still|otherwise|applies|apply";
 const CONDITIONS: &str = "if|when|whenever|where|while|during|until|once|inside|within|here|there";
+const PREPOSITIONS: &str = "for|to|in|on|with|without|as|at|of|that|after|before|from|by|across";
 /// The passage says that a tool sees to it.
 const ENFORCERS: &str = "enforced|enforces|lint|linter|linted|eslint|oxlint|biome|ruff|clippy|\
     golangci|depguard|forbidigo|semgrep|pre commit|ci";
@@ -37,6 +38,8 @@ pub(crate) struct Prohibition {
     pub(crate) is_global: bool,
     pub(crate) part: Option<Part>,
     pub(crate) family: Option<Family>,
+    /// It is only for code that handles an exception.
+    pub(crate) is_in_handlers: bool,
     /// The folder or the package that it is for.
     pub(crate) within: Option<String>,
     /// The paths that it spares.
@@ -56,7 +59,11 @@ pub(crate) fn read(text: &str, span: &Span, code: &[Span], is_under_ban: bool) -
     let is_under_ban = is_under_ban || whole.starts_with(['❌', '🚫', '⛔', '✗']);
     let (clauses, asides) = clauses(&outline(text, span, code));
     let reader = Reader { code: code.iter().filter_map(|it| text.get(it.clone())).collect() };
-    let ban_at = |at: usize| match is_under_ban && at == 0 {
+    let follows_ban = |at: usize| match at.checked_sub(1) {
+        Some(before) => framing::forbids(&clauses[before]),
+        None => is_under_ban,
+    };
+    let ban_at = |at: usize| match follows_ban(at) {
         // There, "use `a` instead of `b`" is what is wrong.
         true => ["", "never ", "never use "]
             .iter()
@@ -88,10 +95,16 @@ pub(crate) fn read(text: &str, span: &Span, code: &[Span], is_under_ban: bool) -
     bans.iter().enumerate().filter_map(in_context).collect()
 }
 
-/// Whether a passage makes an exception, or sets a condition.
-pub(crate) fn qualifies(passage: &str) -> bool {
+/// Whether a passage makes an exception, or sets a condition. One that `forbids` the same thing
+/// in some case takes nothing from the ban.
+pub(crate) fn qualifies(passage: &str, forbids: bool) -> bool {
     let said = Wording::of(&passage.split('`').step_by(2).collect::<Vec<_>>());
-    said.has(EXCEPTIONS) || said.has("if|when|may|can use|should use")
+    said.has(EXCEPTIONS) || !forbids && said.has("if|when|may|can use|should use")
+}
+
+/// Whether the list below this passage is of what to use instead.
+pub(crate) fn announces_advice(passage: &str) -> bool {
+    regex_is_match!(r"(?i-u)\b(?:instead|use)\b[^.]*:\W*$", passage)
 }
 
 /// Whether a passage opens as an exception to the one before it.
@@ -103,6 +116,21 @@ pub(crate) fn opens_an_exception(passage: &str) -> bool {
 }
 
 impl Prohibition {
+    /// Leaves tests out, if all that the remark says is that they are free to use it.
+    pub(crate) fn spare_tests_by(&mut self, remark: &str) -> Option<()> {
+        let plain = remark.split('`').step_by(2).collect::<Vec<_>>();
+        let said = Wording::of(&plain);
+        let known = "except exception exempt only but however okay ok fine acceptable allowed \
+            permitted may can test tests testing code files modules unit in inside for is are it \
+            it's they they're use used using be the and or both freely";
+        let is_all_known = plain.iter().flat_map(|it| text::words(it)).all(|word| {
+            words::is_among(known, &word) || word.chars().all(|c| c.is_ascii_digit())
+        });
+        let allows = said.has(EXCEPTIONS) || said.has("may|can");
+        (is_all_known && allows && said.has("test|tests")).then_some(())?;
+        (*self.part.get_or_insert(Part::NotTests) != Part::Tests).then_some(())
+    }
+
     fn is_placed(&self) -> bool {
         self.part.is_some() || self.within.is_some() || !self.except.is_empty()
     }
@@ -110,11 +138,11 @@ impl Prohibition {
     /// In "`X | None` instead of `Optional[X]`", the brackets hold what both sides share, and so
     /// stand for anything.
     fn without_placeholders(&self, name: &str) -> String {
-        let parts = regex_captures!(r"^([\w.]+)([(\[])([\w, ]+|\.\.\.)[)\]]$", name);
+        let parts = regex_captures!(r#"^([\w.:! ]+)([(\[])([\w, ]+|"?(?:\.\.\.?|…)"?)[)\]]$"#, name);
         let Some((_, head, bracket, inner)) = parts else { return name.to_owned() };
         let is_shared =
             |good: &String| inner.split(',').all(|word| words::has_word(good, word.trim()));
-        match (inner == "..." || self.instead.iter().any(is_shared), bracket) {
+        match (inner.contains(['.', '…']) || self.instead.iter().any(is_shared), bracket) {
             (false, _) => name.to_owned(),
             (true, "(") => format!("{head}()"),
             (true, _) => head.to_owned(),
@@ -151,33 +179,62 @@ fn outline(text: &str, span: &Span, code: &[Span]) -> String {
 
 /// Its clauses, and apart from them what stands in brackets.
 fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
+    // What says that the thing is used for what it is made for confines nothing.
+    let text = regex_replace_all!(
+        r"(?x)\ (?:for\ (?:all\ |structured\ |type\ )*(?:logging|logs|casting|casts|assertions?|imports|error\ handling|error\ propagation|types)
+          |to\ (?:suppress|silence|bypass|hide|fix|work\ around)\ (?:(?:type|typescript|lint|compiler|the)\ )*(?:errors|warnings|issues|checks|checking|checker|system))
+          ($|[.,;:!]|\ (?:[—–(-]|instead|rather|over|not))",
+        outline,
+        "$1"
+    );
+    // In "casts (`as`)" the brackets name what the word means.
+    let text = regex_replace_all!(
+        r"([a-z]) \((?:e\.g\.,? |i\.e\.,? |like |such as )?(§\d+(?:(?:,? or|,? and|,| ?/) ?§\d+)*)(?:, etc\.?)?\)",
+        &text,
+        "$1 like $2"
+    );
     // A ban without a verb belongs to the clause before it.
-    let text = regex_replace_all!(r" \((?:not|never) ([^()]*)\)", outline, ", not $1");
+    let text = regex_replace_all!(r" \((?:not|never|instead of) ([^()]*)\)", &text, ", not $1");
     let text =
         regex_replace_all!(r" ?(?:[—–;]| --?) ?(?:not|never) ((?:from )?§)", &text, ", not $1");
     let aside = regex!(r" ?\(([^()]*)\)");
     let asides = aside.captures_iter(&text).map(|found| found[1].to_owned()).collect();
     let text = aside.replace_all(&text, "");
     let text = regex_replace_all!(
-        r", (?:and |but )?((?:always |instead )?(?:use|prefer) |(?:never|do not|don't|avoid) (?:us|call|import))",
+        r", (?:and |but )?((?:always |instead )?(?:use|prefer) |(?:never|do not|don't|avoid) (?:us|call|import)|(?:no|avoid) §)",
         &text,
         "; $1"
     );
+    let text = regex_replace_all!(r",(?: and)? (§\d+ (?:instead of|over|not) §)", &text, |all: &str, next: &str| {
+        let is_second = regex_is_match!(r"§\d+ (?:instead of|over|not) §\d+,", &text);
+        if is_second { format!("; use {next}") } else { all.to_owned() }
+    });
     let text = regex_replace_all!(
         r",? (?:because|since|as it|as they|as this|due to|to prevent|for consistency)\b|, which\b",
         &text,
         "; because"
     );
-    let all = regex!(r"[.!?;:](?: |$)| ?[—–] ?| --? ").split(&text);
+    let all = regex!(r"[.!?;:](?: |$)| ?[—–→] ?| --? | -> ").split(&text);
     let all = all.map(|clause| clause.trim_matches(|c: char| !c.is_alphanumeric() && c != MARK));
     (all.filter(|clause| !clause.is_empty()).map(str::to_owned).collect(), asides)
 }
 
 fn recommends(clause: &str) -> bool {
     regex_is_match!(
-        r"^(?:(?:always|instead|please|you|we|must|should|this project),? )*(?:uses?|prefer|call|import|access|go through)\b",
+        r"^(?:(?:always|instead|please|you|we|must|should|this project|try to),? )*(?:uses?|prefer|call|import|access|go through|return|propagate|handle|narrow|define|encode|fix|replace)\b",
         clause
     )
+}
+
+/// What follows an item of a list that is given in a few words, such as "loose casts".
+fn after_plain_item(text: &str) -> Option<&str> {
+    let is_end = |word: &str| {
+        let said = Wording::of(&[word]);
+        [PREPOSITIONS, CONDITIONS, EXCEPTIONS, "or|and|nor|especially|not"].iter().any(|it| said.has(it))
+    };
+    let run = regex!(r"^[a-z-]+(?: [a-z-]+){0,3}").find(text)?.as_str();
+    let item: Vec<_> = run.split(' ').take_while(|word| !is_end(word)).collect();
+    (!item.is_empty()).then(|| &text[item.join(" ").len()..])
 }
 
 struct Reader<'a> {
@@ -206,11 +263,13 @@ impl Reader<'_> {
     /// "Never use `a`", "no `a`", "`a` is banned" and "`b` must not import `a`".
     fn plain_ban(&self, clause: &str) -> Option<Prohibition> {
         let mut ban = Prohibition::default();
-        if let Some(object) = clause.strip_prefix("no ") {
+        let opener = regex!(r"^(?:please |we |absolutely |strictly |try (?:hard |your best )?to )+");
+        let clause = &*opener.replace(clause, "");
+        if let Some((_, object)) = regex_captures!(r"^(?:no|zero|forbidden|banned) (.+)$", clause) {
             return self.object(object, ban);
         }
         if let Some((_, object, rest)) = regex_captures!(
-            r"^(.+?) (?:(?:is|are) (?:strictly )?(?:banned|forbidden|prohibited|disallowed|not allowed)|(?:must|should) (?:not|never) be used)(.*)$",
+            r"^(.+?) (?:(?:is|are) (?:strictly )?(?:banned|forbidden|prohibited|disallowed|(?:not|never) (?:allowed|permitted))|(?:must|should) (?:not|never) be used|(?:must|should) be avoided)(.*)$",
             clause
         ) {
             return self.object(&format!("{object}{rest}"), ban);
@@ -229,8 +288,11 @@ impl Reader<'_> {
 
     /// "Use `b` instead of `a`". What is recommended has no room for a purpose or a condition.
     fn contrast(&self, clause: &str) -> Option<Prohibition> {
+        // Without a verb, as after a label: "Logging: `b`, not `a`".
+        let clause = &*regex_replace_all!(r"^(§\d+,? (?:not|never|instead of|over) §)", clause, "use $1");
+        let clause = &*regex_replace_all!(r"^(prefer .*§\d+) to §", clause, "$1 over §");
         let (_, verb, good, object) = regex_captures!(
-            r"^(?:(?:always|please|you|we|must|should) )*(use|prefer|call|import) (.+?)(?:,? (?:instead of|rather than|over|and not|and never|not|never)) (.+)$",
+            r"^(?:(?:always|please|you|we|must|should) )*(use|prefer|favou?r|call|import) (.+?)(?:,? (?:instead of|rather than|over|and not|and never|not|never)) (.+)$",
             clause
         )?;
         let said = Wording::of(&[good]);
@@ -251,7 +313,7 @@ impl Reader<'_> {
     /// An optional verb, a list of names, and then nothing but places.
     fn object(&self, text: &str, mut ban: Prohibition) -> Option<Prohibition> {
         let (whole, verb) = regex_captures!(
-            r"^(?:directly )?(?:(us(?:e|ing)|call(?:ing)?|import(?:ing)?|access(?:ing)?|read(?:ing)?|add(?:ing)?|introduce|leave|commit|write|reach for|rely on|depend on|(?:the )?use of) )?(?:directly )?(?:from )?",
+            r"^(?:directly )?(?:(us(?:e|ing)|call(?:ing)?|import(?:ing)?|access(?:ing)?|read(?:ing)?|add(?:ing)?|introduc(?:e|ing)|leav(?:e|ing)|commit|writ(?:e|ing)|reach for|resort to|rely on|depend on|cast(?:ing)?(?: to| with)?|(?:suppress|silence|bypass) (?:[a-z]+ ){1,3}(?:with|using|via|like)|(?:the )?(?:use|usage) of) )?(?:directly )?(?:from )?",
             text
         )?;
         ban.is_import |= verb.starts_with("import") || verb == "depend on";
@@ -261,17 +323,40 @@ impl Reader<'_> {
             self.place(&rest[mocks.end()..], &mut ban)?;
             return Some(ban);
         }
+        let kinds = regex!(
+            r"^((?:[a-z-]+ ){0,2})(?:tricks?|hacks|patterns|casts|casting|assertions?|types?|suppressions?|comments|directives|imports|exports|operators?|macros|methods|calls|statements|hatches|clauses) (?:like|such as|that require) "
+        );
+        if let Some(found) = kinds.captures(rest) {
+            // "Mocking calls like `a`" is about something that is done to it.
+            let is_act = regex_is_match!(r"ing |^(?:mock|test|remove|change|edit|wrap) ", &found[1]);
+            (!is_act && !Wording::of(&[&found[1]]).has(PREPOSITIONS)).then_some(())?;
+            rest = &rest[found[0].len()..];
+        }
         loop {
-            let (whole, adjectives, number, nouns) = regex_captures!(
-                r"^((?:(?:the|an?|any|raw|bare|plain|direct|native|global|built-?in|deprecated|legacy|old|standard|library|stdlib|python's|go's|node's|react's) )*)§(\d+)((?: (?:calls?|statements?|functions?|macros?|types?|annotations?|modules?|packages?|library|crate|imports?|hooks?|class|usage|access)\b)*)",
+            let item = regex_captures!(
+                r"(?x)^((?:(?:the|an?|any|raw|bare|plain|direct|native|global|built-?in|deprecated|legacy|old|standard|library|stdlib
+                    |new|more|explicit|unsafe|naked|blanket|broad|typescript|ts|python|(?:python|go|node|react|typescript|rust)'s)\ )*)
+                §(\d+)
+                ((?:\ (?:calls?|statements?|functions?|methods?|macros?|types?|annotations?|modules?|packages?|library|crate|imports?|hooks?|class|usage|access
+                    |keywords?|operators?|comments?|directives?|casts?|casting|assertions?|blocks?|code|clauses?|declarations?|decorators?|attributes?
+                    |suppressions?|loops?|syntax|hacks?)\b)*)",
                 rest
-            )?;
-            ban.is_global |= adjectives.contains("global");
-            ban.is_import |= regex_is_match!("module|package|library|crate|import", nouns);
-            ban.names.push(self.code(number)?);
-            rest = &rest[whole.len()..];
-            match regex!(r"^(?:,? (?:or|and|nor) |, | ?/ ?)").find(rest) {
-                Some(joint) if !rest.starts_with(", except") => rest = &rest[joint.end()..],
+            );
+            rest = match item {
+                Some((whole, adjectives, number, nouns)) => {
+                    ban.is_global |= adjectives.contains("global");
+                    ban.is_import |= regex_is_match!("module|package|library|crate|import", nouns);
+                    ban.names.push(self.code(number)?);
+                    &rest[whole.len()..]
+                }
+                None if ban.names.is_empty() => return None,
+                None => after_plain_item(rest)?,
+            };
+            // In "never call `a` and drop the result", only both together are wrong.
+            let joint = regex!(r"^(?:,? (?:or|nor) |, and |, | ?/ ?)").find(rest).map(|it| it.end());
+            let joint = joint.or(rest.starts_with(" and §").then_some(" and ".len()));
+            match joint {
+                Some(end) if !rest.starts_with(", except") => rest = &rest[end..],
                 _ => break,
             }
         }
@@ -287,12 +372,25 @@ impl Reader<'_> {
     /// Reads all of `rest` as the places for which the ban holds.
     fn place(&self, mut rest: &str, ban: &mut Prohibition) -> Option<()> {
         while !rest.is_empty() {
+            let handlers = regex!(
+                r"^ (?:when (?:catching|handling) (?:an )?exceptions?|in(?:side)? (?:(?:except|catch) (?:blocks|clauses)|exception handlers))\b"
+            );
+            if let Some(found) = handlers.find(rest) {
+                ban.is_in_handlers = true;
+                rest = &rest[found.end()..];
+                continue;
+            }
+            // As in "in production code (`src/`)".
+            if let Some((_, number)) = regex_captures!(r"^ like §(\d+)$", rest) {
+                ban.part?;
+                return ban.within.replace(self.code(number)?).is_none().then_some(());
+            }
             let (whole, everywhere, except, place) = regex_captures!(
                 r"(?x)^,?\ (?:
-                    (directly|anywhere|ever|at\ all|in\ (?:this|the|our)\ (?:codebase|repository|repo|project)|in\ (?:new\ |committed\ |the\ )?code)
+                    (directly|anywhere|ever|at\ all\ costs|at\ all|entirely|allowed|in\ (?:this|the|our)\ (?:codebase|repository|repo|project)|in\ (?:new\ |committed\ |the\ )?code)
                   | (?:(except\ (?:in|for)|outside(?:\ of)?)|in|inside|under|within)\ (?:the\ )?
                     (§\d+(?:\ (?:folder|directory|package|crate))?
-                    |(?:production|non-test|test|python|typescript|javascript|rust|go)\ (?:code\ paths|code|files|paths)
+                    |(?:production|prod|application|app|runtime|library|non-test|test|python|typescript|javascript|rust|go)\ (?:code\ paths|code|files|paths|crates)
                     |production|tests|python|typescript|javascript|rust|go)
                 )\b",
                 rest
@@ -310,7 +408,10 @@ impl Reader<'_> {
                 (_, "test" | "tests", false) | (_, "non-test", true) => {
                     ban.part.replace(Part::NotTests).is_none()
                 }
-                (_, "production", true) => ban.part.replace(Part::Production).is_none(),
+                (_, "production" | "prod" | "application" | "app" | "runtime", true) => {
+                    ban.part.replace(Part::Production).is_none()
+                }
+                (_, "library", true) => ban.part.replace(Part::Library).is_none(),
                 (_, _, true) => ban.family.replace(framing::family_of(word)?).is_none(),
                 (_, _, false) => false,
             };
@@ -325,16 +426,24 @@ impl Reader<'_> {
         if clause.starts_with("in ") {
             return self.place(&format!(" {clause}"), ban);
         }
-        if regex_is_match!(r"^§\d+$", clause) {
+        if framing::forbids(clause) {
+            return Some(());
+        }
+        if regex_is_match!(r"^(?:§\d+|(?:production|library|non-test) code)$", clause) {
             return self.place(&format!(" in {clause}"), ban);
         }
         (!said.has(EXCEPTIONS) && !said.has(CONDITIONS) && !said.has(ENFORCERS)).then_some(())?;
         if recommends(clause) {
             // Its purpose may be all that the ban is about.
-            let is_general =
-                regex_is_match!(r" for (?:all |structured )*(?:logging|logs)$", clause);
             ban.instead.extend(self.code_in(clause));
-            return (is_general || !said.has("in|for|to|on")).then_some(());
+            return (!said.has("in|for|to|on")).then_some(());
+        }
+        // Another order stands beside the ban, unless it has a place that may be meant for both.
+        if regex_is_match!(r"^(?:keep|write|follow|maintain|enable|no|never|avoid|do not|don't) ", clause) {
+            let topics = framing::frame(clause, "")?;
+            ban.family = ban.family.or(topics.family);
+            let is_placed = said.has(PREPOSITIONS) || topics.is_for_tests || !topics.areas.is_empty();
+            return (!is_placed).then_some(());
         }
         ban.labels.push(clause.to_owned());
         (clause.split(' ').count() <= MAX_LABEL_WORDS && !clause.contains(MARK)).then_some(())
@@ -347,15 +456,22 @@ impl Reader<'_> {
         let is_advice = recommends(clause);
         let bare = |name: &str| name.trim_end_matches("()").to_owned();
         let names_it = code.iter().any(|it| ban.names.iter().any(|name| bare(name) == bare(it)));
+        // "A longer way is fine if it avoids them" allows something else.
+        if !names_it && regex_is_match!(r" (?:avoids?|avoiding) (?:it|them|these|those)\b", clause) {
+            return Some(());
+        }
         let takes_back = said.has(EXCEPTIONS)
             || said.has(ENFORCERS)
             || !is_reason && said.has("may|can")
             || !is_reason && (!is_advice || names_it) && said.has(CONDITIONS)
             || !is_reason && names_it && said.has("for|in");
+        if takes_back {
+            return ban.spare_tests_by(clause);
+        }
         if is_advice {
             ban.instead.extend(code);
         }
-        (!takes_back).then_some(())
+        Some(())
     }
 }
 
@@ -374,6 +490,7 @@ mod tests {
             parts.extend(ban.is_import.then(|| "import".to_owned()));
             parts.extend(ban.part.map(|it| format!("{it:?}")));
             parts.extend(ban.family.map(|it| format!("{it:?}")));
+            parts.extend(ban.is_in_handlers.then(|| "handlers".to_owned()));
             parts.extend(ban.within.iter().map(|it| format!("in:{it}")));
             parts.extend(ban.except.iter().map(|it| format!("except:{it}")));
             parts.extend(ban.instead.iter().map(|it| format!("use:{it}")));
@@ -418,6 +535,33 @@ mod tests {
             ("`web` must never import from `a`.", "a import in:web"),
             ("Do not use `a` in Python code.", "a Python"),
             ("❌ `a`", "a"),
+            ("❌ **DON'T**: Call `a`.", "a"),
+            ("FORBIDDEN `a`", "a"),
+            ("Forbidden: `a`, `b`", "a b"),
+            ("We do not use `a`.", "a"),
+            ("Try hard to avoid `a` and `b`. Longer code is fine when it avoids them.", "a b"),
+            ("Avoid patterns that require `a`.", "a"),
+            ("Avoid cheap tricks like `a`.", "a"),
+            ("No non-null assertions (`!`).", "!"),
+            ("Never silence type errors with `a` or `b`.", "a b"),
+            ("Never use `a` to hide type errors.", "a"),
+            ("Do not use the `a` keyword for casting.", "a"),
+            ("Avoid `a`, loose casts, and `b` comments.", "a b"),
+            ("Never use `a` or loose casts in production code.", "a Production"),
+            ("No `a`, no `b`.", "a | b"),
+            ("Keep the TypeScript strict. Avoid `a`.", "a JavaScript"),
+            ("**Logging:** `b` (not `a`)", "a use:b label:logging"),
+            ("Use `b` for logging, not `a`.", "a use:b"),
+            ("Prefer `b` to `a`.", "a use:b"),
+            ("Use `b` instead of `a`, and `d` instead of `c`.", "a use:b | c use:d"),
+            ("Import it via `b` — avoid direct `a::` calls", "a:: use:b"),
+            ("Never use `.a(\"...\")`.", ".a()"),
+            ("No `a` in library code.", "a Library"),
+            ("No `a` in production code (`src/`).", "a Production in:src/"),
+            ("Never use `a` (fine in tests).", "a NotTests"),
+            ("No `a` in production code; tests may use it.", "a Production"),
+            ("Use `b` instead of `a` (except in tests)", "a NotTests use:b"),
+            ("Use `b` instead of `a` when catching exceptions", "a handlers use:b"),
         ] {
             assert_eq!(bans(text, false), expected, "{text}");
         }
@@ -434,7 +578,7 @@ mod tests {
             "Never use `a` in components.",
             "Never use `a` in unit tests.",
             "Never use `a` in test helpers.",
-            "Never use `a` for logging.",
+            "Never use `a` for progress reports.",
             "Never use `a` (in handlers).",
             "Never use `a` without a reason.",
             "Avoid `a` unless it is faster.",
@@ -451,7 +595,12 @@ mod tests {
             "Use `b` (not `a`) when calling git.",
             "Use `now(utc)` instead of `now()`.",
             "Import from `a/v3`, not `a`.",
-            "Never use `a` or loose casts.",
+            "Never use `a` or loose casts in handlers.",
+            "Never call `a` and drop the result.",
+            "Avoid mocking calls like `a`.",
+            "FORBIDDEN `a` - unless at the top level",
+            "Never use `a` (fine in tests and scripts).",
+            "Keep the server quiet. Avoid `a`.",
             "Never use `a` (enforced by the linter).",
             "Never mock the database.",
             "~~Never use~~ `a`",

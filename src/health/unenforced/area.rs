@@ -6,7 +6,7 @@ use crate::prose::framing::{self, Part};
 use crate::repo::imports::Family;
 use crate::repo::role::{Basis, FileRole, RoleKind};
 use crate::repo::{Answer, Repo};
-use crate::source::{Globs, path};
+use crate::source::{Globs, path, words};
 
 #[derive(Clone)]
 pub(super) struct Area {
@@ -18,6 +18,8 @@ pub(super) struct Area {
     pub(super) except: Vec<String>,
     pub(super) part: Option<Part>,
     pub(super) family: Option<Family>,
+    /// It is only for code that handles an exception.
+    pub(super) is_in_handlers: bool,
 }
 
 /// The glob of just this file or folder.
@@ -49,7 +51,13 @@ impl Area {
             .take_while(|folder| folder.len() > self.folder.len())
             .filter(|folder| framing::is_beside_the_product(folder))
             .last();
-        Ok(match (role.kind, self.part) {
+        if self.part == Some(Part::Library)
+            && let Some(program) = program_around(file)
+        {
+            return Ok(Some(glob_of(program)));
+        }
+        let part = self.part.map(|it| if it == Part::Library { Part::Production } else { it });
+        Ok(match (role.kind, part) {
             (RoleKind::Fixture | RoleKind::Vendored | RoleKind::BuildOutput, _)
             | (RoleKind::Test, Some(Part::Production | Part::NotTests))
             | (RoleKind::Example, Some(Part::Production)) => Some(glob_of_kin(&role, file)),
@@ -89,7 +97,7 @@ impl Area {
                 files = tests.into_iter().map(below).collect();
             }
             Some(Part::Tests) | None => {}
-            Some(Part::Production | Part::NotTests) => exclude.extend(tests),
+            Some(Part::Production | Part::Library | Part::NotTests) => exclude.extend(tests),
         }
         let (taken, left) = (Globs::new(&files), Globs::new(&exclude));
         let (taken, left) = (taken.unwrap_or_default(), left.unwrap_or_default());
@@ -100,6 +108,15 @@ impl Area {
         }
         Ok((files, exclude.into_iter().collect()))
     }
+}
+
+/// The file or folder that makes `file` part of a program, and not of a library.
+fn program_around(file: &str) -> Option<&str> {
+    let is_program = |place: &&str| {
+        let names = "bin cmd cli main.rs build.rs main.go __main__.py cli.py";
+        words::is_among(names, path::file_name(place))
+    };
+    [file].into_iter().chain(path::ancestors(file)).filter(is_program).last()
 }
 
 /// A glob for the file and those that have its role for the same reason.

@@ -1,6 +1,6 @@
 //! Counts the uses of banned things, in the files of today or of an earlier commit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::json;
 
@@ -13,14 +13,14 @@ use crate::repo::imports::Family;
 use crate::repo::{Answer, Repo};
 use crate::rule::{Definition, Rule};
 use crate::scan::{self, Options};
-use crate::source::Position;
+use crate::source::{Position, Span};
 
 /// A rule that finds `things` wherever the area's globs reach.
 pub(super) fn probe(number: usize, things: &[Thing], area: &Area) -> Option<Rule> {
     let is_rust = things.first()?.family == Family::Rust;
     // Rust keeps most tests in the files of the product.
     (!is_rust || area.part != Some(Part::Tests)).then_some(())?;
-    let (table, matcher) = Thing::matcher(things, area.part.is_some())?;
+    let (table, matcher) = Thing::matcher(things, area)?;
     let files = (!area.globs.is_empty()).then(|| area.globs.patterns());
     let definition = Definition::new(&format!("ban-{number}"), table, matcher);
     definition.with("status", "trial").with("files", json!(files)).compile(&[]).ok()
@@ -73,7 +73,22 @@ impl Uses {
     }
 }
 
-/// Where the findings start. `console` and `console.log` are one use.
+/// One finding for each use, in order. Those of two probes that share an end, as for `any` and
+/// `as any`, are one use.
+pub(super) fn distinct<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<&'f Finding> {
+    let mut all: Vec<_> = findings.into_iter().collect();
+    all.sort_by_key(|&it| (&it.path, it.location.start));
+    let mut seen = HashMap::new();
+    all.retain(|&it| {
+        let Span { start, end } = it.location.span;
+        [(start, true), (end, false)]
+            .iter()
+            .all(|&edge| *seen.entry((it.path.as_str(), edge)).or_insert(&it.rule) == &it.rule)
+    });
+    all
+}
+
+/// Where the findings start.
 pub(super) fn places<'f>(
     findings: impl IntoIterator<Item = &'f Finding>,
 ) -> BTreeSet<(&'f str, Position)> {

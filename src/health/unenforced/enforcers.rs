@@ -41,6 +41,7 @@ pub(super) fn rule_for<'a>(
     thing: &Thing,
     uses: &[Finding],
     file: &str,
+    is_in_handler: bool,
 ) -> Option<&'a Rule> {
     let is_owned = |rule: &&Rule| {
         rule.status == Status::Retired
@@ -63,13 +64,13 @@ pub(super) fn rule_for<'a>(
     let written = |code: &str| {
         Snippets::over(context.tree, [(file, code)]).scoped(true).scan(context.set, &rules).findings
     };
-    let examples = [true, false].map(|is_called| thing.examples(is_called).0);
+    let examples = [true, false].map(|is_called| thing.examples(is_called, is_in_handler).0);
     let bad: Vec<_> = examples.iter().flat_map(|code| written(code)).collect();
     // A rule that flags the same code with another name in it is about something else.
     let name = if thing.kind == ThingKind::Package { &thing.from } else { &thing.name };
     let other = |code: &String| {
-        words::of_name(name)
-            .fold(code.replace(&thing.from, "other"), |code, word| code.replace(word, "other"))
+        let parts = [thing.from.as_str()].into_iter().chain(words::of_name(name));
+        parts.filter(|it| !it.is_empty()).fold(code.clone(), |code, it| code.replace(it, "other"))
     };
     let good: Vec<_> = examples.iter().flat_map(|code| written(&other(code))).collect();
     rules.iter().copied().find(|rule| {

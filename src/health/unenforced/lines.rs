@@ -6,6 +6,7 @@ use crate::guidance::claims::{Passage, Shape};
 use crate::guidance::{Document, Kind};
 use crate::prose::framing::{self, Frame, Part};
 use crate::prose::prohibition::{self, Prohibition};
+use crate::prose::{ban, sentence};
 use crate::repo::Repo;
 use crate::source::{Globs, Span, path};
 
@@ -67,7 +68,7 @@ impl<'a> Reader<'a, '_> {
         let is_under_ban = nearest.is_some_and(|frame| frame.forbids);
         let bans =
             prohibition::read(self.document.text(), &passage.span, &passage.code, is_under_ban);
-        let line = |ban: Prohibition| {
+        let line = |mut ban: Prohibition| {
             let is_named = |code: &&Span| {
                 ban.names.iter().any(|it| self.text(code).starts_with(it.trim_end_matches("()")))
             };
@@ -77,31 +78,51 @@ impl<'a> Reader<'a, '_> {
             let name = named
                 .cloned()
                 .or(mock.map(|at| passage.span.start + at..passage.span.start + at + 4))?;
-            let area = self.area(&ban, &above).filter(|_| !self.is_qualified(index, &ban))?;
+            self.heed_others(index, &mut ban)?;
+            let area = self.area(&ban, &above)?;
             Some(Line { document: self.document, passage: passage.span.clone(), name, ban, area })
         };
         bans.into_iter().filter_map(line).collect()
     }
 
-    /// Whether another passage confines the ban, or makes an exception to it.
-    fn is_qualified(&self, index: usize, ban: &Prohibition) -> bool {
+    /// Takes in what other passages add to the ban. `None` if one confines it, or makes an exception
+    /// for more than tests.
+    fn heed_others(&self, index: usize, ban: &mut Prohibition) -> Option<()> {
         let own = &self.passages[index];
-        let bare = |name: &'_ str| name.trim_end_matches("()").to_owned();
-        self.passages.iter().enumerate().any(|(at, other)| {
+        let bare = |name: &'_ str| name.trim_end_matches("()").trim_start_matches('.').to_owned();
+        let names: Vec<_> = ban.names.iter().map(|name| bare(name)).collect();
+        for (at, other) in self.passages.iter().enumerate() {
             if at == index || !matches!(other.shape, Shape::Prose | Shape::Row) {
-                return false;
+                continue;
             }
             let text = self.text(&other.span);
-            let names_it = other
-                .code
-                .iter()
-                .any(|code| ban.names.iter().any(|it| bare(it) == bare(self.text(code))));
-            (names_it || other.lead == Some(index)) && prohibition::qualifies(text)
+            let is_above = at < index && own.headings.starts_with(&other.headings);
+            (!is_above || !framing::confines_what_follows(text)).then_some(())?;
+            let is_below = other.lead == Some(index);
+            let mut remarks = Vec::new();
+            if is_below && prohibition::qualifies(text, false)
                 || at == index + 1 && prohibition::opens_an_exception(text)
-                || at < index
-                    && own.headings.starts_with(&other.headings)
-                    && framing::confines_what_follows(text)
-        })
+            {
+                remarks.push(text);
+            } else if is_below && prohibition::announces_advice(self.text(&own.span)) {
+                ban.instead.extend(other.code.iter().map(|code| self.text(code).to_owned()));
+            }
+            let is_named = |code: &Span| names.contains(&bare(self.text(code)));
+            if other.code.iter().any(is_named) {
+                let starts = [other.span.start].into_iter().chain(other.code.iter().map(|it| it.end));
+                let leads = starts.zip(&other.code).map(|(from, to)| self.text(&(from..to.start)));
+                for (code, is_forbidden) in other.code.iter().zip(ban::forbidden_code(leads)) {
+                    let said = self.text(&sentence::around(self.document.text(), &other.span, code));
+                    if is_named(code) && prohibition::qualifies(said, is_forbidden) {
+                        remarks.push(said);
+                    }
+                }
+            }
+            for remark in remarks {
+                ban.spare_tests_by(remark)?;
+            }
+        }
+        Some(())
     }
 
     /// `None` where the ban's place cannot be told.
@@ -114,6 +135,7 @@ impl<'a> Reader<'a, '_> {
             except: Vec::new(),
             part: ban.part,
             family: ban.family,
+            is_in_handlers: ban.is_in_handlers,
         };
         for (frame, is_title) in self.frames(ban, above, &mut area)? {
             if frame.is_for_tests && area.part.is_none() && !ban.is_of_mocks {
@@ -162,7 +184,7 @@ impl<'a> Reader<'a, '_> {
         above: &[&Passage],
         area: &mut Area,
     ) -> Option<Vec<(Frame, bool)>> {
-        let about = [&ban.names[..], &ban.instead].concat().join(" ");
+        let about = [&ban.names[..], &ban.instead, ban.module.as_slice()].concat().join(" ");
         let mut frames = Vec::new();
         for label in &ban.labels {
             let frame = framing::frame(label, &about)?;
@@ -209,7 +231,13 @@ impl<'a> Reader<'a, '_> {
             |area: &Area, word: &str| area.folder.split(['/', '-', '_']).any(|it| it == word);
         for word in &frame.areas {
             if !is_there(area, word) {
-                area.folder = self.folder(&area.folder, word)?;
+                let mut kin = framing::kin_of(word).filter_map(|it| self.folder(&area.folder, it));
+                match self.folder(&area.folder, word).or(kin.next().filter(|_| kin.next().is_none())) {
+                    Some(folder) => area.folder = folder,
+                    // In "Python backend", the language says which part that is.
+                    None if frame.family.is_some() && framing::kin_of(word).count() > 0 => {}
+                    None => return None,
+                }
             }
         }
         let names_a_package = |word: &String| {

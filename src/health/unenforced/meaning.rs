@@ -6,6 +6,7 @@ use lazy_regex::{regex_captures, regex_is_match};
 use rayon::prelude::*;
 
 use super::area::Area;
+use super::fragment::{self, Form};
 use super::packages::{Packages, Source};
 use super::thing::{Thing, ThingKind};
 use crate::matcher::Limits;
@@ -21,6 +22,11 @@ use crate::tree::limits;
 
 /// How many of the files that hold a name are asked where they take it from.
 const MAX_WITNESSES: usize = 60;
+const FAMILIES: [Family; 4] = [Family::JavaScript, Family::Python, Family::Go, Family::Rust];
+/// A word alone is about a language with this share of the files, and not about a few scripts.
+const MAIN_SHARE: usize = 20;
+/// With this share, a language that has the same keyword makes it unclear which is meant.
+const MINOR_SHARE: usize = 5;
 /// Without a path, one of these is more likely syntax or a command than a module.
 const NO_MODULES: &str = "any assert async enum type types string unsafe test tests testing go \
     build cmd code copy select context error errors main pip venv node npm";
@@ -72,31 +78,78 @@ pub(super) struct Resolver<'a> {
     pub(super) files: Vec<(&'a str, Family)>,
 }
 
-/// The name without the `()` or `.*` after it, and whether it had the brackets.
+/// The name without the `()`, `.*` or `::` after it, and whether it had the brackets.
 pub(super) fn bare(written: &str) -> (&str, bool) {
     let call = ["()", "(...)", "(…)"].iter().find_map(|end| written.strip_suffix(end));
     let name = call.unwrap_or(written);
-    (name.strip_suffix(".*").unwrap_or(name), call.is_some())
+    let whole = [".*", "::*", "::"].iter().find_map(|end| name.strip_suffix(end));
+    (whole.unwrap_or(name), call.is_some())
 }
 
 impl Resolver<'_> {
+    /// What the language itself gives a meaning goes first, then what imports and definitions
+    /// do. Any other name can only be matched as it is spelt.
     pub(super) fn readings(&self, written: &str, ban: &Prohibition) -> Answer<Vec<Reading>> {
+        let mut named = self.as_name(written, ban)?;
+        let is_built_in = named.iter().any(|it| it.thing.kind == ThingKind::BuiltIn);
+        if is_built_in || ban.module.is_some() || ban.is_import && !written.contains(' ') {
+            return Ok(named);
+        }
+        let mut code = Vec::new();
+        for family in FAMILIES.into_iter().filter(|&family| self.share(family) > 0) {
+            code.extend(fragment::read(family, written).into_iter().map(|fragment| Reading {
+                is_sure: fragment.is_sure(),
+                thing: Thing::code(family, written, fragment),
+            }));
+        }
+        // A file that cannot hold it, such as plain JavaScript for a type, makes no ban.
+        code.retain(|it| {
+            let languages = it.thing.languages();
+            languages.len() > 1
+                || self.files.iter().filter_map(|file| grammar::language_of(file.0)).any(|own| {
+                    languages.contains(&own)
+                        || own == grammar::Language::Tsx && it.thing.family == Family::JavaScript
+                })
+        });
+        if !code.iter().any(|it| it.is_sure) {
+            return Ok(if named.is_empty() { code } else { named });
+        }
+        code.retain(|it| it.is_sure);
+        if code.len() > 1 {
+            code.retain(|it| self.share(it.thing.family) >= MINOR_SHARE);
+        }
+        let is_word = |it: &Reading| {
+            it.thing.fragment.as_ref().is_some_and(|it| it.form == Form::Keywords)
+                && regex_is_match!(r"^[a-z]+$", written)
+                && !is_among("any unsafe", written)
+        };
+        match &code[..] {
+            [only] if is_word(only) && self.share(only.thing.family) < MAIN_SHARE => {}
+            [_] => named = code,
+            _ => named.clear(),
+        }
+        Ok(named)
+    }
+
+    /// How many in a hundred of the area's files are of `family`, rounded up.
+    fn share(&self, family: Family) -> usize {
+        let count = self.files.iter().filter(|file| file.1 == family).count();
+        (count * 100).div_ceil(self.files.len().max(1))
+    }
+
+    fn as_name(&self, written: &str, ban: &Prohibition) -> Answer<Vec<Reading>> {
         let statement =
             regex_captures!(r#"^import \{ ?(\w+) ?\} from ["']([^"']+)["'];?$"#, written)
                 .map(|(_, name, module)| (name, module))
                 .or(regex_captures!(r"^from ([\w.]+) import (\w+)$", written)
-                    .map(|it| (it.2, it.1)));
+                    .map(|it| (it.2, it.1)))
+                .filter(|(_, module)| *module != "__future__");
         let (written, module) = statement
             .map_or((written, ban.module.as_deref()), |(name, module)| (name, Some(module)));
         let mut all = Vec::new();
-        for family in [Family::JavaScript, Family::Python, Family::Go, Family::Rust] {
-            let count = self.files.iter().filter(|file| file.1 == family).count();
-            if count == 0 {
-                continue;
-            }
-            // A word alone is about the main languages, and not about a few scripts in another.
+        for family in FAMILIES {
             let is_word = regex_is_match!(r"^[a-z]+$", written) && module.is_none();
-            if is_word && count * 5 < self.files.len() {
+            if self.share(family) < if is_word { MAIN_SHARE } else { 1 } {
                 continue;
             }
             all.extend(match module {
@@ -130,6 +183,8 @@ impl Resolver<'_> {
                 is_among(alone, head) && (name.ends_with('!') || head.ends_with("ln"))
             }
             (_, 1) => is_among(alone, head),
+            // That is a method of each array, and no member of `Array`.
+            (Family::JavaScript, _) if regex_is_match!(r"\.prototype\.|^Array\.(?:forEach|reduce)", name) => false,
             (Family::JavaScript, _) => is_among(alone, head) || is_among(with_member, head),
             _ => false,
         };

@@ -1,11 +1,12 @@
 //! Guidance that bans a named thing which nothing enforces.
 //!
-//! `lines` finds the bans and their `area`s, `meaning` resolves their names to `thing`s, `count`
-//! scans for those, and `survey` keeps what has no `enforcers`.
+//! `lines` finds the bans and their `area`s, `meaning` resolves their names to `thing`s (with
+//! `fragment` for what is no import), `count` scans for those, and `survey` keeps what has no `enforcers`.
 
 mod area;
 mod count;
 mod enforcers;
+mod fragment;
 mod lines;
 mod meaning;
 mod packages;
@@ -13,6 +14,7 @@ mod survey;
 mod thing;
 
 pub(crate) use self::enforcers::Linters;
+pub(crate) use self::fragment::Form;
 use self::survey::survey;
 pub(crate) use self::survey::{Ban, Guard, Survey};
 pub(crate) use self::thing::{Thing, ThingKind};
@@ -68,8 +70,9 @@ pub(crate) fn line_at(document: &Document, offset: usize) -> usize {
 fn hit_on(context: &Context<'_>, ban: &Ban<'_>) -> RuleHit {
     let names: Vec<_> = ban.names().iter().map(|name| format!("`{name}`")).collect();
     let names = names.join(", ");
-    let places = count::places(ban.guards.iter().flat_map(|guard| &guard.uses));
-    let mut files: Vec<_> = places.iter().map(|(file, at)| (*file, at.line)).collect();
+    let uses = count::distinct(ban.guards.iter().flat_map(|guard| &guard.uses));
+    let mut files: Vec<_> =
+        uses.iter().map(|it| (it.path.as_str(), it.location.start.line)).collect();
     let is_test =
         |file: &str| context.repo.role(file).is_ok_and(|role| role.kind == RoleKind::Test);
     let in_tests = files.iter().filter(|(file, _)| is_test(file)).count();

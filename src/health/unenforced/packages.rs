@@ -9,7 +9,7 @@ use crate::repo::{Answer, Repo};
 use crate::source::path;
 use crate::tree::Found;
 
-pub(super) struct Packages(Vec<(Family, Arc<ManifestFile>)>);
+pub(super) struct Packages(Vec<(Ecosystem, Arc<ManifestFile>)>);
 
 /// Where a module comes from. The later, the surer that code imports it and nobody runs it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,23 +22,7 @@ pub(super) enum Source {
 
 impl Packages {
     pub(super) fn of(repo: &Repo<'_>) -> Answer<Self> {
-        let mut all = Vec::new();
-        for entry in repo.tree.entries() {
-            let family = match path::file_name(&entry.path) {
-                "package.json" => Family::JavaScript,
-                "pyproject.toml" | "requirements.txt" => Family::Python,
-                "Cargo.toml" => Family::Rust,
-                "go.mod" => Family::Go,
-                _ => continue,
-            };
-            // One that cannot be read makes no name known, and so no finding.
-            if let Ok(Some(manifest)) = repo.manifest(&entry.path)
-                && !repo.is_fixture_or_vendored(&entry.path)?
-            {
-                all.push((family, manifest));
-            }
-        }
-        Ok(Self(all))
+        repo.dependency_lists().map(Self)
     }
 
     /// `None` if the language and the manifests know no such module.
@@ -53,7 +37,7 @@ impl Packages {
         let starts: Vec<_> =
             ends.chain([module.len()]).map(|end| ecosystem.normalise(&module[..end])).collect();
         let is_it = |name: &str| starts.contains(&ecosystem.normalise(name));
-        let manifests = || self.0.iter().filter(|it| it.0 == family).map(|it| &it.1);
+        let manifests = || self.0.iter().filter(|it| it.0 == ecosystem).map(|it| &it.1);
         if family.is_standard(module) {
             return Some(Source::Standard);
         }

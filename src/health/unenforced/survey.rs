@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::count::{self, Uses};
 use super::enforcers::{self, Linters};
+use super::fragment::Form;
 use super::lines::{self, Line};
 use super::meaning::{self, Reading, Resolver};
 use super::packages::Packages;
@@ -64,6 +65,8 @@ pub(crate) struct Guard {
     pub(crate) host: String,
     /// Most uses are calls.
     pub(crate) is_called: bool,
+    /// It is only for code that handles an exception.
+    pub(crate) is_in_handlers: bool,
     /// The first thing that the guidance recommends.
     pub(crate) advice: Option<String>,
     /// The function to call instead, and the file that defines its first name.
@@ -234,10 +237,12 @@ impl Surveyor<'_, '_> {
                     files = own.filter(|file| line.area.sparing(repo, file) == Ok(None)).collect();
                 }
                 let Some(&file) = files.get(files.len() / 2) else { continue };
-                let rule = enforcers::rule_for(self.context, thing, &uses.counted, file);
+                let rule = enforcers::rule_for(self.context, thing, &uses.counted, file, line.area.is_in_handlers);
+                let is_remark = |form| matches!(form, Form::Directive | Form::Remark);
+                let may_be_suppression = thing.fragment.as_ref().is_some_and(|it| is_remark(it.form));
                 // Suppressions show a check that a preset from outside the repository switches on.
                 if rule.is_some_and(|rule| rule.status != Status::Trial)
-                    || self.linters.suppressed(&uses.counted) * 2 > uses.counted.len()
+                    || !may_be_suppression && self.linters.suppressed(&uses.counted) * 2 > uses.counted.len()
                     || enforcers::is_linted(
                         self.linters,
                         thing,
@@ -251,6 +256,7 @@ impl Surveyor<'_, '_> {
                 let fits = |(group, trial): &&mut (Vec<&Candidate>, Option<String>)| {
                     let first = &group[0].reading.thing;
                     (first.family, first.kind, trial) == (thing.family, thing.kind, &on_trial)
+                        && first.languages() == thing.languages()
                         && (first.from == thing.from || thing.kind == ThingKind::Package)
                 };
                 match groups.iter_mut().find(fits) {
@@ -261,9 +267,7 @@ impl Surveyor<'_, '_> {
         }
         let mut guards = Vec::new();
         for (number, (group, on_trial)) in groups.into_iter().enumerate() {
-            let mut found: Vec<_> = group.iter().flat_map(|it| found_by(&it.probe)).collect();
-            found.sort_by_key(|it| (&it.path, it.location.start));
-            found.dedup_by_key(|it| (it.path.clone(), it.location.start));
+            let found = count::distinct(group.iter().flat_map(|it| found_by(&it.probe)));
             let guard = self.guard(line, &resolver, number, &group, found)?;
             guards.extend(guard.map(|guard| Guard { on_trial, ..guard }));
         }
@@ -278,7 +282,7 @@ impl Surveyor<'_, '_> {
             document: line.document,
             passage: line.passage.clone(),
             line: start..start + shown.trim().len(),
-            today: count::places(guards.iter().flat_map(|guard| &guard.uses)).len(),
+            today: count::distinct(guards.iter().flat_map(|guard| &guard.uses)).len(),
             guards,
             written: None,
             repeats: Vec::new(),
@@ -300,7 +304,9 @@ impl Surveyor<'_, '_> {
         let own = things.iter().filter(|thing| thing.kind == ThingKind::Own);
         let mut homes: Vec<_> = own.map(|thing| thing.from.clone()).collect();
         let mut successors = Vec::new();
-        for written in &line.ban.instead {
+        // No file is the home of a keyword.
+        let is_wrapped = things.iter().any(|it| it.fragment.as_ref().is_none_or(|it| !it.is_sure()));
+        for written in line.ban.instead.iter().filter(|_| is_wrapped) {
             let place = self.packages.place(repo, &area.folder, written);
             if let Some(file) = place.filter(|place| repo.tree.get(place).is_some()) {
                 homes.push(file);
@@ -329,8 +335,17 @@ impl Surveyor<'_, '_> {
                 && repo.is_product_code(file) == Ok(true)
                 && group.iter().any(|it| words::of_name(&it.name).all(has))
         };
+        // So does a module that the advice names, as `env.rs` for `env::HOME`.
+        let is_advised = |file: &&str| {
+            let names = |advice: &String| {
+                let mut parts = advice.trim_start_matches("use ").split("::");
+                advice == path::file_name(file)
+                    || parts.any(|it| it.split(['.', ';', '(']).next() == Some(path::stem(file)))
+            };
+            is_wrapped && line.ban.instead.iter().any(names)
+        };
         let files = found.iter().map(|it| it.path.as_str());
-        let wrappers: Vec<_> = files.filter(wraps).map(str::to_owned).collect();
+        let wrappers: Vec<_> = files.filter(|it| wraps(it) || is_advised(it)).map(str::to_owned).collect();
         homes.extend(wrappers);
         let uses = Uses::of(repo, area, family, &homes, found.into_iter())?;
         let (exempt, spared): (Vec<_>, Vec<_>) =
@@ -370,6 +385,7 @@ impl Surveyor<'_, '_> {
             uses: uses.counted,
             host,
             is_called,
+            is_in_handlers: area.is_in_handlers,
             advice: line.ban.instead.first().cloned(),
             successor: successors.pop().flatten().filter(|_| is_swap && probe.table == "symbol"),
             on_trial: None,
@@ -417,7 +433,7 @@ impl Surveyor<'_, '_> {
                 Uses::of(&repo, &line.area, guard.things[0].family, &guard.homes, found)?.counted,
             );
         }
-        Ok((!problems.iter().any(|it| it.kind.fails_run())).then(|| count::places(&all).len()))
+        Ok((!problems.iter().any(|it| it.kind.fails_run())).then(|| count::distinct(&all).len()))
     }
 }
 

@@ -2,6 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::area::Area;
+use super::fragment::{self, Fragment};
+use crate::parse::grammar::{self, Language};
 use crate::repo::imports::Family;
 use crate::source::path;
 
@@ -11,8 +14,10 @@ pub(crate) struct Thing {
     pub(crate) kind: ThingKind,
     /// The module; for [`ThingKind::Own`], the file.
     pub(crate) from: String,
-    /// Its path in the module. Empty for a package.
+    /// Its path in the module. Empty for a package; for code, as it is written.
     pub(crate) name: String,
+    /// For [`ThingKind::Code`].
+    pub(crate) fragment: Option<Fragment>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,11 +28,25 @@ pub(crate) enum ThingKind {
     Member,
     /// The repository defines it.
     Own,
+    /// It is known by its syntax, and comes from nowhere.
+    Code,
 }
 
 impl Thing {
     pub(super) fn new(family: Family, kind: ThingKind, from: &str, name: &str) -> Self {
-        Self { family, kind, from: from.to_owned(), name: name.to_owned() }
+        Self { family, kind, from: from.to_owned(), name: name.to_owned(), fragment: None }
+    }
+
+    pub(super) fn code(family: Family, written: &str, fragment: Fragment) -> Self {
+        Self { fragment: Some(fragment), ..Self::new(family, ThingKind::Code, "", written) }
+    }
+
+    /// The languages that can hold it.
+    pub(super) fn languages(&self) -> Vec<Language> {
+        let is_plain = self.family == Family::JavaScript
+            && self.fragment.as_ref().is_none_or(|it| it.fits(Language::JavaScript));
+        let own = fragment::language(self.family);
+        [own].into_iter().chain(is_plain.then_some(Language::JavaScript)).collect()
     }
 
     pub(super) fn built_in(family: Family, name: &str) -> Self {
@@ -43,26 +62,52 @@ impl Thing {
     /// The package that it is part of. Two readings with the same are two spellings of one thing.
     pub(super) fn root(&self) -> &str {
         match (self.kind, self.family) {
+            (ThingKind::Code, _) => self.fragment.as_ref().map_or("", |it| &it.spelling),
             (ThingKind::Own, _) | (_, Family::Go) => &self.from,
             (_, Family::JavaScript) => self.from.trim_start_matches("node:"),
             (_, family) => self.from.split(family.separator()).next().unwrap_or_default(),
         }
     }
 
-    /// The table and its keys for `things`, which differ only in their names or are all packages.
-    /// `None` if tests are to be spared, and that table cannot tell those inside a Rust file.
-    pub(super) fn matcher(things: &[Self], spares_tests: bool) -> Option<(&'static str, Value)> {
+    /// The table and its keys for `things`, which differ only in their names, or are all packages
+    /// or all code. `None` if no table can hold them to the area.
+    pub(super) fn matcher(things: &[Self], area: &Area) -> Option<(&'static str, Value)> {
         let first = things.first()?;
-        let has_inner_tests = spares_tests && first.family == Family::Rust;
-        let names: Vec<_> = things.iter().map(|thing| thing.name.as_str()).collect();
+        let has_inner_tests = area.part.is_some() && first.family == Family::Rust;
+        // A use of `console.log` is one of `console` already.
+        let is_part = |name: &&str| {
+            let rests = things.iter().filter_map(|it| name.strip_prefix(it.name.as_str()));
+            rests.into_iter().any(|rest| rest.starts_with(['.', ':']))
+        };
+        let names: Vec<_> =
+            things.iter().map(|thing| thing.name.as_str()).filter(|it| !is_part(it)).collect();
         let name = if let [only] = names[..] { json!(only) } else { json!(names) };
-        let language = match first.family {
-            Family::JavaScript => json!(["typescript", "javascript"]),
-            Family::Python => json!("python"),
-            Family::Go => json!("go"),
-            Family::Rust => json!("rust"),
+        let languages: Vec<_> = first.languages().into_iter().map(grammar::name_of).collect();
+        let language = if let [only] = languages[..] { json!(only) } else { json!(languages) };
+        let mut confines = Vec::new();
+        if has_inner_tests {
+            let attribute = json!({
+                "kind": "attribute_item",
+                "regex": r"^#\[(cfg\((all\()?test\b|(\w+::)*(rs)?test\b)",
+                "stopBy": {"not": {"any": [{"kind": "attribute_item"}, {"kind": "line_comment"}]}},
+            });
+            confines.push(json!({"not": {"inside": {"stopBy": "end", "follows": attribute}}}));
+        }
+        if area.is_in_handlers {
+            let kind = match first.family {
+                Family::JavaScript => "catch_clause",
+                Family::Python => "except_clause",
+                Family::Go | Family::Rust => return None,
+            };
+            confines.push(json!({"inside": {"kind": kind, "stopBy": "end"}}));
+        }
+        let confined = |mut rules: Vec<Value>| {
+            let rule = if rules.len() == 1 { rules.remove(0) } else { json!({"any": rules}) };
+            let all = [std::slice::from_ref(&rule), &confines[..]].concat();
+            if confines.is_empty() { rule } else { json!({"all": all}) }
         };
         Some(match first.kind {
+            ThingKind::Package if area.is_in_handlers => return None,
             ThingKind::Package => {
                 // In Go's library, `log/slog` is no part of `log`.
                 let is_alone =
@@ -74,28 +119,43 @@ impl Thing {
                     json!({"ban_packages": all, "skip": has_inner_tests.then_some("tests")}),
                 )
             }
-            ThingKind::BuiltIn if has_inner_tests => {
-                let attribute = json!({
-                    "kind": "attribute_item",
-                    "regex": r"^#\[(cfg\((all\()?test\b|(\w+::)*test\b)",
-                    "stopBy": {"not": {"kind": "attribute_item"}},
-                });
-                let rule = json!({
-                    "kind": "macro_invocation",
-                    "has": {"field": "macro", "pattern": "$NAME"},
-                    "not": {"inside": {"stopBy": "end", "follows": attribute}},
-                });
+            ThingKind::Code => {
+                let fragments = things.iter().filter_map(|it| it.fragment.as_ref());
+                let rules = fragments.flat_map(|it| it.rules.clone()).collect();
+                ("syntax", json!({"language": language, "rule": confined(rules)}))
+            }
+            _ if !confines.is_empty() => {
+                let kinds = ["identifier", "type_identifier", "property_identifier"];
+                let is_known = |kind: &&str| {
+                    first.languages().into_iter().all(|it| grammar::has_kind(it, kind))
+                };
+                let rule = |kind| json!({"kind": kind, "pattern": "$NAME"});
+                let rule = confined(kinds.into_iter().filter(is_known).map(rule).collect());
                 let symbols = json!({"NAME": {"name": name, "from": first.from}});
                 ("syntax", json!({"language": language, "rule": rule, "symbols": symbols}))
             }
-            _ if has_inner_tests => return None,
             _ => ("symbol", json!({"name": name, "from": first.from, "language": language})),
         })
     }
 
     /// Code that uses it, and code that only has something of the same name.
-    pub(crate) fn examples(&self, is_called: bool) -> (String, String) {
-        let Self { family, kind, from, name } = self;
+    pub(crate) fn examples(&self, is_called: bool, is_in_handler: bool) -> (String, String) {
+        let (bad, good) = self.plain_examples(is_called);
+        let (imports, last) = bad.rsplit_once('\n').unwrap_or(("", &bad));
+        let handled = match self.family {
+            _ if !is_in_handler => return (bad, good),
+            Family::Python => format!("try:\n    run()\nexcept OSError:\n    {last}"),
+            _ => format!("try {{ run(); }} catch {{ {last} }}"),
+        };
+        (format!("{imports}\n{handled}").trim_start().to_owned(), bad)
+    }
+
+    fn plain_examples(&self, is_called: bool) -> (String, String) {
+        let Self { family, kind, from, name, fragment } = self;
+        if let Some(fragment) = fragment {
+            let text = json!(name).to_string();
+            return (fragment.example.clone(), fragment::program(*family, "keep(§);", &text).0);
+        }
         let head = name.split(['.', ':']).next().unwrap_or_default();
         let stem = path::stem(from);
         let own = |spelt: String| if *kind == ThingKind::Own { spelt } else { from.clone() };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::file::ManifestFile;
-use crate::parse::manifest::{ManifestFormat, Runner};
+use crate::parse::manifest::{Ecosystem, ManifestFormat, Runner};
 use crate::repo::{Answer, Repo};
 use crate::source::{RelPath, path};
 
@@ -24,5 +24,19 @@ impl<'a> Repo<'a> {
             .filter(|file| names.contains(&path::file_name(file)))
             .filter_map(|file| Some((file, own(file).transpose()?)))
             .collect()
+    }
+
+    /// The readable manifests outside fixtures and vendored code that can list dependencies.
+    pub(crate) fn dependency_lists(&self) -> Answer<Vec<(Ecosystem, Arc<ManifestFile>)>> {
+        let mut all = Vec::new();
+        for file in self.tree.entries().iter().map(|entry| &entry.path) {
+            if let Some(ecosystem) = ManifestFormat::of(file).and_then(|it| it.dependency_ecosystem())
+                && !self.is_fixture_or_vendored(file)?
+                && let Ok(Some(manifest)) = self.manifest(file)
+            {
+                all.push((ecosystem, manifest));
+            }
+        }
+        Ok(all)
     }
 }

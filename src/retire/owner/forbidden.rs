@@ -7,7 +7,7 @@ use lazy_regex::{regex, regex_is_match};
 
 use super::tool::{CheckKind, Tool};
 use crate::finding::Finding;
-use crate::health::unenforced::{Linters, Thing, ThingKind};
+use crate::health::unenforced::{Form, Linters, Thing, ThingKind};
 use crate::repo::imports::Family;
 use crate::repo::{Answer, Repo};
 use crate::rule::RuleSet;
@@ -59,7 +59,7 @@ impl Linters for LintSettings<'_> {
                 let bans =
                     regex!(r"(?i-u)restricted|banned|disallowed|forbid|depguard").find(&file.text);
                 bans.is_some_and(|start| lists(&file.text[start.start()..], thing))
-                    || has_check(tool, &file.text, written)
+                    || has_check(tool, &file.text, thing, written)
             }
         };
         let files = self
@@ -104,7 +104,18 @@ fn files(tools: &[Tool], repo: &Repo<'_>) -> Answer<Vec<File>> {
 
 /// Whether a list of forbidden names holds the thing, in whichever pieces.
 fn lists(text: &str, thing: &Thing) -> bool {
+    let is_keyword = thing.fragment.as_ref().is_some_and(|it| it.form == Form::Keywords);
     match thing.kind {
+        // A keyword is banned by the name of its node, such as `TSEnumDeclaration`.
+        _ if is_keyword => {
+            let nodes = regex!(r"\b(?:TS)?([A-Z]\w*?)(?:Declaration|Statement|Expression|Keyword)\b");
+            let name = thing.name.replace(' ', "");
+            nodes.captures_iter(text).any(|it| it[1].eq_ignore_ascii_case(&name))
+        }
+        ThingKind::Code => {
+            let last = regex!(r"\w+").find_iter(&thing.name).last();
+            last.is_some_and(|name| words::has_word(text, name.as_str()))
+        }
         ThingKind::Package => words::has_word(text, thing.from.trim_start_matches("node:")),
         _ => {
             thing.name.split(['.', ':']).all(|part| part.is_empty() || words::has_word(text, part))
@@ -113,8 +124,12 @@ fn lists(text: &str, thing: &Thing) -> bool {
 }
 
 /// Whether a check against the thing is on: one of the catalogue, or one that is named after it.
-fn has_check(tool: &Tool, text: &str, written: &str) -> bool {
-    let edits = [format!("{written}($A) -> "), format!("{written}[$A] -> ")];
+fn has_check(tool: &Tool, text: &str, thing: &Thing, written: &str) -> bool {
+    let edits = match &thing.fragment {
+        // A check for `==` is known by what it asks for.
+        Some(it) => vec![format!("{} -> ", it.spelling), format!("{0} $B -> {0}= $B", it.spelling)],
+        None => vec![format!("{written}($A) -> "), format!("{written}[$A] -> ")],
+    };
     let is_known = tool.checks.iter().any(|check| {
         let CheckKind::Edit(regex) = &check.kind else { return false };
         // A code such as `T201` is also chosen by `T20`, `T` and `ALL`.
@@ -124,7 +139,15 @@ fn has_check(tool: &Tool, text: &str, written: &str) -> bool {
         let name = path::file_name(&check.name);
         edits.iter().any(|edit| regex.is_match(edit))
             && match switches(text, name)[..] {
-                [] => groups.flat_map(|group| switches(text, &format!("\"{group}\""))).any(|on| on),
+                [] => {
+                    let chosen: Vec<_> =
+                        groups.flat_map(|group| switches(text, &format!("\"{group}\""))).collect();
+                    let has_no_preset = regex_is_match!(r#""recommended"\s*:\s*false"#, text);
+                    // A `select` takes the place of the checks that are on by default.
+                    let is_replaced = has_no_preset || regex_is_match!(r"(?m)(?:^|\.)select\s*=", text);
+                    chosen.contains(&true)
+                        || chosen.is_empty() && !is_replaced && check.preset.is_match(text)
+                }
                 ref own => own.contains(&true),
             }
     });
@@ -132,7 +155,10 @@ fn has_check(tool: &Tool, text: &str, written: &str) -> bool {
     let is_named_after = |check: &str| {
         let has =
             |wanted: &String| words::of_name(check).any(|word| word.eq_ignore_ascii_case(wanted));
-        !wanted.is_empty() && wanted.iter().all(has) && switches(text, check).contains(&true)
+        // `noImplicitAny` is not against `any`.
+        let is_more = thing.fragment.is_some()
+            && words::of_name(check).filter(|it| !it.eq_ignore_ascii_case("array")).count() > wanted.len() + 1;
+        !is_more && !wanted.is_empty() && wanted.iter().all(has) && switches(text, check).contains(&true)
     };
     is_known || regex!(r"\bno[-A-Z][\w-]+").find_iter(text).any(|it| is_named_after(it.as_str()))
 }
@@ -143,7 +169,7 @@ fn switches(text: &str, check: &str) -> Vec<bool> {
     let places = text.match_indices(check).map(|(at, _)| (&text[..at], &text[at + check.len()..]));
     let is_on = |(before, after): (&str, &str)| {
         let is_off = regex_is_match!(
-            r#"^["']?\s*[:=]\s*(?:\[|\{\s*"?level"?\s*[:=])?\s*["']?(?:off|allow|0|false)\b"#,
+            r#"^["']?\s*[:=]\s*(?:\[|\{\s*"?level"?\s*[:=])?\s*["']?(?:off|allow|0|false|abort|unwind)\b"#,
             after
         );
         // The key of the list that it stands in, and for a file's own list the table above.
@@ -156,8 +182,19 @@ fn switches(text: &str, check: &str) -> Vec<bool> {
     };
     places
         .filter(|(before, after)| !before.ends_with(is_edge) && !after.starts_with(is_edge))
+        .filter(|&place| is_on(place) || !is_for_a_few_files(place.0))
         .map(is_on)
         .collect()
+}
+
+/// Whether the setting after `before` stands in a block for tests, scripts or the like.
+fn is_for_a_few_files(before: &str) -> bool {
+    let lists = regex!(r#"\b(?:files|includes?)"?\s*:\s*\[\s*["']([^"']*)"#);
+    lists.captures_iter(before).last().is_some_and(|list| {
+        let rest = &before[list.get(0).map_or(0, |it| it.end())..];
+        regex!(r#"\brules"?\s*:"#).find_iter(rest).count() == 1
+            && regex_is_match!(r"test|spec|stories|scripts|e2e|fixtures|mocks|examples|\.d\.ts", &list[1])
+    })
 }
 
 #[cfg(test)]

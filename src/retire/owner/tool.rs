@@ -111,6 +111,8 @@ pub(super) enum HoldsChecks {
 pub(super) struct Check {
     pub(super) name: String,
     pub(super) kind: CheckKind,
+    /// Settings that match this have it on without naming it.
+    pub(super) preset: Pattern,
 }
 
 pub(super) enum CheckKind {
@@ -290,7 +292,7 @@ fn read_holds_checks(field: Field<'_>) -> Option<HoldsChecks> {
 }
 
 fn read_check(field: Field<'_>) -> Option<Check> {
-    let table = field.table(&["check", "match", "ban", "forms"])?;
+    let table = field.table(&["check", "match", "ban", "forms", "preset"])?;
     let name = table.require("check").and_then(Field::text);
     let subject = table.exactly_one(&["match", "ban"])?;
     let kind = if subject.key == "match" {
@@ -300,7 +302,7 @@ fn read_check(field: Field<'_>) -> Option<Check> {
         let names = table.require("forms")?.one_or_more(|form| form.choice(&forms))?;
         CheckKind::Ban { key: subject.text()?.to_owned(), names }
     };
-    Some(Check { name: name?.to_owned(), kind })
+    Some(Check { name: name?.to_owned(), kind, preset: Pattern::read(table, "preset") })
 }
 
 fn read_doubtful(field: Field<'_>) -> Option<(Pattern, String)> {
