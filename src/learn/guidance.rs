@@ -156,8 +156,11 @@ fn definition(id: &str, guard: &Guard, document: &str, text: &str) -> Definition
         Some(advice) => format!("Use `{advice}` instead of {names}."),
         None => format!("Do not {verb} {names}."),
     };
-    let (bad, mut good): (Vec<_>, Vec<_>) =
-        guard.things.iter().map(|thing| thing.examples(guard.is_called, guard.is_in_handlers)).unzip();
+    let (bad, mut good): (Vec<_>, Vec<_>) = guard
+        .things
+        .iter()
+        .map(|thing| thing.examples(guard.is_called, guard.is_in_handlers))
+        .unzip();
     good.dedup();
     let repair = guard.successor.as_ref().map(|(name, file)| {
         json!({"replace": name.replace('$', "\\$"), "import": {"name": name.split(['.', ':']).next(), "from": file}})

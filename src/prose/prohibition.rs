@@ -104,7 +104,7 @@ pub(crate) fn qualifies(passage: &str, forbids: bool) -> bool {
 
 /// Whether the list below this passage is of what to use instead.
 pub(crate) fn announces_advice(passage: &str) -> bool {
-    regex_is_match!(r"(?i-u)\b(?:instead|use)\b[^.]*:\W*$", passage)
+    regex_is_match!(r"(?i)\b(?:instead|use)\b[^.]*:\W*$", passage)
 }
 
 /// Whether a passage opens as an exception to the one before it.
@@ -123,9 +123,10 @@ impl Prohibition {
         let known = "except exception exempt only but however okay ok fine acceptable allowed \
             permitted may can test tests testing code files modules unit in inside for is are it \
             it's they they're use used using be the and or both freely";
-        let is_all_known = plain.iter().flat_map(|it| text::words(it)).all(|word| {
-            words::is_among(known, &word) || word.chars().all(|c| c.is_ascii_digit())
-        });
+        let is_all_known = plain
+            .iter()
+            .flat_map(|it| text::words(it))
+            .all(|word| words::is_among(known, &word) || word.chars().all(|c| c.is_ascii_digit()));
         let allows = said.has(EXCEPTIONS) || said.has("may|can");
         (is_all_known && allows && said.has("test|tests")).then_some(())?;
         (*self.part.get_or_insert(Part::NotTests) != Part::Tests).then_some(())
@@ -138,7 +139,8 @@ impl Prohibition {
     /// In "`X | None` instead of `Optional[X]`", the brackets hold what both sides share, and so
     /// stand for anything.
     fn without_placeholders(&self, name: &str) -> String {
-        let parts = regex_captures!(r#"^([\w.:! ]+)([(\[])([\w, ]+|"?(?:\.\.\.?|…)"?)[)\]]$"#, name);
+        let parts =
+            regex_captures!(r#"^([\w.:! ]+)([(\[])([\w, ]+|"?(?:\.\.\.?|…)"?)[)\]]$"#, name);
         let Some((_, head, bracket, inner)) = parts else { return name.to_owned() };
         let is_shared =
             |good: &String| inner.split(',').all(|word| words::has_word(good, word.trim()));
@@ -205,10 +207,14 @@ fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
         &text,
         "; $1"
     );
-    let text = regex_replace_all!(r",(?: and)? (§\d+ (?:instead of|over|not) §)", &text, |all: &str, next: &str| {
-        let is_second = regex_is_match!(r"§\d+ (?:instead of|over|not) §\d+,", &text);
-        if is_second { format!("; use {next}") } else { all.to_owned() }
-    });
+    let text = regex_replace_all!(
+        r",(?: and)? (§\d+ (?:instead of|over|not) §)",
+        &text,
+        |all: &str, next: &str| {
+            let is_second = regex_is_match!(r"§\d+ (?:instead of|over|not) §\d+,", &text);
+            if is_second { format!("; use {next}") } else { all.to_owned() }
+        }
+    );
     let text = regex_replace_all!(
         r",? (?:because|since|as it|as they|as this|due to|to prevent|for consistency)\b|, which\b",
         &text,
@@ -230,7 +236,9 @@ fn recommends(clause: &str) -> bool {
 fn after_plain_item(text: &str) -> Option<&str> {
     let is_end = |word: &str| {
         let said = Wording::of(&[word]);
-        [PREPOSITIONS, CONDITIONS, EXCEPTIONS, "or|and|nor|especially|not"].iter().any(|it| said.has(it))
+        [PREPOSITIONS, CONDITIONS, EXCEPTIONS, "or|and|nor|especially|not"]
+            .iter()
+            .any(|it| said.has(it))
     };
     let run = regex!(r"^[a-z-]+(?: [a-z-]+){0,3}").find(text)?.as_str();
     let item: Vec<_> = run.split(' ').take_while(|word| !is_end(word)).collect();
@@ -263,7 +271,8 @@ impl Reader<'_> {
     /// "Never use `a`", "no `a`", "`a` is banned" and "`b` must not import `a`".
     fn plain_ban(&self, clause: &str) -> Option<Prohibition> {
         let mut ban = Prohibition::default();
-        let opener = regex!(r"^(?:please |we |absolutely |strictly |try (?:hard |your best )?to )+");
+        let opener =
+            regex!(r"^(?:please |we |absolutely |strictly |try (?:hard |your best )?to )+");
         let clause = &*opener.replace(clause, "");
         if let Some((_, object)) = regex_captures!(r"^(?:no|zero|forbidden|banned) (.+)$", clause) {
             return self.object(object, ban);
@@ -289,7 +298,8 @@ impl Reader<'_> {
     /// "Use `b` instead of `a`". What is recommended has no room for a purpose or a condition.
     fn contrast(&self, clause: &str) -> Option<Prohibition> {
         // Without a verb, as after a label: "Logging: `b`, not `a`".
-        let clause = &*regex_replace_all!(r"^(§\d+,? (?:not|never|instead of|over) §)", clause, "use $1");
+        let clause =
+            &*regex_replace_all!(r"^(§\d+,? (?:not|never|instead of|over) §)", clause, "use $1");
         let clause = &*regex_replace_all!(r"^(prefer .*§\d+) to §", clause, "$1 over §");
         let (_, verb, good, object) = regex_captures!(
             r"^(?:(?:always|please|you|we|must|should) )*(use|prefer|favou?r|call|import) (.+?)(?:,? (?:instead of|rather than|over|and not|and never|not|never)) (.+)$",
@@ -328,7 +338,8 @@ impl Reader<'_> {
         );
         if let Some(found) = kinds.captures(rest) {
             // "Mocking calls like `a`" is about something that is done to it.
-            let is_act = regex_is_match!(r"ing |^(?:mock|test|remove|change|edit|wrap) ", &found[1]);
+            let is_act =
+                regex_is_match!(r"ing |^(?:mock|test|remove|change|edit|wrap) ", &found[1]);
             (!is_act && !Wording::of(&[&found[1]]).has(PREPOSITIONS)).then_some(())?;
             rest = &rest[found[0].len()..];
         }
@@ -353,7 +364,8 @@ impl Reader<'_> {
                 None => after_plain_item(rest)?,
             };
             // In "never call `a` and drop the result", only both together are wrong.
-            let joint = regex!(r"^(?:,? (?:or|nor) |, and |, | ?/ ?)").find(rest).map(|it| it.end());
+            let joint =
+                regex!(r"^(?:,? (?:or|nor) |, and |, | ?/ ?)").find(rest).map(|it| it.end());
             let joint = joint.or(rest.starts_with(" and §").then_some(" and ".len()));
             match joint {
                 Some(end) if !rest.starts_with(", except") => rest = &rest[end..],
@@ -439,10 +451,14 @@ impl Reader<'_> {
             return (!said.has("in|for|to|on")).then_some(());
         }
         // Another order stands beside the ban, unless it has a place that may be meant for both.
-        if regex_is_match!(r"^(?:keep|write|follow|maintain|enable|no|never|avoid|do not|don't) ", clause) {
+        if regex_is_match!(
+            r"^(?:keep|write|follow|maintain|enable|no|never|avoid|do not|don't) ",
+            clause
+        ) {
             let topics = framing::frame(clause, "")?;
             ban.family = ban.family.or(topics.family);
-            let is_placed = said.has(PREPOSITIONS) || topics.is_for_tests || !topics.areas.is_empty();
+            let is_placed =
+                said.has(PREPOSITIONS) || topics.is_for_tests || !topics.areas.is_empty();
             return (!is_placed).then_some(());
         }
         ban.labels.push(clause.to_owned());
@@ -457,7 +473,8 @@ impl Reader<'_> {
         let bare = |name: &str| name.trim_end_matches("()").to_owned();
         let names_it = code.iter().any(|it| ban.names.iter().any(|name| bare(name) == bare(it)));
         // "A longer way is fine if it avoids them" allows something else.
-        if !names_it && regex_is_match!(r" (?:avoids?|avoiding) (?:it|them|these|those)\b", clause) {
+        if !names_it && regex_is_match!(r" (?:avoids?|avoiding) (?:it|them|these|those)\b", clause)
+        {
             return Some(());
         }
         let takes_back = said.has(EXCEPTIONS)

@@ -185,6 +185,170 @@ fn names_resolve_and_their_drafts_find_what_was_counted() {
     }
 }
 
+/// Each line of the code that ends in a comment with `!` holds one use.
+#[test]
+fn code_is_read_with_the_grammar_and_its_drafts_find_what_was_counted() {
+    for (line, file, code) in [
+        ("Never use `any`.", "a.ts", "let a: any; //!\nf(b as any[]); //!\nlet any = 'any';"),
+        ("No `as any`.", "a.tsx", "f(b as any); //!\nlet a: any;"),
+        ("No `any` or `as any`.", "a.ts", "f(b as any); //!\nlet a: any; //!"),
+        ("Avoid `as` casts.", "a.ts", "f(b as C); //!\nimport * as d from 'd';\nf([] as const);"),
+        ("No `as unknown as`.", "a.ts", "f(b as unknown as C); //!\nf(b as unknown);"),
+        ("No non-null assertions (`!`).", "a.ts", "f(b!.c); //!\nf(!b);"),
+        ("Do not use `enum`.", "a.ts", "enum A {} //!\nexport const enum B {} //!\nz.enum([]);"),
+        ("Never use `var`.", "a.js", "var a = 1; //!\nlet b = 'var';"),
+        ("Avoid `let`.", "a.js", "let a = 1; //!\nconst b = 2;"),
+        ("Prefer `type` over `interface`.", "a.ts", "interface A {} //!\ntype B = {};"),
+        ("No `export default`.", "a.ts", "export default f; //!\nexport const b = 1;"),
+        ("No `export *`.", "a.ts", "export * from 'b'; //!\nexport { c } from 'c';"),
+        ("Use `===`, not `==`.", "a.js", "f(a == b); //!\nf(a === b);"),
+        ("Avoid the `{}` type.", "a.ts", "let a: {}; //!\nlet b = {};"),
+        (
+            "No `Record<string, any>`.",
+            "a.ts",
+            "let a: Record<string,any>; //!\nlet b: Record<K, V>;",
+        ),
+        ("Use `T[]`, not `Array<T>`.", "a.ts", "let a: Array<number>; //!\nlet b = Array(1);"),
+        ("Never use `@ts-ignore`.", "a.ts", "// @ts-ignore //!\nf('@ts-ignore'); // no @ts-ignore"),
+        ("No `eslint-disable` comments.", "a.js", "f(); // eslint-disable-line //!\nf();"),
+        ("Prefer `for..of` over `forEach`.", "a.js", "a.forEach(f); //!\nf('forEach');"),
+        ("Avoid `.then()`.", "a.js", "a\n.then(f) //!\n.then(g); //!\nf(a.then);"),
+        ("Never use `require()`.", "a.js", "require('a'); //!\nf('require');"),
+        ("Never use `page.pause()`.", "a.ts", "this.page.pause(); //!\nvideo.pause();"),
+        (
+            "No `console.log` in catch blocks.",
+            "a.ts",
+            "try { console.log(1); } catch {\nconsole.log(2); //!\n}",
+        ),
+        ("Never use bare `except`.", "a.py", "try: f()\nexcept E: g()\nexcept: #!\n  g()"),
+        (
+            "FORBIDDEN `except Exception:`",
+            "a.py",
+            "try: f()\nexcept ExceptionGroup: g()\nexcept Exception as e: #!\n  g()",
+        ),
+        ("No `# type: ignore`.", "a.py", "f()  # type: ignore[a] #!\nf('# type: ignore')"),
+        ("No `# noqa` comments.", "a.py", "f()  # noqa: E501 #!"),
+        ("No `from x import *`.", "a.py", "from os import * #!\nfrom os import path"),
+        (
+            "No `from __future__ import annotations`.",
+            "a.py",
+            "from __future__ import annotations #!",
+        ),
+        ("Never use `shell=True`.", "a.py", "f(shell=True) #!\nf(shell=False)"),
+        ("No `@mark.slow`.", "a.py", "@mark.slow #!\ndef f(): pass"),
+        ("Avoid tricks like `sys.path.insert`.", "a.py", "import sys\nsys.path.insert(0, a) #!"),
+        (
+            "Use `logger.exception()` instead of `logger.error()` when catching exceptions.",
+            "a.py",
+            "try: logger.error(a)\nexcept E:\n  logger.error(b) #!\n  other.error(c)",
+        ),
+        ("Use `any`, not `interface{}`.", "a.go", "package a\nvar a interface{} //!\nvar b any"),
+        ("No `init()` functions.", "a.go", "package a\nfunc init() {} //!\nfunc initAll() {}"),
+        ("No `t.Fatal*`.", "a.go", "package a\nfunc f() {\nt.Fatalf(a) //!\nt.Log(a)\n}"),
+        (
+            "Try hard to avoid `panic!`, `.unwrap()` and `expect`.",
+            "a.rs",
+            "fn f() {\na.unwrap() //!\n.expect(b); //!\npanic!(); //!\nassert!(a.unwrap()); //!\na.unwrap_or(b);\n}",
+        ),
+        (
+            "No `unwrap()` in production code.",
+            "a.rs",
+            "fn f() { a.unwrap(); } //!\n#[cfg(test)]\nmod t { fn g() { assert!(a.unwrap()); } }\n#[test]\n/// A.\nfn h() { a.unwrap(); }",
+        ),
+        (
+            "Avoid direct `std::env::` calls outside tests.",
+            "a.rs",
+            "use std::env;\nfn f() {\nenv::var(a); //!\nstd::env::args(); //!\n}\n#[test]\nfn g() { env::var(a); }",
+        ),
+        ("No `unsafe` code.", "a.rs", "unsafe fn f() { //!\nunsafe { g() } //!\n}"),
+        (
+            "No `#[allow(dead_code)]`.",
+            "a.rs",
+            "#[allow(unused, dead_code)] //!\n#[allow(unused)]\nfn f() {}",
+        ),
+        ("Never use `concat!()`.", "a.rs", "fn f() {\nconcat!(a); //!\nconcat(a);\n}"),
+        (
+            "No `Box<dyn Error>`.",
+            "a.rs",
+            "type A = Box<dyn std::error::Error>; //!\ntype B = Box<C>;",
+        ),
+    ] {
+        let project =
+            with(&[("AGENTS.md", line), (file, &format!("{}\n", code.replace("//!", "// !")))]);
+        let marked = code.lines().zip(1..).filter(|(text, _)| text.ends_with('!'));
+        let expected: Vec<_> = marked.map(|(_, number)| format!("{file}:{number}")).collect();
+        let counted = counts(&project);
+        let is_right =
+            matches!(&counted[..], [it] if it.ends_with(&format!(": {}", expected.len())));
+        assert!(is_right, "{line}: {counted:?}");
+        let mut found = drafts_find(&project);
+        found.dedup();
+        assert_eq!(found, expected, "{line}");
+    }
+}
+
+#[test]
+fn a_keyword_of_two_languages_needs_one_to_be_named() {
+    let project = with(&[("a.ts", "enum A {}\n"), ("a.rs", "enum A {}\nenum B {}\n")]);
+    for (text, expected) in [
+        ("Never use `enum`.", NONE),
+        ("# A\n## Rules for TypeScript\n### Never\n- `enum`", &["enum: 1"]),
+        ("Never use `enum` in Rust.", &["enum: 2"]),
+    ] {
+        project.write("AGENTS.md", text);
+        assert_eq!(counts(&project), expected, "{text}");
+    }
+}
+
+#[test]
+fn the_wrappers_that_a_list_recommends_may_use_it() {
+    let using = "import { useQuery } from '@a/query';\nuseQuery();\n";
+    let text = "# A\n## Query hooks\nDo NOT use `useQuery` from `@a/query`. Use ours instead:\n\n\
+                - `useOurs()` from `src/ours.ts`\n";
+    let project = with(&[
+        ("package.json", r#"{"dependencies": {"@a/query": "1"}}"#),
+        ("src/ours.ts", using),
+        ("src/a.ts", using),
+        ("AGENTS.md", text),
+    ]);
+    assert_eq!(counts(&project), ["useQuery: 1"]);
+    assert_eq!(drafts_find(&project), ["src/a.ts:2"]);
+}
+
+#[test]
+fn a_linter_enforces_code_by_a_check_or_a_preset() {
+    let preset = "export default [tseslint.configs.recommended, ";
+    let off = "rules: {'@typescript-eslint/no-explicit-any': 'off'}}]";
+    for (name, file, text, is_enforced) in [
+        ("any", "eslint.config.js", &*format!("{preset}]"), true),
+        ("any", "eslint.config.js", &format!("{preset}{{{off}"), false),
+        ("any", "eslint.config.js", &format!("{preset}{{files: ['*.test.ts'], {off}"), true),
+        ("any", "biome.json", "{}", true),
+        ("any", "biome.json", r#"{"linter": {"rules": {"recommended": false}}}"#, false),
+        ("any", "biome.json", r#"{"linter": {"enabled": false}}"#, false),
+        ("any", "tsconfig.json", r#"{"compilerOptions": {"noImplicitAny": true}}"#, false),
+        ("any", ".oxlintrc.json", r#"{"rules": {"typescript/no-explicit-any": "error"}}"#, true),
+        ("enum", ".eslintrc", r#"{"no-restricted-syntax": [2, "TSEnumDeclaration"]}"#, true),
+        ("except:", "pyproject.toml", "[tool.ruff]", true),
+        ("except:", "pyproject.toml", "[tool.ruff.lint]\nselect = [\"I\"]", false),
+        ("except:", "pyproject.toml", "[project]", false),
+        (".unwrap()", "Cargo.toml", "[lints.clippy]\nunwrap_used = \"deny\"", true),
+        ("panic!", "Cargo.toml", "[profile.release]\npanic = \"abort\"", false),
+        ("unsafe", "Cargo.toml", "[lints.rust]\nunsafe_code = \"forbid\"", true),
+    ] {
+        let language = if name == "enum" { " in TypeScript" } else { "" };
+        let guidance = format!("Never use `{name}`{language}.");
+        let project = with(&[
+            ("a.ts", ""),
+            ("a.py", ""),
+            ("a.rs", ""),
+            ("AGENTS.md", &guidance),
+            (file, text),
+        ]);
+        assert_eq!(counts(&project).is_empty(), is_enforced, "{name} with {text}");
+    }
+}
+
 #[test]
 fn a_ban_is_counted_and_drafted_where_it_holds() {
     let code = [
@@ -204,6 +368,8 @@ fn a_ban_is_counted_and_drafted_where_it_holds() {
         ("web/AGENTS.md", "Never use `eval`.", "web/a.test.ts web/a.ts web/scripts/b.ts"),
         ("AGENTS.md", "Never use `eval` in production code.", "api/d.ts web/a.ts"),
         ("AGENTS.md", "Never use `eval` in `api/`, except in tests.", "api/d.ts"),
+        ("api/AGENTS.md", "No `eval`.\n\nIn tests, `eval` is fine.", "api/d.ts"),
+        ("AGENTS.md", "# A\n## Backend\nNo `eval`.", "api/d.ts api/tests/e.ts"),
         ("AGENTS.md", "No `eval` outside `web/`.", "api/d.ts api/tests/e.ts"),
         ("AGENTS.md", "# A\n## Testing\nNever use `eval`.", "api/tests/e.ts web/a.test.ts"),
         ("web/AGENTS.md", "In tests, never use `eval`.", "web/a.test.ts"),
@@ -227,6 +393,7 @@ fn doubt_gives_no_finding() {
         ),
         ("a.ts", "import { useIt } from 'x';\nimport 'jest';\neval(useIt());\n"),
         ("b.ts", "import { useIt } from 'y';\nuseIt();\n"),
+        ("c.ts", "a.env(b.build(config.json));\nlog.error(e);\nrun(a.run());\n"),
     ]);
     for text in [
         "Never use `eval` in components.",
@@ -240,6 +407,13 @@ fn doubt_gives_no_finding() {
         "These rules apply to the daemon.\n\nNever use `eval`.",
         "```\nNever use `eval`.\n```",
         "Never use `useIt`.",
+        "Never commit `.env`.",
+        "Never use `build`.",
+        "Do not use `config.json`.",
+        "Never use `log.error(e)`.",
+        "Never call `run()`.",
+        "Never use `git push --force`.",
+        "Avoid `any` unless nothing else will do.",
         "Never use `unknownThing()`.",
         "Use `pnpm test` instead of `jest`.",
     ] {

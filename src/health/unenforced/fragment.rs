@@ -178,7 +178,9 @@ fn comment(family: Family, written: &str) -> Option<Fragment> {
     let spelling = format!("{mark} {text}");
     Some(Fragment {
         form: if is_directive { Form::Directive } else { Form::Remark },
-        rules: vec![json!({"kind": kind, "regex": format!(r"{marks}\s*{}", tokens(family, &text))})],
+        rules: vec![
+            json!({"kind": kind, "regex": format!(r"{marks}\s*{}", tokens(family, &text))}),
+        ],
         example: program(family, "§\n", &spelling).0,
         spelling,
     })

@@ -109,10 +109,12 @@ impl<'a> Reader<'a, '_> {
             }
             let is_named = |code: &Span| names.contains(&bare(self.text(code)));
             if other.code.iter().any(is_named) {
-                let starts = [other.span.start].into_iter().chain(other.code.iter().map(|it| it.end));
+                let starts =
+                    [other.span.start].into_iter().chain(other.code.iter().map(|it| it.end));
                 let leads = starts.zip(&other.code).map(|(from, to)| self.text(&(from..to.start)));
                 for (code, is_forbidden) in other.code.iter().zip(ban::forbidden_code(leads)) {
-                    let said = self.text(&sentence::around(self.document.text(), &other.span, code));
+                    let said =
+                        self.text(&sentence::around(self.document.text(), &other.span, code));
                     if is_named(code) && prohibition::qualifies(said, is_forbidden) {
                         remarks.push(said);
                     }
@@ -232,7 +234,10 @@ impl<'a> Reader<'a, '_> {
         for word in &frame.areas {
             if !is_there(area, word) {
                 let mut kin = framing::kin_of(word).filter_map(|it| self.folder(&area.folder, it));
-                match self.folder(&area.folder, word).or(kin.next().filter(|_| kin.next().is_none())) {
+                match self
+                    .folder(&area.folder, word)
+                    .or(kin.next().filter(|_| kin.next().is_none()))
+                {
                     Some(folder) => area.folder = folder,
                     // In "Python backend", the language says which part that is.
                     None if frame.family.is_some() && framing::kin_of(word).count() > 0 => {}

@@ -184,7 +184,11 @@ impl Resolver<'_> {
             }
             (_, 1) => is_among(alone, head),
             // That is a method of each array, and no member of `Array`.
-            (Family::JavaScript, _) if regex_is_match!(r"\.prototype\.|^Array\.(?:forEach|reduce)", name) => false,
+            (Family::JavaScript, _)
+                if regex_is_match!(r"\.prototype\.|^Array\.(?:forEach|reduce)", name) =>
+            {
+                false
+            }
             (Family::JavaScript, _) => is_among(alone, head) || is_among(with_member, head),
             _ => false,
         };

@@ -237,12 +237,20 @@ impl Surveyor<'_, '_> {
                     files = own.filter(|file| line.area.sparing(repo, file) == Ok(None)).collect();
                 }
                 let Some(&file) = files.get(files.len() / 2) else { continue };
-                let rule = enforcers::rule_for(self.context, thing, &uses.counted, file, line.area.is_in_handlers);
+                let rule = enforcers::rule_for(
+                    self.context,
+                    thing,
+                    &uses.counted,
+                    file,
+                    line.area.is_in_handlers,
+                );
                 let is_remark = |form| matches!(form, Form::Directive | Form::Remark);
-                let may_be_suppression = thing.fragment.as_ref().is_some_and(|it| is_remark(it.form));
+                let may_be_suppression =
+                    thing.fragment.as_ref().is_some_and(|it| is_remark(it.form));
                 // Suppressions show a check that a preset from outside the repository switches on.
                 if rule.is_some_and(|rule| rule.status != Status::Trial)
-                    || !may_be_suppression && self.linters.suppressed(&uses.counted) * 2 > uses.counted.len()
+                    || !may_be_suppression
+                        && self.linters.suppressed(&uses.counted) * 2 > uses.counted.len()
                     || enforcers::is_linted(
                         self.linters,
                         thing,
@@ -305,7 +313,8 @@ impl Surveyor<'_, '_> {
         let mut homes: Vec<_> = own.map(|thing| thing.from.clone()).collect();
         let mut successors = Vec::new();
         // No file is the home of a keyword.
-        let is_wrapped = things.iter().any(|it| it.fragment.as_ref().is_none_or(|it| !it.is_sure()));
+        let is_wrapped =
+            things.iter().any(|it| it.fragment.as_ref().is_none_or(|it| !it.is_sure()));
         for written in line.ban.instead.iter().filter(|_| is_wrapped) {
             let place = self.packages.place(repo, &area.folder, written);
             if let Some(file) = place.filter(|place| repo.tree.get(place).is_some()) {
@@ -345,7 +354,8 @@ impl Surveyor<'_, '_> {
             is_wrapped && line.ban.instead.iter().any(names)
         };
         let files = found.iter().map(|it| it.path.as_str());
-        let wrappers: Vec<_> = files.filter(|it| wraps(it) || is_advised(it)).map(str::to_owned).collect();
+        let wrappers: Vec<_> =
+            files.filter(|it| wraps(it) || is_advised(it)).map(str::to_owned).collect();
         homes.extend(wrappers);
         let uses = Uses::of(repo, area, family, &homes, found.into_iter())?;
         let (exempt, spared): (Vec<_>, Vec<_>) =

@@ -30,7 +30,8 @@ impl<'a> Repo<'a> {
     pub(crate) fn dependency_lists(&self) -> Answer<Vec<(Ecosystem, Arc<ManifestFile>)>> {
         let mut all = Vec::new();
         for file in self.tree.entries().iter().map(|entry| &entry.path) {
-            if let Some(ecosystem) = ManifestFormat::of(file).and_then(|it| it.dependency_ecosystem())
+            if let Some(ecosystem) =
+                ManifestFormat::of(file).and_then(|it| it.dependency_ecosystem())
                 && !self.is_fixture_or_vendored(file)?
                 && let Ok(Some(manifest)) = self.manifest(file)
             {

@@ -108,7 +108,8 @@ fn lists(text: &str, thing: &Thing) -> bool {
     match thing.kind {
         // A keyword is banned by the name of its node, such as `TSEnumDeclaration`.
         _ if is_keyword => {
-            let nodes = regex!(r"\b(?:TS)?([A-Z]\w*?)(?:Declaration|Statement|Expression|Keyword)\b");
+            let nodes =
+                regex!(r"\b(?:TS)?([A-Z]\w*?)(?:Declaration|Statement|Expression|Keyword)\b");
             let name = thing.name.replace(' ', "");
             nodes.captures_iter(text).any(|it| it[1].eq_ignore_ascii_case(&name))
         }
@@ -142,9 +143,13 @@ fn has_check(tool: &Tool, text: &str, thing: &Thing, written: &str) -> bool {
                 [] => {
                     let chosen: Vec<_> =
                         groups.flat_map(|group| switches(text, &format!("\"{group}\""))).collect();
-                    let has_no_preset = regex_is_match!(r#""recommended"\s*:\s*false"#, text);
+                    let has_no_preset = regex_is_match!(
+                        r#""recommended"\s*:\s*false|"linter"\s*:\s*\{\s*"enabled"\s*:\s*false"#,
+                        text
+                    );
                     // A `select` takes the place of the checks that are on by default.
-                    let is_replaced = has_no_preset || regex_is_match!(r"(?m)(?:^|\.)select\s*=", text);
+                    let is_replaced =
+                        has_no_preset || regex_is_match!(r"(?m)(?:^|\.)select\s*=", text);
                     chosen.contains(&true)
                         || chosen.is_empty() && !is_replaced && check.preset.is_match(text)
                 }
@@ -157,8 +162,12 @@ fn has_check(tool: &Tool, text: &str, thing: &Thing, written: &str) -> bool {
             |wanted: &String| words::of_name(check).any(|word| word.eq_ignore_ascii_case(wanted));
         // `noImplicitAny` is not against `any`.
         let is_more = thing.fragment.is_some()
-            && words::of_name(check).filter(|it| !it.eq_ignore_ascii_case("array")).count() > wanted.len() + 1;
-        !is_more && !wanted.is_empty() && wanted.iter().all(has) && switches(text, check).contains(&true)
+            && words::of_name(check).filter(|it| !it.eq_ignore_ascii_case("array")).count()
+                > wanted.len() + 1;
+        !is_more
+            && !wanted.is_empty()
+            && wanted.iter().all(has)
+            && switches(text, check).contains(&true)
     };
     is_known || regex!(r"\bno[-A-Z][\w-]+").find_iter(text).any(|it| is_named_after(it.as_str()))
 }
@@ -193,7 +202,10 @@ fn is_for_a_few_files(before: &str) -> bool {
     lists.captures_iter(before).last().is_some_and(|list| {
         let rest = &before[list.get(0).map_or(0, |it| it.end())..];
         regex!(r#"\brules"?\s*:"#).find_iter(rest).count() == 1
-            && regex_is_match!(r"test|spec|stories|scripts|e2e|fixtures|mocks|examples|\.d\.ts", &list[1])
+            && regex_is_match!(
+                r"test|spec|stories|scripts|e2e|fixtures|mocks|examples|\.d\.ts",
+                &list[1]
+            )
     })
 }
 
