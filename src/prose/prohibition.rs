@@ -199,6 +199,7 @@ fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
     let text = regex_replace_all!(r" \((?:not|never|instead of) ([^()]*)\)", &text, ", not $1");
     let text =
         regex_replace_all!(r" ?(?:[—–;]| --?) ?(?:not|never) ((?:from )?§)", &text, ", not $1");
+    let text = regex_replace_all!(r"\bexceptions?: ", &text, "except ");
     let aside = regex!(r" ?\(([^()]*)\)");
     let asides = aside.captures_iter(&text).map(|found| found[1].to_owned()).collect();
     let text = aside.replace_all(&text, "");
@@ -573,6 +574,7 @@ mod tests {
             ("Use `b` instead of `a`, and `d` instead of `c`.", "a use:b | c use:d"),
             ("Import it via `b` — avoid direct `a::` calls", "a:: use:b"),
             ("Never use `.a(\"...\")`.", ".a()"),
+            ("Never use `a`. Exception: tests.", "a NotTests"),
             ("No `a` in library code.", "a Library"),
             ("No `a` in production code (`src/`).", "a Production in:src/"),
             ("Never use `a` (fine in tests).", "a NotTests"),

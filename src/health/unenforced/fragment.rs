@@ -216,7 +216,7 @@ fn code(family: Family, written: &str) -> Option<Fragment> {
     let is_name = !is_word && regex_is_match!(r"^[\w$./:*-]+(?:\(\))?$", text);
     // Nothing tells an argument that matters from one that is only an example.
     let has_arguments = regex_is_match!(r"\([^)]", text);
-    let is_operator = is_among("== != ! {}", text);
+    let is_operator = family == Family::JavaScript && is_among("== != ! {}", text);
     if is_name || has_arguments || is_among(NO_KEYWORDS, text) || !has_words && !is_operator {
         return None;
     }
@@ -228,8 +228,10 @@ fn code(family: Family, written: &str) -> Option<Fragment> {
             let is_own = is_all_keywords(node, &span, &example)
                 || family == Family::Go && text == "any" && node.kind() == "type_identifier";
             let is_list = is_among("program module source_file block statement_list", node.kind());
-            (!is_list && (is_own || !is_word)).then_some(())?;
-            Some((rule_of(family, node, &span, text), is_own, node.start_byte() < span.start))
+            let has_operand = node.start_byte() < span.start;
+            let is_piece = !is_list && (!has_operand || host.contains("a §"));
+            (is_piece && (is_own || !is_word)).then_some(())?;
+            Some((rule_of(family, node, &span, text), is_own, has_operand))
         };
         let Some((rule, is_own, has_operand)) = parsed(language(family), &example, &span, read)
         else {

@@ -233,11 +233,9 @@ impl<'a> Reader<'a, '_> {
             |area: &Area, word: &str| area.folder.split(['/', '-', '_']).any(|it| it == word);
         for word in &frame.areas {
             if !is_there(area, word) {
-                let mut kin = framing::kin_of(word).filter_map(|it| self.folder(&area.folder, it));
-                match self
-                    .folder(&area.folder, word)
-                    .or(kin.next().filter(|_| kin.next().is_none()))
-                {
+                let find = |name| self.folder(&area.folder, name);
+                let mut kin: Vec<_> = framing::kin_of(word).filter_map(find).collect();
+                match self.folder(&area.folder, word).or(kin.pop().filter(|_| kin.is_empty())) {
                     Some(folder) => area.folder = folder,
                     // In "Python backend", the language says which part that is.
                     None if frame.family.is_some() && framing::kin_of(word).count() > 0 => {}

@@ -6,7 +6,7 @@ use lazy_regex::{regex_captures, regex_is_match};
 use rayon::prelude::*;
 
 use super::area::Area;
-use super::fragment::{self, Form};
+use super::fragment;
 use super::packages::{Packages, Source};
 use super::thing::{Thing, ThingKind};
 use crate::matcher::Limits;
@@ -92,7 +92,7 @@ impl Resolver<'_> {
     pub(super) fn readings(&self, written: &str, ban: &Prohibition) -> Answer<Vec<Reading>> {
         let mut named = self.as_name(written, ban)?;
         let is_built_in = named.iter().any(|it| it.thing.kind == ThingKind::BuiltIn);
-        if is_built_in || ban.module.is_some() || ban.is_import && !written.contains(' ') {
+        if is_built_in || ban.module.is_some() || ban.is_import && !written.contains([' ', '(']) {
             return Ok(named);
         }
         let mut code = Vec::new();
@@ -118,13 +118,9 @@ impl Resolver<'_> {
         if code.len() > 1 {
             code.retain(|it| self.share(it.thing.family) >= MINOR_SHARE);
         }
-        let is_word = |it: &Reading| {
-            it.thing.fragment.as_ref().is_some_and(|it| it.form == Form::Keywords)
-                && regex_is_match!(r"^[a-z]+$", written)
-                && !is_among("any unsafe", written)
-        };
+        let is_word = regex_is_match!(r"^[a-z]+$", written) && !is_among("any unsafe", written);
         match &code[..] {
-            [only] if is_word(only) && self.share(only.thing.family) < MAIN_SHARE => {}
+            [only] if is_word && self.share(only.thing.family) < MAIN_SHARE => {}
             [_] => named = code,
             _ => named.clear(),
         }

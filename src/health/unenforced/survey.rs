@@ -265,6 +265,7 @@ impl Surveyor<'_, '_> {
                     let first = &group[0].reading.thing;
                     (first.family, first.kind, trial) == (thing.family, thing.kind, &on_trial)
                         && first.languages() == thing.languages()
+                        && !group.iter().any(|it| it.reading.thing.overlaps(thing))
                         && (first.from == thing.from || thing.kind == ThingKind::Package)
                 };
                 match groups.iter_mut().find(fits) {

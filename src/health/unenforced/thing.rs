@@ -6,7 +6,7 @@ use super::area::Area;
 use super::fragment::{self, Fragment};
 use crate::parse::grammar::{self, Language};
 use crate::repo::imports::Family;
-use crate::source::path;
+use crate::source::{path, words};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Thing {
@@ -39,6 +39,13 @@ impl Thing {
 
     pub(super) fn code(family: Family, written: &str, fragment: Fragment) -> Self {
         Self { fragment: Some(fragment), ..Self::new(family, ThingKind::Code, "", written) }
+    }
+
+    /// Whether one rule for both would find a use twice, as for `any` and `as any`.
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        self.kind == ThingKind::Code
+            && (words::has_word(&self.name, &other.name)
+                || words::has_word(&other.name, &self.name))
     }
 
     /// The languages that can hold it.
@@ -76,8 +83,8 @@ impl Thing {
         let has_inner_tests = area.part.is_some() && first.family == Family::Rust;
         // A use of `console.log` is one of `console` already.
         let is_part = |name: &&str| {
-            let rests = things.iter().filter_map(|it| name.strip_prefix(it.name.as_str()));
-            rests.into_iter().any(|rest| rest.starts_with(['.', ':']))
+            let mut rests = things.iter().filter_map(|it| name.strip_prefix(it.name.as_str()));
+            rests.any(|rest| rest.starts_with(['.', ':']))
         };
         let names: Vec<_> =
             things.iter().map(|thing| thing.name.as_str()).filter(|it| !is_part(it)).collect();
