@@ -291,7 +291,7 @@ fn code_is_read_with_the_grammar_and_its_drafts_find_what_was_counted() {
 fn a_keyword_of_two_languages_needs_one_to_be_named() {
     let project = with(&[("a.ts", "enum A {}\n"), ("a.rs", "enum A {}\nenum B {}\n")]);
     for (text, expected) in [
-        ("Never use `enum`.", NONE),
+        ("Never use `enum`.", &NONE[..]),
         ("# A\n## Rules for TypeScript\n### Never\n- `enum`", &["enum: 1"]),
         ("Never use `enum` in Rust.", &["enum: 2"]),
     ] {
