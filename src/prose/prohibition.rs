@@ -15,7 +15,8 @@ use crate::source::{Span, words};
 const MARK: char = '§';
 const MAX_LEN: usize = 1_000;
 const MAX_LABEL_WORDS: usize = 4;
-const EXCEPTIONS: &str = "except|exception|exceptions|unless|exempt|only|but|however|okay|ok|fine|\
+const EXCEPTIONS: &str = "except|exception is|exceptions are|exception for|exception of|an exception|\
+    one exception|unless|exempt|only|but|however|okay|ok|fine|\
     acceptable|allowed|permitted|tolerated|apart from|other than|outside|aside from|possible|\
     necessary|needed|unavoidable|sparingly|last resort|justified|justification|reserve|reserved|\
     grandfathered|intentional|intentionally|still|otherwise|applies|apply";
@@ -99,7 +100,9 @@ pub(crate) fn read(text: &str, span: &Span, code: &[Span], is_under_ban: bool) -
 /// in some case takes nothing from the ban.
 pub(crate) fn qualifies(passage: &str, forbids: bool) -> bool {
     let said = Wording::of(&passage.split('`').step_by(2).collect::<Vec<_>>());
-    said.has(EXCEPTIONS) || !forbids && said.has("if|when|may|can use|should use")
+    said.has(EXCEPTIONS)
+        || regex_is_match!(r"(?:^|[ *(])Exceptions?\b|\bexceptions?\W{0,3}:", passage) && !forbids
+        || !forbids && said.has("if|when|may|can use|should use")
 }
 
 /// Whether the list below this passage is of what to use instead.
@@ -127,7 +130,7 @@ impl Prohibition {
             .iter()
             .flat_map(|it| text::words(it))
             .all(|word| words::is_among(known, &word) || word.chars().all(|c| c.is_ascii_digit()));
-        let allows = said.has(EXCEPTIONS) || said.has("may|can");
+        let allows = said.has(EXCEPTIONS) || said.has("may|can|exception");
         (is_all_known && allows && said.has("test|tests")).then_some(())?;
         (*self.part.get_or_insert(Part::NotTests) != Part::Tests).then_some(())
     }
@@ -183,7 +186,7 @@ fn outline(text: &str, span: &Span, code: &[Span]) -> String {
 fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
     // What says that the thing is used for what it is made for confines nothing.
     let text = regex_replace_all!(
-        r"(?x)\ (?:for\ (?:all\ |structured\ |type\ )*(?:logging|logs|casting|casts|assertions?|imports|error\ handling|error\ propagation|types)
+        r"(?x)\ (?:for\ (?:all\ |structured\ |type\ )*(?:logging|logs|casting|casts|assertions?|imports|error\ handling|error\ propagation|types|(?:new\ )?code)
           |to\ (?:suppress|silence|bypass|hide|fix|work\ around)\ (?:(?:type|typescript|lint|compiler|the)\ )*(?:errors|warnings|issues|checks|checking|checker|system))
           ($|[.,;:!]|\ (?:[—–(-]|instead|rather|over|not))",
         outline,
@@ -199,7 +202,8 @@ fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
     let text = regex_replace_all!(r" \((?:not|never|instead of) ([^()]*)\)", &text, ", not $1");
     let text =
         regex_replace_all!(r" ?(?:[—–;]| --?) ?(?:not|never) ((?:from )?§)", &text, ", not $1");
-    let text = regex_replace_all!(r"\bexceptions?: ", &text, "except ");
+    let text =
+        regex_replace_all!(r"(^|[.;(] ?)exceptions?(?:: | ?[—–] ?| - )", &text, "${1}except ");
     let aside = regex!(r" ?\(([^()]*)\)");
     let asides = aside.captures_iter(&text).map(|found| found[1].to_owned()).collect();
     let text = aside.replace_all(&text, "");
@@ -342,7 +346,12 @@ impl Reader<'_> {
             let is_act =
                 regex_is_match!(r"ing |^(?:mock|test|remove|change|edit|wrap) ", &found[1]);
             (!is_act && !Wording::of(&[&found[1]]).has(PREPOSITIONS)).then_some(())?;
+            // A hack is one whatever it is for.
+            let is_hack = regex_is_match!(r"\b(?:hack|trick)", &found[0]);
             rest = &rest[found[0].len()..];
+            if let Some(purpose) = regex!(r" (?:when [a-z]+ing|to|for) [a-z ]+$").find(rest) {
+                rest = if is_hack { &rest[..purpose.start()] } else { rest };
+            }
         }
         loop {
             let item = regex_captures!(
@@ -575,6 +584,9 @@ mod tests {
             ("Import it via `b` — avoid direct `a::` calls", "a:: use:b"),
             ("Never use `.a(\"...\")`.", ".a()"),
             ("Never use `a`. Exception: tests.", "a NotTests"),
+            ("Never use `a`. No exceptions.", "a"),
+            ("Never use bare `a` - name the exception types", "a"),
+            ("Avoid hacks like `a` when loading modules.", "a"),
             ("No `a` in library code.", "a Library"),
             ("No `a` in production code (`src/`).", "a Production in:src/"),
             ("Never use `a` (fine in tests).", "a NotTests"),

@@ -114,8 +114,9 @@ fn lists(text: &str, thing: &Thing) -> bool {
             nodes.captures_iter(text).any(|it| it[1].eq_ignore_ascii_case(&name))
         }
         ThingKind::Code => {
-            let last = regex!(r"\w+").find_iter(&thing.name).last();
-            last.is_some_and(|name| words::has_word(text, name.as_str()))
+            let name = thing.name.trim_start_matches(['/', '#', ' ']);
+            let mut parts = regex!(r"[\w-]+").find_iter(name);
+            parts.all(|part| words::has_word(text, part.as_str()))
         }
         ThingKind::Package => words::has_word(text, thing.from.trim_start_matches("node:")),
         _ => {
