@@ -248,7 +248,7 @@ fn code_is_read_with_the_grammar_and_its_drafts_find_what_was_counted() {
         (
             "Try hard to avoid `panic!`, `.unwrap()` and `expect`.",
             "a.rs",
-            "fn f() {\na.unwrap() //!\n.expect(b); //!\npanic!(); //!\nassert!(a.unwrap()); //!\na.unwrap_or(b);\n}",
+            "fn f() {\na.unwrap() //!\n.expect(b); //!\npanic!(); //!\nassert!(a.unwrap()); //!\na.unwrap_or(std::panic::catch_unwind(b));\n}",
         ),
         (
             "No `unwrap()` in production code.",

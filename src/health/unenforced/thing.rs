@@ -131,6 +131,13 @@ impl Thing {
                 let rules = fragments.flat_map(|it| it.rules.clone()).collect();
                 ("syntax", json!({"language": language, "rule": confined(rules)}))
             }
+            // `std::panic` is a module too.
+            ThingKind::BuiltIn if first.family == Family::Rust && names.contains(&"panic") => {
+                let has = json!({"field": "macro", "pattern": "$NAME"});
+                let rule = confined(vec![json!({"kind": "macro_invocation", "has": has})]);
+                let symbols = json!({"NAME": {"name": name, "from": first.from}});
+                ("syntax", json!({"language": language, "rule": rule, "symbols": symbols}))
+            }
             _ if !confines.is_empty() => {
                 let kinds = ["identifier", "type_identifier", "property_identifier"];
                 let is_known = |kind: &&str| {

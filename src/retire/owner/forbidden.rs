@@ -145,7 +145,7 @@ fn has_check(tool: &Tool, text: &str, thing: &Thing, written: &str) -> bool {
                     let chosen: Vec<_> =
                         groups.flat_map(|group| switches(text, &format!("\"{group}\""))).collect();
                     let has_no_preset = regex_is_match!(
-                        r#""recommended"\s*:\s*false|"linter"\s*:\s*\{\s*"enabled"\s*:\s*false"#,
+                        r#""recommended"\s*:\s*false|"preset"\s*:\s*"none"|"linter"\s*:\s*\{\s*"enabled"\s*:\s*false"#,
                         text
                     );
                     // A `select` takes the place of the checks that are on by default.
