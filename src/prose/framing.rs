@@ -23,7 +23,8 @@ const GENERAL: &str = "rule rules convention conventions guideline guidelines gu
     architecture performance language syntax strict strictness typed safe lint hard absolute golden \
     essential required must prefer preferred modern idiomatic clean anti pattern warning dont \
     exception exceptions panic panics assertions casts casting suppressions comments exports \
-    modules functions functional control flow variable review expectations defaults specific";
+    modules functions functional control flow variable review expectations defaults specific \
+    mode enabled";
 /// Words for one part of a product, which the rest need not obey.
 const AREAS: &str = "frontend backend server servers client clients webview browser worker workers \
     component components handler handlers route routes controller controllers service services \
@@ -76,14 +77,17 @@ pub(crate) fn frame(heading: &str, about: &str) -> Option<Frame> {
     );
     let all: Vec<_> = text::words(&plain).collect();
     let has = |list: &str| all.iter().any(|word| is_among(list, word));
-    let is_for_tests = has("test tests testing mocking");
+    let is_joined = has("and") || heading.contains(['&', ',', '/']);
+    // "Style and testing" heads rules for all code too.
+    let is_for_tests =
+        has("test tests testing mocking") && !(is_joined && has("style conventions standards"));
     let forbids = forbids(&all.join(" "));
     let is_void = sentence::is_conditional(&all.join(" "))
         || has("example examples sample samples template templates unless except")
         || has("exception exceptions") && !has("handling error errors")
         || names::heads_a_record(heading)
         // "Build and test" may or may not be about tests.
-        || is_for_tests && (has("and") || heading.contains(['&', ',', '/']));
+        || is_for_tests && is_joined;
     if is_void {
         return None;
     }
@@ -167,6 +171,7 @@ mod tests {
             ("## Rules for TypeScript", "general JavaScript"),
             ("## Exception handling", "general"),
             ("## Exceptions", "void"),
+            ("## Code style & testing", "general"),
             ("## Pickle hooks", "general"),
             ("## Hooks", "general hooks"),
             ("## Do's and don'ts", "general"),

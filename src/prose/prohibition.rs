@@ -61,6 +61,10 @@ pub(crate) fn read(text: &str, span: &Span, code: &[Span], is_under_ban: bool) -
     let (clauses, asides) = clauses(&outline(text, span, code));
     let reader = Reader { code: code.iter().filter_map(|it| text.get(it.clone())).collect() };
     let follows_ban = |at: usize| match at.checked_sub(1) {
+        // As in "Casts: `a`, `b`".
+        Some(0) if is_under_ban && !clauses[0].contains(MARK) && clauses[at].starts_with(MARK) => {
+            true
+        }
         Some(before) => framing::forbids(&clauses[before]),
         None => is_under_ban,
     };
@@ -187,7 +191,7 @@ fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
     // What says that the thing is used for what it is made for confines nothing.
     let text = regex_replace_all!(
         r"(?x)\ (?:for\ (?:all\ |structured\ |type\ )*(?:logging|logs|casting|casts|assertions?|imports|error\ handling|error\ propagation|types|(?:new\ )?code)
-          |to\ (?:suppress|silence|bypass|hide|fix|work\ around)\ (?:(?:type|typescript|lint|compiler|the)\ )*(?:errors|warnings|issues|checks|checking|checker|system))
+          |to\ (?:suppress|silence|bypass|hide|fix|(?:work|get)\ around)\ (?:(?:type|typescript|lint|compiler|the)\ )*(?:errors|warnings|issues|checks|checking|checker|system))
           ($|[.,;:!]|\ (?:[—–(-]|instead|rather|over|not))",
         outline,
         "$1"
@@ -279,7 +283,10 @@ impl Reader<'_> {
         let opener =
             regex!(r"^(?:please |we |absolutely |strictly |try (?:hard |your best )?to )+");
         let clause = &*opener.replace(clause, "");
-        if let Some((_, object)) = regex_captures!(r"^(?:no|zero|forbidden|banned) (.+)$", clause) {
+        if let Some((_, object)) = regex_captures!(
+            r"^(?:no|zero|forbidden|banned|there (?:should|must) be no) (.+)$",
+            clause
+        ) {
             return self.object(object, ban);
         }
         if let Some((_, object, rest)) = regex_captures!(
@@ -339,7 +346,7 @@ impl Reader<'_> {
             return Some(ban);
         }
         let kinds = regex!(
-            r"^((?:[a-z-]+ ){0,2})(?:tricks?|hacks|patterns|casts|casting|assertions?|types?|suppressions?|comments|directives|imports|exports|operators?|macros|methods|calls|statements|hatches|clauses) (?:like|such as|that require) "
+            r"^((?:[a-z-]+ ){0,2})(?:tricks?|hacks|patterns|casts|casting|assertions?|types?|suppressions?|comments|directives|imports|exports|operators?|macros|methods|calls|functions|statements|hatches|clauses)(?: that panic)?,? (?:like|such as|that require) "
         );
         if let Some(found) = kinds.captures(rest) {
             // "Mocking calls like `a`" is about something that is done to it.
@@ -357,7 +364,7 @@ impl Reader<'_> {
             let item = regex_captures!(
                 r"(?x)^((?:(?:the|an?|any|raw|bare|plain|direct|native|global|built-?in|deprecated|legacy|old|standard|library|stdlib
                     |new|more|explicit|unsafe|naked|blanket|broad|typescript|ts|python|(?:python|go|node|react|typescript|rust)'s)\ )*)
-                §(\d+)
+                §(\d+)s?
                 ((?:\ (?:calls?|statements?|functions?|methods?|macros?|types?|annotations?|modules?|packages?|library|crate|imports?|hooks?|class|usage|access
                     |keywords?|operators?|comments?|directives?|casts?|casting|assertions?|blocks?|code|clauses?|declarations?|decorators?|attributes?
                     |suppressions?|loops?|syntax|hacks?)\b)*)",
@@ -462,7 +469,7 @@ impl Reader<'_> {
         }
         // Another order stands beside the ban, unless it has a place that may be meant for both.
         if regex_is_match!(
-            r"^(?:keep|write|follow|maintain|enable|no|never|avoid|do not|don't) ",
+            r"^(?:all code|keep|write|follow|maintain|enable|no|never|avoid|do not|don't) ",
             clause
         ) {
             let topics = framing::frame(clause, "")?;
@@ -587,6 +594,9 @@ mod tests {
             ("Never use `a`. No exceptions.", "a"),
             ("Never use bare `a` - name the exception types", "a"),
             ("Avoid hacks like `a` when loading modules.", "a"),
+            ("Use strict types and avoid `a`s.", "a"),
+            ("Avoid functions that panic like `a`.", "a"),
+            ("All code must be typed. There should be no `a`.", "a"),
             ("No `a` in library code.", "a Library"),
             ("No `a` in production code (`src/`).", "a Production in:src/"),
             ("Never use `a` (fine in tests).", "a NotTests"),
@@ -650,6 +660,7 @@ mod tests {
             ("Never use `a`", "a"),
             ("Use `b` instead of `a`", ""),
             ("Modify `a`", ""),
+            ("**Casts**: `a`, `b`", "a b label:casts"),
         ] {
             assert_eq!(bans(text, true), expected, "{text}");
         }

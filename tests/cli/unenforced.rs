@@ -234,6 +234,7 @@ fn code_is_read_with_the_grammar_and_its_drafts_find_what_was_counted() {
             "a.py",
             "from __future__ import annotations #!",
         ),
+        ("Avoid `Any`.", "a.py", "from typing import Any\na: Any #!\nany(b)"),
         ("Never use `shell=True`.", "a.py", "f(shell=True) #!\nf(shell=False)"),
         ("No `@mark.slow`.", "a.py", "@mark.slow #!\ndef f(): pass"),
         ("Avoid tricks like `sys.path.insert`.", "a.py", "import sys\nsys.path.insert(0, a) #!"),

@@ -196,7 +196,8 @@ impl Resolver<'_> {
                 is_sure: true,
             }]);
         }
-        if ban.is_global || parts.len() == 1 && is_among(NO_MODULES, head) && !ban.is_import {
+        let is_no_module = is_among(NO_MODULES, head) && head.starts_with(char::is_lowercase);
+        if ban.is_global || parts.len() == 1 && is_no_module && !ban.is_import {
             return Ok(Vec::new());
         }
         if parts.len() == 1 && package.is_some() || ban.is_import && package.is_some() {
