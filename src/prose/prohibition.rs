@@ -208,6 +208,7 @@ fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
         regex_replace_all!(r" ?(?:[—–;]| --?) ?(?:not|never) ((?:from )?§)", &text, ", not $1");
     let text =
         regex_replace_all!(r"(^|[.;(] ?)exceptions?(?:: | ?[—–] ?| - )", &text, "${1}except ");
+    let text = regex_replace_all!(r"([a-z]) and ((?:avoid|never use) §)", &text, "$1; $2");
     let aside = regex!(r" ?\(([^()]*)\)");
     let asides = aside.captures_iter(&text).map(|found| found[1].to_owned()).collect();
     let text = aside.replace_all(&text, "");
