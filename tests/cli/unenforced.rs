@@ -330,7 +330,7 @@ fn a_linter_enforces_code_by_a_check_or_a_preset() {
         ("any", "tsconfig.json", r#"{"compilerOptions": {"noImplicitAny": true}}"#, false),
         ("any", ".oxlintrc.json", r#"{"rules": {"typescript/no-explicit-any": "error"}}"#, true),
         ("enum", ".eslintrc", r#"{"no-restricted-syntax": [2, "TSEnumDeclaration"]}"#, true),
-        ("except:", "pyproject.toml", "[tool.ruff]", true),
+        ("except:", "pyproject.toml", "[tool.ruff.lint]\nfixable = [\"ALL\"]", true),
         ("except:", "pyproject.toml", "[tool.ruff.lint]\nselect = [\"I\"]", false),
         ("except:", "pyproject.toml", "[project]", false),
         (".unwrap()", "Cargo.toml", "[lints.clippy]\nunwrap_used = \"deny\"", true),

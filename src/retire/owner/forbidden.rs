@@ -152,7 +152,7 @@ fn has_check(tool: &Tool, text: &str, thing: &Thing, written: &str) -> bool {
                     let is_replaced =
                         has_no_preset || regex_is_match!(r"(?m)(?:^|\.)select\s*=", text);
                     chosen.contains(&true)
-                        || chosen.is_empty() && !is_replaced && check.preset.is_match(text)
+                        || !is_replaced && check.preset.is_match(text)
                 }
                 ref own => own.contains(&true),
             }
