@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jiff::civil::Date;
 
-use super::output;
+use super::{misspelt, output};
 use crate::repair::environment;
 use crate::session::{Failure, Files, Options, Selection, Session};
 
@@ -37,7 +37,7 @@ pub(super) struct ScanArgs {
     #[command(flatten)]
     pub(super) rules: RuleArgs,
 
-    /// Judge expiry dates as on this day [default: today, in UTC]
+    /// The date by which allows and exemptions expire [default: today, in UTC]
     #[arg(long, value_name = "YYYY-MM-DD")]
     today: Option<Date>,
 
@@ -53,7 +53,9 @@ impl ScanArgs {
 
     pub(super) fn open(&self, paths: &[PathBuf], files: Files<'_>) -> Result<Session, Failure> {
         Session::open(paths, &self.options(), files).map_err(|mut failure| {
-            if let Some((error, command)) = failure.0.first_mut().zip(misspelt_command(paths)) {
+            // After a flag, a misspelt command arrives as a path.
+            let meant = paths.iter().find_map(|path| misspelt::command_meant(path.to_str()?));
+            if let Some((error, command)) = failure.0.first_mut().zip(meant) {
                 error.help += &format!(" Or did you mean `goldsweep {command}`?");
             }
             failure
@@ -63,7 +65,7 @@ impl ScanArgs {
 
 #[derive(clap::Args)]
 pub(super) struct EnvironmentArgs {
-    /// Give commands this variable too, besides a fixed list of harmless ones (repeatable)
+    /// Pass this environment variable to the commands, which otherwise get only a few (repeatable)
     #[arg(long, value_name = "NAME", requires = "run_commands", value_delimiter = ',', value_parser = variable_name)]
     pass_env: Vec<String>,
 }
@@ -83,14 +85,6 @@ fn variable_name(text: &str) -> Result<String, &'static str> {
     is_name
         .then(|| text.to_owned())
         .ok_or("name one variable, and set its value in the environment")
-}
-
-/// A misspelt command arrives as a path argument of the default command.
-fn misspelt_command(paths: &[PathBuf]) -> Option<String> {
-    let missing = paths.iter().find(|path| path.symlink_metadata().is_err())?;
-    let cli = <super::Cli as clap::CommandFactory>::command();
-    let names = cli.get_subcommands().map(clap::Command::get_name);
-    crate::source::words::closest(missing.to_str()?, names).map(str::to_owned)
 }
 
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use super::output::Progress;
 use super::results::ResultArgs;
 use crate::session::{Failure, Session};
 
-/// Give a verdict on each rule, with its evidence
+/// Review the rules themselves: which are broken, redundant or too narrow, and which are missing
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  goldsweep audit\n  goldsweep audit no-console --run-commands --format json"
@@ -36,7 +36,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let mut session = Session::open_for_review(&args.scan.options(), &asked)?;
     session.collector.runs_commands = args.run_commands;
     let baseline = session.baseline()?;
-    let progress = Progress::new();
+    let progress = Progress::counting("auditing the rules", "files");
     let advance = |total| progress.advance(total);
     let mut gate = session.gate();
     gate.options.progress = &advance;

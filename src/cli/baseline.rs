@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Exit;
 use super::args::ScanArgs;
 use super::output::{self, Progress};
-use crate::session::{Failure, Files, Session};
+use crate::session::{BaselineUpdate, Failure, Files};
 
 use crate::rule::BASELINE_FILE;
 use crate::source::words;
@@ -16,7 +16,7 @@ use crate::source::words;
     after_help = "Examples:\n  goldsweep baseline --select no-console\n  goldsweep baseline --prune"
 )]
 pub(super) struct Args {
-    /// Touch only the lines of these files and folders
+    /// Update the baseline only for these files and folders
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -29,13 +29,14 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    update(&args.scan.open(&args.paths, Files::WorkTree)?, args.prune)
+    let session = args.scan.open(&args.paths, Files::WorkTree)?;
+    let progress = Progress::new();
+    let outcome = session.findings_to_accept(&|total| progress.advance(total))?;
+    drop(progress);
+    tell(&session.accept(outcome, args.prune)?)
 }
 
-pub(super) fn update(session: &Session, only_prune: bool) -> Result<Exit, Failure> {
-    let progress = Progress::new();
-    let update = session.update_baseline(only_prune, &|total| progress.advance(total))?;
-    drop(progress);
+pub(super) fn tell(update: &BaselineUpdate) -> Result<Exit, Failure> {
     output::note_failures(&update.outcome.problems);
     let (total, added, dropped) =
         (words::count(update.total, "finding"), update.added, update.dropped);

@@ -32,7 +32,7 @@ pub(super) struct Args {
     #[arg(long)]
     no_baseline: bool,
 
-    /// Parse every file and try every node: slow, and the reference for the fast path
+    /// Parse every file, also those that cannot match. This is slow, and finds the same
     #[arg(long)]
     no_prefilter: bool,
 
@@ -43,7 +43,7 @@ pub(super) struct Args {
 
 #[derive(clap::Args)]
 struct ChangeArgs {
-    /// Report only what was introduced since HEAD left REF, and any weakening of the rules
+    /// Report only what this branch has introduced since it left REF, and any weakening of the rules
     #[arg(long, value_name = "REF")]
     since: Option<String>,
 
@@ -51,11 +51,11 @@ struct ChangeArgs {
     #[arg(long)]
     staged: bool,
 
-    /// List weakenings of the rules without failing: for when a reviewer has agreed to them
+    /// Do not fail on weakened rules, because a reviewer has agreed to the change
     #[arg(long, requires = "since")]
     accept_policy_change: bool,
 
-    /// Test each retirement to a linter again, by running that linter in a copy
+    /// For each rule that was retired to a linter, run that linter in a copy to confirm it
     #[arg(long, requires = "since")]
     run_commands: bool,
 
@@ -81,7 +81,11 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     drop(progress);
 
     let is_partial = session.is_partial() || change.is_some();
-    let exit = args.results.deliver(&session, &mut outcome, is_partial.then_some("partial"))?;
+    // The next command would have to repeat these arguments to see the same findings.
+    let exit = match is_partial || args.no_baseline || !args.scan.options().rules.dirs.is_empty() {
+        true => args.results.deliver(&session, &mut outcome, is_partial.then_some("partial")),
+        false => args.results.deliver_with_overview(&session, &mut outcome),
+    }?;
     if args.stats {
         output::note(report::stats::render(&outcome.stats).trim_end());
     }

@@ -10,7 +10,7 @@ use crate::coach::{self, Advice, Coach};
 use crate::ledger::Damage;
 use crate::session::{Failure, Project, Selection};
 
-/// Read the ledger: signals, a few proposals, and whether landed changes helped. Changes nothing
+/// Suggest changes to rules and guidance from recorded feedback, and say whether earlier ones helped
 #[derive(clap::Args)]
 #[command(
     after_help = "Thresholds go under [coach] in goldsweep.toml.\n\nExample:\n  goldsweep coach --format json"

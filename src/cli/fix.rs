@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use super::Exit;
 use super::args::ScanArgs;
-use super::output;
+use super::output::{self, Progress};
 use super::results::ResultArgs;
 use crate::rule::BASELINE_FILE;
 use crate::session::{Failure, Files, FixRequest, Session};
 use crate::source::words;
 use crate::store::{self, Recovery};
 
-/// Apply the repairs that prove themselves, and report what remains
+/// Apply the safe repairs, check again, and report what remains
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  goldsweep fix --review --diff")]
 pub(super) struct Args {
@@ -46,9 +46,11 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         drop(session);
         session = open()?;
     }
+    let progress = Progress::counting("checking the repairs", "files");
     let mut plan =
         session.plan_fix(FixRequest { review: args.review, no_baseline: args.no_baseline })?;
     if args.diff {
+        progress.clear();
         for path in plan.withhold_credentials() {
             output::note(&format!(
                 "Left out {path}: its patch would show a credential. `goldsweep fix` repairs it in place."
@@ -66,7 +68,9 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         return Ok(args.results.exit_code(&outcome));
     }
 
+    progress.step("repairing, and checking again");
     let mut fixed = plan.apply(session, open)?;
+    drop(progress);
     if fixed.has_pruned_baseline {
         output::note(&format!("Pruned {BASELINE_FILE}."));
     }

@@ -18,6 +18,7 @@ mod init;
 mod learn;
 mod ledger;
 mod lsp;
+mod misspelt;
 mod new;
 mod output;
 
@@ -46,14 +47,18 @@ use crate::source::secrets;
 /// address space only.
 const STACK_SIZE: usize = 64 << 20;
 
-/// Checks code and agent guidance against a team's golden principles.
+/// Checks code and agent guidance against your team's rules, and proposes repairs.
 #[derive(Parser)]
 #[command(
     name = "goldsweep",
     version,
     after_help = "Without a command, goldsweep runs `check`.\n\n\
-        Exit codes: 0 clean, 1 findings or a failed test, 2 the job could not be done in full.\n\n\
-        Example:\n  goldsweep --sarif goldsweep.sarif"
+        Exit codes: 0 passed, 1 errors were found or a test failed, 2 the job could not be done in full.\n\n\
+        Examples:\n  \
+        goldsweep                      Check this repository. It needs no setup\n  \
+        goldsweep init                 Set it up for your team\n  \
+        goldsweep sweep                See which repairs are worth making first\n  \
+        goldsweep --sarif out.sarif    Check, and write a log for code scanning"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -101,7 +106,13 @@ enum Exit {
 
 pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
     crate::store::survive_size_limit();
-    let args = with_default_command(args);
+    let args = match with_default_command(args) {
+        Ok(args) => args,
+        Err(failure) => {
+            output::print_failure(&failure);
+            return ExitCode::from(Exit::Incomplete as u8);
+        }
+    };
     let is_hook = first_operand(&args).is_some_and(|command| command == "hook");
     let exit = match Cli::try_parse_from(args) {
         Ok(cli) => without_panics(|| execute(cli)).unwrap_or_else(|failure| {
@@ -160,15 +171,17 @@ fn first_operand(args: &[OsString]) -> Option<String> {
 }
 
 /// Inserts `check` unless a command is named, before or after global options.
-fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
+fn with_default_command(mut args: Vec<OsString>) -> Result<Vec<OsString>, Failure> {
     let is_command = |arg: &str| {
         ["help", "-h", "--help", "-V", "--version"].contains(&arg)
             || Cli::command().find_subcommand(arg).is_some()
     };
-    if !first_operand(&args).is_some_and(|arg| is_command(&arg)) {
+    let first = first_operand(&args);
+    if !first.as_deref().is_some_and(is_command) {
+        first.as_deref().and_then(misspelt::refusal).map_or(Ok(()), Err)?;
         args.insert(args.len().min(1), "check".into());
     }
-    args
+    Ok(args)
 }
 
 fn execute(cli: Cli) -> Result<Exit, Failure> {

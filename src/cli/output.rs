@@ -1,11 +1,13 @@
 //! Standard output and standard error: failures, colour, progress and closed pipes.
 
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use parking_lot::Mutex;
 
 use super::escape::Escaping;
 use crate::finding::{Problem, Severity};
@@ -88,12 +90,18 @@ fn to_stderr(text: &str) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
+fn is_screen(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
 pub(super) fn style_of(stream: &impl IsTerminal) -> Style {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let is_forced =
         |name| std::env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
-    let is_screen =
-        stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    let is_screen = is_screen(stream);
     let width = terminal_size::terminal_size()
         .filter(|_| is_screen)
         .map(|(width, _)| usize::from(width.0).clamp(40, 120));
@@ -104,47 +112,67 @@ pub(super) fn style_of(stream: &impl IsTerminal) -> Style {
     }
 }
 
-/// A bar on standard error, drawn only on a terminal and only once the run has proved long.
+/// One line on standard error that says what a long run is doing. It is drawn only on a terminal,
+/// and only once the run has proved long.
 pub(super) struct Progress {
-    started: Option<Instant>,
-    done: AtomicU64,
-    bar: OnceLock<ProgressBar>,
-    template: String,
+    state: Arc<ProgressState>,
+    /// The thread that draws, and what ends it when dropped.
+    drawer: Mutex<Option<(mpsc::Sender<()>, JoinHandle<()>)>>,
+}
+
+struct ProgressState {
+    line: ProgressBar,
+    doing: Mutex<String>,
+    things: String,
+    done: AtomicUsize,
+    total: AtomicUsize,
 }
 
 impl Progress {
-    const DELAY: Duration = Duration::from_millis(500);
-
     pub(super) fn new() -> Self {
         Self::counting("checking", "files")
     }
 
     pub(super) fn counting(doing: &str, things: &str) -> Self {
-        Self {
-            template: format!("{doing} {{bar:30}} {{pos}}/{{len}} {things}"),
-            started: io::stderr().is_terminal().then(Instant::now),
-            done: AtomicU64::new(0),
-            bar: OnceLock::new(),
-        }
+        let state = Arc::new(ProgressState {
+            line: ProgressBar::hidden(),
+            doing: Mutex::new(doing.to_owned()),
+            things: things.to_owned(),
+            done: AtomicUsize::new(0),
+            total: AtomicUsize::new(0),
+        });
+        // Git sets the first for its hooks. pre-commit gives its hooks a terminal, and records it.
+        let is_in_hook = ["GIT_EXEC_PATH", "PRE_COMMIT"].into_iter().any(is_set);
+        let start = || {
+            let ((end, ended), state) = (mpsc::channel(), state.clone());
+            Some((end, std::thread::Builder::new().spawn(move || state.draw(&ended)).ok()?))
+        };
+        let drawer = (is_screen(&io::stderr()) && !is_in_hook).then(start).flatten();
+        Self { state, drawer: Mutex::new(drawer) }
     }
 
+    /// One more of `total` things is done.
     pub(super) fn advance(&self, total: usize) {
-        let Some(started) = self.started else { return };
-        let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
-        if started.elapsed() > Self::DELAY {
-            let style = || {
-                ProgressStyle::with_template(&self.template)
-                    .unwrap_or_else(|_| ProgressStyle::default_bar())
-            };
-            self.bar
-                .get_or_init(|| ProgressBar::new(total as u64).with_style(style()))
-                .set_position(done.min(total as u64));
-        }
+        self.state.total.store(total, Ordering::Relaxed);
+        self.state.done.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// Starts another part of the work, with a count of its own.
+    pub(super) fn step(&self, doing: &str) {
+        *self.state.doing.lock() = words::printable_line(doing);
+        self.state.total.store(0, Ordering::Relaxed);
+        self.state.done.store(0, Ordering::Relaxed);
+    }
+
+    /// Takes the line away while `print` runs.
+    pub(super) fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.state.line.suspend(print)
     }
 
     pub(super) fn clear(&self) {
-        if let Some(bar) = self.bar.get() {
-            bar.finish_and_clear();
+        if let Some((end, thread)) = self.drawer.lock().take() {
+            drop(end);
+            _ = thread.join();
         }
     }
 }
@@ -152,5 +180,38 @@ impl Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         self.clear();
+    }
+}
+
+impl ProgressState {
+    const DELAY: Duration = Duration::from_millis(500);
+    const TICK: Duration = Duration::from_millis(100);
+
+    fn draw(&self, ended: &mpsc::Receiver<()>) {
+        let goes_on = |pause| ended.recv_timeout(pause) == Err(mpsc::RecvTimeoutError::Timeout);
+        if !goes_on(Self::DELAY) {
+            return;
+        }
+        let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}");
+        self.line.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        self.line.set_draw_target(ProgressDrawTarget::stderr());
+        loop {
+            self.line.set_message(self.text());
+            self.line.tick();
+            if !goes_on(Self::TICK) {
+                break;
+            }
+        }
+        self.line.finish_and_clear();
+    }
+
+    /// What follows the counted work, such as the rules that span files, has no count.
+    fn text(&self) -> String {
+        let [done, total] = [&self.done, &self.total].map(|it| it.load(Ordering::Relaxed));
+        let doing = self.doing.lock();
+        match done < total {
+            true => format!("{doing}: {done} of {total} {}", self.things),
+            false => doing.clone(),
+        }
     }
 }

@@ -7,7 +7,7 @@ use crate::session::{Failure, Project, Promotion, rule_named};
 use crate::source::words;
 use crate::tree::CONFIG_FILE;
 
-/// Make a trial rule active, and baseline what it finds today
+/// Make a trial rule active, and add what it finds today to the baseline
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  goldsweep promote no-console")]
 pub(super) struct Args {

@@ -11,7 +11,7 @@ use crate::session::{Failure, Files, Session};
 use crate::source::secrets;
 use crate::store;
 
-/// Grade each folder and owner, with the trend, the debt, rule health and the size of the AI layer
+/// Grade each package, folder and code owner, and show the trend
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  goldsweep report --write\n  goldsweep report --output quality.html"
@@ -33,7 +33,7 @@ pub(super) struct Args {
     #[arg(long, conflicts_with_all = ["format", "output", "select", "write"])]
     check: bool,
 
-    /// Scan no earlier commits
+    /// Leave out the trend, so that no earlier commit is scanned
     #[arg(long)]
     no_trend: bool,
 
@@ -58,13 +58,20 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let progress = Progress::new();
     let advance = |total| progress.advance(total);
     let has_trend = !args.no_trend && !args.check;
-    quality::assess(&session, &ledger, has_trend, &advance, |quality| {
-        progress.clear();
-        let deliver = if args.write || args.check { keep } else { print };
-        let exit = deliver(args, &session, quality)?;
-        output::note_failures(&quality.problems);
-        Ok(if quality.is_incomplete() { Exit::Incomplete } else { exit })
-    })
+    quality::assess(
+        &session,
+        &ledger,
+        has_trend,
+        &advance,
+        &|doing| progress.step(doing),
+        |quality| {
+            progress.clear();
+            let deliver = if args.write || args.check { keep } else { print };
+            let exit = deliver(args, &session, quality)?;
+            output::note_failures(&quality.problems);
+            Ok(if quality.is_incomplete() { Exit::Incomplete } else { exit })
+        },
+    )
 }
 
 fn print(args: &Args, session: &Session, quality: &Quality<'_>) -> Result<Exit, Failure> {

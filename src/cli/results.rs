@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::Exit;
 use super::output;
 use crate::finding::Severity;
-use crate::report::diagnostic::Style;
+use crate::report::overview::Overview;
+use crate::report::terminal::View;
 use crate::report::{Report, ReportFormat};
 use crate::scan::Outcome;
 use crate::session::{Failure, Session};
@@ -17,6 +18,10 @@ pub(super) struct ResultArgs {
     /// How to print the results
     #[arg(long, value_enum, default_value = "terminal")]
     pub(super) format: ReportFormat,
+
+    /// Show every finding with its excerpt, and every problem, instead of grouping repeats
+    #[arg(long)]
+    all: bool,
 
     /// Write the results to FILE instead of standard output
     #[arg(long, short, value_name = "FILE")]
@@ -52,6 +57,25 @@ impl ResultArgs {
         outcome: &mut Outcome,
         part: Option<&str>,
     ) -> Result<Exit, Failure> {
+        self.write(session, outcome, part, false)
+    }
+
+    /// For a plain check of the whole repository, which also tells a person what to run next.
+    pub(super) fn deliver_with_overview(
+        &self,
+        session: &Session,
+        outcome: &mut Outcome,
+    ) -> Result<Exit, Failure> {
+        self.write(session, outcome, None, self.format == ReportFormat::Terminal)
+    }
+
+    fn write(
+        &self,
+        session: &Session,
+        outcome: &mut Outcome,
+        part: Option<&str>,
+        has_overview: bool,
+    ) -> Result<Exit, Failure> {
         let shows_edits =
             self.sarif.is_some() || matches!(self.format, ReportFormat::Json | ReportFormat::Sarif);
         session.complete_repairs(outcome, shows_edits);
@@ -62,8 +86,15 @@ impl ResultArgs {
         let category = format!("{category}/{prefix}{}", part.unwrap_or_default());
         let category = category.trim_end_matches('/');
         let report = Report { outcome, rules: &session.set, tree: &session.tree, prefix, category };
+        let overview = has_overview.then(|| Overview::of(session, outcome));
+        let view = View {
+            shows_all: self.all,
+            fails_from: self.threshold().unwrap_or(Severity::Error),
+            overview: overview.as_ref(),
+            ..View::PLAIN
+        };
         let save = |format, path: &Path| {
-            let bytes = render(&report, format)?;
+            let bytes = render_as(&report, format, view)?;
             match path.to_str() {
                 Some("-" | "/dev/stdout") => {
                     output::to_stdout_rendered(|out| out.write_all(&bytes))
@@ -81,7 +112,11 @@ impl ResultArgs {
         match &self.output {
             Some(path) => save(self.format, path),
             None => output::to_stdout_rendered(|out| {
-                report.write(self.format, output::style_of(&io::stdout()), out)
+                report.write(
+                    self.format,
+                    View { style: output::style_of(&io::stdout()), ..view },
+                    out,
+                )
             }),
         }
         .and(sarif)
@@ -89,18 +124,20 @@ impl ResultArgs {
         Ok(self.exit_code(outcome))
     }
 
-    pub(super) fn exit_code(&self, outcome: &Outcome) -> Exit {
-        let threshold = match self.fail_on {
+    fn threshold(&self) -> Option<Severity> {
+        match self.fail_on {
             FailOn::Error => Some(Severity::Error),
             FailOn::Warning => Some(Severity::Warning),
             FailOn::Note => Some(Severity::Note),
             FailOn::Never => None,
-        };
+        }
+    }
+
+    pub(super) fn exit_code(&self, outcome: &Outcome) -> Exit {
+        let fails = |from| outcome.findings.iter().any(|finding| finding.fails(from));
         if outcome.is_incomplete() {
             Exit::Incomplete
-        } else if threshold.is_some_and(|threshold| {
-            outcome.findings.iter().any(|finding| !finding.trial && finding.severity >= threshold)
-        }) {
+        } else if self.threshold().is_some_and(fails) {
             Exit::Failed
         } else {
             Exit::Clean
@@ -109,8 +146,16 @@ impl ResultArgs {
 }
 
 pub(super) fn render(report: &Report<'_>, format: ReportFormat) -> Result<Vec<u8>, Failure> {
+    render_as(report, format, View::PLAIN)
+}
+
+fn render_as(
+    report: &Report<'_>,
+    format: ReportFormat,
+    view: View<'_>,
+) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
-    report.write(format, Style::PLAIN, &mut bytes).map_err(|error| {
+    report.write(format, view, &mut bytes).map_err(|error| {
         Failure::new(format!("cannot render the results: {error}"), "Please report this.")
     })?;
     Ok(bytes)

@@ -11,7 +11,7 @@ use crate::source::{RelPath, words};
 use crate::tree::{self, limits};
 use crate::{report, store};
 
-/// Retire a rule that something stronger is shown to cover
+/// Switch off a rule that a linter, a compiler or another rule now enforces
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  goldsweep retire no-print --run-commands\n  \
     goldsweep retire no-print --to ruff:T201 --on-my-word 'Our build server runs it.'\n  \
@@ -27,7 +27,7 @@ pub(super) struct Args {
     #[command(flatten)]
     environment: EnvironmentArgs,
 
-    /// Retire it without an owner, because the principle no longer holds
+    /// Retire it with nothing in its place, because it is no longer wanted
     #[arg(long, value_name = "REASON", conflicts_with = "run_commands")]
     obsolete: Option<String>,
 

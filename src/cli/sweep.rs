@@ -6,14 +6,16 @@ use super::Exit;
 use super::args::{EnvironmentArgs, ScanArgs};
 use super::forge::ForgeArgs;
 use super::ledger::read_ledger;
-use super::output;
+use super::output::{self, Progress};
 use crate::session::{Failure, Files, Project, Session};
 use crate::source::words;
 use crate::sweep::{self, Gap, Publication, Request, Step, Sweep, Verification};
 
 const MAX_LISTED: usize = 20;
+const WHAT_NOW: &str = "The number is the priority. A task has no patch: it needs a person or an agent.\n\
+    Next: add `--out DIR` to save the patches and tasks, or `--publish` to open pull requests.\n";
 
-/// Propose small, ranked repairs for all findings, and change nothing in the checkout
+/// Turn all findings into small, ranked patches or pull requests. Your files are not changed
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  goldsweep sweep --run-commands --out ../sweep\n  \
     goldsweep sweep --publish --from ../sweep --forge-url https://github.com --repo acme/shop")]
@@ -23,14 +25,14 @@ pub(super) struct Args {
     out: Option<PathBuf>,
 
     /// Run the config's `sweep.format` and `sweep.verify` on each patch, and `sweep.agent` on the best
-    /// tasks, in a copy. They must not be near a token, so publish in a run of its own, with --from
+    /// tasks, in a copy. To keep tokens from these commands, publish in a second run, with --from
     #[arg(long, conflicts_with = "publish")]
     run_commands: bool,
 
     #[command(flatten)]
     environment: EnvironmentArgs,
 
-    /// Also count the failures in FILE (repeatable)
+    /// Also count the failed verifications recorded in FILE (repeatable)
     #[arg(long, value_name = "FILE")]
     trace: Vec<PathBuf>,
 
@@ -53,7 +55,7 @@ struct PublishArgs {
     #[arg(long, requires = "publish")]
     dry_run: bool,
 
-    /// Take the formatted patches and the verdicts of an earlier `sweep --run-commands --out DIR`
+    /// Use the patches and test results of an earlier `sweep --run-commands --out DIR`
     #[arg(long, value_name = "DIR", requires = "publish")]
     from: Option<PathBuf>,
 
@@ -84,14 +86,17 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let mut options = args.scan.options();
     options.rules.default_packs = crate::rule::SWEPT_PACKS;
     let session = Session::open(&[], &options, files)?;
+    let ledger = read_ledger(&session.project)?;
+    let progress = Progress::new();
     let request = Request {
-        ledger: &read_ledger(&session.project)?,
+        ledger: &ledger,
         trace_files: &args.trace,
         runs_commands: args.run_commands,
         publication: publication.as_ref(),
-        progress: &announce,
+        progress: &|step| announce(step, &progress),
     };
     let finished = sweep::run(&session, &request)?;
+    progress.clear();
     if args.run_commands && session.set.settings.sweep.verify.is_empty() {
         output::note("Nothing was verified: goldsweep.toml has no `verify` under [sweep].");
     }
@@ -106,18 +111,28 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     if let Some(folder) = &args.out {
         finished.sweep.save(folder)?;
     }
-    let listing = listing(&finished.sweep, publication.is_none());
+    let mut listing = listing(&finished.sweep, publication.is_none());
+    if publication.is_none() && args.out.is_none() && !finished.sweep.candidates.is_empty() {
+        listing += WHAT_NOW;
+    }
     output::to_stdout(|out| out.write_all(words::printable(&listing).as_bytes()))?;
     Ok(if finished.is_complete() { Exit::Clean } else { Exit::Incomplete })
 }
 
-fn announce(step: Step<'_>) {
+fn announce(step: Step<'_>, progress: &Progress) {
+    // These steps can take minutes, so a log gets them too.
+    let log = |doing: &str| {
+        progress.step(doing);
+        progress.aside(|| output::note(doing));
+    };
     match step {
-        Step::Verifying(id) => output::note(&format!("verifying {id}")),
-        Step::Delegating(id) => output::note(&format!("the agent works on {id}")),
+        Step::Planning => progress.step("preparing and checking the repairs"),
+        Step::Verifying(id) => log(&format!("verifying {id}")),
+        Step::Delegating(id) => log(&format!("the agent works on {id}")),
         // Publishing goes on, and the listing at the end meets the same failure.
         Step::Published(what) => {
-            _ = output::to_stdout(|out| writeln!(out, "{}", words::printable_line(what)));
+            progress.step("publishing");
+            _ = progress.aside(|| output::say(&words::printable_line(what)));
         }
     }
 }
@@ -138,6 +153,10 @@ fn listing(sweep: &Sweep, lists_each: bool) -> String {
             words::printable_line(&candidate.title),
             candidate.id
         );
+    }
+    if lists_each && sweep.candidates.len() > MAX_LISTED {
+        let more = sweep.candidates.len() - MAX_LISTED;
+        text += &format!("and {more} more; `--out DIR` saves them all\n");
     }
     text.extend(
         sweep.skipped.iter().map(|skipped| format!("skipped {}: {}\n", skipped.id, skipped.reason)),

@@ -15,7 +15,7 @@ use crate::scan::Verdict;
 use crate::session::{Failure, Project};
 use crate::source::words;
 
-/// Try each rule on its own good and bad examples
+/// Test each rule against its own good and bad examples
 #[derive(clap::Args)]
 #[command(
     after_help = "Without names, the repository's own rules are tested.\n\nExample:\n  goldsweep test no-console"

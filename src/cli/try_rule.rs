@@ -8,7 +8,7 @@ use super::output::Progress;
 use crate::learn::verdict::{self, Verdict};
 use crate::session::{Failure, Options, Session};
 
-/// Judge a draft rule that is not installed, and write nothing
+/// Try a rule file before you install it: its examples, its matches today and in history
 #[derive(clap::Args)]
 #[command(
     after_help = "Exit code 1 if an example fails or the rule is overfitted, 2 if it does not load.\n\n\

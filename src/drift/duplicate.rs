@@ -206,10 +206,10 @@ fn repeated_passages(tree_context: &TreeContext) -> Hits {
         for (name, passages) in repeats.into_iter().filter(|_| tree_context.covers(&document.path))
         {
             let (other, offset, span) = passages[0];
-            let more = if passages.len() > 1 {
-                format!(" So do {} more passages.", passages.len() - 1)
-            } else {
-                String::new()
+            let more = match passages.len() - 1 {
+                0 => String::new(),
+                1 => " So does 1 more passage.".to_owned(),
+                more => format!(" So do {more} more passages."),
             };
             let earlier = if *name == document.path {
                 "an earlier passage".to_owned()

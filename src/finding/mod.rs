@@ -75,6 +75,16 @@ impl Finding {
         findings.sort_by(|a, b| a.order().cmp(&b.order()));
     }
 
+    /// Whether it fails a run that fails from this severity on.
+    pub(crate) fn fails(&self, from: Severity) -> bool {
+        !self.trial && self.severity >= from
+    }
+
+    /// Whether `fix` applies its repair without `--review`.
+    pub(crate) fn has_safe_repair(&self) -> bool {
+        !self.trial && self.repair.as_ref().is_some_and(|repair| repair.safety == Safety::Safe)
+    }
+
     /// What its repair does in each file, before any import is edited.
     pub(crate) fn parts(&self) -> impl Iterator<Item = (RelPath, Part<'_>)> {
         let parts = self.repair.iter().flat_map(|repair| {

@@ -8,7 +8,7 @@ use super::Evidence;
 pub(crate) struct Verdict {
     pub(crate) rule: String,
     pub(crate) status: &'static str,
-    /// `keep`, `retired`, or the name of the check that found the most pressing fault.
+    /// `keep`, `retired`, `failing`, or the name of the check that found the most pressing fault.
     pub(crate) verdict: String,
     pub(crate) strength: Option<Strength>,
     pub(crate) basis: Option<Basis>,
@@ -19,6 +19,9 @@ pub(crate) struct Verdict {
 }
 
 impl Verdict {
+    /// Of a rule that fails one of its own examples.
+    pub(crate) const FAILING: &str = "failing";
+
     /// `redundant (proved)`.
     pub(crate) fn label(&self) -> String {
         let strength =

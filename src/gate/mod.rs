@@ -79,7 +79,8 @@ impl<'a> Gate<'a> {
     /// What `rules` find that no allow or exemption covers. Nothing is reviewed.
     pub(crate) fn findings_with(&self, tree: &Tree, rules: &[&Rule]) -> Outcome {
         let mut outcome = scan::scan_with(tree, self.set, rules, self.options);
-        suppress::Suppressions::read(self, tree, &mut outcome).apply(&mut outcome.findings);
+        let mut suppressions = suppress::Suppressions::read(self, tree, &mut outcome);
+        outcome.suppressed = suppressions.apply(&mut outcome.findings);
         suppress::by_owners(rules.iter().copied(), tree, &mut outcome.findings);
         outcome
     }

@@ -17,6 +17,7 @@ mod texts;
 pub(crate) mod tools;
 pub(crate) mod wiring;
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 pub(crate) use document::{Document, DocumentKind, Flaw};
@@ -57,8 +58,20 @@ impl AiLayer {
         Self { documents, by_path, uses, skipped, reads: tree.end_watch().unwrap_or_default() }
     }
 
+    /// Which files are guidance, without reading them again while none has changed.
+    pub(crate) fn outline(
+        tree: &Tree,
+        cache: &Cache,
+        configured: &Globs,
+        max_file_size: u64,
+    ) -> Outline {
+        let layer = OnceCell::new();
+        let make = || layer.get_or_init(|| Self::of(&tree.unwatched(), configured, max_file_size));
+        Self::outline_of(tree, cache, (configured, max_file_size), make)
+    }
+
     /// The outline of the layer that `make` gives, which is called only if the cache has none.
-    pub(crate) fn outline<'l>(
+    pub(crate) fn outline_of<'l>(
         tree: &Tree,
         cache: &Cache,
         (configured, max_file_size): (&Globs, u64),

@@ -13,7 +13,7 @@ use super::client::{Client, FIX_ALL, QUICK_FIX};
 use super::diagnostics::{Checked, Shown};
 use super::document::{Document, Snapshot};
 use super::text::{Text, without_bom};
-use crate::finding::{Finding, Safety};
+use crate::finding::Finding;
 use crate::gate::new_allow;
 use crate::session::{Editing, Failure, Options, Rewrites};
 use crate::source::{RelPath, Source, words};
@@ -171,7 +171,7 @@ impl Actions<'_> {
 
     fn repair(&self, shown: &Shown, fix: Result<Fix, String>) -> Option<CodeAction> {
         let finding = &shown.finding;
-        let is_safe = !finding.trial && finding.repair.as_ref()?.safety == Safety::Safe;
+        let is_safe = finding.repair.as_ref().map(|_| finding.has_safe_repair())?;
         let mut remarks = Vec::from_iter((!is_safe).then(|| "review the result".to_owned()));
         remarks.extend(fix.iter().flat_map(|fix| fix.elsewhere.clone()));
         let title = match remarks.is_empty() {

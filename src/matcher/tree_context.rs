@@ -201,8 +201,9 @@ impl<'a> Shared<'a> {
     /// Which files are guidance. The first call must be made outside parallel loops.
     pub(crate) fn outline(&self) -> &Outline {
         let (repo, settings) = (&self.repo, (self.guidance, self.limits.max_file_size));
-        self.outline
-            .get_or_init(|| AiLayer::outline(repo.tree, repo.cache, settings, || self.ai_layer()))
+        self.outline.get_or_init(|| {
+            AiLayer::outline_of(repo.tree, repo.cache, settings, || self.ai_layer())
+        })
     }
 
     /// A file's text. `None` means binary, or a problem that is now recorded.

@@ -5,14 +5,16 @@ mod compact;
 pub(crate) mod diagnostic;
 mod github;
 mod gitlab;
+mod groups;
 pub(crate) mod json;
 mod junit;
 mod line_hash;
 pub(crate) mod markdown;
+pub(crate) mod overview;
 pub(crate) mod quality;
 mod sarif;
 pub(crate) mod stats;
-mod terminal;
+pub(crate) mod terminal;
 mod verdicts;
 
 use std::io::{self, Write};
@@ -25,10 +27,10 @@ use crate::tree::{Entry, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum ReportFormat {
-    /// Each finding with an excerpt, its reason and its repair
+    /// For people: findings by rule, with excerpts and advice
     #[value(aliases = ["text", "human", "full"])]
     Terminal,
-    /// One line a finding
+    /// One line for each finding
     #[value(aliases = ["short", "concise"])]
     Compact,
     /// One JSON document
@@ -62,11 +64,11 @@ impl Report<'_> {
     pub(crate) fn write(
         &self,
         format: ReportFormat,
-        style: diagnostic::Style,
+        view: terminal::View<'_>,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         match format {
-            ReportFormat::Terminal => terminal::write(self, style, out),
+            ReportFormat::Terminal => terminal::write(self, view, out),
             ReportFormat::Compact => compact::write(self, out),
             ReportFormat::Json => self.write_json(json::write, out),
             ReportFormat::Sarif => self.write_json(sarif::write, out),
@@ -120,41 +122,83 @@ impl Report<'_> {
         self.outcome.findings.iter().filter(|finding| finding.severity == severity).count()
     }
 
-    /// The closing sentence of the formats that people read.
+    fn figure(&self, name: &str) -> usize {
+        self.outcome.summary.get(name).copied().unwrap_or(0)
+    }
+
+    /// The closing sentence of the short formats.
     fn summary_line(&self) -> String {
-        let figure = |name| self.outcome.summary.get(name).copied().unwrap_or(0);
-        let counts = [Severity::Error, Severity::Warning, Severity::Note]
-            .into_iter()
-            .map(|severity| (self.count(severity), severity.name()));
-        let counts: Vec<_> = counts
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, name)| words::count(count, name))
-            .collect();
-        let found = if counts.is_empty() { "No findings".to_owned() } else { counts.join(", ") };
+        let found = by_severity(self.outcome.findings.iter(), "");
+        let skipped: String = self.skipped().map(|what| format!("; {what} skipped")).collect();
+        format!(
+            "{} ({}, {}{}{skipped}).",
+            if found.is_empty() { "No findings" } else { &found },
+            words::count(self.figure("files"), "file"),
+            words::count(self.figure("rules"), "rule"),
+            self.asides()
+        )
+    }
+
+    /// "Checked 5 files (2 of them agent guidance) with 4 rules."
+    fn checked_line(&self, guidance_files: usize) -> String {
+        let files = self.figure("files");
+        let guidance = match guidance_files.min(files) {
+            0 => String::new(),
+            some if some < files => format!(" ({some} of them agent guidance)"),
+            _ => " of agent guidance".to_owned(),
+        };
+        let skipped = match self.skipped().collect::<Vec<_>>().join(" and ") {
+            nothing if nothing.is_empty() => nothing,
+            what => format!(" Skipped {what}."),
+        };
+        let rules = words::count(self.figure("rules"), "rule");
+        format!("Checked {}{guidance} with {rules}.{skipped}", words::count(files, "file"))
+    }
+
+    /// "Found 3 errors, 2 warnings; 5 in the baseline."
+    fn found_line(&self) -> String {
+        match by_severity(self.outcome.findings.iter(), "") {
+            nothing if nothing.is_empty() => format!("No findings{}.", self.asides()),
+            found => format!("Found {found}{}.", self.asides()),
+        }
+    }
+
+    /// What the counts of findings do not tell, each after a semicolon.
+    fn asides(&self) -> String {
         let trial = self.outcome.findings.iter().filter(|finding| finding.trial).count();
         let unchecked =
             self.outcome.problems.iter().filter(|problem| problem.kind.fails_run()).count();
         let asides = [
             (trial, "from trial rules"),
-            (figure("repaired"), "repaired"),
-            (figure("suppressed"), "suppressed"),
-            (figure("baselined"), "in the baseline"),
-            (figure("existing"), "from before the change"),
-            (figure("binary_files"), "binary skipped"),
-            (figure("nested_repositories"), "skipped as nested repositories"),
+            (self.figure("repaired"), "repaired"),
+            (self.figure("suppressed"), "suppressed"),
+            (self.figure("baselined"), "in the baseline"),
+            (self.figure("existing"), "from before the change"),
             (unchecked, "could not be checked"),
         ];
-        let asides = asides
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("; {count} {what}"));
-        format!(
-            "{found} ({}, {}{}).",
-            words::count(figure("files"), "file"),
-            words::count(figure("rules"), "rule"),
-            asides.collect::<String>()
-        )
+        let asides = asides.iter().filter(|(count, _)| *count > 0);
+        asides.map(|(count, what)| format!("; {count} {what}")).collect()
     }
+
+    /// "2 binary files", "1 nested repository".
+    fn skipped(&self) -> impl Iterator<Item = String> {
+        let (binary, nested) = (self.figure("binary_files"), self.figure("nested_repositories"));
+        let repositories = if nested == 1 { "repository" } else { "repositories" };
+        let binary = (binary > 0).then(|| words::count(binary, "binary file"));
+        binary.into_iter().chain((nested > 0).then(|| format!("{nested} nested {repositories}")))
+    }
+}
+
+/// "3 errors, 2 notes", with `prefix` before each noun. Empty without findings.
+pub(crate) fn by_severity<'a>(
+    findings: impl Iterator<Item = &'a Finding> + Clone,
+    prefix: &str,
+) -> String {
+    let counted = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
+        let count = findings.clone().filter(|finding| finding.severity == severity).count();
+        (count > 0).then(|| words::count(count, &format!("{prefix}{}", severity.name())))
+    });
+    counted.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 /// `path: message`, or the message alone for a problem of the whole run.

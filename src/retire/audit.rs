@@ -7,7 +7,8 @@ use super::{reviews, tombstone};
 use crate::finding::{Evidence, Finding, Strength, Verdict};
 use crate::gate::{Baseline, Gate};
 use crate::health::Context;
-use crate::rule::{Retirement, Rule, Status};
+use crate::repair;
+use crate::rule::{Example, Retirement, Rule, RuleSet, Status};
 use crate::scan::Outcome;
 use crate::source::words;
 use crate::tree::Tree;
@@ -111,6 +112,11 @@ fn verdict(
     // What a tool answered says more than a count, so it goes first.
     let at = if findings.is_empty() && rule.status != Status::Retired { 0 } else { evidence.len() };
     evidence.splice(at..at, notes);
+    // Nothing else that is said of a rule holds while it does not do what its author meant.
+    let failure = failed_examples(context.set, rule);
+    let (verdict, strength) =
+        if failure.is_some() { (Verdict::FAILING, None) } else { (verdict, strength) };
+    evidence.splice(0..0, failure);
     Verdict {
         rule: rule.id.clone(),
         status: rule.status.name(),
@@ -121,4 +127,20 @@ fn verdict(
         suppressed: found.suppressed.len(),
         evidence,
     }
+}
+
+/// `None` if the rule passes all its examples, or is not the repository's to repair.
+fn failed_examples(set: &RuleSet, rule: &Rule) -> Option<Evidence> {
+    if rule.file.is_built_in || rule.status == Status::Retired {
+        return None;
+    }
+    let fails = |example: &&Example| repair::run_example(set, rule, example).failure().is_some();
+    let failed: Vec<_> = rule.examples.iter().filter(fails).collect();
+    let line = rule.file.source.position(failed.first()?.span.start).line;
+    let (count, id) = (failed.len(), &rule.id);
+    Some(Evidence {
+        message: format!("It fails {count} of its own examples. Run `goldsweep test {id}`."),
+        path: rule.file.path.as_ref().map(ToString::to_string),
+        line: Some(line),
+    })
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::discover::{self, Files};
 use super::read::Parsed;
-use super::select::{Selection, Selector};
+use super::select::{self, Selection, Selector};
 use super::{DRAFT_DIR, Exemption, Folder, RULE_DIR, Rule, RuleSet, Settings, SourceFile};
 use crate::matcher::Builtins;
 use crate::parse::fields::{ConfigError, ConfigErrors};
@@ -184,7 +184,7 @@ impl Loader<'_> {
         let help_if_unknown = |name: &str| {
             let selector = Selector::new(name);
             let is_known = rules.iter().any(|rule| selector.matches(&rule.id, &rule.aliases));
-            let close = || words::closest(name, rules.iter().map(|rule| rule.id.as_str()));
+            let close = || select::meant(name, rules.iter().map(|rule| rule.id.as_str()));
             (!is_known).then(|| {
                 if self.root.folder.join(DRAFT_DIR).join(format!("{name}.toml")).is_file() {
                     return format!("It is a draft: add `--rules {DRAFT_DIR}`.");

@@ -5,6 +5,7 @@ use globset::{Glob, GlobMatcher};
 use super::Settings;
 use super::discover::GARBAGE_PACK;
 use super::read::Parsed;
+use crate::source::words;
 
 /// The packs that a sweep runs unless `select` or `ignore` leaves them out.
 pub(crate) const SWEPT_PACKS: &[&str] = &["docs", GARBAGE_PACK];
@@ -28,6 +29,21 @@ impl Selector {
     fn names(&self, id: &str, aliases: &[String]) -> bool {
         self.text == id || aliases.contains(&self.text)
     }
+}
+
+/// The id, or the glob over a pack, that a name which matches no rule most likely stands for.
+pub(super) fn meant<'a>(name: &str, ids: impl Iterator<Item = &'a str> + Clone) -> Option<String> {
+    let parts = ids.clone().filter_map(|id| id.rsplit_once('/'));
+    let last = name.rsplit('/').next().unwrap_or(name);
+    let by_last_part = || {
+        let close = words::closest(last, parts.clone().map(|(_, last)| last))?;
+        parts.clone().find(|(_, last)| *last == close).map(|(pack, _)| format!("{pack}/{close}"))
+    };
+    let by_pack = || {
+        let packs = parts.clone().map(|(pack, _)| pack);
+        Some(format!("{}/*", words::closest(name.trim_end_matches(['/', '*']), packs)?))
+    };
+    words::closest(name, ids).map(str::to_owned).or_else(by_pack).or_else(by_last_part)
 }
 
 /// Whether any of these ids or globs names the rule.

@@ -13,18 +13,26 @@ pub(crate) struct BaselineUpdate {
 }
 
 impl Session {
-    /// Drops what was repaired and, unless `only_prune`, accepts what is new.
-    pub(crate) fn update_baseline(
+    /// All of today's findings, whatever the baseline says.
+    pub(crate) fn findings_to_accept(
         &self,
-        only_prune: bool,
         progress: &(dyn Fn(usize) + Sync),
-    ) -> Result<BaselineUpdate, Failure> {
+    ) -> Result<Outcome, Failure> {
         self.ensure_listed()?;
-        let Self { set, tree, .. } = self;
-        let old = self.baseline()?;
         let mut gate = self.gate();
         gate.options.progress = progress;
-        let outcome = gate.check(tree);
+        Ok(gate.check(&self.tree))
+    }
+
+    /// Drops what was repaired and, unless `only_prune`, accepts what is new. `outcome` is that of
+    /// [`Session::findings_to_accept`].
+    pub(crate) fn accept(
+        &self,
+        outcome: Outcome,
+        only_prune: bool,
+    ) -> Result<BaselineUpdate, Failure> {
+        let (Self { set, tree, .. }, gate) = (self, self.gate());
+        let old = self.baseline()?;
         let mut new =
             old.pruned(set, tree, &outcome.findings, &Coverage::new(&gate, &outcome.problems));
         if !only_prune && !self.is_partial() {

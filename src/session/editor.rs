@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
 
-use super::fix::is_safe;
 use super::{CheckRequest, Failure, Options, Project, Session};
 use crate::finding::Finding;
 use crate::gate::Baseline;
@@ -241,7 +240,7 @@ impl Drop for Editing {
 
 /// Whether the repair may be made unasked: it is safe, and only edits the finding's own file.
 pub(crate) fn is_routine(finding: &Finding) -> bool {
-    is_safe(finding)
+    finding.has_safe_repair()
         && finding.parts().all(|(path, part)| path == finding.path && part.deletes.is_none())
 }
 

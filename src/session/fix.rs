@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{Failure, Session};
-use crate::finding::{Evidence, Finding, Problem, ProblemKind, Safety};
+use crate::finding::{Evidence, Finding, Problem, ProblemKind};
 use crate::gate::{Baseline, Coverage};
 use crate::repair::{self, Repaired, Rewrite};
 use crate::rule::BASELINE_FILE;
@@ -47,7 +47,9 @@ impl Session {
         let findings = outcome.findings.iter().zip(accepted);
         let wanted: HashSet<_> = findings
             .filter(|(_, is_old)| request.no_baseline || !is_old)
-            .filter(|(finding, _)| finding.repair.is_some() && (request.review || is_safe(finding)))
+            .filter(|(finding, _)| {
+                finding.repair.is_some() && (request.review || finding.has_safe_repair())
+            })
             .map(|(finding, _)| finding.fingerprint.clone())
             .collect();
         let repaired = match wanted.is_empty() {
@@ -147,8 +149,9 @@ impl FixPlan {
             finding.repair.take_if(|_| refusal.is_some());
             finding.evidence.extend(refusal);
         }
-        let awaits_review =
-            |finding: &&Finding| finding.repair.is_some() && !request.review && !is_safe(finding);
+        let awaits_review = |finding: &&Finding| {
+            finding.repair.is_some() && !request.review && !finding.has_safe_repair()
+        };
         let awaiting_review = outcome.findings.iter().filter(awaits_review).count();
         let left: HashSet<_> =
             unwritten.iter().filter_map(|problem| problem.path.as_ref()).collect();
@@ -158,8 +161,4 @@ impl FixPlan {
         outcome.add_problems(unwritten);
         Ok(Fixed { session, outcome, has_pruned_baseline: pruned.is_some(), awaiting_review })
     }
-}
-
-pub(super) fn is_safe(finding: &Finding) -> bool {
-    !finding.trial && finding.repair.as_ref().is_some_and(|repair| repair.safety == Safety::Safe)
 }

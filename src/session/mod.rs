@@ -18,6 +18,7 @@ mod state;
 mod told;
 mod uncommitted;
 
+pub(crate) use self::baseline::BaselineUpdate;
 pub(crate) use self::change::ChangeRequest;
 pub(crate) use self::check::CheckRequest;
 pub(crate) use self::draft::Draft;

@@ -27,6 +27,8 @@ pub(crate) struct Request<'a> {
 }
 
 pub(crate) enum Step<'a> {
+    /// The scan is done, and its findings are about to become candidates.
+    Planning,
     /// The commands are about to run on the candidate of this id.
     Verifying(&'a str),
     /// The agent is about to work on the task of this id.
@@ -56,6 +58,7 @@ pub(crate) fn run(session: &Session, request: &Request<'_>) -> Result<Finished, 
     let (root, gate) = (&session.project.root, session.gate());
     let baseline = session.baseline()?;
     let mut outcome = gate.check(&session.tree);
+    (request.progress)(Step::Planning);
     session.complete_repairs(&mut outcome, true);
     let claims = earlier.as_ref().map(|earlier| claims_of(&earlier.document));
     let proposals = Proposals::find(&gate, &session.tree, &outcome, request.runs_commands, claims);

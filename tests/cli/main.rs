@@ -36,6 +36,7 @@ mod faults;
 mod feedback;
 mod feedback_pull;
 mod file_set;
+mod first_run;
 mod fix;
 mod fix_differential;
 mod fix_imports;

@@ -226,9 +226,8 @@ fn the_picture_is_real_output() {
     commit("Start");
     project.write("src/api/routes.ts", project.read("src/routes.ts")).remove("src/routes.ts");
     commit("Move the routes");
-    let run = Run::of(
-        project.command().args(["--select", "no-console,ai/dead-path"]).env("FORCE_COLOR", "1"),
-    );
+    project.write("goldsweep.toml", "select = ['no-console', 'ai/dead-path']");
+    let run = Run::of(project.command().env("FORCE_COLOR", "1"));
     let picture =
         anstyle_svg::Term::new().render_svg(&format!("$ goldsweep\n{}", run.exits(1).stdout));
     assert_current("docs/output.svg", &picture);

@@ -213,7 +213,7 @@ fn the_page_holds_every_finding_as_inert_text_and_loads_nothing() {
     assert_eq!(page.matches("<figure>").count(), 3);
     assert!(
         page.contains("Found &lt;b&gt;it&lt;/b&gt; &amp; &quot;more&quot;")
-            && page.contains("@&lt;img/src=x&gt;")
+            && page.contains("@&lt;img/<wbr>src=x&gt;")
     );
     for loader in ["<img", "<link", " src=", "href=", "url(", "@import", "NaN"] {
         assert!(!page.contains(loader), "{loader}");
@@ -230,6 +230,7 @@ fn a_commit_that_git_cannot_read_leaves_the_report_and_its_update_undone() {
     project.run(&["report", "--write"]).exits(0);
     project.write("a/x.ts", code(9, 3)).commit_on("2026-03-03");
     project.remove(&format!(".git/objects/{}/{}", &lost[..2], lost[2..].trim()));
+    std::fs::remove_dir_all(project.outside("cache")).unwrap();
     let report = project.run(&["report", "--format", "json"]).exits(2).says("git-unavailable");
     assert_eq!(rows(&report.json()["problems"], &["kind"]), ["git-unavailable"]);
     project.run(&["report", "--no-trend"]).exits(0);
@@ -247,4 +248,57 @@ fn owners_that_cannot_be_read_are_named_and_not_taken_for_none() {
     );
     project.run(&["report"]).exits(0).says("CODEOWNERS: what depends on it was not checked");
     project.run(&["sweep"]).exits(0).says("problem[undetermined] CODEOWNERS");
+}
+
+#[test]
+fn each_package_of_a_monorepo_has_one_row() {
+    let project = Project::new();
+    project.rule("no-console", NO_CONSOLE).write("packages/build.ts", code(9, 0));
+    project.write("package.json", r#"{"workspaces": ["packages/*", "packages/big/plugin"]}"#);
+    for folder in ["big", "big/plugin", "big/starter", "small", "../test/fixtures/app"] {
+        project.write(format!("packages/{folder}/package.json"), r#"{"name": "n"}"#);
+        project.write(format!("packages/{folder}/src/x.ts"), code(9, 1));
+    }
+    project.write("packages/big/a/x.ts", code(1500, 0)).write("packages/big/b/x.ts", code(1500, 0));
+    let mut found = rows(&project.quality()["folders"], &["name", "is_package", "errors"]);
+    found.sort();
+    let expected = [
+        "packages/* false 0",
+        "packages/big/ true 2",
+        "packages/big/plugin/ true 1",
+        "packages/small/ true 1",
+        "test/ false 1",
+    ];
+    assert_eq!(found, expected);
+    project
+        .run(&["report"])
+        .says("## Packages and folders")
+        .says("`packages/` (without subfolders)");
+    project.write("goldsweep.toml", "[report]\nfolder_depth = 1\n");
+    assert_eq!(rows(&project.quality()["folders"], &["name"]), ["test/", "packages/"]);
+}
+
+#[test]
+fn a_point_of_the_trend_is_recalled_until_its_rules_change_or_an_allow_expires() {
+    let project = Project::new();
+    let allowed = "console.log(2); // goldsweep: allow no-console until 2030-01-01 -- for now\n";
+    project.rule("no-console", NO_CONSOLE).write("a/x.ts", code(9, 1) + allowed);
+    project.commit_on("2026-01-05");
+    let folder = project.git(&["rev-parse", "HEAD:a"]);
+    project.write("a/x.ts", code(9, 0)).commit_on("2026-03-02");
+    let trend = |day| {
+        let run = project.run(&["report", "--format", "json", "--today", day]).exits(0);
+        rows(&run.json()["trend"], &["findings"]).concat()
+    };
+    assert_eq!(["2029-01-01", "2030-01-02", "2029-01-01"].map(trend), ["1", "2", "1"]);
+    project.write("goldsweep.toml", "[rules.no-console]\nexclude = ['a/']");
+    assert_eq!(trend("2029-01-01"), "0");
+    project.remove("goldsweep.toml").rule("no-console", &NO_CONSOLE.replace("console.log", "fine"));
+    assert_eq!(trend("2029-01-01"), "8");
+
+    // The old commit can no longer be read, so only the cache can answer.
+    project.rule("no-console", NO_CONSOLE);
+    project.remove(&format!(".git/objects/{}/{}", &folder[..2], &folder[2..]));
+    assert_eq!(trend("2030-01-01"), "1");
+    project.run(&["report", "--no-cache"]).exits(2);
 }

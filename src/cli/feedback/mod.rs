@@ -16,7 +16,7 @@ use crate::ledger;
 use crate::session::{Failure, Project};
 use crate::source::words;
 
-/// Record findings, runs and decisions in the ledger, which `coach` reads
+/// Record review findings, false alarms and agent runs in a log (the ledger) that `coach` reads
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     goldsweep feedback finding 'No timeout on the request' --path src/pay.ts:12 --category gap\n  \

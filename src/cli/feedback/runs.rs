@@ -63,7 +63,7 @@ impl RunArgs {
     }
 }
 
-/// Record that the signals were gone through. Those about recent events start afresh
+/// Record a retrospective. `coach` then counts recent events from this point
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  goldsweep feedback retro --note 'One rule added'")]
 pub(super) struct RetroArgs {

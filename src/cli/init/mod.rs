@@ -2,6 +2,7 @@
 
 mod agents;
 mod config;
+mod first_baseline;
 mod insert;
 mod skill;
 mod workflow;
@@ -10,22 +11,22 @@ use std::io::{self, IsTerminal, Write};
 
 use self::config::Detected;
 use self::workflow::InstallSource;
+use super::Exit;
 use super::output::say;
-use super::{Exit, baseline};
 use crate::guidance::Tool;
 use crate::rule::BASELINE_FILE;
-use crate::session::{Failure, Files, Options, Project, Session};
+use crate::session::{Failure, Project};
 use crate::source::words;
 use crate::tree::{CONFIG_FILE, Tree};
 
-/// Set goldsweep up in this repository. Nothing is overwritten
+/// Set up this repository: config, baseline, CI and agent hooks. Nothing is overwritten
 #[derive(clap::Args)]
 #[command(
     after_help = "On a terminal it asks about each part. Elsewhere it writes the config and the parts that flags name.\n\n\
     Examples:\n  goldsweep init --yes\n  goldsweep init --agents"
 )]
 pub(super) struct Args {
-    /// Take the packs, the baseline and the CI workflow without asking
+    /// Without asking, switch on the rule packs, write the baseline and add the CI workflow
     #[arg(long, short)]
     yes: bool,
 
@@ -37,11 +38,11 @@ pub(super) struct Args {
     #[arg(long)]
     baseline: bool,
 
-    /// Add the GitHub Actions workflow that gates changes
+    /// Add the GitHub Actions workflow that checks each pull request
     #[arg(long)]
     workflow: bool,
 
-    /// Add the GitHub Actions workflow that opens repairs each night
+    /// Add the GitHub Actions workflow that opens pull requests with repairs each night
     #[arg(long)]
     nightly: bool,
 
@@ -79,6 +80,7 @@ impl Offers {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    check_packs(args.packs.as_deref().unwrap_or_default())?;
     let project = Project::here()?;
     project.ensure_policy_present()?;
     let detected = Detected::in_tree(&Tree::work_tree(&project.root));
@@ -97,7 +99,6 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     if !project.has(CONFIG_FILE) {
         let named = args.packs.as_ref().filter(|packs| !packs.is_empty());
         let packs = named.unwrap_or(&detected.packs);
-        check_packs(packs)?;
         let offer = format!("Switch on the rule packs {}", packs.join(", "));
         let is_given = args.yes || args.packs.is_some();
         let is_on = offers.wants(is_given, &offer, "uncomment `packs` in goldsweep.toml");
@@ -127,9 +128,10 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let (what, later) = ("Accept today's findings as a baseline", "goldsweep baseline");
     if project.has(BASELINE_FILE) {
         say(&format!("Kept {BASELINE_FILE}."))?;
-    } else if offers.wants(args.yes || args.baseline, what, later) {
-        let session = Session::open(&[], &Options::default(), Files::WorkTree)?;
-        exit = exit.max(baseline::update(&session, false)?);
+    } else if args.yes || args.baseline || offers.can_ask {
+        exit = exit.max(first_baseline::offer(|| offers.wants(!offers.can_ask, what, later))?);
+    } else {
+        offers.decline(what, later);
     }
     if !offers.declined.is_empty() {
         say(&format!("\nWhen you want them:\n{}", offers.declined.join("\n")))?;

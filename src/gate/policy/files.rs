@@ -39,13 +39,14 @@ impl<'a> Side<'a> {
     }
 
     fn layer(&self) -> &Outline {
-        let (guidance, max_size) =
-            (&self.set.settings.guidance, self.set.settings.limits.max_file_size);
+        let settings = &self.set.settings;
         self.layer.get_or_init(|| {
-            let layer = OnceLock::new();
-            AiLayer::outline(self.tree, self.cache, (guidance, max_size), || {
-                layer.get_or_init(|| AiLayer::of(self.tree, guidance, max_size))
-            })
+            AiLayer::outline(
+                self.tree,
+                self.cache,
+                &settings.guidance,
+                settings.limits.max_file_size,
+            )
         })
     }
 

@@ -20,6 +20,7 @@ const NO_OWNER: &str = "(no owner)";
 #[derive(Serialize)]
 pub(super) struct Area {
     pub(super) name: String,
+    pub(super) is_package: bool,
     pub(super) grade: Option<char>,
     pub(super) score: Option<usize>,
     #[serde(flatten)]
@@ -30,12 +31,27 @@ pub(super) struct Area {
 
 impl Area {
     pub(super) fn new(name: String, tally: Tally, earlier_scores: Vec<Option<usize>>) -> Self {
-        Self { name, grade: tally.grade(), score: tally.score(), tally, earlier_scores }
+        Self {
+            name,
+            is_package: false,
+            grade: tally.grade(),
+            score: tally.score(),
+            tally,
+            earlier_scores,
+        }
     }
 
     /// Since the start of the trend; `None` if it is newer than that.
     pub(super) fn change(&self) -> Option<isize> {
         self.score?.checked_signed_diff((*self.earlier_scores.first()?)?)
+    }
+
+    /// Its name for people, and a remark where the name alone would seem to cover more.
+    pub(super) fn shown_name(&self) -> (&str, Option<&'static str>) {
+        match self.name.strip_suffix('*').filter(|folder| folder.ends_with('/')) {
+            Some(folder) => (folder, Some("(without subfolders)")),
+            None => (&self.name, None),
+        }
     }
 
     /// Its letter, with a mark if some of its files could not be checked.
@@ -44,8 +60,14 @@ impl Area {
     }
 }
 
-/// Top-level folders, except that one with over a quarter of all lines gives way to those in it.
-pub(super) fn folders(now: &Census, earlier: &[&Census], depth: Option<usize>) -> Vec<Area> {
+/// The `packages`, and for the other files the top-level folders. A folder gives way to those in it
+/// if it holds a package, or over a quarter of all lines.
+pub(super) fn folders(
+    now: &Census,
+    earlier: &[&Census],
+    depth: Option<usize>,
+    packages: &HashSet<&str>,
+) -> Vec<Area> {
     let mut lines: HashMap<&str, usize> = HashMap::new();
     for (file, tally) in &now.files {
         path::ancestors(file).for_each(|folder| *lines.entry(folder).or_default() += tally.lines);
@@ -55,8 +77,13 @@ pub(super) fn folders(now: &Census, earlier: &[&Census], depth: Option<usize>) -
         let level = folder.split('/').count();
         depth.map_or(level < MAX_AUTOMATIC_DEPTH && *lines > limit, |depth| level < depth)
     };
-    let split: HashSet<_> = lines.into_iter().filter(is_split).map(|(folder, _)| folder).collect();
-    by_name(now, earlier, |file| {
+    let large = lines.into_iter().filter(is_split).map(|(folder, _)| folder);
+    let split: HashSet<_> =
+        large.chain(packages.iter().flat_map(|it| path::ancestors(it))).collect();
+    let mut areas = by_name(now, earlier, |file| {
+        if let Some(package) = path::ancestors(file).find(|folder| packages.contains(folder)) {
+            return vec![format!("{package}/")];
+        }
         let outermost_whole = path::ancestors(file)
             .filter(|folder| !folder.is_empty() && !split.contains(folder))
             .last();
@@ -65,7 +92,11 @@ pub(super) fn folders(now: &Census, earlier: &[&Census], depth: Option<usize>) -
             (None, "") => ROOT.to_owned(),
             (None, folder) => format!("{folder}/*"),
         }]
-    })
+    });
+    for area in &mut areas {
+        area.is_package = area.name.strip_suffix('/').is_some_and(|it| packages.contains(it));
+    }
+    areas
 }
 
 /// A file counts in full for each of its owners. Empty if no file has any.
@@ -112,7 +143,7 @@ fn by_name(
 
 #[cfg(test)]
 mod tests {
-    use super::{Census, Tally, folders};
+    use super::{Census, HashSet, Tally, folders};
 
     #[test]
     fn a_folder_that_is_too_much_of_the_whole_is_graded_by_its_parts() {
@@ -127,8 +158,10 @@ mod tests {
                 (path.into(), Tally { files: 1, lines, ..Tally::default() })
             };
             let census = Census { files: files.iter().map(file).collect(), ..Census::default() };
-            let names: Vec<_> =
-                folders(&census, &[], depth).into_iter().map(|area| area.name).collect();
+            let names: Vec<_> = folders(&census, &[], depth, &HashSet::new())
+                .into_iter()
+                .map(|area| area.name)
+                .collect();
             assert_eq!(names.join(" "), expected);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::QUALITY_FILE;
 use super::grade::{MAX_LINES_PER_FILE, Tally};
@@ -17,8 +17,9 @@ use crate::tree::{Entry, Tree};
 
 const BYTES_PER_TOKEN: usize = 4;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Census {
+    #[serde(with = "by_bytes")]
     pub(super) files: BTreeMap<RelPath, Tally>,
     /// Trial rules included.
     pub(super) findings_by_rule: BTreeMap<String, usize>,
@@ -28,9 +29,9 @@ pub(super) struct Census {
 }
 
 /// One kind of file in the AI layer.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Guidance {
-    pub(super) kind: &'static str,
+    pub(super) kind: String,
     pub(super) files: usize,
     pub(super) lines: usize,
     pub(super) estimated_tokens: usize,
@@ -100,6 +101,24 @@ impl Census {
     }
 }
 
+/// For the cache. A path need not be UTF-8.
+mod by_bytes {
+    use serde::{Deserializer, Serializer};
+
+    use super::{BTreeMap, Deserialize, RelPath, Tally};
+
+    type Files = BTreeMap<RelPath, Tally>;
+
+    pub(super) fn serialize<S: Serializer>(files: &Files, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(files.iter().map(|(path, tally)| (path.as_bytes(), tally)))
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Files, D::Error> {
+        let files = Vec::<(Vec<u8>, Tally)>::deserialize(input)?;
+        Ok(files.into_iter().map(|(path, tally)| (RelPath::from_bytes(&path), tally)).collect())
+    }
+}
+
 fn count_lines(text: &str, limit: usize) -> usize {
     text.lines().filter(|line| !line.trim().is_empty()).take(limit).count()
 }
@@ -121,7 +140,8 @@ fn guidance(layer: &AiLayer, set: &RuleSet) -> Vec<Guidance> {
             }
             Kind::Linked | Kind::Stray | Kind::NotAFile => continue,
         };
-        let size = kinds.entry(rank).or_insert(Guidance { kind, ..Guidance::default() });
+        let size =
+            kinds.entry(rank).or_insert(Guidance { kind: kind.into(), ..Guidance::default() });
         size.files += 1;
         size.lines += count_lines(document.text(), usize::MAX);
         size.estimated_tokens += document.text().len() / BYTES_PER_TOKEN;

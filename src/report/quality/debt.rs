@@ -141,7 +141,7 @@ impl<'a> Health<'a> {
     pub(super) fn sentence(&self) -> String {
         let Self { active, trial, retired, built_in, .. } = self;
         format!(
-            "Own rules: {active} active, {trial} on trial, {retired} retired. Built-in rules in use: {built_in}."
+            "This repository's own rules: {active} active, {trial} on trial, {retired} retired. Built-in rules in use: {built_in}."
         )
     }
 }

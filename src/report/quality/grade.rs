@@ -1,6 +1,6 @@
 //! The formula: a finding spoils some lines, and the score is the share of lines that are sound.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::finding::Severity;
 
@@ -13,7 +13,7 @@ pub(super) const MAX_LINES_PER_FILE: usize = 2000;
 pub(super) const GRADES: [(char, usize); 5] =
     [('A', 90), ('B', 80), ('C', 70), ('D', 60), ('F', 0)];
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Tally {
     pub(super) files: usize,
     pub(super) lines: usize,
@@ -74,9 +74,9 @@ pub(super) fn method() -> [String; 2] {
             "score = 100 × lines / (lines + {error} × errors + {warning} × warnings + {note} × notes)"
         ),
         format!(
-            "Grades are {}, and F below. Lines are the non-blank lines of the files that a rule reads: at most \
-             {MAX_LINES_PER_FILE} a file, and at least {MIN_LINES} an area. Findings in the baseline count. Allowed and \
-             exempted ones, those of trial rules, and rule health do not. The trend judges earlier commits by today's rules.",
+            "Grades are {}, and F below. Lines are the non-blank lines of the files that a rule reads. A file counts for \
+             at most {MAX_LINES_PER_FILE} lines, and a row for at least {MIN_LINES}. Findings in the baseline count. Allowed and \
+             exempted ones, those of trial rules, and rule health do not. The trend checks earlier commits with today's rules.",
             bands.join(", ")
         ),
     ]

@@ -1,7 +1,10 @@
 //! The report as one page that loads nothing else.
 
 use super::charts::{self, SEVERITY_CLASSES, Sample};
-use super::{Area, Debt, Point, Quality, grade, grouped, many, signed};
+use super::{
+    Area, DEBT_TITLE, Debt, GARBAGE_TITLE, GUIDANCE_TITLE, Point, Quality, grade, grouped, many,
+    signed,
+};
 use crate::finding::Finding;
 use crate::source::words;
 
@@ -11,22 +14,30 @@ const SCRIPT: &str = include_str!("page.js");
 const MAX_LISTED: usize = 50_000;
 /// Longer tables fold their other rows away.
 const OPEN_ROWS: usize = 15;
+const MAX_OPEN_ROWS: usize = 50;
 
 /// `project` names the repository.
 pub(crate) fn render(quality: &Quality<'_>, project: &str) -> String {
     let Quality { overall, .. } = quality;
     let [formula, method] = grade::method();
     let problems =
-        quality.caveats().iter().map(|caveat| format!("<td>{}", escape(caveat))).collect();
+        quality.caveats().iter().map(|caveat| format!("<td>{}", prose(caveat))).collect();
+    let [folders, folder] = quality.folder_titles();
     let sections = [
         ("Trend", trend(quality)),
-        ("Folders", areas(quality, "Folder", &quality.folders)),
-        ("Owners", areas(quality, "Owner", &quality.owners)),
-        ("Debt", debt(quality)),
-        ("Garbage", garbage(quality)),
+        (
+            folders,
+            with_lead("The lowest score comes first.", areas(quality, folder, &quality.folders)),
+        ),
+        (
+            "Owners",
+            with_lead("As CODEOWNERS names them.", areas(quality, "Owner", &quality.owners)),
+        ),
+        (DEBT_TITLE, debt(quality)),
+        (GARBAGE_TITLE, garbage(quality)),
         ("Rule health", health(quality)),
-        ("AI layer", guidance(quality)),
-        ("Findings", findings(quality)),
+        (GUIDANCE_TITLE, with_lead("The files that coding agents read.", guidance(quality))),
+        ("All findings", findings(quality)),
         ("Not checked in full", table("<th>Problem", problems)),
         ("Method", format!("<p><code>{formula}</code><p class=\"soft\">{method}")),
     ];
@@ -35,8 +46,8 @@ pub(crate) fn render(quality: &Quality<'_>, project: &str) -> String {
     let sections: String =
         sections.iter().filter(|(_, body)| !body.is_empty()).map(section).collect();
     let change = quality.trend.first().zip(overall.change()).map(|(first, change)| match change {
-        0 => format!(", as on {}", first.date),
-        _ => format!(", {} since {}", coloured(Some(change), 1), first.date),
+        0 => format!(", as on <time>{}</time>", first.date),
+        _ => format!(", {} since <time>{}</time>", coloured(Some(change), 1), first.date),
     });
     let score =
         overall.score.map(|score| format!("<b>{score}</b> of 100{}", change.unwrap_or_default()));
@@ -57,6 +68,11 @@ pub(crate) fn render(quality: &Quality<'_>, project: &str) -> String {
         quality.coverage(),
         project = escape(project),
     )
+}
+
+/// A section's body below a line that says how to read it. An empty body stays empty.
+fn with_lead(lead: &str, body: String) -> String {
+    if body.is_empty() { body } else { format!(r#"<p class="soft lead">{lead}</p>{body}"#) }
 }
 
 fn trend(quality: &Quality<'_>) -> String {
@@ -90,7 +106,7 @@ fn trend(quality: &Quality<'_>) -> String {
             series(|point| Some(point.findings), Some(quality.overall.tally.findings()))
         ),
         from_zero(
-            "AI layer, in tokens",
+            "Agent guidance, in tokens",
             series(|point| Some(point.ai_layer_tokens), Some(quality.tokens()))
         ),
     )
@@ -98,35 +114,52 @@ fn trend(quality: &Quality<'_>) -> String {
 
 fn garbage(quality: &Quality<'_>) -> String {
     let rules = quality.garbage.iter().take(1).flat_map(|heap| heap.findings.keys());
-    let heads: String = rules.map(|rule| format!(r#"<th class="n">{}"#, escape(rule))).collect();
+    let head = |rule: &&str| {
+        let title = rule.rsplit('/').next().unwrap_or(rule).replace('-', " ");
+        format!(r#"<th class="n sentence" title="{}">{}"#, escape(rule), escape(&title))
+    };
+    let heads: String = rules.map(head).collect();
     let rows = quality.garbage.iter().map(|heap| {
         let counts: String = heap.findings.values().copied().map(number).collect();
-        format!(r#"<td class="name">{}{counts}"#, escape(&heap.package))
+        format!(r#"<td class="name">{}{counts}"#, breakable(&heap.package))
     });
-    table(&format!("<th>Package{heads}"), rows.collect())
+    let lead = "<code>goldsweep --select 'garbage/*'</code> lists it.";
+    with_lead(lead, table(&format!("<th>Package{heads}"), rows.collect()))
 }
 
 fn areas(quality: &Quality<'_>, title: &str, areas: &[Area]) -> String {
     let row = |area: &Area| {
         let score = area.score.unwrap_or(0);
         let values: Vec<_> = area.earlier_scores.iter().copied().chain([area.score]).collect();
+        let (name, remark) = area.shown_name();
+        let remark = remark.map(|remark| format!(r#" <span class="soft">{remark}</span>"#));
+        let [errors, warnings, notes] = area.tally.by_severity();
         format!(
-            r#"<td class="name">{}<td>{}<td class="n">{}<td class="wide">{}{}{}{}"#,
-            escape(&area.name),
+            r#"<td class="name">{}{}<td class="grade">{}<td class="n">{}<td class="wide">{}{}{}{}"#,
+            breakable(name),
+            remark.unwrap_or_default(),
             badge(area),
             area.score.map_or("–".to_owned(), grouped),
             charts::bar([(&*grade_class(area), score)], 100),
-            area.tally.by_severity().map(number).concat(),
-            number(area.tally.lines),
+            [errors, warnings].map(number).concat(),
+            [notes, area.tally.lines].map(minor_number).concat(),
             change_cell(quality, &charts::sparkline(&values, 10), area.change(), 1),
         )
     };
     let heads = format!(
-        "<th>{title}<th>Grade{}<th>{}",
+        r#"<th>{title}<th class="grade">Grade{}<th class="wide">{}{}"#,
         heads(&["Score"]),
-        heads(&["Errors", "Warnings", "Notes", "Lines"])
+        heads(&["Errors", "Warnings"]),
+        minor_heads(&["Notes", "Lines"])
     );
-    table(&(heads + &since_head(quality)), areas.iter().map(row).collect())
+    // A large package can have most of the findings and a good score.
+    let with_findings = areas.iter().filter(|area| area.tally.findings() > 0).count();
+    let heads = heads + &since_head(quality).replace("Since", "Score since");
+    table_showing(
+        with_findings.clamp(OPEN_ROWS, MAX_OPEN_ROWS),
+        &heads,
+        areas.iter().map(row).collect(),
+    )
 }
 
 fn debt(quality: &Quality<'_>) -> String {
@@ -152,7 +185,7 @@ fn debt(quality: &Quality<'_>) -> String {
     let legend =
         SEVERITY_CLASSES.map(|class| format!(r#"<i class="dot {class}"></i>{class}s "#)).concat();
     let heads = format!(
-        r#"<th>Rule{}<th class="legend">{legend}{}"#,
+        r#"<th>Rule{}<th class="wide legend">{legend}{}"#,
         heads(&["Findings"]),
         heads(&["In the baseline", "With a repair"])
     );
@@ -164,13 +197,13 @@ fn health(quality: &Quality<'_>) -> String {
     let rows = health.complaints.iter().map(|complaint| {
         format!(
             r#"<td class="name">{}<td class="name">{}<td>{}"#,
-            escape(complaint.check),
-            escape(complaint.about),
+            breakable(complaint.check),
+            breakable(complaint.about),
             prose(&complaint.message)
         )
     });
     let verdict = if health.complaints.is_empty() {
-        " A check finds nothing against them; <code>goldsweep audit</code> looks further."
+        " No faults were found in them; <code>goldsweep audit</code> looks further."
     } else {
         ""
     };
@@ -193,7 +226,11 @@ fn guidance(quality: &Quality<'_>) -> String {
         )
     });
     table(
-        &format!("<th>Kind{}<th>{}", heads(&["Tokens (bytes / 4)"]), heads(&["Files", "Lines"])),
+        &format!(
+            r#"<th>Kind{}<th class="wide">{}"#,
+            heads(&["Tokens (estimated)"]),
+            heads(&["Files", "Lines"])
+        ),
         rows.collect(),
     )
 }
@@ -239,7 +276,7 @@ fn findings(quality: &Quality<'_>) -> String {
 }
 
 fn rule_name(debt: &Debt<'_>) -> String {
-    escape(debt.rule) + if debt.is_trial { r#" <span class="soft">(trial)</span>"# } else { "" }
+    breakable(debt.rule) + if debt.is_trial { r#" <span class="soft">(trial)</span>"# } else { "" }
 }
 
 fn grade_class(area: &Area) -> String {
@@ -254,12 +291,26 @@ fn number(value: usize) -> String {
     format!(r#"<td class="n{}">{}"#, if value == 0 { " soft" } else { "" }, grouped(value))
 }
 
+/// In a column that a narrow screen leaves out.
+fn minor_number(value: usize) -> String {
+    number(value).replacen(r#"class="n"#, r#"class="minor n"#, 1)
+}
+
+fn minor_heads(titles: &[&str]) -> String {
+    heads(titles).replace(r#"class="n"#, r#"class="minor n"#)
+}
+
+/// A path or an id, which a narrow column breaks after a slash.
+fn breakable(name: &str) -> String {
+    escape(name).replace('/', "/<wbr>").trim_end_matches("<wbr>").to_owned()
+}
+
 fn heads(titles: &[&str]) -> String {
     titles.iter().map(|title| format!(r#"<th class="n">{title}"#)).collect()
 }
 
 fn since_head(quality: &Quality<'_>) -> String {
-    quality.since().map(|since| heads(&[&since])).unwrap_or_default()
+    quality.since().map(|since| minor_heads(&[&since])).unwrap_or_default()
 }
 
 fn change_cell(
@@ -268,7 +319,8 @@ fn change_cell(
     change: Option<isize>,
     good_sign: isize,
 ) -> String {
-    let cell = || format!(r#"<td class="n change">{sparkline}{}"#, coloured(change, good_sign));
+    let cell =
+        || format!(r#"<td class="minor n change">{sparkline}{}"#, coloured(change, good_sign));
     quality.since().map(|_| cell()).unwrap_or_default()
 }
 
@@ -281,17 +333,18 @@ fn coloured(change: Option<isize>, good_sign: isize) -> String {
     format!(r#"<span class="{class}">{}</span>"#, signed(change))
 }
 
-/// Empty without rows. The box that shows the folded rows needs no script.
 fn table(heads: &str, rows: Vec<String>) -> String {
+    table_showing(OPEN_ROWS, heads, rows)
+}
+
+/// Empty without rows. The box that shows the folded rows needs no script.
+fn table_showing(open: usize, heads: &str, rows: Vec<String>) -> String {
     if rows.is_empty() {
         return String::new();
     }
-    let is_long = rows.len() > OPEN_ROWS + 3;
+    let is_long = rows.len() > open + 3;
     let row = |(index, cells): (usize, &String)| {
-        format!(
-            "<tr{}>{cells}\n",
-            if is_long && index >= OPEN_ROWS { r#" class="folded""# } else { "" }
-        )
+        format!("<tr{}>{cells}\n", if is_long && index >= open { r#" class="folded""# } else { "" })
     };
     let body: String = rows.iter().enumerate().map(row).collect();
     let switch = is_long.then(|| {

@@ -1,6 +1,6 @@
 //! The report as Markdown, and its place in `QUALITY_SCORE.md`.
 
-use super::{Area, Quality, grade, grouped, signed};
+use super::{Area, DEBT_TITLE, GARBAGE_TITLE, GUIDANCE_TITLE, Quality, grade, grouped, signed};
 use crate::report::markdown::text;
 use crate::source::{self, Source, Span, short_hash, words};
 
@@ -25,18 +25,19 @@ pub(crate) fn render(quality: &Quality<'_>) -> String {
     let guidance = quality.ai_layer.iter();
     let guidance = guidance.map(|size| {
         vec![
-            size.kind.to_owned(),
+            size.kind.clone(),
             grouped(size.files),
             grouped(size.lines),
             grouped(size.estimated_tokens),
         ]
     });
+    let [folders, folder] = quality.folder_titles();
     let sections = [
-        ("Folders", areas(quality, "Folder", &quality.folders)),
+        (folders, areas(quality, folder, &quality.folders)),
         ("Owners", areas(quality, "Owner", &quality.owners)),
         ("Trend", trend(quality)),
-        ("Debt", debt(quality)),
-        ("Garbage", garbage(quality)),
+        (DEBT_TITLE, debt(quality)),
+        (GARBAGE_TITLE, garbage(quality)),
         (
             "Rule health",
             format!(
@@ -46,8 +47,8 @@ pub(crate) fn render(quality: &Quality<'_>) -> String {
             ),
         ),
         (
-            "AI layer",
-            table(&["Kind", "Files", "Lines", "Tokens (bytes / 4)"], 1, guidance, MAX_ROWS),
+            GUIDANCE_TITLE,
+            table(&["Kind", "Files", "Lines", "Tokens (estimated)"], 1, guidance, MAX_ROWS),
         ),
         (
             "Not checked in full",
@@ -129,7 +130,9 @@ fn areas(quality: &Quality<'_>, title: &str, areas: &[Area]) -> String {
     let mut heads = vec![title, "Grade", "Score", "Errors", "Warnings", "Notes", "Lines"];
     heads.extend(since.as_deref());
     let row = |area: &Area| {
-        let mut row = vec![code(&area.name), area.shown_grade(), score(area.score)];
+        let (name, remark) = area.shown_name();
+        let name = code(name) + &remark.map(|remark| format!(" {remark}")).unwrap_or_default();
+        let mut row = vec![name, area.shown_grade(), score(area.score)];
         row.extend(area.tally.by_severity().map(grouped));
         row.push(grouped(area.tally.lines));
         row.extend(since.as_ref().map(|_| signed(area.change())));
@@ -153,7 +156,12 @@ fn trend(quality: &Quality<'_>) -> String {
     rows.extend((!rows.is_empty()).then(|| {
         row("This report".to_owned(), overall.score, overall.tally.findings(), quality.tokens())
     }));
-    table(&["Date", "Score", "Findings", "AI layer, in tokens"], 1, rows.into_iter(), MAX_ROWS)
+    table(
+        &["Date", "Score", "Findings", "Agent guidance, in tokens"],
+        1,
+        rows.into_iter(),
+        MAX_ROWS,
+    )
 }
 
 fn debt(quality: &Quality<'_>) -> String {

@@ -8,6 +8,7 @@ mod garbage;
 mod grade;
 pub(crate) mod html;
 pub(crate) mod markdown;
+mod packages;
 pub(crate) mod saved;
 mod trend;
 
@@ -23,6 +24,7 @@ use self::trend::Trend;
 use crate::finding::{Problem, ProblemKind};
 use crate::gate::{Baseline, Gate};
 use crate::ledger::Ledger;
+use crate::repo::Repo;
 use crate::repo::codeowners::CodeOwners;
 use crate::scan::Outcome;
 use crate::session::{Failure, Session};
@@ -30,6 +32,9 @@ use crate::source::words;
 use crate::tree::Tree;
 
 pub(crate) const QUALITY_FILE: &str = "QUALITY_SCORE.md";
+const DEBT_TITLE: &str = "Findings by rule";
+const GARBAGE_TITLE: &str = "Duplicated and unused code";
+const GUIDANCE_TITLE: &str = "Agent guidance";
 
 /// What is graded.
 pub(crate) struct Subject<'a> {
@@ -71,28 +76,27 @@ struct Point {
     ai_layer_tokens: usize,
 }
 
-/// Scans the session's files, and gives their grades to `deliver`. `progress` is told the number of
-/// files in all scans, each time that one is done.
+/// Scans the session's files, and gives their grades to `deliver`. `progress` is told a scan's number
+/// of files, each time that one is done, and `step` what each further scan is for.
 pub(crate) fn assess<T>(
     session: &Session,
     ledger: &Ledger,
     has_trend: bool,
     progress: &(dyn Fn(usize) + Sync),
+    step: &dyn Fn(&str),
     deliver: impl FnOnce(&Quality<'_>) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
     let (tree, baseline) = (&session.tree, &session.baseline()?);
-    let scans = 1 + if has_trend { session.set.settings.report.trend_points } else { 0 };
-    let advance = |files| progress(files * scans);
     let mut gate = session.gate();
-    gate.options.progress = &advance;
+    gate.options.progress = progress;
     let subject = Subject { gate, tree, outcome: &gate.check(tree), baseline, ledger };
-    let grade = if has_trend { Quality::with_trend } else { Quality::without_trend };
-    deliver(&grade(&subject))
+    let trend = if has_trend { Trend::measure(gate, tree, step) } else { Trend::default() };
+    deliver(&Quality::new(&subject, trend))
 }
 
 impl<'a> Quality<'a> {
     pub(crate) fn with_trend(subject: &Subject<'a>) -> Self {
-        Self::new(subject, Trend::measure(subject.gate, subject.tree))
+        Self::new(subject, Trend::measure(subject.gate, subject.tree, &|_| {}))
     }
 
     /// Quicker, and enough to tell whether a saved report is current.
@@ -116,6 +120,11 @@ impl<'a> Quality<'a> {
             problems.push(unknown.into());
             CodeOwners::default()
         });
+        let depth = gate.set.settings.report.folder_depth;
+        let packages = match depth {
+            Some(_) => Default::default(),
+            None => packages::of(&Repo::new(tree, gate.options.cache), &now, &mut problems),
+        };
         let points: Vec<_> = trend.points.iter().map(point).collect();
         Self {
             version: 1,
@@ -127,7 +136,7 @@ impl<'a> Quality<'a> {
             ),
             unread_files: now.unread,
             trend: points,
-            folders: areas::folders(&now, &earlier, gate.set.settings.report.folder_depth),
+            folders: areas::folders(&now, &earlier, depth, &packages),
             owners: areas::owners(&now, &earlier, &code_owners),
             debt: debt::by_rule(subject, &earlier),
             garbage: garbage::by_package(subject),
@@ -146,6 +155,14 @@ impl<'a> Quality<'a> {
         self.ai_layer.iter().map(|size| size.estimated_tokens).sum()
     }
 
+    /// The title of the table of folders, and that of its first column.
+    fn folder_titles(&self) -> [&'static str; 2] {
+        match self.folders.iter().any(|area| area.is_package) {
+            true => ["Packages and folders", "Package or folder"],
+            false => ["Folders", "Folder"],
+        }
+    }
+
     /// The heading of a column of changes.
     fn since(&self) -> Option<String> {
         self.trend.first().map(|first| format!("Since {}", first.date))
@@ -161,7 +178,7 @@ impl<'a> Quality<'a> {
         let mut counts: BTreeMap<_, usize> = BTreeMap::new();
         slight.iter().for_each(|problem| *counts.entry(problem.kind.name()).or_default() += 1);
         let counted = counts.into_iter().map(|(kind, count)| {
-            format!("{kind} in {}; goldsweep check names them", many(count, "file"))
+            format!("{kind} in {}; `goldsweep check --all` names them", many(count, "file"))
         });
         counted.chain(grave.into_iter().map(super::problem_text)).collect()
     }

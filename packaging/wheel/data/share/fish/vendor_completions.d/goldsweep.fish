@@ -28,24 +28,24 @@ complete -c goldsweep -n "__fish_goldsweep_needs_command" -l threads -d 'Threads
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -s h -l help -d 'Print help'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -s V -l version -d 'Print version'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "check" -d 'Check the repository against its rules (the default command)'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "init" -d 'Set goldsweep up in this repository. Nothing is overwritten'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "init" -d 'Set up this repository: config, baseline, CI and agent hooks. Nothing is overwritten'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "baseline" -d 'Accept today\'s findings, so that only new ones fail'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "fix" -d 'Apply the repairs that prove themselves, and report what remains'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "sweep" -d 'Propose small, ranked repairs for all findings, and change nothing in the checkout'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "audit" -d 'Give a verdict on each rule, with its evidence'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "retire" -d 'Retire a rule that something stronger is shown to cover'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "test" -d 'Try each rule on its own good and bad examples'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "try" -d 'Judge a draft rule that is not installed, and write nothing'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "fix" -d 'Apply the safe repairs, check again, and report what remains'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "sweep" -d 'Turn all findings into small, ranked patches or pull requests. Your files are not changed'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "audit" -d 'Review the rules themselves: which are broken, redundant or too narrow, and which are missing'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "retire" -d 'Switch off a rule that a linter, a compiler or another rule now enforces'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "test" -d 'Test each rule against its own good and bad examples'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "try" -d 'Try a rule file before you install it: its examples, its matches today and in history'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "new" -d 'Start a rule file in .goldsweep/rules'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "import" -d 'Convert ast-grep rules, with their tests, into rule files'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "rules" -d 'List the rules that a check would use'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "explain" -d 'Show what a rule asks for, why, and how to repair it'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "learn" -d 'Draft rules from the commits that corrected a result, or from guidance'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "replay" -d 'Run a rule over history, without checking anything out'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "promote" -d 'Make a trial rule active, and baseline what it finds today'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "feedback" -d 'Record findings, runs and decisions in the ledger, which `coach` reads'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "coach" -d 'Read the ledger: signals, a few proposals, and whether landed changes helped. Changes nothing'
-complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "report" -d 'Grade each folder and owner, with the trend, the debt, rule health and the size of the AI layer'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "promote" -d 'Make a trial rule active, and add what it finds today to the baseline'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "feedback" -d 'Record review findings, false alarms and agent runs in a log (the ledger) that `coach` reads'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "coach" -d 'Suggest changes to rules and guidance from recorded feedback, and say whether earlier ones helped'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "report" -d 'Grade each package, folder and code owner, and show the trend'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "hook" -d 'Tell a coding agent what its edit broke or, when it means to stop, what its whole change did'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "lsp" -d 'Serve findings and repairs to an editor, as a language server on standard input and output'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "schema" -d 'Print the JSON Schema of rule files or of goldsweep.toml, for an editor'
@@ -53,11 +53,11 @@ complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "completions" -d
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "man" -d 'Print the manual page, which covers every command'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l since -d 'Report only what was introduced since HEAD left REF, and any weakening of the rules' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l pass-env -d 'Give commands this variable too, besides a fixed list of harmless ones (repeatable)' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l format -d 'How to print the results' -r -f -a "terminal\t'Each finding with an excerpt, its reason and its repair'
-compact\t'One line a finding'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l today -d 'The date by which allows and exemptions expire [default: today, in UTC]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l since -d 'Report only what this branch has introduced since it left REF, and any weakening of the rules' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l pass-env -d 'Pass this environment variable to the commands, which otherwise get only a few (repeatable)' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l format -d 'How to print the results' -r -f -a "terminal\t'For people: findings by rule, with excerpts and advice'
+compact\t'One line for each finding'
 json\t'One JSON document'
 sarif\t'SARIF 2.1.0, for code scanning'
 github\t'Annotations and a step summary, for GitHub Actions'
@@ -75,34 +75,35 @@ never\t''"
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l no-cache -d 'Neither read nor write the cache'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l staged -d 'Check the staged content, and report only what it introduces'
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l accept-policy-change -d 'List weakenings of the rules without failing: for when a reviewer has agreed to them'
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l run-commands -d 'Test each retirement to a linter again, by running that linter in a copy'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l accept-policy-change -d 'Do not fail on weakened rules, because a reviewer has agreed to the change'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l run-commands -d 'For each rule that was retired to a linter, run that linter in a copy to confirm it'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l all -d 'Show every finding with its excerpt, and every problem, instead of grouping repeats'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l no-baseline -d 'Also report the findings that the baseline accepts'
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l no-prefilter -d 'Parse every file and try every node: slow, and the reference for the fast path'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l no-prefilter -d 'Parse every file, also those that cannot match. This is slow, and finds the same'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -l stats -d 'Print what was parsed, and each rule\'s cost, to standard error'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l packs -d 'Switch on these rule packs [default: those for the languages found]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l install-from -d 'Where the workflows install goldsweep from: its git URL and a full commit id [default: this release]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l agents -d 'Install the skill and the hooks for these agent tools, merged into their settings [default: those found]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l threads -d 'Threads to work with [default: one for each core]' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -s y -l yes -d 'Take the packs, the baseline and the CI workflow without asking'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -s y -l yes -d 'Without asking, switch on the rule packs, write the baseline and add the CI workflow'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l baseline -d 'Accept today\'s findings, so that only new ones fail'
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l workflow -d 'Add the GitHub Actions workflow that gates changes'
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l nightly -d 'Add the GitHub Actions workflow that opens repairs each night'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l workflow -d 'Add the GitHub Actions workflow that checks each pull request'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l nightly -d 'Add the GitHub Actions workflow that opens pull requests with repairs each night'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -l hook -d 'Add only Claude Code\'s hooks, and only to a new settings file'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand init" -s h -l help -d 'Print help'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand baseline" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand baseline" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand baseline" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand baseline" -l today -d 'The date by which allows and exemptions expire [default: today, in UTC]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand baseline" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand baseline" -l prune -d 'Accept nothing new: only drop what was repaired, and follow renamed files'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand baseline" -l no-cache -d 'Neither read nor write the cache'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand baseline" -s h -l help -d 'Print help'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l format -d 'How to print the results' -r -f -a "terminal\t'Each finding with an excerpt, its reason and its repair'
-compact\t'One line a finding'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l today -d 'The date by which allows and exemptions expire [default: today, in UTC]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l format -d 'How to print the results' -r -f -a "terminal\t'For people: findings by rule, with excerpts and advice'
+compact\t'One line for each finding'
 json\t'One JSON document'
 sarif\t'SARIF 2.1.0, for code scanning'
 github\t'Annotations and a step summary, for GitHub Actions'
@@ -122,31 +123,32 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l diff -d 'Pri
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l review -d 'Also apply the repairs that need review, and those of trial rules'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l no-baseline -d 'Also repair the findings that the baseline accepts'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l no-cache -d 'Neither read nor write the cache'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -l all -d 'Show every finding with its excerpt, and every problem, instead of grouping repeats'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand fix" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l out -d 'Write candidates.json, and a patch for each candidate, to DIR' -r -F
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l pass-env -d 'Give commands this variable too, besides a fixed list of harmless ones (repeatable)' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l trace -d 'Also count the failures in FILE (repeatable)' -r -F
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l pass-env -d 'Pass this environment variable to the commands, which otherwise get only a few (repeatable)' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l trace -d 'Also count the failed verifications recorded in FILE (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l from -d 'Take the formatted patches and the verdicts of an earlier `sweep --run-commands --out DIR`' -r -F
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l today -d 'The date by which allows and exemptions expire [default: today, in UTC]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l from -d 'Use the patches and test results of an earlier `sweep --run-commands --out DIR`' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l forge -d 'The kind of forge [default: github]' -r -f -a "github\t'github.com or GitHub Enterprise'
 gitea\t'Gitea or Forgejo'"
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l forge-url -d 'The address of the forge\'s web pages [default: GITHUB_SERVER_URL]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l repo -d 'The repository on the forge [default: GITHUB_REPOSITORY]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l base -d 'The branch that pull requests go into [default: the forge\'s default branch]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l threads -d 'Threads to work with [default: one for each core]' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l run-commands -d 'Run the config\'s `sweep.format` and `sweep.verify` on each patch, and `sweep.agent` on the best tasks, in a copy. They must not be near a token, so publish in a run of its own, with --from'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l run-commands -d 'Run the config\'s `sweep.format` and `sweep.verify` on each patch, and `sweep.agent` on the best tasks, in a copy. To keep tokens from these commands, publish in a second run, with --from'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l no-cache -d 'Neither read nor write the cache'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l publish -d 'Open pull requests for the checked-out commit, and keep the dashboard issue. The token comes from GOLDSWEEP_TOKEN, else GITHUB_TOKEN or GITEA_TOKEN'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -l dry-run -d 'Say what would be written to the forge, and write nothing'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand sweep" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l pass-env -d 'Give commands this variable too, besides a fixed list of harmless ones (repeatable)' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l pass-env -d 'Pass this environment variable to the commands, which otherwise get only a few (repeatable)' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l format -d 'How to print the results' -r -f -a "terminal\t'Each finding with an excerpt, its reason and its repair'
-compact\t'One line a finding'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l today -d 'The date by which allows and exemptions expire [default: today, in UTC]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l format -d 'How to print the results' -r -f -a "terminal\t'For people: findings by rule, with excerpts and advice'
+compact\t'One line for each finding'
 json\t'One JSON document'
 sarif\t'SARIF 2.1.0, for code scanning'
 github\t'Annotations and a step summary, for GitHub Actions'
@@ -164,14 +166,15 @@ never\t''"
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l run-commands -d 'Also ask the repository\'s linters and compilers, by running them in a copy'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l no-cache -d 'Neither read nor write the cache'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -l all -d 'Show every finding with its excerpt, and every problem, instead of grouping repeats'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand audit" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l pass-env -d 'Give commands this variable too, besides a fixed list of harmless ones (repeatable)' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l obsolete -d 'Retire it without an owner, because the principle no longer holds' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l pass-env -d 'Pass this environment variable to the commands, which otherwise get only a few (repeatable)' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l obsolete -d 'Retire it with nothing in its place, because it is no longer wanted' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l on-my-word -d 'Retire it to a tool without a test, because you know that the tool covers it' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l to -d 'That tool, if the rule and the repository leave a choice' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l today -d 'The date by which allows and exemptions expire [default: today, in UTC]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l run-commands -d 'Also ask the repository\'s linters and compilers, by running them in a copy'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand retire" -l dry-run -d 'Say what would happen, and change nothing'
@@ -234,7 +237,7 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __fish_seen_subcommand_from finding false-alarm resolve cost run retro propose decide import pull list" -f -a "resolve" -d 'Record what became of a finding'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __fish_seen_subcommand_from finding false-alarm resolve cost run retro propose decide import pull list" -f -a "cost" -d 'Record what one phase of a run took'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __fish_seen_subcommand_from finding false-alarm resolve cost run retro propose decide import pull list" -f -a "run" -d 'Record that a run has ended. Changes are judged by the runs before and after them'
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __fish_seen_subcommand_from finding false-alarm resolve cost run retro propose decide import pull list" -f -a "retro" -d 'Record that the signals were gone through. Those about recent events start afresh'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __fish_seen_subcommand_from finding false-alarm resolve cost run retro propose decide import pull list" -f -a "retro" -d 'Record a retrospective. `coach` then counts recent events from this point'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __fish_seen_subcommand_from finding false-alarm resolve cost run retro propose decide import pull list" -f -a "propose" -d 'Propose a change to rules or guidance, or record one that was made. Prints its id'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __fish_seen_subcommand_from finding false-alarm resolve cost run retro propose decide import pull list" -f -a "decide" -d 'Accept or reject a proposal; later, keep or revert the change'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand feedback; and not __fish_seen_subcommand_from finding false-alarm resolve cost run retro propose decide import pull list" -f -a "import" -d 'Add the events of Orchestra\'s feedback.jsonl, or of another ledger. Run it again to add what is new'
@@ -337,16 +340,16 @@ json\t''"
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -s o -l output -d 'Write the report to FILE instead of standard output' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -l today -d 'The date by which allows and exemptions expire [default: today, in UTC]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -l write -d 'Put the report in QUALITY_SCORE.md, which the sweep then keeps current'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -l check -d 'Write nothing, and exit with 1 unless QUALITY_SCORE.md has today\'s grades and findings'
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -l no-trend -d 'Scan no earlier commits'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -l no-trend -d 'Leave out the trend, so that no earlier commit is scanned'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -l no-cache -d 'Neither read nor write the cache'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand report" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l today -d 'Judge expiry dates as on this day [default: today, in UTC]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l today -d 'The date by which allows and exemptions expire [default: today, in UTC]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l no-cache -d 'Neither read nor write the cache'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand hook" -l defer -d 'Do nothing for a tool that borrows these settings and has the hook in its own too'
