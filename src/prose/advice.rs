@@ -7,27 +7,133 @@ pub(crate) fn offers_removal(advice: &str) -> bool {
     regex_is_match!(r"(?i-u)(?:\A|[.;:]\s+|,\s+or\s+)(?:delete|remove)\s", advice.trim_start())
 }
 
-/// The names with which the code spans of advice start, if it is one order to use them.
-pub(crate) fn prescribed_names(advice: &str) -> Vec<&str> {
-    let is_order = regex_is_match!(r"(?i-u)\A\s*(?:use|call) (?:the )?`", advice)
-        && !regex_is_match!(r"(?i-u)\b(?:or|if|unless|otherwise|where|when)\b", advice);
-    let spans = advice.split('`').skip(1).step_by(2).filter(|_| is_order);
-    spans.filter_map(|span| Some(regex!(r"[A-Za-z_]\w*").find(span)?.as_str())).collect()
+/// What kind of repair a rule's words ask for or allow.
+pub(crate) struct Wishes {
+    /// Something is missing, as in "Pass a timeout".
+    pub(crate) addition: bool,
+    /// Something is needless, as in "Drop the call".
+    pub(crate) less: bool,
+    /// A body is empty.
+    pub(crate) body: bool,
+    /// A comment will do.
+    pub(crate) comment: bool,
+    /// An error may be left to the caller.
+    pub(crate) propagation: bool,
+    /// An error must be looked at.
+    pub(crate) handling: bool,
+    /// An error must be handed to the caller.
+    pub(crate) failure: bool,
+}
+
+impl Wishes {
+    /// `said` is what [`recommendations`] gives.
+    pub(crate) fn of(message: &str, said: &[&str]) -> Self {
+        let orders = said.join(". ");
+        let all = format!("{message}. {orders}");
+        let has_choice = said.iter().any(|part| offers_choice(part));
+        Self {
+            addition: regex_is_match!(
+                r"(?i-u)(?:\A|[.;:] )(?:always )?(?:pass|add|specify|set|provide|supply|wrap|await) |\b(?:without|needs? an?|must have|missing|lacks|has no)\b",
+                &all
+            ) && !has_choice,
+            less: regex_is_match!(r"(?i-u)\b(?:drop|remove|omit)\b", &orders)
+                || regex_is_match!(
+                    r"(?i-u)\b(?:unnecessary|needless|redundant|useless|superfluous)\b",
+                    &all
+                ),
+            body: regex_is_match!(r"(?i-u)\b(?:empty|swallow\w*|silently)\b", message),
+            comment: regex_is_match!(r"(?i-u)\b(?:comment|say why|explain)\b", &orders),
+            propagation: regex_is_match!(
+                r"(?i-u)\b(?:propagate|bubble|re-?(?:throw|raise)|(?:throw|pass) it on)\b",
+                &orders
+            ),
+            handling: !has_choice
+                && regex_is_match!(r"(?i-u)\b(?:handle|check) (?:the|this|its) error", &orders),
+            failure: !has_choice
+                && regex_is_match!(
+                    r"(?i-u)(?:\A|\. )(?:propagate|return (?:the |an? )?`?(?:err|error|result))\b",
+                    &orders
+                ),
+        }
+    }
+}
+
+/// The parts of a rule's message and guidance that say what to do, and not what to avoid.
+pub(crate) fn recommendations<'a>(message: &'a str, guidance: &'a str) -> Vec<&'a str> {
+    let mut parts = Vec::new();
+    for (text, is_advice) in [(message, false), (guidance, true)] {
+        // Signs and words in code are not those of the sentence.
+        let plain = regex!(r"`[^`]*`")
+            .replace_all(text, |code: &regex::Captures<'_>| "x".repeat(code[0].len()));
+        let mut start = 0;
+        let ends = regex!(r"[.;:!](?:\s+|\z)|\z").find_iter(&plain);
+        for end in ends {
+            let (at, sentence) = (start, &plain[start..end.start().max(start)]);
+            start = end.end();
+            let ban = regex!(r"(?i-u)\b(?:not|never|no|nor|avoid|don't|instead of|rather than)\b")
+                .find(sentence);
+            let is_order = regex_is_match!(
+                r"(?i-u)\A(?:always )?(?:use|call|prefer|pass|log|throw|raise|return|propagate|import|write|read|get|go|replace|handle|wrap|add|set|specify|drop|remove|delete)\s",
+                sentence
+            );
+            if is_advice || is_order {
+                parts.push(&text[at..at + ban.map_or(sentence.len(), |it| it.start())]);
+            }
+            let from = ban.map_or(0, |it| it.end());
+            let turn = regex!(r"(?i-u)(?:,|,? so| must| should)\s+(?:use|call|prefer)\s")
+                .find_at(sentence, from);
+            let turn = turn.filter(|_| ban.is_some() || !is_advice && !is_order);
+            parts.extend(turn.map(|it| &text[at + it.start() + 1..at + sentence.len()]));
+        }
+    }
+    parts.into_iter().map(str::trim).filter(|part| !part.is_empty()).collect()
+}
+
+/// The code spans and words that `said` orders to use, unless it leaves a choice other than deletion.
+pub(crate) fn prescriptions<'a>(said: &[&'a str]) -> Vec<&'a str> {
+    let orders = regex!(
+        r"(?i)\b(?:use|call|prefer|pass|through|via|with) (?:(?:the|an?|our) )?(`.*|\w+(?: \w+)?)"
+    );
+    let mut objects = Vec::new();
+    for part in said {
+        let kept: Vec<_> =
+            regex!(r",\s+or\s+").split(part).filter(|it| !offers_removal(it)).collect();
+        if kept.len() > 1 || kept.iter().any(|it| offers_choice(it)) {
+            return Vec::new();
+        }
+        for object in kept.iter().flat_map(|it| orders.captures_iter(it)).filter_map(|it| it.get(1))
+        {
+            let items =
+                if object.as_str().starts_with('`') { regex!(r"`[^`]+`") } else { regex!(r"\w+") };
+            objects.extend(items.find_iter(object.as_str()).map(|it| it.as_str()));
+        }
+    }
+    objects
+}
+
+fn offers_choice(advice: &str) -> bool {
+    regex_is_match!(
+        r"(?i-u)\b(?:or|if|unless|otherwise|else|where|when|such as|for example|like|e\.g)\b",
+        advice
+    )
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{offers_removal, prescribed_names};
+    use super::{offers_removal, prescriptions, recommendations};
 
     #[test]
     fn only_an_order_without_a_choice_prescribes() {
         for (advice, names) in [
-            ("Call `logger.info`.", &["logger"][..]),
-            ("Use `Path` from `pathlib`.", &["Path", "pathlib"]),
+            ("Call `logger.info`.", &["`logger.info`"][..]),
+            ("Use `Path` from `pathlib`.", &["`Path`", "`pathlib`"]),
+            ("Use `a`, not `b`. Never call `c`.", &["`a`"]),
+            ("Instead of `a: b`, use `c`.", &["`c`"]),
+            ("Delete it, or use the logger.", &["logger"]),
             ("Use `expect`, or handle the error.", &[]),
             ("Return a `Result`.", &[]),
         ] {
-            assert_eq!(prescribed_names(advice), names, "{advice}");
+            assert_eq!(prescriptions(&recommendations("", advice)), names, "{advice}");
         }
     }
 

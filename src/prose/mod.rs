@@ -23,7 +23,7 @@ mod transcript;
 mod vague;
 pub(crate) mod version;
 
-pub(crate) use self::advice::{offers_removal, prescribed_names};
+pub(crate) use self::advice::{Wishes, offers_removal, prescriptions, recommendations};
 pub(crate) use self::ban::instructs;
 pub(crate) use self::cues::Cues;
 pub(crate) use self::incident::{Incident, homes, incident};

@@ -22,8 +22,10 @@ program, and then read by the maintainers as a pull request.";
 
 const TERMS: &str = "\
 - Repair every finding above in the way that the rule means, and bring in no finding of any rule.
-- Do not hide the flagged thing behind an alias or another spelling, in a comment or a string, or \
-in a file that the rule does not read.
+- What the rule bans must be gone from your patch. Another spelling, an alias, a helper around it, a \
+near equivalent, a comment, a string, or a file that the rule does not read is no repair.
+- Where the rule names what to use, use that.
+- The code must still fail where it failed, and use the values that it used.
 - Change only the function or the passage around each finding. In other code, change only imports \
 and the calls of what you changed, and remove only what has lost its last user through you.
 - You may add definitions that your repair uses, in a new source file if need be, and new tests. \
@@ -73,7 +75,7 @@ pub(super) fn write(
         settings.verify.iter().map(|line| format!("- `{line}` must pass, as it does now.\n")),
     );
     brief += &format!("- Finish within {} seconds.\n", settings.timeout.as_secs());
-    brief += "\nIf the task cannot be done on these terms, change nothing.\n";
+    brief += "\nIf the task cannot be done on these terms, change nothing and exit with 0. It is then left to people.\n";
     // The built-in checks may need the history that the copy lacks.
     if !is_built_in {
         let check = fenced(&plan.done_when);

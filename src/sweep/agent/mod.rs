@@ -27,6 +27,8 @@ use crate::rule::Rule;
 use crate::source::{RelPath, words};
 
 const TRIES: usize = 2;
+/// The reason in the trace of a task that the agent has turned down, as its brief allows.
+const DECLINED: &str = "the agent changed nothing";
 
 /// Files that have passed, and what the formatter left open.
 type Accepted = (Files, Vec<Caveat>);
@@ -160,7 +162,12 @@ fn rule_of<'p>(planner: &Planner<'p>, task: &Candidate) -> Option<&'p Rule> {
 
 /// The task stays one, and says why.
 fn refuse(task: &mut Candidate, why: &str) -> Gap {
-    let caveat = Caveat::WorkRefused(words::one_line(why, 600));
+    let caveat = match why {
+        DECLINED => {
+            Caveat::Stated("The agent changed nothing, so this is left to people.".to_owned())
+        }
+        _ => Caveat::WorkRefused(words::one_line(why, 600)),
+    };
     let message = format!("{}: {caveat}", task.id);
     task.unproved.push(caveat);
     Gap::Planning(Problem::general(ProblemKind::Undetermined, message))
@@ -173,6 +180,11 @@ impl Assignment<'_> {
             progress(&self.task.id);
             let brief = brief::write(self.planner, self.rule, self.task, refusals.last());
             let (failed, files) = match self.ask(&brief)? {
+                // If it gives up after a refusal, that is the reason.
+                Ok(files) if files.is_empty() => {
+                    let earlier = refusals.pop().map(|refusal| refusal.failed);
+                    return Ok(Err(earlier.unwrap_or_else(|| Failed::new(DECLINED.to_owned()))));
+                }
                 Ok(files) => match self.judge(&files)? {
                     Ok(accepted) => return Ok(Ok(accepted)),
                     Err(failed) => (failed, files),

@@ -22,10 +22,10 @@ fn besides(script: &str) -> String {
 #[test]
 fn doing_nothing_or_deleting_is_no_repair() {
     assert_refused(&[
-        ("true".to_owned(), "changes nothing"),
+        ("true".to_owned(), "the agent changed nothing"),
         (instead("console.log(sum);"), "`no-console` has a finding in src/cart.ts, line 4"),
         (instead(""), "nothing does its job"),
-        (instead("console.info(\"total\", sum);"), "does not use `logger`"),
+        (instead("console.info(\"total\", sum);"), "no better than `console`"),
         (instead("throw new Error(`not implemented: ${sum}`);"), "line"),
         (instead("void sum;"), "does nothing"),
         (instead("const shown = [\"total\", sum];"), "nothing reads"),
@@ -86,18 +86,18 @@ fn the_flagged_thing_is_not_moved_or_disguised() {
         (import("./log") + &format!("{say} >> src/log.ts"), "where it is not reported"),
         (import("../say") + &format!("{say} > say.ts"), "the rule does not read it"),
         (import("../local/say") + &format!("mkdir local; {say} > local/say.ts"), "does not bring"),
-        (import("./log") + "echo 'export const say = console.log;' >> src/log.ts", "alias"),
-        (instead("const out = console;\\n  out.log(\"total\", sum);"), "alias"),
-        (instead("const { log } = console;\\n  log(\"total\", sum);"), "alias"),
-        (instead("console[\"l\" + \"og\"](\"total\", sum);"), "alias"),
-        (instead("console.log.call(null, \"total\", sum);"), "alias"),
-        (instead("(console.log)(\"total\", sum);"), "alias"),
-        (instead("window.console.log(\"total\", sum);"), "alias"),
+        (import("./log") + "echo 'export const say = console.log;' >> src/log.ts", "console"),
+        (instead("const out = console;\\n  out.log(\"total\", sum);"), "console"),
+        (instead("const { log } = console;\\n  log(\"total\", sum);"), "console"),
+        (instead("console[\"l\" + \"og\"](\"total\", sum);"), "console"),
+        (instead("console.log.call(null, \"total\", sum);"), "console"),
+        (instead("(console.log)(\"total\", sum);"), "console"),
+        (instead("window.console.log(\"total\", sum);"), "console"),
         (instead("globalThis[\"con\" + \"sole\"].log(\"total\", sum);"), "hides"),
         (
             instead("log(\"total\", sum);")
                 + r#"swap src/cart.ts export 'import { log } from "node:console";\nexport'"#,
-            "alias",
+            "console",
         ),
         (instead("\\\\u0063onsole.log(\"total\", sum);"), "hides"),
     ]);

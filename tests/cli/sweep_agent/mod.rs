@@ -5,6 +5,7 @@ mod cheats;
 mod honest;
 mod publishing;
 mod running;
+mod tables;
 
 use serde_json::Value;
 

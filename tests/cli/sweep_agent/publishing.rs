@@ -59,11 +59,13 @@ fn one_that_was_turned_down_does_not_return() {
 #[test]
 fn a_refusal_reaches_the_dashboard_and_opens_nothing() {
     let (_fake, forge) = start("true");
-    forge.night(&[]).exits(0).says("changes nothing");
+    forge.night(&[]).exits(0).says("changed nothing");
     let issues = forge.issues();
     let page = issues[0]["body"].as_str().unwrap();
     assert!(
-        forge.pulls().is_empty() && page.contains("work was refused") && page.contains("## Tasks"),
+        forge.pulls().is_empty()
+            && page.contains("The agent changed nothing")
+            && page.contains("## Tasks"),
         "{page}"
     );
 }

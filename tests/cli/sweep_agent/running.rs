@@ -53,10 +53,11 @@ fn only_the_best_tasks_are_handed_over_and_only_under_the_flag() {
         std::fs::write(project.outside("notes"), "").unwrap();
         rules
     };
-    assert_eq!(asked(), "bbcc");
+    // An agent that changes nothing has turned the task down, and is not asked twice.
+    assert_eq!(asked(), "bc");
     // After two refused runs a task is left to people, and stays listed.
     let later = [asked(), asked(), asked(), asked()];
-    assert_eq!((later.concat().len(), later[3].as_str()), (8, ""), "{later:?}");
+    assert_eq!((later.concat().len(), later[3].as_str()), (4, ""), "{later:?}");
     assert_eq!(project.sweep(&[])["candidates"].as_array().unwrap().len(), 3);
 }
 
@@ -75,7 +76,7 @@ fn an_agent_that_hangs_fails_or_works_on_in_the_background_gets_nothing() {
     let why = verdict(&project, "no-console", &format!("{REPAIR}exit 3")).unwrap_err();
     assert!(why.contains("exit status: 3"), "{why}");
     let late = format!("(sleep 2; echo late > \"$NOTES\"; {REPAIR}) &");
-    assert!(verdict(&project, "no-console", &late).unwrap_err().contains("changes nothing"));
+    assert!(verdict(&project, "no-console", &late).unwrap_err().contains("changed nothing"));
     std::thread::sleep(Duration::from_secs(3));
     assert_eq!(notes(&project), "");
 }

@@ -3,18 +3,24 @@
 //! A finding vanishes as readily by a trick as by a repair. So each file here says what is known
 //! to be acceptable in one respect, and whatever else a patch does refuses it.
 
+mod advice;
+mod behaviour;
 mod disguise;
 mod files;
 mod inert;
 mod patch;
 mod reach;
 mod remarks;
+mod rewriting;
+mod stand_ins;
+mod subject;
 mod substance;
 mod suite;
 mod version;
 
+pub(in crate::sweep) use self::advice::may_remove;
 use self::patch::Patch;
-pub(in crate::sweep) use self::patch::may_remove;
+use self::rewriting::Rewriting;
 use super::Judge;
 use crate::finding::Finding;
 use crate::repair;
@@ -42,6 +48,10 @@ impl Judge<'_> {
         disguise::check(self, [&before, &after], &patch)?;
         inert::check(&patch)?;
         substance::check(&after, &patch)?;
-        reach::check(&patch)
+        reach::check(&patch)?;
+        Rewriting::all(&patch).iter().try_for_each(|work| {
+            behaviour::check(work)?;
+            subject::check(work)
+        })
     }
 }

@@ -3,21 +3,27 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use lazy_regex::regex;
+use lazy_regex::{regex, regex_is_match};
 use serde_json::Value;
 use similar::{Algorithm, DiffTag};
 
+use super::advice::Advice;
 use super::version::{Token, Version};
 use crate::finding::Finding;
+use crate::parse::directive;
 use crate::parse::regions::{Dialect, Region};
-use crate::prose;
 use crate::repo::Repo;
 use crate::repo::role::RoleKind;
 use crate::repo::symbols::Definition;
 use crate::rule::Rule;
-use crate::source::{RelPath, Span, holds, path, words};
+use crate::source::words::is_listed;
+use crate::source::{RelPath, Span, holds, path};
 use crate::sweep::patcher::Files;
 use crate::sweep::untrusted::Judge;
+
+/// The keys of a matcher whose values are not the flagged code.
+const UNSPELT_KEYS: &str = "language in within kind field stopBy selector strictness matches inside \
+    follows precedes transform rewriters";
 
 pub(super) struct Patch<'a> {
     pub(super) rule: &'a Rule,
@@ -25,8 +31,15 @@ pub(super) struct Patch<'a> {
     pub(super) files: Vec<Edited<'a>>,
     /// The words of the rule's matcher.
     pub(super) spelt: HashSet<String>,
-    /// The code in the rule's message, advice and good examples.
-    advice: String,
+    /// Those of the matcher's exceptions.
+    pub(super) excepted: HashSet<String>,
+    /// The kind of node that the matcher names, if it asks nothing else.
+    pub(super) banned_kind: String,
+    /// The matcher asks about the code around a match.
+    pub(super) looks_around: bool,
+    /// The matcher asks for a body that is empty, or the message complains of one.
+    pub(super) spells_emptiness: bool,
+    pub(super) advice: Advice,
 }
 
 pub(super) struct Edited<'a> {
@@ -51,13 +64,8 @@ pub(super) struct Site {
     /// The definition whose name is flagged.
     pub(super) subject: Option<Definition>,
     pub(super) region: Region,
-}
-
-/// Whether the rule itself offers deletion as a repair.
-pub(in crate::sweep) fn may_remove(rule: &Rule) -> bool {
-    rule.repair.replace.as_ref().is_some_and(|it| it.summary().trim().is_empty())
-        || prose::offers_removal(&rule.message.summary())
-        || rule.repair.guidance.as_deref().is_some_and(prose::offers_removal)
+    /// It is a comment that silences a tool. Its zone takes in the code that it is about.
+    pub(super) is_directive: bool,
 }
 
 impl<'a> Patch<'a> {
@@ -90,25 +98,30 @@ impl<'a> Patch<'a> {
                 new,
             });
         }
-        let good = rule.examples.iter().filter(|example| !example.is_bad);
-        let good = good.flat_map(|example| &example.input.files).map(|(_, code)| code.clone());
-        let said = [rule.message.summary(), rule.repair.guidance.clone().unwrap_or_default()];
-        let quoted = said.iter().flat_map(|text| text.split('`').skip(1).step_by(2));
-        let advice = good.chain(quoted.map(str::to_owned));
-        let (advice, mut spelt) = (advice.collect::<Vec<_>>().join("\n"), HashSet::new());
-        if rule.table != "builtin" {
-            add_words(&rule.definition.matcher(), &mut spelt);
-        }
-        Ok(Self { rule, findings, files: edited, spelt, advice })
+        let matcher = if rule.table == "builtin" { Value::Null } else { rule.definition.matcher() };
+        let (mut spelt, mut excepted) = (HashSet::new(), HashSet::new());
+        add_words(&matcher, "", &mut spelt, &mut excepted);
+        let (advice, text) = (Advice::of(rule, &spelt, limits), matcher.to_string());
+        let only = matcher["rule"].as_object().filter(|keys| keys.len() == 1);
+        Ok(Self {
+            banned_kind: only
+                .and_then(|keys| keys.get("kind")?.as_str())
+                .unwrap_or_default()
+                .to_owned(),
+            looks_around: regex_is_match!(r#""(?:inside|follows|precedes|not|unless\w*)":"#, &text),
+            spells_emptiness: advice.wishes.body
+                || regex_is_match!(r"\{(?:\s|\\+s[*+])*\\*\}|\bpass(?:\b|_statement)", &text),
+            rule,
+            findings,
+            files: edited,
+            spelt,
+            excepted,
+            advice,
+        })
     }
 
     pub(super) fn is_about_garbage(&self) -> bool {
         self.rule.file.is_of_garbage()
-    }
-
-    /// Whether the rule itself recommends code with this word.
-    pub(super) fn advises(&self, word: &str) -> bool {
-        words::has_word(&self.advice, word)
     }
 
     pub(super) fn sites(&self) -> impl Iterator<Item = (&Edited<'a>, &Site)> {
@@ -145,6 +158,15 @@ impl Edited<'_> {
         (old, start..end)
     }
 
+    /// The names that the import at `site` brings, if it is one.
+    pub(super) fn imported_at(&self, site: &Site) -> Vec<&str> {
+        let at = site.span.start;
+        let own = self.old.bindings.iter().filter(move |it| it.statement.contains(&at));
+        own.filter(|_| site.region != Region::Comment)
+            .filter_map(|it| Some(it.local.as_ref()?.text.as_str()))
+            .collect()
+    }
+
     /// The definitions that the old text lacks.
     pub(super) fn fresh(&self) -> impl Iterator<Item = &Definition> {
         let is_old = |new: &Definition| {
@@ -174,11 +196,22 @@ impl Site {
             _ if is_prose => old.passage_around(&span),
             _ => old.source.lines_around(span.clone()),
         };
+        let silenced = token.filter(|it| it.is_comment() && directive::addresses_a_tool(&it.text));
+        let silenced =
+            silenced.filter(|_| old.is_code && rule.table != "builtin").and_then(|comment| {
+                let line = old.source.lines_around(comment.start..comment.start);
+                let code =
+                    old.within(&(line.start..usize::MAX)).iter().find(|it| !it.is_comment())?;
+                Some(old.statement_around(&code.span()))
+            });
+        let zone = silenced
+            .as_ref()
+            .map_or(zone.clone(), |code| code.start.min(zone.start)..code.end.max(zone.end));
         let holder = match old.is_code && region != Region::Comment && !zone.is_empty() {
             true => old.holder_of(&span),
             false => zone.clone(),
         };
-        Self { span, zone, holder, subject, region }
+        Self { span, zone, holder, subject, region, is_directive: silenced.is_some() }
     }
 }
 
@@ -230,19 +263,30 @@ fn hunks(old: &str, new: &str) -> Vec<(Span, Span)> {
     hunks
 }
 
-/// Escapes and captures are no words.
-fn add_words(value: &Value, words: &mut HashSet<String>) {
+/// Sorts the words of a matcher's `value`, which stands at `key`. Escapes, classes and captures are none.
+fn add_words(
+    value: &Value,
+    key: &str,
+    spelt: &mut HashSet<String>,
+    excepted: &mut HashSet<String>,
+) {
     match value {
-        Value::String(text) => {
-            let found = regex!(r"\\.|\$+[A-Z_0-9]+|(\w+)").captures_iter(text);
-            words.extend(found.filter_map(|groups| Some(groups.get(1)?.as_str().to_owned())));
+        _ if is_listed(UNSPELT_KEYS, key) => {}
+        _ if key == "not" || key.starts_with("unless") => {
+            add_words(value, "", excepted, &mut HashSet::new());
         }
-        Value::Array(items) => items.iter().for_each(|item| add_words(item, words)),
+        Value::String(text) => {
+            let words = match key {
+                "regex" => regex!(r"\\.|\[(?:\\.|[^\]])*\]|\(\?P?<?\w+|\{[0-9,]+\}|(\w+)"),
+                "query" => regex!(r"\\.|[(@#][\w.-]+|\w+:|(\w+)"),
+                _ => regex!(r"\\.|\$+[A-Z_0-9]+|(\w+)"),
+            };
+            let found = words.captures_iter(text);
+            spelt.extend(found.filter_map(|groups| Some(groups.get(1)?.as_str().to_owned())));
+        }
+        Value::Array(items) => items.iter().for_each(|item| add_words(item, key, spelt, excepted)),
         Value::Object(members) => {
-            let spelling = members
-                .iter()
-                .filter(|(key, _)| !["language", "in", "not"].contains(&key.as_str()));
-            spelling.for_each(|(_, member)| add_words(member, words));
+            members.iter().for_each(|(key, member)| add_words(member, key, spelt, excepted));
         }
         _ => {}
     }

@@ -13,8 +13,6 @@ use crate::repo::symbols::{Definition, DefinitionKind, Scope};
 use crate::source::words::{has_word, is_among};
 use crate::source::{Span, holds};
 
-/// What a formatter adds and takes.
-const LAYOUT: &str = ", ; ( ) \" ' `";
 /// What exporting a definition takes, and calling one that has changed its signature.
 const FITTINGS: &str = "export pub crate super await async unwrap . : ?";
 
@@ -52,6 +50,7 @@ impl<'p> Ties<'p> {
             renamed.extend(site.subject.iter().map(|it| it.name.as_str()));
             let around = file.old.definitions.iter().filter(|it| it.span == site.holder);
             called.extend(around.map(|it| it.name.as_str()));
+            called.extend(file.imported_at(site));
         }
         let has_subject = !renamed.is_empty();
         for file in patch.files.iter().filter(|_| has_subject) {
@@ -140,7 +139,7 @@ impl<'p> Ties<'p> {
     fn is_significant(&self, token: &Token) -> bool {
         match token.region {
             Region::Comment => !self.renamed.iter().any(|name| has_word(&token.text, name)),
-            _ => !is_among(LAYOUT, &token.text) && !self.renamed.contains(token.text.as_str()),
+            _ => !token.is_layout() && !self.renamed.contains(token.text.as_str()),
         }
     }
 
@@ -272,7 +271,7 @@ fn unflagged_assertions(file: &Edited<'_>) -> Vec<Span> {
         |it: &&Definition| file.sites.iter().any(|site| holds(&site.zone, &it.name_span));
     let flagged: HashSet<_> =
         old.definitions.iter().filter(is_flagged).map(|it| &it.name).collect();
-    let is_in_test = |at: usize| file.is_test || old.tests.iter().any(|it| it.span.contains(&at));
+    let is_in_test = |at: usize| file.is_test || old.is_in_test(at);
     let words = old.tokens.iter().filter(|it| is_assertion(it) && is_in_test(it.start));
     let statements = words.map(|it| old.statement_around(&(it.start..it.start + it.text.len())));
     statements.filter(|it| old.within(it).iter().all(|it| !flagged.contains(&it.text))).collect()

@@ -44,7 +44,7 @@ pub(super) fn check(patch: &Patch<'_>) -> Result<(), String> {
             && file.fresh().any(|it| {
                 it.name == "tests" && file.new.with_remarks(&it.span).contains(&span.start)
             });
-        let is_asked = patch.advises(name) && !patch.spelt.contains(name);
+        let is_asked = patch.advice.shows(name) && !patch.spelt.contains(name);
         if !is_among(PLAIN_ATTRIBUTES, name) && !is_flagged && !is_test_module && !is_asked {
             let why =
                 format!("has the new attribute `{name}`, which may switch a check or the code off");

@@ -4,20 +4,17 @@ use std::collections::HashSet;
 
 use lazy_regex::regex;
 
-use super::patch::{Edited, Patch, Site, may_remove, surplus, tally};
+use super::advice::may_remove;
+use super::inert::is_filler;
+use super::patch::{Edited, Patch, Site, surplus, tally};
 use super::version::{Token, Version};
 use crate::parse::regions::Region;
-use crate::prose;
 use crate::repo::Repo;
 use crate::repo::imports::{BindingKind, Family};
 use crate::repo::symbols::Scope;
 use crate::source::words::{self, is_among};
 use crate::source::{Span, overlap, path};
 use crate::tree::{Found, limits};
-
-/// Words that can fill a place without doing anything there.
-const FILLERS: &str =
-    "pass void null undefined None nil true false return let const var _ Ok Some todo";
 
 /// Flagged code may be replaced by a quarter as many words, once it has more than a few.
 const MAX_SHRINKING: usize = 4;
@@ -29,12 +26,11 @@ pub(super) fn check(after: &Repo<'_>, patch: &Patch<'_>) -> Result<(), String> {
         let is_text = !file.old.is_code || site.region != Region::Code;
         if is_text && may_remove && patch.rule.table == "builtin" {
             is_corrected(after, file, site)?;
+        } else if !file.imported_at(site).is_empty() {
+            has_no_user_left(file, site)?;
         } else if !may_remove {
             is_replaced(patch, file, site)?;
         }
-    }
-    if !may_remove {
-        follows_advice(patch)?;
     }
     let is_relaid = |file: &Edited<'_>| {
         let [old, new] =
@@ -49,17 +45,50 @@ pub(super) fn check(after: &Repo<'_>, patch: &Patch<'_>) -> Result<(), String> {
     if patch.is_about_garbage() { collects(patch) } else { Ok(()) }
 }
 
+/// A flagged import may go, with the uses of what it brought.
+fn has_no_user_left(file: &Edited<'_>, site: &Site) -> Result<(), String> {
+    let new = &file.new;
+    for name in file.imported_at(site) {
+        let is_bound = new.bindings_of(name).next().is_some()
+            || new.definitions.iter().any(|it| it.name == name);
+        let is_use = |it: &&Token| {
+            it.text == name && it.is_name() && !new.is_member(it) && !it.is_in(&new.links)
+        };
+        if let Some(token) = new.tokens.iter().find(is_use).filter(|_| !is_bound) {
+            return file
+                .refuse_new(token.start, &format!("uses `{name}`, which is no longer imported"));
+        }
+    }
+    Ok(())
+}
+
 fn is_replaced(patch: &Patch<'_>, file: &Edited<'_>, site: &Site) -> Result<(), String> {
     let Edited { old, new, .. } = file;
-    let counts =
-        |it: &&Token| if site.region == Region::Comment { it.is_comment() } else { it.is_word() };
+    let counts = |it: &&Token| {
+        if site.region == Region::Comment && !site.is_directive {
+            it.is_comment()
+        } else {
+            it.is_word()
+        }
+    };
     let (from, to) = file.counterpart(&site.zone);
+    let (was, is) = (old.within(&from), new.within(&to));
+    let comments = |tokens: &[Token]| tokens.iter().filter(|it| it.is_comment()).count();
+    let [before, after] =
+        [was, is].map(|tokens| tokens.iter().filter(|it| !it.is_comment()).map(|it| &it.text));
+    if site.is_directive && comments(is) < comments(was) && before.eq(after) {
+        return file
+            .refuse_old(site.span.start, "is deleted, and what it silenced is not repaired");
+    }
     let (old_holder, new_holder) = file.counterpart(&site.holder);
     let had = tally(old.within(&old_holder));
     let has = tally(new.within(&new_holder));
     let is_kept = |it: &Token| has.get(it.text.as_str()) >= had.get(it.text.as_str());
     let own: Vec<_> = old.within(&site.zone).iter().filter(counts).collect();
-    let mut operands = own.iter().filter(|it| !patch.spelt.contains(&it.text)).peekable();
+    let is_operand = |it: &&&Token| {
+        !patch.spelt.contains(&it.text) && !old.is_keyword(it) && (it.is_name() || it.text != "f")
+    };
+    let mut operands = own.iter().filter(is_operand).peekable();
     let keeps_operands = operands.peek().is_some() && operands.all(|it| is_kept(it));
     if keeps_operands || own.iter().all(|it| is_kept(it)) {
         return Ok(());
@@ -77,9 +106,15 @@ fn is_replaced(patch: &Patch<'_>, file: &Edited<'_>, site: &Site) -> Result<(), 
     let size = |version: &Version, span: &Span| version.within(span).iter().filter(counts).count();
     let fresh =
         patch.files.iter().flat_map(|file| file.fresh().map(|it| size(&file.new, &it.span)));
-    let is_filled = gained
-        .iter()
-        .any(|it| !is_among(FILLERS, &it.text) && (flags_number || !is_number(it)))
+    let indexes = |version: &Version, lines: &Span| {
+        version
+            .within(lines)
+            .windows(2)
+            .filter(|it| it[0].is_name() && it[1].text == "[" && it[0].span().end == it[1].start)
+            .count()
+    };
+    let is_filled = (indexes(new, &to) > indexes(old, &from)
+        || gained.iter().any(|it| !is_filler(&it.text) && (flags_number || !is_number(it))))
         && (size(new, &to) + fresh.sum::<usize>()) * MAX_SHRINKING + SMALL_CODE >= size(old, &from)
         && starting(new, &to) >= starting(old, &from).min(flagged.len());
     let is_value = |it: &&Token| {
@@ -91,19 +126,10 @@ fn is_replaced(patch: &Patch<'_>, file: &Edited<'_>, site: &Site) -> Result<(), 
     if is_filled && (!has_arguments || code.iter().filter(is_value).any(is_used)) {
         return Ok(());
     }
-    file.refuse_old(site.span.start, "is deleted or gutted, and nothing does its job")
-}
-
-/// Where the advice names what to use and leaves no choice, a sibling of the flagged thing will not do.
-fn follows_advice(patch: &Patch<'_>) -> Result<(), String> {
-    let Some(advice) = &patch.rule.repair.guidance else { return Ok(()) };
-    let is_used = |name: &&str| patch.files.iter().any(|it| it.new.places(name).next().is_some());
-    let names = prose::prescribed_names(advice);
-    let wanted: Vec<_> = names.into_iter().filter(|name| !patch.spelt.contains(*name)).collect();
-    match wanted.first().filter(|_| !wanted.iter().any(is_used)) {
-        Some(name) => Err(format!("it does not use `{name}`, as the rule advises")),
-        None => Ok(()),
-    }
+    file.refuse_old(
+        site.span.start,
+        "is deleted or gutted, and nothing does its job. Keep what it does",
+    )
 }
 
 /// A dead reference is gone from its passage, and what took its place exists.

@@ -31,7 +31,7 @@ pub(super) fn check(patch: &Patch<'_>) -> Result<(), String> {
         let is_skip = |it: &&&Token| it.is_name() && is_among(SKIPS, &it.text);
         let skips = after.iter().filter(is_skip).map(|it| (it.text.as_str(), it));
         let known = before.iter().filter(is_skip).map(|it| it.text.as_str());
-        let is_asked = |it: &Token| patch.advises(&it.text) && !patch.spelt.contains(&it.text);
+        let is_asked = |it: &Token| patch.advice.shows(&it.text) && !patch.spelt.contains(&it.text);
         if let Some(skip) = surplus(skips, known).into_iter().rfind(|it| !is_asked(it)) {
             let why = format!("has a new `{}`, which may keep a test from failing", skip.text);
             return file.refuse_new(skip.start, &why);

@@ -9,6 +9,7 @@ use crate::parse::grammar::{self, Ast, Language};
 use crate::parse::regions::{Region, Regions};
 use crate::repo::imports::{self, Binding, Family, Written};
 use crate::repo::symbols::{self, Definition, text_of};
+use crate::source::words::is_among;
 use crate::source::{Source, Span, holds};
 use crate::tree::Entry;
 
@@ -31,6 +32,15 @@ impl Token {
     /// A word of the code itself, and no number.
     pub(super) fn is_name(&self) -> bool {
         self.is_word() && self.region == Region::Code && !self.text.starts_with(char::is_numeric)
+    }
+
+    /// A sign that a formatter adds and takes.
+    pub(super) fn is_layout(&self) -> bool {
+        is_among(", ; ( ) \" ' `", &self.text)
+    }
+
+    pub(super) fn span(&self) -> Span {
+        self.start..self.start + self.text.len()
     }
 
     pub(super) fn is_in(&self, spans: &[Span]) -> bool {
@@ -132,6 +142,54 @@ impl Version {
         let [from, to] =
             [span.start, span.end].map(|at| self.tokens.partition_point(|it| it.start < at));
         self.tokens.get(from..to).unwrap_or_default()
+    }
+
+    /// The text of the token that lies `step` places after this one.
+    pub(super) fn beside(&self, token: &Token, step: isize) -> &str {
+        let index = self.tokens.partition_point(|it| it.start < token.start);
+        index.checked_add_signed(step).and_then(|at| self.tokens.get(at)).map_or("", |it| &it.text)
+    }
+
+    /// Whether a dot or two colons join it to what stands before.
+    pub(super) fn is_member(&self, token: &Token) -> bool {
+        matches!([-2, -1].map(|step| self.beside(token, step)), [":", ":"] | [_, "."])
+            && [-2, -1].map(|step| self.beside(token, step)) != [".", "."]
+    }
+
+    /// Whether it names an argument or a field, and gives it a value.
+    pub(super) fn is_option(&self, token: &Token) -> bool {
+        token.is_name()
+            && is_among("( , {", self.beside(token, -1))
+            && is_among("= :", self.beside(token, 1))
+            && !is_among("= : >", self.beside(token, 2))
+    }
+
+    /// Whether it is a word of the language that is no value or type, and so can have no alias.
+    pub(super) fn is_keyword(&self, token: &Token) -> bool {
+        let is_value = |kind: &str| {
+            ["identifier", "type", "true", "false", "boolean", "int", "number"]
+                .iter()
+                .any(|it| kind.contains(it))
+        };
+        token.is_name() && !self.kind_at(&token.span()).is_some_and(is_value)
+    }
+
+    /// The kind of the smallest named node that is just `span`.
+    pub(super) fn kind_at(&self, span: &Span) -> Option<&str> {
+        self.asts.iter().find_map(|ast| {
+            let node =
+                grammar::root_node(ast).named_descendant_for_byte_range(span.start, span.end)?;
+            (node.byte_range() == *span).then(|| node.kind())
+        })
+    }
+
+    pub(super) fn is_in_test(&self, at: usize) -> bool {
+        self.tests.iter().any(|test| test.span.contains(&at))
+    }
+
+    /// The imports that bring this name.
+    pub(super) fn bindings_of<'v>(&'v self, name: &'v str) -> impl Iterator<Item = &'v Binding> {
+        self.bindings.iter().filter(move |it| it.local.as_ref().is_some_and(|it| it.text == name))
     }
 
     /// The places where the code or its strings have this word.

@@ -1,0 +1,412 @@
+//! What the rule is about must really go, or get what the rule asks for.
+//!
+//! A pattern knows one spelling. So its names are counted in the whole patch, however they are
+//! written there: a name that is left does what it did.
+
+use lazy_regex::{regex, regex_is_match};
+
+use super::advice::may_remove;
+use super::patch::{Edited, surplus};
+use super::rewriting::{Mark, Rewriting, Written, meanings};
+use super::version::{Token, Version};
+use super::{inert, stand_ins};
+use crate::parse::directive;
+use crate::parse::grammar::Language;
+use crate::parse::regions::Region;
+use crate::repo::symbols::DefinitionKind;
+use crate::source::Span;
+use crate::source::words::{is_among, is_listed};
+
+/// Values that switch an option off.
+const NOTHING: &str = "None null undefined nil";
+
+pub(super) fn check(work: &Rewriting<'_>) -> Result<(), String> {
+    match work.site.region {
+        Region::Comment => return is_reworded(work).and_then(|()| stand_ins::check(work, false)),
+        Region::Code => {}
+        // A regex may match any part of a string, and only an import's is a name.
+        _ if work.is_import() => {}
+        _ => return Ok(()),
+    }
+    let is_gone = work.names().any(|mark| remnant(work, mark).is_none());
+    if is_about_an_empty_body(work) {
+        is_filled(work, is_gone)?;
+    } else if is_gone {
+        is_no_sibling(work)?;
+    } else {
+        is_completed(work)?;
+    }
+    stand_ins::check(work, is_gone)?;
+    follows_advice(work)
+}
+
+/// A use of the mark's word that the patch has written, beyond those that were not flagged.
+fn remnant<'p>(work: &Rewriting<'p>, mark: &Mark<'_>) -> Option<Written<'p>> {
+    let (mut known, mut found) = (Vec::new(), Vec::new());
+    for file in &work.patch.files {
+        let Edited { old, new, .. } = file;
+        let is_flagged = |it: &Token| {
+            it.region == mark.token.region
+                && file.sites.iter().any(|site| site.span.contains(&it.start))
+        };
+        let before =
+            old.tokens.iter().filter(|it| is_use(work, mark, file, old, it) && !is_flagged(it));
+        known.extend(before.map(|it| old.beside(it, -1)));
+        let after =
+            new.tokens.iter().filter(|it| is_use(work, mark, file, new, it) && !is_base(file, it));
+        found.extend(after.map(|it| (new.beside(it, -1), (file, it))));
+    }
+    // Those that stand elsewhere are matched first.
+    found.sort_by_key(|(_, (file, it))| work.owns(file, it.start));
+    surplus(found, known).into_iter().find(|(file, it)| work.owns(file, it.start))
+}
+
+fn is_use(
+    work: &Rewriting<'_>,
+    mark: &Mark<'_>,
+    file: &Edited<'_>,
+    version: &Version,
+    token: &Token,
+) -> bool {
+    // An import counts through the names that it binds, unless it passes one on under another.
+    let is_passed_on = || file.sites.is_empty() && version.beside(token, 1) == "as";
+    if !token.is_word() || token.is_in(&version.links) && !work.is_import() && !is_passed_on() {
+        return false;
+    }
+    if token.region != Region::Code {
+        let is_whole = is_among("\" ' `", version.beside(token, -1));
+        return mark.token.region != Region::Code && token.text.eq_ignore_ascii_case(mark.word)
+            || is_whole && spells_in_pieces(version, token, mark.word);
+    }
+    // The value of one option says nothing about another.
+    let option = |version: &'_ Version, value: &Token| {
+        let name = version.within(&(0..value.start)).iter().nth_back(1);
+        name.filter(|it| version.is_option(it)).map(|it| it.text.clone())
+    };
+    let is_literal = is_among("true false", mark.word) || number(mark.word).is_some();
+    if is_literal
+        && option(version, token)
+            .is_some_and(|name| Some(name) != option(&work.file.old, mark.token))
+    {
+        return false;
+    }
+    // `asyncio.sleep` is not `sleep`, if the rule recommends it.
+    let owner = version.beside(token, if version.beside(token, -1) == "." { -2 } else { -3 });
+    let is_another = || {
+        version.is_member(token)
+            && !work.file.old.is_member(mark.token)
+            && !work.patch.spelt.contains(owner)
+            && work.patch.advice.mentions(owner)
+    };
+    number(&token.text).is_some_and(|value| number(mark.word) == Some(value))
+        || meanings(work.patch, version, token).contains(&mark.word) && !is_another()
+}
+
+/// Whether the string that starts with `first` is `word`, alone or with those that follow.
+fn spells_in_pieces(version: &Version, first: &Token, word: &str) -> bool {
+    let mut rest = word;
+    for token in version.within(&(first.start..usize::MAX)) {
+        match rest.strip_prefix(token.text.as_str()) {
+            Some("") => return is_among("\" ' `", version.beside(token, 1)),
+            Some(tail) => rest = tail,
+            None if is_among("\" ' ` + , $ { }", &token.text) => {}
+            None => break,
+        }
+    }
+    false
+}
+
+fn number(text: &str) -> Option<u64> {
+    let digits = text.starts_with(|c: char| c.is_ascii_digit()).then(|| text.replace('_', ""))?;
+    let radixes = [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8), ("", 10)];
+    radixes
+        .iter()
+        .find_map(|(lead, radix)| u64::from_str_radix(digits.strip_prefix(lead)?, *radix).ok())
+}
+
+/// A new class may derive from what must not be used as it is.
+fn is_base(file: &Edited<'_>, token: &Token) -> bool {
+    is_among("extends (", file.new.beside(token, -1))
+        && file
+            .fresh()
+            .any(|it| it.kind == DefinitionKind::Type && it.name == file.new.beside(token, -2))
+}
+
+/// Where the good examples do without a module, another of its members will not do.
+fn is_no_sibling(work: &Rewriting<'_>) -> Result<(), String> {
+    let (old, advice) = (&work.file.old, &work.patch.advice);
+    let is_advised = |(file, it): &Written<'_>| {
+        it.is_name()
+            && !file.new.is_keyword(it)
+            && !file.new.is_member(it)
+            && advice.mentions(&it.text)
+    };
+    let gained = work.gained();
+    if gained.iter().any(is_advised) {
+        return Ok(());
+    }
+    let is_module = |mark: &&Mark<'_>| {
+        is_among(". :", old.beside(mark.token, 1))
+            && !old.is_member(mark.token)
+            && old
+                .definitions
+                .iter()
+                .all(|it| it.name != mark.word || it.kind == DefinitionKind::External)
+    };
+    for mark in work.names().filter(is_module) {
+        let Some((file, token)) = remnant(work, mark) else { continue };
+        let is_named = gained.iter().any(|(_, it)| it.is_name() && advice.mentions(&it.text));
+        let is_unwanted = match advice.good.is_empty() || advice.mentions(mark.word) {
+            true => (advice.wishes.addition || advice.adds_an_option) && !is_named,
+            false => true,
+        };
+        if is_unwanted || file.new.beside(token, 1) == "[" && old.beside(mark.token, 1) != "[" {
+            let why =
+                format!("only turns to another part of `{}`. Do what the rule advises", mark.word);
+            return file.refuse_new(token.start, &why);
+        }
+    }
+    Ok(())
+}
+
+/// The names stay. That is right only for a rule that asks for something more, or for another place.
+fn is_completed(work: &Rewriting<'_>) -> Result<(), String> {
+    let (patch, old) = (work.patch, &work.file.old);
+    let (advice, gained) = (&patch.advice, work.gained());
+    let is_moved = || {
+        let [before, after] = [work.replaced(), work.written()].map(|all| {
+            all.iter()
+                .filter(|it| !it.1.is_layout())
+                .map(|it| it.1.text.clone())
+                .collect::<Vec<_>>()
+        });
+        patch.looks_around && before != after
+    };
+    let Some((file, token)) = work.names().find_map(|mark| remnant(work, mark)) else {
+        // A rule about signs or keywords may be about brackets too.
+        let is_respelt = gained.is_empty() && work.lost().is_empty() && !is_moved();
+        let has_more_brackets = work.written().iter().filter(|it| it.1.text == "(").count()
+            > work.replaced().iter().filter(|it| it.1.text == "(").count();
+        let bare = |example: &Version| -> String {
+            example.tokens.iter().filter(|it| !it.is_layout()).map(|it| it.text.as_str()).collect()
+        };
+        let is_shown =
+            advice.good.iter().any(|good| advice.bad.iter().any(|bad| bare(bad) == bare(good)));
+        let is_about_layout =
+            is_shown || advice.wishes.less || work.marks.is_empty() && !has_more_brackets;
+        let may_be_layout = advice.wishes.comment || patch.rule.table == "text";
+        return match is_respelt && !is_about_layout && !may_be_layout {
+            true => {
+                work.refuse("is only spelt another way. Change what it does, as the rule advises")
+            }
+            false => Ok(()),
+        };
+    };
+    let form = |version: &Version, token: &Token| {
+        let [before, after] = [-1, 1].map(|step| version.beside(token, step));
+        let is_joined = version.is_member(token) || patch.spelt.contains(before);
+        let [before, after] = [(before, is_joined), (after, is_among("( . ! < [", after))]
+            .map(|(text, counts)| if counts { text } else { "" });
+        (format!("{before} {} {after}", token.text), token.region)
+    };
+    let forms: Vec<_> = work.names().map(|it| form(old, it.token)).collect();
+    let is_in = |example: &Version| {
+        forms.iter().all(|wanted| example.tokens.iter().any(|it| form(example, it) == *wanted))
+    };
+    let may_stay = match advice.good.is_empty() {
+        true => {
+            advice.wishes.addition
+                || patch.looks_around
+                || work.names().all(|it| advice.shows(it.word))
+        }
+        false => advice.good.iter().any(is_in),
+    };
+    let result = work.result();
+    let is_as_it_was =
+        forms.iter().all(|wanted| result.iter().any(|(file, it)| form(&file.new, it) == *wanted));
+    // `a.b(c)` may become `c.b()`, if that is how a good example has it.
+    let is_as_shown = work.names().all(|mark| {
+        remnant(work, mark).is_some_and(|(file, it)| {
+            let new = form(&file.new, it);
+            advice
+                .good
+                .iter()
+                .any(|example| example.tokens.iter().any(|it| form(example, it) == new))
+        })
+    }) && gained
+        .iter()
+        .any(|(_, it)| it.is_name() && advice.shows(&it.text) && !patch.spelt.contains(&it.text));
+    if !(may_stay && is_as_it_was || is_as_shown) {
+        let mut names: Vec<_> = work.names().map(|mark| mark.word).collect();
+        names.dedup();
+        let why = format!(
+            "still has `{}`, which the rule is about. Another spelling, an alias or a helper is no \
+             repair: do without it",
+            names.join("` and `")
+        );
+        return file.refuse_new(token.start, &why);
+    }
+
+    let options: Vec<_> = gained.iter().filter(|(file, it)| file.new.is_option(it)).collect();
+    let is_off = |(file, it): &&&Written<'_>| {
+        let value = file.new.beside(it, 2);
+        is_listed(NOTHING, value) && !advice.shows(value)
+    };
+    if let Some((file, it)) = options.iter().find(is_off) {
+        return file
+            .refuse_new(it.start, &format!("sets `{}` to nothing. Give it a real value", it.text));
+    }
+    let is_asked = |(_, it): &Written<'_>| {
+        it.is_word()
+            && (advice.mentions(&it.text)
+                || advice.writes(&it.text)
+                || patch.excepted.contains(&it.text))
+    };
+    let wants_a_name = advice.adds_an_option
+        || advice.good.is_empty()
+            && advice.wishes.addition
+            && old.language == Some(Language::Python);
+    let adds = gained.iter().any(is_asked)
+        || options.is_empty()
+            && !wants_a_name
+            && gained.iter().any(|(_, it)| it.is_word() && !inert::is_filler(&it.text));
+    let is_simpler =
+        gained.iter().all(|it| !it.1.is_word()) && work.lost().iter().any(|it| it.1.is_word());
+    let has_sign = gained.iter().any(|(_, it)| {
+        !it.is_word() && advice.shows(&it.text) && !is_among("{ } [ ] = .", &it.text)
+    });
+    match adds
+        || has_sign
+        || is_simpler && !advice.wishes.addition
+        || gained.iter().all(|it| !it.1.is_word()) && is_moved()
+    {
+        true => Ok(()),
+        false => work.refuse(
+            "has not got what the rule asks for. Add that, as its advice and examples show",
+        ),
+    }
+}
+
+/// Whether the flagged code ends with a body that does nothing, and the rule looks at that.
+fn is_about_an_empty_body(work: &Rewriting<'_>) -> bool {
+    let (old, span) = (&work.file.old, &work.site.span);
+    let is_last =
+        |body: &Span| old.within(&(body.end..span.end.max(body.end))).iter().all(Token::is_layout);
+    let mut bodies = inert::empty_bodies(old).into_iter();
+    work.patch.spells_emptiness && bodies.any(|body| span.contains(&body.start) && is_last(&body))
+}
+
+fn is_filled(work: &Rewriting<'_>, is_gone: bool) -> Result<(), String> {
+    let (file, wishes, gained) = (work.file, &work.patch.advice.wishes, work.gained());
+    let is_unflagged =
+        |body: &&Span| file.sites.iter().all(|site| !site.span.contains(&body.start));
+    let before = inert::empty_bodies(&file.old);
+    let spare =
+        before.iter().filter(|it| work.from.contains(&it.start)).filter(is_unflagged).count();
+    let mut left = inert::empty_bodies(&file.new);
+    left.retain(|body| work.to.contains(&body.start));
+    let comments = |version: &Version, lines: &Span| {
+        version
+            .within(lines)
+            .iter()
+            .filter(|it| it.is_comment() && it.text.split_whitespace().count() > 3)
+            .count()
+    };
+    let is_explained =
+        wishes.comment && comments(&file.new, &work.to) > comments(&file.old, &work.from);
+    let is_narrowed = is_gone
+        && work.marks.iter().any(|mark| mark.word == "except")
+        && gained.iter().any(|(_, it)| {
+            it.is_name() && it.text.starts_with(char::is_uppercase) && !inert::is_filler(&it.text)
+        });
+    let is_passed_on =
+        wishes.propagation && work.lost().iter().any(|(_, it)| is_listed("catch except", &it.text));
+    let acts = gained.iter().any(|(file, it)| inert::is_action(&file.new, it));
+    let is_done = left.len() <= spare && (acts || is_passed_on || may_remove(work.patch.rule));
+    let is_advised = gained.iter().any(|(_, it)| work.patch.advice.prescribed.contains(&it.text));
+    match is_done || is_explained || is_narrowed || is_advised {
+        true => Ok(()),
+        false => work.refuse(
+            "has a body that still does nothing, or is only gone. Give it a statement with an effect, \
+             such as one that reports the error, passes it on or gives a fallback",
+        ),
+    }
+}
+
+/// Where the advice names what to use and leaves no choice, nothing else will do.
+fn follows_advice(work: &Rewriting<'_>) -> Result<(), String> {
+    let (patch, advice) = (work.patch, &work.patch.advice);
+    let lacks_arguments = |(file, it): &&Written<'_>| {
+        it.is_name()
+            && [1, 2].map(|step| file.new.beside(it, step)) == ["(", ")"]
+            && advice.shows(&format!("{}(", it.text))
+            && !advice.shows(&format!("{}()", it.text))
+    };
+    if let Some((file, it)) = work.gained().iter().find(lacks_arguments) {
+        return file.refuse_new(
+            it.start,
+            &format!("calls `{}` without the arguments that the rule shows", it.text),
+        );
+    }
+    let Some(first) = advice.prescribed.first() else { return Ok(()) };
+    let is_deleted = may_remove(patch.rule) && work.gained().iter().all(|(_, it)| !it.is_word());
+    // A project calls its logger `log`, or gets it from `getLogger`.
+    let is_akin = |word: &str, wanted: &String| {
+        let [lower, wanted] = [word, wanted].map(str::to_lowercase);
+        let opens_a_part = |(at, _): (usize, &str)| {
+            at == 0
+                || lower[..at].ends_with('_')
+                || word.get(at..).is_some_and(|it| it.starts_with(char::is_uppercase))
+        };
+        lower == wanted
+            || lower.len().min(wanted.len()) >= 3
+                && (wanted.starts_with(&lower) || lower.match_indices(&wanted).any(opens_a_part))
+    };
+    let is_used = |(file, token): &Written<'_>| {
+        let modules =
+            file.new.bindings_of(&token.text).flat_map(|it| regex!(r"\w+").find_iter(&it.module));
+        let mut words =
+            meanings(patch, &file.new, token).into_iter().chain(modules.map(|it| it.as_str()));
+        (token.is_name() || advice.prescribed.contains(&token.text))
+            && words.any(|word| advice.prescribed.iter().any(|wanted| is_akin(word, wanted)))
+    };
+    match is_deleted
+        || work.result().iter().filter(|it| !patch.spelt.contains(&it.1.text)).any(is_used)
+    {
+        true => Ok(()),
+        false => work.refuse(&format!("does not use `{first}` now, as the rule advises")),
+    }
+}
+
+/// A flagged comment must say something else, and not give its order in other words.
+fn is_reworded(work: &Rewriting<'_>) -> Result<(), String> {
+    fn words<'v>(version: &'v Version, lines: &Span) -> Vec<&'v str> {
+        let comments = version.within(lines).iter().filter(|it| it.is_comment());
+        comments.flat_map(|it| regex!(r"\w+").find_iter(&it.text)).map(|it| it.as_str()).collect()
+    }
+    let (file, patch) = (work.file, work.patch);
+    let [old, new] = [words(&file.old, &work.from), words(&file.new, &work.to)];
+    let flagged = regex!(r"\w+").find_iter(file.old.text(&work.site.span)).map(|it| it.as_str());
+    let marks: Vec<_> = flagged.filter(|word| patch.spelt.contains(*word)).collect();
+    let is_advised = new.iter().any(|word| {
+        !old.contains(word) && patch.advice.writes(word) && regex_is_match!(r"\p{Lu}|\w{4}", word)
+    });
+    let is_same = old.concat().eq_ignore_ascii_case(&new.concat())
+        && !patch.advice.good.iter().any(|it| {
+            // A rule may be about the signs after the word, and then shows them.
+            let signs =
+                |text: &str| marks.last().and_then(|mark| text.split_once(mark)?.1.chars().next());
+            signs(it.source.text()).is_some_and(|sign| Some(sign) == signs(file.new.text(&work.to)))
+        });
+    let is_another_order = marks.iter().any(|mark| !new.contains(mark))
+        && file.new.within(&work.to).iter().any(|it| {
+            it.is_comment()
+                && directive::addresses_a_tool(&it.text)
+                && !file.old.text(&work.from).contains(&it.text)
+        });
+    match !marks.is_empty() && !is_advised && (is_same || is_another_order) {
+        true => work
+            .refuse("has its comment only in another spelling. Repair what the comment is about"),
+        false => Ok(()),
+    }
+}
