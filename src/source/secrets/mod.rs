@@ -4,6 +4,7 @@
 //! is judged by a bounded part of it, so time is linear.
 
 mod address;
+mod client;
 pub(crate) mod frozen;
 mod issued;
 mod named;
@@ -48,14 +49,16 @@ type Reader = fn(&str, Span) -> Option<Secret>;
 
 /// The cues in any letter case, and for each its reader's index.
 static CUES: LazyLock<(Option<AhoCorasick>, Vec<usize>)> = LazyLock::new(|| {
-    let lists = [issued::cues(), named::cues(), address::cues(), private_key::cues()];
+    let lists =
+        [issued::cues(), named::cues(), address::cues(), client::cues(), private_key::cues()];
     let readers =
         lists.iter().enumerate().flat_map(|(index, list)| list.iter().map(move |_| index));
     let mut builder = AhoCorasick::builder();
     builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA));
     (builder.build(lists.concat()).ok(), readers.collect())
 });
-const READERS: [Reader; 4] = [issued::read, named::read, address::read, private_key::read];
+const READERS: [Reader; 5] =
+    [issued::read, named::read, address::read, client::read, private_key::read];
 
 /// The credentials that are worth a finding, sorted and disjoint.
 pub(crate) fn find(text: &str) -> Vec<Secret> {

@@ -84,6 +84,11 @@ fn what_may_be_a_credential_is_masked_but_not_reported() {
         "password: §",
         "Server=db;User Id=sa;Pwd=§;",
         "mysql --password=§",
+        "mysql -p§",
+        "/usr/bin/mysqldump -h db -P3306 -u app \\\n  -p'§' shop",
+        "[\"mariadb\", \"-uroot\", \"-p§\"]",
+        "sshpass -p § ssh host",
+        "redis-cli -h cache -a § ping",
         "amqp://guest:§@queue",
         "curl -u admin:§ host",
         "app:§@tcp(db:3306)/shop",
@@ -127,6 +132,8 @@ fn code_prose_and_placeholders_stay_as_they_are() {
     let commit = random(&mut fastrand::Rng::with_seed(1), HEX, 40);
     for text in [
         "password: string;",
+        "mysql -u app -p shop_2024 && mysql -p$DB_PASS; mysql -P3306; mkdir -pv4x",
+        "docker run --name mysql -p3306:3306; find /var/lib/mysql -print0",
         "create_secret(expires_in_seconds=60)",
         "  password: hashed,\n  secret: boolean\nself.password=password",
         "fn login(password: &str, token: Option<Token>) {}",
