@@ -16,6 +16,7 @@ mod merges;
 mod objects;
 mod pending;
 mod people;
+mod reflog;
 mod remote;
 mod search;
 mod timeline;

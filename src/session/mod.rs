@@ -16,6 +16,7 @@ mod promote;
 mod rules;
 mod state;
 mod told;
+mod turn;
 mod uncommitted;
 
 pub(crate) use self::baseline::BaselineUpdate;
@@ -31,3 +32,5 @@ pub(crate) use self::promote::Promotion;
 pub(crate) use self::rules::{Selection, rule_named};
 pub(crate) use self::state::{Files, Options, Session};
 pub(crate) use self::told::Told;
+pub(crate) use self::turn::Turn;
+pub(crate) use self::uncommitted::Unfinished;

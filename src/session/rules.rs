@@ -10,7 +10,7 @@ use super::{Failure, Project};
 use crate::parse::grammar::Language;
 use crate::rule::{self, DRAFT_DIR, Folder, LoadError, Loader, Rule, RuleSet};
 use crate::store::Cache;
-use crate::tree::Tree;
+use crate::tree::{CONFIG_FILE, Tree};
 use crate::{ledger, retire};
 
 /// Which rules a run asks for. The default is those that the config selects.
@@ -24,6 +24,8 @@ pub(crate) struct Selection {
     pub(crate) language: Option<Language>,
     /// The packs that the config's choice takes in, unless it leaves them out.
     pub(crate) default_packs: &'static [&'static str],
+    /// A rule file that does not load costs only itself. The caller has reported it.
+    pub(crate) skips_broken: bool,
 }
 
 impl Selection {
@@ -137,7 +139,8 @@ impl Project {
         selection: &Selection,
     ) -> Result<RuleSet, Failure> {
         let (set, mut errors) = self.read_rules(folder, selection)?;
-        if errors.is_empty() {
+        let is_in_config = |error: &LoadError| error.is_in(CONFIG_FILE);
+        if errors.is_empty() || selection.skips_broken && !errors.iter().any(is_in_config) {
             return Ok(set);
         }
         // Absent files may be the cause of the other errors.

@@ -105,9 +105,64 @@ fn each_root_with_a_change_is_checked_under_its_own_rules() {
     assert_eq!(places(stop(&project, "s").says("/web:")), ["a.js:1"]);
     // One that cannot be checked hides neither itself nor the other.
     project.write("api/goldsweep.toml", "broken");
-    assert!(blocks(stop(&project, "t").says("Not checked").says("a.js:1:1")));
-    project.remove("web/a.js");
+    assert!(blocks(stop(&project, "t").says("no longer loads").says("a.js:1:1")));
+    // What was broken before is for the person to hear of.
+    project.remove("web/a.js").commit("broken");
+    project.write("api/b.js", "f()\n");
     let event =
         json!({"hook_event_name": "Stop", "cwd": project.root(), "stop_hook_active": false});
     send(&project, &event.to_string()).exits(1).says("invalid TOML");
+}
+
+#[test]
+fn a_new_allow_and_an_edited_matcher_are_told_to_the_person_once() {
+    let project = project();
+    project.write("a.js", "console.log(1) // goldsweep: allow r -- it is fine\n");
+    assert!(!blocks(stop(&project, "s").says("a.js:1: allows `r`: it is fine")));
+    assert_eq!(stop(&project, "s").stdout, "");
+    project.write("a.js", "").rule("r", &NO_CONSOLE.replace("console.log", "console.debug"));
+    stop(&project, "s").says("The matcher of `r` was edited");
+}
+
+#[test]
+fn a_rule_that_the_agent_broke_is_its_to_repair_and_the_others_still_run() {
+    let (project, file) = (project(), ".goldsweep/rules/other.toml");
+    project.rule("other", "message = 'm'\nfiles = '*.js'\ntext.regex = 'eval'").commit("rule");
+    project.write(file, "mesage = 'm'\nfiles = '*.js'\ntext.regex = 'eval'");
+    assert!(blocks(after_edit(&project, file).exits(0).says("other.toml:1: ").says("mesage")));
+    project.write("a.js", "console.log(1)\n");
+    assert_eq!(places(after_edit(&project, "a.js").says("Not checked")), ["a.js:1"]);
+    let run = stop(&project, "s").says("no longer loads").says("a.js:1:1");
+    assert!(!run.stdout.contains("weakened") && blocks(run));
+    project.write("goldsweep.toml", "broken");
+    assert!(blocks(after_edit(&project, "goldsweep.toml").exits(0).says("invalid TOML")));
+}
+
+#[test]
+fn what_the_agent_committed_in_its_turn_is_checked_and_what_it_pulled_is_not() {
+    let project = project();
+    project.git(&["checkout", "-qb", "theirs"]);
+    project.write("b.js", "console.log(2)\n").commit("theirs");
+    project.git(&["checkout", "-q", "main"]);
+    let edit =
+        json!({"session_id": "s", "cwd": project.root(), "tool_input": {"file_path": "a.js"}});
+    send(&project, &edit.to_string()).exits(0);
+    project.git(&["merge", "-q", "theirs"]);
+    project.write("a.js", "console.log(1)\n").commit("first");
+    project.git(&["checkout", "-qb", "work"]);
+    project.write("c.js", "f()\n").commit("second");
+    assert_eq!(places(stop(&project, "another")), NONE);
+    assert!(blocks(stop(&project, "s").says("a.js:1:1")));
+    assert_eq!(places(stop(&project, "s").says("systemMessage")), ["a.js:1"]);
+    assert_eq!(places(stop(&project, "s")), NONE);
+    // A later turn may do all its work in the shell.
+    project.write("c.js", "console.log(3)\n").commit("third");
+    assert_eq!(places(stop(&project, "s")), ["c.js:1"]);
+}
+
+#[test]
+fn a_finding_comes_with_its_line_and_no_credential() {
+    let project = project();
+    let run = stop(project.write("a.js", "  console.log('mysql -phunter2');\n"), "s");
+    run.says(r"\n    | console.log('mysql -p*******');\n");
 }

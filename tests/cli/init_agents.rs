@@ -221,3 +221,18 @@ fn the_skill_is_updated_unless_it_was_edited() {
     }
     assert!(!init(&current.replace('\n', "\r\n")).stdout.contains("edited"));
 }
+
+#[test]
+fn a_tool_is_known_by_the_names_that_people_type() {
+    for (names, settings) in [
+        ("claude,Claude Code,claudecode", CLAUDE),
+        ("gemini,Gemini-CLI", GEMINI),
+        ("github-copilot,vscode,copilot-cli", ".github/hooks/goldsweep.json"),
+        ("openai-codex,codex-cli", ".codex/hooks.json"),
+    ] {
+        for name in names.split(',') {
+            assert!(install(&Project::new(), &[name]).contains(&settings.to_owned()), "{name}");
+        }
+    }
+    Project::new().run(&["init", "--agents", "code"]).exits(2);
+}

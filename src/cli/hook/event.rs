@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde_json::Value;
 
@@ -20,6 +21,8 @@ pub(super) struct Event {
     /// Where the agent works.
     pub(super) folders: Vec<PathBuf>,
     pub(super) kind: Kind,
+    pub(super) conversation: Option<String>,
+    transcript: Option<PathBuf>,
 }
 
 pub(super) enum Kind {
@@ -34,7 +37,6 @@ pub(super) enum Kind {
 pub(super) struct Stop {
     /// Whether a hook has already prolonged this turn, if the event says.
     pub(super) is_retry: Option<bool>,
-    pub(super) conversation: Option<String>,
     /// The person interrupted the turn, or it failed.
     pub(super) was_cut_short: bool,
 }
@@ -65,7 +67,15 @@ impl Event {
             })?;
             Kind::Edit { edits, is_answered }
         };
-        Ok(Self { tool, protocol, name, folders, kind })
+        let conversation =
+            text_at(&event, &["session_id", "sessionId", "conversation_id"]).map(str::to_owned);
+        let transcript = text_at(&event, &["transcript_path", "transcriptPath"]).map(edits::native);
+        Ok(Self { tool, protocol, name, folders, kind, conversation, transcript })
+    }
+
+    /// When the conversation began, going by the age of its transcript's file.
+    pub(super) fn opened(&self) -> Option<SystemTime> {
+        self.transcript.as_ref()?.metadata().ok()?.created().ok()
     }
 
     pub(super) fn folder(&self) -> &Path {
@@ -102,10 +112,8 @@ impl Stop {
         let guards = ["stop_hook_active", "stopHookActive", "loop_count"].map(|key| &event[key]);
         // What is not plainly a first stop counts as a later one.
         let is_retry = guards.iter().filter(|it| !it.is_null()).map(|&it| *it != false && *it != 0);
-        let conversation = text_at(event, &["session_id", "sessionId", "conversation_id"]);
         Self {
             is_retry: is_retry.max(),
-            conversation: conversation.map(str::to_owned),
             was_cut_short: matches!(event["status"].as_str(), Some("aborted" | "error")),
         }
     }

@@ -2,20 +2,17 @@
 
 mod edits;
 mod event;
+mod found;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use self::event::{Event, Kind, Stop};
+use self::found::Found;
 use super::Exit;
 use super::args::ScanArgs;
-use super::output;
-use super::results::render;
-use crate::finding::{ProblemKind, Severity};
 use crate::git::Git;
 use crate::guidance::wiring;
-use crate::report::{self, Report, ReportFormat};
-use crate::scan::Outcome;
-use crate::session::{Edit, Failure, Options, Session, Told};
+use crate::session::{Edit, Failure, Options, Session, Told, Turn, Unfinished};
 
 /// Tell a coding agent what its edit broke or, when it means to stop, what its whole change did
 #[derive(clap::Args)]
@@ -51,7 +48,10 @@ fn after_edit(
     is_answered: bool,
     options: &Options,
 ) -> Result<Exit, Failure> {
-    let found = Found::of(Session::check_edits(edits, event.folder(), options), event.folder())?;
+    turn_in(event.folder(), event, options).iter().for_each(Turn::begin);
+    let written: Vec<_> = edits.iter().map(|edit| edit.file.clone()).collect();
+    let check = |options: &Options| Session::check_edits(edits, event.folder(), options);
+    let found = Found::of(check, options, &written, event.folder())?;
     if !found.items.is_empty() {
         let answers = &event.protocol.answers;
         let form = answers.failed_edit.as_ref().filter(|_| found.fails()).unwrap_or(&answers.edit);
@@ -73,23 +73,35 @@ fn at_stop(event: &Event, stop: &Stop, options: &Options) -> Result<Exit, Failur
     if folders.len() > 1 && !tops.is_empty() {
         folders = tops.iter().collect();
     }
-    let mut checked = Vec::new();
-    for folder in &folders {
-        checked
-            .extend(Session::check_uncommitted(folder, options).unwrap_or_else(|it| vec![Err(it)]));
-    }
-    let found = Found::of(checked, event.folder())?;
+    let turns: Vec<_> = folders.iter().map(|folder| turn_in(folder, event, options)).collect();
+    let find = |(folder, turn): (&&PathBuf, &Option<Turn>)| {
+        Unfinished::find(folder, turn.as_ref().and_then(|turn| turn.base(event.opened())))
+    };
+    let work: Vec<_> = folders.iter().zip(&turns).map(find).collect();
+    let written: Vec<_> = work.iter().flatten().flat_map(|it| it.files.clone()).collect();
+    let check = |options: &Options| {
+        let each = work.iter().flat_map(|work| match work {
+            Ok(work) => work.check(options),
+            Err(Failure(errors)) => {
+                errors.iter().map(|it| Err(Failure::new(&it.message, &it.help))).collect()
+            }
+        });
+        each.collect()
+    };
+    let found = Found::of(check, options, &written, event.folder())?;
+    let end_turn = || turns.iter().flatten().for_each(Turn::begin_anew);
 
     let home = folders.first().map_or(event.folder(), |folder| folder.as_path());
     let conversation =
-        format!("{} {}", event.tool.id(), stop.conversation.as_deref().unwrap_or(""));
+        format!("{} {}", event.tool.id(), event.conversation.as_deref().unwrap_or(""));
     let mut told = Told::read(home, &conversation, options);
     if found.items.is_empty() {
         told.forget();
+        end_turn();
         return Ok(Exit::Clean);
     }
     // Where events name no conversation, a guard of their own is the better judge.
-    let remembers = stop.conversation.is_some() || stop.is_retry.is_none();
+    let remembers = event.conversation.is_some() || stop.is_retry.is_none();
     let news: Vec<_> =
         found.items.iter().filter(|item| told.add(&item.key) || !remembers).collect();
     let is_saved = remembers && told.save();
@@ -97,81 +109,22 @@ fn at_stop(event: &Event, stop: &Stop, options: &Options) -> Result<Exit, Failur
     let answers = &event.protocol.answers;
     if may_block && news.iter().any(|item| item.fails) {
         let text = format!(
-            "goldsweep checked the uncommitted change. Repair its errors before you finish. If one \
+            "goldsweep checked your change. Repair its errors before you finish. If one \
              is not your work, or the user asked for it, leave it and say so.\n{}",
             found.text
         );
         event.answer(Some(&answers.stop), &text)?;
-    } else if found.fails() || !news.is_empty() {
-        let text = format!("goldsweep: the uncommitted change still has this.\n{}", found.text);
+        return Ok(Exit::Clean);
+    }
+    end_turn();
+    if found.fails() || !news.is_empty() {
+        let text =
+            format!("goldsweep: the agent's change has this for you to review.\n{}", found.text);
         event.answer(answers.person.as_ref(), &text)?;
     }
     Ok(Exit::Clean)
 }
 
-/// What there is to say, of all the roots that were checked.
-#[derive(Default)]
-struct Found {
-    text: String,
-    items: Vec<Item>,
-}
-
-/// A finding, or a part that was not checked.
-struct Item {
-    key: String,
-    fails: bool,
-}
-
-impl Found {
-    /// A root that cannot be checked is a failure, unless another has findings: an answer counts only
-    /// with exit code 0, so then it is a part of that.
-    fn of(
-        checked: Vec<Result<(Session, Outcome), Failure>>,
-        folder: &Path,
-    ) -> Result<Self, Failure> {
-        let (mut found, mut errors) = (Self::default(), Vec::new());
-        for result in checked {
-            match result {
-                Ok((session, outcome)) => found.add(&session, outcome, folder)?,
-                Err(failure) => errors.extend(failure.0),
-            }
-        }
-        if found.items.is_empty() && !errors.is_empty() {
-            return Err(Failure(errors));
-        }
-        found.text.extend(errors.iter().map(|error| format!("Not checked: {}\n", error.message)));
-        output::print_failure(&Failure(errors));
-        Ok(found)
-    }
-
-    fn add(
-        &mut self,
-        session: &Session,
-        mut outcome: Outcome,
-        folder: &Path,
-    ) -> Result<(), Failure> {
-        outcome.problems.retain(|it| it.kind.fails_run() || it.kind == ProblemKind::NotFollowed);
-        if outcome.findings.is_empty() && outcome.problems.is_empty() {
-            return Ok(());
-        }
-        let Session { set, tree, project, .. } = session;
-        let root = project.root.folder.display();
-        if !folder.canonicalize().is_ok_and(|folder| folder == project.root.folder) {
-            self.text += &format!("In {root}:\n");
-        }
-        let report = Report { outcome: &outcome, rules: set, tree, prefix: "", category: "" };
-        self.text += &String::from_utf8_lossy(&render(&report, ReportFormat::Agent)?);
-        self.items.extend(outcome.findings.iter().map(|finding| Item {
-            key: format!("{root} {} {}", finding.path, finding.fingerprint),
-            fails: finding.severity == Severity::Error && !finding.trial,
-        }));
-        let unchecked = outcome.problems.iter().map(report::problem_line);
-        self.items
-            .extend(unchecked.map(|line| Item { key: format!("{root} {line}"), fails: false }));
-        Ok(())
-    }
-
-    fn fails(&self) -> bool {
-        self.items.iter().any(|item| item.fails)
-    }
+fn turn_in(folder: &Path, event: &Event, options: &Options) -> Option<Turn> {
+    Turn::read(folder, event.conversation.as_ref()?, options)
 }

@@ -16,8 +16,24 @@ const COMMAND: &str = "goldsweep hook";
 const DEFER: &str = " --defer";
 const MOMENTS: [Moment; 2] = [Moment::Edit, Moment::Stop];
 
-pub(super) fn tool_named(id: &str) -> Result<Tool, String> {
-    Tool::named(id).ok_or_else(|| words::suggest(id, Tool::all().map(Tool::id)))
+/// The words that people add to a tool's name or leave out of it.
+const NAME_PADDING: [&str; 7] = ["github", "openai", "google", "cli", "agent", "ide", "code"];
+
+/// By its id, or as people write it: `claude`, `Claude Code`, `gemini`, `github-copilot`.
+pub(super) fn tool_named(typed: &str) -> Result<Tool, String> {
+    let core = |name: &str| {
+        let letters = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        // VS Code's agent is Copilot.
+        let letters = letters.replace("vscode", "copilot");
+        NAME_PADDING.iter().fold(letters, |rest, word| {
+            let shorter =
+                rest.strip_suffix(word).or(rest.strip_prefix(word).filter(|it| it.len() > 3));
+            shorter.unwrap_or(&rest).to_owned()
+        })
+    };
+    Tool::named(typed)
+        .or_else(|| Tool::all().find(|tool| core(tool.id()) == core(typed)))
+        .ok_or_else(|| words::suggest(typed, Tool::all().map(Tool::id)))
 }
 
 pub(super) fn is_installed(project: &Project, tools: &[Tool]) -> bool {
