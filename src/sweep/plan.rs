@@ -84,7 +84,7 @@ impl Planner<'_> {
         Judge { repairer: self.repairer, findings: self.all_findings, prefix: self.root.prefix() }
     }
 
-    /// The one candidate that edits the baseline.
+    /// The one candidate that drops lines from the baseline.
     fn pruning(&self) -> Answer<Option<Candidate>> {
         let (gate, tree) = (self.gate, self.repairer.tree);
         let pruned = self.baseline.pruned(

@@ -12,15 +12,18 @@ use super::plan::Planner;
 use super::priority::Risk;
 use super::ties::Ties;
 use crate::finding::{Finding, Safety};
-use crate::repair;
+use crate::gate::Gate;
+use crate::repair::{self, Repairer, Rewrite};
 use crate::repo::codeowners::CodeOwners;
-use crate::rule::Rule;
-use crate::source::{RelPath, short_hash};
+use crate::rule::{BASELINE_FILE, Rule};
+use crate::source::{RelPath, short_hash, words};
+use crate::tree::limits;
 
 /// How many more patches than `max_open` are proved alone, since some may fail or be held back.
 const SPARE_PROOFS: usize = 10;
 /// GitHub takes a push to these only from a token with more rights, so they hold no other file up.
 const WORKFLOWS: &str = ".github/workflows/";
+const NO_NEW_FINDING: &str = "No rule has a new finding.";
 
 /// Why each finding was left, by its fingerprint.
 type Refusals = HashMap<String, String>;
@@ -202,30 +205,72 @@ impl Planner<'_> {
         id: String,
         rule: &Rule,
         findings: Vec<Finding>,
-        files: Files,
+        mut files: Files,
     ) -> Option<Candidate> {
         let is_safe = findings.iter().all(|finding| {
             !finding.trial
                 && finding.repair.as_ref().is_some_and(|repair| repair.safety == Safety::Safe)
         });
         let mut candidate = (!findings.is_empty()).then(|| Candidate::new(id, rule, findings))?;
+        let debt = self.debt_of(&files);
         let unparsed: Vec<_> = files.keys().filter(|path| !repair::has_parser(path)).collect();
         let proof = [
             "No file has a new syntax error.",
             "The findings are gone.",
-            "No rule has a new finding.",
+            NO_NEW_FINDING,
             "A second pass changes nothing.",
         ];
         let proof = proof.into_iter().skip(usize::from(unparsed.len() == files.len()));
+        let proof = proof.map(|line| match line {
+            NO_NEW_FINDING if debt.is_some() => {
+                "The baseline accepts what the edited rule newly finds."
+            }
+            line => line,
+        });
         candidate.proof.extend(proof.map(str::to_owned));
         candidate.unproved.extend(unparsed.into_iter().cloned().map(Caveat::NoGrammar));
         candidate.unproved.extend((!is_safe).then_some(Caveat::NotSafe));
+        if let Some((count, baseline)) = debt {
+            files.insert(BASELINE_FILE.into(), baseline);
+            candidate.unproved.push(Caveat::Stated(format!(
+                "The patch adds {} in old code to the baseline, which the gate counts as a weakened \
+                 policy. A reviewer who agrees adds the label `policy-change`.",
+                words::count(count, "finding")
+            )));
+        }
         let risk = if is_safe { Risk::Low } else { Risk::Medium };
         let mut candidate = candidate.with_patch(files, &self.patcher, risk);
         if let Some(line) = &self.gate.set.settings.sweep.format {
             candidate.await_format(line);
         }
         Some(candidate)
+    }
+
+    /// The baseline with what the rules that `files` edit find only then, and how much that is.
+    /// Without it, merging the patch would fail the gate on code that nobody has touched.
+    fn debt_of(&self, files: &Files) -> Option<(usize, Rewrite)> {
+        let Repairer { gate, tree, reload } = self.repairer;
+        files.keys().find(|path| gate.set.is_policy_file(path))?;
+        let patched = repair::overlay(tree, files);
+        let set =
+            reload(&patched).filter(|_| !files.contains_key(&RelPath::from(BASELINE_FILE)))?;
+        let is_edited =
+            |rule: &&Rule| rule.file.path.as_ref().is_some_and(|it| files.contains_key(it));
+        let rules: Vec<_> = set.rules.iter().filter(is_edited).collect();
+        let mut findings = Gate { set: &set, ..gate }.findings_with(&patched, &rules).findings;
+        // What fails the gate today must go on failing it.
+        let known =
+            self.all_findings.iter().zip(self.baseline.accepts(gate.set, tree, self.all_findings));
+        let place = |it: &Finding| (it.rule.clone(), it.path.clone(), it.location.start.line);
+        let open: HashSet<_> =
+            known.filter(|(_, is_old)| !is_old).map(|(it, _)| place(it)).collect();
+        findings.retain(|finding| !open.contains(&place(finding)));
+        let mut baseline = self.baseline.clone();
+        baseline.accept(&set, &patched, &findings);
+        let count = Some(baseline.len() - self.baseline.len()).filter(|count| *count > 0)?;
+        let old = tree.get(BASELINE_FILE).map(|entry| self.read(entry, limits::BASELINE));
+        let old = old.transpose().ok()?.unwrap_or_default();
+        Some((count, Rewrite::new(old, baseline.render().into_bytes())))
     }
 
     fn task(

@@ -104,3 +104,20 @@ fn patches_of_a_root_in_a_subfolder_apply_at_the_top_level() {
     );
     assert_eq!(project.read("web/a.ts"), "fresh(1);\n");
 }
+
+#[test]
+fn a_patch_that_widens_a_rule_accepts_what_that_finds_in_old_code() {
+    let project = Project::new();
+    project.rule("r", &format!("files = ['src/utils/a.ts']\n{}", crate::project::NO_CONSOLE));
+    for name in ["a", "b", "c", "d"] {
+        project.write(format!("src/utils/{name}.ts"), "console.log(1);\n");
+    }
+    project.commit("Start");
+    let sweep = project.sweep(&["--select", "gc/overfit"]);
+    let candidate = &sweep["candidates"][0];
+    assert!(candidate["unproved"].to_string().contains("adds 3 findings"), "{sweep:#}");
+    project.apply(candidate);
+    // The one that failed the gate before still does.
+    assert_eq!(project.check(&[]).findings().len(), 1);
+    project.write("src/utils/a.ts", "f();\n").check(&[]).exits(0);
+}
