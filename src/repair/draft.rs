@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 
 use super::imports::{Editor, Load, Plan};
 use super::rewrite::Rewrite;
-use super::syntax;
+use super::{gaps, syntax};
 use crate::finding::{Edit, Finding, Part, TextHash};
-use crate::matcher::Limits;
 use crate::matcher::fit::Misfit;
+use crate::matcher::{File, Limits};
+use crate::parse::regions::Region;
 use crate::source::{self, RelPath, Source, Span};
 use crate::tree::{Entry, Tree};
 
@@ -161,11 +162,48 @@ impl Drafter<'_> {
                 makers: edit.map_or_else(|| importers.clone(), |edit| vec![makers[edit]]),
             }
         };
-        let changes = plan.with(&edits).into_iter().map(changed).collect();
+        let made = plan.with(&edits);
+        let deleted = |(old, text, edit): &(Span, String, Option<usize>)| {
+            let gone = source.slice(old.clone());
+            (edit.is_some() && text.is_empty() && !gone.trim().is_empty())
+                .then(|| gone.ends_with('\n'))
+        };
+        let deletions: Vec<_> = made.iter().map(deleted).collect();
+        let mut changes: Vec<_> = made.into_iter().map(changed).collect();
+        let places = changes
+            .iter()
+            .zip(deletions)
+            .filter_map(|(it, is_whole)| Some((it.span.start, is_whole?)));
+        let places = places.collect();
+        let new = self.without_gaps(entry, &new, places, &mut changes).unwrap_or(new);
         loads.extend(
             plan.importers.into_iter().filter_map(|(part, load)| Some((owners[part], load?))),
         );
         Ok(Edited { rewrite: Rewrite::new(old, new), changes })
+    }
+
+    /// `saved` without the blank lines that deletions at `places` have left, if there are any.
+    fn without_gaps(
+        &self,
+        entry: &Entry,
+        saved: &[u8],
+        mut places: Vec<(usize, bool)>,
+        changes: &mut [Changed],
+    ) -> Option<Vec<u8>> {
+        let source = (!places.is_empty()).then(|| entry.decode(saved.to_vec()).ok())??;
+        let file = File::new(entry, &source, &self.limits);
+        // The lines of a string are its value.
+        let regions = file.regions().ok().filter(|_| file.notebook().is_none())?;
+        places.retain(|&(at, _)| {
+            regions.at(at) != Region::String || regions.at(at.saturating_sub(1)) != Region::String
+        });
+        let cuts = gaps::left_over(source.text(), &places);
+        let edits: Vec<_> = cuts.iter().map(|cut| (cut.clone(), "")).collect();
+        let new = source::splice(saved, &source, &edits)?;
+        for Changed { span, .. } in changes {
+            *span = gaps::moved(&cuts, span.start)..gaps::moved(&cuts, span.end);
+        }
+        Some(new)
     }
 
     /// `replaced` is the file once `edits` are made.

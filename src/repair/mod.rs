@@ -5,6 +5,7 @@ mod draft;
 pub(crate) mod environment;
 mod example;
 mod exposure;
+mod gaps;
 mod imports;
 mod job;
 mod patch;

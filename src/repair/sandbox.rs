@@ -13,7 +13,7 @@ use super::{Rewrite, environment};
 use crate::git::{self, Git, Mode};
 use crate::source::{RelPath, path, words};
 use crate::store::{self, Scratch, WriteError};
-use crate::tree::{self, Kind, Root, Tree, limits};
+use crate::tree::{self, Entry, Kind, Root, Tree, limits};
 
 const OUTPUT_LINES: usize = 15;
 
@@ -26,6 +26,8 @@ pub(crate) struct Sandbox<'a> {
     added: Mutex<Vec<RelPath>>,
     /// The state that each file of the copy had when it was last found to be the tree's.
     intact: Mutex<HashMap<PathBuf, tree::State>>,
+    /// The files that the last [`Sandbox::hold`] rewrote, while nothing else can have written since.
+    held: Mutex<Option<Vec<RelPath>>>,
     timeout: Duration,
 }
 
@@ -60,6 +62,7 @@ impl<'a> Sandbox<'a> {
             scratch: Scratch::new()?,
             added: Mutex::default(),
             intact: Mutex::default(),
+            held: Mutex::default(),
             timeout,
         })
     }
@@ -74,9 +77,17 @@ impl<'a> Sandbox<'a> {
         &self,
         files: &BTreeMap<RelPath, Rewrite>,
     ) -> Result<Vec<RelPath>, WriteError> {
-        let mut written = self.export(self.tree, Path::new(""), files)?;
-        for (folder, tree) in &self.submodules {
-            written.extend(self.export(tree, folder, &BTreeMap::new())?);
+        // Only a command can write anywhere, so only after one is the whole copy looked at.
+        let held = self.held.lock().take();
+        let due: Vec<_> = match &held {
+            Some(held) => {
+                held.iter().chain(files.keys()).filter_map(|it| self.tree.get(it)).collect()
+            }
+            None => self.tree.entries().iter().collect(),
+        };
+        let mut written = self.export(self.tree, due, Path::new(""), files)?;
+        for (folder, tree) in self.submodules.iter().filter(|_| held.is_none()) {
+            written.extend(self.export(tree, tree.entries(), folder, &BTreeMap::new())?);
         }
         let added: Vec<_> = files.keys().filter(|path| self.tree.get(path).is_none()).collect();
         let before = self.added.lock().split_off(0);
@@ -87,18 +98,20 @@ impl<'a> Sandbox<'a> {
             self.added.lock().push(path.clone());
             self.put(path, files[path].new.as_deref().unwrap_or_default())?;
         }
+        *self.held.lock() = Some(files.keys().cloned().collect());
         Ok(written)
     }
 
-    fn export(
+    fn export<'t>(
         &self,
         tree: &Tree,
+        entries: impl IntoIterator<Item = &'t Entry>,
         below: &Path,
         files: &BTreeMap<RelPath, Rewrite>,
     ) -> Result<Vec<RelPath>, WriteError> {
         let (folder, mut written) = (self.folder().join(below), Vec::new());
         self.scratch.make_folder(&folder)?;
-        for entry in tree.entries() {
+        for entry in entries {
             let path = entry.path.under(&folder);
             // Taken before the file is read, so that a write meanwhile shows the next time.
             let state = tree::State::at(&path).filter(|_| !files.contains_key(&entry.path));
@@ -169,6 +182,7 @@ impl<'a> Sandbox<'a> {
 
     /// The path of `file` in the copy, unless a symlink would lead a write out of it.
     fn inside(&self, file: &str) -> Result<PathBuf, WriteError> {
+        self.held.lock().take();
         let scratch = self.scratch.path();
         let scratch = scratch.canonicalize().unwrap_or_else(|_| scratch.to_owned());
         store::ensure_inside(&scratch, &self.folder().join(path::parent(file)))?;
@@ -279,6 +293,7 @@ impl<'a> Sandbox<'a> {
     }
 
     fn command(&self, line: &str) -> Command {
+        self.held.lock().take();
         let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
         let mut command = Command::new(shell);
         command.args([flag, line]).current_dir(self.folder()).stdin(Stdio::null()).env_clear();

@@ -71,6 +71,21 @@ fn a_python_block_is_never_left_empty() {
 }
 
 #[test]
+fn a_deletion_leaves_no_blank_line_and_no_double_gap() {
+    let rule = "message = 'm'\n[syntax]\nlanguage = 'python'\nrule = { pattern = 'print($A)' }\n\
+        [repair]\nreplace = ''\nsafety = 'safe'";
+    for (code, fixed) in [
+        ("def f():\n    a()\n    print(1)\n    b()\n", "def f():\n    a()\n    b()\n"),
+        ("a()\n\nprint(1)\nprint(2)\n\nprint(3)\n\nb()\n", "a()\n\nb()\n"),
+        ("a()\r\nprint(1)\r\n\r\nb()\r\n\r\nprint(2)\r\n", "a()\r\n\r\nb()\r\n"),
+    ] {
+        let project = with_rule(rule);
+        project.write("a.py", code).run(&["fix"]).exits(0);
+        assert_eq!(project.read("a.py"), fixed);
+    }
+}
+
+#[test]
 fn text_that_the_encoding_cannot_hold_is_not_written() {
     let project = with_rule(&NO_OLD.replace("fresh($A)", "新($A)"));
     project.write("a.ts", b"old('caf\xe9');\n").run(&["fix"]).exits(1).says("encoding");

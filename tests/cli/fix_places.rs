@@ -33,6 +33,8 @@ fn assert_outcomes(
         let left = findings.filter(|finding| finding["path"] == path(number));
         let reasons: String = left.map(|finding| finding["evidence"].to_string()).collect();
         let got = project.read(&path(number));
+        // What is deleted takes its line along.
+        let frame = if case.3 == Ok("") { &frame.replace("@\n", "") } else { frame };
         let is_right = got == frame.replace('@', case.3.unwrap_or(case.2))
             && case.3.err().is_none_or(|reason| reasons.contains(reason));
         wrong.extend((!is_right).then(|| format!("{case:?}\n  gave {got:?} {reasons}")));
