@@ -294,9 +294,16 @@ impl<'a> Sandbox<'a> {
 
     fn command(&self, line: &str) -> Command {
         self.held.lock().take();
-        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        let mut command = Command::new(shell);
-        command.args([flag, line]).current_dir(self.folder()).stdin(Stdio::null()).env_clear();
+        let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+        // cmd takes the line as it stands, and knows no backslash before a quote.
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::raw_arg(
+            &mut command,
+            format!("/D /S /C \"{line}\""),
+        );
+        #[cfg(not(windows))]
+        command.args(["-c", line]);
+        command.current_dir(self.folder()).stdin(Stdio::null()).env_clear();
         command.envs(environment::variables());
         command.env("GIT_CEILING_DIRECTORIES", self.scratch.path()).env("PWD", self.folder());
         // Python would take a compiled file for current when a patch keeps the size within a second.

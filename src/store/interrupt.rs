@@ -1,7 +1,7 @@
 //! Ctrl-C and `kill` end the process between writes, once what is temporary is gone.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Once, Weak};
+use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
@@ -50,7 +50,8 @@ impl Drop for OnInterrupt {
 }
 
 fn listen() {
-    static STARTED: Once = Once::new();
+    #[cfg(unix)]
+    static STARTED: std::sync::Once = std::sync::Once::new();
     #[cfg(unix)]
     STARTED.call_once(|| {
         use signal_hook::consts::{SIGINT, SIGTERM};

@@ -329,6 +329,7 @@ fn mode_of(_: &fs::Metadata) -> Option<u32> {
     None
 }
 
+#[cfg_attr(not(unix), expect(unused_variables, reason = "there are no modes"))]
 fn set_mode(path: &Path, mode: Option<u32>) -> io::Result<()> {
     match mode {
         #[cfg(unix)]
