@@ -34,6 +34,10 @@ export GITHUB_GRAPHQL=$TOOLS/graphql/node_modules/@octokit/graphql-schema/schema
   npm install --silent --ignore-scripts --prefix "$TOOLS/owners" \
     @biomejs/biome@2.6.11 oxlint@1.99.0 typescript@7.1.2
 
+export NODE_TYPES=$TOOLS/node-types/node_modules/@types
+[[ -d $NODE_TYPES/node ]] ||
+  npm install --silent --ignore-scripts --prefix "$TOOLS/node-types" @types/node@18.19.130
+
 [[ -x $TOOLS/golangci/bin/golangci-lint ]] ||
   micromamba create --quiet --yes --prefix "$TOOLS/golangci" --channel conda-forge golangci-lint=2.12.2
 

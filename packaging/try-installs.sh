@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the committed goldsweep in each way that docs/install.md gives, and tries each result.
 # It uses the dev profile and this checkout's target folder, so that only goldsweep itself is rebuilt.
-# Needs Python 3 and maturin.
+# Needs Python 3, maturin and npm.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 CARGO_TARGET_DIR=$(realpath "${CARGO_TARGET_DIR:-target}")
@@ -33,3 +33,5 @@ test -s "$scratch/venv/share/man/man1/goldsweep.1"
 packaging/archive.sh "$scratch/venv/bin/goldsweep" here "$scratch/dist"
 tar -xzf "$scratch/dist/goldsweep-here.tar.gz" -C "$scratch/dist"
 packaging/smoke.sh "$scratch/dist/bin/goldsweep"
+
+packaging/npm/try.sh "$scratch/venv/bin/goldsweep" "$(rustc --print host-tuple)"

@@ -1,5 +1,5 @@
-# Builds and tries a binary and a wheel on each platform. For a tag, it also makes the release from
-# which the Action installs.
+# Builds and tries a binary and a wheel on each platform, and packs the binaries for npm. For a tag, it
+# also makes the release from which the Action installs. Nothing goes to a registry.
 name: release
 
 on:
@@ -72,8 +72,34 @@ jobs:
           path: dist
           if-no-files-found: error
 
+  npm:
+    needs: build
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: "*-*-*"
+          path: built
+      - name: Pack each platform's binary, and try this one's
+        run: |
+          binaries=()
+          for folder in built/*; do
+            tar -xzf "$folder"/goldsweep-*.tar.gz -C "$folder"
+            binaries+=("${folder#built/}=$(echo "$folder"/bin/goldsweep*)")
+          done
+          packaging/npm/pack.cjs dist "${binaries[@]}"
+          packaging/npm/try.sh built/x86_64-unknown-linux-gnu/bin/goldsweep x86_64-unknown-linux-gnu
+      - uses: actions/upload-artifact@v6
+        with:
+          name: npm
+          path: dist
+          if-no-files-found: error
+
   release:
-    needs: [test, build]
+    needs: [test, build, npm]
     if: github.ref_type == 'tag'
     runs-on: ubuntu-24.04
     permissions:

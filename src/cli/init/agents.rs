@@ -13,6 +13,9 @@ use crate::source::words;
 use crate::store;
 
 const COMMAND: &str = "goldsweep hook";
+/// For a repository that has goldsweep from npm, and so not on PATH. Node finds it from any folder,
+/// as `npx` would, but starts much sooner and never asks a registry.
+const NPM_COMMAND: &str = "node -e \"require('goldsweep')\" goldsweep hook";
 const DEFER: &str = " --defer";
 const MOMENTS: [Moment; 2] = [Moment::Edit, Moment::Stop];
 
@@ -80,7 +83,7 @@ pub(super) fn add_claude_hooks(project: &Project) -> Result<(), Failure> {
     if project.has(&path) && !missing(project, tool).is_empty() {
         return say(&format!(
             "Kept {path}. Add the hook to it yourself, or run `goldsweep init --agents`:\n{:#}",
-            as_settings(tool, &missing(project, tool))
+            as_settings(project, tool, &missing(project, tool))
         ));
     }
     say(&add_hooks(project, tool)?)?;
@@ -135,7 +138,7 @@ fn add_hooks(project: &Project, tool: Tool) -> Result<String, Failure> {
         if let Some(version) = entry.version.filter(|_| file.data.get("version").is_none()) {
             file = insert::key(&file, "version", version.into())?;
         }
-        for (event, item) in items(tool, &moments) {
+        for (event, item) in items(project, tool, &moments) {
             file = insert::hook(&file, event, &item)?;
         }
         Ok::<_, String>((old, file))
@@ -151,7 +154,10 @@ fn add_hooks(project: &Project, tool: Tool) -> Result<String, Failure> {
     let (old, file) = merged.map_err(|cause| {
         Failure::new(
             format!("{name}'s hooks were not added to {path}: {cause}"),
-            format!("Mend the file and run this again, or add: {}", as_settings(tool, &moments)),
+            format!(
+                "Mend the file and run this again, or add: {}",
+                as_settings(project, tool, &moments)
+            ),
         )
     })?;
     let needs = entry.needs.as_ref().map(|needs| format!(" {name} {needs}.")).unwrap_or_default();
@@ -203,12 +209,13 @@ fn event_of(tool: Tool, moment: Moment) -> Option<&'static str> {
 }
 
 /// Each moment's event, with the item for its list.
-fn items(tool: Tool, moments: &[Moment]) -> Vec<(&'static str, Value)> {
+fn items(project: &Project, tool: Tool, moments: &[Moment]) -> Vec<(&'static str, Value)> {
     let hooks = &tool.profile().hooks;
+    let command = if project.has("node_modules/goldsweep") { NPM_COMMAND } else { COMMAND };
     let item = |&moment: &Moment| {
         let mut hook = Vec::new();
         hook.extend(hooks.entry.is_typed.then(|| ("type", json!("command"))));
-        hook.push(("command", json!(COMMAND)));
+        hook.push(("command", json!(command)));
         if hooks.grouped {
             hook = vec![("hooks", json!([Value::from_iter(hook)]))];
         }
@@ -218,7 +225,8 @@ fn items(tool: Tool, moments: &[Moment]) -> Vec<(&'static str, Value)> {
     moments.iter().filter_map(item).collect()
 }
 
-fn as_settings(tool: Tool, moments: &[Moment]) -> Value {
-    let events = items(tool, moments).into_iter().map(|(event, item)| (event, json!([item])));
+fn as_settings(project: &Project, tool: Tool, moments: &[Moment]) -> Value {
+    let events =
+        items(project, tool, moments).into_iter().map(|(event, item)| (event, json!([item])));
     json!({"hooks": events.collect::<Value>()})
 }
