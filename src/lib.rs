@@ -17,6 +17,7 @@ mod learn;
 mod ledger;
 mod lsp;
 mod matcher;
+mod packs;
 mod parse;
 mod prose;
 mod repair;

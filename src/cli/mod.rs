@@ -21,6 +21,7 @@ mod lsp;
 mod misspelt;
 mod new;
 mod output;
+mod packs;
 
 mod promote;
 
@@ -82,6 +83,7 @@ enum Command {
     Try(try_rule::Args),
     New(new::Args),
     Import(import::Args),
+    Packs(packs::Args),
     Rules(rules::Args),
     Explain(explain::Args),
     Learn(learn::Args),
@@ -215,6 +217,7 @@ fn execute(cli: Cli) -> Result<Exit, Failure> {
         Command::Try(args) => try_rule::run(&args),
         Command::New(args) => new::run(&args),
         Command::Import(args) => import::run(&args),
+        Command::Packs(args) => packs::run(&args),
         Command::Rules(args) => rules::run(&args),
         Command::Explain(args) => explain::run(&args),
     })

@@ -49,6 +49,15 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         .collect();
     let untested: Vec<_> =
         rules.iter().filter(|rule| rule.examples.is_empty()).map(|rule| rule.id.as_str()).collect();
+    for rule in &rules {
+        for name in crate::rule::unused_transforms(rule.definition.document()) {
+            let help = format!("Write `${name}` in `message` or `replace`, or remove it.");
+            output::note(&format!(
+                "{}: nothing uses the transform `{name}`. {help}",
+                rule.file.name
+            ));
+        }
+    }
     output::to_stdout_rendered(|out| {
         for failure in &failures {
             writeln!(out, "{}", failure.render(output::style_of(&io::stdout())))?;

@@ -37,7 +37,7 @@ pub(super) fn findings(
     // One exemption of the config may serve several rules.
     let mut exemptions: BTreeMap<_, (&Exemption, Vec<&Rule>)> = BTreeMap::new();
     for owner in &gate.set.rules {
-        for exemption in &owner.exemptions {
+        for exemption in owner.exemptions.iter().filter(|it| !gate.set.is_shared(&it.file)) {
             let key = (&exemption.file.name, exemption.span.start);
             exemptions.entry(key).or_insert((exemption, Vec::new())).1.push(owner);
         }

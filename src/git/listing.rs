@@ -12,6 +12,16 @@ pub(crate) enum Mode {
     Submodule,
 }
 
+impl Mode {
+    pub(super) fn of(octal: &str) -> Self {
+        match octal {
+            "120000" => Self::Symlink,
+            "160000" => Self::Submodule,
+            _ => Self::File,
+        }
+    }
+}
+
 /// A path that git stores, with its object.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Listed {
@@ -95,15 +105,6 @@ impl Git {
 }
 
 fn listed(path: RelPath, mode: &str, object: &str) -> Listed {
-    Listed {
-        path,
-        mode: match mode {
-            "120000" => Mode::Symlink,
-            "160000" => Mode::Submodule,
-            _ => Mode::File,
-        },
-        object: object.to_owned(),
-        sparse: false,
-        is_overlooked: false,
-    }
+    let (mode, object) = (Mode::of(mode), object.to_owned());
+    Listed { path, mode, object, sparse: false, is_overlooked: false }
 }

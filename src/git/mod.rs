@@ -9,6 +9,7 @@ mod bulk;
 mod changes;
 mod compare;
 mod conversion;
+mod download;
 mod listing;
 mod log;
 mod mainline;
@@ -29,6 +30,7 @@ pub(crate) use blobs::{BlobError, Blobs};
 pub(crate) use branches::{Branch, PATCH_TRAILER};
 pub(crate) use changes::Step;
 pub(crate) use compare::BaseError;
+pub(crate) use download::{Download, DownloadError, Offered};
 pub(crate) use listing::{Listed, Mode};
 pub(crate) use log::{ChangedFile, Logged, Version, Walk};
 pub(crate) use mainline::Landed;
@@ -146,7 +148,8 @@ impl Git {
         command.env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
         // Inside a hook these describe the hook's repository, which may not be this one.
         command.env_remove("GIT_DIR").env_remove("GIT_PREFIX");
-        command.env("GIT_WORK_TREE", &self.top);
+        // Not its full path: Git for Windows does not know the long form that a canonical one has.
+        command.env("GIT_WORK_TREE", ".");
         if !self.holds_current_dir() {
             command.env_remove("GIT_INDEX_FILE");
         }
@@ -154,7 +157,7 @@ impl Git {
     }
 
     fn holds_current_dir(&self) -> bool {
-        let current = std::env::current_dir().ok();
+        let current = std::env::current_dir().and_then(std::fs::canonicalize).ok();
         current.and_then(|dir| Self::containing(&dir)).is_some_and(|git| git.top == self.top)
     }
 

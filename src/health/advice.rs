@@ -15,7 +15,7 @@ use crate::tree::CONFIG_FILE;
 pub(crate) const CHECK: &str = "stale-advice";
 
 pub(crate) fn review(context: &Context<'_>) -> Review {
-    let rules = context.own_rules().filter(|rule| context.is_wanted(rule));
+    let rules = context.written_rules().filter(|rule| context.is_wanted(rule));
     let (rules, documents): (Vec<_>, Vec<_>) =
         rules.filter_map(|rule| Some((rule, advice_of(rule)?))).unzip();
     let settings = &context.set.settings;

@@ -72,6 +72,12 @@ impl<'a> Context<'a> {
             .filter(|rule| !rule.file.is_built_in && rule.status != Status::Retired)
     }
 
+    /// Those of them that were written here, and not copied from a shared pack.
+    pub(crate) fn written_rules(&self) -> impl Iterator<Item = &'a Rule> + use<'a> {
+        let set = self.set;
+        self.own_rules().filter(move |rule| !set.is_shared(&rule.file))
+    }
+
     /// Whether all that `check` has to say was asked for: by `audit`, or by its rule's id in `--select`.
     pub(crate) fn is_thorough(&self, check: &str) -> bool {
         let set = self.gate.set;

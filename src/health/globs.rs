@@ -95,7 +95,7 @@ fn lists<'a>(context: &Context<'a>, key: &str) -> Vec<List<'a>> {
         List { file, rule, globs: globs.collect() }
     };
     let rules =
-        context.own_rules().filter(|rule| rule.file.path.is_some() && context.is_wanted(rule));
+        context.written_rules().filter(|rule| rule.file.path.is_some() && context.is_wanted(rule));
     let mut lists: Vec<_> =
         rules.map(|rule| read(&rule.file, Some(rule), rule.definition.document())).collect();
     if let Some(file) =

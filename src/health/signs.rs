@@ -30,7 +30,7 @@ pub(crate) fn untested(context: &Context<'_>) -> Review {
         Some(hit(rule, "message", format!("`{}` has {lack}.", rule.id)))
     };
     context
-        .own_rules()
+        .written_rules()
         .filter(|rule| context.is_thorough(UNTESTED) && rule.table != "builtin")
         .filter_map(judge)
         .collect::<Vec<_>>()

@@ -2,55 +2,13 @@
 
 use toml_edit::{Key, Value};
 
-use crate::parse::data::{self, Member, Node};
-use crate::rule::{Retirement, Rule, Status, Successor};
-use crate::source::{Source, Span, secrets, splice};
+use crate::rule::{self, Retirement, Rule, Status, Successor};
+use crate::source::{Source, secrets};
 
 /// The rule's file, saved as `bytes`, with `status = "retired"` and `record` in place of any other.
 pub(crate) fn rewrite(rule: &Rule, record: &Retirement, bytes: &[u8]) -> Option<Vec<u8>> {
-    let source = &*rule.file.source;
-    let (text, document) = (source.text(), data::parse_toml(source.text()).ok()?);
-    let member = |key: &str| document.members().iter().find(|member| member.key == key);
-    let mut edits: Vec<(Span, &str)> = Vec::new();
-    match member("status") {
-        Some(status) => edits.push((status.node.span.clone(), "\"retired\"")),
-        None => {
-            let above = member("severity").or(member("message"))?;
-            let end = source.lines_around(above.node.span.clone()).end;
-            edits.push((end..end, "\nstatus = \"retired\""));
-        }
-    }
-    let mut old = Vec::new();
-    member("retirement").inspect(|member| lines_of(source, member, &mut old));
-    old.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
-    old.dedup_by(|inner, outer| inner.start < outer.end);
-    edits.extend(old.into_iter().map(|span| (span, "")));
-    edits.sort_by_key(|edit| (edit.0.start, edit.0.end));
-    let kept = splice(bytes, source, &edits)
-        .filter(|_| Source::decode(bytes.to_vec()).is_some_and(|saved| saved.text() == text))?;
-
-    let source = Source::decode(kept.clone())?;
-    let end = source.text().trim_end().len();
-    let table = format!("\n\n{}", table(record));
-    let saved = splice(&kept, &source, &[(end..source.text().len(), &table)])?;
-    let new = data::parse_toml(Source::decode(saved.clone())?.text()).ok()?;
-    (rest(&new) == rest(&document)).then_some(saved)
-}
-
-fn rest(document: &Node) -> Vec<(&str, serde_json::Value)> {
-    let members = document
-        .members()
-        .iter()
-        .filter(|member| !["status", "retirement"].contains(&&*member.key));
-    members.map(|member| (member.key.as_str(), member.node.to_json())).collect()
-}
-
-/// The lines that hold a key, a value or a header; so not the comments between them.
-fn lines_of(source: &Source, member: &Member, lines: &mut Vec<Span>) {
-    let own =
-        source.lines_around(member.key_span.start..member.node.span.end.max(member.key_span.end));
-    lines.push(own.start..(own.end + 1).min(source.text().len()));
-    member.node.members().iter().for_each(|inner| lines_of(source, inner, lines));
+    Source::decode(bytes.to_vec()).filter(|saved| saved.text() == rule.file.source.text())?;
+    rule::restate(bytes, Status::Retired.name(), Some(&table(record)))
 }
 
 fn table(record: &Retirement) -> String {

@@ -1,6 +1,6 @@
 //! Finds the config and the rule files: on disk, in a stored tree, or built in.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -38,7 +38,7 @@ impl SourceFile {
         self.pack() == Some(GARBAGE_PACK)
     }
 
-    fn read(
+    pub(crate) fn read(
         name: &str,
         is_inside: bool,
         bytes: Result<Vec<u8>, ReadError>,
@@ -84,12 +84,22 @@ pub(crate) fn pack_names() -> BTreeSet<String> {
     built_in().filter_map(|file| file.pack().map(str::to_owned)).collect()
 }
 
+/// What the ids of built-in rules start with: the name of their folder.
+pub(crate) fn built_in_prefixes() -> BTreeSet<String> {
+    built_in().map(|file| path::file_name(path::parent(&file.name)).to_owned()).collect()
+}
+
+/// The content that some files are to have; `None` for one that is to go.
+pub(crate) type Planned = BTreeMap<RelPath, Option<Vec<u8>>>;
+
 /// Where a repository's config and rules are read from.
 #[derive(Clone, Copy)]
 pub(crate) enum Folder<'a> {
     /// The disk, whatever ignore files say.
     Disk(&'a Root),
     Stored(&'a Tree),
+    /// The disk, as it would be after some writes.
+    Planned(&'a Root, &'a Planned),
 }
 
 impl Folder<'_> {
@@ -107,6 +117,10 @@ impl Folder<'_> {
             }
             Self::Stored(tree) => (!matches!(tree.resolve(name), Found::Missing))
                 .then(|| read_stored(tree, name, max_size)),
+            Self::Planned(root, planned) => match planned.get(&RelPath::from(name)) {
+                Some(bytes) => Some(SourceFile::read(name, true, Ok(bytes.clone()?))),
+                None => Self::Disk(root).file(name, max_size),
+            },
         }
     }
 
@@ -123,6 +137,19 @@ impl Folder<'_> {
                     entry.is_file().then(|| read_stored(tree, name, limits::RULE_FILE))
                 });
                 Some(named.collect())
+            }
+            Self::Planned(root, planned) => {
+                let new = planned.keys().filter(|it| path::is_within(it, dir) && is_rule_file(it));
+                let new: Files =
+                    new.filter_map(|name| self.file(name, limits::RULE_FILE)).collect();
+                let old = Self::Disk(root).rule_files(dir);
+                let is_planned = |file: &SourceFile| {
+                    file.path.as_ref().is_some_and(|it| planned.contains_key(it))
+                };
+                let exists = old.is_some() || !new.is_empty();
+                let kept =
+                    old.into_iter().flatten().filter(|it| !it.as_ref().is_ok_and(is_planned));
+                exists.then(|| kept.chain(new).collect())
             }
         }
     }
@@ -181,7 +208,7 @@ fn is_foreign_rule(path: &Path) -> bool {
 }
 
 /// Editors and macOS leave hidden companions, such as `.#rule.toml` and `._rule.toml`.
-fn is_rule_file(file: &str) -> bool {
+pub(crate) fn is_rule_file(file: &str) -> bool {
     let name = path::file_name(file);
     name.to_ascii_lowercase().ends_with(".toml")
         && name != CONFIG_FILE

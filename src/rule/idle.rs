@@ -36,6 +36,27 @@ pub(super) fn refuse(rule: Table<'_>) {
     }
 }
 
+/// The results of `transform` that nothing names. Such a rule finds what it says, and earlier releases
+/// and ast-grep load it, so it is not refused.
+pub(crate) fn unused_transforms(rule: &Node) -> Vec<&str> {
+    let is_used = |name: &str| {
+        let mut users = rule.members().iter().filter(|member| member.key != "examples");
+        users.any(|member| names_capture(&member.node, name))
+    };
+    let names = rule.members_at(&["syntax", "transform"]).iter().map(|member| member.key.as_str());
+    names.filter(|name| !is_used(name)).collect()
+}
+
+fn names_capture(node: &Node, name: &str) -> bool {
+    let is_named = |text: &str| {
+        let mut after = text.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
+        after.any(|rest| rest.starts_with(name))
+    };
+    node.as_str().is_some_and(is_named)
+        || node.items().iter().any(|item| names_capture(item, name))
+        || node.members().iter().any(|member| names_capture(&member.node, name))
+}
+
 fn calls_util(node: &Node) -> bool {
     node.items().iter().any(calls_util)
         || node.members().iter().any(|member| member.key == "matches" || calls_util(&member.node))

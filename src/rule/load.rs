@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::discover::{self, Files};
+use super::lock::Lock;
 use super::read::Parsed;
 use super::select::{self, Selection, Selector};
 use super::{DRAFT_DIR, Exemption, Folder, RULE_DIR, Rule, RuleSet, Settings, SourceFile};
@@ -123,6 +124,8 @@ impl Loader<'_> {
             known_ids,
             owner_files,
             rule_dirs,
+            // No verdict on the code rests on the lock, so only `packs` reports its faults.
+            copies: Lock::load(folder).unwrap_or_default().paths().collect(),
             asked_for: self.select.to_vec(),
         };
         (set, errors)
@@ -231,9 +234,13 @@ pub(crate) fn load_file(
         || LoadError::general(format!("{} is not a file", path.display()), "Name one rule file.");
     let files = path.is_file().then(|| discover::on_disk(path, root, false)).flatten();
     let file = files.and_then(|mut files| files.pop()).unwrap_or_else(|| Err(no_file()));
+    compile_file(file.map_err(|error| vec![error])?, builtins)
+}
+
+pub(crate) fn compile_file(file: SourceFile, builtins: &Builtins) -> Result<Rule, Vec<LoadError>> {
     let mut errors = Vec::new();
     let mut rules = in_parallel(
-        vec![file.map_err(|error| vec![error])?],
+        vec![file],
         |file| file,
         |file, faults| Parsed::new(file.clone(), faults)?.compile(builtins, faults),
         &mut errors,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::discover::SourceFile;
+use super::lock::LOCK_FILE;
 use super::model::Rule;
 use super::settings::Settings;
 use super::status::Status;
@@ -29,6 +30,8 @@ pub(crate) struct RuleSet {
     pub(crate) owner_files: Vec<SourceFile>,
     /// The rule folders inside the root.
     pub(super) rule_dirs: Vec<String>,
+    /// The files that were copied from shared packs.
+    pub(super) copies: BTreeSet<String>,
 }
 
 impl RuleSet {
@@ -64,6 +67,12 @@ impl RuleSet {
         }
     }
 
+    /// Whether `file` was copied from a shared pack. It serves other repositories too, so it need
+    /// not fit this one, and is not for this one to edit.
+    pub(crate) fn is_shared(&self, file: &SourceFile) -> bool {
+        !file.is_built_in && self.copies.contains(&file.name)
+    }
+
     /// Whether `file` is one of goldsweep's own, which ordinary rules must not read: a rule would
     /// trip over its own examples.
     pub(crate) fn is_policy_file(&self, file: &str) -> bool {
@@ -73,6 +82,7 @@ impl RuleSet {
         path::is_within(file, OWNER_DIR)
             || file == BASELINE_FILE
             || file == LEDGER_FILE
+            || file == LOCK_FILE
             || is_rule_file()
     }
 }

@@ -25,6 +25,12 @@ impl From<Vec<LoadError>> for Failure {
     }
 }
 
+impl From<LoadError> for Failure {
+    fn from(error: LoadError) -> Self {
+        Self(vec![error])
+    }
+}
+
 impl From<WriteError> for Failure {
     fn from(error: WriteError) -> Self {
         Self::new(error.to_string(), "Check the path, its permissions and the free space.")

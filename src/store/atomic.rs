@@ -72,7 +72,7 @@ fn ensure_holds(path: &Path, old: &[u8]) -> io::Result<()> {
 }
 
 /// Makes the writers of one folder take turns, where the system can.
-fn lock(folder: &Path) -> Option<File> {
+pub(super) fn lock(folder: &Path) -> Option<File> {
     let (handle, started) = (File::open(folder).ok()?, Instant::now());
     loop {
         match handle.try_lock() {

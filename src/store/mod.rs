@@ -2,6 +2,7 @@
 
 mod atomic;
 mod cache;
+mod folders;
 mod interrupt;
 mod journal;
 mod scratch;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use atomic::is_temporary;
 use atomic::{Existing, put};
 pub(crate) use cache::{Cache, CacheKey};
+pub(crate) use folders::{FileEdit, Folders};
 pub(crate) use interrupt::{OnInterrupt, survive_size_limit};
 pub(crate) use journal::Journal;
 pub(crate) use scratch::Scratch;

@@ -70,3 +70,15 @@ fn their_lookalikes_load() {
     }
     project.run(&["rules"]).exits(0);
 }
+
+#[test]
+fn an_unused_transform_loads_and_its_test_says_so() {
+    let project = Project::plain();
+    let keys = "message = 'Use $NEW.'\n[syntax]\nlanguage = 'python'\nrule.pattern = 'f($A)'\n\
+        transform.HALF.substring = { source = '$A', startChar = 1 }\n\
+        transform.NEW.substring = { source = '$HALF', startChar = 1 }\n\
+        transform.SPARE.substring = { source = '$A', startChar = 2 }";
+    project.rule("r", keys).run(&["check"]).exits(0);
+    let notes = project.run(&["test"]).exits(0).says("nothing uses the transform `SPARE`").stderr;
+    assert_eq!(notes.lines().count(), 1, "{notes}");
+}

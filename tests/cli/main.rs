@@ -97,6 +97,7 @@ mod rule_health;
 mod sarif;
 mod schema;
 mod secrets;
+mod shared_packs;
 mod skill;
 mod snapshots;
 mod stale_repairs;

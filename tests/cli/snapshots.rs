@@ -198,6 +198,23 @@ fn rule_commands() {
 }
 
 #[test]
+fn packs() {
+    let (project, pack) = (shop(), Project::new());
+    commit(pack.rule("no-old", NO_OLD), "Share a rule");
+    pack.git(&["tag", "v1"]);
+    commit(pack.rule("no-old", &format!("severity = 'warning'{NO_OLD}")), "Relax it");
+    std::fs::rename(pack.root(), project.outside("principles")).unwrap();
+    project.write("goldsweep.toml", "").write("src/old.ts", "old(1);\n");
+    let lines = [
+        "packs add ../principles@v1",
+        "packs list",
+        "packs update principles@main",
+        "packs remove principles --dry-run",
+    ];
+    snapshot("packs", &project, &lines);
+}
+
+#[test]
 fn import() {
     let project = shop();
     project.write("no-eval.yml", "id: no-eval\nlanguage: TypeScript\nrule: { pattern: eval($A) }");

@@ -57,7 +57,7 @@ impl TreeMatcher for Overfit {
 }
 
 pub(crate) fn review(context: &Context<'_>) -> Review {
-    let rules: Vec<_> = context.own_rules().filter(|rule| context.is_wanted(rule)).collect();
+    let rules: Vec<_> = context.written_rules().filter(|rule| context.is_wanted(rule)).collect();
     let (gate, repo) = (context.gate, &context.repo);
     let judge = |rule: &&Rule| {
         let was_scanned =

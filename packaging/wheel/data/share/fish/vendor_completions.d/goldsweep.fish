@@ -38,6 +38,7 @@ complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "test" -d 'Test 
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "try" -d 'Try a rule file before you install it: its examples, its matches today and in history'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "new" -d 'Start a rule file in .goldsweep/rules'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "import" -d 'Convert ast-grep rules, with their tests, into rule files'
+complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "packs" -d 'Share rules between repositories, by copying them from any git URL'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "rules" -d 'List the rules that a check would use'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "explain" -d 'Show what a rule asks for, why, and how to repair it'
 complete -c goldsweep -n "__fish_goldsweep_needs_command" -f -a "learn" -d 'Draft rules from the commits that corrected a result, or from guidance'
@@ -195,6 +196,28 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand new" -s h -l help -d
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand import" -l out -d 'Write the rule files to DIR [default: .goldsweep/rules]' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand import" -l threads -d 'Threads to work with [default: one for each core]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand import" -s h -l help -d 'Print help'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and not __fish_seen_subcommand_from add update remove list" -l threads -d 'Threads to work with [default: one for each core]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and not __fish_seen_subcommand_from add update remove list" -s h -l help -d 'Print help'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and not __fish_seen_subcommand_from add update remove list" -f -a "add" -d 'Copy another repository\'s rules to .goldsweep/rules/NAME, with the ids NAME/ID'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and not __fish_seen_subcommand_from add update remove list" -f -a "update" -d 'Fetch packs again, and say what changed'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and not __fish_seen_subcommand_from add update remove list" -f -a "remove" -d 'Delete the copy of a pack'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and not __fish_seen_subcommand_from add update remove list" -f -a "list" -d 'List the packs and the edits of their copies, without the network'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from add" -l name -d 'The pack\'s name here [default: the repository\'s name]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from add" -l timeout -d 'Give up on a pack that takes longer to fetch and test' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from add" -l threads -d 'Threads to work with [default: one for each core]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from add" -l dry-run -d 'Say what would happen, and change nothing'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from update" -l timeout -d 'Give up on a pack that takes longer to fetch and test' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from update" -l threads -d 'Threads to work with [default: one for each core]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from update" -l force -d 'Discard the edits of a copy, except a rule\'s status'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from update" -l dry-run -d 'Say what would happen, and change nothing'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from update" -s h -l help -d 'Print help'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from remove" -l threads -d 'Threads to work with [default: one for each core]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from remove" -l force -d 'Delete edited files too'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from remove" -l dry-run -d 'Say what would happen, and change nothing'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from remove" -s h -l help -d 'Print help'
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from list" -l threads -d 'Threads to work with [default: one for each core]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand packs; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand rules" -l rules -d 'Also load the rule files in DIR (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand rules" -l select -d 'Use only these rules (repeatable, or separated by commas)' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand rules" -l format -d 'How to print the list' -r -f -a "terminal\t''
