@@ -56,7 +56,15 @@ impl RuleSet {
         let config = file.as_ref().map(|file| file.source.text());
         let limits = (limits.max_file_size, limits.time_per_file);
         let globs = [exclude, guidance].map(|globs| globs.patterns());
-        CacheKey::of_value(&(config, globs, limits, &self.rule_dirs, &self.asked_for, rules))
+        CacheKey::of_value(&(
+            config,
+            globs,
+            limits,
+            &self.rule_dirs,
+            &self.asked_for,
+            &self.copies,
+            rules,
+        ))
     }
 
     /// Adds `rule`, in place of any of its id.
