@@ -49,7 +49,7 @@ pub(super) struct Args {
     #[arg(long, conflicts_with_all = ["commits", "mine", "since", "model", "prompt", "transcript"])]
     guidance: bool,
 
-    /// With --mine: read back to this day or revision [default: the last 1000 commits]
+    /// With --mine: read back to this day or revision [default: the last 3000 commits]
     #[arg(long, value_name = "DATE_OR_REF", requires = "mine", conflicts_with = "commits")]
     since: Option<String>,
 

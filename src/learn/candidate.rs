@@ -7,9 +7,10 @@ use super::context::Context;
 use super::examples::{self, Sample};
 use super::lesson::{self, Spot};
 use super::pair::Pair;
-use super::shapes::{Form, Shape};
+use super::shapes::Form;
 use super::syntax::imports::Import;
 use super::tried::Tried;
+use super::usage::Uses;
 use super::wording;
 use crate::parse::grammar::Language;
 use crate::source::{short_hash, words};
@@ -29,6 +30,10 @@ pub(super) struct RuleCandidate {
     pub(super) matcher: Value,
     pub(super) files: Option<Vec<String>>,
     pub(super) replace: Option<String>,
+    /// Why the fix's edit is no repair, though a template makes it.
+    pub(super) why_no_repair: Option<&'static str>,
+    /// The ways of using the old form that the repair is known to be right for, unless it is for all.
+    pub(super) uses: Option<Uses>,
     /// The entries of `repair.import`.
     pub(super) needs: Vec<Value>,
     /// The names in the repair that the corrected files neither import nor define.
@@ -60,6 +65,10 @@ pub(super) struct RuleCandidate {
     pub(super) is_named: bool,
     /// The commit message gives it as a convention.
     pub(super) is_stated: bool,
+    /// The subject speaks against it by name.
+    pub(super) is_banned: bool,
+    /// None of its edits is in a test.
+    pub(super) is_of_product: bool,
     /// Its pattern would match in any type.
     pub(super) is_vague: bool,
     /// The fix has another lesson with several times as many edits.
@@ -81,6 +90,8 @@ impl RuleCandidate {
             matcher,
             files: None,
             replace: None,
+            why_no_repair: None,
+            uses: None,
             needs: Vec::new(),
             unbound: Vec::new(),
             is_own: false,
@@ -98,6 +109,8 @@ impl RuleCandidate {
             changes_definition: false,
             is_named: false,
             is_stated: false,
+            is_banned: false,
+            is_of_product: false,
             is_vague: false,
             is_minor: false,
             obstacle: None,
@@ -105,9 +118,41 @@ impl RuleCandidate {
     }
 
     /// Leaves the advice, for a repair that could break code.
-    pub(super) fn withhold_repair(&mut self) {
-        self.replace = None;
+    pub(super) fn withhold_repair(&mut self, why: &'static str) {
+        if self.replace.take().is_some() {
+            self.why_no_repair = Some(why);
+        }
         self.needs.clear();
+    }
+
+    /// Takes in the edits of a lesser candidate, if that is for the same symbol under another spelling.
+    pub(super) fn absorb(&mut self, other: &Self) -> bool {
+        let is_same = |path: &str| {
+            self.matcher.pointer(path).is_some_and(|own| other.matcher.pointer(path) == Some(own))
+        };
+        if !(is_same("/symbols") && is_same("/rule/pattern") && self.form == other.form)
+            || self.obstacle.is_some()
+            || other.obstacle.is_some()
+        {
+            return false;
+        }
+        let theirs = other.matcher["rule"]["all"].as_array().cloned().unwrap_or_default();
+        if let Some(rule) = self.matcher["rule"].as_object_mut()
+            && let Some(Value::Array(all)) = rule.get_mut("all")
+            && other.instances.len() > 2
+        {
+            all.retain(|condition| theirs.contains(condition));
+            if all.is_empty() {
+                rule.shift_remove("all");
+            }
+        }
+        if self.replace != other.replace {
+            self.withhold_repair("the fix did not make the same edit everywhere");
+        }
+        self.instances.extend(other.instances.iter().cloned());
+        self.instances.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
+        self.is_of_product &= other.is_of_product;
+        true
     }
 
     pub(super) fn of_edits(
@@ -153,7 +198,7 @@ impl RuleCandidate {
             new_names: cluster.successors(),
             head: shape.head.clone(),
             imports: old_imports.chain(new_imports).cloned().collect(),
-            changes_definition: changes_definition(pairs, shape),
+            changes_definition: cluster.changes_definition(pairs),
             is_named,
             is_stated: shape.is_stated,
             is_vague: shape.is_vague(),
@@ -162,21 +207,6 @@ impl RuleCandidate {
             ..Self::new(shape.form, "syntax", choose::probe(context, "p", cluster)?.1, &id)
         })
     }
-}
-
-/// Whether the fix changed the name or the parameters in the definition of the pattern's own name.
-pub(super) fn changes_definition(pairs: &[Pair], shape: &Shape) -> bool {
-    let Some(name) = shape.names.last().filter(|_| shape.form != Form::Import) else {
-        return false;
-    };
-    pairs.iter().any(|pair| {
-        let parameters =
-            |id| pair.old[id].parent.and_then(|parent| pair.old.child(parent, "parameters"));
-        let has_changed = |id| !pair.edits_at(id).is_empty();
-        pair.old
-            .definitions_of(name)
-            .any(|id| has_changed(id) || parameters(id).is_some_and(has_changed))
-    })
 }
 
 pub(super) fn digest(text: &str) -> String {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::context::Context;
 use super::generalise;
 use super::pair::Pair;
-use super::shapes::{Cluster, Form, LOCAL_ORDER, Site, is_file_of};
+use super::shapes::{Cluster, Form, LOCAL_ORDER, Said, Site, is_file_of};
 use super::syntax::Code;
 use super::tried::{Tried, edits_of};
 use crate::finding::{Finding, Problem};
@@ -50,6 +50,7 @@ pub(super) fn choose(
     context: Context<'_>,
     pairs: &[Pair],
     mut clusters: Vec<Cluster>,
+    said: &Said,
 ) -> (Vec<Tried>, Vec<Problem>) {
     clusters
         .retain(|cluster| !cluster.shape.is_nameless() || cluster.sites.len() >= MIN_FOR_CONTRAST);
@@ -57,7 +58,7 @@ pub(super) fn choose(
         (Reverse(cluster.sites.len()), !cluster.shape.is_stated, cluster.shape.order)
     });
     clusters.truncate(clusters.partition_point(|cluster| cluster.sites.len() > 1) + MAX_SINGLES);
-    clusters.iter_mut().for_each(|cluster| generalise::keep_shared(pairs, cluster));
+    clusters.iter_mut().for_each(|cluster| generalise::keep_shared(pairs, cluster, said));
     let (mut tried, problems) = try_all(context, pairs, clusters);
     let narrowed =
         tried.iter().filter_map(|attempt| generalise::narrowed(pairs, attempt)).collect();
@@ -69,10 +70,10 @@ pub(super) fn choose(
         !is_local
             || (attempt.files() >= MIN_FILES_FOR_LOCAL && is_compound(&attempt.cluster.shape.shown))
     });
-    (cover(tried), [problems, more_problems].concat())
+    (cover(pairs, tried), [problems, more_problems].concat())
 }
 
-pub(super) fn try_all(
+fn try_all(
     context: Context<'_>,
     pairs: &[Pair],
     clusters: Vec<Cluster>,
@@ -116,18 +117,24 @@ pub(super) fn try_all(
 }
 
 /// Takes the best pattern, then the best for the edits that remain, and so on.
-fn cover(mut tried: Vec<Tried>) -> Vec<Tried> {
+fn cover(pairs: &[Pair], mut tried: Vec<Tried>) -> Vec<Tried> {
     tried.sort_by_cached_key(|attempt| {
         let (cluster, sites) = (&attempt.cluster, attempt.cluster.sites.len());
         let is_doubtful = sites >= MIN_FOR_CONTRAST && attempt.leaves_many();
         let edits = attempt.edits().collect::<BTreeSet<_>>().len();
-        let quality = (
-            attempt.obstacle().is_some(),
-            sites == 1,
-            is_doubtful,
-            sites > 1 && !cluster.is_uniform(),
-        );
-        (quality, Reverse(edits), cluster.shape.order, attempt.left.len())
+        let shape = &cluster.shape;
+        let is_uniform = cluster.is_uniform() || shape.form == Form::DeletedArgument;
+        // What the subject speaks against is one mistake, however each place was put right.
+        let is_ragged = sites > 1
+            && (shape.is_particular || !(is_uniform || shape.is_stated && shape.is_in_subject));
+        let quality = (attempt.obstacle().is_some(), sites == 1, is_doubtful, is_ragged);
+        let fit = (shape.is_particular, !is_uniform);
+        // A pattern that tells what became of its places is worth a few of them.
+        let weight = match shape.is_particular {
+            true => 3 * sites,
+            false => edits * if is_uniform { 4 } else { 3 },
+        };
+        (quality, Reverse(weight), fit, shape.order, attempt.left.len())
     });
     let mut covered = HashSet::new();
     let mut chosen: Vec<Tried> = Vec::new();
@@ -147,14 +154,21 @@ fn cover(mut tried: Vec<Tried>) -> Vec<Tried> {
         chosen.push(candidate);
     }
     chosen.sort_by_key(|attempt| Reverse(attempt.caught.len()));
-    // A pattern without a repair adds nothing to one that finds all that it does.
+    // A pattern adds nothing to a wider one that finds the same mistake in the same places.
     let mut kept: Vec<Tried> = Vec::new();
     for candidate in chosen {
+        let (sites, removed) = (&candidate.cluster.sites, candidate.cluster.removed_names());
         let includes = |wider: &Tried| {
-            wider.obstacle().is_none()
-                && candidate.caught.iter().all(|hit| wider.caught.contains(hit))
+            let is_caught = |site: &Site| {
+                let span = &pairs[site.pair].old[site.old].span;
+                wider.caught.iter().any(|(pair, hit)| *pair == site.pair && overlap(span, hit))
+            };
+            let is_akin = wider.cluster.removed_names().iter().any(|name| removed.contains(name));
+            candidate.caught.iter().all(|hit| wider.caught.contains(hit))
+                && candidate.cluster.replace().is_none()
+                || is_akin && sites.iter().all(is_caught)
         };
-        if candidate.cluster.replace().is_some() || !kept.iter().any(includes) {
+        if !kept.iter().filter(|wider| wider.obstacle().is_none()).any(includes) {
             kept.push(candidate);
         }
     }

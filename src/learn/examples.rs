@@ -13,7 +13,7 @@ use crate::parse::grammar::Language;
 use crate::repair;
 use crate::rule::{Definition, Rule};
 use crate::scan::{self, Verdict};
-use crate::source::secrets;
+use crate::source::{Span, secrets};
 
 const MAX_EXAMPLES: usize = 3;
 const MAX_PLACES: usize = 12;
@@ -89,7 +89,35 @@ fn ways(pair: &Pair, site: &Site) -> Vec<Sample> {
         });
         (!is_jsx).then(|| Sample { bad: bad.into(), good: good.into() }).into_iter().chain(named)
     };
-    around.into_iter().filter_map(sample).take(5).flat_map(forms).collect()
+    let statement = old.statement_around(site.old).and_then(|id| Some((id, pair.partner(id)?)));
+    let whole = statement.and_then(|(bad, good)| framed(old, bad).zip(framed(new, good)));
+    around.into_iter().filter_map(sample).take(5).chain(whole).flat_map(forms).collect()
+}
+
+/// A statement alone in its function and its module of tests, for a rule that asks about those.
+fn framed(code: &Code, statement: Id) -> Option<String> {
+    let is_named = |&id: &Id| matches!(code[id].kind, "function_item" | "function_definition");
+    let function = code.upwards(statement).skip(1).find(is_named)?;
+    let header = code[function].span.start..code[code.child(function, "body")?].span.start;
+    let header = code.source.slice(header).trim_end();
+    let indented = |text: &str| text.replace('\n', "\n    ");
+    let body = indented(&flush(code, code[statement].span.clone()));
+    let text = match code.language {
+        Language::Python => format!("{header}\n    {body}"),
+        _ => format!("{header} {{\n    {body}\n}}"),
+    };
+    let text = match code.is_in_test_module(statement) {
+        true => format!("mod tests {{\n    use super::*;\n    {}\n}}", indented(&text)),
+        false => text,
+    };
+    (text.len() <= MAX_CHARS && !secrets::holds(&text)).then_some(text)
+}
+
+/// The text without the indentation of its first line.
+fn flush(code: &Code, span: Span) -> String {
+    let line = code.source.slice(code.source.lines_around(span.start..span.start));
+    let indent = &line[..line.len() - line.trim_start().len()];
+    code.source.slice(span).replace(&format!("\n{indent}"), "\n")
 }
 
 /// For a deleted statement, a short one that stayed beside it.
@@ -106,11 +134,9 @@ fn standing_alone(code: &Code, id: Id, last: Id) -> Option<String> {
     if !code.source.credentials(&(start..end)).is_empty() {
         return None;
     }
-    let line = code.source.slice(code.source.lines_around(start..start));
-    let indent = &line[..line.len() - line.trim_start().len()];
-    let flush = |text: &str| text.replace(&format!("\n{indent}"), "\n");
-    let context = fragment::context_for(code.language, &flush(code.text(id)), code[id].kind)?;
-    Some(context.replacen('§', &flush(code.source.slice(start..end)), 1))
+    let context =
+        fragment::context_for(code.language, &flush(code, code[id].span.clone()), code[id].kind)?;
+    Some(context.replacen('§', &flush(code, start..end), 1))
 }
 
 /// The `[examples]` table, of the samples that pass. `definition` is the rule without examples.

@@ -6,7 +6,7 @@ use lazy_regex::regex_is_match;
 use serde_json::{Value, json};
 
 use super::pair::Pair;
-use super::shapes::{self, Cluster, Form, Site, exactly};
+use super::shapes::{self, Cluster, Form, Said, Site, exactly};
 use super::syntax::{Code, Id};
 use super::tried::Tried;
 use crate::source::Span;
@@ -57,18 +57,15 @@ impl Trait {
                 json!({"precedes": {"regex": format!("^({name})$"), "stopBy": "end"}})
             }
             Self::Holds(name) => json!({"has": {"regex": format!("^{name}$"), "stopBy": "end"}}),
-            Self::InTestModule => {
-                let name = json!({"field": "name", "regex": "^tests?$"});
-                json!({"inside": {"kind": "mod_item", "stopBy": "end", "has": name}})
-            }
+            Self::InTestModule => in_test_module(),
         }
     }
 }
 
-fn is_in_test_module(code: &Code, id: Id) -> bool {
-    let modules = code.upwards(id).filter(|&id| code[id].kind == "mod_item");
-    let mut names = modules.filter_map(|id| code.child(id, "name"));
-    names.any(|name| matches!(code.text(name), "test" | "tests"))
+/// The condition that a match lies in Rust's `mod tests`.
+pub(super) fn in_test_module() -> Value {
+    let name = json!({"field": "name", "regex": "^tests?$"});
+    json!({"inside": {"kind": "mod_item", "stopBy": "end", "has": name}})
 }
 
 /// A regex for a literal, in either kind of quotes.
@@ -83,7 +80,7 @@ fn signs_of(text: &str) -> BTreeSet<Trait> {
 fn traits_of(code: &Code, id: Id) -> BTreeSet<Trait> {
     let mut traits = signs_of(code.text(id));
     traits.extend(code[id].parent.map(|parent| Trait::Field(code[parent].kind, code[id].field)));
-    traits.extend(is_in_test_module(code, id).then_some(Trait::InTestModule));
+    traits.extend(code.is_in_test_module(id).then_some(Trait::InTestModule));
     let whole = code[id].parent.filter(|&parent| code.is_member(parent) && code.is_first_child(id));
     let member = whole.and_then(|whole| code.named_children(whole).pop());
     traits.extend(member.map(|name| Trait::Member(literal(code, name))));
@@ -170,9 +167,7 @@ fn conditions(corrected: &[BTreeSet<Trait>], accepted: &[BTreeSet<Trait>]) -> Ve
 /// A condition for the body of what replaces a pattern, if `span` lies in it. `safe_parse` has to
 /// call `parse`, and a repair there would make it call itself. So would a constant's own value.
 pub(super) fn implementation(code: &Code, span: &Span, new_names: &[String]) -> Option<Value> {
-    let node = code
-        .subtree(0)
-        .rfind(|&id| code[id].span.start <= span.start && span.end <= code[id].span.end)?;
+    let node = code.covering(span)?;
     code.upwards(node).skip(1).find_map(|id| {
         let is_value = code.is_literal(node) && code.function_around(id).is_none();
         let name = ["name", "left", "key"].into_iter().find_map(|field| code.child(id, field))?;
@@ -245,8 +240,8 @@ pub(super) fn narrowed(pairs: &[Pair], tried: &Tried) -> Option<Cluster> {
 }
 
 /// Keeps what the edits share and may well depend on, even if no accepted code shows that they do.
-pub(super) fn keep_shared(pairs: &[Pair], cluster: &mut Cluster) {
-    let in_tests = |site: &Site| is_in_test_module(&pairs[site.pair].old, site.old);
+pub(super) fn keep_shared(pairs: &[Pair], cluster: &mut Cluster, said: &Said) {
+    let in_tests = |site: &Site| pairs[site.pair].old.is_in_test_module(site.old);
     let is_about_a_name = matches!(cluster.shape.form, Form::Rename | Form::Import);
     if !is_about_a_name && cluster.sites.iter().all(in_tests) {
         shapes::require(&mut cluster.shape.rule, Trait::InTestModule.rule());
@@ -254,7 +249,12 @@ pub(super) fn keep_shared(pairs: &[Pair], cluster: &mut Cluster) {
     if cluster.shape.form == Form::AddedArgument {
         keep_options(pairs, cluster);
     }
-    if cluster.shape.form != Form::Rewrite || cluster.sites.len() < 2 {
+    if cluster.shape.form != Form::Rewrite {
+        return;
+    }
+    keep_function(pairs, cluster);
+    keep_first_argument(pairs, cluster, said);
+    if cluster.sites.len() < 2 {
         return;
     }
     let shared = |of: &dyn Fn(&Pair, &Site) -> BTreeSet<Trait>| {
@@ -284,6 +284,73 @@ pub(super) fn keep_shared(pairs: &[Pair], cluster: &mut Cluster) {
         }));
     }
     kept.iter().for_each(|one| shapes::require(&mut cluster.shape.rule, one.rule()));
+}
+
+/// A correction that awaits, or passes an error on, is for the functions in which one can.
+fn keep_function(pairs: &[Pair], cluster: &mut Cluster) {
+    let needs = [
+        (["await", "await_expression"], r"^[^(]*\basync\b"),
+        (["try_expression"; 2], r"^[^{]*->[^{]*Result\b"),
+    ];
+    for (kinds, header) in needs {
+        let function_of = |site: &Site| {
+            let pair = &pairs[site.pair];
+            let count = |code: &Code, id| {
+                code.subtree(id)
+                    .filter(|&id| code[id].is_named && kinds.contains(&code[id].kind))
+                    .count()
+            };
+            let statement = pair.old.statement_around(site.old)?;
+            let function = pair.old.nearest_function(site.old)?;
+            let fits = count(&pair.new, pair.partner(statement)?) > count(&pair.old, statement)
+                && matches!(pair.old[function].kind, "function_item" | "function_definition")
+                && regex::Regex::new(header).is_ok_and(|it| it.is_match(pair.old.text(function)));
+            fits.then_some(pair.old[function].kind)
+        };
+        if let Some(&[kind, ..]) =
+            cluster.sites.iter().map(function_of).collect::<Option<Vec<_>>>().as_deref()
+        {
+            let function = json!({"kind": kind, "regex": header, "stopBy": {"kind": kind}});
+            shapes::require(&mut cluster.shape.rule, json!({"inside": function}));
+        }
+    }
+}
+
+/// A call's first string may say what it does: which program it runs, or which values it formats.
+fn keep_first_argument(pairs: &[Pair], cluster: &mut Cluster, said: &Said) {
+    let first_of = |site: &Site| {
+        let code = &pairs[site.pair].old;
+        let mut calls = code.subtree(site.old).filter(|&id| code.is_call(id));
+        let call = if cluster.shape.shown.contains("$$$") {
+            calls.next().filter(|&id| id == site.old)
+        } else {
+            calls.next_back()
+        }?;
+        let first = *code.named_children(code.arguments(call)?).first()?;
+        (code.is_literal(first) && code[first].kind.contains("string"))
+            .then_some((code, call, first))
+    };
+    let firsts: Option<Vec<_>> = cluster.sites.iter().map(first_of).collect();
+    let firsts = firsts.unwrap_or_default();
+    let Some(&(code, call, first)) = firsts.first() else { return };
+    let texts = || firsts.iter().map(|&(code, _, id)| code.text(id));
+    if cluster.shape.shown.ends_with("($$$ARGS)") {
+        let is_shared = code.word_of_literal(first).is_some()
+            && firsts.iter().all(|&(other, _, id)| other[id].hash == code[first].hash)
+            && (firsts.len() >= MIN_PLACES || said.old.contains(code.text(first)));
+        if is_shared && !cluster.changes_definition(pairs) {
+            let way = vec![code.named_children(call).len() - 1, 0];
+            shapes::require(&mut cluster.shape.rule, Trait::Text(way, literal(code, first)).rule());
+        }
+    } else if let Some(name) =
+        code.called(call).filter(|name| cluster.removed_names().contains(name))
+        && regex_is_match!(r"\w!?\(\$[A-Z]\)", &cluster.shape.shown)
+        && !texts().any(|text| text.contains(['{', '%']))
+    {
+        // Only its callee gave those signs a meaning.
+        let formats = format!(r##"\b{}!?\(\s*r?#*["'`][^\n]*[{{%]"##, regex::escape(name));
+        shapes::exclude(&mut cluster.shape.rule, json!({"regex": formats}));
+    }
 }
 
 /// Whether a call can take one more option depends on those that it has: `open(p, "rb")` takes no

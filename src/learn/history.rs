@@ -3,12 +3,11 @@
 use crate::git::{Git, Logged, Walk};
 use crate::session::Failure;
 
-const DEFAULT_COMMITS: usize = 1000;
-
-/// The commits behind HEAD, newest first: back to a day or a revision, else the last few.
+/// The commits behind HEAD, newest first: back to a day or a revision, else the last `recent`.
 pub(super) fn commits(
     git: &Git,
     since: Option<&str>,
+    recent: usize,
     first_parent: bool,
 ) -> Result<Vec<Logged>, Failure> {
     let head = git.commit_id("HEAD")?;
@@ -22,7 +21,7 @@ pub(super) fn commits(
     });
     let base = base.transpose()?;
     let revisions: Vec<_> = [Some(head.as_str()), base.as_deref()].into_iter().flatten().collect();
-    let limit = if since.is_some() { usize::MAX } else { DEFAULT_COMMITS };
+    let limit = if since.is_some() { usize::MAX } else { recent };
     let walk = Walk { first_parent, limit: Some(limit), since: day, paths: &[] };
     Ok(git.log(&revisions, walk)?)
 }

@@ -36,6 +36,9 @@ pub(crate) struct Lesson {
     pub(crate) summary: String,
     pub(crate) before: Option<String>,
     pub(crate) after: Option<String>,
+    /// Why the draft gives advice, though a template would make the fix's edit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) why_no_repair: Option<&'static str>,
     pub(crate) instances: Vec<Spot>,
     /// The other occurrences, which the fix missed.
     pub(crate) siblings: Vec<Spot>,

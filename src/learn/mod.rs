@@ -2,7 +2,8 @@
 //!
 //! `syntax` finds the edits, `shapes` proposes patterns for them, `choose` keeps those that tell
 //! the old code from the new once `generalise` has added what the edits share, `relevance` sets aside
-//! what was incidental, and `study` says of each lesson where it belongs.
+//! what was incidental, `safety` says which edits may be repairs, and `study` says of each lesson
+//! where it belongs.
 
 mod brief;
 mod candidate;
@@ -33,6 +34,7 @@ mod relevance;
 pub(crate) mod replay;
 mod request;
 mod run;
+mod safety;
 mod scope;
 mod shapes;
 mod study;
@@ -41,6 +43,7 @@ mod syntax;
 pub(crate) mod text;
 mod transcript;
 mod tried;
+mod usage;
 pub(crate) mod verdict;
 mod wording;
 

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::candidate::RuleCandidate;
-use super::generalise;
 use super::shapes::{self, Form, exactly};
 use super::syntax::Code;
 use super::syntax::imports::Import;
+use super::{generalise, scope};
 use crate::finding::Finding;
 use crate::parse::grammar;
 use crate::source::path;
@@ -29,6 +29,8 @@ struct Origins {
     imports: Vec<(&'static str, Import)>,
     /// Conditions for the replacement's definitions in it, where they hold a sibling.
     implementations: Vec<Value>,
+    /// How many of its siblings lie in a module of tests.
+    in_tests: usize,
 }
 
 /// The matcher of `candidate`, narrowed by what its `siblings` in `tree` show; `None` if nothing does.
@@ -45,6 +47,16 @@ pub(super) fn guarded(
     let mut conditions: Vec<Value> = Vec::new();
     for condition in files.iter().flat_map(|file| &file.implementations) {
         conditions.extend((!conditions.contains(condition)).then(|| condition.clone()));
+    }
+    // Rust keeps tests in the product's files, where no glob can leave them out.
+    let in_tests: usize = files.iter().map(|file| file.in_tests).sum();
+    let is_about_a_name =
+        matches!(candidate.form, Form::Rename | Form::Import) || candidate.changes_definition;
+    if candidate.is_of_product
+        && !is_about_a_name
+        && scope::is_habit(in_tests, candidate.instances.len())
+    {
+        conditions.push(generalise::in_test_module());
     }
     // A symbol has no namesakes.
     let head = candidate.head.iter().filter(|_| candidate.matcher.get("symbols").is_none());
@@ -71,6 +83,11 @@ fn origins(candidate: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Opti
             .collect(),
         imports: imports.map(|import| (code[import.statement].kind, import.clone())).collect(),
         implementations: siblings.iter().filter_map(body).collect(),
+        in_tests: siblings
+            .iter()
+            .filter_map(|finding| code.covering(&finding.location.span))
+            .filter(|&id| code.is_in_test_module(id))
+            .count(),
     })
 }
 

@@ -6,9 +6,12 @@ use serde_json::{Value, json};
 use super::candidate::RuleCandidate;
 use super::pair::Pair;
 use super::shapes::{Cluster, Form};
+use super::syntax::Code;
 use super::syntax::imports::Import;
 use crate::repo::Repo;
 use crate::repo::imports::{Family, Target};
+
+pub(super) const NO_IMPORT: &str = "it needs an import that cannot be stated";
 
 /// The names of a template that a scope has to bind, each with the text after it.
 fn free_names(template: &str) -> Vec<(&str, &str)> {
@@ -19,14 +22,95 @@ fn free_names(template: &str) -> Vec<(&str, &str)> {
     names.filter(|(name, rest)| is_name(name) && !is_key(rest)).collect()
 }
 
+/// Where a name comes from.
+#[derive(PartialEq, Eq)]
+pub(super) enum Origin {
+    /// The language, or another package.
+    Foreign,
+    /// The project, and maybe this file of it.
+    Own(Option<String>),
+    /// The file neither imports nor defines it, and its package or a glob may provide it.
+    Unbound,
+}
+
+/// Where an import in `pair` leads.
+fn origin_of_module(repo: &Repo<'_>, pair: &Pair, module: &str) -> Origin {
+    let Some((entry, family)) = repo.tree.get(&pair.path).zip(Family::of(&pair.path)) else {
+        return Origin::Own(None);
+    };
+    let found = repo.module(family, repo.file_id(entry), module);
+    let has_roots = matches!(family, Family::Python | Family::Rust);
+    match found.import.as_ref().map(|import| &import.target) {
+        // A module that is gone from one of the project's packages leads nowhere either.
+        Some(Target::Outside) => match module.split_once(['.', ':']).filter(|_| has_roots) {
+            Some((root, _)) if origin_of_module(repo, pair, root) != Origin::Foreign => {
+                Origin::Own(None)
+            }
+            _ => Origin::Foreign,
+        },
+        Some(Target::Files(files)) => {
+            Origin::Own(files.first().map(|&file| repo.tree.entries()[file].path.to_string()))
+        }
+        _ => Origin::Own(None),
+    }
+}
+
 /// The first file of the repository to which an import in `pair` leads.
 fn file_of(repo: &Repo<'_>, pair: &Pair, module: &str) -> Option<String> {
-    let from = repo.file_id(repo.tree.get(&pair.path)?);
-    let found = repo.module(Family::of(&pair.path)?, from, module);
-    match &found.import.as_ref()?.target {
-        Target::Files(files) => Some(repo.tree.entries()[*files.first()?].path.to_string()),
+    match origin_of_module(repo, pair, module) {
+        Origin::Own(file) => file,
         _ => None,
     }
+}
+
+/// Where the first name of `path` comes from, in `code`, which is one side of `pair`.
+pub(super) fn origin(repo: &Repo<'_>, pair: &Pair, code: &Code, path: &str) -> Origin {
+    let name = path.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+    match code.imports.iter().find(|import| import.local == name) {
+        Some(import) => origin_of_module(repo, pair, &import.module),
+        None if code.definitions_of(name).next().is_some() => {
+            Origin::Own(Some(pair.path.to_string()))
+        }
+        None if matches!(name, "crate" | "super" | "self" | "Self" | "this" | "cls") => {
+            Origin::Own(None)
+        }
+        None if name.starts_with(char::is_lowercase) && path[name.len()..].starts_with("::") => {
+            origin_of_module(repo, pair, name)
+        }
+        None if code.leaves(0).any(|id| code.text(id) == name && code.binds(id)) => {
+            Origin::Own(None)
+        }
+        None if matches!(Family::of(&pair.path), Some(Family::JavaScript | Family::Python)) => {
+            Origin::Foreign
+        }
+        None => Origin::Unbound,
+    }
+}
+
+/// Where the thing that a pattern is about comes from. A member of any value is unbound.
+pub(super) fn origin_of_pattern(repo: &Repo<'_>, pairs: &[Pair], cluster: &Cluster) -> Origin {
+    let shape = &cluster.shape;
+    // Only a file that is still there can say where its imports lead.
+    let site = cluster.sites.iter().find(|site| repo.tree.get(&pairs[site.pair].path).is_some());
+    let Some(site) = site else { return Origin::Own(None) };
+    let pair = &pairs[site.pair];
+    let is_member = shape.shown.starts_with('$') || pair.old.is_label(site.old);
+    match shape.head.as_ref().and_then(|head| shape.shown.find(head)) {
+        _ if shape.form == Form::Import => {
+            origin_of_module(repo, pair, shape.shown.rsplit(" from ").next().unwrap_or_default())
+        }
+        Some(start) if !is_member => origin(repo, pair, &pair.old, &shape.shown[start..]),
+        _ => Origin::Unbound,
+    }
+}
+
+/// Whether an import proves that the pattern is about another package's function or value.
+pub(super) fn is_imported_from_outside(repo: &Repo<'_>, pairs: &[Pair], cluster: &Cluster) -> bool {
+    let is_head = |import: &Import| Some(&import.local) == cluster.shape.head.as_ref();
+    let is_imported =
+        cluster.sites.iter().any(|site| pairs[site.pair].old.imports.iter().any(is_head));
+    (is_imported || cluster.shape.shown.contains("::"))
+        && origin_of_pattern(repo, pairs, cluster) == Origin::Foreign
 }
 
 /// Makes a pattern for a call of another package's function find it under any spelling.
@@ -64,7 +148,7 @@ pub(super) fn follow_symbol(
         None => return None,
     };
     // Another spelling of the same thing would match as well.
-    if cluster.added_names().is_empty() {
+    if cluster.added_names().is_empty() && cluster.after().is_some() {
         return None;
     }
     let respell = |text: &str| match text.strip_prefix(callee) {
@@ -152,7 +236,7 @@ pub(super) fn import_for_repair(
         }
     }
     if !is_sure {
-        candidate.withhold_repair();
+        candidate.withhold_repair(NO_IMPORT);
     }
 }
 

@@ -69,7 +69,9 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
             false => one_off(&format!("It was corrected once, and {obstacle}.")),
         };
     }
-    if instances + siblings == 1 && facts.seen_before.is_none() && !candidate.is_stated {
+    // A scope may hide the other occurrences of what the message names.
+    let is_general = candidate.is_stated || candidate.is_named && candidate.files.is_some();
+    if instances + siblings == 1 && facts.seen_before.is_none() && !is_general {
         return one_off(
             "One instance with no other occurrence is a one-off. If it comes again, it will count.",
         );
@@ -95,7 +97,10 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
             "The repository accepts this in {siblings} other places, and the commit message does not speak against it."
         ));
     }
-    if candidate.is_vague && facts.habit > MAX_SIBLINGS_PER_MINOR_INSTANCE * (instances + 1) {
+    if candidate.is_vague
+        && !candidate.is_banned
+        && facts.habit > MAX_SIBLINGS_PER_MINOR_INSTANCE * (instances + 1)
+    {
         return nowhere(&format!(
             "Without types its pattern cannot tell this from {siblings} other places, which the repository accepts."
         ));

@@ -2,17 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::candidate;
 use super::correction::Compared;
 use super::one_off::{self, OneOffBug};
 use super::pair::Pair;
-use super::shapes::{Cluster, EXPRESSION_ORDER, Form, LOCAL_ORDER};
+use super::shapes::{Cluster, EXPRESSION_ORDER, Form, LOCAL_ORDER, Said, Site};
 use super::tried::Tried;
 use crate::git::Logged;
 use crate::prose::commit::{self, Intent};
-use crate::source::RelPath;
 use crate::source::words::has_word;
 use crate::source::words::is_compound;
+use crate::source::{RelPath, path};
 
 /// A correction may bring a helper of this many lines with it.
 const MAX_HELPER_LINES: usize = 30;
@@ -96,10 +95,7 @@ impl<'a> Relevance<'a> {
             return false;
         }
         // A literal is spoken of by what it is compared with.
-        if removed
-            .iter()
-            .any(|name| cluster.shape.shown.replace('\'', "\"").contains(&format!("\"{name}\"")))
-        {
+        if cluster.is_about_a_literal() {
             removed = cluster.shape.names.iter().map(String::as_str).collect();
         }
         if cluster.shape.form == Form::Import {
@@ -109,9 +105,7 @@ impl<'a> Relevance<'a> {
         }
         // A message may name the new thing for many reasons, so that counts for less.
         let is_telling = cluster.sites.len() > 1 || cluster.shape.shown.ends_with(')');
-        let in_subject = |name: &String| {
-            name.len() > 2 && self.fixes.iter().any(|fix| has_word(fix.subject(), name))
-        };
+        let in_subject = |name: &String| self.is_in_subject(name);
         // A fix that only wraps or completes something is spoken of by that thing.
         let is_wrapped =
             removed.is_empty() && cluster.added_names().is_empty() && cluster.sites.len() > 1;
@@ -122,19 +116,44 @@ impl<'a> Relevance<'a> {
             || (is_telling && !self.is_feature() && cluster.added_names().iter().any(in_subject))
     }
 
+    /// What the subjects speak against, and what they favour. Without "instead of" or the like, that
+    /// is only what a subject that swaps something writes as code.
+    pub(super) fn said(&self) -> Said {
+        let mut said = Said::default();
+        for subject in self.fixes.iter().map(Logged::subject) {
+            let subject = commit::without_tags(subject);
+            let code = |text: &str| {
+                let is_code =
+                    |word: &&str| word.contains(['(', '!', '`', '.', ':']) || is_compound(word);
+                text.split(' ').filter(is_code).map(|word| format!("{word} ")).collect::<String>()
+            };
+            if let Some([old, new]) = commit::sides(&subject) {
+                said.old.extend([old, " "]);
+                said.new.push_str(&code(new));
+            } else if commit::says(&subject, Intent::Swap, usize::MAX) {
+                let calls = subject.split(' ').filter(|word| word.contains(['(', '!', '`', '.']));
+                said.old.extend(calls.flat_map(|word| [word, " "]));
+            }
+        }
+        said
+    }
+
+    fn is_in_subject(&self, name: &str) -> bool {
+        name.len() > 2 && self.fixes.iter().any(|fix| has_word(fix.subject(), name))
+    }
+
     /// Notes in the cluster's shape what the commit messages say of it.
     pub(super) fn read_message(&self, cluster: &mut Cluster) {
         cluster.shape.is_asked_for = self.asks_for(cluster);
-        cluster.shape.is_stated = self.states(cluster);
-    }
-
-    /// Whether a subject says that one way of writing gives way to another, and this is that one.
-    pub(super) fn states(&self, cluster: &Cluster) -> bool {
-        self.announces(Intent::Swap, usize::MAX) && self.is_named(cluster)
+        cluster.shape.is_stated =
+            self.announces(Intent::Swap, usize::MAX) && self.is_named(cluster);
+        cluster.shape.is_in_subject =
+            cluster.removed_names().iter().any(|name| self.is_in_subject(name))
+                || cluster.added_names().iter().any(|name| self.is_in_subject(name));
     }
 
     /// The percentage of all edits to existing code that the pattern explains.
-    pub(super) fn share(&self, cluster: &Cluster) -> usize {
+    fn share(&self, cluster: &Cluster) -> usize {
         let edits: usize = cluster.sites.iter().map(|site| site.edits.len()).sum();
         100 * edits / self.edits.max(1)
     }
@@ -212,20 +231,23 @@ impl<'a> Relevance<'a> {
             && cluster.is_uniform()
             && cluster.shape.form != Form::Rename
             && cluster.shape.names.iter().any(is_quoted)
-            && !candidate::changes_definition(self.pairs, &cluster.shape)
+            && !cluster.changes_definition(self.pairs)
         {
             return true;
         }
-        if is_named || cluster.shape.is_asked_for {
+        let commits: HashSet<_> =
+            cluster.sites.iter().flat_map(|site| &self.pairs[site.pair].fixes).collect();
+        let is_repeated = commits.len() > 1 && tried.files() > 1;
+        // No change to the project forces it to give up what a library still offers.
+        let is_chosen =
+            cluster.shape.is_foreign && cluster.is_uniform() && (is_thorough || is_repeated);
+        if is_named || is_chosen || cluster.shape.is_asked_for {
             return true;
         }
         let is_vague = cluster.shape.is_vague();
         if self.is_feature() || (is_vague && self.edits > 2 * tried.edits().count()) {
             return false;
         }
-        let commits: HashSet<_> =
-            cluster.sites.iter().flat_map(|site| &self.pairs[site.pair].fixes).collect();
-        let is_repeated = commits.len() > 1 && tried.files() > 1;
         let percent = self.share(cluster);
         match cluster.shape.form {
             // Any rewrite deletes some calls.
@@ -268,6 +290,7 @@ impl<'a> Relevance<'a> {
                     && !(is_swap && (is_named || cluster.sites.len() > 1))
         };
         rest.extend(kept.extract_if(.., serves));
+        self.drop_companions_of_the_lead(&mut kept);
         // What no pattern can catch is told once, by its clearest case.
         let mut has_obstacle = false;
         kept.retain(|tried| {
@@ -293,11 +316,14 @@ impl<'a> Relevance<'a> {
         // An import that went with its uses adds nothing to the lesson about those.
         let uses =
             kept.iter().filter(is_drafted).filter(|it| it.cluster.shape.form != Form::Import);
-        let used: HashSet<_> = uses.flat_map(|it| it.cluster.shape.names.clone()).collect();
+        let used: Vec<_> = uses.flat_map(|it| it.cluster.shape.names.clone()).collect();
+        // A module of which several members went is given up as a whole.
+        let members_of = |module: &str| used.iter().filter(|name| *name == module).count();
         kept.retain(|tried| {
             let shape = &tried.cluster.shape;
             let went_along = tried.cluster.sites.len() == 1 && !used.is_empty()
-                || shape.names.len() > 1 && shape.names[1..].iter().all(|name| used.contains(name));
+                || shape.names.len() > 1 && shape.names[1..].iter().all(|name| used.contains(name))
+                || shape.names.len() == 1 && members_of(path::file_name(&shape.names[0])) == 1;
             !(shape.form == Form::Import && shape.order >= LOCAL_ORDER && went_along)
         });
         // A name that only made way for a greater lesson's new name is right from now on.
@@ -310,7 +336,43 @@ impl<'a> Relevance<'a> {
             }));
             !made_way
         });
+        kept.sort_by_key(|tried| (tried.obstacle().is_some(), !tried.cluster.shape.is_in_subject));
         kept
+    }
+
+    /// Where the subject states a lesson, drops the edits that it took in the same statements, and
+    /// those that are too few or too unlike to be a lesson beside it.
+    fn drop_companions_of_the_lead(&self, kept: &mut Vec<Tried>) {
+        let statement =
+            |site: &Site| (site.pair, self.pairs[site.pair].old.statement_around(site.old));
+        let leads = |tried: &Tried| {
+            let shape = &tried.cluster.shape;
+            shape.is_stated && shape.is_in_subject && tried.obstacle().is_none()
+        };
+        let Some(lead) = kept.iter().position(leads) else { return };
+        let lead = kept.remove(lead);
+        let statements: HashSet<_> = lead.cluster.sites.iter().map(statement).collect();
+        kept.retain(|tried| {
+            let (cluster, sites) = (&tried.cluster, &tried.cluster.sites);
+            let is_own = |name: &&str| !lead.cluster.shape.names.iter().any(|it| it == name);
+            let is_named_apart =
+                cluster.removed_names().into_iter().filter(is_own).any(|it| self.is_in_subject(it));
+            let beside = sites.iter().filter(|site| statements.contains(&statement(site))).count();
+            let elsewhere = sites.len() - beside;
+            let needed = if cluster.shape.is_in_subject {
+                1
+            } else {
+                3 - usize::from(cluster.shape.is_stated)
+            };
+            // A keyword may be renamed along with its function.
+            let is_keyword = sites.iter().all(|site| self.pairs[site.pair].old.is_entry(site.old))
+                && !cluster.removed_names().is_empty();
+            let is_lesson =
+                cluster.after().is_some() && (is_keyword || elsewhere >= needed.max(beside / 2));
+            tried.obstacle().is_none() && (is_named_apart || is_lesson)
+        });
+        let place = kept.partition_point(|it| it.cluster.sites.len() > lead.cluster.sites.len());
+        kept.insert(place, lead);
     }
 }
 

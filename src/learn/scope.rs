@@ -13,6 +13,7 @@ use crate::source::path;
 const MAX_SIBLINGS_PER_EDIT: usize = 5;
 /// One file, which a program may have written, is no folder's habit.
 const MAX_PER_FILE: usize = 5;
+const NAMED_REACH: usize = 4;
 const MAX_FOLDERS: usize = 3;
 
 /// Sets the candidate's `files`, and drops the siblings outside them.
@@ -39,15 +40,16 @@ pub(super) fn confine(repo: &Repo<'_>, candidate: &mut RuleCandidate) {
         RoleKind::Test | RoleKind::Example | RoleKind::Fixture if is_universal => false,
         other => !roles.contains(&other) && edits.iter().all(|edit| glob(edit) != glob(spot)),
     };
-    // A stray match among them is an oversight.
-    let is_habit =
-        siblings.iter().filter(|it| is_other(it)).count() >= edits.len().min(MAX_PER_FILE);
+    let is_habit = is_habit(siblings.iter().filter(|it| is_other(it)).count(), edits.len());
     let apart = siblings.extract_if(.., |spot| is_habit && is_other(spot));
     let apart: BTreeSet<_> = apart.map(|spot| format!("!{}", glob(&spot))).collect();
     let packages: BTreeSet<_> = edits.iter().map(|spot| repo.package_of(&spot.path)).collect();
     let count = |folder: &str| habit(siblings, folder);
     let mut folders = BTreeSet::new();
-    if !is_universal && count("") > budget {
+    // What the message asks for reaches further, and an option that it asks for is needed everywhere.
+    let budget = if candidate.is_named { NAMED_REACH * budget } else { budget };
+    let is_needed = candidate.is_named && candidate.form == Form::AddedArgument;
+    if !is_universal && !is_needed && count("") > budget {
         let widest = |spot: &'_ Spot| {
             let quiet = path::ancestors(&spot.path).take_while(|folder| count(folder) <= budget);
             quiet.last().map(str::to_owned).ok_or_else(|| path::parent(&spot.path).to_owned())
@@ -88,43 +90,14 @@ pub(super) fn habit(spots: &[Spot], folder: &str) -> usize {
     within.map(|spots| spots.len().min(MAX_PER_FILE)).sum()
 }
 
-/// A glob for the files that have their role for the same reason as this one.
+/// Whether this many matches in another kind of file are how that kind is written. Fewer are oversights.
+pub(super) fn is_habit(matches: usize, edits: usize) -> bool {
+    matches >= edits.clamp(1, MAX_PER_FILE)
+}
+
+/// A glob for the files that have the same role as this one: its whole folder, if that has the role.
 fn glob_of_kind(repo: &Repo<'_>, file: &str) -> String {
-    let kind = |role: crate::repo::Answer<crate::repo::role::FileRole>| role.ok().map(|it| it.kind);
-    let own = kind(repo.role(file));
-    let folders = path::ancestors(file).filter(|folder| !folder.is_empty());
-    match folders.filter(|folder| kind(repo.folder_role(folder)) == own).last() {
-        Some(folder) => format!("**/{}/**", globset::escape(path::file_name(folder))),
-        None => glob_of_name(path::file_name(file)),
-    }
-}
-
-fn glob_of_name(name: &str) -> String {
-    let marked = lazy_regex::regex_captures!(
-        r"^(?:(test_).*(\.\w+)|.*?((?:_tests?|_spec|Tests?)\.\w+)|[^.]+(\.[\w-]+\.)\w+)$",
-        name
-    );
-    match marked {
-        Some((_, "", "", "", part)) => format!("*{part}*"),
-        Some((_, "", "", ending, _)) => format!("*{ending}"),
-        Some((_, start, extension, ..)) => format!("{start}*{extension}"),
-        None => globset::escape(name),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_test_is_known_by_the_mark_in_its_name() {
-        for (name, expected) in [
-            ("a_test.go", "*_test.go"),
-            ("test_a.py", "test_*.py"),
-            ("a.test.tsx", "*.test.*"),
-            ("a.stories.ts", "*.stories.*"),
-            ("CartTest.java", "*Test.java"),
-            ("conftest.py", "conftest.py"),
-        ] {
-            assert_eq!(super::glob_of_name(name), expected);
-        }
-    }
+    let own = repo.role(file).unwrap_or_default();
+    let folder = repo.folder_role(path::parent(file)).ok().filter(|role| role.kind == own.kind);
+    folder.unwrap_or(own).glob_of_kin(file)
 }

@@ -16,7 +16,7 @@ use super::relevance::Relevance;
 use super::shapes::{self, Form};
 use super::survey::Survey;
 use super::tried::Tried;
-use super::{brief, choose, companion, dependency, draft, linters, reason, scope};
+use super::{brief, choose, companion, dependency, draft, linters, reason, safety, scope};
 use crate::prose::{self, commit};
 
 use super::request::Request;
@@ -28,7 +28,7 @@ use crate::scan::Paths;
 use crate::session::Failure;
 use crate::store::Cache;
 
-use crate::source::words::is_compound;
+use crate::source::words::{has_word, is_compound};
 use crate::tree::Tree;
 
 pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study, Failure> {
@@ -50,9 +50,15 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
     let (pairs, relevance) = (&compared.pairs, Relevance::new(&correction.fixes, &compared));
     let stated = reason::stated(&correction.fixes);
 
-    let mut clusters = shapes::clusters(pairs, &changes);
+    let said = relevance.said();
+    let mut clusters = shapes::clusters(pairs, &changes, &said);
     clusters.iter_mut().for_each(|cluster| relevance.read_message(cluster));
-    let (chosen, mut problems) = choose::choose(context, pairs, clusters);
+    let (mut chosen, mut problems) = choose::choose(context, pairs, clusters, &said);
+    for Tried { cluster, .. } in &mut chosen {
+        let is_swap = cluster.shape.form != Form::Rename && !cluster.removed_names().is_empty();
+        cluster.shape.is_foreign = (is_swap || cluster.shape.form == Form::AddedArgument)
+            && origins::is_imported_from_outside(&repo, pairs, cluster);
+    }
     problems.extend(compared.problems.iter().cloned());
     let key_of = |tried: &Tried| candidate::digest(&tried.cluster.key());
     let is_one_off_bug = |tried: &Tried| {
@@ -62,29 +68,28 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         chosen.first().filter(|tried| chosen.len() == 1 && is_one_off_bug(tried)).map(key_of);
     let kept = relevance.keep(chosen, is_one_off_bug);
     let explained: HashSet<_> = kept.iter().flat_map(Tried::edits).collect();
-    let mut candidates: Vec<_> = kept
-        .iter()
-        .filter_map(|tried| {
-            let is_named = relevance.is_named(&tried.cluster);
-            let mut candidate = RuleCandidate::of_edits(context, pairs, tried, is_named)?;
-            origins::follow_symbol(&repo, pairs, &tried.cluster, &mut candidate);
-            origins::import_for_repair(&repo, pairs, &tried.cluster, &mut candidate);
-            // The values that meet a changed type have to change with it.
-            let is_type =
-                |site: &shapes::Site| pairs[site.pair].old[site.old].kind.contains("type");
-            let retypes = tried.cluster.shape.form == Form::Rewrite
-                && tried.cluster.sites.iter().any(is_type)
-                && !candidate.before.chars().all(|c| c.is_alphanumeric() || "_.:".contains(c));
-            if retypes || took_more(pairs, tried, &explained) {
-                candidate.withhold_repair();
-            }
-            Some(candidate)
-        })
-        .collect();
-    let most = candidates.first().map_or(0, |candidate| candidate.instances.len());
-    candidates
-        .iter_mut()
-        .for_each(|candidate| candidate.is_minor = candidate.instances.len() * 3 <= most);
+    let mut candidates: Vec<RuleCandidate> = Vec::new();
+    for tried in &kept {
+        let (cluster, is_named) = (&tried.cluster, relevance.is_named(&tried.cluster));
+        let Some(mut candidate) = RuleCandidate::of_edits(context, pairs, tried, is_named) else {
+            continue;
+        };
+        candidate.is_banned = cluster.removed_names().iter().any(|name| has_word(&said.old, name));
+        candidate.is_of_product = cluster.sites.iter().all(|site| {
+            let pair = &pairs[site.pair];
+            !compared.tests.contains(&pair.path) && !pair.old.is_in_test_module(site.old)
+        });
+        origins::follow_symbol(&repo, pairs, cluster, &mut candidate);
+        origins::import_for_repair(&repo, pairs, cluster, &mut candidate);
+        safety::vouch(&repo, pairs, tried, &mut candidate);
+        if !candidates.iter_mut().any(|known| known.absorb(&candidate)) {
+            candidates.push(candidate);
+        }
+    }
+    let most = candidates.iter().map(|candidate| candidate.instances.len()).max().unwrap_or(0);
+    candidates.iter_mut().for_each(|candidate| {
+        candidate.is_minor = candidate.instances.len() * 3 <= most && !candidate.is_banned
+    });
     let (swaps, unread) = dependency::candidates(&blobs, &repo, &changes, pairs, &relevance);
     candidates.extend(swaps);
     problems.extend(unread);
@@ -147,22 +152,6 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         lessons,
         problems,
     })
-}
-
-/// Whether most of the corrected statements needed another edit too, which no repair would make.
-fn took_more(pairs: &[Pair], tried: &Tried, explained: &HashSet<(usize, usize)>) -> bool {
-    let has_more = |site: &&shapes::Site| {
-        let (pair, code) = (&pairs[site.pair], &pairs[site.pair].old);
-        let statement = code.statement_around(site.old);
-        pair.diff.edits.iter().enumerate().any(|(index, edit)| {
-            !explained.contains(&(site.pair, index))
-                && !code.is_block(edit.within)
-                && !pair.is_in_import(edit)
-                && code.statement_around(edit.within) == statement
-        })
-    };
-    let sites = &tried.cluster.sites;
-    sites.iter().filter(has_more).count() * 2 > sites.len()
 }
 
 /// How many edits no pattern explains, and no lesson shows.
@@ -272,7 +261,7 @@ impl Teacher<'_> {
             let draft = |it: &_| draft::draft(self.context, self.request, self.tree, it, owner);
             let mut drafted = draft(&candidate);
             if drafted.is_err() && !candidate.needs.is_empty() {
-                candidate.withhold_repair();
+                candidate.withhold_repair(origins::NO_IMPORT);
                 drafted = draft(&candidate);
             }
             match drafted {
@@ -296,6 +285,7 @@ impl Teacher<'_> {
             summary: candidate.message.clone(),
             before: Some(candidate.before.clone()).filter(|before| !before.is_empty()),
             after: candidate.after.clone(),
+            why_no_repair: candidate.why_no_repair.filter(|_| placement.wants_draft),
             instances: candidate.instances.clone(),
             siblings,
             one_off: placement.is_one_off,

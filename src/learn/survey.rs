@@ -10,7 +10,7 @@ use super::context::Context;
 use super::correction::Compared;
 use super::lesson::Spot;
 use super::shapes::{Form, is_file_of};
-use super::{draft, namesakes, scope};
+use super::{draft, namesakes, origins, scope};
 use crate::finding::{Finding, Problem};
 use crate::repo::imports::Family;
 use crate::repo::symbols::Definition;
@@ -82,7 +82,7 @@ fn settle_repair(candidate: &mut RuleCandidate, defined: &BTreeSet<String>) {
             Some(Family::Go) if candidate.replace.is_some() => {
                 candidate.needs.push(serde_json::json!({"name": name, "from": file}));
             }
-            Some(Family::Rust) => candidate.withhold_repair(),
+            Some(Family::Rust) => candidate.withhold_repair(origins::NO_IMPORT),
             _ => {}
         }
     }
@@ -121,6 +121,11 @@ fn settle(
     }
     // One new file that still does it, or the new module, is where the replacement lives.
     candidate.exempt = homes.into_iter().next();
+    if candidate.replace.is_some()
+        && candidate.uses.as_ref().is_some_and(|uses| !uses.cover(repo.tree, &siblings))
+    {
+        candidate.withhold_repair("other places use it in a way that the fix does not show");
+    }
     candidate.siblings = Some(siblings);
 }
 

@@ -90,6 +90,7 @@ fn describe(lines: &mut Vec<String>, lesson: &Lesson) {
     if lesson.home != Home::Nowhere {
         lines.push(format!("  It is {}: {}.", lesson.reach, lesson.why_reach));
     }
+    lines.extend(lesson.why_no_repair.map(|why| format!("  It has advice and no repair: {why}.")));
     for file in &lesson.files {
         let noun = match file.kind {
             FileKind::Rule => "draft",

@@ -10,6 +10,7 @@ use super::priority::{Factors, Risk, Standing};
 use crate::finding::Finding;
 
 use crate::rule::Rule;
+use crate::source::words::shell_word;
 use crate::source::{RelPath, path, short_hash, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -345,11 +346,6 @@ pub(super) fn id_part(rule: &str) -> String {
 /// How the ids of a rule's own candidates start.
 pub(super) fn rule_part(rule: &str) -> String {
     id_part(rule).trim_start_matches('-').to_owned()
-}
-
-fn shell_word(text: &str) -> String {
-    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-+@".contains(c));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', "'\\''")) }
 }
 
 #[cfg(test)]

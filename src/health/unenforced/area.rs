@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::prose::framing::{self, Part};
 use crate::repo::imports::Family;
-use crate::repo::role::{Basis, FileRole, RoleKind};
+use crate::repo::role::RoleKind;
 use crate::repo::{Answer, Repo};
 use crate::source::{Globs, path, words};
 
@@ -60,7 +60,7 @@ impl Area {
         Ok(match (role.kind, part) {
             (RoleKind::Fixture | RoleKind::Vendored | RoleKind::BuildOutput, _)
             | (RoleKind::Test, Some(Part::Production | Part::NotTests))
-            | (RoleKind::Example, Some(Part::Production)) => Some(glob_of_kin(&role, file)),
+            | (RoleKind::Example, Some(Part::Production)) => Some(role.glob_of_kin(file)),
             (RoleKind::Product | RoleKind::Example, Some(Part::Tests)) => Some(glob_of(file)),
             (_, Some(Part::Production)) if beside.is_some() => beside.map(glob_of),
             (_, Some(Part::Production)) if path::file_name(file).contains(".config.") => {
@@ -82,7 +82,7 @@ impl Area {
             self.files(repo).into_iter().filter(|it| self.part.is_some() && it.1 == family)
         {
             let role = repo.role(file)?;
-            tests.extend((role.kind == RoleKind::Test).then(|| glob_of_kin(&role, file)));
+            tests.extend((role.kind == RoleKind::Test).then(|| role.glob_of_kin(file)));
         }
         let mut exclude: BTreeSet<_> = self.except.iter().map(|place| glob_of(place)).collect();
         let mut files = self.globs.patterns().to_vec();
@@ -117,27 +117,4 @@ fn program_around(file: &str) -> Option<&str> {
         words::is_among(names, path::file_name(place))
     };
     [file].into_iter().chain(path::ancestors(file)).filter(is_program).last()
-}
-
-/// A glob for the file and those that have its role for the same reason.
-fn glob_of_kin(role: &FileRole, file: &str) -> String {
-    let name = path::file_name(file);
-    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    match role.basis {
-        Basis::FileName => match (stem.rsplit_once('.'), stem.rsplit_once('_')) {
-            _ if stem.starts_with("test_") => format!("test_*.{extension}"),
-            (_, Some((_, last @ ("test" | "tests")))) => format!("*_{last}.{extension}"),
-            (Some((_, last @ ("test" | "spec" | "test-d" | "e2e" | "stories" | "min"))), _) => {
-                format!("*.{last}.*")
-            }
-            _ => globset::escape(name),
-        },
-        Basis::Convention | Basis::FolderName if path::is_within(file, &role.source) => {
-            match role.kind {
-                RoleKind::BuildOutput | RoleKind::Vendored => glob_of(&role.source),
-                _ => format!("{}/", globset::escape(path::file_name(&role.source))),
-            }
-        }
-        _ => glob_of(file),
-    }
 }

@@ -16,6 +16,7 @@ use crate::rule::Rule;
 use crate::session::Failure;
 use crate::source::path;
 
+const DEFAULT_COMMITS: usize = 1000;
 const TREND_POINTS: usize = 10;
 const WHOLE_SCANS: usize = 50;
 
@@ -94,7 +95,7 @@ pub(crate) fn sampled(
             format!("`{}` judges rules and findings, not files, so it has no history", rule.id);
         return Err(Failure::new(message, "Replay a rule that reads files."));
     }
-    let mut history = super::history::commits(context.git, since, true)?;
+    let mut history = super::history::commits(context.git, since, DEFAULT_COMMITS, true)?;
     history.reverse();
     let Some(first) = history.first() else {
         return Err(Failure::new("there are no commits since then", "Give an earlier --since."));

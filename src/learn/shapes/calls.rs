@@ -4,10 +4,13 @@ use serde_json::{Value, json};
 
 use super::sides::Sides;
 use super::spell::{Speller, Spelt};
-use super::{Form, Proposal, Shape, Site, below, exclude};
+use super::{Form, Proposal, Said, Shape, Site, below, exclude};
 use crate::learn::syntax::{Code, Edit, Id};
+use crate::source::words::{has_word, is_compound};
 
 const ANY: &str = "$$$ARGS";
+/// A pattern that only the commit's subject asks for comes after those that the edits show.
+const BAN_ORDER: usize = 100;
 
 /// The arguments of a call, if they are in round brackets.
 fn argument_list(code: &Code, call: Id) -> Option<Id> {
@@ -111,13 +114,12 @@ pub(super) fn confined(sides: Sides<'_>, (shape, site): &Proposal) -> Option<Pro
     Some((shape, Site { after: site.after.as_deref().map(within), ..site.clone() }))
 }
 
-/// What only an insertion, a deletion or a whole new statement can teach.
+/// What only an insertion or a deletion can teach.
 pub(super) fn propose(sides: Sides<'_>, edit: &Edit) -> Vec<Proposal> {
     let one = |(sides, order): (Sides<'_>, usize)| match (edit.old, edit.new) {
         (None, Some(new)) => added_argument(sides, edit.within, new, order),
         (Some(old), None) if sides.pair.old.is_entry(old) => deleted_argument(sides, old, order),
         (Some(old), None) => deleted_call(sides, old, order),
-        (Some(old), Some(new)) => replaced_call(sides, old, new, order),
         _ => None,
     };
     sides.variants().into_iter().filter_map(one).collect()
@@ -190,15 +192,47 @@ fn call_of(code: &Code, statement: Id) -> Option<Id> {
     std::iter::successors(Some(statement), only_child).find(|&id| code.is_call(id))
 }
 
-/// A call whose arguments went to another function, in another kind of statement.
-fn replaced_call(sides: Sides<'_>, statement: Id, new: Id, order: usize) -> Option<Proposal> {
-    let (pair, code) = (sides.pair, &sides.pair.new);
-    let call = call_of(&pair.old, statement).filter(|&call| call != statement)?;
-    let given = pair.old[argument_list(&pair.old, call)?].hash;
-    let takes = |&id: &Id| argument_list(code, id).is_some_and(|list| code[list].hash == given);
-    let other = code.subtree(new).find(takes).filter(|&id| code[id].hash != pair.old[call].hash)?;
-    let (shape, site) = with_any_arguments(sides, call, other, order)?;
-    Some((shape, Site { replace: None, ..site }))
+/// The calls that the edit did away with and that the subject speaks against, whatever became of them.
+pub(super) fn banned(sides: Sides<'_>, edit: &Edit, said: &Said) -> Vec<Proposal> {
+    let (pair, old, new) = (sides.pair, &sides.pair.old, &sides.pair.new);
+    let Some(edited) = edit.old.filter(|_| !said.old.is_empty()) else { return Vec::new() };
+    let written = || edit.new.into_iter().flat_map(|id| new.subtree(id));
+    let is_gone = |&call: &Id| {
+        let is_deleted = edit.new.is_none() && call_of(old, edited) == Some(call);
+        old.called(call).is_some_and(|name| {
+            has_word(&said.old, name)
+                && !is_deleted
+                && written().all(|id| new.called(id) != Some(name))
+        })
+    };
+    let is_favoured = |&id: &Id| new.called(id).is_some_and(|name| has_word(&said.new, name));
+    let successor = written().find(is_favoured);
+    let after = successor.and_then(|call| spell_call(sides.new, call)).map(|spelt| spelt.text);
+    let propose = |call: Id| {
+        let is_known = |head: &String| {
+            has_word(&said.old, head) || old.imports.iter().any(|import| import.local == *head)
+        };
+        let whole = spell_call(sides.old, call).filter(|it| it.head.as_ref().is_some_and(is_known));
+        let spelt =
+            whole.or_else(|| spell_call(Speller { keeps_receivers: false, ..sides.old }, call))?;
+        // "Replace `Command::new`" says nothing against `Vec::new`.
+        let is_meant = spelt.names.last().is_some_and(|name| is_compound(name))
+            || spelt.names.iter().rev().take(2).all(|name| has_word(&said.old, name));
+        let rule = json!({"pattern": sides.old.pattern(call, &spelt.text).filter(|_| is_meant)?});
+        let site = Site {
+            old: call,
+            new: pair.partner(call).or(successor),
+            edits: pair.edits_at(call + 1),
+            after: after.clone(),
+            ..Site::default()
+        };
+        Some((shape_of(Form::Rewrite, rule, spelt, BAN_ORDER), site))
+    };
+    // An edit of the callee's name alone lies inside its call.
+    let around = old.upwards(edited).skip(1).find(|&id| !old.is_member(id));
+    let around =
+        around.filter(|&call| old.is_name(edited) && old.called(call) == Some(old.text(edited)));
+    old.subtree(edited).chain(around).filter(is_gone).filter_map(propose).collect()
 }
 
 fn deleted_call(sides: Sides<'_>, statement: Id, order: usize) -> Option<Proposal> {

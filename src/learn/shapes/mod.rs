@@ -65,6 +65,21 @@ pub(super) struct Shape {
     pub(super) is_asked_for: bool,
     /// A subject says that one way of writing gives way to another, and the message names this one.
     pub(super) is_stated: bool,
+    /// The subject itself names it.
+    pub(super) is_in_subject: bool,
+    /// It is about something that the language or another package provides.
+    pub(super) is_foreign: bool,
+    /// It spells out an operand or a sentence that the fix dropped, which may belong to these places alone.
+    pub(super) is_particular: bool,
+    /// It spells out a value, which is part of the mistake only if several edits share it.
+    has_value: bool,
+}
+
+/// What a commit's subject says of the old way of writing something, and of the new.
+#[derive(Default)]
+pub(super) struct Said {
+    pub(super) old: String,
+    pub(super) new: String,
 }
 
 /// One place that a shape describes, and what the fix made of it.
@@ -112,7 +127,6 @@ impl Shape {
     }
 
     fn new(form: Form, rule: Value, shown: String, names: Vec<String>, order: usize) -> Self {
-        let (is_asked_for, is_stated) = (false, false);
         Self {
             form,
             rule,
@@ -121,8 +135,12 @@ impl Shape {
             names,
             head: None,
             order,
-            is_asked_for,
-            is_stated,
+            is_asked_for: false,
+            is_stated: false,
+            is_in_subject: false,
+            is_foreign: false,
+            is_particular: false,
+            has_value: false,
         }
     }
 }
@@ -133,16 +151,23 @@ impl Cluster {
         key(self.language, &self.shape)
     }
 
-    /// What at least `percent` of the sites that tell have in common.
-    fn agreed(&self, percent: usize, of: impl Fn(&Site) -> Option<&str>) -> Option<String> {
+    /// What at least `percent` of `voters` sites have in common.
+    fn agreed(
+        &self,
+        percent: usize,
+        voters: usize,
+        of: fn(&Site) -> &Option<String>,
+    ) -> Option<String> {
         let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
-        self.sites.iter().filter_map(of).for_each(|text| *votes.entry(text).or_default() += 1);
+        self.sites.iter().flat_map(of).for_each(|text| *votes.entry(text).or_default() += 1);
         let (text, count) = votes.into_iter().max_by_key(|vote| vote.1)?;
-        (count * 100 >= self.sites.len() * percent).then(|| text.to_owned())
+        (count * 100 >= voters * percent).then(|| text.to_owned())
     }
 
+    /// What most of the sites became. Some may have been rewritten beyond telling.
     pub(super) fn after(&self) -> Option<String> {
-        self.agreed(75, |site| site.after.as_deref())
+        let telling = self.sites.iter().filter(|site| site.after.is_some()).count();
+        self.agreed(75, telling.max(self.sites.len() / 4), |site| &site.after)
     }
 
     /// The percentage of the sites that counts as nearly all.
@@ -152,7 +177,8 @@ impl Cluster {
 
     /// Whether the fix made the same of nearly every site.
     pub(super) fn is_uniform(&self) -> bool {
-        self.agreed(self.quorum(), |site| site.after.as_deref()).is_some() && !self.is_partial()
+        self.agreed(self.quorum(), self.sites.len(), |site| &site.after).is_some()
+            && !self.is_partial()
     }
 
     fn is_partial(&self) -> bool {
@@ -160,8 +186,31 @@ impl Cluster {
     }
 
     pub(super) fn replace(&self) -> Option<String> {
-        let replace = self.agreed(self.quorum(), |site| site.replace.as_deref())?;
-        (!self.is_partial() && keeps_control_flow(&self.shape.shown, &replace)).then_some(replace)
+        self.agreed(self.quorum(), self.sites.len(), |site| &site.replace)
+            .filter(|_| !self.is_partial())
+    }
+
+    /// Whether the fix changed the name or the parameters in the definition of the pattern's own name.
+    pub(super) fn changes_definition(&self, pairs: &[Pair]) -> bool {
+        let Some(name) = self.shape.names.last().filter(|_| self.shape.form != Form::Import) else {
+            return false;
+        };
+        pairs.iter().any(|pair| {
+            let parameters =
+                |id| pair.old[id].parent.and_then(|parent| pair.old.child(parent, "parameters"));
+            let has_changed = |id| !pair.edits_at(id).is_empty();
+            pair.old
+                .definitions_of(name)
+                .any(|id| has_changed(id) || parameters(id).is_some_and(has_changed))
+        })
+    }
+
+    /// Whether what the fix did away with is a literal, such as `"done"` or 404.
+    pub(super) fn is_about_a_literal(&self) -> bool {
+        let shown = self.shape.shown.replace('\'', "\"");
+        self.removed_names().iter().any(|name| {
+            name.starts_with(|c: char| c.is_ascii_digit()) || shown.contains(&format!("\"{name}\""))
+        })
     }
 
     /// The names in what the pattern became, outside strings.
@@ -178,7 +227,10 @@ impl Cluster {
 
     /// The names under which the replacement may be defined.
     pub(super) fn successors(&self) -> Vec<String> {
-        if self.removed_names().is_empty() { self.added_names() } else { self.new_names() }
+        let names =
+            if self.removed_names().is_empty() { self.added_names() } else { self.new_names() };
+        // Every type has one of those.
+        names.into_iter().filter(|name| name != "new").collect()
     }
 
     pub(super) fn added_names(&self) -> Vec<String> {
@@ -205,9 +257,9 @@ fn key(language: Language, shape: &Shape) -> String {
 }
 
 /// Sorted by key. `changes` are all of the correction's, which may show that a module is gone.
-pub(super) fn clusters(pairs: &[Pair], changes: &[FileChange]) -> Vec<Cluster> {
+pub(super) fn clusters(pairs: &[Pair], changes: &[FileChange], said: &Said) -> Vec<Cluster> {
     let of_pair = |(index, pair): (usize, &Pair)| {
-        let mut proposals = rewrite::propose(pair);
+        let mut proposals = rewrite::propose(pair, said);
         names::add_import_sites(pair, &mut proposals);
         proposals.iter_mut().for_each(|(_, site)| site.pair = index);
         proposals
@@ -219,13 +271,20 @@ pub(super) fn clusters(pairs: &[Pair], changes: &[FileChange]) -> Vec<Cluster> {
     for (shape, site) in proposals {
         let language = pairs[site.pair].old.language;
         let key = key(language, &shape);
-        let cluster = clusters.entry(key).or_insert(Cluster { shape, language, sites: Vec::new() });
+        let start = || Cluster { shape: shape.clone(), language, sites: Vec::new() };
+        let cluster = clusters.entry(key).or_insert_with(start);
+        // A call that was replaced here and deleted there has a replacement.
+        let rank = |shape: &Shape| (shape.form == Form::DeletedCall, shape.order);
+        if rank(&shape) < rank(&cluster.shape) {
+            cluster.shape = shape;
+        }
         let mut of_this_pair =
             cluster.sites.iter().rev().take_while(|known| known.pair == site.pair);
         if !of_this_pair.any(|known| known.old == site.old) {
             cluster.sites.push(site);
         }
     }
+    clusters.retain(|_, cluster| !cluster.shape.has_value || cluster.sites.len() > 1);
     clusters.values_mut().for_each(spellings::unite);
     clusters.into_values().collect()
 }
@@ -256,31 +315,5 @@ pub(super) fn exclude(rule: &mut Value, condition: Value) {
             Some(any) => any.push(condition),
             None => *not = json!({"any": [not.take(), condition]}),
         },
-    }
-}
-
-/// A new jump fits only the function that it was written in, and a dropped guard only its own case.
-fn keeps_control_flow(old: &str, new: &str) -> bool {
-    let adds = |word: &&str| has_word(new, word) && !has_word(old, word);
-    let drops_guard = (old.contains("&&") || has_word(old, "and"))
-        && lazy_regex::regex_is_match!(r"\A\$\{?\w+\}?\z", new);
-    !(drops_guard || ["return", "break", "continue"].iter().any(adds))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::keeps_control_flow;
-
-    #[test]
-    fn a_repair_adds_no_jump_and_drops_no_guard() {
-        for (old, new, expected) in [
-            ("exit($A)", "return Err($A)", false),
-            ("$A && self.is_ready", "$A", false),
-            ("return old($A)", "return new($A)", true),
-            ("$A && $A.b", "$A?.b", true),
-            ("bool($A)", "$A", true),
-        ] {
-            assert_eq!(keeps_control_flow(old, new), expected, "{old}");
-        }
     }
 }

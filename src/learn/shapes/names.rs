@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::sides::Sides;
 use super::{Form, Proposal, Shape, Site, exactly};
 use crate::learn::pair::Pair;
+use crate::learn::syntax::imports::Import;
 use crate::learn::syntax::{Code, Id};
 use crate::parse::grammar::Language;
 use crate::source::words::is_compound;
@@ -51,13 +52,25 @@ pub(super) fn propose(sides: Sides<'_>, old: Id, new: Id) -> Vec<Proposal> {
         vec![name.to_owned()],
         order,
     );
+    let entry = code[old].parent.filter(|&entry| code.is_entry(entry) && code.is_label(old));
+    let is_reshaped = |entry: Id| {
+        let kind =
+            |code: &Code, entry: Id| code[entry].children.last().map(|&value| code[value].kind);
+        sides.pair.partner(entry).is_some_and(|new| kind(&sides.pair.new, new) != kind(code, entry))
+    };
+    let is_edited =
+        |&part: &Id| part != old && code.is_name(part) && !sides.pair.edits_at(part).is_empty();
+    let member = code[old].parent.filter(|&member| code.is_member(member));
+    let is_half_of_member =
+        member.is_some_and(|member| code[member].children.iter().any(is_edited));
+    let has_other_value = entry.is_some_and(is_reshaped);
     let site = Site {
         old,
         new: Some(new),
         edits: sides.pair.edits_at(old),
         replace: (is_local || !after.has_stray_local).then(|| after.text.clone()),
         after: Some(after.text),
-        is_partial: sides.changed_arguments_of(old),
+        is_partial: sides.changed_arguments_of(old) || has_other_value || is_half_of_member,
         ..Site::default()
     };
     vec![(Shape { head: Some(name.to_owned()), ..shape }, site)]
@@ -93,7 +106,9 @@ pub(super) fn add_import_sites(pair: &Pair, proposals: &mut Vec<Proposal>) {
             |proposal: &&Proposal| proposal.0.form == Form::Rename && proposal.0.shown == *name;
         let Some((shape, site)) = proposals.iter().find(is_use) else { continue };
         let after = site.after.as_deref();
-        let new = pair.new.imports.iter().find(|new| new.item_name() == after);
+        // A plain word that comes from elsewhere now was not renamed, and is still right for other uses.
+        let is_renamed = |new: &&Import| is_compound(name) || new.module == old.module;
+        let new = pair.new.imports.iter().find(|new| new.item_name() == after).filter(is_renamed);
         if let Some(new) =
             new.filter(|_| pair.old.imports.iter().all(|import| import.item_name() != after))
         {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::sides::Sides;
 use super::spell::Speller;
-use super::{Proposal, calls, names, sequences, statements};
+use super::{Proposal, Said, calls, names, sequences, statements};
 use crate::learn::pair::Pair;
 use crate::learn::syntax::{Code, Edit, Id};
 use crate::source::words;
@@ -16,9 +16,9 @@ const MAX_LEVELS: usize = 5;
 /// The fix has rewritten an expression that is larger than this, not corrected it.
 const MAX_NODES: usize = 4000;
 
-pub(super) fn propose(pair: &Pair) -> Vec<Proposal> {
+pub(super) fn propose(pair: &Pair, said: &Said) -> Vec<Proposal> {
     let mut locals = HashMap::new();
-    let (mut proposals, mut seen) = (Vec::new(), HashSet::new());
+    let (mut proposals, mut bans, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for edit in pair.diff.edits.iter().filter(|edit| !pair.is_in_import(edit)) {
         let function = pair.old.function_around(edit.within);
         let (old_locals, new_locals) = &*locals.entry(function).or_insert_with(|| {
@@ -36,6 +36,7 @@ pub(super) fn propose(pair: &Pair) -> Vec<Proposal> {
             continue;
         }
         proposals.extend(calls::propose(sides, edit));
+        bans.extend(calls::banned(sides, edit, said));
         proposals.extend(statements::propose(sides, edit));
         for (level, id) in ladder(pair, edit).into_iter().enumerate() {
             if let Some(new) = pair.partner(id).filter(|_| seen.insert(id)) {
@@ -43,6 +44,8 @@ pub(super) fn propose(pair: &Pair) -> Vec<Proposal> {
             }
         }
     }
+    // Of two proposals for one place, the first is kept.
+    proposals.extend(bans);
     proposals
 }
 
@@ -75,7 +78,7 @@ impl<'a> Sides<'a> {
     fn propose_at(self, old: Id, new: Id, level: usize, proposals: &mut Vec<Proposal>) {
         let (before, after) = (&self.pair.old, &self.pair.new);
         // `True` and `3` mean something else in each place.
-        if before.is_constant(old) || before.is_number(old) {
+        if before.is_constant(old) || before.is_number(old) || self.follows_a_swap(old) {
             return;
         }
         if before.is_name(old)
@@ -98,6 +101,19 @@ impl<'a> Sides<'a> {
                 proposals.push(proposal);
             }
         }
+    }
+
+    /// Whether the node is a chain that starts with a call of something else now. That call is the
+    /// lesson, and the links after it differ from place to place.
+    fn follows_a_swap(self, old: Id) -> bool {
+        let (pair, code) = (self.pair, &self.pair.old);
+        let first_part = |&id: &Id| (code.is_call(id) || code.is_member(id)).then_some(id + 1);
+        std::iter::successors(Some(old), first_part).skip(1).any(|call| {
+            code.is_call(call)
+                && (code.is_name(call + 1) || self.old.is_qualified_name(call + 1))
+                && pair.partner(call).is_some_and(|new| pair.new.is_call(new))
+                && !pair.edits_at(call + 1).is_empty()
+        })
     }
 
     /// Whether a callee or a member ends in another name, or has no call before its name.

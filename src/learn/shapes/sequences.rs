@@ -43,11 +43,6 @@ fn later(mut rule: Value) -> Value {
     rule
 }
 
-fn called(code: &Code, call: Id) -> Option<&str> {
-    let name = (call..code.arguments(call)?).rfind(|&id| code.is_name(id));
-    name.filter(|_| code.is_call(call)).map(|id| code.text(id))
-}
-
 /// A variable's statement and its use, which gave way to a call of something new to their block.
 fn folded(sides: Sides<'_>, block: Id, run: &[Id]) -> Option<Proposal> {
     let (pair, old, new) = (sides.pair, &sides.pair.old, &sides.pair.new);
@@ -61,10 +56,10 @@ fn folded(sides: Sides<'_>, block: Id, run: &[Id]) -> Option<Proposal> {
     let start = previous.filter(|&id| !pair.edits_at(id).is_empty()).unwrap_or(first);
     let before = start..old.subtree(last).end;
     let had: HashSet<_> = before.map(|id| old[id].hash).collect();
-    let calls: HashSet<_> = old.subtree(block).filter_map(|id| called(old, id)).collect();
+    let calls: HashSet<_> = old.subtree(block).filter_map(|id| old.called(id)).collect();
     let takes_over = |&call: &Id| {
         let uses = |id: Id| sides.new.is_local(id) && had.contains(&new[id].hash);
-        called(new, call).is_some_and(|name| !calls.contains(name)) && new.subtree(call).any(uses)
+        new.called(call).is_some_and(|name| !calls.contains(name)) && new.subtree(call).any(uses)
     };
     let nearby = pair.diff.edits.iter().filter(|edit| old.subtree(block).contains(&edit.within));
     let written = nearby.filter_map(|edit| edit.new).filter(|&id| new.text(id).lines().count() < 6);

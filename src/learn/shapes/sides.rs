@@ -82,7 +82,11 @@ impl<'a> Sides<'a> {
         }
         let has_own_literal = before.has_literal && !absorbs_literal && !old_code.is_entry(old);
         // The name is the lesson then, and the rest belongs to this one place.
-        let is_mixed = removes_name && (before.has_stray_local || has_own_literal);
+        let is_mixed = removes_name && before.has_stray_local;
+        let is_dropped = |&id: &Id| id != old && !carried.contains(&old_code[id].hash);
+        let mut dropped = old_code.subtree(old).filter(is_dropped);
+        let is_particular =
+            self.old.fixed.is_none() && dropped.any(|id| is_own_operand(old_code, id));
         // One local for another is about this function's data.
         let is_inserted = |&index: &usize| self.pair.diff.edits[index].old.is_none();
         let swaps_data = !removes_name
@@ -116,7 +120,7 @@ impl<'a> Sides<'a> {
             // A constant may have another type than its value.
             replace: after
                 .as_ref()
-                .filter(|it| is_usable(it) && !old_code.is_literal(old))
+                .filter(|it| is_usable(it) && !old_code.is_literal(old) && !is_particular)
                 .map(|spelt| spelt.text.clone()),
             after: after.map(|spelt| spelt.text),
             is_partial: self.changed_arguments_of(old),
@@ -127,7 +131,8 @@ impl<'a> Sides<'a> {
         // The same literal means something else in other places.
         let order = order + if old_code.is_literal(old) { 15 } else { 0 };
         let shape = Shape::new(Form::Rewrite, rule, before.text, before.names, order);
-        Some((Shape { head: before.head, ..shape }, site))
+        let has_value = removes_name && has_own_literal;
+        Some((Shape { head: before.head, is_particular, has_value, ..shape }, site))
     }
 
     /// Whether each edit in the node put something around a part, so that its pattern still fits.
@@ -149,4 +154,19 @@ impl<'a> Sides<'a> {
             })
         })
     }
+}
+
+/// Whether the node is an argument or an operand that says something of its own: a name or a sentence.
+fn is_own_operand(code: &Code, id: Id) -> bool {
+    let takes_operands = |parent: Id| {
+        code.is_argument_list(parent)
+            || code[parent].kind.starts_with("binary")
+            || code[parent].kind == "boolean_operator"
+    };
+    let is_named = (code.is_name(id) || code.is_member(id)) && !code.is_constant(id);
+    let is_sentence = code.is_literal(id) && code.text(id).split_whitespace().count() > 2;
+    // Among a macro's tokens, the parts of a callee stand beside the arguments.
+    let rest = code.source.text().get(code[id].span.end..).unwrap_or_default();
+    let is_named = is_named && !rest.starts_with(['(', ':', '!']);
+    (is_named || is_sentence) && code[id].parent.is_some_and(takes_operands)
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Code, Id};
+use crate::source::Span;
 use crate::source::words::is_among;
 
 const CALLS: &str = "call call_expression new_expression macro_invocation method_invocation \
@@ -73,6 +74,12 @@ impl Code {
         self[call].children.last().copied().filter(|&last| self.is_argument_list(last))
     }
 
+    /// The last name of a call's callee.
+    pub(crate) fn called(&self, call: Id) -> Option<&str> {
+        let name = (call..self.arguments(call)?).rfind(|&id| self.is_name(id));
+        name.filter(|_| self.is_call(call)).map(|id| self.text(id))
+    }
+
     /// `a.b`, or `a::b`.
     pub(crate) fn is_member(&self, id: Id) -> bool {
         is_among(MEMBERS, self[id].kind) && self[id].children.len() > 2 || self.is_path(id)
@@ -141,6 +148,24 @@ impl Code {
     /// The outermost function that holds the node.
     pub(crate) fn function_around(&self, id: Id) -> Option<Id> {
         self.upwards(id).filter(|&id| is_among(FUNCTIONS, self[id].kind)).last()
+    }
+
+    /// The innermost function that holds the node.
+    pub(crate) fn nearest_function(&self, id: Id) -> Option<Id> {
+        self.upwards(id).find(|&id| self[id].is_named && is_among(FUNCTIONS, self[id].kind))
+    }
+
+    /// Whether the node lies in Rust's `mod tests`.
+    pub(crate) fn is_in_test_module(&self, id: Id) -> bool {
+        let modules = self.upwards(id).filter(|&id| self[id].kind == "mod_item");
+        let mut names = modules.filter_map(|id| self.child(id, "name"));
+        names.any(|name| matches!(self.text(name), "test" | "tests"))
+    }
+
+    /// The innermost node that holds all of `span`.
+    pub(crate) fn covering(&self, span: &Span) -> Option<Id> {
+        self.subtree(0)
+            .rfind(|&id| self[id].span.start <= span.start && span.end <= self[id].span.end)
     }
 
     /// The `except` clause that holds the node, in the same function.

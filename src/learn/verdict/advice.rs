@@ -89,12 +89,7 @@ fn last_step(judged: &Judged, draft: &Draft, rule: &Rule) -> Option<String> {
     let id = &rule.id;
     let is_found = draft.is_installed
         || rule.file.path.as_ref().is_some_and(|it| path::is_within(it, DRAFT_DIR));
-    let is_plain = judged.file.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    let file = if is_plain {
-        judged.file.clone()
-    } else {
-        format!("'{}'", judged.file.replace('\'', r"'\''"))
-    };
+    let file = words::shell_word(&judged.file);
     let command = format!(
         "`goldsweep promote {id}{}`",
         if is_found { String::new() } else { format!(" --rules {file}") }

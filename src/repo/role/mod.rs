@@ -6,12 +6,13 @@ mod attributes;
 mod file_role;
 mod folders;
 mod headers;
+mod kin;
 mod names;
 mod questions;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::file_role::{Basis, FileRole, RoleKind};
+pub(crate) use self::file_role::{FileRole, RoleKind};
 pub(crate) use self::headers::marks_generated;
 pub(super) use self::names::{is_product_by_name, may_hold_own_names};
 pub(crate) use self::names::{is_source_code, suggests_build_output};

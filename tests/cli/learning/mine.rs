@@ -43,3 +43,29 @@ fn corrections_that_recur_are_ranked_and_lead_to_a_draft() {
     let command = text.lines().find_map(|line| line.trim().strip_prefix("goldsweep ")).unwrap();
     project.run(&command.split(' ').collect::<Vec<_>>()).exits(0).says("drafts/no-log-warn.toml");
 }
+
+#[test]
+fn one_commit_is_evidence_if_the_old_form_stayed_away_and_could_still_be_written() {
+    let helpers = "def to_json(it): ...\ndef load_user(it): ...\n";
+    for (old, new, later, expected) in [
+        ("json.dumps(a)", "to_json(a)", "", 1),
+        ("open(a)", "open(a, encoding='utf-8')", "", 1),
+        ("a.state == 'done'", "a.state == State.DONE", "", 1),
+        ("json.dumps(a)", "to_json(a)", "json.dumps(b)\n", 0),
+        // Nothing defines this any more.
+        ("helpers.fetch_user(a)", "helpers.load_user(a)", "", 0),
+    ] {
+        let project = Project::new();
+        project.write("helpers.py", helpers);
+        let text = |code: &str| format!("import helpers, json\ndef f(a):\n    return {code}\n");
+        let (before, after) = (text(old), text(new));
+        corrected(
+            &project,
+            "Work",
+            &["a.py", "b.py", "c.py"].map(|path| (path, &*before, &*after)),
+        );
+        project.write("later.py", later.repeat(4)).commit("More");
+        let mined = project.run(&["learn", "--mine", "--format", "json"]).exits(0).json();
+        assert_eq!(mined["corrections"].as_array().unwrap().len(), expected, "{old}: {mined:#}");
+    }
+}

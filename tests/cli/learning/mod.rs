@@ -6,6 +6,7 @@ mod one_offs;
 mod patterns;
 mod placement;
 mod promote;
+mod repairs;
 mod replay;
 mod shared;
 mod tutorial;

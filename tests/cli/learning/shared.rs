@@ -8,7 +8,7 @@ use crate::project::{NONE, Project};
 const DRAFTS: &str = ".goldsweep/drafts";
 
 /// Replaces each `old` with its `new` in the `edited` files, beside the `others`.
-fn learnt(
+pub(super) fn learnt(
     message: &str,
     edited: &[(&str, &str)],
     swaps: &[(&str, &str)],
@@ -25,7 +25,7 @@ fn learnt(
 
 /// The only draft, which passes its examples, and the places that `check` then finds with it.
 #[track_caller]
-fn draft(project: &Project) -> (Value, Vec<String>) {
+pub(super) fn draft(project: &Project) -> (Value, Vec<String>) {
     let lesson = only_lesson(project, &[]);
     assert_eq!(lesson["files"][0]["kind"], "rule", "{lesson:#}");
     project.run(&["test", "--rules", DRAFTS]).exits(0).says("0 failed");
@@ -99,12 +99,7 @@ fn a_draft_has_the_scope_of_its_edits() {
     let (call, swap) = ("old_name(1)\n", [("old_name", "new_name")]);
     let many = call.repeat(9);
     for (edited, others, files, exclude) in [
-        (
-            "tests/test_a.py",
-            [("tests/b.py", call), ("b.py", call)],
-            json!(["**/tests/**"]),
-            json!(null),
-        ),
+        ("tests/test_a.py", [("tests/b.py", call), ("b.py", call)], json!(["tests/"]), json!(null)),
         ("a.py", [("b.py", call), ("test_b.py", call)], json!(null), json!(["test_*.py"])),
         ("cli/x/a.py", [("cli/b.py", call), ("web/b.py", &many)], json!(["cli/**"]), json!(null)),
     ] {
@@ -242,4 +237,73 @@ fn what_features_change_in_passing_is_not_mined() {
     }
     assert!(lessons(&project, &[]).is_empty());
     project.run(&["learn", "--mine"]).exits(0).says("0 recurring corrections");
+}
+
+#[test]
+fn chains_that_start_alike_are_one_draft_which_keeps_their_program() {
+    let text = "use std::process::Command;\nfn f() {\n    Command::new(\"git\").arg(a).output();\n    \
+        Command::new(\"git\").args(b).env(c, d).output();\n    \
+        std::process::Command::new(\"git\").output();\n}\n";
+    let swaps = [
+        ("std::process::Command::new", "Cmd::new"),
+        ("Command::new", "Cmd::new"),
+        ("output", "run"),
+    ];
+    let other = "fn g() {\n    std::process::Command::new(\"git\");\n    std::process::Command::new(\"ls\");\n}\n";
+    let message = "Replace Command::new(\"git\") with Cmd::new";
+    let (draft, found) = draft(&learnt(message, &[("a.rs", text)], &swaps, &[("b.rs", other)]));
+    assert_eq!((&draft["repair"]["replace"], found), (&json!(null), vec!["b.rs:2".to_owned()]));
+}
+
+#[test]
+fn a_banned_call_is_learnt_whatever_became_of_it_and_only_where_its_correction_can_stand() {
+    let text = "fn f(a: A) -> Result<()> {\n    let b = a.b().expect(\"a has a b\");\n    \
+        let c = a.c().expect(\"no c\");\n    Ok(())\n}\n";
+    let swaps =
+        [("expect(\"a has a b\")", "ok_or(Error::B)?"), ("expect(\"no c\")", "map_err(wrap)?")];
+    let other = "fn g() -> io::Result<()> {\n    x.expect(\"a\");\n}\nfn h() {\n    x.expect(\"a\");\n}\n\
+        mod tests {\n    fn t() -> Result<()> {\n        x.expect(\"a\");\n        y.expect(\"a\");\n    }\n}\n";
+    let message = "Replace .expect() with error propagation";
+    assert_eq!(
+        draft(&learnt(message, &[("a.rs", text)], &swaps, &[("b.rs", other)])).1,
+        ["b.rs:2"]
+    );
+}
+
+#[test]
+fn a_correction_that_awaits_is_for_async_functions() {
+    let text = "async def f(a):\n    time.sleep(a)\n";
+    let other = format!("def g():\n    time.sleep(1)\n{text}");
+    let swap = [("time.sleep", "await asyncio.sleep")];
+    let project = learnt("Do not block", &[("a.py", text)], &swap, &[("b.py", &other)]);
+    assert_eq!(draft(&project).1, ["b.py:4"]);
+}
+
+#[test]
+fn a_correction_in_a_module_of_tests_is_for_such_modules() {
+    let text = "fn f() {\n    env::set_var(a, b);\n}\nmod tests {\n    fn t() {\n        env::set_var(c, d);\n    }\n}\n";
+    let swap = [("env::set_var(c", "guard::set(c")];
+    let project = learnt("Isolate the tests", &[("a.rs", text)], &swap, &[("b.rs", text)]);
+    assert_eq!(draft(&project).1, ["b.rs:6"]);
+}
+
+#[test]
+fn a_value_that_the_edits_share_stays_in_the_pattern() {
+    let text = "fn f() {\n    wait(Duration::from_secs(5));\n}\n";
+    let other =
+        "fn g() {\n    let a = Duration::from_secs(5);\n    let b = Duration::from_secs(6);\n}\n";
+    let swap = [("Duration::from_secs(5)", "TIMEOUT")];
+    let project = learnt("Tidy", &[("a.rs", text), ("b.rs", text)], &swap, &[("c.rs", other)]);
+    assert_eq!(draft(&project).1, ["c.rs:2"]);
+}
+
+#[test]
+fn an_option_that_the_subject_asks_for_is_needed_in_every_folder() {
+    let call = "execSync(a, { stdio: 'pipe' });\n";
+    let others =
+        ["cli", "web", "api", "db", "job"].map(|it| (format!("{it}/b.ts"), call.repeat(5)));
+    let others: Vec<_> = others.iter().map(|(path, text)| (&**path, &**text)).collect();
+    let swap = [("'pipe'", "'pipe', windowsHide: true")];
+    let project = learnt("Add windowsHide to execSync", &[("util/a.ts", call)], &swap, &others);
+    assert_eq!(draft(&project).1.len(), 25);
 }

@@ -232,7 +232,7 @@ complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l out -d 'Wr
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l model -d 'The model that produced the result, kept verbatim' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l prompt -d 'The prompt that produced the result, kept verbatim' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l transcript -d 'A folder with the agent\'s transcript in Markdown, or that file' -r -F
-complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l since -d 'With --mine: read back to this day or revision [default: the last 1000 commits]' -r
+complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l since -d 'With --mine: read back to this day or revision [default: the last 3000 commits]' -r
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l rules -d 'Also count the rule files in DIR as existing rules (repeatable)' -r -F
 complete -c goldsweep -n "__fish_goldsweep_using_subcommand learn" -l format -d 'How to print the results' -r -f -a "text\t''
 json\t''"
