@@ -10,7 +10,7 @@ use super::old_findings::Age;
 use super::refactor::{self, Found, Known};
 use super::site::Site;
 use super::{Baseline, Change, Gate};
-use crate::finding::{Finding, Problem, ProblemKind};
+use crate::finding::{Evidence, Finding, Problem, ProblemKind};
 use crate::git::Git;
 use crate::matcher::Since;
 use crate::rule::{Rule, RuleSet};
@@ -109,12 +109,21 @@ impl Change<'_> {
         let first_new = findings.partition_point(|(_, age)| *age != Age::New);
         let claimed = first_new..first_new + gone.len();
         keys.splice(first_new..first_new, gone);
-        let mut lines = debt::pair(&lines, &keys);
-        lines.drain(claimed);
+        let mut claims = debt::pair(&lines, &keys);
+        claims.drain(claimed);
+        // Where the base could not be read, an old finding may only look new.
+        let of_new = claims[first_new..].iter().flatten().filter(|_| failures.is_empty());
+        let spent = self.inherited_lines(gate.set, &lines, &Vec::from_iter(of_new.copied()));
         let (mut baselined, mut accepted, mut existing) = (Vec::new(), 0, 0);
-        for ((finding, age), line) in findings.into_iter().zip(lines) {
+        for ((mut finding, age), line) in findings.into_iter().zip(claims) {
             match (age, line) {
                 (Age::Renewed, _) | (Age::New, None) => outcome.findings.push(finding),
+                (Age::New, Some(line)) if spent.contains(&line) => {
+                    finding.evidence.push(Evidence::new(
+                        "The baseline has a line for this, but it had been repaired before this change, which brings it back.",
+                    ));
+                    outcome.findings.push(finding);
+                }
                 (Age::New, Some(_)) => baselined.push(finding),
                 (Age::Existing, Some(_)) => accepted += 1,
                 (Age::Existing, None) => existing += 1,

@@ -13,6 +13,7 @@ mod old_findings;
 mod origin;
 mod policy;
 mod refactor;
+mod relapse;
 mod site;
 mod stale;
 mod suppress;

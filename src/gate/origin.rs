@@ -36,12 +36,17 @@ impl<'a> Origin<'a> {
         Some((git, git.log(&[revision], walk).ok()?))
     }
 
+    /// The commit that last changed the baseline.
+    pub(super) fn last_written(&self) -> Option<String> {
+        let (_, commits) = self.log(&[BASELINE_FILE.to_owned()], 1)?;
+        Some(commits.first()?.commit.id.clone())
+    }
+
     /// Of two files that stood side by side, neither is the other renamed.
     pub(super) fn had_both(&self, one: &str, other: &str) -> bool {
-        let tree = self.written.get_or_init(|| {
-            let (git, commits) = self.log(&[BASELINE_FILE.to_owned()], 1)?;
-            Tree::commit(git, &commits.first()?.commit.id).ok()
-        });
+        let tree = self
+            .written
+            .get_or_init(|| Tree::commit(self.now.history()?.0, &self.last_written()?).ok());
         tree.as_ref().is_some_and(|tree| tree.get(one).is_some() && tree.get(other).is_some())
     }
 

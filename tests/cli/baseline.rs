@@ -109,3 +109,43 @@ fn a_damaged_or_newer_file_is_refused_and_left_as_it_is() {
         assert!(project.read(FILE).contains(line));
     }
 }
+
+#[test]
+fn a_line_does_not_accept_a_repaired_finding_that_a_change_brings_back() {
+    let project = Project::new();
+    project.rule("r", NO_CONSOLE).write("a.js", "console.log(1)\n").run(&["baseline"]).exits(0);
+    project.commit("adopt");
+    project.git(&["branch", "old"]);
+    project.write("a.js", "ok()\n").commit("repair");
+    project.write("a.js", "ok()\nconsole.log(1)\n").git(&["add", "-A"]);
+    for args in [&["--since", "HEAD"][..], &["--staged"]] {
+        let run = project.check(args).exits(1).says("brings it back");
+        assert_eq!(run.findings(), ["a.js:2:1 r"]);
+    }
+    project.check(&["--since", "old"]).exits(0);
+
+    // A branch from before the repair has not brought it back, nor has a move or a merge there.
+    project.git(&["checkout", "-qf", "old"]);
+    project.git(&["mv", "a.js", "b.js"]);
+    project.check(&["--staged"]).exits(0);
+    project.check(&["--since", "main"]).exits(0);
+    project.git(&["reset", "-q", "--hard"]);
+    project.write("a.js", "console.log(1)\nmore()\n").commit("go on");
+    project.git(&["checkout", "-q", "main"]);
+    project.git(&["merge", "-q", "--no-commit", "-X", "theirs", "old"]);
+    assert_eq!(project.read("a.js"), "console.log(1)\nmore()\n");
+    project.check(&["--staged"]).exits(0);
+}
+
+#[test]
+fn a_line_may_be_committed_with_its_code_or_before_it() {
+    let project = Project::new();
+    project.rule("r", NO_CONSOLE).commit("start");
+    project.write("a.js", "console.log(1)\n").write("b.js", "console.log(2)\n");
+    project.run(&["baseline"]).exits(0);
+    project.git(&["add", ".goldsweep", "a.js"]);
+    project.check(&["--staged"]).exits(0);
+    project.git(&["commit", "-qm", "adopt"]);
+    project.git(&["add", "b.js"]);
+    project.check(&["--staged"]).exits(0);
+}
