@@ -12,7 +12,7 @@ pub(crate) use need::{Need, NeedKind};
 pub(crate) use problem::{Problem, ProblemKind};
 pub(crate) use verdict::{Basis, Strength, Verdict};
 
-use crate::source::{Copied, Position, RelPath, Span};
+use crate::source::{Copied, Globs, Position, RelPath, Span};
 
 #[derive(
     Clone,
@@ -49,6 +49,8 @@ pub(crate) struct Finding {
     pub(crate) trial: bool,
     pub(crate) message: String,
     pub(crate) path: RelPath,
+    /// The folder or deleted file that it is about, where `path` only gives it a place.
+    pub(crate) subject: Option<RelPath>,
     pub(crate) location: Location,
     pub(crate) text_hash: TextHash,
     pub(crate) credential: Option<CredentialHash>,
@@ -101,6 +103,16 @@ impl Finding {
             Some(changes) => Some(changes.iter().map(|change| self.part_of(change)).collect()),
             None => (!self.needs_imports()).then(|| self.parts().collect()),
         }
+    }
+
+    /// Whether `globs` name its file, its subject, or all that is in the folder which it is about.
+    pub(crate) fn is_under(&self, globs: &Globs) -> bool {
+        // Only a wildcard matches this name.
+        let names = |subject: &RelPath| {
+            !subject.is_empty()
+                && (globs.is_match(subject) || globs.is_match(&format!("{subject}/\u{1}")))
+        };
+        globs.is_match(&self.path) || self.subject.as_ref().is_some_and(names)
     }
 
     pub(crate) fn needs_imports(&self) -> bool {

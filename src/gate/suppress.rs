@@ -103,9 +103,10 @@ impl<'a> Suppressions<'a> {
 
     fn exempts(&mut self, rule: &'a Rule, finding: &mut Finding) -> bool {
         let mut is_covered = false;
-        for exemption in
-            rule.exemptions.iter().filter(|exemption| exemption.files.is_match(&finding.path))
-        {
+        for exemption in &rule.exemptions {
+            if !finding.is_under(&exemption.files) {
+                continue;
+            }
             self.needed_exemptions.insert((&exemption.file.name, exemption.span.start));
             match exemption.expires.passed(self.today) {
                 None => is_covered = true,

@@ -41,7 +41,7 @@ pub(crate) fn noisy(context: &Context<'_>) -> Review {
     let judge = |rule: &Rule| {
         let found = context.found(rule);
         let is_exempt = |finding: &&&Finding| {
-            rule.exemptions.iter().any(|exemption| exemption.files.is_match(&finding.path))
+            rule.exemptions.iter().any(|exemption| finding.is_under(&exemption.files))
         };
         // An exemption is one decision, however much it covers.
         let exceptions = found.suppressed.iter().filter(|finding| !is_exempt(finding)).count()

@@ -57,7 +57,7 @@ pub(crate) fn match_example(
     // Whether an exemption has expired depends on the day, and a rule's test must not.
     outcome.findings.retain(|finding| {
         input.is_unnamed
-            || !rule.exemptions.iter().any(|exemption| exemption.files.is_match(&finding.path))
+            || !rule.exemptions.iter().any(|exemption| finding.is_under(&exemption.files))
     });
     let has_problem = |kind| outcome.problems.iter().any(|problem| problem.kind == kind);
     let verdict = match (example.is_bad, outcome.findings.first()) {

@@ -17,6 +17,7 @@ const WITHHELD: &str = "The repair is withheld: its text would show a credential
 /// All of a finding that depends on the file's text, which is what the cache keeps.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Located {
+    subject: Option<RelPath>,
     location: Location,
     message: String,
     text_hash: TextHash,
@@ -99,6 +100,7 @@ impl Located {
             repair,
             declined_repair: refusal,
             twin: hit.twin,
+            subject: hit.subject,
         }
     }
 
@@ -146,6 +148,7 @@ impl Located {
             trial: rule.status == Status::Trial,
             message: self.message,
             path: path.clone(),
+            subject: self.subject,
             location: self.location,
             text_hash: self.text_hash,
             credential: self.credential,

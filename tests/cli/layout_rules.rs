@@ -123,3 +123,16 @@ fn rules_that_cannot_work_do_not_load() {
         with_files("m", keys, &[]).run(&["check"]).exits(2).says(error);
     }
 }
+
+#[test]
+fn an_exemption_covers_the_folder_that_a_finding_is_about() {
+    for (glob, left) in [("f/old/**", 1), ("f/old", 1), ("f/old/", 1), ("f/old/a.ts", 2)] {
+        let keys = format!(
+            "in = 'f/*'\nrequire = 'index.ts'\n[[exemption]]\nfiles = ['{glob}']\nreason = 'Legacy.'"
+        );
+        let project = Project::with_matcher("$PATH", "layout", &keys);
+        project.write("f/old/a.ts", "").write("f/new/a.ts", "");
+        assert_eq!(project.check(&["--select", "r"]).messages(), ["f/new", "f/old"][..left]);
+        assert_eq!(project.check(&[]).stdout.contains("covers no finding"), left == 2, "{glob}");
+    }
+}
