@@ -67,8 +67,8 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let ChangeArgs { since, staged, accept_policy_change, run_commands, environment } =
         &args.change;
     environment.apply(*run_commands);
-    let mut session =
-        args.scan.open(&args.paths, if *staged { Files::Staged } else { Files::WorkTree })?;
+    let files = if *staged { Files::Staged } else { Files::WorkTree };
+    let mut session = args.scan.open(&args.paths, files)?;
     session.collector.runs_commands = *run_commands;
     let change = (since.is_some() || *staged).then_some(ChangeRequest {
         since: since.as_deref(),
@@ -78,6 +78,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         CheckRequest { change, no_baseline: args.no_baseline, exhaustive: args.no_prefilter };
     let progress = Progress::new();
     let mut outcome = session.check(request, &|total| progress.advance(total))?;
+    session.check_nested(files, request, &mut outcome);
     drop(progress);
 
     let is_partial = session.is_partial() || change.is_some();

@@ -174,6 +174,8 @@ impl Report<'_> {
             (self.figure("suppressed"), "suppressed"),
             (self.figure("baselined"), "in the baseline"),
             (self.figure("existing"), "from before the change"),
+            (self.figure("nested_roots"), "checked as nested roots"),
+            (self.figure("sample_roots"), "skipped as configs of samples"),
             (unchecked, "could not be checked"),
         ];
         let asides = asides.iter().filter(|(count, _)| *count > 0);

@@ -11,6 +11,7 @@ mod edit;
 mod editor;
 mod failure;
 mod fix;
+mod nested;
 mod packs;
 mod project;
 mod promote;

@@ -30,6 +30,16 @@ pub(crate) enum Files<'a> {
     Commit(&'a str),
 }
 
+impl Files<'_> {
+    pub(super) fn list(self, project: &Project) -> Result<Tree, Failure> {
+        match self {
+            Self::WorkTree => Ok(Tree::work_tree(&project.root)),
+            Self::Staged => Ok(Tree::index(project.git()?)?),
+            Self::Commit(commit) => Ok(Tree::commit(project.git()?, commit)?),
+        }
+    }
+}
+
 pub(crate) struct Session {
     pub(crate) project: Project,
     /// The path arguments; `None` for everything.
@@ -52,11 +62,7 @@ impl Session {
         files: Files<'_>,
     ) -> Result<Self, Failure> {
         let (project, paths) = Project::around(paths)?;
-        Self::of(project, paths, options, |project| match files {
-            Files::WorkTree => Ok(Tree::work_tree(&project.root)),
-            Files::Staged => Ok(Tree::index(project.git()?)?),
-            Files::Commit(commit) => Ok(Tree::commit(project.git()?, commit)?),
-        })
+        Self::of(project, paths, options, |project| files.list(project))
     }
 
     /// With the configured rules as well as the `asked` ones, since a rule is judged against all

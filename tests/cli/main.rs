@@ -69,6 +69,7 @@ mod manual_generated;
 mod manual_guides;
 mod markdown_rules;
 mod migrations;
+mod nested_roots;
 mod overfit_prose;
 mod overfit_rules;
 mod packaging;
