@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Exit;
 use super::args::{EnvironmentArgs, ScanArgs};
 use super::output::{self, Progress};
+use super::pre_commit::ManualRun;
 use super::results::ResultArgs;
 use crate::report;
 use crate::session::{ChangeRequest, CheckRequest, Failure, Files};
@@ -70,14 +71,22 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let files = if *staged { Files::Staged } else { Files::WorkTree };
     let mut session = args.scan.open(&args.paths, files)?;
     session.collector.runs_commands = *run_commands;
-    let change = (since.is_some() || *staged).then_some(ChangeRequest {
-        since: since.as_deref(),
+    let manual = ManualRun::detect().filter(|_| *staged && since.is_none());
+    let mut change = (since.is_some() || *staged).then_some(ChangeRequest {
+        since: since.as_deref().or(manual.as_ref().and_then(|run| run.from.as_deref())),
         accepts_policy_change: *accept_policy_change,
     });
-    let request =
+    let mut request =
         CheckRequest { change, no_baseline: args.no_baseline, exhaustive: args.no_prefilter };
     let progress = Progress::new();
     let mut outcome = session.check(request, &|total| progress.advance(total))?;
+    // With nothing staged, `pre-commit run` would pass whatever the files hold.
+    if manual.as_ref().is_some_and(|run| run.from.is_none())
+        && outcome.summary.get("changed_files") == Some(&0)
+    {
+        (change, request.change) = (None, None);
+        outcome = session.check(request, &|_| {})?;
+    }
     session.check_nested(files, request, &mut outcome);
     drop(progress);
 

@@ -23,6 +23,7 @@ mod new;
 mod output;
 mod packs;
 
+mod pre_commit;
 mod promote;
 
 mod replay;

@@ -167,3 +167,21 @@ fn a_first_push_is_judged_against_the_default_branch_or_whole() {
     let found = project.check(&["--since", &zeros]).exits(1).findings();
     assert!(found.len() == 1 && found[0].starts_with("b.txt"), "{found:?}");
 }
+
+#[test]
+fn pre_commit_run_checks_all_files_or_its_range_when_nothing_is_staged() {
+    let project = Project::new();
+    project.rule("r", NO_CONSOLE).write("a.js", "console.log(1)\n").commit("start");
+    project.write("b.js", "console.log(2)\n").commit("more");
+    let hook = |variables: &[(&str, &str)]| {
+        let mut command = project.command();
+        command.args(["check", "--staged", "--format", "json"]).env("PRE_COMMIT", "1");
+        Run::of(command.envs(variables.iter().copied())).findings()
+    };
+    assert_eq!(hook(&[]), ["a.js:1:1 r", "b.js:1:1 r"]);
+    assert_eq!(hook(&[("PRE_COMMIT_FROM_REF", "HEAD~1")]), ["b.js:1:1 r"]);
+    // As in `git commit --amend`.
+    assert_eq!(hook(&[("GIT_INDEX_FILE", ".git/index")]), NONE);
+    project.write("c.js", "console.log(3)\n").git(&["add", "-A"]);
+    assert_eq!(hook(&[]), ["c.js:1:1 r"]);
+}
