@@ -40,6 +40,7 @@ mod first_run;
 mod fix;
 mod fix_differential;
 mod fix_imports;
+mod fix_meaning;
 mod fix_places;
 mod fix_properties;
 mod fix_shapes;

@@ -7,6 +7,7 @@ mod brackets;
 mod captures;
 mod chains;
 mod change;
+mod evaluation;
 mod kinds;
 mod languages;
 mod nodes;

@@ -7,7 +7,7 @@ use super::change::{Change, Misfit, moved, near_new, near_old};
 use super::languages::{self, NO_SCOPE, Objection, SYNTAX_ERROR};
 use super::nodes::Nodes;
 use super::site::{REREAD, Site};
-use super::{captures, surroundings};
+use super::{captures, evaluation, surroundings};
 use crate::matcher::file::{CheckError, File};
 use crate::parse::embedded::Arguments;
 use crate::parse::grammar::Language;
@@ -72,7 +72,8 @@ pub(super) fn misfits(
             .and_then(|()| site.admit(&new, change, &zone))
             .and_then(|()| {
                 change.bracketed.iter().all(is_group).then_some(()).ok_or(REREAD.to_owned())
-            });
+            })
+            .and_then(|()| evaluation::check([&old, &new], change));
         verdict.err().into_iter().for_each(|reason| found.add(index..index + 1, &reason));
         sites.push(site);
         zones.push(zone);
