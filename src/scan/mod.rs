@@ -44,6 +44,8 @@ pub(crate) struct Options<'a> {
     pub(crate) exhaustive: bool,
     /// Let rules read files outside their `files`, `exclude` and `layer`.
     pub(crate) ignore_scope: bool,
+    /// The files are pieces of code, such as examples. Such a scan is not cached.
+    pub(crate) are_excerpts: bool,
     pub(crate) cache: &'a Cache,
     /// Told the number of files, each time that one is done.
     pub(crate) progress: &'a (dyn Fn(usize) + Sync),
@@ -59,6 +61,7 @@ impl<'a> Options<'a> {
             since: None,
             exhaustive: false,
             ignore_scope: false,
+            are_excerpts: false,
             cache,
             progress: &|_| {},
         }

@@ -258,7 +258,11 @@ impl Pass<'_> {
         // Last, so that trying a repair never takes the time that a rule needs.
         for (position, rule, mut hits) in matched {
             let located = CheckError::on_panic(|| {
-                fit::settle(file, hits.iter_mut().map(|(hit, _)| hit));
+                fit::settle(
+                    file,
+                    self.scan.options.are_excerpts,
+                    hits.iter_mut().map(|(hit, _)| hit),
+                );
                 let locate =
                     |(hit, premises)| (position, Located::in_file(rule, file, hit), premises);
                 verdict.found.extend(hits.into_iter().map(locate));

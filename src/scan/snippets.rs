@@ -62,6 +62,7 @@ impl Snippets {
             changed: self.changed.as_deref(),
             added: &self.added,
             ignore_scope: !self.is_scoped,
+            are_excerpts: true,
             ..Options::new(&cache)
         };
         scan_with(&self.tree, set, rules, options)

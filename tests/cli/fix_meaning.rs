@@ -91,3 +91,17 @@ fn what_keeps_its_meaning_is_repaired() {
         assert_eq!(project.read(file), fixed);
     }
 }
+
+#[test]
+fn no_report_offers_await_at_the_top_of_a_file_but_an_example_may_have_it() {
+    let replace = "await fetch($A)";
+    let project = with_repair("a.py", "load($A)", replace, "x = load(u)\n");
+    let run = project.check(&[]).exits(1).says("outside the function or loop");
+    assert!(!run.stdout.contains("await fetch(u)"));
+    project.write("a.py", "async def f():\n    x = load(u)\n").check(&[]).says("await fetch(u)");
+
+    let examples =
+        "\n[examples]\nbad = [{ code = 'load(u)', fixed = 'await fetch(u)' }]\ngood = ['f()']";
+    project.rule("r", &(project.read(".goldsweep/rules/r.toml") + examples));
+    project.run(&["test"]).exits(0);
+}

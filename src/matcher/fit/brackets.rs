@@ -31,7 +31,12 @@ struct Trial<'a> {
 }
 
 /// Gives the replacements of one rule's hits the brackets that they need, or a reason to refuse.
-pub(crate) fn settle<'a>(file: &File<'_>, hits: impl Iterator<Item = &'a mut Hit>) {
+/// The top level of a file that `is_excerpt`, such as an example, may be the inside of any function.
+pub(crate) fn settle<'a>(
+    file: &File<'_>,
+    is_excerpt: bool,
+    hits: impl Iterator<Item = &'a mut Hit>,
+) {
     if file.languages().is_empty() {
         return;
     }
@@ -49,7 +54,7 @@ pub(crate) fn settle<'a>(file: &File<'_>, hits: impl Iterator<Item = &'a mut Hit
     let mut batches = disjoint_batches(&trials);
     for _ in 0..MAX_ROUNDS.min(MAX_PARSED_BYTES / file.text().len().max(1)) {
         let Some(batch) = batches.pop_front() else { return };
-        let Ok(next) = round(file, &mut trials, &batch) else { return };
+        let Ok(next) = round(file, is_excerpt, &mut trials, &batch) else { return };
         batches.extend(next.into_iter().filter(|batch| !batch.is_empty()));
     }
 }
@@ -68,6 +73,7 @@ fn disjoint_batches(trials: &[Trial<'_>]) -> VecDeque<Vec<usize>> {
 /// Tries `batch`, and gives the batches of those that need another round.
 fn round(
     file: &File<'_>,
+    is_excerpt: bool,
     trials: &mut [Trial<'_>],
     batch: &[usize],
 ) -> Result<[Vec<usize>; 2], CheckError> {
@@ -86,8 +92,8 @@ fn round(
         .zip(&texts)
         .map(|(change, (new, _))| (change.before.clone(), &*new.text))
         .collect();
-    // A rule's examples are scanned too, and few of those are whole files.
-    let misfits = with_edits(file, &edits, |new| proof::misfits([file, new], &changes, true))?;
+    let misfits =
+        with_edits(file, &edits, |new| proof::misfits([file, new], &changes, is_excerpt))?;
 
     let outcomes = outcomes(batch.len(), misfits);
     let is_first_failure = |(&at, outcome): (&usize, &Outcome)| {

@@ -19,8 +19,7 @@ pub(crate) fn prove(
     new: &File<'_>,
     changes: &[Change],
 ) -> Result<Vec<Misfit>, CheckError> {
-    // A component or a notebook wraps its code in a function of its own.
-    misfits([old, new], changes, old.host().is_some())
+    misfits([old, new], changes, false)
 }
 
 /// Like [`prove`]. If the file `is_excerpt`, its top level may be the inside of any function.
@@ -30,6 +29,8 @@ pub(super) fn misfits(
     is_excerpt: bool,
 ) -> Result<Vec<Misfit>, CheckError> {
     let [old_file, new_file] = files;
+    // A component or a notebook wraps its code in a function of its own.
+    let is_excerpt = is_excerpt || old_file.host().is_some();
     if old_file.language() == Some(Language::Markdown) {
         return Ok(Vec::new());
     }
