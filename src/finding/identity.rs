@@ -48,20 +48,48 @@ impl CredentialHash {
     }
 }
 
+/// A finding's identity as it was while that covered chosen passwords. It is never shown or stored,
+/// and only recognises what was stored then.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct FormerIdentity {
+    pub(crate) text_hash: TextHash,
+    pub(crate) credential: Option<CredentialHash>,
+    pub(crate) fingerprint: String,
+}
+
+impl Finding {
+    /// Each fingerprint under which it may have been stored.
+    pub(crate) fn fingerprints(&self) -> impl Iterator<Item = &str> {
+        let former = self.former.iter().map(|former| former.fingerprint.as_str());
+        std::iter::once(self.fingerprint.as_str()).chain(former)
+    }
+
+    /// Each hash under which it may have been stored.
+    pub(crate) fn text_hashes(&self) -> impl Iterator<Item = TextHash> {
+        std::iter::once(self.text_hash).chain(self.former.iter().map(|former| former.text_hash))
+    }
+}
+
 /// Gives each of the sorted findings its fingerprint: its identity and its occurrence.
 pub(crate) fn assign_fingerprints(findings: &mut [Finding]) {
     for same_file in findings.chunk_by_mut(|a, b| a.path == b.path) {
         let mut seen: HashMap<(String, TextHash), u64> = HashMap::new();
-        for finding in same_file {
-            let occurrence = seen.entry((finding.rule.clone(), finding.text_hash)).or_default();
-            *occurrence += 1;
-            let mut fields = Vec::new();
-            for field in [finding.rule.as_bytes(), finding.path.as_bytes()] {
-                fields.extend((field.len() as u64).to_be_bytes());
-                fields.extend(field);
+        for Finding { rule, path, text_hash, fingerprint, former, .. } in same_file {
+            let mut next = |hash: TextHash| {
+                let occurrence = seen.entry((rule.clone(), hash)).or_default();
+                *occurrence += 1;
+                let mut fields = Vec::new();
+                for field in [rule.as_bytes(), path.as_bytes()] {
+                    fields.extend((field.len() as u64).to_be_bytes());
+                    fields.extend(field);
+                }
+                fields.extend([hash.0, *occurrence].map(u64::to_be_bytes).as_flattened());
+                short_hash(fields, 32)
+            };
+            *fingerprint = next(*text_hash);
+            if let Some(former) = former {
+                former.fingerprint = next(former.text_hash);
             }
-            fields.extend([finding.text_hash.0, *occurrence].map(u64::to_be_bytes).as_flattened());
-            finding.fingerprint = short_hash(fields, 32);
         }
     }
 }

@@ -7,7 +7,7 @@ mod verdict;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use identity::{CredentialHash, TextHash, assign_fingerprints};
+pub(crate) use identity::{CredentialHash, FormerIdentity, TextHash, assign_fingerprints};
 pub(crate) use need::{Need, NeedKind};
 pub(crate) use problem::{Problem, ProblemKind};
 pub(crate) use verdict::{Basis, Strength, Verdict};
@@ -55,6 +55,7 @@ pub(crate) struct Finding {
     pub(crate) text_hash: TextHash,
     pub(crate) credential: Option<CredentialHash>,
     pub(crate) fingerprint: String,
+    pub(crate) former: Option<FormerIdentity>,
     pub(crate) evidence: Vec<Evidence>,
     pub(crate) repair: Option<Repair>,
     /// Why the rule's repair does not fit here, in the words of the evidence.

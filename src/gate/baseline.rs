@@ -48,7 +48,7 @@ impl Baseline {
 
     /// Whether one of `findings` lacks a line, and might be another line's finding after a refactoring.
     pub(crate) fn may_follow(&self, set: &RuleSet, findings: &[Finding]) -> bool {
-        let lines = self.keys(set);
+        let lines = self.keys_for(set, findings);
         let rules: HashSet<_> = lines.iter().map(|line| line.rule).collect();
         let mut pairs = debt::pair(&lines, &Key::all(findings)).into_iter().zip(findings);
         pairs.any(|(line, finding)| line.is_none() && rules.contains(finding.rule.as_str()))
@@ -69,10 +69,18 @@ impl Baseline {
         self.lines.iter().map(key).collect()
     }
 
+    /// The same, to be compared with `findings`.
+    pub(super) fn keys_for<'a>(&'a self, set: &'a RuleSet, findings: &[Finding]) -> Vec<Key<'a>> {
+        let mut keys = self.keys(set);
+        debt::follow_former_identities(&mut keys, findings);
+        keys
+    }
+
     /// For each finding, the line that accepts it: where it stands, or after a refactoring.
     fn pair(&self, found: Found<'_>) -> Vec<Option<usize>> {
         let Found { set, tree, findings } = found;
-        let (written, keys, origin) = (self.keys(set), Key::all(findings), Origin::of(tree));
+        let (written, keys, origin) =
+            (self.keys_for(set, findings), Key::all(findings), Origin::of(tree));
         let mut known = written.clone();
         let is_gone = |path: &str| tree.get(path).is_none();
         debt::follow_renames(&mut known, &keys, is_gone, |old, new| !origin.had_both(old, new));

@@ -50,6 +50,22 @@ pub(super) fn pair<'a>(known: &[Key<'a>], found: &[Key<'a>]) -> Vec<Option<usize
     exact.into_iter().zip(found).map(open_to_any).collect()
 }
 
+/// Gives the entries that hold the former identity of one of `findings` its present one.
+pub(super) fn follow_former_identities(known: &mut [Key<'_>], findings: &[Finding]) {
+    let present = findings.iter().filter_map(|finding| {
+        let former = finding.former.as_ref()?;
+        Some(((finding.rule.as_str(), former.text_hash), (former.credential, finding)))
+    });
+    let present: HashMap<_, _> = present.collect();
+    for key in known {
+        if let Some(&(credential, finding)) = present.get(&(key.rule, key.hash))
+            && key.credential.is_none_or(|own| Some(own) == credential)
+        {
+            (key.hash, key.credential) = (finding.text_hash, finding.credential);
+        }
+    }
+}
+
 /// Passes the entries of each path that `is_gone` to one file with those findings that it
 /// `may_become`.
 pub(super) fn follow_renames<'a>(

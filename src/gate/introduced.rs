@@ -88,6 +88,8 @@ impl Change<'_> {
             &mut outcome.notices,
         );
 
+        let rehashed: Vec<_> = findings.iter().filter(|it| it.former.is_some()).cloned().collect();
+        let mut lines = baseline.keys_for(gate.set, &rehashed);
         // The base knows what was refactored, so here a line accepts only the very finding that it
         // names. The old ones claim their lines first, or one line could accept two.
         let mut findings: Vec<_> = findings.into_iter().zip(ages).collect();
@@ -101,7 +103,6 @@ impl Change<'_> {
             .enumerate()
             .filter(|(index, finding)| finding.credential.is_some() && !kept.contains(index));
         let mut gone: Vec<_> = gone.map(|(_, finding)| Key::of(finding)).collect();
-        let mut lines = baseline.keys(gate.set);
         let new_paths = self.new_paths();
         for key in lines.iter_mut().chain(&mut gone) {
             key.path = new_paths.get(key.path).unwrap_or(&key.path);
@@ -113,7 +114,8 @@ impl Change<'_> {
         claims.drain(claimed);
         // Where the base could not be read, an old finding may only look new.
         let of_new = claims[first_new..].iter().flatten().filter(|_| failures.is_empty());
-        let spent = self.inherited_lines(gate.set, &lines, &Vec::from_iter(of_new.copied()));
+        let spent =
+            self.inherited_lines(gate.set, &lines, &Vec::from_iter(of_new.copied()), &rehashed);
         let (mut baselined, mut accepted, mut existing) = (Vec::new(), 0, 0);
         for ((mut finding, age), line) in findings.into_iter().zip(claims) {
             match (age, line) {

@@ -36,7 +36,7 @@ impl Change<'_> {
         pairs: &[Option<usize>],
     ) -> Vec<Notice> {
         let lines: HashSet<_> =
-            baseline.keys(set).into_iter().map(Key::without_credential).collect();
+            baseline.keys_for(set, findings).into_iter().map(Key::without_credential).collect();
         let lacks_line = |(finding, pair): (&Finding, &Option<usize>)| {
             pair.is_some() && !lines.contains(&Key::of(finding).without_credential())
         };

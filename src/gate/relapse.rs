@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::debt::{self, Key};
 use super::origin::Origin;
 use super::{Baseline, Change};
+use crate::finding::Finding;
 use crate::matcher::Matcher;
 use crate::rule::{Folder, RuleSet};
 use crate::tree::Tree;
@@ -17,13 +18,14 @@ impl Change<'_> {
         set: &RuleSet,
         lines: &[Key<'_>],
         wanted: &[usize],
+        findings: &[Finding],
     ) -> HashSet<usize> {
         if wanted.is_empty() {
             return HashSet::new();
         }
         let baseline = baseline_of(&self.base);
         let (written, new_paths) = (baseline.keys(set), self.new_paths());
-        let mut known = written.clone();
+        let mut known = baseline.keys_for(set, findings);
         known.iter_mut().for_each(|key| key.path = new_paths.get(key.path).unwrap_or(&key.path));
         let pairs = debt::pair(&known, lines);
         let inherited = wanted.iter().filter_map(|&line| Some((line, pairs[line]?)));

@@ -80,6 +80,7 @@ impl Site {
     /// Whether a finding at `other` would be known by this site.
     pub(super) fn is_like(&self, other: &Self) -> bool {
         (&self.definition, &self.first_line) == (&other.definition, &other.first_line)
+            && self.credential == other.credential
             && self.has_body_like(other)
     }
 }
@@ -134,7 +135,10 @@ impl Reader<'_> {
         let is_long = source.slice(span.clone()).trim().contains('\n');
         // All of the line, since many calls begin alike.
         let line = source.lines_around(span.start..span.start);
-        let first_line = (is_long && !holds_credential(source, span)).then(|| {
+        let first_line = (is_long
+            && !holds_credential(source, span)
+            && source.guessable(&line).next().is_none())
+        .then(|| {
             TextHash::of(
                 &source.hashed(line.start.max(span.start.saturating_sub(LINE_MARGIN))..line.end),
             )

@@ -2,10 +2,22 @@
 
 use std::collections::HashMap;
 
+use crate::source::{Source, secrets};
+
 /// How many UTF-16 units, from a line's start, make its hash.
 const WINDOW: usize = 100;
 const FACTOR: u64 = 37;
 const END_OF_FILE: u16 = 65535;
+
+/// A file's bytes without the credentials that a hash of their lines could confirm a guess at.
+pub(super) fn without_passwords(bytes: Vec<u8>) -> Vec<u8> {
+    let source = Source::new(String::from_utf8_lossy(&bytes));
+    let guessable: Vec<_> = source.guessable(&(0..source.text().len())).collect();
+    match guessable.is_empty() {
+        true => bytes,
+        false => secrets::starred(source.text(), guessable).into_owned().into_bytes(),
+    }
+}
 
 /// The hash of each line, in the spelling that GitHub's upload action computes.
 pub(super) struct LineHashes(Vec<(u64, u32)>);

@@ -13,7 +13,7 @@ use serde_sarif::sarif::{
 };
 
 use super::Report;
-use super::line_hash::LineHashes;
+use super::line_hash::{LineHashes, without_passwords};
 use crate::finding::{self, Edit, Finding, Part, Problem, Safety, Severity};
 use crate::rule::{Rule, Status};
 use crate::source::{RelPath, words};
@@ -118,7 +118,7 @@ fn results(report: &Report<'_>, rules: &[&Rule]) -> Vec<SarifResult> {
     for same_file in kept.chunk_by(|a, b| a.1.path == b.1.path) {
         let bytes = report.bytes(&same_file[0].1.path).unwrap_or_default();
         let last_line = same_file.last().map_or(1, |(_, finding)| finding.location.start.line);
-        let hashes = LineHashes::new(&bytes, last_line);
+        let hashes = LineHashes::new(&without_passwords(bytes), last_line);
         results
             .extend(same_file.iter().map(|(_, finding)| result(report, rules, finding, &hashes)));
     }

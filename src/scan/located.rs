@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::identity;
 use crate::finding::{
-    CredentialHash, Edit, Evidence, Finding, Location, Repair, Severity, TextHash, Twin, declined,
+    CredentialHash, Edit, Evidence, Finding, FormerIdentity, Location, Repair, Severity, TextHash,
+    Twin, declined,
 };
 use crate::matcher::{Capture, File, Hit, Replacement, Template};
 use crate::rule::{Rule, Status};
@@ -22,6 +23,7 @@ pub(super) struct Located {
     message: String,
     text_hash: TextHash,
     credential: Option<CredentialHash>,
+    former: Option<FormerIdentity>,
     ceiling: Option<Severity>,
     evidence: Vec<Evidence>,
     repair: Option<Repair>,
@@ -84,12 +86,13 @@ impl Located {
             Some(repair) if repair.edits.iter().any(shows) => (None, Some(WITHHELD.to_owned())),
             repair => (repair, refusal.as_deref().map(quote)),
         };
-        let (text_hash, credential) = identity::hashes(source, &hit);
+        let (text_hash, credential, former) = identity::hashes(source, &hit);
         Self {
             location: Location::new(source, hit.span.clone()),
             message: words::one_line(&message, MAX_MESSAGE_CHARS),
             text_hash,
             credential,
+            former,
             ceiling: hit.ceiling,
             evidence: hit
                 .evidence
@@ -153,6 +156,7 @@ impl Located {
             text_hash: self.text_hash,
             credential: self.credential,
             fingerprint: String::new(),
+            former: self.former,
             evidence: self.evidence,
             repair: self.repair,
             declined_repair: self.declined_repair,

@@ -127,6 +127,13 @@ impl Source {
         secrets::frozen::mask_part(&self.text, self.lines_around(span.clone()), span)
     }
 
+    /// The credentials that `span` touches and that [`Source::hashed`] leaves in, such as chosen
+    /// passwords. A hash of one could confirm a guess.
+    pub(crate) fn guessable(&self, span: &Span) -> impl Iterator<Item = Span> {
+        let is_left_in = |hidden: &Span| self.hashed(hidden.clone()) == self.slice(hidden.clone());
+        self.credentials(span).iter().cloned().filter(is_left_in)
+    }
+
     pub(crate) fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
         self.lines().position(&self.text, offset)

@@ -53,7 +53,7 @@ impl<'a> Feedback<'a> {
 
     /// Whether someone has called this very finding a false alarm.
     pub(super) fn disputes(&self, finding: &Finding) -> bool {
-        self.disputed.contains(&*finding.fingerprint)
+        finding.fingerprints().any(|fingerprint| self.disputed.contains(fingerprint))
     }
 
     pub(super) fn skipped(&self, findings: &[Finding]) -> Vec<Skipped> {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::finding::Finding;
+use crate::finding::{Finding, TextHash};
 use crate::forge::{Forge, ForgeError, FoundIssue, MEMORY_OPENER as OPENER, Thread};
 use crate::source::{short_hash, words};
 use crate::sweep::batch::Kept;
@@ -81,7 +81,7 @@ impl Proposal {
 
     /// Whether this is an agent's patch for `task`, which still has all of its findings.
     pub(super) fn is_work_on(&self, task: &Candidate) -> bool {
-        let stands = |own: &String| task.findings.iter().any(|finding| short(finding) == own);
+        let stands = |own: &String| task.findings.iter().flat_map(shorts).any(|it| it == own);
         self.id == task.id
             && self.rule_version == task.rule_version
             && self.findings.iter().all(stands)
@@ -206,10 +206,12 @@ impl Memory {
     }
 
     pub(super) fn has_rejected(&self, rule_version: String, finding: &Finding) -> bool {
-        let key = |path| (portable_mark(finding), rule_version.clone(), path);
-        [digest(&finding.path), String::new()]
-            .into_iter()
-            .any(|path| self.rejected.contains(&key(path)))
+        finding.text_hashes().any(|hash| {
+            let key = |path| (mark_of(finding, hash), rule_version.clone(), path);
+            [digest(&finding.path), String::new()]
+                .into_iter()
+                .any(|path| self.rejected.contains(&key(path)))
+        })
     }
 
     /// The files of each open pull request, oldest first. `suffix` is taken off its id.
@@ -237,7 +239,16 @@ pub(super) fn digest(text: &str) -> String {
 }
 
 pub(super) fn portable_mark(finding: &Finding) -> String {
-    digest(&format!("{} {}", crate::source::path::file_name(&finding.path), finding.text_hash.0))
+    mark_of(finding, finding.text_hash)
+}
+
+fn mark_of(finding: &Finding, hash: TextHash) -> String {
+    digest(&format!("{} {}", crate::source::path::file_name(&finding.path), hash.0))
+}
+
+/// Each form of [`short`] under which it may have been stored.
+pub(super) fn shorts(finding: &Finding) -> impl Iterator<Item = &str> {
+    finding.fingerprints().filter_map(|fingerprint| fingerprint.get(..FINGERPRINT_LEN))
 }
 
 pub(super) fn short(finding: &Finding) -> &str {

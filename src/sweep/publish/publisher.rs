@@ -110,7 +110,7 @@ impl Publisher<'_> {
             Some(Held::ClosedByBots)
         } else if self.is_foreign(&candidate.id) {
             Some(Held::ForeignBranch)
-        } else if candidate.findings.iter().any(|finding| claimed.contains(memory::short(finding)))
+        } else if candidate.findings.iter().flat_map(memory::shorts).any(|it| claimed.contains(it))
         {
             Some(Held::Claimed)
         } else {

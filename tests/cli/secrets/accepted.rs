@@ -101,3 +101,38 @@ fn the_baseline_keeps_twelve_bits_of_a_short_password() {
         assert!(one["site"]["credential"].as_str().unwrap().len() <= 3, "{one}");
     }
 }
+
+#[test]
+fn no_stored_hash_confirms_a_guess_at_a_password() {
+    let project = Project::with_matcher("m", "text", "regex = 'password|user'");
+    let stored = |password: &str| {
+        project.write("a.py", format!("user = 1\npassword = \"{password}\"\n"));
+        project.write(".goldsweep/baseline.jsonl", "");
+        let log = project.run(&["check", "--format", "sarif"]).exits(1).json();
+        let prints = [0, 1].map(|at| log["runs"][0]["results"][at]["partialFingerprints"].clone());
+        assert!(prints.iter().all(serde_json::Value::is_object));
+        project.run(&["baseline"]).exits(0);
+        let lines = project.read(".goldsweep/baseline.jsonl");
+        let hash = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["hash"].clone();
+        (prints, lines.lines().map(hash).collect::<Vec<_>>())
+    };
+    assert_eq!(stored("hunter22"), stored("hunter23"));
+    project.check(&[]).exits(0);
+    project.write("a.py", "user = 1\npassword = \"hunter22\"\n").check(&[]).exits(1);
+}
+
+#[test]
+fn a_line_whose_hash_covers_a_password_still_accepts_it_and_prune_rewrites_it() {
+    let project = Project::with_matcher("m", "text", "regex = 'password'");
+    let line = "{\"v\":1,\"path\":\"a.py\",\"rule\":\"r\",\"hash\":\"5eaa78c4d5d19ccc\"}\n";
+    project.write(".goldsweep/baseline.jsonl", line);
+    for is_pruned in [false, true] {
+        assert_eq!(project.read(".goldsweep/baseline.jsonl") != line, is_pruned);
+        project.write("a.py", "password = \"hunter23\"\n").check(&[]).exits(1);
+        project.write("a.py", "password = \"hunter22\"\n").check(&[]).exits(0);
+        project.commit("accept");
+        project.run(&["baseline", "--prune"]).exits(0);
+        project.check(&["--since", "HEAD"]).exits(0);
+    }
+    assert!(!project.read(".goldsweep/baseline.jsonl").contains("5eaa78c4d5d19ccc"));
+}
