@@ -41,7 +41,12 @@ pub(super) fn in_file(file: &File<'_>) -> Result<Vec<Directive>, CheckError> {
         return Err(CheckError::over(MAX_DIRECTIVES, "inline allows"));
     }
     let is_markdown = file.dialect() == Some(Dialect::Markdown);
-    let found = directive::find(file.source, file.regions()?.comments(), is_markdown);
+    let mut found = directive::find(file.source, file.regions()?.comments(), is_markdown);
+    // These are cached. In a malformed allow, the reason is taken for the names of rules.
+    for Directive { span, rules, reason, .. } in &mut found {
+        *reason = file.source.quote(reason, span).into_owned();
+        rules.iter_mut().for_each(|(id, span)| *id = file.source.shown(span.clone()).into_owned());
+    }
     Ok(match file.notebook() {
         Some(_) => found.into_iter().map(|directive| as_saved(file, directive)).collect(),
         None => found,

@@ -128,3 +128,20 @@ fn an_exemption_of_the_config_is_stale_only_if_none_of_its_rules_needs_it() {
         ["goldsweep.toml:2:9 gc/stale-exemption"]
     );
 }
+
+#[test]
+fn the_cache_holds_no_credential_from_an_allow() {
+    let token = ["ghp", "Zx81kQp02LmNv73RtYb45WcHd69FgJs1AeUo"].join("_");
+    let project = Project::new();
+    project.rule("r", NO_CONSOLE);
+    for (file, dashes) in [("a.js", "--"), ("b.js", "")] {
+        project
+            .write(file, format!("// goldsweep: allow r {dashes} token {token}\nconsole.log(1)\n"));
+    }
+    assert_eq!(project.check(&["--select", "r"]).findings(), ["b.js:2:1 r"]);
+    let files = ignore::WalkBuilder::new(project.outside("cache")).standard_filters(false).build();
+    let bytes: Vec<_> =
+        files.filter_map(|it| std::fs::read(it.unwrap().path()).ok()).flatten().collect();
+    let cache = String::from_utf8_lossy(&bytes);
+    assert!(cache.contains("token ") && !cache.contains(&token[4..]));
+}
