@@ -256,7 +256,7 @@ fn cached_imports_are_resolved_afresh() {
     project.write("tsconfig.json", "{");
     assert_eq!(
         project.check(&[]).problems(),
-        ["unresolved-import a.ts", "syntax-error tsconfig.json"]
+        ["unresolved-import a.ts", "unreadable tsconfig.json"]
     );
 }
 

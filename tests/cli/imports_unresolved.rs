@@ -2,7 +2,7 @@
 
 use crate::imports::project;
 use crate::imports_resolution::empty;
-use crate::project::NONE;
+use crate::project::{NONE, Project};
 
 const BAN: &str = "files = 'src/ui'\n[imports]\nban = 'src/db'";
 
@@ -134,4 +134,15 @@ fn one_that_is_a_finding_is_not_named_again() {
     let files = [("src/db/pool.ts", ""), ("src/ui/m.ts", "import '@/db/pool';")];
     let run = project(&format!("{BAN}\nban_unresolved = true"), &files).check(&[]);
     assert_eq!(run.exits(1).problems(), NONE);
+}
+
+#[test]
+fn broken_settings_fail_the_run_only_where_imports_in_scope_depend_on_them() {
+    for (folder, code) in [("web", 2), ("tests/fixtures/a", 0), ("old", 0)] {
+        let project = Project::with_matcher("m", "imports", "ban = 'src/db'");
+        project.write("goldsweep.toml", "exclude = ['old/']").write("src/db/index.ts", "");
+        project.write("src/a.ts", "import 'react';").write("other/package.json", "{,,");
+        project.write(format!("{folder}/tsconfig.json"), "{\"compilerOptions\": {");
+        project.write(format!("{folder}/a.ts"), "import 'store';").check(&[]).exits(code);
+    }
 }

@@ -28,8 +28,8 @@ fn a_broken_manifest_is_named_once_by_import_rules_also_on_a_warm_cache() {
         let project = Project::with_matcher("$TO", "imports", "ban_packages = 'lib'");
         project.write(importers[0], code).write(importers[1], code).write(manifest, text);
         for _ in 0..2 {
-            let run = project.check(&[]).exits(1).says("invalid at line 2").says("Fix that line");
-            assert_eq!(run.problems(), [format!("syntax-error {manifest}")]);
+            let run = project.check(&[]).exits(2).says("invalid at line 2").says("Fix that line");
+            assert_eq!(run.problems(), [format!("unreadable {manifest}")]);
             assert_eq!(run.messages(), ["lib", "lib"]);
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::importers::{Importer, Importers};
+use super::unread;
 use crate::finding::{Problem, ProblemKind};
 use crate::matcher::{Remarks, TreeContext};
 use crate::repo::imports::{Family, FileId, Import, Target, Usage};
@@ -76,12 +77,12 @@ impl<'a> Graph<'a> {
             (&entry.path, imports.filter(|import| import.target == Target::Unresolved).count())
         });
         let counts = counts.filter(|it| it.1 > 0).map(|(path, count)| (path.clone(), count));
-        let unknowns: BTreeSet<_> = read().flat_map(|(it, _)| it.resolved.unknowns()).collect();
-        // These files need not be in the rule's scope, so they must not fail the run.
-        let problems =
-            unknowns.iter().map(|it| Problem { kind: ProblemKind::SyntaxError, ..it.0.clone() });
+        let importers = read().map(|(it, entry)| {
+            let is_in_scope = self.is_importer(self.tree_context.repo.file_id(entry));
+            (entry.path.as_str(), is_in_scope, &it.resolved)
+        });
         self.tree_context.remark(Remarks {
-            problems: problems.collect(),
+            problems: unread::problems(self.tree_context, importers),
             unresolved_imports: Some(counts.collect()),
             ..Remarks::default()
         });

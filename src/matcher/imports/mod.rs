@@ -6,6 +6,7 @@ mod doubts;
 mod graph;
 mod importers;
 mod patterns;
+mod unread;
 
 use std::collections::{HashMap, HashSet};
 
