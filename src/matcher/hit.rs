@@ -31,7 +31,7 @@ pub(crate) struct Hit {
 }
 
 /// That the code at `span` is a use of one of the matcher's symbols.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Claim {
     /// The positions of those that it may be.
     pub(crate) symbols: Range<usize>,

@@ -21,6 +21,8 @@ mod text;
 mod tree_context;
 mod unless_file;
 
+use std::ops::Range;
+
 pub(crate) use file::{CheckError, File, Limits};
 pub(crate) use hit::{Capture, Claim, Hit, Identity, Replacement};
 pub(crate) use symbol::read as read_symbol;
@@ -33,7 +35,7 @@ use self::prefilter::{Filter, Need, Sightings};
 use crate::parse::fields::Field;
 use crate::parse::grammar::Language;
 use crate::repo::names::Symbol;
-use crate::source::{RelPath, words};
+use crate::source::{RelPath, Span, words};
 
 pub(crate) enum Matcher {
     PerFile(Box<dyn FileMatcher>),
@@ -145,6 +147,17 @@ pub(crate) trait FileMatcher: Check {
     }
 
     fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, CheckError>;
+
+    /// The other ways in which the code of `hit` matches, for when its claims do not hold.
+    /// `uses` gives the places in the file that may be uses of some of its symbols.
+    fn alternatives(
+        &self,
+        _file: &File,
+        _hit: &Hit,
+        _uses: &dyn Fn(&Range<usize>) -> Vec<Span>,
+    ) -> Result<Vec<Hit>, CheckError> {
+        Ok(Vec::new())
+    }
 
     /// What `template` makes of a hit, or why it makes nothing. `None` leaves that to plain filling in.
     fn replace(

@@ -3,6 +3,7 @@
 //! A hit and its references depend on one file, and are cached with its verdict. Whether they lead
 //! to a rule's symbol depends on other files, and is decided anew in each scan.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -13,12 +14,13 @@ use strum::VariantArray;
 use super::Scan;
 use crate::finding::{Problem, ProblemKind, Severity};
 use crate::matcher::prefilter::{Need, Token};
-use crate::matcher::{CheckError, File, Hit};
+use crate::matcher::{CheckError, File, FileMatcher, Hit};
 use crate::parse::grammar::Language;
 use crate::repo::Unknown;
 use crate::repo::imports::Family;
-use crate::repo::names::{Interface, Reference, Sought, Spellings, Symbol};
+use crate::repo::names::{Interface, Names, Reference, Sought, Spellings, Symbol};
 use crate::rule::{Rule, Status};
+use crate::source::Span;
 use crate::tree::Entry;
 
 /// Up to this many files are parsed and their imports followed, which costs less than to search
@@ -41,7 +43,11 @@ struct Link<'a> {
 
 /// What must hold for one hit: each reference leads to one of those symbols of the rule.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Premises(Vec<(Range<usize>, Reference)>);
+pub(super) struct Premises {
+    claims: Vec<(Range<usize>, Reference)>,
+    /// Shared by the hits that are one match, bound in several ways. The first that holds counts.
+    pub(super) group: usize,
+}
 
 impl<'a> Links<'a> {
     pub(super) fn new(scan: &'a Scan<'a>, rules: impl Iterator<Item = &'a Rule>) -> Self {
@@ -146,12 +152,13 @@ impl<'a> Links<'a> {
     pub(super) fn premises(
         &self,
         rule: usize,
+        matcher: &dyn FileMatcher,
         file: &File<'_>,
         hits: Vec<Hit>,
     ) -> Result<Vec<(Hit, Premises)>, CheckError> {
         let has_claims = hits.iter().any(|hit| !hit.claims.is_empty());
         let names = has_claims.then(|| file.names()).transpose()?;
-        let with_premises = |hit: Hit| {
+        let with_premises = |(group, hit): (usize, Hit)| {
             let premises = hit.claims.iter().map(|claim| {
                 let names = names?;
                 let reference = names.reference(names.use_at(&claim.span, file.source)?);
@@ -161,10 +168,39 @@ impl<'a> Links<'a> {
                 (may_hold || self.scan.options.exhaustive)
                     .then(|| (claim.symbols.clone(), reference))
             });
-            let premises = Premises(premises.collect::<Option<_>>()?);
+            let premises = Premises { claims: premises.collect::<Option<_>>()?, group };
             Some((hit, premises))
         };
-        Ok(hits.into_iter().filter_map(with_premises).collect())
+        let known = RefCell::new(HashMap::new());
+        let uses = |symbols: &Range<usize>| {
+            let find = || self.possible_uses(rule, symbols, names?);
+            let mut known = known.borrow_mut();
+            known.entry(symbols.clone()).or_insert_with(|| find().unwrap_or_default()).clone()
+        };
+        let mut all = Vec::new();
+        for (group, hit) in hits.into_iter().enumerate() {
+            let others = (!hit.claims.is_empty()).then(|| matcher.alternatives(file, &hit, &uses));
+            let ways = std::iter::once(hit).chain(others.transpose()?.unwrap_or_default());
+            all.extend(ways.filter_map(|hit| with_premises((group, hit))));
+        }
+        Ok(all)
+    }
+
+    /// Each path that may lead to one of these symbols of `rule`, and its last name.
+    fn possible_uses(
+        &self,
+        rule: usize,
+        symbols: &Range<usize>,
+        names: &Names,
+    ) -> Option<Vec<Span>> {
+        let (links, family) = (self.by_rule[rule].get(symbols.clone())?, names.family()?);
+        let uses = names.uses().iter().filter(|found| {
+            let reference = names.reference(found);
+            links.iter().any(|link| link.spellings(family).admits(&reference, family))
+        });
+        Some(
+            uses.flat_map(|found| [found.span.clone(), found.name_start..found.span.end]).collect(),
+        )
     }
 
     /// Tells for the premises of each rule's hits in `entry` whether they hold.
@@ -182,7 +218,7 @@ impl<'a> Links<'a> {
         });
         let mut tests = HashMap::new();
         move |rule, premises| {
-            premises.0.iter().all(|(symbols, reference)| {
+            premises.claims.iter().all(|(symbols, reference)| {
                 let Some((file, family)) = file else { return false };
                 let mut doubt = None;
                 let holds = self.by_rule[rule].iter().enumerate().any(|(symbol, link)| {
@@ -209,6 +245,6 @@ impl Link<'_> {
 
 impl Premises {
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.claims.is_empty()
     }
 }

@@ -174,9 +174,14 @@ impl Pass<'_> {
         let shared = self.scan.shared;
         verdict.refusals.into_iter().for_each(|refusal| shared.problem(refusal.at(&entry.path)));
         let mut holds = self.links.judge(entry, verdict.interface);
+        let mut last = None;
         let finding = |(position, located, premises): (usize, Located, Premises)| {
             let index = *in_scope.get(position)?;
-            holds(index, &premises).then(|| located.into_finding(self.rules[index].0, &entry.path))
+            let group = Some((position, premises.group));
+            (last != group && holds(index, &premises)).then(|| {
+                last = group;
+                located.into_finding(self.rules[index].0, &entry.path)
+            })
         };
         Checked::Text(verdict.found.into_iter().filter_map(finding).collect())
     }
@@ -219,7 +224,8 @@ impl Pass<'_> {
             }
             let (started, parse_time) = (Instant::now(), file.parse_time());
             let hits = CheckError::on_panic(|| {
-                let hits = self.links.premises(index, file, matcher.run(file, &sightings)?)?;
+                let hits =
+                    self.links.premises(index, matcher, file, matcher.run(file, &sightings)?)?;
                 if verdict.interface.is_none() && hits.iter().any(|hit| !hit.1.is_empty()) {
                     verdict.interface = Some(file.names()?.interface.clone());
                 }

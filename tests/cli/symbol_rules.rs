@@ -233,3 +233,29 @@ fn a_pattern_with_symbols_covers_only_what_it_surely_matches() {
         assert_eq!(run.code, code, "{narrow} in {wide}: {}{}", run.stdout, run.stderr);
     }
 }
+
+#[test]
+fn a_capture_that_is_not_the_symbol_gives_way_to_the_next_node_or_alternative() {
+    let code = "import requests\nfrom requests import get\nget(u)\nprint(get(u))\nprint(u)\n\
+                get(requests.get(u))\nprint(requests.get(u))\nwrap(get)\nwrap(u)\nold(u)\n";
+    let cases: [(&str, &[usize]); 3] = [
+        (
+            "kind = 'expression_statement', has = { pattern = '$F($$$)', stopBy = 'end' }",
+            &[3, 4, 6, 7],
+        ),
+        ("any = [{ pattern = '$F(get)' }, { pattern = 'wrap($F)' }]", &[8]),
+        ("any = [{ pattern = '$F(u)' }, { pattern = 'old($$$)' }]", &[3, 4, 6, 7, 10]),
+    ];
+    for (rule, expected) in cases {
+        let keys = format!(
+            "language = 'python'\nrule = {{ {rule} }}\nsymbols.F = {{ name = 'get', from = 'requests' }}"
+        );
+        let project = Project::with_matcher("m", "syntax", &keys);
+        project.write("a.py", code);
+        for args in [&[][..], &[], &["--no-prefilter"]] {
+            let findings = project.check(args).findings();
+            let lines = findings.iter().map(|it| it.split(':').nth(1).unwrap().parse().unwrap());
+            assert_eq!(lines.collect::<Vec<usize>>(), expected, "{rule}");
+        }
+    }
+}

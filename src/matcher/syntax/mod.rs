@@ -12,6 +12,7 @@ mod rewrite;
 mod symbols;
 
 use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 
 use self::object::Object;
 use self::query::Query;
@@ -216,6 +217,29 @@ impl FileMatcher for Syntax {
         }
         hits.iter_mut().for_each(|hit| self.symbols.claim(hit));
         Ok(hits)
+    }
+
+    fn alternatives(
+        &self,
+        file: &File,
+        hit: &Hit,
+        uses: &dyn Fn(&Range<usize>) -> Vec<Span>,
+    ) -> Result<Vec<Hit>, CheckError> {
+        let Some(ast) = file.ast_at(hit.span.start)? else { return Ok(Vec::new()) };
+        let object = match self.variants.iter().find(|variant| variant.0 == *ast.lang()) {
+            Some((_, Variant::Object(object))) if object.has_choices => object,
+            _ => return Ok(Vec::new()),
+        };
+        let mut found: Vec<Hit> = Vec::new();
+        for given in self.symbols.choices(file.source, uses) {
+            file.may_go_on(found.len())?;
+            let Some(mut other) = object.match_given(ast, &hit.span, &given) else { continue };
+            self.symbols.claim(&mut other);
+            if std::iter::once(hit).chain(&found).all(|known| known.claims != other.claims) {
+                found.push(other);
+            }
+        }
+        Ok(found)
     }
 
     fn replace(

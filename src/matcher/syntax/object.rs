@@ -38,6 +38,8 @@ pub(super) struct Object {
     /// ast-grep follows a file's nesting by recursion for this rule.
     recurses_down: bool,
     recurses_along: bool,
+    /// One node can match in several ways, of which ast-grep gives the first.
+    pub(super) has_choices: bool,
 }
 
 impl Object {
@@ -101,6 +103,10 @@ impl Object {
                 || reader.descends
                 || reader.occurrences.values().any(|&count| count > 1),
             recurses_along: has_recursive_util,
+            has_choices: lazy_regex::regex_is_match!(
+                r#""(?:any|has|inside|follows|precedes)":"#,
+                &json.to_string()
+            ),
             occurrences: reader.occurrences,
             json,
         })
@@ -175,6 +181,34 @@ impl Object {
             goes_on
         });
         verdict.map(|()| hits)
+    }
+
+    /// Matches the node at `span` with each of the `given` captures held to the code at its span, or
+    /// else to no code at all.
+    pub(super) fn match_given(
+        &self,
+        ast: &Ast,
+        span: &Span,
+        given: &[(&str, Option<Span>)],
+    ) -> Option<Hit> {
+        let root = grammar::root_node(ast);
+        let at = |span: &Span| {
+            let node = root.descendant_for_byte_range(span.start, span.end);
+            node.filter(|node| node.byte_range() == *span)
+        };
+        let mut bound = Env::new();
+        for (name, span) in given {
+            // No part of a file equals the whole.
+            bound.insert(name, ast.adopt(span.as_ref().map_or(Some(root), at)?))?;
+        }
+        let nodes = std::iter::successors(at(span), Node::parent);
+        nodes.take_while(|node| node.byte_range() == *span).find_map(|node| {
+            let mut env = Cow::Owned(bound.clone());
+            self.core.match_node_with_env(ast.adopt(node), &mut env)?;
+            let mut hit = self.hit(node, &env);
+            hit.captures.retain(|(name, _)| !given.contains(&(name.as_str(), None)));
+            Some(hit)
+        })
     }
 
     fn may_be(&self, kind: u16) -> bool {

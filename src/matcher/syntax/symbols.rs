@@ -1,5 +1,6 @@
 //! `symbols` in `[syntax]`: captures that must be uses of a definition.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use serde_json::Value;
@@ -9,7 +10,7 @@ use crate::matcher::{Capture, Claim, Hit, symbol};
 use crate::parse::fields::Table;
 use crate::parse::grammar::Language;
 use crate::repo::names::Symbol;
-use crate::source::words;
+use crate::source::{Source, Span, words};
 
 #[derive(Default)]
 pub(super) struct Symbols {
@@ -64,6 +65,31 @@ impl Symbols {
                 hit.claims.push(Claim { symbols, span: span.clone() });
             }
         }
+    }
+
+    /// Each way to give every capture the code of one of its `uses`, or none. Equal code matches
+    /// alike, so one place stands for all with its text.
+    pub(super) fn choices(
+        &self,
+        source: &Source,
+        uses: &dyn Fn(&Range<usize>) -> Vec<Span>,
+    ) -> impl Iterator<Item = Vec<(&str, Option<Span>)>> {
+        let options = |(_, symbols): &(String, Range<usize>)| {
+            let mut texts = HashSet::new();
+            let spans =
+                uses(symbols).into_iter().filter(|it| texts.insert(source.slice(it.clone())));
+            spans.map(Some).chain([None]).collect::<Vec<_>>()
+        };
+        let options: Vec<_> = self.captures.iter().map(options).collect();
+        let count = options.iter().fold(1_usize, |count, own| count.saturating_mul(own.len()));
+        (0..count).map(move |mut index| {
+            let mut given = Vec::new();
+            for ((name, _), own) in self.captures.iter().zip(&options) {
+                given.push((name.as_str(), own[index % own.len()].clone()));
+                index /= own.len();
+            }
+            given
+        })
     }
 
     /// The part of a rule object that matches whatever its captures refer to: the alternatives

@@ -30,7 +30,7 @@ pub(crate) struct Use {
     pub(crate) span: Span,
     /// It is also a key, as in `{ name }`, or stands in a string, in markup or after a `$`.
     pub(crate) is_pinned: bool,
-    name_start: usize,
+    pub(crate) name_start: usize,
     chain: usize,
     members: usize,
     space: Space,
