@@ -157,3 +157,37 @@ fn rules_that_cannot_work_do_not_load() {
         with_rule(keys).run(&["check"]).exits(2).says(error);
     }
 }
+
+#[test]
+fn setup_cfg_and_setup_py_are_read() {
+    let project = Project::with_matcher("$PACKAGE $KIND", "dependency", "ban = 'bad*'");
+    project.write(
+        "a/setup.cfg",
+        "[flake8]\ninstall_requires = bad0\n[options]\ninstall_requires =\n  good\n  # bad0\n  \
+         bad1>=1; python_version<'4'  # why\n[options.extras_require]\nx = bad2\n",
+    );
+    project.write(
+        "b/setup.py",
+        "from setuptools import setup\nBASE = ['bad3==1', 'good']\nBASE.append('bad4')\n\
+         setup(name='bad0', install_requires=BASE + ['bad5'], extras_require={'bad0': ['bad6']})\n",
+    );
+    project.write("app/setup.py", "configure(install_requires=['bad0'])\n");
+    let run = project.check(&[]).exits(1);
+    let runtime = ["bad3 runtime", "bad4 runtime", "bad5 runtime"];
+    let expected = [&["bad1 runtime", "bad2 optional"][..], &runtime, &["bad6 optional"]].concat();
+    assert_eq!(run.messages(), expected);
+    assert_eq!(run.findings()[0], "a/setup.cfg:7:3 r");
+    assert_eq!(run.problems(), NONE);
+
+    project.write("b/setup.py", "import setuptools\nsetuptools.setup(install_requires=read())\n");
+    assert_eq!(project.check(&[]).problems(), ["syntax-error b/setup.py"]);
+}
+
+#[test]
+fn a_setup_file_that_lists_no_dependencies_lacks_none() {
+    let project = Project::with_matcher("$PACKAGE", "dependency", "require = 'ruff'");
+    project
+        .write("setup.cfg", "[flake8]\n")
+        .write("setup.py", "import setuptools\nsetuptools.setup()\n");
+    project.check(&[]).exits(0);
+}

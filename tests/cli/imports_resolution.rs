@@ -1,7 +1,7 @@
 //! `[imports]`: where the imports of each language lead.
 
 use crate::imports::project;
-use crate::project::NONE;
+use crate::project::{NONE, Project};
 
 /// The files that `from` imports, then the number of its imports that are unresolved.
 pub(crate) fn imported(from: &str, code: &str, others: &[(&str, &str)]) -> (String, u64) {
@@ -177,4 +177,19 @@ fn go_imports_lead_to_folders_of_the_longest_module_path() {
     ]);
     let code = "package m\nimport \"example.com/m/db\"\nimport (\n\"fmt\"\n_ `example.com/m/v2/api`\n\"example.com/m/gone\"\n\"example.com/more\"\n)\n";
     assert_eq!(imported("cmd/m.go", code, &files), ("db other/api".into(), 1));
+}
+
+#[test]
+fn setuptools_names_the_source_folders() {
+    for (file, text) in [
+        ("setup.cfg", "[options]\npackage_dir =\n  =lib\n"),
+        ("setup.cfg", "[options.packages.find]\nwhere = lib\n"),
+        ("setup.py", "from setuptools import setup\nsetup(package_dir={'': 'lib'})\n"),
+        ("setup.py", "from setuptools import setup\nsetup(package_dir={'app': 'lib/app'})\n"),
+    ] {
+        let project = Project::with_matcher("m", "imports", "ban = 'lib/app/db.py'");
+        project.write(file, text).write("lib/app/__init__.py", "").write("lib/app/db.py", "");
+        project.write("tools/a.py", "from app import db\n");
+        assert_eq!(project.check(&[]).exits(1).findings().len(), 1, "{text}");
+    }
 }

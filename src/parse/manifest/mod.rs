@@ -15,6 +15,7 @@ pub(crate) mod npm_exports;
 mod pep508;
 mod pyproject;
 mod requirements;
+mod setuptools;
 #[cfg(test)]
 mod tests;
 
@@ -31,6 +32,8 @@ const FORMATS: &[ManifestFormat] = &[
     cargo::CARGO_TOML,
     pyproject::PYPROJECT,
     requirements::REQUIREMENTS,
+    setuptools::SETUP_CFG,
+    setuptools::SETUP_PY,
     go::GO_MOD,
     go::GO_WORK,
     make::MAKEFILE,

@@ -81,7 +81,7 @@ fn option<'a>(line: &'a str, short: &str, long: &str) -> Option<&'a str> {
 }
 
 /// Cuts `line` at the first word that starts with `marker`.
-fn cut_before<'a>(line: &'a str, marker: &str) -> &'a str {
+pub(super) fn cut_before<'a>(line: &'a str, marker: &str) -> &'a str {
     let starts_word = |at: &usize| *at == 0 || line[..*at].ends_with(char::is_whitespace);
     &line[..line.match_indices(marker).map(|(at, _)| at).find(starts_word).unwrap_or(line.len())]
 }

@@ -12,6 +12,7 @@ use crate::source::path;
 
 const PROJECT_FILES: &[&str] =
     &["pyproject.toml", "setup.py", "setup.cfg", "manage.py", "requirements.txt"];
+const MANIFESTS: &[&str] = &["pyproject.toml", "setup.cfg", "setup.py"];
 const STANDARD_LIBRARY: &str = include_str!("python_standard_library.txt");
 
 pub(super) struct Projects(Vec<Project>);
@@ -31,8 +32,7 @@ struct Declared(Vec<String>);
 impl Declared {
     fn of(files: &Files<'_>, folder: &str) -> Self {
         let names = paths::children(files.repo.tree, folder).filter(|name| {
-            *name == "pyproject.toml"
-                || name.ends_with(".txt") && ManifestFormat::of(name).is_some()
+            MANIFESTS.contains(name) || name.ends_with(".txt") && ManifestFormat::of(name).is_some()
         });
         let manifests: Vec<_> =
             names.filter_map(|name| files.manifest(files.find(folder, name)?)).collect();
@@ -68,17 +68,19 @@ impl Projects {
 
 impl Project {
     fn new(files: &Files<'_>, folder: &str) -> Self {
-        let manifest = files.find(folder, "pyproject.toml").and_then(|file| files.manifest(file));
-        let roots = manifest
+        let manifests =
+            MANIFESTS.iter().filter_map(|name| files.manifest(files.find(folder, name)?));
+        let manifests: Vec<_> = manifests.collect();
+        let roots = manifests
             .iter()
             .flat_map(|manifest| &manifest.source_roots)
             .map(String::as_str)
             .chain(["src", "."])
             .filter_map(|root| path::join(folder, root))
             .filter(|root| files.is_folder(root));
-        let name = manifest.as_ref().and_then(|manifest| manifest.name.as_deref());
+        let name = manifests.iter().find_map(|manifest| manifest.name.as_deref());
         let name = as_module(name.unwrap_or(path::file_name(folder)));
-        let redirects = manifest.iter().flat_map(|manifest| &manifest.redirects);
+        let redirects = manifests.iter().flat_map(|manifest| &manifest.redirects);
         let packages = redirects.filter_map(|(package, place)| {
             Some((package.replace('.', "/"), path::join(folder, place)?))
         });
