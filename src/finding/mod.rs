@@ -61,8 +61,16 @@ pub(crate) struct Finding {
     /// Why the rule's repair does not fit here, in the words of the evidence.
     pub(crate) declined_repair: Option<String>,
     pub(crate) twin: Option<Twin>,
+    pub(crate) oversize: Option<Oversize>,
     /// Its place among findings that a report shows last, and the worst first. 0 for all others.
     pub(crate) rank: usize,
+}
+
+/// The size of a file that is over a limit, in the unit of that limit.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Oversize {
+    pub(crate) size: u64,
+    pub(crate) limit: u64,
 }
 
 /// The code that a finding's own is a copy of. An allow there covers the finding too.

@@ -80,6 +80,13 @@ impl Change<'_> {
         let mut ages: Vec<_> = pairs.iter().map(Age::of).collect();
         outcome.notices =
             self.lost_by_baseline(gate.set, baseline, (&before.findings, &findings), &pairs);
+        self.review_growth(
+            &before.findings,
+            &pairs,
+            &mut findings,
+            &mut ages,
+            &mut outcome.notices,
+        );
         self.review_edits(
             gate.set,
             &before.findings,

@@ -62,6 +62,40 @@ impl Change<'_> {
         lost.map(|((finding, _), _)| notice(finding)).collect()
     }
 
+    /// Lists each file that was over a size limit and has grown. It counts as new if the change adds
+    /// more than the limit, which a new file could not hold either.
+    pub(super) fn review_growth(
+        &self,
+        before: &[Finding],
+        pairs: &[Option<usize>],
+        findings: &mut [Finding],
+        ages: &mut [Age],
+        notices: &mut Vec<Notice>,
+    ) {
+        for ((finding, age), pair) in findings.iter_mut().zip(ages).zip(pairs) {
+            let sizes = pair.and_then(|old| before[old].oversize).zip(finding.oversize);
+            let Some((old, new)) = sizes.filter(|_| self.touches(&finding.path)) else { continue };
+            let growth =
+                format!("from {} to {}, with a limit of {}", old.size, new.size, new.limit);
+            if new.size.saturating_sub(old.size) > new.limit {
+                *age = Age::Renewed;
+                finding.evidence.push(Evidence::new(format!(
+                    "It was too large before, but this change adds more than the limit itself: it grew {growth}."
+                )));
+            } else if new.size > old.size {
+                notices.push(Notice {
+                    path: finding.path.clone(),
+                    line: 1,
+                    kind: "grown-file",
+                    message: format!(
+                        "This file was already too large for `{}`, and grew {growth}.",
+                        finding.rule
+                    ),
+                });
+            }
+        }
+    }
+
     /// Lists each old match of several lines whose text the change edited. With a credential in it, or
     /// under a rule that takes no allows, it counts as new.
     pub(super) fn review_edits(

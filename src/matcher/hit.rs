@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::template::Template;
-use crate::finding::{Evidence, Repair, Safety, Severity, Twin};
+use crate::finding::{Evidence, Oversize, Repair, Safety, Severity, Twin};
 use crate::source::{Copied, RelPath, Source, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,7 @@ pub(crate) struct Hit {
     /// A repair with imports or in several files, or what stands in the way of one.
     pub(crate) proposal: Option<Result<Repair, String>>,
     pub(crate) twin: Option<Twin>,
+    pub(crate) oversize: Option<Oversize>,
     /// What the matcher made of the rule's `replace`, or why it made nothing.
     pub(crate) replacement: Option<Result<Replacement, String>>,
     /// It counts only if all of these hold, which other files may decide.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::identity;
 use crate::finding::{
-    CredentialHash, Edit, Evidence, Finding, FormerIdentity, Location, Repair, Severity, TextHash,
-    Twin, declined,
+    CredentialHash, Edit, Evidence, Finding, FormerIdentity, Location, Oversize, Repair, Severity,
+    TextHash, Twin, declined,
 };
 use crate::matcher::{Capture, File, Hit, Replacement, Template};
 use crate::rule::{Rule, Status};
@@ -29,6 +29,7 @@ pub(super) struct Located {
     repair: Option<Repair>,
     declined_repair: Option<String>,
     twin: Option<Twin>,
+    oversize: Option<Oversize>,
 }
 
 impl Located {
@@ -103,6 +104,7 @@ impl Located {
             repair,
             declined_repair: refusal,
             twin: hit.twin,
+            oversize: hit.oversize,
             subject: hit.subject,
         }
     }
@@ -162,6 +164,7 @@ impl Located {
             declined_repair: self.declined_repair,
             rank: 0,
             twin: self.twin,
+            oversize: self.oversize,
         }
     }
 }

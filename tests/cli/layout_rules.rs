@@ -136,3 +136,16 @@ fn an_exemption_covers_the_folder_that_a_finding_is_about() {
         assert_eq!(project.check(&[]).stdout.contains("covers no finding"), left == 2, "{glob}");
     }
 }
+
+#[test]
+fn an_accepted_long_file_may_be_edited_but_not_grow_by_more_than_the_limit() {
+    for limit in ["max_lines = 200", "max_bytes = 400"] {
+        let project = Project::with_matcher("m", "layout", limit);
+        project.write("a.txt", "x\n".repeat(300)).run(&["baseline"]).exits(0);
+        project.commit("adopt");
+        let with = |lines| project.write("a.txt", "y\n".repeat(lines)).check(&["--since", "HEAD"]);
+        assert!(!with(300).exits(0).stdout.contains("grown-file"));
+        with(500).exits(0).says("grown-file");
+        assert_eq!(with(501).exits(1).says("more than the limit").findings(), ["a.txt:1:1 r"]);
+    }
+}

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::subject::{PATH_CAPTURES, Subject};
+use crate::finding::Oversize;
 use crate::matcher::prefilter::Sightings;
 use crate::matcher::{
     Captures, Check, CheckError, File, FileMatcher, Hit, Matcher, TreeContext, TreeMatcher,
@@ -26,6 +27,7 @@ impl Limit {
     fn check(&self, path: &str, size: u64) -> Option<Hit> {
         (size > self.0).then(|| {
             let hit = Subject { path, groups: None }.hit(&Captures::upper_case(PATH_CAPTURES));
+            let hit = Hit { oversize: Some(Oversize { size, limit: self.0 }), ..hit };
             hit.capturing("SIZE", size.to_string()).capturing("LIMIT", self.0.to_string())
         })
     }
