@@ -116,6 +116,7 @@ impl Session {
             Ok(change.introduced(gate, baseline, Some(base_set)).outcome)
         };
         let mut outcome = since(self.tree.head_commit()?.map(|(_, id)| id))?;
+        self.spare_unmerged(&mut outcome);
         for parent in git.merge_heads()? {
             let other = since(Some(&parent))?;
             let new: HashSet<_> =

@@ -177,6 +177,7 @@ impl Session {
         let mut gate = self.gate_for_edit(paths);
         gate.options.changed = (!edited.is_empty()).then_some(&edited[..]);
         let mut outcome = gate.check(&self.tree);
+        self.spare_unmerged(&mut outcome);
         outcome.findings.retain(|finding| {
             finding.severity > Severity::Note
                 && !self.set.get(&finding.rule).is_some_and(awaits_other_edits)

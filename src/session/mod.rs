@@ -20,6 +20,7 @@ mod state;
 mod told;
 mod turn;
 mod uncommitted;
+mod unmerged;
 
 pub(crate) use self::baseline::BaselineUpdate;
 pub(crate) use self::change::ChangeRequest;

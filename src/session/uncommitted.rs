@@ -62,6 +62,7 @@ impl Unfinished {
             let mut session = Session::of(Project::at(root), None, options, list)?;
             let mut outcome = session.check(request, &|_| {})?;
             outcome.findings.retain(|finding| finding.severity > Severity::Note);
+            session.spare_unmerged(&mut outcome);
             Ok((session, outcome))
         };
         // Joining an empty name leaves a final separator.

@@ -206,3 +206,13 @@ fn a_file_without_new_findings_lists_no_other() {
         assert!(!calls.lines().any(lists_all), "{calls}");
     }
 }
+
+#[test]
+fn an_immutable_file_of_the_branch_alone_may_be_edited() {
+    let project = Project::with_matcher("$PATH $REASON", "layout", "immutable = 'db/'");
+    project.write("db/1.sql", "a;\n").commit("start");
+    project.git(&["checkout", "-qb", "work"]);
+    project.write("db/2.sql", "a;\n").commit("add");
+    assert_eq!(after_edit(project.write("db/2.sql", "b;\n"), "db/2.sql").exits(0).stdout, "");
+    after_edit(project.write("db/1.sql", "b;\n"), "db/1.sql").says("was edited");
+}

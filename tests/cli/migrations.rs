@@ -89,3 +89,16 @@ fn a_glob_that_guards_no_file_is_named() {
     project.write("db/migrations/1.sql", "a").commit("start");
     project.check(&["--since", "HEAD"]).says("`immutable` matches no file");
 }
+
+#[test]
+fn a_file_that_the_default_branch_lacks_may_be_reworked_in_a_later_commit() {
+    let project = frozen();
+    project.git(&["checkout", "-qb", "work"]);
+    project.write("db/3.sql", "three\n").write("db/4.sql", "four\n").commit("add");
+    project.write("db/3.sql", "better\n").remove("db/4.sql").git(&["add", "-A"]);
+    project.check(&["--staged"]).exits(0);
+    project.write("db/1.sql", "other\n").git(&["add", "-A"]);
+    assert_eq!(project.check(&["--staged"]).exits(1).messages(), ["db/1.sql was edited"]);
+    project.git(&["branch", "-f", "main", "HEAD"]);
+    assert_eq!(project.check(&["--staged"]).exits(1).messages().len(), 3);
+}
