@@ -138,7 +138,10 @@ impl FileMatcher for Markdown {
     fn run(&self, file: &File, _: &Sightings) -> Result<Vec<Hit>, CheckError> {
         let sections = outline::sections(file.markdown()?);
         let mut hits = Vec::new();
-        if self.title && sections.first().is_none_or(|first| first.level != 1) {
+        // A banner in HTML may stand above the title.
+        let title = sections.iter().position(|section| section.level == 1 || !section.is_html);
+        let title = title.filter(|&index| sections[index].level == 1);
+        if self.title && title.is_none() {
             hits.push(missing("title"));
         }
         for heading in &self.headings {
@@ -158,7 +161,7 @@ impl FileMatcher for Markdown {
         let levels: Vec<_> =
             self.headings.iter().filter_map(|heading| heading.level).chain(found_levels).collect();
         for (index, section) in sections.iter().enumerate() {
-            let is_title = index == 0 && section.level == 1;
+            let is_title = Some(index) == title;
             if self.forbid.iter().any(|heading| heading.is(section)) {
                 hits.push(at_heading(section, Reason::Forbidden));
             } else if self.only

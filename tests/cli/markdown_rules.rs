@@ -54,3 +54,20 @@ fn rules_that_cannot_work_do_not_load() {
         check(keys, "").exits(2).says(error);
     }
 }
+
+#[test]
+fn html_headings_count() {
+    let keys = "title = true\nheadings = ['## Use & care']\nnon_empty = true";
+    let project = Project::with_matcher("$HEADING $REASON", "markdown", keys);
+    let cases: [(&str, &[&str]); 6] = [
+        ("<h1 align=\"center\">Acme</h1>\n\n## Use & care\n\nx\n", &[]),
+        ("<div>\n<H1>\n<img src=a>\n</H1>\n<h2>Use &amp; <b>care</b></h2>\nx\n</div>\n", &[]),
+        ("<h3>Sponsors</h3>\n\n# Acme\n\n## Use & care\n\nx\n", &[]),
+        ("<div><!-- <h1>Acme</h1> --></div>\n\n## Use & care\n\nx\n", &["title is missing"]),
+        ("```\n<h1>Acme</h1>\n```\n\n## Use & care\n\nx\n", &["title is missing"]),
+        ("# Acme\n\n<div><h2>Use & care</h2></div>\n", &["Use & care is empty"]),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(project.write("a.md", text).check(&[]).messages(), expected, "{text}");
+    }
+}
