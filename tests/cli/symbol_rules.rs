@@ -259,3 +259,27 @@ fn a_capture_that_is_not_the_symbol_gives_way_to_the_next_node_or_alternative() 
         }
     }
 }
+
+#[test]
+fn a_module_is_followed_into_the_callback_of_its_import() {
+    let project = Project::with_matcher("m", "symbol", "name = 'get'\nfrom = 'axios'");
+    let code = "import('axios').then(({ get }) => get(u));\nimport('axios').then((m) => m.get(u));\n\
+                import('axios').then(function (m) { m.get(u); });\nget(u); m.get(u);\n\
+                import('other').then(m => m.get(u));\nimport('axios').catch(m => m.get(u));\n";
+    for file in ["a.js", "a.ts"] {
+        let findings = project.write(file, code).check(&[file]).findings();
+        assert_eq!(findings, ["1:35", "2:29", "3:37"].map(|at| format!("{file}:{at} r")));
+    }
+}
+
+#[test]
+fn a_quoted_type_counts_wherever_typing_takes_one() {
+    let project = Project::with_matcher("m", "symbol", "name = 'Old'\nfrom = 'lib'");
+    project.write(
+        "a.py",
+        "import typing\nfrom typing import cast, TypeAlias\nfrom lib import Old\n\
+         cast('Old', y)\ntyping.TypeVar('T', bound='list[Old]')\nA: TypeAlias = 'Old'\n\
+         cast(str, 'Old')\ncolumn.cast('Old')\ntyping.TypeVar('Old')\nb: str = 'Old'\nf(a='Old')\n",
+    );
+    assert_eq!(project.check(&[]).findings(), ["a.py:4:7 r", "a.py:5:33 r", "a.py:6:17 r"]);
+}

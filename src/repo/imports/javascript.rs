@@ -296,6 +296,7 @@ fn assigned(tokens: &Tokens<'_>, text: &str, start: usize) -> Option<Vec<Binding
             "member_expression" if is_module && property.is_none() => {
                 property = Some(name_of(text, node.child_by_field_name("property")?));
             }
+            "member_expression" if !is_module => break then_parameter(node, text)?,
             "expression_statement" if property.is_none() => {
                 return Some(vec![Binding::new(module, BindingKind::SideEffect, None)]);
             }
@@ -315,6 +316,15 @@ fn assigned(tokens: &Tokens<'_>, text: &str, start: usize) -> Option<Vec<Binding
         }
         _ => None,
     }
+}
+
+/// The first parameter of the callback, where `member` is the `.then` of a promise.
+fn then_parameter<'a>(member: Node<'a>, text: &str) -> Option<Node<'a>> {
+    member.child_by_field_name("property").filter(|name| slice(text, *name) == "then")?;
+    let callback = member.parent()?.child_by_field_name("arguments")?.named_child(0)?;
+    let first = || callback.child_by_field_name("parameters")?.named_child(0);
+    let parameter = callback.child_by_field_name("parameter").or_else(first)?;
+    Some(parameter.child_by_field_name("pattern").unwrap_or(parameter))
 }
 
 /// `a` or `a: b`, perhaps with a default value.

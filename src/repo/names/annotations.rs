@@ -1,6 +1,6 @@
 //! The names in Python's annotations that stand in quotes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
@@ -16,6 +16,8 @@ const MAX_DEPTH: usize = 64;
 pub(super) struct Annotations<'a> {
     /// The imported name, by the one that `as` gives it.
     renamed: HashMap<&'a str, &'a str>,
+    /// The names that are imported from `typing`, as the file spells them.
+    from_typing: HashSet<&'a str>,
 }
 
 impl<'a> Annotations<'a> {
@@ -26,6 +28,35 @@ impl<'a> Annotations<'a> {
             field("alias").zip(field("name"))
         };
         self.renamed.extend(import.named_children(&mut import.walk()).filter_map(pair));
+        let module = import.child_by_field_name("module_name");
+        if module.is_some_and(|module| is_typing(text_of(module, text))) {
+            let local =
+                |item: Node<'_>| text_of(item.child_by_field_name("alias").unwrap_or(item), text);
+            self.from_typing.extend(import.named_children(&mut import.walk()).skip(1).map(local));
+        }
+    }
+
+    /// Whether `argument` is where one of `typing`'s functions takes a type. Other libraries have
+    /// a `cast` too.
+    fn is_type_argument(&self, argument: Node<'_>, list: Node<'_>, text: &str) -> bool {
+        let callee = list.prev_named_sibling().map_or("", |callee| text_of(callee, text));
+        let function = match callee.split_once('.') {
+            Some((module, function)) if is_typing(module) || module == "t" => function,
+            None if self.from_typing.contains(callee) => {
+                self.renamed.get(callee).copied().unwrap_or(callee)
+            }
+            _ => return false,
+        };
+        let mut cursor = list.walk();
+        let mut arguments = list.named_children(&mut cursor).filter(|it| !it.is_extra());
+        let keyword = argument.child_by_field_name("name").map(|name| text_of(name, text));
+        matches!(
+            (function, keyword, arguments.position(|it| it == argument)),
+            ("cast", None, Some(0))
+                | ("assert_type" | "NewType", None, Some(1))
+                | ("TypeVar", None, Some(1..))
+                | ("TypeVar", Some("bound" | "default"), _)
+        )
     }
 
     /// The mentions in `string`, if it stands for a type. `above` are the nodes around it.
@@ -67,6 +98,12 @@ impl<'a> Annotations<'a> {
                 "generic_type" if self.takes_value(head(outer), is_first) => return false,
                 "type" | "generic_type" | "union_type" | "constrained_type" => {}
                 "binary_operator" | "list" | "tuple" | "parenthesized_expression" => {}
+                "keyword_argument" => {}
+                "argument_list" => return self.is_type_argument(inner, outer, text),
+                "assignment" if inner.kind() != "type" => {
+                    let annotation = outer.child_by_field_name("type").map(|it| text_of(it, text));
+                    return annotation.is_some_and(|it| it.rsplit('.').next() == Some("TypeAlias"));
+                }
                 _ => return inner.kind() == "type",
             }
             inner = outer;
@@ -108,6 +145,10 @@ impl<'a> Annotations<'a> {
         }
         Some(mentions)
     }
+}
+
+fn is_typing(module: &str) -> bool {
+    matches!(module, "typing" | "typing_extensions")
 }
 
 /// The mention that `path` is, at the offset `start`.

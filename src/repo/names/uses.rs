@@ -170,10 +170,18 @@ impl<'a> File<'a> {
         let (by_span, passed_on) = (spans.zip(0..).collect(), HashSet::new());
         let mut file =
             Self { family, text: source.text(), reader, bindings, scopes, by_span, passed_on };
-        let imported: Vec<_> =
+        let mut imported: Vec<_> =
             bindings.iter().filter_map(|binding| file.imported(binding)).collect();
         let starts: HashSet<_> = imported.iter().map(|declaration| declaration.start).collect();
         let mut declarations = std::mem::take(&mut file.reader.declarations);
+        // The parameter of `import("a").then(…)` reaches no further than any other.
+        for own in declarations.iter().filter(|own| starts.contains(&own.start)) {
+            if let Reach::Within(span) = &own.reach
+                && let Some(import) = imported.iter_mut().find(|it| it.start == own.start)
+            {
+                import.reach = Reach::Within(span.clone());
+            }
+        }
         let outer_names = file.reader.outer_names.iter();
         let outer_names: HashSet<_> =
             outer_names.map(|&(name, at)| (name, file.scopes.frame_at(at))).collect();
