@@ -268,3 +268,13 @@ fn taking_one_more_name_keeps_a_findings_identity() {
     };
     assert_eq!(fingerprint("from db import a"), fingerprint("\nfrom db import (b,\n a)"));
 }
+
+#[test]
+fn a_worker_is_imported_and_other_addresses_are_not() {
+    let project = Project::with_matcher("$TO", "imports", "ban = 'db'");
+    project.write("db/w.ts", "").write(
+        "a.ts",
+        "new Worker(new URL('./db/w.ts', import.meta.url));\nread(new URL('./db/w.ts', import.meta.url));\n",
+    );
+    assert_eq!(project.check(&[]).findings(), ["a.ts:1:20 r"]);
+}

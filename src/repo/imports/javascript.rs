@@ -38,6 +38,9 @@ pub(super) fn read(root: Node<'_>, text: &str, reading: &mut Reading) {
             (_, "(") if let Some(written) = loading_call(&tokens, text, index, &loaders) => {
                 reading.add(written, || assigned(&tokens, text, index).unwrap_or_default());
             }
+            ("Worker" | "SharedWorker", "(") if let Some(written) = worker(&tokens, index) => {
+                reading.add(written, || None);
+            }
             ("glob", "(" | "<") | ("context", "(") => {
                 for written in glob_call(&tokens, index) {
                     reading.add(written, || None);
@@ -153,6 +156,20 @@ fn loading_call(
         }
     };
     written.site.usage.extend(usage(tokens, start));
+    Some(written)
+}
+
+/// `new Worker(new URL("./a.ts", import.meta.url))`, which bundlers follow. Other such addresses
+/// name data and folders.
+fn worker(tokens: &Tokens<'_>, name: usize) -> Option<Written> {
+    let spells =
+        |from: usize, words: &[&str]| (from..).zip(words).all(|(at, it)| tokens.text(at) == *it);
+    let is_worker = tokens.before(name) == "new"
+        && spells(name + 2, &["new", "URL", "("])
+        && spells(name + 6, &[",", "import", ".", "meta", ".", "url"]);
+    let file = unquote(tokens.text(name + 5)).filter(|file| is_worker && file.starts_with('.'))?;
+    let mut written = Written::new(file, tokens.span(name + 5, name + 5));
+    written.site.usage.extend(Some(Usage::Lazy));
     Some(written)
 }
 
