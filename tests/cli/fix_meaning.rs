@@ -105,3 +105,13 @@ fn no_report_offers_await_at_the_top_of_a_file_but_an_example_may_have_it() {
     project.rule("r", &(project.read(".goldsweep/rules/r.toml") + examples));
     project.run(&["test"]).exits(0);
 }
+
+#[test]
+fn a_well_known_package_declares_its_module_of_another_name() {
+    let project = with_repair("a.py", "load($A)", "Image.open($A)", "load(p)\n");
+    let import = "\nimport = { name = 'Image', from = 'PIL' }";
+    project.rule("r", &(project.read(".goldsweep/rules/r.toml") + import));
+    project.write("pyproject.toml", "[project]\nname = 'a'\ndependencies = ['Pillow']\n");
+    project.run(&["fix"]).exits(0);
+    assert!(project.read("a.py").starts_with("from PIL import Image\n"));
+}

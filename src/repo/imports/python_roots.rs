@@ -41,8 +41,35 @@ impl Declared {
     }
 }
 
-/// As `pyyaml`, `python_dateutil` and `google_auth` are.
+/// Well-known modules, each with how the names of its distributions start.
+const OTHER_NAMES: &[(&str, &str)] = &[
+    ("attr", "attrs"),
+    ("bs4", "beautifulsoup4"),
+    ("bson", "pymongo"),
+    ("crypto", "pycryptodome"),
+    ("cv2", "opencv"),
+    ("dns", "dnspython"),
+    ("fitz", "pymupdf"),
+    ("gi", "pygobject"),
+    ("git", "gitpython"),
+    ("google", "protobuf"),
+    ("grpc", "grpcio"),
+    ("mpl_toolkits", "matplotlib"),
+    ("mysqldb", "mysqlclient"),
+    ("pil", "pillow"),
+    ("pkg_resources", "setuptools"),
+    ("rest_framework", "djangorestframework"),
+    ("skimage", "scikit_image"),
+    ("sklearn", "scikit_learn"),
+];
+
+/// As `pyyaml`, `python_dateutil`, `google_auth` and `pillow` are.
 pub(crate) fn is_named_after(distribution: &str, module: &str) -> bool {
+    let other = OTHER_NAMES.iter().filter(|(name, _)| *name == module).map(|(_, start)| *start);
+    std::iter::once(module).chain(other).any(|name| starts_with_name(distribution, name))
+}
+
+fn starts_with_name(distribution: &str, module: &str) -> bool {
     let mut rests = ["", "py", "python_"]
         .into_iter()
         .filter_map(|start| distribution.strip_prefix(start)?.strip_prefix(module));
