@@ -12,20 +12,12 @@ use crate::store::CacheKey;
 /// What one rule made of the tree.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Verdict {
-    pub(super) found: Vec<Found>,
+    pub(super) found: Vec<(RelPath, Located)>,
     /// Indexes into [`Scan::entries`].
     pub(super) in_scope: Vec<usize>,
     /// Those that it would have read, if they were files.
     pub(super) unread: Vec<usize>,
     pub(super) remarks: Remarks,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Found {
-    pub(super) path: RelPath,
-    /// The file by which path arguments select it.
-    pub(super) subject: RelPath,
-    pub(super) located: Located,
 }
 
 /// Stands for all that the verdicts of such rules take from the rules and the settings.

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::kept::{Found, Verdict, policy_of};
+use super::kept::{Verdict, policy_of};
 use super::located::Located;
 use super::stats::RuleStats;
 use super::{Scan, Tally};
@@ -49,8 +49,10 @@ pub(super) fn run(scan: &Scan<'_>, rules: &[&Rule], is_watched: bool, tally: &mu
             |&index: &usize| scan.entries.get(index).is_some_and(|it| scan.is_wanted(it));
         tally.in_scope.extend(in_scope.into_iter().filter(is_wanted));
         unread.into_iter().filter(is_wanted).for_each(|it| scan.explain_unread(scan.entries[it]));
-        let found = found.into_iter().filter(|found| is_reported(scan, &found.subject));
-        tally.findings.extend(found.map(|found| found.located.into_finding(rule, &found.path)));
+        let found = found.into_iter().map(|(path, located)| located.into_finding(rule, &path));
+        tally
+            .findings
+            .extend(found.filter(|it| is_reported(scan, it.subject.as_ref().unwrap_or(&it.path))));
         let (id, time) = (rule.id.clone(), started.elapsed());
         tally.stats.rules.push(RuleStats {
             id,
@@ -126,7 +128,11 @@ fn judge(scan: &Scan<'_>, rule: &Rule, matcher: &dyn TreeMatcher) -> Verdict {
     Verdict { found, in_scope, unread, ..Verdict::default() }
 }
 
-fn locate(scan: &Scan<'_>, rule: &Rule, same_file: &mut [(RelPath, Hit)]) -> Vec<Found> {
+fn locate(
+    scan: &Scan<'_>,
+    rule: &Rule,
+    same_file: &mut [(RelPath, Hit)],
+) -> Vec<(RelPath, Located)> {
     let tree = scan.shared.repo.tree;
     let has_spans = rule.repair.replace.is_some()
         || same_file
@@ -139,12 +145,11 @@ fn locate(scan: &Scan<'_>, rule: &Rule, same_file: &mut [(RelPath, Hit)]) -> Vec
     let mut locate_in = |file: Option<&File<'_>>| {
         let found = |(path, hit): &mut (RelPath, Hit)| {
             let hit = std::mem::take(hit);
-            let subject = hit.subject.as_ref().unwrap_or(path).clone();
             let located = match file {
                 Some(file) => Located::in_file(rule, file, hit),
                 None => Located::new(rule, &source, hit),
             };
-            Found { path: path.clone(), subject, located }
+            (path.clone(), located)
         };
         same_file.iter_mut().map(found).collect()
     };
