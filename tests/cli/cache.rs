@@ -127,7 +127,7 @@ fn a_settled_file_is_recalled_with_its_allows_until_it_changes_in_any_way() {
         .write("a.js", "console.log(1) // goldsweep: allow r -- demo\n")
         .write("b.js", "console.lag(1)");
     // Only files that have rested this long are trusted to be unchanged without being read.
-    std::thread::sleep(std::time::Duration::from_millis(4100));
+    std::thread::sleep(std::time::Duration::from_millis(200));
     let cold = project.check(&[]).stdout;
     assert_eq!(project.check(&[]).stdout, cold);
 

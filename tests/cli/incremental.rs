@@ -9,6 +9,8 @@ use crate::generated::{self, pick};
 use crate::hook::send_with;
 use crate::project::{NO_CONSOLE, Project};
 
+/// A young file is known by its content, and one of this age by its state.
+const SETTLED: Duration = Duration::from_millis(120);
 const MODULES: &[&str] = &["ui/page", "ui/card", "lib/text", "lib/time", "lib/net", "db/pool"];
 const NAMES: &[&str] = &["formatOrderTotal", "loadUserProfile", "parseRetryDelay"];
 const RULES: &[(&str, &str)] = &[
@@ -116,9 +118,8 @@ fn the_incremental_answer_equals_the_cold_one_after_edits_moves_and_branch_switc
         let project = start(&mut rng);
         for step in 0..12 {
             let file = change(&project, &mut rng);
-            // A young file is known by its content, and an older one by its state.
             if rng.bool() {
-                std::thread::sleep(Duration::from_millis(120));
+                std::thread::sleep(SETTLED);
             }
             let scope: &[&str] = pick(
                 &mut rng,
@@ -154,6 +155,7 @@ fn an_edit_of_code_leaves_the_verdicts_on_guidance_in_the_cache_until_it_takes_a
     let project = Project::new();
     project.write("AGENTS.md", "Call `formatOrderTotal` for each sum.\n");
     project.write("a.ts", "export function formatOrderTotal() {}\n").commit("Start");
+    std::thread::sleep(SETTLED);
     let is_recalled = |text: &str, findings: usize| {
         project.write("a.ts", text);
         let run = project.check(&["--stats"]);
