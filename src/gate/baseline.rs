@@ -102,6 +102,10 @@ impl Baseline {
 
     /// Drops the accepted findings from `outcome`, and counts them.
     pub(crate) fn apply(&self, set: &RuleSet, tree: &Tree, outcome: &mut Outcome) {
+        if self.lines.is_empty() {
+            outcome.summary.insert("baselined", 0);
+            return;
+        }
         let accepted = self.accepts(set, tree, &outcome.findings);
         let mut twins: HashMap<_, usize> = HashMap::new();
         let identity = |finding: &Finding| {

@@ -162,7 +162,11 @@ fn brings_in_only_what_fits(repo: &Repo<'_>, pairs: &[Pair], cluster: &Cluster, 
             path.split(['.', ':']).next().unwrap_or(path),
             path.rsplit(['.', ':']).next().unwrap_or(path),
         );
-        let (is_member, opener) = (!found[1].is_empty(), &found[3]);
+        // Another member of the same object, as in `logger.warn` to `logger.warning`.
+        let is_sibling = path.rsplit_once('.').is_some_and(|(object, _)| {
+            had.iter().any(|old| old.rsplit_once('.').is_some_and(|old| old.0 == object))
+        });
+        let (is_member, opener) = (!found[1].is_empty() || is_sibling, &found[3]);
         let is_label = cluster.sites.iter().any(|site| pairs[site.pair].old.is_label(site.old));
         if is_member || is_label {
             return opener.is_empty() && !is_label || !defines(last);

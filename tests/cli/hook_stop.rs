@@ -163,6 +163,6 @@ fn what_the_agent_committed_in_its_turn_is_checked_and_what_it_pulled_is_not() {
 #[test]
 fn a_finding_comes_with_its_line_and_no_credential() {
     let project = project();
-    let run = stop(project.write("a.js", "  console.log('mysql -phunter2');\n"), "s");
-    run.says(r"\n    | console.log('mysql -p*******');\n");
+    let run = stop(project.write("a.js", "  console.log(run); run('mysql -phunter2');\n"), "s");
+    run.says(r"\n    | console.log(run); run('mysql -p*******');\n");
 }

@@ -27,7 +27,8 @@ struct Usage {
 }
 
 impl Usage {
-    fn of(trial: &Trial<'_>, name: &str) -> Answer<Self> {
+    /// With one of the `settling` standings where the rule flags it, no other file is read.
+    fn of(trial: &Trial<'_>, name: &str, settling: &[Standing]) -> Answer<Self> {
         let (repo, rule) = (trial.repo, trial.rule);
         let reads = |file: &str| rule.matcher.check().reads(file);
         let mut standing = None;
@@ -42,8 +43,7 @@ impl Usage {
             let declared = repo.standing(path, code, name)?.filter(|it| *it == Standing::Local);
             standing = standing.or(declared);
         }
-        // These settle that it is nobody's variable.
-        if matches!(standing, Some(Standing::Unbound | Standing::Function | Standing::Shared)) {
+        if standing.is_some_and(|standing| settling.contains(&standing)) {
             return Ok(Self { standing, files: Vec::new(), home: None });
         }
         let (samples, mut files) = (repo.code_with_word(name, reads, MAX_FILES_READ), Vec::new());
@@ -135,7 +135,8 @@ fn variable(
         {
             return Ok(None);
         }
-        let usage = Usage::of(trial, name)?;
+        let usage =
+            Usage::of(trial, name, &[Standing::Unbound, Standing::Function, Standing::Shared])?;
         let is_annotation =
             written.tokens.iter().take(2).any(|it| words::is_among("# @", &it.text));
         let is_passed = match written.form {
@@ -228,7 +229,7 @@ fn function(trial: &Trial<'_>, written: &Written<'_>, at: usize) -> Answer<Optio
     }
     let opening = written.anything(name, r"\w+");
     let particular = Particular::new(token.span.clone(), FUNCTION, name, vec![opening]);
-    let usage = Usage::of(trial, name)?;
+    let usage = Usage::of(trial, name, &[])?;
     let is_one = usage.count(Standing::Function) == 1;
     Ok(is_one.then_some(Particular { home: usage.home, ..particular }))
 }
