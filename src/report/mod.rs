@@ -141,6 +141,10 @@ impl Report<'_> {
 
     /// "Checked 5 files (2 of them agent guidance) with 4 rules."
     fn checked_line(&self, guidance_files: usize) -> String {
+        let rules = words::count(self.figure("rules"), "rule");
+        if let Some(&changed) = self.outcome.summary.get("changed_files") {
+            return format!("Checked a change of {} with {rules}.", words::count(changed, "file"));
+        }
         let files = self.figure("files");
         let guidance = match guidance_files.min(files) {
             0 => String::new(),
@@ -151,7 +155,6 @@ impl Report<'_> {
             nothing if nothing.is_empty() => nothing,
             what => format!(" Skipped {what}."),
         };
-        let rules = words::count(self.figure("rules"), "rule");
         format!("Checked {}{guidance} with {rules}.{skipped}", words::count(files, "file"))
     }
 

@@ -131,7 +131,7 @@ impl Source {
     /// passwords. A hash of one could confirm a guess.
     pub(crate) fn guessable(&self, span: &Span) -> impl Iterator<Item = Span> {
         let is_left_in = |hidden: &Span| self.hashed(hidden.clone()) == self.slice(hidden.clone());
-        self.credentials(span).iter().cloned().filter(is_left_in)
+        self.credentials(span).iter().filter(move |hidden| is_left_in(hidden)).cloned()
     }
 
     pub(crate) fn position(&self, offset: usize) -> Position {

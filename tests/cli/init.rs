@@ -124,3 +124,15 @@ fn each_root_has_workflows_of_its_own() {
     let groups = texts.iter().filter_map(|text| text.lines().find(|line| line.contains("group:")));
     assert_eq!(groups.collect::<std::collections::BTreeSet<_>>().len(), 3);
 }
+
+#[test]
+fn a_second_run_switches_on_the_packs_that_the_first_left_off_unless_the_config_was_edited() {
+    for (edit, is_on) in [("", true), ("# Ours.\n", false)] {
+        let project = legacy();
+        project.run(&["init"]).exits(0);
+        project.write("goldsweep.toml", project.read("goldsweep.toml") + edit);
+        project.run(&["init", "--yes"]).exits(0);
+        let config = project.read("goldsweep.toml");
+        assert_eq!(config.lines().any(|line| line.starts_with("packs =")), is_on, "{config}");
+    }
+}

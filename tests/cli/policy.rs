@@ -184,3 +184,13 @@ fn a_base_that_does_not_load_is_named() {
         "no-base-policy"
     );
 }
+
+#[test]
+fn a_narrowed_scope_is_shown_by_a_file_that_the_rule_reads() {
+    let project = Project::new();
+    let rule = |files: &str| format!("files = '{files}'\n{}", crate::project::NO_CONSOLE);
+    project.rule("r", &rule("web/**")).write("web/.env.example", "A=1\n");
+    project.write("web/app/a.js", "").write("web/util.js", "").commit("Start");
+    let run = project.rule("r", &rule("web/app/**")).run(&["check", "--since", "main"]);
+    run.exits(1).says("no longer covers `web/util.js`").says("Checked a change of 1 file with");
+}

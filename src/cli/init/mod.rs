@@ -17,7 +17,7 @@ use crate::guidance::Tool;
 use crate::rule::BASELINE_FILE;
 use crate::session::{Failure, Project};
 use crate::source::words;
-use crate::tree::{CONFIG_FILE, Tree};
+use crate::tree::{self, CONFIG_FILE, Tree};
 
 /// Set up this repository: config, baseline, CI and agent hooks. Nothing is overwritten
 #[derive(clap::Args)]
@@ -95,8 +95,12 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let can_ask = !has_flags && io::stdin().is_terminal() && io::stderr().is_terminal();
     let mut offers = Offers { can_ask, declined: Vec::new() };
 
+    // What an earlier run wrote with the packs off, and nobody has edited, is still ours to write.
+    let (file, off) = (project.root.folder.join(CONFIG_FILE), config::text(&detected.packs, false));
+    let is_untouched =
+        tree::read_file(&file, off.len() as u64).is_ok_and(|it| it == off.as_bytes());
     let mut config = None;
-    if !project.has(CONFIG_FILE) {
+    if is_untouched || !project.has(CONFIG_FILE) {
         let named = args.packs.as_ref().filter(|packs| !packs.is_empty());
         let packs = named.unwrap_or(&detected.packs);
         let offer = format!("Switch on the rule packs {}", packs.join(", "));
@@ -106,11 +110,16 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     }
     let workflows = choose_workflows(args, &project, &mut offers)?;
 
-    if let Some(text) = config {
-        create(&project, CONFIG_FILE, &text)?;
-    } else {
-        let advice = if args.packs.is_some() { " Add the packs to its `packs`." } else { "" };
-        say(&format!("Kept {CONFIG_FILE}.{advice}"))?;
+    match config {
+        Some(text) if is_untouched && text != off => {
+            project.write(CONFIG_FILE, text.as_bytes())?;
+            say(&format!("Switched the packs on in {CONFIG_FILE}."))?;
+        }
+        Some(text) => _ = create(&project, CONFIG_FILE, &text)?,
+        None => {
+            let advice = if args.packs.is_some() { " Add the packs to its `packs`." } else { "" };
+            say(&format!("Kept {CONFIG_FILE}.{advice}"))?;
+        }
     }
     for (path, text) in workflows {
         create(&Project::at(project.git()?.top()), &path, &text)?;

@@ -121,7 +121,8 @@ impl Policy<'_> {
             add(&glob, Kind::NowGuidance { glob: glob.clone() });
         }
         if !old.guidance.is_empty()
-            && let Some(name) = scope::shrunk(self.change, &old.guidance, Some(&new.guidance))
+            && let Some(name) =
+                scope::shrunk(self.change, &old.guidance, Some(&new.guidance), |_| true)
         {
             add("guidance", Kind::NoLongerGuidance { name });
         }

@@ -10,7 +10,8 @@ pub(super) fn of_rule(change: &Change<'_>, old: &Rule, new: &Rule) -> Vec<RuleEd
     let mut found = Vec::new();
     let files = Some(&new.scope.files).filter(|files| !files.is_empty());
     if files.is_some()
-        && let Some(name) = shrunk(change, &old.scope.files, files)
+        && let Some(name) =
+            shrunk(change, &old.scope.files, files, |path| old.matcher.check().reads(path))
     {
         found.push(RuleEdit::Uncovered(name));
     }
@@ -86,11 +87,18 @@ pub(super) fn grown(
 }
 
 /// A file, else a glob, that `before` covers and `after` does not. An empty `before` covers all.
-pub(super) fn shrunk(change: &Change<'_>, before: &Globs, after: Option<&Globs>) -> Option<String> {
+pub(super) fn shrunk(
+    change: &Change<'_>,
+    before: &Globs,
+    after: Option<&Globs>,
+    is_read: impl Fn(&str) -> bool,
+) -> Option<String> {
     let after = after.filter(|after| after.patterns() != before.patterns())?;
     let covered = |path: &str| before.is_empty() || before.is_match(path);
-    let mut files = head_files(change);
-    if let Some(lost) = files.find(|path| covered(change.old_path(path)) && !after.is_match(path)) {
+    let lost =
+        head_files(change).filter(|path| covered(change.old_path(path)) && !after.is_match(path));
+    // A reviewer would wave through the loss of a file that the rule never read.
+    if let Some(lost) = lost.min_by_key(|path| !is_read(path)) {
         return Some(lost.to_string());
     }
     let everything = ["**".to_owned()];
