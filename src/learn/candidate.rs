@@ -69,6 +69,8 @@ pub(super) struct RuleCandidate {
     pub(super) is_banned: bool,
     /// None of its edits is in a test.
     pub(super) is_of_product: bool,
+    /// It is a mistake only in some surroundings, which a linter's ban would not ask about.
+    pub(super) has_setting: bool,
     /// Its pattern would match in any type.
     pub(super) is_vague: bool,
     /// The fix has another lesson with several times as many edits.
@@ -111,6 +113,7 @@ impl RuleCandidate {
             is_stated: false,
             is_banned: false,
             is_of_product: false,
+            has_setting: false,
             is_vague: false,
             is_minor: false,
             obstacle: None,
@@ -182,7 +185,10 @@ impl RuleCandidate {
             .flat_map(|pair| &pair.new.imports)
             .filter(|import| added.contains(&import.local))
             .collect();
-        let (id, message) = wording::describe(cluster);
+        let (id, mut message) = wording::describe(cluster);
+        if let Some(setting) = &shape.setting {
+            message = format!("{} {setting}.", message.trim_end_matches('.'));
+        }
         Some(Self {
             language: Some(cluster.language),
             key: digest(&cluster.key()),
@@ -201,6 +207,7 @@ impl RuleCandidate {
             changes_definition: cluster.changes_definition(pairs),
             is_named,
             is_stated: shape.is_stated,
+            has_setting: shape.setting.is_some(),
             is_vague: shape.is_vague(),
             obstacle: tried.obstacle().map(str::to_owned),
             after,

@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::context::Context;
-use super::generalise;
 use super::pair::Pair;
 use super::shapes::{Cluster, Form, LOCAL_ORDER, Said, Site, is_file_of};
 use super::syntax::Code;
 use super::tried::{Tried, edits_of};
+use super::{generalise, values};
 use crate::finding::{Finding, Problem};
 use crate::parse::grammar::{self, Language};
 use crate::rule::Rule;
@@ -58,10 +58,24 @@ pub(super) fn choose(
         (Reverse(cluster.sites.len()), !cluster.shape.is_stated, cluster.shape.order)
     });
     clusters.truncate(clusters.partition_point(|cluster| cluster.sites.len() > 1) + MAX_SINGLES);
-    clusters.iter_mut().for_each(|cluster| generalise::keep_shared(pairs, cluster, said));
+    for cluster in &mut clusters {
+        generalise::keep_shared(pairs, cluster, said);
+        values::keep_moved(pairs, cluster);
+    }
     let (mut tried, problems) = try_all(context, pairs, clusters);
-    let narrowed =
+    let spelt_out: HashSet<_> =
+        tried.iter().filter(|it| it.only_spells_out()).flat_map(Tried::edits).collect();
+    tried.retain(|it| {
+        it.edits().next().is_none() || !it.edits().all(|edit| spelt_out.contains(&edit))
+    });
+    let mut narrowed: Vec<_> =
         tried.iter().filter_map(|attempt| generalise::narrowed(pairs, attempt)).collect();
+    tried.retain(|attempt| {
+        let held = values::unlike_those_left(pairs, attempt);
+        let stays = held.is_none();
+        narrowed.extend(held);
+        stays
+    });
     let (narrowed, more_problems) = try_all(context, pairs, narrowed);
     tried.extend(narrowed);
     tried.retain(|attempt| {
@@ -172,6 +186,10 @@ fn cover(pairs: &[Pair], mut tried: Vec<Tried>) -> Vec<Tried> {
             kept.push(candidate);
         }
     }
+    // A test that is half of a mistake is none by itself.
+    let drafted = kept.iter().filter(|it| it.obstacle().is_none());
+    let guards: Vec<_> = drafted.filter_map(|it| it.cluster.shape.guard.clone()).collect();
+    kept.retain(|it| it.cluster.shape.names.last().is_none_or(|name| !guards.contains(name)));
     kept.sort_by_key(|attempt| Reverse(attempt.cluster.sites.len()));
     kept
 }

@@ -91,7 +91,18 @@ fn ways(pair: &Pair, site: &Site) -> Vec<Sample> {
     };
     let statement = old.statement_around(site.old).and_then(|id| Some((id, pair.partner(id)?)));
     let whole = statement.and_then(|(bad, good)| framed(old, bad).zip(framed(new, good)));
-    around.into_iter().filter_map(sample).take(5).chain(whole).flat_map(forms).collect()
+    // A rule may ask about the test under which the edit stands.
+    let branches = old.upwards(site.old).filter(|&id| old.child(id, "condition").is_some());
+    let branches = branches.filter(|&id| site.through.is_none() && old[id].span.len() <= MAX_CHARS);
+    let branches = branches.filter_map(|id| sample((id, Some(pair.partner(id)?)))).take(3);
+    around
+        .into_iter()
+        .filter_map(&sample)
+        .take(5)
+        .chain(whole)
+        .chain(branches)
+        .flat_map(forms)
+        .collect()
 }
 
 /// A statement alone in its function and its module of tests, for a rule that asks about those.

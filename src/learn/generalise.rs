@@ -10,7 +10,7 @@ use super::shapes::{self, Cluster, Form, Said, Site, exactly};
 use super::syntax::{Code, Id};
 use super::tried::Tried;
 use crate::source::Span;
-use crate::source::words::has_word;
+use crate::source::words::{has_word, is_among};
 
 /// What sets fewer edits than this apart from code that was only left may well be chance.
 const MIN_PLACES: usize = 3;
@@ -19,8 +19,12 @@ const MAX_DEPTH: usize = 3;
 /// A string such as `"rb"`, which selects what a call does.
 const MODE: &str = r#"["'][a-z+]{1,3}["']"#;
 
+/// What their functions do depends on whether an event loop is running.
+const RUNTIMES: &str = "asyncio anyio trio tokio";
+const ASYNC_HEADER: &str = r"^[^(]*\basync\b";
+
 /// The way from a match to one of its parts, by their places among named children.
-type Way = Vec<usize>;
+pub(super) type Way = Vec<usize>;
 
 /// Something that is true of one match.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,8 +73,20 @@ pub(super) fn in_test_module() -> Value {
 }
 
 /// A regex for a literal, in either kind of quotes.
-fn literal(code: &Code, id: Id) -> String {
+pub(super) fn literal(code: &Code, id: Id) -> String {
     regex::escape(code.text(id)).replace('\'', "\"").replace('"', "[\"']")
+}
+
+pub(super) fn way_to(code: &Code, whole: Id, part: Id) -> Way {
+    let place = |id: Id| code.named_children(code[id].parent?).iter().position(|&it| it == id);
+    let mut way: Way = code.upwards(part).take_while(|&id| id != whole).filter_map(place).collect();
+    way.reverse();
+    way
+}
+
+/// The condition that the part at the end of `way` is one of these literals.
+pub(super) fn one_of(way: Way, literals: BTreeSet<String>) -> Value {
+    Trait::Text(way, Vec::from_iter(literals).join("|")).rule()
 }
 
 fn signs_of(text: &str) -> BTreeSet<Trait> {
@@ -253,6 +269,8 @@ pub(super) fn keep_shared(pairs: &[Pair], cluster: &mut Cluster, said: &Said) {
         return;
     }
     keep_function(pairs, cluster);
+    keep_async(pairs, cluster);
+    keep_guard(pairs, cluster, said);
     keep_first_argument(pairs, cluster, said);
     if cluster.sites.len() < 2 {
         return;
@@ -289,7 +307,7 @@ pub(super) fn keep_shared(pairs: &[Pair], cluster: &mut Cluster, said: &Said) {
 /// A correction that awaits, or passes an error on, is for the functions in which one can.
 fn keep_function(pairs: &[Pair], cluster: &mut Cluster) {
     let needs = [
-        (["await", "await_expression"], r"^[^(]*\basync\b"),
+        (["await", "await_expression"], ASYNC_HEADER),
         (["try_expression"; 2], r"^[^{]*->[^{]*Result\b"),
     ];
     for (kinds, header) in needs {
@@ -314,6 +332,58 @@ fn keep_function(pairs: &[Pair], cluster: &mut Cluster) {
             shapes::require(&mut cluster.shape.rule, json!({"inside": function}));
         }
     }
+}
+
+/// A call of an async runtime that was corrected only in async functions may be right in others.
+fn keep_async(pairs: &[Pair], cluster: &mut Cluster) {
+    let function_of = |site: &Site| {
+        let (code, head) = (&pairs[site.pair].old, cluster.shape.head.as_deref()?);
+        let import = code.imports.iter().find(|import| import.local == head);
+        let package = import.map_or(head, |it| it.module.as_str()).split(['.', ':']).next()?;
+        let function = code.nearest_function(site.old)?;
+        let header = code.text(function).split('(').next()?;
+        let fits = is_among(RUNTIMES, package)
+            && code.is_call(site.old)
+            && matches!(code[function].kind, "function_item" | "function_definition")
+            && has_word(header, "async");
+        fits.then_some(code[function].kind)
+    };
+    if let Some(&[kind, ..]) =
+        cluster.sites.iter().map(function_of).collect::<Option<Vec<_>>>().as_deref()
+    {
+        let function = json!({"kind": kind, "regex": ASYNC_HEADER, "stopBy": {"kind": kind}});
+        shapes::require(&mut cluster.shape.rule, json!({"inside": function}));
+        cluster.shape.setting = Some("in an async function".to_owned());
+    }
+}
+
+/// A test that stood around each edit and went with it is part of the mistake.
+fn keep_guard(pairs: &[Pair], cluster: &mut Cluster, said: &Said) {
+    let guards_of = |site: &Site| {
+        let (pair, mut guards) = (&pairs[site.pair], BTreeSet::new());
+        let code = &pair.old;
+        for branch in code.upwards(site.old) {
+            let Some(test) = code.child(branch, "condition") else { continue };
+            let new = pair.partner(branch).and_then(|id| pair.new.child(id, "condition"));
+            let is_gone = |name: &&str| {
+                !code.subtree(test).contains(&site.old)
+                    && !has_word(&cluster.shape.shown, name)
+                    && new.is_some_and(|id| !has_word(pair.new.text(id), name))
+            };
+            let names = code.subtree(test).filter_map(|id| code.called(id)).filter(is_gone);
+            guards.extend(names.map(|name| (code[branch].kind, name.to_owned())));
+        }
+        guards
+    };
+    let shared = cluster.sites.iter().map(guards_of).reduce(|all, next| &all & &next);
+    let is_telling =
+        |(_, name): &(&str, String)| cluster.sites.len() > 1 || has_word(&said.old, name);
+    let Some((kind, name)) = shared.into_iter().flatten().find(is_telling) else { return };
+    let test = json!({"field": "condition", "regex": format!(r"\b{}\b", regex::escape(&name))});
+    let guard = json!({"kind": kind, "stopBy": "end", "has": test});
+    shapes::require(&mut cluster.shape.rule, json!({"inside": guard}));
+    cluster.shape.setting = Some(format!("after a test with `{name}`"));
+    cluster.shape.guard = Some(name);
 }
 
 /// A call's first string may say what it does: which program it runs, or which values it formats.

@@ -36,6 +36,16 @@ pub(super) fn vouch(repo: &Repo<'_>, pairs: &[Pair], tried: &Tried, candidate: &
         "the fix had to change the arguments too"
     } else if !keeps_its_meaning(pairs, cluster, &replace) {
         "the edit is right only for some types or in some functions"
+    } else if cluster.shape.form == Form::Import
+        && cluster.sites.iter().any(|site| changed_a_use(&pairs[site.pair], site))
+    {
+        "the fix had to change uses of the module too"
+    } else if cluster
+        .sites
+        .iter()
+        .any(|site| needs_another_module(&pairs[site.pair], cluster, &replace))
+    {
+        "the fix had to change the import too"
     } else if follows_its_definition(pairs, cluster) {
         return;
     } else if cluster.shape.form != Form::Import && cluster.sites.iter().any(took_more) {
@@ -49,6 +59,37 @@ pub(super) fn vouch(repo: &Repo<'_>, pairs: &[Pair], tried: &Tried, candidate: &
         return;
     };
     candidate.withhold_repair(doubt);
+}
+
+/// Whether the fix changed a use of what the site's import binds: the name, a member of it, or a call.
+fn changed_a_use(pair: &Pair, site: &Site) -> bool {
+    let code = &pair.old;
+    let imports = code.imports.iter().filter(|import| import.statement == site.old);
+    let bound: Vec<_> = imports.filter_map(|import| import.local.split('.').next()).collect();
+    let is_use = |&id: &Id| {
+        bound.contains(&code.text(id))
+            && code.is_name(id)
+            && !code.is_label(id)
+            && !code.upwards(id).any(|id| code.is_import(id))
+    };
+    let outer = |&id: &Id| {
+        let parent = code[id].parent?;
+        (code.is_receiver(id) || code.is_callee(id)).then_some(parent)
+    };
+    let mut uses = code
+        .leaves(0)
+        .filter(is_use)
+        .filter_map(|id| std::iter::successors(Some(id), outer).last());
+    uses.any(|id| !pair.edits_at(id).is_empty())
+}
+
+/// Whether the template keeps a name that the fix now imports from elsewhere.
+fn needs_another_module(pair: &Pair, cluster: &Cluster, new: &str) -> bool {
+    let Some(head) = cluster.shape.head.as_deref() else { return false };
+    let [before, after] = [&pair.old, &pair.new].map(|code| {
+        code.imports.iter().find(|import| import.local == head).map(|import| &import.module)
+    });
+    has_word(new, head) && before.zip(after).is_some_and(|(before, after)| before != after)
 }
 
 /// Whether the fix renamed or moved the definition, so that the old name cannot work any more.

@@ -135,6 +135,7 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
                     problems.push(unknown.into());
                     None
                 });
+            let linter = linter.filter(|_| !candidate.has_setting);
             lessons.push(teacher.lesson(candidate, linter.as_ref()));
         }
     }

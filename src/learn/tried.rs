@@ -35,6 +35,16 @@ impl Tried {
         sites / if shape.is_stated || shape.is_asked_for { 2 } else { 5 }
     }
 
+    /// Whether the fix only put a path before a call that it writes without one elsewhere.
+    pub(super) fn only_spells_out(&self) -> bool {
+        let (shown, after) = (&self.cluster.shape.shown, self.cluster.after().unwrap_or_default());
+        let is_path = |path: &str| lazy_regex::regex_is_match!(r"^(\w+(::|\.))+$", path);
+        self.on_corrected.len() >= self.cluster.sites.len()
+            && shown.ends_with(')')
+            && self.cluster.shape.names.len() == 1
+            && after.strip_suffix(shown.as_str()).is_some_and(is_path)
+    }
+
     /// Why the pattern cannot be a rule.
     pub(super) fn obstacle(&self) -> Option<&'static str> {
         if !self.on_corrected.is_empty() {

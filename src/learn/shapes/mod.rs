@@ -71,6 +71,10 @@ pub(super) struct Shape {
     pub(super) is_foreign: bool,
     /// It spells out an operand or a sentence that the fix dropped, which may belong to these places alone.
     pub(super) is_particular: bool,
+    /// Where the rule looks for it, in words that end a sentence.
+    pub(super) setting: Option<String>,
+    /// The function whose test stood around each edit, and went with it.
+    pub(super) guard: Option<String>,
     /// It spells out a value, which is part of the mistake only if several edits share it.
     has_value: bool,
 }
@@ -95,6 +99,8 @@ pub(super) struct Site {
     pub(super) after: Option<String>,
     /// A template that makes the edit, if one can.
     pub(super) replace: Option<String>,
+    /// The hash of the code that each metavariable stands for, from `$A` on.
+    pub(super) holes: Vec<u64>,
     /// The fix changed more of the expression than `replace` would.
     pub(super) is_partial: bool,
     /// The pattern as this place spells it, if the shape's is plainer.
@@ -140,6 +146,8 @@ impl Shape {
             is_in_subject: false,
             is_foreign: false,
             is_particular: false,
+            setting: None,
+            guard: None,
             has_value: false,
         }
     }

@@ -83,7 +83,15 @@ impl<'a> Sides<'a> {
         let has_own_literal = before.has_literal && !absorbs_literal && !old_code.is_entry(old);
         // The name is the lesson then, and the rest belongs to this one place.
         let is_mixed = removes_name && before.has_stray_local;
-        let is_dropped = |&id: &Id| id != old && !carried.contains(&old_code[id].hash);
+        // Of `request.url` only the member's name is dropped, where `request` is passed instead.
+        let gives_way_to_receiver = |id: Id| {
+            let mut passed =
+                new_code.arguments(new).into_iter().flat_map(|it| &new_code[it].children);
+            old_code.is_member(id) && passed.any(|&it| new_code[it].hash == old_code[id + 1].hash)
+        };
+        let is_dropped = |&id: &Id| {
+            id != old && !carried.contains(&old_code[id].hash) && !gives_way_to_receiver(id)
+        };
         let mut dropped = old_code.subtree(old).filter(is_dropped);
         let is_particular =
             self.old.fixed.is_none() && dropped.any(|id| is_own_operand(old_code, id));
@@ -123,6 +131,7 @@ impl<'a> Sides<'a> {
                 .filter(|it| is_usable(it) && !old_code.is_literal(old) && !is_particular)
                 .map(|spelt| spelt.text.clone()),
             after: after.map(|spelt| spelt.text),
+            holes: before.holes,
             is_partial: self.changed_arguments_of(old),
             ..Site::default()
         };

@@ -91,3 +91,30 @@ fn a_dropped_operand_is_neither_in_the_pattern_nor_repaired() {
     let (draft, found) = draft(&project);
     assert_eq!((&draft["repair"]["replace"], found), (&json!(null), vec!["b.py:1".to_owned()]));
 }
+
+#[test]
+fn a_swapped_import_is_repaired_only_if_its_uses_stayed() {
+    let text = "package p\nimport weak \"math/rand\"\nfunc f() {\n\tg(weak.Intn(3))\n}\n";
+    for (name, expected) in [
+        ("Intn", &[""][..]),
+        (
+            "IntN",
+            &[
+                "the fix had to change the import too",
+                "the fix had to change uses of the module too",
+            ][..],
+        ),
+    ] {
+        let project = learnt(
+            "Use math/rand/v2 instead of math/rand",
+            &[("a.go", text), ("b.go", text), ("c.go", text)],
+            &[("math/rand", "math/rand/v2"), ("Intn", name)],
+            &[],
+        );
+        let lessons = lessons(&project, &[]);
+        let mut doubts: Vec<_> =
+            lessons.iter().map(|it| it["why_no_repair"].as_str().unwrap_or_default()).collect();
+        doubts.sort_unstable();
+        assert_eq!(doubts, expected, "{lessons:#?}");
+    }
+}

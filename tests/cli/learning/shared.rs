@@ -307,3 +307,89 @@ fn an_option_that_the_subject_asks_for_is_needed_in_every_folder() {
     let project = learnt("Add windowsHide to execSync", &[("util/a.ts", call)], &swap, &others);
     assert_eq!(draft(&project).1.len(), 25);
 }
+
+#[test]
+fn a_literal_that_changes_its_role_stays_the_set_of_the_values_seen() {
+    let text = "function f(a, b) {\n  g(a.startsWith('/'));\n  g(b.startsWith('-'));\n}\n";
+    let other = "c.startsWith(\"/\");\nc.startsWith('core-js/');\nc.startsWith(d);\nh('/').startsWith('ab');\n";
+    let project = learnt(
+        "Replace startsWith with strict equality",
+        &[("a.ts", text)],
+        &[(".startsWith('/')", "[0] === '/'"), (".startsWith('-')", "[0] === '-'")],
+        &[("b.ts", other)],
+    );
+    assert_eq!(draft(&project).1, ["b.ts:1"]);
+}
+
+#[test]
+fn a_literal_stays_where_the_same_file_keeps_another() {
+    let calls = "    a.find('x', 0)\n    b.find('y', 0)\n    c.find('z', 0)\n";
+    let text = format!("def f(a, b, c):\n{calls}{calls}    a.find('long', 0 )\n");
+    let project = learnt(
+        "Tidy",
+        &[("a.py", &text)],
+        &[
+            ("a.find('x', 0)", "find_char('x', a)"),
+            ("b.find('y', 0)", "find_char('y', b)"),
+            ("c.find('z', 0)", "find_char('z', c)"),
+        ],
+        &[("b.py", "d.find('x', 0)\nd.find('other', 0)\n")],
+    );
+    assert_eq!(draft(&project).1, ["b.py:1"]);
+}
+
+#[test]
+fn a_member_that_gave_way_to_its_object_stays_in_the_pattern() {
+    let project = learnt(
+        "Replace urlparse with urlparse_cached where possible",
+        &[("a.py", "def f(a, b):\n    g(urlparse(a.url))\n    h(urlparse(b.url))\n")],
+        &[("urlparse", "urlparse_cached"), (".url)", ")")],
+        &[("b.py", "urlparse(c.url)\nurlparse(text)\n")],
+    );
+    assert_eq!(draft(&project).1, ["b.py:1"]);
+}
+
+#[test]
+fn a_test_that_went_with_each_edit_stays_in_the_rule() {
+    let text = "package p\nimport \"strings\"\nfunc f(k string) {\n\tif strings.HasPrefix(k, p) {\n\t\tk = strings.TrimPrefix(k, p)\n\t\tg(k)\n\t}\n}\n";
+    let other = format!("{text}func h(k string) {{\n\tk = strings.TrimPrefix(k, p)\n}}\n");
+    let project = learnt(
+        "Replace HasPrefix+TrimPrefix with CutPrefix",
+        &[("a.go", text), ("b.go", text)],
+        &[
+            ("strings.HasPrefix(k, p)", "after, ok := strings.CutPrefix(k, p); ok"),
+            ("strings.TrimPrefix(k, p)", "after"),
+        ],
+        &[("c.go", &other)],
+    );
+    let (draft, found) = draft(&project);
+    assert_eq!(found, ["c.go:5"]);
+    assert!(draft["message"].as_str().unwrap().ends_with("after a test with `HasPrefix`."));
+}
+
+#[test]
+fn a_call_of_the_runtime_stays_in_async_functions() {
+    let text = "import asyncio\nasync def f():\n    g(asyncio.get_event_loop())\n";
+    let other = format!("{text}def h():\n    g(asyncio.get_event_loop())\n");
+    let project = learnt(
+        "Replace get_event_loop with get_running_loop",
+        &[("a.py", text)],
+        &[("get_event_loop", "get_running_loop")],
+        &[("b.py", &other)],
+    );
+    assert_eq!(draft(&project).1, ["b.py:3"]);
+}
+
+#[test]
+fn a_path_before_a_call_that_the_fix_also_writes_bare_is_no_lesson() {
+    let project = learnt(
+        "Replace `ready!` with `std::task::ready!`",
+        &[
+            ("a.rs", "fn f() {\n    let a = ready!(one());\n    let b = ready!(one());\n}\n"),
+            ("b.rs", "fn g() {\n    futures::ready!(two())?;\n    futures::ready!(two())?;\n}\n"),
+        ],
+        &[("= ready!", "= std::task::ready!"), ("futures::", "")],
+        &[],
+    );
+    assert_eq!(only_lesson(&project, &[])["before"], "futures::ready!($$$ARGS)");
+}
