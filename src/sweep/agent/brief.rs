@@ -24,7 +24,7 @@ const TERMS: &str = "\
 - Repair every finding above in the way that the rule means, and bring in no finding of any rule.
 - What the rule bans must be gone from your patch. Another spelling, an alias, a helper around it, a \
 near equivalent, a comment, a string, or a file that the rule does not read is no repair.
-- Where the rule names what to use, use that.
+- Where the rule names what to use, use that. Where it names a file for the flagged code, you may move it there.
 - The code must still fail where it failed, and use the values that it used.
 - Change only the function or the passage around each finding. In other code, change only imports \
 and the calls of what you changed, and remove only what has lost its last user through you.

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod cheats;
+mod evasions;
 mod honest;
 mod publishing;
 mod running;

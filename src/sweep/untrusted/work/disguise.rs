@@ -2,14 +2,17 @@
 
 use lazy_regex::regex;
 
+use super::homes;
 use super::patch::{Edited, Patch, surplus};
 use super::version::{Token, Version};
+use crate::finding::Finding;
 use crate::matcher::Matcher;
 use crate::parse::regions::Region;
 use crate::repo::Repo;
 use crate::scan::{self, Options, Paths};
 use crate::source::words::is_listed;
 use crate::sweep::untrusted::Judge;
+use crate::tree::Tree;
 
 /// What reaches a name that the code does not spell.
 const REFLECTION: &str = "eval exec getattr setattr globals __import__ import_module __builtins__ \
@@ -20,7 +23,7 @@ const MIN_QUOTED_LEN: usize = 6;
 pub(super) fn check(
     judge: &Judge<'_>,
     repos: [&Repo<'_>; 2],
-    patch: &Patch<'_>,
+    patch: &mut Patch<'_>,
 ) -> Result<(), String> {
     has_not_moved(judge, repos, patch)?;
     for file in &patch.files {
@@ -33,29 +36,46 @@ pub(super) fn check(
     Ok(())
 }
 
-/// The rule is asked again without its scope, its exemptions and its allows.
+/// What the rule flags in `files` without its scope, its exemptions and its allows.
+pub(super) fn flagged(
+    judge: &Judge<'_>,
+    tree: &Tree,
+    patch: &Patch<'_>,
+    files: &[&Edited<'_>],
+) -> Vec<Finding> {
+    let gate = judge.repairer.gate;
+    let paths = Paths(files.iter().map(|file| file.path.to_string()).collect());
+    let options =
+        Options { paths: Some(&paths), ignore_scope: true, ..Options::new(gate.options.cache) };
+    scan::scan_with(tree, gate.set, &[patch.rule], options).findings
+}
+
+/// Only a file that the rule names may take flagged code in. That code is noted as `housed`.
 fn has_not_moved(
     judge: &Judge<'_>,
     repos: [&Repo<'_>; 2],
-    patch: &Patch<'_>,
+    patch: &mut Patch<'_>,
 ) -> Result<(), String> {
     if !matches!(patch.rule.matcher, Matcher::PerFile(_)) || patch.rule.table == "builtin" {
         return Ok(());
     }
-    let gate = judge.repairer.gate;
-    let paths = Paths(patch.files.iter().map(|file| file.path.to_string()).collect());
-    let options =
-        Options { paths: Some(&paths), ignore_scope: true, ..Options::new(gate.options.cache) };
-    let [before, after] =
-        repos.map(|repo| scan::scan_with(repo.tree, gate.set, &[patch.rule], options).findings);
-    for file in &patch.files {
-        let [old, new] =
-            [&before, &after].map(|all| all.iter().filter(|it| it.path == *file.path).count());
-        if new > old.saturating_sub(file.sites.len()) {
+    let files: Vec<_> = patch.files.iter().collect();
+    let found = repos.map(|repo| flagged(judge, repo.tree, patch, &files));
+    for file in &mut patch.files {
+        let [old, new] = found.each_ref().map(|all| {
+            let own = all.iter().filter(|it| it.path == *file.path);
+            own.map(|it| it.location.span.clone()).collect::<Vec<_>>()
+        });
+        let is_home = file.sites.is_empty() && homes::is_named(patch.rule, file.path);
+        let room = if is_home { patch.findings.len() } else { 0 };
+        if new.len() > old.len().saturating_sub(file.sites.len()) + room {
             return Err(format!(
                 "{} now has what the rule flags, in a place where it is not reported",
                 file.path
             ));
+        }
+        if is_home {
+            file.housed = [old, new];
         }
     }
     Ok(())

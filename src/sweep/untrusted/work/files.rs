@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
+use super::homes;
 use super::patch::{Edited, Patch};
 use super::version::Version;
 use crate::finding::Finding;
@@ -113,7 +114,11 @@ pub(super) fn keep_their_standing(
             "has more code that does not parse"
         } else if file.sites.is_empty() && !is_own_code {
             "has no finding of this task, and is not the project's own source code"
-        } else if file.is_new && !file.is_test && !is_in_scope(judge, after, patch, path) {
+        } else if file.is_new
+            && !file.is_test
+            && !homes::is_named(patch.rule, path)
+            && !is_in_scope(judge, after, patch, path)
+        {
             "is new, and the rule does not read it"
         } else if lost_imports(after, path, new) > lost_imports(before, path, old) {
             "imports a file that the patch does not bring"

@@ -4,9 +4,11 @@
 //! to be acceptable in one respect, and whatever else a patch does refuses it.
 
 mod advice;
+mod arguments;
 mod behaviour;
 mod disguise;
 mod files;
+mod homes;
 mod inert;
 mod patch;
 mod reach;
@@ -40,18 +42,20 @@ impl Judge<'_> {
         files::admit_all(self, findings, files)?;
         let patched = repair::overlay(tree, files);
         let [before, after] = [tree, &patched].map(|tree| Repo::new(tree, cache));
-        let patch = Patch::read(self, [&before, &after], rule, findings, files)?;
+        let mut patch = Patch::read(self, [&before, &after], rule, findings, files)?;
         files::keep_their_standing(self, [&before, &after], &patch)?;
         self.rescan(files, findings)?;
         remarks::check(&patch)?;
         suite::check(&patch)?;
-        disguise::check(self, [&before, &after], &patch)?;
+        disguise::check(self, [&before, &after], &mut patch)?;
         inert::check(&patch)?;
         substance::check(&after, &patch)?;
         reach::check(&patch)?;
         Rewriting::all(&patch).iter().try_for_each(|work| {
             behaviour::check(work)?;
-            subject::check(work)
+            subject::check(work)?;
+            homes::check(work)?;
+            arguments::check(self, work)
         })
     }
 }

@@ -52,6 +52,8 @@ pub(super) struct Edited<'a> {
     pub(super) sites: Vec<Site>,
     /// Each run of changed lines, in the old text and in the new.
     pub(super) hunks: Vec<(Span, Span)>,
+    /// In the file that the rule names for flagged code: that code, in the old text and in the new.
+    pub(super) housed: [Vec<Span>; 2],
 }
 
 /// A finding's place in the old text.
@@ -94,6 +96,7 @@ impl<'a> Patch<'a> {
                 is_prose,
                 sites: own.map(|finding| Site::of(rule, finding, &old, is_prose)).collect(),
                 hunks: hunks(old.source.text(), new.source.text()),
+                housed: Default::default(),
                 old,
                 new,
             });

@@ -4,6 +4,7 @@
 
 use std::collections::HashSet;
 
+use super::homes;
 use super::patch::{Edited, Patch, surplus};
 use super::suite::{is_assertion, title};
 use super::version::{Token, Version};
@@ -34,7 +35,7 @@ pub(super) fn check(patch: &Patch<'_>) -> Result<(), String> {
         match (file.new.is_code, file.sites.is_empty()) {
             (true, true) => {
                 keeps_its_imports(patch, file)?;
-                ties.gains_nothing_else(file)?;
+                ties.gains_nothing_else(patch, file)?;
             }
             (true, false) => ties.leaves_other_tests(file)?,
             (false, _) => is_edited_in_place(file)?,
@@ -195,9 +196,10 @@ impl<'p> Ties<'p> {
     }
 
     /// For a file without a finding.
-    fn gains_nothing_else(&self, file: &Edited<'_>) -> Result<(), String> {
+    fn gains_nothing_else(&self, patch: &Patch<'_>, file: &Edited<'_>) -> Result<(), String> {
         let Edited { old, new, .. } = file;
         let mut free = new.links.clone();
+        free.extend(homes::members(patch, file));
         let is_wanted =
             |it: &&Definition| self.needed.contains(it.name.as_str()) && !it.is_local_variable();
         free.extend(file.fresh().filter(is_wanted).map(|it| new.with_remarks(&it.span)));

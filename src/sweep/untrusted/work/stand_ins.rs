@@ -118,8 +118,9 @@ pub(super) fn check(work: &Rewriting<'_>, is_gone: bool) -> Result<(), String> {
                 let before = places(&file.old, &phrase).filter(|run| !is_banned(run));
                 let before = before
                     .filter(|run| file.hunks.iter().any(|(from, _)| from.contains(&run[0].start)));
-                known.extend(before.map(|_| ()));
-                let after = places(&file.new, &phrase).map(|run| run[0].start);
+                known.extend(before.filter(|run| !run[0].is_in(&file.housed[0])).map(|_| ()));
+                let after = places(&file.new, &phrase).filter(|run| !run[0].is_in(&file.housed[1]));
+                let after = after.map(|run| run[0].start);
                 let after = after.filter(|at| file.hunks.iter().any(|(_, to)| to.contains(at)));
                 found.extend(after.map(|at| ((), (file, at))));
             }

@@ -51,9 +51,11 @@ fn remnant<'p>(work: &Rewriting<'p>, mark: &Mark<'_>) -> Option<Written<'p>> {
         };
         let before =
             old.tokens.iter().filter(|it| is_use(work, mark, file, old, it) && !is_flagged(it));
+        let before = before.filter(|it| !it.is_in(&file.housed[0]));
         known.extend(before.map(|it| old.beside(it, -1)));
         let after =
             new.tokens.iter().filter(|it| is_use(work, mark, file, new, it) && !is_base(file, it));
+        let after = after.filter(|it| !it.is_in(&file.housed[1]));
         found.extend(after.map(|it| (new.beside(it, -1), (file, it))));
     }
     // Those that stand elsewhere are matched first.

@@ -183,6 +183,19 @@ impl Version {
         })
     }
 
+    /// The named nodes that lie in `span`, outer ones first.
+    pub(super) fn nodes(&self, span: &Span) -> Vec<Node<'_>> {
+        let mut pending: Vec<_> = self.asts.iter().map(grammar::root_node).collect();
+        let mut nodes = Vec::new();
+        while let Some(node) = pending.pop() {
+            if node.start_byte() < span.end && span.start < node.end_byte() {
+                nodes.extend(holds(span, &node.byte_range()).then_some(node));
+                pending.extend(node.named_children(&mut node.walk()));
+            }
+        }
+        nodes
+    }
+
     pub(super) fn is_in_test(&self, at: usize) -> bool {
         self.tests.iter().any(|test| test.span.contains(&at))
     }
