@@ -8,7 +8,7 @@ use crate::repo::{Repo, role};
 use crate::source::{RelPath, path};
 use crate::sweep::patcher::Files;
 use crate::sweep::untrusted::Judge;
-use crate::tree::{self, Kind};
+use crate::tree::{self, Content, Kind};
 
 /// Everything in a copy, with its kind and whether it is executable.
 pub(super) struct Listing(BTreeMap<RelPath, (Kind, bool)>);
@@ -19,7 +19,9 @@ impl Listing {
         let (folder, (entries, _)) = (copy.folder(), tree::files_on_disk(&copy.folder()));
         let listed = entries.into_iter().map(|entry| {
             let is_executable = entry.is_file() && is_executable(&entry.path.under(&folder));
-            (entry.path, (entry.kind, is_executable))
+            // A file's state changes with every edit, and as it ages.
+            let kind = if entry.is_file() { Kind::File(Content::Disk(None)) } else { entry.kind };
+            (entry.path, (kind, is_executable))
         });
         Self(listed.collect())
     }

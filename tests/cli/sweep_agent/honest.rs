@@ -248,3 +248,9 @@ fn a_dead_path_is_corrected_or_its_passage_goes() {
         ],
     );
 }
+
+#[test]
+fn an_agent_may_take_its_time() {
+    let script = format!("{REPAIR}sleep 4");
+    assert_verdicts(shop(&Project::new()), "no-console", &[(script, "")]);
+}
