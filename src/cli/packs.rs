@@ -229,7 +229,7 @@ fn next_step(outcome: &PackOutcome, is_dry: bool) -> Vec<String> {
     let (count, rules) = (outcome.findings.values().sum(), outcome.findings.len());
     let mut lines = Vec::from_iter((!globs.is_empty()).then(|| {
         format!(
-            "{} here, from {} in force.",
+            "{} here that the baseline does not accept, from {} in force.",
             words::count(count, "finding"),
             words::count(rules, "rule")
         )

@@ -46,7 +46,7 @@ pub(crate) struct Plan {
     /// `None` removes it.
     pub(crate) new: Option<LockedPack>,
     pub(crate) edits: Vec<FileEdit>,
-    /// Each rule that is added, changed, restored or removed: that word, by its id.
+    /// Each rule that is added, renamed, changed, restored or removed: that word, by its id.
     pub(crate) changes: BTreeMap<String, &'static str>,
     /// The status that each rule was given here and keeps, by its id.
     pub(crate) kept: BTreeMap<String, String>,
@@ -221,6 +221,7 @@ impl<'a> Installed<'a> {
             local.is_some_and(|it| it.has_text_of(&wanted) && it.other_status(&wanted).is_none());
         let change = match former {
             None => Some("added"),
+            Some((_, old)) if old.id != *id => Some("renamed"),
             Some((old_path, old)) if old_path != path || *old != file.locked => Some("changed"),
             Some(_) => (!is_current).then_some("restored"),
         };

@@ -107,6 +107,9 @@ impl Publication<'_> {
         if !planner.is_partial && !night.is_rate_limited() {
             night.errors.extend(publisher.update_dashboard(&night).err());
         }
+        if !is_dry_run && !night.is_rate_limited() {
+            tell(&night.summary());
+        }
         let failure =
             |error: &PublishError| Failure::new(forge.mask(&error.to_string()), error.help());
         let failures = night.errors.iter().map(failure).collect();

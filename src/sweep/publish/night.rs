@@ -76,6 +76,19 @@ impl Night {
         self.held.push(format!("{}: {reason}.", text(&candidate.title)));
     }
 
+    /// Where the night has left things, so that a night without writes says something too.
+    pub(super) fn summary(&self) -> String {
+        let numbers: Vec<_> = self.open.iter().flatten().map(|it| format!("#{it}")).collect();
+        let open = match numbers.is_empty() {
+            true => "No pull request of the sweep is open.".to_owned(),
+            false => format!("Open: {}.", numbers.join(", ")),
+        };
+        match self.held.len() {
+            0 => open,
+            held => format!("{open} Held back: {held}; the dashboard says why."),
+        }
+    }
+
     /// Whether the forge has asked for a longer pause than a run waits out.
     pub(super) fn is_rate_limited(&self) -> bool {
         matches!(self.errors.last(), Some(PublishError::Forge(ForgeError::RateLimited { .. })))
