@@ -13,6 +13,8 @@ use serde_json::Value;
 const TABLE: &str = "src/matcher/syntax/grammar_facts.tsv";
 const MAX_GROUP_SIZE: usize = 6;
 const MAX_GROUPS: usize = 3;
+/// The languages in which only white space and comments stand between tokens.
+const PLAIN: &[&str] = &["go", "javascript", "python", "rust", "tsx", "typescript"];
 
 /// Tokens of which a node holds at least one.
 type Group = BTreeSet<String>;
@@ -20,7 +22,9 @@ type Group = BTreeSet<String>;
 #[test]
 fn the_table_matches_the_grammars() {
     let table: String = grammar_files().iter().map(|(name, file)| rows(name, file)).collect();
-    assert!(table.contains("go\tdefer_statement\tdefer\n"));
+    for row in ["go\tdefer_statement\tdefer", "python\t^list\t[", "python\tpair.value\t:"] {
+        assert!(table.lines().any(|line| line == row), "{row}");
+    }
     if env::var_os("GOLDSWEEP_UPDATE").is_some() {
         fs::write(TABLE, &table).unwrap();
     }
@@ -72,7 +76,7 @@ fn rows(language: &str, file: &Path) -> String {
             _ => {}
         }
     }
-    for alias in aliases {
+    for alias in &aliases {
         let (name, content) = (alias["value"].as_str().unwrap(), &alias["content"]);
         if alias["named"] == true {
             let needs =
@@ -89,6 +93,12 @@ fn rows(language: &str, file: &Path) -> String {
         rows += &format!("{language}\t*\t{}\n", respelt.join(" "));
     }
     for (kind, ways) in ways.into_iter().filter(|(kind, _)| !kind.starts_with('_')) {
+        let is_alias = aliases.iter().any(|alias| alias["value"] == kind);
+        if PLAIN.contains(&language) && ways.len() == 1 && !is_alias {
+            for (key, token) in grammar.edges(kind) {
+                rows += &format!("{language}\t{key}\t{token}\n");
+            }
+        }
         let groups: Vec<_> =
             any(ways).into_iter().map(|group| Vec::from_iter(group).join(" ")).collect();
         if !groups.is_empty() {
@@ -138,6 +148,51 @@ impl<'a> Grammar<'a> {
         let is_selective = |text: &str| text.len() > 1 || ["@", "^", "`", "~"].contains(&text);
         let text = text.filter(|text| is_selective(text) && fits_table(text) && !is_external(text));
         text.map(|text| Group::from([text.to_owned()])).into_iter().collect()
+    }
+
+    /// The token that `kind` starts with, and those that its fields follow, if it is a plain sequence.
+    fn edges(&self, kind: &str) -> Vec<(String, &'a str)> {
+        let mut rule = &self.json["rules"][kind];
+        while rule["type"].as_str().is_some_and(|name| name.starts_with("PREC")) {
+            rule = &rule["content"];
+        }
+        let steps: Vec<_> = items(&rule["members"]).filter(|_| rule["type"] == "SEQ").collect();
+        let token = |step: &'a Value| step["value"].as_str().filter(|_| step["type"] == "STRING");
+        let start = steps.first().and_then(|step| Some((format!("^{kind}"), token(step)?)));
+        let fields = steps.windows(2).filter_map(|pair| {
+            let field = pair[1]["name"].as_str().filter(|_| pair[1]["type"] == "FIELD")?;
+            let is_sure = self.is_one_node(&pair[1]["content"])
+                && self.count_fields(rule, field, &mut BTreeSet::new()) == 1;
+            Some((format!("{kind}.{field}"), token(pair[0]).filter(|_| is_sure)?))
+        });
+        start.into_iter().chain(fields).filter(|edge| fits_table(edge.1)).collect()
+    }
+
+    fn is_hidden(&self, name: &str) -> bool {
+        name.starts_with('_') || ["inline", "supertypes"].iter().any(|list| self.lists(list, name))
+    }
+
+    fn lists(&self, list: &str, name: &str) -> bool {
+        items(&self.json[list]).any(|listed| listed == name)
+    }
+
+    fn is_one_node(&self, rule: &Value) -> bool {
+        match rule["name"].as_str().filter(|_| rule["type"] == "SYMBOL") {
+            Some(name) => !self.is_hidden(name) || self.lists("supertypes", name),
+            None => {
+                rule["type"] == "CHOICE" && items(&rule["members"]).all(|it| self.is_one_node(it))
+            }
+        }
+    }
+
+    /// A node has the fields of the hidden rules in it too.
+    fn count_fields(&self, rule: &'a Value, field: &str, seen: &mut BTreeSet<&'a str>) -> usize {
+        let name = rule["name"].as_str().unwrap_or_default();
+        let is_entered = rule["type"] == "SYMBOL" && self.is_hidden(name) && seen.insert(name);
+        let inner = if is_entered { self.json["rules"].get(name) } else { rule.get("content") };
+        let below = items(&rule["members"]).chain(inner);
+        usize::from(rule["type"] == "FIELD" && name == field)
+            + below.map(|inner| self.count_fields(inner, field, seen)).sum::<usize>()
     }
 
     /// An alias of a sequence names each of its steps, not the whole.

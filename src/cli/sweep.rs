@@ -129,6 +129,7 @@ fn announce(step: Step<'_>, progress: &Progress) {
         Step::Planning => progress.step("preparing and checking the repairs"),
         Step::Verifying(id) => log(&format!("verifying {id}")),
         Step::Delegating(id) => log(&format!("the agent works on {id}")),
+        Step::Left(state) => progress.aside(|| output::note(state)),
         // Publishing goes on, and the listing at the end meets the same failure.
         Step::Published(what) => {
             progress.step("publishing");

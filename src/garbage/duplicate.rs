@@ -291,14 +291,20 @@ fn hit(
         (all.len() > MAX_LISTED + 1)
             .then(|| Evidence::new(format!("There are {} copies in all.", all.len() + 1))),
     );
+    let proposal = survey.merge(copy, kept);
+    // Nothing says that the file of a copy without users is a good home for it.
+    let advice = match proposal.is_err() && copy.0 != kept.0 && users[&kept].is_empty() {
+        true => "Keep one, in a module that both files can import.",
+        false => "Use that one.",
+    };
     let hit = Hit {
         message: Some(format!(
-            "`{}` is a copy of `{}` in {path}:{line}. Use that one.",
+            "`{}` is a copy of `{}` in {path}:{line}. {advice}",
             own.name, other.name
         )),
         identity: Identity::Text(own.name.to_string()),
         evidence,
-        proposal: Some(survey.merge(copy, kept)),
+        proposal: Some(proposal),
         twin: Some(Twin { path, line }),
         ..Hit::at(own.name_span())
     };

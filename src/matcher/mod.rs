@@ -31,7 +31,7 @@ pub(crate) use template::{Captures, Template};
 pub(crate) use text::Text;
 pub(crate) use tree_context::{Diff, Remarks, Shared, Since, TreeContext, Used};
 
-use self::prefilter::{Filter, Need, Sightings};
+use self::prefilter::{Filter, Need, Shape, Sightings};
 use crate::parse::fields::Field;
 use crate::parse::grammar::Language;
 use crate::repo::names::Symbol;
@@ -144,6 +144,11 @@ pub(crate) trait FileMatcher: Check {
     /// The same, given the text that a use of each of its symbols needs.
     fn filter_with(&self, language: Option<Language>, _symbols: &[Need]) -> Filter {
         self.filter(language)
+    }
+
+    /// The kinds of node that it needs in code of this language, if it matches nodes.
+    fn shape(&self, _language: Language) -> Option<&Shape> {
+        None
     }
 
     fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, CheckError>;

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
-use super::prefilter::{Filter, Prefilter, Sightings};
+use super::prefilter::{Filter, Prefilter, Shape, Sightings};
 use super::template::captures_in_regex;
 use super::{
     Capture, Captures, Check, CheckError, File, FileMatcher, Hit, Matcher, Replacement, Template,
@@ -191,6 +191,10 @@ impl<M: Check + ?Sized> Check for Excepted<M> {
 impl FileMatcher for Excepted<dyn FileMatcher> {
     fn filter(&self, language: Option<Language>) -> Filter {
         self.matcher.filter(language)
+    }
+
+    fn shape(&self, language: Language) -> Option<&Shape> {
+        self.matcher.shape(language)
     }
 
     fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, CheckError> {

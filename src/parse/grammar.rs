@@ -192,6 +192,30 @@ pub(crate) fn walk<'tree>(root: Node<'tree>, mut visit: impl FnMut(Node<'tree>, 
     }
 }
 
+/// Visits `root` and, once each, the nodes that span one of the sorted `offsets`, each with its depth.
+pub(crate) fn visit_spanning<'tree, E>(
+    root: Node<'tree>,
+    offsets: &[usize],
+    mut visit: impl FnMut(Node<'tree>, usize) -> Result<(), E>,
+) -> Result<(), E> {
+    let (mut cursor, mut depth) = (root.walk(), 0);
+    visit(root, depth)?;
+    for &offset in offsets {
+        while cursor.node().end_byte() <= offset && cursor.goto_parent() {
+            depth -= 1;
+        }
+        while cursor.goto_first_child_for_byte(offset).is_some() {
+            if cursor.node().start_byte() > offset {
+                cursor.goto_parent();
+                break;
+            }
+            depth += 1;
+            visit(cursor.node(), depth)?;
+        }
+    }
+    Ok(())
+}
+
 /// The first place that the grammar could not parse.
 pub(crate) fn first_error(ast: &Ast) -> Option<Span> {
     let mut node = Some(root_node(ast)).filter(Node::has_error)?;

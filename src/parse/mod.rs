@@ -13,6 +13,7 @@ pub(crate) mod memory;
 pub(crate) mod outline;
 pub(crate) mod regions;
 pub(crate) mod shell;
+pub(crate) mod skeleton;
 
 /// Lets the tests show what a panic in a parser costs. A release build has none of it.
 fn panic_on_request(text: &str) {

@@ -4,7 +4,7 @@ use lazy_regex::regex_is_match;
 
 use crate::source::words;
 
-const PLACEHOLDERS: &str = "abc bar baz foo foobar my myapp myfile mymodule myproject nnn nnnn \
+const PLACEHOLDERS: &str = "abc another bar baz foo foobar my myapp myfile mymodule myproject nnn nnnn \
     placeholder qux some something xx xxx xxxx xyz your yyy yyyy 123 1234 12345 123456";
 /// As the whole name of a folder or a file.
 const RECORDS: &str = "blog blogs changes completed decisions design designs history issues license migrate news posts proposals releases \
@@ -107,7 +107,7 @@ mod tests {
         let table: [(Question, &[&str], &[&str]); 6] = [
             (
                 is_placeholder,
-                &["src/<name>.rs", "path/to/a.md", "myHandler"],
+                &["src/<name>.rs", "path/to/a.md", "myHandler", "another-feature.test.ts"],
                 &["mysql.rs", "food"],
             ),
             (

@@ -5,10 +5,12 @@ use std::fmt::Write;
 use crate::scan::Stats;
 
 pub(crate) fn render(stats: &Stats) -> String {
-    let (read, parsed) = (stats.read, stats.parsed);
+    let Stats { read, skimmed, parsed, files_recalled, parse_time, .. } = stats;
     let mut text = format!(
-        "read    {} files, {} bytes ({} answered from the cache)\nparsed  {} files, {} bytes, in {:.0?} of thread time\n\n",
-        read.files, read.bytes, stats.files_recalled, parsed.files, parsed.bytes, stats.parse_time
+        "read    {} files, {} bytes ({files_recalled} answered from the cache)\n\
+        skimmed {} files, ruled out by parsing {} of their bytes\n\
+        parsed  {} files, {} bytes, in {parse_time:.0?} of thread time\n\n",
+        read.files, read.bytes, skimmed.files, skimmed.bytes, parsed.files, parsed.bytes
     );
     let mut rules: Vec<_> = stats.rules.iter().collect();
     rules.sort_by_key(|rule| std::cmp::Reverse((rule.bytes_parsed, rule.time)));

@@ -13,7 +13,7 @@ use strum::VariantArray;
 
 use super::Scan;
 use crate::finding::{Problem, ProblemKind, Severity};
-use crate::matcher::prefilter::{Need, Token};
+use crate::matcher::prefilter::{Extent, Need, Token};
 use crate::matcher::{CheckError, File, FileMatcher, Hit};
 use crate::parse::grammar::Language;
 use crate::repo::Unknown;
@@ -140,7 +140,7 @@ impl<'a> Links<'a> {
     /// For each symbol of `rule`, the text that a use of it needs.
     pub(super) fn needs(&self, rule: usize, language: Option<Language>) -> Vec<Need> {
         let word =
-            |word: &String| Need::token(Token { text: word.clone().into(), whole_word: true });
+            |word: &String| Need::token(Token { text: word.clone().into(), extent: Extent::Word });
         let need = |link: &Link<'_>| {
             let words = link.spellings(Family::of_language(language?)?).needed()?;
             Some(Need::any(words.iter().map(word)))

@@ -12,7 +12,7 @@ use super::located::Located;
 use super::stats::Meter;
 use super::{Scan, Tally};
 use crate::finding::Finding;
-use crate::matcher::prefilter::{Filter, Prefilter};
+use crate::matcher::prefilter::{self, Filter, Found, Prefilter};
 use crate::matcher::{CheckError, File, FileMatcher, Hit, Matcher, Replacement, fit};
 use crate::parse::embedded::{Flaw, Host};
 use crate::parse::grammar::{self, LANGUAGES, Language};
@@ -212,7 +212,8 @@ impl Pass<'_> {
             return;
         }
         let exhaustive = self.scan.options.exhaustive;
-        let found = self.prefilter(file).search(file.text());
+        let mut found = self.prefilter(file).search(file.text());
+        found.ruled_out = self.skim(file, rules, &found).unwrap_or_default();
         let mut first_flaw: Option<&Flaw> = None;
         let mut matched = Vec::new();
         for &(position, index) in rules {
@@ -276,6 +277,30 @@ impl Pass<'_> {
             });
             verdict.refusals.extend(located.err());
         }
+    }
+
+    /// The rules that would have `file` parsed, if its skeleton shows that none of them can match.
+    fn skim(
+        &self,
+        file: &File<'_>,
+        rules: &[(usize, usize)],
+        found: &Found<'_>,
+    ) -> Option<Vec<usize>> {
+        let language = file.language().filter(|_| file.host().is_none())?;
+        let mut shapes = Vec::new();
+        for &(_, index) in rules {
+            let matcher = self.rules[index].1;
+            let shape = matcher.shape(language);
+            let may_parse = shape.is_some() || matcher.reads_code();
+            if may_parse && found.sightings(index, false).file_may_match() {
+                shapes.push((index, shape?));
+            }
+        }
+        if shapes.is_empty() {
+            return None;
+        }
+        self.meter.skimmed(prefilter::skim(file, found, &shapes)?);
+        Some(shapes.iter().map(|rule| rule.0).collect())
     }
 
     fn prefilter(&self, file: &File<'_>) -> &Prefilter {

@@ -6,6 +6,8 @@ use std::time::Duration;
 #[derive(Debug, Default)]
 pub(crate) struct Stats {
     pub(crate) read: Volume,
+    /// The files that were ruled out by their skeletons, and the size of those.
+    pub(crate) skimmed: Volume,
     pub(crate) parsed: Volume,
     pub(crate) files_recalled: u64,
     pub(crate) parse_time: Duration,
@@ -38,6 +40,7 @@ pub(crate) struct RuleStats {
 #[derive(Default)]
 pub(super) struct Meter {
     read: [AtomicU64; 2],
+    skimmed: [AtomicU64; 2],
     parsed: [AtomicU64; 2],
     files_recalled: AtomicU64,
     parse_nanos: AtomicU64,
@@ -63,6 +66,10 @@ impl Meter {
 
     pub(super) fn recalled(&self) {
         self.files_recalled.fetch_add(1, Relaxed);
+    }
+
+    pub(super) fn skimmed(&self, bytes: usize) {
+        add_file(&self.skimmed, bytes);
     }
 
     pub(super) fn parsed(&self, bytes: usize, time: Duration) {
@@ -92,6 +99,7 @@ impl Meter {
             bytes: bytes.load(Relaxed),
         };
         stats.read = volume(&self.read);
+        stats.skimmed = volume(&self.skimmed);
         stats.parsed = volume(&self.parsed);
         stats.files_recalled = self.files_recalled.load(Relaxed);
         stats.parse_time = Duration::from_nanos(self.parse_nanos.load(Relaxed));

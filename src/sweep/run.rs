@@ -35,6 +35,8 @@ pub(crate) enum Step<'a> {
     Delegating(&'a str),
     /// What was written to the forge, or would have been.
     Published(&'a str),
+    /// What is open on the forge now, and how much is held back.
+    Left(&'a str),
 }
 
 pub(crate) struct Finished {
@@ -85,7 +87,14 @@ pub(crate) fn run(session: &Session, request: &Request<'_>) -> Result<Finished, 
             return Ok((sweep, Vec::from_iter(verified.and_then(Result::err))));
         };
         let tell = |what: &str| (request.progress)(Step::Published(what));
-        publication.run(session.project.git()?, &planner, traces, earlier.as_ref(), &tell)
+        let sum_up = |state: &str| (request.progress)(Step::Left(state));
+        publication.run(
+            session.project.git()?,
+            &planner,
+            traces,
+            earlier.as_ref(),
+            [&tell, &sum_up],
+        )
     })??;
     Ok(Finished { sweep, failures })
 }

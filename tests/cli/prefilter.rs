@@ -59,6 +59,57 @@ fn only_files_that_could_match_are_parsed() {
     project.check(&["--stats", "--no-prefilter"]).says("parsed 3 files");
 }
 
+/// A file is skimmed only if few rules are at stake in it, so here each rule runs alone.
+#[test]
+fn a_skeleton_rules_out_no_match() {
+    let agree = |language: &Language| {
+        let mut skimmed = 0;
+        for (seed, mut rng) in generated::seeds(1) {
+            let project = Project::plain();
+            let rules: Vec<_> =
+                (0..FILES).map(|_| generated::syntax_rule(language, &mut rng)).collect();
+            let scoped = |(number, rule)| format!("files = ['{number}/**']\n{rule}");
+            generated::add_valid_rules(
+                &project,
+                &Vec::from_iter(rules.iter().enumerate().map(scoped)),
+            );
+            for number in 0..FILES * 5 {
+                let path = format!("{}/f{number}.{}", number % FILES, language.extension);
+                project.write(path, language.program(&mut rng) + &language.filler());
+            }
+            let fast = project.check(&["--no-cache", "--stats"]);
+            let reference = project.check(&["--no-prefilter"]);
+            assert_eq!(fast.findings(), reference.findings(), "seed {seed}: {}", language.name);
+            assert!(fast.stdout == reference.stdout, "seed {seed}: the outputs differ");
+            skimmed += usize::from(!fast.stderr.contains("skimmed 0 files"));
+        }
+        assert!(skimmed > 0, "{}", language.name);
+    };
+    std::thread::scope(|scope| {
+        for language in LANGUAGES {
+            scope.spawn(|| agree(language));
+        }
+    });
+}
+
+#[test]
+fn text_in_the_wrong_kind_of_node_costs_no_parse() {
+    let project = Project::new();
+    let rule = "rule = { kind = 'default_parameter', has = { field = 'value', kind = 'list' } }";
+    project.rule("r", &format!("message = 'm'\n[syntax]\nlanguage = 'python'\n{rule}"));
+    let filler = "x = 1\n".repeat(40);
+    for (path, code) in [
+        ("hit.py", "class A:\n  def f(a= # b\n    []): pass"),
+        ("argument.py", "f(a=[])"),
+        ("comment.py", "# def f(a=[]): pass"),
+        ("other.py", "def f(a=b[0]): pass"),
+    ] {
+        project.write(path, format!("{filler}{code}\n{filler}"));
+    }
+    let run = project.check(&["--stats"]).says("skimmed 2 files").says("parsed 1 files");
+    assert_eq!(run.findings(), ["hit.py:42:9 r"]);
+}
+
 #[test]
 fn stats_name_a_rule_that_forces_a_full_parse() {
     let project = Project::new();

@@ -64,7 +64,7 @@ fn story(forge: &Hosted) {
             && !forge.branches().contains("goldsweep")
     );
 
-    forge.night(&[]).exits(0);
+    forge.night(&[]).exits(0).says("Open: #1, #2, #3. Held back: 2; the dashboard says why.");
     assert_eq!(open_folders(forge), "abc");
     assert!(!forge.pulls().iter().any(is_draft));
     for text in ["| `no-old` | 15 | 0 |", "## Held back", "## Tasks"] {

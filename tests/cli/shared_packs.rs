@@ -391,7 +391,8 @@ fn a_status_that_was_given_here_outlives_updates() {
         .commit("Rename");
     let run = pair.packs(&["update"]).exits(0);
     assert!(!run.stdout.contains("weakens") && !run.stdout.contains("removed"), "{run:?}");
-    run.says("given here: active")
+    run.says("renamed  acme/logging")
+        .says("given here: active")
         .says("`acme/logging` keeps the status that it was given here: retired");
     let logging = user.read(".goldsweep/rules/acme/logging.toml");
     assert!(logging.contains("Do log") && logging.contains("obsolete = \"We log there.\""));

@@ -1,10 +1,12 @@
 //! Skips work that cannot find anything.
 //!
 //! Each rule states what text a match needs. One pass over a file finds that text for all rules;
-//! a rule runs only if its needs are met, and then only on the nodes that span them.
+//! a rule runs only if its needs are met, and then only on the nodes that span them. Before a file is
+//! parsed for such nodes, its skeleton may show that it has none.
 
 mod need;
 mod regex;
+mod skim;
 mod tokens;
 
 use std::collections::HashMap;
@@ -15,9 +17,13 @@ use regex_automata::meta::Regex;
 
 pub(crate) use self::need::{Filter, Need};
 pub(crate) use self::regex::{exact_texts, literals_of, within_node};
-pub(crate) use self::tokens::{Phrase, Token};
+pub(crate) use self::skim::{Shape, skim};
+pub(crate) use self::tokens::{Extent, Phrase, Token};
 use crate::parse::embedded::Flaw;
 use crate::source::Span;
+
+/// A regex is not tried on a longer node, since nested nodes would each be read again.
+const MAX_NODE_FOR_REGEX: usize = 4096;
 
 /// The filters of several rules, searched for together.
 pub(crate) struct Prefilter {
@@ -31,7 +37,9 @@ pub(crate) struct Prefilter {
 
 struct Plan {
     file: Test,
+    /// Without regexes, which the rule itself is about to try.
     node: Test,
+    node_text: Test,
 }
 
 /// A [`Need`] whose phrases are numbered.
@@ -47,12 +55,15 @@ pub(crate) struct Found<'a> {
     prefilter: &'a Prefilter,
     text: &'a str,
     starts: Vec<Vec<usize>>,
+    /// The filters that the file's skeleton has ruled out, in order.
+    pub(crate) ruled_out: Vec<usize>,
 }
 
 /// What the pass found for one rule.
 pub(crate) struct Sightings<'a> {
     found: &'a Found<'a>,
     plan: &'a Plan,
+    is_ruled_out: bool,
     /// The reference path: test every node, whatever was found.
     pub(crate) exhaustive: bool,
 }
@@ -62,7 +73,8 @@ impl Prefilter {
         let mut numbers = HashMap::new();
         let plan = |filter: Filter| Plan {
             file: Test::new(filter.file, &mut numbers),
-            node: Test::new(filter.node, &mut numbers),
+            node: Test::new(filter.node.without_regexes(), &mut numbers),
+            node_text: Test::new(filter.node, &mut numbers),
         };
         let plans = filters.into_iter().map(plan).collect();
         let mut phrases: Vec<_> = numbers.into_iter().collect();
@@ -107,14 +119,29 @@ impl Prefilter {
                 from = literal.start() + 1;
             }
         }
-        Found { prefilter: self, text, starts }
+        Found { prefilter: self, text, starts, ruled_out: Vec::new() }
     }
 }
 
 impl Found<'_> {
     /// The sightings for the filter that was given to [`Prefilter::new`] at `index`.
     pub(crate) fn sightings(&self, index: usize, exhaustive: bool) -> Sightings<'_> {
-        Sightings { found: self, plan: &self.prefilter.plans[index], exhaustive }
+        let is_ruled_out = self.ruled_out.binary_search(&index).is_ok();
+        Sightings { found: self, plan: &self.prefilter.plans[index], is_ruled_out, exhaustive }
+    }
+
+    /// Without the tokens of code that were seen in `literals`, which are in order.
+    fn outside(&self, literals: &[Span]) -> Self {
+        let is_outside = |at: &usize| {
+            let next = literals.get(literals.partition_point(|literal| literal.end <= *at));
+            next.is_none_or(|literal| *at < literal.start)
+        };
+        let mut starts = self.starts.clone();
+        let each = starts.iter_mut().zip(&self.prefilter.phrases);
+        for (starts, _) in each.filter(|(_, phrase)| phrase.first.extent == Extent::Code) {
+            starts.retain(is_outside);
+        }
+        Self { starts, ruled_out: Vec::new(), ..*self }
     }
 
     fn passes(&self, test: &Test, span: &Span) -> bool {
@@ -128,7 +155,8 @@ impl Found<'_> {
             Test::Regex(regex) => {
                 let compiled =
                     regex.1.get_or_init(|| Regex::builder().build_from_hir(&regex.0).ok());
-                compiled.as_ref().is_none_or(|compiled| compiled.is_match(self.text))
+                let text = self.text.as_bytes().get(span.clone());
+                compiled.as_ref().zip(text).is_none_or(|(compiled, text)| compiled.is_match(text))
             }
             Test::All(tests) => tests.iter().all(|test| self.passes(test, span)),
             Test::Any(tests) => tests.iter().any(|test| self.passes(test, span)),
@@ -154,7 +182,7 @@ impl Found<'_> {
 
 impl Sightings<'_> {
     pub(crate) fn file_may_match(&self) -> bool {
-        self.found.passes(&self.plan.file, &(0..self.found.text.len()))
+        !self.is_ruled_out && self.found.passes(&self.plan.file, &(0..self.found.text.len()))
     }
 
     /// Whether the rule has no filter, so that every file in its scope passes.
@@ -164,6 +192,12 @@ impl Sightings<'_> {
 
     pub(crate) fn node_may_match(&self, span: &Span) -> bool {
         self.found.passes(&self.plan.node, span)
+    }
+
+    /// Like [`Self::node_may_match`], and by the rule's regexes too.
+    fn text_may_match(&self, span: &Span) -> bool {
+        let Plan { node, node_text, .. } = self.plan;
+        self.found.passes(if span.len() > MAX_NODE_FOR_REGEX { node } else { node_text }, span)
     }
 
     /// The first of `flaws` that could hide a match: text that the rule needs is in or around it.

@@ -7,7 +7,6 @@ use super::{Phrase, Token};
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Need {
     Phrase(Phrase),
-    /// Tested on the whole file.
     Regex(Box<Hir>),
     All(Vec<Need>),
     Any(Vec<Need>),
@@ -56,7 +55,7 @@ impl Need {
         }
     }
 
-    fn without_regexes(&self) -> Self {
+    pub(super) fn without_regexes(&self) -> Self {
         match self {
             Self::Phrase(_) => self.clone(),
             Self::Regex(_) => Self::NOTHING,
@@ -80,7 +79,7 @@ impl Filter {
     }
 
     pub(crate) fn in_node(need: Need) -> Self {
-        Self { node: need.without_regexes(), file: need }
+        Self { node: need.clone(), file: need }
     }
 
     pub(crate) fn all(filters: impl IntoIterator<Item = Self>) -> Self {

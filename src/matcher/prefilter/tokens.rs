@@ -13,8 +13,16 @@ const MAX_WORD_LEN: usize = 64;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Token {
     pub(crate) text: Vec<u8>,
+    pub(crate) extent: Extent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Extent {
+    Substring,
     /// It cannot be part of a longer word.
-    pub(crate) whole_word: bool,
+    Word,
+    /// Nor can it be part of a comment or a string.
+    Code,
 }
 
 /// A token, and those that follow it.
@@ -29,11 +37,12 @@ pub(crate) struct Phrase {
 
 impl Token {
     pub(crate) fn substring(text: impl Into<Vec<u8>>) -> Self {
-        Self { text: text.into(), whole_word: false }
+        Self { text: text.into(), extent: Extent::Substring }
     }
 
     fn stands_at(&self, text: &[u8], at: usize) -> bool {
-        text[at..].starts_with(&self.text) && (!self.whole_word || self.is_bounded(text, at))
+        text[at..].starts_with(&self.text)
+            && (self.extent == Extent::Substring || self.is_bounded(text, at))
     }
 
     fn is_bounded(&self, text: &[u8], at: usize) -> bool {

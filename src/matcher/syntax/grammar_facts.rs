@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use ast_grep_language::LanguageExt;
 
-use crate::matcher::prefilter::{Need, Token};
+use crate::matcher::prefilter::{Extent, Need, Phrase, Token};
 use crate::parse::grammar::{self, LANGUAGES, Language};
 
 const TABLE: &str = include_str!("grammar_facts.tsv");
@@ -18,6 +18,7 @@ const RESPELT: &str = "*";
 pub(super) struct GrammarFacts {
     grammar: tree_sitter::Language,
     /// For each kind, tab-separated groups of tokens; a node holds one token of each group.
+    /// `^KIND` has the token that such a node starts with, and `KIND.FIELD` the one before that field.
     rows: HashMap<&'static str, &'static str>,
     pub(super) keywords: Arc<BTreeSet<Vec<u8>>>,
     /// Words end at word boundaries, and only white space and comments stand between tokens.
@@ -72,8 +73,22 @@ impl GrammarFacts {
         )
     }
 
+    /// What a node of `kind` holds if its `field` is of one of `kinds`.
+    pub(super) fn need_of_field(&self, kind: &str, field: &str, kinds: &[&str]) -> Option<Need> {
+        let token = |row: String| self.rows.get(row.as_str()).map(|text| self.token(text));
+        let starts = kinds.iter().map(|kind| token(format!("^{kind}"))).collect::<Option<_>>()?;
+        let first = token(format!("{kind}.{field}"))?;
+        Some(Need::Phrase(Phrase { first, rest: vec![starts], keywords: Arc::default() }))
+    }
+
     pub(super) fn need_of_token(&self, text: &str) -> Need {
-        Need::token(Token { text: text.into(), whole_word: self.has_plain_tokens })
+        Need::token(self.token(text))
+    }
+
+    /// A keyword, a name or punctuation.
+    pub(super) fn token(&self, text: &str) -> Token {
+        let extent = if self.has_plain_tokens { Extent::Code } else { Extent::Substring };
+        Token { text: text.into(), extent }
     }
 
     pub(super) fn has_one_spelling(&self, token: &str) -> bool {

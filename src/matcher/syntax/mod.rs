@@ -4,6 +4,7 @@ mod grammar_facts;
 mod object;
 mod object_filter;
 mod object_reader;
+mod object_shape;
 pub(super) mod pattern;
 mod pattern_filter;
 mod query;
@@ -17,7 +18,7 @@ use std::ops::Range;
 use self::object::Object;
 use self::query::Query;
 use self::symbols::Symbols;
-use super::prefilter::{Filter, Need, Sightings};
+use super::prefilter::{Filter, Need, Shape, Sightings};
 use super::{
     Captures, Check, CheckError, File, FileMatcher, Form, Hit, Matcher, Replacement, Template,
 };
@@ -206,6 +207,13 @@ impl FileMatcher for Syntax {
             }
             Variant::Query(query) => query.filter(),
         }))
+    }
+
+    fn shape(&self, language: Language) -> Option<&Shape> {
+        match &self.variants.iter().find(|variant| variant.0 == language)?.1 {
+            Variant::Object(object) => object.shape.as_ref(),
+            Variant::Query(_) => None,
+        }
     }
 
     fn run(&self, file: &File, sightings: &Sightings) -> Result<Vec<Hit>, CheckError> {

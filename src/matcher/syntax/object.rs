@@ -10,10 +10,10 @@ use ast_grep_core::{Doc, Matcher as _};
 use serde_json::Value;
 use tree_sitter::Node;
 
-use super::object_filter;
 use super::object_reader::{self, Reader};
+use super::{object_filter, object_shape};
 use crate::finding::ProblemKind;
-use crate::matcher::prefilter::{Filter, Need, Sightings};
+use crate::matcher::prefilter::{Filter, Need, Shape, Sightings};
 use crate::matcher::{Capture, Captures, CheckError, File, Hit};
 use crate::parse::embedded::Arguments;
 use crate::parse::fields::Table;
@@ -35,6 +35,7 @@ pub(super) struct Object {
     pub(super) single_captures: Vec<String>,
     /// The node kinds that can match; `None` for any.
     kinds: Option<Vec<u16>>,
+    pub(super) shape: Option<Shape>,
     /// ast-grep follows a file's nesting by recursion for this rule.
     recurses_down: bool,
     recurses_along: bool,
@@ -98,6 +99,7 @@ impl Object {
                 .map(|bound| bound.0.clone())
                 .collect(),
             captures: reader.bound.into_keys().chain(transformed).collect(),
+            shape: kinds.as_ref().and_then(|it| object_shape::derive(&json["rule"], it, language)),
             kinds,
             recurses_down: has_recursive_util
                 || reader.descends
@@ -139,10 +141,11 @@ impl Object {
         };
         let anchors = if sightings.exhaustive { None } else { sightings.anchors() };
         match anchors {
-            Some(anchors) => visit_spanning(root, &anchors, file, |node| {
+            Some(anchors) => grammar::visit_spanning(root, &anchors, |node, _| {
                 if self.may_be(node.kind_id()) && sightings.node_may_match(&node.byte_range()) {
                     visit(node);
                 }
+                file.may_go_on(0)
             })?,
             // One walk for all such rules has recorded each node's kind.
             None if !sightings.exhaustive && file.language() == Some(self.language) => {
@@ -279,27 +282,4 @@ fn captured<D: Doc<Source = String>>(env: &MetaVarEnv<'_, D>, name: &str) -> Opt
     }
     let nodes = env.get_multiple_matches(name);
     Some(Capture::Span(nodes.first()?.range().start..nodes.last()?.range().end))
-}
-
-/// Visits, once each, the nodes that span one of the sorted `offsets`.
-fn visit_spanning<'tree>(
-    root: Node<'tree>,
-    offsets: &[usize],
-    file: &File,
-    mut visit: impl FnMut(Node<'tree>),
-) -> Result<(), CheckError> {
-    let mut cursor = root.walk();
-    visit(root);
-    for &offset in offsets {
-        file.may_go_on(0)?;
-        while cursor.node().end_byte() <= offset && cursor.goto_parent() {}
-        while cursor.goto_first_child_for_byte(offset).is_some() {
-            if cursor.node().start_byte() > offset {
-                cursor.goto_parent();
-                break;
-            }
-            visit(cursor.node());
-        }
-    }
-    Ok(())
 }

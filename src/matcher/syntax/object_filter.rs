@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::grammar_facts::GrammarFacts;
+use super::object_shape::plain_kinds;
 use super::pattern::Spec;
 use super::pattern_filter::{self, Constraint};
 use crate::matcher::prefilter::{self, Filter, Need};
@@ -45,9 +46,21 @@ struct Deriver<'a> {
 
 impl<'a> Deriver<'a> {
     fn rule(&self, rule: &'a Value) -> Filter {
-        Filter::all(
-            rule.as_object().into_iter().flatten().map(|(key, value)| self.part(key, value)),
-        )
+        let parts =
+            rule.as_object().into_iter().flatten().map(|(key, value)| self.part(key, value));
+        let filter = Filter::all(parts);
+        // Punctuation is costly to search for, so it is the last resort.
+        match filter.node.is_nothing().then(|| self.start_of_field(rule)).flatten() {
+            Some(need) => Filter::all([filter, Filter::in_node(need)]),
+            None => filter,
+        }
+    }
+
+    /// The tokens that meet where a field of some kind starts, such as `= [` for a list as a default.
+    fn start_of_field(&self, rule: &Value) -> Option<Need> {
+        let has = Some(&rule["has"]).filter(|has| has["stopBy"].is_null())?;
+        let (kind, field) = (rule["kind"].as_str()?, has["field"].as_str()?);
+        self.facts.need_of_field(kind, field, &plain_kinds(has)?)
     }
 
     fn part(&self, key: &str, value: &'a Value) -> Filter {

@@ -8,7 +8,7 @@ use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_core::{MatchStrictness, Pattern};
 
 use super::grammar_facts::GrammarFacts;
-use crate::matcher::prefilter::{Filter, Need, Phrase, Token};
+use crate::matcher::prefilter::{Extent, Filter, Need, Phrase, Token};
 
 /// What `constraints` asks of a capture.
 #[derive(Default)]
@@ -50,7 +50,8 @@ impl Deriver<'_> {
         match node {
             PatternNode::Terminal { text, is_named, kind_id } => {
                 let token = self.token(text, *is_named, *kind_id);
-                let joins = !in_literal && token.as_ref().is_some_and(|token| token.whole_word);
+                let joins =
+                    !in_literal && token.as_ref().is_some_and(|token| token.extent == Extent::Code);
                 self.add(token.map(|token| vec![token]), joins);
             }
             PatternNode::MetaVar { meta_var: MetaVariable::Capture(name, true) } => {
@@ -107,10 +108,8 @@ impl Deriver<'_> {
         let is_spelt_so = is_named || (kind == text && self.facts.has_one_spelling(text));
         let is_word = !matches!(self.strictness, MatchStrictness::Template)
             && (!is_named || kind.ends_with("identifier"));
-        (is_required && is_spelt_so).then(|| Token {
-            text: text.into(),
-            whole_word: is_word && self.facts.has_plain_tokens,
-        })
+        let token = if is_word { self.facts.token(text) } else { Token::substring(text) };
+        (is_required && is_spelt_so).then_some(token)
     }
 
     fn add(&mut self, tokens: Option<Vec<Token>>, joins: bool) {

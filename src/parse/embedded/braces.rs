@@ -103,7 +103,7 @@ impl Iterator for Steps<'_> {
 }
 
 /// The length of a string or a regex, if it closes on its line.
-fn literal_len(rest: &[u8]) -> Option<usize> {
+pub(in crate::parse) fn literal_len(rest: &[u8]) -> Option<usize> {
     let (mut at, mut in_class) = (1, false);
     loop {
         match *rest.get(at)? {
@@ -118,7 +118,7 @@ fn literal_len(rest: &[u8]) -> Option<usize> {
 }
 
 /// The length of a template string's text, and whether a `${` ends it.
-fn template_len(rest: &[u8]) -> (usize, bool) {
+pub(in crate::parse) fn template_len(rest: &[u8]) -> (usize, bool) {
     let mut at = 1;
     loop {
         match rest.get(at..).unwrap_or_default() {

@@ -12,6 +12,7 @@ mod shebang;
 mod tokens;
 mod trees;
 
+pub(super) use self::braces::{literal_len, template_len};
 pub(crate) use self::graft::Arguments;
 pub(crate) use self::host::{Host, languages_of};
 pub(crate) use self::macros::{MAX_MACRO_DEPTH, Macros, Unopened, is_quoting};

@@ -53,14 +53,15 @@ impl Publication<'_> {
         self.verdicts_from.map(|folder| files::read_earlier_run(folder, &self.head)).transpose()
     }
 
-    /// The sweep that was published, and the writes that failed. `tell` is told each other one.
+    /// The sweep that was published, and the writes that failed. `tell` is told each other one, and
+    /// `sum_up` where they have left things.
     pub(super) fn run(
         &self,
         git: &Git,
         planner: &Planner<'_>,
         traces: Vec<Trace>,
         earlier: Option<&EarlierRun>,
-        tell: &dyn Fn(&str),
+        [tell, sum_up]: [&dyn Fn(&str); 2],
     ) -> Result<(Sweep, Vec<Failure>), Failure> {
         let Self { forge, head, is_dry_run, .. } = self;
         let default = forge.default_branch()?;
@@ -108,7 +109,7 @@ impl Publication<'_> {
             night.errors.extend(publisher.update_dashboard(&night).err());
         }
         if !is_dry_run && !night.is_rate_limited() {
-            tell(&night.summary());
+            sum_up(&night.summary());
         }
         let failure =
             |error: &PublishError| Failure::new(forge.mask(&error.to_string()), error.help());

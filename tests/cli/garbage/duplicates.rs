@@ -36,6 +36,17 @@ fn a_typescript_copy_gives_way_to_an_import_with_what_only_it_used() {
 }
 
 #[test]
+fn a_copy_that_no_other_file_uses_is_not_called_the_home_without_a_patch() {
+    let other = "const slug = 1;\nexport const b = toSlug(slug);\n".to_owned();
+    let project = project(&[
+        ("a.ts", &format!("{}slug(1);\n", SLUG.replace("export ", ""))),
+        ("b.ts", &(SLUG.replace("export ", "").replace("slug", "toSlug") + &other)),
+        ("main.ts", "import \"./a\";\nimport \"./b\";\n"),
+    ]);
+    check(&project, RULE).says("Keep one, in a module that both files can import.");
+}
+
+#[test]
 fn a_python_copy_gives_way_to_the_one_that_is_imported() {
     let helper = "def slug(name):\n    \"\"\"For links.\"\"\"\n    return re.sub(r\"[-_.]+\", \"-\", name).strip().lower()\n";
     let project = project(&[

@@ -111,6 +111,17 @@ impl Language {
         self.join(&tokens, true, rng) + "\n"
     }
 
+    /// Code that few rules need, and enough of it to make a file worth skimming.
+    pub(crate) fn filler(&self) -> String {
+        let body = format!("\"{}\";", "0".repeat(800));
+        match self.name {
+            "python" => format!("{body}\n"),
+            "rust" => format!("fn g() {{ {body} }}\n"),
+            "go" => format!("func g() {{ {body} }}\n"),
+            _ => format!("function g() {{ {body} }}\n"),
+        }
+    }
+
     pub(super) fn pattern(&self, rng: &mut Rng) -> String {
         let start = if rng.u8(..4) == 0 { self.statements } else { self.any_expressions(rng) };
         let tokens = self.expand(pick(rng, start), 0, true, rng);
