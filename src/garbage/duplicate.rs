@@ -291,10 +291,9 @@ fn hit(
         (all.len() > MAX_LISTED + 1)
             .then(|| Evidence::new(format!("There are {} copies in all.", all.len() + 1))),
     );
-    let proposal = survey.merge(copy, kept);
     // Nothing says that the file of a copy without users is a good home for it.
-    let advice = match proposal.is_err() && copy.0 != kept.0 && users[&kept].is_empty() {
-        true => "Keep one, in a module that both files can import.",
+    let advice = match copy.0 != kept.0 && users[&kept].is_empty() {
+        true => "Share one, from there or from a common module.",
         false => "Use that one.",
     };
     let hit = Hit {
@@ -304,7 +303,7 @@ fn hit(
         )),
         identity: Identity::Text(own.name.to_string()),
         evidence,
-        proposal: Some(proposal),
+        proposal: Some(survey.merge(copy, kept)),
         twin: Some(Twin { path, line }),
         ..Hit::at(own.name_span())
     };

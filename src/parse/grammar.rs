@@ -51,15 +51,22 @@ pub(crate) const LANGUAGES: &[(&str, &str, Language)] = &[
 ];
 
 pub(crate) fn language_of(path: &str) -> Option<Language> {
+    listed_language_of(path).copied()
+}
+
+/// The same, as it stands in [`LANGUAGES`].
+pub(crate) fn listed_language_of(path: &str) -> Option<&'static Language> {
     thread_local! {
         // Every rule asks about the same file in turn, and ast-grep searches a long list.
-        static LAST: RefCell<(String, Option<Language>)> = RefCell::default();
+        static LAST: RefCell<(String, Option<&'static Language>)> = RefCell::default();
     }
     let extension = crate::source::path::extension(path)?;
     LAST.with_borrow_mut(|last| {
         if last.0 != extension {
             let unknown_to_ast_grep = (extension == "pyw").then_some(Language::Python);
-            *last = (extension.to_owned(), Language::from_path(path).or(unknown_to_ast_grep));
+            let language = Language::from_path(path).or(unknown_to_ast_grep);
+            let listed = LANGUAGES.iter().map(|row| &row.2).find(|&&it| Some(it) == language);
+            *last = (extension.to_owned(), listed);
         }
         last.1
     })

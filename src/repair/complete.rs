@@ -11,6 +11,8 @@ use crate::source::{RelPath, Source, Span, secrets};
 use crate::store::{Cache, CacheKey};
 use crate::tree::Tree;
 
+const MAX_UNCACHED_FILES: usize = 16;
+
 /// Sets `whole` in the repairs that `is_wanted`, or declines them. Each is planned as if it were
 /// the only one.
 pub(crate) fn complete(
@@ -57,13 +59,13 @@ pub(crate) fn complete(
             .map(|(index, _)| (index, Err("the file has changed since it was read".to_owned())));
         planned.chain(stale).collect::<Vec<_>>()
     };
-    // Planning an import parses files, and may depend on any of them.
-    let has_needs =
-        |parts: &[(usize, Part<'_>)]| parts.iter().any(|(_, part)| !part.needs.is_empty());
-    let is_cached = cache.is_on() && by_file.values().any(|parts| has_needs(parts));
+    // Planning parses files, and may depend on any of them. Without an import to add, it is quicker
+    // than the tree's stamp for a few files.
+    let has_needs = by_file.values().flatten().any(|(_, part)| !part.needs.is_empty());
+    let is_cached = cache.is_on() && (has_needs || by_file.len() > MAX_UNCACHED_FILES);
     let stamp = is_cached.then(|| tree.stamp(&Vec::from_iter(tree.entries())));
     let planned = by_file.par_iter().flat_map_iter(|(path, parts)| {
-        let key = stamp.filter(|_| has_needs(parts)).map(|stamp| {
+        let key = stamp.map(|stamp| {
             let asked = format!("{limits:?} {parts:?}");
             CacheKey::of(&[b"plans", &stamp, path.as_bytes(), asked.as_bytes()])
         });

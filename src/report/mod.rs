@@ -19,6 +19,8 @@ mod verdicts;
 
 use std::io::{self, Write};
 
+use rayon::prelude::*;
+
 use crate::finding::{Finding, Notice, Problem, Severity};
 use crate::rule::{Rule, RuleSet};
 use crate::scan::Outcome;
@@ -88,7 +90,11 @@ impl Report<'_> {
     ) -> io::Result<()> {
         let mut json = Vec::new();
         format(self, &mut json)?;
-        out.write_all(secrets::mask_json(&String::from_utf8_lossy(&json)).as_bytes())
+        // No string of JSON spans lines, so a long report is masked in parts.
+        let parts: Vec<_> = whole_lines(&json, 128 << 10).collect();
+        let mask = |part: &&[u8]| secrets::mask_json(&String::from_utf8_lossy(part)).into_owned();
+        let masked: Vec<_> = parts.par_iter().map(mask).collect();
+        masked.iter().try_for_each(|part| out.write_all(part.as_bytes()))
     }
 
     fn rule(&self, finding: &Finding) -> Option<&Rule> {
@@ -223,4 +229,22 @@ fn notice_line(Notice { path, line, kind, message }: &Notice) -> String {
 /// `error`, or `trial error` for a finding that cannot fail the run.
 fn level_text(finding: &Finding) -> String {
     format!("{}{}", if finding.trial { "trial " } else { "" }, finding.severity.name())
+}
+
+/// `text` in parts that end with the first line end after `size` bytes.
+fn whole_lines(mut text: &[u8], size: usize) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let more = text.get(size..).and_then(|rest| memchr::memchr(b'\n', rest));
+        let part = text.split_off(..more.map_or(text.len(), |more| size + more + 1))?;
+        (!part.is_empty()).then_some(part)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn parts_are_whole_lines() {
+        let parts: Vec<_> = super::whole_lines(b"a\nbcd\ne\nf", 2).collect();
+        assert_eq!(parts, [&b"a\nbcd\n"[..], b"e\nf"]);
+    }
 }

@@ -1,6 +1,6 @@
 //! The kinds of file that embed code, and the languages that a file may hold.
 
-use crate::parse::grammar::{self, LANGUAGES, Language};
+use crate::parse::grammar::{self, Language};
 use crate::source::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount)]
@@ -39,10 +39,6 @@ impl Host {
 
 /// The languages that a file of this name may hold.
 pub(crate) fn languages_of(file: &str) -> &'static [Language] {
-    Host::of(file).map_or_else(|| only(grammar::language_of(file)), Host::languages)
-}
-
-fn only(language: Option<Language>) -> &'static [Language] {
-    let row = LANGUAGES.iter().find(|row| Some(row.2) == language);
-    row.map_or(&[], |row| std::slice::from_ref(&row.2))
+    let own = || grammar::listed_language_of(file).map_or(&[][..], std::slice::from_ref);
+    Host::of(file).map_or_else(own, Host::languages)
 }

@@ -21,7 +21,12 @@ fn a_typescript_copy_gives_way_to_an_import_with_what_only_it_used() {
         ),
     ]);
     let run = check(&project, RULE);
-    assert_eq!(run.messages(), ["`toSlug` is a copy of `slug` in src/a.ts:5. Use that one."]);
+    assert_eq!(
+        run.messages(),
+        [
+            "`toSlug` is a copy of `slug` in src/a.ts:5. Share one, from there or from a common module."
+        ]
+    );
     assert_repairs(
         &project,
         RULE,
@@ -33,17 +38,6 @@ fn a_typescript_copy_gives_way_to_an_import_with_what_only_it_used() {
             ("src/b.ts", "import { slug } from './a'\n\nexport const b = slug('B')\n"),
         ],
     );
-}
-
-#[test]
-fn a_copy_that_no_other_file_uses_is_not_called_the_home_without_a_patch() {
-    let other = "const slug = 1;\nexport const b = toSlug(slug);\n".to_owned();
-    let project = project(&[
-        ("a.ts", &format!("{}slug(1);\n", SLUG.replace("export ", ""))),
-        ("b.ts", &(SLUG.replace("export ", "").replace("slug", "toSlug") + &other)),
-        ("main.ts", "import \"./a\";\nimport \"./b\";\n"),
-    ]);
-    check(&project, RULE).says("Keep one, in a module that both files can import.");
 }
 
 #[test]
