@@ -37,6 +37,8 @@ pub(crate) struct Claim {
     /// The positions of those that it may be.
     pub(crate) symbols: Range<usize>,
     pub(crate) span: Span,
+    /// A name that is imported out of the matcher's only symbol is a use of it too.
+    pub(crate) takes_members: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -137,15 +137,19 @@ impl FileMatcher for Uses {
         let hit = |found: &Use| Hit {
             captures: vec![("NAME".to_owned(), Capture::Span(found.span.clone()))],
             identity: Identity::MatchedLines,
-            claims: vec![Claim { symbols: 0..1, span: found.span.clone() }],
+            claims: vec![Claim { symbols: 0..1, span: found.span.clone(), takes_members: true }],
             ..Hit::at(found.span.clone())
         };
         Ok(file.names()?.uses().iter().filter(is_read).map(hit).collect())
     }
 
     fn replace(&self, file: &File, hit: &Hit, _: &Template) -> Option<Result<Replacement, String>> {
-        let is_pinned = file.names().ok()?.use_at(&hit.span, file.source)?.is_pinned;
-        is_pinned.then(|| {
+        let names = file.names().ok()?;
+        let found = names.use_at(&hit.span, file.source)?;
+        if names.with_owner(found, &self.symbol.names).is_some() {
+            return Some(Err("the name is a member that was imported from it".to_owned()));
+        }
+        found.is_pinned.then(|| {
             Err("the name is also a key, or stands in a string, in markup or after a `$`"
                 .to_owned())
         })

@@ -142,8 +142,9 @@ impl<'a> Links<'a> {
         let word =
             |word: &String| Need::token(Token { text: word.clone().into(), extent: Extent::Word });
         let need = |link: &Link<'_>| {
-            let words = link.spellings(Family::of_language(language?)?).needed()?;
-            Some(Need::any(words.iter().map(word)))
+            let spellings = link.spellings(Family::of_language(language?)?);
+            let name = Need::any(spellings.needed()?.iter().map(word));
+            Some(Need::all([name].into_iter().chain(spellings.owner().map(word))))
         };
         self.by_rule[rule].iter().map(|link| need(link).unwrap_or_default()).collect()
     }
@@ -161,7 +162,10 @@ impl<'a> Links<'a> {
         let with_premises = |(group, hit): (usize, Hit)| {
             let premises = hit.claims.iter().map(|claim| {
                 let names = names?;
-                let reference = names.reference(names.use_at(&claim.span, file.source)?);
+                let found = names.use_at(&claim.span, file.source)?;
+                let symbol = matcher.symbols().first().filter(|_| claim.takes_members);
+                let owned = symbol.and_then(|symbol| names.with_owner(found, &symbol.names));
+                let reference = owned.unwrap_or_else(|| names.reference(found));
                 let family = names.family()?;
                 let mut links = self.by_rule[rule].get(claim.symbols.clone())?.iter();
                 let may_hold = links.any(|link| link.spellings(family).admits(&reference, family));

@@ -30,6 +30,47 @@ fn assert_uses(name: &str, from: &str, files: &[(&str, &str)]) {
 }
 
 #[test]
+fn a_name_that_is_imported_out_of_a_module_is_a_use_of_it() {
+    let python = "\
+import os
+from os.path import join, sep as slash
+from os import getcwd
+from other.path import split
+join(a, getcwd()) @
+slash.strip() @
+os.path.join(a) @
+split(a)
+def local(join):
+    return join(a)";
+    assert_uses("'path'", "os", &[("a.py", python)]);
+    let rust = "use std::env::{self, var};\nfn f() {\nvar(a); @\nenv::args(); @\nother(a);\n}";
+    assert_uses("'env'", "std", &[("a.rs", rust)]);
+}
+
+#[test]
+fn a_member_is_not_replaced_in_place_of_its_module() {
+    let table = "name = 'path'\nfrom = 'os'\n[repair]\nreplace = 'posixpath'\nsafety = 'safe'";
+    let project = Project::with_matcher("m", "symbol", table);
+    let code = "import os\nfrom os.path import join\njoin(os.path.sep, os.curdir)\n";
+    project.write("a.py", code);
+    project.run(&["fix"]);
+    assert_eq!(project.read("a.py"), code.replace("os.path.sep", "posixpath.sep"));
+}
+
+#[test]
+fn a_member_of_a_global_is_found_in_files_that_do_not_name_the_global() {
+    let direct = ("a.ts", "export const home = process.env.HOME @\nf(env, process.argv)");
+    assert_uses("'process.env'", "globalThis", &[direct]);
+    for (export, code) in [
+        ("export const { env } = process", "import { env } from './m'\nf(env) @"),
+        ("export default process", "import p from './m'\nf(p.env) @"),
+        ("module.exports = { vars: process.env }", "import { vars } from './m'\nf(vars) @"),
+    ] {
+        assert_uses("'process.env'", "globalThis", &[direct, ("m.js", export), ("b.ts", code)]);
+    }
+}
+
+#[test]
 fn python_imports_in_every_form() {
     let code = "\
 import requests, requests as r

@@ -62,7 +62,7 @@ impl Symbols {
             if let Capture::Span(span) = capture
                 && let Some(symbols) = self.of(name)
             {
-                hit.claims.push(Claim { symbols, span: span.clone() });
+                hit.claims.push(Claim { symbols, span: span.clone(), takes_members: false });
             }
         }
     }

@@ -54,6 +54,17 @@ impl Route {
         self
     }
 
+    /// The routes to what it passes through: `os` and `os.path` for `os.path.join`.
+    pub(super) fn owners(&self, family: Family) -> Vec<Self> {
+        let cut = |len| Self { start: self.start.clone(), path: self.path[..len].to_vec() };
+        let mut all: Vec<_> = (0..self.path.len()).map(cut).collect();
+        if let Start::Module(module) = &self.start {
+            let ends = module.match_indices(family.separator());
+            all.extend(ends.map(|(end, _)| Self::module(&module[..end])));
+        }
+        all
+    }
+
     /// The names under which its end may be known. The file's text holds each but `default`.
     pub(super) fn last_names(&self, family: Family) -> impl Iterator<Item = &str> {
         let is_script = family == Family::JavaScript;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use lazy_regex::regex_captures;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,8 @@ const MAX_ROUNDS: usize = 12;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Spellings {
     words: Option<BTreeSet<String>>,
+    /// The object that the symbol is a member of, if each file with a use must name that too.
+    owner: Option<String>,
     /// The files that hold one of the words, unless no file can rename anything.
     holders: BTreeSet<String>,
     /// The files that may rename the symbol, and could not be read.
@@ -54,9 +57,14 @@ impl Spellings {
         self.words.as_ref().filter(|words| !words.contains(DEFAULT))
     }
 
-    /// Differs wherever `admits` does.
+    /// A word that a file with a use holds besides those that are `needed`.
+    pub(crate) fn owner(&self) -> Option<&String> {
+        self.owner.as_ref()
+    }
+
+    /// Differs wherever `admits` or `owner` does.
     pub(crate) fn identity(&self) -> String {
-        self.words.as_ref().map_or("*".to_owned(), |words| format!("{words:?}"))
+        self.words.as_ref().map_or("*".to_owned(), |words| format!("{words:?} {:?}", self.owner))
     }
 
     /// Whether the reference may be a use of the symbol.
@@ -86,6 +94,15 @@ fn own_words(symbol: &Symbol, family: Family) -> BTreeSet<String> {
     words
 }
 
+/// The one object of which all its names are members, if that is a global or an export of a
+/// runtime's module. No file of the tree can then offer the members without naming it.
+fn outside_owner(symbol: &Symbol) -> Option<&String> {
+    let owner = symbol.names.first()?.first()?;
+    let is_outside = symbol.from == "globalThis" || symbol.from.starts_with("bun:");
+    let is_shared = symbol.names.iter().all(|parts| parts.len() == 2 && parts[0] == *owner);
+    (is_outside && is_shared && !symbol.is_default(owner)).then_some(owner)
+}
+
 impl Repo<'_> {
     pub(crate) fn spellings(&self, sought: &Sought<'_>, family: Family) -> Spellings {
         let symbol = sought.symbol;
@@ -107,6 +124,21 @@ impl Repo<'_> {
             (stamp, entries)
         };
         let groups: Vec<_> = groups(entries).into_par_iter().map(stamp).collect();
+        // Far fewer files name `process` and `env` than only `env`.
+        if let Some(owner) = outside_owner(symbol).filter(|_| family == Family::JavaScript) {
+            let question = format!("owner {:?}", symbol.names);
+            let of_file = |entry: &Entry| self.sight_owner(entry, owner, &symbol.names);
+            let (sighted, unknowns) = self.gather(&groups, &question, &of_file);
+            if sighted.renames.is_empty() {
+                let (words, owner) = (Some(own_words(symbol, family)), Some(owner.clone()));
+                return Spellings {
+                    words,
+                    owner,
+                    holders: sighted.holders.into_iter().collect(),
+                    unknowns,
+                };
+            }
+        }
         // `from` may itself rename it, so its older names count, and all that those are renamed to.
         let mut older = own_words(symbol, family);
         if family == Family::JavaScript {
@@ -132,7 +164,7 @@ impl Repo<'_> {
             }
             if words.len() == asked {
                 let holders = sighted.holders.into_iter().collect();
-                return Spellings { words: Some(words), holders, unknowns };
+                return Spellings { words: Some(words), owner: None, holders, unknowns };
             }
         }
         Spellings::default()
@@ -148,12 +180,22 @@ impl Repo<'_> {
         let is_open = family == Family::JavaScript && words.contains(DEFAULT);
         let question =
             if is_open { format!("{family:?}") } else { format!("{family:?} {words:?}") };
+        self.gather(groups, &question, &|entry| self.sight_file(entry, words, is_open, family))
+    }
+
+    /// What `sight` makes of all files, cached by the `question` that it answers.
+    fn gather(
+        &self,
+        groups: &[Group<'_>],
+        question: &str,
+        sight: &(dyn Fn(&Entry) -> Answer<Sighted> + Sync),
+    ) -> (Sighted, Vec<Unknown>) {
         let of_group = |(stamp, entries): &Group<'_>| {
             let key = stamp.map(|stamp| CacheKey::of(&[b"spellings", question.as_bytes(), &stamp]));
             if let Some(sighted) = key.and_then(|key| self.cache.get(key)) {
                 return (sighted, Vec::new());
             }
-            let of_file = |entry: &&Entry| match self.sight_file(entry, words, is_open, family) {
+            let of_file = |entry: &&Entry| match sight(entry) {
                 Ok(sighted) => (sighted, Vec::new()),
                 Err(unknown) => (Sighted::default(), vec![unknown]),
             };
@@ -164,6 +206,34 @@ impl Repo<'_> {
             found
         };
         groups.par_iter().map(of_group).reduce(Default::default, merge)
+    }
+
+    /// Its renames are the exports that pass on `owner` or one of `names`, even under the same name.
+    fn sight_owner(&self, entry: &Entry, owner: &str, names: &[Vec<String>]) -> Answer<Sighted> {
+        let source = self.code(entry)?;
+        let text = source.text();
+        if !has_word(text, owner) {
+            return Ok(Sighted::default());
+        }
+        let mut sighted = Sighted { holders: vec![entry.path.to_string()], ..Sighted::default() };
+        // In `process.exit` and `process.env.HOME`, something else is taken.
+        let may_pass = |(at, _): (usize, &str)| {
+            let taken = regex_captures!(r"^\.([\w$]+)(\.\w)?", &text[at + owner.len()..]);
+            taken.is_none_or(|(_, member, more)| {
+                member == DEFAULT || more.is_empty() && names.iter().any(|parts| parts[1] == member)
+            })
+        };
+        if text.contains("export") && text.match_indices(owner).any(may_pass) {
+            let interface = self.interface_in(entry, &source)?;
+            let globs = interface.globs.iter().flat_map(|glob| &glob.routes);
+            let is_passed = interface.exports.values().flatten().chain(globs).any(|route| {
+                let path: Vec<_> =
+                    route.path.iter().filter(|name| *name != DEFAULT).cloned().collect();
+                names.iter().any(|parts| path.ends_with(parts) || path.ends_with(&parts[..1]))
+            });
+            sighted.renames.extend(is_passed.then(|| (entry.path.to_string(), owner.to_owned())));
+        }
+        Ok(sighted)
     }
 
     fn sight_file(

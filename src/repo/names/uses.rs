@@ -140,6 +140,22 @@ impl Names {
         let routes = leads.map(|(route, _)| route.clone().then(&members[..found.members]));
         Reference { routes: routes.collect(), space: found.space }
     }
+
+    /// For a name that may be imported out of one of `names`, as `join` is out of `os.path`, a
+    /// reference that leads to that as well. No other use shows such an owner.
+    pub(crate) fn with_owner(&self, found: &Use, names: &[Vec<String>]) -> Option<Reference> {
+        let family = self.family().filter(|it| matches!(it, Family::Python | Family::Rust))?;
+        let is_named = |route: &Route| {
+            let lasts = || names.iter().filter_map(|parts| parts.last());
+            route.last_names(family).any(|name| lasts().any(|last| last == name))
+        };
+        let mut routes = (found.members == 0).then(|| self.reference(found).routes)?;
+        let owners = routes.iter().flat_map(|route| route.owners(family));
+        let owners: Vec<_> = owners.filter(is_named).collect();
+        (!owners.is_empty() && !routes.iter().any(is_named)).then_some(())?;
+        routes.extend(owners);
+        Some(Reference { routes, space: Space::Any })
+    }
 }
 
 /// A file whose scopes are known.
