@@ -110,6 +110,16 @@ pub(crate) fn frame(heading: &str, about: &str) -> Option<Frame> {
     Some(Frame { forbids, is_general, is_for_tests, family, areas, topics })
 }
 
+/// What a sentence beside a ban speaks of. Unlike a heading, it may hold any preposition.
+pub(crate) fn scene(sentence: &str, about: &str) -> Frame {
+    let is_telling = |word: &String| {
+        is_among(AREAS, word)
+            || is_among("test tests testing python typescript javascript rust", word)
+    };
+    let telling: Vec<_> = text::words(sentence).filter(is_telling).collect();
+    frame(&telling.join(" "), about).unwrap_or_default()
+}
+
 /// Whether these lower-case words head things that are not to be done.
 pub(super) fn forbids(words: &str) -> bool {
     regex_is_match!(

@@ -17,6 +17,7 @@ pub(crate) mod prohibition;
 pub(crate) mod reference;
 pub(crate) mod review;
 pub(crate) mod sentence;
+mod spelling;
 mod terms;
 mod text;
 mod transcript;

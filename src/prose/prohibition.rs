@@ -7,6 +7,7 @@ use lazy_regex::{regex, regex_captures, regex_is_match, regex_replace_all};
 
 use super::ban::{self, Demand};
 use super::framing::{self, Part};
+use super::spelling;
 use super::text::{self, Wording};
 use crate::repo::imports::Family;
 use crate::source::{Span, words};
@@ -15,11 +16,13 @@ use crate::source::{Span, words};
 const MARK: char = '§';
 const MAX_LEN: usize = 1_000;
 const MAX_LABEL_WORDS: usize = 4;
-const EXCEPTIONS: &str = "except|exception is|exceptions are|exception for|exception of|an exception|\
-    one exception|unless|exempt|only|but|however|okay|ok|fine|\
-    acceptable|allowed|permitted|tolerated|apart from|other than|outside|aside from|possible|\
-    necessary|needed|unavoidable|sparingly|last resort|justified|justification|reserve|reserved|\
-    grandfathered|intentional|intentionally|still|otherwise|applies|apply";
+const MAX_ADVICE_WORDS: usize = 12;
+const PERMISSIONS: &str = "except|exception is|exceptions are|exception for|exception of|an exception|\
+    one exception|unless|exempt|okay|ok|fine|acceptable|allowed|permitted|tolerated|apart from|\
+    other than|aside from|unavoidable|sparingly|last resort|justified|justification|grandfathered";
+/// These limit only what their clause is about.
+const LIMITS: &str = "only|but|however|outside|possible|necessary|needed|reserve|reserved|\
+    intentional|intentionally|still|otherwise|applies|apply";
 const CONDITIONS: &str = "if|when|whenever|where|while|during|until|once|inside|within|here|there";
 const PREPOSITIONS: &str = "for|to|in|on|with|without|as|at|of|that|after|before|from|by|across";
 /// The passage says that a tool sees to it.
@@ -49,6 +52,17 @@ pub(crate) struct Prohibition {
     pub(crate) instead: Vec<String>,
     /// The words that introduce it, as in "Logging: never …".
     pub(crate) labels: Vec<String>,
+    /// What else the passage speaks of. A part of the product that is named there may be all that
+    /// the ban is for.
+    pub(crate) scenes: Vec<String>,
+    /// It is against each use that passes a wrapper by, as in "raw `a`" or "`a` directly".
+    pub(crate) is_of_direct_use: bool,
+}
+
+struct Clause {
+    text: String,
+    /// The number of its sentence.
+    sentence: usize,
 }
 
 /// The bans of the passage at `span`, whose code spans are `code`. `is_under_ban` is for an item of
@@ -60,41 +74,43 @@ pub(crate) fn read(text: &str, span: &Span, code: &[Span], is_under_ban: bool) -
     let is_under_ban = is_under_ban || whole.starts_with(['❌', '🚫', '⛔', '✗']);
     let (clauses, asides) = clauses(&outline(text, span, code));
     let reader = Reader { code: code.iter().filter_map(|it| text.get(it.clone())).collect() };
+    let said = |at: usize| clauses.get(at).map_or("", |clause| clause.text.as_str());
     let follows_ban = |at: usize| match at.checked_sub(1) {
         // As in "Casts: `a`, `b`".
-        Some(0) if is_under_ban && !clauses[0].contains(MARK) && clauses[at].starts_with(MARK) => {
-            true
-        }
-        Some(before) => framing::forbids(&clauses[before]),
+        Some(0) if is_under_ban && !said(0).contains(MARK) && said(at).starts_with(MARK) => true,
+        Some(before) => framing::forbids(said(before)),
         None => is_under_ban,
     };
     let ban_at = |at: usize| match follows_ban(at) {
         // There, "use `a` instead of `b`" is what is wrong.
         true => ["", "never ", "never use "]
             .iter()
-            .find_map(|opener| reader.plain_ban(&format!("{opener}{}", clauses[at]))),
-        false => reader.ban(&clauses[at], clauses.get(at + 1)),
+            .find_map(|opener| reader.plain_ban(&format!("{opener}{}", said(at)))),
+        false => reader.ban(said(at), said(at + 1)),
     };
     let bans: Vec<_> = (0..clauses.len()).map(ban_at).collect();
     let in_context = |(at, ban): (usize, &Option<Prohibition>)| {
         let mut ban = ban.clone()?;
-        for (other, clause) in clauses.iter().enumerate().filter(|(other, _)| *other != at) {
+        // The advice after a ban bears on how the clauses before it are read.
+        for other in (at + 1..clauses.len()).chain(0..at) {
+            let is_apart = clauses[other].sentence != clauses[at].sentence;
             match &bans[other] {
                 // Its place may be meant for both.
                 Some(before) if other < at && before.is_placed() && !ban.is_placed() => {
                     return None;
                 }
                 Some(_) => {}
-                None if other < at => reader.lead_in(clause, &mut ban)?,
-                None => reader.sequel(clause, &mut ban)?,
+                None if other < at => reader.lead_in(said(other), is_apart, &mut ban)?,
+                None => reader.sequel(said(other), is_apart, &mut ban)?,
             }
         }
         for aside in &asides {
             let is_place = regex_is_match!(r"^(?:in|for|on|at|under|with|without|as) ", aside);
             (!is_place).then_some(())?;
-            reader.sequel(aside, &mut ban)?;
+            reader.sequel(aside, false, &mut ban)?;
         }
-        ban.names = ban.names.iter().map(|name| ban.without_placeholders(name)).collect();
+        let names = ban.names.iter().flat_map(|name| spelling::alternatives(name));
+        ban.names = names.map(|name| spelling::without_placeholders(&name, &ban.instead)).collect();
         (!ban.recommends_what_it_bans()).then_some(ban)
     };
     bans.iter().enumerate().filter_map(in_context).collect()
@@ -104,9 +120,13 @@ pub(crate) fn read(text: &str, span: &Span, code: &[Span], is_under_ban: bool) -
 /// in some case takes nothing from the ban.
 pub(crate) fn qualifies(passage: &str, forbids: bool) -> bool {
     let said = Wording::of(&passage.split('`').step_by(2).collect::<Vec<_>>());
-    said.has(EXCEPTIONS)
+    excepts(&said)
         || regex_is_match!(r"(?:^|[ *(])Exceptions?\b|\bexceptions?\W{0,3}:", passage) && !forbids
         || !forbids && said.has("if|when|may|can use|should use")
+}
+
+fn excepts(said: &Wording) -> bool {
+    said.has(PERMISSIONS) || said.has(LIMITS)
 }
 
 /// Whether the list below this passage is of what to use instead.
@@ -134,28 +154,48 @@ impl Prohibition {
             .iter()
             .flat_map(|it| text::words(it))
             .all(|word| words::is_among(known, &word) || word.chars().all(|c| c.is_ascii_digit()));
-        let allows = said.has(EXCEPTIONS) || said.has("may|can|exception");
+        let allows = excepts(&said) || said.has("may|can|exception");
         (is_all_known && allows && said.has("test|tests")).then_some(())?;
         (*self.part.get_or_insert(Part::NotTests) != Part::Tests).then_some(())
+    }
+
+    /// All the code that it speaks of.
+    pub(crate) fn about(&self) -> String {
+        [&self.names[..], &self.instead, self.module.as_slice()].concat().join(" ")
     }
 
     fn is_placed(&self) -> bool {
         self.part.is_some() || self.within.is_some() || !self.except.is_empty()
     }
 
-    /// In "`X | None` instead of `Optional[X]`", the brackets hold what both sides share, and so
-    /// stand for anything.
-    fn without_placeholders(&self, name: &str) -> String {
-        let parts =
-            regex_captures!(r#"^([\w.:! ]+)([(\[])([\w, ]+|"?(?:\.\.\.?|…)"?)[)\]]$"#, name);
-        let Some((_, head, bracket, inner)) = parts else { return name.to_owned() };
-        let is_shared =
-            |good: &String| inner.split(',').all(|word| words::has_word(good, word.trim()));
-        match (inner.contains(['.', '…']) || self.instead.iter().any(is_shared), bracket) {
-            (false, _) => name.to_owned(),
-            (true, "(") => format!("{head}()"),
-            (true, _) => head.to_owned(),
+    /// Whether the purpose is just what the names are made for, and so confines nothing.
+    fn is_made_for(&self, purpose: &str) -> bool {
+        let purpose = regex_replace_all!(
+            r"^(?:(?:all|any|every|new|structured|type|file) )+| (?:operations?|handling|manipulation|access|parsing|propagation)$",
+            purpose,
+            ""
+        );
+        let mut own = self.names.iter().flat_map(|name| words::of_name(name));
+        own.any(|word| word.eq_ignore_ascii_case(purpose.trim_end_matches('s')))
+            || regex_is_match!(
+                r"^(?:logging|logs|casting|casts|assertions?|imports|error|types|code|env(?:ironment)? var(?:iable)?s|(?:http|network)(?: requests| calls)?|api (?:requests|calls))$",
+                &purpose
+            )
+    }
+
+    /// `None` if the advice has a purpose or a condition, which may be all that the ban is about.
+    fn heed_purpose(&mut self, advice: &str) -> Option<()> {
+        let (advice, purpose) = advice.split_once(" for ").unwrap_or((advice, "code"));
+        let is_confined = |text: &str| {
+            let said = Wording::of(&[text]);
+            excepts(&said) || said.has(CONDITIONS) || said.has("for|to|in|on|as|at|after|before")
+        };
+        (!is_confined(advice) && !is_confined(purpose)).then_some(())?;
+        if !self.is_made_for(purpose) {
+            purpose.starts_with("all ").then_some(())?;
+            self.scenes.push(purpose.to_owned());
         }
+        Some(())
     }
 
     /// As in "`now(utc)` instead of `now()`", which is against one way to use the name.
@@ -182,19 +222,24 @@ fn outline(text: &str, span: &Span, code: &[Span]) -> String {
         done = code.end;
     }
     all += &plain(done..span.end);
-    let all = all.split_whitespace().collect::<Vec<_>>().join(" ");
+    let all = all.split_whitespace().collect::<Vec<_>>().join(" ").replace("built-in", "builtin");
     regex_replace_all!(r"\[[^\]]*\]\([^)]*\)", &all, "link").into_owned()
 }
 
 /// Its clauses, and apart from them what stands in brackets.
-fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
+fn clauses(outline: &str) -> (Vec<Clause>, Vec<String>) {
     // What says that the thing is used for what it is made for confines nothing.
     let text = regex_replace_all!(
-        r"(?x)\ (?:for\ (?:all\ |structured\ |type\ )*(?:logging|logs|casting|casts|assertions?|imports|error\ handling|error\ propagation|types|(?:new\ )?code)
-          |to\ (?:suppress|silence|bypass|hide|fix|(?:work|get)\ around)\ (?:(?:type|typescript|lint|compiler|the)\ )*(?:errors|warnings|issues|checks|checking|checker|system))
+        r"(?x)\ to\ (?:suppress|silence|bypass|hide|fix|(?:work|get)\ around)\ (?:(?:type|typescript|lint|compiler|the)\ )*(?:errors|warnings|issues|checks|checking|checker|system)
           ($|[.,;:!]|\ (?:[—–(-]|instead|rather|over|not))",
         outline,
         "$1"
+    );
+    let text = regex_replace_all!(r"(§\d+) \(((?:or|and|nor) §\d+)\)", &text, "$1 $2");
+    let text = regex_replace_all!(
+        r"(§\d+[a-z ]*)(?::| [—–-]) (forbidden|banned|prohibited|not allowed)($|[.,;])",
+        &text,
+        "$1 is $2$3"
     );
     // In "casts (`as`)" the brackets name what the word means.
     let text = regex_replace_all!(
@@ -203,9 +248,10 @@ fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
         "$1 like $2"
     );
     // A ban without a verb belongs to the clause before it.
-    let text = regex_replace_all!(r" \((?:not|never|instead of) ([^()]*)\)", &text, ", not $1");
+    let text = regex_replace_all!(r" \(((?:no|avoid) [^()]*§[^()]*)\)($|\.)", &text, "; $1$2");
+    let text = regex_replace_all!(r" \((not|never|instead of) ([^()]*)\)", &text, ", $1 $2");
     let text =
-        regex_replace_all!(r" ?(?:[—–;]| --?) ?(?:not|never) ((?:from )?§)", &text, ", not $1");
+        regex_replace_all!(r" ?(?:[—–;]| --?) ?(not|never) ((?:from |raw )?§)", &text, ", $1 $2");
     let text =
         regex_replace_all!(r"(^|[.;(] ?)exceptions?(?:: | ?[—–] ?| - )", &text, "${1}except ");
     let text = regex_replace_all!(r"([a-z]) and ((?:avoid|never use) §)", &text, "$1; $2");
@@ -213,7 +259,7 @@ fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
     let asides = aside.captures_iter(&text).map(|found| found[1].to_owned()).collect();
     let text = aside.replace_all(&text, "");
     let text = regex_replace_all!(
-        r", (?:and |but )?((?:always |instead )?(?:use|prefer) |(?:never|do not|don't|avoid) (?:us|call|import)|(?:no|avoid) §)",
+        r", (?:and |but )?((?:always |instead )?(?:use|prefer) |(?:never|do not|don't|avoid) (?:us|call|import)|(?:no|avoid) (?:[a-z-]+ )?§)",
         &text,
         "; $1"
     );
@@ -230,14 +276,62 @@ fn clauses(outline: &str) -> (Vec<String>, Vec<String>) {
         &text,
         "; because"
     );
-    let all = regex!(r"[.!?;:](?: |$)| ?[—–→] ?| --? | -> ").split(&text);
-    let all = all.map(|clause| clause.trim_matches(|c: char| !c.is_alphanumeric() && c != MARK));
-    (all.filter(|clause| !clause.is_empty()).map(str::to_owned).collect(), asides)
+    let mut all = Vec::new();
+    for (sentence, text) in regex!(r"[.!?](?: |$)").split(&text).enumerate() {
+        for text in regex!(r"[;:](?: |$)| ?[—–→] ?| --? | -> ").split(text) {
+            let text = text.trim_matches(|c: char| !c.is_alphanumeric() && c != MARK);
+            // After anything but advice, "never" opens a clause of its own.
+            let cut = text.find(", never ").filter(|_| as_contrast(text).is_none());
+            let halves = cut.map_or([text, ""], |at| [&text[..at], &text[at + ", ".len()..]]);
+            let halves = halves.into_iter().filter(|text| !text.is_empty());
+            all.extend(halves.map(|text| Clause { text: text.to_owned(), sentence }));
+        }
+    }
+    (all, asides)
+}
+
+/// The verb of "use `b` instead of `a`", what it recommends, and what it bans.
+fn as_contrast(clause: &str) -> Option<[String; 3]> {
+    // Without a verb, as after a label: "Logging: `b`, not `a`".
+    let clause = regex_replace_all!(
+        r"^(§\d+(?:(?: from | or | ?/ ?)§\d+)*(?: module)?,? (?:not|never|instead of|over) )",
+        clause,
+        "use $1"
+    );
+    let clause =
+        regex_replace_all!(r"^(?:this|the) (?:project|repo|codebase) uses ", &clause, "use ");
+    let clause = regex_replace_all!(r"^(prefer .*§\d+) to §", &clause, "$1 over §");
+    let (_, subject, verb, good, object) = regex_captures!(
+        r"(?x)^(?:(?:always|please|you|we|must|should)\ |(?:all\ )?([a-z\ ]+?)\ (?:must|should)\ |all\ ([a-z\ ]+?)\ )*?
+          (use|prefer|favou?r|call|import|access|log|propagate|rely\ on|go(?:es)?\ through)\ (.+?)
+          ,?\ (?:instead\ of|rather\ than|over|and\ not|and\ never|not|never)\ (.+)$",
+        &clause
+    )
+    .map(|(all, obliged, every, verb, good, object)| {
+        (all, if obliged.is_empty() { every } else { obliged }, verb, good, object)
+    })?;
+    // "Logging must use `b`" is "use `b` for logging".
+    let good = if subject.is_empty() { good.to_owned() } else { format!("{good} for {subject}") };
+    // Here a purpose at the end is that of the advice. After "never" it would be that of the use.
+    let object = regex_replace_all!(
+        r",? (?:to (?:avoid|ensure|keep|maintain|improve)|so|for (?:better|clarity|readability|safety|type safety))\b.*",
+        object,
+        ""
+    );
+    Some([verb.to_owned(), good, object.into_owned()])
 }
 
 fn recommends(clause: &str) -> bool {
     regex_is_match!(
-        r"^(?:(?:always|instead|please|you|we|must|should|this project|try to),? )*(?:uses?|prefer|call|import|access|go through|return|propagate|handle|narrow|define|encode|fix|replace)\b",
+        r"^(?:(?:always|instead|please|you|we|must|should|this project|try to),? )*(?:uses?|prefer|call|import|access|go through|return|propagate|handle|narrow|define|encode|fix|replace|wrap)\b",
+        clause
+    )
+}
+
+/// Whether the clause tells how things are, and not what to do.
+fn has_a_subject(clause: &str) -> bool {
+    regex_is_match!(
+        r"^(?:§|(?:the|this|these|an?|it|its|our|we|each|every|all) )| (?:is|are|has|have) ",
         clause
     )
 }
@@ -246,11 +340,11 @@ fn recommends(clause: &str) -> bool {
 fn after_plain_item(text: &str) -> Option<&str> {
     let is_end = |word: &str| {
         let said = Wording::of(&[word]);
-        [PREPOSITIONS, CONDITIONS, EXCEPTIONS, "or|and|nor|especially|not"]
+        [PREPOSITIONS, CONDITIONS, PERMISSIONS, LIMITS, "or|and|nor|especially|not|like|such"]
             .iter()
             .any(|it| said.has(it))
     };
-    let run = regex!(r"^[a-z-]+(?: [a-z-]+){0,3}").find(text)?.as_str();
+    let run = regex!(r"^[a-z-]+(?: [a-z§][a-z\d-]*){0,3}").find(text)?.as_str();
     let item: Vec<_> = run.split(' ').take_while(|word| !is_end(word)).collect();
     (!item.is_empty()).then(|| &text[item.join(" ").len()..])
 }
@@ -268,11 +362,10 @@ impl Reader<'_> {
         regex!(r"§(\d+)").captures_iter(clause).filter_map(|found| self.code(&found[1])).collect()
     }
 
-    fn ban(&self, clause: &str, next: Option<&String>) -> Option<Prohibition> {
-        let is_replaced = next.is_some_and(|next| recommends(next));
+    fn ban(&self, clause: &str, next: &str) -> Option<Prohibition> {
         let replaced = regex_captures!(r"^(?:instead of|rather than) (.+)$", clause)
             .or_else(|| regex_captures!(r"^(.+) (?:is|are) deprecated$", clause));
-        match replaced.filter(|_| is_replaced) {
+        match replaced.filter(|_| recommends(next)) {
             Some((_, object)) => self.object(object, Prohibition::default()),
             None => self.plain_ban(clause).or_else(|| self.contrast(clause)),
         }
@@ -308,38 +401,30 @@ impl Reader<'_> {
         self.object(&act.join(" "), ban)
     }
 
-    /// "Use `b` instead of `a`". What is recommended has no room for a purpose or a condition.
+    /// "Use `b` instead of `a`".
     fn contrast(&self, clause: &str) -> Option<Prohibition> {
-        // Without a verb, as after a label: "Logging: `b`, not `a`".
-        let clause =
-            &*regex_replace_all!(r"^(§\d+,? (?:not|never|instead of|over) §)", clause, "use $1");
-        let clause = &*regex_replace_all!(r"^(prefer .*§\d+) to §", clause, "$1 over §");
-        let (_, verb, good, object) = regex_captures!(
-            r"^(?:(?:always|please|you|we|must|should) )*(use|prefer|favou?r|call|import) (.+?)(?:,? (?:instead of|rather than|over|and not|and never|not|never)) (.+)$",
-            clause
-        )?;
-        let said = Wording::of(&[good]);
-        let is_qualified = said.has(EXCEPTIONS)
-            || said.has(CONDITIONS)
-            || said.has("for|to|in|on|with|as|at|of|that|after|before")
-            || good.split(' ').count() > 8;
+        let [verb, good, mut object] = as_contrast(clause)?;
         let mut ban = Prohibition { is_import: verb == "import", ..Prohibition::default() };
-        // "Import `z` from `b`, not from `a`" is about that one name.
-        if let Some((_, name)) = regex_captures!(r"^(.+) from ", good).filter(|_| ban.is_import) {
-            let object = object.strip_prefix("from ").unwrap_or(object);
-            return self.object(&format!("{name} from {object}"), ban).filter(|_| !is_qualified);
+        match regex_captures!(r"^(.+) from ", &good).filter(|_| ban.is_import) {
+            // "Import `z` from `b`, not from `a`" is about that one name.
+            Some((_, name)) => {
+                object = format!("{name} from {}", object.trim_start_matches("from "))
+            }
+            None => ban.instead = self.code_in(&good),
         }
-        ban.instead = self.code_in(good);
-        self.object(object, ban).filter(|_| !is_qualified)
+        let mut ban = self.object(&object, ban)?;
+        ban.heed_purpose(&good)?;
+        (good.split(' ').count() <= MAX_ADVICE_WORDS).then_some(ban)
     }
 
     /// An optional verb, a list of names, and then nothing but places.
     fn object(&self, text: &str, mut ban: Prohibition) -> Option<Prohibition> {
         let (whole, verb) = regex_captures!(
-            r"^(?:directly )?(?:(us(?:e|ing)|call(?:ing)?|import(?:ing)?|access(?:ing)?|read(?:ing)?|add(?:ing)?|introduc(?:e|ing)|leav(?:e|ing)|commit|writ(?:e|ing)|reach for|resort to|rely on|depend on|cast(?:ing)?(?: to| with)?|(?:suppress|silence|bypass) (?:[a-z]+ ){1,3}(?:with|using|via|like)|(?:the )?(?:use|usage) of) )?(?:directly )?(?:from )?",
+            r"^(?:directly )?(?:(us(?:e|ing)|call(?:ing)?|invoke|import(?:ing)?|access(?:ing)?|read(?:ing)?|add(?:ing)?|introduc(?:e|ing)|leav(?:e|ing)|commit|writ(?:e|ing)|reach for|resort to|rely on|depend on|cast(?:ing)?(?: to| with)?|(?:suppress|silence|bypass) (?:[a-z]+ ){1,3}(?:with|using|via|like)|(?:the )?(?:use|usage) of) )?(?:directly )?(?:from )?",
             text
         )?;
         ban.is_import |= verb.starts_with("import") || verb == "depend on";
+        ban.is_of_direct_use = Wording::of(&[text]).has("raw|bare|direct|directly");
         let mut rest = &text[whole.len()..];
         if let Some(mocks) = regex!(r"^(?:mock anything|mocks|mocking)\b").find(rest) {
             ban.is_of_mocks = true;
@@ -347,12 +432,15 @@ impl Reader<'_> {
             return Some(ban);
         }
         let kinds = regex!(
-            r"^((?:[a-z-]+ ){0,2})(?:tricks?|hacks|patterns|casts|casting|assertions?|types?|suppressions?|comments|directives|imports|exports|operators?|macros|methods|calls|functions|statements|hatches|clauses)(?: that panic)?,? (?:like|such as|that require) "
+            r"^((?:[a-z-]+ ){0,2})(?:tricks?|hacks|patterns|casts|casting|assertions?|types?|suppressions?|comments|directives|imports|exports|operators?|macros|methods|calls|functions|statements|hatches|clauses|prints|elements|keywords)(?: that panic)?,? (?:like|such as|that require) "
         );
         if let Some(found) = kinds.captures(rest) {
-            // "Mocking calls like `a`" is about something that is done to it.
-            let is_act =
-                regex_is_match!(r"ing |^(?:mock|test|remove|change|edit|wrap) ", &found[1]);
+            // "Mocking calls like `a`" is about something that is done to it, and "needless
+            // casts" are some of them.
+            let is_act = regex_is_match!(
+                r"ing |^(?:mock|test|remove|change|edit|wrap) |unnecessary|needless|redundant|unused|nested",
+                &found[1]
+            );
             (!is_act && !Wording::of(&[&found[1]]).has(PREPOSITIONS)).then_some(())?;
             // A hack is one whatever it is for.
             let is_hack = regex_is_match!(r"\b(?:hack|trick)", &found[0]);
@@ -363,22 +451,34 @@ impl Reader<'_> {
         }
         loop {
             let item = regex_captures!(
-                r"(?x)^((?:(?:the|an?|any|raw|bare|plain|direct|native|global|built-?in|deprecated|legacy|old|standard|library|stdlib
-                    |new|more|explicit|unsafe|naked|blanket|broad|typescript|ts|python|(?:python|go|node|react|typescript|rust)'s)\ )*)
+                r"(?x)^((?:(?:the|an?|any|raw|bare|plain|direct|native|global|builtin|deprecated|legacy|old|standard|library|stdlib
+                    |new|more|explicit|unsafe|naked|blanket|broad|typescript|ts|python|inline|dynamic|[a-z.]+'s)\ )*)
                 §(\d+)s?
                 ((?:\ (?:calls?|statements?|functions?|methods?|macros?|types?|annotations?|modules?|packages?|library|crate|imports?|hooks?|class|usage|access
                     |keywords?|operators?|comments?|directives?|casts?|casting|assertions?|blocks?|code|clauses?|declarations?|decorators?|attributes?
-                    |suppressions?|loops?|syntax|hacks?)\b)*)",
+                    |suppressions?|loops?|syntax|hacks?|patterns?|chains?|expressions?|elements?|tags?|objects?|global|api|constructor)\b)*)",
                 rest
             );
             rest = match item {
+                // In "`a` and `b`-based names", both only describe something else.
+                Some((whole, ..)) if rest[whole.len()..].starts_with('-') => {
+                    ban.names.pop();
+                    after_plain_item(&rest[whole.len() + 1..])?
+                }
                 Some((whole, adjectives, number, nouns)) => {
+                    let name = self.code(number)?;
+                    // Of anything else, these words pick some of the uses.
+                    let is_always_so =
+                        regex_is_match!(r"\bimport\(|^[#/@]|-(?:disable|ignore)", &name);
+                    (is_always_so || !regex_is_match!("inline|dynamic", adjectives))
+                        .then_some(())?;
                     ban.is_global |= adjectives.contains("global");
                     ban.is_import |= regex_is_match!("module|package|library|crate|import", nouns);
-                    ban.names.push(self.code(number)?);
+                    ban.names.push(name);
                     &rest[whole.len()..]
                 }
-                None if ban.names.is_empty() => return None,
+                // Without a verb, the words may be another act: "never log keys or `a`".
+                None if ban.names.is_empty() && !verb.starts_with("us") => return None,
                 None => after_plain_item(rest)?,
             };
             // In "never call `a` and drop the result", only both together are wrong.
@@ -396,7 +496,7 @@ impl Reader<'_> {
             rest = &rest[whole.len()..];
         }
         self.place(rest, &mut ban)?;
-        Some(ban)
+        (!ban.names.is_empty()).then_some(ban)
     }
 
     /// Reads all of `rest` as the places for which the ban holds.
@@ -410,6 +510,9 @@ impl Reader<'_> {
                 rest = &rest[found.end()..];
                 continue;
             }
+            if rest.strip_prefix(" for ").is_some_and(|purpose| ban.is_made_for(purpose)) {
+                break;
+            }
             // As in "in production code (`src/`)".
             if let Some((_, number)) = regex_captures!(r"^ like §(\d+)$", rest) {
                 ban.part?;
@@ -417,10 +520,10 @@ impl Reader<'_> {
             }
             let (whole, everywhere, except, place) = regex_captures!(
                 r"(?x)^,?\ (?:
-                    (directly|anywhere|ever|at\ all\ costs|at\ all|entirely|allowed|in\ (?:this|the|our)\ (?:codebase|repository|repo|project)|in\ (?:new\ |committed\ |the\ )?code)
+                    (directly|anywhere|ever|at\ all\ costs|at\ all|entirely|allowed|in\ (?:this|the|our)\ (?:codebase|repository|repo|project)|in\ (?:new\ |committed\ |the\ |source\ )?code|(?:in|to)\ new\ files)
                   | (?:(except\ (?:in|for)|outside(?:\ of)?)|in|inside|under|within)\ (?:the\ )?
                     (§\d+(?:\ (?:folder|directory|package|crate))?
-                    |(?:production|prod|application|app|runtime|library|non-test|test|python|typescript|javascript|rust|go)\ (?:code\ paths|code|files|paths|crates)
+                    |(?:production|prod|application|app|runtime|library|lib|non-test|test|python|typescript|javascript|rust|go)\ (?:code\ paths|code|files|paths|crates)
                     |production|tests|python|typescript|javascript|rust|go)
                 )\b",
                 rest
@@ -441,7 +544,7 @@ impl Reader<'_> {
                 (_, "production" | "prod" | "application" | "app" | "runtime", true) => {
                     ban.part.replace(Part::Production).is_none()
                 }
-                (_, "library", true) => ban.part.replace(Part::Library).is_none(),
+                (_, "library" | "lib", true) => ban.part.replace(Part::Library).is_none(),
                 (_, _, true) => ban.family.replace(framing::family_of(word)?).is_none(),
                 (_, _, false) => false,
             };
@@ -450,11 +553,12 @@ impl Reader<'_> {
         Some(())
     }
 
-    /// A clause before the ban must be a place, a label, or advice that holds everywhere.
-    fn lead_in(&self, clause: &str, ban: &mut Prohibition) -> Option<()> {
+    /// A clause before the ban must be a place, a label, or advice that holds everywhere. A sentence
+    /// `is_apart` from that of the ban may also be another rule, or describe a wrapper.
+    fn lead_in(&self, clause: &str, is_apart: bool, ban: &mut Prohibition) -> Option<()> {
         let said = Wording::of(&[clause]);
-        if clause.starts_with("in ") {
-            return self.place(&format!(" {clause}"), ban);
+        if let Some((_, place)) = regex_captures!(r"^(?:in|for) (.+)$", clause) {
+            return self.place(&format!(" in {place}"), ban);
         }
         if framing::forbids(clause) {
             return Some(());
@@ -462,29 +566,38 @@ impl Reader<'_> {
         if regex_is_match!(r"^(?:§\d+|(?:production|library|non-test) code)$", clause) {
             return self.place(&format!(" in {clause}"), ban);
         }
-        (!said.has(EXCEPTIONS) && !said.has(CONDITIONS) && !said.has(ENFORCERS)).then_some(())?;
-        if recommends(clause) {
-            // Its purpose may be all that the ban is about.
-            ban.instead.extend(self.code_in(clause));
-            return (!said.has("in|for|to|on")).then_some(());
-        }
-        // Another order stands beside the ban, unless it has a place that may be meant for both.
-        if regex_is_match!(
+        (!said.has(PERMISSIONS) && !said.has(CONDITIONS) && !said.has(ENFORCERS)).then_some(())?;
+        let is_order = regex_is_match!(
             r"^(?:all code|keep|write|follow|maintain|enable|no|never|avoid|do not|don't) ",
             clause
-        ) {
-            let topics = framing::frame(clause, "")?;
-            ban.family = ban.family.or(topics.family);
-            let is_placed =
-                said.has(PREPOSITIONS) || topics.is_for_tests || !topics.areas.is_empty();
-            return (!is_placed).then_some(());
+        );
+        if recommends(clause) {
+            ban.instead.extend(self.code_in(clause));
+            if ban.heed_purpose(clause).is_some() {
+                return Some(());
+            }
+            (is_apart && ban.is_of_direct_use).then_some(())?;
+        } else if !is_order
+            && clause.split(' ').count() <= MAX_LABEL_WORDS
+            && !clause.contains(MARK)
+        {
+            // "Named exports only" is a rule like any other.
+            ban.labels.push(clause.trim_end_matches(" only").to_owned());
+            return (!has_a_subject(clause)).then_some(());
+        } else if !is_order && has_a_subject(clause) {
+            (is_apart && ban.is_of_direct_use && clause.contains(MARK)).then_some(())?;
+            ban.instead.extend(self.code_in(clause));
+        } else {
+            // Its place may be meant for both.
+            let is_placed = said.has(if is_apart { "in|on|for" } else { PREPOSITIONS });
+            (!is_placed && (is_apart || is_order)).then_some(())?;
         }
-        ban.labels.push(clause.to_owned());
-        (clause.split(' ').count() <= MAX_LABEL_WORDS && !clause.contains(MARK)).then_some(())
+        ban.scenes.push(clause.to_owned());
+        Some(())
     }
 
     /// A clause after the ban may give a reason or advice, and take nothing back.
-    fn sequel(&self, clause: &str, ban: &mut Prohibition) -> Option<()> {
+    fn sequel(&self, clause: &str, is_apart: bool, ban: &mut Prohibition) -> Option<()> {
         let (said, code) = (Wording::of(&[clause]), self.code_in(clause));
         let is_reason = regex_is_match!(r"^(?:because|it|they|this|that)\b", clause);
         let is_advice = recommends(clause);
@@ -495,10 +608,17 @@ impl Reader<'_> {
         {
             return Some(());
         }
-        let takes_back = said.has(EXCEPTIONS)
+        let opening = Wording::of(&[clause.split(' ').next().unwrap_or_default()]);
+        let is_about_it = names_it
+            || said.has("it|them|they|this|these|those|ones|rule")
+            || opening.has(LIMITS)
+            || opening.has(CONDITIONS)
+            || !is_apart && !is_advice;
+        let takes_back = said.has(PERMISSIONS)
             || said.has(ENFORCERS)
-            || !is_reason && said.has("may|can")
-            || !is_reason && (!is_advice || names_it) && said.has(CONDITIONS)
+            || is_about_it && said.has(LIMITS)
+            || !is_reason && (!is_advice || is_about_it) && said.has("may|can|still")
+            || !is_reason && (!is_advice && is_about_it || names_it) && said.has(CONDITIONS)
             || !is_reason && names_it && said.has("for|in");
         if takes_back {
             return ban.spare_tests_by(clause);
@@ -584,7 +704,7 @@ mod tests {
             ("Avoid `a`, loose casts, and `b` comments.", "a b"),
             ("Never use `a` or loose casts in production code.", "a Production"),
             ("No `a`, no `b`.", "a | b"),
-            ("Keep the TypeScript strict. Avoid `a`.", "a JavaScript"),
+            ("Keep the TypeScript strict. Avoid `a`.", "a"),
             ("**Logging:** `b` (not `a`)", "a use:b label:logging"),
             ("Use `b` for logging, not `a`.", "a use:b"),
             ("Prefer `b` to `a`.", "a use:b"),
@@ -604,6 +724,31 @@ mod tests {
             ("No `a` in production code; tests may use it.", "a Production"),
             ("Use `b` instead of `a` (except in tests)", "a NotTests use:b"),
             ("Use `b` instead of `a` when catching exceptions", "a handlers use:b"),
+            ("No inline `# noqa` or `# type: ignore`.", "# noqa # type: ignore"),
+            ("Avoid dynamic `await import('./foo.js')`.", "import()"),
+            ("Use `b` instead of Acme's `a`.", "a use:b"),
+            ("Use `b`, never `a` (or `c`) directly.", "a c use:b"),
+            ("Never use magic numbers or `a`.", "a"),
+            ("Never use `a` or `c` and `d`-style names.", "a"),
+            ("Named exports (no `a`)", "a label:named exports"),
+            ("This project uses `b`, not `a`.", "a use:b"),
+            ("No debug prints (`a`) in new code.", "a"),
+            ("Never use `a` or homemade `c` wrappers.", "a"),
+            ("**`a` type**: Forbidden. Use `b`.", "a use:b"),
+            ("Use `b` for HTTP requests, never raw `a`.", "a use:b"),
+            ("Use `b` for file paths instead of `os.path`.", "os.path use:b"),
+            ("Use `b` with guards instead of `a` to keep the types sound.", "a use:b"),
+            ("Use `b` for all retries, not `a`.", "a use:b"),
+            ("All HTTP calls go through `b` — never raw `a`.", "a use:b"),
+            ("Logging must use `b`, not `a`.", "a use:b"),
+            ("`b` from `m`, not `a`", "a use:b use:m"),
+            ("Named exports only — no `a`", "a label:named exports"),
+            ("Strict types, never `a`", "a label:strict types"),
+            ("Give each function a return type. Avoid `a`.", "a"),
+            ("Each child process starts in `b`. Never call `a` directly.", "a use:b"),
+            ("For Python code, use `b` instead of `a`.", "a Python use:b"),
+            ("Never use `a`. Callers only see the result when the queue drains.", "a"),
+            ("Never use `a` — use `b` where necessary.", "a use:b"),
         ] {
             assert_eq!(bans(text, false), expected, "{text}");
         }
@@ -642,7 +787,20 @@ mod tests {
             "Avoid mocking calls like `a`.",
             "FORBIDDEN `a` - unless at the top level",
             "Never use `a` (fine in tests and scripts).",
-            "Keep the server quiet. Avoid `a`.",
+            "No inline `a`.",
+            "Avoid nested `a`.",
+            "No needless casts (`a`).",
+            "The replies are late. Use `b` instead of a bare `a`.",
+            "Never log keys or `a`.",
+            "Never use `a` to avoid a copy.",
+            "Never use `a` for paths.",
+            "Use `b` for all calls in handlers, not `a`.",
+            "All widgets use `b`, not `a`.",
+            "The parser uses `b`, not `a`.",
+            "It returns null, never `a`.",
+            "Use `b` for durations. Never use `a`.",
+            "Never use `a`. Only the parser needs it.",
+            "Never use `a`. When it is slow, ask.",
             "Never use `a` (enforced by the linter).",
             "Never mock the database.",
             "~~Never use~~ `a`",

@@ -220,6 +220,36 @@ fn code_is_read_with_the_grammar_and_its_drafts_find_what_was_counted() {
             "a.ts",
             "try { console.log(1); } catch {\nconsole.log(2); //!\n}",
         ),
+        (
+            "No inline `await import('./foo')`.",
+            "a.ts",
+            "import('a'); //!\nlet b: import('b').B; //!\nimport c from 'c';",
+        ),
+        (
+            "No `console.log/warn`.",
+            "a.js",
+            "console.log(1); //!\nconsole.warn(2); //!\nconsole.error(3);",
+        ),
+        ("Never read `process.env.X`.", "a.js", "f(process.env.HOME); //!\nf(process.argv);"),
+        (
+            "Use `<Link>`, not raw `<a>` tags.",
+            "a.tsx",
+            "f(<a href={b}>c</a>); //!\nf(<a />); //!\nf(<abbr />, '<a>');",
+        ),
+        ("Never use `new Date()`.", "a.js", "f(new Date()); //!\nf(new Date(then));"),
+        ("Never use `String.substr()`.", "a.js", "a.substr(1); //!\na.slice(1);"),
+        (
+            "Never use `page.wait(\"idle\")`.",
+            "a.ts",
+            "page.wait('idle', b); //!\npage.wait('load');",
+        ),
+        ("Never call `quit(1)`.", "a.py", "quit(1) #!\nquit(10)"),
+        ("No raw `Path.read_text()`.", "a.py", "from pathlib import Path\nPath(a).read_text() #!"),
+        (
+            "Avoid `os.path`.",
+            "a.py",
+            "from os.path import join\njoin(a) #!\njoin(b) #!\nimport os\nos.path.join(c) #!",
+        ),
         ("Never use bare `except`.", "a.py", "try: f()\nexcept E: g()\nexcept: #!\n  g()"),
         (
             "FORBIDDEN `except Exception:`",
@@ -286,6 +316,18 @@ fn code_is_read_with_the_grammar_and_its_drafts_find_what_was_counted() {
         found.dedup();
         assert_eq!(found, expected, "{line}");
     }
+}
+
+#[test]
+fn the_tests_in_a_rust_file_count_as_tests() {
+    let code = "fn f() { a.unwrap(); }\n#[cfg(test)]\nmod t { fn g() { a.unwrap(); } }\n\
+                #[test]\nfn h() { a.unwrap(); }\n";
+    let project = with(&[
+        ("AGENTS.md", "Never use `.unwrap()`.\n"),
+        ("src/lib.rs", code),
+        ("tests/a.rs", "fn f() { a.unwrap(); }\n"),
+    ]);
+    project.check(&ONLY).exits(0).says("4 uses today").says("with 3 of the uses in tests");
 }
 
 #[test]
@@ -374,6 +416,8 @@ fn a_ban_is_counted_and_drafted_where_it_holds() {
         ("AGENTS.md", "No `eval` outside `web/`.", "api/d.ts api/tests/e.ts"),
         ("AGENTS.md", "# A\n## Testing\nNever use `eval`.", "api/tests/e.ts web/a.test.ts"),
         ("web/AGENTS.md", "In tests, never use `eval`.", "web/a.test.ts"),
+        ("api/AGENTS.md", "# A\n## Untrusted input\nNever use `eval`.", "api/d.ts api/tests/e.ts"),
+        ("api/AGENTS.md", "Keep the API small. Never use `eval`.", "api/d.ts api/tests/e.ts"),
         ("AGENTS.md", "# A\n## API\n### Do not\n- Use `eval`", "api/d.ts api/tests/e.ts"),
         (".claude/rules/a.md", "---\npaths: [\"api/*.ts\"]\n---\nNever use `eval`.", "api/d.ts"),
     ] {
@@ -394,6 +438,7 @@ fn doubt_gives_no_finding() {
         ),
         ("a.ts", "import { useIt } from 'x';\nimport 'jest';\neval(useIt());\n"),
         ("b.ts", "import { useIt } from 'y';\nuseIt();\n"),
+        ("lexer.ts", ""),
         ("c.ts", "a.env(b.build(config.json));\nlog.error(e);\nrun(a.run());\n"),
     ]);
     for text in [
@@ -402,6 +447,11 @@ fn doubt_gives_no_finding() {
         "# A\n## When writing a parser\nNever use `eval`.",
         "# A\n## Frontend\nNever use `eval`.",
         "# A\n## Examples\nNever use `eval`.",
+        "# A\n## Lexer\nNever use `eval`.",
+        "**Startup**: avoid `eval`.",
+        "Keep the server quiet. Avoid `eval`.",
+        "Write short tests. Avoid `eval`.",
+        "Use `parse` for all migrations, not `eval`.",
         "Inside a transaction:\n- Never use `eval`.",
         "- Never use `eval`.\n  - Except in the REPL.",
         "Never use `eval`.\n\nIn the REPL, `eval` is fine.",

@@ -41,6 +41,11 @@ impl Area {
         files.filter(is_in).collect()
     }
 
+    /// Whether the path of its folder has that word.
+    pub(super) fn is_called(&self, word: &str) -> bool {
+        self.folder.split(['/', '-', '_']).any(|it| it == word)
+    }
+
     /// A glob that leaves the file out, if the ban is not for it.
     pub(super) fn sparing(&self, repo: &Repo<'_>, file: &str) -> Answer<Option<String>> {
         if let Some(place) = self.except.iter().find(|it| path::is_within(file, it)) {

@@ -1,19 +1,26 @@
 //! Counts the uses of banned things, in the files of today or of an earlier commit.
 
 use std::collections::{BTreeSet, HashMap};
+use std::time::Instant;
 
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::area::Area;
 use super::thing::Thing;
 use crate::finding::{Finding, Problem, ProblemKind};
+use crate::garbage;
 use crate::health::Context;
+use crate::matcher::Limits;
+use crate::parse::grammar::{self, Language};
 use crate::prose::framing::Part;
 use crate::repo::imports::Family;
+use crate::repo::role::RoleKind;
 use crate::repo::{Answer, Repo};
 use crate::rule::{Definition, Rule};
 use crate::scan::{self, Options};
 use crate::source::{Position, Span};
+use crate::tree::limits;
 
 /// A rule that finds `things` wherever the area's globs reach.
 pub(super) fn probe(number: usize, things: &[Thing], area: &Area) -> Option<Rule> {
@@ -86,6 +93,25 @@ pub(super) fn distinct<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> V
             .all(|&edge| *seen.entry((it.path.as_str(), edge)).or_insert(&it.rule) == &it.rule)
     });
     all
+}
+
+/// How many of the uses, which are in order, lie in files of tests or in the tests of a Rust file.
+pub(super) fn in_tests(repo: &Repo<'_>, uses: &[&Finding]) -> usize {
+    let in_file = |same_file: &[&Finding]| {
+        let file = same_file[0].path.as_str();
+        if repo.role(file).is_ok_and(|role| role.kind == RoleKind::Test) {
+            return Some(same_file.len());
+        }
+        (Family::of(file) == Some(Family::Rust)).then_some(())?;
+        let source = repo.tree.text_of(file, limits::SEARCHED_CODE);
+        let text = Some(source.text()).filter(|text| text.contains("test"))?;
+        let ast =
+            grammar::parse(Language::Rust, text, Instant::now() + Limits::default().time_per_file)?;
+        let tests = garbage::test_blocks(Family::Rust, grammar::root_node(&ast), text);
+        let is_inside = |at: usize| tests.iter().any(|test| test.span.contains(&at));
+        Some(same_file.iter().filter(|it| is_inside(it.location.span.start)).count())
+    };
+    uses.par_chunk_by(|a, b| a.path == b.path).filter_map(in_file).sum()
 }
 
 /// Where the findings start.

@@ -70,7 +70,8 @@ pub(super) fn read(family: Family, written: &str) -> Vec<Fragment> {
     if written.len() > MAX_LEN || written.contains(HOLE) || written.contains('\n') {
         return Vec::new();
     }
-    if let Some(fragment) = comment(family, written).or_else(|| attribute(family, written)) {
+    let marked = comment(family, written).or_else(|| attribute(family, written));
+    if let Some(fragment) = marked.or_else(|| element(family, written)) {
         return vec![fragment];
     }
     let written = match (family, written.trim_end_matches(';')) {
@@ -208,6 +209,28 @@ fn attribute(family: Family, written: &str) -> Option<Fragment> {
     })
 }
 
+/// An element of HTML in JSX, such as `<img>`.
+fn element(family: Family, written: &str) -> Option<Fragment> {
+    let (_, tag) = regex_captures!(r"^<([a-z][a-z\d]*) ?/?>$", written)
+        .filter(|_| family == Family::JavaScript)?;
+    let kinds = ["jsx_opening_element", "jsx_self_closing_element"];
+    Some(Fragment {
+        form: Form::Named,
+        rules: kinds.map(|kind| json!({"kind": kind, "regex": format!(r"^<{tag}[\s/>]")})).into(),
+        example: format!("keep(<{tag} />);"),
+        spelling: format!("<{tag}>"),
+    })
+}
+
+/// The method that `Owner.name` means, where the owner is one of the language's types.
+pub(super) fn method_of_a_type(written: &str) -> Option<&str> {
+    let (_, name) = regex_captures!(
+        r"^(?:\w+(?:\.prototype\.|#)|(?:Array|String|Path)\.|(?:Option|Result)::)([a-z].*)$",
+        written
+    )?;
+    (!regex_is_match!(r"^(?:from|isArray|of\b|raw|home|cwd)", name)).then_some(name)
+}
+
 /// Keywords, types, clauses and whatever else is more than a name.
 fn code(family: Family, written: &str) -> Option<Fragment> {
     let text = written.trim_end_matches(':');
@@ -267,6 +290,8 @@ fn rule_of(family: Family, node: Node<'_>, span: &Span, text: &str) -> Value {
     let regex = match (node.start_byte() == span.start, node.end_byte() == span.end) {
         // Nobody bans every handler, so it is the bare one.
         (true, _) if text == "except" => r"^except\s*:".to_owned(),
+        // With an argument, it does not read the clock.
+        (true, _) if text == "new Date()" => r"^new\s+Date\(\)".to_owned(),
         (true, _) => {
             let has_modifiers = regex_is_match!(r"_(?:declaration|item|modifiers)$", node.kind());
             let modifiers = if has_modifiers { r"(?:[a-z()]+ )*" } else { "" };
@@ -283,11 +308,18 @@ fn rule_of(family: Family, node: Node<'_>, span: &Span, text: &str) -> Value {
 
 /// A method or function that is known by its name alone: `.unwrap()`, `forEach`, `logger.error()`.
 fn calls(family: Family, written: &str) -> Vec<Fragment> {
-    let written = regex_replace_all!(r"^(?:\w+\.prototype|Array)\.", written, ".");
-    let parts = regex_captures!(r"^(\.|(?:[\w$]+(?:\.|::))*)([\w$]+)(\*?)(\(\))?$", &written);
-    let Some((_, owner, name, star, brackets)) = parts else { return Vec::new() };
+    let written = method_of_a_type(written).map_or(written.to_owned(), |name| format!(".{name}"));
+    // A literal is no example of any argument, but the one that is meant.
+    let parts = regex_captures!(
+        r#"^(\.|(?:[\w$]+(?:\.|::))*)([\w$]+)(\*?)(\(("[\w:/-]+"|'[\w:/-]+'|\d+)?\))?$"#,
+        &written
+    );
+    let Some((_, owner, name, star, brackets, literal)) = parts else { return Vec::new() };
     let is_anyones = matches!(owner, "" | ".");
-    let is_standard = family == Family::Rust && is_anyones && is_among("unwrap expect", name);
+    let is_standard = family == Family::Rust
+        && is_anyones
+        && is_among("unwrap expect", name)
+        && literal.is_empty();
     // Without brackets it may be a file, a command or a plain word.
     let is_code = match owner {
         _ if is_standard || !brackets.is_empty() => true,
@@ -301,7 +333,7 @@ fn calls(family: Family, written: &str) -> Vec<Fragment> {
     let is_called = !brackets.is_empty() || owner.is_empty() || is_among("then catch", name);
     let more = if star.is_empty() { "" } else { r"\w*" };
     let read = |owner: &str| {
-        let host = format!("{}{owner}§();", if owner == "." { "a" } else { "" });
+        let host = format!("{}{owner}§({literal});", if owner == "." { "a" } else { "" });
         let (example, span) = program(family, &host, name);
         let rule = parsed(language(family), &example, &span, |node| {
             let place = |node: Node<'_>| {
@@ -317,13 +349,19 @@ fn calls(family: Family, written: &str) -> Vec<Fragment> {
                 inside["inside"] = place(node.parent()?)?;
             }
             let regex = format!("^{}{more}$", regex::escape(name));
-            Some(json!({"kind": node.kind(), "regex": regex, "inside": inside}))
+            let mut rule = json!({"kind": node.kind(), "regex": regex, "inside": inside});
+            if !literal.is_empty() {
+                let callee = if owner.is_empty() { &mut rule } else { &mut rule["inside"] };
+                callee["precedes"] =
+                    json!({"regex": format!(r"^\(\s*{}\s*[,)]", tokens(family, literal))});
+            }
+            Some(rule)
         })?;
         Some(Fragment {
             form: if is_standard { Form::Standard } else { Form::Named },
             rules: vec![rule],
             example,
-            spelling: format!("{}{owner}{name}()", if owner == "." { "$A" } else { "" }),
+            spelling: format!("{}{owner}{name}({literal})", if owner == "." { "$A" } else { "" }),
         })
     };
     let owners = match owner {

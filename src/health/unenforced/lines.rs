@@ -8,7 +8,10 @@ use crate::prose::framing::{self, Frame, Part};
 use crate::prose::prohibition::{self, Prohibition};
 use crate::prose::{ban, sentence};
 use crate::repo::Repo;
-use crate::source::{Globs, Span, path};
+use crate::source::{Globs, Span, path, words};
+
+/// A heading with more telling words than this describes an occasion.
+const MAX_TOPICS: usize = 3;
 
 pub(super) struct Line<'a> {
     pub(super) document: &'a Document,
@@ -69,11 +72,14 @@ impl<'a> Reader<'a, '_> {
         let bans =
             prohibition::read(self.document.text(), &passage.span, &passage.code, is_under_ban);
         let line = |mut ban: Prohibition| {
-            let is_named = |code: &&Span| {
-                ban.names.iter().any(|it| self.text(code).starts_with(it.trim_end_matches("()")))
-            };
             let is_whole = |code: &&Span| ban.names.iter().any(|it| it == self.text(code));
-            let named = passage.code.iter().find(is_whole).or(passage.code.iter().find(is_named));
+            let is_part = |code: &&Span| {
+                ban.names
+                    .iter()
+                    .any(|it| words::of_name(it).all(|word| self.text(code).contains(word)))
+            };
+            let code = || passage.code.iter();
+            let named = code().find(is_whole).or(code().find(is_part));
             let mock = self.text(&passage.span).to_ascii_lowercase().find("mock");
             let name = named
                 .cloned()
@@ -152,6 +158,13 @@ impl<'a> Reader<'a, '_> {
         if let Some(written) = &ban.within {
             area.folder = self.folder(&area.folder, written)?;
         }
+        // It holds for whatever its neighbours speak of only if it is known to be for nothing else.
+        for scene in ban.scenes.iter().map(|it| framing::scene(it, &ban.about())) {
+            let is_for_tests = area.part == Some(Part::Tests) || ban.is_of_mocks;
+            let is_there = scene.areas.iter().all(|word| area.is_called(word));
+            (is_there && (is_for_tests || !scene.is_for_tests)).then_some(())?;
+            area.family = area.family.or(scene.family);
+        }
         for written in &ban.except {
             area.except.push(self.packages.place(self.repo, &area.folder, written)?);
         }
@@ -186,11 +199,15 @@ impl<'a> Reader<'a, '_> {
         above: &[&Passage],
         area: &mut Area,
     ) -> Option<Vec<(Frame, bool)>> {
-        let about = [&ban.names[..], &ban.instead, ban.module.as_slice()].concat().join(" ");
+        let about = ban.about();
         let mut frames = Vec::new();
         for label in &ban.labels {
             let frame = framing::frame(label, &about)?;
-            (frame.is_general && frame.topics.len() <= 1).then_some(())?;
+            // A topic is as much as to say what the replacement is for.
+            let is_replaced = ban.is_of_direct_use || !ban.instead.is_empty();
+            (frame.is_general && frame.topics.len() <= 1
+                || is_replaced && self.is_subject(&frame, area))
+            .then_some(())?;
             frames.push((frame, false));
         }
         for (distance, passage) in above.iter().enumerate() {
@@ -207,8 +224,10 @@ impl<'a> Reader<'a, '_> {
             let is_name = is_title && self.document.kind() == Kind::Instructions;
             let frame = framing::frame(&text, &about).or_else(|| is_name.then(Frame::default))?;
             let is_clear = match passage.shape {
-                Shape::Heading => frame.is_general || is_title || distance > 0,
-                _ => frame.is_general && frame.topics.len() <= 3,
+                Shape::Heading => {
+                    frame.is_general || is_title || distance > 0 || self.is_subject(&frame, area)
+                }
+                _ => frame.is_general && frame.topics.len() <= MAX_TOPICS,
             };
             is_clear.then_some(())?;
             frames.push((frame, is_title));
@@ -220,6 +239,16 @@ impl<'a> Reader<'a, '_> {
         Some(frames)
     }
 
+    /// Whether it gives a subject, such as "Transactions", and no file or folder of the code.
+    fn is_subject(&self, frame: &Frame, area: &Area) -> bool {
+        let is_topic = |name: &str| {
+            let name = name.split('.').next().unwrap_or(name).trim_end_matches('s');
+            frame.topics.iter().any(|topic| topic.trim_end_matches('s').eq_ignore_ascii_case(name))
+        };
+        let is_place = |(file, _): &(&str, _)| file[area.folder.len()..].split('/').any(is_topic);
+        frame.topics.len() <= MAX_TOPICS && !area.files(self.repo).iter().any(is_place)
+    }
+
     /// The folder that `written` names, if it is `outer` or lies in it.
     fn folder(&self, outer: &str, written: &str) -> Option<String> {
         let folder = self.packages.place(self.repo, outer, written)?;
@@ -229,10 +258,8 @@ impl<'a> Reader<'a, '_> {
 
     /// A word such as "frontend" must be the name of one folder. A package's name may be meant so.
     fn narrow(&self, area: &mut Area, frame: &Frame) -> Option<()> {
-        let is_there =
-            |area: &Area, word: &str| area.folder.split(['/', '-', '_']).any(|it| it == word);
         for word in &frame.areas {
-            if !is_there(area, word) {
+            if !area.is_called(word) {
                 let find = |name| self.folder(&area.folder, name);
                 let mut kin: Vec<_> = framing::kin_of(word).filter_map(find).collect();
                 match self.folder(&area.folder, word).or(kin.pop().filter(|_| kin.is_empty())) {
@@ -244,7 +271,7 @@ impl<'a> Reader<'a, '_> {
             }
         }
         let names_a_package = |word: &String| {
-            !is_there(area, word) && !self.packages.called(&area.folder, word).is_empty()
+            !area.is_called(word) && !self.packages.called(&area.folder, word).is_empty()
         };
         (!frame.topics.iter().any(names_a_package)).then_some(())
     }

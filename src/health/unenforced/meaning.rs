@@ -90,7 +90,8 @@ impl Resolver<'_> {
     /// What the language itself gives a meaning goes first, then what imports and definitions
     /// do. Any other name can only be matched as it is spelt.
     pub(super) fn readings(&self, written: &str, ban: &Prohibition) -> Answer<Vec<Reading>> {
-        let mut named = self.as_name(written, ban)?;
+        let is_method = fragment::method_of_a_type(written).is_some();
+        let mut named = if is_method { Vec::new() } else { self.as_name(written, ban)? };
         let is_built_in = named.iter().any(|it| it.thing.kind == ThingKind::BuiltIn);
         if is_built_in || ban.module.is_some() || ban.is_import && !written.contains([' ', '(']) {
             return Ok(named);
@@ -179,12 +180,6 @@ impl Resolver<'_> {
                 is_among(alone, head) && (name.ends_with('!') || head.ends_with("ln"))
             }
             (_, 1) => is_among(alone, head),
-            // That is a method of each array, and no member of `Array`.
-            (Family::JavaScript, _)
-                if regex_is_match!(r"\.prototype\.|^Array\.(?:forEach|reduce)", name) =>
-            {
-                false
-            }
             (Family::JavaScript, _) => is_among(alone, head) || is_among(with_member, head),
             _ => false,
         };

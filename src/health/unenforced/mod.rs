@@ -75,7 +75,7 @@ fn hit_on(context: &Context<'_>, ban: &Ban<'_>) -> RuleHit {
         uses.iter().map(|it| (it.path.as_str(), it.location.start.line)).collect();
     let is_test =
         |file: &str| context.repo.role(file).is_ok_and(|role| role.kind == RoleKind::Test);
-    let in_tests = files.iter().filter(|(file, _)| is_test(file)).count();
+    let in_tests = count::in_tests(&context.repo, &uses);
     files.dedup_by_key(|place| place.0);
     let mut evidence = Vec::new();
     let scope = ban.guards.first().map(|guard| guard.files.join("`, `")).unwrap_or_default();

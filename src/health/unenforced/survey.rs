@@ -323,6 +323,7 @@ impl Surveyor<'_, '_> {
                 continue;
             }
             let name = written.split('(').next().unwrap_or(written).trim_end_matches(".*");
+            let name = name.trim_matches(['<', '>', '/', ' ']);
             let Some(parts) = Symbol::parts(name) else { continue };
             let Some((file, definition)) = resolver.definition(family, &parts[0])? else {
                 continue;

@@ -50,9 +50,10 @@ impl Thing {
 
     /// The languages that can hold it.
     pub(super) fn languages(&self) -> Vec<Language> {
-        let is_plain = self.family == Family::JavaScript
-            && self.fragment.as_ref().is_none_or(|it| it.fits(Language::JavaScript));
-        let own = fragment::language(self.family);
+        let fits = |language| self.fragment.as_ref().is_none_or(|it| it.fits(language));
+        let is_plain = self.family == Family::JavaScript && fits(Language::JavaScript);
+        let is_markup = is_plain && !fits(Language::TypeScript);
+        let own = if is_markup { Language::Tsx } else { fragment::language(self.family) };
         [own].into_iter().chain(is_plain.then_some(Language::JavaScript)).collect()
     }
 

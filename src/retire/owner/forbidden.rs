@@ -162,9 +162,9 @@ fn has_check(tool: &Tool, text: &str, thing: &Thing, written: &str) -> bool {
         let has =
             |wanted: &String| words::of_name(check).any(|word| word.eq_ignore_ascii_case(wanted));
         // `noImplicitAny` is not against `any`.
+        let is_filler = |word: &&str| words::is_among("array element", &word.to_lowercase());
         let is_more = thing.fragment.is_some()
-            && words::of_name(check).filter(|it| !it.eq_ignore_ascii_case("array")).count()
-                > wanted.len() + 1;
+            && words::of_name(check).filter(|it| !is_filler(it)).count() > wanted.len() + 1;
         !is_more
             && !wanted.is_empty()
             && wanted.iter().all(has)
