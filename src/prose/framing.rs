@@ -101,6 +101,8 @@ pub(crate) fn frame(heading: &str, about: &str) -> Option<Frame> {
             || forbids
             || family_of(word).is_some()
             || is_its(word)
+            // "Code and docs" heads rules for code too.
+            || is_joined && is_among("docs documentation", word)
             || is_about_it && is_among(ALSO_TOPICS, word)
     };
     let telling = all.iter().filter(|word| !is_known(word)).cloned();
@@ -182,6 +184,7 @@ mod tests {
             ("## Exception handling", "general"),
             ("## Exceptions", "void"),
             ("## Code style & testing", "general"),
+            ("## Code and documentation", "general"),
             ("## Pickle hooks", "general"),
             ("## Hooks", "general hooks"),
             ("## Do's and don'ts", "general"),

@@ -223,7 +223,7 @@ fn code_is_read_with_the_grammar_and_its_drafts_find_what_was_counted() {
         (
             "No inline `await import('./foo')`.",
             "a.ts",
-            "import('a'); //!\nlet b: import('b').B; //!\nimport c from 'c';",
+            "import('a'); //!\nlet b: import('b').B; //!\nimport c from 'c';\nc.import(d);",
         ),
         (
             "No `console.log/warn`.",
@@ -419,6 +419,11 @@ fn a_ban_is_counted_and_drafted_where_it_holds() {
         ("api/AGENTS.md", "# A\n## Untrusted input\nNever use `eval`.", "api/d.ts api/tests/e.ts"),
         ("api/AGENTS.md", "Keep the API small. Never use `eval`.", "api/d.ts api/tests/e.ts"),
         ("AGENTS.md", "# A\n## API\n### Do not\n- Use `eval`", "api/d.ts api/tests/e.ts"),
+        (
+            ".claude/rules/a.md",
+            "---\npaths: [\"api/*.ts\"]\n---\nApplies to sources.\n\nNo `eval`.",
+            "api/d.ts",
+        ),
         (".claude/rules/a.md", "---\npaths: [\"api/*.ts\"]\n---\nNever use `eval`.", "api/d.ts"),
     ] {
         let project = with(&code.map(|file| (file, "eval(a);\n")));

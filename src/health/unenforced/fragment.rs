@@ -366,6 +366,8 @@ fn calls(family: Family, written: &str) -> Vec<Fragment> {
     };
     let owners = match owner {
         "" if is_standard => vec!["."],
+        // A method of that name is something else.
+        "" if is_among("import require", name) => vec![""],
         "" => vec![".", ""],
         _ => vec![owner],
     };

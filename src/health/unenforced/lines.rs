@@ -94,7 +94,7 @@ impl<'a> Reader<'a, '_> {
     /// Takes in what other passages add to the ban. `None` if one confines it, or makes an exception
     /// for more than tests.
     fn heed_others(&self, index: usize, ban: &mut Prohibition) -> Option<()> {
-        let own = &self.passages[index];
+        let (own, has_globs) = (&self.passages[index], !self.document.globs().is_empty());
         let bare = |name: &'_ str| name.trim_end_matches("()").trim_start_matches('.').to_owned();
         let names: Vec<_> = ban.names.iter().map(|name| bare(name)).collect();
         for (at, other) in self.passages.iter().enumerate() {
@@ -102,7 +102,10 @@ impl<'a> Reader<'a, '_> {
                 continue;
             }
             let text = self.text(&other.span);
-            let is_above = at < index && own.headings.starts_with(&other.headings);
+            // At the top of a document with globs, such a remark only puts them into words.
+            let is_above = at < index
+                && own.headings.starts_with(&other.headings)
+                && !(has_globs && other.headings.len() <= 1);
             (!is_above || !framing::confines_what_follows(text)).then_some(())?;
             let is_below = other.lead == Some(index);
             let mut remarks = Vec::new();
