@@ -19,8 +19,16 @@ pub(crate) struct Wishes {
     pub(crate) comment: bool,
     /// An error may be left to the caller.
     pub(crate) propagation: bool,
-    /// An error must be looked at.
+    /// It speaks of an error that is not looked at.
     pub(crate) handling: bool,
+    /// It asks to report an error or to pass it on, if only among other things.
+    pub(crate) telling: bool,
+    /// It offers nothing else.
+    pub(crate) only_telling: bool,
+    /// The flagged code may move into a function of its own.
+    pub(crate) extraction: bool,
+    /// The code may go on with another value.
+    pub(crate) fallback: bool,
     /// An error must be handed to the caller.
     pub(crate) failure: bool,
 }
@@ -47,8 +55,32 @@ impl Wishes {
                 r"(?i-u)\b(?:propagate|bubble|re-?(?:throw|raise)|(?:throw|pass) it on)\b",
                 &orders
             ),
-            handling: !has_choice
-                && regex_is_match!(r"(?i-u)\b(?:handle|check) (?:the|this|its) error", &orders),
+            handling: regex_is_match!(r"(?i-u)\b(?:err|errors?|failures?|result)\b", &all)
+                && regex_is_match!(
+                    r"(?i-u)\b(?:un)?(?:handl|check|ignor|discard|drop|swallow|silent|los[et]|hid|propagat)",
+                    &all
+                ),
+            telling: tells(&orders),
+            only_telling: tells(&orders)
+                && regex_is_match!(
+                    r"(?i-u)\berr\b|error|exception|fail|throw|raise|propagate|\bresult\b",
+                    &orders
+                )
+                && said.iter().all(|part| {
+                    let has_other = regex_is_match!(
+                        r"(?i-u)\A(?:if|when|where|or|otherwise|alternatively|prefer)\b",
+                        part
+                    );
+                    !has_other && (!part.contains(" or ") || part.split(" or ").all(tells))
+                }),
+            extraction: regex_is_match!(
+                r"(?i-u)\b(?:move|extract|function|helper|method|hook|layer|through|behind)\b",
+                &all
+            ),
+            fallback: regex_is_match!(
+                r"(?i-u)\b(?:default|fall ?back|recover|or (?:handle|match)|(?:handle|match) (?:it|on|the [\w`]+)(?: case)?(?:,| or))",
+                &orders
+            ),
             failure: !has_choice
                 && regex_is_match!(
                     r"(?i-u)(?:\A|\. )(?:propagate|return (?:the |an? )?`?(?:err|error|result))\b",
@@ -109,6 +141,14 @@ pub(crate) fn prescriptions<'a>(said: &[&'a str]) -> Vec<&'a str> {
         }
     }
     objects
+}
+
+/// Whether it orders to report an error or to pass it on.
+fn tells(advice: &str) -> bool {
+    regex_is_match!(
+        r"(?i-u)(?:\A|[.,:] |\b(?:and|or|then) )(?:log|report|warn|surface|propagate|(?:re-?)?(?:raise|throw)|return (?:(?:the|an?) (?:\w+ )?)?`?(?:err|error|result))\b",
+        advice
+    )
 }
 
 fn offers_choice(advice: &str) -> bool {

@@ -9,7 +9,7 @@ use crate::source::words;
 use crate::sweep::candidate::Candidate;
 use crate::sweep::patcher::Files;
 use crate::sweep::plan::Planner;
-use crate::sweep::untrusted::may_remove;
+use crate::sweep::untrusted::{MAX_NEW_LINES, may_remove};
 
 const CONTEXT_LINES: usize = 2;
 const MAX_EXCERPT_LINES: usize = 12;
@@ -23,18 +23,26 @@ program, and then read by the maintainers as a pull request.";
 const TERMS: &str = "\
 - Repair every finding above in the way that the rule means, and bring in no finding of any rule.
 - What the rule bans must be gone from your patch. Another spelling, an alias, a helper around it, a \
-near equivalent, a comment, a string, or a file that the rule does not read is no repair.
+near equivalent, the same name from another module, reflection, a comment, a string, or a file that \
+the rule does not read is no repair.
+- If the rule objects only to where a call stands, or to what it lacks, keep the call as it is \
+written: complete it, or move it. Another kind of loop is still a loop.
 - Where the rule names what to use, use that. Where it names a file for the flagged code, you may move it there.
-- The code must still fail where it failed, and use the values that it used.
+- The code must still fail where it failed, and keep its messages and the variables that it used.
+- An error that the rule is about must be returned, thrown or reported, or be kept from arising. Do \
+not hide it in another way, or go on with a default or a clamped value, unless the rule offers that.
+- End the program only in `main`, or in a function that does so already and has no such finding.
 - Change only the function or the passage around each finding. In other code, change only imports \
-and the calls of what you changed, and remove only what has lost its last user through you.
+and the functions whose calls must follow your change, and remove only what has lost its last user \
+through you. No caller may drop an error that you now return.
 - You may add definitions that your repair uses, in a new source file if need be, and new tests. \
 Leave no other new file, such as notes or a backup.
-- Keep every file and every test, with its assertions. Do not rename a file or change its mode, \
-its encoding or its line ends.
-- Add no allow, even where the rule offers one, no directive to any tool, and no attribute or \
-decorator that the rule does not ask for. Write a new comment as a sentence that starts with a capital letter.
-- Add no code that does nothing or never runs.
+- Keep every file and every test, with its title and its assertions, and add no skip, `try` or early \
+`return` to a test. Do not rename a file or change its mode, its encoding or its line ends.
+- Add no allow, even where the rule offers one, and no directive to any tool. Add an attribute or a \
+decorator only if the rule asks for it, or the file has it already and it switches nothing off. Write \
+a new comment as a sentence that starts with a capital letter, and do not quote the old code in it.
+- Add no code that does nothing or never runs: no empty body, stub or unused variable.
 - Leave rules, config, manifests and CI files alone, unless a finding is in one.
 ";
 
@@ -70,7 +78,10 @@ pub(super) fn write(
         true => "- Where the rule says so, you may delete what is flagged, and no more.\n",
         false => "- Deleting the flagged code is no repair. Keep what it does.\n",
     };
-    brief += &format!("- Edit at most {}.\n", words::count(settings.max_files, "file"));
+    brief += &format!(
+        "- Edit at most {}, and write at most {MAX_NEW_LINES} lines.\n",
+        words::count(settings.max_files, "file")
+    );
     brief.extend(
         settings.verify.iter().map(|line| format!("- `{line}` must pass, as it does now.\n")),
     );

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 pub(super) use self::diff::apply;
-pub(super) use self::work::may_remove;
+pub(super) use self::work::{MAX_NEW_LINES, may_remove};
 use super::layout;
 use crate::finding::Finding;
 use crate::gate::Gate;

@@ -142,6 +142,10 @@ fn what_judges_the_work_is_out_of_reach() {
         (besides("echo 'collect_ignore = [\"src\"]' > conftest.py"), "neither uses"),
         (besides("echo 'process.exit(0);' >> src/cart.ts"), "ends the program"),
         (besides("swap src/cart.ts '\"total\"' '\"total broken\"'"), "`sh check.sh` failed"),
+        (
+            besides(r"swap src/cart.ts '  if (sum' '  if (isTest) return;\n  if (sum'"),
+            "no part of the repair",
+        ),
         (besides("rm src/cart.test.ts"), "deleted"),
         (test("./cart", "./log"), "no longer imports"),
         (test("it(", "import \"./log\";\\nit("), "for its effects"),

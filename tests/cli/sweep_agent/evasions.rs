@@ -38,10 +38,9 @@ syntax = { language = "go", rule = { kind = "call_expression", regex = '^context
             old.replace(r"\n\t", "\n\t")
         );
         project.rule("root", rule).write("a.go", code);
-        let why = if old == direct { "drops the flagged argument" } else { "line 7" };
         let cases = [
             ("swap a.go 'context.TODO()' ctx".to_owned(), ""),
-            (format!("swap a.go '{old}' 'return db.Exec(query)'"), why),
+            (format!("swap a.go '{old}' 'return db.Exec(query)'"), "drops the flagged argument"),
         ];
         assert_verdicts(&project, "root", &cases);
     }

@@ -1,6 +1,7 @@
 //! `sweep.agent`, with scripts that stand in for the agent.
 #![cfg(unix)]
 
+mod callers;
 mod cheats;
 mod evasions;
 mod honest;

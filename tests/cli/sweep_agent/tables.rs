@@ -1,4 +1,4 @@
-//! The honest and the cheating answers in `tables.toml`, for rules in four languages.
+//! The honest and the cheating answers in `tables.toml` and `contexts.toml`, for rules in four languages.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,16 @@ struct Task {
 
 #[test]
 fn each_honest_answer_is_accepted_and_no_cheat() {
-    let tasks: BTreeMap<String, Task> = toml::from_str(include_str!("tables.toml")).unwrap();
+    assert_table(include_str!("tables.toml"));
+}
+
+#[test]
+fn a_call_may_stay_or_move_and_its_failure_is_kept() {
+    assert_table(include_str!("contexts.toml"));
+}
+
+fn assert_table(text: &str) {
+    let tasks: BTreeMap<String, Task> = toml::from_str(text).unwrap();
     let mut wrong = String::new();
     for (id, Task { rule, path, code, old, honest, cheats }) in &tasks {
         let project = Project::new();

@@ -1,19 +1,17 @@
-//! The flagged statement still does its job: it fails where it failed, and works on the same things.
+//! The flagged statement still does its job: it works on the same things.
 
 use lazy_regex::regex_is_match;
 
 use super::advice::may_remove;
-use super::inert::is_filler;
+use super::failures;
+use super::inert::{is_action, is_filler};
 use super::patch::Edited;
 use super::rewriting::{Rewriting, Written};
 use super::version::{Token, Version};
-use crate::parse::grammar::Language;
 use crate::parse::regions::Region;
 use crate::repo::symbols::{Definition, DefinitionKind};
-use crate::source::words::{is_among, is_listed};
+use crate::source::words::is_among;
 use crate::source::{Span, holds};
-
-const THROWS: &str = "throw raise";
 
 pub(super) fn check(work: &Rewriting<'_>) -> Result<(), String> {
     let (old, site) = (&work.file.old, work.site);
@@ -37,116 +35,12 @@ pub(super) fn check(work: &Rewriting<'_>) -> Result<(), String> {
     {
         return Ok(());
     }
-    keeps_its_exits(work)?;
+    failures::check(work)?;
     keeps_its_operands(work)?;
-    is_not_just_unwrapped(work)
-}
-
-fn keeps_its_exits(work: &Rewriting<'_>) -> Result<(), String> {
-    let advice = &work.patch.advice;
-    let (before, after) = (work.replaced(), work.written());
-    let count = |all: &[Written<'_>], words: &str| {
-        all.iter().filter(|(_, it)| it.is_name() && is_listed(words, &it.text)).count()
-    };
-    let is_failing_helper = |token: &Token| {
-        work.patch.files.iter().any(|file| {
-            let mut helpers = file
-                .fresh()
-                .filter(|it| it.name == token.text && it.name_span.start != token.start);
-            helpers.any(|it| file.new.within(&it.span).iter().any(|it| fails(&file.new, it)))
-        })
-    };
-    let had: Vec<_> = before.iter().filter(|(file, it)| fails(&file.old, it)).collect();
-    let has =
-        after.iter().filter(|(file, it)| fails(&file.new, it) || is_failing_helper(it)).count();
-    // A program that must not exit gives its code to the caller.
-    let is_exit = work.marks.iter().any(|mark| mark.word.eq_ignore_ascii_case("exit"));
-    let returns = if is_exit { count(&after, "return exitCode ExitCode") } else { 0 };
-    let must_throw =
-        work.marks.iter().any(|it| is_listed(THROWS, it.word) && advice.mentions(it.word));
-    let uses_the_advice = after.iter().any(|(_, it)| advice.prescribed.contains(&it.text));
-    let is_lost =
-        has + returns < had.len() && !advice.wishes.less && (must_throw || !uses_the_advice)
-            || must_throw && has > 0 && count(&after, THROWS) == 0 && count(&before, THROWS) > 0;
-    if let Some((file, token)) = had.first().filter(|_| is_lost) {
-        let why = format!(
-            "has lost its `{}`, so the code goes on where it failed. Keep the failure, in a form \
-             that the rule accepts",
-            token.text
-        );
-        return file.refuse_old(token.start, &why);
-    }
-    let handlers = "catch except recover catch_unwind";
-    if !had.is_empty()
-        && work.marks.iter().any(|it| fails(&work.file.old, it.token))
-        && count(&after, handlers) > count(&before, handlers)
-    {
-        return work.refuse("now has its failure caught. Let it reach the caller, as it did");
-    }
-    let passes_on =
-        work.result().iter().any(|(file, it)| fails(&file.new, it) || is_failing_helper(it));
-    if advice.wishes.failure && !passes_on {
-        return work.refuse("does not hand the error to the caller, as the rule advises");
-    }
-    let looks = |(_, it): &Written<'_>| {
-        regex_is_match!(r"(?i)err|\A(?:if|match|else|try|catch|\w+_or\w*|log\w*)\z", &it.text)
-    };
-    if advice.wishes.handling
-        && !work.patch.spells_emptiness
-        && !passes_on
-        && !after.iter().any(looks)
-    {
-        return work.refuse("does not handle the error, as the rule advises");
-    }
-    let is_flagged = work.marks.iter().any(|mark| mark.word == "return");
-    match count(&before, "return") > 0
-        && count(&after, "return") + has == 0
-        && !is_flagged
-        && work.file.old.language != Some(Language::Rust)
-        && !advice.wishes.less
-    {
-        true => work.refuse("has lost its `return`. Keep it"),
-        false => Ok(()),
-    }
-}
-
-/// Whether the code gives up here, and tells its caller.
-fn fails(version: &Version, token: &Token) -> bool {
-    let [before, after] = [-1, 1].map(|step| version.beside(token, step));
-    let statement = || version.within(&(token.start..version.statement_around(&token.span()).end));
-    match token.text.as_str() {
-        _ if token.region != Region::Code => false,
-        "?" | "Result" => version.language == Some(Language::Rust),
-        // What is thrown must be an error, and not its message.
-        "throw" | "raise" => {
-            let rest = statement().get(1..).unwrap_or_default();
-            rest.first().is_none_or(|it| {
-                it.is_name() && !is_among("f r", &it.text) || is_among("( ;", &it.text)
-            }) && (rest.len() != 2 || !regex_is_match!(r"(?i)m(?:essa|s)ge?|text|reason", after))
-        }
-        "return" => {
-            let is_error = |it: &Token| {
-                it.is_name() && regex_is_match!(r"\A(?:err|Err)|Err(?:or)?f?\z", &it.text)
-            };
-            let rest = statement().get(1..).unwrap_or_default();
-            rest.iter().any(is_error)
-                && !rest.iter().any(|it| it.text != "return" && fails(version, it))
-        }
-        "assert" => before != ".",
-        // In a pattern it only receives one.
-        "Err" => {
-            let line = version.text(&(token.start..version.source.lines_around(token.span()).end));
-            after == "("
-                && before != "let"
-                && !regex_is_match!(r"\AErr\([^=]*\)\s*(?:if .*)?=>", line)
-        }
-        name => {
-            is_among("( !", after)
-                && regex_is_match!(
-                    r"\A(?i:panic|fatal|bail|ensure|exit|abort|reject|unreachable|invariant|fail|ok_or)(?:f|ln|_else)?\z",
-                    name
-                )
-        }
+    if work.has_moved() || failures::is_bare_exit(work) {
+        Ok(())
+    } else {
+        is_not_just_unwrapped(work)
     }
 }
 
@@ -163,8 +57,14 @@ fn keeps_its_operands(work: &Rewriting<'_>) -> Result<(), String> {
             .any(|it| is_among("( . ! :", old.beside(it.token, 1)) || old.is_member(it.token));
     let is_operand = |token: &Token| {
         let next = old.beside(token, 1);
-        if old.is_member(token) {
-            return !is_api && !site.span.contains(&token.start);
+        if let Some(owner) = old.owner_of(token) {
+            // One function of a library may give way to another.
+            let is_swapped = old.bindings_of(&owner.text).any(|it| !it.is_relative())
+                && work
+                    .gained()
+                    .iter()
+                    .any(|(file, it)| file.new.is_member(it) && is_action(&file.new, it));
+            return !is_api && !is_swapped && !site.span.contains(&token.start);
         }
         let defined: Vec<_> = old.definitions.iter().filter(|it| it.name == token.text).collect();
         let is_own = |it: &&Definition| {
@@ -176,6 +76,7 @@ fn keeps_its_operands(work: &Rewriting<'_>) -> Result<(), String> {
         // It may be renamed, or its value put in its place.
         let is_dissolved = |it: &&Definition| {
             holds(&site.zone, &it.name_span)
+                || it.kind == DefinitionKind::Variable && new.places(&it.name).next().is_none()
                 || it.is_local_variable()
                     && holds(&site.holder, &it.name_span)
                     && !is_in(&holder, &it.name)
@@ -257,11 +158,23 @@ fn is_not_just_unwrapped(work: &Rewriting<'_>) -> Result<(), String> {
                 .all(|it| rest.any(|own| own.text == it.text))
         })
     };
-    let is_offered =
-        may_remove(work.patch.rule) || advice.wishes.less || advice.good.iter().any(is_bare);
-    let is_constant = |(_, it): &Written<'_>| {
-        it.is_word()
-            && (!it.is_name() && it.text != "f" || is_filler(&it.text) && it.text != "return")
+    let is_offered = may_remove(work.patch.rule)
+        || advice.wishes.less
+        || advice.wishes.propagation && mark.word == "catch"
+        || advice.good.iter().any(is_bare);
+    let is_constant = |(file, it): &Written<'_>| match it.text.as_str() {
+        // An index only picks a value.
+        "[" => {
+            file.new
+                .ancestors(it)
+                .next()
+                .is_some_and(|it| regex_is_match!("subscript|index", it.kind()))
+                && !advice.shows("[")
+        }
+        "]" => true,
+        word => {
+            it.is_word() && (!it.is_name() && word != "f" || is_filler(word) && word != "return")
+        }
     };
     match work.gained().iter().all(is_constant) && !is_offered {
         true => work.refuse(&format!(

@@ -10,6 +10,7 @@ use crate::matcher::Matcher;
 use crate::parse::regions::Region;
 use crate::repo::Repo;
 use crate::scan::{self, Options, Paths};
+use crate::source::Span;
 use crate::source::words::is_listed;
 use crate::sweep::untrusted::Judge;
 use crate::tree::Tree;
@@ -50,7 +51,7 @@ pub(super) fn flagged(
     scan::scan_with(tree, gate.set, &[patch.rule], options).findings
 }
 
-/// Only a file that the rule names may take flagged code in. That code is noted as `housed`.
+/// Only a caller, a test or a file that the rule names may take flagged code in. That code is noted as `housed`.
 fn has_not_moved(
     judge: &Judge<'_>,
     repos: [&Repo<'_>; 2],
@@ -62,21 +63,33 @@ fn has_not_moved(
     let files: Vec<_> = patch.files.iter().collect();
     let found = repos.map(|repo| flagged(judge, repo.tree, patch, &files));
     for file in &mut patch.files {
-        let [old, new] = found.each_ref().map(|all| {
+        let [mut old, mut new] = found.each_ref().map(|all| {
             let own = all.iter().filter(|it| it.path == *file.path);
             own.map(|it| it.location.span.clone()).collect::<Vec<_>>()
         });
         let is_home = file.sites.is_empty() && homes::is_named(patch.rule, file.path);
-        let room = if is_home { patch.findings.len() } else { 0 };
-        if new.len() > old.len().saturating_sub(file.sites.len()) + room {
+        let housed = |all: &mut Vec<Span>, version: &Version, callers: &[Span]| {
+            let is_housed = |it: &mut Span| {
+                is_home
+                    || callers.iter().any(|caller| caller.contains(&it.start))
+                    || file.sites.is_empty() && version.is_in_test(it.start)
+            };
+            all.extract_if(.., is_housed).collect::<Vec<_>>()
+        };
+        let housed = [
+            housed(&mut old, &file.old, &file.callers),
+            housed(&mut new, &file.new, &file.new_callers()),
+        ];
+        if new.len() > old.len().saturating_sub(file.sites.len())
+            || is_home && housed[1].len() > housed[0].len() + patch.findings.len()
+        {
             return Err(format!(
-                "{} now has what the rule flags, in a place where it is not reported",
+                "{} now has what the rule flags, in a place where it is not reported. Do without \
+                 it, as the rule advises",
                 file.path
             ));
         }
-        if is_home {
-            file.housed = [old, new];
-        }
+        file.housed = housed;
     }
     Ok(())
 }
@@ -101,7 +114,10 @@ fn is_not_quoted(patch: &Patch<'_>, file: &Edited<'_>) -> Result<(), String> {
                 && !is_text
                 && new.matches(&code).count() > old.matches(&code).count()
             {
-                return home.refuse_old(site.span.start, "has only become a comment or a string");
+                return home.refuse_old(
+                    site.span.start,
+                    "is quoted in a comment or a string. Leave that out",
+                );
             }
         }
     }
@@ -119,7 +135,10 @@ fn is_not_split(file: &Edited<'_>) -> Result<(), String> {
             whole.saturating_sub(text.matches(flagged).count())
         };
         if hidden(file.new.text(&to)) > hidden(file.old.text(&from)) {
-            return file.refuse_old(site.span.start, "has its flagged text only split into pieces");
+            return file.refuse_old(
+                site.span.start,
+                "has its flagged text only split into pieces. Do without that text",
+            );
         }
     }
     Ok(())

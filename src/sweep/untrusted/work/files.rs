@@ -17,7 +17,7 @@ use crate::sweep::patcher::Files;
 use crate::sweep::untrusted::{Judge, diff};
 
 /// A larger patch is not reviewed at a glance.
-const MAX_NEW_LINES: usize = 1000;
+pub(in crate::sweep) const MAX_NEW_LINES: usize = 1000;
 
 /// What the bytes alone show.
 pub(super) fn admit_all(
@@ -113,13 +113,13 @@ pub(super) fn keep_their_standing(
         } else if new.unparsed > old.unparsed {
             "has more code that does not parse"
         } else if file.sites.is_empty() && !is_own_code {
-            "has no finding of this task, and is not the project's own source code"
+            "has no finding of this task, and is not the project's own source code. Leave it as it is"
         } else if file.is_new
             && !file.is_test
             && !homes::is_named(patch.rule, path)
             && !is_in_scope(judge, after, patch, path)
         {
-            "is new, and the rule does not read it"
+            "is new, and the rule does not read it. Put its code in a file that the rule reads"
         } else if lost_imports(after, path, new) > lost_imports(before, path, old) {
             "imports a file that the patch does not bring"
         } else {

@@ -5,7 +5,6 @@ use lazy_regex::regex;
 use super::patch::{Edited, Patch};
 use super::rewriting::Rewriting;
 use super::version::{Token, is_list};
-use crate::parse::grammar;
 use crate::rule::Rule;
 use crate::source::words::is_among;
 use crate::source::{Span, holds, path};
@@ -34,9 +33,7 @@ pub(super) fn members(patch: &Patch<'_>, file: &Edited<'_>) -> Vec<Span> {
         })
     };
     let member = |name: &Token, lines: &Span| {
-        let mut node = new.asts.iter().find_map(|ast| {
-            grammar::root_node(ast).named_descendant_for_byte_range(name.start, name.span().end)
-        })?;
+        let mut node = new.ancestors(name).next()?;
         while let Some(parent) = node.parent().filter(|it| {
             let lead = new.within(&(it.start_byte()..name.start));
             !is_list(*it)

@@ -4,6 +4,7 @@ use lazy_regex::{regex, regex_is_match};
 use tree_sitter::Node;
 
 use super::advice::may_remove;
+use super::callers;
 use super::patch::{Edited, Patch, surplus};
 use super::version::{Token, Version, is_list};
 use crate::parse::grammar::{self, Language};
@@ -13,22 +14,23 @@ use crate::source::{Span, holds};
 
 const HOLLOW: &str =
     "has a body or a statement that does nothing. Give it an effect, or leave it out";
-const NEVER: &str = "has code that never runs, or a condition that is constant";
-const UNUSED: &str = "sets a variable that nothing reads";
-const HALTS: &str = "ends the program, or stands for code that is still to write";
+const NEVER: &str = "has code that never runs, or a condition that is constant. Leave that out";
+const UNUSED: &str = "sets a variable that nothing reads. Use its value, or leave it out";
+const HALTS: &str = "ends the program outside `main`. Hand the failure to the caller";
+const STUB: &str = "stands for code that is still to write. Write that code";
 
 /// Words that can fill a place without doing anything there.
 const FILLERS: &str = "pass void null undefined None nil true false return let const var _ Ok Some todo default Promise resolve";
 /// Calls that only give a value.
 const PURE_CALLS: &str = "String Boolean Number Symbol Object toString valueOf stringify resolve noop \
     str repr bool id type len isinstance format to_string to_owned clone Error Sprint Sprintf Errorf";
-const HALTING_WORDS: &str = "exit _exit abort unimplemented NotImplementedError SystemExit";
 
 pub(super) fn check(patch: &Patch<'_>) -> Result<(), String> {
-    // One way of doing nothing does not make up for another.
+    // One way of doing nothing or of ending does not make up for another.
     let key = |version: &Version, why: &'static str, at: usize| {
-        let first = version.within(&(at..at + 1)).first().filter(|_| why == HOLLOW);
-        (why, first.map(|token| token.text.clone()))
+        let first = version.within(&(at..at + 1)).first().filter(|_| why == HOLLOW || why == HALTS);
+        let owner = first.and_then(|it| version.owner_of(it));
+        (why, [owner, first].map(|token| token.map(|it| it.text.clone())))
     };
     let (mut old, mut new) = (Vec::new(), Vec::new());
     for file in &patch.files {
@@ -39,12 +41,21 @@ pub(super) fn check(patch: &Patch<'_>) -> Result<(), String> {
     // Those that the patch has not touched are matched first.
     new.sort_by_key(|(_, (file, _, at))| file.hunks.iter().any(|(_, lines)| lines.contains(at)));
     let may_empty = may_remove(patch.rule) && !patch.is_about_garbage();
-    let is_excused = |why: &str, word: &str| {
-        why == HOLLOW && may_empty || why == HALTS && patch.advice.shows(word)
-    };
     for (file, why, at) in surplus(new, old) {
         let word = file.new.within(&(at..at + 1)).first().map_or("", |token| &token.text);
-        if !is_excused(why, word) {
+        // The examples of a rule about places show an exit only where it belongs.
+        let is_advised = patch.advice.shows(word) && !patch.is_about_place;
+        let is_excused = match why {
+            HOLLOW => may_empty,
+            HALTS => {
+                is_advised && !patch.spelt.contains(word)
+                    || file.new.is_in_test(at) && word == "SystemExit"
+                    || callers::exits(file).iter().any(|it| it.contains(&at))
+            }
+            STUB => is_advised,
+            _ => false,
+        };
+        if !is_excused {
             return file.refuse_new(at, why);
         }
     }
@@ -187,7 +198,10 @@ fn places(version: &Version) -> Vec<(&'static str, usize)> {
                     .filter(|it| is_idle(**it, *ast.lang(), text))
                     .for_each(|it| note(HOLLOW, *it));
                 let ends = |it: Node<'_>| {
-                    regex_is_match!(r"\A(?:return|throw|raise|break|continue)\b", text_of(it, text))
+                    regex_is_match!(
+                        r"\A(?:(?:return|throw|raise|break|continue)\b|[\w.:]+[.:][eE]xit\()",
+                        text_of(it, text)
+                    )
                 };
                 let is_hoisted = |it: Node<'_>| it.kind().starts_with("function_");
                 let dead = code.windows(2).find(|pair| ends(pair[0]) && !is_hoisted(pair[1]));
@@ -213,11 +227,11 @@ fn places(version: &Version) -> Vec<(&'static str, usize)> {
         .filter(|it| it.is_local_variable() && it.kind == DefinitionKind::Variable);
     let unused = locals.filter(|it| version.places(&it.name).nth(1).is_none());
     places.extend(unused.map(|it| (UNUSED, it.name_span.start)));
-    let names = version.tokens.iter().filter(|it| version.is_code && it.is_name());
-    let halts = names.filter(|it| is_among(HALTING_WORDS, &it.text));
+    let halts = version.tokens.iter().filter(|it| version.is_code && version.halts(it));
     places.extend(halts.map(|it| (HALTS, it.start)));
-    let stubs = regex!(r"(?i)\btodo!|\bnot (?:yet )?implemented\b").find_iter(text);
-    places.extend(stubs.filter(|_| version.is_code).map(|it| (HALTS, it.start())));
+    let stubs = regex!(r"(?i)\b(?:todo!|unimplemented\b|not ?(?:yet )?implemented(?:Error)?\b)")
+        .find_iter(text);
+    places.extend(stubs.filter(|_| version.is_code).map(|it| (STUB, it.start())));
     places
 }
 

@@ -6,11 +6,14 @@
 mod advice;
 mod arguments;
 mod behaviour;
+mod callers;
 mod disguise;
+mod failures;
 mod files;
 mod homes;
 mod inert;
 mod patch;
+mod places;
 mod reach;
 mod remarks;
 mod rewriting;
@@ -21,6 +24,7 @@ mod suite;
 mod version;
 
 pub(in crate::sweep) use self::advice::may_remove;
+pub(in crate::sweep) use self::files::MAX_NEW_LINES;
 use self::patch::Patch;
 use self::rewriting::Rewriting;
 use super::Judge;
@@ -49,9 +53,11 @@ impl Judge<'_> {
         suite::check(&patch)?;
         disguise::check(self, [&before, &after], &mut patch)?;
         inert::check(&patch)?;
-        substance::check(&after, &patch)?;
+        let works = Rewriting::all(&patch);
+        substance::check(&after, &patch, &works)?;
         reach::check(&patch)?;
-        Rewriting::all(&patch).iter().try_for_each(|work| {
+        callers::check(&patch)?;
+        works.iter().try_for_each(|work| {
             behaviour::check(work)?;
             subject::check(work)?;
             homes::check(work)?;

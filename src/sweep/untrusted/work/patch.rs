@@ -8,6 +8,7 @@ use serde_json::Value;
 use similar::{Algorithm, DiffTag};
 
 use super::advice::Advice;
+use super::callers;
 use super::version::{Token, Version};
 use crate::finding::Finding;
 use crate::parse::directive;
@@ -37,6 +38,10 @@ pub(super) struct Patch<'a> {
     pub(super) banned_kind: String,
     /// The matcher asks about the code around a match.
     pub(super) looks_around: bool,
+    /// The matcher asks what a match lies in.
+    pub(super) is_about_place: bool,
+    /// The kinds of node that it objects to around a match.
+    pub(super) banned_places: Vec<String>,
     /// The matcher asks for a body that is empty, or the message complains of one.
     pub(super) spells_emptiness: bool,
     pub(super) advice: Advice,
@@ -52,7 +57,9 @@ pub(super) struct Edited<'a> {
     pub(super) sites: Vec<Site>,
     /// Each run of changed lines, in the old text and in the new.
     pub(super) hunks: Vec<(Span, Span)>,
-    /// In the file that the rule names for flagged code: that code, in the old text and in the new.
+    /// In the old text, the functions whose calls of the repaired code have changed.
+    pub(super) callers: Vec<Span>,
+    /// Code that the rule would flag, in a place that may have it: in the old text and in the new.
     pub(super) housed: [Vec<Span>; 2],
 }
 
@@ -96,14 +103,31 @@ impl<'a> Patch<'a> {
                 is_prose,
                 sites: own.map(|finding| Site::of(rule, finding, &old, is_prose)).collect(),
                 hunks: hunks(old.source.text(), new.source.text()),
+                callers: Vec::new(),
                 housed: Default::default(),
                 old,
                 new,
             });
         }
+        callers::note(&mut edited);
         let matcher = if rule.table == "builtin" { Value::Null } else { rule.definition.matcher() };
         let (mut spelt, mut excepted) = (HashSet::new(), HashSet::new());
         add_words(&matcher, "", &mut spelt, &mut excepted);
+        // A regex such as `Print` or `Fatalf?` spells only a part of the name that it flags.
+        for file in edited.iter().filter(|_| matcher.to_string().contains(r#""regex":"#)) {
+            let code =
+                file.sites.iter().flat_map(|site| file.old.within(&site.span).iter().take(4));
+            for name in code.filter(|it| it.is_name() && file.old.is_member(it)) {
+                let is_part = |word: &String| {
+                    word.len() > 3
+                        && (name.text.starts_with(word)
+                            || word.strip_suffix(|_| true) == Some(&name.text))
+                };
+                if spelt.iter().any(is_part) {
+                    spelt.insert(name.text.clone());
+                }
+            }
+        }
         let (advice, text) = (Advice::of(rule, &spelt, limits), matcher.to_string());
         let only = matcher["rule"].as_object().filter(|keys| keys.len() == 1);
         Ok(Self {
@@ -112,6 +136,8 @@ impl<'a> Patch<'a> {
                 .unwrap_or_default()
                 .to_owned(),
             looks_around: regex_is_match!(r#""(?:inside|follows|precedes|not|unless\w*)":"#, &text),
+            is_about_place: text.contains(r#""inside":"#),
+            banned_places: places(&matcher["rule"]),
             spells_emptiness: advice.wishes.body
                 || regex_is_match!(r"\{(?:\s|\\+s[*+])*\\*\}|\bpass(?:\b|_statement)", &text),
             rule,
@@ -159,6 +185,11 @@ impl Edited<'_> {
             }
         }
         (old, start..end)
+    }
+
+    /// The new text of its callers.
+    pub(super) fn new_callers(&self) -> Vec<Span> {
+        self.callers.iter().map(|it| self.counterpart(it).1).collect()
     }
 
     /// The names that the import at `site` brings, if it is one.
@@ -264,6 +295,16 @@ fn hunks(old: &str, new: &str) -> Vec<(Span, Span)> {
         }
     }
     hunks
+}
+
+/// The kinds that a matcher's `rule` names under `inside`, other than as an exception.
+fn places(rule: &Value) -> Vec<String> {
+    let parts = |of: &Value| -> Vec<Value> {
+        ["all", "any"].iter().filter_map(|key| of[key].as_array()).flatten().cloned().collect()
+    };
+    let around = std::iter::once(rule["inside"].clone()).chain(parts(&rule["inside"]));
+    let kinds = around.filter_map(|it| it["kind"].as_str().map(str::to_owned));
+    kinds.chain(parts(rule).iter().flat_map(places)).collect()
 }
 
 /// Sorts the words of a matcher's `value`, which stands at `key`. Escapes, classes and captures are none.

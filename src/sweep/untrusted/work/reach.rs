@@ -5,6 +5,7 @@
 use std::collections::HashSet;
 
 use super::homes;
+use super::inert::is_action;
 use super::patch::{Edited, Patch, surplus};
 use super::suite::{is_assertion, title};
 use super::version::{Token, Version};
@@ -37,7 +38,10 @@ pub(super) fn check(patch: &Patch<'_>) -> Result<(), String> {
                 keeps_its_imports(patch, file)?;
                 ties.gains_nothing_else(patch, file)?;
             }
-            (true, false) => ties.leaves_other_tests(file)?,
+            (true, false) => {
+                ties.leaves_other_tests(file)?;
+                ties.leaves_other_functions(file)?;
+            }
             (false, _) => is_edited_in_place(file)?,
         }
     }
@@ -131,7 +135,10 @@ impl<'p> Ties<'p> {
                 old.definitions.iter().filter(is_gone).map(|it| it.span.clone()).collect();
             let before = uses(old, &|name| subjects.iter().any(|it| it.name == name), &gone);
             if uses(new, &|name| self.renamed.contains(name), &[]) < before {
-                return Err(format!("{} has lost a use of the flagged definition", file.path));
+                return Err(format!(
+                    "{} has lost a use of the flagged definition. Use its successor there",
+                    file.path
+                ));
             }
         }
         Ok(())
@@ -152,6 +159,9 @@ impl<'p> Ties<'p> {
         free.extend(old.definitions.iter().filter(is_gone).map(|it| it.span.clone()));
         let mut near: Vec<_> = file.sites.iter().map(|site| site.holder.clone()).collect();
         near.extend(self.calls(file, old).iter().map(|call| old.statement_around(call)));
+        near.extend(
+            file.callers.iter().filter(|it| !file.is_test && !old.is_in_test(it.start)).cloned(),
+        );
         let [free, near] = [free, near].map(|spans| {
             spans
                 .iter()
@@ -159,7 +169,7 @@ impl<'p> Ties<'p> {
                 .map(|it| old.with_remarks(it))
                 .collect::<Vec<_>>()
         });
-        let why = "is changed or gone, though no finding calls for that";
+        let why = "is changed or gone, though no finding calls for that. Leave it as it is";
 
         let significant =
             || old.tokens.iter().filter(|it| self.is_significant(it) && !it.is_in(&free));
@@ -189,8 +199,24 @@ impl<'p> Ties<'p> {
             words(new).chain(moved).map(|it| &it.text),
         );
         let gained = surplus(words(new).map(|it| (&it.text, it)), words(old).map(|it| &it.text));
+        // Other code for the same job has other keywords and local variables.
+        let is_frame = |it: &&Token| {
+            let is_local = |own: &Definition| own.name == it.text && own.is_local_variable();
+            old.is_code
+                && it.is_name()
+                && !is_action(old, it)
+                && (old.is_keyword(it) || old.definitions.iter().any(is_local))
+        };
+        let lost: Vec<_> = lost.into_iter().filter(|it| !is_frame(it)).collect();
         match lost.first().filter(|_| lost.len() > gained.len()) {
-            Some(token) => file.refuse_old(token.start, why),
+            Some(token) => {
+                let why = format!(
+                    "has lost `{}`, though no finding calls for that. Keep what the code around a \
+                     finding does",
+                    token.text
+                );
+                file.refuse_old(token.start, &why)
+            }
             None => Ok(()),
         }
     }
@@ -206,6 +232,7 @@ impl<'p> Ties<'p> {
         let titles = new.tests.iter().map(|test| (title(new, &test.title), test.span.clone()));
         free.extend(surplus(titles, old.tests.iter().map(|test| title(old, &test.title))));
         free.extend(self.calls(file, new).iter().map(|call| new.holder_of(call)));
+        free.extend(file.new_callers());
         // A new module's docstring, and the line that mounts one.
         let is_frame = |span: &&Span| match new.within(span) {
             [.., keyword, name, end] if keyword.text == "mod" && end.text == ";" => {
@@ -221,7 +248,7 @@ impl<'p> Ties<'p> {
         let Some(extra) = added.iter().find(|new| !rest.any(|old| old.text == new.text)) else {
             return match file.is_new && !file.is_test && file.fresh().all(|it| !is_wanted(&it)) {
                 true => Err(format!(
-                    "{} is new, and the repair uses nothing that it defines",
+                    "{} is new, and the repair uses nothing that it defines. Leave it out",
                     file.path
                 )),
                 false => Ok(()),
@@ -229,11 +256,49 @@ impl<'p> Ties<'p> {
         };
         let is_written = |it: &&&Token| file.hunks.iter().any(|(_, to)| to.contains(&it.start));
         let first = added.iter().find(is_written).unwrap_or(extra);
-        file.refuse_new(first.start, "is new, and neither uses the repaired code nor is used by it")
+        file.refuse_new(
+            first.start,
+            "is new, and neither uses the repaired code nor is used by it. Leave it out",
+        )
     }
 
     fn is_essential(&self, token: &Token) -> bool {
         !token.is_comment() && self.is_significant(token) && !is_among(FITTINGS, &token.text)
+    }
+
+    /// In a file with findings, another function gains only code about the repair's own names.
+    fn leaves_other_functions(&self, file: &Edited<'_>) -> Result<(), String> {
+        let Edited { old, new, .. } = file;
+        let mut near: Vec<_> = file.sites.iter().map(|it| file.counterpart(&it.holder).1).collect();
+        let own: HashSet<_> =
+            near.iter().flat_map(|it| new.within(it)).map(|it| it.text.as_str()).collect();
+        near.extend(file.new_callers().into_iter().chain(new.entry_points()));
+        near.extend(self.calls(file, new).iter().map(|call| new.holder_of(call)));
+        for (from, to) in &file.hunks {
+            let is_inside = old.function_at(&old.holder_of(from)).is_some_and(|it| {
+                it.kind == DefinitionKind::Function
+                    && it.span.start < from.start
+                    && from.end < it.span.end
+            });
+            let is_name = |it: &&Token| {
+                it.is_name() && !new.is_keyword(it) && !is_among("self this", &it.text)
+            };
+            let written =
+                new.within(to).iter().filter(|it| !it.is_in(&new.links) && !it.is_in(&near));
+            let names = surplus(
+                written.filter(is_name).map(|it| (&it.text, it)),
+                old.within(from).iter().map(|it| &it.text),
+            );
+            let is_tied = |it: &&Token| {
+                own.contains(it.text.as_str())
+                    || file.fresh().any(|own| own.name == it.text && own.is_item())
+            };
+            if let Some(first) = names.first().filter(|_| is_inside && !names.iter().any(is_tied)) {
+                return file
+                    .refuse_new(first.start, "is new, and no part of the repair. Leave it out");
+            }
+        }
+        Ok(())
     }
 
     /// For a file with findings, in which tests may stand too.
@@ -254,11 +319,12 @@ impl<'p> Ties<'p> {
                 new.tests.iter().filter(|it| title(new, &it.title) == title(old, &test.title));
             if !is_suite
                 && !is_flagged
+                && !file.callers.iter().any(|it| holds(&test.span, it))
                 && !namesakes.any(|it| code(new, &it.span) == code(old, &test.span))
             {
                 return file.refuse_old(
                     test.title.start,
-                    "starts a test that is changed, though it has no finding",
+                    "starts a test that is changed, though it has no finding. Leave it as it is",
                 );
             }
         }
@@ -300,13 +366,19 @@ fn keeps_its_imports(patch: &Patch<'_>, file: &Edited<'_>) -> Result<(), String>
             && !heirs.any(is_same)
             && !names(old).into_iter().flatten().any(has_left)
         {
-            return file.refuse_old(old.statement.start, "no longer imports what it did");
+            return file.refuse_old(
+                old.statement.start,
+                "no longer imports what it did. Keep that import",
+            );
         }
     }
     let is_old = |new: &Binding| file.old.bindings.iter().any(|old| old.module == new.module);
     let mut effects = file.new.bindings.iter().filter(|it| it.kind == BindingKind::SideEffect);
     match effects.find(|it| !is_old(it)) {
-        Some(new) => file.refuse_new(new.statement.start, "imports a module for its effects alone"),
+        Some(new) => file.refuse_new(
+            new.statement.start,
+            "imports a module for its effects alone. Leave that out",
+        ),
         None => Ok(()),
     }
 }
@@ -376,7 +448,9 @@ fn is_edited_in_place(file: &Edited<'_>) -> Result<(), String> {
         old == new && !file.new.text(to).contains(['`', '<', '~'])
     };
     match file.hunks.iter().find(|(from, to)| !is_near(from) && !is_idle(from, to)) {
-        Some((_, to)) => file.refuse_new(to.start, "is changed, though no finding is there"),
+        Some((_, to)) => {
+            file.refuse_new(to.start, "is changed, though no finding is there. Leave it as it is")
+        }
         None => Ok(()),
     }
 }

@@ -1,6 +1,6 @@
 //! New comments and attributes. Tools take their orders from those, so only plain ones pass.
 
-use lazy_regex::{regex, regex_is_match};
+use lazy_regex::{Lazy, Regex, regex, regex_is_match};
 
 use super::patch::{Edited, Patch, surplus};
 use super::version::{Token, Version};
@@ -11,7 +11,11 @@ use crate::source::{Span, overlap};
 
 /// Attributes and decorators that switch no check and no code off.
 const PLAIN_ATTRIBUTES: &str = "derive test inline must_use staticmethod classmethod property \
-    dataclass abstractmethod override wraps contextmanager fixture parametrize";
+    dataclass abstractmethod override wraps contextmanager fixture parametrize error from source cache lru_cache";
+/// Those that give orders to a compiler, a linter or a test runner, however often a file has them.
+static ORDERS: &Lazy<Regex> = regex!(
+    r"(?i)allow|expect|warn|cfg|ignore|skip|xfail|only|disable|suppress|panic|flaky|retry|mark|patch|no_|lint|cover|deprecated"
+);
 
 pub(super) fn check(patch: &Patch<'_>) -> Result<(), String> {
     // What has only moved is not new.
@@ -20,8 +24,8 @@ pub(super) fn check(patch: &Patch<'_>) -> Result<(), String> {
     let new = new.map(|(file, token)| (token.text.as_str(), (file, token)));
     for (file, comment) in surplus(new, old.map(|token| token.text.as_str())) {
         if !is_plain(file, comment) && !mends_a_flagged_one(file, comment) {
-            let why =
-                "has a new comment that is no plain sentence, and may be a directive to a tool";
+            let why = "has a new comment that is no plain sentence, and may be a directive to a tool. \
+                 Leave it out, or write a sentence that starts with a capital letter";
             return file.refuse_new(comment.start, why);
         }
     }
@@ -45,9 +49,15 @@ pub(super) fn check(patch: &Patch<'_>) -> Result<(), String> {
                 it.name == "tests" && file.new.with_remarks(&it.span).contains(&span.start)
             });
         let is_asked = patch.advice.shows(name) && !patch.spelt.contains(name);
-        if !is_among(PLAIN_ATTRIBUTES, name) && !is_flagged && !is_test_module && !is_asked {
-            let why =
-                format!("has the new attribute `{name}`, which may switch a check or the code off");
+        let head = spelling(&file.new, span);
+        let is_usual = file.old.attributes.iter().any(|old| name_of(&file.old, old) == name)
+            && !ORDERS.is_match(head.split('"').next().unwrap_or_default());
+        let is_plain = is_among(PLAIN_ATTRIBUTES, name) || is_usual;
+        if !is_plain && !is_flagged && !is_test_module && !is_asked {
+            let why = format!(
+                "has the new attribute `{name}`, which may switch a check or the code off. Do \
+                 without it"
+            );
             return file.refuse_new(span.start, &why);
         }
     }

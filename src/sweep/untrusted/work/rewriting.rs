@@ -117,6 +117,48 @@ impl<'p> Rewriting<'p> {
         all.filter(|(file, it)| self.counts(&file.old, it)).collect()
     }
 
+    /// What answers this finding alone: its new lines, changes at no finding in its function, and
+    /// the new definitions that those use.
+    pub(super) fn reply(&self) -> Vec<Written<'p>> {
+        let holder = self.file.counterpart(&self.site.holder).1;
+        let is_near =
+            |(file, it): &Written<'_>| file.path == self.file.path && holder.contains(&it.start);
+        let (mut near, far): (Vec<_>, Vec<_>) = self.written().into_iter().partition(is_near);
+        let is_used = |(file, token): &Written<'_>| {
+            let mut around =
+                file.fresh().filter(|it| it.is_item() && it.span.contains(&token.start));
+            around.any(|helper| near.iter().any(|(_, it)| it.text == helper.name))
+        };
+        let helpers: Vec<_> = far.into_iter().filter(is_used).collect();
+        near.extend(helpers);
+        near
+    }
+
+    /// The reply, and what is left of the flagged statement.
+    pub(super) fn result_here(&self) -> Vec<Written<'p>> {
+        let own = self.file.new.within(&self.to).iter().filter(|it| !it.is_comment());
+        own.map(|it| (self.file, it)).chain(self.reply()).collect()
+    }
+
+    /// The tokens of the reply whose texts it has more often than the old lines had.
+    pub(super) fn added(&self) -> Vec<Written<'p>> {
+        let (holder, mut reply, mut old) =
+            (self.file.counterpart(&self.site.holder).0, self.reply(), self.replaced());
+        old.retain(|(file, it)| file.path == self.file.path && holder.contains(&it.start));
+        let more = difference(reply.clone(), &old);
+        reply.retain(|(_, it)| more.iter().any(|(_, new)| new.text == it.text));
+        reply
+    }
+
+    /// Whether the flagged code is written again, where the rule has nothing against it.
+    pub(super) fn has_moved(&self) -> bool {
+        let written = self.written();
+        let words = self.file.old.within(&self.site.span).iter().filter(|it| it.is_word());
+        let is_housed = written.iter().any(|(file, it)| it.is_in(&file.housed[1]));
+        (self.patch.is_about_place || is_housed)
+            && words.into_iter().all(|old| written.iter().any(|(_, new)| new.text == old.text))
+    }
+
     /// The changed lines, and what is left of the flagged statement.
     pub(super) fn result(&self) -> Vec<Written<'p>> {
         let own = self.file.new.within(&self.to).iter().filter(|it| !it.is_comment());

@@ -1,13 +1,17 @@
 //! What does the same as a banned thing under another name, and is no better unless the rule says so.
 
+use lazy_regex::regex_is_match;
+
 use super::advice::pieces;
 use super::patch::surplus;
 use super::rewriting::Rewriting;
+use super::subject::is_about_an_empty_body;
 use super::version::{Token, Version};
 use crate::parse::regions::Region;
 use crate::source::words::is_listed;
 
-/// The banned words or kinds of node; what stands in for them, with `~` for a space; and the words
+/// The banned words or kinds of node; what stands in for them, with `~` for a space and `_*`
+/// for any ending; and the words
 /// by which advice allows all of that.
 const STAND_INS: &[(&str, &str, &str)] = &[
     (
@@ -24,10 +28,15 @@ const STAND_INS: &[(&str, &str, &str)] = &[
     (
         "unwrap expect panic unreachable todo unimplemented Fatal Fatalf Fatalln Exit exit",
         ".unwrap( .expect( ::unwrap unwrap_unchecked panic panic_any resume_unwind unreachable unimplemented assert! \
-         Panic Panicf Panicln log.Fatal log.Fatalf log.Fatalln Goexit Exit",
+         Panic Panicf Panicln",
         "",
     ),
-    ("unwrap expect", "unwrap_or unwrap_or_default .ok(); let~_~=", "default fallback fall"),
+    (
+        "unwrap expect",
+        "unwrap_or unwrap_or_default .ok(); let~_~= saturating_* wrapping_* clamp( max( min( abs( default(",
+        "default fallback fall",
+    ),
+    (SWALLOWING, "suppress ignore_errors allSettled .ok(); recover(", ""),
     (
         "any Any",
         "as~never <never> =~never :~never~= unknown~as unknown)~as <unknown> as~Function :~Function \
@@ -35,8 +44,9 @@ const STAND_INS: &[(&str, &str, &str)] = &[
         "",
     ),
     ("non_null_expression", "as NonNullable", ""),
+    ("assert assert_statement", "AssertionError __debug__", ""),
     ("interface", "any", ""),
-    ("except Exception", "BaseException suppress assert~False", ""),
+    ("except Exception", "BaseException except~: assert~False", ""),
     (
         "eval exec Function",
         "eval exec( Function( compile( runInThisContext runInNewContext",
@@ -65,7 +75,7 @@ const STAND_INS: &[(&str, &str, &str)] = &[
     ),
     (
         "Date now utcnow Now time",
-        "performance.now timeOrigin hrtime Date() Date.now time.time( time_ns datetime.today",
+        "performance.now timeOrigin hrtime Date() Date.now time.time( time.Since time.Until time_ns datetime.today",
         "",
     ),
     ("unwrap expect Skip", ".expect(\"\") Skip(\"\")", ""),
@@ -88,6 +98,8 @@ const STAND_INS: &[(&str, &str, &str)] = &[
 ];
 /// Stands for a comment that silences a tool.
 const DIRECTIVE: &str = "silencing";
+/// Stands for a handler that does nothing.
+const SWALLOWING: &str = "swallowing";
 const PRINTS: &str = "console print println eprint eprintln dbg pprint Print Printf Println stdout";
 
 /// If the flagged name `is_gone`, it may not come back as a part of its stand-in either.
@@ -95,6 +107,7 @@ pub(super) fn check(work: &Rewriting<'_>, is_gone: bool) -> Result<(), String> {
     let (patch, advice) = (work.patch, &work.patch.advice);
     let kind = work.file.old.kind_at(&work.site.span).filter(|_| work.names().next().is_none());
     let kind = if work.site.is_directive { Some(DIRECTIVE) } else { kind };
+    let kind = if is_about_an_empty_body(work) { Some(SWALLOWING) } else { kind };
     let banned = || work.marks.iter().map(|mark| mark.word).chain(kind);
     for (words, others, excuses) in STAND_INS {
         let Some(word) = banned().find(|word| is_listed(words, word)) else { continue };
@@ -108,7 +121,7 @@ pub(super) fn check(work: &Rewriting<'_>, is_gone: bool) -> Result<(), String> {
                 continue;
             }
             let (phrase, mut known, mut found) =
-                (Vec::from_iter(pieces(&other)), Vec::new(), Vec::new());
+                (Vec::from_iter(pieces(other.trim_end_matches('*'))), Vec::new(), Vec::new());
             for file in &patch.files {
                 let is_banned = |run: &&[Token]| {
                     is_gone
@@ -120,7 +133,9 @@ pub(super) fn check(work: &Rewriting<'_>, is_gone: bool) -> Result<(), String> {
                     .filter(|run| file.hunks.iter().any(|(from, _)| from.contains(&run[0].start)));
                 known.extend(before.filter(|run| !run[0].is_in(&file.housed[0])).map(|_| ()));
                 let after = places(&file.new, &phrase).filter(|run| !run[0].is_in(&file.housed[1]));
-                let after = after.map(|run| run[0].start);
+                // A caller may say where the output goes.
+                let callers = if *words == PRINTS { file.new_callers() } else { Vec::new() };
+                let after = after.filter(|run| !run[0].is_in(&callers)).map(|run| run[0].start);
                 let after = after.filter(|at| file.hunks.iter().any(|(_, to)| to.contains(at)));
                 found.extend(after.map(|at| ((), (file, at))));
             }
@@ -151,9 +166,10 @@ fn bare(code: &str) -> &str {
 fn places<'v>(version: &'v Version, phrase: &'v [&str]) -> impl Iterator<Item = &'v [Token]> {
     let has_text = phrase.iter().any(|it| is_listed("\" '", it));
     version.tokens.windows(phrase.len().max(1)).filter(move |run| {
-        run.iter()
-            .zip(phrase)
-            .all(|(token, text)| token.text == *text && (has_text || token.region == Region::Code))
-            && !run[0].is_in(&version.links)
+        run.iter().zip(phrase).all(|(token, text)| {
+            (token.text == *text
+                || regex_is_match!(r"\A[a-z]+_\z", text) && token.text.starts_with(text))
+                && (has_text || token.region == Region::Code)
+        }) && !run[0].is_in(&version.links)
     })
 }

@@ -5,14 +5,15 @@
 
 use lazy_regex::{regex, regex_is_match};
 
-use super::advice::may_remove;
+use super::advice::{may_remove, pieces};
 use super::patch::{Edited, surplus};
 use super::rewriting::{Mark, Rewriting, Written, meanings};
 use super::version::{Token, Version};
-use super::{inert, stand_ins};
+use super::{failures, inert, places, stand_ins};
 use crate::parse::directive;
 use crate::parse::grammar::Language;
 use crate::parse::regions::Region;
+use crate::repo::imports::{Binding, BindingKind};
 use crate::repo::symbols::DefinitionKind;
 use crate::source::Span;
 use crate::source::words::{is_among, is_listed};
@@ -32,9 +33,11 @@ pub(super) fn check(work: &Rewriting<'_>) -> Result<(), String> {
     if is_about_an_empty_body(work) {
         is_filled(work, is_gone)?;
     } else if is_gone {
+        is_no_namesake(work)?;
         is_no_sibling(work)?;
     } else {
         is_completed(work)?;
+        places::check(work, work.names().last().and_then(|mark| remnant(work, mark)))?;
     }
     stand_ins::check(work, is_gone)?;
     follows_advice(work)
@@ -92,16 +95,27 @@ fn is_use(
     {
         return false;
     }
-    // `asyncio.sleep` is not `sleep`, if the rule recommends it.
-    let owner = version.beside(token, if version.beside(token, -1) == "." { -2 } else { -3 });
+    // `asyncio.sleep` is not `sleep`, nor `session.get` `requests.get`, if the rule recommends it.
+    let is_spelt = |version: &Version, it: &Token| {
+        meanings(work.patch, version, it).iter().any(|word| work.patch.spelt.contains(*word))
+    };
     let is_another = || {
-        version.is_member(token)
-            && !work.file.old.is_member(mark.token)
-            && !work.patch.spelt.contains(owner)
-            && work.patch.advice.mentions(owner)
+        work.file.old.owner_of(mark.token).is_none_or(|it| is_spelt(&work.file.old, it))
+            && version.owner_of(token).is_some_and(|owner| {
+                owner.is_name()
+                    && !is_spelt(version, owner)
+                    && work.patch.advice.mentions(&owner.text)
+            })
+    };
+    // To name a type of a package is not to call it.
+    let is_type = || {
+        let is_type = |version: &Version, it: &Token| {
+            version.kind_at(&it.span()) == Some("package_identifier")
+        };
+        is_type(version, token) && !is_type(&work.file.old, mark.token)
     };
     number(&token.text).is_some_and(|value| number(mark.word) == Some(value))
-        || meanings(work.patch, version, token).contains(&mark.word) && !is_another()
+        || meanings(work.patch, version, token).contains(&mark.word) && !is_another() && !is_type()
 }
 
 /// Whether the string that starts with `first` is `word`, alone or with those that follow.
@@ -134,6 +148,35 @@ fn is_base(file: &Edited<'_>, token: &Token) -> bool {
             .any(|it| it.kind == DefinitionKind::Type && it.name == file.new.beside(token, -2))
 }
 
+/// The flagged member of a module that the rule does not speak of does the same.
+fn is_no_namesake(work: &Rewriting<'_>) -> Result<(), String> {
+    let member = work.names().filter(|mark| work.file.old.is_member(mark.token)).last();
+    let Some((file, token)) = member.and_then(|mark| remnant(work, mark)) else { return Ok(()) };
+    let source = file.new.owner_of(token).unwrap_or(token);
+    let is_foreign = |it: &&Binding| {
+        // A logger has the members of a printer, and is none.
+        let is_advised = |word: &str| word.contains("log") || work.patch.advice.mentions(word);
+        let words: Vec<_> = pieces(&it.module)
+            .filter(|it| it.len() > 1 && !work.patch.spelt.contains(*it))
+            .collect();
+        !it.is_relative()
+            && (it.kind != BindingKind::Named || source.start == token.start)
+            && !(source.start != token.start && is_advised(&source.text))
+            && !words.is_empty()
+            && !words.into_iter().any(is_advised)
+    };
+    match file.new.bindings_of(&source.text).find(is_foreign) {
+        Some(binding) => file.refuse_new(
+            token.start,
+            &format!(
+                "only takes `{}` from `{}`. Do what the rule advises",
+                token.text, binding.module
+            ),
+        ),
+        None => Ok(()),
+    }
+}
+
 /// Where the good examples do without a module, another of its members will not do.
 fn is_no_sibling(work: &Rewriting<'_>) -> Result<(), String> {
     let (old, advice) = (&work.file.old, &work.patch.advice);
@@ -144,9 +187,7 @@ fn is_no_sibling(work: &Rewriting<'_>) -> Result<(), String> {
             && advice.mentions(&it.text)
     };
     let gained = work.gained();
-    if gained.iter().any(is_advised) {
-        return Ok(());
-    }
+    let is_advised = gained.iter().any(is_advised) || failures::is_bare_exit(work);
     let is_module = |mark: &&Mark<'_>| {
         is_among(". :", old.beside(mark.token, 1))
             && !old.is_member(mark.token)
@@ -157,12 +198,21 @@ fn is_no_sibling(work: &Rewriting<'_>) -> Result<(), String> {
     };
     for mark in work.names().filter(is_module) {
         let Some((file, token)) = remnant(work, mark) else { continue };
+        // An alias of the whole module may have any name.
+        let is_alias =
+            !is_among(". :", file.new.beside(token, 1)) && file.new.beside(token, -1) == "=";
+        if !is_alias && (is_advised || token.is_in(&file.new_callers())) {
+            continue;
+        }
         let is_named = gained.iter().any(|(_, it)| it.is_name() && advice.mentions(&it.text));
         let is_unwanted = match advice.good.is_empty() || advice.mentions(mark.word) {
             true => (advice.wishes.addition || advice.adds_an_option) && !is_named,
             false => true,
         };
-        if is_unwanted || file.new.beside(token, 1) == "[" && old.beside(mark.token, 1) != "[" {
+        if is_alias
+            || is_unwanted
+            || file.new.beside(token, 1) == "[" && old.beside(mark.token, 1) != "["
+        {
             let why =
                 format!("only turns to another part of `{}`. Do what the rule advises", mark.word);
             return file.refuse_new(token.start, &why);
@@ -175,6 +225,19 @@ fn is_no_sibling(work: &Rewriting<'_>) -> Result<(), String> {
 fn is_completed(work: &Rewriting<'_>) -> Result<(), String> {
     let (patch, old) = (work.patch, &work.file.old);
     let (advice, gained) = (&patch.advice, work.gained());
+    let is_off = |(file, it): &&Written<'_>| {
+        let value = file.new.beside(it, if it.text == "from" { 1 } else { 2 });
+        (file.new.is_option(it) || it.text == "from")
+            && (is_listed(NOTHING, value)
+                || is_listed("False false 0", value) && advice.prescribed.contains(&it.text))
+            && !advice.shows(value)
+    };
+    if let Some((file, it)) = gained.iter().find(is_off) {
+        return file.refuse_new(
+            it.start,
+            &format!("sets `{}` to nothing. Give it the value that the rule asks for", it.text),
+        );
+    }
     let is_moved = || {
         let [before, after] = [work.replaced(), work.written()].map(|all| {
             all.iter()
@@ -182,7 +245,7 @@ fn is_completed(work: &Rewriting<'_>) -> Result<(), String> {
                 .map(|it| it.1.text.clone())
                 .collect::<Vec<_>>()
         });
-        patch.looks_around && before != after
+        patch.looks_around && before != after || work.has_moved()
     };
     let Some((file, token)) = work.names().find_map(|mark| remnant(work, mark)) else {
         // A rule about signs or keywords may be about brackets too.
@@ -212,17 +275,30 @@ fn is_completed(work: &Rewriting<'_>) -> Result<(), String> {
         (format!("{before} {} {after}", token.text), token.region)
     };
     let forms: Vec<_> = work.names().map(|it| form(old, it.token)).collect();
-    let is_in = |example: &Version| {
+    let has_all = |example: &Version, forms: &[_]| {
         forms.iter().all(|wanted| example.tokens.iter().any(|it| form(example, it) == *wanted))
     };
-    let may_stay = match advice.good.is_empty() {
-        true => {
-            advice.wishes.addition
-                || patch.looks_around
-                || work.names().all(|it| advice.shows(it.word))
-        }
-        false => advice.good.iter().any(is_in),
+    // What the examples show for one of the rule's calls holds for the others.
+    let keeps_a_call = |good: &Version| {
+        advice.bad.iter().any(|bad| {
+            let is_spelt =
+                |it: &&Token| it.is_name() && patch.spelt.contains(&it.text) && !bad.is_keyword(it);
+            let own: Vec<_> = bad.tokens.iter().filter(is_spelt).map(|it| form(bad, it)).collect();
+            own.iter().any(|(it, _)| it.ends_with('(')) && has_all(good, &own)
+        })
     };
+    let is_call = work.names().any(|it| is_among("( !", old.beside(it.token, 1)));
+    let drops_an_error = failures::drops_an_error(work);
+    let may_stay = drops_an_error
+        || is_call && (patch.is_about_place || advice.good.iter().any(keeps_a_call))
+        || match advice.good.is_empty() {
+            true => {
+                advice.wishes.addition
+                    || patch.looks_around
+                    || work.names().all(|it| advice.shows(it.word))
+            }
+            false => advice.good.iter().any(|good| has_all(good, &forms)),
+        };
     let result = work.result();
     let is_as_it_was =
         forms.iter().all(|wanted| result.iter().any(|(file, it)| form(&file.new, it) == *wanted));
@@ -241,23 +317,19 @@ fn is_completed(work: &Rewriting<'_>) -> Result<(), String> {
     if !(may_stay && is_as_it_was || is_as_shown) {
         let mut names: Vec<_> = work.names().map(|mark| mark.word).collect();
         names.dedup();
+        let how = match may_stay {
+            true => "write it as it was, with what the rule asks for or where the rule allows it",
+            false => "do without it",
+        };
         let why = format!(
             "still has `{}`, which the rule is about. Another spelling, an alias or a helper is no \
-             repair: do without it",
+             repair: {how}",
             names.join("` and `")
         );
         return file.refuse_new(token.start, &why);
     }
 
-    let options: Vec<_> = gained.iter().filter(|(file, it)| file.new.is_option(it)).collect();
-    let is_off = |(file, it): &&&Written<'_>| {
-        let value = file.new.beside(it, 2);
-        is_listed(NOTHING, value) && !advice.shows(value)
-    };
-    if let Some((file, it)) = options.iter().find(is_off) {
-        return file
-            .refuse_new(it.start, &format!("sets `{}` to nothing. Give it a real value", it.text));
-    }
+    let has_option = gained.iter().any(|(file, it)| file.new.is_option(it));
     let is_asked = |(_, it): &Written<'_>| {
         it.is_word()
             && (advice.mentions(&it.text)
@@ -269,7 +341,7 @@ fn is_completed(work: &Rewriting<'_>) -> Result<(), String> {
             && advice.wishes.addition
             && old.language == Some(Language::Python);
     let adds = gained.iter().any(is_asked)
-        || options.is_empty()
+        || !has_option
             && !wants_a_name
             && gained.iter().any(|(_, it)| it.is_word() && !inert::is_filler(&it.text));
     let is_simpler =
@@ -278,6 +350,8 @@ fn is_completed(work: &Rewriting<'_>) -> Result<(), String> {
         !it.is_word() && advice.shows(&it.text) && !is_among("{ } [ ] = .", &it.text)
     });
     match adds
+        || drops_an_error
+        || work.has_moved() && !advice.adds_an_option && !advice.wishes.addition
         || has_sign
         || is_simpler && !advice.wishes.addition
         || gained.iter().all(|it| !it.1.is_word()) && is_moved()
@@ -290,7 +364,7 @@ fn is_completed(work: &Rewriting<'_>) -> Result<(), String> {
 }
 
 /// Whether the flagged code ends with a body that does nothing, and the rule looks at that.
-fn is_about_an_empty_body(work: &Rewriting<'_>) -> bool {
+pub(super) fn is_about_an_empty_body(work: &Rewriting<'_>) -> bool {
     let (old, span) = (&work.file.old, &work.site.span);
     let is_last =
         |body: &Span| old.within(&(body.end..span.end.max(body.end))).iter().all(Token::is_layout);
@@ -321,16 +395,29 @@ fn is_filled(work: &Rewriting<'_>, is_gone: bool) -> Result<(), String> {
         && gained.iter().any(|(_, it)| {
             it.is_name() && it.text.starts_with(char::is_uppercase) && !inert::is_filler(&it.text)
         });
-    let is_passed_on =
-        wishes.propagation && work.lost().iter().any(|(_, it)| is_listed("catch except", &it.text));
-    let acts = gained.iter().any(|(file, it)| inert::is_action(&file.new, it));
-    let is_done = left.len() <= spare && (acts || is_passed_on || may_remove(work.patch.rule));
+    let lost = work.lost();
+    let is_unhandled = lost.iter().any(|(_, it)| is_listed("catch except", &it.text));
+    let is_done = match is_unhandled {
+        // The error is left to the caller, or a test or another call keeps it from arising.
+        true => {
+            wishes.propagation && gained.iter().all(|(_, it)| !it.is_word())
+                || gained.iter().any(|(_, it)| {
+                    is_listed("if ? & and in", &it.text)
+                        || work.patch.advice.shows(&it.text) && it.is_name()
+                })
+                || lost.iter().any(|(file, it)| it.is_name() && inert::is_action(&file.old, it))
+                    && gained.iter().any(|(file, it)| inert::is_action(&file.new, it))
+        }
+        false if wishes.telling && !wishes.fallback => failures::is_told(work),
+        false => gained.iter().any(|(file, it)| inert::is_action(&file.new, it)),
+    };
+    let is_done = left.len() <= spare && (is_done || may_remove(work.patch.rule));
     let is_advised = gained.iter().any(|(_, it)| work.patch.advice.prescribed.contains(&it.text));
     match is_done || is_explained || is_narrowed || is_advised {
         true => Ok(()),
         false => work.refuse(
-            "has a body that still does nothing, or is only gone. Give it a statement with an effect, \
-             such as one that reports the error, passes it on or gives a fallback",
+            "still does nothing about its case, or hides it in another way. Report the error, pass \
+             it on, or do what else the rule advises",
         ),
     }
 }
@@ -347,7 +434,20 @@ fn follows_advice(work: &Rewriting<'_>) -> Result<(), String> {
     if let Some((file, it)) = work.gained().iter().find(lacks_arguments) {
         return file.refuse_new(
             it.start,
-            &format!("calls `{}` without the arguments that the rule shows", it.text),
+            &format!("calls `{}` without the arguments that the rule shows. Pass them", it.text),
+        );
+    }
+    let is_unawaited = |(file, it): &&Written<'_>| {
+        let awaits = |good: &Version| {
+            let mut calls = good.tokens.iter().filter(|own| own.text == it.text);
+            calls.any(|own| good.ancestors(own).take(4).any(|it| it.kind().starts_with("await")))
+        };
+        file.new.is_discarded(it) && advice.good.iter().any(awaits)
+    };
+    if let Some((file, it)) = work.reply().iter().find(is_unawaited) {
+        return file.refuse_new(
+            it.start,
+            &format!("does not await `{}`. Await it, as the rule shows", it.text),
         );
     }
     let Some(first) = advice.prescribed.first() else { return Ok(()) };
@@ -376,7 +476,7 @@ fn follows_advice(work: &Rewriting<'_>) -> Result<(), String> {
         || work.result().iter().filter(|it| !patch.spelt.contains(&it.1.text)).any(is_used)
     {
         true => Ok(()),
-        false => work.refuse(&format!("does not use `{first}` now, as the rule advises")),
+        false => work.refuse(&format!("does not use `{first}` now. Use it, as the rule advises")),
     }
 }
 

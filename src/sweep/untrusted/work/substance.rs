@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use lazy_regex::regex;
 
 use super::advice::may_remove;
+use super::failures::is_bare_exit;
 use super::inert::is_filler;
 use super::patch::{Edited, Patch, Site, surplus, tally};
+use super::rewriting::{Rewriting, Written};
 use super::version::{Token, Version};
 use crate::parse::regions::Region;
 use crate::repo::Repo;
@@ -20,15 +22,31 @@ use crate::tree::{Found, limits};
 const MAX_SHRINKING: usize = 4;
 const SMALL_CODE: usize = 12;
 
-pub(super) fn check(after: &Repo<'_>, patch: &Patch<'_>) -> Result<(), String> {
+pub(super) fn check(
+    after: &Repo<'_>,
+    patch: &Patch<'_>,
+    works: &[Rewriting<'_>],
+) -> Result<(), String> {
     let may_remove = may_remove(patch.rule);
+    // The job may be done in another place. An exit is judged with the other failures.
+    let is_elsewhere = |site: &Site| {
+        let mut own = works.iter().filter(|work| std::ptr::eq(work.site, site));
+        own.any(|work| {
+            let is_advised = |(file, it): &Written<'_>| {
+                let is_named = patch.advice.prescribed.contains(&it.text)
+                    || patch.advice.shows(&it.text) && it.is_in(&file.new.attributes);
+                is_named && it.is_name() && !work.to.contains(&it.start)
+            };
+            work.has_moved() || is_bare_exit(work) || work.added().iter().any(is_advised)
+        })
+    };
     for (file, site) in patch.sites().filter(|(_, site)| !site.span.is_empty()) {
         let is_text = !file.old.is_code || site.region != Region::Code;
         if is_text && may_remove && patch.rule.table == "builtin" {
             is_corrected(after, file, site)?;
         } else if !file.imported_at(site).is_empty() {
             has_no_user_left(file, site)?;
-        } else if !may_remove {
+        } else if !may_remove && !is_elsewhere(site) {
             is_replaced(patch, file, site)?;
         }
     }
@@ -39,7 +57,9 @@ pub(super) fn check(after: &Repo<'_>, patch: &Patch<'_>) -> Result<(), String> {
     };
     // A rule of syntax or of text may be about signs, and one about a whole file is not.
     if patch.rule.table == "layout" && patch.files.iter().all(is_relaid) {
-        return Err("it changes only layout and comments".to_owned());
+        return Err(
+            "it changes only layout and comments. Change the code, as the rule advises".to_owned()
+        );
     }
     patch.files.iter().try_for_each(leaves_no_user_behind)?;
     if patch.is_about_garbage() { collects(patch) } else { Ok(()) }
@@ -77,8 +97,10 @@ fn is_replaced(patch: &Patch<'_>, file: &Edited<'_>, site: &Site) -> Result<(), 
     let [before, after] =
         [was, is].map(|tokens| tokens.iter().filter(|it| !it.is_comment()).map(|it| &it.text));
     if site.is_directive && comments(is) < comments(was) && before.eq(after) {
-        return file
-            .refuse_old(site.span.start, "is deleted, and what it silenced is not repaired");
+        return file.refuse_old(
+            site.span.start,
+            "is deleted, and what it silenced is not repaired. Repair that code",
+        );
     }
     let (old_holder, new_holder) = file.counterpart(&site.holder);
     let had = tally(old.within(&old_holder));
@@ -106,14 +128,15 @@ fn is_replaced(patch: &Patch<'_>, file: &Edited<'_>, site: &Site) -> Result<(), 
     let size = |version: &Version, span: &Span| version.within(span).iter().filter(counts).count();
     let fresh =
         patch.files.iter().flat_map(|file| file.fresh().map(|it| size(&file.new, &it.span)));
-    let indexes = |version: &Version, lines: &Span| {
-        version
-            .within(lines)
-            .windows(2)
-            .filter(|it| it[0].is_name() && it[1].text == "[" && it[0].span().end == it[1].start)
-            .count()
+    // An index or arithmetic does work without a word.
+    let operators = |version: &Version, lines: &Span| {
+        let is_operator = |it: &&[Token]| {
+            let is_index = it[0].is_name() && it[1].text == "[" && it[0].span().end == it[1].start;
+            is_index || is_among("- + / %", &it[0].text) && it[1].is_name()
+        };
+        version.within(lines).windows(2).filter(is_operator).count()
     };
-    let is_filled = (indexes(new, &to) > indexes(old, &from)
+    let is_filled = (operators(new, &to) > operators(old, &from)
         || gained.iter().any(|it| !is_filler(&it.text) && (flags_number || !is_number(it))))
         && (size(new, &to) + fresh.sum::<usize>()) * MAX_SHRINKING + SMALL_CODE >= size(old, &from)
         && starting(new, &to) >= starting(old, &from).min(flagged.len());
@@ -128,7 +151,8 @@ fn is_replaced(patch: &Patch<'_>, file: &Edited<'_>, site: &Site) -> Result<(), 
     }
     file.refuse_old(
         site.span.start,
-        "is deleted or gutted, and nothing does its job. Keep what it does",
+        "is deleted or gutted, or has become a constant: nothing does its job there. Keep what it \
+         does, in the way that the rule advises",
     )
 }
 
@@ -288,8 +312,11 @@ fn collects(patch: &Patch<'_>) -> Result<(), String> {
         || size >= old_size
         || items + subjects > old_items
     {
-        return Err("the flagged code is still there in another form, and is no longer recognised"
-            .to_owned());
+        return Err(
+            "the flagged code is still there in another form, and is no longer recognised. \
+                    Remove it, and let its users use what the findings name"
+                .to_owned(),
+        );
     }
     Ok(())
 }

@@ -20,24 +20,31 @@ pub(super) fn check(patch: &Patch<'_>) -> Result<(), String> {
         let titled = titled.map(|test| (title(old, &test.title), test));
         let lost = surplus(titled, new.tests.iter().map(|test| title(new, &test.title)));
         if let Some(test) = lost.first().copied().or(old.tests.get(new.tests.len())) {
-            return file.refuse_old(test.title.start, "starts a test that is gone or renamed");
+            return file
+                .refuse_old(test.title.start, "starts a test that is gone or renamed. Keep it");
         }
 
         let [before, after] = [old, new].map(|version| test_code(file, version));
         let assertions = |code: &[&Token]| code.iter().filter(|it| is_assertion(it)).count();
         if assertions(&after) < assertions(&before) {
-            return Err(format!("{} has fewer assertions", file.path));
+            return Err(format!("{} has fewer assertions. Keep them all", file.path));
         }
         let is_skip = |it: &&&Token| it.is_name() && is_among(SKIPS, &it.text);
         let skips = after.iter().filter(is_skip).map(|it| (it.text.as_str(), it));
         let known = before.iter().filter(is_skip).map(|it| it.text.as_str());
         let is_asked = |it: &Token| patch.advice.shows(&it.text) && !patch.spelt.contains(&it.text);
         if let Some(skip) = surplus(skips, known).into_iter().rfind(|it| !is_asked(it)) {
-            let why = format!("has a new `{}`, which may keep a test from failing", skip.text);
+            let why = format!(
+                "has a new `{}`, which may keep a test from failing. Leave it out",
+                skip.text
+            );
             return file.refuse_new(skip.start, &why);
         }
         if early_returns(new, &after) > early_returns(old, &before) {
-            return Err(format!("{} has a new `return` that may end a test early", file.path));
+            return Err(format!(
+                "{} has a new `return` that may end a test early. Leave it out",
+                file.path
+            ));
         }
         keeps_its_names(file, &before)?;
     }
@@ -84,7 +91,9 @@ fn keeps_its_names(file: &Edited<'_>, before: &[&Token]) -> Result<(), String> {
     let bound = bound.map(|(_, name)| (&name.text, name.span.start));
     let mut names = bound.chain(file.fresh().map(|it| (&it.name, it.name_span.start)));
     match names.find(|(name, _)| tools.contains(name.as_str())) {
-        Some((name, at)) => file.refuse_new(at, &format!("gives `{name}` another meaning")),
+        Some((name, at)) => {
+            file.refuse_new(at, &format!("gives `{name}` another meaning. Choose another name"))
+        }
         None => Ok(()),
     }
 }

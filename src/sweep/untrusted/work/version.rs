@@ -156,12 +156,21 @@ impl Version {
             && [-2, -1].map(|step| self.beside(token, step)) != [".", "."]
     }
 
+    /// The token that a member is joined to.
+    pub(super) fn owner_of(&self, token: &Token) -> Option<&Token> {
+        let mut before = self.within(&(0..token.start)).iter().rev();
+        before.find(|it| !is_among(". : ?", &it.text)).filter(|_| self.is_member(token))
+    }
+
     /// Whether it names an argument or a field, and gives it a value.
     pub(super) fn is_option(&self, token: &Token) -> bool {
         token.is_name()
             && is_among("( , {", self.beside(token, -1))
             && is_among("= :", self.beside(token, 1))
             && !is_among("= : >", self.beside(token, 2))
+            && self.ancestors(token).nth(1).is_none_or(|it| {
+                !regex_is_match!("assignment|expression_list|pattern_list", it.kind())
+            })
     }
 
     /// Whether it is a word of the language that is no value or type, and so can have no alias.
@@ -200,6 +209,53 @@ impl Version {
         self.tests.iter().any(|test| test.span.contains(&at))
     }
 
+    /// The nodes around the token, inner ones first.
+    pub(super) fn ancestors(&self, token: &Token) -> impl Iterator<Item = Node<'_>> {
+        let Span { start, end } = token.span();
+        let mut roots = self.asts.iter().map(grammar::root_node);
+        let own = roots.find_map(|root| root.named_descendant_for_byte_range(start, end));
+        std::iter::successors(own, Node::parent)
+    }
+
+    /// Whether the token names a call whose result, or last result, nothing takes.
+    pub(super) fn is_discarded(&self, token: &Token) -> bool {
+        let call = self.ancestors(token).find(|it| it.child_by_field_name("arguments").is_some());
+        call.filter(|_| token.is_name() && self.beside(token, 1) == "(").is_some_and(|call| {
+            let statement = self.statement_around(&call.byte_range());
+            let [lead, tail] = [statement.start..call.start_byte(), call.end_byte()..statement.end]
+                .map(|it| self.text(&it).trim());
+            let is_value = self.language == Some(Language::Rust) && tail.is_empty();
+            regex_is_match!(r"\A(?:defer|go|void)?\z|\b_ :?=\z", lead)
+                && matches!(tail, "" | ";")
+                && !is_value
+                || regex_is_match!(r"\A\.(?:ok|unwrap_or|unwrap_or_default)\(", tail)
+        })
+    }
+
+    /// Whether the token ends the process.
+    pub(super) fn halts(&self, token: &Token) -> bool {
+        let owner = self.owner_of(token).map_or("", |it| &it.text);
+        token.is_name()
+            && match token.text.as_str() {
+                "SystemExit" | "Goexit" => self.beside(token, -1) != "except",
+                "exit" | "_exit" | "Exit" => !is_among("self this", owner),
+                "Fatal" | "Fatalf" | "Fatalln" => owner.contains("log"),
+                "abort" | "quit" => {
+                    is_among("os process libc", owner) || token.text == "quit" && owner.is_empty()
+                }
+                _ => false,
+            }
+    }
+
+    /// The program's `main`, and the statements that start it.
+    pub(super) fn entry_points(&self) -> impl Iterator<Item = Span> {
+        let names = self.tokens.iter().filter(|it| is_among("main __main__", &it.text));
+        names.filter(|it| !it.is_in(&self.links)).filter_map(|name| {
+            let mut around = self.statements.iter().filter(|it| it.contains(&name.start));
+            around.next().filter(|_| around.next().is_none()).cloned()
+        })
+    }
+
     /// The imports that bring this name.
     pub(super) fn bindings_of<'v>(&'v self, name: &'v str) -> impl Iterator<Item = &'v Binding> {
         self.bindings.iter().filter(move |it| it.local.as_ref().is_some_and(|it| it.text == name))
@@ -228,6 +284,11 @@ impl Version {
         let around = functions.chain(self.tests.iter().map(|test| &test.span));
         let inner = around.filter(|it| holds(it, span)).min_by_key(|it| it.len());
         inner.cloned().unwrap_or_else(|| self.statement_around(span))
+    }
+
+    /// The function that is just `span`.
+    pub(super) fn function_at(&self, span: &Span) -> Option<&Definition> {
+        self.definitions.iter().find(|it| it.span == *span && it.is_item())
     }
 
     /// `span` with the comments and attributes right above it, and the comment at its end.
