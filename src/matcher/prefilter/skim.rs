@@ -12,6 +12,8 @@ pub(crate) struct Shape {
     pub(crate) kinds: Vec<u16>,
     /// For each of these lists, it lies inside a node of one of its kinds.
     pub(crate) ancestors: Vec<Vec<u16>>,
+    /// Code that has the tokens of a pattern nearly always has its kind of node too.
+    pub(crate) is_pattern: bool,
 }
 
 impl Shape {
@@ -33,6 +35,9 @@ pub(crate) fn skim(file: &File<'_>, found: &Found<'_>, rules: &[(usize, &Shape)]
     let rules: Vec<_> = rules.filter(|rule| rule.1.file_may_match()).collect();
     if rules.is_empty() {
         return Some(0);
+    }
+    if rules.iter().any(|(shape, _)| shape.is_pattern && shape.ancestors.is_empty()) {
+        return None;
     }
     let anchors: Vec<_> = rules.iter().map(|rule| rule.1.anchors()).collect::<Option<_>>()?;
     let mut kept = anchors.concat();

@@ -19,7 +19,16 @@ pub(super) fn derive(rule: &Value, kinds: &[u16], language: Language) -> Option<
     };
     let ancestors: Vec<_> = ancestors.into_iter().filter_map(ids).collect();
     let names_errors = ancestors.iter().flatten().chain(kinds).any(|&kind| kind == ERROR);
-    (!names_errors).then(|| Shape { kinds: kinds.to_vec(), ancestors })
+    (!names_errors).then(|| Shape {
+        kinds: kinds.to_vec(),
+        ancestors,
+        is_pattern: is_pattern(rule),
+    })
+}
+
+fn is_pattern(rule: &Value) -> bool {
+    !rule["pattern"].is_null()
+        || rule["any"].as_array().is_some_and(|any| any.iter().all(is_pattern))
 }
 
 /// The kinds of which one is needed, if `kind` or `any` names them. One may be a selector.
