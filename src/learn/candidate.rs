@@ -1,21 +1,25 @@
 //! A lesson with its matcher, before it is known where it belongs.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::choose;
 use super::context::Context;
 use super::examples::{self, Sample};
+use super::generalise::{self, Trait};
 use super::lesson::{self, Spot};
 use super::pair::Pair;
 use super::shapes::Form;
 use super::syntax::imports::Import;
 use super::tried::Tried;
-use super::usage::Uses;
 use super::wording;
 use crate::parse::grammar::Language;
 use crate::source::{short_hash, words};
 
 const MAX_ID_WORDS: usize = 6;
+const EDITS_PER_OVERSIGHT: usize = 5;
+pub(super) const LEFT_ALONE: &str = "the fix left other places alone, where it may be wrong";
 
 pub(super) struct RuleCandidate {
     pub(super) form: Form,
@@ -32,8 +36,14 @@ pub(super) struct RuleCandidate {
     pub(super) replace: Option<String>,
     /// Why the fix's edit is no repair, though a template makes it.
     pub(super) why_no_repair: Option<&'static str>,
-    /// The ways of using the old form that the repair is known to be right for, unless it is for all.
-    pub(super) uses: Option<Uses>,
+    /// The repair only respells a name that the commit message calls an alias.
+    pub(super) is_alias: bool,
+    /// The subject asks for it only in some places.
+    pub(super) is_conditional: bool,
+    /// What is true of each of its edits.
+    pub(super) traits: Vec<BTreeSet<Trait>>,
+    /// It was narrowed, to spare code that the fix left.
+    pub(super) is_contested: bool,
     /// The entries of `repair.import`.
     pub(super) needs: Vec<Value>,
     /// The names in the repair that the corrected files neither import nor define.
@@ -67,6 +77,10 @@ pub(super) struct RuleCandidate {
     pub(super) is_stated: bool,
     /// The subject speaks against it by name.
     pub(super) is_banned: bool,
+    /// It is what the subject is about.
+    pub(super) is_lead: bool,
+    /// Nothing ties its replacement to tests.
+    pub(super) suits_any_code: bool,
     /// None of its edits is in a test.
     pub(super) is_of_product: bool,
     /// It is a mistake only in some surroundings, which a linter's ban would not ask about.
@@ -75,6 +89,8 @@ pub(super) struct RuleCandidate {
     pub(super) is_vague: bool,
     /// The fix has another lesson with several times as many edits.
     pub(super) is_minor: bool,
+    /// It only came along with the lesson that the subject gives.
+    pub(super) is_aside: bool,
     pub(super) obstacle: Option<String>,
 }
 
@@ -93,7 +109,10 @@ impl RuleCandidate {
             files: None,
             replace: None,
             why_no_repair: None,
-            uses: None,
+            is_alias: false,
+            is_conditional: false,
+            traits: Vec::new(),
+            is_contested: false,
             needs: Vec::new(),
             unbound: Vec::new(),
             is_own: false,
@@ -112,10 +131,13 @@ impl RuleCandidate {
             is_named: false,
             is_stated: false,
             is_banned: false,
+            is_lead: false,
+            suits_any_code: false,
             is_of_product: false,
             has_setting: false,
             is_vague: false,
             is_minor: false,
+            is_aside: false,
             obstacle: None,
         }
     }
@@ -126,6 +148,25 @@ impl RuleCandidate {
             self.why_no_repair = Some(why);
         }
         self.needs.clear();
+    }
+
+    /// Notes that the authors keep the old form in some places, for reasons that a rule can only guess.
+    pub(super) fn depends_on_context(&mut self) {
+        self.is_contested = true;
+        self.withhold_repair(LEFT_ALONE);
+    }
+
+    /// Whether the fix corrected nearly all that there was.
+    pub(super) fn is_complete(&self) -> bool {
+        let left = self.siblings.as_ref().map_or(0, Vec::len);
+        !self.is_contested && left * EDITS_PER_OVERSIGHT <= self.instances.len()
+    }
+
+    /// Ends the message with the words for where the rule looks.
+    pub(super) fn add_setting(&mut self, words: &str) {
+        self.has_setting = true;
+        self.message =
+            format!("{} {words}", self.message.trim_end_matches('.')).trim().to_owned() + ".";
     }
 
     /// Takes in the edits of a lesser candidate, if that is for the same symbol under another spelling.
@@ -185,11 +226,11 @@ impl RuleCandidate {
             .flat_map(|pair| &pair.new.imports)
             .filter(|import| added.contains(&import.local))
             .collect();
-        let (id, mut message) = wording::describe(cluster);
-        if let Some(setting) = &shape.setting {
-            message = format!("{} {setting}.", message.trim_end_matches('.'));
-        }
-        Some(Self {
+        let (id, message) = wording::describe(cluster);
+        let traits =
+            |site: &super::shapes::Site| generalise::traits_of(&pairs[site.pair].old, site.old);
+        let mut candidate = Self {
+            traits: cluster.sites.iter().map(traits).collect(),
             language: Some(cluster.language),
             key: digest(&cluster.key()),
             message,
@@ -207,12 +248,15 @@ impl RuleCandidate {
             changes_definition: cluster.changes_definition(pairs),
             is_named,
             is_stated: shape.is_stated,
-            has_setting: shape.setting.is_some(),
+            is_banned: shape.is_banned,
+            is_lead: shape.is_lead(),
             is_vague: shape.is_vague(),
             obstacle: tried.obstacle().map(str::to_owned),
             after,
             ..Self::new(shape.form, "syntax", choose::probe(context, "p", cluster)?.1, &id)
-        })
+        };
+        shape.setting.iter().for_each(|words| candidate.add_setting(words));
+        Some(candidate)
     }
 }
 

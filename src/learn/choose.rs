@@ -84,7 +84,7 @@ pub(super) fn choose(
         !is_local
             || (attempt.files() >= MIN_FILES_FOR_LOCAL && is_compound(&attempt.cluster.shape.shown))
     });
-    (cover(pairs, tried), [problems, more_problems].concat())
+    (cover(pairs, tried, said), [problems, more_problems].concat())
 }
 
 fn try_all(
@@ -130,8 +130,26 @@ fn try_all(
     (tried, [before.problems, after.problems].concat())
 }
 
+/// Where a name was given up, patterns for its single uses give way to the one for all of them.
+fn widen(pairs: &[Pair], chosen: &mut Vec<Tried>, whole: Tried, said: &Said) {
+    let Some(name) = whole.cluster.shape.names.last() else { return };
+    let is_part = |it: &Tried| {
+        it.cluster.shape.names.contains(name) && whole.catches(pairs, &it.cluster.sites)
+    };
+    let has_detail = |it: &Tried| {
+        let details = lazy_regex::regex!(r#""[^"]+"|'[^']+'|\w+=\w"#).find(&it.cluster.shape.shown);
+        is_compound(name) && details.is_some_and(|it| !said.mentions(it.as_str()))
+    };
+    let parts: Vec<_> = chosen.iter().filter(|it| is_part(it)).collect();
+    let is_whole = |it: &&Tried| it.cluster.shape.is_given_up && it.obstacle().is_none();
+    if !parts.iter().any(is_whole) && (parts.len() > 1 || parts.iter().any(|it| has_detail(it))) {
+        chosen.retain(|it| !is_part(it));
+        chosen.push(whole);
+    }
+}
+
 /// Takes the best pattern, then the best for the edits that remain, and so on.
-fn cover(pairs: &[Pair], mut tried: Vec<Tried>) -> Vec<Tried> {
+fn cover(pairs: &[Pair], mut tried: Vec<Tried>, said: &Said) -> Vec<Tried> {
     tried.sort_by_cached_key(|attempt| {
         let (cluster, sites) = (&attempt.cluster, attempt.cluster.sites.len());
         let is_doubtful = sites >= MIN_FOR_CONTRAST && attempt.leaves_many();
@@ -139,8 +157,7 @@ fn cover(pairs: &[Pair], mut tried: Vec<Tried>) -> Vec<Tried> {
         let shape = &cluster.shape;
         let is_uniform = cluster.is_uniform() || shape.form == Form::DeletedArgument;
         // What the subject speaks against is one mistake, however each place was put right.
-        let is_ragged = sites > 1
-            && (shape.is_particular || !(is_uniform || shape.is_stated && shape.is_in_subject));
+        let is_ragged = sites > 1 && (shape.is_particular || !(is_uniform || shape.is_lead()));
         let quality = (attempt.obstacle().is_some(), sites == 1, is_doubtful, is_ragged);
         let fit = (shape.is_particular, !is_uniform);
         // A pattern that tells what became of its places is worth a few of them.
@@ -151,13 +168,15 @@ fn cover(pairs: &[Pair], mut tried: Vec<Tried>) -> Vec<Tried> {
         (quality, Reverse(weight), fit, shape.order, attempt.left.len())
     });
     let mut covered = HashSet::new();
-    let mut chosen: Vec<Tried> = Vec::new();
+    let (mut chosen, mut wholes): (Vec<Tried>, Vec<Tried>) = Default::default();
     for candidate in tried {
         let sites = &candidate.cluster.sites;
         let is_new = |site: &&Site| edits_of(site).all(|edit| !covered.contains(&edit));
         // Several modules may be swapped in what the diff takes for one edit.
         let is_import = candidate.cluster.shape.form == Form::Import;
         if !is_import && sites.iter().filter(is_new).count() * 2 <= sites.len() {
+            let is_whole = candidate.cluster.shape.is_given_up && candidate.obstacle().is_none();
+            wholes.extend(is_whole.then_some(candidate));
             continue;
         }
         let edits: HashSet<_> = candidate.edits().collect();
@@ -167,20 +186,17 @@ fn cover(pairs: &[Pair], mut tried: Vec<Tried>) -> Vec<Tried> {
         covered.extend(edits.into_iter().filter(|_| !is_import));
         chosen.push(candidate);
     }
+    wholes.into_iter().for_each(|whole| widen(pairs, &mut chosen, whole, said));
     chosen.sort_by_key(|attempt| Reverse(attempt.caught.len()));
     // A pattern adds nothing to a wider one that finds the same mistake in the same places.
     let mut kept: Vec<Tried> = Vec::new();
     for candidate in chosen {
         let (sites, removed) = (&candidate.cluster.sites, candidate.cluster.removed_names());
         let includes = |wider: &Tried| {
-            let is_caught = |site: &Site| {
-                let span = &pairs[site.pair].old[site.old].span;
-                wider.caught.iter().any(|(pair, hit)| *pair == site.pair && overlap(span, hit))
-            };
             let is_akin = wider.cluster.removed_names().iter().any(|name| removed.contains(name));
             candidate.caught.iter().all(|hit| wider.caught.contains(hit))
                 && candidate.cluster.replace().is_none()
-                || is_akin && sites.iter().all(is_caught)
+                || is_akin && wider.catches(pairs, sites)
         };
         if !kept.iter().filter(|wider| wider.obstacle().is_none()).any(includes) {
             kept.push(candidate);

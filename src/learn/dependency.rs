@@ -117,6 +117,8 @@ fn swap_candidate(
     Some(RuleCandidate {
         message: format!("Depend on `{new}` instead of `{old}`."),
         before: old.to_owned(),
+        is_stated: relevance.names(old) || relevance.names(&new),
+        is_lead: relevance.names(old),
         advice: Some(format!(
             "Move the code that uses `{old}` to `{new}`, then remove the dependency."
         )),

@@ -28,7 +28,7 @@ pub(super) type Way = Vec<usize>;
 
 /// Something that is true of one match.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Trait {
+pub(super) enum Trait {
     /// It is this field of a node of this kind.
     Field(&'static str, &'static str),
     /// It holds this sign, as a format string holds `{`.
@@ -36,6 +36,8 @@ enum Trait {
     /// A regex for a literal or a member's name.
     Text(Way, String),
     Kind(Way, &'static str),
+    /// A variable, or a member of one.
+    Variable(Way),
     /// The name of the member that is taken from it.
     Member(String),
     /// A name at any depth.
@@ -57,6 +59,7 @@ impl Trait {
             Self::Field(kind, field) => json!({"inside": {"kind": kind, "field": field}}),
             Self::Text(way, text) => at(way, json!({"regex": format!("^({text})$")})),
             Self::Kind(way, kind) => at(way, json!({"kind": kind})),
+            Self::Variable(way) => at(way, json!({"regex": r"^[A-Za-z_][\w.]*$"})),
             Self::Member(name) => {
                 json!({"precedes": {"regex": format!("^({name})$"), "stopBy": "end"}})
             }
@@ -93,7 +96,7 @@ fn signs_of(text: &str) -> BTreeSet<Trait> {
     text.chars().filter(|&c| "{%$*&?".contains(c)).map(Trait::Sign).collect()
 }
 
-fn traits_of(code: &Code, id: Id) -> BTreeSet<Trait> {
+pub(super) fn traits_of(code: &Code, id: Id) -> BTreeSet<Trait> {
     let mut traits = signs_of(code.text(id));
     traits.extend(code[id].parent.map(|parent| Trait::Field(code[parent].kind, code[id].field)));
     traits.extend(code.is_in_test_module(id).then_some(Trait::InTestModule));
@@ -106,6 +109,11 @@ fn traits_of(code: &Code, id: Id) -> BTreeSet<Trait> {
             let way = [&way[..], &[place]].concat();
             if code.is_literal(part) || code.is_name(part) && code.is_label(part) {
                 traits.insert(Trait::Text(way.clone(), literal(code, part)));
+            }
+            if regex_is_match!(r"^[A-Za-z_][\w.]*$", code.text(part))
+                && code.is_argument_list(whole)
+            {
+                traits.insert(Trait::Variable(way.clone()));
             }
             // A name, a member and a call may stand for anything.
             if !(code.is_name(part) || code.is_member(part) || code.is_call(part)) {
@@ -128,23 +136,56 @@ impl Condition {
         self.traits.iter().any(|one| traits.contains(one)) == self.is_required
     }
 
-    fn add_to(&self, rule: &mut Value) {
+    /// Adds it to the rule, and gives the words for it, if it has any that are plain.
+    fn add_to(&self, rule: &mut Value) -> Option<String> {
         let texts = self.traits.iter().filter_map(|one| match one {
             Trait::Text(_, text) | Trait::Member(text) => Some(text.as_str()),
             _ => None,
         });
         let texts = texts.collect::<Vec<_>>().join("|");
-        let condition = match self.traits.first() {
-            Some(Trait::Text(way, _)) => Trait::Text(way.clone(), texts).rule(),
-            Some(Trait::Member(_)) => Trait::Member(texts).rule(),
-            Some(only) => only.rule(),
-            None => return,
+        let shown = texts.replace("[\"']", "\"").replace('\\', "").replace('|', "` or `");
+        let named = Some(format!("`{shown}`")).filter(|it| it.len() < 60);
+        let (condition, words) = match self.traits.first()? {
+            Trait::Text(way, _) => (Trait::Text(way.clone(), texts).rule(), named),
+            Trait::Member(_) => (Trait::Member(texts).rule(), named),
+            only @ Trait::Sign(sign) => (only.rule(), Some(format!("`{sign}`"))),
+            only @ Trait::Variable(_) => (only.rule(), Some("a variable as its argument".into())),
+            only => (only.rule(), None),
         };
         match self.is_required {
             true => shapes::require(rule, condition),
             false => shapes::exclude(rule, condition),
         }
+        words.map(|it| format!("where it has {}{it}", if self.is_required { "" } else { "no " }))
     }
+}
+
+/// Narrows `rule` by an argument that sets all the edits apart from all that the fix left in the
+/// tree, if there are too many of both for chance. Gives the words for it, which may be none.
+pub(super) fn set_apart(
+    rule: &mut Value,
+    corrected: &[BTreeSet<Trait>],
+    left: &[BTreeSet<Trait>],
+) -> Option<String> {
+    let (edits, others) = (corrected.len(), left.len());
+    if edits < 2 || others * 2 < edits || edits * others < 8 {
+        return None;
+    }
+    let fits = |one: &Trait, is_required: bool| match one {
+        Trait::Variable(way) => is_required && way.len() == 2,
+        Trait::Text(way, _) => !is_required && way[0] > 0,
+        Trait::Kind(way, _) => way.len() == 2 && way[0] > 0,
+        _ => false,
+    };
+    let sides = [(corrected.first()?, true), (left.first()?, false)];
+    let all = sides.into_iter().flat_map(|(traits, is_required)| {
+        let traits = traits.iter().filter(move |one| fits(one, is_required));
+        traits.map(move |one| Condition { traits: vec![one.clone()], is_required })
+    });
+    let mut apart = all.filter(|it| {
+        corrected.iter().all(|one| it.admits(one)) && !left.iter().any(|one| it.admits(one))
+    });
+    apart.next().map(|it| it.add_to(rule).unwrap_or_default())
 }
 
 /// All that holds for over nine in ten of the `corrected` places, with the least arbitrary last.
@@ -245,7 +286,8 @@ pub(super) fn narrowed(pairs: &[Pair], tried: &Tried) -> Option<Cluster> {
         };
         let best = conditions.iter().max_by_key(|it| (refused(it, &written), refused(it, &left)));
         let Some(best) = best else { break };
-        best.add_to(&mut cluster.shape.rule);
+        let words = best.add_to(&mut cluster.shape.rule);
+        cluster.shape.setting = cluster.shape.setting.or(words);
         written.retain(|traits| best.admits(traits));
         left.retain(|traits| best.admits(traits));
         if written.is_empty() && left.len() <= tolerated {
@@ -264,6 +306,7 @@ pub(super) fn keep_shared(pairs: &[Pair], cluster: &mut Cluster, said: &Said) {
     }
     if cluster.shape.form == Form::AddedArgument {
         keep_options(pairs, cluster);
+        keep_receiver(pairs, cluster);
     }
     if cluster.shape.form != Form::Rewrite {
         return;
@@ -302,6 +345,24 @@ pub(super) fn keep_shared(pairs: &[Pair], cluster: &mut Cluster, said: &Said) {
         }));
     }
     kept.iter().for_each(|one| shapes::require(&mut cluster.shape.rule, one.rule()));
+}
+
+/// A `get` of anything is told from the others by the name that its receivers end in.
+fn keep_receiver(pairs: &[Pair], cluster: &mut Cluster) {
+    let receiver = |site: &Site| {
+        let code = &pairs[site.pair].old;
+        let names = (site.old..code.arguments(site.old)?).filter(|&id| code.is_name(id));
+        names.rev().nth(1).map(|id| code.text(id))
+    };
+    let names: BTreeSet<_> = cluster.sites.iter().map(receiver).collect();
+    if let [Some(name)] = Vec::from_iter(names)[..]
+        && cluster.shape.is_vague()
+        && cluster.sites.len() > 1
+    {
+        let callee = format!(r"(?si).*{}(\(\))?\s*\.\w+", regex::escape(name));
+        shapes::require(&mut cluster.shape.rule, Trait::Text(vec![0], callee).rule());
+        cluster.shape.setting = Some(format!("of a `{name}`"));
+    }
 }
 
 /// A correction that awaits, or passes an error on, is for the functions in which one can.

@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::candidate::RuleCandidate;
+use super::generalise::{self, Trait};
+use super::scope;
 use super::shapes::{self, Form, exactly};
 use super::syntax::Code;
 use super::syntax::imports::Import;
-use super::{generalise, scope};
 use crate::finding::Finding;
 use crate::parse::grammar;
 use crate::source::path;
@@ -31,11 +32,13 @@ struct Origins {
     implementations: Vec<Value>,
     /// How many of its siblings lie in a module of tests.
     in_tests: usize,
+    /// What is true of each of its siblings.
+    traits: Vec<BTreeSet<Trait>>,
 }
 
 /// The matcher of `candidate`, narrowed by what its `siblings` in `tree` show; `None` if nothing does.
 pub(super) fn guarded(
-    candidate: &RuleCandidate,
+    candidate: &mut RuleCandidate,
     tree: &Tree,
     siblings: &[Finding],
 ) -> Option<Value> {
@@ -61,9 +64,18 @@ pub(super) fn guarded(
     // A symbol has no namesakes.
     let head = candidate.head.iter().filter(|_| candidate.matcher.get("symbols").is_none());
     conditions.extend(head.flat_map(|name| of_namesakes(candidate, name, &files)));
-    let mut matcher = Some(candidate.matcher.clone()).filter(|_| !conditions.is_empty())?;
+    let mut matcher = candidate.matcher.clone();
+    let left: Vec<_> = files.iter().flat_map(|file| file.traits.clone()).collect();
+    if candidate.form == Form::Rewrite
+        && files.len() > 1
+        && !is_about_a_name
+        && let Some(words) = generalise::set_apart(&mut matcher["rule"], &candidate.traits, &left)
+    {
+        candidate.add_setting(&words);
+        candidate.depends_on_context();
+    }
     conditions.into_iter().for_each(|condition| shapes::exclude(&mut matcher["rule"], condition));
-    Some(matcher)
+    Some(matcher).filter(|it| *it != candidate.matcher)
 }
 
 fn origins(candidate: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Option<Origins> {
@@ -74,7 +86,9 @@ fn origins(candidate: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Opti
     let body = |finding: &Finding| {
         generalise::implementation(&code, &finding.location.span, &candidate.new_names)
     };
+    let nodes = siblings.iter().filter_map(|finding| code.covering(&finding.location.span));
     Some(Origins {
+        traits: nodes.clone().map(|id| generalise::traits_of(&code, id)).collect(),
         root: code[0].kind,
         stem: path::stem(file).to_owned(),
         definitions: code
@@ -83,11 +97,7 @@ fn origins(candidate: &RuleCandidate, tree: &Tree, siblings: &[Finding]) -> Opti
             .collect(),
         imports: imports.map(|import| (code[import.statement].kind, import.clone())).collect(),
         implementations: siblings.iter().filter_map(body).collect(),
-        in_tests: siblings
-            .iter()
-            .filter_map(|finding| code.covering(&finding.location.span))
-            .filter(|&id| code.is_in_test_module(id))
-            .count(),
+        in_tests: nodes.filter(|&id| code.is_in_test_module(id)).count(),
     })
 }
 

@@ -14,7 +14,7 @@ use crate::repo::imports::{Family, Target};
 pub(super) const NO_IMPORT: &str = "it needs an import that cannot be stated";
 
 /// The names of a template that a scope has to bind, each with the text after it.
-fn free_names(template: &str) -> Vec<(&str, &str)> {
+pub(super) fn free_names(template: &str) -> Vec<(&str, &str)> {
     let tokens = regex!(r#""[^"]*"|'[^']*'|\$\{\w+\}|\$+\w*|\.\.\.|(?:\.|::)\w+|\w+"#);
     let names = tokens.find_iter(template).map(|token| (token.as_str(), &template[token.end()..]));
     let is_key = |rest: &str| lazy_regex::regex_is_match!("^(=[^=]|:[^:])", rest);

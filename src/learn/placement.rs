@@ -49,6 +49,22 @@ impl Placement {
     }
 }
 
+/// Beside a migration that the subject gives and the fix completes, a lesser one left unfinished is no
+/// convention. Nor is what a swapped dependency forced.
+pub(super) fn mark_asides(candidates: &mut [RuleCandidate]) {
+    let leads = || candidates.iter().filter(|it| it.is_lead && it.obstacle.is_none());
+    let done = leads().filter(|it| it.is_complete() && it.form != Form::Dependency);
+    let done = done.map(|it| it.instances.len()).max().unwrap_or(0);
+    let has_swap = leads().any(|it| it.form == Form::Dependency);
+    for it in candidates.iter_mut().filter(|it| !it.is_banned && it.form != Form::Dependency) {
+        let left = it.siblings.as_ref().map_or(0, Vec::len);
+        let is_unfinished =
+            it.is_contested || left > (it.instances.len() / 2).max(it.is_lead.into());
+        it.is_aside =
+            is_unfinished && it.instances.len() <= done || has_swap && !it.is_lead && left == 0;
+    }
+}
+
 pub(super) fn place(facts: &Facts<'_>) -> Placement {
     let Facts { candidate, siblings, .. } = *facts;
     let instances = candidate.instances.len();
@@ -58,6 +74,9 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
         let why =
             format!("A rule for this exists, so no twin is drafted. {}", advice(missed.cause));
         return Placement::new(Home::Rule, Some(missed.source.clone()), why);
+    }
+    if candidate.is_aside {
+        return nowhere("It only came along with what the subject asks for.");
     }
     if let Some(obstacle) = &candidate.obstacle {
         let recurs = instances > 1 || facts.seen_before.is_some();
@@ -86,7 +105,7 @@ pub(super) fn place(facts: &Facts<'_>) -> Placement {
     }
     if candidate.changes_definition
         && siblings == 0
-        && (is_in_one_file || candidate.form == Form::AddedArgument)
+        && (is_in_one_file || candidate.form == Form::AddedArgument || candidate.is_minor)
     {
         return nowhere(
             "The fix changed a definition along with all its uses, so nothing is left to get wrong.",

@@ -26,6 +26,7 @@ pub(super) struct Relevance<'a> {
     added: usize,
     /// The edits to code that was there.
     edits: usize,
+    pub(super) said: Said,
 }
 
 impl<'a> Relevance<'a> {
@@ -52,6 +53,7 @@ impl<'a> Relevance<'a> {
             tests: &compared.tests,
             added: grown + compared.new_file_lines,
             edits: pairs.iter().map(edits).sum(),
+            said: Self::said(fixes),
         }
     }
 
@@ -84,6 +86,9 @@ impl<'a> Relevance<'a> {
     }
 
     pub(super) fn is_named(&self, cluster: &Cluster) -> bool {
+        if cluster.shape.is_asked_for {
+            return true;
+        }
         let mut removed = cluster.removed_names();
         // "Use X instead of Y" speaks for X.
         let sides = || self.fixes.iter().filter_map(|fix| commit::sides(fix.subject()));
@@ -104,7 +109,9 @@ impl<'a> Relevance<'a> {
             return removed.into_iter().any(|name| self.names(name));
         }
         // A message may name the new thing for many reasons, so that counts for less.
-        let is_telling = cluster.sites.len() > 1 || cluster.shape.shown.ends_with(')');
+        let is_telling = cluster.sites.len() > 1
+            || cluster.shape.shown.ends_with(')')
+            || cluster.added_names().iter().any(|name| is_compound(name));
         let in_subject = |name: &String| self.is_in_subject(name);
         // A fix that only wraps or completes something is spoken of by that thing.
         let is_wrapped =
@@ -113,14 +120,15 @@ impl<'a> Relevance<'a> {
             || (is_wrapped
                 && !self.is_feature()
                 && cluster.shape.names.last().is_some_and(in_subject))
-            || (is_telling && !self.is_feature() && cluster.added_names().iter().any(in_subject))
+            || (is_telling && !self.is_feature() && self.gives_new_name(cluster))
     }
 
     /// What the subjects speak against, and what they favour. Without "instead of" or the like, that
     /// is only what a subject that swaps something writes as code.
-    pub(super) fn said(&self) -> Said {
+    fn said(fixes: &[Logged]) -> Said {
         let mut said = Said::default();
-        for subject in self.fixes.iter().map(Logged::subject) {
+        for subject in fixes.iter().map(Logged::subject) {
+            said.subjects.extend([subject, " "]);
             let subject = commit::without_tags(subject);
             let code = |text: &str| {
                 let is_code =
@@ -142,14 +150,36 @@ impl<'a> Relevance<'a> {
         name.len() > 2 && self.fixes.iter().any(|fix| has_word(fix.subject(), name))
     }
 
+    /// Whether the subject has a name that the pattern gained, or just the words that are new in it.
+    fn gives_new_name(&self, cluster: &Cluster) -> bool {
+        let removed = cluster.removed_names();
+        cluster.added_names().iter().any(|name| {
+            let ending = removed.iter().find_map(|old| name.strip_prefix(old));
+            [Some(name.as_str()), ending]
+                .into_iter()
+                .flatten()
+                .any(|it| it.len() > 2 && self.said.mentions(it))
+        })
+    }
+
     /// Notes in the cluster's shape what the commit messages say of it.
     pub(super) fn read_message(&self, cluster: &mut Cluster) {
-        cluster.shape.is_asked_for = self.asks_for(cluster);
-        cluster.shape.is_stated =
-            self.announces(Intent::Swap, usize::MAX) && self.is_named(cluster);
-        cluster.shape.is_in_subject =
-            cluster.removed_names().iter().any(|name| self.is_in_subject(name))
-                || cluster.added_names().iter().any(|name| self.is_in_subject(name));
+        let is_swap = self.announces(Intent::Swap, usize::MAX) || !self.said.old.is_empty();
+        let chief = cluster.chief_added_names();
+        let is_given = !chief.is_empty() && chief.iter().all(|name| self.said.mentions(name));
+        // A whole statement says enough without a name.
+        let is_statement = |site: &Site| self.pairs[site.pair].old.is_structure(site.old);
+        cluster.shape.is_asked_for |= self.asks_for(cluster)
+            || is_swap
+                && is_given
+                && cluster.shape.names.is_empty()
+                && cluster.sites.iter().all(is_statement);
+        cluster.shape.is_prescribed = is_given || cluster.shape.is_asked_for;
+        cluster.shape.is_stated = (is_swap || cluster.shape.is_asked_for) && self.is_named(cluster);
+        cluster.shape.is_banned = self.said.bans(cluster);
+        cluster.shape.is_in_subject = cluster.shape.is_asked_for
+            || cluster.removed_names().iter().any(|name| self.is_in_subject(name))
+            || self.gives_new_name(cluster);
     }
 
     /// The percentage of all edits to existing code that the pattern explains.
@@ -241,7 +271,7 @@ impl<'a> Relevance<'a> {
         // No change to the project forces it to give up what a library still offers.
         let is_chosen =
             cluster.shape.is_foreign && cluster.is_uniform() && (is_thorough || is_repeated);
-        if is_named || is_chosen || cluster.shape.is_asked_for {
+        if is_named || is_chosen {
             return true;
         }
         let is_vague = cluster.shape.is_vague();
@@ -345,10 +375,7 @@ impl<'a> Relevance<'a> {
     fn drop_companions_of_the_lead(&self, kept: &mut Vec<Tried>) {
         let statement =
             |site: &Site| (site.pair, self.pairs[site.pair].old.statement_around(site.old));
-        let leads = |tried: &Tried| {
-            let shape = &tried.cluster.shape;
-            shape.is_stated && shape.is_in_subject && tried.obstacle().is_none()
-        };
+        let leads = |tried: &Tried| tried.cluster.shape.is_lead() && tried.obstacle().is_none();
         let Some(lead) = kept.iter().position(leads) else { return };
         let lead = kept.remove(lead);
         let statements: HashSet<_> = lead.cluster.sites.iter().map(statement).collect();

@@ -4,28 +4,18 @@ use std::collections::HashSet;
 
 use lazy_regex::{regex, regex_is_match};
 
-use super::candidate::RuleCandidate;
+use super::candidate::{LEFT_ALONE, RuleCandidate};
+use super::lesson::Spot;
 use super::origins::{self, Origin};
 use super::pair::Pair;
 use super::shapes::{Cluster, Form, Site};
 use super::syntax::{Code, Edit, Id};
 use super::tried::Tried;
-use super::usage::Uses;
-use crate::parse::grammar::{self, Language};
+use crate::parse::grammar::Language;
 use crate::repo::Repo;
-use crate::repo::imports::Family;
-use crate::repo::symbols::{Definition, DefinitionKind, Scope};
-use crate::source::words::{has_word, is_among};
-use crate::tree::limits;
+use crate::source::words::{has_word, is_compound};
 
-/// Types that the language provides. A function that returns another may differ from the old one in
-/// ways that no call shows.
-const PLAIN_TYPES: &str = "bool boolean str string int float number bytes byte void none undefined \
-    error list dict set tuple array record partial readonly map promise vec option result iterator item";
-
-const KEYWORDS: &str = "await new in is not and or as true false none null nil undefined";
-
-/// Takes the candidate's repair away, unless the edits prove it. Notes the uses that it is proved for.
+/// Takes the candidate's repair away, unless the edits prove it.
 pub(super) fn vouch(repo: &Repo<'_>, pairs: &[Pair], tried: &Tried, candidate: &mut RuleCandidate) {
     let cluster = &tried.cluster;
     let Some(replace) = cluster.replace().filter(|_| candidate.replace.is_some()) else { return };
@@ -48,17 +38,39 @@ pub(super) fn vouch(repo: &Repo<'_>, pairs: &[Pair], tried: &Tried, candidate: &
         "the fix had to change the import too"
     } else if follows_its_definition(pairs, cluster) {
         return;
+    } else if candidate.is_conditional {
+        "the subject says that it is right only in some places"
+    } else if !cluster.is_established() && !candidate.is_alias {
+        "the subject does not name the replacement, and too few files show it"
     } else if cluster.shape.form != Form::Import && cluster.sites.iter().any(took_more) {
         "the fix had to change more than this in the same functions"
-    } else if cluster.shape.form != Form::Import
-        && !brings_in_only_what_fits(repo, pairs, cluster, &replace)
+    } else if cluster.shape.form != Form::Import && rests_on_one_file(repo, pairs, tried, &replace)
     {
         "the project's own replacement may have other types or defaults"
     } else {
-        candidate.uses = Some(Uses::of(pairs, cluster));
         return;
     };
     candidate.withhold_repair(doubt);
+}
+
+/// Code that the authors left may be left on purpose. So a repair stays only if that is little, and
+/// each such line is just like one that they corrected.
+pub(super) fn mind_what_was_left(candidate: &mut RuleCandidate) {
+    let has_twin = |spot: &Spot| candidate.instances.iter().any(|edit| edit.text == spot.text);
+    let is_oversight = candidate.is_complete() && candidate.siblings.iter().flatten().all(has_twin);
+    if !is_oversight && !candidate.is_alias {
+        candidate.withhold_repair(LEFT_ALONE);
+    }
+}
+
+/// Whether the message calls the old name an alias, and the edit changes only that name.
+pub(super) fn is_alias(cluster: &Cluster, message: &str) -> bool {
+    let (removed, added) = (cluster.removed_names(), cluster.added_names());
+    let ([old], [new]) = (&removed[..], &added[..]) else { return false };
+    regex_is_match!(r"(?i)\bdeprecated (\w+ ){0,2}alias", message)
+        && cluster.shape.form == Form::Rewrite
+        && cluster.shape.head.is_some()
+        && cluster.after() == Some(cluster.shape.shown.replace(old, new))
 }
 
 /// Whether the fix changed a use of what the site's import binds: the name, a member of it, or a call.
@@ -117,7 +129,13 @@ fn keeps_its_meaning(pairs: &[Pair], cluster: &Cluster, new: &str) -> bool {
         && regex_is_match!(r"\$[A-Z]\b", old)
         && cluster.added_names().is_empty()
         && !new.starts_with(old.as_str());
-    !retypes && !converts && keeps_flow(old, new, is_rust)
+    // A plain word or method, or an item of any list, may mean something else in the next place.
+    let is_bare = cluster.shape.form == Form::Rename
+        && !is_compound(old)
+        && !follows_its_definition(pairs, cluster)
+        || cluster.shape.form == Form::AddedArgument && cluster.shape.is_vague()
+        || old.starts_with('[') && old.ends_with("$$$REST]");
+    !is_bare && !retypes && !converts && keeps_flow(old, new, is_rust)
 }
 
 /// A new jump fits only the function that it was written in, and each operand must still be evaluated.
@@ -176,98 +194,16 @@ fn took_more(pair: &Pair, site: &Site, own_edits: &HashSet<(usize, usize)>) -> b
     others.map(|(_, edit)| edit).filter(|edit| !pair.is_in_import(edit)).any(is_needed)
 }
 
-/// Whether each name that the template brings in is another package's, a constant, or a function of
-/// the project that is too plain to differ from what it replaces.
-fn brings_in_only_what_fits(repo: &Repo<'_>, pairs: &[Pair], cluster: &Cluster, new: &str) -> bool {
-    let paths = regex!(
-        r#""[^"]*"|'[^']*'|\$\{\w+\}|\$+\w*|(\.?)([A-Za-z_]\w*(?:(?:\.|::)\w+)*)(?:\$\{GENERICS\})?([(!{]?)"#
-    );
-    let had: HashSet<_> = paths
-        .captures_iter(&cluster.shape.shown)
-        .filter_map(|it| it.get(0))
-        .map(|it| it.as_str())
-        .collect();
-    let Some(pair) = cluster.sites.first().map(|site| &pairs[site.pair]) else { return false };
-    let only_adds = cluster.removed_names().is_empty() || cluster.is_about_a_literal();
-    let is_of_family = |file: &str| Family::of(file) == Family::of(&pair.path);
-    // What cannot be looked up may well be the project's.
-    let defines = |name: &str| {
-        !matches!(repo.find_definition(name, is_of_family, Definition::is_own), Ok(None))
+/// Whether the template calls or names something that may be the project's, whose types and
+/// defaults one file's edits say little about.
+fn rests_on_one_file(repo: &Repo<'_>, pairs: &[Pair], tried: &Tried, new: &str) -> bool {
+    let Some(pair) = tried.cluster.sites.first().map(|site| &pairs[site.pair]) else { return true };
+    let added = tried.cluster.added_names();
+    let is_own = |&(name, rest): &(&str, &str)| {
+        added.iter().any(|it| it == name)
+            && origins::origin(repo, pair, &pair.new, &[name, rest].concat()) != Origin::Foreign
     };
-    paths.captures_iter(new).all(|found| {
-        let Some(path) = found.get(2).map(|path| path.as_str()) else { return true };
-        if had.contains(found[0].replace("${GENERICS}", "").as_str()) || is_among(KEYWORDS, path) {
-            return true;
-        }
-        let (first, last) = (
-            path.split(['.', ':']).next().unwrap_or(path),
-            path.rsplit(['.', ':']).next().unwrap_or(path),
-        );
-        // Another member of the same object, as in `logger.warn` to `logger.warning`.
-        let is_sibling = path.rsplit_once('.').is_some_and(|(object, _)| {
-            had.iter().any(|old| old.rsplit_once('.').is_some_and(|old| old.0 == object))
-        });
-        let (is_member, opener) = (!found[1].is_empty() || is_sibling, &found[3]);
-        let is_label = cluster.sites.iter().any(|site| pairs[site.pair].old.is_label(site.old));
-        if is_member || is_label {
-            return opener.is_empty() && !is_label || !defines(last);
-        }
-        match origins::origin(repo, pair, &pair.new, path) {
-            Origin::Foreign => true,
-            Origin::Unbound if !defines(first) => true,
-            _ if opener.is_empty() => only_adds,
-            Origin::Own(file) if opener == "(" => {
-                is_plain_function(repo, cluster, pair, last, file.as_deref())
-            }
-            _ => {
-                opener == "(" && first == last && is_plain_function(repo, cluster, pair, last, None)
-            }
-        }
-    })
-}
-
-/// Whether `name` is a function outside any type, without defaults, and with a result of a plain type.
-/// `file` is where its import leads.
-fn is_plain_function(
-    repo: &Repo<'_>,
-    cluster: &Cluster,
-    pair: &Pair,
-    name: &str,
-    file: Option<&str>,
-) -> bool {
-    let is_function =
-        |it: &Definition| it.kind == DefinitionKind::Function && it.scope == Scope::Module;
-    let find = |takes: &(dyn Fn(&str) -> bool + Sync)| {
-        repo.find_definition(name, takes, is_function).ok().flatten()
-    };
-    let family = Family::of(&pair.path);
-    let is_plain = || {
-        let home = find(&|path| Some(path) == file)
-            .or_else(|| find(&|path| Family::of(path) == family))?;
-        let code = Code::parse(
-            grammar::language_of(&home)?,
-            repo.tree.text_of(&home, limits::HANDWRITTEN_CODE),
-        )?;
-        let definition = code[code.definitions_of(name).next()?].parent?;
-        let list = code.subtree(definition).find(|&id| code[id].field == "parameters")?;
-        let function = code[list].parent?;
-        let result = code.child(function, "return_type").or(code.child(function, "result"));
-        let mut types =
-            result.into_iter().flat_map(|id| code.leaves(id)).filter(|&id| code.is_name(id));
-        let is_plain_type =
-            |id: Id| is_among(PLAIN_TYPES, code.text(id)) || code.text(id).len() == 1;
-        let is_wrapper =
-            cluster.removed_names().iter().all(|old| has_word(code.text(function), old));
-        let takes_the_same = match code.language {
-            _ if code.named_children(list).is_empty() => true,
-            // Parameters there have types, and those of the old function are unknown.
-            Language::Rust => false,
-            Language::Go => is_wrapper && !code.text(list).contains("..."),
-            _ => !regex_is_match!(r"=[^>]|[?*]|\.\.\.", code.text(list)),
-        };
-        Some(takes_the_same && types.all(is_plain_type))
-    };
-    is_plain().unwrap_or(false)
+    tried.files() == 1 && origins::free_names(new).iter().any(is_own)
 }
 
 #[cfg(test)]

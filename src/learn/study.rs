@@ -16,7 +16,7 @@ use super::relevance::Relevance;
 use super::shapes::{self, Form};
 use super::survey::Survey;
 use super::tried::Tried;
-use super::{brief, choose, companion, dependency, draft, linters, reason, safety, scope};
+use super::{brief, choose, companion, dependency, draft, linters, reason, remains, safety, scope};
 use crate::prose::{self, commit};
 
 use super::request::Request;
@@ -50,10 +50,12 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
     let (pairs, relevance) = (&compared.pairs, Relevance::new(&correction.fixes, &compared));
     let stated = reason::stated(&correction.fixes);
 
-    let said = relevance.said();
-    let mut clusters = shapes::clusters(pairs, &changes, &said);
+    let said = &relevance.said;
+    let mut clusters = shapes::clusters(pairs, &changes, said);
+    shapes::strings::add(&repo, pairs, said, &mut clusters);
     clusters.iter_mut().for_each(|cluster| relevance.read_message(cluster));
-    let (mut chosen, mut problems) = choose::choose(context, pairs, clusters, &said);
+    remains::mark_given_up(&repo, &compared, &mut clusters);
+    let (mut chosen, mut problems) = choose::choose(context, pairs, clusters, said);
     for Tried { cluster, .. } in &mut chosen {
         let is_swap = cluster.shape.form != Form::Rename && !cluster.removed_names().is_empty();
         cluster.shape.is_foreign = (is_swap || cluster.shape.form == Form::AddedArgument)
@@ -74,7 +76,13 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         let Some(mut candidate) = RuleCandidate::of_edits(context, pairs, tried, is_named) else {
             continue;
         };
-        candidate.is_banned = cluster.removed_names().iter().any(|name| has_word(&said.old, name));
+        candidate.is_conditional = commit::is_conditional(&said.subjects);
+        candidate.is_alias = safety::is_alias(cluster, &stated);
+        let words = format!("{} {} {:?}", said.subjects, candidate.message, candidate.advice);
+        candidate.suits_any_code = candidate.is_lead
+            && !lazy_regex::regex_is_match!(r"(?i)test|mock|stub|spec\b|\bt\.", &words)
+            && !candidate.imports.iter().any(|import| import.is_relative)
+            && !cluster.sites.iter().any(|site| site.is_local);
         candidate.is_of_product = cluster.sites.iter().all(|site| {
             let pair = &pairs[site.pair];
             !compared.tests.contains(&pair.path) && !pair.old.is_in_test_module(site.old)
@@ -88,7 +96,9 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
     }
     let most = candidates.iter().map(|candidate| candidate.instances.len()).max().unwrap_or(0);
     candidates.iter_mut().for_each(|candidate| {
-        candidate.is_minor = candidate.instances.len() * 3 <= most && !candidate.is_banned
+        let is_of_subject = candidate.is_banned
+            || candidate.form == Form::Import && has_word(&said.old, &candidate.before);
+        candidate.is_minor = candidate.instances.len() * 3 <= most && !is_of_subject;
     });
     let (swaps, unread) = dependency::candidates(&blobs, &repo, &changes, pairs, &relevance);
     candidates.extend(swaps);
@@ -104,8 +114,10 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
                     .map(|spot| spot.path.as_str()),
             )
             .collect();
-        let companions = companion::candidates(context, correction, &changes, &files, &before)?;
-        candidates.extend(companions);
+        if !candidates.iter().any(|candidate| candidate.is_stated) {
+            candidates
+                .extend(companion::candidates(context, correction, &changes, &files, &before)?);
+        }
         candidates.extend(
             candidates
                 .is_empty()
@@ -128,6 +140,7 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
         let survey = Survey::take(context, &repo, &compared, &mut candidates, request.progress);
         problems.extend(prior.problems.iter().chain(&survey.problems).cloned());
         let teacher = Teacher { context, request, prior, survey, tree: &after, stated: &stated };
+        placement::mark_asides(&mut candidates);
         let catalogue = Catalogue::of(context.set);
         for candidate in candidates {
             let linter =
@@ -135,7 +148,7 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
                     problems.push(unknown.into());
                     None
                 });
-            let linter = linter.filter(|_| !candidate.has_setting);
+            let linter = linter.filter(|it| it.ban.is_none() || !candidate.has_setting);
             lessons.push(teacher.lesson(candidate, linter.as_ref()));
         }
     }

@@ -10,7 +10,7 @@ use super::context::Context;
 use super::correction::Compared;
 use super::lesson::Spot;
 use super::shapes::{Form, is_file_of};
-use super::{draft, namesakes, origins, scope};
+use super::{draft, namesakes, origins, safety, scope};
 use crate::finding::{Finding, Problem};
 use crate::repo::imports::Family;
 use crate::repo::symbols::Definition;
@@ -104,7 +104,7 @@ fn settle(
     if candidate.table != "syntax" {
         return;
     }
-    scope::confine(repo, candidate);
+    scope::confine(repo, &compared.pairs, candidate);
     let mut siblings = candidate.siblings.take().unwrap_or_default();
     let successor = candidate.after.as_ref().filter(|_| candidate.form == Form::Import);
     let is_home = |spot: &mut Spot| {
@@ -121,12 +121,8 @@ fn settle(
     }
     // One new file that still does it, or the new module, is where the replacement lives.
     candidate.exempt = homes.into_iter().next();
-    if candidate.replace.is_some()
-        && candidate.uses.as_ref().is_some_and(|uses| !uses.cover(repo.tree, &siblings))
-    {
-        candidate.withhold_repair("other places use it in a way that the fix does not show");
-    }
     candidate.siblings = Some(siblings);
+    safety::mind_what_was_left(candidate);
 }
 
 /// The telling names that some file of their candidate's type defines. Each file is read once.

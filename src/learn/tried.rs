@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use super::pair::Pair;
 use super::shapes::{Cluster, Site};
-use crate::source::Span;
+use crate::source::{Span, overlap};
 
 /// A cluster whose pattern has been tried.
 pub(super) struct Tried {
@@ -25,6 +26,13 @@ impl Tried {
         self.cluster.sites.iter().flat_map(edits_of)
     }
 
+    pub(super) fn catches(&self, pairs: &[Pair], sites: &[Site]) -> bool {
+        sites.iter().all(|site| {
+            let span = &pairs[site.pair].old[site.old].span;
+            self.caught.iter().any(|(pair, hit)| *pair == site.pair && overlap(span, hit))
+        })
+    }
+
     pub(super) fn leaves_many(&self) -> bool {
         self.left.len() * 2 > self.cluster.sites.len()
     }
@@ -32,7 +40,7 @@ impl Tried {
     /// How many matches beside the edits may be oversights. More are what the authors accept.
     pub(super) fn tolerated(&self) -> usize {
         let (shape, sites) = (&self.cluster.shape, self.cluster.sites.len());
-        sites / if shape.is_stated || shape.is_asked_for { 2 } else { 5 }
+        sites / if shape.is_stated { 2 } else { 5 }
     }
 
     /// Whether the fix only put a path before a call that it writes without one elsewhere.

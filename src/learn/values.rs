@@ -92,7 +92,11 @@ pub(super) fn unlike_those_left(pairs: &[Pair], tried: &Tried) -> Option<Cluster
             value.is_some_and(|id| code.is_literal(id) && !is_seen(code[id].hash))
         })
     };
-    let filling = literal_holes(pairs, &tried.cluster).into_iter().find(has_others)?;
+    // Sentences are data, which no correction depends on.
+    let is_sentence =
+        |&(site, id): &(&Site, Id)| pairs[site.pair].old.text(id).split(' ').count() > 2;
+    let mut fillings = literal_holes(pairs, &tried.cluster).into_iter();
+    let filling = fillings.find(|it| has_others(it) && !it.iter().any(is_sentence))?;
     let mut cluster = tried.cluster.clone();
     hold_to(pairs, &filling, &mut cluster);
     Some(cluster)

@@ -17,18 +17,33 @@ fn elided(pattern: &str) -> String {
     })
 }
 
+/// What a message may tell others to write. One place's way out of a ban is only an example.
+fn recommended(cluster: &Cluster) -> Option<String> {
+    let is_local = cluster.sites.iter().any(|site| site.is_local);
+    let is_example = matches!(cluster.shape.form, Form::Rewrite | Form::Rename)
+        && !cluster.is_established()
+        && !cluster.removed_names().is_empty()
+        && (is_local || cluster.shape.is_banned);
+    cluster.after().filter(|_| !is_example)
+}
+
 /// An id and a message.
 pub(super) fn describe(cluster: &Cluster) -> (String, String) {
     let shape = &cluster.shape;
-    let (before, after) = (elided(&shape.shown), cluster.after().map(|after| elided(&after)));
+    let (before, after) = (elided(&shape.shown), recommended(cluster).map(|after| elided(&after)));
     let (names, added) = (shape.names.join(" "), cluster.added_names());
     let id = match added
         .iter()
         .find(|name| *name != "new")
         .filter(|_| cluster.removed_names().is_empty())
     {
+        _ if shape.form == Form::Text => match &after {
+            Some(after) => format!("write {after} in strings"),
+            None => format!("no {before} in strings"),
+        },
         Some(added) if !names.is_empty() => format!("{names} needs {added}"),
         _ if shape.form == Form::Import => format!("no import {names}"),
+        Some(_) => format!("use {}", added.join(" ")),
         _ if shape.is_asked_for => {
             let signs = [("!", "not "), ("=", "equals "), ("|", "or ")];
             let named = signs.iter().filter(|(sign, _)| before.contains(sign));
@@ -51,6 +66,12 @@ pub(super) fn describe(cluster: &Cluster) -> (String, String) {
             }
             None => format!("Import `{after}` instead of `{before}`."),
         },
+        (Form::Text, Some(after)) if before == "…" => {
+            format!("Start this string with `{}`.", after.trim_end_matches('…'))
+        }
+        (Form::Text, Some(after)) => {
+            format!("Write `{after}` instead of `{before}` in this string.")
+        }
         (Form::Import, None) => format!("Do not import `{before}`."),
         (Form::DeletedCall, _) if !before.contains('…') => format!("Remove `{before}`."),
         (Form::DeletedCall, _) => format!("Remove the call of `{before}`."),
@@ -83,15 +104,20 @@ pub(super) fn advice(cluster: &Cluster, import: Option<&Import>) -> Option<Strin
     let mut sentences = Vec::new();
     let mut became: Vec<_> =
         cluster.sites.iter().filter_map(|site| site.after.as_deref()).map(elided).collect();
-    became.sort();
+    let all = became.clone();
+    let count = |one: &String| all.iter().filter(|it| *it == one).count();
+    became.sort_by_cached_key(|one| (std::cmp::Reverse(count(one)), one.clone()));
     became.dedup();
+    // Beside a common replacement, a rare one is local, or a slip of the comparison.
+    let most = became.first().map_or(0, count);
+    became.retain(|one| count(one) * 3 > most);
     became.truncate(3);
     if cluster.shape.form == Form::DeletedCall && !cluster.shape.shown.contains('$') {
         sentences.push("Delete it.".to_owned());
     } else if matches!(cluster.shape.form, Form::DeletedCall | Form::DeletedArgument) {
         sentences
             .push("Delete it, and keep whatever its arguments do that is still needed.".to_owned());
-    } else if cluster.replace().is_none() && !became.is_empty() {
+    } else if (recommended(cluster).is_none() || became.len() > 1) && !became.is_empty() {
         sentences.push(format!("It was corrected to `{}`.", became.join("`, or `")));
     }
     sentences.extend(import.map(|import| match &import.item {

@@ -31,16 +31,26 @@ pub(crate) fn says(subject: &str, intent: Intent, reach: usize) -> bool {
     words::of_name(subject).take(reach).any(|word| words::is_among(list, word))
 }
 
-/// The parts of a subject that speak of the old way and of the new, if it sets them apart.
+/// The parts of a subject that speak of the old way and of the new, if it sets them apart. The new
+/// one may be empty.
 pub(crate) fn sides(subject: &str) -> Option<[&str; 2]> {
-    let parts = |regex: &regex::Regex| Some(regex.captures(subject)?.extract::<2>().1);
-    let new_first = regex!(r"(?i)^(.+) (?:instead of|rather than) (.+)$");
-    let old_first = regex!(r"(?i)\breplac\w+ (.+?) (?:with|by) (.+)$");
-    parts(new_first)
-        .or_else(|| parts(regex!(r"(?i)\bprefer (.+) over (.+)$")))
-        .map(|[new, old]| [old, new])
-        .or_else(|| parts(old_first))
-        .or_else(|| parts(regex!(r"(?i)^(.+) in favou?r of (.+)$")))
+    let forms = [
+        regex!(r"(?i)^(?<new>.+) (?:instead of|rather than|in place of) (?<old>.+)$"),
+        regex!(r"(?i)\b(?:prefer|use|favou?r) (?<new>.+?)(?: over|, not) (?<old>.+)$"),
+        regex!(r"(?i)\breplac\w+ (?<old>.+?) (?:with|by|w/) (?<new>.+)$"),
+        regex!(r"(?i)^(?<old>.+) (?:in favou?r of|->|=>|→) (?<new>.+)$"),
+        regex!(r"(?i)\b(?:switch|migrat|chang)\w* (?:.+ )?from (?<old>.+?) to (?<new>.+)$"),
+        regex!(r"(?i)\b(?:replace|rename|convert|swap) (?<old>.+?) (?:to|for) (?<new>.+)$"),
+        regex!(r"(?i)\b(?:(?:stop|avoid) using|(?:don'?t|do not|never) use) (?<old>.+)$"),
+        regex!(r"(?i)\b(?:remove|drop|avoid) (?:\w+ )?(?:use|usage)s? of (?<old>.+)$"),
+    ];
+    let found = forms.into_iter().find_map(|form| form.captures(subject))?;
+    Some(["old", "new"].map(|side| found.name(side).map_or("", |it| it.as_str())))
+}
+
+/// Whether the subject limits what it asks for to some places.
+pub(crate) fn is_conditional(subject: &str) -> bool {
+    regex!(r"(?i) (?:when|where|wherever|if|unless|some|most) ").is_match(subject)
 }
 
 /// The subject without its `type(scope):` and the numbers of pull requests.
@@ -94,7 +104,10 @@ mod tests {
             ("fix: replace a with b", Some(["a", "b"])),
             ("Prefer b over a", Some(["a", "b"])),
             ("Drop a in favour of b", Some(["Drop a", "b"])),
-            ("Tidy up", None),
+            ("Use b, not a", Some(["a", "b"])),
+            ("Switch the cache from a to b", Some(["a", "b"])),
+            ("Stop using a", Some(["a", ""])),
+            ("Avoid a leak", None),
         ] {
             assert_eq!(sides(subject), expected, "{subject}");
         }

@@ -152,8 +152,8 @@ fn patterns_of(
     let compared = correction::compare(blobs, repo, context.set, &changes);
     let (pairs, relevance) =
         (&compared.pairs, Relevance::new(std::slice::from_ref(commit), &compared));
-    let said = relevance.said();
-    let mut clusters = shapes::clusters(pairs, &changes, &said);
+    let said = &relevance.said;
+    let mut clusters = shapes::clusters(pairs, &changes, said);
     clusters.retain(|cluster| {
         let is_lead = |name: &str| lead.words.contains(name);
         cluster.shape.order < LOCAL_ORDER
@@ -167,7 +167,7 @@ fn patterns_of(
             }
     });
     clusters.iter_mut().for_each(|cluster| relevance.read_message(cluster));
-    let (chosen, problems) = choose::choose(context, pairs, clusters, &said);
+    let (chosen, problems) = choose::choose(context, pairs, clusters, said);
     let pattern = |tried: Tried| {
         let (is_contradicted, cluster) = (tried.obstacle().is_some(), tried.cluster);
         let module = cluster.sites.iter().flat_map(|site| &pairs[site.pair].old.imports).find_map(

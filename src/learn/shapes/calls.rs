@@ -6,7 +6,8 @@ use super::sides::Sides;
 use super::spell::{Speller, Spelt};
 use super::{Form, Proposal, Said, Shape, Site, below, exclude};
 use crate::learn::syntax::{Code, Edit, Id};
-use crate::source::words::{has_word, is_compound};
+use crate::source::Span;
+use crate::source::words::{has_word, is_among, is_compound};
 
 const ANY: &str = "$$$ARGS";
 /// A pattern that only the commit's subject asks for comes after those that the edits show.
@@ -62,21 +63,49 @@ pub(super) fn with_any_arguments(
     Some((shape, site)).filter(|(_, site)| !site.edits.is_empty())
 }
 
-/// A call of which the first arguments changed, whatever follows them.
+/// A call inside the old node whose arguments all went to the new one, however many they are.
+pub(super) fn with_inner_arguments(
+    sides: Sides<'_>,
+    old: Id,
+    new: Id,
+    order: usize,
+) -> Option<Proposal> {
+    let (before, after) = (&sides.pair.old, &sides.pair.new);
+    let news = after.named_children(argument_list(after, new)?);
+    before.subtree(old).skip(1).find_map(|call| {
+        let olds = before.named_children(argument_list(before, call)?);
+        let tail = &news[news.len().checked_sub(olds.len())?..];
+        olds.iter().zip(tail).all(|(&a, &b)| before[a].hash == after[b].hash).then_some(())?;
+        let spans = (span_of(before, &olds)?, span_of(after, tail)?);
+        // One argument may be all that either takes.
+        let order = order + if olds.len() > 1 { 0 } else { 3 };
+        sides.with_fixed(&spans.0, &spans.1, ANY).rewrite(old, new, order)
+    })
+}
+
+fn span_of(code: &Code, ids: &[Id]) -> Option<Span> {
+    Some(code[*ids.first()?].span.start..code[*ids.last()?].span.end)
+}
+
+/// A call or a list of which the first items changed, whatever follows them.
 pub(super) fn with_any_rest(sides: Sides<'_>, old: Id, new: Id, order: usize) -> Option<Proposal> {
     let pair = sides.pair;
-    let arguments = |code: &Code, call| {
-        Some(code.named_children(code.arguments(call).filter(|_| code.is_call(call))?))
+    let is_list = is_among("list array", pair.old[old].kind);
+    let arguments = |code: &Code, id| {
+        let list = code.arguments(id).filter(|_| code.is_call(id));
+        Some(code.named_children(list.or(is_list.then_some(id))?))
     };
     let (olds, news) = (arguments(&pair.old, old)?, arguments(&pair.new, new)?);
     let is_kept = |(a, b): &(&Id, &Id)| pair.old[**a].hash == pair.new[**b].hash;
     let kept = olds.iter().rev().zip(news.iter().rev()).take_while(is_kept).count();
-    let rest = |code: &Code, ids: &[Id]| {
-        let first = ids.get(ids.len() - kept).filter(|_| kept < ids.len())?;
-        Some(code[*first].span.start..code[*ids.last()?].span.end)
-    };
+    let rest =
+        |code, ids: &[Id]| span_of(code, &ids[ids.len() - kept..]).filter(|_| kept < ids.len());
     let (old_rest, new_rest) = (rest(&pair.old, &olds)?, rest(&pair.new, &news)?);
-    sides.with_fixed(&old_rest, &new_rest, "$$$REST").rewrite(old, new, order)
+    sides.with_fixed(&old_rest, &new_rest, "$$$REST").rewrite(
+        old,
+        new,
+        order + if is_list { 0 } else { 4 },
+    )
 }
 
 /// The call that takes this named argument, directly or in a table of options, and how far up it is.
@@ -233,6 +262,33 @@ pub(super) fn banned(sides: Sides<'_>, edit: &Edit, said: &Said) -> Vec<Proposal
     let around =
         around.filter(|&call| old.is_name(edited) && old.called(call) == Some(old.text(edited)));
     old.subtree(edited).chain(around).filter(is_gone).filter_map(propose).collect()
+}
+
+/// The members that the edit did away with, and that the subject speaks against or that got a longer name.
+pub(super) fn banned_members(sides: Sides<'_>, edit: &Edit, said: &Said) -> Vec<Proposal> {
+    let (pair, old, new) = (sides.pair, &sides.pair.old, &sides.pair.new);
+    // The name, with the sign before it.
+    let tail = |code: &Code, id: Id| {
+        let rest = code[id].span.end.min(code.subtree(id).nth(1).map(|it| code[it].span.end)?);
+        code.is_member(id).then(|| code.source.slice(rest..code[id].span.end).trim().to_owned())
+    };
+    let written = edit.new.into_iter().flat_map(|id| new.subtree(id));
+    let written: Vec<_> = written.filter_map(|id| tail(new, id)).collect();
+    let propose = |id: Id| {
+        let own = tail(old, id).filter(|it| !written.contains(it) && !old.is_callee(id))?;
+        let name = own.trim_start_matches(['?', '.']);
+        let longer = written.iter().find(|it| is_compound(name) && it.starts_with(&own));
+        let is_banned = has_word(&said.old, name) && said.old.contains(&format!(".{name}"));
+        let sides = Speller { keeps_receivers: false, ..sides.old };
+        let spelt = sides.before(id, &|_| true).filter(|_| is_banned || longer.is_some())?;
+        let rule = json!({"pattern": sides.pattern(id, &spelt.text)?});
+        let after = longer.map(|tail| format!("$A{tail}"));
+        let site = Site { old: id, edits: pair.edits_at(id), after, ..Site::default() };
+        // With its receiver named, it is no member of just anything.
+        let is_qualified = said.old.contains(old.text(id));
+        (!is_qualified).then(|| (shape_of(Form::Rewrite, rule, spelt, BAN_ORDER), site))
+    };
+    edit.old.into_iter().flat_map(|id| old.subtree(id)).filter_map(propose).collect()
 }
 
 fn deleted_call(sides: Sides<'_>, statement: Id, order: usize) -> Option<Proposal> {

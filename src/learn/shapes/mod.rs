@@ -11,6 +11,7 @@ mod sides;
 mod spell;
 mod spellings;
 mod statements;
+pub(super) mod strings;
 
 use std::collections::BTreeMap;
 
@@ -25,8 +26,7 @@ use super::correction::FileChange;
 use super::pair::Pair;
 use super::syntax::Id;
 use crate::parse::grammar::{self, Language};
-use crate::source::words::has_word;
-use crate::source::words::is_compound;
+use crate::source::words::{has_word, is_among, is_compound};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -39,6 +39,8 @@ pub(crate) enum Form {
     /// Several statements that became one call.
     Statements,
     AddedStatement,
+    /// A part of a string.
+    Text,
     Import,
     Dependency,
     Companion,
@@ -61,12 +63,18 @@ pub(super) struct Shape {
     pub(super) head: Option<String>,
     /// Among shapes that explain the same edits, the lowest is what a person would write.
     pub(super) order: usize,
-    /// It has no name, but the commit message asks for its operator to be swapped.
+    /// It has no name, but the subject asks for this very edit.
     pub(super) is_asked_for: bool,
     /// A subject says that one way of writing gives way to another, and the message names this one.
     pub(super) is_stated: bool,
     /// The subject itself names it.
     pub(super) is_in_subject: bool,
+    /// The subject speaks against it by name.
+    pub(super) is_banned: bool,
+    /// The subject names all that it became.
+    pub(super) is_prescribed: bool,
+    /// It matches a name however that is used, and hardly any code has the name now.
+    pub(super) is_given_up: bool,
     /// It is about something that the language or another package provides.
     pub(super) is_foreign: bool,
     /// It spells out an operand or a sentence that the fix dropped, which may belong to these places alone.
@@ -84,6 +92,26 @@ pub(super) struct Shape {
 pub(super) struct Said {
     pub(super) old: String,
     pub(super) new: String,
+    pub(super) subjects: String,
+}
+
+impl Said {
+    /// Whether the subjects have this name, in any case or as several words, or a word's plural.
+    pub(super) fn mentions(&self, name: &str) -> bool {
+        let plain = |text: &str| text.replace('_', "").to_lowercase();
+        let words = self.subjects.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let words: Vec<_> = words.map(plain).filter(|word| !word.is_empty()).collect();
+        let is_it = |run: &[String]| run.concat() == plain(name) || run == [format!("{name}s")];
+        name.len() > 1 && (1..=3).any(|count| words.windows(count).any(is_it))
+    }
+
+    /// Whether they speak against a name that the pattern lost, and not only against another member of it.
+    pub(super) fn bans(&self, cluster: &Cluster) -> bool {
+        let ends = lazy_regex::regex!(r"\w+(?:\.|::)(\w)").replace_all(&self.old, "$1");
+        let has_member = cluster.shape.names.last().is_some_and(|name| has_word(&ends, name));
+        let old: &str = if has_member { &self.old } else { &ends };
+        cluster.removed_names().iter().any(|name| has_word(old, name))
+    }
 }
 
 /// One place that a shape describes, and what the fix made of it.
@@ -103,6 +131,8 @@ pub(super) struct Site {
     pub(super) holes: Vec<u64>,
     /// The fix changed more of the expression than `replace` would.
     pub(super) is_partial: bool,
+    /// What it became names a variable of this place.
+    pub(super) is_local: bool,
     /// The pattern as this place spells it, if the shape's is plainer.
     pub(super) spelling: Option<String>,
     /// The last old and the last new statement, if the lesson is about several.
@@ -124,9 +154,14 @@ impl Shape {
         self.names.is_empty() && !self.is_asked_for
     }
 
+    /// Whether it is what the subject is about.
+    pub(super) fn is_lead(&self) -> bool {
+        self.is_stated && self.is_in_subject
+    }
+
     /// Whether it would match every `get` of every type, as `$A.get($$$ARGS)` does.
     pub(super) fn is_vague(&self) -> bool {
-        self.form != Form::Import
+        !matches!(self.form, Form::Import | Form::Text)
             && self.head.is_none()
             && !self.shown.contains(['"', '\''])
             && !self.names.iter().any(|name| is_compound(name))
@@ -144,6 +179,9 @@ impl Shape {
             is_asked_for: false,
             is_stated: false,
             is_in_subject: false,
+            is_banned: false,
+            is_prescribed: false,
+            is_given_up: false,
             is_foreign: false,
             is_particular: false,
             setting: None,
@@ -175,7 +213,8 @@ impl Cluster {
     /// What most of the sites became. Some may have been rewritten beyond telling.
     pub(super) fn after(&self) -> Option<String> {
         let telling = self.sites.iter().filter(|site| site.after.is_some()).count();
-        self.agreed(75, telling.max(self.sites.len() / 4), |site| &site.after)
+        let percent = if self.shape.is_lead() { 55 } else { 75 };
+        self.agreed(percent, telling.max(self.sites.len() / 4), |site| &site.after)
     }
 
     /// The percentage of the sites that counts as nearly all.
@@ -187,6 +226,27 @@ impl Cluster {
     pub(super) fn is_uniform(&self) -> bool {
         self.agreed(self.quorum(), self.sites.len(), |site| &site.after).is_some()
             && !self.is_partial()
+    }
+
+    /// Whether what it became is more than one place's way out: the subject gives it, or it recurs.
+    pub(super) fn is_established(&self) -> bool {
+        let after = self.after();
+        let alike = self.sites.iter().filter(|site| after.is_some() && site.after == after);
+        let files: Vec<_> = alike.map(|site| site.pair).collect();
+        self.shape.is_prescribed || files.len() >= 3 && files.iter().any(|&it| it != files[0])
+    }
+
+    /// The names that it gained, without constants, and without qualifiers if there are others.
+    pub(super) fn chief_added_names(&self) -> Vec<String> {
+        let (after, mut names) = (self.after().unwrap_or_default(), self.added_names());
+        names.retain(|name| !is_among("new nil null none true false", name));
+        let qualifies =
+            |name: &String| [".", "::"].iter().any(|it| after.contains(&[name, *it].concat()));
+        let (qualifiers, others): (Vec<_>, Vec<_>) = names.into_iter().partition(qualifies);
+        [others, qualifiers]
+            .into_iter()
+            .find(|it| !it.is_empty())
+            .unwrap_or_else(|| self.new_names())
     }
 
     fn is_partial(&self) -> bool {

@@ -69,6 +69,7 @@ pub(super) fn propose(sides: Sides<'_>, old: Id, new: Id) -> Vec<Proposal> {
         new: Some(new),
         edits: sides.pair.edits_at(old),
         replace: (is_local || !after.has_stray_local).then(|| after.text.clone()),
+        is_local: after.has_stray_local && !is_local,
         after: Some(after.text),
         is_partial: sides.changed_arguments_of(old) || has_other_value || is_half_of_member,
         ..Site::default()

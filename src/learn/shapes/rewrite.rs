@@ -37,6 +37,7 @@ pub(super) fn propose(pair: &Pair, said: &Said) -> Vec<Proposal> {
         }
         proposals.extend(calls::propose(sides, edit));
         bans.extend(calls::banned(sides, edit, said));
+        bans.extend(calls::banned_members(sides, edit, said));
         proposals.extend(statements::propose(sides, edit));
         for (level, id) in ladder(pair, edit).into_iter().enumerate() {
             if let Some(new) = pair.partner(id).filter(|_| seen.insert(id)) {
@@ -95,7 +96,8 @@ impl<'a> Sides<'a> {
             if is_link || self.wraps(old, new) {
                 proposals.extend(calls::with_any_arguments(sides, old, new, extra));
             }
-            proposals.extend(calls::with_any_rest(sides, old, new, order + 4 + extra));
+            proposals.extend(calls::with_any_rest(sides, old, new, order + extra));
+            proposals.extend(calls::with_inner_arguments(sides, old, new, order + extra));
             if let Some(proposal) = sides.rewrite(old, new, order + 1 + extra) {
                 proposals.extend(calls::confined(sides, &proposal));
                 proposals.push(proposal);

@@ -130,6 +130,7 @@ impl<'a> Sides<'a> {
                 .as_ref()
                 .filter(|it| is_usable(it) && !old_code.is_literal(old) && !is_particular)
                 .map(|spelt| spelt.text.clone()),
+            is_local: after.as_ref().is_some_and(|spelt| spelt.has_stray_local),
             after: after.map(|spelt| spelt.text),
             holes: before.holes,
             is_partial: self.changed_arguments_of(old),

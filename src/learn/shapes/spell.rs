@@ -87,7 +87,11 @@ impl Speller<'_> {
             let hash = self.code[id].hash;
             let is_hole = id != root && !self.is_telling(id) && is_carried(hash);
             let is_stray = !is_hole && self.is_local(id);
-            spelt.has_stray_local |= is_stray;
+            // A loop brings its own variables.
+            let binds = |it: Id| self.code[it].hash == hash && self.code.binds(it);
+            let is_inner =
+                || self.code[root].kind.starts_with("for_") && self.code.subtree(root).any(binds);
+            spelt.has_stray_local |= is_stray && !is_inner();
             if (is_hole || is_stray) && !spelt.holes.contains(&hash) {
                 spelt.holes.push(hash);
             }
@@ -126,6 +130,7 @@ impl Speller<'_> {
             || code.is_constant(id)
             || code.is_argument_list(id)
             || code.is_label(id)
+            || code[id].kind == "keyword_argument"
             || code.is_path(parent)
             || is_generic
             || is_bracketed

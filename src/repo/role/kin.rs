@@ -20,6 +20,17 @@ impl FileRole {
     }
 }
 
+/// A glob for `file` and its like, if it builds or maintains the product and is no part of it.
+pub(crate) fn glob_of_tooling(file: &str) -> Option<String> {
+    let found = lazy_regex::regex_find!(
+        r"(?x) ^(?:scripts|hack|xtask|benches|benchmarks?|docs|\.github)/
+        | (?:^|/)(?:build\.rs|magefile\.go|noxfile\.py|gulpfile\.js)$
+        | ^(?:build\.go|setup\.py|[\w.-]+\.config\.[cm]?[jt]s)$",
+        file
+    )?;
+    Some(format!("/{}", globset::escape(if found.ends_with('/') { found } else { file })))
+}
+
 fn glob_of_name(name: &str) -> String {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let endings = ["_test", "_tests", "_spec", "Test", "Tests"];

@@ -14,5 +14,6 @@ mod tests;
 
 pub(crate) use self::file_role::{FileRole, RoleKind};
 pub(crate) use self::headers::marks_generated;
+pub(crate) use self::kin::glob_of_tooling;
 pub(super) use self::names::{is_product_by_name, may_hold_own_names};
 pub(crate) use self::names::{is_source_code, suggests_build_output};

@@ -9,6 +9,7 @@ mod promote;
 mod repairs;
 mod replay;
 mod shared;
+mod subjects;
 mod tutorial;
 
 use serde_json::Value;
@@ -21,6 +22,14 @@ fn corrected(project: &Project, message: &str, files: &[(&str, &str, &str)]) {
     project.commit("Build the feature");
     files.iter().for_each(|(path, _, after)| _ = project.write(path, after));
     project.commit(message);
+}
+
+/// A repository in which the same correction was made in three files, which is enough for a repair.
+fn migrated(message: &str, extension: &str, before: &str, after: &str) -> Project {
+    let project = Project::new();
+    let paths = ["first", "second", "third"].map(|stem| format!("{stem}.{extension}"));
+    corrected(&project, message, &paths.each_ref().map(|path| (path.as_str(), before, after)));
+    project
 }
 
 /// The lessons of the last commit.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{corrected, only_lesson, places};
+use super::{corrected, migrated, only_lesson, places};
 use crate::project::Project;
 
 const DRAFTS: &str = ".goldsweep/drafts";
@@ -63,7 +63,7 @@ fn another_name_or_value_is_a_lesson_if_the_message_names_it_or_it_comes_again()
 }
 
 #[test]
-fn a_plain_lesson_repairs_its_siblings_and_spares_their_neighbours() {
+fn a_plain_lesson_finds_its_siblings_and_as_a_migration_repairs_only_their_like() {
     for (extension, message, text, edit, spared) in [
         (
             "go",
@@ -97,7 +97,10 @@ fn a_plain_lesson_repairs_its_siblings_and_spares_their_neighbours() {
         ),
     ] {
         let project = fixed(extension, message, text, edit, spared);
+        assert_eq!(drafted(&project)["siblings"].as_array().unwrap().len(), 1);
+        let project = migrated(message, extension, text, &text.replace(edit[0], edit[1]));
         let lesson = drafted(&project);
+        project.write(format!("b.{extension}"), format!("{text}{spared}"));
         let id = lesson["id"].as_str().unwrap();
         project.run(&["fix", "--review", "--rules", DRAFTS, "--select", id]).exits(0);
         assert_eq!(

@@ -1,17 +1,16 @@
 //! What is learnt from which edit, judged by what the draft then finds and repairs.
 
-use super::{corrected, lessons, only_lesson, places};
+use super::{corrected, lessons, migrated, only_lesson, places};
 use crate::project::{NONE, Project};
 
 const DRAFTS: &str = ".goldsweep/drafts";
 
-/// Learns from one file's correction, and gives `other` as the draft repairs it.
+/// Learns from a migration, and gives `other`, which is written later, as the draft repairs it.
 #[track_caller]
 fn repaired(extension: &str, before: &str, after: &str, other: &str) -> String {
-    let (project, name) = (Project::new(), format!("other.{extension}"));
+    let project = migrated("Correct it", extension, before, after);
+    let (lesson, name) = (only_lesson(&project, &[]), format!("other.{extension}"));
     project.write(&name, other);
-    corrected(&project, "Correct it", &[(&format!("first.{extension}"), before, after)]);
-    let lesson = only_lesson(&project, &[]);
     assert_eq!(lesson["home"], "rule", "{lesson:#}");
     project.run(&["test", "--rules", DRAFTS]).exits(0).says("0 failed");
     project
@@ -24,12 +23,12 @@ fn repaired(extension: &str, before: &str, after: &str, other: &str) -> String {
 #[test]
 fn a_draft_is_a_whole_trial_rule() {
     let project = Project::new();
-    project.write("src/c.ts", "\nconsole.log(total);\nconsole.error(total);\n");
-    let message = "fix(log): use the logger (#12)\n\nThe console skips redaction.\n\nSigned-off-by: T <t@example.invalid>";
+    project.write("src/c.ts", "console.error(total);\n");
+    let message = "fix(log): use logger.info (#12)\n\nThe console skips redaction.\n\nSigned-off-by: T <t@example.invalid>";
     corrected(&project, message, &[("src/a.ts", "console.log(user);\n", "logger.info(user);\n")]);
     let lesson =
         only_lesson(&project, &["--model", "m-1", "--prompt", "Log  the \"user\"\nfor $5"]);
-    assert_eq!(places(&lesson["siblings"]), ["src/c.ts:2"]);
+    assert_eq!(places(&lesson["siblings"]), NONE);
     let draft: toml::Table =
         project.read(&format!("{DRAFTS}/no-console-log.toml")).parse().unwrap();
     let draft = serde_json::json!(draft);
@@ -39,7 +38,7 @@ fn a_draft_is_a_whole_trial_rule() {
         serde_json::json!({
             "id": "no-console-log",
             "message": "Use `logger.info(…)` instead of `console.log(…)`.",
-            "rationale": "Use the logger. The console skips redaction.",
+            "rationale": "Use logger.info. The console skips redaction.",
             "status": "trial",
             "provenance": [result, fix, "model: m-1", "prompt: Log  the \"user\"\nfor $5"],
             "syntax": {"language": ["typescript", "javascript"], "rule": {"pattern": "console.log($$$ARGS)"}},
@@ -88,7 +87,16 @@ fn arguments_and_receivers_become_metavariables() {
 
 #[test]
 fn a_renamed_method_is_found_inside_a_macro() {
-    let other = "fn old_len() {}\nfn g() { assert!(b.old_len() > 0); }";
+    let project = Project::new();
+    project.write("b.rs", "fn old_len() {}\nfn g() { b.old_len(); }");
+    corrected(
+        &project,
+        "Correct it",
+        &[("a.rs", "fn f() { a.old_len(); }", "fn f() { a.new_len(); }")],
+    );
+    assert_eq!(places(&only_lesson(&project, &[])["siblings"]), ["b.rs:2"]);
+
+    let other = "fn g() { assert!(b.old_len() > 0); }";
     assert_eq!(
         repaired("rs", "fn f() { a.old_len(); }", "fn f() { a.new_len(); }", other),
         other.replace("b.old", "b.new")
@@ -377,16 +385,28 @@ fn a_rename_leaves_its_namesakes_alone() {
 fn the_replacement_may_use_what_it_replaces() {
     let helper = "def safe_load(text):\n    return json.loads(text)\n";
     let user = "x = json.loads(a)\n";
-    assert_eq!(
-        repaired("py", user, "x = safe_load(a)\n", &format!("{helper}{user}")),
-        format!("{helper}x = safe_load(a)\n")
+    let project = Project::new();
+    project.write("b.py", format!("{helper}{user}"));
+    corrected(&project, "Correct it", &[("a.py", user, "x = safe_load(a)\n")]);
+    assert_eq!(places(&only_lesson(&project, &[])["siblings"]), ["b.py:3"]);
+
+    let (project, before) = (Project::new(), format!("import json\n{user}"));
+    let after = format!("import json\n{helper}x = safe_load(a)\n");
+    corrected(
+        &project,
+        "Use safe_load",
+        &[
+            ("a.py", &before, &after),
+            ("c.py", &before, "from a import safe_load\nx = safe_load(a)\n"),
+        ],
     );
-    let before = format!("import json\n{user}");
-    let other =
-        repaired("py", &before, &format!("import json\n{helper}x = safe_load(a)\n"), &before);
+    let lesson = only_lesson(&project, &[]);
+    let select = ["--rules", DRAFTS, "--select", lesson["id"].as_str().unwrap()];
+    project.write("b.py", before).run(&[&["fix", "--review"], &select[..]].concat()).exits(0);
+    assert_eq!(project.read("a.py"), after);
     assert_eq!(
-        other.split_whitespace().collect::<Vec<_>>().join(" "),
-        "from first import safe_load x = safe_load(a)"
+        project.read("b.py").split_whitespace().collect::<Vec<_>>().join(" "),
+        "from a import safe_load x = safe_load(a)"
     );
 
     let project = Project::new();

@@ -5,49 +5,61 @@ use serde_json::json;
 use super::shared::{draft, learnt};
 use super::{lessons, only_lesson};
 
-const PLAIN: &str = "def run_tool(command):\n    return command\n";
-
-/// Why the draft for these swaps in `text` has no repair, or "" if it has one.
-#[track_caller]
-fn doubt(file: &str, text: &str, swaps: &[(&str, &str)], others: &[(&str, &str)]) -> String {
-    let project = learnt("Replace loads, run and json", &[(file, text)], swaps, others);
-    let lesson = lessons(&project, &[]).remove(0);
-    let rule = project.read(lesson["files"][0]["path"].as_str().expect("a draft"));
-    let why = lesson["why_no_repair"].as_str().unwrap_or_default();
-    assert_eq!(rule.contains("\nreplace = "), why.is_empty(), "{rule}");
-    why.to_owned()
-}
-
 #[test]
-fn a_function_of_the_project_stands_in_only_if_it_is_plain() {
+fn a_function_of_the_project_needs_several_files_and_a_subject_without_conditions() {
     let swaps =
         [("import subprocess", "from tools import run_tool"), ("subprocess.run", "run_tool")];
     let text = "import subprocess\ndef f(a):\n    subprocess.run(a)\n";
-    for (definition, is_repaired) in [
-        (PLAIN, true),
-        ("def run_tool(command, check=True):\n    return command\n", false),
-        ("def run_tool(command) -> Outcome:\n    return command\n", false),
-        ("class run_tool:\n    pass\n", false),
+    let tools = [("tools.py", "def run_tool(command):\n    return command\n")];
+    for (subject, files, doubt) in [
+        ("Use run_tool", 2, ""),
+        ("Use run_tool", 1, "other types"),
+        ("Use run_tool where it fits", 2, "only in some places"),
     ] {
-        let why = doubt("a.py", text, &swaps, &[("b.py", text), ("tools.py", definition)]);
-        assert_eq!(why.is_empty(), is_repaired, "{definition}: {why}");
+        let project = learnt(subject, &[("a.py", text), ("b.py", text)][..files], &swaps, &tools);
+        let lesson = only_lesson(&project, &[]);
+        assert!(lesson["why_no_repair"].as_str().unwrap_or_default().contains(doubt), "{lesson:#}");
+        assert_eq!(draft(&project).0["repair"]["replace"].is_string(), doubt.is_empty());
     }
 }
 
 #[test]
-fn a_use_that_the_fix_does_not_show_gets_no_repair() {
-    for (other, is_repaired) in [
-        ("json.loads(b)\n", true),
-        ("json.loads(b, strict=False)\n", false),
-        ("json.loads(b, c)\n", false),
-        ("json.loads(b).keys()\n", false),
+fn a_repair_needs_a_migration_that_left_only_a_few_twins() {
+    let (line, swap) = ("x = json.loads(a)\n", [("json.", "orjson.")]);
+    for (edits, other, is_repaired) in [
+        (1, "", true),
+        (1, line, false),
+        (5, line, true),
+        (5, "x = json.loads(a, strict=False)\n", false),
     ] {
-        let why = doubt("a.py", "json.loads(a)\n", &[("json.", "orjson.")], &[("b.py", other)]);
-        assert_eq!(why.is_empty(), is_repaired, "{other}: {why}");
+        let text = line.repeat(edits);
+        let project = learnt(
+            "Use orjson",
+            &[("a.py", &text), ("b.py", &text), ("c.py", line)],
+            &swap,
+            &[("d.py", other)],
+        );
+        assert_eq!(draft(&project).0["repair"]["replace"].is_string(), is_repaired, "{other}");
     }
-    let text = "def f(user, admin):\n    user.json()\n    admin.json()\n";
-    let other = [("b.py", "response.json()\n")];
-    assert!(doubt("a.py", text, &[(".json", ".dump_json")], &other).contains("does not show"));
+}
+
+#[test]
+fn one_files_way_out_of_a_ban_is_only_an_example() {
+    let text = "f(deepCopy(a));\ng(deepCopy(b));\n";
+    let swaps = [("deepCopy(a)", "a.slice()"), ("deepCopy(b)", "b.slice()")];
+    let (draft, _) = draft(&learnt("Stop using deepCopy", &[("a.ts", text)], &swaps, &[]));
+    assert_eq!(draft["message"], "Do not use `deepCopy(a)`.");
+    assert_eq!(draft["repair"], json!({"guidance": "It was corrected to `a.slice()`."}));
+}
+
+#[test]
+fn a_deprecated_alias_is_repaired_whatever_was_left() {
+    for (body, is_repaired) in [("It is a deprecated alias.", true), ("It is deprecated.", false)] {
+        let (edited, others) = ([("a.py", "log.warn(a)\n")], [("b.py", "log.warn(b)\n")]);
+        let message = format!("Log with warning\n\n{body}");
+        let project = learnt(&message, &edited, &[("warn", "warning")], &others);
+        assert_eq!(draft(&project).0["repair"]["replace"].is_string(), is_repaired);
+    }
 }
 
 #[test]

@@ -37,9 +37,13 @@ pub(super) fn draft(project: &Project) -> (Value, Vec<String>) {
     (json!(table), found)
 }
 
-fn fix(project: &Project, draft: &Value) {
+/// The text of a file that is written after the lesson, as the only draft repairs it.
+#[track_caller]
+pub(super) fn repaired(project: &Project, path: &str, text: &str) -> String {
+    let (draft, _) = draft(project);
     let id = draft["id"].as_str().unwrap();
-    project.run(&["fix", "--review", "--rules", DRAFTS, "--select", id]).exits(0);
+    project.write(path, text).run(&["fix", "--review", "--rules", DRAFTS, "--select", id]).exits(0);
+    project.read(path)
 }
 
 #[test]
@@ -69,15 +73,10 @@ fn a_shared_flag_stays_the_callee_is_followed_and_tests_that_follow_teach_nothin
             ),
         ],
         &[("True)", "True, encoding='utf-8')")],
-        &[(
-            "b.py",
-            "from subprocess import run as go\ndef run(c):\n    go(c, text=True)\n    go(c)\n",
-        )],
+        &[],
     );
-    let (draft, found) = draft(&project);
-    assert_eq!(found, ["b.py:3"]);
-    fix(&project, &draft);
-    assert!(project.read("b.py").contains("go(c, text=True, encoding='utf-8')\n    go(c)\n"));
+    let other = "from subprocess import run as go\ndef run(c):\n    go(c, text=True)\n    go(c)\n";
+    assert_eq!(repaired(&project, "b.py", other), other.replace("True", "True, encoding='utf-8'"));
 }
 
 #[test]
@@ -112,23 +111,22 @@ fn a_draft_has_the_scope_of_its_edits() {
 #[test]
 fn spellings_are_one_draft_whose_repair_imports_and_does_not_await() {
     let project = learnt(
-        "Copy through the helper",
-        &[(
-            "src/a.ts",
-            "// Copies.\nasync function f() {\n  window.navigator.clipboard.writeText(a);\n}\nnavigator.clipboard.writeText(b);\n",
-        )],
+        "Copy through copyText",
+        &[
+            (
+                "src/a.ts",
+                "// Copies.\nasync function f() {\n  window.navigator.clipboard.writeText(a);\n}\nnavigator.clipboard.writeText(b);\n",
+            ),
+            ("src/c.ts", "// Copies.\nnavigator.clipboard.writeText(c);\n"),
+        ],
         &[
             ("// Copies.", "import { copyText } from './util/copy';"),
             ("window.navigator.clipboard.writeText", "await copyText"),
             ("navigator.clipboard.writeText", "copyText"),
         ],
-        &[
-            ("src/util/copy.ts", "export function copyText(it) {}\n"),
-            ("src/page/b.ts", "window.navigator.clipboard.writeText(c);\n"),
-        ],
+        &[("src/util/copy.ts", "export function copyText(it) {}\n")],
     );
-    fix(&project, &draft(&project).0);
-    let fixed = project.read("src/page/b.ts");
+    let fixed = repaired(&project, "src/page/b.ts", "window.navigator.clipboard.writeText(c);\n");
     assert!(fixed.contains("../util/copy") && fixed.ends_with("\ncopyText(c);\n"), "{fixed}");
 }
 
@@ -138,11 +136,11 @@ fn type_arguments_are_kept() {
         "Pass the storage",
         &[("a.ts", "storedAtom<A>(a, 1);\nstoredAtom(b, 1);\n")],
         &[(", 1)", ", 1, storage)")],
-        &[("b.ts", "storedAtom<B, C>(c, 2);\nstoredAtom(d, 3);\nstoredAtom(e, 4, own);\n")],
+        &[],
     );
-    fix(&project, &draft(&project).0);
+    let other = "storedAtom<B, C>(c, 2);\nstoredAtom(d, 3);\nstoredAtom(e, 4, own);\n";
     assert_eq!(
-        project.read("b.ts"),
+        repaired(&project, "b.ts", other),
         "storedAtom<B, C>(c, 2, storage);\nstoredAtom(d, 3, storage);\nstoredAtom(e, 4, own);\n"
     );
 }
@@ -155,10 +153,9 @@ fn go(body: &str) -> String {
 fn a_go_repair_swaps_the_import() {
     let text = "package p\n\nimport \"path\"\n\nfunc f() string {\n\treturn path.Join(a, b)\n}\n";
     let swaps = [("\"path\"", "\"path/filepath\""), ("path.Join", "filepath.Join")];
-    let others = [("go.mod", "module m\n"), ("q/b.go", text)];
-    let project = learnt("Mend the joining", &[("a.go", text)], &swaps, &others);
-    fix(&project, &draft(&project).0);
-    assert_eq!(project.read("q/b.go"), project.read("a.go"));
+    let others = [("go.mod", "module m\n")];
+    let project = learnt("Use filepath.Join", &[("a.go", text)], &swaps, &others);
+    assert_eq!(repaired(&project, "q/b.go", text), project.read("a.go"));
 }
 
 #[test]
