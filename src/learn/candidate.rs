@@ -13,6 +13,7 @@ use super::pair::Pair;
 use super::shapes::Form;
 use super::syntax::imports::Import;
 use super::tried::Tried;
+use super::usage::Uses;
 use super::wording;
 use crate::parse::grammar::Language;
 use crate::source::{short_hash, words};
@@ -36,8 +37,10 @@ pub(super) struct RuleCandidate {
     pub(super) replace: Option<String>,
     /// Why the fix's edit is no repair, though a template makes it.
     pub(super) why_no_repair: Option<&'static str>,
-    /// The repair only respells a name that the commit message calls an alias.
-    pub(super) is_alias: bool,
+    /// No commit made the edit in more than one file, so the authors have not weighed other files.
+    pub(super) is_spot_fix: bool,
+    /// The ways of using the old form that a spot fix has shown its repair to be right for.
+    pub(super) uses: Option<Uses>,
     /// The subject asks for it only in some places.
     pub(super) is_conditional: bool,
     /// What is true of each of its edits.
@@ -109,7 +112,8 @@ impl RuleCandidate {
             files: None,
             replace: None,
             why_no_repair: None,
-            is_alias: false,
+            is_spot_fix: false,
+            uses: None,
             is_conditional: false,
             traits: Vec::new(),
             is_contested: false,

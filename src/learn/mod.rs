@@ -44,6 +44,7 @@ mod syntax;
 pub(crate) mod text;
 mod transcript;
 mod tried;
+mod usage;
 mod values;
 pub(crate) mod verdict;
 mod wording;

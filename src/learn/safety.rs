@@ -11,6 +11,7 @@ use super::pair::Pair;
 use super::shapes::{Cluster, Form, Site};
 use super::syntax::{Code, Edit, Id};
 use super::tried::Tried;
+use super::usage::Uses;
 use crate::parse::grammar::Language;
 use crate::repo::Repo;
 use crate::source::words::{has_word, is_compound};
@@ -40,7 +41,7 @@ pub(super) fn vouch(repo: &Repo<'_>, pairs: &[Pair], tried: &Tried, candidate: &
         return;
     } else if candidate.is_conditional {
         "the subject says that it is right only in some places"
-    } else if !cluster.is_established() && !candidate.is_alias {
+    } else if !(cluster.is_established() || candidate.is_spot_fix && keeps_its_form(cluster)) {
         "the subject does not name the replacement, and too few files show it"
     } else if cluster.shape.form != Form::Import && cluster.sites.iter().any(took_more) {
         "the fix had to change more than this in the same functions"
@@ -48,29 +49,37 @@ pub(super) fn vouch(repo: &Repo<'_>, pairs: &[Pair], tried: &Tried, candidate: &
     {
         "the project's own replacement may have other types or defaults"
     } else {
+        candidate.uses = candidate.is_spot_fix.then(|| Uses::of(pairs, cluster));
         return;
     };
     candidate.withhold_repair(doubt);
 }
 
-/// Code that the authors left may be left on purpose. So a repair stays only if that is little, and
-/// each such line is just like one that they corrected.
-pub(super) fn mind_what_was_left(candidate: &mut RuleCandidate) {
-    let has_twin = |spot: &Spot| candidate.instances.iter().any(|edit| edit.text == spot.text);
-    let is_oversight = candidate.is_complete() && candidate.siblings.iter().flatten().all(has_twin);
-    if !is_oversight && !candidate.is_alias {
-        candidate.withhold_repair(LEFT_ALONE);
+/// Code that the authors saw and left may be left on purpose. So a repair stays only if that is
+/// little, and each such line is just like one that they corrected. What they did not see must use the
+/// old form as a corrected place did.
+pub(super) fn mind_what_was_left(repo: &Repo<'_>, candidate: &mut RuleCandidate) {
+    let (left, edits) = (candidate.siblings.as_deref().unwrap_or_default(), &candidate.instances);
+    let has_twin = |spot: &Spot| edits.iter().any(|edit| edit.text == spot.text);
+    let was_seen = |spot: &Spot| edits.iter().any(|edit| edit.path == spot.path);
+    if candidate.replace.is_none() || candidate.is_complete() && left.iter().all(has_twin) {
+        return;
+    }
+    let uses = candidate.uses.as_ref().filter(|_| !left.iter().any(was_seen));
+    match uses.map(|uses| uses.cover(repo.tree, left)) {
+        Some(true) => {}
+        Some(false) => {
+            candidate.withhold_repair("other places use it in a way that the fix does not show");
+        }
+        None => candidate.withhold_repair(LEFT_ALONE),
     }
 }
 
-/// Whether the message calls the old name an alias, and the edit changes only that name.
-pub(super) fn is_alias(cluster: &Cluster, message: &str) -> bool {
-    let (removed, added) = (cluster.removed_names(), cluster.added_names());
-    let ([old], [new]) = (&removed[..], &added[..]) else { return false };
-    regex_is_match!(r"(?i)\bdeprecated (\w+ ){0,2}alias", message)
-        && cluster.shape.form == Form::Rewrite
-        && cluster.shape.head.is_some()
-        && cluster.after() == Some(cluster.shape.shown.replace(old, new))
+/// Whether only a name or an argument changes. Code of another form may suit only its own place.
+fn keeps_its_form(cluster: &Cluster) -> bool {
+    let call = |text: &str| regex_is_match!(r"^(\$A\.)?[\w.:]+!?\((\$\$\$ARGS)?\)$", text);
+    cluster.shape.form != Form::Rewrite
+        || call(&cluster.shape.shown) && cluster.after().is_some_and(|after| call(&after))
 }
 
 /// Whether the fix changed a use of what the site's import binds: the name, a member of it, or a call.

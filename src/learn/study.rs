@@ -28,7 +28,7 @@ use crate::scan::Paths;
 use crate::session::Failure;
 use crate::store::Cache;
 
-use crate::source::words::{has_word, is_compound};
+use crate::source::words::is_compound;
 use crate::tree::Tree;
 
 pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study, Failure> {
@@ -77,7 +77,7 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
             continue;
         };
         candidate.is_conditional = commit::is_conditional(&said.subjects);
-        candidate.is_alias = safety::is_alias(cluster, &stated);
+        candidate.is_spot_fix = tried.files() <= correction.fixes.len();
         let words = format!("{} {} {:?}", said.subjects, candidate.message, candidate.advice);
         candidate.suits_any_code = candidate.is_lead
             && !lazy_regex::regex_is_match!(r"(?i)test|mock|stub|spec\b|\bt\.", &words)
@@ -96,9 +96,7 @@ pub(super) fn study(context: Context<'_>, request: &Request<'_>) -> Result<Study
     }
     let most = candidates.iter().map(|candidate| candidate.instances.len()).max().unwrap_or(0);
     candidates.iter_mut().for_each(|candidate| {
-        let is_of_subject = candidate.is_banned
-            || candidate.form == Form::Import && has_word(&said.old, &candidate.before);
-        candidate.is_minor = candidate.instances.len() * 3 <= most && !is_of_subject;
+        candidate.is_minor = candidate.instances.len() * 3 <= most && !candidate.is_banned
     });
     let (swaps, unread) = dependency::candidates(&blobs, &repo, &changes, pairs, &relevance);
     candidates.extend(swaps);

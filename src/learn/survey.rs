@@ -122,7 +122,7 @@ fn settle(
     // One new file that still does it, or the new module, is where the replacement lives.
     candidate.exempt = homes.into_iter().next();
     candidate.siblings = Some(siblings);
-    safety::mind_what_was_left(candidate);
+    safety::mind_what_was_left(repo, candidate);
 }
 
 /// The telling names that some file of their candidate's type defines. Each file is read once.

@@ -53,12 +53,16 @@ fn one_files_way_out_of_a_ban_is_only_an_example() {
 }
 
 #[test]
-fn a_deprecated_alias_is_repaired_whatever_was_left() {
-    for (body, is_repaired) in [("It is a deprecated alias.", true), ("It is deprecated.", false)] {
-        let (edited, others) = ([("a.py", "log.warn(a)\n")], [("b.py", "log.warn(b)\n")]);
-        let message = format!("Log with warning\n\n{body}");
-        let project = learnt(&message, &edited, &[("warn", "warning")], &others);
-        assert_eq!(draft(&project).0["repair"]["replace"].is_string(), is_repaired);
+fn a_spot_fix_repairs_other_files_only_where_they_use_the_old_form_as_it_did() {
+    for (other, is_repaired) in [
+        ("json.loads(b)\n", true),
+        ("json.loads(b, strict=False)\n", false),
+        ("json.loads(b, c)\n", false),
+        ("json.loads(b).keys()\n", false),
+    ] {
+        let (edited, swap) = ([("a.py", "json.loads(a)\n")], [("json.", "orjson.")]);
+        let project = learnt("Load faster", &edited, &swap, &[("b.py", other)]);
+        assert_eq!(draft(&project).0["repair"]["replace"].is_string(), is_repaired, "{other}");
     }
 }
 

@@ -160,8 +160,8 @@ fn is_no_namesake(work: &Rewriting<'_>) -> Result<(), String> {
             .filter(|it| it.len() > 1 && !work.patch.spelt.contains(*it))
             .collect();
         !it.is_relative()
-            && (it.kind != BindingKind::Named || source.start == token.start)
-            && !(source.start != token.start && is_advised(&source.text))
+            && (source.start == token.start
+                || it.kind != BindingKind::Named && !is_advised(&source.text))
             && !words.is_empty()
             && !words.into_iter().any(is_advised)
     };
