@@ -3,9 +3,8 @@
 use lazy_regex::regex_is_match;
 
 use super::callers;
-use super::inert::is_filler;
+use super::inert::{is_about_an_empty_body, is_filler};
 use super::rewriting::{Rewriting, Written};
-use super::subject::is_about_an_empty_body;
 use super::version::{Token, Version};
 use crate::parse::grammar::Language;
 use crate::parse::regions::Region;

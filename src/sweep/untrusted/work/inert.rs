@@ -6,9 +6,11 @@ use tree_sitter::Node;
 use super::advice::may_remove;
 use super::callers;
 use super::patch::{Edited, Patch, surplus};
+use super::rewriting::Rewriting;
 use super::version::{Token, Version, is_list};
 use crate::parse::grammar::{self, Language};
 use crate::repo::symbols::{DefinitionKind, text_of};
+use crate::source::Span;
 use crate::source::words::{is_among, is_listed};
 use crate::source::{Span, holds};
 
@@ -281,4 +283,13 @@ fn is_idle(statement: Node<'_>, language: Language, text: &str) -> bool {
                 .contains(&node.kind())
     });
     !has_effect
+}
+
+/// Whether the flagged code ends with a body that does nothing, and the rule looks at that.
+pub(super) fn is_about_an_empty_body(work: &Rewriting<'_>) -> bool {
+    let (old, span) = (&work.file.old, &work.site.span);
+    let is_last =
+        |body: &Span| old.within(&(body.end..span.end.max(body.end))).iter().all(Token::is_layout);
+    let mut bodies = empty_bodies(old).into_iter();
+    work.patch.spells_emptiness && bodies.any(|body| span.contains(&body.start) && is_last(&body))
 }

@@ -47,6 +47,7 @@ impl Judge<'_> {
         let patched = repair::overlay(tree, files);
         let [before, after] = [tree, &patched].map(|tree| Repo::new(tree, cache));
         let mut patch = Patch::read(self, [&before, &after], rule, findings, files)?;
+        callers::note(&mut patch.files);
         files::keep_their_standing(self, [&before, &after], &patch)?;
         self.rescan(files, findings)?;
         remarks::check(&patch)?;

@@ -8,7 +8,6 @@ use serde_json::Value;
 use similar::{Algorithm, DiffTag};
 
 use super::advice::Advice;
-use super::callers;
 use super::version::{Token, Version};
 use crate::finding::Finding;
 use crate::parse::directive;
@@ -109,7 +108,6 @@ impl<'a> Patch<'a> {
                 new,
             });
         }
-        callers::note(&mut edited);
         let matcher = if rule.table == "builtin" { Value::Null } else { rule.definition.matcher() };
         let (mut spelt, mut excepted) = (HashSet::new(), HashSet::new());
         add_words(&matcher, "", &mut spelt, &mut excepted);

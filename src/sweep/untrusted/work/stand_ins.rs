@@ -3,9 +3,9 @@
 use lazy_regex::regex_is_match;
 
 use super::advice::pieces;
+use super::inert::is_about_an_empty_body;
 use super::patch::surplus;
 use super::rewriting::Rewriting;
-use super::subject::is_about_an_empty_body;
 use super::version::{Token, Version};
 use crate::parse::regions::Region;
 use crate::source::words::is_listed;

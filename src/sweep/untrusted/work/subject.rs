@@ -30,7 +30,7 @@ pub(super) fn check(work: &Rewriting<'_>) -> Result<(), String> {
         _ => return Ok(()),
     }
     let is_gone = work.names().any(|mark| remnant(work, mark).is_none());
-    if is_about_an_empty_body(work) {
+    if inert::is_about_an_empty_body(work) {
         is_filled(work, is_gone)?;
     } else if is_gone {
         is_no_namesake(work)?;
@@ -361,15 +361,6 @@ fn is_completed(work: &Rewriting<'_>) -> Result<(), String> {
             "has not got what the rule asks for. Add that, as its advice and examples show",
         ),
     }
-}
-
-/// Whether the flagged code ends with a body that does nothing, and the rule looks at that.
-pub(super) fn is_about_an_empty_body(work: &Rewriting<'_>) -> bool {
-    let (old, span) = (&work.file.old, &work.site.span);
-    let is_last =
-        |body: &Span| old.within(&(body.end..span.end.max(body.end))).iter().all(Token::is_layout);
-    let mut bodies = inert::empty_bodies(old).into_iter();
-    work.patch.spells_emptiness && bodies.any(|body| span.contains(&body.start) && is_last(&body))
 }
 
 fn is_filled(work: &Rewriting<'_>, is_gone: bool) -> Result<(), String> {
