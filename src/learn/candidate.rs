@@ -39,7 +39,7 @@ pub(super) struct RuleCandidate {
     pub(super) why_no_repair: Option<&'static str>,
     /// No commit made the edit in more than one file, so the authors have not weighed other files.
     pub(super) is_spot_fix: bool,
-    /// The ways of using the old form that a spot fix has shown its repair to be right for.
+    /// The ways of using the old form that the fix has shown its repair to be right for.
     pub(super) uses: Option<Uses>,
     /// The subject asks for it only in some places.
     pub(super) is_conditional: bool,

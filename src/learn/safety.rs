@@ -49,15 +49,15 @@ pub(super) fn vouch(repo: &Repo<'_>, pairs: &[Pair], tried: &Tried, candidate: &
     {
         "the project's own replacement may have other types or defaults"
     } else {
-        candidate.uses = candidate.is_spot_fix.then(|| Uses::of(pairs, cluster));
+        candidate.uses = Some(Uses::of(pairs, cluster));
         return;
     };
     candidate.withhold_repair(doubt);
 }
 
 /// Code that the authors saw and left may be left on purpose. So a repair stays only if that is
-/// little, and each such line is just like one that they corrected. What they did not see must use the
-/// old form as a corrected place did.
+/// little, and each such line is just like one that they corrected. What a spot fix did not see, or a
+/// migration overlooked, must use the old form as a corrected place did.
 pub(super) fn mind_what_was_left(repo: &Repo<'_>, candidate: &mut RuleCandidate) {
     let (left, edits) = (candidate.siblings.as_deref().unwrap_or_default(), &candidate.instances);
     let has_twin = |spot: &Spot| edits.iter().any(|edit| edit.text == spot.text);
@@ -65,7 +65,9 @@ pub(super) fn mind_what_was_left(repo: &Repo<'_>, candidate: &mut RuleCandidate)
     if candidate.replace.is_none() || candidate.is_complete() && left.iter().all(has_twin) {
         return;
     }
-    let uses = candidate.uses.as_ref().filter(|_| !left.iter().any(was_seen));
+    let is_unseen =
+        (candidate.is_spot_fix || candidate.is_complete()) && !left.iter().any(was_seen);
+    let uses = candidate.uses.as_ref().filter(|_| is_unseen);
     match uses.map(|uses| uses.cover(repo.tree, left)) {
         Some(true) => {}
         Some(false) => {

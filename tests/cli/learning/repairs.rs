@@ -24,12 +24,13 @@ fn a_function_of_the_project_needs_several_files_and_a_subject_without_condition
 }
 
 #[test]
-fn a_repair_needs_a_migration_that_left_only_a_few_twins() {
+fn a_migration_has_a_repair_if_it_left_only_a_few_places_of_the_same_use() {
     let (line, swap) = ("x = json.loads(a)\n", [("json.", "orjson.")]);
     for (edits, other, is_repaired) in [
         (1, "", true),
         (1, line, false),
         (5, line, true),
+        (5, "y = json.loads(b)\n", true),
         (5, "x = json.loads(a, strict=False)\n", false),
     ] {
         let text = line.repeat(edits);
