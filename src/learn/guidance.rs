@@ -203,7 +203,9 @@ pub(crate) fn text(drafted: &Drafted) -> String {
     let drafts = drafted.bans.iter().flat_map(|ban| &ban.drafts);
     lines.push(match drafts.filter(|draft| draft.file.is_some()).count() {
         _ if drafted.bans.is_empty() => {
-            "The guidance has no ban on a named thing that lacks a check.".to_owned()
+            "No unenforced ban was found. Only plain bans of a name in backticks are read, so \
+            write the rules for other sentences yourself."
+                .to_owned()
         }
         0 => "Nothing was drafted.".to_owned(),
         count => format!("{}. Judge each with `goldsweep try FILE`.", words::count(count, "draft")),

@@ -30,7 +30,7 @@ const AREAS: &str = "frontend backend server servers client clients webview brow
     component components handler handlers route routes controller controllers service services \
     migration migrations hook hooks plugin plugins extension extensions script scripts cli ui web \
     api sdk daemon renderer mobile desktop models schemas notebooks docs documentation e2e \
-    integration unit layer ci workflows tools commands";
+    integration unit benchmark benchmarks layer ci workflows tools commands";
 
 /// Of those, the ones that are also what a library offers, as in "React Query hooks".
 const ALSO_TOPICS: &str = "hook hooks api component components commands models schemas";
@@ -190,6 +190,7 @@ mod tests {
             ("## Do's and don'ts", "general"),
             ("## Testing", "general tests"),
             ("## Python backend", "general Python backend"),
+            ("## Benchmarks (Go)", "general Go benchmarks"),
             ("## Go and Rust", "general"),
             ("## Build & test", "void"),
             ("## When adding a provider", "void"),

@@ -27,7 +27,8 @@ const CONDITIONS: &str = "if|when|whenever|where|while|during|until|once|inside|
 const PREPOSITIONS: &str = "for|to|in|on|with|without|as|at|of|that|after|before|from|by|across";
 /// The passage says that a tool sees to it.
 const ENFORCERS: &str = "enforced|enforces|lint|linter|linted|eslint|oxlint|biome|ruff|clippy|\
-    golangci|depguard|forbidigo|semgrep|pre commit|ci";
+    golangci|depguard|forbidigo|semgrep|pre commit|in ci|by ci|fail ci|fails ci|ci will|ci fails|\
+    ci rejects|ci blocks|ci checks";
 
 /// Code is given as it is written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

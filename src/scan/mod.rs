@@ -184,7 +184,10 @@ pub(crate) fn scan_with(
     let Tally { mut findings, mut in_scope, binary, stats } = tally;
     in_scope.sort_unstable();
     in_scope.dedup();
-    if in_scope.is_empty() && findings.is_empty() {
+    // Reviews do their reading after the scan.
+    let is_review = |rule: &&Rule| rule.matcher.check().review().is_some();
+    let are_reviews = !rules.is_empty() && rules.iter().all(is_review);
+    if in_scope.is_empty() && findings.is_empty() && !are_reviews {
         problems.push(Problem::general(ProblemKind::NothingToCheck, NO_FILE_READ));
     }
     problems.sort();

@@ -53,6 +53,18 @@ fn audit_counts_then_and_now_with_the_worst_first() {
 }
 
 #[test]
+fn a_mention_of_ci_excuses_a_ban_only_if_ci_sees_to_it() {
+    for (remark, expected) in [("CI tests all three platforms.", 1), ("CI rejects that.", 0)] {
+        let guidance = format!("Never use `eval`. {remark}\n");
+        let project = with(&[("a.ts", "eval(a);\n"), ("AGENTS.md", &guidance)]);
+        project.commit("First");
+        let run = project.check(&ONLY).exits(0);
+        assert_eq!(run.messages().len(), expected, "{remark}");
+        assert_eq!(run.problems(), NONE);
+    }
+}
+
+#[test]
 fn a_shallow_clone_has_no_earlier_count() {
     let project = with(&[("a.ts", "eval(a);\n"), ("AGENTS.md", "Never use `eval`.\n")]);
     project.commit("First");
