@@ -10,7 +10,6 @@ use super::rewriting::Rewriting;
 use super::version::{Token, Version, is_list};
 use crate::parse::grammar::{self, Language};
 use crate::repo::symbols::{DefinitionKind, text_of};
-use crate::source::Span;
 use crate::source::words::{is_among, is_listed};
 use crate::source::{Span, holds};
 
